@@ -1,0 +1,169 @@
+use std::path::{Path, PathBuf};
+
+use semlat::compute::Device;
+use semlat::compute::gpu::{AdapterKind, adapters};
+use semlat::corpus::VocabularyOptions;
+use semlat::diagnostics::{Planted, Timing, bench};
+use semlat::formats::Cell;
+use semlat::models::lda::LdaParams;
+use semlat::{Engine, Result, Vocabulary};
+
+use super::options::{Filtering, Global, Reading};
+use super::output::Output;
+use super::report::{Reporter, corpus_size, counted};
+
+/// Time the engines side by side, on a generated corpus or on yours
+///
+/// It times the CPU and every real GPU. --device names one engine to set beside the CPU instead,
+/// which may be a software adapter or the reference.
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  semlat bench posts.slc --topics 50,500")]
+pub struct Args {
+    /// Documents to use in place of generated ones
+    #[arg(value_name = "DOCS")]
+    input: Option<PathBuf>,
+    /// The numbers of topics to time
+    #[arg(
+        long,
+        value_name = "K,K",
+        value_delimiter = ',',
+        default_value = "100,1000"
+    )]
+    topics: Vec<usize>,
+    /// Sweeps to time, from random topics
+    #[arg(long, value_name = "N", default_value_t = 30)]
+    iterations: u32,
+    /// Generate this many documents, of 200 tokens on average
+    #[arg(
+        long,
+        value_name = "N",
+        default_value_t = 20_000,
+        conflicts_with = "input"
+    )]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..=10_000_000))]
+    documents: u32,
+    #[command(flatten)]
+    reading: Reading,
+    #[command(flatten)]
+    filtering: Filtering,
+}
+
+pub fn run(args: Args, global: &Global) -> Result<()> {
+    let params = |&topics: &usize| LdaParams {
+        topics: Some(topics),
+        iterations: Some(args.iterations),
+        learn_priors: false,
+        seed: global.seed,
+        ..Default::default()
+    };
+    args.topics
+        .iter()
+        .try_for_each(|topics| params(topics).check())?;
+    let inputs: Vec<&Path> = args
+        .filtering
+        .files()
+        .chain(args.input.as_deref())
+        .collect();
+    let output = Output::for_rows(global, &inputs)?;
+    let reporter = Reporter::new(global);
+    let engines = engines(global, &reporter)?;
+
+    let filters = args.filtering.options(&args.reading)?;
+    let (corpus, filters) = match &args.input {
+        Some(path) => (args.reading.load(path, &reporter)?, filters),
+        None => {
+            let planted = Planted {
+                documents: args.documents as usize,
+                mean_tokens: 200,
+                topics: 100,
+                words: 30_000,
+                seed: global.seed,
+            };
+            (
+                planted.corpus(),
+                VocabularyOptions {
+                    keep_all: true,
+                    ..filters
+                },
+            )
+        }
+    };
+    reporter.end_progress();
+    reporter.say("corpus", corpus_size(&corpus));
+    let vocabulary = Vocabulary::build(&corpus, &filters)?;
+
+    let mut runs = Vec::new();
+    for topics in &args.topics {
+        reporter.say(
+            "timing",
+            format!(
+                "{}, {}",
+                counted(*topics, "topic"),
+                counted(args.iterations, "sweep")
+            ),
+        );
+        runs.push((
+            *topics,
+            bench(&corpus, &vocabulary, &params(topics), &engines, &reporter)?,
+        ));
+    }
+    write(&runs, &engines, &output)
+}
+
+fn engines(global: &Global, reporter: &Reporter) -> Result<Vec<Engine>> {
+    let mut engines = vec![Engine::Cpu(global.simd())];
+    match global.device {
+        Device::Cpu => {}
+        Device::Auto => {
+            let real = adapters()
+                .iter()
+                .filter(|a| a.kind != AdapterKind::Software)
+                .count();
+            if real == 0 {
+                reporter.warn("no real GPU was found, so only the CPU is timed");
+            }
+            for index in 0..real {
+                engines.push(Engine::open(Device::Gpu(index), global.simd())?);
+            }
+        }
+        _ => engines.push(global.engine()?),
+    }
+    if let Some(Engine::Gpu(gpu)) = engines.last()
+        && gpu.adapter().kind == AdapterKind::Software
+    {
+        reporter.warn("this adapter is a software driver, whose times say nothing about a GPU");
+    }
+    Ok(engines)
+}
+
+fn write(runs: &[(usize, Vec<Timing>)], engines: &[Engine], output: &Output) -> Result<()> {
+    let names = [
+        "kernel",
+        "topics",
+        "engine",
+        "setup_seconds",
+        "seconds",
+        "tokens_per_second",
+        "times_cpu",
+        "agrees",
+    ];
+    output.write_rows(&names, |rows| {
+        for (topics, timings) in runs {
+            for of_kernel in timings.chunks(engines.len()) {
+                for timing in of_kernel {
+                    rows.write(&[
+                        Cell::Text(timing.kernel),
+                        Cell::Count(*topics as u64),
+                        Cell::Text(&engines[timing.engine].to_string()),
+                        Cell::Number(timing.setup.as_secs_f64()),
+                        Cell::Number(timing.work.as_secs_f64()),
+                        Cell::Count(timing.tokens_per_second as u64),
+                        Cell::Number(timing.tokens_per_second / of_kernel[0].tokens_per_second),
+                        Cell::Flag(timing.agrees),
+                    ])?;
+                }
+            }
+        }
+        Ok(())
+    })
+}

@@ -1,0 +1,94 @@
+//! The command line: one file a command, with arguments in, a library call, and a table out.
+
+mod bench;
+mod devices;
+mod export;
+mod info;
+mod options;
+mod output;
+mod prepare;
+mod report;
+mod selftest;
+mod topics;
+mod train;
+mod transform;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use semlat::{Error, Result};
+
+use options::Global;
+
+/// Latent semantic models of text, on any GPU or fast on a CPU
+#[derive(Parser)]
+#[command(name = "semlat", version, max_term_width = 100)]
+#[command(after_help = "Example:\n  semlat train lda posts.csv --topics 20 -o posts.slm")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    global: Global,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Prepare(prepare::Args),
+    /// Train a model
+    #[command(subcommand)]
+    Train(train::Kind),
+    Info(info::Args),
+    Topics(topics::Args),
+    Transform(transform::Args),
+    Export(export::Args),
+    /// List the engines and GPU adapters
+    Devices,
+    /// Check each kernel against its reference on this machine
+    ///
+    /// It tests every instruction set of the CPU and the first GPU adapter, or what --device names.
+    Selftest,
+    Bench(bench::Args),
+}
+
+pub fn main() -> ExitCode {
+    let error = match run(Cli::parse()) {
+        Ok(code) => return code,
+        Err(error) => error,
+    };
+    // The reader has all that it wants, as with `| head`.
+    if matches!(&error, Error::Write { cause, .. } if cause.kind() == io::ErrorKind::BrokenPipe) {
+        return ExitCode::SUCCESS;
+    }
+    let message = report::printable_lines(&error.to_string());
+    let _ = writeln!(io::stderr(), "error: {message}");
+    match error {
+        Error::Setting(_) => ExitCode::from(2),
+        _ => ExitCode::FAILURE,
+    }
+}
+
+fn run(Cli { command, global }: Cli) -> Result<ExitCode> {
+    let threads =
+        rayon::ThreadPoolBuilder::new().num_threads(global.threads.map_or(0, usize::from));
+    let pool = threads.build().map_err(|cause| {
+        Error::Limit(format!(
+            "cannot start the threads: {cause}; lower --threads"
+        ))
+    })?;
+    // From inside the pool, handing out work does not wait for a sleeping thread to wake.
+    pool.install(|| {
+        match command {
+            Command::Prepare(args) => prepare::run(args, &global),
+            Command::Train(kind) => train::run(kind, &global),
+            Command::Info(args) => info::run(args, &global),
+            Command::Topics(args) => topics::run(args, &global),
+            Command::Transform(args) => transform::run(args, &global),
+            Command::Export(args) => export::run(args, &global),
+            Command::Devices => devices::run(&global),
+            Command::Bench(args) => bench::run(args, &global),
+            Command::Selftest => return selftest::run(&global),
+        }
+        .map(|()| ExitCode::SUCCESS)
+    })
+}

@@ -1,0 +1,157 @@
+//! Where results go. A path is checked before the work starts, and never replaces an input.
+
+use std::io::{self, BufWriter, Write};
+use std::path::Path;
+
+use same_file::{Handle, is_same_file};
+use semlat::formats::{RowFormat, RowWriter};
+use semlat::input::is_document_in_folder;
+use semlat::store::{check_writable, write_atomically};
+use semlat::{Error, Result};
+
+use super::options::Global;
+
+/// The path of a corpus or model to write. `extension` is the usual one for it.
+pub fn required_path<'a>(
+    global: &'a Global,
+    extension: &str,
+    inputs: &[&Path],
+) -> Result<&'a Path> {
+    let example = format!("such as -o result.{extension}");
+    let path = global
+        .output
+        .as_deref()
+        .filter(|&path| path != Path::new("-"));
+    let path = path.ok_or_else(|| Error::Setting(format!("name the file to write, {example}")))?;
+    check(path, inputs)?;
+    // Catches a slip such as `-o posts.csv`, which would replace data with a binary file.
+    let misleading = [
+        "csv", "tsv", "txt", "json", "jsonl", "gz", "npy", "slc", "slm",
+    ];
+    match extension_of(path) {
+        found if found != extension && misleading.contains(&found.as_str()) => {
+            Err(Error::Setting(format!(
+                "{} is no name for this file; use one {example}",
+                path.display()
+            )))
+        }
+        _ => Ok(path),
+    }
+}
+
+fn check(path: &Path, inputs: &[&Path]) -> Result<()> {
+    refuse_inputs(path, inputs)?;
+    check_writable(path)
+}
+
+pub fn refuse_inputs(path: &Path, inputs: &[&Path]) -> Result<()> {
+    let is_read_from = |&input: &&Path| {
+        if input == Path::new("-") {
+            matches!((Handle::stdin(), Handle::from_path(path)), (Ok(a), Ok(b)) if a == b)
+        } else if input.is_dir() {
+            is_document_in_folder(path, input)
+        } else {
+            // Opening a pipe to compare it would block, or use its data up.
+            input.is_file() && is_same_file(input, path).unwrap_or(false)
+        }
+    };
+    if path.is_file() && inputs.iter().any(is_read_from) {
+        let path = path.display();
+        let problem = format!("{path} is an input, and would be overwritten; choose another -o");
+        return Err(Error::Setting(problem));
+    }
+    Ok(())
+}
+
+fn extension_of(path: &Path) -> String {
+    let extension = path.extension().unwrap_or_default();
+    extension.to_string_lossy().to_lowercase()
+}
+
+/// Standard output, or the file that -o names.
+pub struct Output<'a> {
+    path: Option<&'a Path>,
+    json: bool,
+}
+
+impl<'a> Output<'a> {
+    pub fn standard(global: &Global) -> Self {
+        Self {
+            path: None,
+            json: global.json,
+        }
+    }
+
+    pub fn new(global: &'a Global, inputs: &[&Path]) -> Result<Self> {
+        let path = global
+            .output
+            .as_deref()
+            .filter(|&path| path != Path::new("-"));
+        path.map(|path| check(path, inputs)).transpose()?;
+        Ok(Self {
+            path,
+            json: global.json,
+        })
+    }
+
+    /// Like [`new`](Self::new), and the path must name a format for rows.
+    pub fn for_rows(global: &'a Global, inputs: &[&Path]) -> Result<Self> {
+        let output = Self::new(global, inputs)?;
+        output.format().map(|_| output)
+    }
+
+    pub fn is_npy(&self) -> bool {
+        self.path.is_some_and(|path| extension_of(path) == "npy")
+    }
+
+    pub fn format(&self) -> Result<RowFormat> {
+        let plain = if self.json {
+            RowFormat::JsonLines
+        } else {
+            RowFormat::Table
+        };
+        let Some(path) = self.path else {
+            return Ok(plain);
+        };
+        match extension_of(path).as_str() {
+            "csv" => Ok(RowFormat::Delimited(b',')),
+            "tsv" => Ok(RowFormat::Delimited(b'\t')),
+            "jsonl" | "ndjson" => Ok(RowFormat::JsonLines),
+            "txt" => Ok(plain),
+            _ if path.exists() && !path.is_file() => Ok(plain),
+            _ => Err(Error::Setting(format!(
+                "cannot tell what to write to {}; end it in .csv, .tsv, .jsonl or .txt, or for vectors .npy",
+                path.display()
+            ))),
+        }
+    }
+
+    pub fn name(&self) -> String {
+        let named = self.path.map(|path| path.display().to_string());
+        named.unwrap_or_else(|| "standard output".to_owned())
+    }
+
+    pub fn write(&self, fill: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
+        if let Some(path) = self.path {
+            return write_atomically(path, fill);
+        }
+        let mut out = BufWriter::new(io::stdout().lock());
+        fill(&mut out)?;
+        out.flush()
+            .map_err(|cause| Error::write(self.name(), cause))
+    }
+
+    /// Writes rows with these column names. A vector's columns are `topic_0` and so on.
+    pub fn write_rows(
+        &self,
+        names: &[&str],
+        fill: impl FnOnce(&mut RowWriter) -> Result<()>,
+    ) -> Result<()> {
+        let (format, name) = (self.format()?, self.name());
+        self.write(|out| {
+            let mut rows = RowWriter::new(out, &name, format, names).vector_names("topic_");
+            fill(&mut rows)?;
+            rows.finish()
+        })
+    }
+}

@@ -1,0 +1,181 @@
+//! Progress, warnings and summaries, all on standard error.
+
+use std::io::{self, Write};
+use std::ops::ControlFlow;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use indicatif::{HumanCount, HumanDuration, ProgressBar, ProgressDrawTarget, ProgressStyle};
+use semlat::compute::Device;
+use semlat::formats::printable;
+use semlat::{Event, Observer};
+
+use super::options::Global;
+
+/// Off a terminal there is no bar, so a log gets a line this often.
+const LOG_INTERVAL: Duration = Duration::from_secs(10);
+
+pub struct Reporter {
+    quiet: bool,
+    bar: ProgressBar,
+    state: Mutex<State>,
+}
+
+struct State {
+    engine: String,
+    started: Instant,
+    logged: Instant,
+}
+
+impl Reporter {
+    pub fn new(global: &Global) -> Self {
+        let target = match global.quiet {
+            true => ProgressDrawTarget::hidden(),
+            false => ProgressDrawTarget::stderr_with_hz(10),
+        };
+        Self {
+            quiet: global.quiet,
+            bar: ProgressBar::with_draw_target(None, target).with_style(style("{wide_msg}")),
+            state: Mutex::new(State {
+                engine: String::new(),
+                started: Instant::now(),
+                logged: Instant::now(),
+            }),
+        }
+    }
+
+    /// For a command that has no kernel, so that `--device gpu` is not silently ignored.
+    pub fn without_engine(global: &Global) -> Self {
+        let reporter = Self::new(global);
+        if let Device::Gpu(_) = global.device {
+            reporter.warn("this command has no work for a GPU, and runs on the CPU");
+        }
+        reporter
+    }
+
+    /// One line of the summary.
+    pub fn say(&self, heading: &str, text: impl AsRef<str>) {
+        if !self.quiet {
+            self.print(&format!("{heading:<9} {}", printable(text.as_ref())));
+        }
+    }
+
+    pub fn warn(&self, message: &str) {
+        self.print(&format!("warning: {}", printable_lines(message)));
+    }
+
+    pub fn engine(&self) -> String {
+        self.state().engine.clone()
+    }
+
+    /// Seconds since the engine started, or else since the command did.
+    pub fn seconds(&self) -> f64 {
+        self.state().started.elapsed().as_secs_f64()
+    }
+
+    /// Takes the bar off the screen, before results are printed there.
+    pub fn end_progress(&self) {
+        self.bar.finish_and_clear();
+        self.bar.set_draw_target(ProgressDrawTarget::hidden());
+    }
+
+    fn print(&self, line: &str) {
+        let _ = self.bar.suspend(|| writeln!(io::stderr(), "{line}"));
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn show(&self, message: String) {
+        let mut state = self.state();
+        if !self.quiet && self.bar.is_hidden() && state.logged.elapsed() >= LOG_INTERVAL {
+            state.logged = Instant::now();
+            self.print(&message);
+        }
+        self.bar.set_message(message);
+    }
+
+    fn show_progress(&self, what: &str, done: u64, total: u64, details: &str) {
+        let seconds_left = self.seconds() * (total - done) as f64 / done as f64;
+        let left = HumanDuration(Duration::from_secs_f64(seconds_left));
+        self.bar.set_length(total);
+        self.bar.set_position(done);
+        self.show(format!("{what} {done}/{total}{details}, {left:#} left"));
+    }
+}
+
+impl Observer for Reporter {
+    fn observe(&self, event: Event<'_>) -> ControlFlow<()> {
+        match event {
+            Event::Read { documents, tokens } => {
+                let (documents, tokens) =
+                    (counted(documents, "document"), counted(tokens, "token"));
+                self.show(format!("reading: {documents}, {tokens}"));
+            }
+            Event::Engine(engine) => {
+                let mut state = self.state();
+                (state.engine, state.started) = (engine.to_owned(), Instant::now());
+                self.bar.set_style(style("{bar:12} {wide_msg}"));
+            }
+            Event::Sweep {
+                done,
+                planned,
+                tokens,
+                log_likelihood,
+            } => {
+                let mut details = format!(
+                    ", {}",
+                    rate(tokens as f64 * f64::from(done) / self.seconds())
+                );
+                details.extend(log_likelihood.map(|value| format!(", likelihood {value:.3}")));
+                self.show_progress("sweep", done.into(), planned.into(), &details);
+            }
+            Event::Inferred { done, total } => {
+                self.show_progress("document", done as u64, total as u64, "")
+            }
+            Event::Warning(message) => self.warn(message),
+            _ => {}
+        }
+        ControlFlow::Continue(())
+    }
+}
+
+impl Drop for Reporter {
+    fn drop(&mut self) {
+        self.end_progress();
+    }
+}
+
+fn style(template: &str) -> ProgressStyle {
+    ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar())
+}
+
+/// A message made safe for a terminal. Only its own line breaks, which are indented, survive.
+pub fn printable_lines(message: &str) -> String {
+    let lines: Vec<_> = message.split("\n  ").map(printable).collect();
+    lines.join("\n  ")
+}
+
+/// As in `1 word` and `12,345 words`.
+pub fn counted(count: impl TryInto<u64>, noun: &str) -> String {
+    let count = count.try_into().unwrap_or(u64::MAX);
+    format!(
+        "{} {noun}{}",
+        HumanCount(count),
+        if count == 1 { "" } else { "s" }
+    )
+}
+
+pub fn rate(tokens_per_second: f64) -> String {
+    format!("{:.1}M tokens/s", tokens_per_second / 1e6)
+}
+
+pub fn corpus_size(corpus: &semlat::Corpus) -> String {
+    format!(
+        "{}, {}, {}",
+        counted(corpus.document_count(), "document"),
+        counted(corpus.token_count(), "token"),
+        counted(corpus.words().len(), "word")
+    )
+}

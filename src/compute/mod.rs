@@ -1,0 +1,138 @@
+//! Engines: where a kernel runs.
+//!
+//! CPU work runs on the current rayon pool. Call it inside `ThreadPool::install` to choose the
+//! number of threads; no result depends on it.
+
+pub mod gpu;
+pub(crate) mod random;
+pub(crate) mod simd;
+pub(crate) mod special;
+
+use std::fmt;
+use std::str::FromStr;
+use std::sync::Arc;
+
+use gpu::{Gpu, GpuOptions};
+pub use simd::SimdLevel;
+
+use crate::{Error, Event, Observer, Result};
+
+/// An engine as `--device` names it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Device {
+    Auto,
+    Cpu,
+    /// A place in [`gpu::adapters`].
+    Gpu(usize),
+    Reference,
+}
+
+impl FromStr for Device {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        let numbered = || Some(Self::Gpu(name.strip_prefix("gpu:")?.parse().ok()?));
+        match name {
+            "auto" => Some(Self::Auto),
+            "cpu" => Some(Self::Cpu),
+            "gpu" => Some(Self::Gpu(0)),
+            "reference" => Some(Self::Reference),
+            _ => numbered(),
+        }
+        .ok_or_else(|| Error::Setting("choose auto, cpu, gpu, gpu:N or reference".to_owned()))
+    }
+}
+
+#[derive(Clone)]
+pub enum Engine {
+    /// A real GPU for a large job, else the CPU at this level.
+    Auto(SimdLevel),
+    /// Plain single-threaded code that the others are checked against.
+    Reference,
+    Cpu(SimdLevel),
+    Gpu(Arc<Gpu>),
+}
+
+impl Default for Engine {
+    fn default() -> Self {
+        Self::Auto(SimdLevel::best())
+    }
+}
+
+impl Engine {
+    /// Fails if the device is a GPU that cannot be opened.
+    pub fn open(device: Device, simd: SimdLevel) -> Result<Self> {
+        Ok(match device {
+            Device::Auto => Self::Auto(simd),
+            Device::Cpu => Self::Cpu(simd),
+            Device::Gpu(index) => Self::Gpu(Arc::new(Gpu::open(index, GpuOptions::default())?)),
+            Device::Reference => Self::Reference,
+        })
+    }
+
+    /// Sets a job up on this engine, and reports where it runs.
+    ///
+    /// `Auto` tries a real GPU if the job `repays_gpu`, and takes the CPU if that fails.
+    pub(crate) fn start<J: Job>(
+        &self,
+        job: &J,
+        repays_gpu: bool,
+        observer: &dyn Observer,
+    ) -> Result<J::Running> {
+        let running = match self {
+            Self::Auto(simd) => {
+                if let Some(index) = repays_gpu.then(gpu::first_real_adapter).flatten() {
+                    let attempt = Gpu::open(index, GpuOptions::default()).map(Arc::new);
+                    let attempt = attempt.and_then(|gpu| {
+                        job.defect(&gpu)?
+                            .map_or(Ok(()), |defect| Err(Error::Gpu(defect)))?;
+                        Ok((job.on_gpu(&gpu)?, Self::Gpu(gpu)))
+                    });
+                    match attempt {
+                        Ok((running, engine)) => {
+                            observer.report(Event::Engine(&engine.to_string()))?;
+                            return Ok(running);
+                        }
+                        Err(error) => observer.warn(&format!("using the CPU: {error}"))?,
+                    }
+                }
+                job.on_cpu(*simd)?
+            }
+            Self::Reference => job.on_reference()?,
+            Self::Cpu(simd) => job.on_cpu(*simd)?,
+            Self::Gpu(gpu) => {
+                if let Some(defect) = job.defect(gpu)? {
+                    observer.warn(&defect)?;
+                }
+                job.on_gpu(gpu)?
+            }
+        };
+        observer.report(Event::Engine(&self.to_string()))?;
+        Ok(running)
+    }
+}
+
+impl fmt::Display for Engine {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (self, rayon::current_num_threads()) {
+            (Self::Auto(simd) | Self::Cpu(simd), 1) => write!(f, "cpu ({simd}, 1 thread)"),
+            (Self::Auto(simd) | Self::Cpu(simd), n) => write!(f, "cpu ({simd}, {n} threads)"),
+            (Self::Reference, _) => f.write_str("reference"),
+            (Self::Gpu(gpu), _) => write!(f, "gpu ({})", gpu.adapter()),
+        }
+    }
+}
+
+/// Work that has a form for each engine.
+pub(crate) trait Job {
+    type Running;
+
+    fn on_reference(&self) -> Result<Self::Running>;
+    fn on_cpu(&self, simd: SimdLevel) -> Result<Self::Running>;
+    fn on_gpu(&self, gpu: &Arc<Gpu>) -> Result<Self::Running>;
+
+    /// Why this adapter would not keep the job's promise of repeatability, if it would not.
+    fn defect(&self, _gpu: &Arc<Gpu>) -> Result<Option<String>> {
+        Ok(None)
+    }
+}

@@ -1,0 +1,77 @@
+//! Counter-based random numbers: a hash of the seed, the step and a position.
+//!
+//! There is no state to share between threads or to save. Twin: shaders/shared/random.wgsl.
+
+/// The random numbers of one step of one run.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Stream {
+    pub key: [u32; 2],
+}
+
+impl Stream {
+    pub fn new(seed: u64, step: u32) -> Self {
+        let key = mix64(mix64(seed).wrapping_add(u64::from(step)));
+        Self {
+            key: [key as u32, (key >> 32) as u32],
+        }
+    }
+
+    /// Two keyed rounds, so that no stream is another one shifted.
+    #[inline(always)]
+    pub fn at(self, position: u32) -> u32 {
+        mix(mix(position ^ self.key[0]).wrapping_add(self.key[1]))
+    }
+}
+
+/// A further random number for a draw that has used `random` up.
+#[inline(always)]
+pub(crate) fn another(random: u32) -> u32 {
+    mix(random.wrapping_add(0x9e37_79b9))
+}
+
+/// Maps `random` evenly onto `0..bound`.
+#[inline(always)]
+pub(crate) fn below(random: u32, bound: u32) -> u32 {
+    ((u64::from(random) * u64::from(bound)) >> 32) as u32
+}
+
+/// MurmurHash3's finaliser.
+#[inline(always)]
+fn mix(mut x: u32) -> u32 {
+    x = (x ^ (x >> 16)).wrapping_mul(0x85eb_ca6b);
+    x = (x ^ (x >> 13)).wrapping_mul(0xc2b2_ae35);
+    x ^ (x >> 16)
+}
+
+/// One step of SplitMix64.
+fn mix64(x: u64) -> u64 {
+    let mut x = x.wrapping_add(0x9e37_79b9_7f4a_7c15);
+    x = (x ^ (x >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    x = (x ^ (x >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+    x ^ (x >> 31)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn neighbouring_positions_sweeps_and_seeds_are_independent() {
+        type Pair = fn(u32) -> (u32, u32);
+        let pairs: [Pair; 4] = [
+            |i| (Stream::new(1, 1).at(2 * i), Stream::new(1, 1).at(2 * i + 1)),
+            |i| (Stream::new(1, 1).at(i), Stream::new(1, 2).at(i)),
+            |i| (Stream::new(1, 2).at(i), Stream::new(2, 1).at(i)),
+            |i| (Stream::new(1, 1).at(i), another(Stream::new(1, 1).at(i))),
+        ];
+        for pair in pairs {
+            let mut cells = [0f64; 256];
+            for (a, b) in (0..256_000).map(pair) {
+                cells[(below(a, 16) * 16 + below(b, 16)) as usize] += 1.0;
+            }
+            let chi_square: f64 = cells.iter().map(|n| (n - 1000.0).powi(2) / 1000.0).sum();
+            // 255 degrees of freedom, within four standard deviations.
+            assert!((165.0..345.0).contains(&chi_square), "{chi_square}");
+        }
+    }
+}

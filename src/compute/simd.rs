@@ -1,0 +1,143 @@
+//! The instruction set of the `cpu` engine, and the few vector pieces that kernels share.
+//!
+//! Kernels use vectors of 16 lanes at every level, so their layout and bits never depend on it.
+
+use std::fmt;
+use std::ops::{Deref, DerefMut};
+use std::str::FromStr;
+
+use bytemuck::{Pod, Zeroable};
+use fearless_simd::{Level, i32x16, prelude::*};
+
+use crate::{Error, Result};
+
+pub(crate) const LANES: usize = 16;
+
+/// An instruction set that this processor has.
+#[derive(Debug, Clone, Copy)]
+pub struct SimdLevel {
+    name: &'static str,
+    pub(crate) level: Level,
+}
+
+impl SimdLevel {
+    /// The widest first.
+    pub fn available() -> Vec<Self> {
+        let best = Level::new();
+        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+        let levels = [
+            ("avx512", best.as_avx512().map(Level::Avx512)),
+            ("avx2", best.as_avx2().map(Level::Avx2)),
+            ("sse4.2", best.as_sse4_2().map(Level::Sse4_2)),
+            ("sse2", Some(Level::baseline())),
+        ];
+        #[cfg(target_arch = "aarch64")]
+        let levels = [("neon", Some(best))];
+        #[cfg(not(any(target_arch = "x86", target_arch = "x86_64", target_arch = "aarch64")))]
+        let levels = [("portable", Some(best))];
+        let present = |(name, level)| {
+            Some(Self {
+                name,
+                level: level?,
+            })
+        };
+        levels.into_iter().filter_map(present).collect()
+    }
+
+    pub fn best() -> Self {
+        Self::available()[0]
+    }
+}
+
+impl FromStr for SimdLevel {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        let levels = Self::available();
+        let names: Vec<&str> = levels.iter().map(|level| level.name).collect();
+        let found = levels.into_iter().find(|level| level.name == name);
+        found.ok_or_else(|| Error::Setting(format!("this processor has {}", names.join(", "))))
+    }
+}
+
+impl fmt::Display for SimdLevel {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name)
+    }
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, align(64))]
+struct CacheLine([u32; LANES]);
+
+/// Zeroed 4-byte values that start on a cache line, so that no vector load straddles two.
+#[derive(Clone)]
+pub(crate) struct Aligned<T> {
+    lines: Vec<CacheLine>,
+    element: std::marker::PhantomData<T>,
+}
+
+impl<T: Pod> Aligned<T> {
+    /// The length is rounded up to whole vectors.
+    pub fn zeroed(len: usize) -> Self {
+        const { assert!(size_of::<T>() == 4) };
+        Self {
+            lines: vec![CacheLine::zeroed(); len.div_ceil(LANES)],
+            element: std::marker::PhantomData,
+        }
+    }
+
+    #[inline(always)]
+    pub fn vectors(&self) -> &[[T; LANES]] {
+        bytemuck::must_cast_slice(&self.lines)
+    }
+
+    #[inline(always)]
+    pub fn vectors_mut(&mut self) -> &mut [[T; LANES]] {
+        bytemuck::must_cast_slice_mut(&mut self.lines)
+    }
+}
+
+impl<T: Pod> Deref for Aligned<T> {
+    type Target = [T];
+
+    #[inline(always)]
+    fn deref(&self) -> &[T] {
+        self.vectors().as_flattened()
+    }
+}
+
+impl<T: Pod> DerefMut for Aligned<T> {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut [T] {
+        self.vectors_mut().as_flattened_mut()
+    }
+}
+
+/// Each lane plus all the lanes before it.
+#[inline(always)]
+pub(crate) fn running_sum<S: Simd>(mut x: i32x16<S>) -> i32x16<S> {
+    let zero = i32x16::splat(x.simd, 0);
+    x += zero.slide::<15>(x);
+    x += zero.slide::<14>(x);
+    x += zero.slide::<12>(x);
+    x + zero.slide::<8>(x)
+}
+
+/// Asks for `values[index]` to be cached. The index may be out of range.
+#[inline(always)]
+pub(crate) fn prefetch<T>(values: &[T], index: usize) {
+    let address = values.as_ptr().wrapping_add(index);
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: a prefetch accesses nothing and cannot fault, and every x86-64 processor has it.
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T0>(address.cast());
+    }
+    #[cfg(target_arch = "aarch64")]
+    // SAFETY: a prefetch accesses nothing and cannot fault, and every AArch64 processor has it.
+    unsafe {
+        std::arch::asm!("prfm pldl1keep, [{}]", in(reg) address, options(nostack, readonly, preserves_flags));
+    }
+    let _ = address;
+}

@@ -1,0 +1,187 @@
+//! Tokenising in parallel, with a result that does not depend on the number of threads.
+//!
+//! While one batch of documents is read, the batch before it is tokenised against the frozen word
+//! table. Its new words are then numbered in input order.
+
+use rayon::prelude::*;
+
+use super::file::Tokens;
+use super::interner::Interner;
+use super::{Column, Corpus};
+use crate::input::{self, ReadOptions, Reader, Record, Selection, Source};
+use crate::store::Strings;
+use crate::text::Tokenizer;
+use crate::{Event, Observer, Result};
+
+/// Text that one thread tokenises at a time.
+const CHUNK_BYTES: usize = 1 << 16;
+const CHUNKS_PER_THREAD: usize = 16;
+
+pub(super) fn read(
+    source: &Source,
+    options: &ReadOptions,
+    tokenizer: Tokenizer,
+    observer: &dyn Observer,
+) -> Result<Corpus> {
+    let mut reader = input::open(source, options)?;
+    let mut selection = Selection::new(options);
+    let mut builder = Builder::new(tokenizer);
+    let mut batch = read_batch(&mut *reader, &mut selection)?;
+    while !batch.is_empty() {
+        let (next, ()) = rayon::join(
+            || read_batch(&mut *reader, &mut selection),
+            || builder.add(&batch),
+        );
+        batch = next?;
+        observer.report(Event::Read {
+            documents: builder.ids.len(),
+            tokens: builder.tokens.len(),
+        })?;
+    }
+    for warning in reader.warnings() {
+        observer.warn(&warning)?;
+    }
+    selection.finish(source, reader.columns(), observer)?;
+    Ok(builder.finish(source.to_string(), reader.columns()))
+}
+
+pub(super) fn from_texts<T: AsRef<str>>(
+    texts: impl IntoIterator<Item = T>,
+    tokenizer: Tokenizer,
+) -> Corpus {
+    let mut records = texts.into_iter().zip(1u64..).map(|(text, row)| Record {
+        id: row.to_string(),
+        text: text.as_ref().to_owned(),
+        cells: Vec::new(),
+    });
+    let mut builder = Builder::new(tokenizer);
+    while let Ok(batch) = fill_batch(|| Ok(records.next()))
+        && !batch.is_empty()
+    {
+        builder.add(&batch);
+    }
+    builder.finish("the corpus".to_owned(), &[])
+}
+
+type Batch = Vec<Vec<Record>>;
+
+fn read_batch(reader: &mut dyn Reader, selection: &mut Selection) -> Result<Batch> {
+    fill_batch(|| {
+        while let Some(record) = reader.next_record()? {
+            if selection.keeps(&record.id, reader.columns(), |c| cell(&record, c)) {
+                return Ok(Some(record));
+            }
+        }
+        Ok(None)
+    })
+}
+
+fn fill_batch(mut next: impl FnMut() -> Result<Option<Record>>) -> Result<Batch> {
+    let (mut batch, mut chunk, mut bytes) = (Batch::new(), Vec::new(), 0);
+    while batch.len() < CHUNKS_PER_THREAD * rayon::current_num_threads()
+        && let Some(record) = next()?
+    {
+        bytes += record.text.len() + size_of::<Record>();
+        chunk.push(record);
+        if bytes >= CHUNK_BYTES {
+            batch.push(std::mem::take(&mut chunk));
+            bytes = 0;
+        }
+    }
+    batch.extend((!chunk.is_empty()).then_some(chunk));
+    Ok(batch)
+}
+
+fn cell(record: &Record, column: usize) -> &str {
+    record.cells.get(column).map_or("", String::as_str)
+}
+
+struct Builder {
+    tokenizer: Tokenizer,
+    words: Interner,
+    offsets: Vec<u64>,
+    tokens: Vec<u32>,
+    ids: Strings,
+    columns: Vec<Strings>,
+}
+
+/// A chunk's tokens. Words that the table lacked are numbered on from its end.
+#[derive(Default)]
+struct Tokenized {
+    tokens: Vec<u32>,
+    ends: Vec<usize>,
+    new_words: Interner,
+}
+
+impl Builder {
+    fn new(tokenizer: Tokenizer) -> Self {
+        Self {
+            tokenizer,
+            words: Interner::default(),
+            offsets: vec![0],
+            tokens: Vec::new(),
+            ids: Strings::default(),
+            columns: Vec::new(),
+        }
+    }
+
+    fn add(&mut self, batch: &Batch) {
+        let known = self.words.words().len() as u32;
+        let chunks = batch.par_iter().with_max_len(1);
+        let chunks: Vec<Tokenized> = chunks.map(|chunk| self.tokenize(chunk, known)).collect();
+        for chunk in chunks {
+            let new_words = chunk.new_words.words().iter();
+            let new_ids: Vec<u32> = new_words.map(|word| self.words.intern(word)).collect();
+            let start = self.tokens.len();
+            let ends = chunk.ends.iter().map(|end| (start + end) as u64);
+            self.offsets.extend(ends);
+            self.tokens.extend(chunk.tokens.iter().map(|&id| {
+                id.checked_sub(known)
+                    .map_or(id, |new| new_ids[new as usize])
+            }));
+        }
+        for record in batch.iter().flatten() {
+            self.widen(record.cells.len());
+            for (column, values) in self.columns.iter_mut().enumerate() {
+                values.push(cell(record, column));
+            }
+            self.ids.push(&record.id);
+        }
+    }
+
+    fn tokenize(&self, records: &[Record], known: u32) -> Tokenized {
+        let mut chunk = Tokenized::default();
+        for record in records {
+            self.tokenizer.tokenize(&record.text, |word| {
+                let id = self.words.get(word);
+                let id = id.unwrap_or_else(|| known + chunk.new_words.intern(word));
+                chunk.tokens.push(id);
+            });
+            chunk.ends.push(chunk.tokens.len());
+        }
+        chunk
+    }
+
+    /// A column that appears late is empty for the documents before it.
+    fn widen(&mut self, columns: usize) {
+        while self.columns.len() < columns {
+            self.columns.push(self.ids.iter().map(|_| "").collect());
+        }
+    }
+
+    fn finish(mut self, name: String, column_names: &[String]) -> Corpus {
+        self.widen(column_names.len());
+        let columns = column_names.iter().cloned().zip(self.columns);
+        Corpus {
+            name,
+            tokenizer: self.tokenizer,
+            words: self.words.into_words(),
+            offsets: self.offsets,
+            tokens: Tokens::Owned(self.tokens),
+            ids: self.ids,
+            columns: columns
+                .map(|(name, values)| Column { name, values })
+                .collect(),
+        }
+    }
+}

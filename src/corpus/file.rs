@@ -1,0 +1,102 @@
+//! The `.slc` file.
+
+use std::path::Path;
+use std::sync::{Arc, OnceLock};
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::{Column, Corpus};
+use crate::Result;
+use crate::store::{Container, ContainerWriter, Mapped, Strings, offsets_cover};
+use crate::text::Tokenizer;
+
+const KIND: &str = "corpus";
+
+#[derive(Serialize, Deserialize)]
+struct Description {
+    tokenizer: Tokenizer,
+    columns: Vec<String>,
+}
+
+pub(super) enum Tokens {
+    Owned(Vec<u32>),
+    Mapped {
+        tensor: Mapped<u32>,
+        in_range: OnceLock<bool>,
+    },
+}
+
+impl Tokens {
+    pub fn get(&self, words: usize) -> Result<&[u32]> {
+        let (tensor, in_range) = match self {
+            Self::Owned(tokens) => return Ok(tokens),
+            Self::Mapped { tensor, in_range } => (tensor, in_range),
+        };
+        let tokens = tensor.get()?;
+        let largest = || {
+            tokens
+                .par_chunks(1 << 16)
+                .map(|c| c.iter().fold(0, |a, &b| b.max(a)))
+                .max()
+        };
+        // Not `get_or_init`: a thread that waits inside rayon may come back here.
+        let valid = in_range.get().copied();
+        let valid = valid.unwrap_or_else(|| largest().is_none_or(|id| (id as usize) < words));
+        if *in_range.get_or_init(|| valid) {
+            Ok(tokens)
+        } else {
+            Err(tensor.file.damaged("a token is not in its word list"))
+        }
+    }
+}
+
+impl Corpus {
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        let mut file = ContainerWriter::default();
+        file.add("offsets", &self.offsets);
+        file.add("tokens", self.tokens()?);
+        self.words.add_to(&mut file, "words");
+        self.ids.add_to(&mut file, "ids");
+        for (index, column) in self.columns.iter().enumerate() {
+            column.values.add_to(&mut file, &format!("columns.{index}"));
+        }
+        let description = Description {
+            tokenizer: self.tokenizer,
+            columns: self.column_names(),
+        };
+        file.save(path.as_ref(), KIND, &description)
+    }
+
+    /// Maps a prepared corpus. Its tokens stay in the file.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        let file = Arc::new(Container::open(path.as_ref())?);
+        let Description { tokenizer, columns } = file.content(KIND)?;
+        let columns = columns.into_iter().enumerate().map(|(index, name)| {
+            let values = Strings::read(&file, &format!("columns.{index}"))?;
+            Ok(Column { name, values })
+        });
+        let columns = columns.collect::<Result<Vec<_>>>()?;
+        let ids = Strings::read(&file, "ids")?;
+        let offsets = file.read("offsets")?;
+        let tensor = file.mapped("tokens")?;
+        if !offsets_cover(&offsets, tensor.len())
+            || offsets.len() != ids.len() + 1
+            || columns.iter().any(|c| c.values.len() != ids.len())
+        {
+            return Err(file.damaged("its parts disagree on the documents"));
+        }
+        Ok(Self {
+            name: path.as_ref().display().to_string(),
+            tokenizer,
+            words: Strings::read(&file, "words")?,
+            offsets,
+            tokens: Tokens::Mapped {
+                tensor,
+                in_range: OnceLock::new(),
+            },
+            ids,
+            columns,
+        })
+    }
+}

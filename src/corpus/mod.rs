@@ -1,0 +1,187 @@
+//! Documents as tokens, and the vocabulary that maps their words to a model's.
+//!
+//! A [`Corpus`] keeps every token in order and filters nothing, so one corpus serves every model.
+
+mod bags;
+mod builder;
+mod file;
+mod interner;
+mod vocabulary;
+mod word_filter;
+
+use std::ops::Range;
+
+pub(crate) use bags::Bags;
+pub(crate) use vocabulary::Description as VocabularyDescription;
+pub use vocabulary::Vocabulary;
+pub use word_filter::{
+    DocumentLimit, FilterReport, LanguageChoice, Removed, StopWords, VocabularyOptions,
+};
+
+use crate::input::{self, ReadOptions, Selection, Source};
+use crate::store::{self, FileKind, Strings};
+use crate::text::Tokenizer;
+use crate::{Error, Observer, Result};
+
+pub struct Corpus {
+    /// For messages only; it is not stored.
+    name: String,
+    tokenizer: Tokenizer,
+    /// Distinct words in order of first appearance.
+    words: Strings,
+    /// Document `d` is `tokens[offsets[d]..offsets[d + 1]]`.
+    offsets: Vec<u64>,
+    tokens: file::Tokens,
+    ids: Strings,
+    columns: Vec<Column>,
+}
+
+/// One of the input's own columns, with a value for every document.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Column {
+    pub name: String,
+    pub values: Strings,
+}
+
+impl Corpus {
+    /// Opens a prepared corpus, or reads raw input and cuts it up with `tokenizer`.
+    pub fn load(
+        source: impl Into<Source>,
+        options: &ReadOptions,
+        tokenizer: Tokenizer,
+        observer: &dyn Observer,
+    ) -> Result<Self> {
+        let source = source.into();
+        if let Source::Path(path) = &source
+            && store::file_kind(path)? != FileKind::Other
+        {
+            return Self::open(path)?.select(options, observer);
+        }
+        builder::read(&source, options, tokenizer, observer)
+    }
+
+    /// A corpus of texts in memory. Their ids count from 1.
+    pub fn from_texts<T: AsRef<str>>(
+        texts: impl IntoIterator<Item = T>,
+        tokenizer: Tokenizer,
+    ) -> Self {
+        builder::from_texts(texts, tokenizer)
+    }
+
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    pub fn tokenizer(&self) -> Tokenizer {
+        self.tokenizer
+    }
+
+    pub fn document_count(&self) -> usize {
+        self.ids.len()
+    }
+
+    pub fn token_count(&self) -> usize {
+        self.offsets[self.document_count()] as usize
+    }
+
+    pub fn words(&self) -> &Strings {
+        &self.words
+    }
+
+    pub fn ids(&self) -> &Strings {
+        &self.ids
+    }
+
+    pub fn columns(&self) -> &[Column] {
+        &self.columns
+    }
+
+    /// The column called `name`, in any case. `option` is how the user asked, for the error.
+    pub fn column(&self, name: &str, option: &str) -> Result<&Column> {
+        let names = self.column_names();
+        match input::find_column(&names, name) {
+            Some(found) => Ok(&self.columns[found]),
+            None => Err(Error::input(
+                &self.name,
+                input::missing_column(name, &names, option),
+            )),
+        }
+    }
+
+    /// All tokens as places in [`words`](Self::words). A stored corpus is checked at first use.
+    pub fn tokens(&self) -> Result<&[u32]> {
+        self.tokens.get(self.words.len())
+    }
+
+    /// Where a document lies in [`tokens`](Self::tokens).
+    pub fn span(&self, document: usize) -> Range<usize> {
+        self.offsets[document] as usize..self.offsets[document + 1] as usize
+    }
+
+    pub fn spans(&self) -> impl ExactSizeIterator<Item = Range<usize>> {
+        (0..self.document_count()).map(|document| self.span(document))
+    }
+
+    fn column_names(&self) -> Vec<String> {
+        self.columns.iter().map(|c| c.name.clone()).collect()
+    }
+
+    /// Applies to a prepared corpus the options that still can apply.
+    fn select(self, options: &ReadOptions, observer: &dyn Observer) -> Result<Self> {
+        let settled = [
+            (&options.text_column, "--text-column"),
+            (&options.id_column, "--id-column"),
+            (&options.label_column, "--label-column"),
+        ];
+        if let Some((_, option)) = settled.iter().find(|(name, _)| name.is_some()) {
+            let problem = format!("this corpus is already prepared, so {option} cannot change it");
+            return Err(Error::input(&self.name, problem));
+        }
+        if options.conditions.is_empty() {
+            return Ok(self);
+        }
+        let names = self.column_names();
+        let mut selection = Selection::new(options);
+        let kept: Vec<usize> = (0..self.document_count())
+            .filter(|&d| selection.keeps(&self.ids[d], &names, |c| &self.columns[c].values[d]))
+            .collect();
+        selection.finish(&self.name, &names, observer)?;
+        self.subset(&kept)
+    }
+
+    /// At most `count` documents, spread over the whole corpus.
+    pub(crate) fn evenly_spaced(&self, count: usize) -> Result<Self> {
+        let stride = self.document_count().div_ceil(count).max(1);
+        self.subset(&Vec::from_iter((0..self.document_count()).step_by(stride)))
+    }
+
+    /// The given documents, with words numbered as if nothing else had been read.
+    fn subset(&self, documents: &[usize]) -> Result<Self> {
+        let all_tokens = self.tokens()?;
+        let mut renumbered = vec![None; self.words.len()];
+        let (mut words, mut tokens, mut offsets) = (Strings::default(), Vec::new(), vec![0]);
+        for &document in documents {
+            tokens.extend(all_tokens[self.span(document)].iter().map(|&word| {
+                *renumbered[word as usize].get_or_insert_with(|| {
+                    words.push(&self.words[word as usize]);
+                    words.len() as u32 - 1
+                })
+            }));
+            offsets.push(tokens.len() as u64);
+        }
+        let pick = |values: &Strings| documents.iter().map(|&d| &values[d]).collect();
+        let columns = self.columns.iter().map(|column| Column {
+            name: column.name.clone(),
+            values: pick(&column.values),
+        });
+        Ok(Self {
+            name: self.name.clone(),
+            tokenizer: self.tokenizer,
+            words,
+            offsets,
+            tokens: file::Tokens::Owned(tokens),
+            ids: pick(&self.ids),
+            columns: columns.collect(),
+        })
+    }
+}

@@ -1,0 +1,105 @@
+//! A model's words, and the map from any corpus's words to them.
+
+use foldhash::HashMap;
+use serde::{Deserialize, Serialize};
+
+use super::{Corpus, FilterReport};
+use crate::store::{Container, ContainerWriter, Strings};
+use crate::text::{Language, Tokenizer};
+use crate::{Error, Result};
+
+/// Words in falling frequency, with ties in byte order.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Vocabulary {
+    pub(super) description: Description,
+    pub(super) words: Strings,
+    pub(super) counts: Vec<u64>,
+    pub(super) document_counts: Vec<u64>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Description {
+    pub(super) tokenizer: Tokenizer,
+    /// The language whose clitics are cut from words before they are looked up.
+    pub(super) clitics: Option<Language>,
+    pub(super) report: FilterReport,
+}
+
+impl Vocabulary {
+    pub fn len(&self) -> usize {
+        self.words.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.words.is_empty()
+    }
+
+    pub fn words(&self) -> &Strings {
+        &self.words
+    }
+
+    /// How often each word occurs in the corpus that the vocabulary was built from.
+    pub fn counts(&self) -> &[u64] {
+        &self.counts
+    }
+
+    /// In how many of that corpus's documents each word occurs.
+    pub fn document_counts(&self) -> &[u64] {
+        &self.document_counts
+    }
+
+    /// How new text must be cut up to meet these words.
+    pub fn tokenizer(&self) -> Tokenizer {
+        self.description.tokenizer
+    }
+
+    /// What was left out, and why.
+    pub fn report(&self) -> &FilterReport {
+        &self.description.report
+    }
+
+    /// For each of the corpus's words, its id here.
+    pub fn map(&self, corpus: &Corpus) -> Result<Vec<Option<u32>>> {
+        if corpus.tokenizer() != self.tokenizer() {
+            let (corpus_way, model_way) = match self.tokenizer() {
+                Tokenizer::Unicode => ("with", "without"),
+                Tokenizer::Pretokenized => ("without", "with"),
+            };
+            let problem = format!(
+                "it was read {corpus_way} --pretokenized and the model's training text {model_way}, \
+                 so their words would not match\n  Give the raw text, which is read the model's way."
+            );
+            return Err(Error::input(corpus.name(), problem));
+        }
+        let ids: HashMap<&str, u32> = self.words.iter().zip(0..).collect();
+        let words = corpus.words().iter();
+        let forms = words.map(|word| base_form(self.description.clitics, word));
+        Ok(forms.map(|form| ids.get(form).copied()).collect())
+    }
+
+    /// Adds the tensors, and returns the part that goes into the file's description.
+    pub(crate) fn add_to<'a>(&'a self, file: &mut ContainerWriter<'a>) -> Description {
+        self.words.add_to(file, "vocabulary.words");
+        file.add("vocabulary.counts", &self.counts);
+        file.add("vocabulary.document_counts", &self.document_counts);
+        self.description.clone()
+    }
+
+    pub(crate) fn read(file: &Container, description: Description) -> Result<Self> {
+        let vocabulary = Self {
+            description,
+            words: Strings::read(file, "vocabulary.words")?,
+            counts: file.read("vocabulary.counts")?,
+            document_counts: file.read("vocabulary.document_counts")?,
+        };
+        let lengths = [vocabulary.counts.len(), vocabulary.document_counts.len()];
+        if vocabulary.is_empty() || lengths != [vocabulary.len(); 2] {
+            return Err(file.damaged("its parts disagree on the vocabulary"));
+        }
+        Ok(vocabulary)
+    }
+}
+
+pub(super) fn base_form(clitics: Option<Language>, word: &str) -> &str {
+    clitics.map_or(word, |language| language.without_clitic(word))
+}

@@ -1,0 +1,343 @@
+//! Choosing a vocabulary: stop words, length and frequency limits, and their defaults.
+
+use std::cmp::Reverse;
+use std::collections::HashSet;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+use super::interner::Interner;
+use super::vocabulary::{Description, base_form};
+use super::{Corpus, Vocabulary};
+use crate::text::{Language, Tokenizer, is_dense_script};
+use crate::{Error, Result};
+
+/// Every limit that is left unset gets a default that suits the size of the corpus.
+#[derive(Debug, Clone, Default)]
+pub struct VocabularyOptions {
+    /// Turns off every default filter, leaving only those set here.
+    pub keep_all: bool,
+    /// Detected when unset.
+    pub language: Option<Language>,
+    pub stop_words: StopWords,
+    pub extra_stop_words: Vec<String>,
+    /// In characters. Chinese and Korean characters are exempt.
+    pub min_length: Option<usize>,
+    pub min_count: Option<u64>,
+    pub min_df: Option<DocumentLimit>,
+    pub max_df: Option<DocumentLimit>,
+    pub max_words: Option<usize>,
+}
+
+#[derive(Debug, Clone, Default)]
+pub enum StopWords {
+    /// The list of the corpus's language.
+    #[default]
+    OfLanguage,
+    /// These instead, normalised as the text is.
+    List(Vec<String>),
+}
+
+/// A number of documents, outright or as a share of those that are not empty.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum DocumentLimit {
+    Count(u64),
+    Share(f64),
+}
+
+impl DocumentLimit {
+    fn of(self, documents: u64, round: fn(f64) -> f64) -> u64 {
+        match self {
+            Self::Count(count) => count,
+            // In binary, 0.07 x 100 is a little over 7.
+            Self::Share(share) => round((share * documents as f64 * 1e6).round() / 1e6) as u64,
+        }
+    }
+}
+
+impl FromStr for DocumentLimit {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let share = text.parse().ok().filter(|s| (0.0..=1.0).contains(s));
+        let limit = text
+            .parse()
+            .ok()
+            .map(Self::Count)
+            .or(share.map(Self::Share));
+        let expected = "give a number of documents, such as 5, or a share from 0.0 to 1.0";
+        limit.ok_or_else(|| Error::Setting(expected.to_owned()))
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum LanguageChoice {
+    Given,
+    Detected,
+    /// Detection was not conclusive, so English stands in.
+    Assumed,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct FilterReport {
+    pub language: Option<(Language, LanguageChoice)>,
+    /// The filters that removed anything, in the order that they ran.
+    pub removed: Vec<Removed>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Removed {
+    /// As its option is written, such as `--min-df 5`.
+    pub filter: String,
+    pub words: u64,
+    pub tokens: u64,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Candidate<'a> {
+    word: &'a str,
+    count: u64,
+    documents: u64,
+}
+
+impl Vocabulary {
+    pub fn build(corpus: &Corpus, options: &VocabularyOptions) -> Result<Self> {
+        let tokens = corpus.tokens()?;
+        if tokens.is_empty() {
+            let problem = "the documents hold no words\n  Numbers, punctuation and addresses are \
+                dropped. Check --text-column, or keep everything with --pretokenized.";
+            return Err(Error::input(corpus.name(), problem));
+        }
+        let language = choose_language(corpus, tokens, options);
+        let clitics = language
+            .map(|(language, _)| language)
+            .filter(|_| !options.keep_all && corpus.tokenizer() == Tokenizer::Unicode);
+        let mut forms = Interner::default();
+        let words = corpus.words().iter();
+        let form_ids: Vec<u32> = words.map(|w| forms.intern(base_form(clitics, w))).collect();
+
+        let mut candidates = count_forms(corpus, tokens, &forms, &form_ids);
+        candidates.sort_unstable_by_key(|c| (Reverse(c.count), c.word));
+        let mut sieve = Sieve {
+            corpus,
+            options,
+            documents: corpus.spans().filter(|span| !span.is_empty()).count() as u64,
+            candidates,
+            removed: Vec::new(),
+        };
+        sieve.remove_stop_words(language.map(|(language, _)| language), clitics)?;
+        sieve.remove_short_words()?;
+        sieve.remove_rare_words()?;
+        sieve.remove_widespread_words()?;
+        sieve.keep_most_frequent()?;
+
+        let kept = || sieve.candidates.iter();
+        Ok(Self {
+            words: kept().map(|c| c.word).collect(),
+            counts: kept().map(|c| c.count).collect(),
+            document_counts: kept().map(|c| c.documents).collect(),
+            description: Description {
+                tokenizer: corpus.tokenizer(),
+                clitics,
+                report: FilterReport {
+                    language,
+                    removed: sieve.removed,
+                },
+            },
+        })
+    }
+}
+
+fn choose_language(
+    corpus: &Corpus,
+    tokens: &[u32],
+    options: &VocabularyOptions,
+) -> Option<(Language, LanguageChoice)> {
+    const SAMPLE_TOKENS: usize = 5000;
+    if options.keep_all || options.language.is_some() {
+        return options.language.map(|given| (given, LanguageChoice::Given));
+    }
+    let sample = tokens.iter().step_by(tokens.len().div_ceil(SAMPLE_TOKENS));
+    let sample: Vec<&str> = sample.map(|&w| &corpus.words()[w as usize]).collect();
+    Some(match Language::detect(&sample) {
+        Some(language) => (language, LanguageChoice::Detected),
+        None => (Language::ENGLISH, LanguageChoice::Assumed),
+    })
+}
+
+fn count_forms<'a>(
+    corpus: &Corpus,
+    tokens: &[u32],
+    forms: &'a Interner,
+    form_ids: &[u32],
+) -> Vec<Candidate<'a>> {
+    let mut tallies = vec![(0, 0, usize::MAX); forms.words().len()];
+    for (document, span) in corpus.spans().enumerate() {
+        for &word in &tokens[span] {
+            let (count, documents, last_seen) = &mut tallies[form_ids[word as usize] as usize];
+            *count += 1;
+            *documents += u64::from(*last_seen != document);
+            *last_seen = document;
+        }
+    }
+    let words = forms.words().iter().zip(tallies);
+    let candidates = words.map(|(word, (count, documents, _))| Candidate {
+        word,
+        count,
+        documents,
+    });
+    candidates.collect()
+}
+
+/// The words still standing, most frequent first.
+struct Sieve<'a> {
+    corpus: &'a Corpus,
+    options: &'a VocabularyOptions,
+    /// Those that are not empty.
+    documents: u64,
+    candidates: Vec<Candidate<'a>>,
+    removed: Vec<Removed>,
+}
+
+impl Sieve<'_> {
+    fn remove_stop_words(
+        &mut self,
+        language: Option<Language>,
+        clitics: Option<Language>,
+    ) -> Result<()> {
+        let (of_language, own) = match &self.options.stop_words {
+            StopWords::OfLanguage => (language, &[][..]),
+            StopWords::List(entries) => (None, &entries[..]),
+        };
+        let base = |word: String| base_form(clitics, &word).to_owned();
+        let advice = "Use --stop-words none, or a shorter list.";
+        if let Some(language) = of_language {
+            let list: HashSet<String> = language.stop_words().into_iter().map(base).collect();
+            // Text that came ready tokenised may still have its capitals.
+            let keep =
+                |c: &Candidate| !list.contains(c.word) && !list.contains(&c.word.to_lowercase());
+            self.retain(format!("{language} stop words"), advice, keep)?;
+        }
+        let entries = own.iter().chain(&self.options.extra_stop_words);
+        let words = entries.flat_map(|entry| self.corpus.tokenizer().list_entry(entry));
+        let list: HashSet<String> = words.map(base).collect();
+        self.retain("given stop words".to_owned(), advice, |c| {
+            !list.contains(c.word)
+        })
+    }
+
+    fn remove_short_words(&mut self) -> Result<()> {
+        let least = self.options.min_length.or(self.by_default(2)).unwrap_or(0);
+        self.retain(format!("--min-length {least}"), "Lower it.", |c| {
+            c.word.chars().count() >= least || c.word.chars().any(is_dense_script)
+        })
+    }
+
+    fn remove_rare_words(&mut self) -> Result<()> {
+        if let Some(least) = self.options.min_count {
+            let most = self.candidates[0].count;
+            let advice = format!("Lower it (the most frequent word occurs {most} times).");
+            self.retain(format!("--min-count {least}"), &advice, |c| {
+                c.count >= least
+            })?;
+        }
+        let least = match self.options.min_df {
+            Some(limit) => limit.of(self.documents, f64::ceil),
+            None if self.options.min_count.is_some() => return Ok(()),
+            None => {
+                let usual = match self.documents {
+                    ..20 => 1,
+                    20..1000 => 2,
+                    1000..5000 => 3,
+                    5000.. => 5,
+                };
+                let gentle =
+                    (1..=usual).rfind(|&least| self.keeps_enough(|c| c.documents >= least));
+                self.by_default(gentle).flatten().unwrap_or(1)
+            }
+        };
+        let most = self.candidates.iter().map(|c| c.documents).max();
+        let advice = format!(
+            "Lower it (the most widespread word is in {} of {} documents).",
+            most.unwrap_or(0),
+            self.documents
+        );
+        self.retain(format!("--min-df {least}"), &advice, |c| {
+            c.documents >= least
+        })
+    }
+
+    fn remove_widespread_words(&mut self) -> Result<()> {
+        let half = self.documents / 2;
+        let (shown, most) = match self.options.max_df {
+            Some(limit @ DocumentLimit::Share(share)) => {
+                (format!("{share:?}"), limit.of(self.documents, f64::floor))
+            }
+            Some(DocumentLimit::Count(count)) => (count.to_string(), count),
+            None if !self.options.keep_all
+                && self.documents >= 20
+                && self.keeps_enough(|c| c.documents <= half) =>
+            {
+                ("0.5".to_owned(), half)
+            }
+            None => return Ok(()),
+        };
+        let least = self.candidates.iter().map(|c| c.documents).min();
+        let advice = format!(
+            "Raise it (the rarest word left is in {} of {} documents).",
+            least.unwrap_or(0),
+            self.documents
+        );
+        self.retain(format!("--max-df {shown}"), &advice, |c| {
+            c.documents <= most
+        })
+    }
+
+    fn keep_most_frequent(&mut self) -> Result<()> {
+        let Some(most) = self.options.max_words.or(self.by_default(100_000)) else {
+            return Ok(());
+        };
+        let mut rank = 0;
+        self.retain(format!("--max-words {most}"), "Raise it.", |_| {
+            rank += 1;
+            rank <= most
+        })
+    }
+
+    fn by_default<T>(&self, value: T) -> Option<T> {
+        (!self.options.keep_all).then_some(value)
+    }
+
+    /// A default limit is for trimming. Where it would take a third of the text, as with a few
+    /// whole books or a tiny vocabulary, it does not suit the corpus.
+    fn keeps_enough(&self, keep: impl Fn(&Candidate) -> bool) -> bool {
+        let all: u64 = self.candidates.iter().map(|c| c.count).sum();
+        let kept = self.candidates.iter().filter(|c| keep(c));
+        3 * kept.map(|c| c.count).sum::<u64>() >= 2 * all
+    }
+
+    fn retain(
+        &mut self,
+        filter: String,
+        advice: &str,
+        mut keep: impl FnMut(&Candidate) -> bool,
+    ) -> Result<()> {
+        let gone = self.candidates.extract_if(.., |c| !keep(c));
+        let (words, tokens) = gone.fold((0, 0), |(w, t), c| (w + 1, t + c.count));
+        if self.candidates.is_empty() {
+            let problem = format!(
+                "no words are left after filtering\n  The last {words} fell to {filter}. {advice}"
+            );
+            return Err(Error::input(self.corpus.name(), problem));
+        }
+        if words > 0 {
+            self.removed.push(Removed {
+                filter,
+                words,
+                tokens,
+            });
+        }
+        Ok(())
+    }
+}

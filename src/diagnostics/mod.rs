@@ -1,0 +1,11 @@
+//! Checking and timing the engines on the user's own machine.
+
+mod bench;
+mod planted;
+mod selftest;
+#[cfg(test)]
+mod shader_tests;
+
+pub use bench::{Timing, bench};
+pub use planted::Planted;
+pub use selftest::{Check, selftest};

@@ -1,0 +1,62 @@
+//! A corpus drawn from LDA's own story, so that its topics are known.
+
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::{RngExt, SeedableRng};
+use rand_distr::Gamma;
+
+use crate::{Corpus, Tokenizer};
+
+/// Words are `w0`, `w1` and so on. Topic k favours word `k * words / topics` and those after it,
+/// by Zipf's law.
+#[derive(Debug, Clone, Copy)]
+pub struct Planted {
+    pub documents: usize,
+    /// Lengths are even from half of this to one and a half times it.
+    pub mean_tokens: usize,
+    pub topics: usize,
+    pub words: usize,
+    pub seed: u64,
+}
+
+impl Planted {
+    /// The true p(word | topic).
+    pub fn probability(&self, topic: usize, word: usize) -> f64 {
+        let rank = (word + self.words - self.favourite(topic)) % self.words;
+        ((rank + 2) as f64 / (rank + 1) as f64).ln() / (self.words as f64 + 1.0).ln()
+    }
+
+    pub fn texts(&self) -> impl Iterator<Item = String> {
+        let mut random = Xoshiro256PlusPlus::seed_from_u64(self.seed);
+        (0..self.documents).map(move |_| self.document(&mut random))
+    }
+
+    pub fn corpus(&self) -> Corpus {
+        Corpus::from_texts(self.texts(), Tokenizer::Pretokenized)
+    }
+
+    fn favourite(&self, topic: usize) -> usize {
+        topic * self.words / self.topics
+    }
+
+    fn document(&self, random: &mut Xoshiro256PlusPlus) -> String {
+        const ALPHA_SUM: f64 = 2.0;
+        let Ok(gamma) = Gamma::new(ALPHA_SUM / self.topics as f64, 1.0) else {
+            return String::new();
+        };
+        let mut total = 0.0;
+        let mut add_share = |_| {
+            total += random.sample(gamma);
+            total
+        };
+        let running_shares: Vec<f64> = (0..self.topics).map(&mut add_share).collect();
+
+        let tokens = random.random_range(self.mean_tokens / 2..=self.mean_tokens * 3 / 2);
+        let words = (0..tokens).map(|_| {
+            let point = random.random::<f64>() * total;
+            let topic = running_shares.partition_point(|&sum| sum < point);
+            let rank = libm::pow(self.words as f64 + 1.0, random.random()) as usize - 1;
+            format!("w{} ", (self.favourite(topic) + rank) % self.words)
+        });
+        words.collect()
+    }
+}

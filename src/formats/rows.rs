@@ -1,0 +1,207 @@
+//! Rows of results as an aligned table, CSV or JSON Lines.
+
+use std::collections::HashSet;
+use std::io::{self, Write};
+
+use serde::{Serialize, Serializer};
+use unicode_width::UnicodeWidthStr;
+
+use super::escape::{inert, printable, write_json};
+use crate::{Error, Result};
+
+/// A table is aligned this many cells at a time, so that a long one is never held whole.
+const CELLS_ALIGNED_TOGETHER: usize = 1 << 20;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum RowFormat {
+    /// For reading, with numbers rounded.
+    Table,
+    Delimited(u8),
+    JsonLines,
+}
+
+#[derive(Debug, Clone, Copy, Serialize)]
+#[serde(untagged)]
+pub enum Cell<'a> {
+    Text(&'a str),
+    Count(u64),
+    Number(f64),
+    Flag(bool),
+    /// An array in JSON; elsewhere one cell, joined by spaces.
+    Words(&'a [&'a str]),
+    /// An array in JSON; elsewhere one cell, joined by spaces.
+    Numbers(&'a [f64]),
+    /// An array in JSON; elsewhere a column for each value, named by [`RowWriter::vector_names`].
+    Vector(&'a [f32]),
+}
+
+pub struct RowWriter<'a> {
+    out: &'a mut dyn Write,
+    destination: &'a str,
+    format: RowFormat,
+    names: Vec<String>,
+    vector_prefix: &'a str,
+    has_started: bool,
+    /// Table rows that wait for their widths, and whether each column holds numbers.
+    waiting: Vec<Vec<String>>,
+    columns: Vec<(usize, bool)>,
+}
+
+impl<'a> RowWriter<'a> {
+    /// `destination` is what errors call `out`.
+    pub fn new(
+        out: &'a mut dyn Write,
+        destination: &'a str,
+        format: RowFormat,
+        names: &[&str],
+    ) -> Self {
+        Self {
+            out,
+            destination,
+            format,
+            names: names.iter().map(|&name| name.to_owned()).collect(),
+            vector_prefix: "",
+            has_started: false,
+            waiting: Vec::new(),
+            columns: Vec::new(),
+        }
+    }
+
+    /// Names a vector's columns `{prefix}0`, `{prefix}1` and so on.
+    pub fn vector_names(mut self, prefix: &'a str) -> Self {
+        self.vector_prefix = prefix;
+        self
+    }
+
+    pub fn write(&mut self, cells: &[Cell]) -> Result<()> {
+        let written = self.try_write(cells);
+        written.map_err(|cause| Error::write(self.destination, cause))
+    }
+
+    pub fn finish(mut self) -> Result<()> {
+        let written = self.write_waiting().and_then(|()| self.out.flush());
+        written.map_err(|cause| Error::write(self.destination, cause))
+    }
+
+    fn try_write(&mut self, cells: &[Cell]) -> io::Result<()> {
+        if !std::mem::replace(&mut self.has_started, true) {
+            self.start(cells)?;
+        }
+        if self.format == RowFormat::JsonLines {
+            write_json(self.out, &Object(&self.names, cells))?;
+            return writeln!(self.out);
+        }
+        let mut row = Vec::with_capacity(self.columns.len());
+        cells.iter().for_each(|cell| self.spell(cell, &mut row));
+        self.write_flat(row)
+    }
+
+    /// Settles the names, now that the first row shows how long a vector is.
+    fn start(&mut self, cells: &[Cell]) -> io::Result<()> {
+        let mut flat = Vec::new();
+        for (name, cell) in self.names.iter().zip(cells) {
+            let is_vector = matches!(cell, Cell::Vector(_));
+            let is_number = is_vector || matches!(cell, Cell::Count(_) | Cell::Number(_));
+            match cell {
+                Cell::Vector(values) if self.format != RowFormat::JsonLines => {
+                    let numbered = (0..values.len()).map(|k| format!("{}{k}", self.vector_prefix));
+                    flat.extend(numbered.map(|name| (name, true)));
+                }
+                _ => flat.push((name.clone(), is_vector)),
+            }
+            self.columns.resize(flat.len(), (0, is_number));
+        }
+        // A user's column must not hide one of ours, which come first or are the vector.
+        let vector_names = flat.iter().filter(|(_, is_vector)| *is_vector);
+        let mut taken: HashSet<String> = vector_names.map(|(name, _)| name.clone()).collect();
+        for (name, is_vector) in &mut flat {
+            while !*is_vector && !taken.insert(name.clone()) {
+                name.push_str("_original");
+            }
+        }
+        self.names = flat.into_iter().map(|(name, _)| name).collect();
+        if self.format == RowFormat::JsonLines {
+            return Ok(());
+        }
+        let header = self.names.iter().map(|name| self.safe(name)).collect();
+        self.write_flat(header)
+    }
+
+    fn safe(&self, text: &str) -> String {
+        match self.format {
+            RowFormat::Table => printable(text).into_owned(),
+            _ => inert(text).into_owned(),
+        }
+    }
+
+    fn spell(&self, cell: &Cell, row: &mut Vec<String>) {
+        let number = |value: &dyn std::fmt::Display| match self.format {
+            RowFormat::Table => format!("{value:.4}"),
+            _ => value.to_string(),
+        };
+        match *cell {
+            Cell::Text(text) => row.push(self.safe(text)),
+            Cell::Count(count) => row.push(count.to_string()),
+            Cell::Number(value) => row.push(number(&value)),
+            Cell::Flag(flag) => row.push(flag.to_string()),
+            Cell::Words(words) => row.push(self.safe(&words.join(" "))),
+            Cell::Numbers(values) => {
+                let values: Vec<String> = values.iter().map(|value| number(value)).collect();
+                row.push(self.safe(&values.join(" ")));
+            }
+            Cell::Vector(values) => row.extend(values.iter().map(|value| number(value))),
+        }
+    }
+
+    fn write_flat(&mut self, row: Vec<String>) -> io::Result<()> {
+        if let RowFormat::Delimited(delimiter) = self.format {
+            return self.write_delimited(&row, delimiter);
+        }
+        self.waiting.push(row);
+        if self.waiting.len() * self.columns.len() >= CELLS_ALIGNED_TOGETHER {
+            self.write_waiting()?;
+        }
+        Ok(())
+    }
+
+    fn write_delimited(&mut self, row: &[String], delimiter: u8) -> io::Result<()> {
+        let mut line = csv::WriterBuilder::new()
+            .delimiter(delimiter)
+            .from_writer(Vec::new());
+        line.write_record(row)?;
+        let line = line.into_inner().map_err(|error| error.into_error())?;
+        self.out.write_all(&line)
+    }
+
+    fn write_waiting(&mut self) -> io::Result<()> {
+        /// One long cell should not push every row's other columns out of sight.
+        const WIDEST_PADDING: usize = 80;
+        for row in &self.waiting {
+            for ((width, _), cell) in self.columns.iter_mut().zip(row) {
+                *width = cell.width().min(WIDEST_PADDING).max(*width);
+            }
+        }
+        for row in self.waiting.drain(..) {
+            let mut line = String::new();
+            for (cell, &(width, is_number)) in row.iter().zip(&self.columns) {
+                let padding = " ".repeat(width.saturating_sub(cell.width()));
+                let parts = if is_number {
+                    [&padding, cell]
+                } else {
+                    [cell, &padding]
+                };
+                line.extend([parts[0], parts[1], "  "]);
+            }
+            writeln!(self.out, "{}", line.trim_end())?;
+        }
+        Ok(())
+    }
+}
+
+struct Object<'a>(&'a [String], &'a [Cell<'a>]);
+
+impl Serialize for Object<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
+        serializer.collect_map(self.0.iter().zip(self.1))
+    }
+}

@@ -1,0 +1,150 @@
+//! `--where`: choosing documents by their columns.
+
+use std::collections::BTreeSet;
+use std::fmt::Display;
+use std::str::FromStr;
+
+use super::{find_column, missing_column};
+use crate::{Error, Observer, Result};
+
+/// Holds for a document whose cell in `column` is one of `values`. The column may be `id`.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Condition {
+    pub column: String,
+    pub values: Vec<String>,
+}
+
+impl FromStr for Condition {
+    type Err = Error;
+
+    /// Parses `COLUMN=A,B`. A value that holds a comma goes in double quotation marks.
+    fn from_str(text: &str) -> Result<Self> {
+        let malformed = || Error::Setting("write it as COLUMN=VALUE or COLUMN=A,B".to_owned());
+        let (column, values) = text.split_once('=').ok_or_else(malformed)?;
+        let mut parser = csv::ReaderBuilder::new();
+        let mut parser = parser.has_headers(false).from_reader(values.as_bytes());
+        let values = match parser.records().next() {
+            Some(row) => {
+                let row = row.map_err(|_| malformed())?;
+                row.iter().map(|value| value.trim().to_owned()).collect()
+            }
+            None => vec![String::new()],
+        };
+        let column = column.trim().to_owned();
+        Ok(Self { column, values })
+    }
+}
+
+/// Applies conditions to documents in turn, and remembers enough to explain a poor result.
+pub(crate) struct Selection<'a> {
+    tallies: Vec<Tally<'a>>,
+    /// The name that the user knows the `label` column by.
+    label_column: Option<&'a str>,
+    id_column: Option<&'a str>,
+    seen: usize,
+    kept: usize,
+}
+
+struct Tally<'a> {
+    condition: &'a Condition,
+    matched: Vec<bool>,
+    examples: BTreeSet<String>,
+}
+
+impl<'a> Selection<'a> {
+    pub fn new(options: &'a super::ReadOptions) -> Self {
+        let tallies = options.conditions.iter().map(|condition| Tally {
+            condition,
+            matched: vec![false; condition.values.len()],
+            examples: BTreeSet::new(),
+        });
+        Self {
+            tallies: tallies.collect(),
+            label_column: options.label_column.as_deref(),
+            id_column: options.id_column.as_deref(),
+            seen: 0,
+            kept: 0,
+        }
+    }
+
+    /// `cell` gives the document's value in the column at a place in `columns`.
+    pub fn keeps<'c>(
+        &mut self,
+        id: &'c str,
+        columns: &[String],
+        cell: impl Fn(usize) -> &'c str,
+    ) -> bool {
+        const MOST_EXAMPLES: usize = 20;
+        let mut keep = true;
+        for index in 0..self.tallies.len() {
+            let value = match self.locate(self.tallies[index].condition, columns) {
+                Some(Place::Id) => id.trim(),
+                Some(Place::Cell(column)) => cell(column).trim(),
+                None => "",
+            };
+            let tally = &mut self.tallies[index];
+            let found = tally.condition.values.iter().position(|v| v == value);
+            found.inspect(|&found| tally.matched[found] = true);
+            if tally.examples.len() < MOST_EXAMPLES {
+                tally.examples.insert(format!("`{value:.40}`"));
+            }
+            keep &= found.is_some();
+        }
+        self.seen += 1;
+        self.kept += usize::from(keep);
+        keep
+    }
+
+    /// Fails if no document is left, and warns of a value that none has.
+    pub fn finish(
+        &self,
+        name: impl Display,
+        columns: &[String],
+        observer: &dyn Observer,
+    ) -> Result<()> {
+        if self.seen == 0 {
+            return Err(Error::input(name, "there are no documents"));
+        }
+        for tally in &self.tallies {
+            let Condition { column, values } = tally.condition;
+            if self.locate(tally.condition, columns).is_none() {
+                let names = [&["id".to_owned()], columns].concat();
+                let problem = missing_column(column, &names, "--where");
+                return Err(Error::input(name, problem));
+            }
+            let absent = values.iter().zip(&tally.matched).find(|(_, met)| !**met);
+            if let Some((value, _)) = absent {
+                let examples = Vec::from_iter(tally.examples.iter().cloned()).join(", ");
+                let problem = format!(
+                    "--where: no document has {column} `{value}`\n  Its values include {examples}."
+                );
+                if self.kept == 0 {
+                    return Err(Error::input(name, problem));
+                }
+                observer.warn(&problem)?;
+            }
+        }
+        if self.kept == 0 {
+            return Err(Error::input(name, "no document meets every --where"));
+        }
+        Ok(())
+    }
+
+    fn locate(&self, condition: &Condition, columns: &[String]) -> Option<Place> {
+        let is = |name: Option<&str>| {
+            name.is_some_and(|n| find_column(&[n], &condition.column).is_some())
+        };
+        let column = if is(self.label_column) {
+            "label"
+        } else {
+            &condition.column
+        };
+        let cell = find_column(columns, column).map(Place::Cell);
+        cell.or((is(Some("id")) || is(self.id_column)).then_some(Place::Id))
+    }
+}
+
+enum Place {
+    Id,
+    Cell(usize),
+}

@@ -1,0 +1,63 @@
+//! Text with a document a line.
+
+use std::io::BufRead;
+
+use super::stream::{TextStream, invalid_text, read_error};
+use super::{Reader, Record};
+use crate::Result;
+
+pub(super) struct Lines {
+    pub name: String,
+    /// Of the line last returned, from 1.
+    pub number: u64,
+    ending: u8,
+    text: Box<dyn BufRead + Send>,
+}
+
+impl Lines {
+    pub fn new(stream: TextStream) -> Self {
+        Self {
+            name: stream.name.clone(),
+            number: 0,
+            ending: stream.line_ending(),
+            text: Box::new(stream.into_reader()),
+        }
+    }
+
+    pub fn next_line(&mut self) -> Result<Option<String>> {
+        let mut line = Vec::new();
+        let read = self.text.read_until(self.ending, &mut line);
+        if read.map_err(|cause| read_error(&self.name, cause))? == 0 {
+            return Ok(None);
+        }
+        self.number += 1;
+        while let Some(b'\n' | b'\r') = line.last() {
+            line.pop();
+        }
+        let mut line =
+            String::from_utf8(line).map_err(|_| invalid_text(&self.name, self.number))?;
+        // Files joined with `cat` keep their byte order marks.
+        if line.starts_with('\u{feff}') {
+            line.remove(0);
+        }
+        Ok(Some(line))
+    }
+}
+
+pub(super) struct LineReader(Lines);
+
+impl LineReader {
+    pub fn new(stream: TextStream) -> Self {
+        Self(Lines::new(stream))
+    }
+}
+
+impl Reader for LineReader {
+    fn next_record(&mut self) -> Result<Option<Record>> {
+        Ok(self.0.next_line()?.map(|text| Record {
+            id: self.0.number.to_string(),
+            text,
+            cells: Vec::new(),
+        }))
+    }
+}

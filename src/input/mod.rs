@@ -1,0 +1,170 @@
+//! Files to documents: text with a document a line, folders, CSV, TSV and JSON Lines.
+//!
+//! Every reader yields one [`Record`] for each document of its input, in order, empty ones
+//! included. docs/input.md gives the rules.
+
+mod columns;
+mod filter;
+mod folder;
+mod json_lines;
+mod lines;
+mod quotes;
+mod stream;
+mod table;
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+pub(crate) use columns::{find_column, missing_column};
+pub use encoding_rs::Encoding;
+pub use filter::Condition;
+pub(crate) use filter::Selection;
+pub use folder::is_document_in_folder;
+use stream::TextStream;
+
+use crate::{Error, Result};
+
+/// Where raw documents come from.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Source {
+    /// A file or a folder.
+    Path(PathBuf),
+    Stdin,
+}
+
+impl<P: AsRef<Path>> From<P> for Source {
+    /// `-` stands for standard input.
+    fn from(path: P) -> Self {
+        match path.as_ref() {
+            path if path == Path::new("-") => Self::Stdin,
+            path => Self::Path(path.to_owned()),
+        }
+    }
+}
+
+impl fmt::Display for Source {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Path(path) => path.display().fmt(f),
+            Self::Stdin => f.write_str("standard input"),
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum Format {
+    /// A document a line
+    Text,
+    Csv,
+    Tsv,
+    /// A JSON object a line
+    Jsonl,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct ReadOptions {
+    /// Taken from the file's extension, else from its first line, when unset.
+    pub format: Option<Format>,
+    /// UTF-8, or what a byte order mark says, when unset.
+    pub encoding: Option<&'static Encoding>,
+    /// `text` when unset.
+    pub text_column: Option<String>,
+    /// `id`, if there is one, when unset.
+    pub id_column: Option<String>,
+    /// `label`, if there is one, when unset.
+    pub label_column: Option<String>,
+    /// A document is kept if it meets all of these.
+    pub conditions: Vec<Condition>,
+}
+
+/// One document as it was read.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub(crate) struct Record {
+    pub id: String,
+    pub text: String,
+    /// In the order of [`Reader::columns`]. Columns past the end are empty.
+    pub cells: Vec<String>,
+}
+
+pub(crate) trait Reader: Send {
+    fn next_record(&mut self) -> Result<Option<Record>>;
+
+    /// The columns seen so far, without the text and the id. Later records may add more.
+    fn columns(&self) -> &[String] {
+        &[]
+    }
+
+    /// What the user should know about the input, once it has all been read.
+    fn warnings(&self) -> Vec<String> {
+        Vec::new()
+    }
+}
+
+pub(crate) fn open(source: &Source, options: &ReadOptions) -> Result<Box<dyn Reader>> {
+    let no_columns = |what: &str| {
+        let named = [
+            &options.text_column,
+            &options.id_column,
+            &options.label_column,
+        ];
+        match named.into_iter().flatten().next() {
+            Some(column) => Err(Error::input(
+                source,
+                format_args!("there is no column `{column}`, since this is {what}"),
+            )),
+            None => Ok(()),
+        }
+    };
+    if let Source::Path(path) = source
+        && path.is_dir()
+    {
+        no_columns("a folder with a document a file")?;
+        return Ok(Box::new(folder::FolderReader::new(path, options)));
+    }
+    let stream = TextStream::open(source, options.encoding)?;
+    stream.refuse_binary()?;
+    let named_format = match source {
+        Source::Path(path) => format_by_extension(path),
+        Source::Stdin => None,
+    };
+    let format = options.format.or(named_format);
+    let format = format.unwrap_or_else(|| format_by_content(stream.head(), options));
+    Ok(match format {
+        Format::Text => {
+            no_columns("read as a document a line (see --input-format)")?;
+            Box::new(lines::LineReader::new(stream))
+        }
+        Format::Csv => Box::new(table::TableReader::new(stream, b',', options)?),
+        Format::Tsv => Box::new(table::TableReader::new(stream, b'\t', options)?),
+        Format::Jsonl => Box::new(json_lines::JsonLinesReader::new(stream, options)),
+    })
+}
+
+/// The lines of a small text file, such as a stop list, decoded as documents are.
+pub fn read_lines(path: &Path, encoding: Option<&'static Encoding>) -> Result<Vec<String>> {
+    let stream = TextStream::open(&Source::Path(path.to_owned()), encoding)?;
+    stream.refuse_binary()?;
+    let mut lines = lines::Lines::new(stream);
+    std::iter::from_fn(|| lines.next_line().transpose()).collect()
+}
+
+fn format_by_extension(path: &Path) -> Option<Format> {
+    let name = path.file_name()?.to_string_lossy().to_lowercase();
+    match name.trim_end_matches(".gz").rsplit_once('.')?.1 {
+        "csv" => Some(Format::Csv),
+        "tsv" | "tab" => Some(Format::Tsv),
+        "jsonl" | "ndjson" | "json" => Some(Format::Jsonl),
+        _ => None,
+    }
+}
+
+/// Keeps a table that is piped in, or saved as `.txt`, from being taken for prose.
+fn format_by_content(head: &[u8], options: &ReadOptions) -> Format {
+    if json_lines::starts_like_json(head) {
+        Format::Jsonl
+    } else if options.text_column.is_some() || table::starts_with_header(head, options) {
+        Format::Csv
+    } else {
+        Format::Text
+    }
+}

@@ -1,0 +1,42 @@
+//! Latent semantic models of text, on any GPU or fast on a CPU.
+//!
+//! Files become a [`Corpus`]. A [`Vocabulary`] maps its words to a model's. Training yields a
+//! model, which turns documents into vectors. The seed decides the result; threads and engines
+//! do not.
+//!
+//! ```
+//! use semlat::input::ReadOptions;
+//! use semlat::models::lda::{LdaParams, Ranking};
+//! use semlat::{Corpus, Engine, Silent, Tokenizer, Vocabulary};
+//!
+//! let corpus = Corpus::load("examples/sample.csv", &ReadOptions::default(), Tokenizer::Unicode, &Silent)?;
+//! let vocabulary = Vocabulary::build(&corpus, &Default::default())?;
+//! let params = LdaParams { topics: Some(5), ..Default::default() };
+//! let model = params.fit(&corpus, &vocabulary, &Engine::default(), &Silent)?;
+//!
+//! for topic in model.topics(Ranking::Probability, 8) {
+//!     println!("{}: {}", topic.number, topic.words.join(" "));
+//! }
+//! let rows = model.transform(&corpus, &Engine::default(), &Silent)?;
+//! assert_eq!(rows.shares.dim(), (corpus.document_count(), 5));
+//! # Ok::<(), semlat::Error>(())
+//! ```
+//!
+//! The library never prints or exits. Long work reports to an [`Observer`], which can cancel it.
+
+pub mod compute;
+pub mod corpus;
+pub mod diagnostics;
+mod error;
+pub mod formats;
+pub mod input;
+pub mod models;
+mod observer;
+pub mod store;
+pub mod text;
+
+pub use compute::Engine;
+pub use corpus::{Corpus, Vocabulary};
+pub use error::{Error, Result};
+pub use observer::{Event, Observer, Silent};
+pub use text::Tokenizer;

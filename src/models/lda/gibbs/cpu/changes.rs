@@ -1,0 +1,114 @@
+//! The changes that wait for a slice to end, sorted by the thread that will apply them.
+
+use std::ops::Range;
+
+/// A token of `word` has moved between two slots.
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Change {
+    pub word: u32,
+    pub from: u16,
+    pub to: u16,
+}
+
+/// Cuts the vocabulary into runs of words with about equally many tokens.
+pub(super) struct WordRanges {
+    ranges: Vec<Range<usize>>,
+    range_of_word: Vec<u8>,
+}
+
+impl WordRanges {
+    pub fn new(word_totals: &[usize], threads: usize) -> Self {
+        // Rare words miss the cache more, so spare ranges let a quick thread help a slow one.
+        let count = if threads == 1 {
+            1
+        } else {
+            (threads * RANGES_PER_THREAD).min(256)
+        };
+        let tokens: usize = word_totals.iter().sum();
+        let mut before = 0;
+        let range_of_word: Vec<u8> = word_totals
+            .iter()
+            .map(|total| {
+                before += total;
+                ((before - total) * count / (tokens + 1)) as u8
+            })
+            .collect();
+        let start = |range| range_of_word.partition_point(|&r| usize::from(r) < range);
+        Self {
+            ranges: (0..count).map(|r| start(r)..start(r + 1)).collect(),
+            range_of_word,
+        }
+    }
+
+    pub fn all(&self) -> &[Range<usize>] {
+        &self.ranges
+    }
+}
+
+const RANGES_PER_THREAD: usize = 2;
+
+/// One thread's changes in one slice.
+pub(super) struct ChangeLog {
+    /// Longer than `len`, so that a kernel can write every draw and keep only the changes.
+    entries: Vec<Change>,
+    len: usize,
+    by_range: Vec<Vec<Change>>,
+    slot_gains: Vec<i32>,
+}
+
+impl ChangeLog {
+    pub fn new(ranges: &WordRanges, slots: usize) -> Self {
+        Self {
+            entries: Vec::new(),
+            len: 0,
+            by_range: vec![Vec::new(); ranges.ranges.len()],
+            slot_gains: vec![0; slots],
+        }
+    }
+
+    /// Room for `draws` more. [`keep`](Self::keep) then says how many were written.
+    #[inline(always)]
+    pub fn room(&mut self, draws: usize) -> &mut [Change] {
+        if self.entries.len() < self.len + draws {
+            self.entries.resize(self.len + draws, Change::default());
+        }
+        &mut self.entries[self.len..]
+    }
+
+    #[inline(always)]
+    pub fn keep(&mut self, changes: usize) {
+        self.len += changes;
+    }
+
+    /// Closes the slice: its changes replace those of the last one.
+    pub fn sort(&mut self, ranges: &WordRanges) {
+        self.by_range.iter_mut().for_each(Vec::clear);
+        self.slot_gains.fill(0);
+        for &change in &self.entries[..std::mem::take(&mut self.len)] {
+            self.slot_gains[usize::from(change.from)] -= 1;
+            self.slot_gains[usize::from(change.to)] += 1;
+            let range = ranges.range_of_word[change.word as usize];
+            self.by_range[usize::from(range)].push(change);
+        }
+    }
+
+    pub fn in_range(&self, range: usize) -> &[Change] {
+        &self.by_range[range]
+    }
+
+    pub fn add_to_totals(&self, slot_totals: &mut [i32]) {
+        for (total, gain) in slot_totals.iter_mut().zip(&self.slot_gains) {
+            *total += gain;
+        }
+    }
+}
+
+/// Cuts `values` into consecutive parts of the given lengths.
+pub(super) fn split_mut<T>(
+    mut values: &mut [T],
+    lengths: impl Iterator<Item = usize>,
+) -> Vec<&mut [T]> {
+    lengths
+        .filter_map(|len| values.split_off_mut(..len))
+        .collect()
+}

@@ -1,0 +1,179 @@
+//! The tuned sampler. Threads take pieces from a queue and note their changes; then each applies
+//! those of one range of words, so no count has two writers.
+
+mod changes;
+mod dense;
+mod sparse;
+mod word_lists;
+
+use std::ops::Range;
+use std::sync::atomic::{AtomicU16, AtomicUsize, Ordering::Relaxed};
+
+use rayon::prelude::*;
+
+use super::schedule::Piece;
+use super::weights::{Smoothing, TopicTerms};
+use super::{Chain, Sampler};
+use crate::Result;
+use crate::compute::SimdLevel;
+use crate::compute::random::Stream;
+use crate::models::lda::{Priors, WordTopics};
+use changes::{Change, ChangeLog, WordRanges};
+
+/// Less than this is not worth waking a thread for.
+const LEAST_TOKENS_PER_THREAD: usize = 1024;
+
+pub(super) fn sampler<'a>(chain: &'a Chain<'a>, simd: SimdLevel) -> Box<dyn Sampler + 'a> {
+    if chain.is_sparse() {
+        Box::new(CpuSampler::<word_lists::WordLists>::new(chain, simd))
+    } else {
+        Box::new(CpuSampler::<dense::DenseTable>::new(chain, simd))
+    }
+}
+
+/// Word-topic counts, with the kernel that draws from them.
+///
+/// A table may keep topics in an order of its own. Their places in it are called slots.
+trait Table: Send + Sync {
+    /// What one thread needs to sample.
+    type Scratch: Send + Sync;
+
+    /// Counts the chain's first assignments.
+    fn new(chain: &Chain, word_totals: &[usize]) -> Self;
+    fn scratch(&self) -> Self::Scratch;
+    fn slots(&self) -> usize;
+    fn slot(&self, topic: usize) -> usize;
+
+    /// Samples pieces until the slice has none left.
+    fn sample(&self, slice: &Slice, scratch: &mut Self::Scratch, log: &mut ChangeLog);
+
+    /// Applies, in parallel, what `changes` gives for each of `ranges`.
+    fn apply<'c, I: Iterator<Item = &'c [Change]>>(
+        &mut self,
+        simd: SimdLevel,
+        ranges: &[Range<usize>],
+        changes: impl Fn(usize) -> I + Sync,
+    );
+
+    fn word_topics(&self) -> WordTopics;
+}
+
+/// What the threads share while they sample one slice.
+struct Slice<'a> {
+    simd: SimdLevel,
+    stream: Stream,
+    smoothing: Smoothing,
+    /// By slot. Slots without a topic are zero, so they are never drawn.
+    terms: &'a [TopicTerms],
+    words: &'a [u32],
+    /// A document belongs to one thread at a time; atomics only let the threads share the array.
+    slots: &'a [AtomicU16],
+    pieces: &'a [Piece],
+    taken: Padded<AtomicUsize>,
+}
+
+/// Keeps a value that threads write away from the cache lines that they only read.
+#[repr(align(128))]
+struct Padded<T>(T);
+
+impl Slice<'_> {
+    /// The pieces that fall to one thread.
+    fn share(&self) -> impl Iterator<Item = Piece> {
+        const PIECES_AT_ONCE: usize = 4;
+        let at_once =
+            (self.pieces.len() / (16 * rayon::current_num_threads())).clamp(1, PIECES_AT_ONCE);
+        let take = move || {
+            self.pieces
+                .chunks(at_once)
+                .nth(self.taken.0.fetch_add(1, Relaxed))
+        };
+        std::iter::from_fn(take).flatten().copied()
+    }
+}
+
+struct CpuSampler<'a, T: Table> {
+    chain: &'a Chain<'a>,
+    simd: SimdLevel,
+    table: T,
+    slots: Vec<AtomicU16>,
+    slot_totals: Vec<i32>,
+    ranges: WordRanges,
+    workers: Vec<Padded<(T::Scratch, ChangeLog)>>,
+}
+
+impl<'a, T: Table> CpuSampler<'a, T> {
+    fn new(chain: &'a Chain<'a>, simd: SimdLevel) -> Self {
+        let word_totals = chain.bags.word_totals();
+        let table = T::new(chain, &word_totals);
+        let slot_of: Vec<usize> = (0..chain.topics).map(|topic| table.slot(topic)).collect();
+        let mut slot_totals = vec![0; table.slots()];
+        let slots = chain.first_assignments().map(|topic| {
+            let slot = slot_of[usize::from(topic)];
+            slot_totals[slot] += 1;
+            AtomicU16::new(slot as u16)
+        });
+        let slots = slots.collect();
+
+        let slice_tokens = chain.bags.words.len() / chain.schedule.slices.len();
+        let threads =
+            (slice_tokens / LEAST_TOKENS_PER_THREAD).clamp(1, rayon::current_num_threads());
+        let ranges = WordRanges::new(&word_totals, threads);
+        let worker = |_| Padded((table.scratch(), ChangeLog::new(&ranges, table.slots())));
+        Self {
+            chain,
+            simd,
+            workers: (0..threads).map(worker).collect(),
+            table,
+            slots,
+            slot_totals,
+            ranges,
+        }
+    }
+}
+
+impl<T: Table> Sampler for CpuSampler<'_, T> {
+    fn sweep(&mut self, stream: Stream, priors: &Priors) -> Result<()> {
+        let smoothing = Smoothing::new(priors, self.chain.bags.vocabulary_size);
+        let mut terms = vec![TopicTerms::default(); self.table.slots()];
+        for pieces in &self.chain.schedule.slices {
+            for (topic, &alpha) in priors.alpha.iter().enumerate() {
+                let slot = self.table.slot(topic);
+                terms[slot] = smoothing.terms(alpha, self.slot_totals[slot]);
+            }
+            let slice = Slice {
+                simd: self.simd,
+                stream,
+                smoothing,
+                terms: &terms,
+                words: &self.chain.bags.words,
+                slots: &self.slots,
+                pieces,
+                taken: Padded(AtomicUsize::new(0)),
+            };
+            let workers = self.workers.par_iter_mut().with_max_len(1);
+            workers.for_each(|Padded((scratch, log))| {
+                self.table.sample(&slice, scratch, log);
+                log.sort(&self.ranges);
+            });
+
+            let logs = || self.workers.iter().map(|Padded((_, log))| log);
+            logs().for_each(|log| log.add_to_totals(&mut self.slot_totals));
+            let changes = |range| logs().map(move |log| log.in_range(range));
+            self.table.apply(self.simd, self.ranges.all(), changes);
+        }
+        Ok(())
+    }
+
+    fn assignments(&self) -> Result<Vec<u16>> {
+        let mut topic_in = vec![0; self.table.slots()];
+        (0..self.chain.topics).for_each(|topic| topic_in[self.table.slot(topic)] = topic as u16);
+        let slots = self.slots.par_iter().with_min_len(1 << 16);
+        Ok(slots
+            .map(|slot| topic_in[usize::from(slot.load(Relaxed))])
+            .collect())
+    }
+
+    fn word_topics(&self) -> Result<WordTopics> {
+        Ok(self.table.word_topics())
+    }
+}

@@ -1,0 +1,212 @@
+//! Word-topic counts for many topics: for each word, a list of the topics that it occurs in.
+//!
+//! A list has room for as many topics as the word has tokens, so memory never grows past six bytes
+//! a token, however many topics there are.
+
+use std::ops::Range;
+
+use fearless_simd::{dispatch, prelude::*, u16x32};
+use rayon::prelude::*;
+
+use super::changes::{Change, ChangeLog, split_mut};
+use super::{Slice, Table, sparse};
+use crate::compute::SimdLevel;
+use crate::compute::simd::prefetch;
+use crate::models::lda::WordTopics;
+use crate::models::lda::gibbs::Chain;
+
+/// Kernels read whole vectors, which may reach this far past a list's end.
+const OVERHANG: usize = 32;
+
+pub(super) struct WordLists {
+    pub topic_count: usize,
+    /// One for each word, and a last one that marks the end.
+    pub heads: Vec<Head>,
+    /// Rising within a list.
+    pub topics: Vec<u16>,
+    pub counts: Vec<i32>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Head {
+    pub start: u32,
+    pub len: u32,
+}
+
+impl Table for WordLists {
+    type Scratch = sparse::Document;
+
+    fn new(chain: &Chain, word_totals: &[usize]) -> Self {
+        let mut by_word = vec![0u16; chain.bags.words.len()];
+        let mut of_word = split_mut(&mut by_word, word_totals.iter().copied());
+        let mut filled = vec![0; word_totals.len()];
+        for (&word, topic) in chain.bags.words.iter().zip(chain.first_assignments()) {
+            of_word[word as usize][filled[word as usize]] = topic;
+            filled[word as usize] += 1;
+        }
+        of_word
+            .par_iter_mut()
+            .for_each(|topics| topics.sort_unstable());
+
+        let (mut heads, mut topics, mut counts) = (Vec::new(), Vec::new(), Vec::new());
+        for tokens in of_word.iter().map(|tokens| &**tokens).chain([&[][..]]) {
+            let start = topics.len();
+            for run in tokens.chunk_by(u16::eq) {
+                topics.push(run[0]);
+                counts.push(run.len() as i32);
+            }
+            heads.push(Head {
+                start: start as u32,
+                len: (topics.len() - start) as u32,
+            });
+            topics.resize(start + tokens.len().min(chain.topics), 0);
+            counts.resize(topics.len(), 0);
+        }
+        topics.extend([0; OVERHANG]);
+        counts.extend([0; OVERHANG]);
+        Self {
+            topic_count: chain.topics,
+            heads,
+            topics,
+            counts,
+        }
+    }
+
+    fn scratch(&self) -> Self::Scratch {
+        sparse::Document::new(self.topic_count)
+    }
+
+    fn slots(&self) -> usize {
+        self.topic_count
+    }
+
+    fn slot(&self, topic: usize) -> usize {
+        topic
+    }
+
+    fn sample(&self, slice: &Slice, document: &mut Self::Scratch, log: &mut ChangeLog) {
+        dispatch!(slice.simd.level, simd => document.run(simd, self, slice, log));
+    }
+
+    fn apply<'c, I: Iterator<Item = &'c [Change]>>(
+        &mut self,
+        level: SimdLevel,
+        ranges: &[Range<usize>],
+        changes: impl Fn(usize) -> I + Sync,
+    ) {
+        let start = |word: usize| self.heads[word].start as usize;
+        let entries: Vec<Range<usize>> = ranges
+            .iter()
+            .map(|r| start(r.start)..start(r.end))
+            .collect();
+        let heads = split_mut(&mut self.heads, ranges.iter().map(Range::len));
+        let topics = split_mut(&mut self.topics, entries.iter().map(Range::len));
+        let counts = split_mut(&mut self.counts, entries.iter().map(Range::len));
+        let parts = (heads, topics, counts)
+            .into_par_iter()
+            .with_max_len(1)
+            .enumerate();
+        parts.for_each(|(range, (heads, topics, counts))| {
+            let mut part = Part {
+                first_word: ranges[range].start,
+                first_entry: entries[range].start,
+                heads,
+                topics,
+                counts,
+            };
+            for changes in changes(range) {
+                dispatch!(level.level, simd => part.apply(simd, changes));
+            }
+        });
+    }
+
+    fn word_topics(&self) -> WordTopics {
+        let mut table = WordTopics::new();
+        for head in &self.heads[..self.heads.len() - 1] {
+            let list = head.start as usize..(head.start + head.len) as usize;
+            table.push_word(list.map(|at| (usize::from(self.topics[at]), self.counts[at] as u32)));
+        }
+        table
+    }
+}
+
+/// The lists of one range of words.
+struct Part<'a> {
+    first_word: usize,
+    first_entry: usize,
+    heads: &'a mut [Head],
+    topics: &'a mut [u16],
+    counts: &'a mut [i32],
+}
+
+impl Part<'_> {
+    #[inline(always)]
+    fn apply<S: Simd>(&mut self, simd: S, changes: &[Change]) {
+        const CHANGES_AHEAD: usize = 8;
+        for (index, change) in changes.iter().enumerate() {
+            if let Some(ahead) = changes.get(index + CHANGES_AHEAD) {
+                let start = self.heads[ahead.word as usize - self.first_word].start as usize;
+                prefetch(self.topics, start - self.first_entry);
+                prefetch(self.counts, start - self.first_entry);
+            }
+            let head = &mut self.heads[change.word as usize - self.first_word];
+            let start = head.start as usize - self.first_entry;
+            let (topics, counts) = (&mut self.topics[start..], &mut self.counts[start..]);
+            let len = head.len as usize;
+
+            let from = place(simd, topics, len, change.from);
+            let to = place(simd, topics, len, change.to);
+            let is_listed = to < len && topics[to] == change.to;
+            counts[from] -= 1;
+            let is_emptied = counts[from] == 0;
+            if is_listed {
+                counts[to] += 1;
+                if is_emptied {
+                    shift(topics, counts, from + 1..len, from);
+                    head.len -= 1;
+                }
+                continue;
+            }
+            let to = if !is_emptied {
+                head.len += 1;
+                shift(topics, counts, to..len, to + 1);
+                to
+            } else if to > from {
+                shift(topics, counts, from + 1..to, from);
+                to - 1
+            } else {
+                shift(topics, counts, to..from, to + 1);
+                to
+            };
+            (topics[to], counts[to]) = (change.to, 1);
+        }
+    }
+}
+
+#[inline(always)]
+fn shift(topics: &mut [u16], counts: &mut [i32], entries: Range<usize>, to: usize) {
+    topics.copy_within(entries.clone(), to);
+    counts.copy_within(entries, to);
+}
+
+/// How many of the first `len` topics are below `topic`.
+#[inline(always)]
+fn place<S: Simd>(simd: S, topics: &[u16], len: usize, topic: u16) -> usize {
+    const WIDTH: usize = 32;
+    let (mut start, mut left) = (0, len);
+    while left > WIDTH {
+        let half = left / 2;
+        start = std::hint::select_unpredictable(topics[start + half] < topic, start + half, start);
+        left -= half;
+    }
+    start
+        + match topics[start..].first_chunk::<WIDTH>() {
+            Some(window) => {
+                let below = u16x32::load_array_ref(simd, window)
+                    .simd_lt(topic)
+                    .to_bitmask();
+                (below & ((1 << left) - 1)).count_ones() as usize
+            }
+            None => topics[start..start + left].partition_point(|&listed| listed < topic),
+        }
+}

@@ -1,0 +1,199 @@
+//! The sampler as plainly as it can be written. Its draws define those of every engine.
+
+use super::schedule::Piece;
+use super::weights::{self, MOST_WEIGHTS_SCALED_ONCE, Smoothing, TopicTerms};
+use super::{Chain, Sampler};
+use crate::compute::random::{Stream, another, below};
+use crate::models::lda::{Priors, WordTopics};
+use crate::{Error, Result};
+
+pub(super) struct ReferenceSampler<'a> {
+    chain: &'a Chain<'a>,
+    assignments: Vec<u16>,
+    /// Words x topics.
+    word_topics: Vec<i32>,
+    topic_totals: Vec<i32>,
+}
+
+impl<'a> ReferenceSampler<'a> {
+    pub fn new(chain: &'a Chain<'a>) -> Result<Self> {
+        const MOST_CELLS: usize = 1 << 30;
+        let cells = chain.bags.vocabulary_size * chain.topics;
+        if cells > MOST_CELLS {
+            return Err(Error::Limit(format!(
+                "the reference engine takes at most {MOST_CELLS} words x topics; use --device cpu"
+            )));
+        }
+        let mut sampler = Self {
+            chain,
+            assignments: chain.first_assignments().collect(),
+            word_topics: vec![0; cells],
+            topic_totals: vec![0; chain.topics],
+        };
+        (0..chain.bags.words.len()).for_each(|position| sampler.count(position, 1));
+        Ok(sampler)
+    }
+
+    fn count(&mut self, position: usize, change: i32) {
+        let word = self.chain.bags.words[position] as usize;
+        let topic = usize::from(self.assignments[position]);
+        self.word_topics[word * self.chain.topics + topic] += change;
+        self.topic_totals[topic] += change;
+    }
+
+    /// The new topic of each of the piece's tokens.
+    fn sample(
+        &self,
+        piece: Piece,
+        stream: Stream,
+        smoothing: Smoothing,
+        terms: &[TopicTerms],
+    ) -> Vec<u16> {
+        let topics = self.chain.topics;
+        let mut in_document = vec![0; topics];
+        for &topic in &self.assignments[piece.document()] {
+            in_document[usize::from(topic)] += 1;
+        }
+        let draws = piece.tokens().map(|position| {
+            let word = self.chain.bags.words[position] as usize;
+            let own = usize::from(self.assignments[position]);
+            in_document[own] -= 1;
+            let token = Token {
+                own,
+                of_word: &self.word_topics[word * topics..][..topics],
+                others_in_document: &in_document,
+                document_len: piece.document().len(),
+                smoothing,
+                terms,
+            };
+            let random = stream.at(position as u32);
+            let topic = if self.chain.is_sparse() {
+                token.draw_sparse(random)
+            } else {
+                token.draw_dense(random)
+            };
+            in_document[topic] += 1;
+            topic as u16
+        });
+        draws.collect()
+    }
+}
+
+impl Sampler for ReferenceSampler<'_> {
+    fn sweep(&mut self, stream: Stream, priors: &Priors) -> Result<()> {
+        let smoothing = Smoothing::new(priors, self.chain.bags.vocabulary_size);
+        for slice in &self.chain.schedule.slices {
+            let terms = priors.alpha.iter().zip(&self.topic_totals);
+            let terms: Vec<_> = terms
+                .map(|(&alpha, &n)| smoothing.terms(alpha, n))
+                .collect();
+            let sample = |&piece: &Piece| {
+                piece
+                    .tokens()
+                    .zip(self.sample(piece, stream, smoothing, &terms))
+            };
+            let draws: Vec<(usize, u16)> = slice.iter().flat_map(sample).collect();
+            for (position, topic) in draws {
+                self.count(position, -1);
+                self.assignments[position] = topic;
+                self.count(position, 1);
+            }
+        }
+        Ok(())
+    }
+
+    fn assignments(&self) -> Result<Vec<u16>> {
+        Ok(self.assignments.clone())
+    }
+
+    fn word_topics(&self) -> Result<WordTopics> {
+        let mut table = WordTopics::new();
+        for row in self.word_topics.chunks(self.chain.topics) {
+            table.push_word(row.iter().map(|&count| count as u32).enumerate());
+        }
+        Ok(table)
+    }
+}
+
+/// All that one draw depends on.
+pub(super) struct Token<'a> {
+    /// The topic that it has now.
+    pub own: usize,
+    /// Frozen, so it includes this token.
+    pub of_word: &'a [i32],
+    pub others_in_document: &'a [i32],
+    pub document_len: usize,
+    pub smoothing: Smoothing,
+    pub terms: &'a [TopicTerms],
+}
+
+impl Token<'_> {
+    pub fn draw_dense(&self, random: u32) -> usize {
+        let weight = |topic| match topic == self.own {
+            true => self.own_weight(),
+            false => (self.of_word[topic] as f32 + self.smoothing.beta) * self.factor(topic),
+        };
+        let weights: Vec<f32> = (0..self.terms.len()).map(weight).collect();
+        pick(&to_integers(&weights), random)
+    }
+
+    /// Splits `(n_wk + beta) factor_k` in two, as SparseLDA does (Yao, Mimno and McCallum, 2009).
+    ///
+    /// The `n_wk` part is zero for most topics. The `beta` parts of all topics are lumped into one
+    /// last weight, and are told apart only when that is drawn.
+    pub fn draw_sparse(&self, random: u32) -> usize {
+        let topics = 0..self.terms.len();
+        let largest_inverse = self.terms.iter().map(|t| t.inverse).fold(0.0, f32::max);
+        let scale = self
+            .smoothing
+            .factor_scale(self.document_len, largest_inverse);
+        let mass = |topic| match topic == self.own {
+            true => 0,
+            false => (self.factor(topic) * scale) as u32,
+        };
+        let masses: Vec<u32> = topics.clone().map(mass).collect();
+
+        let listed: Vec<usize> = topics.filter(|&topic| self.of_word[topic] > 0).collect();
+        let weight = |&topic: &usize| match topic == self.own {
+            true => self.own_weight(),
+            false => self.of_word[topic] as f32 * self.factor(topic),
+        };
+        let mut weights: Vec<f32> = listed.iter().map(weight).collect();
+        weights.push(masses.iter().sum::<u32>() as f32 * (self.smoothing.beta / scale));
+
+        match listed.get(pick(&to_integers(&weights), random)) {
+            Some(&topic) => topic,
+            None => pick(&masses, another(random)),
+        }
+    }
+
+    fn factor(&self, topic: usize) -> f32 {
+        self.terms[topic].factor(self.others_in_document[topic])
+    }
+
+    fn own_weight(&self) -> f32 {
+        let factor = self.terms[self.own].own_factor(self.others_in_document[self.own]);
+        ((self.of_word[self.own] - 1) as f32 + self.smoothing.beta) * factor
+    }
+}
+
+fn to_integers(weights: &[f32]) -> Vec<u32> {
+    let truncate = |scale: f32| weights.iter().map(move |weight| (weight * scale) as u32);
+    let largest = weights.iter().copied().fold(0.0, f32::max);
+    let mut scale = weights::scale(largest, weights::bits_for(weights.len()));
+    if weights.len() > MOST_WEIGHTS_SCALED_ONCE {
+        scale = weights::rescale(scale, truncate(scale).sum(), weights.len());
+    }
+    truncate(scale).collect()
+}
+
+/// The first place at which the running sum passes a random point below the total.
+fn pick(weights: &[u32], random: u32) -> usize {
+    let point = below(random, weights.iter().sum());
+    let mut sum = 0;
+    let not_past = weights.iter().take_while(|&weight| {
+        sum += weight;
+        sum <= point
+    });
+    not_past.count()
+}

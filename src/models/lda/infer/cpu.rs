@@ -1,0 +1,90 @@
+//! Inference with a document to a thread and topics across the lanes.
+
+use std::ops::Range;
+
+use fearless_simd::{dispatch, f32x16, prelude::*};
+use rayon::prelude::*;
+
+use super::{Inference, Inferrer, MOST_PASSES, SinglePrecision, TOLERANCE};
+use crate::Result;
+use crate::compute::SimdLevel;
+use crate::compute::simd::{Aligned, LANES};
+use crate::corpus::Bags;
+
+pub(super) struct CpuInferrer<'a> {
+    model: SinglePrecision<'a>,
+    bags: &'a Bags,
+    simd: SimdLevel,
+    alpha: Aligned<f32>,
+}
+
+impl<'a> CpuInferrer<'a> {
+    pub fn new(inference: Inference<'a>, simd: SimdLevel) -> Self {
+        let model = SinglePrecision::new(inference.model);
+        let mut alpha = Aligned::zeroed(model.alpha.len());
+        alpha[..model.alpha.len()].copy_from_slice(&model.alpha);
+        Self {
+            model,
+            bags: inference.bags,
+            simd,
+            alpha,
+        }
+    }
+
+    #[inline(always)]
+    fn infer<S: Simd>(&self, simd: S, document: usize) -> Aligned<f32> {
+        let (width, depth) = (self.alpha.len(), self.alpha.len() / LANES);
+        let words: Vec<(u32, u32)> = self.bags.counts(document).collect();
+        let mut probabilities = Aligned::zeroed(words.len() * width);
+        for (&(word, _), row) in words.iter().zip(probabilities.chunks_mut(width)) {
+            self.model.write_probabilities(word, row);
+        }
+        let mut beliefs = Aligned::<f32>::zeroed(words.len() * width);
+        let (mut expected, mut weights) = (Aligned::zeroed(width), Aligned::zeroed(width));
+        let (counts, weights) = (
+            &mut expected.vectors_mut()[..depth],
+            &mut weights.vectors_mut()[..depth],
+        );
+        let alpha = &self.alpha.vectors()[..depth];
+        let load = |values: &[f32; LANES]| f32x16::load_array_ref(simd, values);
+
+        for pass in 0..MOST_PASSES {
+            let influence = if pass == 0 { 0.0 } else { 1.0 };
+            let mut moved = f32x16::splat(simd, 0.0);
+            for (entry, &(_, count)) in words.iter().enumerate() {
+                let probabilities = &probabilities.vectors()[entry * depth..][..depth];
+                let beliefs = &mut beliefs.vectors_mut()[entry * depth..][..depth];
+                let mut sum = f32x16::splat(simd, 0.0);
+                for v in 0..depth {
+                    let others = (load(&counts[v]) - load(&beliefs[v])).max(0.0) * influence;
+                    let weight = load(&probabilities[v]) * (others + load(&alpha[v]));
+                    weight.store_array(&mut weights[v]);
+                    sum += weight;
+                }
+                let normalizer = 1.0 / sum.reduce_sum();
+                for v in 0..depth {
+                    let belief = load(&weights[v]) * normalizer;
+                    let gain = (belief - load(&beliefs[v])) * count as f32;
+                    belief.store_array(&mut beliefs[v]);
+                    (load(&counts[v]) + gain).store_array(&mut counts[v]);
+                    moved += gain.abs();
+                }
+            }
+            if moved.reduce_sum() <= TOLERANCE * self.bags.span(document).len() as f32 {
+                break;
+            }
+        }
+        expected
+    }
+}
+
+impl Inferrer for CpuInferrer<'_> {
+    fn expected_counts(&mut self, documents: Range<usize>, counts: &mut [f32]) -> Result<()> {
+        let rows = counts.par_chunks_mut(self.model.alpha.len()).zip(documents);
+        rows.with_max_len(4).for_each(|(row, document)| {
+            let expected = dispatch!(self.simd.level, simd => self.infer(simd, document));
+            row.copy_from_slice(&expected[..row.len()]);
+        });
+        Ok(())
+    }
+}

@@ -1,0 +1,141 @@
+//! Inference on a GPU, for as many documents at once as have beliefs that fit one binding.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use bytemuck::{Pod, Zeroable};
+use foldhash::HashMap;
+
+use super::{Inference, Inferrer, MOST_PASSES, SinglePrecision, TOLERANCE};
+use crate::Result;
+use crate::compute::gpu::{Commands, Gpu, Lanes, Shader, tiles};
+use crate::corpus::Bags;
+
+/// Keeps a pass short, and the batch's memory modest.
+const MOST_BELIEFS: usize = 1 << 24;
+const PASSES_BETWEEN_CHECKS: usize = 10;
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Settings {
+    topics: u32,
+    tolerance: f32,
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Document {
+    start: u32,
+    end: u32,
+    tokens: u32,
+    passes: u32,
+    settled: u32,
+}
+
+pub(crate) fn shader(lanes: Lanes) -> Shader {
+    let source = include_str!("../../../../shaders/infer_shares.wgsl");
+    Shader::new("infer_shares", &[], &[source]).with_lanes(lanes)
+}
+
+pub(super) struct GpuInferrer<'a> {
+    model: SinglePrecision<'a>,
+    bags: &'a Bags,
+    gpu: Arc<Gpu>,
+    commands: Commands,
+    settings: wgpu::Buffer,
+    alpha: wgpu::Buffer,
+}
+
+impl<'a> GpuInferrer<'a> {
+    pub fn new(inference: Inference<'a>, gpu: &Arc<Gpu>) -> Result<Self> {
+        let model = SinglePrecision::new(inference.model);
+        Ok(Self {
+            bags: inference.bags,
+            gpu: Arc::clone(gpu),
+            commands: Commands::new(gpu)?,
+            settings: gpu.uniform(Settings {
+                topics: model.alpha.len() as u32,
+                tolerance: TOLERANCE,
+            })?,
+            alpha: gpu.storage(&model.alpha)?,
+            model,
+        })
+    }
+
+    fn infer(&mut self, batch: Range<usize>) -> Result<Vec<f32>> {
+        let (gpu, topics) = (&*self.gpu, self.model.alpha.len());
+        let (mut row_of_word, mut entries, mut documents) =
+            (HashMap::default(), Vec::new(), Vec::new());
+        for document in batch {
+            let start = entries.len() as u32;
+            for (word, count) in self.bags.counts(document) {
+                let rows = row_of_word.len() as u32;
+                entries.push([*row_of_word.entry(word).or_insert(rows), count]);
+            }
+            documents.push(Document {
+                start,
+                end: entries.len() as u32,
+                tokens: self.bags.span(document).len() as u32,
+                ..Document::zeroed()
+            });
+        }
+        if entries.is_empty() {
+            return Ok(vec![0.0; documents.len() * topics]);
+        }
+        let beliefs = gpu.zeros(entries.len() * topics)?;
+        let mut probabilities = vec![0.0; row_of_word.len() * topics];
+        for (word, row) in row_of_word {
+            self.model
+                .write_probabilities(word, &mut probabilities[row as usize * topics..]);
+        }
+
+        let (probabilities, entries) = (gpu.storage(&probabilities)?, gpu.storage(&entries)?);
+        let (progress, expected) = (
+            gpu.storage(&documents)?,
+            gpu.zeros(documents.len() * topics)?,
+        );
+        let buffers = [
+            &self.settings,
+            &self.alpha,
+            &probabilities,
+            &entries,
+            &progress,
+            &beliefs,
+            &expected,
+        ];
+        let pass = [gpu.dispatch(&shader(gpu.lanes()), &buffers, documents.len())?];
+        for passes in 1..=MOST_PASSES {
+            self.commands.submit(&pass)?;
+            if passes % PASSES_BETWEEN_CHECKS == 0
+                && gpu
+                    .read::<Document>(&progress)?
+                    .iter()
+                    .all(|d| d.settled != 0)
+            {
+                break;
+            }
+        }
+        self.commands.finish()?;
+        let expected: Vec<f32> = gpu.read(&expected)?;
+        if !expected.iter().all(|count| count.is_finite()) {
+            return Err(gpu.failure("it returned a count that is not a number"));
+        }
+        Ok(expected)
+    }
+}
+
+impl Inferrer for GpuInferrer<'_> {
+    fn expected_counts(&mut self, documents: Range<usize>, counts: &mut [f32]) -> Result<()> {
+        let topics = self.model.alpha.len();
+        let width = topics.max(size_of::<Document>() / 4);
+        let sizes = documents
+            .clone()
+            .map(|d| self.bags.counts(d).count().max(1) * width);
+        for batch in tiles(sizes, self.gpu.tile_len().min(MOST_BELIEFS)) {
+            let expected =
+                self.infer(documents.start + batch.start..documents.start + batch.end)?;
+            counts[batch.start * topics..batch.end * topics].copy_from_slice(&expected);
+        }
+        Ok(())
+    }
+}

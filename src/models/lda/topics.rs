@@ -1,0 +1,92 @@
+//! Ranking each topic's words.
+
+use rayon::prelude::*;
+
+use super::LdaModel;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Ranking {
+    /// p(word | topic).
+    Probability,
+    /// p ln(p / the word's geometric mean over topics), which discounts words that all topics share.
+    TermScore,
+    /// LDAvis's λ ln p + (1 - λ) ln(p / the word's share of the corpus), for λ from 0 to 1.
+    Relevance { lambda: f64 },
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Topic<'a> {
+    /// From 0, the same in every listing and export.
+    pub number: usize,
+    /// The part of the training tokens that it holds.
+    pub share: f64,
+    pub words: Vec<&'a str>,
+    /// Each word's score under the ranking.
+    pub weights: Vec<f64>,
+}
+
+impl LdaModel {
+    /// Every topic with its best `top` words. Ties go to the more frequent word.
+    ///
+    /// Only words that hold a token in the topic are ranked, so a small topic may list fewer.
+    pub fn topics(&self, ranking: Ranking, top: usize) -> Vec<Topic<'_>> {
+        let ln_floors: Vec<f64> = (0..self.topic_count())
+            .map(|topic| libm::log(self.probability(topic, 0)))
+            .collect();
+        let ln_floor_sum: f64 = ln_floors.iter().sum();
+        let corpus_tokens = self
+            .vocabulary
+            .counts()
+            .iter()
+            .map(|&n| n as f64)
+            .sum::<f64>();
+
+        let mut scored = vec![Vec::new(); self.topic_count()];
+        for (word, &occurrences) in self.vocabulary.counts().iter().enumerate() {
+            let row = || {
+                self.counts
+                    .row(word)
+                    .map(|(k, n)| (k, self.probability(k, n)))
+            };
+            let ln_baseline = match ranking {
+                Ranking::Probability => 0.0,
+                Ranking::TermScore => {
+                    let above_floors: f64 = row().map(|(k, p)| libm::log(p) - ln_floors[k]).sum();
+                    (ln_floor_sum + above_floors) / self.topic_count() as f64
+                }
+                Ranking::Relevance { .. } => libm::log(occurrences as f64 / corpus_tokens),
+            };
+            for (topic, p) in row() {
+                let score = match ranking {
+                    Ranking::Probability => p,
+                    Ranking::TermScore => p * (libm::log(p) - ln_baseline),
+                    Ranking::Relevance { lambda } => libm::log(p) - (1.0 - lambda) * ln_baseline,
+                };
+                scored[topic].push((score, word));
+            }
+        }
+
+        let topics = scored.into_par_iter().zip(self.topic_shares()).enumerate();
+        topics
+            .map(|(number, (mut words, share))| {
+                let order =
+                    |a: &(f64, usize), b: &(f64, usize)| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1));
+                if top < words.len() {
+                    words.select_nth_unstable_by(top, order);
+                    words.truncate(top);
+                }
+                words.sort_unstable_by(order);
+                let named = words
+                    .iter()
+                    .map(|&(score, word)| (&self.vocabulary.words()[word], score));
+                let (words, weights) = named.unzip();
+                Topic {
+                    number,
+                    share,
+                    words,
+                    weights,
+                }
+            })
+            .collect()
+    }
+}

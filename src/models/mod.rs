@@ -1,0 +1,3 @@
+//! Models: each has its settings, its training on every engine, and the trained result.
+
+pub mod lda;

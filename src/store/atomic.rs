@@ -1,0 +1,80 @@
+//! Writing a file beside its target and renaming it into place.
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use tempfile::NamedTempFile;
+
+use crate::{Error, Result};
+
+/// Replaces `path` with what `fill` writes. After a failure the old file is as it was.
+pub fn write_atomically<T>(
+    path: &Path,
+    fill: impl FnOnce(&mut dyn Write) -> Result<T>,
+) -> Result<T> {
+    let failed = |cause| Error::write(path.display(), cause);
+    let fill_file = |file: &File| {
+        let mut writer = BufWriter::with_capacity(1 << 16, file);
+        let value = fill(&mut writer)?;
+        writer.flush().map_err(failed)?;
+        Ok(value)
+    };
+    match Destination::of(path).map_err(failed)? {
+        Destination::Stream => fill_file(&File::create(path).map_err(failed)?),
+        Destination::File { target, draft } => {
+            let value = fill_file(draft.as_file())?;
+            draft.as_file().sync_all().map_err(failed)?;
+            draft.persist(target).map_err(|e| failed(e.error))?;
+            Ok(value)
+        }
+    }
+}
+
+/// Fails now if [`write_atomically`] could not start on `path`. It changes nothing.
+pub fn check_writable(path: &Path) -> Result<()> {
+    Destination::of(path)
+        .map(drop)
+        .map_err(|cause| Error::write(path.display(), cause))
+}
+
+enum Destination {
+    /// A pipe or device, which a rename would destroy.
+    Stream,
+    File {
+        target: PathBuf,
+        draft: NamedTempFile,
+    },
+}
+
+impl Destination {
+    fn of(path: &Path) -> io::Result<Self> {
+        let existing = fs::metadata(path).ok();
+        let names_folder = path.to_string_lossy().ends_with(std::path::is_separator);
+        let target = match &existing {
+            Some(old) if !old.is_file() && !old.is_dir() => return Ok(Self::Stream),
+            Some(old) if old.is_file() && old.permissions().readonly() => {
+                return Err(io::Error::other("the file is read-only"));
+            }
+            // Replace the file behind a symbolic link, not the link.
+            Some(old) if old.is_file() => fs::canonicalize(path)?,
+            None if !names_folder => std::path::absolute(path)?,
+            _ => return Err(io::Error::other("that is a folder; name a file")),
+        };
+        let folder = target.parent().filter(|folder| folder.is_dir());
+        let folder = folder.ok_or_else(|| io::Error::other("its folder does not exist"))?;
+        if let Err(cause) = fs::symlink_metadata(&target)
+            && cause.kind() != io::ErrorKind::NotFound
+        {
+            return Err(cause);
+        }
+        // tempfile's own files are private to their owner; a result should follow the umask.
+        let draft = tempfile::Builder::new()
+            .prefix(".semlat-")
+            .make_in(folder, |path| File::create_new(path))?;
+        if let Some(old) = existing {
+            draft.as_file().set_permissions(old.permissions())?;
+        }
+        Ok(Self::File { target, draft })
+    }
+}

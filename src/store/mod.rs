@@ -1,0 +1,56 @@
+//! semlat's own files: a checksummed safetensors container, and writes that lose nothing.
+//!
+//! docs/files.md gives the layout.
+
+mod atomic;
+mod reader;
+mod strings;
+mod writer;
+
+pub use atomic::{check_writable, write_atomically};
+pub(crate) use reader::{Container, Mapped};
+pub use reader::{FileKind, file_kind};
+pub use strings::Strings;
+pub(crate) use writer::ContainerWriter;
+
+use safetensors::Dtype;
+use serde::{Deserialize, Serialize};
+
+const _: () = assert!(
+    cfg!(target_endian = "little"),
+    "files are mapped without swapping bytes"
+);
+
+/// The newest layout that this release writes and reads.
+pub const FORMAT_VERSION: u32 = 1;
+
+const BLOCK_BYTES: usize = 1 << 20;
+const METADATA_KEY: &str = "semlat";
+/// The first tensor: a CRC-32 of the header, then one for each block of the data after it.
+const CHECKSUMS: &str = "checksums";
+
+#[derive(Serialize, Deserialize)]
+struct Envelope<T> {
+    version: u32,
+    kind: String,
+    content: T,
+}
+
+/// A type that tensors can hold.
+pub(crate) trait Element: bytemuck::Pod + Send + Sync {
+    const DTYPE: Dtype;
+}
+
+macro_rules! elements {
+    ($($rust:ty => $dtype:ident),*) => {
+        $(impl Element for $rust {
+            const DTYPE: Dtype = Dtype::$dtype;
+        })*
+    };
+}
+elements!(u8 => U8, u16 => U16, u32 => U32, u64 => U64, f64 => F64);
+
+/// Whether `offsets` cut `0..len` into consecutive ranges.
+pub(crate) fn offsets_cover(offsets: &[u64], len: usize) -> bool {
+    offsets.first() == Some(&0) && offsets.last() == Some(&(len as u64)) && offsets.is_sorted()
+}

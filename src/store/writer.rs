@@ -1,0 +1,94 @@
+//! Writing the container. The same tensors and content always give the same bytes.
+
+use std::cmp::Reverse;
+use std::io::{self, Write};
+use std::path::Path;
+
+use safetensors::Dtype;
+use safetensors::tensor::{Metadata, TensorInfo};
+use serde::Serialize;
+
+use super::{BLOCK_BYTES, CHECKSUMS, Element, Envelope, FORMAT_VERSION, METADATA_KEY};
+use crate::{Error, Result};
+
+#[derive(Default)]
+pub(crate) struct ContainerWriter<'a> {
+    tensors: Vec<(String, Dtype, &'a [u8])>,
+}
+
+impl<'a> ContainerWriter<'a> {
+    pub fn add<T: Element>(&mut self, name: &str, values: &'a [T]) {
+        let bytes = bytemuck::cast_slice(values);
+        self.tensors.push((name.to_owned(), T::DTYPE, bytes));
+    }
+
+    pub fn save(mut self, path: &Path, kind: &str, content: &impl Serialize) -> Result<()> {
+        // Widest elements first, so that every tensor is aligned without padding.
+        self.tensors
+            .sort_by_key(|(_, dtype, _)| Reverse(dtype.bitsize()));
+        let envelope = Envelope {
+            version: FORMAT_VERSION,
+            kind: kind.to_owned(),
+            content,
+        };
+        super::write_atomically(path, |out| {
+            self.write(out, &envelope)
+                .map_err(|cause| Error::write(path.display(), cause))
+        })
+    }
+
+    fn write(&self, out: &mut dyn Write, envelope: &impl Serialize) -> io::Result<()> {
+        let mut checksums = vec![0];
+        checksums.extend(self.block_checksums());
+        let header = self.header(checksums.len(), serde_json::to_string(envelope)?)?;
+        checksums[0] = u64::from(crc32fast::hash(&header));
+
+        out.write_all(&header)?;
+        out.write_all(bytemuck::cast_slice(&checksums))?;
+        self.tensors
+            .iter()
+            .try_for_each(|(_, _, bytes)| out.write_all(bytes))
+    }
+
+    /// The length field and the JSON after it, padded so that the data starts aligned.
+    fn header(&self, checksums: usize, envelope: String) -> io::Result<Vec<u8>> {
+        let sizes = self.tensors.iter();
+        let sizes = sizes.map(|(name, dtype, bytes)| (name.as_str(), *dtype, bytes.len()));
+        let mut end = 0;
+        let tensors = std::iter::once((CHECKSUMS, Dtype::U64, checksums * 8))
+            .chain(sizes)
+            .map(|(name, dtype, bytes)| {
+                end += bytes;
+                let info = TensorInfo {
+                    dtype,
+                    shape: vec![bytes * 8 / dtype.bitsize()],
+                    data_offsets: (end - bytes, end),
+                };
+                (name.to_owned(), info)
+            });
+        let entry = [(METADATA_KEY.to_owned(), envelope)];
+        let metadata =
+            Metadata::new(Some(entry.into()), tensors.collect()).map_err(io::Error::other)?;
+        let mut json = serde_json::to_vec(&metadata)?;
+        json.resize(json.len().next_multiple_of(8), b' ');
+        Ok([&(json.len() as u64).to_le_bytes()[..], &json].concat())
+    }
+
+    fn block_checksums(&self) -> Vec<u64> {
+        let mut checksums = Vec::new();
+        let (mut hasher, mut filled) = (crc32fast::Hasher::new(), 0);
+        for &(_, _, mut bytes) in &self.tensors {
+            while let Some(part) = bytes.split_off(..bytes.len().min(BLOCK_BYTES - filled))
+                && !part.is_empty()
+            {
+                hasher.update(part);
+                filled = (filled + part.len()) % BLOCK_BYTES;
+                if filled == 0 {
+                    checksums.push(u64::from(std::mem::take(&mut hasher).finalize()));
+                }
+            }
+        }
+        checksums.extend((filled > 0).then(|| u64::from(hasher.finalize())));
+        checksums
+    }
+}

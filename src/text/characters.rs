@@ -1,0 +1,101 @@
+//! Character classes, and the normal form that makes equal words equal bytes.
+
+use icu_casemap::CaseMapper;
+use icu_normalizer::ComposingNormalizer;
+use icu_properties::props::{
+    DefaultIgnorableCodePoint, GeneralCategory, GeneralCategoryGroup, Script,
+};
+use icu_properties::{CodePointMapData, CodePointSetData};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Class {
+    Letter,
+    /// A letter of a script that puts no spaces between words.
+    Unspaced,
+    /// An accent or vowel sign, which belongs to the letter before it.
+    Mark,
+    Digit,
+    Other,
+}
+
+#[inline]
+pub(super) fn class(c: char) -> Class {
+    match c {
+        'a'..='z' | 'A'..='Z' => Class::Letter,
+        '0'..='9' => Class::Digit,
+        '\0'..='\x7f' => Class::Other,
+        _ => class_beyond_ascii(c),
+    }
+}
+
+fn class_beyond_ascii(c: char) -> Class {
+    let category = CodePointMapData::<GeneralCategory>::new().get(c);
+    if GeneralCategoryGroup::Letter.contains(category) {
+        let unspaced = matches!(
+            script(c),
+            Script::Han
+                | Script::Hiragana
+                | Script::Thai
+                | Script::Lao
+                | Script::Khmer
+                | Script::Myanmar
+        );
+        if unspaced || is_katakana(c) {
+            Class::Unspaced
+        } else {
+            Class::Letter
+        }
+    } else if GeneralCategoryGroup::Mark.contains(category) {
+        Class::Mark
+    } else if category == GeneralCategory::DecimalNumber {
+        Class::Digit
+    } else {
+        Class::Other
+    }
+}
+
+fn script(c: char) -> Script {
+    CodePointMapData::<Script>::new().get(c)
+}
+
+pub(super) fn is_katakana(c: char) -> bool {
+    // Unicode files the long-vowel sign under no script.
+    script(c) == Script::Katakana || c == 'ー'
+}
+
+/// Whether one character can be a whole content word, as in Chinese and Korean.
+pub(crate) fn is_dense_script(c: char) -> bool {
+    matches!(script(c), Script::Han | Script::Hangul)
+}
+
+/// NFKC with case folded, invisible characters removed and one kind of apostrophe.
+pub(super) fn normalize(text: &str) -> String {
+    let ignorable = CodePointSetData::new::<DefaultIgnorableCodePoint>();
+    let visible: String = text
+        .chars()
+        .filter_map(|c| match c {
+            '’' | '‘' | '´' | 'ʼ' => Some('\''),
+            '\0'..='\x7f' | '！'..='～' => Some(c),
+            '\u{200b}' => Some(' '),
+            _ if ignorable.contains(c) => None,
+            // NFKC would spell out ™ and ², and join them to the word before.
+            _ if class(c) == Class::Other => Some(' '),
+            _ => Some(c),
+        })
+        .collect();
+    let nfkc = ComposingNormalizer::new_nfkc();
+    let composed = nfkc.normalize(&visible);
+    let folded = CaseMapper::new().fold_string(&composed);
+    let mut normal = nfkc.normalize(&folded).into_owned();
+    // Folding leaves İ's dot behind, and NFKC splits the Thai and Lao vowel am.
+    for (split, whole) in [
+        ("i\u{307}", "i"),
+        ("\u{e4d}\u{e32}", "\u{e33}"),
+        ("\u{ecd}\u{eb2}", "\u{eb3}"),
+    ] {
+        if normal.contains(split) {
+            normal = normal.replace(split, whole);
+        }
+    }
+    normal
+}

@@ -1,0 +1,129 @@
+//! A corpus's language, its stop list, and the small words that it attaches by apostrophe.
+
+use std::collections::HashSet;
+use std::fmt;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+use super::Tokenizer;
+use crate::{Error, Result};
+
+/// Function words and fillers that NLTK's short English list leaves out.
+const MORE_ENGLISH: &str = include_str!("english_stop_words.txt");
+
+/// A language that has a stop list. It is stored as its ISO 639-1 code.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "&str")]
+pub struct Language(isolang::Language);
+
+impl Language {
+    pub const ENGLISH: Self = Self(isolang::Language::Eng);
+
+    pub fn code(self) -> &'static str {
+        self.0.to_639_1().unwrap_or_default()
+    }
+
+    fn with_stop_list(language: isolang::Language) -> Option<Self> {
+        use isolang::Language::{Cmn, Fas, Nno, Nob, Nor, Pes, Zho};
+        // Stop lists are filed under the wider language.
+        let language = match language {
+            Cmn => Zho,
+            Nob | Nno => Nor,
+            Pes => Fas,
+            other => other,
+        };
+        stop_words::lookup(language.to_639_1()?).map(|_| Self(language))
+    }
+
+    /// The language of a sample of tokens, if it is clear and has a stop list.
+    pub fn detect(tokens: &[&str]) -> Option<Self> {
+        // Running text is a fifth stop words or more. Keywords and names are not running text,
+        // and the detector's guess for them would remove real words.
+        const LEAST_STOP_PERCENT: usize = 4;
+        let guess = whatlang::detect_lang(&tokens.join(" "))
+            .and_then(|found| isolang::Language::from_639_3(found.code()))
+            .and_then(Self::with_stop_list);
+        let hits = |language: Self| {
+            let list = language.stop_words();
+            let listed = |token: &&&str| list.contains(&token.to_lowercase());
+            tokens.iter().filter(listed).count()
+        };
+        let candidates = guess.into_iter().chain([Self::ENGLISH]);
+        let (hits, best) = candidates.map(|l| (hits(l), l)).max_by_key(|c| c.0)?;
+        (hits > 0 && hits * 100 >= tokens.len() * LEAST_STOP_PERCENT).then_some(best)
+    }
+
+    /// NLTK's list where there is one, else that of Stopwords ISO, normalised as text is.
+    pub fn stop_words(self) -> HashSet<String> {
+        let listed = stop_words::lookup(self.code()).unwrap_or_default();
+        let more = if self == Self::ENGLISH {
+            MORE_ENGLISH
+        } else {
+            ""
+        };
+        let entries = listed.iter().copied().chain(more.split_whitespace());
+        // The parts of a listed phrase are often content words.
+        entries
+            .filter_map(|entry| <[String; 1]>::try_from(Tokenizer::Unicode.list_entry(entry)).ok())
+            .map(|[word]| word)
+            .collect()
+    }
+
+    /// `word` without its clitic: `moon's` is `moon`, `l'état` is `état`, `ankara'da` is `ankara`.
+    pub fn without_clitic(self, word: &str) -> &str {
+        let Some((before, after)) = word.split_once('\'') else {
+            return word;
+        };
+        match (self.code(), before) {
+            ("en" | "nl", _) => word.strip_suffix("'s").unwrap_or(word),
+            ("fr" | "ca", "c" | "d" | "j" | "l" | "m" | "n" | "s" | "t") => after,
+            ("fr", "qu" | "jusqu" | "lorsqu" | "puisqu") | ("it", _) => after,
+            ("tr", _) => before,
+            _ => word,
+        }
+    }
+}
+
+impl FromStr for Language {
+    type Err = Error;
+
+    /// Takes an English name or an ISO 639 code, in any case.
+    fn from_str(text: &str) -> Result<Self> {
+        let text = text.trim().to_lowercase();
+        let named = |language: &Self| language.to_string().to_lowercase() == text;
+        let listed = stop_words::available_languages().iter();
+        let mut listed = listed.filter_map(|code| isolang::Language::from_639_1(code).map(Self));
+        isolang::Language::from_639_1(&text)
+            .or_else(|| isolang::Language::from_639_3(&text))
+            .and_then(Self::with_stop_list)
+            .or_else(|| listed.find(named))
+            .ok_or_else(|| {
+                Error::Setting(format!(
+                    "there is no stop list for `{text}`; give a name or code such as `german` \
+                     or `de`, or your own list with --stop-words"
+                ))
+            })
+    }
+}
+
+impl fmt::Display for Language {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let name = self.0.to_name().trim_start_matches("Modern ");
+        f.write_str(name.split(" (").next().unwrap_or(name))
+    }
+}
+
+impl TryFrom<String> for Language {
+    type Error = Error;
+
+    fn try_from(code: String) -> Result<Self> {
+        code.parse()
+    }
+}
+
+impl From<Language> for &'static str {
+    fn from(language: Language) -> Self {
+        language.code()
+    }
+}

@@ -1,0 +1,11 @@
+//! Text to words: the tokeniser, and what depends on the language.
+
+mod characters;
+mod language;
+mod noise;
+mod tokenizer;
+mod unspaced;
+
+pub(crate) use characters::is_dense_script;
+pub use language::Language;
+pub use tokenizer::Tokenizer;
