@@ -124,6 +124,25 @@ pub(crate) fn running_sum<S: Simd>(mut x: i32x16<S>) -> i32x16<S> {
     x + zero.slide::<8>(x)
 }
 
+/// Vector `i` of the result holds lane `i` of every row.
+#[inline(always)]
+pub(crate) fn transpose<S: Simd>(simd: S, rows: &[[i32; LANES]; LANES]) -> [i32x16<S>; LANES] {
+    #[inline(always)]
+    fn shuffle<S: Simd>(vectors: [i32x16<S>; LANES]) -> [i32x16<S>; LANES] {
+        let mut shuffled = vectors;
+        for i in 0..LANES / 2 {
+            (shuffled[2 * i], shuffled[2 * i + 1]) = vectors[i].interleave(vectors[i + LANES / 2]);
+        }
+        shuffled
+    }
+
+    let mut vectors = [i32x16::splat(simd, 0); LANES];
+    for (vector, row) in vectors.iter_mut().zip(rows) {
+        *vector = i32x16::load_array_ref(simd, row);
+    }
+    shuffle(shuffle(shuffle(shuffle(vectors))))
+}
+
 /// Asks for `values[index]` to be cached. The index may be out of range.
 #[inline(always)]
 pub(crate) fn prefetch<T>(values: &[T], index: usize) {

@@ -19,6 +19,7 @@ pub(super) struct WordRanges {
 impl WordRanges {
     pub fn new(word_totals: &[usize], threads: usize) -> Self {
         // Rare words miss the cache more, so spare ranges let a quick thread help a slow one.
+        const RANGES_PER_THREAD: usize = 2;
         let count = if threads == 1 {
             1
         } else {
@@ -44,8 +45,6 @@ impl WordRanges {
         &self.ranges
     }
 }
-
-const RANGES_PER_THREAD: usize = 2;
 
 /// One thread's changes in one slice.
 pub(super) struct ChangeLog {

@@ -1,285 +1,296 @@
-//! The kernel for few topics: a word's counts are one row, read in whole vectors.
+//! The kernel for few topics, which weighs them all for every token.
 //!
-//! Lane `l` of a row's vectors holds the consecutive topics from `l * depth`. A running sum in
-//! topic order is then a sum down the vectors and one scan across the lanes.
-//! A draw is a long chain of dependent steps, so several documents are sampled in step.
+//! One draw is a long chain of dependent steps, most of them across a vector's lanes. So sixteen
+//! documents are sampled in step, and between the stages their vectors are transposed: with a
+//! document in each lane, one maximum, scan and search serves them all.
 
-use std::array;
-use std::ops::Range;
 use std::sync::atomic::{AtomicU16, Ordering::Relaxed};
 
-use fearless_simd::{dispatch, f32x16, i32x16, prelude::*};
-use rayon::prelude::*;
+use bytemuck::Zeroable;
+use fearless_simd::{dispatch, f32x16, i32x16, prelude::*, u32x16};
 
-use super::changes::{Change, ChangeLog, split_mut};
-use super::{Slice, Table};
-use crate::compute::SimdLevel;
-use crate::compute::random::below;
-use crate::compute::simd::{Aligned, LANES, prefetch, running_sum};
-use crate::models::lda::WordTopics;
+use super::Slice;
+use super::changes::{Change, ChangeLog};
+use crate::compute::random::{Stream, below};
+use crate::compute::simd::{Aligned, LANES, prefetch, transpose};
+use crate::models::lda::gibbs::MOST_DENSE_TOPICS as MOST_SLOTS;
 use crate::models::lda::gibbs::schedule::Piece;
 use crate::models::lda::gibbs::weights::{self, TopicTerms};
-use crate::models::lda::gibbs::{Chain, MOST_DENSE_TOPICS as MOST_SLOTS};
 
-const MOST_DEPTH: usize = MOST_SLOTS / LANES;
-const DOCUMENTS_IN_STEP: usize = 4;
-const TOKENS_AHEAD: usize = 2;
-
-pub(super) struct DenseTable {
-    topics: usize,
-    /// Vectors in a row.
-    depth: usize,
-    counts: Aligned<i32>,
+/// The pieces in the middle of being sampled, and what one stage hands to the next.
+#[derive(Zeroable)]
+#[repr(C, align(64))]
+pub(super) struct Documents {
+    states: [Document; LANES],
+    /// One for each document. Those of idle documents are stale, and their results go unused.
+    vectors: [[i32; LANES]; LANES],
+    own_weights: [i32; LANES],
+    positions: [u32; LANES],
+    ends: [u32; LANES],
 }
 
-/// A piece in the middle of being sampled. Arrays are by slot.
+/// Arrays are by slot.
+#[derive(Zeroable)]
 #[repr(C, align(64))]
-pub(super) struct Document {
+struct Document {
     counts: [i32; MOST_SLOTS],
     factors: [f32; MOST_SLOTS],
-    weights: [[f32; LANES]; MOST_DEPTH],
-    sums: [[i32; LANES]; MOST_DEPTH],
-    left: Range<usize>,
-    /// For the piece's tokens, so that they end where `left` does.
-    randoms: Vec<u32>,
+    /// The present token's weights as float bits, and later their running sums down each lane.
+    weights: [[i32; LANES]; MOST_SLOTS / LANES],
+    /// The present token's slot. It also keeps the documents from sharing cache sets.
+    own: usize,
 }
 
-impl Table for DenseTable {
-    type Scratch = Box<[Document; DOCUMENTS_IN_STEP]>;
-
-    fn new(chain: &Chain, word_totals: &[usize]) -> Self {
-        let depth = chain.topics.div_ceil(LANES);
-        let mut table = Self {
-            topics: chain.topics,
-            depth,
-            counts: Aligned::zeroed(word_totals.len() * depth * LANES),
-        };
-        let slots: Vec<usize> = (0..chain.topics).map(|topic| table.slot(topic)).collect();
-        for (&word, topic) in chain.bags.words.iter().zip(chain.first_assignments()) {
-            table.counts[word as usize * depth * LANES + slots[usize::from(topic)]] += 1;
-        }
-        table
+/// Samples this thread's share of the slice, from a table with `DEPTH` vectors in a row.
+pub(super) fn sample<const DEPTH: usize>(
+    counts: &Aligned<i32>,
+    topics: usize,
+    slice: &Slice,
+    documents: &mut Documents,
+    log: &mut ChangeLog,
+) {
+    let mut terms = [TopicTerms::default(); MOST_SLOTS];
+    terms[..slice.terms.len()].copy_from_slice(slice.terms);
+    dispatch!(slice.simd.level, simd => Kernel::<_, DEPTH> {
+        simd,
+        rows: counts.vectors().as_chunks().0,
+        words: slice.words,
+        slots: &slice.slots[..slice.words.len()],
+        terms: &terms,
+        beta: slice.smoothing.beta,
+        bits: weights::bits_for(topics),
+        stream: slice.stream,
     }
-
-    fn scratch(&self) -> Self::Scratch {
-        Box::new(array::from_fn(|_| Document {
-            counts: [0; _],
-            factors: [0.0; _],
-            weights: [[0.0; _]; _],
-            sums: [[0; _]; _],
-            left: 0..0,
-            randoms: Vec::new(),
-        }))
-    }
-
-    fn slots(&self) -> usize {
-        self.depth * LANES
-    }
-
-    fn slot(&self, topic: usize) -> usize {
-        topic % self.depth * LANES + topic / self.depth
-    }
-
-    fn sample(&self, slice: &Slice, documents: &mut Self::Scratch, log: &mut ChangeLog) {
-        let mut kernel = Kernel {
-            rows: self.counts.vectors(),
-            depth: self.depth,
-            bits: weights::bits_for(self.topics),
-            terms: [TopicTerms::default(); _],
-            slice,
-        };
-        kernel.terms[..slice.terms.len()].copy_from_slice(slice.terms);
-        dispatch!(slice.simd.level, simd => kernel.run(simd, documents, log));
-    }
-
-    fn apply<'c, I: Iterator<Item = &'c [Change]>>(
-        &mut self,
-        _: SimdLevel,
-        ranges: &[Range<usize>],
-        changes: impl Fn(usize) -> I + Sync,
-    ) {
-        let slots = self.slots();
-        let parts = split_mut(&mut self.counts, ranges.iter().map(|r| r.len() * slots));
-        let parts = parts.into_par_iter().with_max_len(1).enumerate();
-        parts.for_each(|(range, counts)| {
-            for change in changes(range).flatten() {
-                let row = (change.word as usize - ranges[range].start) * slots;
-                counts[row + usize::from(change.from)] -= 1;
-                counts[row + usize::from(change.to)] += 1;
-            }
-        });
-    }
-
-    fn word_topics(&self) -> WordTopics {
-        let slots: Vec<usize> = (0..self.topics).map(|topic| self.slot(topic)).collect();
-        let mut table = WordTopics::new();
-        for row in self.counts.chunks(self.slots()) {
-            table.push_word(slots.iter().map(|&slot| row[slot] as u32).enumerate());
-        }
-        table
-    }
+    .run(slice.share(), documents, log));
 }
 
-struct Kernel<'a> {
-    rows: &'a [[i32; LANES]],
-    depth: usize,
+#[derive(Clone, Copy)]
+struct Kernel<'a, S, const DEPTH: usize> {
+    simd: S,
+    rows: &'a [[[i32; LANES]; DEPTH]],
+    words: &'a [u32],
+    slots: &'a [AtomicU16],
+    terms: &'a [TopicTerms; MOST_SLOTS],
+    beta: f32,
     bits: u32,
-    terms: [TopicTerms; MOST_SLOTS],
-    slice: &'a Slice<'a>,
+    stream: Stream,
 }
 
-impl Kernel<'_> {
+impl<S: Simd, const DEPTH: usize> Kernel<'_, S, DEPTH> {
     #[inline(always)]
-    fn run<S: Simd>(
-        &self,
-        simd: S,
-        documents: &mut [Document; DOCUMENTS_IN_STEP],
+    fn run(
+        self,
+        mut pieces: impl Iterator<Item = Piece>,
+        documents: &mut Documents,
         log: &mut ChangeLog,
     ) {
-        let mut pieces = self.slice.share();
+        let mut busy = LANES;
+        documents.ends = documents.positions;
         loop {
-            for document in documents.iter_mut().filter(|d| d.left.is_empty()) {
+            let Documents {
+                states,
+                positions,
+                ends,
+                ..
+            } = documents;
+            let at_end = u32x16::load_array_ref(self.simd, positions)
+                .simd_eq(u32x16::load_array_ref(self.simd, ends));
+            let mut finished = at_end.to_bitmask() & ((1 << busy) - 1);
+            while let Some(d) = finished.checked_ilog2() {
+                finished ^= 1 << d;
+                let d = d as usize;
                 if let Some(piece) = pieces.next() {
-                    self.start(document, piece);
+                    self.start(&mut states[d], piece);
+                    (positions[d], ends[d]) = (piece.start, piece.end);
+                } else {
+                    busy -= 1;
+                    states.swap(d, busy);
+                    (positions[d], ends[d]) = (positions[busy], ends[busy]);
                 }
             }
-            let mut busy = documents.iter_mut().filter(|d| !d.left.is_empty());
-            match [busy.next(), busy.next(), busy.next(), busy.next()] {
-                [Some(_), Some(_), Some(_), Some(_)] => {
-                    self.advance(simd, documents.each_mut(), log)
-                }
-                [Some(a), Some(b), ..] => self.advance(simd, [a, b], log),
-                [Some(a), ..] => self.advance(simd, [a], log),
-                _ => return,
+            if busy == 0 {
+                return;
             }
+            self.step(documents, busy.min(LANES), log);
         }
     }
 
+    /// Draws one token of each of the first `busy` documents.
     #[inline(always)]
-    fn start(&self, document: &mut Document, piece: Piece) {
-        for &word in self.slice.words[piece.tokens()].iter().take(TOKENS_AHEAD) {
-            self.prefetch_row(word);
+    fn step(self, documents: &mut Documents, busy: usize, log: &mut ChangeLog) {
+        let Documents {
+            states,
+            vectors,
+            own_weights,
+            positions,
+            ..
+        } = documents;
+        let mut rows = [&self.rows[0]; LANES];
+        for d in 0..busy {
+            let (document, at) = (&mut states[d], positions[d] as usize);
+            rows[d] = &self.rows[self.words[at] as usize];
+            document.own = load(&self.slots[at]);
+            own_weights[d] = self.take_out(document, rows[d]).to_bits() as i32;
         }
-        let slots = self.depth * LANES;
-        document.counts[..slots].fill(0);
-        for slot in &self.slice.slots[piece.document()] {
-            document.counts[load(slot)] += 1;
+        for d in 0..busy {
+            self.weigh(&mut states[d], rows[d])
+                .store_array(&mut vectors[d]);
+            let own = states[d].own % MOST_SLOTS;
+            states[d].weights.as_flattened_mut()[own] = own_weights[d];
         }
-        for slot in 0..slots {
-            document.factors[slot] = self.terms[slot].factor(document.counts[slot]);
+        let scales = self.scales(vectors, own_weights);
+        for d in 0..busy {
+            self.prefetch_row(positions[d] as usize + 1);
+            self.sum(&mut states[d], scales[d])
+                .store_array(&mut vectors[d]);
         }
-        document.left = piece.tokens();
-        document.randoms.resize(piece.tokens().len(), 0);
-        for (random, position) in document.randoms.iter_mut().zip(piece.start..) {
-            *random = self.slice.stream.at(position);
-        }
-    }
-
-    #[inline(always)]
-    fn prefetch_row(&self, word: u32) {
-        (0..self.depth).for_each(|v| prefetch(self.rows, word as usize * self.depth + v));
-    }
-
-    /// Samples the documents in step until one of them ends.
-    #[inline(always)]
-    fn advance<S: Simd, const N: usize>(
-        &self,
-        simd: S,
-        documents: [&mut Document; N],
-        log: &mut ChangeLog,
-    ) {
-        let steps = documents.iter().map(|d| d.left.len()).min().unwrap_or(0);
-        let (depth, beta) = (self.depth.min(MOST_DEPTH), self.slice.smoothing.beta);
-        let (words, slots) = (self.slice.words, self.slice.slots);
-        let changes = log.room(steps * N);
-        let mut changed = 0;
-
-        for _ in 0..steps {
-            let mut rows = [&self.rows[..depth]; N];
-            let mut own = [0; N];
-            let mut own_weights = [0.0; N];
-            for d in 0..N {
-                let at = documents[d].left.start;
-                if let Some(&ahead) = words.get(at + TOKENS_AHEAD) {
-                    self.prefetch_row(ahead);
-                }
-                rows[d] = &self.rows[words[at] as usize * depth..][..depth];
-                own[d] = load(&slots[at]);
-                documents[d].counts[own[d]] -= 1;
-                let factor = self.terms[own[d]].own_factor(documents[d].counts[own[d]]);
-                own_weights[d] = ((rows[d].as_flattened()[own[d]] - 1) as f32 + beta) * factor;
-            }
-
-            // Positive floats sort as their bits do, and the integer maximum is quicker.
-            let mut largest = [i32x16::splat(simd, 0); N];
-            let mut slot_numbers = i32x16::from_fn(simd, |lane| lane as i32);
-            for v in 0..depth {
-                for d in 0..N {
-                    let of_word: f32x16<S> = i32x16::load_array_ref(simd, &rows[d][v]).to_float();
-                    let factors =
-                        f32x16::load_array_ref(simd, &documents[d].factors.as_chunks().0[v]);
-                    let is_own = slot_numbers.simd_eq(own[d] as i32);
-                    let weights = is_own.select(
-                        f32x16::splat(simd, own_weights[d]),
-                        (of_word + beta) * factors,
-                    );
-                    weights.store_array(&mut documents[d].weights[v]);
-                    largest[d] = largest[d].max(weights.bitcast::<i32x16<S>>());
-                }
-                slot_numbers += LANES as i32;
-            }
-
-            let mut scales = [0.0; N];
-            for d in 0..N {
-                scales[d] =
-                    weights::scale(f32::from_bits(largest[d].reduce_max() as u32), self.bits);
-            }
-            let mut lane_sums = [i32x16::splat(simd, 0); N];
-            for v in 0..depth {
-                for d in 0..N {
-                    let weights = f32x16::load_array_ref(simd, &documents[d].weights[v]);
-                    lane_sums[d] += (weights * scales[d]).to_int::<i32x16<S>>();
-                    lane_sums[d].store_array(&mut documents[d].sums[v]);
-                }
-            }
-
-            let mut drawn = [0; N];
-            let mut within_lane = [0; N];
-            for d in 0..N {
-                let Document { randoms, left, .. } = &*documents[d];
-                let through = running_sum(lane_sums[d]);
-                let point = below(
-                    randoms[randoms.len() - left.len()],
-                    through[LANES - 1] as u32,
-                ) as i32;
-                drawn[d] = through.simd_le(point).to_bitmask().count_ones() as usize % LANES;
-                within_lane[d] = point - (through - lane_sums[d])[drawn[d]];
-            }
-            let lanes = drawn;
-            for v in 0..depth - 1 {
-                for d in 0..N {
-                    drawn[d] +=
-                        LANES * usize::from(documents[d].sums[v][lanes[d]] <= within_lane[d]);
-                }
-            }
-
-            for d in 0..N {
-                let (document, from, to) = (&mut *documents[d], own[d], drawn[d] % MOST_SLOTS);
-                document.factors[from] = self.terms[from].factor(document.counts[from]);
-                document.counts[to] += 1;
-                document.factors[to] = self.terms[to].factor(document.counts[to]);
-                let at = document.left.start;
-                document.left.start += 1;
-                slots[at].store(to as u16, Relaxed);
-                changes[changed] = Change {
-                    word: words[at],
-                    from: from as u16,
-                    to: to as u16,
-                };
-                changed += usize::from(from != to);
-            }
+        let (lanes, points) = self.choose_lanes(vectors, positions);
+        // Whether a token moves cannot be predicted, so all do the same work.
+        let (changes, mut changed) = (&mut log.room(LANES)[..LANES], 0);
+        for d in 0..busy {
+            let to = self.choose_slot(&states[d], lanes[d] as usize % LANES, points[d] as u32);
+            let change = self.put_back(&mut states[d], positions[d] as usize, to % MOST_SLOTS);
+            changes[changed % LANES] = change;
+            changed += usize::from(change.from != change.to);
         }
         log.keep(changed);
+        positions
+            .iter_mut()
+            .for_each(|position| *position = position.wrapping_add(1));
+    }
+
+    #[inline(always)]
+    fn start(self, document: &mut Document, piece: Piece) {
+        self.prefetch_row(piece.start as usize);
+        // Neighbouring tokens often share a topic, and would wait for each other in one tally.
+        let (counts, more) = (&mut document.counts, document.weights.as_flattened_mut());
+        counts[..DEPTH * LANES].fill(0);
+        more[..DEPTH * LANES].fill(0);
+        let (pairs, odd) = self.slots[piece.document()].as_chunks();
+        for [first, second] in pairs {
+            counts[load(first)] += 1;
+            more[load(second)] += 1;
+        }
+        odd.iter().for_each(|slot| counts[load(slot)] += 1);
+        for slot in 0..DEPTH * LANES {
+            counts[slot] += more[slot];
+            document.factors[slot] = self.terms[slot].factor(counts[slot]);
+        }
+    }
+
+    #[inline(always)]
+    fn prefetch_row(self, at: usize) {
+        if let Some(&word) = self.words.get(at) {
+            let vectors = self.rows.as_flattened();
+            (0..DEPTH).for_each(|v| prefetch(vectors, word as usize * DEPTH + v));
+        }
+    }
+
+    /// Takes the token out of its topic, and returns that topic's weight, which follows its own rule.
+    #[inline(always)]
+    fn take_out(self, document: &mut Document, row: &[[i32; LANES]; DEPTH]) -> f32 {
+        let own = document.own;
+        document.counts[own] -= 1;
+        document.factors[own] = 0.0;
+        let factor = self.terms[own].own_factor(document.counts[own]);
+        ((row.as_flattened()[own] - 1) as f32 + self.beta) * factor
+    }
+
+    /// Weighs the other topics for the word with this row. Returns each lane's largest weight.
+    #[inline(always)]
+    fn weigh(self, document: &mut Document, row: &[[i32; LANES]; DEPTH]) -> i32x16<S> {
+        let simd = self.simd;
+        // Positive floats sort as their bits do, and the integer maximum is quicker.
+        let mut largest = i32x16::splat(simd, 0);
+        for (v, counts) in row.iter().enumerate() {
+            let of_word: f32x16<S> = i32x16::load_array_ref(simd, counts).to_float();
+            let factors = f32x16::load_array_ref(simd, &document.factors.as_chunks().0[v]);
+            let weights = (of_word + self.beta) * factors;
+            weights
+                .bitcast::<i32x16<S>>()
+                .store_array(&mut document.weights[v]);
+            largest = largest.max(weights.bitcast::<i32x16<S>>());
+        }
+        largest
+    }
+
+    #[inline(always)]
+    fn scales(
+        self,
+        largest_by_lane: &[[i32; LANES]; LANES],
+        own_weights: &[i32; LANES],
+    ) -> [f32; LANES] {
+        let mut largest = i32x16::load_array_ref(self.simd, own_weights);
+        for lane in transpose(self.simd, largest_by_lane) {
+            largest = largest.max(lane);
+        }
+        let mut scales = [0.0; LANES];
+        for (scale, largest) in scales.iter_mut().zip(largest.to_array()) {
+            *scale = weights::scale(f32::from_bits(largest as u32), self.bits);
+        }
+        scales
+    }
+
+    /// Turns the weights into running sums of integers. Returns each lane's total.
+    #[inline(always)]
+    fn sum(self, document: &mut Document, scale: f32) -> i32x16<S> {
+        let mut sums = i32x16::splat(self.simd, 0);
+        for vector in &mut document.weights[..DEPTH] {
+            let weights: f32x16<S> = i32x16::load_array_ref(self.simd, vector).bitcast();
+            sums += (weights * scale).to_int::<i32x16<S>>();
+            sums.store_array(vector);
+        }
+        sums
+    }
+
+    /// For each document, the lane that its random point falls in, and how far into it.
+    #[inline(always)]
+    fn choose_lanes(
+        self,
+        lane_totals: &[[i32; LANES]; LANES],
+        positions: &[u32; LANES],
+    ) -> ([i32; LANES], [i32; LANES]) {
+        let mut through = transpose(self.simd, lane_totals);
+        for lane in 1..LANES {
+            through[lane] += through[lane - 1];
+        }
+        let mut points = through[LANES - 1].to_array();
+        for (point, &position) in points.iter_mut().zip(positions) {
+            *point = below(self.stream.at(position), *point as u32) as i32;
+        }
+        let points = i32x16::load_array(self.simd, points);
+        let (mut lanes, mut before) = (i32x16::splat(self.simd, 0), i32x16::splat(self.simd, 0));
+        for &through in &through[..LANES - 1] {
+            let is_passed = through.simd_le(points);
+            lanes = is_passed.select(lanes + 1, lanes);
+            before = is_passed.select(through, before);
+        }
+        (lanes.to_array(), (points - before).to_array())
+    }
+
+    #[inline(always)]
+    fn choose_slot(self, document: &Document, lane: usize, point: u32) -> usize {
+        let is_passed = |sums: &[i32; LANES]| usize::from(sums[lane] as u32 <= point);
+        document.weights[..DEPTH - 1]
+            .iter()
+            .map(is_passed)
+            .sum::<usize>()
+            * LANES
+            + lane
+    }
+
+    #[inline(always)]
+    fn put_back(self, document: &mut Document, at: usize, to: usize) -> Change {
+        let from = document.own % MOST_SLOTS;
+        document.factors[from] = self.terms[from].factor(document.counts[from]);
+        document.counts[to] += 1;
+        document.factors[to] = self.terms[to].factor(document.counts[to]);
+        self.slots[at].store(to as u16, Relaxed);
+        Change {
+            word: self.words[at],
+            from: from as u16,
+            to: to as u16,
+        }
     }
 }
 

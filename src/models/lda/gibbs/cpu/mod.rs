@@ -5,6 +5,7 @@ mod changes;
 mod dense;
 mod sparse;
 mod word_lists;
+mod word_rows;
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicU16, AtomicUsize, Ordering::Relaxed};
@@ -17,6 +18,7 @@ use super::{Chain, Sampler};
 use crate::Result;
 use crate::compute::SimdLevel;
 use crate::compute::random::Stream;
+use crate::compute::simd::prefetch;
 use crate::models::lda::{Priors, WordTopics};
 use changes::{Change, ChangeLog, WordRanges};
 
@@ -27,7 +29,7 @@ pub(super) fn sampler<'a>(chain: &'a Chain<'a>, simd: SimdLevel) -> Box<dyn Samp
     if chain.is_sparse() {
         Box::new(CpuSampler::<word_lists::WordLists>::new(chain, simd))
     } else {
-        Box::new(CpuSampler::<dense::DenseTable>::new(chain, simd))
+        Box::new(CpuSampler::<word_rows::WordRows>::new(chain, simd))
     }
 }
 
@@ -87,7 +89,30 @@ impl Slice<'_> {
                 .chunks(at_once)
                 .nth(self.taken.0.fetch_add(1, Relaxed))
         };
-        std::iter::from_fn(take).flatten().copied()
+        let mut pieces = std::iter::from_fn(take).flatten().copied().peekable();
+        let looks_ahead = at_once > 1;
+        std::iter::from_fn(move || {
+            let piece = pieces.next()?;
+            // With few pieces, claiming one early would keep it from an idle thread.
+            if looks_ahead && let Some(&next) = pieces.peek() {
+                self.prefetch(next);
+            }
+            Some(piece)
+        })
+    }
+
+    /// Pieces lie scattered, and most end before the processor has learnt to fetch them ahead.
+    fn prefetch(&self, piece: Piece) {
+        const MOST_TOKENS: usize = 512;
+        for at in piece
+            .tokens()
+            .take(MOST_TOKENS)
+            .step_by(16)
+            .chain([piece.end as usize - 1])
+        {
+            prefetch(self.words, at);
+            prefetch(self.slots, at);
+        }
     }
 }
 

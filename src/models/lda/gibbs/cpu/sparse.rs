@@ -110,9 +110,13 @@ impl Document {
     }
 
     #[inline(always)]
+    fn mass_of(&self, factor: f32) -> i32 {
+        (factor * self.mass_scale) as i32
+    }
+
+    #[inline(always)]
     fn set_factor(&mut self, topic: usize, factor: f32) {
-        let gain =
-            (factor * self.mass_scale) as i32 - (self.factors[topic] * self.mass_scale) as i32;
+        let gain = self.mass_of(factor) - self.mass_of(self.factors[topic]);
         self.factors[topic] = factor;
         self.block_masses[topic / BLOCK] += gain;
         self.mass += gain;

@@ -1,0 +1,100 @@
+//! Word-topic counts for few topics: for each word, one row of whole vectors.
+//!
+//! Lane `l` of a row's vectors holds the consecutive topics from `l * depth`. A running sum in
+//! topic order is then a sum down the vectors and one scan across the lanes.
+
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+use super::changes::{Change, ChangeLog, split_mut};
+use super::dense::{self, Documents};
+use super::{Slice, Table};
+use crate::compute::SimdLevel;
+use crate::compute::simd::{Aligned, LANES, prefetch};
+use crate::models::lda::WordTopics;
+use crate::models::lda::gibbs::Chain;
+
+const CHANGES_AHEAD: usize = 32;
+
+pub(super) struct WordRows {
+    topics: usize,
+    /// Vectors in a row.
+    depth: usize,
+    counts: Aligned<i32>,
+}
+
+impl Table for WordRows {
+    type Scratch = Box<Documents>;
+
+    fn new(chain: &Chain, word_totals: &[usize]) -> Self {
+        let depth = chain.topics.div_ceil(LANES);
+        let mut table = Self {
+            topics: chain.topics,
+            depth,
+            counts: Aligned::zeroed(word_totals.len() * depth * LANES),
+        };
+        let slots: Vec<usize> = (0..chain.topics).map(|topic| table.slot(topic)).collect();
+        for (&word, topic) in chain.bags.words.iter().zip(chain.first_assignments()) {
+            table.counts[word as usize * depth * LANES + slots[usize::from(topic)]] += 1;
+        }
+        table
+    }
+
+    fn scratch(&self) -> Self::Scratch {
+        bytemuck::zeroed_box()
+    }
+
+    fn slots(&self) -> usize {
+        self.depth * LANES
+    }
+
+    fn slot(&self, topic: usize) -> usize {
+        topic % self.depth * LANES + topic / self.depth
+    }
+
+    fn sample(&self, slice: &Slice, documents: &mut Self::Scratch, log: &mut ChangeLog) {
+        macro_rules! by_depth {
+            ($($depth:literal)*) => {
+                match self.depth {
+                    $($depth => dense::sample::<$depth>(&self.counts, self.topics, slice, documents, log),)*
+                    _ => unreachable!("more topics take the sparse kernel"),
+                }
+            };
+        }
+        by_depth!(1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16);
+    }
+
+    fn apply<'c, I: Iterator<Item = &'c [Change]>>(
+        &mut self,
+        _: SimdLevel,
+        ranges: &[Range<usize>],
+        changes: impl Fn(usize) -> I + Sync,
+    ) {
+        let slots = self.slots();
+        let parts = split_mut(&mut self.counts, ranges.iter().map(|r| r.len() * slots));
+        let parts = parts.into_par_iter().with_max_len(1).enumerate();
+        parts.for_each(|(range, counts)| {
+            let row_of = |change: &Change| (change.word as usize - ranges[range].start) * slots;
+            for changes in changes(range) {
+                for (index, change) in changes.iter().enumerate() {
+                    if let Some(ahead) = changes.get(index + CHANGES_AHEAD) {
+                        prefetch(counts, row_of(ahead) + usize::from(ahead.from));
+                        prefetch(counts, row_of(ahead) + usize::from(ahead.to));
+                    }
+                    counts[row_of(change) + usize::from(change.from)] -= 1;
+                    counts[row_of(change) + usize::from(change.to)] += 1;
+                }
+            }
+        });
+    }
+
+    fn word_topics(&self) -> WordTopics {
+        let slots: Vec<usize> = (0..self.topics).map(|topic| self.slot(topic)).collect();
+        let mut table = WordTopics::new();
+        for row in self.counts.chunks(self.slots()) {
+            table.push_word(slots.iter().map(|&slot| row[slot] as u32).enumerate());
+        }
+        table
+    }
+}
