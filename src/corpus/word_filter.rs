@@ -253,7 +253,7 @@ impl Sieve<'_> {
                     5000.. => 5,
                 };
                 let gentle =
-                    (1..=usual).rfind(|&least| self.keeps_enough(|c| c.documents >= least));
+                    (1..=usual).rfind(|&least| self.share_kept(|c| c.documents >= least) >= 0.25);
                 self.by_default(gentle).flatten().unwrap_or(1)
             }
         };
@@ -277,7 +277,7 @@ impl Sieve<'_> {
             Some(DocumentLimit::Count(count)) => (count.to_string(), count),
             None if !self.options.keep_all
                 && self.documents >= 20
-                && self.keeps_enough(|c| c.documents <= half) =>
+                && self.share_kept(|c| c.documents <= half) >= 2.0 / 3.0 =>
             {
                 ("0.5".to_owned(), half)
             }
@@ -309,12 +309,12 @@ impl Sieve<'_> {
         (!self.options.keep_all).then_some(value)
     }
 
-    /// A default limit is for trimming. Where it would take a third of the text, as with a few
-    /// whole books or a tiny vocabulary, it does not suit the corpus.
-    fn keeps_enough(&self, keep: impl Fn(&Candidate) -> bool) -> bool {
+    /// The part of the tokens that a limit would keep. A default limit is for trimming, and gives
+    /// way where it would gut the corpus, as with a few whole books or a tiny vocabulary.
+    fn share_kept(&self, keep: impl Fn(&Candidate) -> bool) -> f64 {
         let all: u64 = self.candidates.iter().map(|c| c.count).sum();
         let kept = self.candidates.iter().filter(|c| keep(c));
-        3 * kept.map(|c| c.count).sum::<u64>() >= 2 * all
+        kept.map(|c| c.count).sum::<u64>() as f64 / all as f64
     }
 
     fn retain(

@@ -17,6 +17,7 @@ const MOST_ROWS_ABOVE_HEADER: usize = 10;
 pub(super) struct TableReader {
     name: String,
     table: csv::Reader<Box<dyn Read + Send>>,
+    has_crlf: bool,
     row: ByteRecord,
     layout: Layout,
     /// Columns up to the last that has a name.
@@ -29,10 +30,12 @@ impl TableReader {
     pub fn new(stream: TextStream, usual_delimiter: u8, options: &ReadOptions) -> Result<Self> {
         let header = find_header(stream.head(), usual_delimiter, options);
         let (name, line_ending) = (stream.name.clone(), stream.line_ending());
+        let has_crlf = stream.head().windows(2).any(|pair| pair == b"\r\n");
         let text = QuoteCheck::new(stream.into_reader(), header.delimiter, line_ending);
         let mut reader = Self {
             name,
             table: parser(Box::new(text), header.delimiter),
+            has_crlf,
             row: ByteRecord::new(),
             layout: Layout::new(options),
             width: 0,
@@ -75,9 +78,15 @@ impl TableReader {
 
     /// Where the current row starts.
     fn line(&self) -> u64 {
-        // The parser counts only LF, and may not have passed the one that ends a CRLF yet.
+        // The parser counts only LF. It marks a row's start before it has passed blank lines, or
+        // the LF of a CRLF, so counting back from the row's end is the better guide.
+        let inside = self.row.as_slice().iter().filter(|&&byte| byte == b'\n');
+        let passed = inside.count() as u64 + u64::from(!self.has_crlf);
+        let from_end = self.table.position().line().saturating_sub(passed);
         let start = self.row.position();
-        start.map_or(1, |start| start.line().max(start.record() + 1))
+        start.map_or(1, |start| {
+            from_end.max(start.line()).max(start.record() + 1)
+        })
     }
 
     fn cells(&self) -> Result<Vec<String>> {

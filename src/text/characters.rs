@@ -58,6 +58,10 @@ fn script(c: char) -> Script {
     CodePointMapData::<Script>::new().get(c)
 }
 
+pub(super) fn is_han(c: char) -> bool {
+    script(c) == Script::Han
+}
+
 pub(super) fn is_katakana(c: char) -> bool {
     // Unicode files the long-vowel sign under no script.
     script(c) == Script::Katakana || c == 'ー'

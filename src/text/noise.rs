@@ -63,14 +63,20 @@ pub(super) fn is_encoded_data(chunk: &str) -> bool {
     if chunk.len() < LEAST_BYTES || !chunk.is_ascii() {
         return false;
     }
-    let (mut letters, mut runs, mut before) = (0, 0, b' ');
+    let (mut letters, mut runs, mut before) = (0, 0, [b' '; 2]);
     for byte in chunk.bytes() {
         if byte.is_ascii_alphabetic() {
-            let capital_inside = before.is_ascii_lowercase() && byte.is_ascii_uppercase();
-            runs += usize::from(!before.is_ascii_alphabetic() || capital_inside);
+            // A word is in capitals, or in small letters after at most one capital.
+            let continues = match byte.is_ascii_uppercase() {
+                true => before[1].is_ascii_uppercase(),
+                false => {
+                    before[1].is_ascii_alphabetic() && !before.iter().all(u8::is_ascii_uppercase)
+                }
+            };
+            runs += usize::from(!continues);
             letters += 1;
         }
-        before = byte;
+        before = [before[1], byte];
     }
     runs >= 5 && letters < LEAST_MEAN_WORD_LETTERS * runs
 }

@@ -3,10 +3,12 @@
 use std::sync::LazyLock;
 
 use icu_segmenter::{WordSegmenter, WordSegmenterBorrowed};
+use jieba_rs::Jieba;
 
-use super::characters::{Class, class, is_katakana};
+use super::characters::{Class, class, is_han, is_katakana};
 
-static DICTIONARY: LazyLock<WordSegmenterBorrowed<'static>> =
+static JIEBA: LazyLock<Jieba> = LazyLock::new(Jieba::new);
+static ICU: LazyLock<WordSegmenterBorrowed<'static>> =
     LazyLock::new(|| WordSegmenter::new_dictionary(Default::default()));
 
 /// Whether someone has already put spaces between this document's words.
@@ -34,10 +36,11 @@ pub(super) fn is_segmented(document: &str) -> bool {
     2 * spaced_runs >= runs && letters <= MOST_MEAN_LETTERS * runs
 }
 
-/// Splits a run of such letters by ICU's dictionaries.
+/// Splits a run of such letters by dictionary.
 pub(super) fn segment(mut run: &str, emit: &mut impl FnMut(&str)) {
     // The segmenter's time grows faster than its input, and real clauses are far shorter.
     const MOST_BYTES: usize = 3000;
+    let may_be_chinese = run.chars().all(is_han);
     while let Some(first) = run.chars().next() {
         // The dictionary shatters katakana loanwords that it does not know.
         let katakana = is_katakana(first);
@@ -47,12 +50,21 @@ pub(super) fn segment(mut run: &str, emit: &mut impl FnMut(&str)) {
         if katakana {
             emit(part);
         } else {
-            let mut start = 0;
-            for end in DICTIONARY.segment_str(part).skip(1) {
-                emit(&part[start..end]);
-                start = end;
-            }
+            cut(part, may_be_chinese).into_iter().for_each(&mut *emit);
         }
         run = rest;
+    }
+}
+
+/// ICU takes the longest word at each step, which often swallows the start of the next. Jieba
+/// weighs whole clauses, but knows only simplified Chinese, and shatters anything else.
+fn cut(text: &str, may_be_chinese: bool) -> Vec<&str> {
+    let ends: Vec<usize> = ICU.segment_str(text).collect();
+    let by_icu: Vec<&str> = ends.windows(2).map(|end| &text[end[0]..end[1]]).collect();
+    match may_be_chinese.then(|| JIEBA.cut(text, false)) {
+        Some(by_jieba) if by_jieba.len() <= by_icu.len() => {
+            by_jieba.iter().map(|t| t.word).collect()
+        }
+        _ => by_icu,
     }
 }

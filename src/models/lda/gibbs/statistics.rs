@@ -11,9 +11,9 @@ use crate::compute::special::{digamma, ln_gamma};
 use crate::models::lda::params::PRIOR_RANGE;
 use crate::models::lda::{Priors, WordTopics};
 
-/// A Gamma(1.001, 1) prior on each prior keeps an unused topic's alpha above zero, and stops
-/// either from running away on a corpus that is too small to show any structure.
-const PRIOR_SHAPE: f64 = 1.001;
+/// Alpha and beta have a Gamma(2, 1) prior of their own. A large corpus outweighs it. On a small
+/// one it keeps alpha from falling so low that no document can ever change its topic.
+const PRIOR_SHAPE: f64 = 2.0;
 const PRIOR_RATE: f64 = 1.0;
 const FIXED_POINT_STEPS: usize = 5;
 

@@ -10,6 +10,8 @@ use crate::models::lda::{LdaModel, LdaParams, Method, Training};
 use crate::{Error, Event, Observer, Result};
 
 const MOST_SWEEPS: u32 = 1000;
+/// A small corpus's likelihood is too noisy to stop by, and its sweeps cost next to nothing.
+const LEAST_DRAWS: u64 = 200_000_000;
 /// Sweeps between updates of the priors and checks of the likelihood.
 const CHECK_INTERVAL: u32 = 10;
 /// Priors that are fitted to topics which are still random would hold them there.
@@ -58,7 +60,9 @@ impl LdaParams {
                 let likelihood = statistics.log_likelihood(&priors);
                 (latest, measured_at) = (Some(likelihood), Instant::now());
                 history.extend(is_check.then_some((sweep, likelihood)));
-                if sweep == planned || (self.iterations.is_none() && has_levelled_off(&history)) {
+                let may_stop =
+                    self.iterations.is_none() && tokens as u64 * u64::from(sweep) >= LEAST_DRAWS;
+                if sweep == planned || (may_stop && has_levelled_off(&history)) {
                     result = Some(statistics.word_topics);
                 }
             }
@@ -105,4 +109,20 @@ fn repays_gpu(chain: &Chain, sweeps: u32) -> bool {
     let draws = chain.bags.words.len() as u64 * u64::from(sweeps);
     let widest = chain.schedule.slices.iter().map(Vec::len).max();
     widest >= Some(1000) && draws >= 200_000_000 * rayon::current_num_threads() as u64
+}
+
+#[cfg(test)]
+mod tests {
+    use super::has_levelled_off;
+
+    #[test]
+    fn training_stops_on_a_plateau_but_not_on_a_slow_climb_or_at_the_start() {
+        let curve = |checks: u32, gain_per_check: f64| -> Vec<(u32, f64)> {
+            let point = |check| (10 * check, -8.0 + gain_per_check * f64::from(check));
+            (1..=checks).map(point).collect()
+        };
+        assert!(has_levelled_off(&curve(30, 0.0002)));
+        assert!(!has_levelled_off(&curve(30, 0.0004)));
+        assert!(!has_levelled_off(&curve(29, 0.0)));
+    }
 }

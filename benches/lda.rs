@@ -1,0 +1,55 @@
+//! `cargo bench`: the hot paths on generated text. `semlat bench` sets the engines side by side.
+
+use criterion::{BenchmarkId, Criterion, Throughput, criterion_group, criterion_main};
+use semlat::compute::SimdLevel;
+use semlat::diagnostics::Planted;
+use semlat::models::lda::LdaParams;
+use semlat::{Corpus, Engine, Silent, Tokenizer, Vocabulary};
+
+const SWEEPS: u32 = 20;
+const PLANTED: Planted = Planted {
+    documents: 5000,
+    mean_tokens: 100,
+    topics: 50,
+    words: 15_000,
+    seed: 1,
+};
+
+fn tokenize(criterion: &mut Criterion) {
+    let prose = include_str!("../examples/sample.csv").repeat(200);
+    let mut group = criterion.benchmark_group("tokenize");
+    group.throughput(Throughput::Bytes(prose.len() as u64));
+    group.bench_function("english", |bencher| {
+        bencher.iter(|| Corpus::from_texts(prose.lines(), Tokenizer::Unicode));
+    });
+}
+
+fn train_and_transform(criterion: &mut Criterion) {
+    let corpus = PLANTED.corpus();
+    let vocabulary = Vocabulary::build(&corpus, &Default::default()).unwrap();
+    let tokens: u64 = vocabulary.counts().iter().sum();
+    let mut group = criterion.benchmark_group("lda");
+    group.sample_size(10);
+    for topics in [20, 100, 1000] {
+        let params = LdaParams {
+            topics: Some(topics),
+            iterations: Some(SWEEPS),
+            learn_priors: false,
+            ..Default::default()
+        };
+        let fit = |engine: &Engine| params.fit(&corpus, &vocabulary, engine, &Silent).unwrap();
+        group.throughput(Throughput::Elements(tokens * u64::from(SWEEPS)));
+        for level in SimdLevel::available().into_iter().take(2) {
+            let name = BenchmarkId::new(format!("gibbs/{level}"), topics);
+            group.bench_function(name, |bencher| bencher.iter(|| fit(&Engine::Cpu(level))));
+        }
+        group.throughput(Throughput::Elements(tokens));
+        group.bench_function(BenchmarkId::new("transform", topics), |bencher| {
+            let (engine, model) = (Engine::default(), fit(&Engine::default()));
+            bencher.iter(|| model.transform(&corpus, &engine, &Silent).unwrap());
+        });
+    }
+}
+
+criterion_group!(benches, tokenize, train_and_transform);
+criterion_main!(benches);

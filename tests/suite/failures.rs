@@ -1,0 +1,238 @@
+//! A failure is a clear error, never a panic, and every file stays as it was.
+
+use std::collections::BTreeMap;
+use std::ops::ControlFlow;
+use std::path::PathBuf;
+
+use semlat::{Corpus, Error, Event, Tokenizer};
+
+use crate::support::*;
+
+fn snapshot(desk: &Desk) -> BTreeMap<PathBuf, Vec<u8>> {
+    let entries = walkdir::WalkDir::new(desk.path(""))
+        .into_iter()
+        .map(|e| e.unwrap().into_path());
+    entries
+        .map(|path| (path.clone(), std::fs::read(path).unwrap_or_default()))
+        .collect()
+}
+
+#[test]
+fn each_failure_names_its_cause_and_changes_no_file() {
+    let desk = Desk::with_model();
+    let model = desk.read("m.slm");
+    desk.write("cut.slm", &model[..model.len() / 2]);
+    desk.write("foreign.slm", "2 2\nant 1 0\nbee 0 1\n");
+    desk.write("body.csv", "key,body\n1,ant\n");
+    desk.write("body.jsonl", "{\"body\":\"ant\"}\n");
+    desk.write("header.csv", "id,text\n");
+    desk.write("stops.txt", "the and\nof the\n");
+    desk.write("digits.txt", "1 2\n3\n");
+    desk.write("in/doc", "ant bee");
+    desk.write("shares.csv", "old");
+    for name in ["empty.txt", "empty.csv", "empty.jsonl", "empty.slm"] {
+        desk.write(name, "");
+    }
+    desk.run("prepare sample.csv -o c.slc");
+    std::fs::hard_link(desk.path("sample.csv"), desk.path("alias.csv")).unwrap();
+
+    let cases: &[(&str, i32, &[&str])] = &[
+        (
+            "train lda body.csv -o m.slm",
+            1,
+            &[
+                "body.csv",
+                "no column `text`",
+                "`key`, `body`",
+                "--text-column",
+            ],
+        ),
+        (
+            "train lda body.jsonl -o m.slm",
+            1,
+            &["no column `text`", "`body`"],
+        ),
+        (
+            "prepare sample.csv --id-column key -o c.slc",
+            1,
+            &["no column `key`", "--id-column"],
+        ),
+        (
+            "transform m.slm sample.csv --keep-columns year -o shares.csv",
+            1,
+            &["no column `year`", "`label`"],
+        ),
+        (
+            "train lda empty.txt -o m.slm",
+            1,
+            &["empty.txt", "no documents"],
+        ),
+        ("train lda empty.csv -o m.slm", 1, &["no documents"]),
+        ("prepare empty.jsonl -o c.slc", 1, &["no documents"]),
+        (
+            "transform m.slm header.csv -o shares.csv",
+            1,
+            &["no documents"],
+        ),
+        (
+            "train lda absent.txt -o m.slm",
+            1,
+            &["cannot read absent.txt"],
+        ),
+        (
+            "train lda stops.txt -o m.slm",
+            1,
+            &[
+                "no words are left",
+                "English stop words",
+                "--stop-words none",
+            ],
+        ),
+        (
+            "train lda digits.txt -o m.slm",
+            1,
+            &["no words", "--pretokenized"],
+        ),
+        (
+            "train lda sample.csv --min-df 70 -o m.slm",
+            1,
+            &["no words are left", "--min-df 70", "of 60 documents"],
+        ),
+        (
+            "train lda sample.csv --min-tokens 500 -o m.slm",
+            1,
+            &["--min-tokens"],
+        ),
+        (
+            "train lda sample.csv --topics 0 -o m.slm",
+            2,
+            &["--topics", "from 1"],
+        ),
+        (
+            "train lda sample.csv --topics 70000 -o m.slm",
+            2,
+            &["65535"],
+        ),
+        (
+            "train lda sample.csv --iterations 0 -o m.slm",
+            2,
+            &["--iterations"],
+        ),
+        ("train lda sample.csv --alpha nan -o m.slm", 2, &["--alpha"]),
+        ("train lda sample.csv --beta -1 -o m.slm", 2, &["--beta"]),
+        (
+            "train lda sample.csv --device gpu:99 -o m.slm",
+            1,
+            &["adapter"],
+        ),
+        ("topics cut.slm -o shares.csv", 1, &["cut.slm", "cut short"]),
+        (
+            "transform foreign.slm sample.csv -o shares.csv",
+            1,
+            &["foreign.slm", "not a semlat file"],
+        ),
+        ("info empty.slm", 1, &["not a semlat file"]),
+        (
+            "export c.slc --format npy -o out",
+            1,
+            &["prepared corpus", "model"],
+        ),
+        (
+            "train lda m.slm -o other.slm",
+            1,
+            &["model", "prepared corpus"],
+        ),
+        ("topics m.slm --lambda 2", 2, &["--lambda"]),
+        ("train lda sample.csv", 2, &["-o"]),
+        // The output is checked first: the input here would fail too.
+        (
+            "train lda absent.txt -o nowhere/m.slm",
+            1,
+            &["nowhere/m.slm", "folder does not exist"],
+        ),
+        ("train lda absent.txt -o in", 1, &["folder"]),
+        ("train lda sample.csv -o shares.csv", 2, &[".slm"]),
+        ("train lda c.slc -o ./c.slc", 2, &["is an input"]),
+        (
+            "train lda sample.csv --stop-words in/doc -o in/doc",
+            2,
+            &["is an input"],
+        ),
+        ("train lda in -o in/doc", 2, &["is an input"]),
+        (
+            "transform m.slm sample.csv -o alias.csv",
+            2,
+            &["is an input"],
+        ),
+        ("transform m.slm sample.csv -o shares.xlsx", 2, &[".csv"]),
+    ];
+    let before = snapshot(&desk);
+    for &(command, status, parts) in cases {
+        assert_mentions(&desk.error(command, status), parts);
+        assert!(snapshot(&desk) == before, "{command}");
+    }
+}
+
+#[test]
+fn without_an_adapter_gpu_fails_and_auto_takes_the_cpu() {
+    let desk = Desk::with_model();
+    let before = snapshot(&desk);
+    // No build of semlat has the OpenGL backend.
+    let run = |arguments: &str, status| {
+        let output = desk.command(arguments).env("WGPU_BACKEND", "gl").output();
+        expect_status(output.unwrap(), status).1
+    };
+    for command in [
+        "train lda sample.csv -o m.slm",
+        "transform m.slm sample.csv",
+        "selftest",
+        "bench",
+    ] {
+        assert_mentions(
+            &run(&format!("{command} --device gpu"), 1),
+            &["no GPU adapter", "--device cpu"],
+        );
+    }
+    assert!(snapshot(&desk) == before);
+    assert_mentions(&run("train lda sample.csv -o m.slm", 0), &["device    cpu"]);
+}
+
+#[test]
+fn the_file_behind_standard_input_is_not_overwritten() {
+    let desk = Desk::with_model();
+    let output = std::process::Command::new(env!("CARGO_BIN_EXE_semlat"))
+        .current_dir(desk.path(""))
+        .args(["transform", "m.slm", "-", "-o", "sample.csv"])
+        .stdin(std::fs::File::open(desk.path("sample.csv")).unwrap())
+        .output();
+    assert_mentions(&expect_status(output.unwrap(), 2).1, &["is an input"]);
+}
+
+#[test]
+fn a_write_that_fails_midway_leaves_the_old_file_and_no_other() {
+    let desk = Desk::new();
+    let path = desk.write("result.csv", "old");
+    let before = snapshot(&desk);
+    let outcome = semlat::store::write_atomically(&path, |out| {
+        out.write_all(&[b'x'; 1 << 20]).unwrap();
+        Err::<(), _>(Error::Cancelled)
+    });
+    assert!(outcome.is_err() && snapshot(&desk) == before);
+}
+
+#[test]
+fn an_observer_can_cancel_training() {
+    let corpus = Corpus::from_texts(["ant bee", "cow dog"], Tokenizer::Unicode);
+    let stop_at_third_sweep = |event: Event| match event {
+        Event::Sweep { done: 3, .. } => ControlFlow::Break(()),
+        Event::Sweep { done: 4.., .. } => panic!("it went on"),
+        _ => ControlFlow::Continue(()),
+    };
+    let outcome = params(2, 100).fit(
+        &corpus,
+        &whole_vocabulary(&corpus),
+        &cpu(),
+        &stop_at_third_sweep,
+    );
+    assert!(matches!(outcome, Err(Error::Cancelled)));
+}

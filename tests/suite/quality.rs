@@ -1,0 +1,290 @@
+//! The models are right, not only repeatable.
+
+use std::collections::HashMap;
+
+use rand::distr::weighted::WeightedIndex;
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::{RngExt, SeedableRng};
+use rand_distr::Gamma;
+use rayon::prelude::*;
+use semlat::diagnostics::Planted;
+use semlat::models::lda::{Alpha, LdaModel, LdaParams, Ranking};
+use semlat::{Corpus, Silent, Tokenizer, Vocabulary};
+
+use crate::sequential::Setup;
+use crate::support::*;
+
+const PLANTED: Planted = Planted {
+    documents: 1000,
+    mean_tokens: 100,
+    topics: 8,
+    words: 400,
+    seed: 1,
+};
+
+/// For each planted topic, the total variation distance to the nearest learned one.
+fn distances_to_planted(planted: &Planted, model: &LdaModel) -> Vec<f64> {
+    let words = model.vocabulary().words().iter();
+    let numbers: Vec<usize> = words.map(|word| word[1..].parse().unwrap()).collect();
+    let learned = model.topic_word();
+    let nearest = |topic| {
+        let distances = learned.rows().into_iter().map(|row| {
+            let gaps = row.iter().zip(&numbers);
+            gaps.map(|(p, &word)| (p - planted.probability(topic, word)).abs())
+                .sum::<f64>()
+                / 2.0
+        });
+        distances.fold(1.0, f64::min)
+    };
+    (0..planted.topics).map(nearest).collect()
+}
+
+#[test]
+fn planted_topics_are_recovered() {
+    let model = fit(&params(8, 400), &PLANTED.corpus(), &cpu());
+    // Any two planted topics are 0.5 apart or more, and 12,000 draws from one lie 0.06 from it.
+    for distance in distances_to_planted(&PLANTED, &model) {
+        assert!(distance < 0.15, "{distance}");
+    }
+}
+
+#[test]
+fn a_planted_asymmetric_alpha_is_learned() {
+    let alpha = [0.1, 0.2, 0.4, 0.8];
+    let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
+    // The topics share no word, so nothing but alpha explains how documents mix them.
+    let document = |_| -> String {
+        let shares = alpha.map(|alpha| random.sample(Gamma::new(alpha, 1.0).unwrap()));
+        let topics = WeightedIndex::<f64>::new(shares).unwrap();
+        let word = |_| {
+            format!(
+                "t{}w{} ",
+                random.sample(&topics),
+                random.random_range(0..20)
+            )
+        };
+        (0..60).map(word).collect()
+    };
+    let corpus = Corpus::from_texts((0..4000).map(document), Tokenizer::Pretokenized);
+    let mut learned = fit(&params(4, 300), &corpus, &cpu()).priors().alpha.clone();
+    learned.sort_by(f64::total_cmp);
+    for (learned, planted) in learned.iter().zip(alpha) {
+        assert!(
+            (learned / planted - 1.0).abs() < 0.1,
+            "{learned} for {planted}"
+        );
+    }
+}
+
+#[test]
+fn the_sparse_sampler_recovers_planted_topics() {
+    // Each of 300 themes has ten words of its own, and each document mixes two themes.
+    let document = |d: usize| -> String {
+        let themes = [d % 300, (d * 7 + d / 300 * 31 + 1) % 300];
+        (0..40)
+            .map(|i| format!("t{}w{} ", themes[i % 2], i / 2 % 10))
+            .collect()
+    };
+    let corpus = Corpus::from_texts((0..3000).map(document), Tokenizer::Pretokenized);
+    let model = fit(&params(400, 150), &corpus, &cpu());
+    let mut recovered: Vec<&str> = Vec::new();
+    for topic in model.topics(Ranking::Probability, 10) {
+        let themes: Vec<&str> = topic
+            .words
+            .iter()
+            .map(|w| w.split_once('w').unwrap().0)
+            .collect();
+        if themes.len() == 10 && themes.iter().all(|theme| *theme == themes[0]) {
+            recovered.push(themes[0]);
+        }
+    }
+    recovered.sort_unstable();
+    recovered.dedup();
+    assert!(recovered.len() >= 270, "{} of 300", recovered.len());
+}
+
+fn as_ids(corpus: &Corpus, vocabulary: &Vocabulary) -> Vec<Vec<usize>> {
+    let (ids, tokens) = (vocabulary.map(corpus).unwrap(), corpus.tokens().unwrap());
+    let known = |&word: &u32| ids[word as usize].map(|id| id as usize);
+    corpus
+        .spans()
+        .map(|span| tokens[span].iter().filter_map(known).collect())
+        .collect()
+}
+
+fn assert_as_good_as_sequential(
+    train: &Corpus,
+    test: &Corpus,
+    vocabulary: &Vocabulary,
+    topics: usize,
+    sweeps: u32,
+) {
+    let setup = Setup {
+        topics,
+        words: vocabulary.len(),
+        alpha: 5.0 / topics as f64,
+        beta: 0.01,
+        sweeps,
+    };
+    let (train_ids, test_ids) = (as_ids(train, vocabulary), as_ids(test, vocabulary));
+    let ours = |seed| {
+        let params = LdaParams {
+            alpha: Alpha::EachTopic(setup.alpha),
+            beta: setup.beta,
+            learn_priors: false,
+            seed,
+            ..params(topics, sweeps)
+        };
+        let model = params.fit(train, vocabulary, &cpu(), &Silent).unwrap();
+        (0..setup.words)
+            .map(|word| model.word_probabilities(word))
+            .collect()
+    };
+    let mean = |train: &(dyn Fn(u64) -> Vec<Vec<f64>> + Sync)| {
+        let perplexities = (1..=5)
+            .into_par_iter()
+            .map(|seed| setup.perplexity(&train(seed), &test_ids));
+        perplexities.sum::<f64>() / 5.0
+    };
+    let (ours, sequential) = (mean(&ours), mean(&|seed| setup.train(&train_ids, seed)));
+    println!("{topics} topics: perplexity {ours:.1}, sequential {sequential:.1}");
+    assert!(ours <= 1.01 * sequential, "{ours} against {sequential}");
+}
+
+#[test]
+fn perplexity_is_within_one_percent_of_the_sequential_sampler_on_planted_topics() {
+    let held_out = Planted {
+        documents: 300,
+        seed: 2,
+        ..PLANTED
+    };
+    let train = PLANTED.corpus();
+    assert_as_good_as_sequential(
+        &train,
+        &held_out.corpus(),
+        &whole_vocabulary(&train),
+        8,
+        200,
+    );
+}
+
+fn newsgroups(part: &str, labels: Option<&str>) -> Option<Corpus> {
+    let path = real_data(&format!("20newsgroups/{part}-stripped.jsonl.gz"))?;
+    let options = semlat::input::ReadOptions {
+        conditions: Vec::from_iter(labels.map(|labels| format!("label={labels}").parse().unwrap())),
+        ..Default::default()
+    };
+    Some(Corpus::load(path, &options, Tokenizer::Unicode, &Silent).unwrap())
+}
+
+const FIVE_GROUPS: &str =
+    "rec.motorcycles,rec.sport.hockey,sci.space,sci.crypt,comp.sys.ibm.pc.hardware";
+
+#[test]
+fn perplexity_is_within_one_percent_of_the_sequential_sampler_on_newsgroups() {
+    for (labels, topics, sweeps) in [(None, 32, 200), (Some(FIVE_GROUPS), 300, 100)] {
+        let (Some(train), Some(test)) = (newsgroups("train", labels), newsgroups("test", labels))
+        else {
+            return;
+        };
+        let vocabulary = Vocabulary::build(&train, &Default::default()).unwrap();
+        assert_as_good_as_sequential(&train, &test, &vocabulary, topics, sweeps);
+    }
+}
+
+/// The share of documents whose label is the commonest among those with their largest topic.
+fn purity(train: &Corpus, test: &Corpus, topics: usize) -> f64 {
+    let vocabulary = Vocabulary::build(train, &Default::default()).unwrap();
+    let params = LdaParams {
+        topics: Some(topics),
+        ..Default::default()
+    };
+    let model = params.fit(train, &vocabulary, &cpu(), &Silent).unwrap();
+    let rows = model.transform(test, &cpu(), &Silent).unwrap();
+    let mut tallies = vec![HashMap::new(); topics];
+    let labels = test.column("label", "").unwrap().values.iter();
+    for (row, label) in rows.shares.rows().into_iter().zip(labels) {
+        let largest = (0..topics)
+            .max_by(|&a, &b| row[a].total_cmp(&row[b]))
+            .unwrap();
+        *tallies[largest].entry(label).or_insert(0) += 1;
+    }
+    let agreeing: u32 = tallies
+        .iter()
+        .filter_map(|tally| tally.values().max())
+        .sum();
+    f64::from(agreeing) / test.document_count() as f64
+}
+
+#[test]
+fn default_settings_find_the_subjects_of_the_sample() {
+    let sample = Corpus::load(SAMPLE, &Default::default(), Tokenizer::Unicode, &Silent).unwrap();
+    assert_eq!(purity(&sample, &sample, 5), 1.0);
+}
+
+#[test]
+fn default_settings_sort_unseen_posts_by_newsgroup() {
+    let parts = ["train", "test"].map(|part| newsgroups(part, Some(FIVE_GROUPS)));
+    if let [Some(train), Some(test)] = parts {
+        // Chance is 0.2.
+        let purity = purity(&train, &test, 20);
+        assert!(purity > 0.65, "{purity}");
+    }
+}
+
+#[test]
+fn a_document_of_one_word_gets_its_exact_posterior_mean() {
+    let model = fit(&params(8, 100), &PLANTED.corpus(), &cpu());
+    let document = Corpus::from_texts([&model.vocabulary().words()[40]], Tokenizer::Pretokenized);
+    let shares = model.transform(&document, &cpu(), &Silent).unwrap().shares;
+    let (alpha, likelihood) = (&model.priors().alpha, model.word_probabilities(40));
+    let evidence: f64 = alpha.iter().zip(&likelihood).map(|(a, p)| a * p).sum();
+    for k in 0..8 {
+        let exact =
+            (alpha[k] + alpha[k] * likelihood[k] / evidence) / (model.priors().alpha_sum() + 1.0);
+        assert!((f64::from(shares[[0, k]]) - exact).abs() < 1e-6);
+    }
+}
+
+#[test]
+fn rankings_follow_their_formulas() {
+    let model = fit(&params(8, 50), &PLANTED.corpus(), &cpu());
+    let (p, counts) = (model.topic_word(), model.vocabulary().counts());
+    let tokens = counts.iter().sum::<u64>() as f64;
+    let score = |ranking, k: usize, w: usize| match ranking {
+        Ranking::Probability => p[[k, w]],
+        Ranking::TermScore => p[[k, w]] * (p[[k, w]] / p.column(w).product().powf(1.0 / 8.0)).ln(),
+        Ranking::Relevance { lambda } => {
+            lambda * p[[k, w]].ln() + (1.0 - lambda) * (p[[k, w]] * tokens / counts[w] as f64).ln()
+        }
+    };
+    for ranking in [
+        Ranking::Probability,
+        Ranking::TermScore,
+        Ranking::Relevance { lambda: 0.3 },
+    ] {
+        for topic in model.topics(ranking, 10) {
+            let mut all: Vec<f64> = (0..counts.len())
+                .map(|w| score(ranking, topic.number, w))
+                .collect();
+            all.sort_by(|a, b| b.total_cmp(a));
+            for (rank, word) in topic.words.iter().enumerate() {
+                let w = model
+                    .vocabulary()
+                    .words()
+                    .iter()
+                    .position(|known| known == *word)
+                    .unwrap();
+                assert!(
+                    (topic.weights[rank] - all[rank]).abs() < 1e-12,
+                    "{ranking:?}"
+                );
+                assert!(
+                    (score(ranking, topic.number, w) - all[rank]).abs() < 1e-12,
+                    "{ranking:?}"
+                );
+            }
+        }
+    }
+    assert!((model.topic_shares().iter().sum::<f64>() - 1.0).abs() < 1e-12);
+}
