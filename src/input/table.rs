@@ -22,6 +22,8 @@ pub(super) struct TableReader {
     layout: Layout,
     /// Columns up to the last that has a name.
     width: usize,
+    /// Whether the file has a space after each delimiter, as the header shows.
+    is_padded: bool,
     rows_above_header: usize,
     records: u64,
 }
@@ -39,6 +41,7 @@ impl TableReader {
             row: ByteRecord::new(),
             layout: Layout::new(options),
             width: 0,
+            is_padded: false,
             rows_above_header: header.row,
             records: 0,
         };
@@ -52,6 +55,7 @@ impl TableReader {
             .iter()
             .rposition(|name| !name.trim().is_empty())
             .map_or(0, |last| last + 1);
+        reader.is_padded = names.get(1).is_some_and(|name| name.starts_with(' '));
         let names: Vec<&str> = names.iter().map(String::as_str).collect();
         reader.layout.add(&names);
         match reader.layout.problem() {
@@ -116,6 +120,9 @@ impl Reader for TableReader {
                 return Err(Error::input_line(&self.name, self.line(), problem));
             }
             self.records += 1;
+            if self.is_padded {
+                self.row.trim();
+            }
             let cells = self.cells()?.into_iter().take(named).enumerate();
             return Ok(Some(self.layout.record(self.records, cells)));
         }

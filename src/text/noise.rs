@@ -1,4 +1,4 @@
-//! Runs of characters that look like words but are not: addresses, numbers and encoded data.
+//! Runs of characters that look like words but are not: addresses, markup, numbers and encoded data.
 
 use super::characters::{Class, class};
 
@@ -43,6 +43,43 @@ fn is_host(name: &str, rest: &str) -> bool {
         "co" | "io" | "ly" | "uk" => has_path,
         _ => false,
     }
+}
+
+/// The length of the HTML that exports often leave in plain text, such as `<br` or `&amp;`.
+pub(super) fn markup_len(text: &str) -> Option<usize> {
+    const ENTITIES: [&str; 8] = ["amp", "apos", "gt", "lt", "mdash", "nbsp", "ndash", "quot"];
+    const TAGS: [&str; 12] = [
+        "a", "b", "br", "div", "em", "i", "li", "ol", "p", "span", "strong", "ul",
+    ];
+    let (body, names, endings) = match text.strip_prefix('&') {
+        Some(body) => (body, &ENTITIES[..], ";"),
+        None => (
+            text.strip_prefix("</").or(text.strip_prefix('<'))?,
+            &TAGS[..],
+            "/>",
+        ),
+    };
+    let rest = names
+        .iter()
+        .filter_map(|name| body.strip_prefix(name))
+        .find(|rest| {
+            rest.chars()
+                .next()
+                .is_none_or(|next| endings.contains(next))
+        })?;
+    Some(text.len() - rest.len())
+}
+
+/// The length of the terminal colour code at the start of `bytes`, as in a saved log.
+pub(super) fn colour_code_len(bytes: &[u8]) -> Option<usize> {
+    let body = bytes.strip_prefix(b"\x1b[")?;
+    let numbers = body
+        .iter()
+        .take_while(|b| matches!(b, b'0'..=b'9' | b';'))
+        .count();
+    body.get(numbers)?
+        .is_ascii_alphabetic()
+        .then_some(numbers + 3)
 }
 
 /// Whether a run that starts with a digit is a number, perhaps with a unit or an ending.

@@ -74,7 +74,7 @@ fn words(document: &str, needs_segmenting: impl FnOnce() -> bool, emit: &mut imp
                 split_chunk(chunk, &|| false, emit);
             }
         }
-        start = end + 1;
+        start = end + noise::colour_code_len(&bytes[end..]).unwrap_or(1);
     }
 }
 
@@ -83,7 +83,7 @@ fn split_chunk(mut text: &str, needs_segmenting: &dyn Fn() -> bool, emit: &mut i
     let may_hold_address = text.contains(['.', ':']);
     while let Some(first) = text.chars().next() {
         let len = match class(first) {
-            Class::Other | Class::Mark => first.len_utf8(),
+            Class::Other | Class::Mark => noise::markup_len(text).unwrap_or(first.len_utf8()),
             Class::Unspaced => {
                 let end = text.find(|c| !matches!(class(c), Class::Unspaced | Class::Mark));
                 let run = &text[..end.unwrap_or(text.len())];

@@ -71,6 +71,10 @@ fn every_saved_form_of_a_table_gives_the_same_documents() {
             "spare-columns.csv",
             "id,label,text,,\na,x,café ant bee,,\nb,y,,,\nc,x,cow dog,,\n".into(),
         ),
+        (
+            "padded.csv",
+            "id, label, text\na, x, café ant bee\nb, y, \nc, x, cow dog\n".into(),
+        ),
         ("excel-unicode.txt", utf16(&tsv)),
         ("zipped.csv.gz", gzip(CSV.as_bytes())),
         ("two-members", [gzip(first), gzip(second)].concat()),

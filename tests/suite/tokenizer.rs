@@ -55,7 +55,7 @@ fn addresses_are_dropped_whole() {
         ("see https://example.com/a?b=c#d, then", "see then"),
         (
             "(www.example.org/page) <a href=\"http://x.y/z\">link",
-            "a href link",
+            "href link",
         ),
         ("write to first.last+tag@mail.example.co.uk.", "write to"),
         ("josé@example.es mailto:a@example.com ok", "ok"),
@@ -63,6 +63,18 @@ fn addresses_are_dropped_whole() {
         ("https://de.example.org/wiki/München", ""),
         ("访问https://example.com获取", "访问 获取"),
         ("@handle me@home", "handle me home"),
+    ]);
+}
+
+#[test]
+fn leftover_markup_is_dropped() {
+    assert_tokens(&[
+        (
+            "good.<br /><br />Salt &amp; <b>pepper</b>",
+            "good salt pepper",
+        ),
+        ("amp <brain> R&D; x<p2", "amp brain r d x p2"),
+        ("\u{1b}[1;32mgreen\u{1b}[0m text", "green text"),
     ]);
 }
 
@@ -116,7 +128,7 @@ fn pretokenized_text_is_not_changed() {
 
 #[test]
 fn any_text_gives_tokens_that_are_folded_and_free_of_spaces() {
-    let pieces: Vec<&str> = "a|Z|é|\u{301}|İ|ß|Σ|9|٣|'|’|.|,|@|-|://|www.| |\n|\0|我|ー|カ|ก|ำ|\u{200d}|ﷺ|™|😀|\u{10ffff}".split('|').collect();
+    let pieces: Vec<&str> = "a|Z|é|\u{301}|İ|ß|Σ|9|٣|'|’|.|,|@|-|://|<b|&lt|\u{1b}[|www.| |\n|\0|我|ー|カ|ก|ำ|\u{200d}|ﷺ|™|😀|\u{10ffff}".split('|').collect();
     let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
     for _ in 0..20_000 {
         let text: String = (0..12)
