@@ -1,4 +1,5 @@
-// One pass of CVB0 over each document that has not settled.
+// One pass of CVB0 over each document that has not settled, or part of one over a long document,
+// which would otherwise trip the system's watchdog.
 //
 // Dispatch: each workgroup takes documents in turn; lane l owns topics l, l + LANES, ...
 // Reads:    p(word | topic) for the words of this batch.
@@ -8,6 +9,8 @@
 struct Settings {
     topics: u32,
     tolerance: f32,
+    most_passes: u32,
+    most_entries: u32,
 }
 
 struct Document {
@@ -16,6 +19,9 @@ struct Document {
     tokens: u32,
     passes: u32,
     settled: u32,
+    // How far the present pass has come.
+    entries_done: u32,
+    moved: f32,
 }
 
 @group(0) @binding(0) var<uniform> settings: Settings;
@@ -51,7 +57,9 @@ fn main(invocation: Invocation) {
 
         let is_first_pass = document.passes == 0u;
         var moved = 0.0;
-        for (var entry = document.start; entry < document.end; entry++) {
+        let first = document.start + document.entries_done;
+        let end = min(first + settings.most_entries, document.end);
+        for (var entry = first; entry < end; entry++) {
             var sum = 0.0;
             for (var topic = lane; topic < topics; topic += LANES) {
                 sum += weight(index, entry, topic, is_first_pass);
@@ -65,10 +73,18 @@ fn main(invocation: Invocation) {
                 moved += abs(gain);
             }
         }
-        moved = lanes_sum_f32(moved);
+        var next = document;
+        next.moved += lanes_sum_f32(moved);
+        next.entries_done = end - document.start;
+        if end == document.end {
+            next.passes++;
+            let is_still = next.moved <= settings.tolerance * f32(document.tokens);
+            next.settled = u32(is_still || next.passes == settings.most_passes);
+            next.entries_done = 0u;
+            next.moved = 0.0;
+        }
         if lane == 0u {
-            documents[index].passes += 1u;
-            documents[index].settled = u32(moved <= settings.tolerance * f32(document.tokens));
+            documents[index] = next;
         }
     }
 }

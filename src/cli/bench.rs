@@ -68,7 +68,7 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
     let reporter = Reporter::new(global);
     let engines = engines(global, &reporter)?;
 
-    let filters = args.filtering.options(&args.reading)?;
+    let filters = args.filtering.options()?;
     let (corpus, filters) = match &args.input {
         Some(path) => (args.reading.load(path, &reporter)?, filters),
         None => {

@@ -5,7 +5,7 @@ use semlat::models::lda::LdaModel;
 use semlat::{Error, Result};
 
 use super::options::{Global, KeepColumns, Reading};
-use super::output::{Output, refuse_inputs};
+use super::output::{Output, refuse_inputs, refuse_misleading_name};
 use super::report::Reporter;
 
 /// Write a model or a corpus for other tools
@@ -56,6 +56,9 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
         }
         Format::Jsonl => {
             let output = Output::new(global, &[&args.file])?;
+            if let Some(path) = &global.output {
+                refuse_misleading_name(path, &["jsonl", "json", "txt"])?;
+            }
             let corpus = args.reading.load(&args.file, &reporter)?;
             let kept = args.columns.of(&corpus, &args.reading)?;
             reporter.end_progress();

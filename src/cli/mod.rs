@@ -52,6 +52,11 @@ enum Command {
 }
 
 pub fn main() -> ExitCode {
+    // Without a handler Ctrl-C still stops the run; it only leaves a draft behind.
+    let _ = ctrlc::try_set_handler(|| {
+        semlat::store::remove_drafts();
+        std::process::exit(130);
+    });
     let error = match run(Cli::parse()) {
         Ok(code) => return code,
         Err(error) => error,

@@ -72,10 +72,16 @@ pub struct Reading {
 }
 
 fn encoding(label: &str) -> std::result::Result<&'static Encoding, &'static str> {
-    let known = |label: &str| Encoding::for_label_no_replacement(label.as_bytes());
-    // Python's spelling `latin-1` is not one of the web's labels.
-    known(label)
-        .or_else(|| known(&label.replace('-', "")))
+    // Python's names for some encodings are not among the web's labels.
+    let label = match label.to_lowercase().replace(['-', '_'], "").as_str() {
+        "utf8sig" => "utf-8",
+        "latin1" => "latin1",
+        "cp932" => "shift_jis",
+        "cp936" => "gbk",
+        "cp949" => "euc-kr",
+        _ => label,
+    };
+    Encoding::for_label_no_replacement(label.as_bytes())
         .ok_or("try utf-8, utf-16le, windows-1252, shift_jis or gbk")
 }
 
@@ -131,6 +137,13 @@ impl KeepColumns {
             Some(names) if names.is_empty() => return Ok(corpus.columns().iter().collect()),
             Some(names) => names,
         };
+        let text = reading.text_column.as_deref().unwrap_or("text");
+        if names.iter().any(|name| name == text) && corpus.column(text, "").is_err() {
+            let problem = format!(
+                "--keep-columns cannot carry `{text}`, which holds the documents; join on `id`"
+            );
+            return Err(semlat::Error::Setting(problem));
+        }
         // The id is always there, and the label column has been renamed.
         let id = reading.id_column.as_deref().unwrap_or("id");
         let is_label = |name: &String| reading.label_column.as_ref() == Some(name);
@@ -185,9 +198,9 @@ impl Filtering {
         self.stop_words.as_deref().into_iter().chain(extra)
     }
 
-    pub fn options(&self, reading: &Reading) -> Result<VocabularyOptions> {
+    pub fn options(&self) -> Result<VocabularyOptions> {
         let list = |path: &Path| -> Result<Vec<String>> {
-            let mut lines = read_lines(path, reading.encoding)?;
+            let mut lines = read_lines(path)?;
             lines.retain(|line| !line.starts_with("# "));
             Ok(lines)
         };

@@ -6,7 +6,7 @@ use std::path::Path;
 use same_file::{Handle, is_same_file};
 use semlat::formats::{RowFormat, RowWriter};
 use semlat::input::is_document_in_folder;
-use semlat::store::{check_writable, write_atomically};
+use semlat::store::{check_writable, is_stream, write_atomically};
 use semlat::{Error, Result};
 
 use super::options::Global;
@@ -24,19 +24,23 @@ pub fn required_path<'a>(
         .filter(|&path| path != Path::new("-"));
     let path = path.ok_or_else(|| Error::Setting(format!("name the file to write, {example}")))?;
     check(path, inputs)?;
-    // Catches a slip such as `-o posts.csv`, which would replace data with a binary file.
-    let misleading = [
+    refuse_misleading_name(path, &[extension])?;
+    Ok(path)
+}
+
+/// Catches a slip such as `-o posts.csv`, which would replace data with a file of another kind.
+pub fn refuse_misleading_name(path: &Path, fitting: &[&str]) -> Result<()> {
+    const KNOWN: [&str; 9] = [
         "csv", "tsv", "txt", "json", "jsonl", "gz", "npy", "slc", "slm",
     ];
-    match extension_of(path) {
-        found if found != extension && misleading.contains(&found.as_str()) => {
-            Err(Error::Setting(format!(
-                "{} is no name for this file; use one {example}",
-                path.display()
-            )))
-        }
-        _ => Ok(path),
+    let found = extension_of(path);
+    if KNOWN.contains(&found.as_str()) && !fitting.contains(&found.as_str()) {
+        let (path, usual) = (path.display(), fitting[0]);
+        return Err(Error::Setting(format!(
+            "{path} is no name for this file; end it in .{usual}"
+        )));
     }
+    Ok(())
 }
 
 fn check(path: &Path, inputs: &[&Path]) -> Result<()> {
@@ -118,7 +122,8 @@ impl<'a> Output<'a> {
             "tsv" => Ok(RowFormat::Delimited(b'\t')),
             "jsonl" | "ndjson" => Ok(RowFormat::JsonLines),
             "txt" => Ok(plain),
-            _ if path.exists() && !path.is_file() => Ok(plain),
+            "json" if self.json => Ok(plain),
+            _ if is_stream(path) => Ok(plain),
             _ => Err(Error::Setting(format!(
                 "cannot tell what to write to {}; end it in .csv, .tsv, .jsonl or .txt, or for vectors .npy",
                 path.display()

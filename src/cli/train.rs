@@ -73,13 +73,18 @@ pub fn run(Kind::Lda(args): Kind, global: &Global) -> Result<()> {
     params.check()?;
     let inputs: Vec<&Path> = args.filtering.files().chain([&*args.documents]).collect();
     let path = output::required_path(global, "slm", &inputs)?;
-    let filters = args.filtering.options(&args.reading)?;
+    let filters = args.filtering.options()?;
     let engine = global.engine()?;
 
     let reporter = Reporter::new(global);
     let corpus = args.reading.load(&args.documents, &reporter)?;
     reporter.say("read", corpus_size(&corpus));
     let vocabulary = Vocabulary::build(&corpus, &filters)?;
+    if filters.given_stop_words().next().is_some() && !vocabulary.report().used_given_stop_words() {
+        reporter.warn(
+            "the stop words that you gave removed nothing; check the file's name and its words",
+        );
+    }
     summarize_vocabulary(&vocabulary, &reporter);
     let model = params.fit(&corpus, &vocabulary, &engine, &reporter)?;
     reporter.end_progress();

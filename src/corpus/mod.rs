@@ -5,6 +5,7 @@
 mod bags;
 mod builder;
 mod file;
+mod filter_options;
 mod interner;
 mod vocabulary;
 mod word_filter;
@@ -12,11 +13,11 @@ mod word_filter;
 use std::ops::Range;
 
 pub(crate) use bags::Bags;
-pub(crate) use vocabulary::Description as VocabularyDescription;
-pub use vocabulary::Vocabulary;
-pub use word_filter::{
+pub use filter_options::{
     DocumentLimit, FilterReport, LanguageChoice, Removed, StopWords, VocabularyOptions,
 };
+pub(crate) use vocabulary::Description as VocabularyDescription;
+pub use vocabulary::Vocabulary;
 
 use crate::input::{self, ReadOptions, Selection, Source};
 use crate::store::{self, FileKind, Strings};

@@ -2,97 +2,16 @@
 
 use std::cmp::Reverse;
 use std::collections::HashSet;
-use std::str::FromStr;
 
-use serde::{Deserialize, Serialize};
-
+use super::filter_options::{
+    DocumentLimit, FilterReport, GIVEN_STOP_WORDS, LanguageChoice, Removed, StopWords,
+    VocabularyOptions,
+};
 use super::interner::Interner;
 use super::vocabulary::{Description, base_form};
 use super::{Corpus, Vocabulary};
 use crate::text::{Language, Tokenizer, is_dense_script};
 use crate::{Error, Result};
-
-/// Every limit that is left unset gets a default that suits the size of the corpus.
-#[derive(Debug, Clone, Default)]
-pub struct VocabularyOptions {
-    /// Turns off every default filter, leaving only those set here.
-    pub keep_all: bool,
-    /// Detected when unset.
-    pub language: Option<Language>,
-    pub stop_words: StopWords,
-    pub extra_stop_words: Vec<String>,
-    /// In characters. Chinese and Korean characters are exempt.
-    pub min_length: Option<usize>,
-    pub min_count: Option<u64>,
-    pub min_df: Option<DocumentLimit>,
-    pub max_df: Option<DocumentLimit>,
-    pub max_words: Option<usize>,
-}
-
-#[derive(Debug, Clone, Default)]
-pub enum StopWords {
-    /// The list of the corpus's language.
-    #[default]
-    OfLanguage,
-    /// These instead, normalised as the text is.
-    List(Vec<String>),
-}
-
-/// A number of documents, outright or as a share of those that are not empty.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum DocumentLimit {
-    Count(u64),
-    Share(f64),
-}
-
-impl DocumentLimit {
-    fn of(self, documents: u64, round: fn(f64) -> f64) -> u64 {
-        match self {
-            Self::Count(count) => count,
-            // In binary, 0.07 x 100 is a little over 7.
-            Self::Share(share) => round((share * documents as f64 * 1e6).round() / 1e6) as u64,
-        }
-    }
-}
-
-impl FromStr for DocumentLimit {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self> {
-        let share = text.parse().ok().filter(|s| (0.0..=1.0).contains(s));
-        let limit = text
-            .parse()
-            .ok()
-            .map(Self::Count)
-            .or(share.map(Self::Share));
-        let expected = "give a number of documents, such as 5, or a share from 0.0 to 1.0";
-        limit.ok_or_else(|| Error::Setting(expected.to_owned()))
-    }
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum LanguageChoice {
-    Given,
-    Detected,
-    /// Detection was not conclusive, so English stands in.
-    Assumed,
-}
-
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct FilterReport {
-    pub language: Option<(Language, LanguageChoice)>,
-    /// The filters that removed anything, in the order that they ran.
-    pub removed: Vec<Removed>,
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Removed {
-    /// As its option is written, such as `--min-df 5`.
-    pub filter: String,
-    pub words: u64,
-    pub tokens: u64,
-}
 
 #[derive(Clone, Copy, Default)]
 struct Candidate<'a> {
@@ -206,10 +125,8 @@ impl Sieve<'_> {
         language: Option<Language>,
         clitics: Option<Language>,
     ) -> Result<()> {
-        let (of_language, own) = match &self.options.stop_words {
-            StopWords::OfLanguage => (language, &[][..]),
-            StopWords::List(entries) => (None, &entries[..]),
-        };
+        let of_language =
+            language.filter(|_| matches!(self.options.stop_words, StopWords::OfLanguage));
         let base = |word: String| base_form(clitics, &word).to_owned();
         let advice = "Use --stop-words none, or a shorter list.";
         if let Some(language) = of_language {
@@ -219,10 +136,10 @@ impl Sieve<'_> {
                 |c: &Candidate| !list.contains(c.word) && !list.contains(&c.word.to_lowercase());
             self.retain(format!("{language} stop words"), advice, keep)?;
         }
-        let entries = own.iter().chain(&self.options.extra_stop_words);
+        let entries = self.options.given_stop_words();
         let words = entries.flat_map(|entry| self.corpus.tokenizer().list_entry(entry));
         let list: HashSet<String> = words.map(base).collect();
-        self.retain("given stop words".to_owned(), advice, |c| {
+        self.retain(GIVEN_STOP_WORDS.to_owned(), advice, |c| {
             !list.contains(c.word)
         })
     }

@@ -39,6 +39,10 @@ impl Layout {
         &self.kept
     }
 
+    pub fn has_id(&self) -> bool {
+        self.roles.iter().any(|role| role.id)
+    }
+
     pub fn holds_text(&self, column: usize) -> bool {
         self.roles[column].text
     }
@@ -47,7 +51,7 @@ impl Layout {
     pub fn add(&mut self, names: &[&str]) {
         let options = &self.options;
         let has_text = self.roles.iter().any(|role| role.text);
-        let has_id = self.roles.iter().any(|role| role.id);
+        let has_id = self.has_id();
         let has_label = self.kept.iter().any(|name| name == "label");
         let find = |wanted: &str, taken: bool| find_column(names, wanted).filter(|_| !taken);
         let text = find(text_column(options), has_text);

@@ -102,7 +102,12 @@ impl Reader for FolderReader {
                 }
                 continue;
             }
-            let entry = entry.map_err(|error| Error::read(self.root.display(), error.into()))?;
+            let entry = entry.map_err(|error| {
+                let cause = error
+                    .io_error()
+                    .map_or("its links form a loop".to_owned(), ToString::to_string);
+                Error::read(self.root.join(&id).display(), std::io::Error::other(cause))
+            })?;
             if entry.file_type().is_file()
                 && let Some(record) = self.read_file(entry.path(), id)?
             {

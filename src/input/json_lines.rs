@@ -35,8 +35,15 @@ impl JsonLinesReader {
 
     fn parse(&mut self, line: &str) -> std::result::Result<Record, String> {
         // Raw values keep a number's digits, so a long numeric id is not rounded.
-        let object: IndexMap<String, &RawValue> =
-            serde_json::from_str(line).map_err(|error| describe(line, &error))?;
+        let object: IndexMap<String, &RawValue> = match serde_json::from_str(line) {
+            Ok(object) => object,
+            Err(error) => {
+                return match without_nan(line) {
+                    Some(mended) => self.parse(&mended),
+                    None => Err(describe(line, &error)),
+                };
+            }
+        };
         let keys = object.keys().map(String::as_str);
         let new: Vec<&str> = keys
             .filter(|key| !self.column_of_key.contains_key(*key))
@@ -115,6 +122,24 @@ pub(super) fn starts_like_json(head: &[u8]) -> bool {
         && body[keys.byte_offset()..]
             .trim_ascii_start()
             .starts_with(b":")
+}
+
+/// The line with `null` for each bare `NaN`, which Python writes for a missing value.
+fn without_nan(line: &str) -> Option<String> {
+    let (mut in_string, mut is_escaped) = (false, false);
+    let mut mended = String::new();
+    for (index, part) in line.split("NaN").enumerate() {
+        if index > 0 {
+            mended.push_str(if in_string { "NaN" } else { "null" });
+        }
+        mended.push_str(part);
+        for byte in part.bytes() {
+            in_string ^= byte == b'"' && !is_escaped;
+            is_escaped = byte == b'\\' && !is_escaped;
+        }
+        is_escaped = false;
+    }
+    (mended != line).then_some(mended)
 }
 
 /// The text of a JSON string. Half an emoji, as in a cut tweet, becomes U+FFFD.

@@ -44,20 +44,38 @@ impl Lines {
     }
 }
 
-pub(super) struct LineReader(Lines);
+pub(super) struct LineReader {
+    lines: Lines,
+    looks_like_table: bool,
+}
 
 impl LineReader {
-    pub fn new(stream: TextStream) -> Self {
-        Self(Lines::new(stream))
+    pub fn new(stream: TextStream, looks_like_table: bool) -> Self {
+        Self {
+            lines: Lines::new(stream),
+            looks_like_table,
+        }
     }
 }
 
 impl Reader for LineReader {
     fn next_record(&mut self) -> Result<Option<Record>> {
-        Ok(self.0.next_line()?.map(|text| Record {
-            id: self.0.number.to_string(),
+        Ok(self.lines.next_line()?.map(|text| Record {
+            id: self.lines.number.to_string(),
             text,
             cells: Vec::new(),
         }))
+    }
+
+    fn warnings(&self) -> Vec<String> {
+        let warning = format!(
+            "{} looks like a table, but has no column `text`, so each whole line was read as a document\n  \
+             Name the column with --text-column (a table needs a header), or confirm with --input-format text.",
+            self.lines.name
+        );
+        self.looks_like_table
+            .then_some(warning)
+            .into_iter()
+            .collect()
     }
 }

@@ -6,6 +6,7 @@
 mod columns;
 mod filter;
 mod folder;
+mod header;
 mod json_lines;
 mod lines;
 mod quotes;
@@ -132,7 +133,8 @@ pub(crate) fn open(source: &Source, options: &ReadOptions) -> Result<Box<dyn Rea
     Ok(match format {
         Format::Text => {
             no_columns("read as a document a line (see --input-format)")?;
-            Box::new(lines::LineReader::new(stream))
+            let is_doubtful = options.format.is_none() && header::has_even_columns(stream.head());
+            Box::new(lines::LineReader::new(stream, is_doubtful))
         }
         Format::Csv => Box::new(table::TableReader::new(stream, b',', options)?),
         Format::Tsv => Box::new(table::TableReader::new(stream, b'\t', options)?),
@@ -140,12 +142,21 @@ pub(crate) fn open(source: &Source, options: &ReadOptions) -> Result<Box<dyn Rea
     })
 }
 
-/// The lines of a small text file, such as a stop list, decoded as documents are.
-pub fn read_lines(path: &Path, encoding: Option<&'static Encoding>) -> Result<Vec<String>> {
-    let stream = TextStream::open(&Source::Path(path.to_owned()), encoding)?;
+/// The lines of a word list, in UTF-8 or what its byte order mark says.
+pub fn read_lines(path: &Path) -> Result<Vec<String>> {
+    let stream = TextStream::open(&Source::Path(path.to_owned()), None)?;
     stream.refuse_binary()?;
     let mut lines = lines::Lines::new(stream);
-    std::iter::from_fn(|| lines.next_line().transpose()).collect()
+    let all: Result<_> = std::iter::from_fn(|| lines.next_line().transpose()).collect();
+    all.map_err(|error| match error {
+        // --encoding describes the documents, so the usual advice would not help.
+        Error::Input {
+            name,
+            line: Some(line),
+            ..
+        } => Error::input_line(name, line, "a word list must be saved as UTF-8"),
+        other => other,
+    })
 }
 
 fn format_by_extension(path: &Path) -> Option<Format> {
@@ -162,7 +173,7 @@ fn format_by_extension(path: &Path) -> Option<Format> {
 fn format_by_content(head: &[u8], options: &ReadOptions) -> Format {
     if json_lines::starts_like_json(head) {
         Format::Jsonl
-    } else if options.text_column.is_some() || table::starts_with_header(head, options) {
+    } else if options.text_column.is_some() || header::is_present(head, options) {
         Format::Csv
     } else {
         Format::Text

@@ -1,18 +1,15 @@
-//! CSV and TSV. The row that names the text column is the header, and shows the delimiter.
+//! CSV and TSV.
 
 use std::io::Read;
 
 use csv::ByteRecord;
 
-use super::columns::{Layout, find_column, text_column};
+use super::columns::Layout;
+use super::header::{self, parser};
 use super::quotes::{QuoteCheck, UnclosedQuote};
 use super::stream::{TextStream, invalid_text, read_error};
 use super::{ReadOptions, Reader, Record};
 use crate::{Error, Result};
-
-const DELIMITERS: [u8; 4] = *b",\t;|";
-/// Titles, notes and Excel's `sep=` line may stand above the header.
-const MOST_ROWS_ABOVE_HEADER: usize = 10;
 
 pub(super) struct TableReader {
     name: String,
@@ -26,13 +23,20 @@ pub(super) struct TableReader {
     is_padded: bool,
     rows_above_header: usize,
     records: u64,
+    /// The line after the last record, and the empty rows met between records.
+    next_line: u64,
+    empty_rows: u64,
+    /// The first line with a quoted cell that may have swallowed the rows after it.
+    doubtful_quote: Option<u64>,
+    is_tabbed: bool,
 }
 
 impl TableReader {
     pub fn new(stream: TextStream, usual_delimiter: u8, options: &ReadOptions) -> Result<Self> {
-        let header = find_header(stream.head(), usual_delimiter, options);
+        let header = header::find(stream.head(), usual_delimiter, options);
         let (name, line_ending) = (stream.name.clone(), stream.line_ending());
-        let has_crlf = stream.head().windows(2).any(|pair| pair == b"\r\n");
+        let first_line = stream.head().split(|&byte| byte == b'\n').next();
+        let has_crlf = first_line.is_some_and(|line| line.ends_with(b"\r"));
         let text = QuoteCheck::new(stream.into_reader(), header.delimiter, line_ending);
         let mut reader = Self {
             name,
@@ -44,18 +48,29 @@ impl TableReader {
             is_padded: false,
             rows_above_header: header.row,
             records: 0,
+            next_line: 0,
+            empty_rows: 0,
+            doubtful_quote: None,
+            is_tabbed: header.delimiter == b'\t',
         };
         for _ in 0..=header.row {
             if !reader.next_row()? {
                 return Ok(reader);
             }
         }
-        let names = reader.cells()?;
+        reader.next_line = reader.line() + reader.count(b'\n') + 1;
+        let mut names = reader.cells()?;
         reader.width = names
             .iter()
             .rposition(|name| !name.trim().is_empty())
             .map_or(0, |last| last + 1);
         reader.is_padded = names.get(1).is_some_and(|name| name.starts_with(' '));
+        // Such as the index that pandas and R write first.
+        for (name, number) in names.iter_mut().take(reader.width).zip(1..) {
+            if name.trim().is_empty() {
+                *name = format!("column_{number}");
+            }
+        }
         let names: Vec<&str> = names.iter().map(String::as_str).collect();
         reader.layout.add(&names);
         match reader.layout.problem() {
@@ -84,13 +99,30 @@ impl TableReader {
     fn line(&self) -> u64 {
         // The parser counts only LF. It marks a row's start before it has passed blank lines, or
         // the LF of a CRLF, so counting back from the row's end is the better guide.
-        let inside = self.row.as_slice().iter().filter(|&&byte| byte == b'\n');
-        let passed = inside.count() as u64 + u64::from(!self.has_crlf);
+        let passed = self.count(b'\n') + u64::from(!self.has_crlf);
         let from_end = self.table.position().line().saturating_sub(passed);
         let start = self.row.position();
         start.map_or(1, |start| {
             from_end.max(start.line()).max(start.record() + 1)
         })
+    }
+
+    /// How often `byte` occurs inside the current row's cells.
+    fn count(&self, byte: u8) -> u64 {
+        self.row.as_slice().iter().filter(|&&b| b == byte).count() as u64
+    }
+
+    fn note_doubts(&mut self) {
+        let (line, breaks) = (self.line(), self.count(b'\n'));
+        self.empty_rows += line.saturating_sub(self.next_line);
+        self.next_line = line + breaks + 1;
+        // Many programs write TSV without quoting, so its marks may be part of the text.
+        if self.is_tabbed
+            && breaks > 0
+            && self.count(b'\t') == breaks * (self.width as u64 - 1).max(1)
+        {
+            self.doubtful_quote.get_or_insert(line);
+        }
     }
 
     fn cells(&self) -> Result<Vec<String>> {
@@ -113,13 +145,15 @@ impl Reader for TableReader {
             if self.row.len() < self.width || !self.row.iter().skip(named).all(is_blank) {
                 let problem = format!(
                     "the header has {} columns, but this row has {}\n  \
-                     A cell that holds the delimiter or a line break must be in quotation marks.",
+                     A cell that holds the delimiter or a line break must be in quotation marks, \
+                     and every column needs a name, row names too.",
                     self.width,
                     self.row.len()
                 );
                 return Err(Error::input_line(&self.name, self.line(), problem));
             }
             self.records += 1;
+            self.note_doubts();
             if self.is_padded {
                 self.row.trim();
             }
@@ -134,72 +168,16 @@ impl Reader for TableReader {
     }
 
     fn warnings(&self) -> Vec<String> {
-        let (name, rows) = (&self.name, self.rows_above_header);
-        let skipped = (rows > 0).then(|| format!("{name}: rows skipped above the header: {rows}"));
-        skipped.into_iter().collect()
-    }
-}
-
-/// Whether the first line is a header with a text column and at least one other.
-pub(super) fn starts_with_header(head: &[u8], options: &ReadOptions) -> bool {
-    let header = find_header(head, b',', options);
-    let mut rows = first_rows(head, header.delimiter);
-    let (Some(names), second) = (rows.next(), rows.next()) else {
-        return false;
-    };
-    header.names_text
-        && header.row == 0
-        && names.len() > 1
-        && second.is_none_or(|second| second.len() == names.len())
-}
-
-struct Header {
-    delimiter: u8,
-    row: usize,
-    names_text: bool,
-}
-
-/// The first row that names the text column. Failing that, the widest reading of the first row,
-/// so that the error can list the columns.
-fn find_header(head: &[u8], usual_delimiter: u8, options: &ReadOptions) -> Header {
-    let mut readings = Vec::new();
-    for delimiter in DELIMITERS {
-        let rows: Vec<Vec<String>> = first_rows(head, delimiter).collect();
-        let width = |row: &[String]| row.iter().filter(|cell| !cell.trim().is_empty()).count();
-        // A row no wider than one above it is data that happens to hold the word, not a header.
-        let named = (0..rows.len()).find(|&row| {
-            find_column(&rows[row], text_column(options)).is_some()
-                && rows[..row]
-                    .iter()
-                    .all(|above| width(above) < width(&rows[row]) || above[0].starts_with("sep="))
+        let (name, above, empty) = (&self.name, self.rows_above_header, self.empty_rows);
+        let above = (above > 0).then(|| format!("{name}: rows skipped above the header: {above}"));
+        let empty = (empty > 0 && !self.layout.has_id())
+            .then(|| format!("{name}: empty rows skipped, which the ids do not count: {empty}"));
+        let quote = self.doubtful_quote.map(|line| {
+            format!(
+                "{name}, line {line}: a quoted cell spans lines that look like rows of their own\n  \
+                 If they are, remove the quotation mark that opens the cell."
+            )
         });
-        let row = named.unwrap_or(0);
-        let columns = rows.get(row).map_or(0, Vec::len);
-        let usual = delimiter == usual_delimiter;
-        let rank = (named.is_some(), std::cmp::Reverse(row), columns, usual);
-        readings.push((rank, delimiter));
+        [above, empty, quote].into_iter().flatten().collect()
     }
-    readings.sort();
-    let ((names_text, row, ..), delimiter) = readings[DELIMITERS.len() - 1];
-    Header {
-        delimiter,
-        row: row.0,
-        names_text,
-    }
-}
-
-fn first_rows(head: &[u8], delimiter: u8) -> impl Iterator<Item = Vec<String>> {
-    let rows = parser(head, delimiter).into_byte_records().flatten();
-    rows.take(MOST_ROWS_ABOVE_HEADER + 1).map(|row| {
-        let cells = row.iter().map(String::from_utf8_lossy);
-        cells.map(String::from).collect()
-    })
-}
-
-fn parser<R: Read>(text: R, delimiter: u8) -> csv::Reader<R> {
-    csv::ReaderBuilder::new()
-        .delimiter(delimiter)
-        .has_headers(false)
-        .flexible(true)
-        .from_reader(text)
 }

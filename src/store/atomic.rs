@@ -3,6 +3,7 @@
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use tempfile::NamedTempFile;
 
@@ -21,8 +22,9 @@ pub fn write_atomically<T>(
         Ok(value)
     };
     match Destination::of(path).map_err(failed)? {
-        Destination::Stream => fill_file(&File::create(path).map_err(failed)?),
+        Destination::Stream => fill_file(&File::options().append(true).open(path).map_err(failed)?),
         Destination::File { target, draft } => {
+            let _listed = Listed::new(draft.path());
             let value = fill_file(draft.as_file())?;
             draft.as_file().sync_all().map_err(failed)?;
             draft.persist(target).map_err(|e| failed(e.error))?;
@@ -38,8 +40,42 @@ pub fn check_writable(path: &Path) -> Result<()> {
         .map_err(|cause| Error::write(path.display(), cause))
 }
 
+/// Deletes the unfinished files of writes in progress, for a program that is about to exit.
+pub fn remove_drafts() {
+    drafts()
+        .iter()
+        .for_each(|draft| drop(fs::remove_file(draft)));
+}
+
+fn drafts() -> MutexGuard<'static, Vec<PathBuf>> {
+    static DRAFTS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+    DRAFTS.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Keeps a draft in the list while it is being written.
+struct Listed(PathBuf);
+
+impl Listed {
+    fn new(draft: &Path) -> Self {
+        drafts().push(draft.to_owned());
+        Self(draft.to_owned())
+    }
+}
+
+impl Drop for Listed {
+    fn drop(&mut self) {
+        drafts().retain(|draft| *draft != self.0);
+    }
+}
+
+/// Whether `path` is a pipe, a device or an open descriptor, which a rename would destroy.
+pub fn is_stream(path: &Path) -> bool {
+    let descriptors = ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc/self/fd"];
+    descriptors.iter().any(|start| path.starts_with(start))
+        || fs::metadata(path).is_ok_and(|found| !found.is_file() && !found.is_dir())
+}
+
 enum Destination {
-    /// A pipe or device, which a rename would destroy.
     Stream,
     File {
         target: PathBuf,
@@ -52,7 +88,7 @@ impl Destination {
         let existing = fs::metadata(path).ok();
         let names_folder = path.to_string_lossy().ends_with(std::path::is_separator);
         let target = match &existing {
-            Some(old) if !old.is_file() && !old.is_dir() => return Ok(Self::Stream),
+            _ if is_stream(path) => return Ok(Self::Stream),
             Some(old) if old.is_file() && old.permissions().readonly() => {
                 return Err(io::Error::other("the file is read-only"));
             }

@@ -7,7 +7,7 @@ mod reader;
 mod strings;
 mod writer;
 
-pub use atomic::{check_writable, write_atomically};
+pub use atomic::{check_writable, is_stream, remove_drafts, write_atomically};
 pub(crate) use reader::{Container, Mapped};
 pub use reader::{FileKind, file_kind};
 pub use strings::Strings;

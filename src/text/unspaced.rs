@@ -15,7 +15,7 @@ static ICU: LazyLock<WordSegmenterBorrowed<'static>> =
 ///
 /// Their boundaries are better than a dictionary's, so they are kept.
 pub(super) fn is_segmented(document: &str) -> bool {
-    const MOST_MEAN_LETTERS: usize = 4;
+    const MOST_MEAN_LETTERS: usize = 3;
     let (mut letters, mut runs, mut spaced_runs) = (0, 0, 0);
     let (mut in_run, mut space_since_run) = (false, false);
     for c in document.chars() {

@@ -179,6 +179,23 @@ fn shares_agree_between_engines_and_do_not_depend_on_threads() {
 }
 
 #[test]
+fn a_gpu_pass_that_spans_several_dispatches_gives_the_same_shares() {
+    let Some(gpu) = gpu(GpuOptions::default()) else {
+        return;
+    };
+    let model = fit(&params(4096, 20), &awkward_corpus(None), &cpu());
+    let texts = [PLANTED.texts().take(20).collect(), "w1 w2".to_owned()];
+    let documents = Corpus::from_texts(texts, Tokenizer::Pretokenized);
+    assert!(documents.words().len() * 4096 > 1 << 18);
+    let shares = |engine| model.transform(&documents, engine, &Silent).unwrap().shares;
+    assert!(
+        (shares(&gpu) - shares(&Engine::Reference))
+            .iter()
+            .all(|gap| gap.abs() < 1e-3)
+    );
+}
+
+#[test]
 fn the_selftest_passes() {
     let engines: Vec<Engine> = gpu(GpuOptions::default())
         .into_iter()

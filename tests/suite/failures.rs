@@ -37,6 +37,12 @@ fn each_failure_names_its_cause_and_changes_no_file() {
     std::fs::hard_link(desk.path("sample.csv"), desk.path("alias.csv")).unwrap();
 
     let cases: &[(&str, i32, &[&str])] = &[
+        ("export c.slc --format jsonl -o shares.csv", 2, &[".jsonl"]),
+        (
+            "export sample.csv --format jsonl --keep-columns text",
+            2,
+            &["holds the documents"],
+        ),
         (
             "train lda body.csv -o m.slm",
             1,
@@ -218,6 +224,51 @@ fn a_write_that_fails_midway_leaves_the_old_file_and_no_other() {
         Err::<(), _>(Error::Cancelled)
     });
     assert!(outcome.is_err() && snapshot(&desk) == before);
+}
+
+#[cfg(unix)]
+#[test]
+fn ctrl_c_during_a_write_leaves_the_old_file_and_no_other() {
+    let desk = Desk::with_model();
+    desk.run("train lda sample.csv --topics 2000 --iterations 5 -o wide.slm");
+    desk.write("d.txt", "dough oven goal bank soil\n".repeat(10_000));
+    desk.write("out/shares.csv", "old");
+    let mut run = std::process::Command::new(env!("CARGO_BIN_EXE_semlat"))
+        .current_dir(desk.path(""))
+        .args("transform wide.slm d.txt -q -o out/shares.csv".split(' '))
+        .spawn()
+        .unwrap();
+    let entries = || std::fs::read_dir(desk.path("out")).unwrap().flatten();
+    while !entries().any(|entry| entry.metadata().is_ok_and(|draft| draft.len() > 3)) {
+        assert!(run.try_wait().unwrap().is_none());
+        std::thread::sleep(std::time::Duration::from_millis(5));
+    }
+    let interrupt = format!("kill -INT {}", run.id());
+    std::process::Command::new("sh")
+        .args(["-c", &interrupt])
+        .status()
+        .unwrap();
+    // A shell starts its background jobs with Ctrl-C ignored, and the run then ends by itself.
+    if run.wait().unwrap().code() == Some(130) {
+        assert_eq!(desk.text("out/shares.csv"), "old");
+    }
+    assert_eq!(entries().count(), 1);
+}
+
+#[cfg(unix)]
+#[test]
+fn standard_output_named_as_a_path_is_appended_to() {
+    let desk = Desk::with_model();
+    let log = std::fs::File::options()
+        .append(true)
+        .open(desk.write("log", "kept\n"));
+    let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_semlat"));
+    command
+        .arg("topics")
+        .arg(desk.path("m.slm"))
+        .args(["-o", "/dev/stdout"]);
+    expect_status(command.stdout(log.unwrap()).output().unwrap(), 0);
+    assert!(desk.text("log").starts_with("kept\ntopic"));
 }
 
 #[test]

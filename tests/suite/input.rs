@@ -75,6 +75,11 @@ fn every_saved_form_of_a_table_gives_the_same_documents() {
             "padded.csv",
             "id, label, text\na, x, café ant bee\nb, y, \nc, x, cow dog\n".into(),
         ),
+        (
+            "wide-title.csv",
+            format!("Exported,on,Monday\n{CSV}").into(),
+        ),
+        ("title.txt", format!("Survey results\n{CSV}").into()),
         ("excel-unicode.txt", utf16(&tsv)),
         ("zipped.csv.gz", gzip(CSV.as_bytes())),
         ("two-members", [gzip(first), gzip(second)].concat()),
@@ -151,6 +156,69 @@ fn json_keys_may_come_and_go_and_long_numbers_keep_their_digits() {
         {"id": "2", "tokens": ["ant", "bee"], "year": "1.50"},
     ]);
     assert_eq!(documents(&desk, "d.jsonl"), found);
+}
+
+#[test]
+fn what_pandas_writes_is_read_whole() {
+    let desk = Desk::new();
+    desk.write("one-column", "text\n\"ant\nbee\"\n\"\"\n");
+    let found = json!([{"id": "1", "tokens": ["ant", "bee"]}, {"id": "2", "tokens": []}]);
+    assert_eq!(documents(&desk, "one-column --encoding utf-8-sig"), found);
+    desk.write("index.csv", ",text\n7,ant\n");
+    assert_eq!(
+        documents(&desk, "index.csv"),
+        json!([{"id": "1", "tokens": ["ant"], "column_1": "7"}])
+    );
+    desk.write("nan.jsonl", r#"{"text": "a \"NaN\" b", "score": NaN}"#);
+    assert_eq!(
+        documents(&desk, "nan.jsonl"),
+        json!([{"id": "1", "tokens": ["a", "nan", "b"], "score": ""}])
+    );
+}
+
+#[test]
+fn input_that_may_mean_something_else_draws_a_warning_and_clean_input_none() {
+    let cases = [
+        (
+            "body",
+            "id,body\n1,ant\n2,bee\n3,cow\n",
+            "looks like a table",
+        ),
+        (
+            "mallet.txt",
+            "a\tx\tant bee\nb\ty\tcow\nc\tx\tdog\n",
+            "looks like a table",
+        ),
+        ("gap.csv", "text\nant\n\nbee\n", "the ids do not count: 1"),
+        (
+            "gaps.csv",
+            "text,n\r\nant,1\r\n,\r\n,\r\nbee,2\r\n",
+            "the ids do not count: 2",
+        ),
+        (
+            "merged.tsv",
+            "id\ttext\n1\t\"ant\n2\tbee\n3\tcow\"\n",
+            "line 2: a quoted cell spans",
+        ),
+        ("prose.txt", "ant, bee\ncow, dog\nelk, fox\n", ""),
+        ("lf.csv", "text\n\"ant\nbee\"\ncow\ndog", ""),
+        ("crlf.csv", "text\r\n\"ant\nbee\"\r\ncow\r\ndog\r\n\r\n", ""),
+        (
+            "inner-crlf.csv",
+            "text\nelk\n\"ant\r\nbee\"\ncow\ndog\n",
+            "",
+        ),
+        ("cr.csv", "text\rant\rcow\r", ""),
+    ];
+    let desk = Desk::new();
+    for (name, text, warning) in cases {
+        desk.write(name, text);
+        let (_, said) = desk.run(&format!("info {name}"));
+        assert!(
+            said.contains(warning) && said.is_empty() == warning.is_empty(),
+            "{name}: {said}"
+        );
+    }
 }
 
 #[test]

@@ -42,9 +42,16 @@ fn distances_to_planted(planted: &Planted, model: &LdaModel) -> Vec<f64> {
 #[test]
 fn planted_topics_are_recovered() {
     let model = fit(&params(8, 400), &PLANTED.corpus(), &cpu());
-    // Any two planted topics are 0.5 apart or more, and 12,000 draws from one lie 0.06 from it.
+    // Planted topics share all their words, so no fit can be exact. Each must be found far more
+    // nearly than its closest neighbour resembles it.
+    let gaps =
+        (0..PLANTED.words).map(|w| (PLANTED.probability(0, w) - PLANTED.probability(1, w)).abs());
+    let between_neighbours = gaps.sum::<f64>() / 2.0;
     for distance in distances_to_planted(&PLANTED, &model) {
-        assert!(distance < 0.15, "{distance}");
+        assert!(
+            distance < between_neighbours / 3.0,
+            "{distance} of {between_neighbours}"
+        );
     }
 }
 
@@ -220,6 +227,24 @@ fn purity(train: &Corpus, test: &Corpus, topics: usize) -> f64 {
 fn default_settings_find_the_subjects_of_the_sample() {
     let sample = Corpus::load(SAMPLE, &Default::default(), Tokenizer::Unicode, &Silent).unwrap();
     assert_eq!(purity(&sample, &sample, 5), 1.0);
+}
+
+#[test]
+fn learned_priors_do_not_erase_the_topics_of_a_tiny_corpus() {
+    let sample = Corpus::load(SAMPLE, &Default::default(), Tokenizer::Unicode, &Silent).unwrap();
+    assert!(purity(&sample, &sample, 70) > 0.95);
+
+    let titles = Planted {
+        documents: 50,
+        mean_tokens: 4,
+        ..PLANTED
+    };
+    let model = fit(&params(5, 1000), &titles.corpus(), &cpu());
+    assert!(
+        model.priors().beta <= 0.2 && model.priors().alpha_sum() < 5.0,
+        "{:?}",
+        model.priors()
+    );
 }
 
 #[test]

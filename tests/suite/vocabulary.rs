@@ -203,3 +203,23 @@ fn new_text_is_read_as_the_training_text_was() {
         &["--pretokenized"],
     );
 }
+
+#[test]
+fn a_stop_list_is_utf8_whatever_the_documents_are_and_an_idle_one_is_reported() {
+    let desk = Desk::new();
+    desk.write("d.txt", b"caf\xe9 cake\n");
+    desk.write("stop.txt", "café\n");
+    assert_eq!(
+        desk.vocabulary("d.txt --encoding cp1252 --stop-words stop.txt"),
+        ["cake"]
+    );
+    let train = "train lda d.txt --encoding cp1252 -o m.slm";
+    assert_mentions(
+        &desk.error(&format!("{train} --stop-words d.txt"), 1),
+        &["line 1", "saved as UTF-8"],
+    );
+    assert_mentions(
+        &desk.run(&format!("{train} --extra-stop-words stoplist")).1,
+        &["removed nothing"],
+    );
+}

@@ -11,10 +11,12 @@ use crate::compute::special::{digamma, ln_gamma};
 use crate::models::lda::params::PRIOR_RANGE;
 use crate::models::lda::{Priors, WordTopics};
 
-/// Alpha and beta have a Gamma(2, 1) prior of their own. A large corpus outweighs it. On a small
-/// one it keeps alpha from falling so low that no document can ever change its topic.
-const PRIOR_SHAPE: f64 = 2.0;
-const PRIOR_RATE: f64 = 1.0;
+/// Each alpha has a Gamma prior of rate 1, and the modes of all those priors sum to this.
+/// A large corpus outweighs it. On a small one it keeps alpha from falling so low that no document
+/// can ever change its topic.
+const ALPHA_SUM_MODE: f64 = 1.0;
+/// A tiny corpus is best explained by no topics at all, and beta would grow until it erased them.
+const MOST_LEARNED_BETA: f64 = 0.2;
 const FIXED_POINT_STEPS: usize = 5;
 
 pub(super) struct Statistics {
@@ -54,18 +56,19 @@ impl Statistics {
     /// Minka's fixed point (Estimating a Dirichlet distribution, 2000) for an asymmetric alpha
     /// and a symmetric beta.
     pub fn improve(&self, priors: &mut Priors) {
-        let update = |prior: f64, pull: f64, resistance: f64| {
-            let next = (prior * pull + PRIOR_SHAPE - 1.0) / (resistance + PRIOR_RATE);
-            next.clamp(*PRIOR_RANGE.start(), *PRIOR_RANGE.end())
-        };
+        let (least, most) = PRIOR_RANGE.into_inner();
+        let prior_pull = ALPHA_SUM_MODE / priors.alpha.len() as f64;
+        let most_beta = MOST_LEARNED_BETA.max(priors.beta);
         for _ in 0..FIXED_POINT_STEPS {
-            let resistance = self.document_lengths.rise(digamma, priors.alpha_sum());
+            let resistance = self.document_lengths.rise(digamma, priors.alpha_sum()) + 1.0;
             for (alpha, counts) in priors.alpha.iter_mut().zip(&self.in_documents) {
-                *alpha = update(*alpha, counts.rise(digamma, *alpha), resistance);
+                let pull = *alpha * counts.rise(digamma, *alpha) + prior_pull;
+                *alpha = (pull / resistance).clamp(least, most);
             }
             let (beta, words) = (priors.beta, self.words());
             let resistance = words * self.topic_totals.rise(digamma, words * beta);
-            priors.beta = update(beta, self.in_words.rise(digamma, beta), resistance);
+            priors.beta =
+                (beta * self.in_words.rise(digamma, beta) / resistance).clamp(least, most_beta);
         }
     }
 

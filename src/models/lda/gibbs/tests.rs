@@ -225,14 +225,14 @@ fn the_likelihood_follows_the_chain_rule_and_learned_priors_maximise_it() {
     let truth = sequential_log_likelihood(&bags, &assignments, &priors);
     assert!((statistics.log_likelihood(&priors) * bags.words.len() as f64 - truth).abs() < 1e-6);
 
-    (0..200).for_each(|_| statistics.improve(&mut priors));
+    // Beta may fall to its best value, but may not rise far.
+    priors.beta = 20.0;
+    (0..400).for_each(|_| statistics.improve(&mut priors));
     let posterior = |priors: &Priors| {
-        let ln_density = |&x: &f64| x.ln() - x;
         let of_priors: f64 = priors
             .alpha
             .iter()
-            .chain([&priors.beta])
-            .map(ln_density)
+            .map(|alpha| alpha.ln() / 5.0 - alpha)
             .sum();
         sequential_log_likelihood(&bags, &assignments, priors) + of_priors
     };

@@ -13,13 +13,17 @@ use crate::corpus::Bags;
 
 /// Keeps a pass short, and the batch's memory modest.
 const MOST_BELIEFS: usize = 1 << 24;
-const PASSES_BETWEEN_CHECKS: usize = 10;
+/// For one document in one dispatch.
+const MOST_BELIEFS_AT_ONCE: usize = 1 << 18;
+const DISPATCHES_BETWEEN_CHECKS: usize = 10;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct Settings {
     topics: u32,
     tolerance: f32,
+    most_passes: u32,
+    most_entries: u32,
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -30,6 +34,8 @@ struct Document {
     tokens: u32,
     passes: u32,
     settled: u32,
+    entries_done: u32,
+    moved: f32,
 }
 
 pub(crate) fn shader(lanes: Lanes) -> Shader {
@@ -56,6 +62,8 @@ impl<'a> GpuInferrer<'a> {
             settings: gpu.uniform(Settings {
                 topics: model.alpha.len() as u32,
                 tolerance: TOLERANCE,
+                most_passes: MOST_PASSES as u32,
+                most_entries: (MOST_BELIEFS_AT_ONCE / model.alpha.len()) as u32,
             })?,
             alpha: gpu.storage(&model.alpha)?,
             model,
@@ -104,9 +112,11 @@ impl<'a> GpuInferrer<'a> {
             &expected,
         ];
         let pass = [gpu.dispatch(&shader(gpu.lanes()), &buffers, documents.len())?];
-        for passes in 1..=MOST_PASSES {
+        let longest = documents.iter().map(|d| d.end - d.start).max().unwrap_or(0);
+        let dispatches_in_pass = (longest as usize).div_ceil(MOST_BELIEFS_AT_ONCE / topics);
+        for dispatches in 1..=MOST_PASSES * dispatches_in_pass {
             self.commands.submit(&pass)?;
-            if passes % PASSES_BETWEEN_CHECKS == 0
+            if dispatches % DISPATCHES_BETWEEN_CHECKS == 0
                 && gpu
                     .read::<Document>(&progress)?
                     .iter()

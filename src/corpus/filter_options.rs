@@ -1,0 +1,111 @@
+//! What a user may ask of a vocabulary, and the report of what was done.
+
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+use crate::text::Language;
+use crate::{Error, Result};
+
+/// Every limit that is left unset gets a default that suits the size of the corpus.
+#[derive(Debug, Clone, Default)]
+pub struct VocabularyOptions {
+    /// Turns off every default filter, leaving only those set here.
+    pub keep_all: bool,
+    /// Detected when unset.
+    pub language: Option<Language>,
+    pub stop_words: StopWords,
+    pub extra_stop_words: Vec<String>,
+    /// In characters. Chinese and Korean characters are exempt.
+    pub min_length: Option<usize>,
+    pub min_count: Option<u64>,
+    pub min_df: Option<DocumentLimit>,
+    pub max_df: Option<DocumentLimit>,
+    pub max_words: Option<usize>,
+}
+
+impl VocabularyOptions {
+    /// The user's own entries, from both lists.
+    pub fn given_stop_words(&self) -> impl Iterator<Item = &String> {
+        let own = match &self.stop_words {
+            StopWords::OfLanguage => &[][..],
+            StopWords::List(entries) => entries,
+        };
+        own.iter().chain(&self.extra_stop_words)
+    }
+}
+
+#[derive(Debug, Clone, Default)]
+pub enum StopWords {
+    /// The list of the corpus's language.
+    #[default]
+    OfLanguage,
+    /// These instead, normalised as the text is.
+    List(Vec<String>),
+}
+
+/// A number of documents, outright or as a share of those that are not empty.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum DocumentLimit {
+    Count(u64),
+    Share(f64),
+}
+
+impl DocumentLimit {
+    pub(super) fn of(self, documents: u64, round: fn(f64) -> f64) -> u64 {
+        match self {
+            Self::Count(count) => count,
+            // In binary, 0.07 x 100 is a little over 7.
+            Self::Share(share) => round((share * documents as f64 * 1e6).round() / 1e6) as u64,
+        }
+    }
+}
+
+impl FromStr for DocumentLimit {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let share = text.parse().ok().filter(|s| (0.0..=1.0).contains(s));
+        let limit = text
+            .parse()
+            .ok()
+            .map(Self::Count)
+            .or(share.map(Self::Share));
+        let expected = "give a number of documents, such as 5, or a share from 0.0 to 1.0";
+        limit.ok_or_else(|| Error::Setting(expected.to_owned()))
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum LanguageChoice {
+    Given,
+    Detected,
+    /// Detection was not conclusive, so English stands in.
+    Assumed,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct FilterReport {
+    pub language: Option<(Language, LanguageChoice)>,
+    /// The filters that removed anything, in the order that they ran.
+    pub removed: Vec<Removed>,
+}
+
+pub(super) const GIVEN_STOP_WORDS: &str = "given stop words";
+
+impl FilterReport {
+    pub fn used_given_stop_words(&self) -> bool {
+        self.removed
+            .iter()
+            .any(|removed| removed.filter == GIVEN_STOP_WORDS)
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Removed {
+    /// As its option is written, such as `--min-df 5`.
+    pub filter: String,
+    pub words: u64,
+    pub tokens: u64,
+}
