@@ -81,7 +81,7 @@ impl Engine {
     ) -> Result<J::Running> {
         let running = match self {
             Self::Auto(simd) => {
-                if let Some(index) = repays_gpu.then(gpu::first_real_adapter).flatten() {
+                if let Some(index) = repays_gpu.then(gpu::first_fast_adapter).flatten() {
                     let attempt = Gpu::open(index, GpuOptions::default()).map(Arc::new);
                     let attempt = attempt.and_then(|gpu| {
                         job.defect(&gpu)?

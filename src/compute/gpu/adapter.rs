@@ -47,9 +47,13 @@ pub fn adapters() -> Vec<Adapter> {
     adapters
 }
 
-pub(crate) fn first_real_adapter() -> Option<usize> {
-    let is_real = |adapter: &Adapter| adapter.kind != AdapterKind::Software;
-    adapters().iter().position(is_real)
+/// The first adapter that is likely to outrun the CPU beside it. Other integrated GPUs are not.
+pub(crate) fn first_fast_adapter() -> Option<usize> {
+    adapters().iter().position(|adapter| {
+        let is_apple = adapter.handle.get_info().backend == wgpu::Backend::Metal;
+        adapter.kind == AdapterKind::Discrete
+            || (adapter.kind == AdapterKind::Integrated && is_apple)
+    })
 }
 
 fn describe(handle: wgpu::Adapter) -> Adapter {

@@ -5,7 +5,7 @@ mod commands;
 mod device;
 mod shader;
 
-pub(crate) use adapter::first_real_adapter;
+pub(crate) use adapter::first_fast_adapter;
 pub use adapter::{Adapter, AdapterKind, adapters};
 pub(crate) use commands::{Commands, Dispatch};
 pub use device::{Gpu, GpuOptions};
