@@ -37,10 +37,7 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
     let reporter = Reporter::without_engine(global);
     match args.format {
         Format::Npy => {
-            let folder = global
-                .output
-                .as_deref()
-                .filter(|path| !path.is_file() && path.as_os_str() != "-");
+            let folder = global.output_path().filter(|path| !path.is_file());
             let folder = folder.ok_or_else(|| {
                 Error::Setting("name a folder to write, such as -o topics".to_owned())
             })?;
@@ -56,7 +53,7 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
         }
         Format::Jsonl => {
             let output = Output::new(global, &[&args.file])?;
-            if let Some(path) = &global.output {
+            if let Some(path) = global.output_path() {
                 refuse_misleading_name(path, &["jsonl", "json", "txt"])?;
             }
             let corpus = args.reading.load(&args.file, &reporter)?;

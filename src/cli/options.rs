@@ -36,6 +36,13 @@ pub struct Global {
 }
 
 impl Global {
+    /// What -o names, unless that is standard output.
+    pub fn output_path(&self) -> Option<&Path> {
+        self.output
+            .as_deref()
+            .filter(|&path| path != Path::new("-"))
+    }
+
     pub fn simd(&self) -> SimdLevel {
         self.simd.unwrap_or_else(SimdLevel::best)
     }

@@ -18,10 +18,7 @@ pub fn required_path<'a>(
     inputs: &[&Path],
 ) -> Result<&'a Path> {
     let example = format!("such as -o result.{extension}");
-    let path = global
-        .output
-        .as_deref()
-        .filter(|&path| path != Path::new("-"));
+    let path = global.output_path();
     let path = path.ok_or_else(|| Error::Setting(format!("name the file to write, {example}")))?;
     check(path, inputs)?;
     refuse_misleading_name(path, &[extension])?;
@@ -87,10 +84,7 @@ impl<'a> Output<'a> {
     }
 
     pub fn new(global: &'a Global, inputs: &[&Path]) -> Result<Self> {
-        let path = global
-            .output
-            .as_deref()
-            .filter(|&path| path != Path::new("-"));
+        let path = global.output_path();
         path.map(|path| check(path, inputs)).transpose()?;
         Ok(Self {
             path,

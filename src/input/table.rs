@@ -1,6 +1,7 @@
 //! CSV and TSV.
 
 use std::io::Read;
+use std::ops::Range;
 
 use csv::ByteRecord;
 
@@ -58,7 +59,7 @@ impl TableReader {
                 return Ok(reader);
             }
         }
-        reader.next_line = reader.line() + reader.count(b'\n') + 1;
+        reader.next_line = reader.lines().end;
         let mut names = reader.cells()?;
         reader.width = names
             .iter()
@@ -95,16 +96,17 @@ impl TableReader {
         })
     }
 
-    /// Where the current row starts.
-    fn line(&self) -> u64 {
+    /// The lines that the current row takes up.
+    fn lines(&self) -> Range<u64> {
+        let breaks = self.count(b'\n');
         // The parser counts only LF. It marks a row's start before it has passed blank lines, or
         // the LF of a CRLF, so counting back from the row's end is the better guide.
-        let passed = self.count(b'\n') + u64::from(!self.has_crlf);
+        let passed = breaks + u64::from(!self.has_crlf);
         let from_end = self.table.position().line().saturating_sub(passed);
-        let start = self.row.position();
-        start.map_or(1, |start| {
+        let first = self.row.position().map_or(1, |start| {
             from_end.max(start.line()).max(start.record() + 1)
-        })
+        });
+        first..first + breaks + 1
     }
 
     /// How often `byte` occurs inside the current row's cells.
@@ -113,22 +115,23 @@ impl TableReader {
     }
 
     fn note_doubts(&mut self) {
-        let (line, breaks) = (self.line(), self.count(b'\n'));
-        self.empty_rows += line.saturating_sub(self.next_line);
-        self.next_line = line + breaks + 1;
+        let lines = self.lines();
+        let breaks = lines.end - lines.start - 1;
+        self.empty_rows += lines.start.saturating_sub(self.next_line);
+        self.next_line = lines.end;
         // Many programs write TSV without quoting, so its marks may be part of the text.
         if self.is_tabbed
             && breaks > 0
             && self.count(b'\t') == breaks * (self.width as u64 - 1).max(1)
         {
-            self.doubtful_quote.get_or_insert(line);
+            self.doubtful_quote.get_or_insert(lines.start);
         }
     }
 
     fn cells(&self) -> Result<Vec<String>> {
         let cells = self.row.iter().map(|cell| String::from_utf8(cell.to_vec()));
         cells
-            .map(|cell| cell.map_err(|_| invalid_text(&self.name, self.line())))
+            .map(|cell| cell.map_err(|_| invalid_text(&self.name, self.lines().start)))
             .collect()
     }
 }
@@ -150,7 +153,7 @@ impl Reader for TableReader {
                     self.width,
                     self.row.len()
                 );
-                return Err(Error::input_line(&self.name, self.line(), problem));
+                return Err(Error::input_line(&self.name, self.lines().start, problem));
             }
             self.records += 1;
             self.note_doubts();

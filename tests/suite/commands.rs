@@ -151,8 +151,8 @@ fn a_closed_pipe_ends_the_run_quietly() {
     let desk = Desk::with_model();
     let (reader, writer) = std::io::pipe().unwrap();
     drop(reader);
-    let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_semlat"));
-    command.arg("topics").arg(desk.path("m.slm")).stdout(writer);
+    let mut command = desk.process("topics m.slm");
+    command.stdout(writer);
     assert_eq!(expect_status(command.output().unwrap(), 0).1, "");
 }
 

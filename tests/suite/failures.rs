@@ -206,9 +206,8 @@ fn without_an_adapter_gpu_fails_and_auto_takes_the_cpu() {
 #[test]
 fn the_file_behind_standard_input_is_not_overwritten() {
     let desk = Desk::with_model();
-    let output = std::process::Command::new(env!("CARGO_BIN_EXE_semlat"))
-        .current_dir(desk.path(""))
-        .args(["transform", "m.slm", "-", "-o", "sample.csv"])
+    let output = desk
+        .process("transform m.slm - -o sample.csv")
         .stdin(std::fs::File::open(desk.path("sample.csv")).unwrap())
         .output();
     assert_mentions(&expect_status(output.unwrap(), 2).1, &["is an input"]);
@@ -233,9 +232,8 @@ fn ctrl_c_during_a_write_leaves_the_old_file_and_no_other() {
     desk.run("train lda sample.csv --topics 2000 --iterations 5 -o wide.slm");
     desk.write("d.txt", "dough oven goal bank soil\n".repeat(10_000));
     desk.write("out/shares.csv", "old");
-    let mut run = std::process::Command::new(env!("CARGO_BIN_EXE_semlat"))
-        .current_dir(desk.path(""))
-        .args("transform wide.slm d.txt -q -o out/shares.csv".split(' '))
+    let mut run = desk
+        .process("transform wide.slm d.txt -q -o out/shares.csv")
         .spawn()
         .unwrap();
     let entries = || std::fs::read_dir(desk.path("out")).unwrap().flatten();
@@ -262,11 +260,7 @@ fn standard_output_named_as_a_path_is_appended_to() {
     let log = std::fs::File::options()
         .append(true)
         .open(desk.write("log", "kept\n"));
-    let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_semlat"));
-    command
-        .arg("topics")
-        .arg(desk.path("m.slm"))
-        .args(["-o", "/dev/stdout"]);
+    let mut command = desk.process("topics m.slm -o /dev/stdout");
     expect_status(command.stdout(log.unwrap()).output().unwrap(), 0);
     assert!(desk.text("log").starts_with("kept\ntopic"));
 }

@@ -1,5 +1,5 @@
 use std::path::{Path, PathBuf};
-use std::process::Output;
+use std::process::{Command, Output};
 use std::sync::Arc;
 
 use semlat::compute::SimdLevel;
@@ -99,12 +99,17 @@ impl Desk {
         String::from_utf8(self.read(name)).unwrap()
     }
 
-    pub fn command(&self, arguments: &str) -> assert_cmd::Command {
-        let mut command = assert_cmd::Command::new(env!("CARGO_BIN_EXE_semlat"));
+    /// For a test that must wire up the process's streams itself.
+    pub fn process(&self, arguments: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_semlat"));
         command
             .current_dir(self.0.path())
             .args(arguments.split(' '));
         command
+    }
+
+    pub fn command(&self, arguments: &str) -> assert_cmd::Command {
+        self.process(arguments).into()
     }
 
     /// Standard output and standard error of a command that must succeed.

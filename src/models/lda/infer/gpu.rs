@@ -11,10 +11,8 @@ use crate::Result;
 use crate::compute::gpu::{Commands, Gpu, Lanes, Shader, tiles};
 use crate::corpus::Bags;
 
-/// Keeps a pass short, and the batch's memory modest.
+/// For one batch of documents, which keeps its memory modest.
 const MOST_BELIEFS: usize = 1 << 24;
-/// For one document in one dispatch.
-const MOST_BELIEFS_AT_ONCE: usize = 1 << 18;
 const DISPATCHES_BETWEEN_CHECKS: usize = 10;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -36,6 +34,12 @@ struct Document {
     settled: u32,
     entries_done: u32,
     moved: f32,
+}
+
+/// How many of a document's distinct words one dispatch takes.
+fn most_entries(topics: usize) -> usize {
+    const MOST_BELIEFS_AT_ONCE: usize = 1 << 18;
+    MOST_BELIEFS_AT_ONCE / topics
 }
 
 pub(crate) fn shader(lanes: Lanes) -> Shader {
@@ -63,7 +67,7 @@ impl<'a> GpuInferrer<'a> {
                 topics: model.alpha.len() as u32,
                 tolerance: TOLERANCE,
                 most_passes: MOST_PASSES as u32,
-                most_entries: (MOST_BELIEFS_AT_ONCE / model.alpha.len()) as u32,
+                most_entries: most_entries(model.alpha.len()) as u32,
             })?,
             alpha: gpu.storage(&model.alpha)?,
             model,
@@ -111,11 +115,11 @@ impl<'a> GpuInferrer<'a> {
             &beliefs,
             &expected,
         ];
-        let pass = [gpu.dispatch(&shader(gpu.lanes()), &buffers, documents.len())?];
+        let step = [gpu.dispatch(&shader(gpu.lanes()), &buffers, documents.len())?];
         let longest = documents.iter().map(|d| d.end - d.start).max().unwrap_or(0);
-        let dispatches_in_pass = (longest as usize).div_ceil(MOST_BELIEFS_AT_ONCE / topics);
+        let dispatches_in_pass = (longest as usize).div_ceil(most_entries(topics));
         for dispatches in 1..=MOST_PASSES * dispatches_in_pass {
-            self.commands.submit(&pass)?;
+            self.commands.submit(&step)?;
             if dispatches % DISPATCHES_BETWEEN_CHECKS == 0
                 && gpu
                     .read::<Document>(&progress)?
