@@ -3,7 +3,8 @@
 use criterion::{BenchmarkId, Criterion, Throughput, criterion_group, criterion_main};
 use semlat::compute::SimdLevel;
 use semlat::diagnostics::Planted;
-use semlat::models::lda::LdaParams;
+use semlat::evaluate::CoherenceOptions;
+use semlat::models::lda::{LdaParams, Method};
 use semlat::{Corpus, Engine, Silent, Tokenizer, Vocabulary};
 
 const SWEEPS: u32 = 20;
@@ -47,6 +48,25 @@ fn train_and_transform(criterion: &mut Criterion) {
         group.bench_function(BenchmarkId::new("transform", topics), |bencher| {
             let (engine, model) = (Engine::default(), fit(&Engine::default()));
             bencher.iter(|| model.transform(&corpus, &engine, &Silent).unwrap());
+        });
+        group.bench_function(BenchmarkId::new("coherence", topics), |bencher| {
+            let model = fit(&Engine::default());
+            bencher.iter(|| {
+                CoherenceOptions::default()
+                    .of_model(&model, &corpus)
+                    .unwrap()
+            });
+        });
+        group.bench_function(BenchmarkId::new("variational", topics), |bencher| {
+            let params = LdaParams {
+                method: Method::Variational,
+                ..params.clone()
+            };
+            bencher.iter(|| {
+                params
+                    .fit(&corpus, &vocabulary, &Engine::default(), &Silent)
+                    .unwrap()
+            });
         });
     }
 }

@@ -4,7 +4,7 @@
 // Dispatch: each workgroup takes documents in turn; lane l owns topics l, l + LANES, ...
 // Reads:    p(word | topic) for the words of this batch.
 // Writes:   `beliefs` and `expected`, where each value has one writer, and each document's progress.
-// Twin:     src/models/lda/infer/reference.rs; agrees within the tolerance stated there.
+// Twin:     src/models/topic/cvb0/reference.rs; agrees within the tolerance stated there.
 
 struct Settings {
     topics: u32,

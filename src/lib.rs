@@ -1,12 +1,13 @@
 //! Latent semantic models of text, on any GPU or fast on a CPU.
 //!
 //! Files become a [`Corpus`]. A [`Vocabulary`] maps its words to a model's. Training yields a
-//! model, which turns documents into vectors. The seed decides the result; threads and engines
-//! do not.
+//! model, which turns documents into vectors. The seed decides the result; the number of threads
+//! does not.
 //!
 //! ```
 //! use semlat::input::ReadOptions;
-//! use semlat::models::lda::{LdaParams, Ranking};
+//! use semlat::models::lda::{LdaParams};
+//! use semlat::models::topic::{Ranking};
 //! use semlat::{Corpus, Engine, Silent, Tokenizer, Vocabulary};
 //!
 //! let corpus = Corpus::load("examples/sample.csv", &ReadOptions::default(), Tokenizer::Unicode, &Silent)?;
@@ -28,6 +29,7 @@ pub mod compute;
 pub mod corpus;
 pub mod diagnostics;
 mod error;
+pub mod evaluate;
 pub mod formats;
 pub mod input;
 pub mod models;

@@ -12,22 +12,34 @@ pub enum Event<'a> {
         documents: usize,
         tokens: usize,
     },
+    /// This many later copies of documents were left out, as asked.
+    Deduplicated {
+        copies: usize,
+    },
     /// The engine that the work has started on.
     Engine(&'a str),
-    /// A training sweep has ended.
-    Sweep {
-        done: u32,
-        /// The most sweeps that the run can take.
-        planned: u32,
-        /// Tokens in one sweep.
-        tokens: usize,
-        /// Per token, as last measured.
-        log_likelihood: Option<f64>,
+    /// A step of training has ended.
+    Step {
+        /// Such as `sweep` or `batch`.
+        unit: &'static str,
+        done: u64,
+        /// The most steps that the run can take.
+        planned: u64,
+        /// In all steps so far.
+        tokens: u64,
+        /// What training raises, and its value for each token as last measured.
+        objective: Option<(&'static str, f64)>,
     },
     /// Documents turned into vectors so far.
     Inferred {
         done: usize,
         total: usize,
+    },
+    /// One of the models that `select` compares has been scored.
+    Tried {
+        topics: usize,
+        seed: u64,
+        perplexity: f64,
     },
     Warning(&'a str),
 }

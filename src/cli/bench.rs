@@ -1,4 +1,4 @@
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use semlat::compute::Device;
 use semlat::compute::gpu::{AdapterKind, adapters};
@@ -30,7 +30,7 @@ pub struct Args {
         default_value = "100,1000"
     )]
     topics: Vec<usize>,
-    /// Sweeps to time, from random topics
+    /// Sweeps to time, from random topics; EM takes a step for every ten
     #[arg(long, value_name = "N", default_value_t = 30)]
     iterations: u32,
     /// Generate this many documents, of 200 tokens on average
@@ -59,11 +59,8 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
     args.topics
         .iter()
         .try_for_each(|topics| params(topics).check())?;
-    let inputs: Vec<&Path> = args
-        .filtering
-        .files()
-        .chain(args.input.as_deref())
-        .collect();
+    let mut inputs = Vec::from_iter(args.filtering.files());
+    inputs.extend(args.input.iter().flat_map(|path| args.reading.files(path)));
     let output = Output::for_rows(global, &inputs)?;
     let reporter = Reporter::new(global);
     let engines = engines(global, &reporter)?;

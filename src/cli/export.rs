@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use semlat::formats::{NPY_EXPORT_FILES, export_corpus_jsonl, export_topics_npy};
-use semlat::models::lda::LdaModel;
+use semlat::models::topic::TopicModel;
 use semlat::{Error, Result};
 
 use super::options::{Global, KeepColumns, Reading};
@@ -44,7 +44,7 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
             for name in NPY_EXPORT_FILES {
                 refuse_inputs(&folder.join(name), &[&args.file])?;
             }
-            export_topics_npy(&LdaModel::open(&args.file)?, folder)?;
+            export_topics_npy(&TopicModel::open(&args.file)?, folder)?;
             reporter.say(
                 "wrote",
                 format!("{} in {}", NPY_EXPORT_FILES.join(" and "), folder.display()),
@@ -52,7 +52,7 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
             Ok(())
         }
         Format::Jsonl => {
-            let output = Output::new(global, &[&args.file])?;
+            let output = Output::new(global, &args.reading.files(&args.file))?;
             if let Some(path) = global.output_path() {
                 refuse_misleading_name(path, &["jsonl", "json", "txt"])?;
             }

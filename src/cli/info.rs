@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use semlat::formats::{Cell, RowFormat};
-use semlat::models::lda::LdaModel;
+use semlat::models::topic::{Family, TopicModel};
 use semlat::store::{FileKind, file_kind};
 use semlat::{Corpus, Result, Tokenizer};
 
@@ -20,10 +20,10 @@ pub struct Args {
 }
 
 pub fn run(args: Args, global: &Global) -> Result<()> {
-    let output = Output::for_rows(global, &[&args.file])?;
+    let output = Output::for_rows(global, &args.reading.files(&args.file))?;
     let reporter = Reporter::without_engine(global);
     if file_kind(&args.file)? == FileKind::Model {
-        return describe_model(&LdaModel::open(&args.file)?, &output);
+        return describe_model(&TopicModel::open(&args.file)?, &output);
     }
     let corpus = args.reading.load(&args.file, &reporter)?;
     reporter.end_progress();
@@ -37,59 +37,67 @@ fn describe_corpus(corpus: &Corpus, output: &Output) -> Result<()> {
     lengths.sort_unstable();
     let length_at = |rank: usize| count(lengths.get(rank).copied().unwrap_or(0));
     let columns: Vec<&str> = corpus.columns().iter().map(|c| c.name.as_str()).collect();
-    write(
-        output,
-        &[
-            ("kind", Cell::Text("corpus")),
-            ("documents", count(corpus.document_count())),
-            (
-                "empty_documents",
-                count(lengths.partition_point(|&len| len == 0)),
-            ),
-            ("tokens", count(tokens)),
-            ("words", count(corpus.words().len())),
-            ("median_tokens", length_at(lengths.len() / 2)),
-            ("most_tokens", length_at(lengths.len().saturating_sub(1))),
-            ("tokenizer", tokenizer(corpus.tokenizer())),
-            ("columns", Cell::Words(&columns)),
-        ],
-    )
+    output.write_record(&[
+        ("kind", Cell::Text("corpus")),
+        ("documents", count(corpus.document_count())),
+        (
+            "empty_documents",
+            count(lengths.partition_point(|&len| len == 0)),
+        ),
+        ("tokens", count(tokens)),
+        ("words", count(corpus.words().len())),
+        ("median_tokens", length_at(lengths.len() / 2)),
+        ("most_tokens", length_at(lengths.len().saturating_sub(1))),
+        ("tokenizer", tokenizer(corpus.tokenizer())),
+        ("word_order", Cell::Flag(corpus.has_word_order())),
+        ("columns", Cell::Words(&columns)),
+    ])
 }
 
-fn describe_model(model: &LdaModel, output: &Output) -> Result<()> {
-    let (training, priors, vocabulary) = (model.training(), model.priors(), model.vocabulary());
+fn describe_model(model: &TopicModel, output: &Output) -> Result<()> {
+    let (training, vocabulary) = (model.training(), model.vocabulary());
     let report = vocabulary.report();
     let language = report
         .language
         .map_or_else(|| "none".to_owned(), |(language, _)| language.to_string());
     let filters: Vec<&str> = report.removed.iter().map(|r| r.filter.as_str()).collect();
-    let method = format!("{:?}", training.method).to_lowercase();
-    let log_likelihood = training
-        .log_likelihood
-        .last()
-        .map_or(0.0, |&(_, value)| value);
-    write(
-        output,
-        &[
-            ("kind", Cell::Text("lda")),
-            ("method", Cell::Text(&method)),
-            ("topics", count(model.topic_count())),
-            ("documents", Cell::Count(training.documents)),
-            ("empty_documents", Cell::Count(training.empty_documents)),
-            ("tokens", Cell::Count(training.tokens)),
-            ("words", count(vocabulary.len())),
-            ("tokenizer", tokenizer(vocabulary.tokenizer())),
-            ("language", Cell::Text(&language)),
-            ("filters", Cell::Text(&filters.join(", "))),
-            ("iterations", Cell::Count(training.iterations.into())),
-            ("seed", Cell::Count(training.seed)),
-            ("log_likelihood", Cell::Number(log_likelihood)),
+    let filters = filters.join(", ");
+    let method = training
+        .method
+        .map(|method| format!("{method:?}").to_lowercase());
+    let method = method.unwrap_or_else(|| "em".to_owned());
+    let mut fields = vec![
+        ("kind", Cell::Text(model.kind())),
+        ("method", Cell::Text(&method)),
+        ("topics", count(model.topic_count())),
+        ("documents", Cell::Count(training.documents)),
+        ("empty_documents", Cell::Count(training.empty_documents)),
+        ("tokens", Cell::Count(training.tokens)),
+        ("words", count(vocabulary.len())),
+        ("tokenizer", tokenizer(vocabulary.tokenizer())),
+        ("language", Cell::Text(&language)),
+        ("filters", Cell::Text(&filters)),
+        ("iterations", Cell::Count(training.iterations.into())),
+        ("seed", Cell::Count(training.seed)),
+        (
+            training.objective(),
+            training.curve.last().map(|point| point.1).into(),
+        ),
+    ];
+    match model.family() {
+        Family::Lda(priors) => fields.extend([
             ("learned_priors", Cell::Flag(training.learned_priors)),
             ("beta", Cell::Number(priors.beta)),
             ("alpha_sum", Cell::Number(priors.alpha_sum())),
             ("alpha", Cell::Numbers(&priors.alpha)),
-        ],
-    )
+        ]),
+        &Family::Plsi { tempering } => fields.push(("tempering", Cell::Number(tempering))),
+    }
+    let curve: Vec<f64> = training.curve.iter().map(|point| point.1).collect();
+    if output.format()? != RowFormat::Table {
+        fields.push(("curve", Cell::Numbers(&curve)));
+    }
+    output.write_record(&fields)
 }
 
 fn count(value: usize) -> Cell<'static> {
@@ -100,17 +108,5 @@ fn tokenizer(tokenizer: Tokenizer) -> Cell<'static> {
     Cell::Text(match tokenizer {
         Tokenizer::Unicode => "unicode",
         Tokenizer::Pretokenized => "pretokenized",
-    })
-}
-
-/// A field a line for people, and one row for programs.
-fn write(output: &Output, fields: &[(&str, Cell)]) -> Result<()> {
-    let (names, cells): (Vec<&str>, Vec<Cell>) = fields.iter().copied().unzip();
-    if output.format()? != RowFormat::Table {
-        return output.write_rows(&names, |rows| rows.write(&cells));
-    }
-    output.write_rows(&["field", "value"], |rows| {
-        let mut lines = fields.iter().map(|&(name, cell)| [Cell::Text(name), cell]);
-        lines.try_for_each(|line| rows.write(&line))
     })
 }

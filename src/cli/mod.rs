@@ -2,15 +2,20 @@
 
 mod bench;
 mod devices;
+mod evaluate;
 mod export;
 mod info;
 mod options;
 mod output;
 mod prepare;
 mod report;
+mod select;
 mod selftest;
+mod split;
+mod summary;
 mod topics;
 mod train;
+mod trainer;
 mod transform;
 
 use std::io::{self, Write};
@@ -35,12 +40,17 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Prepare(prepare::Args),
+    Split(split::Args),
     /// Train a model
     #[command(subcommand)]
     Train(train::Kind),
     Info(info::Args),
     Topics(topics::Args),
     Transform(transform::Args),
+    Evaluate(evaluate::Args),
+    /// Train several numbers of topics, score them on held-out documents, and recommend one
+    #[command(subcommand)]
+    Select(select::Kind),
     Export(export::Args),
     /// List the engines and GPU adapters
     Devices,
@@ -89,6 +99,9 @@ fn run(Cli { command, global }: Cli) -> Result<ExitCode> {
             Command::Info(args) => info::run(args, &global),
             Command::Topics(args) => topics::run(args, &global),
             Command::Transform(args) => transform::run(args, &global),
+            Command::Split(args) => split::run(args, &global),
+            Command::Evaluate(args) => evaluate::run(args, &global),
+            Command::Select(kind) => select::run(kind, &global),
             Command::Export(args) => export::run(args, &global),
             Command::Devices => devices::run(&global),
             Command::Bench(args) => bench::run(args, &global),

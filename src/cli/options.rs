@@ -9,6 +9,9 @@ use semlat::input::{Condition, Encoding, Format, ReadOptions, read_lines};
 use semlat::text::Language;
 use semlat::{Corpus, Engine, Observer, Result, Tokenizer};
 
+pub const DOCUMENTS_HELP: &str = "A prepared corpus, a text file with a document a line, a folder, \
+    a CSV, TSV or JSON Lines file, a count file, or -";
+
 #[derive(Args)]
 #[command(next_help_heading = "General")]
 pub struct Global {
@@ -76,6 +79,12 @@ pub struct Reading {
     /// Split on spaces and change nothing
     #[arg(long)]
     pretokenized: bool,
+    /// The words of a count file (LDA-C, UCI or Matrix Market), one a line [default: DOCS.vocab]
+    #[arg(long, value_name = "FILE")]
+    vocabulary: Option<PathBuf>,
+    /// Keep only the first of documents that have the same tokens
+    #[arg(long)]
+    dedupe: bool,
 }
 
 fn encoding(label: &str) -> std::result::Result<&'static Encoding, &'static str> {
@@ -93,6 +102,11 @@ fn encoding(label: &str) -> std::result::Result<&'static Encoding, &'static str>
 }
 
 impl Reading {
+    /// The files that loading `documents` reads.
+    pub fn files<'a>(&'a self, documents: &'a Path) -> Vec<&'a Path> {
+        Vec::from_iter([documents].into_iter().chain(self.vocabulary.as_deref()))
+    }
+
     pub fn load(&self, documents: &Path, observer: &dyn Observer) -> Result<Corpus> {
         self.load_with(documents, Tokenizer::Unicode, observer)
     }
@@ -111,6 +125,8 @@ impl Reading {
             id_column: self.id_column.clone(),
             label_column: self.label_column.clone(),
             conditions: self.conditions.clone(),
+            vocabulary: self.vocabulary.clone(),
+            dedupe: self.dedupe,
         };
         let tokenizer = if self.pretokenized {
             Tokenizer::Pretokenized

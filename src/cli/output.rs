@@ -4,7 +4,7 @@ use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
 use same_file::{Handle, is_same_file};
-use semlat::formats::{RowFormat, RowWriter};
+use semlat::formats::{Cell, RowFormat, RowWriter};
 use semlat::input::is_document_in_folder;
 use semlat::store::{check_writable, is_stream, write_atomically};
 use semlat::{Error, Result};
@@ -20,18 +20,41 @@ pub fn required_path<'a>(
     let example = format!("such as -o result.{extension}");
     let path = global.output_path();
     let path = path.ok_or_else(|| Error::Setting(format!("name the file to write, {example}")))?;
+    check_stored(path, extension, inputs).map(|()| path)
+}
+
+/// Checks the path of a corpus or model to write.
+pub fn check_stored(path: &Path, extension: &str, inputs: &[&Path]) -> Result<()> {
     check(path, inputs)?;
-    refuse_misleading_name(path, &[extension])?;
-    Ok(path)
+    refuse_misleading_name(path, &[extension])
+}
+
+/// Two results of one command, neither of which need exist yet.
+pub fn refuse_same(path: &Path, other: Option<&Path>) -> Result<()> {
+    let place = |path: &Path| {
+        let path = path
+            .canonicalize()
+            .or_else(|_| std::path::absolute(path))
+            .ok()?;
+        Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?))
+    };
+    if other.is_some_and(|other| place(path).is_some() && place(path) == place(other)) {
+        let problem = format!("{} is named for two different results", path.display());
+        return Err(Error::Setting(problem));
+    }
+    Ok(())
+}
+
+pub fn has_known_extension(path: &Path) -> bool {
+    const KNOWN: [&str; 9] = [
+        "csv", "tsv", "txt", "json", "jsonl", "gz", "npy", "slc", "slm",
+    ];
+    KNOWN.contains(&extension_of(path).as_str())
 }
 
 /// Catches a slip such as `-o posts.csv`, which would replace data with a file of another kind.
 pub fn refuse_misleading_name(path: &Path, fitting: &[&str]) -> Result<()> {
-    const KNOWN: [&str; 9] = [
-        "csv", "tsv", "txt", "json", "jsonl", "gz", "npy", "slc", "slm",
-    ];
-    let found = extension_of(path);
-    if KNOWN.contains(&found.as_str()) && !fitting.contains(&found.as_str()) {
+    if has_known_extension(path) && !fitting.contains(&extension_of(path).as_str()) {
         let (path, usual) = (path.display(), fitting[0]);
         return Err(Error::Setting(format!(
             "{path} is no name for this file; end it in .{usual}"
@@ -58,7 +81,7 @@ pub fn refuse_inputs(path: &Path, inputs: &[&Path]) -> Result<()> {
     };
     if path.is_file() && inputs.iter().any(is_read_from) {
         let path = path.display();
-        let problem = format!("{path} is an input, and would be overwritten; choose another -o");
+        let problem = format!("{path} is an input, and would be overwritten; choose another name");
         return Err(Error::Setting(problem));
     }
     Ok(())
@@ -138,6 +161,18 @@ impl<'a> Output<'a> {
         fill(&mut out)?;
         out.flush()
             .map_err(|cause| Error::write(self.name(), cause))
+    }
+
+    /// A field a line for people, and one row for programs.
+    pub fn write_record(&self, fields: &[(&str, Cell)]) -> Result<()> {
+        let (names, cells): (Vec<&str>, Vec<Cell>) = fields.iter().copied().unzip();
+        if self.format()? != RowFormat::Table {
+            return self.write_rows(&names, |rows| rows.write(&cells));
+        }
+        self.write_rows(&["field", "value"], |rows| {
+            let mut lines = fields.iter().map(|&(name, cell)| [Cell::Text(name), cell]);
+            lines.try_for_each(|line| rows.write(&line))
+        })
     }
 
     /// Writes rows with these column names. A vector's columns are `topic_0` and so on.

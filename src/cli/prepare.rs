@@ -10,7 +10,7 @@ use super::report::{Reporter, corpus_size, counted};
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  semlat prepare posts.csv --text-column body -o posts.slc")]
 pub struct Args {
-    /// A text file with a document a line, a folder, a CSV, TSV or JSON Lines file, or -
+    /// A text file with a document a line, a folder, a CSV, TSV or JSON Lines file, a count file, or -
     #[arg(value_name = "DOCS")]
     documents: PathBuf,
     #[command(flatten)]
@@ -18,7 +18,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, global: &Global) -> Result<()> {
-    let path = output::required_path(global, "slc", &[&args.documents])?;
+    let path = output::required_path(global, "slc", &args.reading.files(&args.documents))?;
     let reporter = Reporter::without_engine(global);
     let corpus = args.reading.load(&args.documents, &reporter)?;
     corpus.save(path)?;

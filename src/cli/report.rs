@@ -25,6 +25,9 @@ struct State {
     engine: String,
     started: Instant,
     logged: Instant,
+    /// What is being counted, and since when. Training may have several stages.
+    stage: (&'static str, Instant),
+    last_step: Instant,
 }
 
 impl Reporter {
@@ -40,6 +43,8 @@ impl Reporter {
                 engine: String::new(),
                 started: Instant::now(),
                 logged: Instant::now(),
+                stage: ("", Instant::now()),
+                last_step: Instant::now(),
             }),
         }
     }
@@ -75,8 +80,13 @@ impl Reporter {
 
     /// Takes the bar off the screen, before results are printed there.
     pub fn end_progress(&self) {
-        self.bar.finish_and_clear();
+        self.clear_progress();
         self.bar.set_draw_target(ProgressDrawTarget::hidden());
+    }
+
+    /// Takes the bar off the screen until there is more progress.
+    pub fn clear_progress(&self) {
+        self.bar.finish_and_clear();
     }
 
     fn print(&self, line: &str) {
@@ -96,8 +106,18 @@ impl Reporter {
         self.bar.set_message(message);
     }
 
-    fn show_progress(&self, what: &str, done: u64, total: u64, details: &str) {
-        let seconds_left = self.seconds() * (total - done) as f64 / done as f64;
+    /// Notes the end of a step, and returns the seconds that its stage has taken.
+    fn stage_seconds(&self, unit: &'static str) -> f64 {
+        let mut state = self.state();
+        if state.stage.0 != unit {
+            state.stage = (unit, state.last_step);
+        }
+        state.last_step = Instant::now();
+        state.stage.1.elapsed().as_secs_f64()
+    }
+
+    fn show_progress(&self, what: &'static str, done: u64, total: u64, details: &str) {
+        let seconds_left = self.stage_seconds(what) * (total - done) as f64 / done as f64;
         let left = HumanDuration(Duration::from_secs_f64(seconds_left));
         self.bar.set_length(total);
         self.bar.set_position(done);
@@ -116,23 +136,40 @@ impl Observer for Reporter {
             Event::Engine(engine) => {
                 let mut state = self.state();
                 (state.engine, state.started) = (engine.to_owned(), Instant::now());
+                (state.stage.0, state.last_step) = ("", state.started);
+                self.bar.reset();
                 self.bar.set_style(style("{bar:12} {wide_msg}"));
             }
-            Event::Sweep {
+            Event::Step {
+                unit,
                 done,
                 planned,
                 tokens,
-                log_likelihood,
+                objective,
             } => {
-                let mut details = format!(
-                    ", {}",
-                    rate(tokens as f64 * f64::from(done) / self.seconds())
-                );
-                details.extend(log_likelihood.map(|value| format!(", likelihood {value:.3}")));
-                self.show_progress("sweep", done.into(), planned.into(), &details);
+                let mut details = format!(", {}", rate(tokens as f64 / self.stage_seconds(unit)));
+                details.extend(objective.map(|(name, value)| format!(", {name} {value:.3}")));
+                self.show_progress(unit, done, planned, &details);
             }
             Event::Inferred { done, total } => {
                 self.show_progress("document", done as u64, total as u64, "")
+            }
+            Event::Deduplicated { copies } => {
+                self.say(
+                    "copies",
+                    format!("{} left out", counted(copies, "document")),
+                );
+            }
+            Event::Tried {
+                topics,
+                seed,
+                perplexity,
+            } => {
+                let topics = counted(topics, "topic");
+                self.say(
+                    "tried",
+                    format!("{topics}, seed {seed}: perplexity {perplexity:.1}"),
+                );
             }
             Event::Warning(message) => self.warn(message),
             _ => {}

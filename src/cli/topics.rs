@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use semlat::formats::{Cell, RowFormat};
-use semlat::models::lda::{LdaModel, Ranking, Topic};
+use semlat::models::topic::{Ranking, Topic, TopicModel};
 use semlat::{Error, Result};
 
 use super::options::Global;
@@ -51,7 +51,7 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
     let output = Output::for_rows(global, &[&args.model])?;
     Reporter::without_engine(global);
     write(
-        &LdaModel::open(&args.model)?.topics(ranking, args.top),
+        &TopicModel::open(&args.model)?.topics(ranking, args.top),
         &output,
     )
 }

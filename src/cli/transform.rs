@@ -1,10 +1,10 @@
 use std::path::PathBuf;
 
 use semlat::formats::{Cell, NpyWriter};
-use semlat::models::lda::{LdaModel, Shares};
+use semlat::models::topic::{Shares, TopicModel};
 use semlat::{Error, Result};
 
-use super::options::{Global, KeepColumns, Reading};
+use super::options::{DOCUMENTS_HELP, Global, KeepColumns, Reading};
 use super::output::Output;
 use super::report::{Reporter, corpus_size, counted};
 
@@ -16,8 +16,7 @@ use super::report::{Reporter, corpus_size, counted};
 pub struct Args {
     /// A model from `semlat train`
     model: PathBuf,
-    /// A prepared corpus, a text file with a document a line, a folder, a CSV, TSV or JSON Lines file, or -
-    #[arg(value_name = "DOCS")]
+    #[arg(value_name = "DOCS", help = DOCUMENTS_HELP)]
     documents: PathBuf,
     #[command(flatten)]
     columns: KeepColumns,
@@ -26,14 +25,16 @@ pub struct Args {
 }
 
 pub fn run(args: Args, global: &Global) -> Result<()> {
-    let output = Output::new(global, &[&args.model, &args.documents])?;
+    let mut inputs = args.reading.files(&args.documents);
+    inputs.push(&args.model);
+    let output = Output::new(global, &inputs)?;
     if !output.is_npy() {
         output.format()?;
     } else if args.columns.is_given() {
         let problem = "a .npy file holds only numbers; use .csv or .jsonl with --keep-columns";
         return Err(Error::Setting(problem.to_owned()));
     }
-    let model = LdaModel::open(&args.model)?;
+    let model = TopicModel::open(&args.model)?;
     let engine = global.engine()?;
     let reporter = Reporter::new(global);
     let corpus =
@@ -103,7 +104,7 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
         let documents = counted(unknown_documents, "document");
         reporter.say(
             "empty",
-            format!("{documents} with no known word: tokens is 0, and the shares are the prior's"),
+            format!("{documents} with no known word: tokens is 0, and the shares are the model's average"),
         );
     }
     reporter.say("device", reporter.engine());

@@ -7,6 +7,7 @@ pub mod gpu;
 pub(crate) mod random;
 pub(crate) mod simd;
 pub(crate) mod special;
+pub(crate) mod vector_math;
 
 use std::fmt;
 use std::str::FromStr;

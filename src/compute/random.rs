@@ -23,6 +23,39 @@ impl Stream {
     }
 }
 
+/// A random order of `0..len` that takes no memory.
+pub(crate) struct Shuffle {
+    len: usize,
+    half_bits: u32,
+    stream: Stream,
+}
+
+impl Shuffle {
+    pub fn new(len: usize, seed: u64, step: u32) -> Self {
+        Self {
+            len,
+            half_bits: len.max(16).next_power_of_two().ilog2().div_ceil(2),
+            stream: Stream::new(!seed, step),
+        }
+    }
+
+    /// A Feistel network permutes a larger range, and is applied until it lands inside this one.
+    pub fn at(&self, mut place: usize) -> usize {
+        let mask = (1 << self.half_bits) - 1;
+        loop {
+            let (mut high, mut low) = (place >> self.half_bits, place & mask);
+            for round in 0..8 {
+                let random = self.stream.at((low as u32) << 3 | round);
+                (high, low) = (low, (high ^ random as usize) & mask);
+            }
+            place = high << self.half_bits | low;
+            if place < self.len {
+                return place;
+            }
+        }
+    }
+}
+
 /// A further random number for a draw that has used `random` up.
 #[inline(always)]
 pub(crate) fn another(random: u32) -> u32 {
@@ -54,6 +87,19 @@ fn mix64(x: u64) -> u64 {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_shuffle_is_a_permutation_that_sends_each_place_anywhere() {
+        for len in [1, 2, 15, 16, 17, 1000, 4097] {
+            let shuffle = Shuffle::new(len, 1, 1);
+            let mut order: Vec<usize> = (0..len).map(|place| shuffle.at(place)).collect();
+            order.sort_unstable();
+            assert_eq!(order, Vec::from_iter(0..len));
+        }
+        let mut times = [0; 10];
+        (0..10_000).for_each(|seed| times[Shuffle::new(10, seed, 0).at(3)] += 1);
+        assert!(times.iter().all(|n| (850..1150).contains(n)), "{times:?}");
+    }
 
     #[test]
     fn neighbouring_positions_sweeps_and_seeds_are_independent() {

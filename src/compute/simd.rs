@@ -87,6 +87,11 @@ impl<T: Pod> Aligned<T> {
         }
     }
 
+    /// Values that stay keep what they held, and new ones are zero.
+    pub fn resize(&mut self, len: usize) {
+        self.lines.resize(len.div_ceil(LANES), CacheLine::zeroed());
+    }
+
     #[inline(always)]
     pub fn vectors(&self) -> &[[T; LANES]] {
         bytemuck::must_cast_slice(&self.lines)

@@ -4,8 +4,7 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::{Corpus, Vocabulary};
-use crate::Result;
+use super::KnownWords;
 use crate::compute::random::{Stream, another, below};
 
 /// Every document of a corpus, in order, with a word id repeated for each time that it occurs.
@@ -17,19 +16,9 @@ pub(crate) struct Bags {
 }
 
 impl Bags {
-    /// A document with fewer than `min_tokens` known words is left empty.
-    pub fn new(corpus: &Corpus, vocabulary: &Vocabulary, min_tokens: usize) -> Result<Self> {
-        let ids = vocabulary.map(corpus)?;
-        let tokens = corpus.tokens()?;
-        let known = |document| {
-            let tokens = tokens[corpus.span(document)].iter();
-            tokens.filter_map(|&word| ids[word as usize])
-        };
-        let lengths: Vec<usize> = (0..corpus.document_count())
-            .into_par_iter()
-            .map(|document| known(document).count())
-            .map(|length| if length < min_tokens { 0 } else { length })
-            .collect();
+    pub fn new(known: &KnownWords, vocabulary_size: usize) -> Self {
+        let documents = (0..known.corpus.document_count()).into_par_iter();
+        let lengths: Vec<usize> = documents.map(|document| known.length(document)).collect();
 
         let mut words = vec![0; lengths.iter().sum()];
         let mut rest = words.as_mut_slice();
@@ -43,15 +32,15 @@ impl Bags {
             .enumerate()
             .for_each(|(document, bag)| {
                 bag.iter_mut()
-                    .zip(known(document))
+                    .zip(known.of(document))
                     .for_each(|(slot, id)| *slot = id);
                 bag.sort_unstable();
             });
-        Ok(Self {
+        Self {
             offsets,
             words,
-            vocabulary_size: vocabulary.len(),
-        })
+            vocabulary_size,
+        }
     }
 
     /// Documents of 1 to `longest` tokens with no structure but a few frequent words.
@@ -86,12 +75,6 @@ impl Bags {
     pub fn filled_spans(&self) -> impl Iterator<Item = Range<usize>> {
         let spans = self.offsets.windows(2).map(|pair| pair[0]..pair[1]);
         spans.filter(|span| !span.is_empty())
-    }
-
-    /// A document's distinct words, each with its count.
-    pub fn counts(&self, document: usize) -> impl Iterator<Item = (u32, u32)> {
-        let runs = self.words[self.span(document)].chunk_by(u32::eq);
-        runs.map(|run| (run[0], run.len() as u32))
     }
 
     /// How often each word occurs in all.

@@ -8,8 +8,8 @@ use rayon::prelude::*;
 use super::file::Tokens;
 use super::interner::Interner;
 use super::{Column, Corpus};
-use crate::input::{self, ReadOptions, Reader, Record, Selection, Source};
-use crate::store::Strings;
+use crate::input::{ReadOptions, Reader, Record, Selection, Source};
+use crate::store::{Array, Strings};
 use crate::text::Tokenizer;
 use crate::{Event, Observer, Result};
 
@@ -18,12 +18,12 @@ const CHUNK_BYTES: usize = 1 << 16;
 const CHUNKS_PER_THREAD: usize = 16;
 
 pub(super) fn read(
+    mut reader: Box<dyn Reader>,
     source: &Source,
     options: &ReadOptions,
     tokenizer: Tokenizer,
     observer: &dyn Observer,
 ) -> Result<Corpus> {
-    let mut reader = input::open(source, options)?;
     let mut selection = Selection::new(options);
     let mut builder = Builder::new(tokenizer);
     let mut batch = read_batch(&mut *reader, &mut selection)?;
@@ -176,7 +176,8 @@ impl Builder {
             name,
             tokenizer: self.tokenizer,
             words: self.words.into_words(),
-            offsets: self.offsets,
+            from_counts: false,
+            offsets: Array::Owned(self.offsets),
             tokens: Tokens::Owned(self.tokens),
             ids: self.ids,
             columns: columns

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Column, Corpus};
 use crate::Result;
-use crate::store::{Container, ContainerWriter, Mapped, Strings, offsets_cover};
+use crate::store::{Array, Container, ContainerWriter, Mapped, Strings, offsets_cover};
 use crate::text::Tokenizer;
 
 const KIND: &str = "corpus";
@@ -17,6 +17,8 @@ const KIND: &str = "corpus";
 struct Description {
     tokenizer: Tokenizer,
     columns: Vec<String>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    from_counts: bool,
 }
 
 pub(super) enum Tokens {
@@ -53,6 +55,14 @@ impl Tokens {
 
 impl Corpus {
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        self.save_with(path.as_ref(), || Ok(()))
+    }
+
+    pub(super) fn save_with(
+        &self,
+        path: &Path,
+        before_replacing: impl FnOnce() -> Result<()>,
+    ) -> Result<()> {
         let mut file = ContainerWriter::default();
         file.add("offsets", &self.offsets);
         file.add("tokens", self.tokens()?);
@@ -64,21 +74,26 @@ impl Corpus {
         let description = Description {
             tokenizer: self.tokenizer,
             columns: self.column_names(),
+            from_counts: self.from_counts,
         };
-        file.save(path.as_ref(), KIND, &description)
+        file.save_with(path, KIND, &description, before_replacing)
     }
 
-    /// Maps a prepared corpus. Its tokens stay in the file.
+    /// Maps a prepared corpus. Only its list of words is copied out of the file.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let file = Arc::new(Container::open(path.as_ref())?);
-        let Description { tokenizer, columns } = file.content(KIND)?;
+        let Description {
+            tokenizer,
+            columns,
+            from_counts,
+        } = file.content(&[KIND], "a prepared corpus")?;
         let columns = columns.into_iter().enumerate().map(|(index, name)| {
-            let values = Strings::read(&file, &format!("columns.{index}"))?;
+            let values = Strings::map(&file, &format!("columns.{index}"))?;
             Ok(Column { name, values })
         });
         let columns = columns.collect::<Result<Vec<_>>>()?;
-        let ids = Strings::read(&file, "ids")?;
-        let offsets = file.read("offsets")?;
+        let ids = Strings::map(&file, "ids")?;
+        let offsets = Array::map(&file, "offsets")?;
         let tensor = file.mapped("tokens")?;
         if !offsets_cover(&offsets, tensor.len())
             || offsets.len() != ids.len() + 1
@@ -89,6 +104,7 @@ impl Corpus {
         Ok(Self {
             name: path.as_ref().display().to_string(),
             tokenizer,
+            from_counts,
             words: Strings::read(&file, "words")?,
             offsets,
             tokens: Tokens::Mapped {

@@ -4,23 +4,31 @@
 
 mod bags;
 mod builder;
+mod copies;
+mod counts;
+mod expand;
 mod file;
 mod filter_options;
 mod interner;
+mod known_words;
+mod split;
 mod vocabulary;
 mod word_filter;
 
 use std::ops::Range;
 
 pub(crate) use bags::Bags;
+pub(crate) use counts::{Counts, Entry};
 pub use filter_options::{
     DocumentLimit, FilterReport, LanguageChoice, Removed, StopWords, VocabularyOptions,
 };
+pub(crate) use known_words::KnownWords;
+pub use split::Split;
 pub(crate) use vocabulary::Description as VocabularyDescription;
 pub use vocabulary::Vocabulary;
 
-use crate::input::{self, ReadOptions, Selection, Source};
-use crate::store::{self, FileKind, Strings};
+use crate::input::{self, Opened, ReadOptions, Selection, Source};
+use crate::store::{self, Array, FileKind, Strings};
 use crate::text::Tokenizer;
 use crate::{Error, Observer, Result};
 
@@ -28,10 +36,12 @@ pub struct Corpus {
     /// For messages only; it is not stored.
     name: String,
     tokenizer: Tokenizer,
+    /// Whether it came from a count file, so that the order of its tokens means nothing.
+    from_counts: bool,
     /// Distinct words in order of first appearance.
     words: Strings,
     /// Document `d` is `tokens[offsets[d]..offsets[d + 1]]`.
-    offsets: Vec<u64>,
+    offsets: Array<u64>,
     tokens: file::Tokens,
     ids: Strings,
     columns: Vec<Column>,
@@ -53,12 +63,28 @@ impl Corpus {
         observer: &dyn Observer,
     ) -> Result<Self> {
         let source = source.into();
-        if let Source::Path(path) = &source
-            && store::file_kind(path)? != FileKind::Other
-        {
-            return Self::open(path)?.select(options, observer);
+        let corpus = match &source {
+            Source::Path(path) if store::file_kind(path)? != FileKind::Other => {
+                let corpus = Self::open(path)?;
+                corpus.refuse_settled(options)?;
+                corpus.select(options, observer)?
+            }
+            _ => match input::open(&source, options)? {
+                Opened::Texts(reader) => {
+                    builder::read(reader, &source, options, tokenizer, observer)?
+                }
+                Opened::Counts(file) => {
+                    file.warning
+                        .iter()
+                        .try_for_each(|warning| observer.warn(warning))?;
+                    expand::corpus(file, &source, tokenizer).select(options, observer)?
+                }
+            },
+        };
+        match options.dedupe {
+            true => corpus.without_copies(observer),
+            false => Ok(corpus),
         }
-        builder::read(&source, options, tokenizer, observer)
     }
 
     /// A corpus of texts in memory. Their ids count from 1.
@@ -75,6 +101,11 @@ impl Corpus {
 
     pub fn tokenizer(&self) -> Tokenizer {
         self.tokenizer
+    }
+
+    /// False for a corpus from a count file, whose documents are bags of words.
+    pub fn has_word_order(&self) -> bool {
+        !self.from_counts
     }
 
     pub fn document_count(&self) -> usize {
@@ -127,17 +158,22 @@ impl Corpus {
         self.columns.iter().map(|c| c.name.clone()).collect()
     }
 
-    /// Applies to a prepared corpus the options that still can apply.
-    fn select(self, options: &ReadOptions, observer: &dyn Observer) -> Result<Self> {
+    /// Fails on the options that cannot apply to a prepared corpus.
+    fn refuse_settled(&self, options: &ReadOptions) -> Result<()> {
         let settled = [
-            (&options.text_column, "--text-column"),
-            (&options.id_column, "--id-column"),
-            (&options.label_column, "--label-column"),
+            (options.text_column.is_some(), "--text-column"),
+            (options.id_column.is_some(), "--id-column"),
+            (options.label_column.is_some(), "--label-column"),
+            (options.vocabulary.is_some(), "--vocabulary"),
         ];
-        if let Some((_, option)) = settled.iter().find(|(name, _)| name.is_some()) {
+        if let Some((_, option)) = settled.iter().find(|(is_given, _)| *is_given) {
             let problem = format!("this corpus is already prepared, so {option} cannot change it");
             return Err(Error::input(&self.name, problem));
         }
+        Ok(())
+    }
+
+    fn select(self, options: &ReadOptions, observer: &dyn Observer) -> Result<Self> {
         if options.conditions.is_empty() {
             return Ok(self);
         }
@@ -178,8 +214,9 @@ impl Corpus {
         Ok(Self {
             name: self.name.clone(),
             tokenizer: self.tokenizer,
+            from_counts: self.from_counts,
             words,
-            offsets,
+            offsets: Array::Owned(offsets),
             tokens: file::Tokens::Owned(tokens),
             ids: pick(&self.ids),
             columns: columns.collect(),

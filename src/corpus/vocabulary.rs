@@ -1,5 +1,7 @@
 //! A model's words, and the map from any corpus's words to them.
 
+use std::sync::Arc;
+
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
@@ -23,6 +25,9 @@ pub(crate) struct Description {
     /// The language whose clitics are cut from words before they are looked up.
     pub(super) clitics: Option<Language>,
     pub(super) report: FilterReport,
+    /// Whether the words came from a count file, and so met no tokeniser.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(super) from_counts: bool,
 }
 
 impl Vocabulary {
@@ -60,7 +65,8 @@ impl Vocabulary {
 
     /// For each of the corpus's words, its id here.
     pub fn map(&self, corpus: &Corpus) -> Result<Vec<Option<u32>>> {
-        if corpus.tokenizer() != self.tokenizer() {
+        let both_tokenized = corpus.has_word_order() && !self.description.from_counts;
+        if both_tokenized && corpus.tokenizer() != self.tokenizer() {
             let (corpus_way, model_way) = match self.tokenizer() {
                 Tokenizer::Unicode => ("with", "without"),
                 Tokenizer::Pretokenized => ("without", "with"),
@@ -85,7 +91,7 @@ impl Vocabulary {
         self.description.clone()
     }
 
-    pub(crate) fn read(file: &Container, description: Description) -> Result<Self> {
+    pub(crate) fn read(file: &Arc<Container>, description: Description) -> Result<Self> {
         let vocabulary = Self {
             description,
             words: Strings::read(file, "vocabulary.words")?,

@@ -59,6 +59,7 @@ impl Vocabulary {
             description: Description {
                 tokenizer: corpus.tokenizer(),
                 clitics,
+                from_counts: !corpus.has_word_order(),
                 report: FilterReport {
                     language,
                     removed: sieve.removed,

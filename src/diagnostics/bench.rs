@@ -2,11 +2,12 @@
 
 use std::time::{Duration, Instant};
 
+use super::em_steps::{AFTER_MANY_STEPS, Model};
 use crate::corpus::Bags;
 use crate::models::lda::LdaParams;
 use crate::models::lda::gibbs::Chain;
-use crate::models::lda::infer::reference::AGREEMENT;
-use crate::{Corpus, Engine, Observer, Result, Silent, Vocabulary};
+use crate::models::topic::cvb0::reference::AGREEMENT;
+use crate::{Corpus, Engine, Error, Observer, Result, Silent, Vocabulary};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Timing {
@@ -21,7 +22,7 @@ pub struct Timing {
     pub agrees: bool,
 }
 
-/// Times Gibbs sweeps from random topics under fixed priors, then inference with the result.
+/// Times Gibbs sweeps and EM steps from random topics under fixed priors, and then inference.
 pub fn bench(
     corpus: &Corpus,
     vocabulary: &Vocabulary,
@@ -29,7 +30,8 @@ pub fn bench(
     engines: &[Engine],
     observer: &dyn Observer,
 ) -> Result<Vec<Timing>> {
-    let bags = Bags::new(corpus, vocabulary, 0)?;
+    let known = vocabulary.known_words(corpus)?;
+    let bags = Bags::new(&known, vocabulary.len());
     let priors = params.starting_priors(bags.filled_spans().count())?;
     let chain = Chain::new(&bags, priors.alpha.len(), params.seed)?;
     let sweeps = params.iterations.unwrap_or(1);
@@ -55,6 +57,38 @@ pub fn bench(
         });
     }
 
+    let (documents, topics) = (known.counts(0..corpus.document_count()), priors.alpha.len());
+    let steps = sweeps.div_ceil(SWEEPS_FOR_A_STEP);
+    for model in [
+        Model::Variational(&priors),
+        Model::Plsi {
+            topics,
+            tempering: 1.0,
+        },
+    ] {
+        let mut first = None;
+        for (index, engine) in engines.iter().enumerate() {
+            let outcome = match model.run((&documents, vocabulary.len()), steps, engine, observer) {
+                Err(Error::Limit(problem)) => {
+                    observer.warn(&format!("{} is not timed: {problem}", model.name()))?;
+                    break;
+                }
+                outcome => outcome?,
+            };
+            timings.push(Timing {
+                kernel: model.name(),
+                engine: index,
+                setup: outcome.setup,
+                work: outcome.work,
+                tokens_per_second: tokens * f64::from(steps) / outcome.work.as_secs_f64(),
+                agrees: first
+                    .as_ref()
+                    .is_none_or(|first| outcome.gap(first).is_within(AFTER_MANY_STEPS)),
+            });
+            first.get_or_insert(outcome);
+        }
+    }
+
     let model = params.fit(corpus, vocabulary, &Engine::default(), &Silent)?;
     let sample = corpus.evenly_spaced(INFERRED_DOCUMENTS)?;
     let mut first_shares = None;
@@ -78,3 +112,5 @@ pub fn bench(
 
 /// Inference makes many passes over a document, so it is timed on a sample.
 const INFERRED_DOCUMENTS: usize = 4000;
+/// A step of EM makes many passes too, so fewer are timed.
+const SWEEPS_FOR_A_STEP: u32 = 10;

@@ -1,6 +1,7 @@
 //! Checking and timing the engines on the user's own machine.
 
 mod bench;
+mod em_steps;
 mod planted;
 mod selftest;
 #[cfg(test)]

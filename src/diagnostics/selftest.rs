@@ -5,10 +5,12 @@ use std::sync::Arc;
 use ndarray::Array2;
 
 use super::Planted;
+use super::em_steps::{AFTER_MANY_STEPS, AFTER_ONE_STEP, Gap, Model};
 use crate::compute::gpu::{Commands, Gpu, Shader};
 use crate::corpus::VocabularyOptions;
-use crate::models::lda::infer::reference::AGREEMENT;
-use crate::models::lda::{LdaModel, LdaParams};
+use crate::models::lda::LdaParams;
+use crate::models::topic::cvb0::reference::AGREEMENT;
+use crate::models::topic::{Priors, TopicModel};
 use crate::{Corpus, Engine, Result, Silent, Tokenizer, Vocabulary};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -74,16 +76,50 @@ pub fn selftest(engines: &[Engine]) -> Result<Vec<Check>> {
             }
         }
     }
+    let documents = vocabulary
+        .known_words(&corpus)?
+        .counts(0..corpus.document_count());
+    for (topics, steps, allowed) in [
+        (7, 1, AFTER_ONE_STEP),
+        (150, 1, AFTER_ONE_STEP),
+        (7, 20, AFTER_MANY_STEPS),
+    ] {
+        // Priors this small underflow unless weights are scaled in log space.
+        let priors = Priors {
+            alpha: (0..topics).map(|k| 0.005 * (1 + k % 7) as f64).collect(),
+            beta: 0.005,
+        };
+        let tempering = if topics == 7 { 1.0 } else { 0.9 };
+        for model in [
+            Model::Variational(&priors),
+            Model::Plsi { topics, tempering },
+        ] {
+            let run = |engine| model.run((&documents, vocabulary.len()), steps, engine, &Silent);
+            let truth = run(&Engine::Reference)?;
+            let kernel = format!("{}, {topics} topics, step {steps}", model.name());
+            for (index, engine) in engines.iter().enumerate() {
+                let outcome = run(engine).map(|found| judge_gap(found.gap(&truth), allowed));
+                record(&kernel, index, outcome);
+            }
+        }
+    }
     checks.sort_by_key(|check| check.engine);
     Ok(checks)
 }
 
-fn compare_models(model: &LdaModel, truth: &LdaModel) -> (bool, String) {
+fn compare_models(model: &TopicModel, truth: &TopicModel) -> (bool, String) {
     let training = truth.training();
     let draws = training.tokens * u64::from(training.iterations);
     let same = model == truth;
     let verdict = if same { "the same" } else { "a different" };
     (same, format!("{verdict} model after {draws} draws"))
+}
+
+fn judge_gap(gap: Gap, allowed: f64) -> (bool, String) {
+    let Gap { tokens, objective } = gap;
+    let detail =
+        format!("counts within {tokens:.0e}, objective {objective:.0e}; {allowed:.0e} is allowed");
+    (gap.is_within(allowed), detail)
 }
 
 fn compare_shares(found: &Array2<f32>, expected: &Array2<f32>) -> (bool, String) {

@@ -8,13 +8,15 @@ use naga::valid::{Capabilities, ValidationFlags, Validator};
 use naga::{AddressSpace, Module};
 
 use crate::compute::gpu::{Commands, Lanes, Shader};
+use crate::models::em;
 use crate::models::lda::gibbs::gpu::Layout;
-use crate::models::lda::{MOST_TOPICS, infer};
+use crate::models::topic::{MOST_TOPICS, cvb0};
 
 /// Each shader, with whether it may use subgroups.
 fn all_shaders() -> Vec<(Shader, bool)> {
     let mut shaders = vec![
         (Commands::shader(), false),
+        (em::gpu::sum_shader(), false),
         (super::selftest::long_loop_shader(), false),
     ];
     for (count, subgroups) in [
@@ -25,7 +27,7 @@ fn all_shaders() -> Vec<(Shader, bool)> {
         (128, false),
     ] {
         let lanes = Lanes { count, subgroups };
-        let mut variants = vec![infer::gpu::shader(lanes)];
+        let mut variants = vec![cvb0::gpu::shader(lanes), em::gpu::expect_shader(lanes)];
         for topics in [1, 100, 256, 257, 4096, MOST_TOPICS] {
             let layout = Layout { topics, lanes };
             variants.extend([layout.prepare_terms(), layout.sample()]);

@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::Path;
 
 use super::{Cell, NpyWriter, RowFormat, RowWriter, printable};
-use crate::models::lda::LdaModel;
+use crate::models::topic::TopicModel;
 use crate::store::{check_writable, write_atomically};
 use crate::{Corpus, Error, Result};
 
@@ -12,7 +12,7 @@ use crate::{Corpus, Error, Result};
 pub const NPY_EXPORT_FILES: [&str; 2] = ["topic_word.npy", "vocabulary.txt"];
 
 /// Writes p(word | topic) as topics x words in `f64`, and the words, one a line.
-pub fn export_topics_npy(model: &LdaModel, folder: &Path) -> Result<()> {
+pub fn export_topics_npy(model: &TopicModel, folder: &Path) -> Result<()> {
     let failed = |cause| Error::write(folder.display(), cause);
     std::fs::create_dir_all(folder).map_err(failed)?;
     let [matrix_path, words_path] = NPY_EXPORT_FILES.map(|name| folder.join(name));
@@ -34,7 +34,7 @@ pub fn export_topics_npy(model: &LdaModel, folder: &Path) -> Result<()> {
         write_atomically(&matrix_path, |out| {
             let mut matrix = NpyWriter::new(out, by_topic.len(), words.len()).map_err(failed)?;
             for (topic, counts) in by_topic.iter().enumerate() {
-                let mut row = vec![model.probability(topic, 0); words.len()];
+                let mut row = vec![model.probability(topic, 0.0); words.len()];
                 for &(word, count) in counts {
                     row[word] = model.probability(topic, count);
                 }

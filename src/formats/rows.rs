@@ -26,6 +26,8 @@ pub enum Cell<'a> {
     Text(&'a str),
     Count(u64),
     Number(f64),
+    /// A number that does not apply: `null` in JSON, `-` in a table, and otherwise empty.
+    Missing,
     Flag(bool),
     /// An array in JSON; elsewhere one cell, joined by spaces.
     Words(&'a [&'a str]),
@@ -33,6 +35,12 @@ pub enum Cell<'a> {
     Numbers(&'a [f64]),
     /// An array in JSON; elsewhere a column for each value, named by [`RowWriter::vector_names`].
     Vector(&'a [f32]),
+}
+
+impl From<Option<f64>> for Cell<'_> {
+    fn from(number: Option<f64>) -> Self {
+        number.map_or(Self::Missing, Self::Number)
+    }
 }
 
 pub struct RowWriter<'a> {
@@ -101,7 +109,8 @@ impl<'a> RowWriter<'a> {
         let mut flat = Vec::new();
         for (name, cell) in self.names.iter().zip(cells) {
             let is_vector = matches!(cell, Cell::Vector(_));
-            let is_number = is_vector || matches!(cell, Cell::Count(_) | Cell::Number(_));
+            let is_number =
+                is_vector || matches!(cell, Cell::Count(_) | Cell::Number(_) | Cell::Missing);
             match cell {
                 Cell::Vector(values) if self.format != RowFormat::JsonLines => {
                     let numbered = (0..values.len()).map(|k| format!("{}{k}", self.vector_prefix));
@@ -143,6 +152,8 @@ impl<'a> RowWriter<'a> {
             Cell::Text(text) => row.push(self.safe(text)),
             Cell::Count(count) => row.push(count.to_string()),
             Cell::Number(value) => row.push(number(&value)),
+            Cell::Missing if self.format == RowFormat::Table => row.push("-".to_owned()),
+            Cell::Missing => row.push(String::new()),
             Cell::Flag(flag) => row.push(flag.to_string()),
             Cell::Words(words) => row.push(self.safe(&words.join(" "))),
             Cell::Numbers(values) => {

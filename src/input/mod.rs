@@ -1,9 +1,10 @@
-//! Files to documents: text with a document a line, folders, CSV, TSV and JSON Lines.
+//! Files to documents: text with a document a line, folders, CSV, TSV, JSON Lines and count files.
 //!
-//! Every reader yields one [`Record`] for each document of its input, in order, empty ones
+//! Every reader of text yields one [`Record`] for each document of its input, in order, empty ones
 //! included. docs/input.md gives the rules.
 
 mod columns;
+mod counts;
 mod filter;
 mod folder;
 mod header;
@@ -17,6 +18,8 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 pub(crate) use columns::{find_column, missing_column};
+pub(crate) use counts::CountFile;
+use counts::Layout;
 pub use encoding_rs::Encoding;
 pub use filter::Condition;
 pub(crate) use filter::Selection;
@@ -60,6 +63,14 @@ pub enum Format {
     Tsv,
     /// A JSON object a line
     Jsonl,
+    /// Counts: `N word:count ...` for each document
+    #[value(alias = "ldac")]
+    LdaC,
+    /// Counts: UCI's bag of words
+    Uci,
+    /// Counts: a sparse matrix of documents x words
+    #[value(alias = "mm")]
+    MatrixMarket,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -76,6 +87,10 @@ pub struct ReadOptions {
     pub label_column: Option<String>,
     /// A document is kept if it meets all of these.
     pub conditions: Vec<Condition>,
+    /// The words of a count file, one a line. When unset, `FILE.vocab` if there is one.
+    pub vocabulary: Option<PathBuf>,
+    /// Keeps only the first of documents that have the same tokens.
+    pub dedupe: bool,
 }
 
 /// One document as it was read.
@@ -101,7 +116,12 @@ pub(crate) trait Reader: Send {
     }
 }
 
-pub(crate) fn open(source: &Source, options: &ReadOptions) -> Result<Box<dyn Reader>> {
+pub(crate) enum Opened {
+    Texts(Box<dyn Reader>),
+    Counts(CountFile),
+}
+
+pub(crate) fn open(source: &Source, options: &ReadOptions) -> Result<Opened> {
     let no_columns = |what: &str| {
         let named = [
             &options.text_column,
@@ -116,11 +136,18 @@ pub(crate) fn open(source: &Source, options: &ReadOptions) -> Result<Box<dyn Rea
             None => Ok(()),
         }
     };
+    let texts = |reader: Box<dyn Reader>| match options.vocabulary {
+        None => Ok(Opened::Texts(reader)),
+        Some(_) => Err(Error::input(
+            source,
+            "--vocabulary names the words of a count file (LDA-C, UCI or Matrix Market), and this is text",
+        )),
+    };
     if let Source::Path(path) = source
         && path.is_dir()
     {
         no_columns("a folder with a document a file")?;
-        return Ok(Box::new(folder::FolderReader::new(path, options)));
+        return texts(Box::new(folder::FolderReader::new(path, options)));
     }
     let stream = TextStream::open(source, options.encoding)?;
     stream.refuse_binary()?;
@@ -130,16 +157,21 @@ pub(crate) fn open(source: &Source, options: &ReadOptions) -> Result<Box<dyn Rea
     };
     let format = options.format.or(named_format);
     let format = format.unwrap_or_else(|| format_by_content(stream.head(), options));
-    Ok(match format {
+    let layout = match format {
         Format::Text => {
             no_columns("read as a document a line (see --input-format)")?;
             let is_doubtful = options.format.is_none() && header::has_even_columns(stream.head());
-            Box::new(lines::LineReader::new(stream, is_doubtful))
+            return texts(Box::new(lines::LineReader::new(stream, is_doubtful)));
         }
-        Format::Csv => Box::new(table::TableReader::new(stream, b',', options)?),
-        Format::Tsv => Box::new(table::TableReader::new(stream, b'\t', options)?),
-        Format::Jsonl => Box::new(json_lines::JsonLinesReader::new(stream, options)),
-    })
+        Format::Csv => return texts(Box::new(table::TableReader::new(stream, b',', options)?)),
+        Format::Tsv => return texts(Box::new(table::TableReader::new(stream, b'\t', options)?)),
+        Format::Jsonl => return texts(Box::new(json_lines::JsonLinesReader::new(stream, options))),
+        Format::LdaC => Layout::LdaC,
+        Format::Uci => Layout::Uci,
+        Format::MatrixMarket => Layout::MatrixMarket,
+    };
+    no_columns("a count file")?;
+    counts::read(stream, layout, source, options).map(Opened::Counts)
 }
 
 /// The lines of a word list, in UTF-8 or what its byte order mark says.
@@ -165,13 +197,18 @@ fn format_by_extension(path: &Path) -> Option<Format> {
         "csv" => Some(Format::Csv),
         "tsv" | "tab" => Some(Format::Tsv),
         "jsonl" | "ndjson" | "json" => Some(Format::Jsonl),
+        "ldac" | "lda-c" => Some(Format::LdaC),
+        "uci" => Some(Format::Uci),
+        "mm" | "mtx" => Some(Format::MatrixMarket),
         _ => None,
     }
 }
 
-/// Keeps a table that is piped in, or saved as `.txt`, from being taken for prose.
+/// Keeps a table or a count file that is piped in, or saved as `.txt`, from being taken for prose.
 fn format_by_content(head: &[u8], options: &ReadOptions) -> Format {
-    if json_lines::starts_like_json(head) {
+    if let Some(format) = counts::recognize(head, options.vocabulary.is_some()) {
+        format
+    } else if json_lines::starts_like_json(head) {
         Format::Jsonl
     } else if options.text_column.is_some() || header::is_present(head, options) {
         Format::Csv

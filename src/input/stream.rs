@@ -61,7 +61,7 @@ impl TextStream {
 
     pub fn refuse_binary(&self) -> Result<()> {
         self.binary_kind().map_or(Ok(()), |kind| {
-            let formats = "semlat reads plain text, CSV, TSV and JSON Lines, with or without gzip.";
+            let formats = "semlat reads plain text, CSV, TSV, JSON Lines and count files, with or without gzip.";
             Err(Error::input(
                 &self.name,
                 format_args!("this is {kind}\n  {formats}"),

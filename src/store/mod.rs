@@ -2,11 +2,13 @@
 //!
 //! docs/files.md gives the layout.
 
+mod array;
 mod atomic;
 mod reader;
 mod strings;
 mod writer;
 
+pub(crate) use array::Array;
 pub use atomic::{check_writable, is_stream, remove_drafts, write_atomically};
 pub(crate) use reader::{Container, Mapped};
 pub use reader::{FileKind, file_kind};
@@ -48,7 +50,7 @@ macro_rules! elements {
         })*
     };
 }
-elements!(u8 => U8, u16 => U16, u32 => U32, u64 => U64, f64 => F64);
+elements!(u8 => U8, u16 => U16, u32 => U32, u64 => U64, f32 => F32, f64 => F64);
 
 /// Whether `offsets` cut `0..len` into consecutive ranges.
 pub(crate) fn offsets_cover(offsets: &[u64], len: usize) -> bool {

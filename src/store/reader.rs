@@ -109,14 +109,14 @@ impl Container {
         &self.envelope.kind
     }
 
-    /// The description that was saved with the tensors, if the file is of this kind.
-    pub fn content<T: DeserializeOwned>(&self, kind: &str) -> Result<T> {
-        let describe = |kind: &str| match kind {
-            "corpus" => "a prepared corpus".to_owned(),
-            model => format!("a model ({model})"),
-        };
-        if self.kind() != kind {
-            let (found, needed) = (describe(self.kind()), describe(kind));
+    /// The description that was saved with the tensors, if the file is of one of these kinds.
+    /// `needed` is what an error calls them.
+    pub fn content<T: DeserializeOwned>(&self, kinds: &[&str], needed: &str) -> Result<T> {
+        if !kinds.contains(&self.kind()) {
+            let found = match self.kind() {
+                "corpus" => "a prepared corpus".to_owned(),
+                model => format!("a model ({model})"),
+            };
             let problem = format!("this is {found}, but {needed} is needed here");
             return Err(Error::stored(&self.name, problem));
         }
@@ -170,6 +170,7 @@ impl Container {
 }
 
 /// A tensor that stays in its file.
+#[derive(Clone)]
 pub(crate) struct Mapped<T> {
     pub file: Arc<Container>,
     bytes: Range<usize>,
@@ -183,6 +184,12 @@ impl<T: Element> Mapped<T> {
 
     pub fn get(&self) -> Result<&[T]> {
         self.file.checked(self.bytes.clone())
+    }
+
+    /// For a tensor that [`get`](Self::get) has accepted.
+    #[inline]
+    pub(super) fn verified(&self) -> &[T] {
+        bytemuck::cast_slice(&self.file.map[self.bytes.clone()])
     }
 }
 

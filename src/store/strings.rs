@@ -1,26 +1,38 @@
 //! Many short strings in two flat arrays, the same in memory as in a file.
 
-use super::{Container, ContainerWriter, offsets_cover};
+use std::fmt;
+use std::sync::Arc;
+
+use super::{Array, Container, ContainerWriter, offsets_cover};
 use crate::Result;
 
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Strings {
-    text: String,
-    offsets: Vec<u64>,
+#[derive(Clone)]
+pub struct Strings(Storage);
+
+#[derive(Clone)]
+enum Storage {
+    Owned {
+        text: String,
+        offsets: Vec<u64>,
+    },
+    Mapped {
+        text: Array<u8>,
+        offsets: Array<u64>,
+    },
 }
 
 impl Default for Strings {
     fn default() -> Self {
-        Self {
+        Self(Storage::Owned {
             text: String::new(),
             offsets: vec![0],
-        }
+        })
     }
 }
 
 impl Strings {
     pub fn len(&self) -> usize {
-        self.offsets.len() - 1
+        self.parts().1.len() - 1
     }
 
     pub fn is_empty(&self) -> bool {
@@ -32,23 +44,46 @@ impl Strings {
     }
 
     pub fn push(&mut self, string: &str) {
-        self.text.push_str(string);
-        self.offsets.push(self.text.len() as u64);
+        match &mut self.0 {
+            Storage::Owned { text, offsets } => {
+                text.push_str(string);
+                offsets.push(text.len() as u64);
+            }
+            Storage::Mapped { .. } => *self = self.iter().chain([string]).collect(),
+        }
+    }
+
+    #[inline]
+    fn parts(&self) -> (&[u8], &[u64]) {
+        match &self.0 {
+            Storage::Owned { text, offsets } => (text.as_bytes(), offsets),
+            Storage::Mapped { text, offsets } => (text, offsets),
+        }
     }
 
     pub(crate) fn add_to<'a>(&'a self, writer: &mut ContainerWriter<'a>, name: &str) {
-        writer.add(&format!("{name}.text"), self.text.as_bytes());
-        writer.add(&format!("{name}.offsets"), &self.offsets);
+        let (text, offsets) = self.parts();
+        writer.add(&format!("{name}.text"), text);
+        writer.add(&format!("{name}.offsets"), offsets);
     }
 
-    pub(crate) fn read(file: &Container, name: &str) -> Result<Self> {
-        let offsets = file.read::<u64>(&format!("{name}.offsets"))?;
-        String::from_utf8(file.read(&format!("{name}.text"))?)
-            .ok()
-            .filter(|text| offsets_cover(&offsets, text.len()))
-            .filter(|text| offsets.iter().all(|&at| text.is_char_boundary(at as usize)))
-            .map(|text| Self { text, offsets })
-            .ok_or_else(|| file.damaged(format_args!("`{name}` is not a list of strings")))
+    /// Leaves them in the file.
+    pub(crate) fn map(file: &Arc<Container>, name: &str) -> Result<Self> {
+        let offsets = Array::<u64>::map(file, &format!("{name}.offsets"))?;
+        let text = Array::map(file, &format!("{name}.text"))?;
+        let is_sound = str::from_utf8(&text).is_ok_and(|text| {
+            offsets_cover(&offsets, text.len())
+                && offsets.iter().all(|&at| text.is_char_boundary(at as usize))
+        });
+        if !is_sound {
+            return Err(file.damaged(format_args!("`{name}` is not a list of strings")));
+        }
+        Ok(Self(Storage::Mapped { text, offsets }))
+    }
+
+    /// Copies them out of the file.
+    pub(crate) fn read(file: &Arc<Container>, name: &str) -> Result<Self> {
+        Ok(Self::map(file, name)?.iter().collect())
     }
 }
 
@@ -57,7 +92,27 @@ impl std::ops::Index<usize> for Strings {
 
     #[inline]
     fn index(&self, index: usize) -> &str {
-        &self.text[self.offsets[index] as usize..self.offsets[index + 1] as usize]
+        let span = |offsets: &[u64]| offsets[index] as usize..offsets[index + 1] as usize;
+        match &self.0 {
+            Storage::Owned { text, offsets } => &text[span(offsets)],
+            Storage::Mapped { text, offsets } => {
+                str::from_utf8(&text[span(offsets)]).unwrap_or_default()
+            }
+        }
+    }
+}
+
+impl PartialEq for Strings {
+    fn eq(&self, other: &Self) -> bool {
+        self.parts() == other.parts()
+    }
+}
+
+impl Eq for Strings {}
+
+impl fmt::Debug for Strings {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_list().entries(self.iter()).finish()
     }
 }
 

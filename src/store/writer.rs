@@ -22,7 +22,18 @@ impl<'a> ContainerWriter<'a> {
         self.tensors.push((name.to_owned(), T::DTYPE, bytes));
     }
 
-    pub fn save(mut self, path: &Path, kind: &str, content: &impl Serialize) -> Result<()> {
+    pub fn save(self, path: &Path, kind: &str, content: &impl Serialize) -> Result<()> {
+        self.save_with(path, kind, content, || Ok(()))
+    }
+
+    /// Runs `before_replacing` once the draft is written. If that fails, the old file stays.
+    pub fn save_with(
+        mut self,
+        path: &Path,
+        kind: &str,
+        content: &impl Serialize,
+        before_replacing: impl FnOnce() -> Result<()>,
+    ) -> Result<()> {
         // Widest elements first, so that every tensor is aligned without padding.
         self.tensors
             .sort_by_key(|(_, dtype, _)| Reverse(dtype.bitsize()));
@@ -32,8 +43,9 @@ impl<'a> ContainerWriter<'a> {
             content,
         };
         super::write_atomically(path, |out| {
-            self.write(out, &envelope)
-                .map_err(|cause| Error::write(path.display(), cause))
+            let written = self.write(out, &envelope).and_then(|()| out.flush());
+            written.map_err(|cause| Error::write(path.display(), cause))?;
+            before_replacing()
         })
     }
 

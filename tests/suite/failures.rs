@@ -36,7 +36,96 @@ fn each_failure_names_its_cause_and_changes_no_file() {
     desk.run("prepare sample.csv -o c.slc");
     std::fs::hard_link(desk.path("sample.csv"), desk.path("alias.csv")).unwrap();
 
+    desk.write("same.txt", "ant bee\nant bee\n");
+    desk.write("counts.dat", "1 0:2\n");
+    desk.write("words.csv", "ant\n");
+
     let cases: &[(&str, i32, &[&str])] = &[
+        (
+            "train lda sample.csv --decay 0.7 -o m.slm",
+            2,
+            &["--method online"],
+        ),
+        (
+            "train lda sample.csv --method online --decay 0.2 -o m.slm",
+            2,
+            &["0.5 to 1"],
+        ),
+        (
+            "train lda sample.csv --method online --batch-size 0 -o m.slm",
+            2,
+            &["--batch-size"],
+        ),
+        (
+            "train lda sample.csv --update m.slm -o m.slm",
+            2,
+            &["--method online"],
+        ),
+        (
+            "train lda sample.csv --update m.slm -k 3 -o m.slm",
+            2,
+            &["--topics"],
+        ),
+        (
+            "train lda sample.csv --update m.slm --min-df 3 -o m.slm",
+            2,
+            &["--min-df"],
+        ),
+        (
+            "train plsi sample.csv --tempering 1.5 -o m.slm",
+            2,
+            &["--tempering"],
+        ),
+        (
+            "train lda sample.csv --vocabulary words.csv -o m.slm",
+            1,
+            &["count file"],
+        ),
+        (
+            "transform m.slm counts.dat --vocabulary words.csv -o words.csv",
+            2,
+            &["is an input"],
+        ),
+        (
+            "evaluate m.slm stops.txt -o shares.csv",
+            1,
+            &["no document has two words"],
+        ),
+        ("evaluate m.slm sample.csv --top 1", 2, &["--top"]),
+        ("evaluate c.slc sample.csv", 1, &["a topic model is needed"]),
+        ("split sample.csv", 2, &["--train", "-o"]),
+        ("split sample.csv -o c.slc", 2, &["folder"]),
+        (
+            "split sample.csv --holdout 10 -o parts",
+            2,
+            &["between 0 and 1"],
+        ),
+        (
+            "split same.txt -o parts",
+            1,
+            &["too few different documents"],
+        ),
+        (
+            "split c.slc --train a.slc --test c.slc",
+            2,
+            &["is an input"],
+        ),
+        (
+            "split sample.csv --train a.slc --test ./a.slc",
+            2,
+            &["two different results"],
+        ),
+        (
+            "select lda sample.csv -k 3,0 --save-model m.slm",
+            2,
+            &["--topics"],
+        ),
+        ("select plsi sample.csv --repeats 0", 2, &["--repeats"]),
+        (
+            "select lda sample.csv --save-model sample.csv",
+            2,
+            &["is an input"],
+        ),
         ("export c.slc --format jsonl -o shares.csv", 2, &[".jsonl"]),
         (
             "export sample.csv --format jsonl --keep-columns text",
@@ -269,8 +358,8 @@ fn standard_output_named_as_a_path_is_appended_to() {
 fn an_observer_can_cancel_training() {
     let corpus = Corpus::from_texts(["ant bee", "cow dog"], Tokenizer::Unicode);
     let stop_at_third_sweep = |event: Event| match event {
-        Event::Sweep { done: 3, .. } => ControlFlow::Break(()),
-        Event::Sweep { done: 4.., .. } => panic!("it went on"),
+        Event::Step { done: 3, .. } => ControlFlow::Break(()),
+        Event::Step { done: 4.., .. } => panic!("it went on"),
         _ => ControlFlow::Continue(()),
     };
     let outcome = params(2, 100).fit(

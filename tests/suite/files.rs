@@ -1,6 +1,6 @@
 //! The `.slc` and `.slm` files.
 
-use semlat::models::lda::LdaModel;
+use semlat::models::topic::TopicModel;
 use semlat::{Corpus, Tokenizer};
 
 use crate::support::*;
@@ -12,14 +12,14 @@ fn small_corpus() -> Corpus {
 #[test]
 fn a_saved_model_opens_equal_and_is_plain_safetensors() {
     let desk = Desk::with_model();
-    let model = LdaModel::open(desk.path("m.slm")).unwrap();
+    let model = TopicModel::open(desk.path("m.slm")).unwrap();
     model.save(desk.path("again.slm")).unwrap();
     let bytes = desk.read("m.slm");
     assert_eq!(desk.read("again.slm"), bytes);
     let tensors = safetensors::SafeTensors::deserialize(&bytes).unwrap();
     assert_eq!(
         tensors.tensor("alpha").unwrap().data(),
-        bytemuck::cast_slice::<f64, u8>(&model.priors().alpha)
+        bytemuck::cast_slice::<f64, u8>(&model.priors().unwrap().alpha)
     );
 }
 
@@ -39,7 +39,7 @@ fn every_flipped_byte_and_every_cut_is_reported() {
         .save(desk.path("m.slm"))
         .unwrap();
     let opens = |name: &str, bytes: &[u8]| match desk.write("damaged", bytes) {
-        path if name == "m.slm" => LdaModel::open(path).is_ok(),
+        path if name == "m.slm" => TopicModel::open(path).is_ok(),
         path => Corpus::open(path).is_ok_and(|corpus| corpus.tokens().is_ok()),
     };
     for name in ["c.slc", "m.slm"] {

@@ -1,14 +1,21 @@
 //! One test binary, since each one links wgpu and takes its time about it.
 
+mod coherence;
 mod commands;
+mod count_files;
+mod em;
 mod engines;
+mod evaluate;
 mod failures;
 mod files;
+mod generated;
 mod input;
+mod online;
 mod pitfalls;
 mod quality;
 mod sequential;
 mod skip;
+mod split;
 mod support;
 mod tokenizer;
 mod vocabulary;

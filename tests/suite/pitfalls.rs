@@ -1,6 +1,7 @@
 //! Faults that users of other topic modelling tools have met.
 
 use ndarray::Array2;
+use semlat::models::topic::TopicModel;
 use serde_json::json;
 
 use crate::support::*;
@@ -198,4 +199,49 @@ fn a_topic_has_one_number_in_every_listing_and_export() {
         numbers_seen.contains(&0) && numbers_seen.contains(&1),
         "sorted by size"
     );
+}
+
+#[test]
+fn variational_counts_do_not_underflow_under_tiny_priors() {
+    let desk = Desk::new();
+    desk.write("a.txt", CORPUS_A);
+    for device in ["cpu", "reference", "gpu"]
+        .into_iter()
+        .filter(|&d| d != "gpu" || has_gpu())
+    {
+        for (method, topics) in [("variational", 100), ("variational", 200), ("online", 200)] {
+            let prior = 1.0 / f64::from(topics);
+            desk.run(&format!(
+                "train lda a.txt --keep-all --method {method} -k {topics} --iterations 3 \
+                 --alpha {prior} --beta {prior} --fixed-priors --device {device} -o m.slm"
+            ));
+            let model = TopicModel::open(desk.path("m.slm")).unwrap();
+            let total: f64 = model.topic_totals().iter().sum();
+            assert!((total - 16.0).abs() < 1e-4, "{method} on {device}: {total}");
+        }
+    }
+}
+
+#[test]
+fn totals_and_sizes_past_32_bits_are_refused_by_their_true_numbers() {
+    let desk = Desk::new();
+    desk.write("huge.dat", "1 0:2000000000\n".repeat(3));
+    let message = desk.error("info huge.dat", 1);
+    assert_mentions(
+        &message,
+        &["line 2", "4000000000 tokens", "at most 2147483647"],
+    );
+
+    let words: String = (0..80_000).map(|word| format!("w{word} ")).collect();
+    desk.write("wide.txt", words);
+    for kind in ["plsi", "lda --method variational", "lda --method online"] {
+        let message = desk.error(
+            &format!("train {kind} wide.txt --keep-all -k 60000 -o m.slm"),
+            1,
+        );
+        assert_mentions(
+            &message,
+            &["4800000000 cells", "19.2 GB", "at most 1073741824"],
+        );
+    }
 }

@@ -8,7 +8,8 @@ use rand::{RngExt, SeedableRng};
 use rand_distr::Gamma;
 use rayon::prelude::*;
 use semlat::diagnostics::Planted;
-use semlat::models::lda::{Alpha, LdaModel, LdaParams, Ranking};
+use semlat::models::lda::{Alpha, LdaParams};
+use semlat::models::topic::{Ranking, TopicModel};
 use semlat::{Corpus, Silent, Tokenizer, Vocabulary};
 
 use crate::sequential::Setup;
@@ -23,7 +24,7 @@ const PLANTED: Planted = Planted {
 };
 
 /// For each planted topic, the total variation distance to the nearest learned one.
-fn distances_to_planted(planted: &Planted, model: &LdaModel) -> Vec<f64> {
+fn distances_to_planted(planted: &Planted, model: &TopicModel) -> Vec<f64> {
     let words = model.vocabulary().words().iter();
     let numbers: Vec<usize> = words.map(|word| word[1..].parse().unwrap()).collect();
     let learned = model.topic_word();
@@ -73,7 +74,11 @@ fn a_planted_asymmetric_alpha_is_learned() {
         (0..60).map(word).collect()
     };
     let corpus = Corpus::from_texts((0..4000).map(document), Tokenizer::Pretokenized);
-    let mut learned = fit(&params(4, 300), &corpus, &cpu()).priors().alpha.clone();
+    let mut learned = fit(&params(4, 300), &corpus, &cpu())
+        .priors()
+        .unwrap()
+        .alpha
+        .clone();
     learned.sort_by(f64::total_cmp);
     for (learned, planted) in learned.iter().zip(alpha) {
         assert!(
@@ -241,9 +246,9 @@ fn learned_priors_do_not_erase_the_topics_of_a_tiny_corpus() {
     };
     let model = fit(&params(5, 1000), &titles.corpus(), &cpu());
     assert!(
-        model.priors().beta <= 0.2 && model.priors().alpha_sum() < 5.0,
+        model.priors().unwrap().beta <= 0.2 && model.priors().unwrap().alpha_sum() < 5.0,
         "{:?}",
-        model.priors()
+        model.priors().unwrap()
     );
 }
 
@@ -262,11 +267,11 @@ fn a_document_of_one_word_gets_its_exact_posterior_mean() {
     let model = fit(&params(8, 100), &PLANTED.corpus(), &cpu());
     let document = Corpus::from_texts([&model.vocabulary().words()[40]], Tokenizer::Pretokenized);
     let shares = model.transform(&document, &cpu(), &Silent).unwrap().shares;
-    let (alpha, likelihood) = (&model.priors().alpha, model.word_probabilities(40));
+    let (alpha, likelihood) = (&model.priors().unwrap().alpha, model.word_probabilities(40));
     let evidence: f64 = alpha.iter().zip(&likelihood).map(|(a, p)| a * p).sum();
     for k in 0..8 {
-        let exact =
-            (alpha[k] + alpha[k] * likelihood[k] / evidence) / (model.priors().alpha_sum() + 1.0);
+        let exact = (alpha[k] + alpha[k] * likelihood[k] / evidence)
+            / (model.priors().unwrap().alpha_sum() + 1.0);
         assert!((f64::from(shares[[0, k]]) - exact).abs() < 1e-6);
     }
 }

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use semlat::compute::SimdLevel;
 use semlat::compute::gpu::{Gpu, GpuOptions};
 use semlat::corpus::VocabularyOptions;
-use semlat::models::lda::{LdaModel, LdaParams};
+use semlat::models::lda::LdaParams;
+use semlat::models::topic::TopicModel;
 use semlat::{Corpus, Engine, Silent, Vocabulary};
 use serde_json::Value;
 
@@ -55,7 +56,7 @@ pub fn params(topics: usize, iterations: u32) -> LdaParams {
     }
 }
 
-pub fn fit(params: &LdaParams, corpus: &Corpus, engine: &Engine) -> LdaModel {
+pub fn fit(params: &LdaParams, corpus: &Corpus, engine: &Engine) -> TopicModel {
     let vocabulary = whole_vocabulary(corpus);
     params.fit(corpus, &vocabulary, engine, &Silent).unwrap()
 }
@@ -133,7 +134,7 @@ impl Desk {
     /// The words of a model trained with these arguments, sorted.
     pub fn vocabulary(&self, arguments: &str) -> Vec<String> {
         self.run(&format!("train lda {arguments} --iterations 1 -o v.slm"));
-        let model = LdaModel::open(self.path("v.slm")).unwrap();
+        let model = TopicModel::open(self.path("v.slm")).unwrap();
         let mut words: Vec<String> = model
             .vocabulary()
             .words()

@@ -1,19 +1,15 @@
 //! Latent Dirichlet allocation: each document mixes topics, and each topic is a distribution
-//! over words.
+//! over words, both under Dirichlet priors.
 //!
-//! [`LdaParams::fit`] trains an [`LdaModel`] by collapsed Gibbs sampling. docs/lda.md describes
-//! the method and what it promises.
+//! [`LdaParams::fit`] trains a [`TopicModel`](super::topic::TopicModel) by collapsed Gibbs sampling,
+//! by variational EM or online. docs/lda.md describes the methods and what they promise.
 
-mod file;
 pub(crate) mod gibbs;
-pub(crate) mod infer;
-mod model;
+mod online;
 mod params;
-mod topics;
-mod word_topics;
+mod priors;
+mod variational;
 
-pub use infer::Shares;
-pub use model::{LdaModel, Method, Training};
-pub use params::{Alpha, LdaParams, MOST_TOPICS, Priors};
-pub use topics::{Ranking, Topic};
-pub use word_topics::WordTopics;
+pub use super::topic::Method;
+pub use online::OnlineParams;
+pub use params::{Alpha, LdaParams};

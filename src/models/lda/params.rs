@@ -1,19 +1,17 @@
 //! The settings of LDA training, their defaults and their limits.
 
-use std::ops::RangeInclusive;
-
-use crate::{Error, Result};
-
-/// Topics are 16-bit numbers, with one value set aside.
-pub const MOST_TOPICS: usize = 65_535;
-/// Priors in this range keep every sampling weight a normal `f32`.
-pub(super) const PRIOR_RANGE: RangeInclusive<f64> = 1e-6..=1e4;
+use super::OnlineParams;
+use crate::models::topic::{
+    Method, PRIOR_RANGE, Priors, TopicModel, check_iterations, choose_topics,
+};
+use crate::{Corpus, Engine, Error, Observer, Result, Vocabulary};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct LdaParams {
+    pub method: Method,
     /// When unset: 5, 10, 20, 50 or 100, by the number of documents.
     pub topics: Option<usize>,
-    /// Exactly this many sweeps. When unset: until the likelihood levels off, at most 1,000.
+    /// Exactly this many passes over the corpus. When unset, each method has its rule.
     pub iterations: Option<u32>,
     /// The prior on a document's topics, or its starting value if priors are learned.
     pub alpha: Alpha,
@@ -22,6 +20,7 @@ pub struct LdaParams {
     pub learn_priors: bool,
     /// Documents with fewer known words take no part in training.
     pub min_tokens: usize,
+    pub online: OnlineParams,
     pub seed: u64,
 }
 
@@ -34,54 +33,48 @@ pub enum Alpha {
     Sum(f64),
 }
 
-#[derive(Debug, Clone, PartialEq)]
-pub struct Priors {
-    /// One value for each topic.
-    pub alpha: Vec<f64>,
-    pub beta: f64,
-}
-
-impl Priors {
-    pub fn alpha_sum(&self) -> f64 {
-        self.alpha.iter().sum()
-    }
-}
-
 impl Default for LdaParams {
     fn default() -> Self {
         Self {
+            method: Method::Gibbs,
             topics: None,
             iterations: None,
             alpha: Alpha::Sum(5.0),
             beta: 0.01,
             learn_priors: true,
             min_tokens: 1,
+            online: OnlineParams::default(),
             seed: 1,
         }
     }
 }
 
 impl LdaParams {
+    /// Trains a model. docs/lda.md says how far its bytes are the same on every engine.
+    pub fn fit(
+        &self,
+        corpus: &Corpus,
+        vocabulary: &Vocabulary,
+        engine: &Engine,
+        observer: &dyn Observer,
+    ) -> Result<TopicModel> {
+        self.check()?;
+        match self.method {
+            Method::Gibbs => self.fit_gibbs(corpus, vocabulary, engine, observer),
+            Method::Variational => self.fit_variational(corpus, vocabulary, engine, observer),
+            Method::Online => self.fit_online(corpus, vocabulary, engine, observer),
+        }
+    }
+
     /// Finds what is wrong with the settings before any document is read.
     pub fn check(&self) -> Result<()> {
+        self.online.check()?;
         self.starting_priors(usize::MAX).map(drop)
     }
 
     pub(crate) fn starting_priors(&self, documents: usize) -> Result<Priors> {
-        let topics = self.topics.unwrap_or(match documents {
-            ..100 => 5,
-            100..1000 => 10,
-            1000..10_000 => 20,
-            10_000..100_000 => 50,
-            100_000.. => 100,
-        });
-        if !(1..=MOST_TOPICS).contains(&topics) {
-            let problem = format!("--topics must be from 1 to {MOST_TOPICS}, not {topics}");
-            return Err(Error::Setting(problem));
-        }
-        if self.iterations == Some(0) {
-            return Err(Error::Setting("--iterations must be at least 1".to_owned()));
-        }
+        let topics = choose_topics(self.topics, documents)?;
+        check_iterations(self.iterations)?;
         let (name, alpha) = match self.alpha {
             Alpha::EachTopic(alpha) => ("--alpha", alpha),
             Alpha::Sum(sum) => ("--alpha-sum divided by the topics", sum / topics as f64),

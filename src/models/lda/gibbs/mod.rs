@@ -20,13 +20,15 @@ mod weights;
 
 use std::sync::Arc;
 
-use super::{Priors, WordTopics};
 use crate::compute::gpu::Gpu;
 use crate::compute::random::{Stream, below};
 use crate::compute::{Job, SimdLevel};
 use crate::corpus::Bags;
+use crate::models::topic::{self, Priors};
 use crate::{Error, Result};
 use schedule::Schedule;
+
+type WordTopics = topic::WordTopics<u32>;
 
 /// With more topics than this, a draw visits only those that its word occurs in.
 pub(crate) const MOST_DENSE_TOPICS: usize = 256;
@@ -56,6 +58,8 @@ pub(crate) struct Chain<'a> {
     schedule: Schedule,
     topics: usize,
     seed: u64,
+    /// Each token's topic at the start, if it is not random.
+    start: Option<Vec<u16>>,
 }
 
 impl<'a> Chain<'a> {
@@ -71,6 +75,7 @@ impl<'a> Chain<'a> {
             schedule: Schedule::new(bags),
             topics,
             seed,
+            start: None,
         })
     }
 
@@ -86,7 +91,10 @@ impl<'a> Chain<'a> {
     fn first_assignments(&self) -> impl Iterator<Item = u16> {
         let stream = self.stream(0);
         let positions = 0..self.bags.words.len() as u32;
-        positions.map(move |position| below(stream.at(position), self.topics as u32) as u16)
+        positions.map(move |position| match &self.start {
+            Some(topics) => topics[position as usize],
+            None => below(stream.at(position), self.topics as u32) as u16,
+        })
     }
 }
 

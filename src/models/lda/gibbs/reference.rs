@@ -4,7 +4,8 @@ use super::schedule::Piece;
 use super::weights::{self, MOST_WEIGHTS_SCALED_ONCE, Smoothing, TopicTerms};
 use super::{Chain, Sampler};
 use crate::compute::random::{Stream, another, below};
-use crate::models::lda::{Priors, WordTopics};
+use crate::models::lda::gibbs::WordTopics;
+use crate::models::topic::Priors;
 use crate::{Error, Result};
 
 pub(super) struct ReferenceSampler<'a> {

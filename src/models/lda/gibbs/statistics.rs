@@ -8,15 +8,10 @@ use rayon::prelude::*;
 use super::{Chain, Sampler};
 use crate::Result;
 use crate::compute::special::{digamma, ln_gamma};
-use crate::models::lda::params::PRIOR_RANGE;
-use crate::models::lda::{Priors, WordTopics};
+use crate::models::lda::gibbs::WordTopics;
+use crate::models::lda::priors::{next_alpha, next_beta};
+use crate::models::topic::Priors;
 
-/// Each alpha has a Gamma prior of rate 1, and the modes of all those priors sum to this.
-/// A large corpus outweighs it. On a small one it keeps alpha from falling so low that no document
-/// can ever change its topic.
-const ALPHA_SUM_MODE: f64 = 1.0;
-/// A tiny corpus is best explained by no topics at all, and beta would grow until it erased them.
-const MOST_LEARNED_BETA: f64 = 0.2;
 const FIXED_POINT_STEPS: usize = 5;
 
 pub(super) struct Statistics {
@@ -53,22 +48,16 @@ impl Statistics {
         (of_topics + of_words) / self.topic_totals.rise(|count| count, 0.0)
     }
 
-    /// Minka's fixed point (Estimating a Dirichlet distribution, 2000) for an asymmetric alpha
-    /// and a symmetric beta.
     pub fn improve(&self, priors: &mut Priors) {
-        let (least, most) = PRIOR_RANGE.into_inner();
-        let prior_pull = ALPHA_SUM_MODE / priors.alpha.len() as f64;
-        let most_beta = MOST_LEARNED_BETA.max(priors.beta);
+        let (topics, words) = (priors.alpha.len(), self.word_topics.word_count());
         for _ in 0..FIXED_POINT_STEPS {
-            let resistance = self.document_lengths.rise(digamma, priors.alpha_sum()) + 1.0;
+            let resistance = self.document_lengths.rise(digamma, priors.alpha_sum());
             for (alpha, counts) in priors.alpha.iter_mut().zip(&self.in_documents) {
-                let pull = *alpha * counts.rise(digamma, *alpha) + prior_pull;
-                *alpha = (pull / resistance).clamp(least, most);
+                *alpha = next_alpha(*alpha, counts.rise(digamma, *alpha), resistance, topics);
             }
-            let (beta, words) = (priors.beta, self.words());
-            let resistance = words * self.topic_totals.rise(digamma, words * beta);
-            priors.beta =
-                (beta * self.in_words.rise(digamma, beta) / resistance).clamp(least, most_beta);
+            let beta = priors.beta;
+            let resistance = self.topic_totals.rise(digamma, self.words() * beta);
+            priors.beta = next_beta(beta, self.in_words.rise(digamma, beta), resistance, words);
         }
     }
 

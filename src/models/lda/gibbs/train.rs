@@ -2,12 +2,13 @@
 
 use std::time::{Duration, Instant};
 
-use super::Chain;
 use super::statistics::Statistics;
+use super::{Chain, Sampler};
 use crate::compute::Engine;
 use crate::corpus::{Bags, Corpus, Vocabulary};
-use crate::models::lda::{LdaModel, LdaParams, Method, Training};
-use crate::{Error, Event, Observer, Result};
+use crate::models::lda::LdaParams;
+use crate::models::topic::{Family, Method, TopicModel, Training, merge_spares, with_spares};
+use crate::{Event, Observer, Result, Silent};
 
 const MOST_SWEEPS: u32 = 1000;
 /// A small corpus's likelihood is too noisy to stop by, and its sweeps cost next to nothing.
@@ -16,36 +17,54 @@ const LEAST_DRAWS: u64 = 200_000_000;
 const CHECK_INTERVAL: u32 = 10;
 /// Priors that are fitted to topics which are still random would hold them there.
 const SWEEPS_BEFORE_LEARNING: u32 = 50;
+/// A run that is at least this long has spare topics for this many sweeps, or for its first half.
+const SWEEPS_WITH_SPARES: u32 = 100;
 /// How often a run that needs no likelihood measures it all the same, for the observer.
 const DISPLAY_INTERVAL: Duration = Duration::from_secs(2);
 
 impl LdaParams {
-    /// Trains a model. Its bytes depend on the corpus, the vocabulary and these settings alone.
-    pub fn fit(
+    pub(in crate::models::lda) fn fit_gibbs(
         &self,
         corpus: &Corpus,
         vocabulary: &Vocabulary,
         engine: &Engine,
         observer: &dyn Observer,
-    ) -> Result<LdaModel> {
-        self.check()?;
-        let bags = Bags::new(corpus, vocabulary, self.min_tokens)?;
-        let (documents, tokens) = (bags.filled_spans().count(), bags.words.len());
-        if documents == 0 {
-            let least = self.min_tokens.max(1);
-            let problem =
-                format!("no document has {least} words left after filtering; lower --min-tokens");
-            return Err(Error::input(corpus.name(), problem));
+    ) -> Result<TopicModel> {
+        let known = vocabulary.known_words(corpus)?.at_least(self.min_tokens);
+        let mut training = Training::begin(Some(Method::Gibbs), self.seed, &known)?;
+        let (bags, tokens) = (Bags::new(&known, vocabulary.len()), training.tokens);
+        let mut priors = self.starting_priors(training.filled_documents())?;
+        let (topics, planned) = (priors.alpha.len(), self.iterations.unwrap_or(MOST_SWEEPS));
+        let report = |sweep: u32, likelihood: Option<f64>| {
+            observer.report(Event::Step {
+                unit: "sweep",
+                done: sweep.into(),
+                planned: planned.into(),
+                tokens: tokens * u64::from(sweep),
+                objective: likelihood.map(|value| ("likelihood", value)),
+            })
+        };
+        let mut chain = Chain::new(&bags, topics, self.seed)?;
+        let repays_gpu = repays_gpu(&chain, planned);
+        let (mut sweep, mut start_observer) = (0, observer);
+        if with_spares(topics) > topics && planned >= SWEEPS_WITH_SPARES {
+            let wide = Chain::new(&bags, with_spares(topics), self.seed)?;
+            let mut sampler = engine.start(&&wide, repays_gpu, observer)?;
+            let mut priors = priors.clone();
+            priors.alpha.resize(wide.topics, priors.alpha[0]);
+            while sweep < SWEEPS_WITH_SPARES.min(planned / 2) {
+                sweep += 1;
+                sampler.sweep(wide.stream(sweep), &priors)?;
+                report(sweep, None)?;
+            }
+            chain.start = Some(merged_assignments(&wide, sampler, topics)?);
+            start_observer = &Silent;
         }
-        let mut priors = self.starting_priors(documents)?;
-        let chain = Chain::new(&bags, priors.alpha.len(), self.seed)?;
-        let planned = self.iterations.unwrap_or(MOST_SWEEPS);
-        let mut sampler = engine.start(&&chain, repays_gpu(&chain, planned), observer)?;
+        let mut sampler = engine.start(&&chain, repays_gpu, start_observer)?;
 
         let needs_checks = self.learn_priors || self.iterations.is_none();
         let mut history = Vec::new();
         let (mut latest, mut measured_at) = (None, Instant::now());
-        let mut sweep = 0;
         let counts = loop {
             sweep += 1;
             sampler.sweep(chain.stream(sweep), &priors)?;
@@ -61,34 +80,51 @@ impl LdaParams {
                 (latest, measured_at) = (Some(likelihood), Instant::now());
                 history.extend(is_check.then_some((sweep, likelihood)));
                 let may_stop =
-                    self.iterations.is_none() && tokens as u64 * u64::from(sweep) >= LEAST_DRAWS;
+                    self.iterations.is_none() && tokens * u64::from(sweep) >= LEAST_DRAWS;
                 if sweep == planned || (may_stop && has_levelled_off(&history)) {
                     result = Some(statistics.word_topics);
                 }
             }
-            observer.report(Event::Sweep {
-                done: sweep,
-                planned,
-                tokens,
-                log_likelihood: latest,
-            })?;
+            report(sweep, latest)?;
             if let Some(counts) = result {
                 break counts;
             }
         };
 
-        let training = Training {
-            method: Method::Gibbs,
-            seed: self.seed,
-            iterations: sweep,
-            learned_priors: self.learn_priors,
-            documents: corpus.document_count() as u64,
-            empty_documents: (corpus.document_count() - documents) as u64,
-            tokens: tokens as u64,
-            log_likelihood: history,
-        };
-        Ok(LdaModel::new(vocabulary.clone(), priors, counts, training))
+        (training.iterations, training.curve) = (sweep, history);
+        training.learned_priors = self.learn_priors;
+        let family = Family::Lda(priors);
+        Ok(TopicModel::new(
+            vocabulary.clone(),
+            topics,
+            family,
+            counts.widened(),
+            training,
+        ))
     }
+}
+
+/// The sampler's assignments, with its topics merged until `topics` are left.
+fn merged_assignments(
+    chain: &Chain,
+    sampler: Box<dyn Sampler + '_>,
+    topics: usize,
+) -> Result<Vec<u16>> {
+    let (counts, mut assignments) = (sampler.word_topics()?, sampler.assignments()?);
+    let of_word = |word, row: &mut [f64]| counts.row(word).for_each(|(k, n)| row[k] = n.into());
+    let of_document = |document, row: &mut [f64]| {
+        let topics = assignments[chain.bags.span(document)].iter();
+        topics.for_each(|&topic| row[usize::from(topic)] += 1.0);
+    };
+    let numbers = merge_spares(
+        (chain.topics, topics),
+        (counts.word_count(), of_word),
+        (chain.bags.document_count(), of_document),
+    );
+    assignments
+        .iter_mut()
+        .for_each(|topic| *topic = numbers[usize::from(*topic)] as u16);
+    Ok(assignments)
 }
 
 /// Whether the mean of the last 100 sweeps is hardly above that of the 100 before.

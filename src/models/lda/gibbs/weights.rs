@@ -3,7 +3,7 @@
 //! Each weight is a short chain of `f32` sums and products that cannot be fused. Weights are then
 //! scaled by a power of two, which is exact, and truncated to integers whose sum fits 31 bits.
 
-use crate::models::lda::Priors;
+use crate::models::topic::Priors;
 
 /// Truncation loses up to a unit for each weight, so a longer list is scaled a second time.
 pub(super) const MOST_WEIGHTS_SCALED_ONCE: usize = 256;

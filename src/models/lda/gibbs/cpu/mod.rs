@@ -19,7 +19,8 @@ use crate::Result;
 use crate::compute::SimdLevel;
 use crate::compute::random::Stream;
 use crate::compute::simd::prefetch;
-use crate::models::lda::{Priors, WordTopics};
+use crate::models::lda::gibbs::WordTopics;
+use crate::models::topic::Priors;
 use changes::{Change, ChangeLog, WordRanges};
 
 /// Less than this is not worth waking a thread for.

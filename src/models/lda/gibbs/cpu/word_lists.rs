@@ -12,8 +12,8 @@ use super::changes::{Change, ChangeLog, split_mut};
 use super::{Slice, Table, sparse};
 use crate::compute::SimdLevel;
 use crate::compute::simd::prefetch;
-use crate::models::lda::WordTopics;
 use crate::models::lda::gibbs::Chain;
+use crate::models::lda::gibbs::WordTopics;
 
 /// Kernels read whole vectors, which may reach this far past a list's end.
 const OVERHANG: usize = 32;

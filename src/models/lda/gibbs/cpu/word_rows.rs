@@ -12,8 +12,8 @@ use super::dense::{self, Documents};
 use super::{Slice, Table};
 use crate::compute::SimdLevel;
 use crate::compute::simd::{Aligned, LANES, prefetch};
-use crate::models::lda::WordTopics;
 use crate::models::lda::gibbs::Chain;
+use crate::models::lda::gibbs::WordTopics;
 
 const CHANGES_AHEAD: usize = 32;
 

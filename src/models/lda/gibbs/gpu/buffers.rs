@@ -6,8 +6,8 @@ use std::ops::Range;
 use super::layout::{Layout, UNCOUNTED};
 use crate::Result;
 use crate::compute::gpu::{Gpu, tiles};
-use crate::models::lda::WordTopics;
 use crate::models::lda::gibbs::Chain;
+use crate::models::lda::gibbs::WordTopics;
 
 /// A slice of a shard is one dispatch, which a slow GPU must still finish well inside a second.
 const MOST_SHARD_TOKENS: usize = 1 << 25;

@@ -1,9 +1,8 @@
 //! Inference in double precision, a document at a time.
 
-use std::ops::Range;
-
 use super::{Inference, Inferrer, MOST_PASSES, TOLERANCE};
 use crate::Result;
+use crate::corpus::{Counts, Entry};
 
 /// How far any share from another engine may lie from this one's.
 pub(crate) const AGREEMENT: f32 = 1e-3;
@@ -11,10 +10,10 @@ pub(crate) const AGREEMENT: f32 = 1e-3;
 pub(super) struct ReferenceInferrer<'a>(pub Inference<'a>);
 
 impl Inferrer for ReferenceInferrer<'_> {
-    fn expected_counts(&mut self, documents: Range<usize>, counts: &mut [f32]) -> Result<()> {
+    fn expected_counts(&mut self, documents: &Counts, counts: &mut [f32]) -> Result<()> {
         let rows = counts.chunks_mut(self.0.model.topic_count());
-        for (document, row) in documents.zip(rows) {
-            for (count, expected) in row.iter_mut().zip(self.infer(document)) {
+        for (document, row) in rows.enumerate() {
+            for (count, expected) in row.iter_mut().zip(self.infer(documents.row(document))) {
                 *count = expected as f32;
             }
         }
@@ -23,13 +22,19 @@ impl Inferrer for ReferenceInferrer<'_> {
 }
 
 impl ReferenceInferrer<'_> {
-    fn infer(&self, document: usize) -> Vec<f64> {
-        let Inference { model, bags } = self.0;
-        let (topics, alpha) = (model.topic_count(), &model.priors.alpha);
-        let words: Vec<(Vec<f64>, f64)> = bags
-            .counts(document)
-            .map(|(word, count)| (model.word_probabilities(word as usize), f64::from(count)))
+    fn infer(&self, entries: &[Entry]) -> Vec<f64> {
+        let Inference { model, alpha } = self.0;
+        let topics = model.topic_count();
+        let words: Vec<(Vec<f64>, f64)> = entries
+            .iter()
+            .map(|e| {
+                (
+                    model.word_probabilities(e.word as usize),
+                    f64::from(e.count),
+                )
+            })
             .collect();
+        let tokens: f64 = words.iter().map(|(_, count)| count).sum();
         let mut beliefs = vec![vec![0.0; topics]; words.len()];
         let mut expected = vec![0.0f64; topics];
 
@@ -55,7 +60,7 @@ impl ReferenceInferrer<'_> {
                     moved += gain.abs();
                 }
             }
-            if moved <= f64::from(TOLERANCE) * bags.span(document).len() as f64 {
+            if moved <= f64::from(TOLERANCE) * tokens {
                 break;
             }
         }

@@ -1,15 +1,17 @@
 //! How many tokens of each word each topic holds.
 
 /// A sparse words x topics table, a word a row, each row in topic order with no zeros.
+///
+/// A sampler's counts are whole numbers. EM's are expectations.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct WordTopics {
-    pub(super) offsets: Vec<u64>,
-    pub(super) topics: Vec<u16>,
-    pub(super) counts: Vec<u32>,
+pub struct WordTopics<Count = f64> {
+    pub(crate) offsets: Vec<u64>,
+    pub(crate) topics: Vec<u16>,
+    pub(crate) counts: Vec<Count>,
 }
 
-impl WordTopics {
-    pub(super) fn new() -> Self {
+impl<Count: Copy + Into<f64>> WordTopics<Count> {
+    pub(crate) fn new() -> Self {
         Self {
             offsets: vec![0],
             topics: Vec::new(),
@@ -18,9 +20,9 @@ impl WordTopics {
     }
 
     /// Appends a word. Its `(topic, count)` pairs must come in topic order; zeros are dropped.
-    pub(super) fn push_word(&mut self, row: impl IntoIterator<Item = (usize, u32)>) {
+    pub(crate) fn push_word(&mut self, row: impl IntoIterator<Item = (usize, Count)>) {
         for (topic, count) in row {
-            if count > 0 {
+            if count.into() > 0.0 {
                 self.topics.push(topic as u16);
                 self.counts.push(count);
             }
@@ -33,17 +35,25 @@ impl WordTopics {
     }
 
     /// The `(topic, count)` pairs of one word.
-    pub fn row(&self, word: usize) -> impl Iterator<Item = (usize, u32)> {
+    pub fn row(&self, word: usize) -> impl Iterator<Item = (usize, Count)> {
         let row = self.offsets[word] as usize..self.offsets[word + 1] as usize;
         row.map(|at| (usize::from(self.topics[at]), self.counts[at]))
     }
 
     /// Tokens in each topic.
-    pub(super) fn topic_totals(&self, topics: usize) -> Vec<u64> {
-        let mut totals = vec![0; topics];
+    pub(crate) fn topic_totals(&self, topics: usize) -> Vec<f64> {
+        let mut totals = vec![0.0; topics];
         for (&topic, &count) in self.topics.iter().zip(&self.counts) {
-            totals[usize::from(topic)] += u64::from(count);
+            totals[usize::from(topic)] += count.into();
         }
         totals
+    }
+
+    pub(crate) fn widened(self) -> WordTopics {
+        WordTopics {
+            offsets: self.offsets,
+            topics: self.topics,
+            counts: self.counts.into_iter().map(Into::into).collect(),
+        }
     }
 }

@@ -1,7 +1,5 @@
 //! Inference with a document to a thread and topics across the lanes.
 
-use std::ops::Range;
-
 use fearless_simd::{dispatch, f32x16, prelude::*};
 use rayon::prelude::*;
 
@@ -9,35 +7,28 @@ use super::{Inference, Inferrer, MOST_PASSES, SinglePrecision, TOLERANCE};
 use crate::Result;
 use crate::compute::SimdLevel;
 use crate::compute::simd::{Aligned, LANES};
-use crate::corpus::Bags;
+use crate::corpus::{Counts, Entry};
 
 pub(super) struct CpuInferrer<'a> {
     model: SinglePrecision<'a>,
-    bags: &'a Bags,
     simd: SimdLevel,
     alpha: Aligned<f32>,
 }
 
 impl<'a> CpuInferrer<'a> {
     pub fn new(inference: Inference<'a>, simd: SimdLevel) -> Self {
-        let model = SinglePrecision::new(inference.model);
+        let model = SinglePrecision::new(inference);
         let mut alpha = Aligned::zeroed(model.alpha.len());
         alpha[..model.alpha.len()].copy_from_slice(&model.alpha);
-        Self {
-            model,
-            bags: inference.bags,
-            simd,
-            alpha,
-        }
+        Self { model, simd, alpha }
     }
 
     #[inline(always)]
-    fn infer<S: Simd>(&self, simd: S, document: usize) -> Aligned<f32> {
+    fn infer<S: Simd>(&self, simd: S, words: &[Entry], tokens: usize) -> Aligned<f32> {
         let (width, depth) = (self.alpha.len(), self.alpha.len() / LANES);
-        let words: Vec<(u32, u32)> = self.bags.counts(document).collect();
         let mut probabilities = Aligned::zeroed(words.len() * width);
-        for (&(word, _), row) in words.iter().zip(probabilities.chunks_mut(width)) {
-            self.model.write_probabilities(word, row);
+        for (entry, row) in words.iter().zip(probabilities.chunks_mut(width)) {
+            self.model.write_probabilities(entry.word, row);
         }
         let mut beliefs = Aligned::<f32>::zeroed(words.len() * width);
         let (mut expected, mut weights) = (Aligned::zeroed(width), Aligned::zeroed(width));
@@ -51,7 +42,7 @@ impl<'a> CpuInferrer<'a> {
         for pass in 0..MOST_PASSES {
             let influence = if pass == 0 { 0.0 } else { 1.0 };
             let mut moved = f32x16::splat(simd, 0.0);
-            for (entry, &(_, count)) in words.iter().enumerate() {
+            for (entry, &Entry { count, .. }) in words.iter().enumerate() {
                 let probabilities = &probabilities.vectors()[entry * depth..][..depth];
                 let beliefs = &mut beliefs.vectors_mut()[entry * depth..][..depth];
                 let mut sum = f32x16::splat(simd, 0.0);
@@ -70,7 +61,7 @@ impl<'a> CpuInferrer<'a> {
                     moved += gain.abs();
                 }
             }
-            if moved.reduce_sum() <= TOLERANCE * self.bags.span(document).len() as f32 {
+            if moved.reduce_sum() <= TOLERANCE * tokens as f32 {
                 break;
             }
         }
@@ -79,10 +70,11 @@ impl<'a> CpuInferrer<'a> {
 }
 
 impl Inferrer for CpuInferrer<'_> {
-    fn expected_counts(&mut self, documents: Range<usize>, counts: &mut [f32]) -> Result<()> {
-        let rows = counts.par_chunks_mut(self.model.alpha.len()).zip(documents);
-        rows.with_max_len(4).for_each(|(row, document)| {
-            let expected = dispatch!(self.simd.level, simd => self.infer(simd, document));
+    fn expected_counts(&mut self, documents: &Counts, counts: &mut [f32]) -> Result<()> {
+        let rows = counts.par_chunks_mut(self.model.alpha.len()).enumerate();
+        rows.with_max_len(4).for_each(|(document, row)| {
+            let (words, tokens) = (documents.row(document), documents.tokens(document));
+            let expected = dispatch!(self.simd.level, simd => self.infer(simd, words, tokens));
             row.copy_from_slice(&expected[..row.len()]);
         });
         Ok(())

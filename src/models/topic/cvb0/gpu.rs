@@ -9,7 +9,7 @@ use foldhash::HashMap;
 use super::{Inference, Inferrer, MOST_PASSES, SinglePrecision, TOLERANCE};
 use crate::Result;
 use crate::compute::gpu::{Commands, Gpu, Lanes, Shader, tiles};
-use crate::corpus::Bags;
+use crate::corpus::{Counts, Entry};
 
 /// For one batch of documents, which keeps its memory modest.
 const MOST_BELIEFS: usize = 1 << 24;
@@ -49,7 +49,6 @@ pub(crate) fn shader(lanes: Lanes) -> Shader {
 
 pub(super) struct GpuInferrer<'a> {
     model: SinglePrecision<'a>,
-    bags: &'a Bags,
     gpu: Arc<Gpu>,
     commands: Commands,
     settings: wgpu::Buffer,
@@ -58,9 +57,8 @@ pub(super) struct GpuInferrer<'a> {
 
 impl<'a> GpuInferrer<'a> {
     pub fn new(inference: Inference<'a>, gpu: &Arc<Gpu>) -> Result<Self> {
-        let model = SinglePrecision::new(inference.model);
+        let model = SinglePrecision::new(inference);
         Ok(Self {
-            bags: inference.bags,
             gpu: Arc::clone(gpu),
             commands: Commands::new(gpu)?,
             settings: gpu.uniform(Settings {
@@ -74,20 +72,20 @@ impl<'a> GpuInferrer<'a> {
         })
     }
 
-    fn infer(&mut self, batch: Range<usize>) -> Result<Vec<f32>> {
+    fn infer(&mut self, all: &Counts, batch: Range<usize>) -> Result<Vec<f32>> {
         let (gpu, topics) = (&*self.gpu, self.model.alpha.len());
         let (mut row_of_word, mut entries, mut documents) =
             (HashMap::default(), Vec::new(), Vec::new());
         for document in batch {
             let start = entries.len() as u32;
-            for (word, count) in self.bags.counts(document) {
+            for &Entry { word, count } in all.row(document) {
                 let rows = row_of_word.len() as u32;
                 entries.push([*row_of_word.entry(word).or_insert(rows), count]);
             }
             documents.push(Document {
                 start,
                 end: entries.len() as u32,
-                tokens: self.bags.span(document).len() as u32,
+                tokens: all.tokens(document) as u32,
                 ..Document::zeroed()
             });
         }
@@ -139,15 +137,12 @@ impl<'a> GpuInferrer<'a> {
 }
 
 impl Inferrer for GpuInferrer<'_> {
-    fn expected_counts(&mut self, documents: Range<usize>, counts: &mut [f32]) -> Result<()> {
+    fn expected_counts(&mut self, documents: &Counts, counts: &mut [f32]) -> Result<()> {
         let topics = self.model.alpha.len();
         let width = topics.max(size_of::<Document>() / 4);
-        let sizes = documents
-            .clone()
-            .map(|d| self.bags.counts(d).count().max(1) * width);
+        let sizes = (0..documents.len()).map(|d| documents.row(d).len().max(1) * width);
         for batch in tiles(sizes, self.gpu.tile_len().min(MOST_BELIEFS)) {
-            let expected =
-                self.infer(documents.start + batch.start..documents.start + batch.end)?;
+            let expected = self.infer(documents, batch.clone())?;
             counts[batch.start * topics..batch.end * topics].copy_from_slice(&expected);
         }
         Ok(())

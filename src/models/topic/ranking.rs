@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::LdaModel;
+use super::TopicModel;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Ranking {
@@ -25,13 +25,39 @@ pub struct Topic<'a> {
     pub weights: Vec<f64>,
 }
 
-impl LdaModel {
+impl TopicModel {
     /// Every topic with its best `top` words. Ties go to the more frequent word.
     ///
     /// Only words that hold a token in the topic are ranked, so a small topic may list fewer.
     pub fn topics(&self, ranking: Ranking, top: usize) -> Vec<Topic<'_>> {
+        let ranked = self.rank(ranking, top).into_iter().zip(self.topic_shares());
+        let topics = ranked.enumerate().map(|(number, (words, share))| Topic {
+            number,
+            share,
+            words: Vec::from_iter(words.iter().map(|w| &self.vocabulary.words()[w.1])),
+            weights: words.iter().map(|w| w.0).collect(),
+        });
+        topics.collect()
+    }
+
+    /// The ids of each topic's `top` most probable words. Unlike [`topics`](Self::topics), it fills
+    /// a small topic's list from the words that tie for last place.
+    pub(crate) fn top_words(&self, top: usize) -> Vec<Vec<u32>> {
+        let lists = self
+            .rank(Ranking::Probability, top)
+            .into_iter()
+            .map(|ranked| {
+                let held: Vec<u32> = ranked.iter().map(|w| w.1 as u32).collect();
+                let others = (0..self.vocabulary.len() as u32).filter(|word| !held.contains(word));
+                held.iter().copied().chain(others).take(top).collect()
+            });
+        lists.collect()
+    }
+
+    /// `(score, word)` pairs for each topic, the best first.
+    fn rank(&self, ranking: Ranking, top: usize) -> Vec<Vec<(f64, usize)>> {
         let ln_floors: Vec<f64> = (0..self.topic_count())
-            .map(|topic| libm::log(self.probability(topic, 0)))
+            .map(|topic| libm::log(self.probability(topic, 0.0)))
             .collect();
         let ln_floor_sum: f64 = ln_floors.iter().sum();
         let corpus_tokens = self
@@ -66,27 +92,15 @@ impl LdaModel {
             }
         }
 
-        let topics = scored.into_par_iter().zip(self.topic_shares()).enumerate();
-        topics
-            .map(|(number, (mut words, share))| {
-                let order =
-                    |a: &(f64, usize), b: &(f64, usize)| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1));
-                if top < words.len() {
-                    words.select_nth_unstable_by(top, order);
-                    words.truncate(top);
-                }
-                words.sort_unstable_by(order);
-                let named = words
-                    .iter()
-                    .map(|&(score, word)| (&self.vocabulary.words()[word], score));
-                let (words, weights) = named.unzip();
-                Topic {
-                    number,
-                    share,
-                    words,
-                    weights,
-                }
-            })
-            .collect()
+        scored.par_iter_mut().for_each(|words| {
+            let order =
+                |a: &(f64, usize), b: &(f64, usize)| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1));
+            if top < words.len() {
+                words.select_nth_unstable_by(top, order);
+                words.truncate(top);
+            }
+            words.sort_unstable_by(order);
+        });
+        scored
     }
 }

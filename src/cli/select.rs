@@ -1,0 +1,164 @@
+use std::path::PathBuf;
+
+use semlat::evaluate::{Selection, Sizes};
+use semlat::formats::Cell;
+use semlat::{Corpus, Result, Vocabulary};
+
+use super::evaluate::{COHERENCE_NAMES, coherence_cells, warn_of_no_word_order};
+use super::options::{DOCUMENTS_HELP, Filtering, Global, Reading};
+use super::output::{self, Output};
+use super::report::{Reporter, corpus_size, counted};
+use super::summary::{build_vocabulary, describe_training};
+use super::trainer::{LdaOptions, PlsiOptions, Trainer};
+
+#[derive(clap::Subcommand)]
+pub enum Kind {
+    /// Compare numbers of topics for LDA
+    #[command(
+        after_help = "Example:\n  semlat select lda posts.csv --topics 10,20,50 --save-model posts.slm"
+    )]
+    Lda {
+        #[command(flatten)]
+        options: LdaOptions,
+        #[command(flatten)]
+        args: Args,
+    },
+    /// Compare numbers of topics for pLSI
+    #[command(
+        after_help = "Example:\n  semlat select plsi posts.csv --topics 10,20,50 --repeats 3"
+    )]
+    Plsi {
+        #[command(flatten)]
+        options: PlsiOptions,
+        #[command(flatten)]
+        args: Args,
+    },
+}
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[arg(value_name = "DOCS", help = DOCUMENTS_HELP)]
+    documents: PathBuf,
+    /// The numbers of topics to try
+    #[arg(short = 'k', long, value_name = "K,K", value_delimiter = ',')]
+    #[arg(default_value = "10,20,50,100", display_order = 0)]
+    topics: Vec<usize>,
+    /// The share of the documents to hold out for perplexity
+    #[arg(long, value_name = "SHARE", default_value_t = 0.1)]
+    #[arg(allow_negative_numbers = true, display_order = 0)]
+    holdout: f64,
+    /// Train each size with this many seeds: scores are means, and `stability` compares the topics
+    #[arg(long, value_name = "N", default_value_t = 1, display_order = 0)]
+    repeats: u32,
+    /// Train the recommended size on all the documents, and save it here
+    #[arg(long, value_name = "MODEL", display_order = 0)]
+    save_model: Option<PathBuf>,
+    #[command(flatten)]
+    reading: Reading,
+    #[command(flatten)]
+    filtering: Filtering,
+}
+
+pub fn run(kind: Kind, global: &Global) -> Result<()> {
+    let (trainer, args) = match &kind {
+        Kind::Lda { options, args } => (Trainer::Lda(options), args),
+        Kind::Plsi { options, args } => (Trainer::Plsi(options), args),
+    };
+    let sizes = Sizes {
+        topics: args.topics.clone(),
+        holdout: args.holdout,
+        repeats: args.repeats,
+        seed: global.seed,
+    };
+    sizes.check()?;
+    sizes
+        .topics
+        .iter()
+        .try_for_each(|&topics| trainer.check(Some(topics)))?;
+    let mut inputs = args.reading.files(&args.documents);
+    inputs.extend(args.filtering.files());
+    let output = Output::for_rows(global, &inputs)?;
+    if let Some(path) = &args.save_model {
+        output::check_stored(path, "slm", &inputs)?;
+        output::refuse_same(path, global.output_path())?;
+    }
+    let filters = args.filtering.options()?;
+    let engine = global.engine()?;
+
+    let reporter = Reporter::new(global);
+    let corpus = args.reading.load(&args.documents, &reporter)?;
+    reporter.say("read", corpus_size(&corpus));
+    warn_of_no_word_order(&corpus, &reporter);
+    let fit = |topics, seed, corpus: &Corpus, vocabulary: &Vocabulary| {
+        trainer.fit((Some(topics), seed), corpus, vocabulary, &engine, &reporter)
+    };
+    let selection = sizes.select(&corpus, &filters, &engine, &reporter, fit)?;
+    reporter.say("device", reporter.engine());
+    reporter.clear_progress();
+    write(&selection, &output)?;
+    explain(&selection, &reporter);
+
+    if let Some(path) = &args.save_model {
+        let vocabulary = build_vocabulary(&corpus, &filters, &reporter)?;
+        let model = fit(selection.recommended, global.seed, &corpus, &vocabulary)?;
+        describe_training(
+            &model,
+            model.training(),
+            trainer.min_tokens(),
+            false,
+            &reporter,
+        );
+        model.save(path)?;
+        reporter.say("wrote", path.display().to_string());
+    }
+    Ok(())
+}
+
+fn write(selection: &Selection, output: &Output) -> Result<()> {
+    let mut names = vec!["topics", "perplexity"];
+    names.extend(COHERENCE_NAMES);
+    names.push("diversity");
+    names.extend(selection.trials[0].stability.map(|_| "stability"));
+    names.push("recommended");
+    output.write_rows(&names, |rows| {
+        selection.trials.iter().try_for_each(|trial| {
+            let mut cells = vec![
+                Cell::Count(trial.topics as u64),
+                Cell::Number(trial.perplexity),
+            ];
+            cells.extend(coherence_cells(trial.coherence));
+            cells.push(Cell::Number(trial.diversity));
+            cells.extend(trial.stability.map(Cell::Number));
+            cells.push(Cell::Flag(trial.topics == selection.recommended));
+            rows.write(&cells)
+        })
+    })
+}
+
+fn explain(selection: &Selection, reporter: &Reporter) {
+    /// With fewer, sizes differ by more than the margin through luck alone.
+    const ENOUGH_TOKENS: u64 = 1000;
+    let documents = counted(selection.held_out_documents, "document");
+    let tokens = counted(selection.scored_tokens, "token");
+    reporter.say(
+        "held out",
+        format!("{documents}; {tokens} scored by document completion"),
+    );
+    let (topics, percent) = (
+        counted(selection.recommended, "topic"),
+        100.0 * Selection::MARGIN,
+    );
+    let rule = format!("the fewest whose perplexity is within {percent}% of the lowest");
+    reporter.say("choice", format!("{topics}, {rule}"));
+    if let [_, .., last] = &selection.trials[..]
+        && last.topics == selection.recommended
+    {
+        let advice = "more topics may predict better still, yet read worse: compare npmi";
+        reporter.say("note", format!("that is the largest size tried; {advice}"));
+    }
+    if selection.scored_tokens < ENOUGH_TOKENS {
+        reporter.warn(&format!(
+            "the choice rests on only {tokens}; raise --holdout"
+        ));
+    }
+}

@@ -1,0 +1,97 @@
+use std::path::PathBuf;
+
+use semlat::corpus::Split;
+use semlat::formats::Cell;
+use semlat::{Error, Result};
+
+use super::options::{DOCUMENTS_HELP, Global, Reading};
+use super::output::{self, Output};
+use super::report::{Reporter, corpus_size, counted};
+
+/// Split documents at random into a training and a test corpus
+///
+/// Each label is split in proportion, and copies of a document stay on one side. -o names a folder
+/// for train.slc and test.slc; --train and --test name the files instead.
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  semlat split posts.csv --holdout 0.1 -o posts\n  \
+    semlat split posts.csv --train a.slc --test b.slc"
+)]
+pub struct Args {
+    #[arg(value_name = "DOCS", help = DOCUMENTS_HELP)]
+    documents: PathBuf,
+    /// The share of the documents for the test corpus
+    #[arg(long, value_name = "SHARE", default_value_t = 0.1)]
+    #[arg(allow_negative_numbers = true)]
+    holdout: f64,
+    /// Where to write the training corpus
+    #[arg(long, value_name = "FILE", requires = "test")]
+    train: Option<PathBuf>,
+    /// Where to write the test corpus
+    #[arg(long, value_name = "FILE", requires = "train")]
+    test: Option<PathBuf>,
+    #[command(flatten)]
+    reading: Reading,
+}
+
+pub fn run(args: Args, global: &Global) -> Result<()> {
+    Split::check(args.holdout)?;
+    let folder = global.output_path();
+    let paths = match (folder, args.train.clone().zip(args.test.clone())) {
+        (None, Some((train, test))) => [train, test],
+        (Some(folder), None) if !folder.is_file() && !output::has_known_extension(folder) => {
+            ["train.slc", "test.slc"].map(|name| folder.join(name))
+        }
+        _ => {
+            let problem =
+                "name either a folder, such as -o parts, or two files with --train and --test";
+            return Err(Error::Setting(problem.to_owned()));
+        }
+    };
+    // A folder that is yet to be made holds no input.
+    if folder.is_none_or(|folder| folder.is_dir()) {
+        let inputs = args.reading.files(&args.documents);
+        paths
+            .iter()
+            .try_for_each(|path| output::check_stored(path, "slc", &inputs))?;
+        output::refuse_same(&paths[0], Some(&paths[1]))?;
+    }
+
+    let reporter = Reporter::without_engine(global);
+    let corpus = args.reading.load(&args.documents, &reporter)?;
+    reporter.end_progress();
+    reporter.say("read", corpus_size(&corpus));
+    let split = corpus.split(args.holdout, global.seed)?;
+    if split.labels > 0 {
+        reporter.say(
+            "labels",
+            format!("{}, each split in proportion", split.labels),
+        );
+    }
+    if split.copies > 0 {
+        let copies = counted(split.copies, "document");
+        reporter.say(
+            "copies",
+            format!("{copies} kept beside the original; --dedupe drops them"),
+        );
+    }
+    if let Some(folder) = folder {
+        std::fs::create_dir_all(folder).map_err(|cause| Error::write(folder.display(), cause))?;
+    }
+    split.save(&paths[0], &paths[1])?;
+
+    let sides = [("train", &split.train), ("test", &split.test)];
+    Output::standard(global).write_rows(&["side", "documents", "tokens", "file"], |rows| {
+        sides
+            .iter()
+            .zip(&paths)
+            .try_for_each(|((side, corpus), path)| {
+                rows.write(&[
+                    Cell::Text(side),
+                    Cell::Count(corpus.document_count() as u64),
+                    Cell::Count(corpus.token_count() as u64),
+                    Cell::Text(&path.to_string_lossy()),
+                ])
+            })
+    })
+}

@@ -1,0 +1,91 @@
+//! What a command says about the vocabulary and the model that it has made.
+
+use semlat::corpus::{LanguageChoice, VocabularyOptions};
+use semlat::models::topic::{Family, Method, TopicModel, Training};
+use semlat::{Corpus, Result, Vocabulary};
+
+use super::report::{Reporter, counted, rate};
+
+pub fn build_vocabulary(
+    corpus: &Corpus,
+    filters: &VocabularyOptions,
+    reporter: &Reporter,
+) -> Result<Vocabulary> {
+    let vocabulary = Vocabulary::build(corpus, filters)?;
+    let report = vocabulary.report();
+    if filters.given_stop_words().next().is_some() && !report.used_given_stop_words() {
+        reporter.warn(
+            "the stop words that you gave removed nothing; check the file's name and its words",
+        );
+    }
+    if let Some((language, choice)) = report.language {
+        let how = match choice {
+            LanguageChoice::Given => "as given",
+            LanguageChoice::Detected => "detected (--language overrides it)",
+            LanguageChoice::Assumed => "assumed, since none was clear (--language overrides it)",
+        };
+        reporter.say("language", format!("{language}, {how}"));
+    }
+    let size = |words: u64, tokens: u64| {
+        format!("{}, {}", counted(words, "word"), counted(tokens, "token"))
+    };
+    for removed in &report.removed {
+        let size = size(removed.words, removed.tokens);
+        reporter.say("filtered", format!("{}: {size}", removed.filter));
+    }
+    let tokens = vocabulary.counts().iter().sum();
+    reporter.say("kept", size(vocabulary.len() as u64, tokens));
+    Ok(vocabulary)
+}
+
+/// `run` is the part of the model's training that this command did.
+pub fn describe_training(
+    model: &TopicModel,
+    run: &Training,
+    min_tokens: usize,
+    has_default_topics: bool,
+    reporter: &Reporter,
+) {
+    let seconds = reporter.seconds();
+    reporter.end_progress();
+    if run.empty_documents > 0 {
+        let why = match min_tokens {
+            ..=1 => "no words left".to_owned(),
+            least => format!("under {least} words left"),
+        };
+        let documents = counted(run.empty_documents, "document");
+        reporter.say("left out", format!("{documents} with {why}"));
+    }
+    let mut topics = counted(model.topic_count(), "topic");
+    topics.extend(has_default_topics.then_some(" (set it with --topics)"));
+    let passes = match (run.method, run.iterations) {
+        (Some(Method::Gibbs), sweeps) => counted(sweeps, "sweep"),
+        (Some(Method::Online), 1) => "1 pass".to_owned(),
+        (Some(Method::Online), passes) => format!("{passes} passes"),
+        (_, iterations) => counted(iterations, "iteration"),
+    };
+    let speed = rate(run.tokens as f64 * f64::from(run.iterations) / seconds);
+    reporter.say(
+        "trained",
+        format!("{topics}, {passes} in {seconds:.2} s, {speed}"),
+    );
+    reporter.say("device", reporter.engine());
+    if let Family::Lda(priors) = model.family() {
+        let (sum, beta) = (priors.alpha_sum(), priors.beta);
+        let each = sum / model.topic_count() as f64;
+        let text = match run.learned_priors {
+            true => format!(
+                "learned: alpha {each:.4} for each topic on average, sum {sum:.3}; beta {beta:.4}"
+            ),
+            false => format!("fixed: alpha {each:.4} for each topic, sum {sum:.3}; beta {beta}"),
+        };
+        reporter.say("priors", text);
+    }
+    if let Some((_, value)) = run.curve.last() {
+        let name = match run.objective() {
+            "bound" => "variational lower bound",
+            _ => "log-likelihood",
+        };
+        reporter.say("fit", format!("{name} {value:.4} for each token"));
+    }
+}

@@ -1,0 +1,134 @@
+//! The options of each kind of topic model, which `train` and `select` share.
+
+use semlat::models::lda::{Alpha, LdaParams, Method, OnlineParams};
+use semlat::models::plsi::PlsiParams;
+use semlat::models::topic::TopicModel;
+use semlat::{Corpus, Engine, Error, Observer, Result, Vocabulary};
+
+#[derive(clap::Args)]
+pub struct LdaOptions {
+    /// How to train [default: gibbs]
+    #[arg(long)]
+    pub method: Option<Method>,
+    /// Make exactly this many passes over the documents [default: until the fit levels off; online, 1 to 20 by size]
+    #[arg(long, visible_alias = "passes", value_name = "N")]
+    iterations: Option<u32>,
+    /// The document prior for EACH topic, as in gensim
+    #[arg(long, value_name = "X", conflicts_with = "alpha_sum")]
+    #[arg(allow_negative_numbers = true)]
+    alpha: Option<f64>,
+    /// The document prior SUMMED over topics, as in MALLET [default: 5]
+    #[arg(long, value_name = "X", allow_negative_numbers = true)]
+    alpha_sum: Option<f64>,
+    /// The topic prior for each word [default: 0.01]
+    #[arg(long, value_name = "X", allow_negative_numbers = true)]
+    beta: Option<f64>,
+    /// Keep alpha and beta as given, instead of learning them from there
+    #[arg(long)]
+    fixed_priors: bool,
+    /// Online: documents in a batch [default: 2048]
+    #[arg(long, value_name = "N")]
+    batch_size: Option<usize>,
+    /// Online: how fast the rate of learning falls, from 0.5 to 1 [default: 0.7]
+    #[arg(long, value_name = "X", allow_negative_numbers = true)]
+    decay: Option<f64>,
+    /// Leave documents with fewer words, after filtering, out of training
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    min_tokens: usize,
+}
+
+impl LdaOptions {
+    pub fn params(&self, topics: Option<usize>, seed: u64) -> Result<LdaParams> {
+        let defaults = LdaParams::default();
+        let method = self.method.unwrap_or(defaults.method);
+        if method != Method::Online && (self.batch_size.is_some() || self.decay.is_some()) {
+            let problem = "--batch-size and --decay go with --method online";
+            return Err(Error::Setting(problem.to_owned()));
+        }
+        let alpha = self
+            .alpha
+            .map(Alpha::EachTopic)
+            .or(self.alpha_sum.map(Alpha::Sum));
+        let params = LdaParams {
+            method,
+            topics,
+            iterations: self.iterations,
+            alpha: alpha.unwrap_or(defaults.alpha),
+            beta: self.beta.unwrap_or(defaults.beta),
+            learn_priors: !self.fixed_priors,
+            min_tokens: self.min_tokens,
+            online: OnlineParams {
+                batch_size: self.batch_size.unwrap_or(defaults.online.batch_size),
+                decay: self.decay.unwrap_or(defaults.online.decay),
+            },
+            seed,
+        };
+        params.check().map(|()| params)
+    }
+}
+
+#[derive(clap::Args)]
+pub struct PlsiOptions {
+    /// Run exactly this many iterations [default: until the likelihood levels off, at most 500]
+    #[arg(long, value_name = "N")]
+    iterations: Option<u32>,
+    /// The power in the E-step: 1 is plain EM, and 0.8 to 0.9 overfits less
+    #[arg(long, value_name = "X", default_value_t = 1.0)]
+    #[arg(allow_negative_numbers = true)]
+    tempering: f64,
+    /// Leave documents with fewer words, after filtering, out of training
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    min_tokens: usize,
+}
+
+/// The options of one kind.
+#[derive(Clone, Copy)]
+pub enum Trainer<'a> {
+    Lda(&'a LdaOptions),
+    Plsi(&'a PlsiOptions),
+}
+
+impl Trainer<'_> {
+    /// Finds what is wrong with the settings before any document is read.
+    pub fn check(self, topics: Option<usize>) -> Result<()> {
+        match self {
+            Self::Lda(options) => options.params(topics, 0).map(drop),
+            Self::Plsi(options) => plsi_params(options, topics, 0).check(),
+        }
+    }
+
+    pub fn min_tokens(self) -> usize {
+        match self {
+            Self::Lda(options) => options.min_tokens,
+            Self::Plsi(options) => options.min_tokens,
+        }
+    }
+
+    pub fn fit(
+        self,
+        (topics, seed): (Option<usize>, u64),
+        corpus: &Corpus,
+        vocabulary: &Vocabulary,
+        engine: &Engine,
+        observer: &dyn Observer,
+    ) -> Result<TopicModel> {
+        match self {
+            Self::Lda(options) => options
+                .params(topics, seed)?
+                .fit(corpus, vocabulary, engine, observer),
+            Self::Plsi(options) => {
+                plsi_params(options, topics, seed).fit(corpus, vocabulary, engine, observer)
+            }
+        }
+    }
+}
+
+fn plsi_params(options: &PlsiOptions, topics: Option<usize>, seed: u64) -> PlsiParams {
+    PlsiParams {
+        topics,
+        iterations: options.iterations,
+        tempering: options.tempering,
+        min_tokens: options.min_tokens,
+        seed,
+    }
+}

@@ -1,0 +1,37 @@
+//! A count file as a corpus, with each word repeated as often as it was counted.
+
+use foldhash::HashMap;
+use rayon::prelude::*;
+
+use super::Corpus;
+use super::file::Tokens;
+use super::interner::Interner;
+use crate::input::{CountFile, Source};
+use crate::store::Array;
+use crate::text::Tokenizer;
+
+/// The words stay as the file spells them. `tokenizer` is for the text that a model meets later.
+pub(super) fn corpus(mut file: CountFile, source: &Source, tokenizer: Tokenizer) -> Corpus {
+    // Sorted, the same counts give the same corpus in every layout.
+    file.cells.par_sort_unstable();
+    let (mut words, mut ids) = (Interner::default(), HashMap::default());
+    let mut tokens = Vec::with_capacity(file.cells.iter().map(|c| c.count as usize).sum());
+    let mut offsets = Vec::with_capacity(file.documents + 1);
+    for cell in &file.cells {
+        offsets.resize(cell.document as usize + 1, tokens.len() as u64);
+        let id = ids.entry(cell.word);
+        let id = *id.or_insert_with(|| words.intern(&file.word(cell.word)));
+        tokens.extend(std::iter::repeat_n(id, cell.count as usize));
+    }
+    offsets.resize(file.documents + 1, tokens.len() as u64);
+    Corpus {
+        name: source.to_string(),
+        tokenizer,
+        from_counts: true,
+        words: words.into_words(),
+        offsets: Array::Owned(offsets),
+        tokens: Tokens::Owned(tokens),
+        ids: (1..=file.documents).map(|row| row.to_string()).collect(),
+        columns: Vec::new(),
+    }
+}

@@ -1,0 +1,55 @@
+//! A corpus as a vocabulary sees it, without a copy of its tokens.
+
+use std::ops::Range;
+
+use super::{Corpus, Counts, Vocabulary};
+use crate::Result;
+
+pub(crate) struct KnownWords<'a> {
+    pub corpus: &'a Corpus,
+    tokens: &'a [u32],
+    /// For each of the corpus's words.
+    ids: Vec<Option<u32>>,
+    pub min_tokens: usize,
+}
+
+impl Vocabulary {
+    pub(crate) fn known_words<'a>(&self, corpus: &'a Corpus) -> Result<KnownWords<'a>> {
+        Ok(KnownWords {
+            corpus,
+            ids: self.map(corpus)?,
+            tokens: corpus.tokens()?,
+            min_tokens: 0,
+        })
+    }
+}
+
+impl KnownWords<'_> {
+    /// Makes a document with fewer known tokens count as empty.
+    pub fn at_least(self, min_tokens: usize) -> Self {
+        Self { min_tokens, ..self }
+    }
+
+    /// A document's word ids in order, however few they are.
+    pub fn of(&self, document: usize) -> impl Iterator<Item = u32> {
+        let tokens = self.tokens[self.corpus.span(document)].iter();
+        tokens.filter_map(|&word| self.ids[word as usize])
+    }
+
+    pub fn length(&self, document: usize) -> usize {
+        let length = self.of(document).count();
+        if length < self.min_tokens { 0 } else { length }
+    }
+
+    /// Fills an empty list with a document's word ids.
+    pub fn fill(&self, document: usize, words: &mut Vec<u32>) {
+        words.extend(self.of(document));
+        if words.len() < self.min_tokens {
+            words.clear();
+        }
+    }
+
+    pub fn counts(&self, documents: Range<usize>) -> Counts {
+        Counts::gather(documents, |document, words| self.fill(document, words))
+    }
+}

@@ -1,0 +1,98 @@
+//! A seeded split into training and test documents.
+
+use std::path::Path;
+
+use foldhash::HashMap;
+use indexmap::IndexMap;
+
+use super::Corpus;
+use crate::compute::random::Shuffle;
+use crate::{Error, Result};
+
+/// Each side keeps its documents' order, ids and columns.
+pub struct Split {
+    pub train: Corpus,
+    pub test: Corpus,
+    /// The labels that were each split in proportion, or 0.
+    pub labels: usize,
+    /// Documents that went with an earlier copy of themselves.
+    pub copies: usize,
+}
+
+impl Split {
+    /// Finds what is wrong with the share before any document is read.
+    pub fn check(holdout: f64) -> Result<()> {
+        if holdout > 0.0 && holdout < 1.0 {
+            return Ok(());
+        }
+        let problem = format!("--holdout is a share between 0 and 1, such as 0.1, not {holdout}");
+        Err(Error::Setting(problem))
+    }
+
+    /// Neither file is replaced until both are written, since sides of different splits overlap.
+    pub fn save(&self, train: impl AsRef<Path>, test: impl AsRef<Path>) -> Result<()> {
+        self.train
+            .save_with(train.as_ref(), || self.test.save(test))
+    }
+}
+
+impl Corpus {
+    /// Holds out that share of the documents, and of each label's if there is a `label` column.
+    ///
+    /// Copies stay on one side, since a test that has been trained on would flatter every model.
+    pub fn split(&self, holdout: f64, seed: u64) -> Result<Split> {
+        Split::check(holdout)?;
+        let (originals, documents) = (self.originals()?, self.document_count());
+        let mut sizes = vec![0usize; documents];
+        originals.iter().for_each(|&original| sizes[original] += 1);
+        let order = Shuffle::new(documents, seed, 0);
+        let groups = (0..documents)
+            .map(|at| order.at(at))
+            .filter(|&d| sizes[d] > 0);
+        let (strata, labels) = self.strata(groups.collect());
+
+        // One running total serves all strata, so that their roundings cancel.
+        let (mut is_test, mut seen, mut taken) = (vec![false; documents], 0, 0);
+        for stratum in &strata {
+            seen += stratum.iter().map(|&group| sizes[group]).sum::<usize>();
+            // The first stays behind, so that training meets every label.
+            for &group in &stratum[1..] {
+                if taken as f64 + sizes[group] as f64 / 2.0 < holdout * seen as f64 {
+                    (is_test[group], taken) = (true, taken + sizes[group]);
+                }
+            }
+        }
+        if taken == 0 {
+            let Some(&group) = strata.iter().find_map(|stratum| stratum.get(1)) else {
+                let problem = "there are too few different documents to hold any out";
+                return Err(Error::input(self.name(), problem));
+            };
+            is_test[group] = true;
+        }
+        let (test, train): (Vec<usize>, Vec<usize>) =
+            (0..documents).partition(|&document| is_test[originals[document]]);
+        Ok(Split {
+            train: self.subset(&train)?,
+            test: self.subset(&test)?,
+            labels,
+            copies: documents - strata.iter().map(Vec::len).sum::<usize>(),
+        })
+    }
+
+    /// The groups by label, and how many labels have a stratum. Labels with one group share one.
+    fn strata(&self, groups: Vec<usize>) -> (Vec<Vec<usize>>, usize) {
+        let column = self.columns().iter().find(|column| column.name == "label");
+        let label = |group: usize| column.map(|column| column.values[group].trim());
+        let mut frequencies = HashMap::<_, usize>::default();
+        groups
+            .iter()
+            .for_each(|&group| *frequencies.entry(label(group)).or_default() += 1);
+        let mut strata = IndexMap::<_, Vec<usize>>::new();
+        for group in groups {
+            let key = label(group).filter(|_| frequencies[&label(group)] > 1);
+            strata.entry(key).or_default().push(group);
+        }
+        let labels = strata.keys().flatten().count();
+        (strata.into_values().collect(), labels)
+    }
+}

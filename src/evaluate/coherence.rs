@@ -1,0 +1,226 @@
+//! UMass, UCI, NPMI and C_v coherence, as Röder, Both and Hinneburg (2015) define them.
+
+use indexmap::IndexSet;
+use rayon::prelude::*;
+
+use super::cooccurrence::{Cooccurrence, Pairs};
+use crate::models::topic::TopicModel;
+use crate::{Corpus, Error, Result};
+
+const EPSILON: f64 = 1e-12;
+const MOST_PAIRS: usize = 10_000_000;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct CoherenceOptions {
+    /// Words of each topic.
+    pub top: usize,
+    /// Tokens in a window, for UCI and NPMI.
+    pub window: usize,
+    pub c_v_window: usize,
+}
+
+impl Default for CoherenceOptions {
+    fn default() -> Self {
+        Self {
+            top: 10,
+            window: 10,
+            c_v_window: 110,
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Scores {
+    pub umass: f64,
+    /// None on a corpus without word order.
+    pub by_windows: Option<WindowScores>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct WindowScores {
+    pub uci: f64,
+    pub npmi: f64,
+    pub c_v: f64,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct TopicCoherence<'a> {
+    pub words: Vec<&'a str>,
+    /// Those that the corpus lacks. Each counts as if it were in one unit, with no other word.
+    pub missing: Vec<&'a str>,
+    pub scores: Scores,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Coherence<'a> {
+    pub topics: Vec<TopicCoherence<'a>>,
+    pub mean: Scores,
+    /// The distinct words among all the topics' top words, as a part of them all.
+    pub diversity: f64,
+}
+
+impl CoherenceOptions {
+    /// Finds what is wrong with the settings before any document is read.
+    pub fn check(&self) -> Result<()> {
+        let sizes = [
+            ("--top", self.top),
+            ("--window", self.window),
+            ("--c-v-window", self.c_v_window),
+        ];
+        match sizes.into_iter().find(|(_, size)| *size < 2) {
+            Some((name, _)) => Err(Error::Setting(format!("{name} must be at least 2"))),
+            None => Ok(()),
+        }
+    }
+
+    /// Of each topic's most probable words.
+    pub fn of_model<'a>(&self, model: &'a TopicModel, corpus: &Corpus) -> Result<Coherence<'a>> {
+        let vocabulary = model.vocabulary();
+        self.check_size(model.topic_count(), self.top.min(vocabulary.len()))?;
+        let word = |id: u32| &vocabulary.words()[id as usize];
+        let lists = model.top_words(self.top).into_iter();
+        let lists = lists.map(|ids| ids.into_iter().map(word).collect());
+        let forms = vocabulary.map(corpus)?.into_iter().map(|id| id.map(word));
+        self.measure(lists.collect(), forms, corpus)
+    }
+
+    /// Of any tool's topics, each a list of the corpus's tokens with the best first.
+    pub fn of_words<'a>(&self, topics: &[Vec<&'a str>], corpus: &Corpus) -> Result<Coherence<'a>> {
+        let lists = topics
+            .iter()
+            .map(|words| words[..words.len().min(self.top)].to_vec());
+        let lists: Vec<Vec<&str>> = lists.collect();
+        self.check_size(lists.len(), lists.iter().map(Vec::len).max().unwrap_or(0))?;
+        self.measure(lists, corpus.words().iter().map(Some), corpus)
+    }
+
+    fn check_size(&self, topics: usize, words: usize) -> Result<()> {
+        self.check()?;
+        let pairs = topics as u128 * (words as u128 * words.saturating_sub(1) as u128 / 2);
+        if pairs > MOST_PAIRS as u128 {
+            return Err(Error::Limit(format!(
+                "{topics} topics of {words} words have {pairs} pairs, and coherence takes at most \
+                 {MOST_PAIRS}; lower --top"
+            )));
+        }
+        Ok(())
+    }
+
+    /// `forms` has what each of the corpus's words counts as.
+    fn measure<'a, 'f>(
+        &self,
+        lists: Vec<Vec<&'a str>>,
+        forms: impl Iterator<Item = Option<&'f str>>,
+        corpus: &Corpus,
+    ) -> Result<Coherence<'a>> {
+        let mut distinct = IndexSet::<&str, foldhash::fast::RandomState>::default();
+        let mut number = |word: &&'a str| distinct.insert_full(word).0 as u32;
+        let numbered = lists
+            .iter()
+            .map(|words| words.iter().map(&mut number).collect());
+        let numbered: Vec<Vec<u32>> = numbered.collect();
+        let targets = forms.map(|form| Some(distinct.get_index_of(form?)? as u32));
+        let pairs = Pairs::within(&numbered, distinct.len());
+        let windows = [self.window, self.c_v_window];
+        let counts = Cooccurrence::count(corpus, &targets.collect::<Vec<_>>(), &pairs, windows)?;
+
+        let listed = lists.iter().map(Vec::len).sum::<usize>();
+        let diversity = distinct.len() as f64 / listed.max(1) as f64;
+        let topics = lists
+            .into_par_iter()
+            .zip(&numbered)
+            .map(|(words, numbers)| {
+                let missing = words
+                    .iter()
+                    .zip(numbers)
+                    .filter(|&(_, &n)| counts.of(n, n)[0] == 0);
+                TopicCoherence {
+                    missing: missing.map(|(&word, _)| word).collect(),
+                    words,
+                    scores: score(&counts, numbers, corpus.has_word_order()),
+                }
+            });
+        let topics: Vec<TopicCoherence> = topics.collect();
+        Ok(Coherence {
+            mean: Scores::mean(topics.iter().map(|topic| topic.scores)),
+            topics,
+            diversity,
+        })
+    }
+}
+
+impl Scores {
+    pub(super) fn mean(all: impl Iterator<Item = Self> + Clone) -> Self {
+        let by_windows = || all.clone().filter_map(|scores| scores.by_windows);
+        Self {
+            umass: mean(all.clone().map(|scores| scores.umass)),
+            by_windows: by_windows().next().map(|_| WindowScores {
+                uci: mean(by_windows().map(|scores| scores.uci)),
+                npmi: mean(by_windows().map(|scores| scores.npmi)),
+                c_v: mean(by_windows().map(|scores| scores.c_v)),
+            }),
+        }
+    }
+}
+
+/// Of nothing, it is 0.
+pub(super) fn mean(values: impl Iterator<Item = f64>) -> f64 {
+    let (sum, count) = values.fold((0.0, 0.0), |(sum, count), x| (sum + x, count + 1.0));
+    sum / f64::max(count, 1.0)
+}
+
+/// Probabilities for one kind of unit.
+#[derive(Clone, Copy)]
+struct Units<'a>(&'a Cooccurrence<'a>, usize);
+
+impl Units<'_> {
+    fn probability(self, a: u32, b: u32) -> f64 {
+        let Self(counts, unit) = self;
+        let least = u64::from(a == b);
+        counts.of(a, b)[unit].max(least) as f64 / counts.units[unit].max(1) as f64
+    }
+
+    fn pmi(self, a: u32, b: u32) -> f64 {
+        let apart = self.probability(a, a) * self.probability(b, b);
+        libm::log((self.probability(a, b) + EPSILON) / apart)
+    }
+
+    fn npmi(self, a: u32, b: u32) -> f64 {
+        match self.probability(a, b) {
+            // The formula gives 0 / 0, for words that always occur together.
+            1.0 => 1.0,
+            together => self.pmi(a, b) / -libm::log(together + EPSILON),
+        }
+    }
+}
+
+fn score(counts: &Cooccurrence, words: &[u32], has_word_order: bool) -> Scores {
+    let [documents, narrow, wide] = [0, 1, 2].map(|unit| Units(counts, unit));
+    let over_pairs = |of: &dyn Fn(u32, u32) -> f64| {
+        let pairs = (0..words.len()).flat_map(|i| (0..i).map(move |j| (words[i], words[j])));
+        mean(pairs.map(|(lower, higher)| of(lower, higher)))
+    };
+    Scores {
+        umass: over_pairs(&|lower, higher| {
+            let together = documents.probability(lower, higher) + EPSILON;
+            libm::log(together / documents.probability(higher, higher))
+        }),
+        by_windows: has_word_order.then(|| WindowScores {
+            uci: over_pairs(&|a, b| narrow.pmi(a, b)),
+            npmi: over_pairs(&|a, b| narrow.npmi(a, b)),
+            c_v: c_v(wide, words),
+        }),
+    }
+}
+
+fn c_v(units: Units, words: &[u32]) -> f64 {
+    let context = |&a: &u32| words.iter().map(|&b| units.npmi(a, b)).collect();
+    let contexts: Vec<Vec<f64>> = words.iter().map(context).collect();
+    // The table is symmetric, so the sums of its rows are those of its columns.
+    let whole: Vec<f64> = contexts.iter().map(|row| row.iter().sum()).collect();
+    let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
+    mean(contexts.iter().map(|context| {
+        let lengths = (dot(context, context) * dot(&whole, &whole)).sqrt();
+        dot(context, &whole) / lengths.max(f64::MIN_POSITIVE)
+    }))
+}

@@ -1,0 +1,141 @@
+//! How well a model predicts documents: by completion, and by the variational bound.
+
+use rayon::prelude::*;
+
+use crate::compute::random::Shuffle;
+use crate::corpus::KnownWords;
+use crate::models::em::FixedTopics;
+use crate::models::lda::LdaParams;
+use crate::models::topic::{Shares, TopicModel};
+use crate::{Corpus, Engine, Error, Event, Observer, Result};
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Perplexity {
+    /// `exp(-mean ln p)` of the scored tokens.
+    pub value: f64,
+    pub scored_tokens: u64,
+    /// Tokens of words that are not in the model's vocabulary. They are left out of both halves.
+    pub unknown_tokens: u64,
+    /// Whether the documents are the model's own training text, so that nothing was held out.
+    pub is_training_text: bool,
+}
+
+/// Perplexity by document completion: shares are inferred from a document's first, third, fifth...
+/// known tokens, as `transform` does it, and the others are scored.
+///
+/// A document from a count file is first put in a random order, which `seed` decides.
+pub fn perplexity(
+    model: &TopicModel,
+    corpus: &Corpus,
+    seed: u64,
+    engine: &Engine,
+    observer: &dyn Observer,
+) -> Result<Perplexity> {
+    let known = model.vocabulary().known_words(corpus)?;
+    let (documents, mut frequencies) = (corpus.document_count(), vec![0; model.vocabulary().len()]);
+    let words = (0..documents).flat_map(|document| known.of(document));
+    words.for_each(|word| frequencies[word as usize] += 1);
+    let scored_tokens: u64 = (0..documents).map(|d| known.length(d) as u64 / 2).sum();
+    if scored_tokens == 0 {
+        let problem = "no document has two words that the model knows, so there is no perplexity";
+        return Err(Error::input(corpus.name(), problem));
+    }
+
+    let halves = Halves { known, seed };
+    let mut log_likelihood = 0.0;
+    let first_half = |document, words: &mut Vec<u32>| halves.fill(document, 0, words);
+    model.infer(documents, first_half, engine, observer, |batch| {
+        log_likelihood += score(model, &batch, &halves);
+        Ok(())
+    })?;
+    Ok(Perplexity {
+        value: libm::exp(-log_likelihood / scored_tokens as f64),
+        scored_tokens,
+        unknown_tokens: corpus.token_count() as u64 - frequencies.iter().sum::<u64>(),
+        is_training_text: frequencies == model.vocabulary().counts(),
+    })
+}
+
+/// A lower bound on ln p(documents | topics, alpha) for each known token. pLSI has none.
+///
+/// The topics are taken as given, so the bound does not depend on how many documents there are.
+pub fn bound(
+    model: &TopicModel,
+    corpus: &Corpus,
+    engine: &Engine,
+    observer: &dyn Observer,
+) -> Result<Option<f64>> {
+    let Some(priors) = model.priors() else {
+        return Ok(None);
+    };
+    let (known, total) = (
+        model.vocabulary().known_words(corpus)?,
+        corpus.document_count(),
+    );
+    let mut topics = FixedTopics::start(model, engine, observer)?;
+    let (mut bound, mut tokens) = (0.0, 0);
+    for documents in model.batches(total) {
+        let (done, counts) = (documents.end, known.counts(documents));
+        tokens += (0..counts.len()).map(|d| counts.tokens(d)).sum::<usize>();
+        bound += topics.bound(counts, &priors.alpha)?;
+        observer.report(Event::Inferred { done, total })?;
+    }
+    if tokens == 0 {
+        let problem = "no document has a word that the model knows";
+        return Err(Error::input(corpus.name(), problem));
+    }
+    Ok(Some(bound / tokens as f64))
+}
+
+struct Halves<'a> {
+    known: KnownWords<'a>,
+    seed: u64,
+}
+
+impl Halves<'_> {
+    /// `half` is 0 or 1.
+    fn fill(&self, document: usize, half: usize, words: &mut Vec<u32>) {
+        if self.known.corpus.has_word_order() {
+            return words.extend(self.known.of(document).skip(half).step_by(2));
+        }
+        // Taking turns along sorted counts would give each half every repeated word.
+        let all: Vec<u32> = self.known.of(document).collect();
+        let content = all.iter().fold(0u32, |sum, &word| sum.wrapping_add(word));
+        let order = Shuffle::new(all.len(), self.seed, content);
+        words.extend((half..all.len()).step_by(2).map(|at| all[order.at(at)]));
+    }
+}
+
+/// The log-likelihood of the batch's second halves.
+fn score(model: &TopicModel, batch: &Shares, halves: &Halves) -> f64 {
+    // By pLSI's own counts one unlucky word is impossible, so it gets LDA's usual pseudo-count.
+    let beta = model
+        .priors()
+        .map_or(LdaParams::default().beta, |priors| priors.beta);
+    let all_betas = beta * model.vocabulary().len() as f64;
+    let of_document = |(row, document): (usize, usize)| {
+        let shares = batch.shares.row(row);
+        let sum: f64 = shares.iter().map(|&share| f64::from(share)).sum();
+        let per_count =
+            |(&share, total): (&f32, &f64)| f64::from(share) / sum / (total + all_betas);
+        let per_count: Vec<f64> = shares
+            .iter()
+            .zip(model.topic_totals())
+            .map(per_count)
+            .collect();
+        let smoothing = beta * per_count.iter().sum::<f64>();
+        let mut words = Vec::new();
+        halves.fill(document, 1, &mut words);
+        let logs = words.iter().map(|&word| {
+            let counts = model.counts().row(word as usize);
+            libm::log(smoothing + counts.map(|(k, n)| n * per_count[k]).sum::<f64>())
+        });
+        logs.sum::<f64>()
+    };
+    let documents = batch.documents.clone().into_par_iter().enumerate();
+    documents
+        .map(of_document)
+        .collect::<Vec<f64>>()
+        .iter()
+        .sum()
+}

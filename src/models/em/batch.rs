@@ -1,0 +1,42 @@
+//! The documents of a step, with their words numbered afresh so that no other word costs anything.
+
+use crate::corpus::Counts;
+
+#[derive(Default)]
+pub(super) struct Batch {
+    /// An entry's `word` is a row: a place in `words`.
+    pub counts: Counts,
+    /// The vocabulary's id of each row, rising.
+    pub words: Vec<u32>,
+    /// The tokens of each row.
+    pub word_tokens: Vec<f64>,
+    /// The tokens of each document.
+    pub lengths: Vec<f64>,
+}
+
+impl Batch {
+    pub fn new(mut counts: Counts) -> Self {
+        let last_words = (0..counts.len()).filter_map(|d| counts.row(d).last());
+        let end = last_words.map(|entry| entry.word as usize + 1).max();
+        let mut tokens = vec![0u64; end.unwrap_or(0)];
+        for entry in &counts.entries {
+            tokens[entry.word as usize] += u64::from(entry.count);
+        }
+        let (mut words, mut word_tokens) = (Vec::new(), Vec::new());
+        let mut rows = vec![0; tokens.len()];
+        for (word, &tokens) in tokens.iter().enumerate().filter(|(_, n)| **n > 0) {
+            rows[word] = words.len() as u32;
+            words.push(word as u32);
+            word_tokens.push(tokens as f64);
+        }
+        for entry in &mut counts.entries {
+            entry.word = rows[entry.word as usize];
+        }
+        Self {
+            lengths: Vec::from_iter((0..counts.len()).map(|d| counts.tokens(d) as f64)),
+            counts,
+            words,
+            word_tokens,
+        }
+    }
+}

@@ -1,0 +1,277 @@
+//! The two kernels of EM for topic models, which variational LDA and pLSI share.
+//!
+//! A token of word w in document d is shared among topics in proportion to `e_dk t_wk`. The weights
+//! come from the expected counts of the document and of the word, as a [`Rule`] says.
+//!
+//! - The **E-step** repeats `r_dw = count_dw / sum_k e_dk t_wk` and `n_dk = e_dk sum_w r_dw t_wk`,
+//!   with fresh `e_d` each pass, until the document settles. Each stops by itself.
+//! - The **sum by word** is `n_wk = t_wk sum_d r_dw e_dk`. It walks a word-major index, so it needs
+//!   no atomics and has one order.
+//!
+//! `exp(digamma(0.005))` is 1e-87, so each word's and each document's weights are scaled to their
+//! largest in log space, and none is left below [`FLOOR`]. No token's weight can then vanish.
+//! [`reference`] is the definition, in `f64`.
+
+mod batch;
+mod cpu;
+mod evidence;
+mod fixed;
+pub(crate) mod gpu;
+mod iterations;
+mod reference;
+mod shard;
+mod size;
+mod start;
+mod topic_counts;
+mod word_weights;
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use crate::compute::gpu::Gpu;
+use crate::compute::{Engine, Job, SimdLevel};
+use crate::corpus::Counts;
+use crate::models::topic::{PLSI_BETA, Priors};
+use crate::{Observer, Result};
+use batch::Batch;
+pub(crate) use evidence::Evidence;
+pub(crate) use fixed::FixedTopics;
+pub(crate) use iterations::iterate;
+pub(crate) use size::Size;
+pub(crate) use topic_counts::{Blend, TopicCounts};
+
+/// The least weight, beside a largest of 1. A product of two is still a normal `f32`.
+const FLOOR: f64 = 1e-15;
+/// Documents that one thread sums in order, so that no total depends on the number of threads.
+const SUMMED_TOGETHER: usize = 64;
+
+/// How a smoothed count, out of a total, becomes a weight.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum Weighting {
+    /// `exp(digamma(count) - digamma(total))`, as in variational Bayes.
+    Digamma,
+    /// `(count / total)` to this power, as in tempered EM.
+    Power(f64),
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Rule<'a> {
+    /// Added to a document's counts.
+    pub alpha: &'a [f64],
+    pub documents: Weighting,
+    /// Added to a word's counts.
+    pub beta: f64,
+    pub words: Weighting,
+    /// Whether a document goes on from its counts of the last step, or starts from even ones.
+    pub warm: bool,
+    pub most_passes: u32,
+    /// A document has settled when a pass moves at most this part of its tokens.
+    pub tolerance: f64,
+}
+
+impl<'a> Rule<'a> {
+    pub fn lda(priors: &'a Priors) -> Self {
+        Self {
+            alpha: &priors.alpha,
+            documents: Weighting::Digamma,
+            beta: priors.beta,
+            words: Weighting::Digamma,
+            warm: true,
+            most_passes: 100,
+            tolerance: 1e-3,
+        }
+    }
+
+    /// `zeros` has one for each topic.
+    pub fn plsi(zeros: &'a [f64], tempering: f64, passes: u32) -> Self {
+        Self {
+            alpha: zeros,
+            documents: Weighting::Power(tempering),
+            beta: PLSI_BETA,
+            words: Weighting::Power(tempering),
+            warm: true,
+            most_passes: passes,
+            tolerance: 1e-3,
+        }
+    }
+}
+
+/// The sums from which a step's objective is put together. With `z_dw = sum_k e_dk t_wk`:
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Logs {
+    /// `count_dw ln z_dw`, less `n_dk ln e_dk` under [`Weighting::Digamma`].
+    documents: f64,
+    /// Each word's tokens times the logarithm of what its weights were divided by.
+    word_scales: f64,
+    /// `n_wk ln t_wk`, if the step summed by word under [`Weighting::Digamma`].
+    words: f64,
+}
+
+impl Logs {
+    /// The entropy of the tokens' topics, after a step of variational LDA.
+    pub fn entropy(self) -> f64 {
+        self.documents - self.words
+    }
+
+    /// Under the topics that the step began with: pLSI's log-likelihood, or LDA's bound without the
+    /// documents' [`Evidence`].
+    pub fn of_words(self) -> f64 {
+        self.documents + self.word_scales
+    }
+}
+
+/// One engine's form of the kernels.
+trait Kernels: Send + Sync {
+    /// The same engine's kernels for another number of topics.
+    fn with_topics(&self, topics: usize) -> Result<Box<dyn Kernels>>;
+
+    fn load(&mut self, batch: Arc<Batch>) -> Result<()>;
+
+    /// Sets `t_wk` for the batch's words, and returns [`Logs::word_scales`].
+    fn weigh_words(&mut self, counts: &TopicCounts, rule: &Rule) -> f64;
+
+    /// Runs the E-step, and adds the sums by word to `counts` if they are given.
+    fn step(&mut self, rule: &Rule, counts: Option<&mut TopicCounts>) -> Result<Logs>;
+
+    /// Writes a document's `n_dk` after the last step.
+    fn write_document(&self, document: usize, counts: &mut [f64]);
+}
+
+/// The kernels on some engine, with the documents that they work on.
+pub(crate) struct Em {
+    kernels: Box<dyn Kernels>,
+    topics: usize,
+    batch: Arc<Batch>,
+    has_stepped: bool,
+}
+
+impl Em {
+    pub fn for_training(size: Size, engine: &Engine, observer: &dyn Observer) -> Result<Self> {
+        size.check()?;
+        Self::start(size.topics, size.repays_gpu(), engine, observer)
+    }
+
+    fn start(
+        topics: usize,
+        repays_gpu: bool,
+        engine: &Engine,
+        observer: &dyn Observer,
+    ) -> Result<Self> {
+        Ok(Self {
+            kernels: engine.start(&ForTopics(topics), repays_gpu, observer)?,
+            topics,
+            batch: Arc::default(),
+            has_stepped: false,
+        })
+    }
+
+    /// Replaces the documents.
+    pub fn load(&mut self, documents: Counts) {
+        self.batch = Arc::new(Batch::new(documents));
+        self.has_stepped = false;
+    }
+
+    fn set_topics(&mut self, topics: usize) -> Result<()> {
+        (self.kernels, self.topics) = (self.kernels.with_topics(topics)?, topics);
+        self.has_stepped = false;
+        Ok(())
+    }
+
+    /// The known tokens of each document.
+    pub fn lengths(&self) -> &[f64] {
+        &self.batch.lengths
+    }
+
+    pub fn tokens(&self) -> f64 {
+        self.lengths().iter().sum()
+    }
+
+    /// The E-step alone.
+    pub fn expect(&mut self, rule: &Rule, counts: &TopicCounts) -> Result<Logs> {
+        let (rule, word_scales) = self.prepare(rule, counts)?;
+        let logs = self.kernels.step(&rule, None)?;
+        Ok(Logs {
+            word_scales,
+            ..logs
+        })
+    }
+
+    /// The E-step, and then an M-step that blends the sums by word into `counts`.
+    pub fn update(&mut self, rule: &Rule, counts: &mut TopicCounts, blend: Blend) -> Result<Logs> {
+        let (rule, word_scales) = self.prepare(rule, counts)?;
+        counts.fade(blend);
+        let logs = self.kernels.step(&rule, Some(counts))?;
+        counts.add_to_totals(&self.sum_over_documents(self.topics, |sums, in_document| {
+            sums.iter_mut().zip(in_document).for_each(|(s, n)| *s += n);
+        }));
+        Ok(Logs {
+            word_scales,
+            ..logs
+        })
+    }
+
+    /// Returns the rule as it applies now, and [`Logs::word_scales`].
+    fn prepare<'a>(&mut self, rule: &Rule<'a>, counts: &TopicCounts) -> Result<(Rule<'a>, f64)> {
+        let warm = rule.warm && self.has_stepped;
+        if !std::mem::replace(&mut self.has_stepped, true) {
+            self.kernels.load(Arc::clone(&self.batch))?;
+        }
+        Ok((
+            Rule { warm, ..*rule },
+            self.kernels.weigh_words(counts, rule),
+        ))
+    }
+
+    pub fn write_document(&self, document: usize, counts: &mut [f64]) {
+        self.kernels.write_document(document, counts);
+    }
+
+    /// `len` sums, to which `add` adds something for each document's counts.
+    fn sum_over_documents(&self, len: usize, add: impl Fn(&mut [f64], &[f64]) + Sync) -> Vec<f64> {
+        let write = |document, row: &mut [f64]| self.write_document(document, row);
+        sum_over_rows(self.lengths().len(), self.topics, write, len, add)
+    }
+}
+
+/// `len` sums over a table of `rows` x `topics`, in an order that does not depend on threads.
+fn sum_over_rows(
+    rows: usize,
+    topics: usize,
+    write_row: impl Fn(usize, &mut [f64]) + Sync,
+    len: usize,
+    add: impl Fn(&mut [f64], &[f64]) + Sync,
+) -> Vec<f64> {
+    let starts = (0..rows).into_par_iter().step_by(SUMMED_TOGETHER);
+    let parts = starts.map(|start| {
+        let (mut sums, mut row) = (vec![0.0; len], vec![0.0; topics]);
+        for index in start..rows.min(start + SUMMED_TOGETHER) {
+            write_row(index, &mut row);
+            add(&mut sums, &row);
+        }
+        sums
+    });
+    let mut sums = vec![0.0; len];
+    for part in parts.collect::<Vec<_>>() {
+        sums.iter_mut().zip(part).for_each(|(sum, x)| *sum += x);
+    }
+    sums
+}
+
+struct ForTopics(usize);
+
+impl Job for ForTopics {
+    type Running = Box<dyn Kernels>;
+
+    fn on_reference(&self) -> Result<Self::Running> {
+        Ok(Box::new(reference::ReferenceKernels::new(self.0)))
+    }
+
+    fn on_cpu(&self, simd: SimdLevel) -> Result<Self::Running> {
+        Ok(Box::new(cpu::CpuKernels::new(self.0, simd)))
+    }
+
+    fn on_gpu(&self, gpu: &Arc<Gpu>) -> Result<Self::Running> {
+        Ok(Box::new(gpu::GpuKernels::new(self.0, gpu)?))
+    }
+}

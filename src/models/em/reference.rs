@@ -1,0 +1,160 @@
+//! The E-step and the sum by word in double precision, a document at a time.
+
+use std::sync::Arc;
+
+use super::{Batch, FLOOR, Kernels, Logs, Rule, TopicCounts, Weighting};
+use crate::Result;
+use crate::compute::special::digamma;
+
+pub(super) struct ReferenceKernels {
+    topics: usize,
+    batch: Arc<Batch>,
+    /// `t_wk` for each row.
+    word_weights: Vec<Vec<f64>>,
+    /// `n_dk` for each document.
+    in_documents: Vec<Vec<f64>>,
+}
+
+impl ReferenceKernels {
+    pub fn new(topics: usize) -> Self {
+        Self {
+            topics,
+            batch: Arc::default(),
+            word_weights: Vec::new(),
+            in_documents: Vec::new(),
+        }
+    }
+
+    /// One pass. It returns `e_dk`, and how each distinct word's tokens are shared among topics.
+    fn share_out(&self, document: usize, rule: &Rule) -> (Vec<f64>, Vec<Shared>) {
+        let counts = self.in_documents[document].iter().zip(rule.alpha);
+        let smoothed: Vec<f64> = counts.map(|(n, alpha)| n + alpha).collect();
+        let total = match rule.documents {
+            Weighting::Digamma => smoothed.iter().copied().fold(0.0, f64::max),
+            Weighting::Power(_) => smoothed.iter().sum(),
+        };
+        let weight = |&count: &f64| ln_weight(rule.documents, count, total).exp().max(FLOOR);
+        let weights: Vec<f64> = smoothed.iter().map(weight).collect();
+
+        let words = self.batch.counts.row(document).iter().map(|entry| {
+            let (row, count) = (entry.word as usize, f64::from(entry.count));
+            let products = || {
+                weights
+                    .iter()
+                    .zip(&self.word_weights[row])
+                    .map(|(e, t)| e * t)
+            };
+            let z: f64 = products().sum();
+            Shared {
+                row,
+                log: count * z.ln(),
+                tokens: products().map(|product| count * product / z).collect(),
+            }
+        });
+        let words = words.collect();
+        (weights, words)
+    }
+
+    fn settle(&mut self, document: usize, rule: &Rule) -> (Vec<f64>, Vec<Shared>) {
+        let (topics, length) = (self.topics, self.batch.lengths[document]);
+        if !rule.warm {
+            self.in_documents[document] = vec![length / topics as f64; topics];
+        }
+        let mut passes = 0;
+        loop {
+            let (weights, words) = self.share_out(document, rule);
+            let mut moved = 0.0;
+            for (topic, count) in self.in_documents[document].iter_mut().enumerate() {
+                let fresh: f64 = words.iter().map(|word| word.tokens[topic]).sum();
+                moved += (fresh - std::mem::replace(count, fresh)).abs();
+            }
+            passes += 1;
+            if passes == rule.most_passes || moved <= rule.tolerance * length {
+                return (weights, words);
+            }
+        }
+    }
+}
+
+/// One distinct word of a document.
+struct Shared {
+    row: usize,
+    /// `count ln z`.
+    log: f64,
+    /// Its tokens in each topic.
+    tokens: Vec<f64>,
+}
+
+fn ln_weight(weighting: Weighting, count: f64, total: f64) -> f64 {
+    match weighting {
+        Weighting::Digamma => digamma(count) - digamma(total),
+        Weighting::Power(power) => power * (count / total).ln(),
+    }
+}
+
+fn sum_times_ln(counts: &[f64], weights: &[f64]) -> f64 {
+    counts.iter().zip(weights).map(|(n, w)| n * w.ln()).sum()
+}
+
+impl Kernels for ReferenceKernels {
+    fn with_topics(&self, topics: usize) -> Result<Box<dyn Kernels>> {
+        Ok(Box::new(Self::new(topics)))
+    }
+
+    fn load(&mut self, batch: Arc<Batch>) -> Result<()> {
+        self.in_documents = vec![vec![0.0; self.topics]; batch.counts.len()];
+        self.batch = batch;
+        Ok(())
+    }
+
+    fn weigh_words(&mut self, counts: &TopicCounts, rule: &Rule) -> f64 {
+        let (beta, all_betas) = (rule.beta, rule.beta * counts.word_count() as f64);
+        let mut scales = 0.0;
+        self.word_weights.clear();
+        for (&word, tokens) in self.batch.words.iter().zip(&self.batch.word_tokens) {
+            let mut row = vec![0.0; self.topics];
+            counts.write_row(word as usize, &mut row);
+            for (cell, total) in row.iter_mut().zip(counts.totals()) {
+                *cell = ln_weight(rule.words, *cell + beta, total + all_betas);
+            }
+            let largest = row.iter().copied().fold(f64::MIN, f64::max);
+            let scaled = row.iter().map(|log| (log - largest).exp().max(FLOOR));
+            self.word_weights.push(scaled.collect());
+            scales += tokens * largest;
+        }
+        scales
+    }
+
+    fn step(&mut self, rule: &Rule, counts: Option<&mut TopicCounts>) -> Result<Logs> {
+        let mut logs = Logs::default();
+        let mut target = counts.map(TopicCounts::for_adding);
+        for document in 0..self.in_documents.len() {
+            if self.batch.lengths[document] == 0.0 {
+                continue;
+            }
+            let (weights, words) = self.settle(document, rule);
+            logs.documents += words.iter().map(|word| word.log).sum::<f64>();
+            if rule.documents == Weighting::Digamma {
+                logs.documents -= sum_times_ln(&self.in_documents[document], &weights);
+            }
+            let Some((cells, gain)) = &mut target else {
+                continue;
+            };
+            for Shared { row, tokens, .. } in words {
+                if rule.words == Weighting::Digamma {
+                    logs.words += sum_times_ln(&tokens, &self.word_weights[row]);
+                }
+                let cells = &mut cells[self.batch.words[row] as usize * self.topics..];
+                cells
+                    .iter_mut()
+                    .zip(tokens)
+                    .for_each(|(c, n)| *c += *gain * n);
+            }
+        }
+        Ok(logs)
+    }
+
+    fn write_document(&self, document: usize, counts: &mut [f64]) {
+        counts.copy_from_slice(&self.in_documents[document]);
+    }
+}

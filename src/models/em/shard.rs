@@ -1,0 +1,93 @@
+//! Runs of documents that fit a cache or a binding, each with its entries indexed by word.
+
+use std::ops::Range;
+
+use bytemuck::{Pod, Zeroable};
+use rayon::prelude::*;
+
+use super::Batch;
+
+/// The most that a shard may have. One document is a shard whatever its size.
+pub(super) struct Limits {
+    pub documents: usize,
+    pub entries: usize,
+    pub rows: usize,
+}
+
+/// Where a word occurs, counted from the shard's first document and first entry.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Posting {
+    pub document: u32,
+    pub entry: u32,
+}
+
+pub(super) struct Shard {
+    pub documents: Range<usize>,
+    /// The batch's rows that occur here, rising.
+    pub rows: Vec<u32>,
+    offsets: Vec<u32>,
+    /// Row by row, each in document order.
+    pub postings: Vec<Posting>,
+}
+
+impl Shard {
+    pub fn cut(batch: &Batch, limits: Limits) -> Vec<Self> {
+        let mut ranges = Vec::<Range<usize>>::new();
+        let (mut last_shard, mut rows) = (vec![0; batch.words.len()], 0);
+        for document in 0..batch.counts.len() {
+            let (entries, shard) = (batch.counts.row(document), ranges.len());
+            let is_new = |row: u32| last_shard[row as usize] != shard;
+            rows += entries.iter().filter(|entry| is_new(entry.word)).count();
+            match ranges.last_mut() {
+                Some(range)
+                    if range.len() < limits.documents
+                        && rows <= limits.rows
+                        && batch.counts.span(range.start..document + 1).len() <= limits.entries =>
+                {
+                    range.end += 1;
+                }
+                _ => {
+                    ranges.push(document..document + 1);
+                    rows = entries.len();
+                }
+            }
+            for entry in entries {
+                last_shard[entry.word as usize] = ranges.len();
+            }
+        }
+        let index = |documents| Self::new(batch, documents);
+        ranges.into_par_iter().map(index).collect()
+    }
+
+    fn new(batch: &Batch, documents: Range<usize>) -> Self {
+        let entries = &batch.counts.entries[batch.counts.span(documents.clone())];
+        let mut cursors = vec![0; batch.words.len()];
+        entries.iter().for_each(|e| cursors[e.word as usize] += 1);
+        let (mut rows, mut offsets) = (Vec::new(), vec![0]);
+        for (row, cursor) in cursors.iter_mut().enumerate().filter(|(_, n)| **n > 0) {
+            let start = offsets[rows.len()];
+            offsets.push(start + std::mem::replace(cursor, start));
+            rows.push(row as u32);
+        }
+        let (mut postings, mut entry) = (vec![Posting::zeroed(); entries.len()], 0);
+        for (document, in_batch) in (0..).zip(documents.clone()) {
+            for row in batch.counts.row(in_batch).iter().map(|e| e.word as usize) {
+                postings[cursors[row] as usize] = Posting { document, entry };
+                cursors[row] += 1;
+                entry += 1;
+            }
+        }
+        Self {
+            documents,
+            rows,
+            offsets,
+            postings,
+        }
+    }
+
+    /// Where the postings of `rows[index]` lie.
+    pub fn span(&self, index: usize) -> Range<usize> {
+        self.offsets[index] as usize..self.offsets[index + 1] as usize
+    }
+}

@@ -1,0 +1,48 @@
+//! The size of an EM job: its limits, and whether it is worth a GPU.
+
+use crate::{Error, Result};
+
+const MOST_WORD_CELLS: u64 = 1 << 30;
+const MOST_DOCUMENT_CELLS: u64 = 1 << 31;
+
+/// Of one step.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Size {
+    pub topics: usize,
+    pub words: usize,
+    pub documents: usize,
+    pub tokens: u64,
+}
+
+impl Size {
+    /// Refuses tables that are past the limits, before any is allocated.
+    pub(super) fn check(self) -> Result<()> {
+        let topics = self.topics;
+        let for_words = "Lower --topics or --max-words, or train LDA with --method gibbs.";
+        let for_documents = "Lower --topics, or train LDA with --method online in smaller batches.";
+        for (rows, name, most, advice) in [
+            (self.words, "words", MOST_WORD_CELLS, for_words),
+            (
+                self.documents,
+                "documents",
+                MOST_DOCUMENT_CELLS,
+                for_documents,
+            ),
+        ] {
+            let cells = rows as u128 * topics as u128;
+            if cells > most.into() {
+                let gigabytes = cells as f64 * 4e-9;
+                return Err(Error::Limit(format!(
+                    "{rows} {name} x {topics} topics is {cells} cells ({gigabytes:.1} GB in float32), \
+                     and EM takes at most {most}\n  {advice}"
+                )));
+            }
+        }
+        Ok(())
+    }
+
+    /// Unlike the sampler's rule this ignores threads, since the engine shows in the model's bits.
+    pub(super) fn repays_gpu(self) -> bool {
+        self.documents >= 16_000 && self.tokens as f64 * self.topics as f64 >= 4e9
+    }
+}

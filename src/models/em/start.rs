@@ -1,0 +1,123 @@
+//! The topics that training starts from.
+//!
+//! From random topics, variational EM soon fixes each word in the topics that it first met. Tempered
+//! pLSI commits slowly, so some steps of it find a far better start. Too much tempering melts all
+//! topics into one, and where that happens depends on the corpus. The power therefore follows how
+//! distinct the documents have become.
+
+use super::{Blend, Em, Rule, TopicCounts};
+use crate::corpus::Counts;
+use crate::models::topic::{merge_spares, with_spares};
+use crate::{Event, Observer, Result};
+
+const STEPS: u64 = 40;
+const STEPS_WITH_SPARES: u64 = 25;
+const PASSES: u32 = 5;
+const SAMPLE_STEPS: u64 = 30;
+/// The power falls from 1 to this as [`Em::distinctness`] rises through the range.
+const LEAST_POWER: f64 = 0.8;
+const TEMPERED_RANGE: (f64, f64) = (0.3, 0.6);
+
+impl Em {
+    /// Topics for the loaded documents, whose counts are left to go on from.
+    pub fn first_topics(
+        &mut self,
+        words: usize,
+        seed: u64,
+        observer: &dyn Observer,
+    ) -> Result<TopicCounts<'static>> {
+        let (topics, mut power) = (self.topics, 1.0);
+        self.set_topics(with_spares(topics))?;
+        let mut counts = TopicCounts::random(words, self.topics, seed);
+        for done in 1..=STEPS {
+            let mut passes = PASSES;
+            if done > STEPS_WITH_SPARES && self.topics > topics {
+                self.merge_spares(&mut counts, topics)?;
+                // The documents start afresh.
+                passes *= 4;
+            }
+            let zeros = vec![0.0; self.topics];
+            let rule = Rule::plsi(&zeros, power, passes);
+            self.update(&rule, &mut counts, Blend::REPLACE)?;
+            power = self.next_power();
+            observer.report(Event::Step {
+                unit: "starting step",
+                done,
+                planned: STEPS,
+                tokens: self.tokens() as u64 * done,
+                objective: None,
+            })?;
+        }
+        Ok(counts)
+    }
+
+    /// Goes on from [`first_topics`](Self::first_topics) of one sample, with a fresh one each step,
+    /// until the topics are those of a corpus of `tokens` tokens.
+    pub fn widen_topics(
+        &mut self,
+        counts: &mut TopicCounts,
+        tokens: f64,
+        sample: impl Fn(u64) -> Counts,
+        observer: &dyn Observer,
+    ) -> Result<()> {
+        counts.multiply(tokens / self.tokens());
+        let (zeros, mut seen) = (vec![0.0; self.topics], 0.0);
+        for done in 1..=SAMPLE_STEPS {
+            let rule = Rule {
+                // Lets a word into a topic that no sample so far has shown it in.
+                beta: 0.01,
+                ..Rule::plsi(&zeros, self.next_power(), 2 * PASSES)
+            };
+            self.load(sample(done));
+            let blend = Blend {
+                keep: 0.5,
+                gain: 0.5 * tokens / self.tokens(),
+            };
+            self.update(&rule, counts, blend)?;
+            seen += self.tokens();
+            observer.report(Event::Step {
+                unit: "starting sample",
+                done,
+                planned: SAMPLE_STEPS,
+                tokens: seen as u64,
+                objective: None,
+            })?;
+        }
+        Ok(())
+    }
+
+    fn merge_spares(&mut self, counts: &mut TopicCounts, topics: usize) -> Result<()> {
+        let of_word = |word, row: &mut [f64]| counts.write_row(word, row);
+        let of_document = |document, row: &mut [f64]| self.write_document(document, row);
+        let numbers = merge_spares(
+            (self.topics, topics),
+            (counts.word_count(), of_word),
+            (self.lengths().len(), of_document),
+        );
+        counts.merge(&numbers, topics);
+        self.set_topics(topics)
+    }
+
+    fn next_power(&self) -> f64 {
+        let (low, high) = TEMPERED_RANGE;
+        let depth = ((self.distinctness() - low) / (high - low)).clamp(0.0, 1.0);
+        1.0 - (1.0 - LEAST_POWER) * depth
+    }
+
+    /// After a step: 0 if all documents have the same shares, up to 1 if each has one topic.
+    ///
+    /// It is the logarithm, to base K, of 1 + chi-square / tokens for the table of documents x topics.
+    pub fn distinctness(&self) -> f64 {
+        let sums = self.sum_over_documents(2 * self.topics, |sums, in_topics| {
+            let inverse = in_topics.iter().sum::<f64>().max(f64::MIN_POSITIVE).recip();
+            for ([square, total], n) in sums.as_chunks_mut().0.iter_mut().zip(in_topics) {
+                (*square, *total) = (*square + n * n * inverse, *total + n);
+            }
+        });
+        let of_topics = sums.as_chunks().0.iter();
+        let ratio: f64 = of_topics
+            .map(|[square, total]| square / total.max(1e-9))
+            .sum();
+        libm::log(ratio.max(1.0)) / libm::log(self.topics.max(2) as f64)
+    }
+}

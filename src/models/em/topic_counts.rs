@@ -1,0 +1,169 @@
+//! The expected tokens of each word in each topic, while they are being learned.
+
+use rayon::prelude::*;
+
+use crate::compute::random::Stream;
+use crate::models::topic::{TopicModel, WordTopics};
+
+/// Smaller counts are not stored. Beside the default beta they are a millionth.
+const LEAST_STORED: f64 = 1e-8;
+
+/// The M-step: counts become `keep` times themselves plus `gain` times the sums by word.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Blend {
+    pub keep: f64,
+    pub gain: f64,
+}
+
+impl Blend {
+    /// As in batch EM.
+    pub const REPLACE: Self = Self {
+        keep: 0.0,
+        gain: 1.0,
+    };
+}
+
+pub(crate) struct TopicCounts<'a> {
+    /// A model whose counts lie under these, and never fade.
+    earlier: Option<&'a TopicModel>,
+    words: usize,
+    /// Words x topics, or nothing if the topics are fixed.
+    cells: Vec<f64>,
+    totals: Vec<f64>,
+    /// What `cells` and `totals` are multiplied by, so that fading need not visit every word.
+    scale: f64,
+    /// What sums by word are multiplied by as they are added to `cells`.
+    gain: f64,
+}
+
+impl<'a> TopicCounts<'a> {
+    /// Counts near 1, uneven enough to tell the topics apart.
+    pub fn random(words: usize, topics: usize, seed: u64) -> Self {
+        let mut counts = Self::zeros(None, words, topics, words * topics);
+        let stream = Stream::new(seed, 0);
+        let cells = counts.cells.par_iter_mut().enumerate();
+        cells.for_each(|(index, cell)| {
+            let even = f64::from(stream.at(index as u32)) / f64::from(u32::MAX);
+            *cell = 0.75 + 0.5 * even;
+        });
+        for row in counts.cells.chunks(topics) {
+            counts.totals.iter_mut().zip(row).for_each(|(t, n)| *t += n);
+        }
+        counts
+    }
+
+    /// A model's counts, which cannot be added to.
+    pub fn fixed(model: &'a TopicModel) -> Self {
+        Self::zeros(
+            Some(model),
+            model.vocabulary().len(),
+            model.topic_count(),
+            0,
+        )
+    }
+
+    /// A model's counts, with room for those of further documents.
+    pub fn continuing(model: &'a TopicModel) -> Self {
+        let (words, topics) = (model.vocabulary().len(), model.topic_count());
+        Self::zeros(Some(model), words, topics, words * topics)
+    }
+
+    fn zeros(earlier: Option<&'a TopicModel>, words: usize, topics: usize, cells: usize) -> Self {
+        Self {
+            earlier,
+            words,
+            cells: vec![0.0; cells],
+            totals: vec![0.0; topics],
+            scale: 1.0,
+            gain: 1.0,
+        }
+    }
+
+    pub fn word_count(&self) -> usize {
+        self.words
+    }
+
+    pub fn topic_count(&self) -> usize {
+        self.totals.len()
+    }
+
+    /// The tokens in each topic.
+    pub fn totals(&self) -> impl Iterator<Item = f64> {
+        let earlier = |topic| {
+            self.earlier
+                .map_or(0.0, |model| model.topic_totals()[topic])
+        };
+        (0..self.topic_count()).map(move |topic| earlier(topic) + self.scale * self.totals[topic])
+    }
+
+    #[inline(always)]
+    pub fn write_row(&self, word: usize, row: &mut [f64]) {
+        match self.cells.get(word * row.len()..(word + 1) * row.len()) {
+            Some(cells) => (row.iter_mut().zip(cells)).for_each(|(n, cell)| *n = self.scale * cell),
+            None => row.fill(0.0),
+        }
+        if let Some(model) = self.earlier {
+            model.counts().row(word).for_each(|(k, n)| row[k] += n);
+        }
+    }
+
+    /// Adds each topic's counts to those of its new number.
+    pub fn merge(&mut self, numbers: &[usize], topics: usize) {
+        let merged = |row: &[f64]| {
+            let mut merged = vec![0.0; topics];
+            row.iter()
+                .zip(numbers)
+                .for_each(|(count, &number)| merged[number] += count);
+            merged
+        };
+        // In place: a new row never reaches past the end of its old one.
+        for word in 0..self.words {
+            let row = merged(&self.cells[word * numbers.len()..]);
+            self.cells[word * topics..][..topics].copy_from_slice(&row);
+        }
+        self.cells.truncate(self.words * topics);
+        self.cells.shrink_to_fit();
+        self.totals = merged(&self.totals);
+    }
+
+    /// Makes the counts of a sample stand for a whole corpus.
+    pub fn multiply(&mut self, factor: f64) {
+        self.scale *= factor;
+    }
+
+    /// The first half of an M-step. The sums by word and their totals must follow.
+    pub(super) fn fade(&mut self, blend: Blend) {
+        const LEAST_SCALE: f64 = 1e-100;
+        self.scale *= blend.keep;
+        if self.scale < LEAST_SCALE {
+            let scale = std::mem::replace(&mut self.scale, 1.0);
+            let parts = self.cells.par_chunks_mut(1 << 16);
+            parts
+                .chain([self.totals.as_mut_slice()])
+                .for_each(|part| part.iter_mut().for_each(|n| *n *= scale));
+        }
+        self.gain = blend.gain / self.scale;
+    }
+
+    /// Words x topics, to which sums by word are added after they are multiplied by the number.
+    pub(super) fn for_adding(&mut self) -> (&mut [f64], f64) {
+        (&mut self.cells, self.gain)
+    }
+
+    pub(super) fn add_to_totals(&mut self, sums: &[f64]) {
+        let totals = self.totals.iter_mut().zip(sums);
+        totals.for_each(|(total, sum)| *total += self.gain * sum);
+    }
+
+    /// The counts as a model stores them.
+    pub fn finish(self) -> WordTopics {
+        let (mut stored, mut row) = (WordTopics::new(), vec![0.0; self.topic_count()]);
+        for word in 0..self.words {
+            self.write_row(word, &mut row);
+            let kept = row.iter().enumerate().filter(|(_, n)| **n >= LEAST_STORED);
+            stored.push_word(kept.map(|(topic, &count)| (topic, count as f32)));
+        }
+        drop(self);
+        stored.widened()
+    }
+}

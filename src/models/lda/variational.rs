@@ -1,0 +1,77 @@
+//! Variational EM over all documents at once (Blei, Ng and Jordan, 2003), with smoothed topics.
+//!
+//! Documents go on from their counts of the iteration before. Every update is then a step uphill on
+//! one bound, which never falls.
+
+use super::LdaParams;
+use super::priors::{next_alpha, next_beta};
+use crate::models::em::{Blend, Em, Evidence, Rule, Size, iterate};
+use crate::models::topic::{Family, Method, TopicModel, Training};
+use crate::{Corpus, Engine, Observer, Result, Vocabulary};
+
+impl LdaParams {
+    pub(super) fn fit_variational(
+        &self,
+        corpus: &Corpus,
+        vocabulary: &Vocabulary,
+        engine: &Engine,
+        observer: &dyn Observer,
+    ) -> Result<TopicModel> {
+        let known = vocabulary.known_words(corpus)?.at_least(self.min_tokens);
+        let mut training = Training::begin(Some(Method::Variational), self.seed, &known)?;
+        training.learned_priors = self.learn_priors;
+        let mut priors = self.starting_priors(training.filled_documents())?;
+        let size = Size {
+            topics: priors.alpha.len(),
+            words: vocabulary.len(),
+            documents: corpus.document_count(),
+            tokens: training.tokens,
+        };
+        let mut em = Em::for_training(size, engine, observer)?;
+        em.load(known.counts(0..size.documents));
+        let mut counts = em.first_topics(size.words, self.seed, observer)?;
+        // Learned priors wait for the next iteration, so that a model's bound is that of its own.
+        let mut next = priors.clone();
+        iterate(&mut training, self.iterations, observer, || {
+            priors.clone_from(&next);
+            let logs = em.update(&Rule::lda(&priors), &mut counts, Blend::REPLACE)?;
+            let documents = Evidence::of_documents(&em, &priors.alpha);
+            let topics = Evidence::of_topics(&counts, priors.beta);
+            if self.learn_priors {
+                next.alpha = improved_alpha(&priors.alpha, &documents, 1.0);
+                next.beta = improved_beta(priors.beta, &topics, size.words);
+            }
+            Ok(logs.entropy() + documents.log + topics.log)
+        })?;
+
+        drop(em);
+        let (family, counts) = (Family::Lda(priors), counts.finish());
+        Ok(TopicModel::new(
+            vocabulary.clone(),
+            size.topics,
+            family,
+            counts,
+            training,
+        ))
+    }
+}
+
+/// `weight` is how many documents each one behind the evidence stands for.
+pub(super) fn improved_alpha(alpha: &[f64], documents: &Evidence, weight: f64) -> Vec<f64> {
+    let improve = |(&value, &pull): (&f64, &f64)| {
+        let guarded = next_alpha(
+            value,
+            weight * pull,
+            weight * documents.resistance,
+            alpha.len(),
+        );
+        // The guard may hold alpha back, but moving it the other way would lower the bound.
+        let likeliest = value * pull / documents.resistance;
+        guarded.clamp(value.min(likeliest), value.max(likeliest))
+    };
+    alpha.iter().zip(&documents.pulls).map(improve).collect()
+}
+
+pub(super) fn improved_beta(beta: f64, topics: &Evidence, words: usize) -> f64 {
+    next_beta(beta, topics.pulls.iter().sum(), topics.resistance, words)
+}

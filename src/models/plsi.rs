@@ -1,0 +1,103 @@
+//! Probabilistic latent semantic indexing (Hofmann, 1999): topics and shares by maximum likelihood.
+//!
+//! It is the E-step and the sum by word of [`em`](super::em), with weights that are the
+//! probabilities themselves, raised to a power if training is tempered. docs/plsi.md describes it.
+
+use super::em::{Blend, Em, Rule, Size, iterate};
+use super::topic::{Family, TopicModel, Training, check_iterations, choose_topics};
+use crate::{Corpus, Engine, Error, Observer, Result, Vocabulary};
+
+/// Passes over a document in one iteration. Each raises the likelihood, and costs less than the M-step.
+const PASSES: u32 = 3;
+/// Below this [`Em::distinctness`], the topics are all but the same.
+const MELTED: f64 = 0.01;
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct PlsiParams {
+    /// When unset: 5, 10, 20, 50 or 100, by the number of documents.
+    pub topics: Option<usize>,
+    /// Exactly this many. When unset: until the likelihood levels off, at most 500.
+    pub iterations: Option<u32>,
+    /// The power in the E-step, which Hofmann calls beta. 1 is plain EM; less overfits less.
+    pub tempering: f64,
+    /// Documents with fewer known words take no part in training.
+    pub min_tokens: usize,
+    pub seed: u64,
+}
+
+impl Default for PlsiParams {
+    fn default() -> Self {
+        Self {
+            topics: None,
+            iterations: None,
+            tempering: 1.0,
+            min_tokens: 1,
+            seed: 1,
+        }
+    }
+}
+
+impl PlsiParams {
+    /// Finds what is wrong with the settings before any document is read.
+    pub fn check(&self) -> Result<()> {
+        choose_topics(self.topics, 0)?;
+        check_iterations(self.iterations)?;
+        if !(0.1..=1.0).contains(&self.tempering) {
+            let problem = format!("--tempering must be from 0.1 to 1, not {}", self.tempering);
+            return Err(Error::Setting(problem));
+        }
+        Ok(())
+    }
+
+    /// Trains a model. Its bytes do not depend on the number of threads.
+    pub fn fit(
+        &self,
+        corpus: &Corpus,
+        vocabulary: &Vocabulary,
+        engine: &Engine,
+        observer: &dyn Observer,
+    ) -> Result<TopicModel> {
+        self.check()?;
+        let known = vocabulary.known_words(corpus)?.at_least(self.min_tokens);
+        let mut training = Training::begin(None, self.seed, &known)?;
+        let size = Size {
+            topics: choose_topics(self.topics, training.filled_documents())?,
+            words: vocabulary.len(),
+            documents: corpus.document_count(),
+            tokens: training.tokens,
+        };
+        let mut em = Em::for_training(size, engine, observer)?;
+        em.load(known.counts(0..size.documents));
+        let mut counts = em.first_topics(size.words, self.seed, observer)?;
+
+        let (zeros, tempering) = (vec![0.0; size.topics], self.tempering);
+        let rule = Rule::plsi(&zeros, tempering, PASSES);
+        iterate(&mut training, self.iterations, observer, || {
+            let logs = em.update(&rule, &mut counts, Blend::REPLACE)?;
+            Ok(logs.of_words() / tempering)
+        })?;
+        if tempering < 1.0 {
+            if size.topics > 1 && em.distinctness() < MELTED {
+                let problem = "has made all the topics alike; raise it toward 1";
+                observer.warn(&format!("--tempering {tempering} {problem}"))?;
+            }
+            // What tempered EM raises is no likelihood, so the model keeps none of that curve.
+            training.curve.clear();
+        }
+        // Each point so far was taken just before its M-step.
+        let logs = em.expect(&Rule::plsi(&zeros, 1.0, 1), &counts)?;
+        training.curve.pop();
+        let likelihood = logs.of_words() / training.tokens as f64;
+        training.curve.push((training.iterations, likelihood));
+
+        drop(em);
+        let (family, counts) = (Family::Plsi { tempering }, counts.finish());
+        Ok(TopicModel::new(
+            vocabulary.clone(),
+            size.topics,
+            family,
+            counts,
+            training,
+        ))
+    }
+}

@@ -1,0 +1,22 @@
+//! What LDA and pLSI both produce: topics that are distributions over words, and a way to find a
+//! document's shares of them.
+
+pub(crate) mod cvb0;
+mod file;
+mod model;
+mod ranking;
+mod size;
+mod spares;
+mod training;
+mod transform;
+mod word_topics;
+
+pub use model::{Family, Priors, TopicModel};
+pub(crate) use model::{PLSI_BETA, PRIOR_RANGE};
+pub use ranking::{Ranking, Topic};
+pub use size::MOST_TOPICS;
+pub(crate) use size::{check_iterations, choose_topics};
+pub(crate) use spares::{merge_spares, with_spares};
+pub use training::{Method, Training};
+pub use transform::Shares;
+pub use word_topics::WordTopics;

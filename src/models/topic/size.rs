@@ -1,0 +1,28 @@
+//! The settings that every topic model's training has, with their defaults and limits.
+
+use crate::{Error, Result};
+
+/// Topics are 16-bit numbers, with one value set aside.
+pub const MOST_TOPICS: usize = 65_535;
+
+pub(crate) fn choose_topics(given: Option<usize>, documents: usize) -> Result<usize> {
+    let topics = given.unwrap_or(match documents {
+        ..100 => 5,
+        100..1000 => 10,
+        1000..10_000 => 20,
+        10_000..100_000 => 50,
+        100_000.. => 100,
+    });
+    if !(1..=MOST_TOPICS).contains(&topics) {
+        let problem = format!("--topics must be from 1 to {MOST_TOPICS}, not {topics}");
+        return Err(Error::Setting(problem));
+    }
+    Ok(topics)
+}
+
+pub(crate) fn check_iterations(iterations: Option<u32>) -> Result<()> {
+    match iterations {
+        Some(0) => Err(Error::Setting("--iterations must be at least 1".to_owned())),
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,126 @@
+//! Starting with spare topics, and merging them away.
+//!
+//! A run with exactly as many topics as the text has often ends with two themes in one topic and
+//! another theme cut in two, and no later step can undo that. With spares every theme gets a topic,
+//! and the pieces of one theme are easy to tell: they have the same words, or the same documents.
+
+/// With more topics than this, one lost theme matters little beside the cost of comparing them all.
+const MOST_TOPICS_WITH_SPARES: usize = 200;
+/// Documents that are compared, spread over the corpus.
+const MOST_DOCUMENTS: usize = 10_000;
+/// Smaller expected counts hardly change an overlap, and most counts are smaller.
+const LEAST_COUNT: f64 = 0.1;
+
+/// The number of topics to start with.
+pub(crate) fn with_spares(topics: usize) -> usize {
+    match topics {
+        2..=MOST_TOPICS_WITH_SPARES => topics + topics / 4 + 1,
+        _ => topics,
+    }
+}
+
+/// Merges the topics that cost least to merge, until `kept` are left, and returns each one's new
+/// number. A table is its number of rows, and a way to write a row's counts over zeros.
+pub(crate) fn merge_spares(
+    (topics, kept): (usize, usize),
+    (words, write_word): (usize, impl Fn(usize, &mut [f64])),
+    (documents, write_document): (usize, impl Fn(usize, &mut [f64])),
+) -> Vec<usize> {
+    let (of_words, mut sizes) = overlaps(topics, 0..words, write_word);
+    let spread = (0..documents).step_by(documents.div_ceil(MOST_DOCUMENTS).max(1));
+    let (of_documents, _) = overlaps(topics, spread, write_document);
+    let pairs = of_words.iter().zip(of_documents);
+    let mut unlike: Vec<f64> = pairs.map(|(a, b)| 1.0 - a.max(b)).collect();
+
+    let (mut left, mut merged_into) = (Vec::from_iter(0..topics), Vec::from_iter(0..topics));
+    while left.len() > kept {
+        // As in Ward's method, so that a tiny topic goes before two large ones are joined.
+        let cost =
+            |(a, b): (usize, usize)| unlike[a * topics + b] / (1.0 / sizes[a] + 1.0 / sizes[b]);
+        let pairs = left.iter().flat_map(|&b| {
+            left.iter()
+                .take_while(move |&&a| a < b)
+                .map(move |&a| (a, b))
+        });
+        let Some((_, (a, b))) = pairs
+            .map(|pair| (cost(pair), pair))
+            .min_by(|x, y| x.0.total_cmp(&y.0))
+        else {
+            break;
+        };
+        let part = sizes[b] / (sizes[a] + sizes[b]);
+        for &other in &left {
+            let mean =
+                (1.0 - part) * unlike[a * topics + other] + part * unlike[b * topics + other];
+            (unlike[a * topics + other], unlike[other * topics + a]) = (mean, mean);
+        }
+        sizes[a] += sizes[b];
+        left.retain(|&topic| topic != b);
+        merged_into
+            .iter_mut()
+            .filter(|into| **into == b)
+            .for_each(|into| *into = a);
+    }
+    let number = |into: &usize| left.partition_point(|topic| topic < into);
+    merged_into.iter().map(number).collect()
+}
+
+/// The Bhattacharyya coefficient of every two columns, and each column's sum.
+fn overlaps(
+    topics: usize,
+    rows: impl Iterator<Item = usize>,
+    write_row: impl Fn(usize, &mut [f64]),
+) -> (Vec<f64>, Vec<f64>) {
+    let (mut products, mut counts, mut roots) =
+        (vec![0.0; topics * topics], vec![0.0; topics], Vec::new());
+    for row in rows {
+        counts.fill(0.0);
+        write_row(row, &mut counts);
+        let large = counts
+            .iter()
+            .enumerate()
+            .filter(|(_, count)| **count >= LEAST_COUNT);
+        roots.clear();
+        roots.extend(large.map(|(topic, count)| (topic, count.sqrt())));
+        for (place, &(a, root)) in roots.iter().enumerate() {
+            for &(b, other) in &roots[place..] {
+                products[a * topics + b] += root * other;
+            }
+        }
+    }
+    let sizes = Vec::from_iter((0..topics).map(|k| products[k * topics + k] + LEAST_COUNT));
+    let overlap = |cell: usize| {
+        let (a, b) = (cell / topics, cell % topics);
+        products[a.min(b) * topics + a.max(b)] / (sizes[a] * sizes[b]).sqrt()
+    };
+    ((0..topics * topics).map(overlap).collect(), sizes)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::merge_spares;
+
+    #[test]
+    fn pieces_of_a_theme_are_merged_and_an_empty_topic_joins_no_two_themes() {
+        // Topics 0 and 3 have the same words, 1 and 4 the same documents, and 2 is empty.
+        let words = [
+            [50, 0, 0, 40, 0, 0],
+            [0, 60, 0, 0, 0, 0],
+            [0, 0, 0, 0, 60, 0],
+            [0, 0, 0, 0, 0, 9],
+        ];
+        let documents = [
+            [50, 0, 0, 0, 0, 0],
+            [0, 0, 0, 40, 0, 0],
+            [0, 60, 0, 0, 60, 0],
+            [0, 0, 0, 0, 0, 9],
+        ];
+        let table = |rows: [[u8; 6]; 4]| {
+            (4, move |row: usize, counts: &mut [f64]| {
+                counts.copy_from_slice(&rows[row].map(f64::from))
+            })
+        };
+        let numbers = merge_spares((6, 3), table(words), table(documents));
+        assert_eq!([0, 3, 1, 4, 5].map(|topic| numbers[topic]), [0, 0, 1, 1, 2]);
+    }
+}

@@ -1,0 +1,83 @@
+//! The record of how a topic model came about.
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::corpus::KnownWords;
+use crate::{Error, Result};
+
+/// A way to train LDA.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Method {
+    /// Collapsed Gibbs sampling
+    Gibbs,
+    /// Variational EM over all documents at once
+    Variational,
+    /// Stochastic variational inference, a batch at a time; --update can continue it
+    Online,
+}
+
+/// How a model came about. It holds no time, path or device.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Training {
+    /// None for pLSI.
+    pub method: Option<Method>,
+    pub seed: u64,
+    /// Passes over the corpus.
+    pub iterations: u32,
+    pub learned_priors: bool,
+    /// All that were read, those of updates included.
+    pub documents: u64,
+    /// Those that took no part, for lack of known words.
+    pub empty_documents: u64,
+    pub tokens: u64,
+    /// `(iteration, value for each token)` of what [`objective`](Self::objective) names.
+    /// The last is that of this model.
+    #[serde(rename = "log_likelihood")]
+    pub curve: Vec<(u32, f64)>,
+}
+
+impl Training {
+    /// The record before the first iteration. It fails if there is nothing to train on.
+    pub(crate) fn begin(method: Option<Method>, seed: u64, known: &KnownWords) -> Result<Self> {
+        let documents = known.corpus.document_count();
+        let lengths = (0..documents)
+            .into_par_iter()
+            .map(|d| known.length(d) as u64);
+        let (empty_documents, tokens) = lengths
+            .map(|length| (u64::from(length == 0), length))
+            .reduce(|| (0, 0), |a, b| (a.0 + b.0, a.1 + b.1));
+        if tokens == 0 {
+            let problem = match known.min_tokens {
+                ..=1 => "no document has a word that the model knows".to_owned(),
+                n => format!("no document has {n} words left after filtering; lower --min-tokens"),
+            };
+            return Err(Error::input(known.corpus.name(), problem));
+        }
+        Ok(Self {
+            method,
+            seed,
+            iterations: 0,
+            learned_priors: false,
+            documents: documents as u64,
+            empty_documents,
+            tokens,
+            curve: Vec::new(),
+        })
+    }
+
+    /// Those that took part.
+    pub fn filled_documents(&self) -> usize {
+        self.documents.saturating_sub(self.empty_documents) as usize
+    }
+
+    /// What the curve measures: `log_likelihood`, or a variational lower `bound` on one.
+    pub fn objective(&self) -> &'static str {
+        match self.method {
+            None | Some(Method::Gibbs) => "log_likelihood",
+            Some(Method::Variational | Method::Online) => "bound",
+        }
+    }
+}
