@@ -26,6 +26,9 @@ pub enum Error {
     #[error("{name}: {problem}")]
     Stored { name: String, problem: String },
 
+    #[error("the model has no vector for `{word}`\n  {advice}")]
+    UnknownWord { word: String, advice: String },
+
     /// A setting that is wrong whatever the input.
     #[error("{0}")]
     Setting(String),

@@ -27,8 +27,21 @@ pub enum Event<'a> {
         planned: u64,
         /// In all steps so far.
         tokens: u64,
-        /// What training raises, and its value for each token as last measured.
+        /// What training improves, and its value for each token as last measured.
         objective: Option<(&'static str, f64)>,
+    },
+    /// An epoch of word vector training has ended.
+    Epoch {
+        done: u32,
+        planned: u32,
+        /// Those that were trained, after subsampling.
+        tokens: u64,
+        /// For each of those.
+        loss: f64,
+    },
+    /// Words so far while vectors are imported.
+    Imported {
+        words: usize,
     },
     /// Documents turned into vectors so far.
     Inferred {

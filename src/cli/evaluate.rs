@@ -1,194 +1,60 @@
 use std::path::PathBuf;
 
-use semlat::evaluate::{self, Coherence, CoherenceOptions, Scores};
-use semlat::formats::Cell;
-use semlat::models::topic::TopicModel;
-use semlat::{Corpus, Engine, Result};
+use semlat::models::Model;
+use semlat::{Error, Result};
 
 use super::options::{DOCUMENTS_HELP, Global, Reading};
 use super::output::Output;
-use super::report::{Reporter, corpus_size, counted};
+use super::{evaluate_topics, evaluate_vectors};
 
-pub const COHERENCE_NAMES: [&str; 4] = ["umass", "uci", "npmi", "c_v"];
-
-/// Score a topic model on documents: perplexity, coherence and diversity
+/// Score a topic model on documents, or word vectors on analogies and rated pairs
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  semlat evaluate posts.slm test.slc\n  \
-    semlat evaluate posts.slm posts.slc --by-topic")]
+    semlat evaluate posts.slm posts.slc --by-topic\n  \
+    semlat evaluate words.slm --analogies questions-words.txt --pairs wordsim353.tsv")]
+#[group(skip)]
 pub struct Args {
-    /// A model from `semlat train`
+    /// A model from `semlat train` or `semlat import`
     model: PathBuf,
     #[arg(value_name = "DOCS", help = DOCUMENTS_HELP)]
-    documents: PathBuf,
-    /// Work out only these [default: all]
-    #[arg(long, value_name = "A,B", value_delimiter = ',')]
-    scores: Vec<Score>,
-    /// Give each topic's coherence, a row for each
-    #[arg(long, conflicts_with = "scores")]
-    by_topic: bool,
-    /// Words of each topic, for coherence and diversity
-    #[arg(long, value_name = "N", default_value_t = CoherenceOptions::default().top)]
-    top: usize,
-    /// Tokens in a window, for UCI and NPMI
-    #[arg(long, value_name = "N", default_value_t = CoherenceOptions::default().window)]
-    window: usize,
-    /// Tokens in a window, for C_v
-    #[arg(long, value_name = "N", default_value_t = CoherenceOptions::default().c_v_window)]
-    c_v_window: usize,
+    documents: Option<PathBuf>,
+    #[command(flatten)]
+    of_topics: evaluate_topics::Args,
+    #[command(flatten)]
+    of_vectors: evaluate_vectors::Args,
     #[command(flatten)]
     reading: Reading,
 }
 
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-enum Score {
-    /// By document completion
-    Perplexity,
-    /// LDA's variational bound
-    Bound,
-    /// UMass, UCI, NPMI and C_v, and diversity
-    Coherence,
-}
-
-type Fields = Vec<(&'static str, Cell<'static>)>;
-
 pub fn run(args: Args, global: &Global) -> Result<()> {
-    let options = CoherenceOptions {
-        top: args.top,
-        window: args.window,
-        c_v_window: args.c_v_window,
-    };
-    options.check()?;
-    let mut inputs = args.reading.files(&args.documents);
+    let mut inputs = Vec::from_iter(args.of_vectors.files());
+    let has_word_tests = !inputs.is_empty();
+    inputs.extend(
+        args.documents
+            .iter()
+            .flat_map(|path| args.reading.files(path)),
+    );
     inputs.push(&args.model);
     let output = Output::for_rows(global, &inputs)?;
-    let model = TopicModel::open(&args.model)?;
-    let wants = |score| match &args.scores[..] {
-        _ if args.by_topic => score == Score::Coherence,
-        scores => scores.is_empty() || scores.contains(&score),
-    };
-    let (reporter, engine) = match wants(Score::Perplexity) || wants(Score::Bound) {
-        true => (Reporter::new(global), global.engine()?),
-        false => (Reporter::without_engine(global), Engine::default()),
-    };
-    let tokenizer = model.vocabulary().tokenizer();
-    let corpus = args
-        .reading
-        .load_with(&args.documents, tokenizer, &reporter)?;
-    reporter.say("read", corpus_size(&corpus));
-
-    let coherence = wants(Score::Coherence).then(|| options.of_model(&model, &corpus));
-    let coherence = coherence.transpose()?;
-    let mut fields: Fields = vec![
-        ("topics", Cell::Count(model.topic_count() as u64)),
-        ("documents", Cell::Count(corpus.document_count() as u64)),
-    ];
-    if wants(Score::Perplexity) {
-        fields.extend(perplexity(
-            &model,
-            &corpus,
-            global.seed,
-            &engine,
-            &reporter,
-        )?);
-    }
-    if wants(Score::Bound) {
-        let bound = evaluate::bound(&model, &corpus, &engine, &reporter)?;
-        fields.push(("log_likelihood_lower_bound", bound.into()));
-        fields.push(("perplexity_upper_bound", bound.map(|b| (-b).exp()).into()));
-    }
-    reporter.end_progress();
-    if !reporter.engine().is_empty() {
-        reporter.say("device", reporter.engine());
-    }
-    if let Some(coherence) = coherence {
-        warn_of_no_word_order(&corpus, &reporter);
-        let missing = warn_of_missing_words(&coherence, &reporter);
-        if args.by_topic {
-            return write_by_topic(&coherence, &output);
+    let problem = match (Model::open(&args.model)?, &args.documents, has_word_tests) {
+        (Model::Topics(model), Some(documents), false) => {
+            return evaluate_topics::run(
+                &args.of_topics,
+                &model,
+                (documents, &args.reading),
+                &output,
+                global,
+            );
         }
-        fields.extend(
-            COHERENCE_NAMES
-                .into_iter()
-                .zip(coherence_cells(coherence.mean)),
-        );
-        fields.push(("diversity", Cell::Number(coherence.diversity)));
-        fields.push(("missing_words", Cell::Count(missing as u64)));
-    }
-    output.write_record(&fields)
-}
-
-fn perplexity(
-    model: &TopicModel,
-    corpus: &Corpus,
-    seed: u64,
-    engine: &Engine,
-    reporter: &Reporter,
-) -> Result<Fields> {
-    let perplexity = evaluate::perplexity(model, corpus, seed, engine, reporter)?;
-    if perplexity.is_training_text {
-        reporter.warn(
-            "the model was trained on these documents, so its perplexity is not held out\n  \
-             `semlat split` sets some aside.",
-        );
-    }
-    Ok(vec![
-        ("perplexity", Cell::Number(perplexity.value)),
-        ("estimator", Cell::Text("document completion")),
-        ("scored_tokens", Cell::Count(perplexity.scored_tokens)),
-        ("unknown_tokens", Cell::Count(perplexity.unknown_tokens)),
-    ])
-}
-
-pub fn coherence_cells(scores: Scores) -> [Cell<'static>; 4] {
-    let windows = scores.by_windows;
-    let (uci, npmi, c_v) = (
-        windows.map(|w| w.uci),
-        windows.map(|w| w.npmi),
-        windows.map(|w| w.c_v),
-    );
-    [Some(scores.umass), uci, npmi, c_v].map(Cell::from)
-}
-
-pub fn warn_of_no_word_order(corpus: &Corpus, reporter: &Reporter) {
-    if !corpus.has_word_order() {
-        let name = corpus.name();
-        reporter.warn(&format!(
-            "{name} holds counts with no word order, so it has no windows for UCI, NPMI and C_v"
-        ));
-    }
-}
-
-/// Returns how many there are.
-fn warn_of_missing_words(coherence: &Coherence, reporter: &Reporter) -> usize {
-    const MOST_SHOWN: usize = 10;
-    let missing = coherence.topics.iter().flat_map(|topic| &topic.missing);
-    let missing: indexmap::IndexSet<&str> = missing.copied().collect();
-    if !missing.is_empty() {
-        let shown = Vec::from_iter(missing.iter().copied().take(MOST_SHOWN)).join(" ");
-        let more = if missing.len() > MOST_SHOWN {
-            " ..."
-        } else {
-            ""
-        };
-        reporter.warn(&format!(
-            "the documents lack {}: {shown}{more}\n  \
-             Each counts as occurring once, alone. Coherence is steadier on a large corpus.",
-            counted(missing.len(), "top word")
-        ));
-    }
-    missing.len()
-}
-
-fn write_by_topic(coherence: &Coherence, output: &Output) -> Result<()> {
-    let names = [&["topic"], &COHERENCE_NAMES[..], &["words", "missing"]].concat();
-    output.write_rows(&names, |rows| {
-        (0..)
-            .zip(&coherence.topics)
-            .try_for_each(|(number, topic)| {
-                let mut cells = vec![Cell::Count(number)];
-                cells.extend(coherence_cells(topic.scores));
-                cells.extend([Cell::Words(&topic.words), Cell::Words(&topic.missing)]);
-                rows.write(&cells)
-            })
-    })
+        (Model::Vectors(model), None, true) => {
+            return evaluate_vectors::run(&args.of_vectors, &model, &output, global);
+        }
+        (Model::Topics(_), ..) => {
+            "a topic model is scored on documents: semlat evaluate MODEL DOCS"
+        }
+        (Model::Vectors(_), ..) => {
+            "word vectors are scored by --analogies FILE or --pairs FILE, without DOCS"
+        }
+    };
+    Err(Error::Setting(problem.to_owned()))
 }

@@ -1,7 +1,9 @@
 use std::path::PathBuf;
 
 use semlat::formats::{Cell, RowFormat};
+use semlat::models::Model;
 use semlat::models::topic::{Family, TopicModel};
+use semlat::models::vectors::{Precision, WordVectors};
 use semlat::store::{FileKind, file_kind};
 use semlat::{Corpus, Result, Tokenizer};
 
@@ -23,7 +25,10 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
     let output = Output::for_rows(global, &args.reading.files(&args.file))?;
     let reporter = Reporter::without_engine(global);
     if file_kind(&args.file)? == FileKind::Model {
-        return describe_model(&TopicModel::open(&args.file)?, &output);
+        return match Model::open(&args.file)? {
+            Model::Topics(model) => describe_topics(&model, &output),
+            Model::Vectors(model) => describe_vectors(&model, &output),
+        };
     }
     let corpus = args.reading.load(&args.file, &reporter)?;
     reporter.end_progress();
@@ -54,7 +59,7 @@ fn describe_corpus(corpus: &Corpus, output: &Output) -> Result<()> {
     ])
 }
 
-fn describe_model(model: &TopicModel, output: &Output) -> Result<()> {
+fn describe_topics(model: &TopicModel, output: &Output) -> Result<()> {
     let (training, vocabulary) = (model.training(), model.vocabulary());
     let report = vocabulary.report();
     let language = report
@@ -96,6 +101,60 @@ fn describe_model(model: &TopicModel, output: &Output) -> Result<()> {
     let curve: Vec<f64> = training.curve.iter().map(|point| point.1).collect();
     if output.format()? != RowFormat::Table {
         fields.push(("curve", Cell::Numbers(&curve)));
+    }
+    output.write_record(&fields)
+}
+
+fn describe_vectors(model: &WordVectors, output: &Output) -> Result<()> {
+    model.verify()?;
+    let vocabulary = model.vocabulary();
+    let mut fields = vec![
+        ("kind", Cell::Text(model.kind())),
+        ("words", count(vocabulary.len())),
+        ("dimensions", count(model.dimensions())),
+        ("half", Cell::Flag(model.precision() == Precision::Half)),
+        ("tokenizer", tokenizer(vocabulary.tokenizer())),
+    ];
+    if let Some(ngrams) = model.ngrams() {
+        let sizes = [
+            ("min_n", ngrams.shortest),
+            ("max_n", ngrams.longest),
+            ("buckets", ngrams.buckets),
+        ];
+        fields.extend(sizes.map(|(name, size)| (name, Cell::Count(size.into()))));
+    }
+    let Some(training) = model.training() else {
+        return output.write_record(&fields);
+    };
+    let settings = &training.settings;
+    let method = format!("{:?}", settings.method).to_lowercase();
+    let losses: Vec<f64> = training.epochs.iter().map(|epoch| epoch.loss).collect();
+    fields.extend([
+        ("method", Cell::Text(&method)),
+        (
+            "tokens",
+            Cell::Count(
+                vocabulary
+                    .counts()
+                    .iter()
+                    .fold(0, |a, &b| b.saturating_add(a)),
+            ),
+        ),
+        ("epochs", Cell::Count(settings.epochs.into())),
+        ("window", count(settings.window)),
+        ("negatives", count(settings.negatives)),
+        ("sample", Cell::Number(settings.sample)),
+    ]);
+    // An imported file does not record the rest.
+    if let Some(last) = training.epochs.last() {
+        fields.extend([
+            ("learning_rate", Cell::Number(settings.learning_rate)),
+            ("batch_size", count(training.batch_size)),
+            ("seed", Cell::Count(training.seed)),
+            ("documents", Cell::Count(training.documents)),
+            ("trained_tokens", Cell::Count(last.tokens)),
+            ("loss", Cell::Numbers(&losses)),
+        ]);
     }
     output.write_record(&fields)
 }

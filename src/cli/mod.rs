@@ -3,8 +3,12 @@
 mod bench;
 mod devices;
 mod evaluate;
+mod evaluate_topics;
+mod evaluate_vectors;
 mod export;
+mod import;
 mod info;
+mod neighbors;
 mod options;
 mod output;
 mod prepare;
@@ -15,6 +19,7 @@ mod split;
 mod summary;
 mod topics;
 mod train;
+mod train_vectors;
 mod trainer;
 mod transform;
 
@@ -47,10 +52,12 @@ enum Command {
     Info(info::Args),
     Topics(topics::Args),
     Transform(transform::Args),
+    Neighbors(neighbors::Args),
     Evaluate(evaluate::Args),
     /// Train several numbers of topics, score them on held-out documents, and recommend one
     #[command(subcommand)]
     Select(select::Kind),
+    Import(import::Args),
     Export(export::Args),
     /// List the engines and GPU adapters
     Devices,
@@ -102,6 +109,8 @@ fn run(Cli { command, global }: Cli) -> Result<ExitCode> {
             Command::Split(args) => split::run(args, &global),
             Command::Evaluate(args) => evaluate::run(args, &global),
             Command::Select(kind) => select::run(kind, &global),
+            Command::Neighbors(args) => neighbors::run(args, &global),
+            Command::Import(args) => import::run(args, &global),
             Command::Export(args) => export::run(args, &global),
             Command::Devices => devices::run(&global),
             Command::Bench(args) => bench::run(args, &global),

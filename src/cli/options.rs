@@ -6,6 +6,7 @@ use clap::Args;
 use semlat::compute::{Device, SimdLevel};
 use semlat::corpus::{Column, DocumentLimit, StopWords, VocabularyOptions};
 use semlat::input::{Condition, Encoding, Format, ReadOptions, read_lines};
+use semlat::models::vectors::Precision;
 use semlat::text::Language;
 use semlat::{Corpus, Engine, Observer, Result, Tokenizer};
 
@@ -87,7 +88,7 @@ pub struct Reading {
     dedupe: bool,
 }
 
-fn encoding(label: &str) -> std::result::Result<&'static Encoding, &'static str> {
+pub fn encoding(label: &str) -> std::result::Result<&'static Encoding, &'static str> {
     // Python's names for some encodings are not among the web's labels.
     let label = match label.to_lowercase().replace(['-', '_'], "").as_str() {
         "utf8sig" => "utf-8",
@@ -139,6 +140,23 @@ impl Reading {
             return Err(semlat::Error::Setting(problem.to_owned()));
         }
         Ok(corpus)
+    }
+}
+
+#[derive(Args)]
+pub struct Storage {
+    /// Store the vectors as 16-bit floats, in half the space
+    #[arg(long)]
+    half: bool,
+}
+
+impl Storage {
+    pub fn precision(&self) -> Precision {
+        if self.half {
+            Precision::Half
+        } else {
+            Precision::Single
+        }
     }
 }
 

@@ -175,7 +175,7 @@ impl<'a> Output<'a> {
         })
     }
 
-    /// Writes rows with these column names. A vector's columns are `topic_0` and so on.
+    /// Writes rows with these column names.
     pub fn write_rows(
         &self,
         names: &[&str],
@@ -183,7 +183,7 @@ impl<'a> Output<'a> {
     ) -> Result<()> {
         let (format, name) = (self.format()?, self.name());
         self.write(|out| {
-            let mut rows = RowWriter::new(out, &name, format, names).vector_names("topic_");
+            let mut rows = RowWriter::new(out, &name, format, names);
             fill(&mut rows)?;
             rows.finish()
         })

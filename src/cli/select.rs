@@ -4,7 +4,7 @@ use semlat::evaluate::{Selection, Sizes};
 use semlat::formats::Cell;
 use semlat::{Corpus, Result, Vocabulary};
 
-use super::evaluate::{COHERENCE_NAMES, coherence_cells, warn_of_no_word_order};
+use super::evaluate_topics::{COHERENCE_NAMES, coherence_cells, warn_of_no_word_order};
 use super::options::{DOCUMENTS_HELP, Filtering, Global, Reading};
 use super::output::{self, Output};
 use super::report::{Reporter, corpus_size, counted};

@@ -8,6 +8,7 @@ use super::options::{DOCUMENTS_HELP, Filtering, Global, Reading};
 use super::output::{self, Output};
 use super::report::{Reporter, corpus_size, counted};
 use super::summary::{build_vocabulary, describe_training};
+use super::train_vectors::{self, NgramOptions};
 use super::trainer::{LdaOptions, PlsiOptions, Trainer};
 
 #[derive(clap::Subcommand)]
@@ -38,6 +39,17 @@ pub enum Kind {
         #[command(flatten)]
         args: Args,
     },
+    /// Learn a vector for each word
+    #[command(after_help = "Example:\n  semlat train word2vec articles.jsonl -o words.slm")]
+    Word2vec(train_vectors::Args),
+    /// Learn word vectors from character n-grams too, so that unseen words get vectors
+    #[command(after_help = "Example:\n  semlat train fasttext articles.jsonl -o words.slm")]
+    Fasttext {
+        #[command(flatten)]
+        ngrams: NgramOptions,
+        #[command(flatten)]
+        args: train_vectors::Args,
+    },
 }
 
 #[derive(clap::Args)]
@@ -62,6 +74,8 @@ pub fn run(kind: Kind, global: &Global) -> Result<()> {
         } => update(&model, options, &args, global),
         Kind::Lda { options, args, .. } => train(Trainer::Lda(&options), &args, global),
         Kind::Plsi { options, args } => train(Trainer::Plsi(&options), &args, global),
+        Kind::Word2vec(args) => train_vectors::run(&args, None, global),
+        Kind::Fasttext { ngrams, args } => train_vectors::run(&args, Some(ngrams.ngrams()), global),
     }
 }
 

@@ -4,6 +4,7 @@
 //! number of threads; no result depends on it.
 
 pub mod gpu;
+pub(crate) mod phases;
 pub(crate) mod random;
 pub(crate) mod simd;
 pub(crate) mod special;

@@ -7,11 +7,13 @@ use std::ops::{Deref, DerefMut};
 use std::str::FromStr;
 
 use bytemuck::{Pod, Zeroable};
-use fearless_simd::{Level, i32x16, prelude::*};
+use fearless_simd::{Level, f32x16, i32x16, prelude::*};
 
 use crate::{Error, Result};
 
 pub(crate) const LANES: usize = 16;
+
+pub(crate) type Vector = [f32; LANES];
 
 /// An instruction set that this processor has.
 #[derive(Debug, Clone, Copy)]
@@ -71,7 +73,7 @@ impl fmt::Display for SimdLevel {
 struct CacheLine([u32; LANES]);
 
 /// Zeroed 4-byte values that start on a cache line, so that no vector load straddles two.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(crate) struct Aligned<T> {
     lines: Vec<CacheLine>,
     element: std::marker::PhantomData<T>,
@@ -90,6 +92,14 @@ impl<T: Pod> Aligned<T> {
     /// Values that stay keep what they held, and new ones are zero.
     pub fn resize(&mut self, len: usize) {
         self.lines.resize(len.div_ceil(LANES), CacheLine::zeroed());
+    }
+
+    /// Like [`resize`](Self::resize), but it never shrinks, so that no value is zeroed twice.
+    #[inline(always)]
+    pub fn grow(&mut self, len: usize) {
+        if self.len() < len {
+            self.resize(len);
+        }
     }
 
     #[inline(always)]
@@ -129,6 +139,13 @@ pub(crate) fn running_sum<S: Simd>(mut x: i32x16<S>) -> i32x16<S> {
     x + zero.slide::<8>(x)
 }
 
+/// The sums of neighbouring lanes: first those of `a`, then those of `b`.
+#[inline(always)]
+pub(crate) fn sum_pairs<S: Simd>(a: f32x16<S>, b: f32x16<S>) -> f32x16<S> {
+    let (even, odd) = a.deinterleave(b);
+    even + odd
+}
+
 /// Vector `i` of the result holds lane `i` of every row.
 #[inline(always)]
 pub(crate) fn transpose<S: Simd>(simd: S, rows: &[[i32; LANES]; LANES]) -> [i32x16<S>; LANES] {
@@ -151,7 +168,11 @@ pub(crate) fn transpose<S: Simd>(simd: S, rows: &[[i32; LANES]; LANES]) -> [i32x
 /// Asks for `values[index]` to be cached. The index may be out of range.
 #[inline(always)]
 pub(crate) fn prefetch<T>(values: &[T], index: usize) {
-    let address = values.as_ptr().wrapping_add(index);
+    prefetch_address(values.as_ptr().wrapping_add(index));
+}
+
+#[inline(always)]
+pub(crate) fn prefetch_address<T>(address: *const T) {
     #[cfg(target_arch = "x86_64")]
     // SAFETY: a prefetch accesses nothing and cannot fault, and every x86-64 processor has it.
     unsafe {

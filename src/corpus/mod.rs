@@ -7,8 +7,10 @@ mod builder;
 mod copies;
 mod counts;
 mod expand;
+mod extend;
 mod file;
 mod filter_options;
+mod frequencies;
 mod interner;
 mod known_words;
 mod split;
@@ -106,6 +108,14 @@ impl Corpus {
     /// False for a corpus from a count file, whose documents are bags of words.
     pub fn has_word_order(&self) -> bool {
         !self.from_counts
+    }
+
+    /// `what` needs it, such as "word vectors".
+    pub fn require_word_order(&self, what: &str) -> Result<()> {
+        let problem = format!("a count file has no word order, which {what} need; give the text");
+        self.has_word_order()
+            .then_some(())
+            .ok_or_else(|| Error::input(&self.name, problem))
     }
 
     pub fn document_count(&self) -> usize {

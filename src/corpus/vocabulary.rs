@@ -10,7 +10,7 @@ use crate::store::{Container, ContainerWriter, Strings};
 use crate::text::{Language, Tokenizer};
 use crate::{Error, Result};
 
-/// Words in falling frequency, with ties in byte order.
+/// Words in falling frequency, with ties in byte order. Imported words keep their file's order.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Vocabulary {
     pub(super) description: Description,
@@ -25,9 +25,9 @@ pub(crate) struct Description {
     /// The language whose clitics are cut from words before they are looked up.
     pub(super) clitics: Option<Language>,
     pub(super) report: FilterReport,
-    /// Whether the words came from a count file, and so met no tokeniser.
+    /// Whether the words came from a count file or an import, and so met no tokeniser.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub(super) from_counts: bool,
+    pub(super) verbatim: bool,
 }
 
 impl Vocabulary {
@@ -65,7 +65,7 @@ impl Vocabulary {
 
     /// For each of the corpus's words, its id here.
     pub fn map(&self, corpus: &Corpus) -> Result<Vec<Option<u32>>> {
-        let both_tokenized = corpus.has_word_order() && !self.description.from_counts;
+        let both_tokenized = corpus.has_word_order() && !self.description.verbatim;
         if both_tokenized && corpus.tokenizer() != self.tokenizer() {
             let (corpus_way, model_way) = match self.tokenizer() {
                 Tokenizer::Unicode => ("with", "without"),
@@ -77,10 +77,17 @@ impl Vocabulary {
             );
             return Err(Error::input(corpus.name(), problem));
         }
-        let ids: HashMap<&str, u32> = self.words.iter().zip(0..).collect();
         let words = corpus.words().iter();
-        let forms = words.map(|word| base_form(self.description.clitics, word));
-        Ok(forms.map(|form| ids.get(form).copied()).collect())
+        Ok(self.ids_of(words.map(|word| base_form(self.description.clitics, word))))
+    }
+
+    pub(crate) fn ids_of<'a>(&self, words: impl Iterator<Item = &'a str>) -> Vec<Option<u32>> {
+        let ids: HashMap<&str, u32> = self.words.iter().zip(0..).collect();
+        words.map(|word| ids.get(word).copied()).collect()
+    }
+
+    pub(crate) fn is_verbatim(&self) -> bool {
+        self.description.verbatim
     }
 
     /// Adds the tensors, and returns the part that goes into the file's description.

@@ -36,7 +36,7 @@ impl Vocabulary {
         let words = corpus.words().iter();
         let form_ids: Vec<u32> = words.map(|w| forms.intern(base_form(clitics, w))).collect();
 
-        let mut candidates = count_forms(corpus, tokens, &forms, &form_ids);
+        let mut candidates = count_forms(corpus, &forms, &form_ids)?;
         candidates.sort_unstable_by_key(|c| (Reverse(c.count), c.word));
         let mut sieve = Sieve {
             corpus,
@@ -59,7 +59,7 @@ impl Vocabulary {
             description: Description {
                 tokenizer: corpus.tokenizer(),
                 clitics,
-                from_counts: !corpus.has_word_order(),
+                verbatim: !corpus.has_word_order(),
                 report: FilterReport {
                     language,
                     removed: sieve.removed,
@@ -88,26 +88,20 @@ fn choose_language(
 
 fn count_forms<'a>(
     corpus: &Corpus,
-    tokens: &[u32],
     forms: &'a Interner,
     form_ids: &[u32],
-) -> Vec<Candidate<'a>> {
-    let mut tallies = vec![(0, 0, usize::MAX); forms.words().len()];
-    for (document, span) in corpus.spans().enumerate() {
-        for &word in &tokens[span] {
-            let (count, documents, last_seen) = &mut tallies[form_ids[word as usize] as usize];
-            *count += 1;
-            *documents += u64::from(*last_seen != document);
-            *last_seen = document;
-        }
-    }
-    let words = forms.words().iter().zip(tallies);
-    let candidates = words.map(|(word, (count, documents, _))| Candidate {
+) -> Result<Vec<Candidate<'a>>> {
+    let form_of = |word: u32| Some(form_ids[word as usize] as usize);
+    let words = forms
+        .words()
+        .iter()
+        .zip(corpus.frequencies(forms.words().len(), form_of)?);
+    let candidates = words.map(|(word, frequency)| Candidate {
         word,
-        count,
-        documents,
+        count: frequency.tokens,
+        documents: frequency.documents,
     });
-    candidates.collect()
+    Ok(candidates.collect())
 }
 
 /// The words still standing, most frequent first.

@@ -8,9 +8,9 @@ use naga::valid::{Capabilities, ValidationFlags, Validator};
 use naga::{AddressSpace, Module};
 
 use crate::compute::gpu::{Commands, Lanes, Shader};
-use crate::models::em;
 use crate::models::lda::gibbs::gpu::Layout;
 use crate::models::topic::{MOST_TOPICS, cvb0};
+use crate::models::{em, word2vec};
 
 /// Each shader, with whether it may use subgroups.
 fn all_shaders() -> Vec<(Shader, bool)> {
@@ -34,6 +34,21 @@ fn all_shaders() -> Vec<(Shader, bool)> {
             variants.extend([layout.apply_changes(), layout.build_lists()]);
         }
         shaders.extend(variants.into_iter().map(|shader| (shader, subgroups)));
+    }
+    for (window, outputs, depth, is_cbow) in [
+        (5, 6, 25, true),
+        (5, 6, 25, false),
+        (250, 101, 1024, false),
+        (1, 2, 1, true),
+    ] {
+        let layout = word2vec::gpu::Layout {
+            runs: 3,
+            window,
+            outputs,
+            depth,
+            is_cbow,
+        };
+        shaders.extend(layout.shaders().map(|shader| (shader, false)));
     }
     shaders
 }

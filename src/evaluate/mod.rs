@@ -1,13 +1,18 @@
-//! One judge for every topic model, and the choice of a number of topics by it.
+//! One judge for every topic model, the choice of a number of topics by it, and the usual tests of
+//! word vectors.
 //!
-//! docs/evaluation.md defines each score. None is ever NaN or infinite.
+//! docs/evaluation.md and docs/vectors.md define each score. None is ever NaN or infinite.
 
+mod analogies;
 mod coherence;
 mod cooccurrence;
+mod pairs;
 mod perplexity;
 mod select;
 mod stability;
 
+pub use analogies::{Analogies, AnalogyScore};
 pub use coherence::{Coherence, CoherenceOptions, Scores, TopicCoherence, WindowScores};
+pub use pairs::{PairScore, RatedPairs};
 pub use perplexity::{Perplexity, bound, perplexity};
 pub use select::{Selection, Sizes, Trial};

@@ -4,45 +4,63 @@ use std::io::Write;
 use std::path::Path;
 
 use super::{Cell, NpyWriter, RowFormat, RowWriter, printable};
+use crate::models::Model;
 use crate::models::topic::TopicModel;
 use crate::store::{check_writable, write_atomically};
 use crate::{Corpus, Error, Result};
 
-/// What [`export_topics_npy`] writes into its folder.
-pub const NPY_EXPORT_FILES: [&str; 2] = ["topic_word.npy", "vocabulary.txt"];
+/// What [`export_npy`] writes into its folder.
+pub fn npy_files(model: &Model) -> [&'static str; 2] {
+    match model {
+        Model::Topics(_) => ["topic_word.npy", "vocabulary.txt"],
+        Model::Vectors(_) => ["vectors.npy", "vocabulary.txt"],
+    }
+}
 
-/// Writes p(word | topic) as topics x words in `f64`, and the words, one a line.
-pub fn export_topics_npy(model: &TopicModel, folder: &Path) -> Result<()> {
+/// Writes the words, one a line, and either p(word | topic) as topics x words in `f64`, or word
+/// vectors as words x dimensions in `f32`.
+pub fn export_npy(model: &Model, folder: &Path) -> Result<()> {
     let failed = |cause| Error::write(folder.display(), cause);
     std::fs::create_dir_all(folder).map_err(failed)?;
-    let [matrix_path, words_path] = NPY_EXPORT_FILES.map(|name| folder.join(name));
+    let [matrix_path, words_path] = npy_files(model).map(|name| folder.join(name));
     check_writable(&matrix_path)?;
 
     let words = model.vocabulary().words();
-    let mut by_topic = vec![Vec::new(); model.topic_count()];
-    for word in 0..words.len() {
-        for (topic, count) in model.counts().row(word) {
-            by_topic[topic].push((word, count));
-        }
-    }
     // Nested, so that the two files are replaced only once both have been written.
     write_atomically(&words_path, |list| {
         // Escapes keep each word on its line, whatever a reader takes for a line break.
         let mut lines = words.iter().map(printable);
         let written = lines.try_for_each(|word| writeln!(list, "{word}"));
         written.and_then(|()| list.flush()).map_err(failed)?;
-        write_atomically(&matrix_path, |out| {
-            let mut matrix = NpyWriter::new(out, by_topic.len(), words.len()).map_err(failed)?;
-            for (topic, counts) in by_topic.iter().enumerate() {
-                let mut row = vec![model.probability(topic, 0.0); words.len()];
-                for &(word, count) in counts {
-                    row[word] = model.probability(topic, count);
-                }
-                matrix.write(&row).map_err(failed)?;
+        write_atomically(&matrix_path, |out| match model {
+            Model::Topics(model) => write_topics(model, out).map_err(failed),
+            Model::Vectors(model) => {
+                let mut matrix =
+                    NpyWriter::new(out, words.len(), model.dimensions()).map_err(failed)?;
+                (0..words.len())
+                    .try_for_each(|word| matrix.write(&model.rows(word..word + 1)?).map_err(failed))
             }
-            Ok(())
         })
     })
+}
+
+fn write_topics(model: &TopicModel, out: &mut dyn Write) -> std::io::Result<()> {
+    let words = model.vocabulary().len();
+    let mut by_topic = vec![Vec::new(); model.topic_count()];
+    for word in 0..words {
+        for (topic, count) in model.counts().row(word) {
+            by_topic[topic].push((word, count));
+        }
+    }
+    let mut matrix = NpyWriter::new(out, by_topic.len(), words)?;
+    for (topic, counts) in by_topic.iter().enumerate() {
+        let mut row = vec![model.probability(topic, 0.0); words];
+        for &(word, count) in counts {
+            row[word] = model.probability(topic, count);
+        }
+        matrix.write(&row)?;
+    }
+    Ok(())
 }
 
 /// Writes an object for each document: its `id`, the given columns, and its `tokens`.

@@ -33,7 +33,7 @@ pub enum Cell<'a> {
     Words(&'a [&'a str]),
     /// An array in JSON; elsewhere one cell, joined by spaces.
     Numbers(&'a [f64]),
-    /// An array in JSON; elsewhere a column for each value, named by [`RowWriter::vector_names`].
+    /// An array in JSON; elsewhere a column for each value, see [`RowWriter::name_vector_columns`].
     Vector(&'a [f32]),
 }
 
@@ -76,9 +76,8 @@ impl<'a> RowWriter<'a> {
     }
 
     /// Names a vector's columns `{prefix}0`, `{prefix}1` and so on.
-    pub fn vector_names(mut self, prefix: &'a str) -> Self {
+    pub fn name_vector_columns(&mut self, prefix: &'a str) {
         self.vector_prefix = prefix;
-        self
     }
 
     pub fn write(&mut self, cells: &[Cell]) -> Result<()> {

@@ -24,7 +24,7 @@ pub use encoding_rs::Encoding;
 pub use filter::Condition;
 pub(crate) use filter::Selection;
 pub use folder::is_document_in_folder;
-use stream::TextStream;
+pub(crate) use stream::{TextStream, read_error};
 
 use crate::{Error, Result};
 

@@ -18,7 +18,7 @@ type Bytes = Box<dyn Read + Send>;
 type Peeked = Chain<Cursor<Vec<u8>>, Bytes>;
 
 /// Decoded input. Invalid UTF-8 passes through, for the reader above to report with its line.
-pub(super) struct TextStream {
+pub(crate) struct TextStream {
     pub name: String,
     text: Peeked,
 }
@@ -100,7 +100,7 @@ fn peek(mut bytes: Bytes) -> io::Result<Peeked> {
     Ok(Cursor::new(head).chain(bytes))
 }
 
-pub(super) fn read_error(name: &str, cause: io::Error) -> Error {
+pub(crate) fn read_error(name: &str, cause: io::Error) -> Error {
     match cause.kind() {
         // Only the decompressor raises these.
         io::ErrorKind::UnexpectedEof | io::ErrorKind::InvalidInput => Error::input(

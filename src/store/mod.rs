@@ -50,7 +50,7 @@ macro_rules! elements {
         })*
     };
 }
-elements!(u8 => U8, u16 => U16, u32 => U32, u64 => U64, f32 => F32, f64 => F64);
+elements!(u8 => U8, u16 => U16, u32 => U32, u64 => U64, half::f16 => F16, f32 => F32, f64 => F64);
 
 /// Whether `offsets` cut `0..len` into consecutive ranges.
 pub(crate) fn offsets_cover(offsets: &[u64], len: usize) -> bool {

@@ -151,10 +151,12 @@ impl Container {
     fn checked<T: Element>(&self, bytes: Range<usize>) -> Result<&[T]> {
         let first = (bytes.start - self.blocks_start) / BLOCK_BYTES;
         let end = (bytes.end - self.blocks_start).div_ceil(BLOCK_BYTES);
-        if let Some(block) = (first..end)
-            .into_par_iter()
-            .find_first(|&block| !self.is_intact(block))
-        {
+        let is_broken = |block: &usize| !self.is_intact(*block);
+        let broken = match end - first {
+            ..=2 => (first..end).find(is_broken),
+            _ => (first..end).into_par_iter().find_first(is_broken),
+        };
+        if let Some(block) = broken {
             return Err(self.damaged(format_args!("block {block} does not match its checksum")));
         }
         bytemuck::try_cast_slice(&self.map[bytes]).map_err(|cause| self.damaged(cause))
@@ -184,6 +186,13 @@ impl<T: Element> Mapped<T> {
 
     pub fn get(&self) -> Result<&[T]> {
         self.file.checked(self.bytes.clone())
+    }
+
+    /// Checks only the blocks that these values lie in.
+    pub fn part(&self, values: Range<usize>) -> Result<&[T]> {
+        assert!(values.end <= self.len());
+        let at = |index: usize| self.bytes.start + index * size_of::<T>();
+        self.file.checked(at(values.start)..at(values.end))
     }
 
     /// For a tensor that [`get`](Self::get) has accepted.

@@ -9,11 +9,11 @@ use fearless_simd::{dispatch, f32x16, prelude::*};
 use rayon::prelude::*;
 
 use super::shard::{Limits, Shard};
-use super::word_weights::{RowSums, Vector, WordWeights, sum_times_ln};
+use super::word_weights::{RowSums, WordWeights, sum_times_ln};
 use super::{Batch, FLOOR, Kernels, Logs, Rule, TopicCounts, Weighting};
 use crate::Result;
 use crate::compute::SimdLevel;
-use crate::compute::simd::{Aligned, LANES, prefetch};
+use crate::compute::simd::{Aligned, LANES, Vector, prefetch, sum_pairs};
 use crate::compute::vector_math::{exp, exp_digamma, ln};
 use crate::corpus::Entry;
 
@@ -82,7 +82,7 @@ impl CpuKernels {
             });
         }
         let logs = parts.into_par_iter().with_max_len(1).map(|part| {
-            let (mut scratch, mut log) = (Scratch::new(), 0.0);
+            let (mut scratch, mut log) = (Scratch::default(), 0.0);
             for document in part.into_iter().filter(|d| !d.entries.is_empty()) {
                 log += dispatch!(self.simd.level, s => settler.settle(s, document, &mut scratch));
             }
@@ -190,6 +190,7 @@ struct Document<'a> {
 }
 
 /// A document's words in blocks of sixteen. The last is filled up with words of count 0.
+#[derive(Default)]
 struct Scratch {
     /// Blocks x depth x 16 words.
     rows: Aligned<f32>,
@@ -201,23 +202,11 @@ struct Scratch {
 }
 
 impl Scratch {
-    fn new() -> Self {
-        let [rows, tokens, norms, sums] = [0; 4].map(Aligned::zeroed);
-        Self {
-            rows,
-            tokens,
-            norms,
-            sums,
-        }
-    }
-
     #[inline(always)]
     fn gather(&mut self, entries: &[Entry], words: &WordWeights) {
         const AHEAD: usize = 4;
         let (depth, slots) = (words.depth, entries.len().next_multiple_of(LANES));
-        if self.rows.len() < slots * depth * LANES {
-            self.rows.resize(slots * depth * LANES);
-        }
+        self.rows.grow(slots * depth * LANES);
         self.tokens.resize(slots);
         self.norms.resize(slots);
         self.sums.resize(depth * LANES);
@@ -272,11 +261,6 @@ impl Scratch {
 /// The sum of every four neighbouring lanes, of all four vectors in order.
 #[inline(always)]
 fn sum_fours<S: Simd>([a, b, c, d]: [f32x16<S>; 4]) -> f32x16<S> {
-    #[inline(always)]
-    fn sum_pairs<S: Simd>(a: f32x16<S>, b: f32x16<S>) -> f32x16<S> {
-        let (even, odd) = a.deinterleave(b);
-        even + odd
-    }
     sum_pairs(sum_pairs(a, b), sum_pairs(c, d))
 }
 

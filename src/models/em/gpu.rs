@@ -9,11 +9,12 @@ use fearless_simd::Simd;
 use rayon::prelude::*;
 
 use super::shard::{Limits, Shard};
-use super::word_weights::{RowSums, Vector, WordWeights};
+use super::word_weights::{RowSums, WordWeights};
 use super::{Batch, FLOOR, Kernels, Logs, Rule, TopicCounts, Weighting};
 use crate::Result;
 use crate::compute::SimdLevel;
 use crate::compute::gpu::{Commands, Dispatch, Gpu, Lanes, Shader, tiles};
+use crate::compute::simd::Vector;
 
 const GROUP: usize = 64;
 /// The most postings that one invocation sums.

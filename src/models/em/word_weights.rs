@@ -7,14 +7,12 @@ use rayon::prelude::*;
 use super::shard::Shard;
 use super::{Batch, FLOOR, Rule, TopicCounts, Weighting};
 use crate::compute::SimdLevel;
-use crate::compute::simd::{Aligned, LANES};
+use crate::compute::simd::{Aligned, LANES, Vector};
 use crate::compute::special::digamma;
 use crate::compute::vector_math::{exp, exp_digamma, ln};
 
 /// Words that one thread takes at a time.
 const WORDS_TOGETHER: usize = 32;
-
-pub(super) type Vector = [f32; LANES];
 
 pub(super) struct WordWeights {
     simd: SimdLevel,

@@ -28,6 +28,8 @@ enum Settings {
 }
 
 impl TopicModel {
+    pub(crate) const KINDS: [&str; 2] = ["lda", "plsi"];
+
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         let mut file = ContainerWriter::default();
         let settings = match &self.family {
@@ -61,7 +63,7 @@ impl TopicModel {
 
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let file = Arc::new(Container::open(path.as_ref())?);
-        let description: Description = file.content(&["lda", "plsi"], "a topic model")?;
+        let description: Description = file.content(&Self::KINDS, "a topic model")?;
         let vocabulary = Vocabulary::read(&file, description.vocabulary)?;
         let (topics, family, has_sound_settings) = match description.settings {
             Settings::Lda { beta } => {

@@ -1,0 +1,183 @@
+//! `evaluate` for topic models.
+
+use std::path::Path;
+
+use semlat::evaluate::{self, Coherence, CoherenceOptions, Scores};
+use semlat::formats::Cell;
+use semlat::models::topic::TopicModel;
+use semlat::{Corpus, Engine, Result};
+
+use super::options::{Global, Reading};
+use super::output::Output;
+use super::report::{Reporter, corpus_size, counted};
+
+pub const COHERENCE_NAMES: [&str; 4] = ["umass", "uci", "npmi", "c_v"];
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Topic models")]
+#[group(id = "of_topics", multiple = true)]
+pub struct Args {
+    /// Work out only these [default: all]
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    scores: Vec<Score>,
+    /// Give each topic's coherence, a row for each
+    #[arg(long, conflicts_with = "scores")]
+    by_topic: bool,
+    /// Words of each topic, for coherence and diversity
+    #[arg(long, value_name = "N", default_value_t = CoherenceOptions::default().top)]
+    top: usize,
+    /// Tokens in a window, for UCI and NPMI
+    #[arg(long, value_name = "N", default_value_t = CoherenceOptions::default().window)]
+    window: usize,
+    /// Tokens in a window, for C_v
+    #[arg(long, value_name = "N", default_value_t = CoherenceOptions::default().c_v_window)]
+    c_v_window: usize,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Score {
+    /// By document completion
+    Perplexity,
+    /// LDA's variational bound
+    Bound,
+    /// UMass, UCI, NPMI and C_v, and diversity
+    Coherence,
+}
+
+type Fields = Vec<(&'static str, Cell<'static>)>;
+
+pub fn run(
+    args: &Args,
+    model: &TopicModel,
+    (documents, reading): (&Path, &Reading),
+    output: &Output,
+    global: &Global,
+) -> Result<()> {
+    let options = CoherenceOptions {
+        top: args.top,
+        window: args.window,
+        c_v_window: args.c_v_window,
+    };
+    options.check()?;
+    let wants = |score| match &args.scores[..] {
+        _ if args.by_topic => score == Score::Coherence,
+        scores => scores.is_empty() || scores.contains(&score),
+    };
+    let (reporter, engine) = match wants(Score::Perplexity) || wants(Score::Bound) {
+        true => (Reporter::new(global), global.engine()?),
+        false => (Reporter::without_engine(global), Engine::default()),
+    };
+    let tokenizer = model.vocabulary().tokenizer();
+    let corpus = reading.load_with(documents, tokenizer, &reporter)?;
+    reporter.say("read", corpus_size(&corpus));
+
+    let coherence = wants(Score::Coherence).then(|| options.of_model(model, &corpus));
+    let coherence = coherence.transpose()?;
+    let mut fields: Fields = vec![
+        ("topics", Cell::Count(model.topic_count() as u64)),
+        ("documents", Cell::Count(corpus.document_count() as u64)),
+    ];
+    if wants(Score::Perplexity) {
+        fields.extend(perplexity(model, &corpus, global.seed, &engine, &reporter)?);
+    }
+    if wants(Score::Bound) {
+        let bound = evaluate::bound(model, &corpus, &engine, &reporter)?;
+        fields.push(("log_likelihood_lower_bound", bound.into()));
+        fields.push(("perplexity_upper_bound", bound.map(|b| (-b).exp()).into()));
+    }
+    reporter.end_progress();
+    if !reporter.engine().is_empty() {
+        reporter.say("device", reporter.engine());
+    }
+    if let Some(coherence) = coherence {
+        warn_of_no_word_order(&corpus, &reporter);
+        let missing = warn_of_missing_words(&coherence, &reporter);
+        if args.by_topic {
+            return write_by_topic(&coherence, output);
+        }
+        fields.extend(
+            COHERENCE_NAMES
+                .into_iter()
+                .zip(coherence_cells(coherence.mean)),
+        );
+        fields.push(("diversity", Cell::Number(coherence.diversity)));
+        fields.push(("missing_words", Cell::Count(missing as u64)));
+    }
+    output.write_record(&fields)
+}
+
+fn perplexity(
+    model: &TopicModel,
+    corpus: &Corpus,
+    seed: u64,
+    engine: &Engine,
+    reporter: &Reporter,
+) -> Result<Fields> {
+    let perplexity = evaluate::perplexity(model, corpus, seed, engine, reporter)?;
+    if perplexity.is_training_text {
+        reporter.warn(
+            "the model was trained on these documents, so its perplexity is not held out\n  \
+             `semlat split` sets some aside.",
+        );
+    }
+    Ok(vec![
+        ("perplexity", Cell::Number(perplexity.value)),
+        ("estimator", Cell::Text("document completion")),
+        ("scored_tokens", Cell::Count(perplexity.scored_tokens)),
+        ("unknown_tokens", Cell::Count(perplexity.unknown_tokens)),
+    ])
+}
+
+pub fn coherence_cells(scores: Scores) -> [Cell<'static>; 4] {
+    let windows = scores.by_windows;
+    let (uci, npmi, c_v) = (
+        windows.map(|w| w.uci),
+        windows.map(|w| w.npmi),
+        windows.map(|w| w.c_v),
+    );
+    [Some(scores.umass), uci, npmi, c_v].map(Cell::from)
+}
+
+pub fn warn_of_no_word_order(corpus: &Corpus, reporter: &Reporter) {
+    if !corpus.has_word_order() {
+        let name = corpus.name();
+        reporter.warn(&format!(
+            "{name} holds counts with no word order, so it has no windows for UCI, NPMI and C_v"
+        ));
+    }
+}
+
+/// Returns how many there are.
+fn warn_of_missing_words(coherence: &Coherence, reporter: &Reporter) -> usize {
+    const MOST_SHOWN: usize = 10;
+    let missing = coherence.topics.iter().flat_map(|topic| &topic.missing);
+    let missing: indexmap::IndexSet<&str> = missing.copied().collect();
+    if !missing.is_empty() {
+        let shown = Vec::from_iter(missing.iter().copied().take(MOST_SHOWN)).join(" ");
+        let more = if missing.len() > MOST_SHOWN {
+            " ..."
+        } else {
+            ""
+        };
+        reporter.warn(&format!(
+            "the documents lack {}: {shown}{more}\n  \
+             Each counts as occurring once, alone. Coherence is steadier on a large corpus.",
+            counted(missing.len(), "top word")
+        ));
+    }
+    missing.len()
+}
+
+fn write_by_topic(coherence: &Coherence, output: &Output) -> Result<()> {
+    let names = [&["topic"], &COHERENCE_NAMES[..], &["words", "missing"]].concat();
+    output.write_rows(&names, |rows| {
+        (0..)
+            .zip(&coherence.topics)
+            .try_for_each(|(number, topic)| {
+                let mut cells = vec![Cell::Count(number)];
+                cells.extend(coherence_cells(topic.scores));
+                cells.extend([Cell::Words(&topic.words), Cell::Words(&topic.missing)]);
+                rows.write(&cells)
+            })
+    })
+}

@@ -1,0 +1,52 @@
+use std::path::PathBuf;
+
+use clap::ValueEnum;
+use semlat::Result;
+use semlat::formats::{ImportOptions, VectorFormat, import_vectors};
+use semlat::input::Encoding;
+
+use super::options::{Global, Storage, encoding};
+use super::output;
+use super::report::{Reporter, counted};
+
+/// Turn word vectors from word2vec, GloVe or fastText into a model
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  semlat import cc.en.300.bin.gz --half -o english.slm")]
+pub struct Args {
+    /// The vectors, plain or gzipped, or -
+    file: PathBuf,
+    /// How they are laid out [default: by the first bytes]
+    #[arg(long)]
+    format: Option<VectorFormat>,
+    /// Of the words, such as windows-1252 [default: UTF-8]
+    #[arg(long, value_name = "NAME", value_parser = encoding)]
+    encoding: Option<&'static Encoding>,
+    #[command(flatten)]
+    storage: Storage,
+}
+
+pub fn run(args: Args, global: &Global) -> Result<()> {
+    let path = output::required_path(global, "slm", &[&args.file])?;
+    let reporter = Reporter::without_engine(global);
+    let options = ImportOptions {
+        format: args.format,
+        encoding: args.encoding,
+        precision: args.storage.precision(),
+    };
+    let (model, format) = import_vectors(&args.file, options, &reporter)?;
+    let (words, dimensions) = (
+        counted(model.vocabulary().len(), "word"),
+        counted(model.dimensions(), "dimension"),
+    );
+    let format = format
+        .to_possible_value()
+        .map(|value| value.get_name().to_owned())
+        .unwrap_or_default();
+    reporter.say("read", format!("{words} of {dimensions}, as {format}"));
+    model.save(path)?;
+    reporter.say(
+        "wrote",
+        format!("{} in {:.2} s", path.display(), reporter.seconds()),
+    );
+    Ok(())
+}

@@ -1,0 +1,178 @@
+//! `train word2vec` and `train fasttext`.
+
+use std::path::PathBuf;
+
+use semlat::models::vectors::{Method, Ngrams, Precision, WordVectors};
+use semlat::models::word2vec::Word2VecParams;
+use semlat::{Error, Result, Tokenizer};
+
+use super::options::{DOCUMENTS_HELP, Filtering, Global, Reading, Storage};
+use super::output;
+use super::report::{Reporter, corpus_size, counted, rate};
+use super::summary::build_vocabulary;
+
+#[derive(clap::Args)]
+#[command(mut_arg("language", |arg| arg.help("Drop this language's stop words [default: keep them]")))]
+#[command(mut_arg("stop_words", |arg| arg.help("A file of words to drop")))]
+#[command(mut_arg("min_length", |arg| arg.help("Drop words of fewer characters")))]
+#[command(mut_arg("min_count", |arg| arg.help("Drop words that occur fewer times [default: 1 to 5, by size]")))]
+#[command(mut_arg("min_df", |arg| arg.help("Drop words in fewer documents: a number, or a share")))]
+#[command(mut_arg("max_df", |arg| arg.help("Drop words in more documents: a number, or a share")))]
+#[command(mut_arg("max_words", |arg| arg.help("Keep only this many of the most frequent words")))]
+pub struct Args {
+    #[arg(value_name = "DOCS", help = DOCUMENTS_HELP)]
+    documents: PathBuf,
+    /// How to train [default: skipgram]
+    #[arg(long)]
+    method: Option<Method>,
+    /// The length of a vector [default: 100]
+    #[arg(long, value_name = "N", conflicts_with = "update")]
+    dimensions: Option<usize>,
+    /// Passes over the documents [default: 5, and up to 100 for a small corpus]
+    #[arg(long, value_name = "N")]
+    epochs: Option<u32>,
+    /// The most tokens on each side of a word that count as its context [default: 5]
+    #[arg(long, value_name = "N")]
+    window: Option<usize>,
+    /// Random words that each true one is set against [default: 5]
+    #[arg(long, value_name = "N")]
+    negatives: Option<usize>,
+    /// Thin out words with more than this share of the tokens; 0 keeps all [default: 1e-4, or 1e-3 for a small corpus]
+    #[arg(long, value_name = "SHARE", allow_negative_numbers = true)]
+    sample: Option<f64>,
+    /// At the start; it falls to nearly 0 [default: 0.05, or 0.025 for word2vec's skipgram]
+    #[arg(long, value_name = "X", allow_negative_numbers = true)]
+    learning_rate: Option<f64>,
+    /// Windows in a step; fix it to compare devices [default: by the device and the corpus]
+    #[arg(long, value_name = "N")]
+    batch_size: Option<usize>,
+    /// Train this model further, adding new words; its own settings become the defaults
+    #[arg(long, value_name = "MODEL")]
+    update: Option<PathBuf>,
+    #[command(flatten)]
+    storage: Storage,
+    #[command(flatten)]
+    reading: Reading,
+    #[command(flatten)]
+    filtering: Filtering,
+}
+
+#[derive(clap::Args)]
+#[group(conflicts_with = "update", multiple = true)]
+pub struct NgramOptions {
+    /// Characters in the shortest n-gram [default: 3]
+    #[arg(long, value_name = "N", alias = "minn")]
+    min_n: Option<u32>,
+    /// Characters in the longest n-gram [default: 6]
+    #[arg(long, value_name = "N", alias = "maxn")]
+    max_n: Option<u32>,
+    /// N-grams are hashed into this many vectors [default: 2000000]
+    #[arg(long, value_name = "N", alias = "bucket")]
+    buckets: Option<u32>,
+}
+
+impl NgramOptions {
+    pub fn ngrams(&self) -> Ngrams {
+        let usual = Ngrams::default();
+        Ngrams {
+            shortest: self.min_n.unwrap_or(usual.shortest),
+            longest: self.max_n.unwrap_or(usual.longest),
+            buckets: self.buckets.unwrap_or(usual.buckets),
+        }
+    }
+}
+
+pub fn run(args: &Args, ngrams: Option<Ngrams>, global: &Global) -> Result<()> {
+    let mut params = Word2VecParams {
+        method: args.method,
+        dimensions: args
+            .dimensions
+            .unwrap_or(Word2VecParams::default().dimensions),
+        ngrams,
+        epochs: args.epochs,
+        window: args.window,
+        negatives: args.negatives,
+        sample: args.sample,
+        learning_rate: args.learning_rate,
+        batch_size: args.batch_size,
+        precision: args.storage.precision(),
+        seed: global.seed,
+    };
+    params.check()?;
+    let mut inputs = args.reading.files(&args.documents);
+    inputs.extend(args.filtering.files());
+    let path = output::required_path(global, "slm", &inputs)?;
+    let old = args.update.as_deref().map(WordVectors::open).transpose()?;
+    if let Some(old) = &old {
+        old.check_updatable()?;
+        if old.ngrams().is_some() != ngrams.is_some() {
+            return Err(Error::Setting(format!(
+                "continue this model with `semlat train {}`",
+                old.kind()
+            )));
+        }
+        if old.precision() == Precision::Half {
+            params.precision = Precision::Half;
+        }
+    }
+    let filters = args.filtering.options()?;
+    let engine = global.engine()?;
+
+    let reporter = Reporter::new(global);
+    let tokenizer = old
+        .as_ref()
+        .map_or(Tokenizer::Unicode, |old| old.vocabulary().tokenizer());
+    let corpus = args
+        .reading
+        .load_with(&args.documents, tokenizer, &reporter)?;
+    reporter.say("read", corpus_size(&corpus));
+    corpus.require_word_order("word vectors")?;
+    let filters = Word2VecParams::filters(&filters, &corpus);
+    let model = match &old {
+        Some(old) => params.update(old, &corpus, &filters, &engine, &reporter)?,
+        None => params.fit(
+            &corpus,
+            &build_vocabulary(&corpus, &filters, &reporter)?,
+            &engine,
+            &reporter,
+        )?,
+    };
+    describe(&model, old.as_ref(), &reporter);
+    // Some systems cannot replace a file that is still mapped.
+    drop(old);
+    model.save(path)?;
+    reporter.say("wrote", path.display().to_string());
+    Ok(())
+}
+
+fn describe(model: &WordVectors, old: Option<&WordVectors>, reporter: &Reporter) {
+    let seconds = reporter.seconds();
+    reporter.end_progress();
+    let tokens = |model: &WordVectors| model.vocabulary().counts().iter().sum::<u64>();
+    if let Some(old) = old {
+        let (before, after) = (old.vocabulary().len(), model.vocabulary().len());
+        reporter.say(
+            "added",
+            format!(
+                "{} to {}",
+                counted(after - before, "word"),
+                counted(before, "word")
+            ),
+        );
+    }
+    let Some(settings) = model.training().map(|training| &training.settings) else {
+        return;
+    };
+    let method = format!("{:?}", settings.method).to_lowercase();
+    let (dimensions, epochs) = (
+        counted(model.dimensions(), "dimension"),
+        counted(settings.epochs, "epoch"),
+    );
+    let speed =
+        rate((tokens(model) - old.map_or(0, tokens)) as f64 * f64::from(settings.epochs) / seconds);
+    reporter.say(
+        "trained",
+        format!("{method}, {dimensions}, {epochs} in {seconds:.2} s, {speed}"),
+    );
+    reporter.say("device", reporter.engine());
+}

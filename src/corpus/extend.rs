@@ -1,0 +1,57 @@
+//! Vocabularies that are not built from one corpus: imported ones, and those that grow.
+
+use std::cmp::Reverse;
+
+use super::vocabulary::Description;
+use super::{Corpus, Vocabulary, VocabularyOptions};
+use crate::Result;
+use crate::store::Strings;
+use crate::text::Tokenizer;
+
+impl Vocabulary {
+    /// Distinct words as another tool spelt and ordered them. A count that is not known is 0.
+    pub(crate) fn verbatim(words: Strings, counts: Vec<u64>) -> Self {
+        Self {
+            description: Description {
+                tokenizer: Tokenizer::Unicode,
+                clitics: None,
+                verbatim: true,
+                report: Default::default(),
+            },
+            document_counts: vec![0; words.len()],
+            words,
+            counts,
+        }
+    }
+
+    /// These words with the corpus's counts added, and its other words that pass the filters.
+    pub(crate) fn extended(&self, corpus: &Corpus, filters: &VocabularyOptions) -> Result<Self> {
+        let ids = self.map(corpus)?;
+        let added =
+            corpus.frequencies(self.len(), |word| ids[word as usize].map(|id| id as usize))?;
+        let old = added.iter().enumerate().map(|(id, added)| {
+            (
+                &self.words[id],
+                self.counts[id] + added.tokens,
+                self.document_counts[id] + added.documents,
+            )
+        });
+        let mut entries: Vec<(&str, u64, u64)> = old.collect();
+        // The corpus has been read and mapped, so only its filters can fail here: then no word is new.
+        let own = Self::build(corpus, filters).ok();
+        if let Some(own) = &own {
+            let ids = self.ids_of(own.words.iter()).into_iter().enumerate();
+            let new = ids.filter(|(_, id)| id.is_none());
+            entries.extend(
+                new.map(|(at, _)| (&own.words[at], own.counts[at], own.document_counts[at])),
+            );
+        }
+        entries.sort_unstable_by_key(|&(word, count, _)| (Reverse(count), word));
+        Ok(Self {
+            description: self.description.clone(),
+            words: entries.iter().map(|entry| entry.0).collect(),
+            counts: entries.iter().map(|entry| entry.1).collect(),
+            document_counts: entries.iter().map(|entry| entry.2).collect(),
+        })
+    }
+}

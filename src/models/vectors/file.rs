@@ -1,0 +1,78 @@
+//! The `.slm` file of word vectors.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::matrix::Matrix;
+use super::{Ngrams, Precision, Training, WordVectors};
+use crate::Result;
+use crate::corpus::{Vocabulary, VocabularyDescription};
+use crate::store::{Container, ContainerWriter};
+
+#[derive(Serialize, Deserialize)]
+struct Description {
+    vocabulary: VocabularyDescription,
+    dimensions: usize,
+    precision: Precision,
+    ngrams: Option<Ngrams>,
+    training: Option<Training>,
+}
+
+impl WordVectors {
+    pub(crate) const KINDS: [&str; 2] = ["word2vec", "fasttext"];
+
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        let mut file = ContainerWriter::default();
+        let description = Description {
+            vocabulary: self.vocabulary.add_to(&mut file),
+            dimensions: self.dimensions,
+            precision: self.precision(),
+            ngrams: self.ngrams,
+            training: self.training.clone(),
+        };
+        file.add("ngrams.buckets", &self.buckets);
+        self.vectors.add_to(&mut file, "vectors")?;
+        self.of_buckets.add_to(&mut file, "ngrams.vectors")?;
+        self.outputs.add_to(&mut file, "outputs")?;
+        file.save(path.as_ref(), self.kind(), &description)
+    }
+
+    /// The vectors stay in the mapped file.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        let file = Arc::new(Container::open(path.as_ref())?);
+        let description: Description = file.content(&Self::KINDS, "a model of word vectors")?;
+        let matrix = |name| Matrix::map(&file, name, description.dimensions, description.precision);
+        let model = Self {
+            vectors: matrix("vectors")?,
+            of_buckets: matrix("ngrams.vectors")?,
+            outputs: matrix("outputs")?,
+            buckets: file.read("ngrams.buckets")?,
+            dimensions: description.dimensions,
+            ngrams: description.ngrams,
+            training: description.training,
+            vocabulary: Vocabulary::read(&file, description.vocabulary)?,
+        };
+        let (words, buckets) = (
+            model.vocabulary.len(),
+            model.ngrams.map(|ngrams| ngrams.buckets),
+        );
+        let is_sound = model.dimensions > 0
+            && buckets.is_none_or(|buckets| (1..=Ngrams::MOST_BUCKETS).contains(&buckets))
+            && model.buckets.is_sorted()
+            && model
+                .buckets
+                .last()
+                .is_none_or(|&last| Some(last) < buckets)
+            && model.vectors.has_rows(words)
+            && model.of_buckets.has_rows(model.buckets.len())
+            && model
+                .outputs
+                .has_rows(model.training.as_ref().map_or(0, |_| words));
+        match is_sound {
+            true => Ok(model),
+            false => Err(file.damaged("its parts disagree on the vectors")),
+        }
+    }
+}

@@ -1,0 +1,160 @@
+//! From a word as someone wrote it to its vector.
+//!
+//! A word is taken as written if the model has it, and else as the tokeniser would fold it. Imported
+//! words met no tokeniser, so there `paris` also finds `Paris`. What is still unknown is left to the
+//! n-grams.
+
+use std::borrow::Cow;
+use std::sync::OnceLock;
+
+use foldhash::HashMap;
+use rayon::prelude::*;
+
+use super::WordVectors;
+use crate::text::Tokenizer;
+use crate::{Error, Result};
+
+/// For many words. One alone is found sooner by [`WordVectors::find`].
+pub(crate) struct Index<'a> {
+    model: &'a WordVectors,
+    words: usize,
+    ids: HashMap<&'a str, usize>,
+    /// The most frequent word with each folded form, of those that folding changes.
+    folded: OnceLock<HashMap<String, usize>>,
+}
+
+impl<'a> Index<'a> {
+    /// Of the model's first `words` words.
+    pub fn new(model: &'a WordVectors, words: usize) -> Self {
+        Self {
+            model,
+            words,
+            ids: model
+                .vocabulary
+                .words()
+                .iter()
+                .take(words)
+                .zip(0..)
+                .collect(),
+            folded: OnceLock::new(),
+        }
+    }
+
+    pub fn exact(&self, word: &str) -> Option<usize> {
+        self.ids.get(word).copied()
+    }
+
+    pub fn find(&self, word: &str) -> Option<usize> {
+        let by_folded_form = |form: &str| {
+            let forms = self.folded.get_or_init(|| {
+                let words = self
+                    .model
+                    .vocabulary
+                    .words()
+                    .iter()
+                    .take(self.words)
+                    .enumerate();
+                let changed =
+                    words.filter_map(|(id, word)| Some((fold(word).filter(|f| f != word)?, id)));
+                changed.collect::<Vec<_>>().into_iter().rev().collect()
+            });
+            forms.get(form).copied()
+        };
+        self.model
+            .find_by(word, |word| self.exact(word), by_folded_form)
+    }
+}
+
+/// The one token that the tokeniser makes of a word, if it makes one and loses no letter or digit.
+fn fold(word: &str) -> Option<String> {
+    if word.bytes().all(|byte| byte.is_ascii_alphabetic()) {
+        return Some(word.to_ascii_lowercase());
+    }
+    let is_whole = word
+        .chars()
+        .all(|c| !c.is_ascii() || c.is_ascii_alphanumeric() || c == '\'');
+    let mut tokens = Tokenizer::Unicode.tokens(word);
+    tokens.pop().filter(|_| is_whole && tokens.is_empty())
+}
+
+impl WordVectors {
+    /// The id of a word of the vocabulary.
+    pub fn find(&self, word: &str) -> Option<usize> {
+        let words = self.vocabulary.words();
+        let first = |is_it: &(dyn Fn(&str) -> bool + Sync)| {
+            (0..words.len())
+                .into_par_iter()
+                .by_exponential_blocks()
+                .find_first(|&id| is_it(&words[id]))
+        };
+        let by_folded_form =
+            |form: &str| first(&|other| fold(other).is_some_and(|other| other == form));
+        self.find_by(word, |word| first(&|other| other == word), by_folded_form)
+    }
+
+    fn find_by(
+        &self,
+        word: &str,
+        exact: impl Fn(&str) -> Option<usize>,
+        by_folded_form: impl Fn(&str) -> Option<usize>,
+    ) -> Option<usize> {
+        exact(word).or_else(|| {
+            let form = fold(word)?;
+            exact(&form).or_else(|| (!self.is_folded()).then(|| by_folded_form(&form))?)
+        })
+    }
+
+    /// Whether every word has been through the usual tokeniser.
+    fn is_folded(&self) -> bool {
+        !self.vocabulary.is_verbatim() && self.vocabulary.tokenizer() == Tokenizer::Unicode
+    }
+
+    /// A word's vector. The error for one that has none lists near spellings.
+    pub fn vector(&self, word: &str) -> Result<Cow<'_, [f32]>> {
+        self.vector_of(self.find(word), word)?
+            .ok_or_else(|| self.unknown(word))
+    }
+
+    /// `id` is what was found for the word.
+    pub(crate) fn vector_of(
+        &self,
+        id: Option<usize>,
+        word: &str,
+    ) -> Result<Option<Cow<'_, [f32]>>> {
+        if let Some(id) = id {
+            return self.vectors.row(id).map(Some);
+        }
+        let form = self.is_folded().then(|| fold(word)).flatten();
+        Ok(self
+            .compose(form.as_deref().unwrap_or(word))?
+            .map(Cow::Owned))
+    }
+
+    fn unknown(&self, word: &str) -> Error {
+        const MOST_SHOWN: usize = 5;
+        let (words, wanted) = (self.vocabulary.words(), word.to_lowercase());
+        let len = wanted.chars().count();
+        let most_edits = (len / 3).clamp(1, 3);
+        let near = (0..words.len()).into_par_iter().filter_map(|id| {
+            let is_like = words[id].chars().count().abs_diff(len) <= most_edits;
+            let edits =
+                is_like.then(|| strsim::osa_distance(&wanted, &words[id].to_lowercase()))?;
+            (edits <= most_edits).then_some((edits, id))
+        });
+        let mut near: Vec<(usize, usize)> = near.collect();
+        near.sort_unstable();
+        let shown = near
+            .iter()
+            .take(MOST_SHOWN)
+            .map(|&(_, id)| format!("`{}`", &words[id]));
+        let advice = match Vec::from_iter(shown).join(", ") {
+            list if !list.is_empty() => format!("Near spellings: {list}."),
+            _ if word.contains(' ') => "Give one word at a time; --plus adds another.".to_owned(),
+            _ => "No word is spelt like it. Training drops rare words; see --min-count.".to_owned(),
+        };
+        Error::UnknownWord {
+            word: word.to_owned(),
+            advice,
+        }
+    }
+}

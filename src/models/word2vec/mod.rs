@@ -1,0 +1,82 @@
+//! Training word vectors with negative sampling: word2vec's CBOW and skip-gram (Mikolov and others,
+//! 2013), and fastText's character n-grams (Bojanowski and others, 2017).
+//!
+//! A step takes short runs of windows from all over the corpus ([`schedule`]). It works out their
+//! gradients from frozen vectors, and then adds them in a way that does not depend on timing. So the
+//! seed decides the result on any number of threads. [`reference`] is the definition, in `f64`.
+//!
+//! All vectors are rows of one table: the words' own, then the n-grams', then the words' outputs.
+
+mod cpu;
+pub(crate) mod gpu;
+mod noise;
+mod params;
+mod reference;
+mod rows;
+mod schedule;
+#[cfg(test)]
+mod tests;
+mod train;
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use crate::Result;
+use crate::compute::gpu::Gpu;
+use crate::compute::{Job, SimdLevel};
+use crate::models::vectors::Settings;
+use noise::Noise;
+pub use params::Word2VecParams;
+use rows::Rows;
+use schedule::{Epoch, RUN};
+
+/// The step on one engine, with the table.
+trait Trainer {
+    /// The runs in a step.
+    fn runs(&self) -> usize;
+
+    /// Returns the sum of the windows' losses.
+    fn train(&mut self, epoch: &Epoch, steps: Range<usize>) -> Result<f64>;
+
+    /// The table, as rows x dimensions.
+    fn finish(self: Box<Self>) -> Result<Vec<f32>>;
+}
+
+/// What is fixed for the whole of a run.
+struct Setup<'a> {
+    settings: &'a Settings,
+    dimensions: usize,
+    rows: &'a Rows,
+    noise: Noise,
+    /// The windows of all epochs, as expected.
+    windows: f64,
+    batch_size: Option<usize>,
+    write_first_row: &'a (dyn Fn(usize, &mut [f32]) + Sync),
+}
+
+impl Setup<'_> {
+    /// The runs in a step, on an engine that does best with `usual`.
+    fn runs(&self, usual: usize) -> usize {
+        /// A small corpus would be over before its vectors had moved.
+        const LEAST_STEPS: f64 = 1000.0;
+        let most = (self.windows / LEAST_STEPS) as usize / RUN;
+        let given = self.batch_size.map(|windows| windows.div_ceil(RUN));
+        given.unwrap_or(usual.min(most)).max(1)
+    }
+}
+
+impl<'a> Job for &'a Setup<'a> {
+    type Running = Box<dyn Trainer + 'a>;
+
+    fn on_reference(&self) -> Result<Self::Running> {
+        Ok(Box::new(reference::ReferenceTrainer::new(self)))
+    }
+
+    fn on_cpu(&self, simd: SimdLevel) -> Result<Self::Running> {
+        Ok(Box::new(cpu::CpuTrainer::new(self, simd)))
+    }
+
+    fn on_gpu(&self, gpu: &Arc<Gpu>) -> Result<Self::Running> {
+        Ok(Box::new(gpu::GpuTrainer::new(self, gpu)?))
+    }
+}

@@ -1,0 +1,127 @@
+//! The settings of word vector training, their defaults and their limits.
+
+use crate::corpus::VocabularyOptions;
+use crate::models::vectors::{Method, Ngrams, Precision, Settings};
+use crate::{Corpus, Error, Result};
+
+/// What is left unset gets a default that suits the corpus, or in an update the model's own value.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Word2VecParams {
+    /// Skip-gram by default.
+    pub method: Option<Method>,
+    pub dimensions: usize,
+    /// Set for fastText.
+    pub ngrams: Option<Ngrams>,
+    pub epochs: Option<u32>,
+    /// The most tokens on each side of a centre; 5 by default.
+    pub window: Option<usize>,
+    /// 5 by default.
+    pub negatives: Option<usize>,
+    /// Words with more than this part of the tokens are subsampled. 0 keeps every token.
+    pub sample: Option<f64>,
+    /// At the start. It falls in a straight line to nearly 0.
+    pub learning_rate: Option<f64>,
+    /// The windows in a step. By default it suits the engine.
+    pub batch_size: Option<usize>,
+    pub precision: Precision,
+    pub seed: u64,
+}
+
+impl Default for Word2VecParams {
+    fn default() -> Self {
+        Self {
+            method: None,
+            dimensions: 100,
+            ngrams: None,
+            epochs: None,
+            window: None,
+            negatives: None,
+            sample: None,
+            learning_rate: None,
+            batch_size: None,
+            precision: Precision::Single,
+            seed: 1,
+        }
+    }
+}
+
+impl Word2VecParams {
+    /// Finds what is wrong with the settings before any document is read.
+    pub fn check(&self) -> Result<()> {
+        let whole = |value: Option<usize>| value.map(|value| value as f64);
+        let ngrams = |field: fn(Ngrams) -> u32| self.ngrams.map(|ngrams| f64::from(field(ngrams)));
+        let limits = [
+            ("--dimensions", whole(Some(self.dimensions)), 1.0, 4096.0),
+            ("--epochs", self.epochs.map(f64::from), 1.0, 1e6),
+            ("--window", whole(self.window), 1.0, 250.0),
+            ("--negatives", whole(self.negatives), 1.0, 100.0),
+            ("--sample", self.sample, 0.0, 1.0),
+            ("--learning-rate", self.learning_rate, 1e-9, 1.0),
+            ("--batch-size", whole(self.batch_size), 1.0, 65_536.0),
+            ("--min-n", ngrams(|n| n.shortest), 1.0, 32.0),
+            (
+                "--max-n",
+                ngrams(|n| n.longest),
+                ngrams(|n| n.shortest).unwrap_or(1.0),
+                32.0,
+            ),
+            (
+                "--buckets",
+                ngrams(|n| n.buckets),
+                1.0,
+                Ngrams::MOST_BUCKETS.into(),
+            ),
+        ];
+        for (name, value, least, most) in limits {
+            if let Some(value) = value.filter(|value| !(least..=most).contains(value)) {
+                return Err(Error::Setting(format!(
+                    "{name} must be from {least} to {most}, not {value}"
+                )));
+            }
+        }
+        Ok(())
+    }
+
+    /// Replaces the default filters, which suit topics, with one on rare words. Stop words stay.
+    pub fn filters(given: &VocabularyOptions, corpus: &Corpus) -> VocabularyOptions {
+        let usual = match corpus.token_count() {
+            ..20_000 => 1,
+            20_000..200_000 => 2,
+            200_000..1_000_000 => 3,
+            1_000_000.. => 5,
+        };
+        let by_default = !given.keep_all && given.min_df.is_none();
+        VocabularyOptions {
+            keep_all: true,
+            min_count: given.min_count.or(by_default.then_some(usual)),
+            ..given.clone()
+        }
+    }
+
+    /// For a first training on this many tokens, or for an update of a model that had `earlier`.
+    pub(super) fn settings(&self, tokens: u64, earlier: Option<&Settings>) -> Settings {
+        let method = self
+            .method
+            .or(earlier.map(|e| e.method))
+            .unwrap_or(Method::Skipgram);
+        let usual = earlier.cloned().unwrap_or(Settings {
+            method,
+            epochs: 20_000_000u64.div_ceil(tokens).clamp(5, 100) as u32,
+            window: 5,
+            negatives: 5,
+            sample: if tokens < 500_000 { 1e-3 } else { 1e-4 },
+            learning_rate: match (method, self.ngrams) {
+                (Method::Skipgram, None) => 0.025,
+                _ => 0.05,
+            },
+        });
+        Settings {
+            method,
+            epochs: self.epochs.unwrap_or(usual.epochs),
+            window: self.window.unwrap_or(usual.window),
+            negatives: self.negatives.unwrap_or(usual.negatives),
+            sample: self.sample.unwrap_or(usual.sample),
+            learning_rate: self.learning_rate.unwrap_or(usual.learning_rate),
+        }
+    }
+}

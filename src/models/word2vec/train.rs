@@ -1,0 +1,309 @@
+//! The training loop, which is the same for every engine, for a new model and for an update.
+
+use rayon::prelude::*;
+
+use super::schedule::Fate;
+use super::{Epoch, Noise, RUN, Rows, Setup, Trainer, Word2VecParams};
+use crate::compute::random::Stream;
+use crate::corpus::VocabularyOptions;
+use crate::models::vectors::{EpochRecord, Parts, Settings, Training, WordVectors};
+use crate::{Corpus, Engine, Error, Event, Observer, Result, Vocabulary};
+
+/// A token's position is its random counter.
+const MOST_TOKENS: usize = u32::MAX as usize;
+const MOST_CELLS: u128 = 1 << 32;
+/// The rate ends at this part of its start.
+const LAST_RATE: f64 = 1e-4;
+/// Between reports to the observer.
+const WINDOWS_TOGETHER: usize = 1 << 21;
+
+impl Word2VecParams {
+    /// Trains a model. Its bytes do not depend on the number of threads.
+    ///
+    /// [`filters`](Self::filters) gives the options for a vocabulary that suits it.
+    pub fn fit(
+        &self,
+        corpus: &Corpus,
+        vocabulary: &Vocabulary,
+        engine: &Engine,
+        observer: &dyn Observer,
+    ) -> Result<WordVectors> {
+        self.train(corpus, vocabulary.clone(), None, engine, observer)
+    }
+
+    /// Trains a model further. The corpus's new words are added if they pass `filters`.
+    ///
+    /// The dimensions and n-grams are the model's, and the rate starts afresh.
+    pub fn update(
+        &self,
+        model: &WordVectors,
+        corpus: &Corpus,
+        filters: &VocabularyOptions,
+        engine: &Engine,
+        observer: &dyn Observer,
+    ) -> Result<WordVectors> {
+        model.check_updatable()?;
+        let params = Self {
+            dimensions: model.dimensions(),
+            ngrams: model.ngrams(),
+            ..self.clone()
+        };
+        let vocabulary = model.vocabulary().extended(corpus, filters)?;
+        params.train(corpus, vocabulary, Some(model), engine, observer)
+    }
+
+    fn train(
+        &self,
+        corpus: &Corpus,
+        vocabulary: Vocabulary,
+        earlier: Option<&WordVectors>,
+        engine: &Engine,
+        observer: &dyn Observer,
+    ) -> Result<WordVectors> {
+        self.check()?;
+        corpus.require_word_order("word vectors")?;
+        let mut training = earlier.and_then(|model| model.training().cloned());
+        let settings = self.settings(
+            vocabulary.counts().iter().sum(),
+            training.as_ref().map(|t| &t.settings),
+        );
+        let earlier_buckets = earlier.map_or(&[][..], WordVectors::buckets);
+        let rows = Rows::new(vocabulary.words(), self.ngrams, earlier_buckets);
+        let rows = rows.ok_or_else(|| {
+            Error::Limit("the words have over 2^32 n-grams; raise --min-count".to_owned())
+        })?;
+        check_size(corpus, rows.len(), self.dimensions)?;
+        let (fates, windows, tokens) = subsampling(corpus, &vocabulary, settings.sample)?;
+
+        let start = Start::new(&vocabulary, &rows, earlier, self.seed)?;
+        let setup = Setup {
+            settings: &settings,
+            dimensions: self.dimensions,
+            rows: &rows,
+            noise: Noise::new(vocabulary.counts()),
+            windows: windows * f64::from(settings.epochs),
+            batch_size: self.batch_size,
+            write_first_row: &|row, values| start.write_row(row, values),
+        };
+        // It ignores threads, since the engine shows in the model's bits.
+        let repays_gpu = setup.windows >= 1e8;
+        let mut trainer = engine.start(&&setup, repays_gpu, observer)?;
+        let mut epochs = training
+            .take()
+            .map_or_else(Vec::new, |training| training.epochs);
+        let run = Run {
+            corpus,
+            fates,
+            tokens,
+            settings: &settings,
+            seed: self.seed,
+        };
+        run.epochs(&mut *trainer, &mut epochs, observer)?;
+
+        let batch_size = trainer.runs() * RUN;
+        let table = trainer.finish()?;
+        if !table.par_iter().all(|value| value.is_finite()) {
+            return Err(diverged(&settings));
+        }
+        drop(setup);
+        let before = earlier.and_then(WordVectors::training);
+        let training = Training {
+            settings,
+            batch_size,
+            seed: self.seed,
+            documents: corpus.document_count() as u64 + before.map_or(0, |t| t.documents),
+            epochs,
+        };
+        let parts = Parts {
+            vocabulary,
+            dimensions: self.dimensions,
+            ngrams: self.ngrams.map(|ngrams| (ngrams, rows.buckets)),
+            table,
+            training: Some(training),
+        };
+        parts.assemble(self.precision)
+    }
+}
+
+fn check_size(corpus: &Corpus, rows: usize, dimensions: usize) -> Result<()> {
+    let (tokens, cells) = (corpus.token_count(), rows as u128 * dimensions as u128);
+    if tokens > MOST_TOKENS {
+        return Err(Error::Limit(format!(
+            "word vectors take at most {MOST_TOKENS} tokens, and there are {tokens}"
+        )));
+    }
+    if cells > MOST_CELLS || rows >= 1 << 31 {
+        let gigabytes = cells as f64 * 4e-9;
+        return Err(Error::Limit(format!(
+            "{rows} vectors x {dimensions} dimensions is {cells} values ({gigabytes:.1} GB), and training \
+             takes at most {MOST_CELLS}\n  Lower --dimensions or --buckets, or raise --min-count."
+        )));
+    }
+    Ok(())
+}
+
+fn diverged(settings: &Settings) -> Error {
+    let rate = settings.learning_rate;
+    Error::Limit(format!(
+        "the vectors grew without bound; lower --learning-rate from {rate}"
+    ))
+}
+
+/// Returns the fate of each of the corpus's words, the tokens that an epoch expects to
+/// keep, and the known tokens. As in word2vec, a word with a part f of the tokens keeps sqrt(s/f) + s/f.
+fn subsampling(
+    corpus: &Corpus,
+    vocabulary: &Vocabulary,
+    sample: f64,
+) -> Result<(Vec<Fate>, f64, u64)> {
+    let all = vocabulary.counts().iter().sum::<u64>() as f64;
+    let fate = |word: u32| {
+        let ratio = sample * all / vocabulary.counts()[word as usize] as f64;
+        let chance = if sample == 0.0 {
+            1.0
+        } else {
+            (ratio.sqrt() + ratio).min(1.0)
+        };
+        Fate {
+            word,
+            chance: (chance * 2f64.powi(31)).ceil() as u32,
+        }
+    };
+    let words = vocabulary.map(corpus)?.into_iter();
+    let fates: Vec<Fate> = words
+        .map(|word| word.map(fate).unwrap_or_default())
+        .collect();
+    let mut counts = vec![0u64; fates.len()];
+    corpus
+        .tokens()?
+        .iter()
+        .for_each(|&token| counts[token as usize] += 1);
+    let (mut kept, mut tokens) = (0.0, 0);
+    for (fate, count) in fates.iter().zip(counts).filter(|(fate, _)| fate.chance > 0) {
+        kept += count as f64 * f64::from(fate.chance) / 2f64.powi(31);
+        tokens += count;
+    }
+    Ok((fates, kept, tokens))
+}
+
+/// The table before training: an earlier model's rows, or small random inputs and zero outputs.
+struct Start<'a> {
+    rows: &'a Rows,
+    /// With each word's id in it.
+    earlier: Option<(&'a WordVectors, Vec<Option<u32>>)>,
+    seed: u64,
+}
+
+impl<'a> Start<'a> {
+    fn new(
+        vocabulary: &Vocabulary,
+        rows: &'a Rows,
+        earlier: Option<&'a WordVectors>,
+        seed: u64,
+    ) -> Result<Self> {
+        earlier.map(WordVectors::verify).transpose()?;
+        let with_ids =
+            |model: &'a WordVectors| (model, model.vocabulary().ids_of(vocabulary.words().iter()));
+        Ok(Self {
+            rows,
+            earlier: earlier.map(with_ids),
+            seed,
+        })
+    }
+
+    fn write_row(&self, row: usize, values: &mut [f32]) {
+        let (words, first_output) = (self.rows.words(), self.rows.output(0));
+        let is_copied = self.earlier.as_ref().and_then(|(model, ids)| {
+            let written = match row {
+                _ if row < words => model.write_own_row(ids[row]? as usize, values),
+                _ if row >= first_output => {
+                    model.write_output(ids[row - first_output]? as usize, values)
+                }
+                _ => model.write_bucket(self.rows.buckets[row - words], values)?,
+            };
+            // The model has been verified, so reading it cannot fail.
+            written.ok()
+        });
+        if is_copied.is_none() && row < first_output {
+            let (stream, scale) = (
+                Stream::new(!self.seed, row as u32),
+                2f32.powi(-31) / values.len() as f32,
+            );
+            (0..)
+                .zip(values)
+                .for_each(|(place, value)| *value = stream.at(place) as i32 as f32 * scale);
+        }
+    }
+}
+
+struct Run<'a> {
+    corpus: &'a Corpus,
+    fates: Vec<Fate>,
+    /// Known ones, before subsampling.
+    tokens: u64,
+    settings: &'a Settings,
+    seed: u64,
+}
+
+impl Run<'_> {
+    /// Adds a record of each to `records`.
+    fn epochs(
+        self,
+        trainer: &mut dyn Trainer,
+        records: &mut Vec<EpochRecord>,
+        observer: &dyn Observer,
+    ) -> Result<()> {
+        let (epochs, first) = (self.settings.epochs, records.len());
+        let rate = |done: u32| {
+            self.settings.learning_rate
+                * (1.0 - (1.0 - LAST_RATE) * f64::from(done) / f64::from(epochs))
+        };
+        let mut tokens = Vec::new();
+        for done in 0..epochs {
+            let stream = |purpose: u32| Stream::new(self.seed, 2 * records.len() as u32 + purpose);
+            let mut epoch = Epoch {
+                tokens,
+                stream: stream(0),
+                runs: trainer.runs(),
+                rates: (rate(done), rate(done + 1)),
+            };
+            epoch.subsample(self.corpus, &self.fates, stream(1))?;
+            let (steps, mut loss) = (epoch.steps(), 0.0);
+            let together = WINDOWS_TOGETHER.div_ceil(epoch.runs * RUN);
+            for start in (0..steps).step_by(together) {
+                let end = steps.min(start + together);
+                loss += trainer.train(&epoch, start..end)?;
+                if !loss.is_finite() {
+                    return Err(diverged(self.settings));
+                }
+                let seen = self.tokens * u64::from(done) + self.tokens * end as u64 / steps as u64;
+                observer.report(Event::Step {
+                    unit: "token",
+                    done: seen,
+                    planned: self.tokens * u64::from(epochs),
+                    tokens: seen,
+                    objective: records.last().map(|record| ("loss", record.loss)),
+                })?;
+            }
+            let trained = epoch.tokens.len() as u64;
+            let loss = loss / trained.max(1) as f64;
+            records.push(EpochRecord {
+                tokens: trained,
+                loss,
+            });
+            observer.report(Event::Epoch {
+                done: done + 1,
+                planned: epochs,
+                tokens: trained,
+                loss,
+            })?;
+            tokens = epoch.tokens;
+        }
+        if records[first..].iter().all(|record| record.tokens == 0) {
+            let problem = "no document has two words left to learn from\n  \
+                Each document must hold a sentence or more. For a tiny corpus, try --sample 0.";
+            return Err(Error::input(self.corpus.name(), problem));
+        }
+        Ok(())
+    }
+}
