@@ -3,9 +3,10 @@ use std::path::PathBuf;
 use semlat::compute::Device;
 use semlat::compute::gpu::{AdapterKind, adapters};
 use semlat::corpus::VocabularyOptions;
-use semlat::diagnostics::{Planted, Timing, bench};
+use semlat::diagnostics::{Planted, Timing, bench, bench_vectors};
 use semlat::formats::Cell;
 use semlat::models::lda::LdaParams;
+use semlat::models::word2vec::Word2VecParams;
 use semlat::{Engine, Result, Vocabulary};
 
 use super::options::{Filtering, Global, Reading};
@@ -30,6 +31,9 @@ pub struct Args {
         default_value = "100,1000"
     )]
     topics: Vec<usize>,
+    /// The length of the word vectors to time
+    #[arg(long, value_name = "N", default_value_t = 100)]
+    dimensions: usize,
     /// Sweeps to time, from random topics; EM takes a step for every ten
     #[arg(long, value_name = "N", default_value_t = 30)]
     iterations: u32,
@@ -59,6 +63,12 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
     args.topics
         .iter()
         .try_for_each(|topics| params(topics).check())?;
+    let of_vectors = Word2VecParams {
+        dimensions: args.dimensions,
+        seed: global.seed,
+        ..Default::default()
+    };
+    of_vectors.check()?;
     let mut inputs = Vec::from_iter(args.filtering.files());
     inputs.extend(args.input.iter().flat_map(|path| args.reading.files(path)));
     let output = Output::for_rows(global, &inputs)?;
@@ -100,8 +110,20 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
             ),
         );
         runs.push((
-            *topics,
+            [Cell::Count(*topics as u64), Cell::Missing],
             bench(&corpus, &vocabulary, &params(topics), &engines, &reporter)?,
+        ));
+    }
+    if corpus.has_word_order() {
+        reporter.say(
+            "timing",
+            format!("{}, 1 epoch", counted(args.dimensions, "dimension")),
+        );
+        let vocabulary = Vocabulary::build(&corpus, &Word2VecParams::filters(&filters, &corpus))?;
+        let timings = bench_vectors(&corpus, &vocabulary, &of_vectors, &engines, &reporter)?;
+        runs.push((
+            [Cell::Missing, Cell::Count(args.dimensions as u64)],
+            timings,
         ));
     }
     write(&runs, &engines, &output)
@@ -133,10 +155,11 @@ fn engines(global: &Global, reporter: &Reporter) -> Result<Vec<Engine>> {
     Ok(engines)
 }
 
-fn write(runs: &[(usize, Vec<Timing>)], engines: &[Engine], output: &Output) -> Result<()> {
+fn write(runs: &[([Cell; 2], Vec<Timing>)], engines: &[Engine], output: &Output) -> Result<()> {
     let names = [
         "kernel",
         "topics",
+        "dimensions",
         "engine",
         "setup_seconds",
         "seconds",
@@ -145,12 +168,13 @@ fn write(runs: &[(usize, Vec<Timing>)], engines: &[Engine], output: &Output) -> 
         "agrees",
     ];
     output.write_rows(&names, |rows| {
-        for (topics, timings) in runs {
+        for ([topics, dimensions], timings) in runs {
             for of_kernel in timings.chunks(engines.len()) {
                 for timing in of_kernel {
                     rows.write(&[
                         Cell::Text(timing.kernel),
-                        Cell::Count(*topics as u64),
+                        *topics,
+                        *dimensions,
                         Cell::Text(&engines[timing.engine].to_string()),
                         Cell::Number(timing.setup.as_secs_f64()),
                         Cell::Number(timing.work.as_secs_f64()),

@@ -44,8 +44,6 @@ enum Score {
     Coherence,
 }
 
-type Fields = Vec<(&'static str, Cell<'static>)>;
-
 pub fn run(
     args: &Args,
     model: &TopicModel,
@@ -63,7 +61,8 @@ pub fn run(
         _ if args.by_topic => score == Score::Coherence,
         scores => scores.is_empty() || scores.contains(&score),
     };
-    let (reporter, engine) = match wants(Score::Perplexity) || wants(Score::Bound) {
+    let predicts = wants(Score::Perplexity) || wants(Score::Bound);
+    let (reporter, engine) = match predicts {
         true => (Reporter::new(global), global.engine()?),
         false => (Reporter::without_engine(global), Engine::default()),
     };
@@ -73,15 +72,31 @@ pub fn run(
 
     let coherence = wants(Score::Coherence).then(|| options.of_model(model, &corpus));
     let coherence = coherence.transpose()?;
-    let mut fields: Fields = vec![
+    let mut fields = vec![
         ("topics", Cell::Count(model.topic_count() as u64)),
         ("documents", Cell::Count(corpus.document_count() as u64)),
     ];
+    if predicts && let Some(part) = model.trained_part(&corpus)? {
+        reporter.warn(&format!(
+            "the model was trained on about {:.0}% of these documents, so its perplexity is not held out\n  \
+             `semlat split` sets some aside.",
+            100.0 * part
+        ));
+    }
     if wants(Score::Perplexity) {
-        fields.extend(perplexity(model, &corpus, global.seed, &engine, &reporter)?);
+        let perplexity = evaluate::perplexity(model, &corpus, global.seed, &engine, &reporter)?;
+        fields.extend([
+            ("perplexity", Cell::Number(perplexity.value)),
+            ("estimator", Cell::Text("document completion")),
+            ("scored_tokens", Cell::Count(perplexity.scored_tokens)),
+            ("unknown_tokens", Cell::Count(perplexity.unknown_tokens)),
+        ]);
     }
     if wants(Score::Bound) {
         let bound = evaluate::bound(model, &corpus, &engine, &reporter)?;
+        if bound.is_none() {
+            reporter.say("bound", "pLSI has no priors, and so no variational bound");
+        }
         fields.push(("log_likelihood_lower_bound", bound.into()));
         fields.push(("perplexity_upper_bound", bound.map(|b| (-b).exp()).into()));
     }
@@ -104,28 +119,6 @@ pub fn run(
         fields.push(("missing_words", Cell::Count(missing as u64)));
     }
     output.write_record(&fields)
-}
-
-fn perplexity(
-    model: &TopicModel,
-    corpus: &Corpus,
-    seed: u64,
-    engine: &Engine,
-    reporter: &Reporter,
-) -> Result<Fields> {
-    let perplexity = evaluate::perplexity(model, corpus, seed, engine, reporter)?;
-    if perplexity.is_training_text {
-        reporter.warn(
-            "the model was trained on these documents, so its perplexity is not held out\n  \
-             `semlat split` sets some aside.",
-        );
-    }
-    Ok(vec![
-        ("perplexity", Cell::Number(perplexity.value)),
-        ("estimator", Cell::Text("document completion")),
-        ("scored_tokens", Cell::Count(perplexity.scored_tokens)),
-        ("unknown_tokens", Cell::Count(perplexity.unknown_tokens)),
-    ])
 }
 
 pub fn coherence_cells(scores: Scores) -> [Cell<'static>; 4] {

@@ -16,7 +16,7 @@ pub const DOCUMENTS_HELP: &str = "A prepared corpus, a text file with a document
 #[derive(Args)]
 #[command(next_help_heading = "General")]
 pub struct Global {
-    /// Where to write; for rows of results the extension picks .csv, .tsv, .jsonl or .npy
+    /// Where to write; for rows of results the extension picks .csv, .tsv, .jsonl or, in transform, .npy
     #[arg(short, long, global = true, value_name = "PATH")]
     pub output: Option<PathBuf>,
     /// Print results as one JSON object a line

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use same_file::{Handle, is_same_file};
 use semlat::formats::{Cell, RowFormat, RowWriter};
-use semlat::input::is_document_in_folder;
+use semlat::input::{is_document_in_folder, vocabulary_beside};
 use semlat::store::{check_writable, is_stream, write_atomically};
 use semlat::{Error, Result};
 
@@ -76,7 +76,11 @@ pub fn refuse_inputs(path: &Path, inputs: &[&Path]) -> Result<()> {
             is_document_in_folder(path, input)
         } else {
             // Opening a pipe to compare it would block, or use its data up.
-            input.is_file() && is_same_file(input, path).unwrap_or(false)
+            input.is_file()
+                && [Some(input.to_owned()), vocabulary_beside(input)]
+                    .iter()
+                    .flatten()
+                    .any(|file| is_same_file(file, path).unwrap_or(false))
         }
     };
     if path.is_file() && inputs.iter().any(is_read_from) {
@@ -142,7 +146,7 @@ impl<'a> Output<'a> {
             "json" if self.json => Ok(plain),
             _ if is_stream(path) => Ok(plain),
             _ => Err(Error::Setting(format!(
-                "cannot tell what to write to {}; end it in .csv, .tsv, .jsonl or .txt, or for vectors .npy",
+                "cannot tell what to write to {}; end it in .csv, .tsv, .jsonl or .txt (`transform` also writes .npy)",
                 path.display()
             ))),
         }

@@ -171,20 +171,18 @@ impl Observer for Reporter {
                     format!("{topics}, seed {seed}: perplexity {perplexity:.1}"),
                 );
             }
+            // About ten lines at most, however many epochs there are.
             Event::Epoch {
                 done,
                 planned,
                 tokens,
                 loss,
-            } => {
-                // About ten lines at most, however many epochs there are.
-                if done == 1 || done * 10 / planned > (done - 1) * 10 / planned {
-                    let tokens = counted(tokens, "token");
-                    self.say(
-                        "epoch",
-                        format!("{done}: loss {loss:.4} for each of {tokens}"),
-                    );
-                }
+            } if done == 1 || done * 10 / planned > (done - 1) * 10 / planned => {
+                let tokens = counted(tokens, "token");
+                self.say(
+                    "epoch",
+                    format!("{done}: loss {loss:.4} for each of {tokens}"),
+                );
             }
             Event::Imported { words } => self.show(format!("reading: {}", counted(words, "word"))),
             Event::Warning(message) => self.warn(message),

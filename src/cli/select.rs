@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use semlat::evaluate::{Selection, Sizes};
 use semlat::formats::Cell;
-use semlat::{Corpus, Result, Vocabulary};
+use semlat::{Corpus, Error, Result, Vocabulary};
 
 use super::evaluate_topics::{COHERENCE_NAMES, coherence_cells, warn_of_no_word_order};
 use super::options::{DOCUMENTS_HELP, Filtering, Global, Reading};
@@ -39,14 +39,14 @@ pub enum Kind {
 pub struct Args {
     #[arg(value_name = "DOCS", help = DOCUMENTS_HELP)]
     documents: PathBuf,
-    /// The numbers of topics to try
+    /// The numbers of topics to try [default: from 2 to 200, by the number of documents]
     #[arg(short = 'k', long, value_name = "K,K", value_delimiter = ',')]
-    #[arg(default_value = "10,20,50,100", display_order = 0)]
+    #[arg(display_order = 0)]
     topics: Vec<usize>,
-    /// The share of the documents to hold out for perplexity
-    #[arg(long, value_name = "SHARE", default_value_t = 0.1)]
+    /// The share of the documents to hold out for perplexity [default: 0.1 to 0.3, by size]
+    #[arg(long, value_name = "SHARE")]
     #[arg(allow_negative_numbers = true, display_order = 0)]
-    holdout: f64,
+    holdout: Option<f64>,
     /// Train each size with this many seeds: scores are means, and `stability` compares the topics
     #[arg(long, value_name = "N", default_value_t = 1, display_order = 0)]
     repeats: u32,
@@ -77,6 +77,14 @@ pub fn run(kind: Kind, global: &Global) -> Result<()> {
         .try_for_each(|&topics| trainer.check(Some(topics)))?;
     let mut inputs = args.reading.files(&args.documents);
     inputs.extend(args.filtering.files());
+    if global
+        .output_path()
+        .is_some_and(|path| path.extension() == Some("slm".as_ref()))
+    {
+        return Err(Error::Setting(
+            "-o takes the scores; --save-model takes the model".to_owned(),
+        ));
+    }
     let output = Output::for_rows(global, &inputs)?;
     if let Some(path) = &args.save_model {
         output::check_stored(path, "slm", &inputs)?;
@@ -155,6 +163,15 @@ fn explain(selection: &Selection, reporter: &Reporter) {
     {
         let advice = "more topics may predict better still, yet read worse: compare npmi";
         reporter.say("note", format!("that is the largest size tried; {advice}"));
+    }
+    if let [first, _, ..] = &selection.trials[..]
+        && first.topics == selection.recommended
+        && first.topics > 2
+    {
+        reporter.say(
+            "note",
+            "that is the smallest size tried; fewer topics may do as well",
+        );
     }
     if selection.scored_tokens < ENOUGH_TOKENS {
         reporter.warn(&format!(

@@ -84,6 +84,7 @@ pub fn describe_training(
     if let Some((_, value)) = run.curve.last() {
         let name = match run.objective() {
             "bound" => "variational lower bound",
+            "bound_of_documents" => "the documents' part of the variational bound,",
             _ => "log-likelihood",
         };
         reporter.say("fit", format!("{name} {value:.4} for each token"));

@@ -1,7 +1,7 @@
 use std::path::{Path, PathBuf};
 
 use semlat::models::lda::{LdaParams, Method};
-use semlat::models::topic::{Ranking, TopicModel, Training};
+use semlat::models::topic::{Ranking, TopicModel};
 use semlat::{Error, Result};
 
 use super::options::{DOCUMENTS_HELP, Filtering, Global, Reading};
@@ -124,12 +124,11 @@ fn update(model: &Path, mut options: LdaOptions, args: &Args, global: &Global) -
     reporter.say("read", corpus_size(&corpus));
     let model = params.update(&old, &corpus, &engine, &reporter)?;
     let (before, after) = (old.training(), model.training());
-    let run = Training {
-        iterations: after.iterations - before.iterations,
-        empty_documents: after.empty_documents - before.empty_documents,
-        tokens: after.tokens - before.tokens,
-        ..after.clone()
-    };
+    let mut run = after.clone();
+    run.iterations -= before.iterations;
+    run.empty_documents -= before.empty_documents;
+    run.tokens -= before.tokens;
+    run.learned_priors = false;
     let (added, earlier) = (
         counted(run.tokens, "token"),
         counted(before.tokens, "token"),

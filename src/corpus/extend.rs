@@ -40,7 +40,10 @@ impl Vocabulary {
         // The corpus has been read and mapped, so only its filters can fail here: then no word is new.
         let own = Self::build(corpus, filters).ok();
         if let Some(own) = &own {
-            let ids = self.ids_of(own.words.iter()).into_iter().enumerate();
+            let ids = self
+                .ids_of_tokens(&own.words, corpus)
+                .into_iter()
+                .enumerate();
             let new = ids.filter(|(_, id)| id.is_none());
             entries.extend(
                 new.map(|(at, _)| (&own.words[at], own.counts[at], own.document_counts[at])),

@@ -76,7 +76,7 @@ impl Corpus {
                     builder::read(reader, &source, options, tokenizer, observer)?
                 }
                 Opened::Counts(file) => {
-                    file.warning
+                    file.warnings
                         .iter()
                         .try_for_each(|warning| observer.warn(warning))?;
                     expand::corpus(file, &source, tokenizer).select(options, observer)?

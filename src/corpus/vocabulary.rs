@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Corpus, FilterReport};
 use crate::store::{Container, ContainerWriter, Strings};
-use crate::text::{Language, Tokenizer};
+use crate::text::{Language, Tokenizer, fold};
 use crate::{Error, Result};
 
 /// Words in falling frequency, with ties in byte order. Imported words keep their file's order.
@@ -77,8 +77,35 @@ impl Vocabulary {
             );
             return Err(Error::input(corpus.name(), problem));
         }
-        let words = corpus.words().iter();
-        Ok(self.ids_of(words.map(|word| base_form(self.description.clitics, word))))
+        Ok(self.ids_of_tokens(corpus.words(), corpus))
+    }
+
+    /// For words as they are in `corpus`. Where the tokeniser has folded those and not these,
+    /// `paris` also finds `Paris`.
+    pub(super) fn ids_of_tokens(&self, words: &Strings, corpus: &Corpus) -> Vec<Option<u32>> {
+        let mut ids = self.ids_of(
+            words
+                .iter()
+                .map(|word| base_form(self.description.clitics, word)),
+        );
+        if self.is_verbatim() && corpus.has_word_order() && corpus.tokenizer() == Tokenizer::Unicode
+        {
+            let forms = self.folded_forms();
+            (ids.iter_mut().zip(words.iter()))
+                .for_each(|(id, word)| *id = id.or(forms.get(word).copied()));
+        }
+        ids
+    }
+
+    /// The first word with each folded form, of those that folding changes.
+    pub(crate) fn folded_forms(&self) -> HashMap<String, u32> {
+        let mut forms = HashMap::default();
+        for (word, id) in self.words.iter().zip(0..) {
+            if let Some(form) = fold(word).filter(|form| form != word) {
+                forms.entry(form).or_insert(id);
+            }
+        }
+        forms
     }
 
     pub(crate) fn ids_of<'a>(&self, words: impl Iterator<Item = &'a str>) -> Vec<Option<u32>> {

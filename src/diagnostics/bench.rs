@@ -7,6 +7,8 @@ use crate::corpus::Bags;
 use crate::models::lda::LdaParams;
 use crate::models::lda::gibbs::Chain;
 use crate::models::topic::cvb0::reference::AGREEMENT;
+use crate::models::vectors::Method;
+use crate::models::word2vec::Word2VecParams;
 use crate::{Corpus, Engine, Error, Observer, Result, Silent, Vocabulary};
 
 #[derive(Debug, Clone, PartialEq)]
@@ -106,6 +108,44 @@ pub fn bench(
             tokens_per_second: rows.tokens.iter().sum::<usize>() as f64 / work.as_secs_f64(),
             agrees: gaps.fold(0.0, f32::max) <= AGREEMENT,
         });
+    }
+    Ok(timings)
+}
+
+/// Times an epoch of CBOW and of skip-gram, set-up included, each engine with its own size of step.
+pub fn bench_vectors(
+    corpus: &Corpus,
+    vocabulary: &Vocabulary,
+    params: &Word2VecParams,
+    engines: &[Engine],
+    observer: &dyn Observer,
+) -> Result<Vec<Timing>> {
+    /// Steps of other sizes take other paths, so only the losses can be compared.
+    const LOSS_AGREEMENT: f64 = 0.05;
+    let (tokens, mut timings) = (vocabulary.counts().iter().sum::<u64>() as f64, Vec::new());
+    for (kernel, method) in [("cbow", Method::Cbow), ("skipgram", Method::Skipgram)] {
+        let params = Word2VecParams {
+            method: Some(method),
+            epochs: Some(1),
+            ..params.clone()
+        };
+        let mut first_loss = None;
+        for (index, engine) in engines.iter().enumerate() {
+            let clock = Instant::now();
+            let model = params.fit(corpus, vocabulary, engine, observer)?;
+            let work = clock.elapsed();
+            let loss = model
+                .training()
+                .map_or(0.0, |training| training.epochs[0].loss);
+            timings.push(Timing {
+                kernel,
+                engine: index,
+                setup: Duration::ZERO,
+                work,
+                tokens_per_second: tokens / work.as_secs_f64(),
+                agrees: (loss / *first_loss.get_or_insert(loss) - 1.0).abs() <= LOSS_AGREEMENT,
+            });
+        }
     }
     Ok(timings)
 }

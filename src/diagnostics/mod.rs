@@ -6,7 +6,8 @@ mod planted;
 mod selftest;
 #[cfg(test)]
 mod shader_tests;
+mod vector_checks;
 
-pub use bench::{Timing, bench};
+pub use bench::{Timing, bench, bench_vectors};
 pub use planted::Planted;
 pub use selftest::{Check, selftest};

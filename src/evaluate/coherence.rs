@@ -81,7 +81,16 @@ impl CoherenceOptions {
         let lists = model.top_words(self.top).into_iter();
         let lists = lists.map(|ids| ids.into_iter().map(word).collect());
         let forms = vocabulary.map(corpus)?.into_iter().map(|id| id.map(word));
-        self.measure(lists.collect(), forms, corpus)
+        let coherence = self.measure(lists.collect(), forms, corpus)?;
+        if coherence
+            .topics
+            .iter()
+            .all(|topic| topic.missing == topic.words)
+        {
+            let problem = "none of the model's top words occurs here, so there is no coherence";
+            return Err(Error::input(corpus.name(), problem));
+        }
+        Ok(coherence)
     }
 
     /// Of any tool's topics, each a list of the corpus's tokens with the best first.

@@ -16,8 +16,6 @@ pub struct Perplexity {
     pub scored_tokens: u64,
     /// Tokens of words that are not in the model's vocabulary. They are left out of both halves.
     pub unknown_tokens: u64,
-    /// Whether the documents are the model's own training text, so that nothing was held out.
-    pub is_training_text: bool,
 }
 
 /// Perplexity by document completion: shares are inferred from a document's first, third, fifth...
@@ -32,10 +30,8 @@ pub fn perplexity(
     observer: &dyn Observer,
 ) -> Result<Perplexity> {
     let known = model.vocabulary().known_words(corpus)?;
-    let (documents, mut frequencies) = (corpus.document_count(), vec![0; model.vocabulary().len()]);
-    let words = (0..documents).flat_map(|document| known.of(document));
-    words.for_each(|word| frequencies[word as usize] += 1);
-    let scored_tokens: u64 = (0..documents).map(|d| known.length(d) as u64 / 2).sum();
+    let documents = corpus.document_count();
+    let (known_tokens, scored_tokens) = count_tokens(&known);
     if scored_tokens == 0 {
         let problem = "no document has two words that the model knows, so there is no perplexity";
         return Err(Error::input(corpus.name(), problem));
@@ -51,8 +47,7 @@ pub fn perplexity(
     Ok(Perplexity {
         value: libm::exp(-log_likelihood / scored_tokens as f64),
         scored_tokens,
-        unknown_tokens: corpus.token_count() as u64 - frequencies.iter().sum::<u64>(),
-        is_training_text: frequencies == model.vocabulary().counts(),
+        unknown_tokens: corpus.token_count() as u64 - known_tokens,
     })
 }
 
@@ -85,6 +80,14 @@ pub fn bound(
         return Err(Error::input(corpus.name(), problem));
     }
     Ok(Some(bound / tokens as f64))
+}
+
+/// The known tokens, and those of them that completion scores.
+pub(super) fn count_tokens(known: &KnownWords) -> (u64, u64) {
+    let lengths = (0..known.corpus.document_count()).map(|document| known.length(document) as u64);
+    lengths.fold((0, 0), |(all, scored), length| {
+        (all + length, scored + length / 2)
+    })
 }
 
 struct Halves<'a> {

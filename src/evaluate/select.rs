@@ -1,6 +1,7 @@
 //! Choosing the number of topics by held-out perplexity.
 
 use super::coherence::mean;
+use super::perplexity::count_tokens;
 use super::stability::stability;
 use super::{CoherenceOptions, Scores, perplexity};
 use crate::corpus::{Split, VocabularyOptions};
@@ -13,9 +14,10 @@ const MOST_REPEATED_TOPICS: usize = 5000;
 /// The models to compare.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Sizes {
+    /// When empty: four or five that suit the number of documents.
     pub topics: Vec<usize>,
-    /// The share of the documents that is held out.
-    pub holdout: f64,
+    /// The share of the documents that is held out. When unset: 0.1, or up to 0.3 of a small corpus.
+    pub holdout: Option<f64>,
     /// Runs of each size, with consecutive seeds from `seed`.
     pub repeats: u32,
     pub seed: u64,
@@ -52,17 +54,16 @@ impl Selection {
 impl Sizes {
     /// Finds what is wrong with the settings before any document is read.
     pub fn check(&self) -> Result<()> {
-        Split::check(self.holdout)?;
+        self.holdout.map(Split::check).transpose()?;
         for &topics in &self.topics {
             choose_topics(Some(topics), 0)?;
         }
         let problem = match self.topics.iter().max() {
-            None => "--topics needs a list of sizes, such as 10,20,50".to_owned(),
             _ if self.repeats == 0 => "--repeats must be at least 1".to_owned(),
             Some(&most) if self.repeats > 1 && most > MOST_REPEATED_TOPICS => {
                 format!("--repeats takes at most {MOST_REPEATED_TOPICS} topics, not {most}")
             }
-            Some(_) => return Ok(()),
+            _ => return Ok(()),
         };
         Err(Error::Setting(problem))
     }
@@ -79,17 +80,27 @@ impl Sizes {
         fit: impl Fn(usize, u64, &Corpus, &Vocabulary) -> Result<TopicModel>,
     ) -> Result<Selection> {
         self.check()?;
-        let Split { train, test, .. } = corpus.split(self.holdout, self.seed)?;
+        let documents = corpus.document_count();
+        let holdout = self
+            .holdout
+            .unwrap_or((100.0 / documents as f64).clamp(0.1, 0.3));
+        let Split { train, test, .. } = corpus.split(holdout, self.seed)?;
         let vocabulary = Vocabulary::build(&train, filters)?;
-        let known = vocabulary.known_words(&test)?;
-        let lengths = (0..test.document_count()).map(|document| known.length(document) as u64);
-        let scored_tokens = lengths.map(|length| length / 2).sum();
+        let (_, scored_tokens) = count_tokens(&vocabulary.known_words(&test)?);
         if scored_tokens == 0 {
             let problem = "no held-out document has two known words; raise --holdout";
             return Err(Error::input(corpus.name(), problem));
         }
 
         let (mut sizes, options) = (self.topics.clone(), CoherenceOptions::default());
+        if sizes.is_empty() {
+            sizes.extend(match documents {
+                ..100 => &[2, 3, 5, 8][..],
+                100..1000 => &[3, 5, 10, 20, 30],
+                1000..100_000 => &[10, 20, 50, 100],
+                100_000.. => &[20, 50, 100, 200],
+            });
+        }
         sizes.sort_unstable();
         sizes.dedup();
         let mut trials = Vec::new();

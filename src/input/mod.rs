@@ -20,6 +20,7 @@ use std::path::{Path, PathBuf};
 pub(crate) use columns::{find_column, missing_column};
 pub(crate) use counts::CountFile;
 use counts::Layout;
+pub use counts::vocabulary_beside;
 pub use encoding_rs::Encoding;
 pub use filter::Condition;
 pub(crate) use filter::Selection;

@@ -123,6 +123,10 @@ impl Container {
         T::deserialize(&self.envelope.content).map_err(|cause| self.damaged(cause))
     }
 
+    pub fn has(&self, name: &str) -> bool {
+        self.metadata.info(name).is_some()
+    }
+
     /// Copies a tensor out of the file.
     pub fn read<T: Element>(&self, name: &str) -> Result<Vec<T>> {
         Ok(self.checked(self.locate::<T>(name)?)?.to_vec())

@@ -9,3 +9,4 @@ mod unspaced;
 pub(crate) use characters::is_dense_script;
 pub use language::Language;
 pub use tokenizer::Tokenizer;
+pub(crate) use tokenizer::fold;

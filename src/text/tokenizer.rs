@@ -139,3 +139,15 @@ fn emit_word(word: &str, emit: &mut impl FnMut(&str)) {
         _ => emit(word),
     }
 }
+
+/// The one token that the usual tokeniser makes of a word, if it makes one and loses no letter or digit.
+pub(crate) fn fold(word: &str) -> Option<String> {
+    if word.bytes().all(|byte| byte.is_ascii_alphabetic()) {
+        return Some(word.to_ascii_lowercase());
+    }
+    let is_whole = word
+        .chars()
+        .all(|c| !c.is_ascii() || c.is_ascii_alphanumeric() || c == '\'');
+    let mut tokens = Tokenizer::Unicode.tokens(word);
+    tokens.pop().filter(|_| is_whole && tokens.is_empty())
+}

@@ -50,7 +50,7 @@ fn every_layout_as_tools_write_it_gives_the_same_corpus() {
 }
 
 #[test]
-fn without_a_vocabulary_words_have_the_numbers_that_the_file_gives_them() {
+fn without_a_vocabulary_words_are_numbered_from_zero_in_every_layout() {
     let desk = Desk::new();
     desk.write("a.txt", "2 0:1 7:1\n");
     desk.write(
@@ -58,8 +58,36 @@ fn without_a_vocabulary_words_have_the_numbers_that_the_file_gives_them() {
         "%%MatrixMarket matrix coordinate pattern general\n1 9 2\n1 1\n1 8\n",
     );
     assert_eq!(desk.vocabulary("a.txt"), ["w0", "w7"]);
-    assert_eq!(desk.vocabulary("b.txt"), ["w1", "w8"]);
+    assert_eq!(desk.vocabulary("b.txt"), ["w0", "w7"]);
     assert_mentions(&desk.run("info a.txt").1, &["--vocabulary"]);
+    desk.write("a.txt.vocab", "0\n1\n2\n3\n4\n5\n6\n7\n");
+    assert_eq!(desk.vocabulary("a.txt"), ["w0", "w7"]);
+}
+
+#[test]
+fn a_vocabulary_that_may_not_fit_is_pointed_out_and_is_never_overwritten() {
+    let desk = Desk::new();
+    desk.write("d.dat", LDA_C);
+    let cases: [(&[u8], _, _); 6] = [
+        (b"word\nant\nbee\ncow\ndog\n", 0, "header line"),
+        (b"ant\nbee\nant\ndog\n", 0, "repeats words, such as `ant`"),
+        (b"ant 9\nbee 7\ncow 5\ndog 2\n", 1, "one word a line"),
+        (b",word\n0,ant\n1,bee\n2,cow\n3,dog\n", 1, "one word a line"),
+        (
+            b"{\n\"ant\": 0,\n\"bee\": 1,\n\"cow\": 2\n}\n",
+            1,
+            "one word a line",
+        ),
+        (b"\x80\x04\x95gensim", 1, "save_as_text"),
+    ];
+    for (words, status, cause) in cases {
+        desk.write("d.dat.vocab", words);
+        assert_mentions(&desk.error("info d.dat", status), &["d.dat.vocab", cause]);
+    }
+    assert_mentions(
+        &desk.error("prepare d.dat -o d.dat.vocab", 2),
+        &["is an input"],
+    );
 }
 
 #[test]
@@ -146,7 +174,7 @@ fn a_malformed_file_names_its_line() {
 fn window_coherence_says_that_counts_have_no_order_until_it_is_given_text() {
     let desk = Desk::new();
     desk.write("d.dat", LDA_C);
-    desk.write("d.dat.vocab", WORDS);
+    desk.write("d.dat.vocab", WORDS.replace("bee", "Bee"));
     desk.write("text.txt", "The Ant, and the bee.\n");
     desk.run("prepare d.dat -o c.slc");
     desk.run("train lda c.slc -k 2 -o m.slm");

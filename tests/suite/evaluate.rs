@@ -42,12 +42,55 @@ fn perplexity_is_named_and_does_not_depend_on_the_size_of_the_test_set() {
                     "{row}"
                 ),
             }
-            let warnings = desk.run(&format!("evaluate m.slm {test}")).1;
-            assert_eq!(warnings.contains("not held out"), test == "50.txt");
         }
-        let is_bound = kind.contains("--method");
-        assert_eq!(desk.json("info m.slm")[0]["bound"].is_f64(), is_bound);
+        let objective = match kind {
+            "lda --method variational" => "bound",
+            "lda --method online" => "bound_of_documents",
+            _ => "log_likelihood",
+        };
+        assert!(desk.json("info m.slm")[0][objective].is_f64());
     }
+}
+
+#[test]
+fn training_documents_are_known_again_after_a_split_an_update_or_a_change_of_order() {
+    let desk = Desk::new();
+    let texts = Story::new(3, 300, 1).texts(10_000, 12, &[0.5; 3]);
+    let reversed = texts
+        .iter()
+        .map(|text| Vec::from_iter(text.split(' ').rev()).join(" "));
+    desk.write("d.txt", texts.join("\n"));
+    desk.write("reversed.txt", Vec::from_iter(reversed).join("\n"));
+    desk.run("split d.txt --holdout 0.5 -o parts");
+    desk.run("train lda parts/train.slc -k 3 --method online --passes 1 -o m.slm");
+    let part = |documents: &str| {
+        let warnings = desk
+            .run(&format!("evaluate m.slm {documents} --scores bound"))
+            .1;
+        let (_, rest) = warnings.split_once("trained on about ")?;
+        rest.split_once('%')?.0.parse::<u32>().ok()
+    };
+    assert_eq!(
+        [part("parts/test.slc"), part("parts/train.slc")],
+        [None, Some(100)]
+    );
+    assert!((47..=53).contains(&part("reversed.txt").unwrap()));
+    let update = || {
+        desk.run("train lda parts/test.slc --update m.slm --passes 1 -o m.slm")
+            .1
+    };
+    assert!(!update().contains("warning"));
+    assert_eq!(part("d.txt"), Some(100));
+    assert_mentions(&update(), &["100%", "twice"]);
+}
+
+#[test]
+fn select_finds_the_five_themes_of_the_sample_with_no_options() {
+    let rows = Desk::with_model().json("select lda sample.csv");
+    assert_eq!(
+        rows.iter().find(|row| row["recommended"] == true).unwrap()["topics"],
+        5
+    );
 }
 
 #[test]

@@ -36,6 +36,8 @@ fn each_failure_names_its_cause_and_changes_no_file() {
     desk.run("prepare sample.csv -o c.slc");
     std::fs::hard_link(desk.path("sample.csv"), desk.path("alias.csv")).unwrap();
 
+    desk.run("train word2vec sample.csv --epochs 1 -o v.slm");
+    desk.write("single.txt", "ant\nbee\n");
     desk.write("same.txt", "ant bee\nant bee\n");
     desk.write("counts.dat", "1 0:2\n");
     desk.write("words.csv", "ant\n");
@@ -87,12 +89,69 @@ fn each_failure_names_its_cause_and_changes_no_file() {
             &["is an input"],
         ),
         (
-            "evaluate m.slm stops.txt -o shares.csv",
+            "evaluate m.slm stops.txt --scores perplexity -o shares.csv",
             1,
             &["no document has two words"],
         ),
+        (
+            "evaluate m.slm stops.txt --by-topic",
+            1,
+            &["none of the model's top words"],
+        ),
+        ("select lda sample.csv -o m.slm", 2, &["--save-model"]),
         ("evaluate m.slm sample.csv --top 1", 2, &["--top"]),
-        ("evaluate c.slc sample.csv", 1, &["a topic model is needed"]),
+        ("evaluate c.slc sample.csv", 1, &["a model is needed"]),
+        ("train word2vec counts.dat -o v.slm", 1, &["no word order"]),
+        (
+            "train word2vec single.txt -o v.slm",
+            1,
+            &["no document has two words"],
+        ),
+        (
+            "train word2vec sample.csv --dimensions 0 -o v.slm",
+            2,
+            &["--dimensions"],
+        ),
+        (
+            "train word2vec sample.csv --sample nan -o v.slm",
+            2,
+            &["--sample"],
+        ),
+        (
+            "train fasttext sample.csv --min-n 7 -o v.slm",
+            2,
+            &["--max-n"],
+        ),
+        (
+            "train fasttext sample.csv --update v.slm -o v.slm",
+            2,
+            &["train word2vec"],
+        ),
+        (
+            "train fasttext sample.csv --update v.slm --buckets 9 -o v.slm",
+            2,
+            &["--buckets"],
+        ),
+        (
+            "train word2vec sample.csv --update m.slm -o v.slm",
+            1,
+            &["word vectors is needed"],
+        ),
+        (
+            "topics v.slm",
+            1,
+            &["(word2vec)", "a topic model is needed"],
+        ),
+        ("neighbors m.slm ant", 1, &["(lda)"]),
+        ("evaluate v.slm sample.csv", 2, &["--analogies"]),
+        ("evaluate m.slm", 2, &["DOCS"]),
+        (
+            "transform m.slm sample.csv --weighting tfidf",
+            2,
+            &["word vectors"],
+        ),
+        ("export v.slm --format glove -o shares.csv", 2, &[".txt"]),
+        ("import stops.txt -o m.slm", 1, &["no file of word vectors"]),
         ("split sample.csv", 2, &["--train", "-o"]),
         ("split sample.csv -o c.slc", 2, &["folder"]),
         (

@@ -18,4 +18,7 @@ mod skip;
 mod split;
 mod support;
 mod tokenizer;
+mod vector_files;
+mod vectors;
 mod vocabulary;
+mod word2vec;

@@ -8,6 +8,7 @@ use super::stream::TextStream;
 use super::{Format, ReadOptions, Source};
 use crate::Result;
 use names::Names;
+pub use names::vocabulary_beside;
 use parser::Parser;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -30,17 +31,15 @@ pub(crate) struct CountFile {
     /// In the file's order. No count is zero.
     pub cells: Vec<Cell>,
     names: Option<Names>,
-    /// The number that the file gives its first word.
-    first_word: u64,
-    pub warning: Option<String>,
+    pub warnings: Vec<String>,
 }
 
 impl CountFile {
-    /// Without a vocabulary, a word is `w` and its number in the file.
+    /// Without a vocabulary, a word is `w` and its number from 0, so that all layouts agree.
     pub fn word(&self, word: u32) -> String {
         match &self.names {
             Some(names) => names.words[word as usize].clone(),
-            None => format!("w{}", u64::from(word) + self.first_word),
+            None => format!("w{word}"),
         }
     }
 }
@@ -55,24 +54,18 @@ pub(super) fn read(
     let mut parser = Parser::new(Lines::new(stream), names.as_ref());
     let (documents, words) = parser.parse(layout)?;
     let cells = parser.cells;
-    let warning = match &names {
-        None => Some(format!(
+    let words = words.or_else(|| cells.iter().map(|cell| cell.word as usize + 1).max());
+    let warnings = match &names {
+        Some(names) => names.warnings(words.unwrap_or(0), source),
+        None => vec![format!(
             "{source} is a count file, and without --vocabulary FILE its words are only numbers"
-        )),
-        Some(Names { file, words: named }) if words.is_some_and(|n| n < named.len()) => {
-            let (named, words) = (named.len(), words.unwrap_or(0));
-            Some(format!(
-                "{file} has {named} words and {source} only {words}; check that they belong together"
-            ))
-        }
-        Some(_) => None,
+        )],
     };
     Ok(CountFile {
         documents,
         cells,
         names,
-        first_word: u64::from(layout != Layout::LdaC),
-        warning,
+        warnings,
     })
 }
 

@@ -1,6 +1,7 @@
 //! The vocabulary file beside a count file.
 
-use std::path::PathBuf;
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
 
 use crate::input::lines::Lines;
 use crate::input::stream::TextStream;
@@ -13,21 +14,31 @@ pub(super) struct Names {
     pub words: Vec<String>,
 }
 
+/// The vocabulary that gensim writes beside a count file, which may since have been gzipped.
+pub fn vocabulary_beside(counts: &Path) -> Option<PathBuf> {
+    let unzipped =
+        (counts.extension() == Some("gz".as_ref())).then(|| counts.with_extension("vocab"));
+    let mut candidates = [counts.with_added_extension("vocab")]
+        .into_iter()
+        .chain(unzipped);
+    candidates.find(|path| path.is_file())
+}
+
 impl Names {
     /// The file that the options name, or else the one that gensim writes beside a corpus.
     pub fn find(source: &Source, options: &ReadOptions) -> Result<Option<Self>> {
         let beside = || match source {
-            Source::Path(path) => {
-                let mut name = path.clone().into_os_string();
-                name.push(".vocab");
-                Some(PathBuf::from(name)).filter(|path| path.is_file())
-            }
+            Source::Path(path) => vocabulary_beside(path),
             Source::Stdin => None,
         };
         let Some(path) = options.vocabulary.clone().or_else(beside) else {
             return Ok(None);
         };
         let stream = TextStream::open(&Source::Path(path), options.encoding)?;
+        if let [0x80, 2..=5, ..] = stream.head() {
+            let problem = "this is a Python pickle; write a gensim dictionary with save_as_text";
+            return Err(Error::input(&stream.name, problem));
+        }
         stream.refuse_binary()?;
         let mut reader = Lines::new(stream);
         let lines = std::iter::from_fn(|| reader.next_line().transpose());
@@ -40,7 +51,28 @@ impl Names {
             Some(_) => from_dictionary(&lines, &file)?,
             None => from_list(lines, &file)?,
         };
-        Ok(Some(Self { file, words }))
+        // What gensim writes when it is given no words.
+        let names_nothing = words
+            .iter()
+            .zip(0u64..)
+            .all(|(word, id)| word.parse() == Ok(id));
+        Ok((!names_nothing).then_some(Self { file, words }))
+    }
+
+    /// What is doubtful about them, for a count file that has `words` words.
+    pub fn warnings(&self, words: usize, source: &Source) -> Vec<String> {
+        let (file, named, mut seen) = (&self.file, self.words.len(), HashSet::new());
+        let spare = (words < named).then(|| {
+            format!(
+                "{file} has {named} words, and {source} only {words}\n  \
+                 Check that they belong together, and that no header line shifts the words."
+            )
+        });
+        let repeated = self.words.iter().find(|word| !seen.insert(*word));
+        let repeated = repeated.map(|word| {
+            format!("{file} repeats words, such as `{word:.40}`; their counts are added")
+        });
+        spare.into_iter().chain(repeated).collect()
     }
 }
 
@@ -55,6 +87,19 @@ fn from_list(lines: Vec<String>, file: &str) -> Result<Vec<String>> {
     }
     if lines.is_empty() {
         return Err(Error::input(file, "the vocabulary has no words"));
+    }
+    let has_number = |line: &String| {
+        line.rsplit_once([' ', ','])
+            .is_some_and(|(_, last)| last.parse::<u64>().is_ok())
+            || line
+                .split_once([' ', ','])
+                .is_some_and(|(first, _)| first.parse::<u64>().is_ok())
+    };
+    let is_json = lines[0].starts_with(['{', '[']) && lines[lines.len() - 1].ends_with(['}', ']']);
+    if is_json || lines.iter().skip(1).all(has_number) && lines.len() > 1 {
+        let problem =
+            "a vocabulary has one word a line and nothing else, in the order of their numbers";
+        return Err(Error::input(file, problem));
     }
     Ok(lines)
 }

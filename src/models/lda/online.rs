@@ -104,15 +104,17 @@ impl LdaParams {
         self.check()?;
         let mut priors = Self::check_updatable(model)?.clone();
         let (vocabulary, topics) = (model.vocabulary(), model.topic_count());
+        if let Some(part) = model.trained_part(corpus)? {
+            let percent = 100.0 * part;
+            observer.warn(&format!("the model has met about {percent:.0}% of these documents before, and now counts them twice"))?;
+        }
         let known = vocabulary.known_words(corpus)?.at_least(self.min_tokens);
         let added = Training::begin(Some(Method::Online), self.seed, &known)?;
         let mut stream = Stream::new(self, known, &added, false);
         let em = stream.start(topics, vocabulary.len(), engine, observer)?;
 
         let mut training = model.training().clone();
-        training.documents += added.documents;
-        training.empty_documents += added.empty_documents;
-        training.tokens += added.tokens;
+        training.add_documents(added);
         let mut counts = TopicCounts::continuing(model);
         stream.run(em, &mut counts, &mut priors, &mut training, observer)?;
         let (family, counts) = (Family::Lda(priors), counts.finish());

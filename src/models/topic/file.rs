@@ -42,6 +42,7 @@ impl TopicModel {
                 tempering,
             },
         };
+        file.add("fingerprints", &self.training.fingerprints.0);
         file.add("word_topics.offsets", &self.counts.offsets);
         file.add("word_topics.topics", &self.counts.topics);
         // Neither cast loses anything: the counts were widened from these types.
@@ -94,7 +95,10 @@ impl TopicModel {
         if !is_sound {
             return Err(file.damaged("its parts disagree on the topics"));
         }
-        let training = description.training;
+        let mut training = description.training;
+        if file.has("fingerprints") {
+            training.fingerprints.0 = file.read("fingerprints")?;
+        }
         Ok(Self::new(vocabulary, topics, family, counts, training))
     }
 }

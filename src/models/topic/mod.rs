@@ -3,6 +3,7 @@
 
 pub(crate) mod cvb0;
 mod file;
+mod fingerprints;
 mod model;
 mod ranking;
 mod size;
@@ -11,6 +12,7 @@ mod training;
 mod transform;
 mod word_topics;
 
+use fingerprints::Fingerprints;
 pub use model::{Family, Priors, TopicModel};
 pub(crate) use model::{PLSI_BETA, PRIOR_RANGE};
 pub use ranking::{Ranking, Topic};

@@ -22,7 +22,9 @@ pub(crate) fn choose_topics(given: Option<usize>, documents: usize) -> Result<us
 
 pub(crate) fn check_iterations(iterations: Option<u32>) -> Result<()> {
     match iterations {
-        Some(0) => Err(Error::Setting("--iterations must be at least 1".to_owned())),
+        Some(0) => Err(Error::Setting(
+            "--iterations, or --passes, must be at least 1".to_owned(),
+        )),
         _ => Ok(()),
     }
 }

@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::Fingerprints;
 use crate::corpus::KnownWords;
 use crate::{Error, Result};
 
@@ -37,6 +38,8 @@ pub struct Training {
     /// The last is that of this model.
     #[serde(rename = "log_likelihood")]
     pub curve: Vec<(u32, f64)>,
+    #[serde(skip)]
+    pub(super) fingerprints: Fingerprints,
 }
 
 impl Training {
@@ -65,7 +68,18 @@ impl Training {
             empty_documents,
             tokens,
             curve: Vec::new(),
+            fingerprints: Fingerprints::of(known),
         })
+    }
+
+    /// Adds the documents of an update.
+    pub(crate) fn add_documents(&mut self, added: Self) {
+        self.documents += added.documents;
+        self.empty_documents += added.empty_documents;
+        self.tokens += added.tokens;
+        self.fingerprints = added
+            .fingerprints
+            .merge(std::mem::take(&mut self.fingerprints));
     }
 
     /// Those that took part.
@@ -73,11 +87,13 @@ impl Training {
         self.documents.saturating_sub(self.empty_documents) as usize
     }
 
-    /// What the curve measures: `log_likelihood`, or a variational lower `bound` on one.
+    /// What the curve measures: `log_likelihood`, a variational lower `bound` on one, or
+    /// `bound_of_documents`, which is that bound without the topics' own term.
     pub fn objective(&self) -> &'static str {
         match self.method {
             None | Some(Method::Gibbs) => "log_likelihood",
-            Some(Method::Variational | Method::Online) => "bound",
+            Some(Method::Variational) => "bound",
+            Some(Method::Online) => "bound_of_documents",
         }
     }
 }

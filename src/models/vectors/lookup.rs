@@ -11,7 +11,7 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 
 use super::WordVectors;
-use crate::text::Tokenizer;
+use crate::text::{Tokenizer, fold};
 use crate::{Error, Result};
 
 /// For many words. One alone is found sooner by [`WordVectors::find`].
@@ -19,8 +19,7 @@ pub(crate) struct Index<'a> {
     model: &'a WordVectors,
     words: usize,
     ids: HashMap<&'a str, usize>,
-    /// The most frequent word with each folded form, of those that folding changes.
-    folded: OnceLock<HashMap<String, usize>>,
+    folded: OnceLock<HashMap<String, u32>>,
 }
 
 impl<'a> Index<'a> {
@@ -40,41 +39,23 @@ impl<'a> Index<'a> {
         }
     }
 
-    pub fn exact(&self, word: &str) -> Option<usize> {
+    fn exact(&self, word: &str) -> Option<usize> {
         self.ids.get(word).copied()
     }
 
     pub fn find(&self, word: &str) -> Option<usize> {
         let by_folded_form = |form: &str| {
-            let forms = self.folded.get_or_init(|| {
-                let words = self
-                    .model
-                    .vocabulary
-                    .words()
-                    .iter()
-                    .take(self.words)
-                    .enumerate();
-                let changed =
-                    words.filter_map(|(id, word)| Some((fold(word).filter(|f| f != word)?, id)));
-                changed.collect::<Vec<_>>().into_iter().rev().collect()
-            });
-            forms.get(form).copied()
+            let forms = self
+                .folded
+                .get_or_init(|| self.model.vocabulary.folded_forms());
+            forms
+                .get(form)
+                .map(|&id| id as usize)
+                .filter(|&id| id < self.words)
         };
         self.model
             .find_by(word, |word| self.exact(word), by_folded_form)
     }
-}
-
-/// The one token that the tokeniser makes of a word, if it makes one and loses no letter or digit.
-fn fold(word: &str) -> Option<String> {
-    if word.bytes().all(|byte| byte.is_ascii_alphabetic()) {
-        return Some(word.to_ascii_lowercase());
-    }
-    let is_whole = word
-        .chars()
-        .all(|c| !c.is_ascii() || c.is_ascii_alphanumeric() || c == '\'');
-    let mut tokens = Tokenizer::Unicode.tokens(word);
-    tokens.pop().filter(|_| is_whole && tokens.is_empty())
 }
 
 impl WordVectors {

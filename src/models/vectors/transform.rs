@@ -5,8 +5,7 @@ use std::ops::Range;
 use ndarray::Array2;
 use rayon::prelude::*;
 
-use super::{Index, WordVectors};
-use crate::text::Tokenizer;
+use super::WordVectors;
 use crate::{Corpus, Event, Observer, Result};
 
 /// Values that are worked out before they are handed on.
@@ -108,27 +107,14 @@ impl WordVectors {
 
     fn terms(&self, corpus: &Corpus) -> Result<Vec<Term>> {
         let (ids, words) = (self.vocabulary.map(corpus)?, corpus.words());
-        // The tokeniser has folded the documents' words, and nothing has folded the model's.
-        let needs_folding =
-            self.vocabulary.is_verbatim() && corpus.tokenizer() == Tokenizer::Unicode;
-        let index = needs_folding.then(|| Index::new(self, usize::MAX));
-        let ids = ids.iter().zip(words.iter());
-        let ids = ids.map(|(id, word)| {
-            id.map(|id| id as usize)
-                .or_else(|| index.as_ref()?.find(word))
+        let terms = ids.into_par_iter().enumerate().map(|(word, id)| {
+            Ok(match id {
+                Some(id) => Term::Known(id as usize),
+                None => self
+                    .compose(&words[word])?
+                    .map_or(Term::Unknown, Term::Composed),
+            })
         });
-        let terms = ids
-            .collect::<Vec<_>>()
-            .into_par_iter()
-            .enumerate()
-            .map(|(word, id)| {
-                Ok(match id {
-                    Some(id) => Term::Known(id),
-                    None => self
-                        .compose(&words[word])?
-                        .map_or(Term::Unknown, Term::Composed),
-                })
-            });
         terms.collect()
     }
 

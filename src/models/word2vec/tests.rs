@@ -1,1 +1,136 @@
+use super::reference::ReferenceTrainer;
+use super::schedule::{FIRST, Fate};
+use super::*;
+use crate::compute::random::Stream;
+use crate::models::vectors::{Method, Ngrams};
+use crate::{Corpus, Tokenizer};
 
+fn epoch(tokens: Vec<u32>, runs: usize) -> Epoch {
+    Epoch {
+        tokens,
+        stream: Stream::new(1, 0),
+        runs,
+        rates: (0.1, 0.0),
+    }
+}
+
+#[test]
+fn gradients_match_finite_differences() {
+    let words = ["ant", "bee", "cow", "dog", "elk", "fox"]
+        .into_iter()
+        .collect();
+    // N-grams this long belong to one word each, so every row is behind one mean.
+    let ngrams = Ngrams {
+        shortest: 4,
+        longest: 5,
+        buckets: 100_000,
+    };
+    for (method, ngrams) in [Method::Cbow, Method::Skipgram]
+        .into_iter()
+        .flat_map(|m| [(m, None), (m, Some(ngrams))])
+    {
+        let params = Word2VecParams {
+            method: Some(method),
+            window: Some(2),
+            negatives: Some(4),
+            ..Default::default()
+        };
+        let rows = Rows::new(&words, ngrams, &[]).unwrap();
+        let setup = Setup {
+            settings: &params.settings(1, None),
+            dimensions: 3,
+            rows: &rows,
+            noise: Noise::new(&[1; 6]),
+            windows: 1.0,
+            batch_size: None,
+            write_first_row: &|row, values| {
+                (0..3).for_each(|d| values[d] = ((7 * row + 3 * d) as f32).sin())
+            },
+        };
+        let (mut trainer, epoch) = (
+            ReferenceTrainer::new(&setup),
+            epoch(vec![FIRST, 1, 2, 1, 3, 4], 1),
+        );
+        for centre in 0..6 {
+            let mut updates = Vec::new();
+            trainer.window(&epoch, centre, &mut updates);
+            for (row, dimension) in (0..rows.len()).flat_map(|row| (0..3).map(move |d| (row, d))) {
+                let mut loss_after = |change: f64| {
+                    trainer.table[row][dimension] += change;
+                    trainer.window(&epoch, centre, &mut Vec::new())
+                };
+                let slope = (loss_after(1e-6) - loss_after(-2e-6)) / 2e-6;
+                loss_after(1e-6);
+                // An input row gets the whole gradient of the means that it is in.
+                let contexts = if method == Method::Cbow {
+                    epoch.window(centre, 2).len() - 1
+                } else {
+                    1
+                };
+                let averaged = if row < rows.output(0) {
+                    contexts * rows.inputs(0).len()
+                } else {
+                    1
+                };
+                let ascent: f64 = updates
+                    .iter()
+                    .filter(|u| u.0 == row)
+                    .map(|u| u.1[dimension])
+                    .sum();
+                assert!(
+                    (ascent + averaged as f64 * slope).abs() < 1e-6,
+                    "{method:?}, row {row}"
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn negatives_follow_counts_to_the_power_three_quarters() {
+    let counts = [100_000, 10_000, 10_000, 500, 81, 16, 1];
+    let (noise, epoch, mut drawn) = (Noise::new(&counts), epoch(Vec::new(), 1), [0.0; 7]);
+    (0..200_000)
+        .flat_map(|centre| epoch.negatives(centre, &noise).take(5))
+        .for_each(|word| drawn[word] += 1.0);
+    let weights = counts.map(|count| (count as f64).powf(0.75));
+    let expected = weights.map(|weight| 1e6 * weight / weights.iter().sum::<f64>());
+    let chi_square: f64 = drawn
+        .iter()
+        .zip(expected)
+        .map(|(n, e)| (n - e).powi(2) / e)
+        .sum();
+    assert!(chi_square < 22.5, "{chi_square} with 6 degrees of freedom");
+}
+
+#[test]
+fn every_token_is_a_centre_once_and_no_window_leaves_its_document() {
+    let texts = (0..700).map(|document| format!("w{document} ").repeat(document % 9));
+    let corpus = Corpus::from_texts(texts, Tokenizer::Pretokenized);
+    let fates = Vec::from_iter((0..corpus.words().len() as u32).map(|word| Fate {
+        word,
+        chance: 1 << 31,
+    }));
+    let mut epoch = epoch(Vec::new(), 7);
+    epoch.subsample(&corpus, &fates, Stream::new(1, 1)).unwrap();
+    let each_run = (0..7).flat_map(|run| (0..epoch.steps()).map(move |step| (step, run)));
+    let centres: Vec<usize> = each_run
+        .flat_map(|(step, run)| epoch.centres(step, run))
+        .collect();
+    assert!(
+        centres
+            .iter()
+            .copied()
+            .eq(0..corpus.spans().map(|s| s.len()).filter(|&len| len > 1).sum())
+    );
+    let mut reaches = [0; 4];
+    for centre in centres {
+        let mut window = epoch.window(centre, 3);
+        reaches[(centre - window.start).max(window.end - 1 - centre)] += 1;
+        assert!(window.all(|position| epoch.word(position) == epoch.word(centre)));
+    }
+    assert!(
+        reaches[0] == 0 && reaches[1..].iter().all(|&times| times > 500),
+        "{reaches:?}"
+    );
+}

@@ -1,0 +1,72 @@
+//! A small sample of the training documents' hashes, by which a model knows them again.
+//!
+//! The sample is the lowest hashes, so any other document with a hash that low can be looked up in
+//! it. A hash is of a document's known words in any order, so it is the same in a count file.
+
+use rayon::prelude::*;
+
+use super::TopicModel;
+use crate::compute::random::mix64;
+use crate::corpus::KnownWords;
+use crate::{Corpus, Result};
+
+const MOST: usize = 4096;
+/// A shorter document could be guessed from its hash, and may well recur by chance.
+const LEAST_TOKENS: usize = 8;
+
+/// Rising and distinct.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub(crate) struct Fingerprints(pub(super) Vec<u64>);
+
+impl Fingerprints {
+    pub fn of(known: &KnownWords) -> Self {
+        let add = |mut sample: Self, hash| {
+            sample.0.push(hash);
+            if sample.0.len() < 2 * MOST {
+                sample
+            } else {
+                sample.merge(Self::default())
+            }
+        };
+        hashes(known)
+            .fold(Self::default, add)
+            .reduce(Self::default, Self::merge)
+    }
+
+    pub fn merge(mut self, other: Self) -> Self {
+        self.0.extend(other.0);
+        self.0.sort_unstable();
+        self.0.dedup();
+        self.0.truncate(MOST);
+        self
+    }
+}
+
+fn hashes(known: &KnownWords) -> impl ParallelIterator<Item = u64> {
+    (0..known.corpus.document_count())
+        .into_par_iter()
+        .filter_map(|document| {
+            let add = |(sum, tokens): (u64, usize), word: u32| {
+                (sum.wrapping_add(mix64(word.into())), tokens + 1)
+            };
+            let (sum, tokens) = known.of(document).fold((0, 0), add);
+            (tokens >= LEAST_TOKENS.max(known.min_tokens)).then(|| mix64(sum))
+        })
+}
+
+impl TopicModel {
+    /// About what part of the documents the model was trained on, if that is 1% or more.
+    ///
+    /// Only documents of 8 known tokens or more count, and of a large training corpus only a sample.
+    pub fn trained_part(&self, corpus: &Corpus) -> Result<Option<f64>> {
+        let sample = &self.training.fingerprints.0;
+        let highest = sample.get(MOST - 1).copied().unwrap_or(u64::MAX);
+        let known = self.vocabulary.known_words(corpus)?;
+        let testable: Vec<u64> = hashes(&known).filter(|&hash| hash <= highest).collect();
+        let found = testable
+            .iter()
+            .filter(|hash| sample.binary_search(hash).is_ok());
+        let part = found.count() as f64 / testable.len().max(1) as f64;
+        Ok((part >= 0.01).then_some(part))
+    }
+}
