@@ -46,7 +46,7 @@ impl Args {
 pub fn run(args: &Args, model: &WordVectors, output: &Output, global: &Global) -> Result<()> {
     let analogies = args.analogies.as_deref().map(Analogies::read).transpose()?;
     let pairs = args.pairs.as_deref().map(RatedPairs::read).transpose()?;
-    Reporter::without_engine(global);
+    let reporter = Reporter::without_engine(global);
     let mut fields = Vec::new();
     if let Some(analogies) = analogies {
         let scores = analogies.score(model, args.max_words)?;
@@ -67,6 +67,11 @@ pub fn run(args: &Args, model: &WordVectors, output: &Output, global: &Global) -
     }
     if let Some(pairs) = pairs {
         let score = pairs.score(model)?;
+        if let (0, Some((a, b, _))) = (score.scored, pairs.0.first()) {
+            reporter.warn(&format!(
+                "the model has both words of no pair; the first was read as `{a}` and `{b}`"
+            ));
+        }
         fields.extend([
             ("spearman", score.spearman.into()),
             ("pearson", score.pearson.into()),

@@ -128,6 +128,11 @@ fn describe_vectors(model: &WordVectors, output: &Output) -> Result<()> {
     };
     let settings = &training.settings;
     let method = format!("{:?}", settings.method).to_lowercase();
+    // A table would round the usual values to 0.
+    let (is_table, sample) = (
+        output.format()? == RowFormat::Table,
+        settings.sample.to_string(),
+    );
     let losses: Vec<f64> = training.epochs.iter().map(|epoch| epoch.loss).collect();
     fields.extend([
         ("method", Cell::Text(&method)),
@@ -143,7 +148,14 @@ fn describe_vectors(model: &WordVectors, output: &Output) -> Result<()> {
         ("epochs", Cell::Count(settings.epochs.into())),
         ("window", count(settings.window)),
         ("negatives", count(settings.negatives)),
-        ("sample", Cell::Number(settings.sample)),
+        (
+            "sample",
+            if is_table {
+                Cell::Text(&sample)
+            } else {
+                Cell::Number(settings.sample)
+            },
+        ),
     ]);
     // An imported file does not record the rest.
     if let Some(last) = training.epochs.last() {
@@ -153,8 +165,9 @@ fn describe_vectors(model: &WordVectors, output: &Output) -> Result<()> {
             ("seed", Cell::Count(training.seed)),
             ("documents", Cell::Count(training.documents)),
             ("trained_tokens", Cell::Count(last.tokens)),
-            ("loss", Cell::Numbers(&losses)),
+            ("loss", Cell::Number(last.loss)),
         ]);
+        fields.extend((!is_table).then_some(("curve", Cell::Numbers(&losses))));
     }
     output.write_record(&fields)
 }

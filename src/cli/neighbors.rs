@@ -15,6 +15,7 @@ use super::report::Reporter;
 pub struct Args {
     /// Word vectors from `semlat train` or `semlat import`
     model: PathBuf,
+    /// The word to start from
     word: String,
     /// Add this word's direction; may be repeated
     #[arg(long, value_name = "WORD")]

@@ -177,7 +177,7 @@ impl Observer for Reporter {
                 planned,
                 tokens,
                 loss,
-            } if done == 1 || done * 10 / planned > (done - 1) * 10 / planned => {
+            } if tokens > 0 && (done == 1 || done * 10 / planned > (done - 1) * 10 / planned) => {
                 let tokens = counted(tokens, "token");
                 self.say(
                     "epoch",

@@ -2,7 +2,8 @@
 
 use semlat::corpus::{LanguageChoice, VocabularyOptions};
 use semlat::models::topic::{Family, Method, TopicModel, Training};
-use semlat::{Corpus, Result, Vocabulary};
+use semlat::models::vectors::WordVectors;
+use semlat::{Corpus, Result, Tokenizer, Vocabulary};
 
 use super::report::{Reporter, counted, rate};
 
@@ -36,6 +37,21 @@ pub fn build_vocabulary(
     let tokens = vocabulary.counts().iter().sum();
     reporter.say("kept", size(vocabulary.len() as u64, tokens));
     Ok(vocabulary)
+}
+
+/// Imported words may have capitals and punctuation that the usual tokeniser takes out of the text.
+pub fn note_folding(model: &WordVectors, corpus: &Corpus, reporter: &Reporter) {
+    const CHECKED: usize = 1000;
+    let words = model.vocabulary().words().iter().take(CHECKED);
+    let is_changed = |word: &&str| Tokenizer::Unicode.tokens(word) != [*word];
+    if corpus.tokenizer() == Tokenizer::Unicode
+        && 10 * words.clone().filter(is_changed).count() > words.len()
+    {
+        reporter.warn(
+            "many of the model's words have capitals or punctuation, which the text has lost\n  \
+             If it is cut up as the model's training text was, give --pretokenized.",
+        );
+    }
 }
 
 /// `run` is the part of the model's training that this command did.

@@ -6,10 +6,10 @@ use semlat::models::vectors::{Method, Ngrams, Precision, WordVectors};
 use semlat::models::word2vec::Word2VecParams;
 use semlat::{Error, Result, Tokenizer};
 
-use super::options::{DOCUMENTS_HELP, Filtering, Global, Reading, Storage};
+use super::options::{Filtering, Global, Reading, Storage};
 use super::output;
 use super::report::{Reporter, corpus_size, counted, rate};
-use super::summary::build_vocabulary;
+use super::summary::{build_vocabulary, note_folding};
 
 #[derive(clap::Args)]
 #[command(mut_arg("language", |arg| arg.help("Drop this language's stop words [default: keep them]")))]
@@ -19,8 +19,10 @@ use super::summary::build_vocabulary;
 #[command(mut_arg("min_df", |arg| arg.help("Drop words in fewer documents: a number, or a share")))]
 #[command(mut_arg("max_df", |arg| arg.help("Drop words in more documents: a number, or a share")))]
 #[command(mut_arg("max_words", |arg| arg.help("Keep only this many of the most frequent words")))]
+#[command(mut_arg("vocabulary", |arg| arg.hide(true)))]
 pub struct Args {
-    #[arg(value_name = "DOCS", help = DOCUMENTS_HELP)]
+    /// A prepared corpus, a text file with a document a line, a folder, a CSV, TSV or JSON Lines file, or -
+    #[arg(value_name = "DOCS")]
     documents: PathBuf,
     /// How to train [default: skipgram]
     #[arg(long)]
@@ -37,7 +39,7 @@ pub struct Args {
     /// Random words that each true one is set against [default: 5]
     #[arg(long, value_name = "N")]
     negatives: Option<usize>,
-    /// Thin out words with more than this share of the tokens; 0 keeps all [default: 1e-4, or 1e-3 for a small corpus]
+    /// Thin out words with more than this share of the tokens; 0 keeps all [default: 1e-4, 1e-3 or 0, by size]
     #[arg(long, value_name = "SHARE", allow_negative_numbers = true)]
     sample: Option<f64>,
     /// At the start; it falls to nearly 0 [default: 0.05, or 0.025 for word2vec's skipgram]
@@ -46,7 +48,7 @@ pub struct Args {
     /// Windows in a step; fix it to compare devices [default: by the device and the corpus]
     #[arg(long, value_name = "N")]
     batch_size: Option<usize>,
-    /// Train this model further, adding new words; its own settings become the defaults
+    /// Train this model further, with its own method, window and negatives, adding new words
     #[arg(long, value_name = "MODEL")]
     update: Option<PathBuf>,
     #[command(flatten)]
@@ -127,6 +129,8 @@ pub fn run(args: &Args, ngrams: Option<Ngrams>, global: &Global) -> Result<()> {
         .load_with(&args.documents, tokenizer, &reporter)?;
     reporter.say("read", corpus_size(&corpus));
     corpus.require_word_order("word vectors")?;
+    old.iter()
+        .for_each(|old| note_folding(old, &corpus, &reporter));
     let filters = Word2VecParams::filters(&filters, &corpus);
     let model = match &old {
         Some(old) => params.update(old, &corpus, &filters, &engine, &reporter)?,

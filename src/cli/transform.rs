@@ -58,6 +58,9 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
             .load_with(&args.documents, model.vocabulary().tokenizer(), &reporter)?;
     let kept = args.columns.of(&corpus, &args.reading)?;
     reporter.say("read", corpus_size(&corpus));
+    if let Model::Vectors(model) = &model {
+        super::summary::note_folding(model, &corpus, &reporter);
+    }
     if global.output.is_none() {
         reporter.end_progress();
     }

@@ -98,7 +98,7 @@ impl Vocabulary {
     }
 
     /// The first word with each folded form, of those that folding changes.
-    pub(crate) fn folded_forms(&self) -> HashMap<String, u32> {
+    fn folded_forms(&self) -> HashMap<String, u32> {
         let mut forms = HashMap::default();
         for (word, id) in self.words.iter().zip(0..) {
             if let Some(form) = fold(word).filter(|form| form != word) {

@@ -5,8 +5,9 @@ use std::path::Path;
 use ndarray::{Array2, ArrayView2};
 use rayon::prelude::*;
 
+use super::caseless::Caseless;
 use crate::input::read_lines;
-use crate::models::vectors::{Index, WordVectors, inverse_length};
+use crate::models::vectors::{WordVectors, inverse_length};
 use crate::{Error, Result};
 
 const QUESTIONS_TOGETHER: usize = 256;
@@ -60,7 +61,7 @@ impl Analogies {
                     return Err(Error::input_line(
                         path.display(),
                         number,
-                        "expected four words, or `: section`",
+                        format_args!("expected four words or `: section`, not `{line:.60}`"),
                     ));
                 }
             }
@@ -75,12 +76,12 @@ impl Analogies {
     /// A score for each section, among the model's first `most_words` words, and whatever their case.
     pub fn score(&self, model: &WordVectors, most_words: usize) -> Result<Vec<AnalogyScore>> {
         let words = model.vocabulary().len().min(most_words);
-        let index = Index::new(model, words);
+        let index = Caseless::new(model, words);
         let spellings = model.vocabulary().words().iter().take(words);
         // Spellings that differ only in case count as one word.
         let meanings: Vec<usize> = spellings
             .zip(0..)
-            .map(|(w, id)| index.find(&w.to_lowercase()).unwrap_or(id))
+            .map(|(w, id)| index.find(w).unwrap_or(id))
             .collect();
         let mut questions = Vec::new();
         for (section, (_, asked)) in self.0.iter().enumerate() {

@@ -4,6 +4,7 @@
 //! docs/evaluation.md and docs/vectors.md define each score. None is ever NaN or infinite.
 
 mod analogies;
+mod caseless;
 mod coherence;
 mod cooccurrence;
 mod pairs;

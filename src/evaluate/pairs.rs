@@ -2,9 +2,10 @@
 
 use std::path::Path;
 
+use super::caseless::Caseless;
 use super::coherence::mean;
 use crate::input::read_lines;
-use crate::models::vectors::{Index, WordVectors, inverse_length};
+use crate::models::vectors::{WordVectors, inverse_length};
 use crate::{Error, Result};
 
 /// Two words and a rating each.
@@ -38,46 +39,67 @@ pub(super) fn fields(line: &str) -> Vec<String> {
         .records()
         .flatten()
         .next();
-    row.iter()
+    let cells = row
+        .iter()
         .flatten()
-        .filter(|cell| !cell.is_empty())
-        .map(str::to_owned)
-        .collect()
+        .filter(|cell| delimiter.is_some() || !cell.is_empty());
+    let mut cells: Vec<String> = cells.map(str::to_owned).collect();
+    while cells.pop_if(|cell| cell.is_empty()).is_some() {}
+    cells
+}
+
+/// A comma is left in a cell only where it is no delimiter, and so is a decimal mark.
+fn number(cell: &str) -> Option<f64> {
+    cell.replace(',', ".")
+        .parse()
+        .ok()
+        .filter(|value: &f64| value.abs() < 1e100)
+}
+
+/// The places of the first word and of the rating, unless the row is a header.
+fn columns(row: &[String]) -> Option<(usize, usize)> {
+    let starts_with_digit = |cell: &String| {
+        cell.trim_start_matches(['-', '.'])
+            .starts_with(|c: char| c.is_ascii_digit())
+    };
+    // A data frame writes its row numbers first.
+    let is_numbered = row.len() > 3 && row[0].parse::<u64>().is_ok() && !starts_with_digit(&row[2]);
+    let first = usize::from(is_numbered);
+    Some((
+        first,
+        first + 2 + row.iter().skip(first + 2).position(starts_with_digit)?,
+    ))
 }
 
 impl RatedPairs {
-    /// Two words a line, and then their rating: the first number after them. There may be a header.
+    /// Two words a line, and then their rating: in the column where the first row has a number.
+    /// There may be a header.
     pub fn read(path: &Path) -> Result<Self> {
-        let (mut pairs, mut may_be_header) = (Vec::new(), true);
-        for (number, line) in (1..).zip(read_lines(path)?) {
-            let fields = fields(&line);
-            // A comma is left in a cell only where it is no delimiter, and so is a decimal mark.
-            let rating = fields
-                .iter()
-                .skip(2)
-                .find_map(|field| field.replace(',', ".").parse::<f64>().ok());
-            match (&fields[..], rating.filter(|rating| rating.abs() < 1e100)) {
-                ([], _) => continue,
-                ([a, b, ..], Some(rating)) => pairs.push((a.clone(), b.clone(), rating)),
-                _ if may_be_header => {}
-                _ => {
-                    return Err(Error::input_line(
-                        path.display(),
-                        number,
-                        "expected two words and a rating",
-                    ));
-                }
-            }
-            may_be_header = false;
-        }
-        match pairs.is_empty() {
-            true => Err(Error::input(path.display(), "there are no pairs")),
-            false => Ok(Self(pairs)),
-        }
+        let lines = read_lines(path)?;
+        let rows = (1..)
+            .zip(&lines)
+            .map(|(number, line)| (number, line, fields(line)));
+        let mut rows = rows.filter(|(_, _, row)| !row.is_empty()).peekable();
+        rows.next_if(|(_, _, row)| columns(row).is_none());
+        let Some((_, _, row)) = rows.peek() else {
+            return Err(Error::input(path.display(), "there are no pairs"));
+        };
+        let (first, rated) = columns(row).unwrap_or((0, 2));
+        let pair = |(line_number, line, row): (u64, &String, Vec<String>)| {
+            let rating = row
+                .get(rated)
+                .and_then(|cell| number(cell))
+                .ok_or_else(|| {
+                    let problem = format!("expected two words and a rating, not `{line:.60}`");
+                    Error::input_line(path.display(), line_number, problem)
+                })?;
+            Ok((row[first].clone(), row[first + 1].clone(), rating))
+        };
+        rows.map(pair).collect::<Result<_>>().map(Self)
     }
 
     pub fn score(&self, model: &WordVectors) -> Result<PairScore> {
-        let index = Index::new(model, usize::MAX);
+        let index = Caseless::new(model, usize::MAX);
         let vector = |word: &str| model.vector_of(index.find(word), word);
         let (mut cosines, mut ratings) = (Vec::new(), Vec::new());
         for (a, b, rating) in &self.0 {

@@ -46,6 +46,7 @@ fn text_files_as_tools_and_people_save_them_give_the_same_vectors() {
         "2 2\nant 1.000000 -0.500000 \n2024 0.000020 3.000000 \n",
         "\u{feff}2 2\r\nant 1 -.5\r\n\r\n2024 2E-5 3",
         "ant 1 -0.5\n2024 2e-05 3\n\n",
+        "2 2\rant 1 -0.5\r2024 2e-05 3\r",
         "ant\t1\t-0.5\n2024\t2e-05\t3\n",
         "3 2\nant 1 -0.5\n2024 2e-05 3\nant 9 9\n",
     ] {
@@ -131,7 +132,7 @@ fn a_cut_or_wrong_file_names_the_place_and_trusts_no_header() {
         desk.read("f.bin"),
         binary(&[(b"ant", [1.0, 2.0]), (b"bee", [3.0, 4.0])], b"\n"),
     );
-    let cases: [(&[u8], &[&str]); 14] = [
+    let cases: [(&[u8], &[&str]); 17] = [
         (
             b"2 2\nant 1 0\nbee 0\n",
             &["line 3", "`bee` has 1 values, but the vectors have 2"],
@@ -152,6 +153,9 @@ fn a_cut_or_wrong_file_names_the_place_and_trusts_no_header() {
         (b"1 2\nant 1 0\nbee 0 1\n", &["line 3", "past the 1 words"]),
         (b"8000000000 600\nant 1 0\n", &["line 2", "2 values"]),
         (b"2 4000000000\nant 1 0\n", &["line 1", "dimensions"]),
+        (b"a 1 2\nb 1 1 c 2 2\n", &["line 2", "`b` has 5 values"]),
+        (b"2 2\na 1 2\nb nan 1 2\n", &["line 3", "`b` has 3 values"]),
+        (b"a 0.1 oops 3 4\nb 1 2 3 4\n", &["line 1", "`oops`"]),
         (b"The ant and the bee.\n", &["no file of word vectors"]),
         (
             &rows[..rows.len() - 4],

@@ -87,7 +87,11 @@ fn zero_and_extreme_vectors_have_finite_cosines_and_ties_go_to_the_earlier_word(
             ["=x\u{1b}", -10.0]
         ])
     );
-    assert!(!desk.run("neighbors m.slm zero").0.contains('\u{1b}'));
+    assert!(!desk.run("neighbors m.slm bee").0.contains('\u{1b}'));
+    assert_mentions(
+        &desk.error("neighbors m.slm bee --minus cow", 1),
+        &["is zero"],
+    );
 }
 
 #[test]
@@ -124,6 +128,7 @@ fn pair_correlations_are_right_with_ties_however_the_file_is_saved() {
     for file in [
         "# rated\na\tb\t9\na\tc\t4.5\na\td\t4.5\nA\te\t1\na\tyak\t3\n",
         "\u{feff}Word 1,Word 2,Human\r\na,b,9\r\n\"a\",c,4.5\r\na,d,4.5\r\na,e,1\r\na,yak,3\r\n\r\n",
+        ",w1,w2,sim\n0,a,b,9\n1,a,c,4.5\n2,a,d,4.5\n3,a,e,1\n4,a,yak,3\n",
         "a;b;9\na;c;4,5\na;d;4,5\na;e;1\na;yak;3\n",
         "word1 word2 POS score more\na b N 9 0\na  c N 4.5 0\na d N 4.5 0\na e N 1 0\na yak N 3 0\n",
     ] {
@@ -135,6 +140,23 @@ fn pair_correlations_are_right_with_ties_however_the_file_is_saved() {
             "{file}: {row}"
         );
     }
+}
+
+#[test]
+fn a_missing_or_mistyped_rating_is_an_error_and_the_most_frequent_spelling_stands_for_a_word() {
+    let desk = with_vectors("Ant 1 0\nbee 1 0\ncow 0 1\nant 0 1\n");
+    for (file, line) in [
+        ("w1,w2,sim,sd\nant,bee,7,1\nant,cow,,9\n", "line 3"),
+        ("ant,bee,7.5x\nant,cow,1\n", "line 1"),
+    ] {
+        desk.write("p.txt", file);
+        assert_mentions(
+            &desk.error("evaluate m.slm --pairs p.txt", 1),
+            &[line, "`ant,"],
+        );
+    }
+    desk.write("p.txt", "ant,bee,9\nant,cow,1\n");
+    assert!(desk.json("evaluate m.slm --pairs p.txt")[0]["pearson"].as_f64() > Some(0.99));
 }
 
 #[test]

@@ -255,7 +255,9 @@ fn an_update_adds_new_words_beside_their_kind_and_leaves_absent_ones_alone() {
             "train {kind} old.txt --dimensions 16 --epochs 3 --window 3 --sample 0 -o old.slm"
         ));
         let summary = desk
-            .run(&format!("train {kind} new.txt --update old.slm -o new.slm"))
+            .run(&format!(
+                "train {kind} new.txt --update old.slm --epochs 3 --sample 0 -o new.slm"
+            ))
             .1;
         assert_mentions(&summary, &["1 word to 40 words"]);
         let near = desk.json("neighbors new.slm novel");
@@ -302,4 +304,43 @@ fn stop_words_are_kept_unless_asked_and_misspelt_words_get_fasttext_vectors() {
         &desk.error("neighbors w.slm telescpoe", 1),
         &["Near spellings: `telescope`"],
     );
+}
+
+#[test]
+fn an_update_keeps_stop_words_out_and_a_diverged_one_saves_nothing() {
+    let desk = Desk::with_model();
+    desk.run("train word2vec sample.csv --language english -o w.slm");
+    desk.run("train word2vec sample.csv --update w.slm -o w.slm");
+    assert_mentions(&desk.error("neighbors w.slm the", 1), &["no vector"]);
+
+    // Values this large saturate every prediction, wrongly for half of them.
+    desk.run("export w.slm --format fasttext -o w.bin");
+    let mut bytes = desk.read("w.bin");
+    let last = bytes.rchunks_exact_mut(4).take(1000);
+    last.for_each(|value| value.copy_from_slice(&1e6f32.to_le_bytes()));
+    desk.write("w.bin", bytes);
+    desk.run("import w.bin -o big.slm");
+    let before = desk.read("big.slm");
+    assert_mentions(
+        &desk.error("train word2vec sample.csv --update big.slm -o big.slm", 1),
+        &["diverged"],
+    );
+    assert!(desk.read("big.slm") == before);
+}
+
+#[test]
+fn wide_windows_with_many_negatives_and_tiny_corpora_train_under_the_other_defaults() {
+    let corpus = corpus_of(two_groups(300, 30, 0.2).chunks(10).map(<[_]>::concat));
+    let params = Word2VecParams {
+        window: Some(100),
+        negatives: Some(100),
+        ..settings(KINDS[1], 8, 2)
+    };
+    assert!(losses(&train(&params, &corpus, &cpu())).is_sorted_by(|a, b| a > b));
+    let tiny = train(
+        &Word2VecParams::default(),
+        &corpus_of(two_groups(20, 10, 0.0)),
+        &cpu(),
+    );
+    assert!(finds_the_groups(&tiny, 10) && tiny.training().unwrap().epochs[0].tokens == 400);
 }

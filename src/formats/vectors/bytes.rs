@@ -8,6 +8,7 @@ use crate::{Error, Result};
 
 pub(super) struct Bytes {
     pub name: String,
+    pub line_ending: u8,
     reader: Box<dyn BufRead>,
     offset: u64,
 }
@@ -16,6 +17,7 @@ impl Bytes {
     pub fn new(stream: TextStream) -> Self {
         Self {
             name: stream.name.clone(),
+            line_ending: stream.line_ending(),
             reader: Box::new(stream.into_reader()),
             offset: 0,
         }

@@ -91,7 +91,7 @@ pub(super) fn read(mut bytes: Bytes, mut words: Words) -> Result<Parts> {
         }
     }
 
-    let (dimensions, ngrams, training) = (
+    let (dimensions, ngrams, mut training) = (
         header.dimensions as usize,
         header.ngrams(),
         header.training(),
@@ -131,6 +131,13 @@ pub(super) fn read(mut bytes: Bytes, mut words: Words) -> Result<Parts> {
     )?;
     if training.is_some() {
         read_matrix("the output matrix", are_new.len(), false)?;
+        // Zeros stand in for outputs that the writer did not have.
+        let inputs =
+            (are_new.iter().filter(|&&is_new| is_new).count() + buckets.len()) * dimensions;
+        if table[inputs..].iter().all(|&value| value == 0.0) {
+            table.truncate(inputs);
+            training = None;
+        }
     }
     Ok(Parts {
         vocabulary: words.finish(&bytes.name)?,

@@ -1,5 +1,5 @@
 //! Other tools' word vectors, in and out: word2vec's text and binary, GloVe's text, and fastText's
-//! `.bin` and `.vec`. docs/vectors.md gives the layouts.
+//! `.bin` and `.vec`. docs/vector-files.md gives the layouts.
 
 mod bytes;
 mod fasttext;
@@ -21,6 +21,7 @@ pub enum VectorFormat {
     /// Text with a header, which is also fastText's .vec
     #[value(alias = "vec")]
     Word2vec,
+    /// word2vec's binary format
     #[value(alias = "word2vec-bin")]
     Word2vecBinary,
     /// Text without a header
@@ -56,9 +57,9 @@ pub fn import_vectors(
     observer: &dyn Observer,
 ) -> Result<(WordVectors, VectorFormat)> {
     let stream = TextStream::open(&source.into(), None)?;
-    let format = options.format.or_else(|| recognize(stream.head())).ok_or_else(|| {
+    let format = options.format.or_else(|| recognize(stream.head(), stream.line_ending())).ok_or_else(|| {
         let problem = "this is no file of word vectors\n  semlat imports word2vec's text and binary, \
-            GloVe's text, and fastText's .bin and .vec, with or without gzip. Unpack a zip archive first.";
+            GloVe's text, and fastText's .vec and .bin (from version 11), with or without gzip. Unpack a zip archive first.";
         Error::input(&stream.name, problem)
     })?;
     let (bytes, words) = (Bytes::new(stream), Words::new(options.encoding, observer));
@@ -102,12 +103,12 @@ pub fn export_vectors(
     }
 }
 
-fn recognize(head: &[u8]) -> Option<VectorFormat> {
+fn recognize(head: &[u8], line_ending: u8) -> Option<VectorFormat> {
     if head.starts_with(&fasttext::MAGIC.to_le_bytes()) {
         return Some(VectorFormat::Fasttext);
     }
     let mut lines = head
-        .split(|&byte| byte == b'\n')
+        .split(|&byte| byte == line_ending)
         .filter(|line| !line.trim_ascii().is_empty());
     let first = lines.next()?;
     let is_control = |byte: &u8| byte.is_ascii_control() && !byte.is_ascii_whitespace();

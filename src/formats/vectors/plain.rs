@@ -20,6 +20,11 @@ fn parse<T: std::str::FromStr>(field: &[u8]) -> Option<T> {
     str::from_utf8(field).ok()?.parse().ok()
 }
 
+fn is_like_number(field: &[u8]) -> bool {
+    let digit = field.iter().find(|byte| !b"+-.".contains(byte));
+    digit.is_some_and(u8::is_ascii_digit) || parse::<f32>(field).is_some()
+}
+
 /// The numbers of words and of dimensions.
 pub(super) fn header(line: &[u8]) -> Option<(u64, u64)> {
     match fields(line).take(3).collect::<Vec<_>>()[..] {
@@ -36,7 +41,7 @@ pub(super) fn starts_like_row(line: &[u8]) -> bool {
 
 fn read_header(bytes: &mut Bytes) -> Result<(u64, usize)> {
     let mut line = Vec::new();
-    bytes.until(b'\n', &mut line)?;
+    bytes.until(bytes.line_ending, &mut line)?;
     let problem = match header(&line) {
         Some((words, dimensions)) if (1..=MOST_DIMENSIONS as u64).contains(&dimensions) => {
             return Ok((words, dimensions as usize));
@@ -94,7 +99,7 @@ pub(super) fn read_text(mut bytes: Bytes, mut words: Words, has_header: bool) ->
         let (mut batch, mut filled) = (Vec::new(), 0);
         while filled < BATCH_BYTES {
             let mut line = Vec::new();
-            bytes.until(b'\n', &mut line)?;
+            bytes.until(bytes.line_ending, &mut line)?;
             if line.is_empty() {
                 break;
             }
@@ -105,10 +110,11 @@ pub(super) fn read_text(mut bytes: Bytes, mut words: Words, has_header: bool) ->
             break;
         }
         if let (0, Some((_, line))) = (dimensions, batch.first()) {
-            let numbers = fields(line).rev().map_while(parse::<f32>).count();
-            dimensions = numbers
-                .min(fields(line).count() - 1)
-                .clamp(1, MOST_DIMENSIONS);
+            let word_fields = 1 + fields(line)
+                .skip(1)
+                .take_while(|field| !is_like_number(field))
+                .count();
+            dimensions = (fields(line).count() - word_fields).clamp(1, MOST_DIMENSIONS);
         }
         let parsed: Vec<_> = batch
             .par_iter()
@@ -140,14 +146,12 @@ pub(super) fn read_text(mut bytes: Bytes, mut words: Words, has_header: bool) ->
     Ok(parts(words.finish(&bytes.name)?, dimensions, table))
 }
 
-/// The last fields are the vector. A word may hold spaces, unless it then ends in a number.
+/// The last fields are the vector. A word may hold spaces, but nothing like a number after one.
 fn parse_row(line: &[u8], dimensions: usize) -> std::result::Result<(Vec<u8>, Vec<f32>), String> {
     let fields: Vec<&[u8]> = fields(line).collect();
     let (word, values) = fields.split_at(fields.len().saturating_sub(dimensions));
     let shown = |field: &[u8]| format!("`{:.40}`", String::from_utf8_lossy(field));
-    let ends_in_number =
-        word.len() > 1 && parse::<f32>(word[word.len() - 1]).is_some_and(f32::is_finite);
-    if word.is_empty() || ends_in_number {
+    if word.is_empty() || word[1..].iter().any(|field| is_like_number(field)) {
         let (word, found) = (shown(fields[0]), fields.len() - 1);
         return Err(format!(
             "{word} has {found} values, but the vectors have {dimensions}"

@@ -12,6 +12,7 @@ pub(super) struct Words<'a> {
     counts: Vec<u64>,
     damaged: Oddity,
     repeated: Oddity,
+    spaced: Oddity,
 }
 
 /// How many words had it, and the first.
@@ -36,6 +37,7 @@ impl<'a> Words<'a> {
             counts: Vec::new(),
             damaged: Oddity::default(),
             repeated: Oddity::default(),
+            spaced: Oddity::default(),
         }
     }
 
@@ -45,6 +47,9 @@ impl<'a> Words<'a> {
         let (word, is_damaged) = self.encoding.decode_without_bom_handling(bytes);
         if is_damaged {
             self.damaged.note(&word);
+        }
+        if word.contains(' ') {
+            self.spaced.note(&word);
         }
         if !self.distinct.insert(word.as_ref().into()) {
             self.repeated.note(&word);
@@ -67,9 +72,11 @@ impl<'a> Words<'a> {
         let invalid =
             format!("are not valid {encoding}, and got U+FFFD (--encoding names another)");
         let repeated = "came a second time, and kept their first vector";
-        for (Oddity(count, first), what) in
-            [(self.damaged, invalid.as_str()), (self.repeated, repeated)]
-        {
+        for (Oddity(count, first), what) in [
+            (self.damaged, invalid.as_str()),
+            (self.repeated, repeated),
+            (self.spaced, "hold a space"),
+        ] {
             if count > 0 {
                 self.observer.warn(&format!(
                     "{name}: {count} of the words {what}; the first is `{first:.40}`"

@@ -5,58 +5,12 @@
 //! n-grams.
 
 use std::borrow::Cow;
-use std::sync::OnceLock;
 
-use foldhash::HashMap;
 use rayon::prelude::*;
 
 use super::WordVectors;
 use crate::text::{Tokenizer, fold};
 use crate::{Error, Result};
-
-/// For many words. One alone is found sooner by [`WordVectors::find`].
-pub(crate) struct Index<'a> {
-    model: &'a WordVectors,
-    words: usize,
-    ids: HashMap<&'a str, usize>,
-    folded: OnceLock<HashMap<String, u32>>,
-}
-
-impl<'a> Index<'a> {
-    /// Of the model's first `words` words.
-    pub fn new(model: &'a WordVectors, words: usize) -> Self {
-        Self {
-            model,
-            words,
-            ids: model
-                .vocabulary
-                .words()
-                .iter()
-                .take(words)
-                .zip(0..)
-                .collect(),
-            folded: OnceLock::new(),
-        }
-    }
-
-    fn exact(&self, word: &str) -> Option<usize> {
-        self.ids.get(word).copied()
-    }
-
-    pub fn find(&self, word: &str) -> Option<usize> {
-        let by_folded_form = |form: &str| {
-            let forms = self
-                .folded
-                .get_or_init(|| self.model.vocabulary.folded_forms());
-            forms
-                .get(form)
-                .map(|&id| id as usize)
-                .filter(|&id| id < self.words)
-        };
-        self.model
-            .find_by(word, |word| self.exact(word), by_folded_form)
-    }
-}
 
 impl WordVectors {
     /// The id of a word of the vocabulary.
@@ -68,20 +22,11 @@ impl WordVectors {
                 .by_exponential_blocks()
                 .find_first(|&id| is_it(&words[id]))
         };
-        let by_folded_form =
-            |form: &str| first(&|other| fold(other).is_some_and(|other| other == form));
-        self.find_by(word, |word| first(&|other| other == word), by_folded_form)
-    }
-
-    fn find_by(
-        &self,
-        word: &str,
-        exact: impl Fn(&str) -> Option<usize>,
-        by_folded_form: impl Fn(&str) -> Option<usize>,
-    ) -> Option<usize> {
+        let exact = |word: &str| first(&|other| other == word);
         exact(word).or_else(|| {
             let form = fold(word)?;
-            exact(&form).or_else(|| (!self.is_folded()).then(|| by_folded_form(&form))?)
+            let folds_to_it = |other: &str| fold(other).is_some_and(|other| other == form);
+            exact(&form).or_else(|| (!self.is_folded()).then(|| first(&folds_to_it))?)
         })
     }
 
@@ -104,6 +49,9 @@ impl WordVectors {
     ) -> Result<Option<Cow<'_, [f32]>>> {
         if let Some(id) = id {
             return self.vectors.row(id).map(Some);
+        }
+        if word.contains(' ') {
+            return Ok(None);
         }
         let form = self.is_folded().then(|| fold(word)).flatten();
         Ok(self

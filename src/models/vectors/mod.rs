@@ -10,7 +10,6 @@ mod ngrams;
 mod training;
 mod transform;
 
-pub(crate) use lookup::Index;
 pub use matrix::Precision;
 pub(crate) use model::Parts;
 pub use model::WordVectors;

@@ -5,9 +5,9 @@ use rayon::prelude::*;
 
 use super::WordVectors;
 use super::model::add;
-use crate::Result;
 use crate::compute::SimdLevel;
 use crate::compute::simd::LANES;
+use crate::{Error, Result};
 
 /// A part is still in cache from its checksum when it is scored.
 const VALUES_TOGETHER: usize = 1 << 18;
@@ -39,6 +39,12 @@ impl WordVectors {
             }
         }
         let scale = inverse_length(&query);
+        if scale == 0.0 {
+            return Err(Error::input(
+                plus.join(" "),
+                "the query's vector is zero, so no word is nearer than another",
+            ));
+        }
         query.iter_mut().for_each(|x| *x *= scale);
 
         let (words, together) = (

@@ -24,6 +24,12 @@ pub struct Settings {
 }
 
 impl Settings {
+    /// The most that a window costs on average while every output is zero.
+    pub(crate) fn untrained_loss(&self) -> f64 {
+        let sources = if self.is_cbow() { 1 } else { self.window + 1 };
+        (sources * (1 + self.negatives)) as f64 * std::f64::consts::LN_2
+    }
+
     #[inline(always)]
     pub(crate) fn is_cbow(&self) -> bool {
         self.method == Method::Cbow

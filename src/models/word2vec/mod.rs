@@ -14,6 +14,8 @@ mod params;
 mod reference;
 mod rows;
 mod schedule;
+mod start;
+mod subsample;
 #[cfg(test)]
 mod tests;
 mod train;

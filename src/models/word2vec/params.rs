@@ -4,7 +4,8 @@ use crate::corpus::VocabularyOptions;
 use crate::models::vectors::{Method, Ngrams, Precision, Settings};
 use crate::{Corpus, Error, Result};
 
-/// What is left unset gets a default that suits the corpus, or in an update the model's own value.
+/// What is left unset gets a default that suits the corpus. An update keeps the model's method,
+/// window and negatives.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Word2VecParams {
     /// Skip-gram by default.
@@ -48,6 +49,14 @@ impl Default for Word2VecParams {
 impl Word2VecParams {
     /// Finds what is wrong with the settings before any document is read.
     pub fn check(&self) -> Result<()> {
+        if let Some(Ngrams {
+            shortest, longest, ..
+        }) = self.ngrams.filter(|n| n.longest < n.shortest)
+        {
+            return Err(Error::Setting(format!(
+                "--min-n is {shortest}, and must be at most --max-n, which is {longest}\n  For no n-grams, use `train word2vec`."
+            )));
+        }
         let whole = |value: Option<usize>| value.map(|value| value as f64);
         let ngrams = |field: fn(Ngrams) -> u32| self.ngrams.map(|ngrams| f64::from(field(ngrams)));
         let limits = [
@@ -59,12 +68,7 @@ impl Word2VecParams {
             ("--learning-rate", self.learning_rate, 1e-9, 1.0),
             ("--batch-size", whole(self.batch_size), 1.0, 65_536.0),
             ("--min-n", ngrams(|n| n.shortest), 1.0, 32.0),
-            (
-                "--max-n",
-                ngrams(|n| n.longest),
-                ngrams(|n| n.shortest).unwrap_or(1.0),
-                32.0,
-            ),
+            ("--max-n", ngrams(|n| n.longest), 1.0, 32.0),
             (
                 "--buckets",
                 ngrams(|n| n.buckets),
@@ -98,23 +102,32 @@ impl Word2VecParams {
         }
     }
 
-    /// For a first training on this many tokens, or for an update of a model that had `earlier`.
+    /// `tokens` are all that the model has met, and `earlier` its settings if this is an update.
     pub(super) fn settings(&self, tokens: u64, earlier: Option<&Settings>) -> Settings {
         let method = self
             .method
             .or(earlier.map(|e| e.method))
             .unwrap_or(Method::Skipgram);
-        let usual = earlier.cloned().unwrap_or(Settings {
+        let usual = Settings {
             method,
-            epochs: 20_000_000u64.div_ceil(tokens).clamp(5, 100) as u32,
-            window: 5,
-            negatives: 5,
-            sample: if tokens < 500_000 { 1e-3 } else { 1e-4 },
+            epochs: match earlier {
+                // Many passes over a little new text would undo what the old text taught.
+                Some(_) => 5,
+                None => 20_000_000u64.div_ceil(tokens).clamp(5, 100) as u32,
+            },
+            window: earlier.map_or(5, |earlier| earlier.window),
+            negatives: earlier.map_or(5, |earlier| earlier.negatives),
+            // In a small corpus every word has a large part of the tokens.
+            sample: match tokens {
+                ..10_000 => 0.0,
+                10_000..500_000 => 1e-3,
+                500_000.. => 1e-4,
+            },
             learning_rate: match (method, self.ngrams) {
                 (Method::Skipgram, None) => 0.025,
                 _ => 0.05,
             },
-        });
+        };
         Settings {
             method,
             epochs: self.epochs.unwrap_or(usual.epochs),

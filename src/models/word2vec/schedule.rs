@@ -7,72 +7,25 @@
 
 use std::ops::Range;
 
-use rayon::prelude::*;
-
 use super::Noise;
 use crate::compute::random::{Stream, another, below};
-use crate::{Corpus, Result};
 
 /// Neighbouring windows share their words, which are then fetched and updated once for all.
 pub(super) const RUN: usize = 16;
 /// Marks a document's first token. No window reaches across it.
 pub(super) const FIRST: u32 = 1 << 31;
 
-/// What becomes of the tokens of one of the corpus's words.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Fate {
-    pub word: u32,
-    /// A token is kept with this chance in 2^31.
-    pub chance: u32,
-}
-
 pub(super) struct Epoch {
     /// Word ids, some with [`FIRST`]. No document has only one, so each is the centre of a window.
     pub tokens: Vec<u32>,
     pub stream: Stream,
     pub runs: usize,
+    pub negatives: usize,
     /// The learning rate at the start and at the end.
     pub rates: (f64, f64),
 }
 
 impl Epoch {
-    /// Replaces the tokens with a fresh sample of the corpus's.
-    pub fn subsample(&mut self, corpus: &Corpus, fates: &[Fate], stream: Stream) -> Result<()> {
-        const DOCUMENTS_TOGETHER: usize = 256;
-        let (all, documents) = (corpus.tokens()?, corpus.document_count());
-        self.tokens.resize(all.len(), 0);
-        let (mut rest, mut parts) = (self.tokens.as_mut_slice(), Vec::new());
-        for first in (0..documents).step_by(DOCUMENTS_TOGETHER) {
-            let part = first..documents.min(first + DOCUMENTS_TOGETHER);
-            let start = corpus.span(first).start;
-            let room = rest.split_off_mut(..corpus.span(part.end - 1).end - start);
-            parts.push((part, start, room.unwrap_or_default()));
-        }
-        let filled = parts.into_par_iter().map(|(part, start, kept)| {
-            let mut len = 0;
-            for span in part.map(|document| corpus.span(document)) {
-                let first = len;
-                for (position, &token) in span.clone().zip(&all[span]) {
-                    let fate = fates[token as usize];
-                    kept[len] = fate.word;
-                    len += usize::from(stream.at(position as u32) >> 1 < fate.chance);
-                }
-                match len - first {
-                    ..2 => len = first,
-                    _ => kept[first] |= FIRST,
-                }
-            }
-            start..start + len
-        });
-        let mut len = 0;
-        for span in filled.collect::<Vec<_>>() {
-            self.tokens.copy_within(span.clone(), len);
-            len += span.len();
-        }
-        self.tokens.truncate(len);
-        Ok(())
-    }
-
     pub fn steps(&self) -> usize {
         self.tokens.len().div_ceil(self.runs * RUN)
     }
@@ -85,9 +38,10 @@ impl Epoch {
     /// The gradients of one step all see the same frozen row, so many together would overshoot.
     /// A row that gets n of them, more than this, moves by this / n of their sum.
     pub fn most_hits(&self, step: usize) -> f32 {
-        // With 20 distinct words, training diverges at three times this.
+        // With 20 distinct words and 5 negatives, training diverges at three times this.
         const MOST_TOTAL_RATE: f32 = 0.7;
-        MOST_TOTAL_RATE / self.rate(step)
+        let steepness = ((1 + self.negatives) as f32 / 6.0).max(1.0).sqrt();
+        MOST_TOTAL_RATE / (steepness * self.rate(step))
     }
 
     /// The centres of a run's windows. The last lanes may have none left.

@@ -1,5 +1,6 @@
 use super::reference::ReferenceTrainer;
-use super::schedule::{FIRST, Fate};
+use super::schedule::FIRST;
+use super::subsample::Fate;
 use super::*;
 use crate::compute::random::Stream;
 use crate::models::vectors::{Method, Ngrams};
@@ -10,6 +11,7 @@ fn epoch(tokens: Vec<u32>, runs: usize) -> Epoch {
         tokens,
         stream: Stream::new(1, 0),
         runs,
+        negatives: 5,
         rates: (0.1, 0.0),
     }
 }

@@ -2,7 +2,8 @@
 
 use rayon::prelude::*;
 
-use super::schedule::Fate;
+use super::start::Start;
+use super::subsample::{Fate, fates_of};
 use super::{Epoch, Noise, RUN, Rows, Setup, Trainer, Word2VecParams};
 use crate::compute::random::Stream;
 use crate::corpus::VocabularyOptions;
@@ -48,7 +49,19 @@ impl Word2VecParams {
             ngrams: model.ngrams(),
             ..self.clone()
         };
-        let vocabulary = model.vocabulary().extended(corpus, filters)?;
+        let report = model.vocabulary().report();
+        if report.used_given_stop_words() && filters.given_stop_words().next().is_none() {
+            observer.warn(
+                "the model does not hold your list of stop words; give it again, or they are added",
+            )?;
+        }
+        let filters = VocabularyOptions {
+            language: filters
+                .language
+                .or(report.language.map(|(language, _)| language)),
+            ..filters.clone()
+        };
+        let vocabulary = model.vocabulary().extended(corpus, &filters)?;
         params.train(corpus, vocabulary, Some(model), engine, observer)
     }
 
@@ -73,7 +86,7 @@ impl Word2VecParams {
             Error::Limit("the words have over 2^32 n-grams; raise --min-count".to_owned())
         })?;
         check_size(corpus, rows.len(), self.dimensions)?;
-        let (fates, windows, tokens) = subsampling(corpus, &vocabulary, settings.sample)?;
+        let (fates, windows, tokens) = fates_of(corpus, &vocabulary, settings.sample)?;
 
         let start = Start::new(&vocabulary, &rows, earlier, self.seed)?;
         let setup = Setup {
@@ -145,95 +158,8 @@ fn check_size(corpus: &Corpus, rows: usize, dimensions: usize) -> Result<()> {
 fn diverged(settings: &Settings) -> Error {
     let rate = settings.learning_rate;
     Error::Limit(format!(
-        "the vectors grew without bound; lower --learning-rate from {rate}"
+        "training diverged; lower --learning-rate from {rate}"
     ))
-}
-
-/// Returns the fate of each of the corpus's words, the tokens that an epoch expects to
-/// keep, and the known tokens. As in word2vec, a word with a part f of the tokens keeps sqrt(s/f) + s/f.
-fn subsampling(
-    corpus: &Corpus,
-    vocabulary: &Vocabulary,
-    sample: f64,
-) -> Result<(Vec<Fate>, f64, u64)> {
-    let all = vocabulary.counts().iter().sum::<u64>() as f64;
-    let fate = |word: u32| {
-        let ratio = sample * all / vocabulary.counts()[word as usize] as f64;
-        let chance = if sample == 0.0 {
-            1.0
-        } else {
-            (ratio.sqrt() + ratio).min(1.0)
-        };
-        Fate {
-            word,
-            chance: (chance * 2f64.powi(31)).ceil() as u32,
-        }
-    };
-    let words = vocabulary.map(corpus)?.into_iter();
-    let fates: Vec<Fate> = words
-        .map(|word| word.map(fate).unwrap_or_default())
-        .collect();
-    let mut counts = vec![0u64; fates.len()];
-    corpus
-        .tokens()?
-        .iter()
-        .for_each(|&token| counts[token as usize] += 1);
-    let (mut kept, mut tokens) = (0.0, 0);
-    for (fate, count) in fates.iter().zip(counts).filter(|(fate, _)| fate.chance > 0) {
-        kept += count as f64 * f64::from(fate.chance) / 2f64.powi(31);
-        tokens += count;
-    }
-    Ok((fates, kept, tokens))
-}
-
-/// The table before training: an earlier model's rows, or small random inputs and zero outputs.
-struct Start<'a> {
-    rows: &'a Rows,
-    /// With each word's id in it.
-    earlier: Option<(&'a WordVectors, Vec<Option<u32>>)>,
-    seed: u64,
-}
-
-impl<'a> Start<'a> {
-    fn new(
-        vocabulary: &Vocabulary,
-        rows: &'a Rows,
-        earlier: Option<&'a WordVectors>,
-        seed: u64,
-    ) -> Result<Self> {
-        earlier.map(WordVectors::verify).transpose()?;
-        let with_ids =
-            |model: &'a WordVectors| (model, model.vocabulary().ids_of(vocabulary.words().iter()));
-        Ok(Self {
-            rows,
-            earlier: earlier.map(with_ids),
-            seed,
-        })
-    }
-
-    fn write_row(&self, row: usize, values: &mut [f32]) {
-        let (words, first_output) = (self.rows.words(), self.rows.output(0));
-        let is_copied = self.earlier.as_ref().and_then(|(model, ids)| {
-            let written = match row {
-                _ if row < words => model.write_own_row(ids[row]? as usize, values),
-                _ if row >= first_output => {
-                    model.write_output(ids[row - first_output]? as usize, values)
-                }
-                _ => model.write_bucket(self.rows.buckets[row - words], values)?,
-            };
-            // The model has been verified, so reading it cannot fail.
-            written.ok()
-        });
-        if is_copied.is_none() && row < first_output {
-            let (stream, scale) = (
-                Stream::new(!self.seed, row as u32),
-                2f32.powi(-31) / values.len() as f32,
-            );
-            (0..)
-                .zip(values)
-                .for_each(|(place, value)| *value = stream.at(place) as i32 as f32 * scale);
-        }
-    }
 }
 
 struct Run<'a> {
@@ -265,6 +191,7 @@ impl Run<'_> {
                 tokens,
                 stream: stream(0),
                 runs: trainer.runs(),
+                negatives: self.settings.negatives,
                 rates: (rate(done), rate(done + 1)),
             };
             epoch.subsample(self.corpus, &self.fates, stream(1))?;
@@ -298,6 +225,10 @@ impl Run<'_> {
                 loss,
             })?;
             tokens = epoch.tokens;
+        }
+        let last = records.last().map_or(0.0, |record| record.loss);
+        if last > 2.0 * self.settings.untrained_loss() {
+            return Err(diverged(self.settings));
         }
         if records[first..].iter().all(|record| record.tokens == 0) {
             let problem = "no document has two words left to learn from\n  \

@@ -3,17 +3,12 @@
 //! Each position's vector is put together once, and has one gradient for all the windows that reach
 //! it. Outputs are taken six at a time, so that they stay in registers while the inputs go by.
 
-use std::ops::Range;
-
 use fearless_simd::{f32x16, prelude::*};
 
+use super::plan::{GROUP, Group, Plan, Scores};
 use crate::compute::simd::{Aligned, LANES, Vector, prefetch, sum_pairs};
 use crate::compute::vector_math::{exp, ln};
 use crate::models::word2vec::{Epoch, Setup};
-
-const GROUP: usize = 6;
-/// A group's scores take half a vector.
-type Scores = [f32; LANES / 2];
 
 /// Adds `scale` times the vector in `slot` to `row`.
 #[derive(Clone, Copy)]
@@ -34,30 +29,11 @@ pub(super) struct Gradients {
     pub loss: f64,
 }
 
-/// Some of one window's outputs.
-struct Group {
-    rows: [usize; GROUP],
-    /// 1 for the centre, -1 for a negative, and 0 for a place that is not used.
-    signs: Scores,
-    window: usize,
-    /// Where its inputs are listed in `sources`.
-    sources: Range<usize>,
-}
-
 pub(super) struct Scratch<'a> {
     setup: &'a Setup<'a>,
     depth: usize,
     parts: usize,
-    /// The positions that the run's windows span.
-    span: Range<usize>,
-    /// For each window, where its other words are listed in `contexts`.
-    windows: Vec<Range<usize>>,
-    contexts: Vec<usize>,
-    /// For each position, the windows that reach it.
-    reached: Vec<usize>,
-    groups: Vec<Group>,
-    /// Slots of `inputs`: a window's contexts, or for CBOW their mean.
-    sources: Vec<usize>,
+    plan: Plan,
     /// A vector for each position, and for CBOW then one for each window, and a spare.
     inputs: Aligned<f32>,
     /// For each group and each of its sources: dot products, which then become slopes.
@@ -71,12 +47,7 @@ impl<'a> Scratch<'a> {
             setup,
             depth,
             parts,
-            span: 0..0,
-            windows: Vec::new(),
-            contexts: Vec::new(),
-            reached: Vec::new(),
-            groups: Vec::new(),
-            sources: Vec::new(),
+            plan: Plan::default(),
             inputs: Aligned::default(),
             scores: Aligned::default(),
             signs: Aligned::default(),
@@ -98,7 +69,7 @@ impl<'a> Scratch<'a> {
         if centres.is_empty() {
             return;
         }
-        self.plan(epoch, centres);
+        self.plan.draw(self.setup, epoch, centres);
         self.compose(simd, table, epoch);
         self.score(simd, table);
         out.loss += f64::from(self.slopes(simd, epoch.rate(step)));
@@ -106,75 +77,10 @@ impl<'a> Scratch<'a> {
             true => self.cbow_gradients(simd, table, out),
             false => self.skip_gram_gradients(simd, table, out),
         }
-        for (slot, position) in self.span.clone().enumerate() {
+        for (slot, position) in self.plan.span.clone().enumerate() {
             for &row in self.setup.rows.inputs(epoch.word(position)) {
-                self.note(out, row as usize, slot, self.reached[slot], 1.0);
+                self.note(out, row as usize, slot, self.plan.reached[slot], 1.0);
             }
-        }
-    }
-
-    #[inline(always)]
-    fn plan(&mut self, epoch: &Epoch, centres: Range<usize>) {
-        let Setup {
-            settings,
-            rows,
-            noise,
-            ..
-        } = self.setup;
-        self.span = centres.clone();
-        self.windows.clear();
-        self.contexts.clear();
-        self.groups.clear();
-        for centre in centres.clone() {
-            epoch
-                .draws(centre)
-                .skip(1)
-                .take(settings.negatives)
-                .for_each(|random| noise.prefetch(random));
-        }
-        for (number, centre) in centres.enumerate() {
-            let (window, target) = (epoch.window(centre, settings.window), epoch.word(centre));
-            self.span = self.span.start.min(window.start)..self.span.end.max(window.end);
-            let first = self.contexts.len();
-            self.contexts.extend(window.start..centre);
-            self.contexts.extend(centre + 1..window.end);
-            self.windows.push(first..self.contexts.len());
-
-            let mut negatives = epoch.negatives(centre, noise);
-            for first_output in (0..=settings.negatives).step_by(GROUP) {
-                let mut group = Group {
-                    rows: [rows.output(target); GROUP],
-                    signs: [0.0; _],
-                    window: number,
-                    sources: match settings.is_cbow() {
-                        true => number..number + 1,
-                        false => first..self.contexts.len(),
-                    },
-                };
-                group.signs[0] = 1.0;
-                let places = usize::from(first_output == 0)
-                    ..GROUP.min(settings.negatives + 1 - first_output);
-                for (place, word) in places.zip(&mut negatives) {
-                    group.rows[place] = rows.output(word);
-                    group.signs[place] = if word == target { 0.0 } else { -1.0 };
-                }
-                self.groups.push(group);
-            }
-        }
-        self.contexts
-            .iter_mut()
-            .for_each(|position| *position -= self.span.start);
-        self.reached.clear();
-        self.reached.resize(self.span.len(), 0);
-        self.contexts
-            .iter()
-            .for_each(|&slot| self.reached[slot] += 1);
-        self.sources.clear();
-        match settings.is_cbow() {
-            true => self
-                .sources
-                .extend((self.span.len()..).take(self.windows.len())),
-            false => self.sources.extend(&self.contexts),
         }
     }
 
@@ -183,14 +89,19 @@ impl<'a> Scratch<'a> {
     fn compose<S: Simd>(&mut self, simd: S, table: &[Vector], epoch: &Epoch) {
         let (depth, rows) = (self.depth, self.setup.rows);
         self.inputs
-            .grow((self.span.len() + self.windows.len() + 1) * depth * LANES);
+            .grow((self.plan.span.len() + self.plan.windows.len() + 1) * depth * LANES);
         let (of_positions, of_windows) = self
             .inputs
             .vectors_mut()
-            .split_at_mut(self.span.len() * depth);
+            .split_at_mut(self.plan.span.len() * depth);
         let ahead = if rows.buckets.is_empty() { 6 } else { 1 };
-        for (position, input) in self.span.clone().zip(of_positions.chunks_exact_mut(depth)) {
-            for &row in rows.inputs(epoch.word((position + ahead).min(self.span.end - 1))) {
+        for (position, input) in self
+            .plan
+            .span
+            .clone()
+            .zip(of_positions.chunks_exact_mut(depth))
+        {
+            for &row in rows.inputs(epoch.word((position + ahead).min(self.plan.span.end - 1))) {
                 (0..depth).for_each(|v| prefetch(table, row as usize * depth + v));
             }
             let own = rows.inputs(epoch.word(position)).iter();
@@ -201,8 +112,13 @@ impl<'a> Scratch<'a> {
             );
         }
         if self.setup.settings.is_cbow() {
-            for (window, mean) in self.windows.iter().zip(of_windows.chunks_exact_mut(depth)) {
-                let contexts = self.contexts[window.clone()].iter();
+            for (window, mean) in self
+                .plan
+                .windows
+                .iter()
+                .zip(of_windows.chunks_exact_mut(depth))
+            {
+                let contexts = self.plan.contexts[window.clone()].iter();
                 write_mean(
                     simd,
                     mean,
@@ -218,6 +134,7 @@ impl<'a> Scratch<'a> {
         const AHEAD: usize = 2;
         let (depth, zero) = (self.depth, f32x16::splat(simd, 0.0));
         let len = self
+            .plan
             .groups
             .iter()
             .map(|group| group.sources.len())
@@ -229,8 +146,9 @@ impl<'a> Scratch<'a> {
         self.signs[len..].fill(0.0);
         let scores = self.scores.as_chunks_mut().0.iter_mut();
         let mut cells = scores.zip(self.signs.as_chunks_mut().0);
-        for (index, group) in self.groups.iter().enumerate() {
+        for (index, group) in self.plan.groups.iter().enumerate() {
             for row in self
+                .plan
                 .groups
                 .get(index + AHEAD)
                 .map_or(group.rows, |later| later.rows)
@@ -238,8 +156,9 @@ impl<'a> Scratch<'a> {
                 (0..depth).for_each(|v| prefetch(table, row * depth + v));
             }
             let outputs = output_rows(table, group, depth);
-            for (&source, (scores, signs)) in
-                self.sources[group.sources.clone()].iter().zip(&mut cells)
+            for (&source, (scores, signs)) in self.plan.sources[group.sources.clone()]
+                .iter()
+                .zip(&mut cells)
             {
                 let (input, mut sums) = (
                     &self.inputs.vectors()[source * depth..][..depth],
@@ -286,9 +205,9 @@ impl<'a> Scratch<'a> {
     /// The slots are the positions' gradients, then each group's outputs'.
     #[inline(always)]
     fn skip_gram_gradients<S: Simd>(&self, simd: S, table: &[Vector], out: &mut Gradients) {
-        let (depth, positions) = (self.depth, self.span.len());
+        let (depth, positions) = (self.depth, self.plan.span.len());
         out.vectors
-            .grow((positions + GROUP * self.groups.len()) * depth * LANES);
+            .grow((positions + GROUP * self.plan.groups.len()) * depth * LANES);
         let (of_inputs, of_outputs) = out.vectors.vectors_mut().split_at_mut(positions * depth);
         of_inputs.fill([0.0; LANES]);
         let (inputs, mut slopes) = (
@@ -296,13 +215,14 @@ impl<'a> Scratch<'a> {
             self.scores.as_chunks::<{ LANES / 2 }>().0,
         );
         for (group, of_outputs) in self
+            .plan
             .groups
             .iter()
             .zip(of_outputs.chunks_exact_mut(GROUP * depth))
         {
             let (outputs, sources) = (
                 output_rows(table, group, depth),
-                &self.sources[group.sources.clone()],
+                &self.plan.sources[group.sources.clone()],
             );
             let own_slopes = slopes.split_off(..sources.len()).unwrap_or_default();
             for v in 0..depth {
@@ -328,7 +248,7 @@ impl<'a> Scratch<'a> {
                 }
             }
         }
-        for (index, group) in self.groups.iter().enumerate() {
+        for (index, group) in self.plan.groups.iter().enumerate() {
             for j in (0..GROUP).filter(|&j| group.signs[j] != 0.0) {
                 self.note(
                     out,
@@ -345,13 +265,14 @@ impl<'a> Scratch<'a> {
     /// multiple of one.
     #[inline(always)]
     fn cbow_gradients<S: Simd>(&mut self, simd: S, table: &[Vector], out: &mut Gradients) {
-        let (depth, positions) = (self.depth, self.span.len());
-        let len = (positions + self.windows.len()) * depth;
+        let (depth, positions) = (self.depth, self.plan.span.len());
+        let len = (positions + self.plan.windows.len()) * depth;
         // The positions' vectors have served, so their gradients are summed there, in the nearest cache.
         let (of_inputs, rest) = self.inputs.vectors_mut().split_at_mut(positions * depth);
-        let gradient = &mut rest[self.windows.len() * depth..][..depth];
+        let gradient = &mut rest[self.plan.windows.len() * depth..][..depth];
         of_inputs.fill([0.0; LANES]);
         for (group, slopes) in self
+            .plan
             .groups
             .iter()
             .zip(self.scores.as_chunks::<{ LANES / 2 }>().0)
@@ -364,7 +285,7 @@ impl<'a> Scratch<'a> {
                 }
                 sum.store_array(&mut gradient[v]);
             }
-            for slot in &self.contexts[self.windows[group.window].clone()] {
+            for slot in &self.plan.contexts[self.plan.windows[group.window].clone()] {
                 for (sum, part) in of_inputs[slot * depth..].iter_mut().zip(&*gradient) {
                     (f32x16::load_array_ref(simd, sum) + f32x16::load_array_ref(simd, part))
                         .store_array(sum);
@@ -374,6 +295,7 @@ impl<'a> Scratch<'a> {
         out.vectors.grow(len * LANES);
         out.vectors.vectors_mut()[..len].copy_from_slice(&self.inputs.vectors()[..len]);
         for (group, slopes) in self
+            .plan
             .groups
             .iter()
             .zip(self.scores.as_chunks::<{ LANES / 2 }>().0)

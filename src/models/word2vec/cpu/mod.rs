@@ -2,6 +2,7 @@
 //! part of the rows, and adds the gradients for those in the order of the runs.
 
 mod gradients;
+mod plan;
 mod table;
 
 use std::ops::Range;

@@ -5,6 +5,8 @@ use semlat::compute::SimdLevel;
 use semlat::diagnostics::Planted;
 use semlat::evaluate::CoherenceOptions;
 use semlat::models::lda::{LdaParams, Method};
+use semlat::models::vectors;
+use semlat::models::word2vec::Word2VecParams;
 use semlat::{Corpus, Engine, Silent, Tokenizer, Vocabulary};
 
 const SWEEPS: u32 = 20;
@@ -71,5 +73,41 @@ fn train_and_transform(criterion: &mut Criterion) {
     }
 }
 
-criterion_group!(benches, tokenize, train_and_transform);
+fn word_vectors(criterion: &mut Criterion) {
+    let corpus = PLANTED.corpus();
+    let vocabulary = Vocabulary::build(
+        &corpus,
+        &Word2VecParams::filters(&Default::default(), &corpus),
+    )
+    .unwrap();
+    let mut group = criterion.benchmark_group("vectors");
+    group
+        .sample_size(10)
+        .throughput(Throughput::Elements(corpus.token_count() as u64));
+    for (name, method, ngrams) in [
+        ("cbow", vectors::Method::Cbow, None),
+        ("skipgram", vectors::Method::Skipgram, None),
+        (
+            "fasttext",
+            vectors::Method::Skipgram,
+            Some(Default::default()),
+        ),
+    ] {
+        let params = Word2VecParams {
+            method: Some(method),
+            ngrams,
+            epochs: Some(1),
+            ..Default::default()
+        };
+        group.bench_function(name, |bencher| {
+            bencher.iter(|| {
+                params
+                    .fit(&corpus, &vocabulary, &Engine::default(), &Silent)
+                    .unwrap()
+            });
+        });
+    }
+}
+
+criterion_group!(benches, tokenize, train_and_transform, word_vectors);
 criterion_main!(benches);

@@ -1,0 +1,27 @@
+//! Test words against a model's, whatever their case. As in gensim, the most frequent spelling of a
+//! word stands for all, so that a score does not depend on how the test file is capitalised.
+
+use foldhash::HashMap;
+
+use crate::models::vectors::WordVectors;
+use crate::text::fold;
+
+pub(super) struct Caseless(HashMap<String, usize>);
+
+impl Caseless {
+    /// Of the model's first `words` words.
+    pub fn new(model: &WordVectors, words: usize) -> Self {
+        let mut ids = HashMap::default();
+        for (id, word) in model.vocabulary().words().iter().take(words).enumerate() {
+            ids.entry(word.to_lowercase()).or_insert(id);
+        }
+        Self(ids)
+    }
+
+    pub fn find(&self, word: &str) -> Option<usize> {
+        self.0
+            .get(&word.to_lowercase())
+            .or_else(|| self.0.get(&fold(word)?))
+            .copied()
+    }
+}

@@ -1,0 +1,180 @@
+//! The kernels with a document, or a word, to a thread, and topics across the lanes.
+
+mod document;
+
+use std::sync::Arc;
+
+use fearless_simd::{dispatch, f32x16, prelude::*};
+use rayon::prelude::*;
+
+use super::shard::{Limits, Shard};
+use super::word_weights::{RowSums, WordWeights};
+use super::{Batch, Kernels, Logs, Rule, TopicCounts};
+use crate::Result;
+use crate::compute::SimdLevel;
+use crate::compute::simd::{Aligned, LANES, Vector};
+use document::{Document, Scratch, Settler};
+
+/// A shard's `e_dk` should stay in cache for the sum by word.
+const SHARD_CELLS: usize = 1 << 19;
+/// Distinct words that one thread takes at a time.
+const ENTRIES_TOGETHER: usize = 1 << 10;
+
+pub(super) struct CpuKernels {
+    simd: SimdLevel,
+    batch: Arc<Batch>,
+    shards: Vec<Shard>,
+    words: WordWeights,
+    topics: usize,
+    /// `n_dk`, for the whole batch.
+    in_documents: Aligned<f32>,
+    /// `e_dk` and `r_dw`, for one shard.
+    weights: Aligned<f32>,
+    ratios: Vec<f32>,
+}
+
+impl CpuKernels {
+    pub fn new(topics: usize, simd: SimdLevel) -> Self {
+        Self {
+            simd,
+            batch: Arc::default(),
+            shards: Vec::new(),
+            words: WordWeights::new(topics, simd),
+            topics,
+            in_documents: Aligned::zeroed(0),
+            weights: Aligned::zeroed(0),
+            ratios: Vec::new(),
+        }
+    }
+
+    /// Returns [`Logs::documents`].
+    fn expect(&mut self, shard: usize, rule: &Rule) -> f64 {
+        let (batch, depth) = (&*self.batch, self.words.depth);
+        let documents = self.shards[shard].documents.clone();
+        let settler = Settler {
+            words: &self.words,
+            alpha: self.words.padded(rule.alpha.iter().copied(), 0.0),
+            topics: self.topics,
+            rule,
+        };
+        self.weights.resize(documents.len() * depth * LANES);
+        self.ratios
+            .resize(batch.counts.span(documents.clone()).len(), 0.0);
+        let counts = self.in_documents.vectors_mut()[documents.start * depth..].chunks_mut(depth);
+        let rows = counts.zip(self.weights.vectors_mut().chunks_mut(depth));
+        let (mut ratios, mut parts, mut filled) = (&mut *self.ratios, Vec::new(), usize::MAX);
+        for (document, (counts, weights)) in documents.zip(rows) {
+            let entries = batch.counts.row(document);
+            if filled >= ENTRIES_TOGETHER {
+                parts.push(Vec::new());
+                filled = 0;
+            }
+            filled += entries.len();
+            let last = parts.len() - 1;
+            parts[last].push(Document {
+                entries,
+                length: batch.lengths[document] as f32,
+                counts,
+                weights,
+                ratios: ratios.split_off_mut(..entries.len()).unwrap_or_default(),
+            });
+        }
+        let logs = parts.into_par_iter().with_max_len(1).map(|part| {
+            let (mut scratch, mut log) = (Scratch::default(), 0.0);
+            for document in part.into_iter().filter(|d| !d.entries.is_empty()) {
+                log += dispatch!(self.simd.level, s => settler.settle(s, document, &mut scratch));
+            }
+            log
+        });
+        logs.collect::<Vec<f64>>().iter().sum()
+    }
+}
+
+impl Kernels for CpuKernels {
+    fn with_topics(&self, topics: usize) -> Result<Box<dyn Kernels>> {
+        Ok(Box::new(Self::new(topics, self.simd)))
+    }
+
+    fn load(&mut self, batch: Arc<Batch>) -> Result<()> {
+        let width = self.words.depth * LANES;
+        let limits = Limits {
+            documents: (SHARD_CELLS / width).clamp(1024, 8192),
+            entries: 1 << 24,
+            rows: usize::MAX,
+        };
+        self.shards = Shard::cut(&batch, limits);
+        self.in_documents = Aligned::zeroed(batch.counts.len() * width);
+        self.batch = batch;
+        Ok(())
+    }
+
+    fn weigh_words(&mut self, counts: &TopicCounts, rule: &Rule) -> f64 {
+        self.words.set(&self.batch, counts, rule)
+    }
+
+    fn step(&mut self, rule: &Rule, mut counts: Option<&mut TopicCounts>) -> Result<Logs> {
+        let mut logs = Logs::default();
+        for index in 0..self.shards.len() {
+            logs.documents += self.expect(index, rule);
+            if let Some(counts) = &mut counts {
+                let shard = &self.shards[index];
+                let sums = ByWord {
+                    shard,
+                    weights: self.weights.vectors(),
+                    ratios: &self.ratios,
+                };
+                logs.words += self
+                    .words
+                    .add_sums((&self.batch, shard), &sums, rule, counts);
+            }
+        }
+        Ok(logs)
+    }
+
+    fn write_document(&self, document: usize, counts: &mut [f64]) {
+        let row = &self.in_documents[document * self.words.depth * LANES..];
+        counts
+            .iter_mut()
+            .zip(row)
+            .for_each(|(to, &n)| *to = n.into());
+    }
+}
+
+struct ByWord<'a> {
+    shard: &'a Shard,
+    weights: &'a [Vector],
+    ratios: &'a [f32],
+}
+
+impl ByWord<'_> {
+    #[inline(always)]
+    fn add<S: Simd, const N: usize>(&self, simd: S, first: usize, sums: &mut [Vector]) {
+        let depth = sums.len();
+        let terms: [_; N] = std::array::from_fn(|i| {
+            let posting = self.shard.postings[first + i];
+            let weights = &self.weights[posting.document as usize * depth..][..depth];
+            (self.ratios[posting.entry as usize], weights)
+        });
+        for (v, sum) in sums.iter_mut().enumerate() {
+            let mut part = f32x16::splat(simd, 0.0);
+            for (ratio, weights) in terms {
+                part = f32x16::load_array_ref(simd, &weights[v]).mul_add(ratio, part);
+            }
+            (f32x16::load_array_ref(simd, sum) + part).store_array(sum);
+        }
+    }
+}
+
+impl RowSums for ByWord<'_> {
+    #[inline(always)]
+    fn write<S: Simd>(&self, simd: S, index: usize, sums: &mut [Vector]) {
+        let span = self.shard.span(index);
+        let fours_end = span.end - span.len() % 4;
+        for first in (span.start..fours_end).step_by(4) {
+            self.add::<S, 4>(simd, first, sums);
+        }
+        for first in fours_end..span.end {
+            self.add::<S, 1>(simd, first, sums);
+        }
+    }
+}
