@@ -7,6 +7,7 @@ use semlat::evaluate::CoherenceOptions;
 use semlat::models::lda::{LdaParams, Method};
 use semlat::models::vectors;
 use semlat::models::word2vec::Word2VecParams;
+use semlat::similarity::{Comparison, Metric, Rows};
 use semlat::{Corpus, Engine, Silent, Tokenizer, Vocabulary};
 
 const SWEEPS: u32 = 20;
@@ -109,5 +110,27 @@ fn word_vectors(criterion: &mut Criterion) {
     }
 }
 
-criterion_group!(benches, tokenize, train_and_transform, word_vectors);
+fn pairwise(criterion: &mut Criterion) {
+    const ROWS: usize = 2000;
+    let share = |(row, column): (usize, usize)| {
+        (((row * 31 + column * 17) * (row + column) % 101) as f32).powi(9) + 1.0
+    };
+    let rows = Rows::from(ndarray::Array2::from_shape_fn((ROWS, 100), share));
+    let mut group = criterion.benchmark_group("pairwise");
+    group.throughput(Throughput::Elements((ROWS * ROWS) as u64));
+    for metric in [Metric::Cosine, Metric::JensenShannon] {
+        let comparison = Comparison::new(&rows, &rows, metric).unwrap();
+        group.bench_function(metric.to_string(), |bencher| {
+            bencher.iter(|| comparison.matrix(&Engine::default(), &Silent).unwrap())
+        });
+    }
+}
+
+criterion_group!(
+    benches,
+    tokenize,
+    train_and_transform,
+    word_vectors,
+    pairwise
+);
 criterion_main!(benches);

@@ -25,6 +25,7 @@
 //!
 //! The library never prints or exits. Long work reports to an [`Observer`], which can cancel it.
 
+pub mod analysis;
 pub mod compute;
 pub mod corpus;
 pub mod diagnostics;
@@ -34,6 +35,7 @@ pub mod formats;
 pub mod input;
 pub mod models;
 mod observer;
+pub mod similarity;
 pub mod store;
 pub mod text;
 

@@ -48,6 +48,11 @@ pub enum Event<'a> {
         done: usize,
         total: usize,
     },
+    /// Rows that have been compared with all the others so far.
+    Compared {
+        done: usize,
+        total: usize,
+    },
     /// One of the models that `select` compares has been scored.
     Tried {
         topics: usize,

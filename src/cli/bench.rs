@@ -3,14 +3,15 @@ use std::path::PathBuf;
 use semlat::compute::Device;
 use semlat::compute::gpu::{AdapterKind, adapters};
 use semlat::corpus::VocabularyOptions;
-use semlat::diagnostics::{Planted, Timing, bench, bench_vectors};
+use semlat::diagnostics::{Planted, Timing, Unit, bench, bench_pairs, bench_vectors};
 use semlat::formats::Cell;
 use semlat::models::lda::LdaParams;
 use semlat::models::word2vec::Word2VecParams;
 use semlat::{Engine, Result, Vocabulary};
 
-use super::options::{Filtering, Global, Reading};
+use super::options::{Filtering, Global};
 use super::output::Output;
+use super::reading::Reading;
 use super::report::{Reporter, corpus_size, counted};
 
 /// Time the engines side by side, on a generated corpus or on yours
@@ -31,7 +32,7 @@ pub struct Args {
         default_value = "100,1000"
     )]
     topics: Vec<usize>,
-    /// The length of the word vectors to time
+    /// The length of the word vectors, and of the rows that are compared
     #[arg(long, value_name = "N", default_value_t = 100)]
     dimensions: usize,
     /// Sweeps to time, from random topics; EM takes a step for every ten
@@ -51,6 +52,9 @@ pub struct Args {
     #[command(flatten)]
     filtering: Filtering,
 }
+
+/// The work grows with the square of the rows.
+const MOST_COMPARED_ROWS: usize = 100_000;
 
 pub fn run(args: Args, global: &Global) -> Result<()> {
     let params = |&topics: &usize| LdaParams {
@@ -126,6 +130,16 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
             timings,
         ));
     }
+    let rows = corpus.document_count().min(MOST_COMPARED_ROWS);
+    reporter.say(
+        "timing",
+        format!("the top 10 of {rows} x {rows} generated rows"),
+    );
+    let timings = bench_pairs(rows, args.dimensions, &engines, &reporter)?;
+    runs.push((
+        [Cell::Missing, Cell::Count(args.dimensions as u64)],
+        timings,
+    ));
     write(&runs, &engines, &output)
 }
 
@@ -164,6 +178,7 @@ fn write(runs: &[([Cell; 2], Vec<Timing>)], engines: &[Engine], output: &Output)
         "setup_seconds",
         "seconds",
         "tokens_per_second",
+        "pairs_per_second",
         "times_cpu",
         "agrees",
     ];
@@ -171,6 +186,13 @@ fn write(runs: &[([Cell; 2], Vec<Timing>)], engines: &[Engine], output: &Output)
         for ([topics, dimensions], timings) in runs {
             for of_kernel in timings.chunks(engines.len()) {
                 for timing in of_kernel {
+                    let rate = |unit| {
+                        if timing.unit == unit {
+                            Cell::Count(timing.per_second as u64)
+                        } else {
+                            Cell::Missing
+                        }
+                    };
                     rows.write(&[
                         Cell::Text(timing.kernel),
                         *topics,
@@ -178,8 +200,9 @@ fn write(runs: &[([Cell; 2], Vec<Timing>)], engines: &[Engine], output: &Output)
                         Cell::Text(&engines[timing.engine].to_string()),
                         Cell::Number(timing.setup.as_secs_f64()),
                         Cell::Number(timing.work.as_secs_f64()),
-                        Cell::Count(timing.tokens_per_second as u64),
-                        Cell::Number(timing.tokens_per_second / of_kernel[0].tokens_per_second),
+                        rate(Unit::Tokens),
+                        rate(Unit::Pairs),
+                        Cell::Number(timing.per_second / of_kernel[0].per_second),
                         Cell::Flag(timing.agrees),
                     ])?;
                 }

@@ -3,15 +3,17 @@ use std::path::PathBuf;
 use semlat::models::Model;
 use semlat::{Error, Result};
 
-use super::options::{DOCUMENTS_HELP, Global, Reading};
+use super::options::{DOCUMENTS_HELP, Global};
 use super::output::Output;
-use super::{evaluate_topics, evaluate_vectors};
+use super::reading::Reading;
+use super::{evaluate_retrieval, evaluate_topics, evaluate_vectors};
 
-/// Score a topic model on documents, or word vectors on analogies and rated pairs
+/// Score a topic model on documents, word vectors on analogies and rated pairs, or any model on a search
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  semlat evaluate posts.slm test.slc\n  \
     semlat evaluate posts.slm posts.slc --by-topic\n  \
-    semlat evaluate words.slm --analogies questions-words.txt --pairs wordsim353.tsv")]
+    semlat evaluate words.slm --analogies questions-words.txt --pairs wordsim353.tsv\n  \
+    semlat evaluate terms.slm abstracts.jsonl --queries queries.jsonl --qrels qrels.txt")]
 #[group(skip)]
 pub struct Args {
     /// A model from `semlat train` or `semlat import`
@@ -22,6 +24,8 @@ pub struct Args {
     of_topics: evaluate_topics::Args,
     #[command(flatten)]
     of_vectors: evaluate_vectors::Args,
+    #[command(flatten)]
+    of_search: evaluate_retrieval::Args,
     #[command(flatten)]
     reading: Reading,
 }
@@ -35,7 +39,17 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
             .flat_map(|path| args.reading.files(path)),
     );
     inputs.push(&args.model);
+    inputs.extend(args.of_search.files());
     let output = Output::for_rows(global, &inputs)?;
+    if let Some((test, documents)) = args.of_search.test().zip(args.documents.as_deref()) {
+        return evaluate_retrieval::run(
+            &args.of_search,
+            (&args.model, documents, &args.reading),
+            test,
+            &output,
+            global,
+        );
+    }
     let problem = match (Model::open(&args.model)?, &args.documents, has_word_tests) {
         (Model::Topics(model), Some(documents), false) => {
             return evaluate_topics::run(
@@ -53,7 +67,10 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
             "a topic model is scored on documents: semlat evaluate MODEL DOCS"
         }
         (Model::Vectors(_), ..) => {
-            "word vectors are scored by --analogies FILE or --pairs FILE, without DOCS"
+            "word vectors are scored by --analogies FILE or --pairs FILE, without DOCS; or on DOCS, by --queries and --qrels"
+        }
+        (Model::TfIdf(_), ..) => {
+            "TF-IDF is scored on a search: semlat evaluate MODEL DOCS --queries FILE --qrels FILE"
         }
     };
     Err(Error::Setting(problem.to_owned()))

@@ -7,8 +7,9 @@ use semlat::formats::Cell;
 use semlat::models::topic::TopicModel;
 use semlat::{Corpus, Engine, Result};
 
-use super::options::{Global, Reading};
+use super::options::Global;
 use super::output::Output;
+use super::reading::Reading;
 use super::report::{Reporter, corpus_size, counted};
 
 pub const COHERENCE_NAMES: [&str; 4] = ["umass", "uci", "npmi", "c_v"];

@@ -5,8 +5,9 @@ use semlat::models::Model;
 use semlat::models::vectors::WordVectors;
 use semlat::{Error, Result};
 
-use super::options::{Global, KeepColumns, Reading};
+use super::options::Global;
 use super::output::{Output, refuse_inputs, refuse_misleading_name};
+use super::reading::{KeepColumns, Reading};
 use super::report::Reporter;
 
 /// Write a model or a corpus for other tools
@@ -30,7 +31,7 @@ pub struct Args {
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Format {
-    /// A model, as a folder with vocabulary.txt and topic_word.npy (topics x words) or vectors.npy (words x dimensions)
+    /// A model, as a folder with vocabulary.txt and topic_word.npy (topics x words), vectors.npy (words x dimensions) or idf.npy
     Npy,
     /// Documents, as a JSON object a line with `id` and `tokens`
     Jsonl,

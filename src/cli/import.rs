@@ -5,8 +5,9 @@ use semlat::Result;
 use semlat::formats::{ImportOptions, VectorFormat, import_vectors};
 use semlat::input::Encoding;
 
-use super::options::{Global, Storage, encoding};
+use super::options::{Global, Storage};
 use super::output;
+use super::reading::encoding;
 use super::report::{Reporter, counted};
 
 /// Turn word vectors from word2vec, GloVe or fastText into a model

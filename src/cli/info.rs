@@ -2,13 +2,15 @@ use std::path::PathBuf;
 
 use semlat::formats::{Cell, RowFormat};
 use semlat::models::Model;
+use semlat::models::tfidf::{Idf, TfIdf};
 use semlat::models::topic::{Family, TopicModel};
 use semlat::models::vectors::{Precision, WordVectors};
 use semlat::store::{FileKind, file_kind};
-use semlat::{Corpus, Result, Tokenizer};
+use semlat::{Corpus, Result, Tokenizer, Vocabulary};
 
-use super::options::{Global, Reading};
+use super::options::Global;
 use super::output::Output;
+use super::reading::Reading;
 use super::report::Reporter;
 
 /// Describe a model, a prepared corpus or raw documents
@@ -28,6 +30,7 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
         return match Model::open(&args.file)? {
             Model::Topics(model) => describe_topics(&model, &output),
             Model::Vectors(model) => describe_vectors(&model, &output),
+            Model::TfIdf(model) => describe_tfidf(&model, &output),
         };
     }
     let corpus = args.reading.load(&args.file, &reporter)?;
@@ -61,12 +64,7 @@ fn describe_corpus(corpus: &Corpus, output: &Output) -> Result<()> {
 
 fn describe_topics(model: &TopicModel, output: &Output) -> Result<()> {
     let (training, vocabulary) = (model.training(), model.vocabulary());
-    let report = vocabulary.report();
-    let language = report
-        .language
-        .map_or_else(|| "none".to_owned(), |(language, _)| language.to_string());
-    let filters: Vec<&str> = report.removed.iter().map(|r| r.filter.as_str()).collect();
-    let filters = filters.join(", ");
+    let [language, filters] = describe_filters(vocabulary);
     let method = training
         .method
         .map(|method| format!("{method:?}").to_lowercase());
@@ -98,6 +96,7 @@ fn describe_topics(model: &TopicModel, output: &Output) -> Result<()> {
         ]),
         &Family::Plsi { tempering } => fields.push(("tempering", Cell::Number(tempering))),
     }
+    fields.extend(reductions(vocabulary));
     let curve: Vec<f64> = training.curve.iter().map(|point| point.1).collect();
     if output.format()? != RowFormat::Table {
         fields.push(("curve", Cell::Numbers(&curve)));
@@ -115,6 +114,7 @@ fn describe_vectors(model: &WordVectors, output: &Output) -> Result<()> {
         ("half", Cell::Flag(model.precision() == Precision::Half)),
         ("tokenizer", tokenizer(vocabulary.tokenizer())),
     ];
+    fields.extend(reductions(vocabulary));
     if let Some(ngrams) = model.ngrams() {
         let sizes = [
             ("min_n", ngrams.shortest),
@@ -170,6 +170,67 @@ fn describe_vectors(model: &WordVectors, output: &Output) -> Result<()> {
         fields.extend((!is_table).then_some(("curve", Cell::Numbers(&losses))));
     }
     output.write_record(&fields)
+}
+
+fn describe_tfidf(model: &TfIdf, output: &Output) -> Result<()> {
+    let (params, vocabulary) = (model.params(), model.vocabulary());
+    let [language, filters] = describe_filters(vocabulary);
+    let mut fields = vec![
+        ("kind", Cell::Text(TfIdf::KIND)),
+        ("documents", Cell::Count(model.documents())),
+        (
+            "tokens",
+            Cell::Count(
+                vocabulary
+                    .counts()
+                    .iter()
+                    .fold(0, |a, &b| b.saturating_add(a)),
+            ),
+        ),
+        ("words", count(vocabulary.len())),
+        ("terms", count(model.term_count())),
+        ("ngrams", count(params.ngrams)),
+        (
+            "idf",
+            Cell::Text(if params.idf == Idf::Smooth {
+                "smooth"
+            } else {
+                "classic"
+            }),
+        ),
+        ("sublinear", Cell::Flag(params.sublinear)),
+        ("normalize", Cell::Flag(params.unit_length)),
+        ("tokenizer", tokenizer(vocabulary.tokenizer())),
+        ("language", Cell::Text(&language)),
+        ("filters", Cell::Text(&filters)),
+    ];
+    fields.extend(reductions(vocabulary));
+    output.write_record(&fields)
+}
+
+/// The language, and the filters that removed anything.
+fn describe_filters(vocabulary: &Vocabulary) -> [String; 2] {
+    let report = vocabulary.report();
+    let language = report
+        .language
+        .map_or_else(|| "none".to_owned(), |(language, _)| language.to_string());
+    [
+        language,
+        Vec::from_iter(report.removed.iter().map(|r| r.filter.as_str())).join(", "),
+    ]
+}
+
+/// Only those that the model has.
+fn reductions(vocabulary: &Vocabulary) -> impl Iterator<Item = (&str, Cell<'_>)> {
+    let reduction = vocabulary.reduction();
+    let all = [
+        ("stem", reduction.stem.is_some()),
+        ("lemmatize", reduction.lemmatize),
+        ("strip_accents", reduction.strip_accents),
+    ];
+    all.into_iter()
+        .filter(|&(_, is_used)| is_used)
+        .map(|(name, _)| (name, Cell::Flag(true)))
 }
 
 fn count(value: usize) -> Cell<'static> {

@@ -1,8 +1,11 @@
 //! The command line: one file a command, with arguments in, a library call, and a table out.
 
 mod bench;
+mod compare;
+mod comparing;
 mod devices;
 mod evaluate;
+mod evaluate_retrieval;
 mod evaluate_topics;
 mod evaluate_vectors;
 mod export;
@@ -11,17 +14,23 @@ mod info;
 mod neighbors;
 mod options;
 mod output;
+mod pairwise;
 mod prepare;
+mod reading;
+mod relevance;
 mod report;
+mod search;
 mod select;
 mod selftest;
 mod split;
 mod summary;
 mod topics;
 mod train;
+mod train_tfidf;
 mod train_vectors;
 mod trainer;
 mod transform;
+mod transform_sparse;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -53,6 +62,10 @@ enum Command {
     Topics(topics::Args),
     Transform(transform::Args),
     Neighbors(neighbors::Args),
+    Search(search::Args),
+    Pairwise(pairwise::Args),
+    Relevance(relevance::Args),
+    Compare(compare::Args),
     Evaluate(evaluate::Args),
     /// Train several numbers of topics, score them on held-out documents, and recommend one
     #[command(subcommand)]
@@ -110,6 +123,10 @@ fn run(Cli { command, global }: Cli) -> Result<ExitCode> {
             Command::Evaluate(args) => evaluate::run(args, &global),
             Command::Select(kind) => select::run(kind, &global),
             Command::Neighbors(args) => neighbors::run(args, &global),
+            Command::Search(args) => search::run(args, &global),
+            Command::Pairwise(args) => pairwise::run(args, &global),
+            Command::Relevance(args) => relevance::run(args, &global),
+            Command::Compare(args) => compare::run(args, &global),
             Command::Import(args) => import::run(args, &global),
             Command::Export(args) => export::run(args, &global),
             Command::Devices => devices::run(&global),

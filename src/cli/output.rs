@@ -6,7 +6,7 @@ use std::path::Path;
 use same_file::{Handle, is_same_file};
 use semlat::formats::{Cell, RowFormat, RowWriter};
 use semlat::input::{is_document_in_folder, vocabulary_beside};
-use semlat::store::{check_writable, is_stream, write_atomically};
+use semlat::store::{check_writable, free_space, is_stream, write_atomically};
 use semlat::{Error, Result};
 
 use super::options::Global;
@@ -46,8 +46,8 @@ pub fn refuse_same(path: &Path, other: Option<&Path>) -> Result<()> {
 }
 
 pub fn has_known_extension(path: &Path) -> bool {
-    const KNOWN: [&str; 9] = [
-        "csv", "tsv", "txt", "json", "jsonl", "gz", "npy", "slc", "slm",
+    const KNOWN: [&str; 10] = [
+        "csv", "tsv", "txt", "json", "jsonl", "gz", "npy", "mtx", "slc", "slm",
     ];
     KNOWN.contains(&extension_of(path).as_str())
 }
@@ -125,6 +125,29 @@ impl<'a> Output<'a> {
         output.format().map(|_| output)
     }
 
+    /// A second file of rows that the command writes, if one is named.
+    pub fn beside(&self, path: Option<&'a Path>, inputs: &[&Path]) -> Result<Option<Self>> {
+        let Some(path) = path else {
+            return Ok(None);
+        };
+        check(path, inputs)?;
+        refuse_same(path, self.path)?;
+        let output = Self {
+            path: Some(path),
+            json: self.json || extension_of(path) == "json",
+        };
+        output.format().map(|_| Some(output))
+    }
+
+    /// None for a pipe or a terminal.
+    pub fn free_space(&self) -> Option<u64> {
+        free_space(self.path.unwrap_or(Path::new("/dev/stdout")))
+    }
+
+    pub fn is_matrix_market(&self) -> bool {
+        self.path.is_some_and(|path| extension_of(path) == "mtx")
+    }
+
     pub fn is_npy(&self) -> bool {
         self.path.is_some_and(|path| extension_of(path) == "npy")
     }
@@ -146,7 +169,7 @@ impl<'a> Output<'a> {
             "json" if self.json => Ok(plain),
             _ if is_stream(path) => Ok(plain),
             _ => Err(Error::Setting(format!(
-                "cannot tell what to write to {}; end it in .csv, .tsv, .jsonl or .txt (`transform` also writes .npy)",
+                "cannot tell what to write to {}; end it in .csv, .tsv, .jsonl or .txt (`transform` and `pairwise` also write .npy)",
                 path.display()
             ))),
         }

@@ -2,8 +2,9 @@ use std::path::PathBuf;
 
 use semlat::Result;
 
-use super::options::{Global, Reading};
+use super::options::Global;
 use super::output;
+use super::reading::Reading;
 use super::report::{Reporter, corpus_size, counted};
 
 /// Tokenise documents once, into a corpus (.slc) that any command can take

@@ -11,6 +11,7 @@ use semlat::formats::printable;
 use semlat::{Event, Observer};
 
 use super::options::Global;
+use super::output::Output;
 
 /// Off a terminal there is no bar, so a log gets a line this often.
 const LOG_INTERVAL: Duration = Duration::from_secs(10);
@@ -18,6 +19,7 @@ const LOG_INTERVAL: Duration = Duration::from_secs(10);
 pub struct Reporter {
     quiet: bool,
     bar: ProgressBar,
+    made: Instant,
     state: Mutex<State>,
 }
 
@@ -38,6 +40,7 @@ impl Reporter {
         };
         Self {
             quiet: global.quiet,
+            made: Instant::now(),
             bar: ProgressBar::with_draw_target(None, target).with_style(style("{wide_msg}")),
             state: Mutex::new(State {
                 engine: String::new(),
@@ -63,6 +66,12 @@ impl Reporter {
         if !self.quiet {
             self.print(&format!("{heading:<9} {}", printable(text.as_ref())));
         }
+    }
+
+    /// The summary's last line, with the time of the whole command.
+    pub fn say_written(&self, output: &Output) {
+        let seconds = self.made.elapsed().as_secs_f64();
+        self.say("wrote", format!("{} in {seconds:.2} s", output.name()));
     }
 
     pub fn warn(&self, message: &str) {
@@ -153,6 +162,9 @@ impl Observer for Reporter {
             }
             Event::Inferred { done, total } => {
                 self.show_progress("document", done as u64, total as u64, "")
+            }
+            Event::Compared { done, total } => {
+                self.show_progress("row", done as u64, total as u64, "")
             }
             Event::Deduplicated { copies } => {
                 self.say(

@@ -5,8 +5,9 @@ use semlat::formats::Cell;
 use semlat::{Corpus, Error, Result, Vocabulary};
 
 use super::evaluate_topics::{COHERENCE_NAMES, coherence_cells, warn_of_no_word_order};
-use super::options::{DOCUMENTS_HELP, Filtering, Global, Reading};
+use super::options::{DOCUMENTS_HELP, Filtering, Global};
 use super::output::{self, Output};
+use super::reading::Reading;
 use super::report::{Reporter, corpus_size, counted};
 use super::summary::{build_vocabulary, describe_training};
 use super::trainer::{LdaOptions, PlsiOptions, Trainer};

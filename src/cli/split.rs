@@ -4,8 +4,9 @@ use semlat::corpus::Split;
 use semlat::formats::Cell;
 use semlat::{Error, Result};
 
-use super::options::{DOCUMENTS_HELP, Global, Reading};
+use super::options::{DOCUMENTS_HELP, Global};
 use super::output::{self, Output};
+use super::reading::Reading;
 use super::report::{Reporter, corpus_size, counted};
 
 /// Split documents at random into a training and a test corpus

@@ -4,8 +4,9 @@ use semlat::models::lda::{LdaParams, Method};
 use semlat::models::topic::{Ranking, TopicModel};
 use semlat::{Error, Result};
 
-use super::options::{DOCUMENTS_HELP, Filtering, Global, Reading};
+use super::options::{DOCUMENTS_HELP, Filtering, Global};
 use super::output::{self, Output};
+use super::reading::Reading;
 use super::report::{Reporter, corpus_size, counted};
 use super::summary::{build_vocabulary, describe_training};
 use super::train_vectors::{self, NgramOptions};
@@ -39,6 +40,11 @@ pub enum Kind {
         #[command(flatten)]
         args: Args,
     },
+    /// Weigh words and n-grams by how few documents have them, for search
+    #[command(
+        after_help = "Example:\n  semlat train tfidf posts.csv --stem --ngrams 2 -o terms.slm"
+    )]
+    Tfidf(super::train_tfidf::Args),
     /// Learn a vector for each word
     #[command(after_help = "Example:\n  semlat train word2vec articles.jsonl -o words.slm")]
     Word2vec(train_vectors::Args),
@@ -74,6 +80,7 @@ pub fn run(kind: Kind, global: &Global) -> Result<()> {
         } => update(&model, options, &args, global),
         Kind::Lda { options, args, .. } => train(Trainer::Lda(&options), &args, global),
         Kind::Plsi { options, args } => train(Trainer::Plsi(&options), &args, global),
+        Kind::Tfidf(args) => super::train_tfidf::run(&args, global),
         Kind::Word2vec(args) => train_vectors::run(&args, None, global),
         Kind::Fasttext { ngrams, args } => train_vectors::run(&args, Some(ngrams.ngrams()), global),
     }

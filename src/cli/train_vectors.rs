@@ -6,8 +6,9 @@ use semlat::models::vectors::{Method, Ngrams, Precision, WordVectors};
 use semlat::models::word2vec::Word2VecParams;
 use semlat::{Error, Result, Tokenizer};
 
-use super::options::{Filtering, Global, Reading, Storage};
+use super::options::{Filtering, Global, Storage};
 use super::output;
+use super::reading::Reading;
 use super::report::{Reporter, corpus_size, counted, rate};
 use super::summary::{build_vocabulary, note_folding};
 
@@ -19,6 +20,9 @@ use super::summary::{build_vocabulary, note_folding};
 #[command(mut_arg("min_df", |arg| arg.help("Drop words in fewer documents: a number, or a share")))]
 #[command(mut_arg("max_df", |arg| arg.help("Drop words in more documents: a number, or a share")))]
 #[command(mut_arg("max_words", |arg| arg.help("Keep only this many of the most frequent words")))]
+#[command(mut_arg("stem", |arg| arg.conflicts_with("update")))]
+#[command(mut_arg("lemmatize", |arg| arg.conflicts_with("update")))]
+#[command(mut_arg("strip_accents", |arg| arg.conflicts_with("update")))]
 #[command(mut_arg("vocabulary", |arg| arg.hide(true)))]
 pub struct Args {
     /// A prepared corpus, a text file with a document a line, a folder, a CSV, TSV or JSON Lines file, or -

@@ -7,11 +7,12 @@ use semlat::models::Model;
 use semlat::models::vectors::Weighting;
 use semlat::{Corpus, Engine, Error, Result};
 
-use super::options::{DOCUMENTS_HELP, Global, KeepColumns, Reading};
+use super::options::{DOCUMENTS_HELP, Global};
 use super::output::Output;
+use super::reading::{KeepColumns, Reading};
 use super::report::{Reporter, corpus_size, counted};
 
-/// Turn documents into topic shares, or into means of word vectors: one row for each, in input order
+/// Turn documents into topic shares, TF-IDF weights or means of word vectors: one row for each, in input order
 #[derive(clap::Args)]
 #[command(
     after_help = "Example:\n  semlat transform posts.slm new.csv -o shares.csv --keep-columns label"
@@ -30,28 +31,34 @@ pub struct Args {
     reading: Reading,
 }
 
-/// Takes the place of a batch's first document, each one's known tokens, and their vectors.
-type Receive<'a> = &'a mut dyn FnMut(usize, &[usize], ArrayView2<f32>) -> Result<()>;
+/// Takes the known tokens and the vectors of the next documents.
+type Receive<'a> = &'a mut dyn FnMut(&[usize], ArrayView2<f32>) -> Result<()>;
 
 pub fn run(args: Args, global: &Global) -> Result<()> {
     let mut inputs = args.reading.files(&args.documents);
     inputs.push(&args.model);
     let output = Output::new(global, &inputs)?;
-    if !output.is_npy() {
+    if !output.is_npy() && !output.is_matrix_market() {
         output.format()?;
     } else if args.columns.is_given() {
-        let problem = "a .npy file holds only numbers; use .csv or .jsonl with --keep-columns";
+        let problem =
+            "a .npy or .mtx file holds only numbers; use .csv or .jsonl with --keep-columns";
         return Err(Error::Setting(problem.to_owned()));
     }
     let model = Model::open(&args.model)?;
     let (reporter, engine) = match model {
-        Model::Topics(_) if args.weighting.is_some() => {
+        Model::Topics(_) | Model::TfIdf(_) if args.weighting.is_some() => {
             return Err(Error::Setting(
                 "--weighting goes with word vectors".to_owned(),
             ));
         }
+        Model::Topics(_) | Model::Vectors(_) if output.is_matrix_market() => {
+            return Err(Error::Setting(
+                ".mtx is for TF-IDF's sparse vectors; write these as .npy".to_owned(),
+            ));
+        }
         Model::Topics(_) => (Reporter::new(global), global.engine()?),
-        Model::Vectors(_) => (Reporter::without_engine(global), Engine::default()),
+        _ => (Reporter::without_engine(global), Engine::default()),
     };
     let corpus =
         args.reading
@@ -65,39 +72,32 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
         reporter.end_progress();
     }
 
-    let (mut known_tokens, mut unknown_documents) = (0, 0);
     let weighting = args.weighting.unwrap_or(Weighting::Count);
-    let each_batch = |write: Receive| {
-        let mut receive = |first, tokens: &[usize], vectors: ArrayView2<f32>| {
-            known_tokens += tokens.iter().sum::<usize>();
-            unknown_documents += tokens.iter().filter(|&&tokens| tokens == 0).count();
-            write(first, tokens, vectors)
-        };
-        match &model {
-            Model::Topics(model) => {
-                model.transform_in_batches(&corpus, &engine, &reporter, |batch| {
-                    receive(batch.documents.start, &batch.tokens, batch.shares.view())
-                })
-            }
-            Model::Vectors(model) => {
-                model.transform_in_batches(&corpus, weighting, &reporter, |batch| {
-                    receive(batch.documents.start, &batch.tokens, batch.vectors.view())
-                })
-            }
-        }
+    let dense = Dense {
+        output: &output,
+        corpus: &corpus,
+        kept: &kept,
+        width: model.width(),
     };
-    let (width, prefix, of_empty) = match &model {
-        Model::Topics(model) => (
-            model.topic_count(),
-            "topic_",
-            "the shares are the model's average",
-        ),
-        Model::Vectors(model) => (model.dimensions(), "dimension_", "the vector is zero"),
+    let tokens = match &model {
+        Model::Topics(model) => dense.write("topic_", |write| {
+            model.transform_in_batches(&corpus, &engine, &reporter, |batch| {
+                write(&batch.tokens, batch.shares.view())
+            })
+        }),
+        Model::Vectors(model) => dense.write("dimension_", |write| {
+            model.transform_in_batches(&corpus, weighting, &reporter, |batch| {
+                write(&batch.tokens, batch.vectors.view())
+            })
+        }),
+        Model::TfIdf(model) => super::transform_sparse::write(model, &corpus, &kept, &output),
+    }?;
+    let known_tokens: usize = tokens.iter().sum();
+    let unknown_documents = tokens.iter().filter(|&&tokens| tokens == 0).count();
+    let of_empty = match model {
+        Model::Topics(_) => "the shares are the model's average",
+        _ => "the vector is zero",
     };
-    match output.is_npy() {
-        true => write_npy(&output, (corpus.document_count(), width), each_batch)?,
-        false => write_rows(&output, &corpus, &kept, prefix, each_batch)?,
-    }
 
     reporter.end_progress();
     reporter.say(
@@ -119,55 +119,80 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
         (_, Weighting::Tfidf) => reporter.say("weights", "TF-IDF, by these documents"),
         (_, Weighting::Count) => {}
     }
-    reporter.say(
-        "wrote",
-        format!("{} in {:.2} s", output.name(), reporter.seconds()),
-    );
+    reporter.say_written(&output);
     Ok(())
 }
 
-fn write_npy(
-    output: &Output,
-    (rows, columns): (usize, usize),
-    each_batch: impl FnOnce(Receive) -> Result<()>,
-) -> Result<()> {
-    let failed = |cause| Error::write(output.name(), cause);
-    output.write(|out| {
-        let mut matrix = NpyWriter::new(out, rows, columns).map_err(failed)?;
-        each_batch(&mut |_, _, vectors| {
-            matrix
-                .write(vectors.as_slice().unwrap_or_default())
-                .map_err(failed)
-        })
-    })
+pub fn names<'a>(kept: &[&'a Column]) -> Vec<&'a str> {
+    let own = kept.iter().map(|column| column.name.as_str());
+    ["id", "tokens"]
+        .into_iter()
+        .chain(own)
+        .chain(["vector"])
+        .collect()
 }
 
-fn write_rows(
-    output: &Output,
-    corpus: &Corpus,
-    kept: &[&Column],
-    prefix: &'static str,
-    each_batch: impl FnOnce(Receive) -> Result<()>,
-) -> Result<()> {
-    let mut names = vec!["id", "tokens"];
-    names.extend(kept.iter().map(|column| column.name.as_str()));
-    names.push("vector");
-    output.write_rows(&names, |rows| {
-        rows.name_vector_columns(prefix);
-        each_batch(&mut |first, tokens, vectors| {
-            for ((document, &tokens), vector) in (first..).zip(tokens).zip(vectors.rows()) {
-                let mut cells = vec![
-                    Cell::Text(&corpus.ids()[document]),
-                    Cell::Count(tokens as u64),
-                ];
-                cells.extend(
-                    kept.iter()
-                        .map(|column| Cell::Text(&column.values[document])),
-                );
-                cells.push(Cell::Vector(vector.as_slice().unwrap_or_default()));
-                rows.write(&cells)?;
-            }
-            Ok(())
-        })
-    })
+pub fn cells<'a>(
+    corpus: &'a Corpus,
+    kept: &[&'a Column],
+    (document, tokens): (usize, usize),
+    vector: Cell<'a>,
+) -> Vec<Cell<'a>> {
+    let own = kept
+        .iter()
+        .map(|column| Cell::Text(&column.values[document]));
+    let first = [
+        Cell::Text(&corpus.ids()[document]),
+        Cell::Count(tokens as u64),
+    ];
+    first.into_iter().chain(own).chain([vector]).collect()
+}
+
+struct Dense<'a> {
+    output: &'a Output<'a>,
+    corpus: &'a Corpus,
+    kept: &'a [&'a Column],
+    width: usize,
+}
+
+impl Dense<'_> {
+    /// Returns each document's known tokens. `prefix` starts the names of a vector's columns.
+    fn write(
+        &self,
+        prefix: &'static str,
+        each_batch: impl FnOnce(Receive) -> Result<()>,
+    ) -> Result<Vec<usize>> {
+        let (output, mut all_tokens) = (self.output, Vec::new());
+        if output.is_npy() {
+            let failed = |cause| Error::write(output.name(), cause);
+            output.write(|out| {
+                let mut matrix = NpyWriter::new(out, self.corpus.document_count(), self.width)
+                    .map_err(failed)?;
+                each_batch(&mut |tokens, vectors| {
+                    all_tokens.extend(tokens);
+                    matrix
+                        .write(vectors.as_slice().unwrap_or_default())
+                        .map_err(failed)
+                })
+            })?;
+            return Ok(all_tokens);
+        }
+        output.write_rows(&names(self.kept), |rows| {
+            rows.name_vector_columns(prefix);
+            each_batch(&mut |tokens, vectors| {
+                for (&tokens, vector) in tokens.iter().zip(vectors.rows()) {
+                    let vector = Cell::Vector(vector.as_slice().unwrap_or_default());
+                    rows.write(&cells(
+                        self.corpus,
+                        self.kept,
+                        (all_tokens.len(), tokens),
+                        vector,
+                    ))?;
+                    all_tokens.push(tokens);
+                }
+                Ok(())
+            })
+        })?;
+        Ok(all_tokens)
+    }
 }

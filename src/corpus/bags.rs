@@ -17,9 +17,7 @@ pub(crate) struct Bags {
 
 impl Bags {
     pub fn new(known: &KnownWords, vocabulary_size: usize) -> Self {
-        let documents = (0..known.corpus.document_count()).into_par_iter();
-        let lengths: Vec<usize> = documents.map(|document| known.length(document)).collect();
-
+        let lengths = known.lengths();
         let mut words = vec![0; lengths.iter().sum()];
         let mut rest = words.as_mut_slice();
         let mut offsets = vec![0];

@@ -26,6 +26,7 @@ pub(super) fn read(
 ) -> Result<Corpus> {
     let mut selection = Selection::new(options);
     let mut builder = Builder::new(tokenizer);
+    builder.texts = options.keep_text.then(Strings::default);
     let mut batch = read_batch(&mut *reader, &mut selection)?;
     while !batch.is_empty() {
         let (next, ()) = rayon::join(
@@ -103,6 +104,7 @@ struct Builder {
     tokens: Vec<u32>,
     ids: Strings,
     columns: Vec<Strings>,
+    texts: Option<Strings>,
 }
 
 /// A chunk's tokens. Words that the table lacked are numbered on from its end.
@@ -122,6 +124,7 @@ impl Builder {
             tokens: Vec::new(),
             ids: Strings::default(),
             columns: Vec::new(),
+            texts: None,
         }
     }
 
@@ -146,6 +149,9 @@ impl Builder {
                 values.push(cell(record, column));
             }
             self.ids.push(&record.id);
+            self.texts
+                .iter_mut()
+                .for_each(|texts| texts.push(&record.text));
         }
     }
 
@@ -180,6 +186,7 @@ impl Builder {
             offsets: Array::Owned(self.offsets),
             tokens: Tokens::Owned(self.tokens),
             ids: self.ids,
+            texts: self.texts,
             columns: columns
                 .map(|(name, values)| Column { name, values })
                 .collect(),

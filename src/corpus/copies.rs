@@ -16,6 +16,35 @@ impl Corpus {
         Ok(self.spans().enumerate().map(original).collect())
     }
 
+    /// For each document, the one in `other` that has its id and its tokens.
+    pub fn places_in(&self, other: &Self) -> Result<Vec<Option<usize>>> {
+        let mut by_id = HashMap::<&str, Vec<usize>>::default();
+        other
+            .ids
+            .iter()
+            .enumerate()
+            .for_each(|(place, id)| by_id.entry(id).or_default().push(place));
+        let (ours, theirs) = (self.tokens()?, other.tokens()?);
+        let place = |document: usize| {
+            let words = || {
+                ours[self.span(document)]
+                    .iter()
+                    .map(|&word| &self.words[word as usize])
+            };
+            let is_same = |&place: &usize| {
+                words().eq(theirs[other.span(place)]
+                    .iter()
+                    .map(|&word| &other.words[word as usize]))
+            };
+            by_id
+                .get(&self.ids[document])?
+                .iter()
+                .copied()
+                .find(is_same)
+        };
+        Ok((0..self.document_count()).map(place).collect())
+    }
+
     pub(super) fn without_copies(self, observer: &dyn Observer) -> Result<Self> {
         let originals = self.originals()?;
         let kept: Vec<usize> = (0..originals.len())

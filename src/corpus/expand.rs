@@ -25,6 +25,7 @@ pub(super) fn corpus(mut file: CountFile, source: &Source, tokenizer: Tokenizer)
     }
     offsets.resize(file.documents + 1, tokens.len() as u64);
     Corpus {
+        texts: None,
         name: source.to_string(),
         tokenizer,
         from_counts: true,

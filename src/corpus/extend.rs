@@ -17,6 +17,8 @@ impl Vocabulary {
                 clitics: None,
                 verbatim: true,
                 report: Default::default(),
+                reduction: Default::default(),
+                stopped: Default::default(),
             },
             document_counts: vec![0; words.len()],
             words,
@@ -38,13 +40,14 @@ impl Vocabulary {
         });
         let mut entries: Vec<(&str, u64, u64)> = old.collect();
         // The corpus has been read and mapped, so only its filters can fail here: then no word is new.
-        let own = Self::build(corpus, filters).ok();
+        let own = Self::build_with(corpus, filters, Some(self.reduction())).ok();
         if let Some(own) = &own {
-            let ids = self
-                .ids_of_tokens(&own.words, corpus)
-                .into_iter()
-                .enumerate();
-            let new = ids.filter(|(_, id)| id.is_none());
+            // The stem of a stem may be another word.
+            let ids = match self.reduction().is_none() {
+                true => self.ids_of_tokens(&own.words, corpus),
+                false => self.ids_of(own.words.iter()),
+            };
+            let new = ids.into_iter().enumerate().filter(|(_, id)| id.is_none());
             entries.extend(
                 new.map(|(at, _)| (&own.words[at], own.counts[at], own.document_counts[at])),
             );

@@ -102,6 +102,7 @@ impl Corpus {
             return Err(file.damaged("its parts disagree on the documents"));
         }
         Ok(Self {
+            texts: None,
             name: path.as_ref().display().to_string(),
             tokenizer,
             from_counts,

@@ -22,6 +22,11 @@ pub struct VocabularyOptions {
     pub min_df: Option<DocumentLimit>,
     pub max_df: Option<DocumentLimit>,
     pub max_words: Option<usize>,
+    /// Porter's stemmer for English, and Snowball's for other languages.
+    pub stem: bool,
+    /// By WordNet, for English.
+    pub lemmatize: bool,
+    pub strip_accents: bool,
 }
 
 impl VocabularyOptions {
@@ -52,7 +57,7 @@ pub enum DocumentLimit {
 }
 
 impl DocumentLimit {
-    pub(super) fn of(self, documents: u64, round: fn(f64) -> f64) -> u64 {
+    pub(crate) fn of(self, documents: u64, round: fn(f64) -> f64) -> u64 {
         match self {
             Self::Count(count) => count,
             // In binary, 0.07 x 100 is a little over 7.

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use rayon::prelude::*;
+
 use super::{Corpus, Counts, Vocabulary};
 use crate::Result;
 
@@ -39,6 +41,11 @@ impl KnownWords<'_> {
     pub fn length(&self, document: usize) -> usize {
         let length = self.of(document).count();
         if length < self.min_tokens { 0 } else { length }
+    }
+
+    pub fn lengths(&self) -> Vec<usize> {
+        let documents = (0..self.corpus.document_count()).into_par_iter();
+        documents.map(|document| self.length(document)).collect()
     }
 
     /// Fills an empty list with a document's word ids.

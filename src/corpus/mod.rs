@@ -47,6 +47,8 @@ pub struct Corpus {
     tokens: file::Tokens,
     ids: Strings,
     columns: Vec<Column>,
+    /// Each document as it was read, if that was asked for. It is not stored.
+    texts: Option<Strings>,
 }
 
 /// One of the input's own columns, with a value for every document.
@@ -122,6 +124,11 @@ impl Corpus {
         self.ids.len()
     }
 
+    /// How many documents have a token.
+    pub(crate) fn filled_documents(&self) -> u64 {
+        self.spans().filter(|span| !span.is_empty()).count() as u64
+    }
+
     pub fn token_count(&self) -> usize {
         self.offsets[self.document_count()] as usize
     }
@@ -132,6 +139,11 @@ impl Corpus {
 
     pub fn ids(&self) -> &Strings {
         &self.ids
+    }
+
+    /// Only for raw input that was read with `keep_text`.
+    pub fn texts(&self) -> Option<&Strings> {
+        self.texts.as_ref()
     }
 
     pub fn columns(&self) -> &[Column] {
@@ -203,7 +215,7 @@ impl Corpus {
     }
 
     /// The given documents, with words numbered as if nothing else had been read.
-    fn subset(&self, documents: &[usize]) -> Result<Self> {
+    pub fn subset(&self, documents: &[usize]) -> Result<Self> {
         let all_tokens = self.tokens()?;
         let mut renumbered = vec![None; self.words.len()];
         let (mut words, mut tokens, mut offsets) = (Strings::default(), Vec::new(), vec![0]);
@@ -230,6 +242,7 @@ impl Corpus {
             tokens: file::Tokens::Owned(tokens),
             ids: pick(&self.ids),
             columns: columns.collect(),
+            texts: self.texts.as_ref().map(pick),
         })
     }
 }

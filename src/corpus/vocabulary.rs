@@ -1,13 +1,16 @@
 //! A model's words, and the map from any corpus's words to them.
 
+use std::borrow::Cow;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use foldhash::HashMap;
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::{Corpus, FilterReport};
 use crate::store::{Container, ContainerWriter, Strings};
-use crate::text::{Language, Tokenizer, fold};
+use crate::text::{Language, Reduction, Tokenizer, fold};
 use crate::{Error, Result};
 
 /// Words in falling frequency, with ties in byte order. Imported words keep their file's order.
@@ -28,6 +31,21 @@ pub(crate) struct Description {
     /// Whether the words came from a count file or an import, and so met no tokeniser.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(super) verbatim: bool,
+    #[serde(default, skip_serializing_if = "Reduction::is_none")]
+    pub(super) reduction: Reduction,
+    /// Stop words whose root is in the vocabulary, as `will` is by `willing`.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub(super) stopped: BTreeSet<String>,
+}
+
+impl Description {
+    /// A word as it meets a stop list.
+    pub(super) fn spelling<'a>(&self, word: &'a str) -> Cow<'a, str> {
+        let base = self
+            .clitics
+            .map_or(word, |language| language.without_clitic(word));
+        self.reduction.spelling(base)
+    }
 }
 
 impl Vocabulary {
@@ -58,6 +76,17 @@ impl Vocabulary {
         self.description.tokenizer
     }
 
+    /// How words are made to count as one.
+    pub fn reduction(&self) -> Reduction {
+        self.description.reduction
+    }
+
+    /// What a token is looked up as. None for a stop word that would pass for another word.
+    pub(crate) fn form<'a>(&self, token: &'a str) -> Option<Cow<'a, str>> {
+        let spelling = self.description.spelling(token);
+        (!self.description.stopped.contains(&*spelling)).then(|| self.reduction().root(spelling))
+    }
+
     /// What was left out, and why.
     pub fn report(&self) -> &FilterReport {
         &self.description.report
@@ -83,11 +112,9 @@ impl Vocabulary {
     /// For words as they are in `corpus`. Where the tokeniser has folded those and not these,
     /// `paris` also finds `Paris`.
     pub(super) fn ids_of_tokens(&self, words: &Strings, corpus: &Corpus) -> Vec<Option<u32>> {
-        let mut ids = self.ids_of(
-            words
-                .iter()
-                .map(|word| base_form(self.description.clitics, word)),
-        );
+        let known = self.index();
+        let id = |word| known.get(&*self.form(&words[word])?).copied();
+        let mut ids: Vec<Option<u32>> = (0..words.len()).into_par_iter().map(id).collect();
         if self.is_verbatim() && corpus.has_word_order() && corpus.tokenizer() == Tokenizer::Unicode
         {
             let forms = self.folded_forms();
@@ -109,8 +136,12 @@ impl Vocabulary {
     }
 
     pub(crate) fn ids_of<'a>(&self, words: impl Iterator<Item = &'a str>) -> Vec<Option<u32>> {
-        let ids: HashMap<&str, u32> = self.words.iter().zip(0..).collect();
+        let ids = self.index();
         words.map(|word| ids.get(word).copied()).collect()
+    }
+
+    fn index(&self) -> HashMap<&str, u32> {
+        self.words.iter().zip(0..).collect()
     }
 
     pub(crate) fn is_verbatim(&self) -> bool {
@@ -138,8 +169,4 @@ impl Vocabulary {
         }
         Ok(vocabulary)
     }
-}
-
-pub(super) fn base_form(clitics: Option<Language>, word: &str) -> &str {
-    clitics.map_or(word, |language| language.without_clitic(word))
 }

@@ -3,14 +3,16 @@
 use std::cmp::Reverse;
 use std::collections::HashSet;
 
+use rayon::prelude::*;
+
 use super::filter_options::{
     DocumentLimit, FilterReport, GIVEN_STOP_WORDS, LanguageChoice, Removed, StopWords,
     VocabularyOptions,
 };
 use super::interner::Interner;
-use super::vocabulary::{Description, base_form};
+use super::vocabulary::Description;
 use super::{Corpus, Vocabulary};
-use crate::text::{Language, Tokenizer, is_dense_script};
+use crate::text::{Language, Reduction, Tokenizer, is_dense_script};
 use crate::{Error, Result};
 
 #[derive(Clone, Copy, Default)]
@@ -22,49 +24,94 @@ struct Candidate<'a> {
 
 impl Vocabulary {
     pub fn build(corpus: &Corpus, options: &VocabularyOptions) -> Result<Self> {
+        Self::build_with(corpus, options, None)
+    }
+
+    /// `settled` takes the place of the stemming, lemmas and accents that `options` asks for.
+    pub(super) fn build_with(
+        corpus: &Corpus,
+        options: &VocabularyOptions,
+        settled: Option<Reduction>,
+    ) -> Result<Self> {
         let tokens = corpus.tokens()?;
         if tokens.is_empty() {
             let problem = "the documents hold no words\n  Numbers, punctuation and addresses are \
                 dropped. Check --text-column, or keep everything with --pretokenized.";
             return Err(Error::input(corpus.name(), problem));
         }
-        let language = choose_language(corpus, tokens, options);
-        let clitics = language
-            .map(|(language, _)| language)
-            .filter(|_| !options.keep_all && corpus.tokenizer() == Tokenizer::Unicode);
-        let mut forms = Interner::default();
-        let words = corpus.words().iter();
-        let form_ids: Vec<u32> = words.map(|w| forms.intern(base_form(clitics, w))).collect();
-
-        let mut candidates = count_forms(corpus, &forms, &form_ids)?;
-        candidates.sort_unstable_by_key(|c| (Reverse(c.count), c.word));
+        let chosen = choose_language(corpus, tokens, options);
+        let language = chosen.map(|(language, _)| language);
+        let asked = Reduction {
+            strip_accents: options.strip_accents,
+            lemmatize: options.lemmatize,
+            stem: language.filter(|_| options.stem),
+        };
+        let mut description = Description {
+            tokenizer: corpus.tokenizer(),
+            clitics: language
+                .filter(|_| !options.keep_all && corpus.tokenizer() == Tokenizer::Unicode),
+            verbatim: !corpus.has_word_order(),
+            reduction: settled
+                .map_or_else(|| asked.check(language.unwrap_or(Language::ENGLISH)), Ok)?,
+            stopped: Default::default(),
+            report: FilterReport {
+                language: chosen,
+                removed: Vec::new(),
+            },
+        };
+        let (mut spellings, mut roots) = (Interner::default(), Interner::default());
+        let spell = |word| Some(spellings.intern(&description.spelling(word)));
+        let spelling_ids: Vec<Option<u32>> = corpus.words().iter().map(spell).collect();
         let mut sieve = Sieve {
             corpus,
             options,
-            documents: corpus.spans().filter(|span| !span.is_empty()).count() as u64,
-            candidates,
+            documents: corpus.filled_documents(),
+            candidates: count_forms(corpus, &spellings, &spelling_ids)?,
             removed: Vec::new(),
         };
-        sieve.remove_stop_words(language.map(|(language, _)| language), clitics)?;
+        // --keep-all keeps stop words, though a stemmer may need the language.
+        let listed = language.filter(|_| !options.keep_all || options.language.is_some());
+        let mut stopped = sieve.remove_stop_words(listed, &description)?;
+        if description.reduction.finds_roots() {
+            let (standing, words) = (sieve.words(), spellings.words());
+            let root = |word| {
+                standing
+                    .contains(&words[word])
+                    .then(|| description.reduction.root(words[word].into()))
+            };
+            let found: Vec<_> = (0..words.len()).into_par_iter().map(root).collect();
+            let root_ids: Vec<Option<u32>> = found
+                .iter()
+                .map(|root| Some(roots.intern(root.as_ref()?)))
+                .collect();
+            let ids = Vec::from_iter(spelling_ids.iter().map(|id| root_ids[(*id)? as usize]));
+            stopped.extend(
+                words
+                    .iter()
+                    .filter(|word| !standing.contains(word))
+                    .map(str::to_owned),
+            );
+            sieve.candidates = count_forms(corpus, &roots, &ids)?;
+            // People list the stems that they see in their topics.
+            sieve.remove_given_words(&description)?;
+        }
         sieve.remove_short_words()?;
         sieve.remove_rare_words()?;
         sieve.remove_widespread_words()?;
         sieve.keep_most_frequent()?;
 
+        if description.reduction.finds_roots() {
+            let (standing, reduction) = (sieve.words(), description.reduction);
+            let would_pass = |word: &String| standing.contains(&*reduction.root(word.into()));
+            description.stopped = stopped.into_iter().filter(would_pass).collect();
+        }
+        description.report.removed = sieve.removed;
         let kept = || sieve.candidates.iter();
         Ok(Self {
             words: kept().map(|c| c.word).collect(),
             counts: kept().map(|c| c.count).collect(),
             document_counts: kept().map(|c| c.documents).collect(),
-            description: Description {
-                tokenizer: corpus.tokenizer(),
-                clitics,
-                verbatim: !corpus.has_word_order(),
-                report: FilterReport {
-                    language,
-                    removed: sieve.removed,
-                },
-            },
+            description,
         })
     }
 }
@@ -75,7 +122,7 @@ fn choose_language(
     options: &VocabularyOptions,
 ) -> Option<(Language, LanguageChoice)> {
     const SAMPLE_TOKENS: usize = 5000;
-    if options.keep_all || options.language.is_some() {
+    if options.language.is_some() || (options.keep_all && !options.stem && !options.lemmatize) {
         return options.language.map(|given| (given, LanguageChoice::Given));
     }
     let sample = tokens.iter().step_by(tokens.len().div_ceil(SAMPLE_TOKENS));
@@ -86,12 +133,13 @@ fn choose_language(
     })
 }
 
+/// The most frequent first.
 fn count_forms<'a>(
     corpus: &Corpus,
     forms: &'a Interner,
-    form_ids: &[u32],
+    form_ids: &[Option<u32>],
 ) -> Result<Vec<Candidate<'a>>> {
-    let form_of = |word: u32| Some(form_ids[word as usize] as usize);
+    let form_of = |word: u32| form_ids[word as usize].map(|id| id as usize);
     let words = forms
         .words()
         .iter()
@@ -101,7 +149,9 @@ fn count_forms<'a>(
         count: frequency.tokens,
         documents: frequency.documents,
     });
-    Ok(candidates.collect())
+    let mut candidates = Vec::from_iter(candidates);
+    candidates.sort_unstable_by_key(|c| (Reverse(c.count), c.word));
+    Ok(candidates)
 }
 
 /// The words still standing, most frequent first.
@@ -114,29 +164,46 @@ struct Sieve<'a> {
     removed: Vec<Removed>,
 }
 
-impl Sieve<'_> {
+const STOP_WORD_ADVICE: &str = "Use --stop-words none, or a shorter list.";
+
+impl<'a> Sieve<'a> {
+    fn words(&self) -> HashSet<&'a str> {
+        self.candidates.iter().map(|c| c.word).collect()
+    }
+
+    /// Returns every listed word, whether or not the corpus has it.
     fn remove_stop_words(
         &mut self,
         language: Option<Language>,
-        clitics: Option<Language>,
-    ) -> Result<()> {
-        let of_language =
-            language.filter(|_| matches!(self.options.stop_words, StopWords::OfLanguage));
-        let base = |word: String| base_form(clitics, &word).to_owned();
-        let advice = "Use --stop-words none, or a shorter list.";
-        if let Some(language) = of_language {
-            let list: HashSet<String> = language.stop_words().into_iter().map(base).collect();
+        description: &Description,
+    ) -> Result<HashSet<String>> {
+        let mut list = HashSet::new();
+        if let (Some(language), StopWords::OfLanguage) = (language, &self.options.stop_words) {
+            list.extend(
+                language
+                    .stop_words()
+                    .iter()
+                    .map(|word| description.spelling(word).into_owned()),
+            );
             // Text that came ready tokenised may still have its capitals.
             let keep =
                 |c: &Candidate| !list.contains(c.word) && !list.contains(&c.word.to_lowercase());
-            self.retain(format!("{language} stop words"), advice, keep)?;
+            self.retain(format!("{language} stop words"), STOP_WORD_ADVICE, keep)?;
         }
+        list.extend(self.remove_given_words(description)?);
+        Ok(list)
+    }
+
+    fn remove_given_words(&mut self, description: &Description) -> Result<HashSet<String>> {
         let entries = self.options.given_stop_words();
         let words = entries.flat_map(|entry| self.corpus.tokenizer().list_entry(entry));
-        let list: HashSet<String> = words.map(base).collect();
-        self.retain(GIVEN_STOP_WORDS.to_owned(), advice, |c| {
+        let list: HashSet<String> = words
+            .map(|word| description.spelling(&word).into_owned())
+            .collect();
+        self.retain(GIVEN_STOP_WORDS.to_owned(), STOP_WORD_ADVICE, |c| {
             !list.contains(c.word)
-        })
+        })?;
+        Ok(list)
     }
 
     fn remove_short_words(&mut self) -> Result<()> {
@@ -243,7 +310,13 @@ impl Sieve<'_> {
             );
             return Err(Error::input(self.corpus.name(), problem));
         }
-        if words > 0 {
+        if let Some(earlier) = self
+            .removed
+            .last_mut()
+            .filter(|earlier| earlier.filter == filter)
+        {
+            (earlier.words, earlier.tokens) = (earlier.words + words, earlier.tokens + tokens);
+        } else if words > 0 {
             self.removed.push(Removed {
                 filter,
                 words,

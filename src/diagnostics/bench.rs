@@ -11,6 +11,13 @@ use crate::models::vectors::Method;
 use crate::models::word2vec::Word2VecParams;
 use crate::{Corpus, Engine, Error, Observer, Result, Silent, Vocabulary};
 
+/// What a kernel's rate counts.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Unit {
+    Tokens,
+    Pairs,
+}
+
 #[derive(Debug, Clone, PartialEq)]
 pub struct Timing {
     pub kernel: &'static str,
@@ -19,7 +26,8 @@ pub struct Timing {
     /// Building tables, compiling shaders and uploading, where that is timed apart.
     pub setup: Duration,
     pub work: Duration,
-    pub tokens_per_second: f64,
+    pub unit: Unit,
+    pub per_second: f64,
     /// Whether its result is that of the first engine.
     pub agrees: bool,
 }
@@ -54,7 +62,8 @@ pub fn bench(
             engine: index,
             setup,
             work,
-            tokens_per_second: tokens * f64::from(sweeps) / work.as_secs_f64(),
+            unit: Unit::Tokens,
+            per_second: tokens * f64::from(sweeps) / work.as_secs_f64(),
             agrees: counts == *first_counts.get_or_insert_with(|| counts.clone()),
         });
     }
@@ -82,7 +91,8 @@ pub fn bench(
                 engine: index,
                 setup: outcome.setup,
                 work: outcome.work,
-                tokens_per_second: tokens * f64::from(steps) / outcome.work.as_secs_f64(),
+                unit: Unit::Tokens,
+                per_second: tokens * f64::from(steps) / outcome.work.as_secs_f64(),
                 agrees: first
                     .as_ref()
                     .is_none_or(|first| outcome.gap(first).is_within(AFTER_MANY_STEPS)),
@@ -105,7 +115,8 @@ pub fn bench(
             engine: index,
             setup: Duration::ZERO,
             work,
-            tokens_per_second: rows.tokens.iter().sum::<usize>() as f64 / work.as_secs_f64(),
+            unit: Unit::Tokens,
+            per_second: rows.tokens.iter().sum::<usize>() as f64 / work.as_secs_f64(),
             agrees: gaps.fold(0.0, f32::max) <= AGREEMENT,
         });
     }
@@ -142,7 +153,8 @@ pub fn bench_vectors(
                 engine: index,
                 setup: Duration::ZERO,
                 work,
-                tokens_per_second: tokens / work.as_secs_f64(),
+                unit: Unit::Tokens,
+                per_second: tokens / work.as_secs_f64(),
                 agrees: (loss / *first_loss.get_or_insert(loss) - 1.0).abs() <= LOSS_AGREEMENT,
             });
         }

@@ -2,12 +2,14 @@
 
 mod bench;
 mod em_steps;
+mod pair_checks;
 mod planted;
 mod selftest;
 #[cfg(test)]
 mod shader_tests;
 mod vector_checks;
 
-pub use bench::{Timing, bench, bench_vectors};
+pub use bench::{Timing, Unit, bench, bench_vectors};
+pub use pair_checks::bench_pairs;
 pub use planted::Planted;
 pub use selftest::{Check, selftest};

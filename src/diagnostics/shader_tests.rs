@@ -50,6 +50,11 @@ fn all_shaders() -> Vec<(Shader, bool)> {
         };
         shaders.extend(layout.shaders().map(|shader| (shader, false)));
     }
+    shaders.extend(
+        crate::similarity::gpu::shaders()
+            .into_iter()
+            .map(|shader| (shader, false)),
+    );
     shaders
 }
 

@@ -6,22 +6,31 @@ use foldhash::HashMap;
 use crate::models::vectors::WordVectors;
 use crate::text::fold;
 
-pub(super) struct Caseless(HashMap<String, usize>);
+pub(super) struct Caseless<'a>(HashMap<String, usize>, &'a WordVectors);
 
-impl Caseless {
+impl<'a> Caseless<'a> {
     /// Of the model's first `words` words.
-    pub fn new(model: &WordVectors, words: usize) -> Self {
+    pub fn new(model: &'a WordVectors, words: usize) -> Self {
         let mut ids = HashMap::default();
         for (id, word) in model.vocabulary().words().iter().take(words).enumerate() {
             ids.entry(word.to_lowercase()).or_insert(id);
         }
-        Self(ids)
+        Self(ids, model)
     }
 
     pub fn find(&self, word: &str) -> Option<usize> {
         self.0
             .get(&word.to_lowercase())
             .or_else(|| self.0.get(&fold(word)?))
+            .or_else(|| {
+                self.0.get(
+                    &*self
+                        .1
+                        .vocabulary()
+                        .form(&fold(word)?)
+                        .filter(|_| self.1.is_reduced())?,
+                )
+            })
             .copied()
     }
 }

@@ -1,5 +1,5 @@
-//! One judge for every topic model, the choice of a number of topics by it, and the usual tests of
-//! word vectors.
+//! One judge for every topic model, the choice of a number of topics by it, the usual tests of
+//! word vectors, and the scores of a search.
 //!
 //! docs/evaluation.md and docs/vectors.md define each score. None is ever NaN or infinite.
 
@@ -9,6 +9,7 @@ mod coherence;
 mod cooccurrence;
 mod pairs;
 mod perplexity;
+mod retrieval;
 mod select;
 mod stability;
 
@@ -16,4 +17,5 @@ pub use analogies::{Analogies, AnalogyScore};
 pub use coherence::{Coherence, CoherenceOptions, Scores, TopicCoherence, WindowScores};
 pub use pairs::{PairScore, RatedPairs};
 pub use perplexity::{Perplexity, bound, perplexity};
+pub use retrieval::{Judged, Judgements, RankingScores};
 pub use select::{Selection, Sizes, Trial};

@@ -1,5 +1,6 @@
 //! Models and corpora in forms that other tools read.
 
+use std::borrow::Cow;
 use std::io::Write;
 use std::path::Path;
 
@@ -14,26 +15,35 @@ pub fn npy_files(model: &Model) -> [&'static str; 2] {
     match model {
         Model::Topics(_) => ["topic_word.npy", "vocabulary.txt"],
         Model::Vectors(_) => ["vectors.npy", "vocabulary.txt"],
+        Model::TfIdf(_) => ["idf.npy", "vocabulary.txt"],
     }
 }
 
-/// Writes the words, one a line, and either p(word | topic) as topics x words in `f64`, or word
-/// vectors as words x dimensions in `f32`.
+/// Writes the words, one a line, and p(word | topic) as topics x words in `f64`, or word vectors
+/// as words x dimensions in `f32`, or inverse document frequencies as 1 x terms in `f64`.
 pub fn export_npy(model: &Model, folder: &Path) -> Result<()> {
     let failed = |cause| Error::write(folder.display(), cause);
     std::fs::create_dir_all(folder).map_err(failed)?;
     let [matrix_path, words_path] = npy_files(model).map(|name| folder.join(name));
     check_writable(&matrix_path)?;
 
-    let words = model.vocabulary().words();
+    let words: Vec<Cow<str>> = match model {
+        Model::TfIdf(model) => (0..model.term_count())
+            .map(|term| model.term(term))
+            .collect(),
+        _ => model.vocabulary().words().iter().map(Cow::from).collect(),
+    };
     // Nested, so that the two files are replaced only once both have been written.
     write_atomically(&words_path, |list| {
         // Escapes keep each word on its line, whatever a reader takes for a line break.
-        let mut lines = words.iter().map(printable);
+        let mut lines = words.iter().map(|word| printable(word));
         let written = lines.try_for_each(|word| writeln!(list, "{word}"));
         written.and_then(|()| list.flush()).map_err(failed)?;
         write_atomically(&matrix_path, |out| match model {
             Model::Topics(model) => write_topics(model, out).map_err(failed),
+            Model::TfIdf(model) => NpyWriter::new(out, 1, words.len())
+                .and_then(|mut row| row.write(&model.weights()))
+                .map_err(failed),
             Model::Vectors(model) => {
                 let mut matrix =
                     NpyWriter::new(out, words.len(), model.dimensions()).map_err(failed)?;

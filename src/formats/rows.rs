@@ -26,6 +26,10 @@ pub enum Cell<'a> {
     Text(&'a str),
     Count(u64),
     Number(f64),
+    /// With only the digits that single precision has.
+    Single(f32),
+    /// A p-value, which a table must not round to 0.
+    Chance(f64),
     /// A number that does not apply: `null` in JSON, `-` in a table, and otherwise empty.
     Missing,
     Flag(bool),
@@ -35,6 +39,16 @@ pub enum Cell<'a> {
     Numbers(&'a [f64]),
     /// An array in JSON; elsewhere a column for each value, see [`RowWriter::name_vector_columns`].
     Vector(&'a [f32]),
+    /// An object in JSON; elsewhere one cell of `term:weight`, joined by commas.
+    #[serde(serialize_with = "as_object")]
+    Weights(&'a [(&'a str, f32)]),
+}
+
+fn as_object<S: Serializer>(
+    weights: &&[(&str, f32)],
+    serializer: S,
+) -> std::result::Result<S::Ok, S::Error> {
+    serializer.collect_map(weights.iter().copied())
 }
 
 impl From<Option<f64>> for Cell<'_> {
@@ -86,7 +100,14 @@ impl<'a> RowWriter<'a> {
     }
 
     pub fn finish(mut self) -> Result<()> {
-        let written = self.write_waiting().and_then(|()| self.out.flush());
+        // A file with no rows still needs its header.
+        let header = match self.has_started {
+            true => Ok(()),
+            false => self.start(&vec![Cell::Text(""); self.names.len()]),
+        };
+        let written = header
+            .and_then(|()| self.write_waiting())
+            .and_then(|()| self.out.flush());
         written.map_err(|cause| Error::write(self.destination, cause))
     }
 
@@ -108,8 +129,15 @@ impl<'a> RowWriter<'a> {
         let mut flat = Vec::new();
         for (name, cell) in self.names.iter().zip(cells) {
             let is_vector = matches!(cell, Cell::Vector(_));
-            let is_number =
-                is_vector || matches!(cell, Cell::Count(_) | Cell::Number(_) | Cell::Missing);
+            let is_number = is_vector
+                || matches!(
+                    cell,
+                    Cell::Count(_)
+                        | Cell::Number(_)
+                        | Cell::Single(_)
+                        | Cell::Chance(_)
+                        | Cell::Missing
+                );
             match cell {
                 Cell::Vector(values) if self.format != RowFormat::JsonLines => {
                     let numbered = (0..values.len()).map(|k| format!("{}{k}", self.vector_prefix));
@@ -150,7 +178,18 @@ impl<'a> RowWriter<'a> {
         match *cell {
             Cell::Text(text) => row.push(self.safe(text)),
             Cell::Count(count) => row.push(count.to_string()),
-            Cell::Number(value) => row.push(number(&value)),
+            Cell::Chance(value) if value < 1e-3 && self.format == RowFormat::Table => {
+                row.push(format!("{value:.1e}"))
+            }
+            Cell::Chance(value) if value < 1e-3 => row.push(format!("{value:e}")),
+            Cell::Number(value) | Cell::Chance(value) => row.push(number(&value)),
+            Cell::Single(value) => row.push(number(&value)),
+            Cell::Weights(weights) => {
+                let pairs = weights
+                    .iter()
+                    .map(|(term, weight)| format!("{term}:{}", number(weight)));
+                row.push(self.safe(&Vec::from_iter(pairs).join(", ")));
+            }
             Cell::Missing if self.format == RowFormat::Table => row.push("-".to_owned()),
             Cell::Missing => row.push(String::new()),
             Cell::Flag(flag) => row.push(flag.to_string()),
@@ -177,6 +216,7 @@ impl<'a> RowWriter<'a> {
     fn write_delimited(&mut self, row: &[String], delimiter: u8) -> io::Result<()> {
         let mut line = csv::WriterBuilder::new()
             .delimiter(delimiter)
+            .buffer_capacity(256)
             .from_writer(Vec::new());
         line.write_record(row)?;
         let line = line.into_inner().map_err(|error| error.into_error())?;

@@ -61,6 +61,14 @@ pub(super) fn is_present(head: &[u8], options: &ReadOptions) -> bool {
     header.names_text && (below.is_empty() || below.iter().any(|row| row.len() == names.len()))
 }
 
+/// Whether one of the rows that could be a header has this name.
+pub(super) fn mentions(head: &[u8], name: &str) -> bool {
+    let mut rows = DELIMITERS
+        .into_iter()
+        .flat_map(|delimiter| first_rows(head, delimiter));
+    rows.any(|row| find_column(&row, name).is_some())
+}
+
 /// Whether the first lines split evenly into columns, as prose does not.
 pub(super) fn has_even_columns(head: &[u8]) -> bool {
     DELIMITERS.into_iter().any(|delimiter| {

@@ -11,6 +11,7 @@ mod header;
 mod json_lines;
 mod lines;
 mod quotes;
+mod second;
 mod stream;
 mod table;
 
@@ -92,6 +93,8 @@ pub struct ReadOptions {
     pub vocabulary: Option<PathBuf>,
     /// Keeps only the first of documents that have the same tokens.
     pub dedupe: bool,
+    /// Keeps raw documents' text in memory beside their tokens, for snippets.
+    pub keep_text: bool,
 }
 
 /// One document as it was read.

@@ -40,6 +40,15 @@ pub fn check_writable(path: &Path) -> Result<()> {
         .map_err(|cause| Error::write(path.display(), cause))
 }
 
+/// The bytes that are free where `path` would be written, if it is a file and the system tells.
+pub fn free_space(path: &Path) -> Option<u64> {
+    match Destination::of(path).ok()? {
+        Destination::File { draft, .. } => fs4::available_space(draft.path()).ok(),
+        // Standard output may have been sent to a file.
+        Destination::Stream => fs4::available_space(path).ok().filter(|_| path.is_file()),
+    }
+}
+
 /// Deletes the unfinished files of writes in progress, for a program that is about to exit.
 pub fn remove_drafts() {
     drafts()

@@ -9,7 +9,7 @@ mod strings;
 mod writer;
 
 pub(crate) use array::Array;
-pub use atomic::{check_writable, is_stream, remove_drafts, write_atomically};
+pub use atomic::{check_writable, free_space, is_stream, remove_drafts, write_atomically};
 pub(crate) use reader::{Container, Mapped};
 pub use reader::{FileKind, file_kind};
 pub use strings::Strings;

@@ -1,7 +1,7 @@
 //! Character classes, and the normal form that makes equal words equal bytes.
 
 use icu_casemap::CaseMapper;
-use icu_normalizer::ComposingNormalizer;
+use icu_normalizer::{ComposingNormalizer, DecomposingNormalizer};
 use icu_properties::props::{
     DefaultIgnorableCodePoint, GeneralCategory, GeneralCategoryGroup, Script,
 };
@@ -102,4 +102,20 @@ pub(super) fn normalize(text: &str) -> String {
         }
     }
     normal
+}
+
+/// Takes the marks off Latin and Greek letters. In other scripts marks are vowels, or make letters.
+pub(super) fn without_accents(word: &str) -> String {
+    let (mut plain, mut is_accentable) = (String::new(), false);
+    for c in DecomposingNormalizer::new_nfd().normalize(word).chars() {
+        if class(c) != Class::Mark {
+            is_accentable = matches!(script(c), Script::Latin | Script::Greek);
+        } else if is_accentable {
+            continue;
+        }
+        plain.push(c);
+    }
+    ComposingNormalizer::new_nfc()
+        .normalize(&plain)
+        .into_owned()
 }

@@ -3,10 +3,12 @@
 mod characters;
 mod language;
 mod noise;
+mod reduction;
 mod tokenizer;
 mod unspaced;
 
 pub(crate) use characters::is_dense_script;
 pub use language::Language;
+pub use reduction::Reduction;
 pub use tokenizer::Tokenizer;
 pub(crate) use tokenizer::fold;

@@ -167,9 +167,19 @@ fn devices_selftest_and_bench_report_each_engine() {
             let rows = desk.json(&format!(
                 "bench {corpus} --topics 12 --iterations 2 --device {other}"
             ));
-            assert_eq!(rows.len(), 12);
+            assert_eq!(rows.len(), 24);
             assert!(rows[1]["engine"].as_str().unwrap().starts_with(other));
-            assert!(rows.iter().all(|row| row["agrees"] == true && row["tokens_per_second"].as_u64() > Some(0)));
+            for (at, row) in rows.iter().enumerate() {
+                let rate = if at < 12 {
+                    "tokens_per_second"
+                } else {
+                    "pairs_per_second"
+                };
+                assert!(
+                    row["agrees"] == true && row[rate].as_u64() > Some(0),
+                    "{row}"
+                );
+            }
         }
     }
 }

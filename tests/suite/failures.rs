@@ -8,7 +8,7 @@ use semlat::{Corpus, Error, Event, Tokenizer};
 
 use crate::support::*;
 
-fn snapshot(desk: &Desk) -> BTreeMap<PathBuf, Vec<u8>> {
+pub fn snapshot(desk: &Desk) -> BTreeMap<PathBuf, Vec<u8>> {
     let entries = walkdir::WalkDir::new(desk.path(""))
         .into_iter()
         .map(|e| e.unwrap().into_path());

@@ -1,6 +1,7 @@
 //! From a word as someone wrote it to its vector.
 //!
-//! A word is taken as written if the model has it, and else as the tokeniser would fold it. Imported
+//! A word is taken as written if the model has it, and else as the tokeniser would fold it, and
+//! then as its stem or lemma. Imported
 //! words met no tokeniser, so there `paris` also finds `Paris`. What is still unknown is left to the
 //! n-grams.
 
@@ -26,8 +27,22 @@ impl WordVectors {
         exact(word).or_else(|| {
             let form = fold(word)?;
             let folds_to_it = |other: &str| fold(other).is_some_and(|other| other == form);
-            exact(&form).or_else(|| (!self.is_folded()).then(|| first(&folds_to_it))?)
+            let reduced = || exact(&self.vocabulary.form(&form).filter(|_| self.is_reduced())?);
+            exact(&form)
+                .or_else(reduced)
+                .or_else(|| (!self.is_folded()).then(|| first(&folds_to_it))?)
         })
+    }
+
+    /// Whether its words are stems or lemmas, or have lost their accents.
+    pub(crate) fn is_reduced(&self) -> bool {
+        !self.vocabulary.reduction().is_none()
+    }
+
+    /// As [`compose`](Self::compose), for a token as the tokeniser gives it.
+    pub(super) fn compose_token(&self, token: &str) -> Result<Option<Vec<f32>>> {
+        let form = self.ngrams.and_then(|_| self.vocabulary.form(token));
+        form.map_or(Ok(None), |form| self.compose(&form))
     }
 
     /// Whether every word has been through the usual tokeniser.
@@ -55,7 +70,7 @@ impl WordVectors {
         }
         let form = self.is_folded().then(|| fold(word)).flatten();
         Ok(self
-            .compose(form.as_deref().unwrap_or(word))?
+            .compose_token(form.as_deref().unwrap_or(word))?
             .map(Cow::Owned))
     }
 

@@ -7,6 +7,7 @@ mod matrix;
 mod model;
 mod neighbors;
 mod ngrams;
+mod terms;
 mod training;
 mod transform;
 
@@ -16,5 +17,7 @@ pub use model::WordVectors;
 pub use neighbors::Neighbor;
 pub(crate) use neighbors::inverse_length;
 pub use ngrams::Ngrams;
+pub(crate) use terms::Terms;
+pub use terms::Weighting;
 pub use training::{EpochRecord, Method, Settings, Training};
-pub use transform::{DocumentVectors, Weighting};
+pub use transform::DocumentVectors;

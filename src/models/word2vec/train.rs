@@ -6,7 +6,7 @@ use super::start::Start;
 use super::subsample::{Fate, fates_of};
 use super::{Epoch, Noise, RUN, Rows, Setup, Trainer, Word2VecParams};
 use crate::compute::random::Stream;
-use crate::corpus::VocabularyOptions;
+use crate::corpus::{LanguageChoice, VocabularyOptions};
 use crate::models::vectors::{EpochRecord, Parts, Settings, Training, WordVectors};
 use crate::{Corpus, Engine, Error, Event, Observer, Result, Vocabulary};
 
@@ -55,10 +55,12 @@ impl Word2VecParams {
                 "the model does not hold your list of stop words; give it again, or they are added",
             )?;
         }
+        // A language that was only detected, for a stemmer, took no stop words out.
+        let listed = report
+            .language
+            .filter(|&(_, choice)| choice == LanguageChoice::Given);
         let filters = VocabularyOptions {
-            language: filters
-                .language
-                .or(report.language.map(|(language, _)| language)),
+            language: filters.language.or(listed.map(|(language, _)| language)),
             ..filters.clone()
         };
         let vocabulary = model.vocabulary().extended(corpus, &filters)?;

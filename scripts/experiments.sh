@@ -1,0 +1,167 @@
+#!/usr/bin/env bash
+# Reruns the experiments of docs/experiments.md, and prints its tables.
+#
+#   scripts/experiments.sh DATA [retrieval|distances|relevance|topics]...
+#
+# DATA holds the corpora that the page lists. SEMLAT names the binary, and SEEDS the seeds to average over.
+# shellcheck disable=SC2086  # Options are kept in strings, to be split at their spaces.
+set -euo pipefail
+shopt -s inherit_errexit
+
+data=$(cd "${1:?give the folder of the corpora}" && pwd)
+shift
+binary=$(realpath "$(command -v "${SEMLAT:-semlat}")")
+seeds=${SEEDS:-1 2 3 4 5}
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cd "$work"
+
+semlat() { "$binary" "$@" --quiet; }
+
+# Prints the named columns of a TSV file with a header.
+pick() {
+    awk -F'\t' -v names="$2" 'NR == 1 { n = split(names, wanted, " "); for (i = 1; i <= NF; i++) at[$i] = i; next }
+        { line = ""; for (i = 1; i <= n; i++) line = line (i > 1 ? "\t" : "") $at[wanted[i]]; print line }' "$1"
+}
+
+# Prints a table row: a label, and the mean of each column of standard input.
+mean_row() {
+    awk -v label="$1" '{ for (i = 1; i <= NF; i++) sum[i] += $i; columns = NF }
+        END { if (!NR) exit 1; printf "| %s |", label; for (i = 1; i <= columns; i++) printf " %.3f |", sum[i] / NR; print "" }'
+}
+
+heading() {
+    printf '\n|'
+    printf ' %s |' "$@"
+    printf '\n| --- |'
+    printf '%.0s ---: |' "${@:2}"
+    echo
+}
+
+GROUPS_USED=rec.motorcycles,rec.autos,talk.religion.misc,talk.politics.mideast,comp.sys.ibm.pc.hardware
+ONLINE="--method online --alpha 0.01 --beta 0.005 --fixed-priors --batch-size 300 --iterations 2 --max-words 17000"
+METHODS=("LDA, published" "LDA, defaults" "CBOW, published" "CBOW, defaults" "TF-IDF, defaults")
+
+prepare() {
+    case $1 in
+    news)
+        mkdir -p news
+        for part in train test; do
+            semlat prepare "$data/20newsgroups/$part-stripped.jsonl.gz" --where label=$GROUPS_USED -o news/$part.slc
+        done
+        ;;
+    fake) semlat split "$data/fake-news/mcintire.jsonl.gz" --dedupe --holdout 0.2 -o fake ;;
+    satire) semlat split "$data/fake-news/horne-adali.jsonl.gz" --where label=satire,fake --dedupe --holdout 0.3 -o satire ;;
+    esac >/dev/null
+}
+
+# Trains a method on a corpus unless that is done, and prints the model with the options that score by it.
+model() {
+    local corpus=$1 method=$2 seed=$3 topics=${4:-100} words=--lemmatize least=30 training scoring=
+    if [ "$corpus" = news ]; then words=--stem least=20; fi
+    case $method in
+    "LDA, published") training="lda --topics $topics --min-tokens $least $ONLINE $words --strip-accents" ;;
+    "LDA, defaults") training="lda --topics $topics" ;;
+    "CBOW, published") training="word2vec --method cbow --epochs 5 --language en $words --strip-accents" scoring="--metric soft-cosine --word-neighbors 100" ;;
+    "CBOW, defaults") training="word2vec --method cbow" scoring="--metric soft-cosine" ;;
+    "TF-IDF, defaults") training=tfidf ;;
+    esac
+    local file="$corpus/${method//[ ,]/}-$topics-$seed.slm"
+    [ -f "$file" ] || semlat train $training "$corpus/train.slc" --seed "$seed" -o "$file" >/dev/null
+    echo "$file $corpus/test.slc --reference $corpus/train.slc --min-tokens $least $scoring"
+}
+
+retrieval() {
+    heading "Mean average precision" MED Cranfield CISI
+    local options name
+    for options in tfidf "tfidf --stem" "tfidf --lemmatize" "tfidf --stem --ngrams 2" "lda" "word2vec"; do
+        for name in med cranfield cisi; do
+            semlat train $options "$data/$name/docs.jsonl.gz" -o search.slm >/dev/null
+            semlat evaluate search.slm "$data/$name/docs.jsonl.gz" --queries "$data/$name/queries.jsonl" --qrels "$data/$name/qrels.txt" -o scores.tsv
+            pick scores.tsv map
+        done | paste -s | mean_row "\`train $options\`"
+    done
+}
+
+# The Kolmogorov-Smirnov statistic between the reference's own group and another.
+distance() {
+    semlat compare $1 --index median --reference-where "label=$2" --where "label=$2,$3" -o pair.tsv
+    pick pair.tsv ks
+}
+
+distances() {
+    prepare news
+    heading Method "Motorcycles: autos" "Motorcycles: politics" "Hardware: religion"
+    local method seed scoring
+    for method in "${METHODS[@]}"; do
+        for seed in $seeds; do
+            scoring=$(model news "$method" "$seed")
+            {
+                distance "$scoring" rec.motorcycles rec.autos
+                distance "$scoring" rec.motorcycles talk.politics.mideast
+                distance "$scoring" comp.sys.ibm.pc.hardware talk.religion.misc
+            } | paste -s
+        done | mean_row "$method"
+    done
+}
+
+# The filter's figures for a model, the relevant label, and more options.
+filter() {
+    semlat relevance $1 --relevant-label "$2" ${3:-} --summary summary.tsv -o scores.tsv
+    pick summary.tsv "auc recall others_discarded discardable"
+}
+
+filter_table() {
+    local corpus=$1 label=$2 title=$3 options=$4 method seed scoring
+    heading "$title" AUC Recall "Others discarded" "Discardable"
+    for method in "${METHODS[@]}"; do
+        for seed in $seeds; do
+            scoring=$(model "$corpus" "$method" "$seed")
+            filter "$scoring" "$label" "$options"
+        done | mean_row "$method"
+    done
+}
+
+# One more row: a model that has seen the test posts too, though not their labels.
+together() {
+    local seed
+    cat "$data"/20newsgroups/{train,test}-stripped.jsonl.gz >both.jsonl.gz
+    for seed in $seeds; do
+        semlat train lda both.jsonl.gz --where label=$GROUPS_USED --topics 100 --seed "$seed" -o both.slm >/dev/null
+        filter "both.slm news/test.slc --reference news/train.slc --min-tokens 20" rec.motorcycles "--reference-where label=rec.motorcycles"
+    done | mean_row "LDA, defaults, trained on both parts"
+}
+
+relevance() {
+    prepare news
+    prepare fake
+    filter_table news rec.motorcycles "Motorcycles, median" "--reference-where label=rec.motorcycles --index median"
+    together
+    filter_table news rec.motorcycles "Motorcycles, nearest 10" "--reference-where label=rec.motorcycles --nearest 10"
+    filter_table fake real "Reliable news, median over all training articles" "--index median"
+    filter_table fake real "Reliable news, median over the reliable ones" "--reference-where label=real --index median"
+    filter_table fake real "Reliable news, nearest 10 of the reliable ones" "--reference-where label=real --nearest 10"
+}
+
+topics() {
+    prepare satire
+    heading "Topics" AUC Recall "Others discarded" "Discardable" UMass
+    local method size seed scoring
+    for method in "LDA, published" "LDA, defaults"; do
+        for size in 50 100 200 250 300; do
+            for seed in $seeds; do
+                scoring=$(model satire "$method" "$seed" "$size")
+                semlat evaluate "${scoring%% *}" satire/train.slc --scores coherence -o coherence.tsv
+                { filter "$scoring" satire "--reference-where label=satire" && pick coherence.tsv umass; } | paste -s
+            done | mean_row "$size, ${method#LDA, }"
+        done
+    done
+}
+
+[ $# -gt 0 ] || set -- retrieval distances relevance topics
+for experiment in "$@"; do
+    case $experiment in
+    retrieval | distances | relevance | topics) "$experiment" ;;
+    *) echo "there is no experiment called $experiment" >&2 && exit 2 ;;
+    esac
+done

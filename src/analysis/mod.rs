@@ -1,0 +1,35 @@
+//! What models are for: finding, filtering and comparing documents. Each task is written once, over
+//! a [`Pairing`] of two sets of documents, and so works with every kind of model.
+//!
+//! ```
+//! use semlat::analysis::{Space, SpaceOptions};
+//! use semlat::models::Model;
+//! use semlat::models::tfidf::TfIdfParams;
+//! use semlat::{Corpus, Engine, Silent, Tokenizer, Vocabulary};
+//!
+//! let corpus = Corpus::from_texts(["bread and butter", "stars and planets"], Tokenizer::Unicode);
+//! let filters = Default::default();
+//! let vocabulary = Vocabulary::build(&corpus, &TfIdfParams::filters(&filters))?;
+//! let model = Model::TfIdf(Box::new(TfIdfParams::default().fit(&corpus, vocabulary, &filters)?));
+//!
+//! let (queries, engine) = (Corpus::from_texts(["Planets"], Tokenizer::Unicode), Engine::default());
+//! let pairing = Space::new(&model, SpaceOptions::default())?.pair(&queries, &corpus, &engine, &Silent)?;
+//! let hits = pairing.search(10, None, &engine, &Silent)?;
+//! assert_eq!(hits[0][0].document, 1);
+//! # Ok::<(), semlat::Error>(())
+//! ```
+
+mod groups;
+mod pairing;
+mod relevance;
+mod search;
+mod soft_cosine;
+mod space;
+pub mod statistics;
+
+pub use groups::{Contrast, CurvePoint, Group, Groups};
+pub use pairing::Pairing;
+pub use relevance::{FilterQuality, Index, Threshold};
+pub use search::{Hit, Snippets};
+pub use soft_cosine::WordSource;
+pub use space::{Space, SpaceOptions};

@@ -1,0 +1,216 @@
+//! Two sets of vectors that are ready to be compared, less the documents that have no known word.
+
+use rayon::prelude::*;
+
+use crate::similarity::{Comparison, Match, Metric, Rows, WordSimilarity};
+use crate::{Engine, Error, Observer, Result};
+
+/// One set of documents as vectors.
+pub(super) struct Side {
+    /// Of those that have a known word.
+    rows: Rows,
+    /// Where those are among all the documents.
+    places: Vec<usize>,
+    /// For every document.
+    tokens: Vec<usize>,
+}
+
+impl Side {
+    pub fn new(rows: Rows, tokens: Vec<usize>, min_tokens: usize) -> Self {
+        let places = Vec::from_iter(
+            (0..tokens.len()).filter(|&document| tokens[document] >= min_tokens.max(1)),
+        );
+        Self {
+            rows: rows.select(&places),
+            places,
+            tokens,
+        }
+    }
+}
+
+/// Each of the first set is compared with all of the second, "the others".
+pub struct Pairing {
+    /// None where the two sets are one.
+    first: Option<Side>,
+    others: Side,
+    metric: Metric,
+    words: Option<WordSimilarity>,
+}
+
+impl Pairing {
+    pub(super) fn new(
+        first: Option<Side>,
+        others: Side,
+        metric: Metric,
+        words: Option<WordSimilarity>,
+    ) -> Result<Self> {
+        if others.places.is_empty() {
+            let problem = "no document has enough words that the model knows, so there is nothing to compare with";
+            return Err(Error::input(others.rows.name(), problem));
+        }
+        Ok(Self {
+            first,
+            others,
+            metric,
+            words,
+        })
+    }
+
+    /// Plain matrices. With no `others`, the first is compared with itself.
+    pub fn of_rows(first: Rows, others: Option<Rows>, metric: Metric) -> Result<Self> {
+        let side = |rows: Rows| {
+            let tokens = vec![1; rows.len()];
+            Side::new(rows, tokens, 1)
+        };
+        let (first, others) = match others {
+            Some(others) => (Some(side(first)), side(others)),
+            None => (None, side(first)),
+        };
+        Self::new(first, others, metric, None)
+    }
+
+    pub fn metric(&self) -> Metric {
+        self.metric
+    }
+
+    fn first(&self) -> &Side {
+        self.first.as_ref().unwrap_or(&self.others)
+    }
+
+    /// How many tokens the model knows in each document of the first set.
+    pub fn tokens(&self) -> &[usize] {
+        &self.first().tokens
+    }
+
+    pub fn other_tokens(&self) -> &[usize] {
+        &self.others.tokens
+    }
+
+    /// The others that can be scored.
+    pub(crate) fn other_places(&self) -> &[usize] {
+        &self.others.places
+    }
+
+    /// Whether documents are compared word by word, so that many pairs have nothing in common.
+    pub(super) fn is_sparse(&self) -> bool {
+        self.others.rows.as_sparse().is_some()
+            && self.words.as_ref().is_none_or(WordSimilarity::is_sparse)
+    }
+
+    fn comparison<'a>(&'a self, first: &'a Side) -> Result<Comparison<'a>> {
+        match &self.words {
+            Some(words) => Comparison::soft(&first.rows, &self.others.rows, words),
+            None => Comparison::new(&first.rows, &self.others.rows, self.metric),
+        }
+    }
+
+    /// Hands on each document's values against every other, in order. A pair in which a document
+    /// has no known word is NaN.
+    pub fn each_row(
+        &self,
+        engine: &Engine,
+        observer: &dyn Observer,
+        mut receive: impl FnMut(usize, &[f32]) -> Result<()>,
+    ) -> Result<()> {
+        let (first, others) = (self.first(), &self.others);
+        let blank = vec![f32::NAN; others.tokens.len()];
+        let (mut spread, mut next) = (blank.clone(), 0);
+        self.comparison(first)?
+            .in_bands(engine, observer, |rows, values| {
+                for (&document, values) in first.places[rows]
+                    .iter()
+                    .zip(values.chunks(others.places.len()))
+                {
+                    (next..document).try_for_each(|empty| receive(empty, &blank))?;
+                    next = document + 1;
+                    if values.len() == blank.len() {
+                        receive(document, values)?;
+                    } else {
+                        others
+                            .places
+                            .iter()
+                            .zip(values)
+                            .for_each(|(&other, &value)| spread[other] = value);
+                        receive(document, &spread)?;
+                    }
+                }
+                Ok(())
+            })?;
+        (next..first.tokens.len()).try_for_each(|empty| receive(empty, &blank))
+    }
+
+    /// Hands on each document's `top` nearest others, in order. One with no known word has none.
+    /// `own` gives the other that is the document itself, to leave it out.
+    pub fn nearest(
+        &self,
+        top: usize,
+        own: impl Fn(usize) -> Option<usize>,
+        engine: &Engine,
+        observer: &dyn Observer,
+        mut receive: impl FnMut(usize, &[Match]) -> Result<()>,
+    ) -> Result<()> {
+        let (first, mut next) = (self.first(), 0);
+        let spare = first.places.iter().any(|&document| own(document).is_some());
+        self.comparison(first)?.nearest(
+            top.saturating_add(spare.into()),
+            engine,
+            observer,
+            |row, mut matches| {
+                let document = first.places[row];
+                (next..document).try_for_each(|empty| receive(empty, &[]))?;
+                next = document + 1;
+                matches
+                    .iter_mut()
+                    .for_each(|found| found.other = self.others.places[found.other]);
+                matches.retain(|found| Some(found.other) != own(document));
+                receive(document, &matches[..top.min(matches.len())])
+            },
+        )?;
+        (next..first.tokens.len()).try_for_each(|empty| receive(empty, &[]))
+    }
+
+    /// Sums up each document's scores against [`other_places`](Self::other_places), in parallel.
+    pub(crate) fn summarize<T: Send>(
+        &self,
+        engine: &Engine,
+        observer: &dyn Observer,
+        summary: impl Fn(usize, Vec<f64>) -> T + Sync,
+    ) -> Result<Vec<Option<T>>> {
+        self.summarize_side(self.first(), engine, observer, summary)
+    }
+
+    /// The same for the others among themselves.
+    pub(super) fn summarize_others<T: Send>(
+        &self,
+        engine: &Engine,
+        observer: &dyn Observer,
+        summary: impl Fn(usize, Vec<f64>) -> T + Sync,
+    ) -> Result<Vec<Option<T>>> {
+        self.summarize_side(&self.others, engine, observer, summary)
+    }
+
+    fn summarize_side<T: Send>(
+        &self,
+        side: &Side,
+        engine: &Engine,
+        observer: &dyn Observer,
+        summary: impl Fn(usize, Vec<f64>) -> T + Sync,
+    ) -> Result<Vec<Option<T>>> {
+        let mut all = Vec::from_iter(side.tokens.iter().map(|_| None));
+        self.comparison(side)?
+            .in_bands(engine, observer, |rows, values| {
+                let band = side.places[rows]
+                    .par_iter()
+                    .zip(values.par_chunks(self.others.places.len()));
+                let summaries = band.map(|(&document, values)| {
+                    let scores = values.iter().map(|&value| self.metric.score(value.into()));
+                    (document, summary(document, scores.collect()))
+                });
+                for (document, summary) in summaries.collect::<Vec<_>>() {
+                    all[document] = Some(summary);
+                }
+                Ok(())
+            })?;
+        Ok(all)
+    }
+}

@@ -1,0 +1,191 @@
+//! How like a reference set each document is, and a filter whose threshold the reference alone sets.
+
+use statrs::distribution::{Beta, ContinuousCDF};
+
+use super::Pairing;
+use super::statistics::{CONFIDENCE, mean, median};
+use crate::{Engine, Error, Observer, Result};
+
+/// How a document's scores against the reference become one number.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Index {
+    Median,
+    Mean,
+    /// The mean of this many of the highest.
+    Nearest(usize),
+}
+
+impl Index {
+    pub const USUAL_NEAREST: usize = 10;
+
+    fn of(self, mut scores: Vec<f64>) -> Option<f64> {
+        match self {
+            _ if scores.is_empty() => None,
+            Self::Median => Some(median(&mut scores)),
+            Self::Mean => Some(mean(&scores)),
+            Self::Nearest(few) => {
+                let few = few.clamp(1, scores.len());
+                scores.select_nth_unstable_by(few - 1, |a, b| b.total_cmp(a));
+                Some(mean(&scores[..few]))
+            }
+        }
+    }
+}
+
+impl Pairing {
+    /// The median, unless the vectors are sparse: then it would be 0 for most documents.
+    pub fn usual_index(&self) -> Index {
+        if self.is_sparse() {
+            Index::Nearest(Index::USUAL_NEAREST)
+        } else {
+            Index::Median
+        }
+    }
+
+    /// The index of each document of the first set, against the others as the reference.
+    ///
+    /// `own` has each document's place in the reference, from [`Corpus::places_in`](crate::Corpus::places_in),
+    /// so that none is scored against itself.
+    pub fn relevance(
+        &self,
+        index: Index,
+        own: &[Option<usize>],
+        engine: &Engine,
+        observer: &dyn Observer,
+    ) -> Result<Vec<Option<f64>>> {
+        let of = |document: usize, scores| {
+            index.of(self.without(own.get(document).copied().flatten(), scores))
+        };
+        Ok(self
+            .summarize(engine, observer, of)?
+            .into_iter()
+            .map(Option::flatten)
+            .collect())
+    }
+
+    /// The threshold that keeps about `recall` of new documents that are like the reference.
+    pub fn threshold(
+        &self,
+        index: Index,
+        recall: f64,
+        engine: &Engine,
+        observer: &dyn Observer,
+    ) -> Result<Threshold> {
+        let of = |document, scores| index.of(self.without(Some(document), scores));
+        let scores = self.summarize_others(engine, observer, of)?;
+        Threshold::new(scores.into_iter().flatten().flatten().collect(), recall)
+    }
+
+    fn without(&self, other: Option<usize>, mut scores: Vec<f64>) -> Vec<f64> {
+        if let Some(at) = other.and_then(|other| self.other_places().binary_search(&other).ok()) {
+            scores.remove(at);
+        }
+        scores
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Threshold {
+    /// A document with a lower score is discarded.
+    pub score: f64,
+    /// The reference documents that it came from.
+    pub references: usize,
+    /// Under the recall that was asked for only if the reference is too small to promise that.
+    pub expected_recall: f64,
+    /// The recall of this one threshold lies here with 95% confidence.
+    pub recall_interval: (f64, f64),
+}
+
+impl Threshold {
+    pub fn check_recall(recall: f64) -> Result<()> {
+        match recall > 0.0 && recall <= 1.0 {
+            true => Ok(()),
+            false => Err(Error::Setting(
+                "--recall is a share, over 0 and up to 1, such as 0.95".to_owned(),
+            )),
+        }
+    }
+
+    /// From each reference document's index against the rest.
+    ///
+    /// A new document of the same kind is as likely to fall in any of the n + 1 gaps between those
+    /// scores. So the share at or above the k-th lowest follows Beta(n + 1 - k, k).
+    pub fn new(mut scores: Vec<f64>, recall: f64) -> Result<Self> {
+        Self::check_recall(recall)?;
+        if scores.len() < 2 {
+            let problem =
+                "a threshold needs at least two documents with a word that the model knows";
+            return Err(Error::input("the reference", problem));
+        }
+        scores.sort_unstable_by(f64::total_cmp);
+        let gaps = scores.len() as f64 + 1.0;
+        // In binary, (1 - 0.9) x 20 is a little under 2.
+        let rank = ((1.0 - recall) * gaps + 1e-9)
+            .floor()
+            .clamp(1.0, gaps - 1.0);
+        let share =
+            |tail: f64| Beta::new(gaps - rank, rank).map_or(tail, |beta| beta.inverse_cdf(tail));
+        Ok(Self {
+            score: scores[rank as usize - 1],
+            references: scores.len(),
+            expected_recall: (gaps - rank) / gaps,
+            recall_interval: (
+                share((1.0 - CONFIDENCE) / 2.0),
+                share((1.0 + CONFIDENCE) / 2.0),
+            ),
+        })
+    }
+
+    /// A document that could not be scored is kept.
+    pub fn keeps(&self, score: Option<f64>) -> bool {
+        score.is_none_or(|score| score >= self.score)
+    }
+
+    /// How the filter did on scored documents, each with whether it is truly relevant.
+    pub fn quality(&self, documents: impl Iterator<Item = (f64, bool)>) -> FilterQuality {
+        let (mut relevant, mut others) = (Vec::new(), Vec::new());
+        documents.for_each(|(score, is_relevant)| {
+            if is_relevant {
+                &mut relevant
+            } else {
+                &mut others
+            }
+            .push(score)
+        });
+        others.sort_unstable_by(f64::total_cmp);
+        let under = |score: f64| others.partition_point(|&other| other < score);
+        let wins = |&score: &f64| under(score) + others.partition_point(|&other| other <= score);
+        let share = |part: usize, whole: usize| (whole > 0).then(|| part as f64 / whole as f64);
+        let kept = relevant
+            .iter()
+            .filter(|&&score| self.keeps(Some(score)))
+            .count();
+        let lowest = relevant.iter().copied().reduce(f64::min);
+        FilterQuality {
+            relevant: relevant.len(),
+            auc: share(
+                relevant.iter().map(wins).sum(),
+                2 * relevant.len() * others.len(),
+            ),
+            precision: share(kept, kept + others.len() - under(self.score)),
+            recall: share(kept, relevant.len()),
+            others_discarded: share(under(self.score), others.len()),
+            discardable: lowest
+                .and_then(|lowest| share(under(lowest), relevant.len() + others.len())),
+        }
+    }
+}
+
+/// A share is None where it would be of no documents.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct FilterQuality {
+    pub relevant: usize,
+    /// The chance that a relevant document scores above another. A tie counts half.
+    pub auc: Option<f64>,
+    pub precision: Option<f64>,
+    pub recall: Option<f64>,
+    /// Of the documents that are not relevant.
+    pub others_discarded: Option<f64>,
+    /// The share of all that score under every relevant one. It is known only in hindsight.
+    pub discardable: Option<f64>,
+}

@@ -1,0 +1,162 @@
+//! The documents nearest to a query, and the passage of each that shows why.
+
+use std::borrow::Cow;
+
+use foldhash::{HashMap, HashSet};
+
+use super::Pairing;
+use crate::{Corpus, Engine, Observer, Result, Vocabulary};
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Hit {
+    pub document: usize,
+    /// Higher is more alike.
+    pub score: f64,
+}
+
+impl Pairing {
+    /// The hits of each document of the first set among the others, the best first.
+    ///
+    /// `skipped` is never a hit. Nor, with sparse vectors, is a document that has nothing in common with the query.
+    pub fn search(
+        &self,
+        top: usize,
+        skipped: Option<usize>,
+        engine: &Engine,
+        observer: &dyn Observer,
+    ) -> Result<Vec<Vec<Hit>>> {
+        let (metric, mut all) = (self.metric(), Vec::new());
+        let drops_zeros = self.is_sparse() && metric.is_similarity();
+        self.nearest(
+            top,
+            |_| skipped,
+            engine,
+            observer,
+            |_, matches| {
+                let related = matches
+                    .iter()
+                    .filter(|found| !(drops_zeros && found.value == 0.0));
+                all.push(
+                    related
+                        .map(|found| Hit {
+                            document: found.other,
+                            score: metric.score(found.value.into()),
+                        })
+                        .collect(),
+                );
+                Ok(())
+            },
+        )?;
+        Ok(all)
+    }
+}
+
+const SNIPPET_CHARACTERS: usize = 100;
+/// So that a query's word does not stand at the very edge.
+const CHARACTERS_BEFORE: usize = 20;
+
+pub struct Snippets<'a> {
+    documents: &'a Corpus,
+    /// The model's id for each of the documents' words that it knows.
+    ids: HashMap<&'a str, u32>,
+    /// The ids in each query.
+    wanted: Vec<HashSet<u32>>,
+}
+
+/// What stands between spaces, with the words of the query that it holds.
+struct Piece<'a> {
+    text: &'a str,
+    /// Characters before it, counting one for each run of spaces.
+    start: usize,
+    found: Vec<u32>,
+}
+
+impl<'a> Snippets<'a> {
+    /// None for a count file, which has no passages. A prepared corpus shows its tokens.
+    pub fn new(
+        vocabulary: &Vocabulary,
+        queries: &Corpus,
+        documents: &'a Corpus,
+    ) -> Result<Option<Self>> {
+        if !documents.has_word_order() {
+            return Ok(None);
+        }
+        documents.tokens()?;
+        let known = vocabulary.known_words(queries)?;
+        let words = documents.words().iter().zip(vocabulary.map(documents)?);
+        Ok(Some(Self {
+            documents,
+            ids: words.filter_map(|(word, id)| Some((word, id?))).collect(),
+            wanted: (0..queries.document_count())
+                .map(|query| known.of(query).collect())
+                .collect(),
+        }))
+    }
+
+    fn text(&self, document: usize) -> Cow<'a, str> {
+        if let Some(texts) = self.documents.texts() {
+            return texts[document].into();
+        }
+        let tokens = &self.documents.tokens().unwrap_or_default()[self.documents.span(document)];
+        Vec::from_iter(
+            tokens
+                .iter()
+                .map(|&word| &self.documents.words()[word as usize]),
+        )
+        .join(" ")
+        .into()
+    }
+
+    /// The first passage that has the most of the query's words, on one line.
+    pub fn of(&self, query: usize, document: usize) -> String {
+        let (text, mut pieces, mut len) = (self.text(document), Vec::new(), 0);
+        // Chinese and Japanese have only their punctuation to cut at.
+        let cut = text.split_inclusive(|c: char| c.is_whitespace() || "。，、；！？".contains(c));
+        for text in cut.filter(|piece| !piece.trim().is_empty()) {
+            let mut found = Vec::new();
+            self.documents.tokenizer().tokenize(text, |word| {
+                found.extend(
+                    self.ids
+                        .get(word)
+                        .filter(|id| self.wanted[query].contains(id)),
+                );
+            });
+            pieces.push(Piece {
+                text,
+                start: len,
+                found,
+            });
+            len += text.chars().count();
+        }
+        let within = |first: usize, characters: usize| {
+            let rest = &pieces[first..];
+            &rest[..rest.partition_point(|piece| piece.start < rest[0].start + characters)]
+        };
+        let distinct = |&first: &usize| {
+            let found = within(first, SNIPPET_CHARACTERS - CHARACTERS_BEFORE)
+                .iter()
+                .flat_map(|piece| &piece.found);
+            HashSet::from_iter(found).len()
+        };
+        let best = (0..pieces.len())
+            .rev()
+            .filter(|&at| !pieces[at].found.is_empty())
+            .max_by_key(distinct);
+        let first = best.map_or(0, |best| {
+            pieces.partition_point(|piece| piece.start + CHARACTERS_BEFORE < pieces[best].start)
+        });
+        let shown = within(first, SNIPPET_CHARACTERS);
+        let passage = String::from_iter(shown.iter().map(|piece| piece.text))
+            .replace(char::is_whitespace, " ");
+        // The last piece may be a whole line of an attachment.
+        let kept = String::from_iter(
+            passage
+                .trim_end()
+                .chars()
+                .take(SNIPPET_CHARACTERS + CHARACTERS_BEFORE),
+        );
+        let dots = |is_cut| if is_cut { "…" } else { "" };
+        let goes_on = first + shown.len() < pieces.len() || kept.len() < passage.trim_end().len();
+        [dots(first > 0), &kept, dots(goes_on)].concat()
+    }
+}

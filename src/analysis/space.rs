@@ -1,0 +1,201 @@
+//! A model and a metric that suits it: how documents become vectors that can be compared.
+
+use super::Pairing;
+use super::pairing::Side;
+use super::soft_cosine::{self, WordSource};
+use crate::models::Model;
+use crate::models::vectors::Weighting;
+use crate::similarity::{Metric, Rows};
+use crate::{Corpus, Engine, Error, Observer, Result, Silent};
+
+#[derive(Clone, Copy, Default)]
+pub struct SpaceOptions<'a> {
+    /// The model's own when unset, or soft cosine where one of its options is set.
+    pub metric: Option<Metric>,
+    /// Of word vectors. TF-IDF when unset.
+    pub weighting: Option<Weighting>,
+    /// For soft cosine. Word vectors use their own when unset.
+    pub word_source: Option<WordSource<'a>>,
+    /// For soft cosine: how many similar words each word keeps, in a sparse table.
+    pub word_neighbors: Option<usize>,
+    /// A document with fewer known tokens is treated as one with none.
+    pub min_tokens: usize,
+}
+
+pub struct Space<'a> {
+    pub(super) model: &'a Model,
+    pub(super) options: SpaceOptions<'a>,
+    metric: Metric,
+    saved: Option<Side>,
+}
+
+impl<'a> Space<'a> {
+    /// Fails if the metric or an option does not suit the model.
+    pub fn new(model: &'a Model, options: SpaceOptions<'a>) -> Result<Self> {
+        let is_about_words = options.word_source.is_some() || options.word_neighbors.is_some();
+        let metric = options.metric.unwrap_or(if is_about_words {
+            Metric::SoftCosine
+        } else {
+            model.metrics()[0]
+        });
+        let is_vectors = matches!(model, Model::Vectors(_));
+        let problem = if !model.metrics().contains(&metric) {
+            let why = match metric.needs_distributions() {
+                true => "whose vectors are not probabilities",
+                false => "whose vectors have topics in place of words",
+            };
+            let suited = Vec::from_iter(model.metrics().iter().map(Metric::to_string)).join(", ");
+            format!(
+                "the metric {metric} does not suit this {} model, {why}\n  Choose from {suited}.",
+                model.kind()
+            )
+        } else if is_about_words && metric != Metric::SoftCosine {
+            "--word-similarity and --word-neighbors go with --metric soft-cosine".to_owned()
+        } else if metric == Metric::SoftCosine && !is_vectors && options.word_source.is_none() {
+            "soft cosine needs to know which words are alike\n  \
+             Give --word-similarity with a model of word vectors, or with `levenshtein`."
+                .to_owned()
+        } else if options.weighting.is_some() && !is_vectors {
+            "--weighting goes with word vectors".to_owned()
+        } else {
+            return Ok(Self {
+                model,
+                options,
+                metric,
+                saved: None,
+            });
+        };
+        Err(Error::Setting(problem))
+    }
+
+    pub fn metric(&self) -> Metric {
+        self.metric
+    }
+
+    pub fn weighting(&self) -> Weighting {
+        self.options.weighting.unwrap_or(Weighting::Tfidf)
+    }
+
+    /// Takes the vectors that `transform` gave for `others`, which [`pair`](Self::pair) must then be
+    /// given too. A sample is worked out anew, to see that they belong to this model and these
+    /// documents, and to find their weighting if none was set.
+    pub fn reuse(&mut self, vectors: Rows, others: &Corpus, engine: &Engine) -> Result<()> {
+        const CHECKED: usize = 32;
+        if self.metric == Metric::SoftCosine || matches!(self.model, Model::TfIdf(_)) {
+            let problem = "--vectors holds topic shares or means of word vectors, which TF-IDF and soft cosine do not use\n  \
+                They have nothing to infer; `semlat prepare` saves the reading.";
+            return Err(Error::Setting(problem.to_owned()));
+        }
+        let name = vectors.name().to_owned();
+        let refusal = |problem: String| {
+            Error::input(
+                &name,
+                format!(
+                    "{problem}\n  Save them with `semlat transform`, from the same model, documents and options."
+                ),
+            )
+        };
+        let ((rows, columns), wanted) = (
+            vectors.shape(),
+            (others.document_count(), self.model.width()),
+        );
+        if (rows, columns) != wanted {
+            let (documents, width) = wanted;
+            return Err(refusal(format!(
+                "it holds {rows} x {columns} values, and these documents need {documents} x {width}"
+            )));
+        }
+        vectors.check(Metric::Cosine)?;
+        let sample = Vec::from_iter((0..rows).rev().step_by(rows.div_ceil(CHECKED).max(1)));
+        let (part, given) = (others.subset(&sample)?, self.options.weighting);
+        let tried = match (self.model, given) {
+            (Model::Vectors(_), None) => vec![Some(Weighting::Tfidf), Some(Weighting::Count)],
+            _ => vec![given],
+        };
+        for weighting in tried {
+            self.options.weighting = weighting;
+            let (fresh, _) = self.vectors(&part, others, engine, &Silent)?;
+            if sample
+                .iter()
+                .enumerate()
+                .all(|(at, &row)| are_alike(&fresh.values(at), &vectors.values(row)))
+            {
+                let tokens = match self.model {
+                    Model::Vectors(model) => {
+                        model.terms(others, Weighting::Count, others)?.lengths()
+                    }
+                    model => model.vocabulary().known_words(others)?.lengths(),
+                };
+                self.saved = Some(Side::new(vectors, tokens, self.options.min_tokens));
+                return Ok(());
+            }
+        }
+        self.options.weighting = given;
+        Err(refusal(
+            "these are not this model's vectors of these documents".to_owned(),
+        ))
+    }
+
+    /// Turns both sets of documents into vectors, once only if they are the same `Corpus`.
+    pub fn pair(
+        mut self,
+        first: &Corpus,
+        others: &Corpus,
+        engine: &Engine,
+        observer: &dyn Observer,
+    ) -> Result<Pairing> {
+        let first = (!std::ptr::eq(first, others)).then_some(first);
+        if self.metric == Metric::SoftCosine {
+            return soft_cosine::pair(&self, first, others, engine, observer);
+        }
+        let saved = self.saved.take();
+        let side = |corpus: &Corpus| {
+            let (rows, tokens) = self.vectors(corpus, others, engine, observer)?;
+            Ok(Side::new(
+                rows.named(corpus.name()),
+                tokens,
+                self.options.min_tokens,
+            ))
+        };
+        let first = first.map(side).transpose()?;
+        Pairing::new(
+            first,
+            saved.map_or_else(|| side(others), Ok)?,
+            self.metric,
+            None,
+        )
+    }
+
+    /// With each document's known tokens.
+    fn vectors(
+        &self,
+        corpus: &Corpus,
+        others: &Corpus,
+        engine: &Engine,
+        observer: &dyn Observer,
+    ) -> Result<(Rows, Vec<usize>)> {
+        Ok(match self.model {
+            Model::Topics(model) => {
+                let all = model.transform(corpus, engine, observer)?;
+                (all.shares.into(), all.tokens)
+            }
+            Model::Vectors(model) => {
+                let all = model
+                    .terms(corpus, self.weighting(), others)?
+                    .means(0..corpus.document_count())?;
+                (all.vectors.into(), all.tokens)
+            }
+            Model::TfIdf(model) => {
+                let all = model.transform(corpus)?;
+                (all.vectors.into(), all.tokens)
+            }
+        })
+    }
+}
+
+/// As close as two engines' vectors of one document are.
+fn are_alike(fresh: &[f64], saved: &[f64]) -> bool {
+    let norm = |values: &mut dyn Iterator<Item = f64>| values.map(f64::abs).sum::<f64>();
+    norm(&mut fresh.iter().zip(saved).map(|(a, b)| a - b))
+        <= 0.01 * norm(&mut fresh.iter().copied())
+}

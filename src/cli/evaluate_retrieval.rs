@@ -1,0 +1,104 @@
+//! `evaluate` for a search, with any kind of model.
+
+use std::path::{Path, PathBuf};
+
+use semlat::Result;
+use semlat::evaluate::{Judgements, RankingScores};
+use semlat::formats::Cell;
+
+use super::comparing::{Measure, Saved};
+use super::options::Global;
+use super::output::Output;
+use super::reading::{Reading, refuse_stdin_twice};
+use super::report::Reporter;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Search")]
+#[command(group = clap::ArgGroup::new("of_search")
+    .args(["queries", "qrels", "by_query", "vectors", "metric", "weighting", "word_similarity", "word_neighbors"])
+    .multiple(true)
+    .requires_all(["queries", "qrels", "documents"])
+    .conflicts_with_all(["of_topics", "of_vectors"]))]
+#[group(skip)]
+pub struct Args {
+    /// Queries: one a line, or a table with `id` and `text`
+    #[arg(long, value_name = "FILE")]
+    queries: Option<PathBuf>,
+    /// Relevance judgements: `query 0 document grade` or `query document grade` on each line
+    #[arg(long, value_name = "FILE")]
+    qrels: Option<PathBuf>,
+    /// Give each query's scores, a row for each
+    #[arg(long)]
+    by_query: bool,
+    #[command(flatten)]
+    saved: Saved,
+    #[command(flatten)]
+    measure: Measure,
+}
+
+impl Args {
+    /// The queries and the judgements.
+    pub fn test(&self) -> Option<(&Path, &Path)> {
+        self.queries.as_deref().zip(self.qrels.as_deref())
+    }
+
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        let own = [&self.queries, &self.qrels, &self.saved.vectors]
+            .into_iter()
+            .flatten();
+        own.map(PathBuf::as_path).chain(self.measure.files())
+    }
+}
+
+pub fn run(
+    args: &Args,
+    (model, documents, reading): (&Path, &Path, &Reading),
+    (queries, qrels): (&Path, &Path),
+    output: &Output,
+    global: &Global,
+) -> Result<()> {
+    refuse_stdin_twice(documents, queries)?;
+    let (opened, judgements) = (args.measure.open(model)?, Judgements::read(qrels)?);
+    let (space, reporter, engine) = (opened.space(1)?, Reporter::new(global), global.engine()?);
+    let documents = opened.read("read", documents, reading, &reporter)?;
+    let queries = super::search::read_queries(&opened, queries, reading, &reporter)?;
+    let judged = judgements.locate(&queries, &documents, &reporter)?;
+    let pairing = args
+        .saved
+        .pair(space, (&queries, &documents), &engine, &reporter)?;
+    let scores = judged.score(&pairing, &engine, &reporter)?;
+    reporter.end_progress();
+    let blank = scores
+        .iter()
+        .filter(|(query, _)| pairing.tokens()[*query] == 0)
+        .count();
+    if blank > 0 {
+        reporter.warn(&format!(
+            "the model knows no word of {blank} of the judged queries, which score 0"
+        ));
+    }
+    reporter.say("score", pairing.metric().meaning_of_score());
+    reporter.say("device", reporter.engine());
+
+    let cells = |s: RankingScores| {
+        [s.average_precision, s.ndcg, s.ndcg_at_10, s.precision_at_10].map(Cell::Number)
+    };
+    let names = |first| [first, "ndcg", "ndcg_at_10", "precision_at_10"];
+    if args.by_query {
+        return output.write_rows(
+            &[&["query"], &names("average_precision")[..]].concat(),
+            |rows| {
+                let mut all = scores
+                    .iter()
+                    .map(|&(query, scores)| (Cell::Text(&queries.ids()[query]), cells(scores)));
+                all.try_for_each(|(query, cells)| rows.write(&[&[query], &cells[..]].concat()))
+            },
+        );
+    }
+    let means = cells(RankingScores::mean(scores.iter().map(|scored| scored.1)));
+    let fields = names("map")
+        .into_iter()
+        .zip(means)
+        .chain([("queries", Cell::Count(scores.len() as u64))]);
+    output.write_record(&Vec::from_iter(fields))
+}

@@ -1,0 +1,203 @@
+//! The options that say how documents are read, and which of their columns go on into results.
+
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use semlat::corpus::Column;
+use semlat::formats::is_npy;
+use semlat::input::{Condition, Encoding, Format, ReadOptions};
+use semlat::store::{FileKind, file_kind};
+use semlat::{Corpus, Error, Observer, Result, Tokenizer};
+
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Reading")]
+pub struct Reading {
+    /// The column that holds the documents [default: text]
+    #[arg(long, value_name = "NAME")]
+    text_column: Option<String>,
+    /// The column that names them [default: id, else the row's number]
+    #[arg(long, value_name = "NAME")]
+    id_column: Option<String>,
+    /// The column that becomes `label` [default: label]
+    #[arg(long, value_name = "NAME")]
+    label_column: Option<String>,
+    /// Keep only documents with one of these values; may be repeated
+    #[arg(long = "where", value_name = "COLUMN=A,B")]
+    conditions: Vec<Condition>,
+    /// How the input is laid out [default: by its extension, else its first line]
+    #[arg(long, value_name = "FORMAT")]
+    input_format: Option<Format>,
+    /// Such as windows-1252 or shift_jis [default: UTF-8, or what a byte order mark says]
+    #[arg(long, value_name = "NAME", value_parser = encoding)]
+    encoding: Option<&'static Encoding>,
+    /// Split on spaces and change nothing
+    #[arg(long)]
+    pretokenized: bool,
+    /// The words of a count file (LDA-C, UCI or Matrix Market), one a line [default: DOCS.vocab]
+    #[arg(long, value_name = "FILE")]
+    vocabulary: Option<PathBuf>,
+    /// Keep only the first of documents that have the same tokens
+    #[arg(long)]
+    dedupe: bool,
+    #[arg(skip)]
+    keep_text: bool,
+    #[arg(skip)]
+    is_fitted: bool,
+}
+
+pub fn encoding(label: &str) -> std::result::Result<&'static Encoding, &'static str> {
+    // Python's names for some encodings are not among the web's labels.
+    let label = match label.to_lowercase().replace(['-', '_'], "").as_str() {
+        "utf8sig" => "utf-8",
+        "latin1" => "latin1",
+        "cp932" => "shift_jis",
+        "cp936" => "gbk",
+        "cp949" => "euc-kr",
+        _ => label,
+    };
+    Encoding::for_label_no_replacement(label.as_bytes())
+        .ok_or("try utf-8, utf-16le, windows-1252, shift_jis or gbk")
+}
+
+impl Reading {
+    /// The files that loading `documents` reads.
+    pub fn files<'a>(&'a self, documents: &'a Path) -> Vec<&'a Path> {
+        Vec::from_iter([documents].into_iter().chain(self.vocabulary.as_deref()))
+    }
+
+    pub fn load(&self, documents: &Path, observer: &dyn Observer) -> Result<Corpus> {
+        self.load_with(documents, Tokenizer::Unicode, observer)
+    }
+
+    /// Reads raw text with `usual`, unless --pretokenized was given.
+    pub fn load_with(
+        &self,
+        documents: &Path,
+        usual: Tokenizer,
+        observer: &dyn Observer,
+    ) -> Result<Corpus> {
+        let options = ReadOptions {
+            format: self.input_format,
+            encoding: self.encoding,
+            text_column: self.text_column.clone(),
+            id_column: self.id_column.clone(),
+            label_column: self.label_column.clone(),
+            conditions: self.conditions.clone(),
+            vocabulary: self.vocabulary.clone(),
+            dedupe: self.dedupe,
+            keep_text: self.keep_text,
+        };
+        if is_npy(documents) {
+            let problem = format!(
+                "{} holds vectors, and documents are needed here\n  `search` takes saved vectors with --vectors, beside their documents.",
+                documents.display()
+            );
+            return Err(Error::Setting(problem));
+        }
+        let options = if self.is_fitted {
+            options.fitted_to(documents)?
+        } else {
+            options
+        };
+        let tokenizer = self.tokenizer(usual);
+        let corpus = Corpus::load(documents, &options, tokenizer, observer)?;
+        if self.pretokenized && corpus.tokenizer() != tokenizer {
+            let problem = "--pretokenized cannot change a corpus that was prepared without it";
+            return Err(Error::Setting(problem.to_owned()));
+        }
+        Ok(corpus)
+    }
+
+    pub fn tokenizer(&self, usual: Tokenizer) -> Tokenizer {
+        if self.pretokenized {
+            Tokenizer::Pretokenized
+        } else {
+            usual
+        }
+    }
+
+    /// What a corpus calls the user's column, since the label column is renamed.
+    pub fn column_name<'a>(&self, name: &'a str) -> &'a str {
+        if self.label_column.as_deref() == Some(name) {
+            "label"
+        } else {
+            name
+        }
+    }
+
+    pub fn keeping_text(&self) -> Self {
+        Self {
+            keep_text: true,
+            ..self.clone()
+        }
+    }
+
+    pub fn with_copies(&self) -> Self {
+        Self {
+            dedupe: false,
+            ..self.clone()
+        }
+    }
+
+    /// For the first of two inputs. If only the second is raw, the columns named are that one's.
+    pub fn beside(&self, first: &Path, second: &Path) -> Self {
+        let is_prepared = |path| file_kind(path).is_ok_and(|kind| kind == FileKind::Corpus);
+        Self {
+            is_fitted: is_prepared(first) && !is_prepared(second),
+            ..self.clone()
+        }
+    }
+
+    /// For a second input, which has its own conditions and takes those named columns that it has.
+    pub fn for_second(&self, conditions: &[Condition]) -> Self {
+        Self {
+            conditions: conditions.to_vec(),
+            is_fitted: true,
+            keep_text: false,
+            ..self.clone()
+        }
+    }
+}
+
+pub fn refuse_stdin_twice(first: &Path, second: &Path) -> Result<()> {
+    match first == "-" && second == "-" {
+        true => Err(Error::Setting(
+            "standard input can be read only once; save the documents to a file".to_owned(),
+        )),
+        false => Ok(()),
+    }
+}
+
+#[derive(Args)]
+pub struct KeepColumns {
+    /// Carry the input's own columns into the results: these, or with no names all of them
+    #[arg(long, value_name = "A,B", num_args = 0..=1, value_delimiter = ',')]
+    keep_columns: Option<Vec<String>>,
+}
+
+impl KeepColumns {
+    pub fn is_given(&self) -> bool {
+        self.keep_columns.is_some()
+    }
+
+    pub fn of<'a>(&self, corpus: &'a Corpus, reading: &Reading) -> Result<Vec<&'a Column>> {
+        let names = match &self.keep_columns {
+            None => return Ok(Vec::new()),
+            Some(names) if names.is_empty() => return Ok(corpus.columns().iter().collect()),
+            Some(names) => names,
+        };
+        let text = reading.text_column.as_deref().unwrap_or("text");
+        if names.iter().any(|name| name == text) && corpus.column(text, "").is_err() {
+            let problem = format!(
+                "--keep-columns cannot carry `{text}`, which holds the documents; join on `id`"
+            );
+            return Err(Error::Setting(problem));
+        }
+        // The id is always there, and the label column has been renamed.
+        let id = reading.id_column.as_deref().unwrap_or("id");
+        let names = names.iter().filter(|name| !name.eq_ignore_ascii_case(id));
+        names
+            .map(|name| corpus.column(reading.column_name(name), "--keep-columns"))
+            .collect()
+    }
+}

@@ -1,0 +1,242 @@
+use std::path::PathBuf;
+
+use semlat::analysis::{FilterQuality, Threshold};
+use semlat::formats::Cell;
+use semlat::{Corpus, Error, Result};
+
+use super::comparing::{Against, Scored};
+use super::options::Global;
+use super::output::Output;
+use super::reading::KeepColumns;
+use super::report::{Reporter, counted};
+
+/// Score documents by their likeness to a reference set, and say which to keep
+///
+/// The threshold comes from the reference alone, each of its documents scored against the rest.
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  semlat relevance posts.slm new.csv --reference wanted.csv --sort -o scores.csv"
+)]
+pub struct Args {
+    /// The share of documents like the reference to keep
+    #[arg(
+        long,
+        value_name = "SHARE",
+        default_value_t = 0.95,
+        allow_negative_numbers = true
+    )]
+    recall: f64,
+    /// Judge the filter, taking the documents with these labels as the relevant ones
+    #[arg(long, value_name = "LABEL", value_delimiter = ',')]
+    relevant_label: Vec<String>,
+    /// List the highest scores first
+    #[arg(long)]
+    sort: bool,
+    /// Also write the threshold and the filter's figures to this file, as one row
+    #[arg(long, value_name = "FILE")]
+    summary: Option<PathBuf>,
+    #[command(flatten)]
+    columns: KeepColumns,
+    #[command(flatten)]
+    against: Against,
+}
+
+pub fn run(args: Args, global: &Global) -> Result<()> {
+    Threshold::check_recall(args.recall)?;
+    let output = Output::for_rows(global, &args.against.files())?;
+    let summary = output.beside(args.summary.as_deref(), &args.against.files())?;
+    let (reporter, engine) = (Reporter::new(global), global.engine()?);
+    let Scored {
+        documents,
+        pairing,
+        index,
+        scores,
+        is_uneven,
+        checked: truth,
+    } = args.against.score(&engine, &reporter, |documents| {
+        args.columns.of(documents, &args.against.reading)?;
+        truth(documents, &args.relevant_label)
+    })?;
+    let threshold = pairing.threshold(index, args.recall, &engine, &reporter)?;
+    reporter.end_progress();
+    let quality = truth.map(|truth| {
+        threshold.quality(
+            scores
+                .iter()
+                .zip(truth)
+                .filter_map(|(&score, is_relevant)| score.zip(is_relevant)),
+        )
+    });
+
+    let mut order = Vec::from_iter(0..scores.len());
+    if args.sort {
+        order.sort_by(|&a, &b| {
+            scores[b]
+                .partial_cmp(&scores[a])
+                .unwrap_or(std::cmp::Ordering::Equal)
+        });
+    }
+    let kept = args.columns.of(&documents, &args.against.reading)?;
+    let mut names = vec!["id", "tokens", "score", "keep"];
+    names.extend(kept.iter().map(|column| column.name.as_str()));
+    output.write_rows(&names, |rows| {
+        order.iter().try_for_each(|&document| {
+            let (tokens, score) = (pairing.tokens()[document] as u64, scores[document]);
+            let mut cells = vec![
+                Cell::Text(&documents.ids()[document]),
+                Cell::Count(tokens),
+                score.into(),
+                Cell::Flag(threshold.keeps(score)),
+            ];
+            cells.extend(
+                kept.iter()
+                    .map(|column| Cell::Text(&column.values[document])),
+            );
+            rows.write(&cells)
+        })
+    })?;
+
+    let discarded = scores
+        .iter()
+        .filter(|&&score| !threshold.keeps(score))
+        .count();
+    describe(
+        &threshold,
+        args.recall,
+        (discarded, scores.len()),
+        quality,
+        &reporter,
+    );
+    if is_uneven {
+        reporter.warn("the model was trained on only one of the reference and the documents, so the recall may lie outside that interval\n  \
+            With the reference in training, the median keeps far more than was asked for. Train on both together, or on neither.");
+    }
+    reporter.say("device", reporter.engine());
+    reporter.say_written(&output);
+    summary.map_or(Ok(()), |summary| {
+        summary.write_record(&fields(&threshold, (discarded, scores.len()), quality))
+    })
+}
+
+/// Whether each document is relevant. One with an empty label is not known to be either.
+fn truth(documents: &Corpus, relevant: &[String]) -> Result<Option<Vec<Option<bool>>>> {
+    if relevant.is_empty() {
+        return Ok(None);
+    }
+    let labels = documents
+        .column("label", "--label-column")?
+        .values
+        .iter()
+        .map(str::trim);
+    if let Some(absent) = relevant
+        .iter()
+        .find(|wanted| !labels.clone().any(|label| label == wanted.trim()))
+    {
+        let known = std::collections::BTreeSet::from_iter(labels)
+            .into_iter()
+            .take(20);
+        let known = Vec::from_iter(known.map(|label| format!("`{label:.40}`"))).join(", ");
+        let problem = format!(
+            "--relevant-label: no document has the label `{absent}`\n  Its labels include {known}."
+        );
+        return Err(Error::Input {
+            name: documents.name().to_owned(),
+            line: None,
+            problem,
+        });
+    }
+    let is_relevant = |label: &str| {
+        (!label.is_empty()).then(|| relevant.iter().any(|wanted| wanted.trim() == label))
+    };
+    Ok(Some(labels.map(is_relevant).collect()))
+}
+
+fn describe(
+    threshold: &Threshold,
+    asked: f64,
+    (discarded, all): (usize, usize),
+    quality: Option<FilterQuality>,
+    reporter: &Reporter,
+) {
+    let percent = |share: Option<f64>| {
+        share.map_or("none".to_owned(), |share| format!("{:.1}%", 100.0 * share))
+    };
+    let figure =
+        |figure: Option<f64>| figure.map_or("none".to_owned(), |figure| format!("{figure:.3}"));
+    let (references, (low, high)) = (
+        counted(threshold.references, "reference document"),
+        threshold.recall_interval,
+    );
+    let expected = format!(
+        "{:.3} (95% interval {low:.3} to {high:.3})",
+        threshold.expected_recall
+    );
+    reporter.say(
+        "threshold",
+        format!("{:.4}, from {references}", threshold.score),
+    );
+    reporter.say(
+        "expected",
+        format!("recall {expected}, on documents like the reference"),
+    );
+    if threshold.expected_recall < asked - 1e-9 {
+        reporter.warn(&format!(
+            "{references} cannot promise a recall of {asked}; expect {expected}"
+        ));
+    }
+    reporter.say(
+        "discarded",
+        format!(
+            "{} of the documents ({discarded} of {all})",
+            percent(Some(discarded as f64 / all as f64))
+        ),
+    );
+    if let Some(quality) = quality {
+        let [auc, precision, recall] = [quality.auc, quality.precision, quality.recall].map(figure);
+        reporter.say(
+            "reached",
+            format!(
+                "recall {recall} of {} relevant; precision {precision}; AUC {auc}",
+                quality.relevant
+            ),
+        );
+        let [others, discardable] = [quality.others_discarded, quality.discardable].map(percent);
+        reporter.say(
+            "others",
+            format!("{others} discarded; {discardable} of all could go with no relevant one lost"),
+        );
+    }
+}
+
+fn fields(
+    threshold: &Threshold,
+    (discarded, all): (usize, usize),
+    quality: Option<FilterQuality>,
+) -> Vec<(&'static str, Cell<'static>)> {
+    let mut fields = vec![
+        ("documents", Cell::Count(all as u64)),
+        ("references", Cell::Count(threshold.references as u64)),
+        ("threshold", Cell::Number(threshold.score)),
+        ("expected_recall", Cell::Number(threshold.expected_recall)),
+        (
+            "expected_recall_low",
+            Cell::Number(threshold.recall_interval.0),
+        ),
+        (
+            "expected_recall_high",
+            Cell::Number(threshold.recall_interval.1),
+        ),
+        ("discarded", Cell::Number(discarded as f64 / all as f64)),
+    ];
+    if let Some(quality) = quality {
+        fields.extend([
+            ("relevant", Cell::Count(quality.relevant as u64)),
+            ("auc", quality.auc.into()),
+            ("precision", quality.precision.into()),
+            ("recall", quality.recall.into()),
+            ("others_discarded", quality.others_discarded.into()),
+            ("discardable", quality.discardable.into()),
+        ]);
+    }
+    fields
+}

@@ -1,0 +1,66 @@
+//! `train tfidf`.
+
+use std::path::PathBuf;
+
+use semlat::Result;
+use semlat::models::tfidf::{Idf, TfIdfParams};
+
+use super::options::{DOCUMENTS_HELP, Filtering, Global};
+use super::output;
+use super::reading::Reading;
+use super::report::{Reporter, corpus_size, counted};
+use super::summary::build_vocabulary;
+
+#[derive(clap::Args)]
+#[command(mut_arg("min_df", |arg| arg.help("Drop terms in fewer documents: a number, or a share [default: 1, and 2 for n-grams]")))]
+#[command(mut_arg("max_df", |arg| arg.help("Drop words in more documents: a number, or a share")))]
+#[command(mut_arg("max_words", |arg| arg.help("Keep only this many of the most frequent words, and of the n-grams of each length")))]
+pub struct Args {
+    #[arg(value_name = "DOCS", help = DOCUMENTS_HELP)]
+    documents: PathBuf,
+    /// The inverse document frequency of a term that is in df of D documents
+    #[arg(long, default_value = "smooth")]
+    idf: Idf,
+    /// Take 1 + ln(count) for a term's count
+    #[arg(long)]
+    sublinear: bool,
+    /// Leave each document's vector as long as it comes, not scaled to 1
+    #[arg(long)]
+    no_normalize: bool,
+    /// Also take runs of up to this many words as terms
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    ngrams: usize,
+    #[command(flatten)]
+    reading: Reading,
+    #[command(flatten)]
+    filtering: Filtering,
+}
+
+pub fn run(args: &Args, global: &Global) -> Result<()> {
+    let params = TfIdfParams {
+        idf: args.idf,
+        sublinear: args.sublinear,
+        unit_length: !args.no_normalize,
+        ngrams: args.ngrams,
+    };
+    params.check()?;
+    let mut inputs = args.reading.files(&args.documents);
+    inputs.extend(args.filtering.files());
+    let path = output::required_path(global, "slm", &inputs)?;
+    let limits = args.filtering.options()?;
+
+    let reporter = Reporter::without_engine(global);
+    let corpus = args.reading.load(&args.documents, &reporter)?;
+    reporter.say("read", corpus_size(&corpus));
+    let vocabulary = build_vocabulary(&corpus, &TfIdfParams::filters(&limits), &reporter)?;
+    let model = params.fit(&corpus, vocabulary, &limits)?;
+    if params.ngrams > 1 {
+        reporter.say(
+            "added",
+            counted(model.term_count() - model.vocabulary().len(), "n-gram"),
+        );
+    }
+    model.save(path)?;
+    reporter.say("wrote", path.display().to_string());
+    Ok(())
+}

@@ -1,0 +1,71 @@
+//! The `.slm` file of a TF-IDF model.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Ngrams, TfIdf, TfIdfParams};
+use crate::Result;
+use crate::corpus::{Vocabulary, VocabularyDescription};
+use crate::store::{Container, ContainerWriter};
+
+#[derive(Serialize, Deserialize)]
+struct Description {
+    vocabulary: VocabularyDescription,
+    #[serde(flatten)]
+    params: TfIdfParams,
+    documents: u64,
+}
+
+impl TfIdf {
+    pub const KIND: &str = "tfidf";
+
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        let mut file = ContainerWriter::default();
+        let description = Description {
+            vocabulary: self.vocabulary.add_to(&mut file),
+            params: self.params,
+            documents: self.documents,
+        };
+        file.add("ngrams.keys", &self.ngrams.keys);
+        file.add("ngrams.document_counts", &self.ngrams.document_counts);
+        file.save(path.as_ref(), Self::KIND, &description)
+    }
+
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        let file = Arc::new(Container::open(path.as_ref())?);
+        let Description {
+            vocabulary,
+            params,
+            documents,
+        } = file.content(&[Self::KIND], "a TF-IDF model")?;
+        let vocabulary = Vocabulary::read(&file, vocabulary)?;
+        let words = vocabulary.len();
+        let ngrams = Ngrams::new(
+            file.read("ngrams.keys")?,
+            file.read("ngrams.document_counts")?,
+            words,
+        );
+        let mut counts = vocabulary
+            .document_counts()
+            .iter()
+            .chain(&ngrams.document_counts);
+        let is_sound = params.check().is_ok()
+            && ngrams.keys.len() == ngrams.document_counts.len()
+            && counts.all(|count| (1..=documents).contains(count))
+            && (0..ngrams.keys.len()).all(|ngram| {
+                let (start, last) = ngrams.parts(ngram);
+                start < words + ngram && last < words
+            });
+        match is_sound {
+            true => Ok(Self {
+                params,
+                documents,
+                vocabulary,
+                ngrams,
+            }),
+            false => Err(file.damaged("its parts disagree on the terms")),
+        }
+    }
+}

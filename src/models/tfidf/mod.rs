@@ -1,0 +1,211 @@
+//! TF-IDF: a document's vector has a weight for each of its words and n-grams, and stays sparse.
+
+mod file;
+mod ngrams;
+
+use std::borrow::Cow;
+
+use serde::{Deserialize, Serialize};
+
+use crate::corpus::DocumentLimit;
+use crate::corpus::VocabularyOptions;
+use crate::similarity::{Accumulator, SparseRows};
+use crate::{Corpus, Error, Result, Vocabulary};
+use ngrams::Ngrams;
+
+pub const LONGEST_NGRAM: usize = 5;
+
+/// With D documents, of which df have the term.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "kebab-case")]
+pub enum Idf {
+    /// ln((1 + D) / (1 + df)) + 1
+    #[default]
+    #[value(alias = "smoothed")]
+    Smooth,
+    /// ln(D / df)
+    Classic,
+}
+
+impl Idf {
+    pub(crate) fn weight(self, documents: u64, with_term: u64) -> f64 {
+        let (all, with_term) = (documents as f64, with_term as f64);
+        match self {
+            Self::Smooth => libm::log((1.0 + all) / (1.0 + with_term)) + 1.0,
+            Self::Classic => libm::log(all / with_term),
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct TfIdfParams {
+    pub idf: Idf,
+    /// Takes 1 + ln(count) for the count.
+    pub sublinear: bool,
+    /// Scales each document's vector to a length of 1.
+    pub unit_length: bool,
+    /// The most words in a term.
+    pub ngrams: usize,
+}
+
+impl Default for TfIdfParams {
+    fn default() -> Self {
+        Self {
+            idf: Idf::Smooth,
+            sublinear: false,
+            unit_length: true,
+            ngrams: 1,
+        }
+    }
+}
+
+impl TfIdfParams {
+    pub fn check(&self) -> Result<()> {
+        match (1..=LONGEST_NGRAM).contains(&self.ngrams) {
+            true => Ok(()),
+            false => Err(Error::Setting(format!(
+                "--ngrams must be from 1 to {LONGEST_NGRAM}"
+            ))),
+        }
+    }
+
+    /// Turns off the default frequency limits, which suit topics: a search needs its rare words.
+    pub fn filters(given: &VocabularyOptions) -> VocabularyOptions {
+        VocabularyOptions {
+            min_df: given.min_df.or(Some(DocumentLimit::Count(1))),
+            max_df: given.max_df.or(Some(DocumentLimit::Share(1.0))),
+            max_words: given.max_words.or(Some(usize::MAX)),
+            ..given.clone()
+        }
+    }
+
+    /// `vocabulary` must have been built from `corpus`. `limits` are the user's, for the n-grams.
+    pub fn fit(
+        &self,
+        corpus: &Corpus,
+        vocabulary: Vocabulary,
+        limits: &VocabularyOptions,
+    ) -> Result<TfIdf> {
+        self.check()?;
+        if self.ngrams > 1 {
+            corpus.require_word_order("n-grams")?;
+        }
+        let ngrams = Ngrams::learn(
+            &vocabulary.known_words(corpus)?,
+            vocabulary.len(),
+            self.ngrams,
+            limits,
+        )?;
+        Ok(TfIdf {
+            params: *self,
+            documents: corpus.document_count() as u64,
+            vocabulary,
+            ngrams,
+        })
+    }
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct TfIdf {
+    params: TfIdfParams,
+    /// Of the training corpus, empty ones included.
+    documents: u64,
+    vocabulary: Vocabulary,
+    ngrams: Ngrams,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct SparseVectors {
+    /// How many of each document's tokens the model knows.
+    pub tokens: Vec<usize>,
+    /// Documents x terms.
+    pub vectors: SparseRows,
+}
+
+impl TfIdf {
+    pub fn params(&self) -> TfIdfParams {
+        self.params
+    }
+
+    pub fn documents(&self) -> u64 {
+        self.documents
+    }
+
+    pub fn vocabulary(&self) -> &Vocabulary {
+        &self.vocabulary
+    }
+
+    /// The words come first, and then the n-grams, the shorter before the longer.
+    pub fn term_count(&self) -> usize {
+        self.vocabulary.len() + self.ngrams.keys.len()
+    }
+
+    /// An n-gram's words are joined by spaces.
+    pub fn term(&self, term: usize) -> Cow<'_, str> {
+        let words = self.vocabulary.words();
+        match term
+            .checked_sub(words.len())
+            .map(|ngram| self.ngrams.parts(ngram))
+        {
+            Some((start, last)) => format!("{} {}", self.term(start), &words[last]).into(),
+            None => words[term].into(),
+        }
+    }
+
+    /// Each term's inverse document frequency.
+    pub fn weights(&self) -> Vec<f64> {
+        let counts = self
+            .vocabulary
+            .document_counts()
+            .iter()
+            .chain(&self.ngrams.document_counts);
+        counts
+            .map(|&count| self.params.idf.weight(self.documents, count))
+            .collect()
+    }
+
+    pub fn transform(&self, corpus: &Corpus) -> Result<SparseVectors> {
+        let (known, weights) = (self.vocabulary.known_words(corpus)?, self.weights());
+        if self.params.ngrams > 1 {
+            corpus.require_word_order("this model's n-grams")?;
+        }
+        let (documents, terms) = (0..corpus.document_count(), self.term_count());
+        let vectors = SparseRows::build(
+            documents,
+            terms,
+            || Accumulator::new(terms),
+            |counts, document| {
+                let words = Vec::from_iter(known.of(document));
+                self.ngrams.each_term(&words, |term| counts.add(term, 1.0));
+                let mut row = counts.take();
+                // In term order, the length does not depend on the order of the words.
+                row.sort_unstable_by_key(|&(term, _)| term);
+                for (term, count) in &mut row {
+                    let frequency = if self.params.sublinear {
+                        1.0 + libm::log(*count)
+                    } else {
+                        *count
+                    };
+                    *count = frequency * weights[*term as usize];
+                }
+                let length = row
+                    .iter()
+                    .map(|(_, weight)| weight * weight)
+                    .sum::<f64>()
+                    .sqrt();
+                let divisor = if self.params.unit_length && length > 0.0 {
+                    length
+                } else {
+                    1.0
+                };
+                row.into_iter()
+                    .map(|(term, weight)| (term, (weight / divisor) as f32))
+                    .collect()
+            },
+        );
+        Ok(SparseVectors {
+            tokens: known.lengths(),
+            vectors,
+        })
+    }
+}

@@ -1,0 +1,122 @@
+//! Runs of words that are terms of their own. A run passes over the words that the vocabulary lacks.
+
+use std::cmp::Reverse;
+
+use foldhash::HashMap;
+use rayon::prelude::*;
+
+use crate::corpus::{KnownWords, VocabularyOptions};
+use crate::{Error, Result};
+
+#[derive(Debug, Clone, PartialEq)]
+pub(super) struct Ngrams {
+    /// For each n-gram, the term that it starts with above its last word. They are rising.
+    pub keys: Vec<u64>,
+    pub document_counts: Vec<u64>,
+    /// The term of each key.
+    terms: HashMap<u64, u32>,
+}
+
+fn key(start: u32, last: u32) -> u64 {
+    u64::from(start) << 32 | u64::from(last)
+}
+
+impl Ngrams {
+    pub fn new(keys: Vec<u64>, document_counts: Vec<u64>, words: usize) -> Self {
+        let terms = keys.iter().copied().zip(words as u32..).collect();
+        Self {
+            keys,
+            document_counts,
+            terms,
+        }
+    }
+
+    /// One length at a time, since an n-gram is never more frequent than its start.
+    pub fn learn(
+        known: &KnownWords,
+        words: usize,
+        longest: usize,
+        limits: &VocabularyOptions,
+    ) -> Result<Self> {
+        let usual = if limits.keep_all || limits.min_count.is_some() {
+            1
+        } else {
+            2
+        };
+        let least = limits.min_df.map_or(usual, |limit| {
+            limit.of(known.corpus.filled_documents(), f64::ceil)
+        });
+        let mut ngrams = Self::new(Vec::new(), Vec::new(), words);
+        for len in 2..=longest {
+            let mut found = ngrams.count(known, len);
+            found.retain(|&(_, tokens, documents)| {
+                documents >= least && Some(tokens) >= limits.min_count
+            });
+            if let Some(most) = limits.max_words.filter(|&most| most < found.len()) {
+                found.select_nth_unstable_by_key(most, |&(key, tokens, _)| (Reverse(tokens), key));
+                found.truncate(most);
+                found.sort_unstable();
+            }
+            ngrams.keys.extend(found.iter().map(|&(key, ..)| key));
+            ngrams
+                .document_counts
+                .extend(found.iter().map(|&(.., documents)| documents));
+            if words + ngrams.keys.len() >= u32::MAX as usize {
+                return Err(Error::Limit(
+                    "there are over 4 billion n-grams; raise --min-df".to_owned(),
+                ));
+            }
+            ngrams = Self::new(ngrams.keys, ngrams.document_counts, words);
+        }
+        Ok(ngrams)
+    }
+
+    /// The key, tokens and documents of each run of `len` words that starts with a term, by key.
+    fn count(&self, known: &KnownWords, len: usize) -> Vec<(u64, u64, u64)> {
+        let in_document = |document| {
+            let words = Vec::from_iter(known.of(document));
+            let keys = words
+                .windows(len)
+                .filter_map(|run| Some(key(self.prefixes(run).nth(len - 2)?, run[len - 1])));
+            let mut keys = Vec::from_iter(keys);
+            keys.sort_unstable();
+            Vec::from_iter(
+                keys.chunk_by(u64::eq)
+                    .map(|same| (same[0], same.len() as u64)),
+            )
+        };
+        let documents = (0..known.corpus.document_count()).into_par_iter();
+        let mut all: Vec<(u64, u64)> = documents.flat_map_iter(in_document).collect();
+        all.par_sort_unstable();
+        let totals = |same: &[(u64, u64)]| {
+            (
+                same[0].0,
+                same.iter().map(|one| one.1).sum(),
+                same.len() as u64,
+            )
+        };
+        all.chunk_by(|a, b| a.0 == b.0).map(totals).collect()
+    }
+
+    /// The terms that `words` starts with, from its first word on.
+    fn prefixes(&self, words: &[u32]) -> impl Iterator<Item = u32> {
+        let mut rest = words[1..].iter();
+        std::iter::successors(Some(words[0]), move |&term| {
+            self.terms.get(&key(term, *rest.next()?)).copied()
+        })
+    }
+
+    pub fn each_term(&self, words: &[u32], visit: impl FnMut(u32)) {
+        (0..words.len())
+            .flat_map(|start| self.prefixes(&words[start..]))
+            .for_each(visit);
+    }
+
+    /// The term that an n-gram starts with, and its last word.
+    pub fn parts(&self, ngram: usize) -> (usize, usize) {
+        (
+            (self.keys[ngram] >> 32) as usize,
+            self.keys[ngram] as u32 as usize,
+        )
+    }
+}

@@ -1,0 +1,91 @@
+//! The nearest few of a row's values, as they arrive.
+
+use std::collections::BinaryHeap;
+
+use super::Metric;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Match {
+    /// A row of the second matrix.
+    pub other: usize,
+    pub value: f32,
+}
+
+/// Values are kept as costs, which are lower for more alike.
+#[derive(Clone)]
+pub(crate) struct Best {
+    /// A cost's key above a row's number, so that a tie goes to the earlier row.
+    worst_first: BinaryHeap<u64>,
+    pub most: usize,
+    /// A value times this is its cost.
+    pub sign: f32,
+    /// No higher cost can get in.
+    pub limit: f32,
+}
+
+impl Best {
+    pub fn new(most: usize, metric: Metric) -> Self {
+        Self {
+            worst_first: BinaryHeap::with_capacity(most),
+            most,
+            sign: if metric.is_similarity() { -1.0 } else { 1.0 },
+            limit: f32::INFINITY,
+        }
+    }
+
+    /// The values against consecutive rows.
+    #[inline]
+    pub fn offer(&mut self, first: usize, values: &[f32]) {
+        for (other, value) in (first..).zip(values) {
+            if value * self.sign <= self.limit {
+                self.insert(key(value * self.sign), other as u32);
+            }
+        }
+    }
+
+    pub fn insert(&mut self, key: u32, other: u32) {
+        let entry = u64::from(key) << 32 | u64::from(other);
+        if self.worst_first.len() < self.most {
+            self.worst_first.push(entry);
+        } else if let Some(mut worst) = self.worst_first.peek_mut().filter(|worst| entry < **worst)
+        {
+            *worst = entry;
+        }
+        if self.worst_first.len() == self.most {
+            self.limit = self
+                .worst_first
+                .peek()
+                .map_or(self.limit, |&worst| cost(worst));
+        }
+    }
+
+    pub fn nearest_first(self) -> Vec<Match> {
+        let matched = |entry: u64| Match {
+            other: entry as u32 as usize,
+            value: cost(entry) * self.sign + 0.0,
+        };
+        self.worst_first
+            .into_sorted_vec()
+            .into_iter()
+            .map(matched)
+            .collect()
+    }
+}
+
+const SIGN: u32 = 1 << 31;
+
+/// A number that rises with the cost, and is the same for both zeros.
+/// Twin: shaders/pairwise/keep_nearest.wgsl.
+fn key(cost: f32) -> u32 {
+    match cost.to_bits() {
+        bits @ ..=SIGN => bits | SIGN,
+        bits => !bits,
+    }
+}
+
+fn cost(entry: u64) -> f32 {
+    f32::from_bits(match (entry >> 32) as u32 {
+        key @ SIGN.. => key ^ SIGN,
+        key => !key,
+    })
+}

@@ -1,0 +1,37 @@
+//! How alike the rows of two matrices are: every pair, or the nearest few of each row.
+//!
+//! ```
+//! use ndarray::array;
+//! use semlat::similarity::{Comparison, Metric, Rows};
+//! use semlat::{Engine, Silent};
+//!
+//! let rows = Rows::from(array![[1.0f32, 0.0], [0.5, 0.5]]);
+//! let comparison = Comparison::new(&rows, &rows, Metric::Hellinger)?;
+//! let distances = comparison.matrix(&Engine::default(), &Silent)?;
+//! assert!((distances[[0, 1]] - 0.541196).abs() < 1e-5);
+//! # Ok::<(), semlat::Error>(())
+//! ```
+
+mod best;
+mod comparison;
+mod cpu;
+pub(crate) mod gpu;
+mod metric;
+mod planes;
+mod reference;
+mod rows;
+mod sparse;
+mod spelling;
+mod words;
+
+pub use best::Match;
+pub use comparison::Comparison;
+pub use metric::Metric;
+pub use reference::generalized_jensen_shannon;
+pub use rows::Rows;
+pub(crate) use sparse::Accumulator;
+pub use sparse::{SparseRows, Weight};
+pub use words::WordSimilarity;
+
+/// How far any engine's value may be from the float64 one, or for a value over 1, by what part.
+pub const TOLERANCE: f64 = 1e-5;

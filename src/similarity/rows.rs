@@ -1,0 +1,164 @@
+//! A matrix to compare, and what a metric asks of it.
+
+use ndarray::{Array2, Axis};
+use rayon::prelude::*;
+
+use super::{Metric, SparseRows};
+use crate::{Error, Result};
+
+/// So that a Euclidean distance fits single precision.
+const LARGEST_COORDINATE: f64 = 1e30;
+
+/// Made from an `Array2` of `f32` or `f64`, or from [`SparseRows`].
+#[derive(Debug, Clone, PartialEq)]
+pub struct Rows {
+    name: String,
+    values: Values,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+enum Values {
+    Single(Array2<f32>),
+    /// Kept, since a probability too small for `f32` still has a logarithm.
+    Double(Array2<f64>),
+    Sparse(SparseRows),
+}
+
+macro_rules! rows_from {
+    ($($source:ty => $variant:ident),*) => {
+        $(impl From<$source> for Rows {
+            fn from(values: $source) -> Self {
+                Self { name: "the matrix".to_owned(), values: Values::$variant(values) }
+            }
+        })*
+    };
+}
+rows_from!(Array2<f32> => Single, Array2<f64> => Double, SparseRows => Sparse);
+
+impl Rows {
+    /// Sets what errors call it.
+    pub fn named(self, name: impl ToString) -> Self {
+        Self {
+            name: name.to_string(),
+            ..self
+        }
+    }
+
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Rows and columns.
+    pub fn shape(&self) -> (usize, usize) {
+        match &self.values {
+            Values::Single(values) => values.dim(),
+            Values::Double(values) => values.dim(),
+            Values::Sparse(values) => (values.len(), values.width()),
+        }
+    }
+
+    pub fn len(&self) -> usize {
+        self.shape().0
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    pub fn width(&self) -> usize {
+        self.shape().1
+    }
+
+    pub fn as_sparse(&self) -> Option<&SparseRows> {
+        match &self.values {
+            Values::Sparse(values) => Some(values),
+            _ => None,
+        }
+    }
+
+    /// A row's values. Of a sparse row, only those that are stored.
+    pub(crate) fn values(&self, row: usize) -> Vec<f64> {
+        match &self.values {
+            Values::Single(values) => values.row(row).iter().map(|&x| x.into()).collect(),
+            Values::Double(values) => values.row(row).to_vec(),
+            Values::Sparse(values) => values.row(row).iter().map(|w| w.value.into()).collect(),
+        }
+    }
+
+    /// Only these rows, which must be rising.
+    pub(crate) fn select(self, rows: &[usize]) -> Self {
+        if rows.len() == self.len() {
+            return self;
+        }
+        let values = match &self.values {
+            Values::Single(values) => Values::Single(values.select(Axis(0), rows)),
+            Values::Double(values) => Values::Double(values.select(Axis(0), rows)),
+            Values::Sparse(values) => Values::Sparse(values.select(rows.iter().copied())),
+        };
+        Self { values, ..self }
+    }
+
+    pub(super) fn largest_magnitude(&self) -> f64 {
+        let rows = (0..self.len()).into_par_iter();
+        rows.map(|row| largest_magnitude(&self.values(row)))
+            .reduce(|| 0.0, f64::max)
+    }
+
+    /// Fails on the first row that `metric` cannot take.
+    pub(crate) fn check(&self, metric: Metric) -> Result<()> {
+        let fault = (0..self.len()).into_par_iter().find_map_first(|row| {
+            let (at, problem) = fault_in(&self.values(row), metric)?;
+            let column = at.map(|at| {
+                self.as_sparse()
+                    .map_or(at, |rows| rows.row(row)[at].column as usize)
+            });
+            let column = column.map(|column| format!(", column {}", column + 1));
+            Some(format!(
+                "row {}{} (counting from 1) {problem}",
+                row + 1,
+                column.unwrap_or_default()
+            ))
+        });
+        fault.map_or(Ok(()), |problem| Err(Error::input(&self.name, problem)))
+    }
+}
+
+pub(super) fn largest_magnitude(values: &[f64]) -> f64 {
+    values.iter().fold(0.0, |largest, x| x.abs().max(largest))
+}
+
+/// The place of the fault, unless it is the whole row's, and what it is.
+pub(super) fn fault_in(values: &[f64], metric: Metric) -> Option<(Option<usize>, String)> {
+    let first = |is_wrong: fn(f64) -> bool, why: &str| {
+        let at = values.iter().position(|&x| is_wrong(x))?;
+        Some((Some(at), format!("is {:.3e}{why}", values[at])))
+    };
+    first(|x| !x.is_finite(), "; every value must be a finite number").or_else(|| match metric {
+        Metric::Euclidean => first(|x| x.abs() > LARGEST_COORDINATE, ", past the limit of 1e30"),
+        Metric::Cosine | Metric::SoftCosine => None,
+        _ => first(|x| x < 0.0, ", and a probability cannot be negative\n  For vectors with signs use --metric cosine or euclidean.")
+            .or_else(|| {
+                let problem = "is all zeros, so it is no distribution";
+                values.iter().all(|&x| x == 0.0).then(|| (None, problem.to_owned()))
+            }),
+    })
+}
+
+/// Scales a row to a length of 1. A zero row stays zero.
+pub(super) fn to_unit_length(row: &mut [f64]) {
+    divide_by(row, |row| row.iter().map(|x| x * x).sum::<f64>().sqrt());
+}
+
+pub(super) fn to_distribution(row: &mut [f64]) {
+    divide_by(row, |row| row.iter().sum());
+}
+
+fn divide_by(row: &mut [f64], size: impl Fn(&[f64]) -> f64) {
+    let largest = largest_magnitude(row);
+    if largest > 0.0 {
+        // First to at most 1, so that the size neither overflows nor vanishes.
+        row.iter_mut().for_each(|x| *x /= largest);
+        let size = size(row);
+        row.iter_mut().for_each(|x| *x /= size);
+    }
+}

@@ -1,0 +1,188 @@
+//! Rows that hold only their values that are not zero.
+
+use std::ops::Range;
+
+use bytemuck::{Pod, Zeroable};
+use rayon::prelude::*;
+
+#[derive(Debug, Clone, Copy, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub struct Weight {
+    pub column: u32,
+    pub value: f32,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct SparseRows {
+    width: usize,
+    offsets: Vec<usize>,
+    /// Row by row, each in column order.
+    weights: Vec<Weight>,
+}
+
+impl SparseRows {
+    /// With no rows yet.
+    pub fn new(width: usize) -> Self {
+        Self {
+            width,
+            offsets: vec![0],
+            weights: Vec::new(),
+        }
+    }
+
+    /// Adds a row of columns and values in any order. Values in one column are summed.
+    ///
+    /// # Panics
+    /// If a column is not under the width.
+    pub fn push(&mut self, row: impl IntoIterator<Item = (u32, f32)>) {
+        let mut row = Vec::from_iter(row);
+        row.sort_by_key(|&(column, _)| column);
+        assert!(row.last().is_none_or(|last| (last.0 as usize) < self.width));
+        let summed = row.chunk_by(|a, b| a.0 == b.0).map(|run| Weight {
+            column: run[0].0,
+            value: run.iter().map(|&(_, value)| value).sum(),
+        });
+        self.push_ordered(summed.filter(|weight| weight.value != 0.0));
+    }
+
+    fn push_ordered(&mut self, row: impl Iterator<Item = Weight>) {
+        self.weights.extend(row);
+        self.offsets.push(self.weights.len());
+    }
+
+    /// Makes rows in parallel. `row` gets a row's number and scratch space that `scratch` made.
+    pub(crate) fn build<Scratch>(
+        rows: Range<usize>,
+        width: usize,
+        scratch: impl Fn() -> Scratch + Sync + Send,
+        row: impl Fn(&mut Scratch, usize) -> Vec<(u32, f32)> + Sync,
+    ) -> Self {
+        let together = rows.len().div_ceil(8 * rayon::current_num_threads()).max(1);
+        let starts = rows.clone().into_par_iter().step_by(together);
+        let parts = starts.map_init(scratch, |scratch, start| {
+            let mut part = Self::new(width);
+            (start..rows.end.min(start + together)).for_each(|at| part.push(row(scratch, at)));
+            part
+        });
+        let mut all = Self::new(width);
+        for part in parts.collect::<Vec<_>>() {
+            part.rows()
+                .for_each(|row| all.push_ordered(row.iter().copied()));
+        }
+        all
+    }
+
+    pub fn len(&self) -> usize {
+        self.offsets.len() - 1
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    pub fn width(&self) -> usize {
+        self.width
+    }
+
+    pub fn row(&self, row: usize) -> &[Weight] {
+        &self.weights[self.offsets[row]..self.offsets[row + 1]]
+    }
+
+    pub fn rows(&self) -> impl ExactSizeIterator<Item = &[Weight]> {
+        (0..self.len()).map(|row| self.row(row))
+    }
+
+    /// Those of all rows, in order.
+    pub fn weights(&self) -> &[Weight] {
+        &self.weights
+    }
+
+    /// Where each row starts among the weights, and where the last ends.
+    pub(super) fn offsets(&self) -> &[usize] {
+        &self.offsets
+    }
+
+    pub(super) fn select(&self, rows: impl Iterator<Item = usize>) -> Self {
+        let mut chosen = Self::new(self.width);
+        rows.for_each(|row| chosen.push_ordered(self.row(row).iter().copied()));
+        chosen
+    }
+
+    pub(super) fn transposed(&self) -> Self {
+        let mut offsets = vec![0; self.width + 1];
+        self.weights
+            .iter()
+            .for_each(|weight| offsets[weight.column as usize + 1] += 1);
+        (1..offsets.len()).for_each(|column| offsets[column] += offsets[column - 1]);
+        let (mut next, mut weights) = (offsets.clone(), vec![Weight::zeroed(); self.weights.len()]);
+        for (row, column) in self.rows().zip(0..) {
+            for weight in row {
+                let at = &mut next[weight.column as usize];
+                weights[*at] = Weight {
+                    column,
+                    value: weight.value,
+                };
+                *at += 1;
+            }
+        }
+        Self {
+            width: self.len(),
+            offsets,
+            weights,
+        }
+    }
+}
+
+pub(super) fn widened(row: &[Weight]) -> impl Iterator<Item = (u32, f64)> + Clone {
+    row.iter()
+        .map(|weight| (weight.column, weight.value.into()))
+}
+
+pub(super) fn sum_of_squares(row: impl Iterator<Item = (u32, f64)>) -> f64 {
+    row.map(|(_, value)| value * value).sum()
+}
+
+/// Sums by column, at a cost that depends on the columns touched and not on the width.
+pub(crate) struct Accumulator {
+    /// For each column, its place in `sums` counted from 1, or 0.
+    places: Vec<u32>,
+    sums: Vec<(u32, f64)>,
+}
+
+impl Accumulator {
+    pub fn new(width: usize) -> Self {
+        Self {
+            places: vec![0; width],
+            sums: Vec::new(),
+        }
+    }
+
+    pub fn add(&mut self, column: u32, value: f64) {
+        let place = &mut self.places[column as usize];
+        if *place == 0 {
+            self.sums.push((column, 0.0));
+            *place = self.sums.len() as u32;
+        }
+        self.sums[*place as usize - 1].1 += value;
+    }
+
+    /// The sums, in the order that their columns were first touched. It starts afresh.
+    pub fn take(&mut self) -> Vec<(u32, f64)> {
+        self.sums
+            .iter()
+            .for_each(|&(column, _)| self.places[column as usize] = 0);
+        std::mem::take(&mut self.sums)
+    }
+
+    pub(super) fn product(
+        &mut self,
+        row: impl Iterator<Item = (u32, f64)>,
+        matrix: &SparseRows,
+    ) -> Vec<(u32, f64)> {
+        for (inner, factor) in row {
+            widened(matrix.row(inner as usize))
+                .for_each(|(column, value)| self.add(column, factor * value));
+        }
+        self.take()
+    }
+}

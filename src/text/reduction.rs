@@ -1,0 +1,119 @@
+//! Making several words count as one: without accents, as a lemma, or as a stem.
+//!
+//! Stored models depend on these rules as on the tokeniser's, so the two crates are pinned.
+
+use std::borrow::Cow;
+
+use moult::PartOfSpeech::Verb;
+use serde::{Deserialize, Serialize};
+use snowball_stemmers_rs::{Algorithm, Stemmer};
+
+use super::Language;
+use super::characters::without_accents;
+use crate::{Error, Result};
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Reduction {
+    pub strip_accents: bool,
+    pub lemmatize: bool,
+    /// The language whose stemmer is used.
+    pub stem: Option<Language>,
+}
+
+impl Reduction {
+    pub fn is_none(&self) -> bool {
+        *self == Self::default()
+    }
+
+    /// Fails if `language` lacks what is asked for.
+    pub(crate) fn check(self, language: Language) -> Result<Self> {
+        let problem = if self.lemmatize && language != Language::ENGLISH {
+            format!(
+                "--lemmatize knows only English, and the text is taken as {language}\n  Use --stem, or name the language with --language."
+            )
+        } else if self
+            .stem
+            .is_some_and(|language| algorithm(language).is_none())
+        {
+            format!(
+                "there is no stemmer for {language}\n  Leave --stem out, or name the language with --language."
+            )
+        } else {
+            return Ok(self);
+        };
+        Err(Error::Setting(problem))
+    }
+
+    /// The word as it meets a stop list.
+    pub(crate) fn spelling(self, word: &str) -> Cow<'_, str> {
+        match self.strip_accents && !word.is_ascii() {
+            true => without_accents(word).into(),
+            false => word.into(),
+        }
+    }
+
+    /// Whether [`root`](Self::root) changes any word.
+    pub(crate) fn finds_roots(self) -> bool {
+        self.lemmatize || self.stem.is_some()
+    }
+
+    /// The lemma, the stem, or the stem of the lemma.
+    pub(crate) fn root<'a>(self, mut word: Cow<'a, str>) -> Cow<'a, str> {
+        if self.lemmatize {
+            word = lemma(&word).into();
+        }
+        let stemmer = self.stem.and_then(algorithm).map(Stemmer::create);
+        let stem = stemmer.map(|stemmer| stemmer.stem(&word).into_owned());
+        stem.filter(|stem| !stem.is_empty())
+            .map_or(word, Cow::Owned)
+    }
+}
+
+/// With no tagger, a word that can be a noun is taken as one, unless it ends in -ing.
+fn lemma(word: &str) -> String {
+    let singular = moult::singularize(word);
+    match moult::is_noun(&singular) && !singular.ends_with("ing") {
+        true => singular.into_owned(),
+        false => moult::lemmatize(&singular, Verb).into_owned(),
+    }
+}
+
+fn algorithm(language: Language) -> Option<Algorithm> {
+    use Algorithm::*;
+    Some(match language.code() {
+        "ar" => Arabic,
+        "ca" => Catalan,
+        "cs" => Czech,
+        "da" => Danish,
+        "de" => German,
+        "el" => Greek,
+        "en" => Porter,
+        "eo" => Esperanto,
+        "es" => Spanish,
+        "et" => Estonian,
+        "eu" => Basque,
+        "fa" => Persian,
+        "fi" => Finnish,
+        "fr" => French,
+        "ga" => Irish,
+        "hi" => Hindi,
+        "hu" => Hungarian,
+        "hy" => Armenian,
+        "id" => Indonesian,
+        "it" => Italian,
+        "lt" => Lithuanian,
+        "ne" => Nepali,
+        "nl" => Dutch,
+        "no" => Norwegian,
+        "pl" => Polish,
+        "pt" => Portuguese,
+        "ro" => Romanian,
+        "ru" => Russian,
+        "st" => Sesotho,
+        "sv" => Swedish,
+        "ta" => Tamil,
+        "tr" => Turkish,
+        "uk" => Ukrainian,
+        _ => return None,
+    })
+}

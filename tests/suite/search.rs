@@ -1,0 +1,541 @@
+//! `pairwise`, `search`, `relevance`, `compare` and the scores of a search, with every kind of model.
+
+use ndarray::{Array2, array};
+use ndarray_npy::{read_npy, write_npy};
+use serde_json::{Value, json};
+
+use crate::support::*;
+
+/// The sample with an empty document in second place, and a model of each kind.
+fn desk() -> Desk {
+    let desk = Desk::with_model();
+    let sample = desk.text("sample.csv");
+    desk.write(
+        "docs.csv",
+        sample.replacen("astronomy-1,", "blank,baking,the of\nastronomy-1,", 1),
+    );
+    desk.run("train tfidf sample.csv -o t.slm");
+    desk.run("train word2vec sample.csv --language en --dimensions 20 -o v.slm");
+    desk
+}
+
+const SPACES: [&str; 8] = [
+    "m.slm",
+    "m.slm --metric kl",
+    "t.slm",
+    "t.slm --word-similarity v.slm",
+    "t.slm --word-similarity levenshtein",
+    "v.slm",
+    "v.slm --metric soft-cosine",
+    "v.slm --word-neighbors 3",
+];
+
+fn column(rows: &[Value], name: &str) -> Vec<Value> {
+    rows.iter().map(|row| row[name].clone()).collect()
+}
+
+fn number(value: &Value) -> f64 {
+    value.as_f64().unwrap()
+}
+
+#[test]
+fn matrices_come_in_any_layout_and_go_out_with_their_row_numbers() {
+    let desk = Desk::new();
+    let matrix = array![[3, 4], [0, 0], [3, 4], [6, 8]];
+    write_npy(desk.path("whole.npy"), &matrix.mapv(i64::from)).unwrap();
+    write_npy(
+        desk.path("fortran.npy"),
+        &array![[3.0, 0.0, 3.0, 6.0], [4.0, 0.0, 4.0, 8.0f64]].t(),
+    )
+    .unwrap();
+    write_npy(desk.path("one.npy"), &array![0.0f32, 0.0]).unwrap();
+    for name in ["whole", "fortran"] {
+        desk.run(&format!(
+            "pairwise {name}.npy --metric euclidean --top 2 -o top.csv"
+        ));
+        assert_eq!(
+            desk.text("top.csv"),
+            "id,other,value\n1,3,0\n1,2,5\n2,1,5\n2,3,5\n3,1,0\n3,2,5\n4,1,5\n4,3,5\n"
+        );
+        desk.run(&format!(
+            "pairwise one.npy {name}.npy --metric euclidean -o all.npy"
+        ));
+        assert_eq!(
+            read_npy::<_, Array2<f32>>(desk.path("all.npy")).unwrap(),
+            array![[5.0, 0.0, 5.0, 10.0]]
+        );
+    }
+}
+
+#[test]
+fn every_command_agrees_with_the_full_matrix_and_keeps_empty_documents_apart() {
+    let desk = desk();
+    for space in SPACES {
+        desk.run(&format!("pairwise docs.csv -o all.npy --model {space}"));
+        let all: Array2<f32> = read_npy(desk.path("all.npy")).unwrap();
+        assert!(
+            all.indexed_iter()
+                .all(|((i, j), value)| value.is_nan() == (i == 1 || j == 1)),
+            "{space}"
+        );
+        let score = |i: usize, j: usize| match space {
+            "m.slm" => 1.0 - f64::from(all[[i, j]]),
+            "m.slm --metric kl" => -f64::from(all[[i, j]]),
+            _ => f64::from(all[[i, j]]),
+        };
+        let ids = column(&desk.json("transform t.slm docs.csv"), "id");
+        let mut order = Vec::from_iter(2..ids.len());
+        order.sort_by(|&a, &b| score(0, b).total_cmp(&score(0, a)));
+        let expected = Vec::from_iter(order[..3].iter().map(|&other| ids[other].clone()));
+
+        let top = desk.json(&format!("pairwise docs.csv --top 3 --model {space}"));
+        assert_eq!(column(&top[..3], "other"), expected, "{space}");
+        assert_eq!(top[3], json!({"id": "blank", "other": null, "value": null}));
+        let hits = desk.json(&format!("search {space} docs.csv --like baking-1 --top 3"));
+        assert_eq!(column(&hits, "id"), expected, "{space}");
+        assert!(
+            (number(&hits[0]["score"]) - score(0, order[0])).abs() < 1e-6,
+            "{space}"
+        );
+
+        // With everything as the reference, a score is the index over the rest of a row.
+        let sorted = Vec::from_iter(order.iter().map(|&other| score(0, other)));
+        let mean = |scores: &[f64]| scores.iter().sum::<f64>() / scores.len() as f64;
+        for (index, expected) in [
+            ("--index median", sorted[29]),
+            ("--index mean", mean(&sorted)),
+            ("--nearest 4", mean(&sorted[..4])),
+        ] {
+            let rows = desk.json(&format!(
+                "relevance {space} docs.csv --reference docs.csv {index}"
+            ));
+            assert_eq!(column(&rows, "id"), ids);
+            assert!(
+                (number(&rows[0]["score"]) - expected).abs() < 1e-6,
+                "{space} {index}"
+            );
+            assert_eq!(
+                rows[1],
+                json!({"id": "blank", "tokens": 0, "score": null, "keep": true})
+            );
+        }
+    }
+}
+
+#[test]
+fn a_querys_scores_do_not_depend_on_the_other_queries() {
+    let desk = desk();
+    desk.run("export v.slm --format word2vec -o v.txt");
+    desk.run("import v.txt -o imported.slm");
+    desk.write("queries.txt", "planet goal goal\n\nDough oven\n");
+    for space in SPACES
+        .into_iter()
+        .chain(["imported.slm", "imported.slm --metric soft-cosine"])
+    {
+        let alone = desk.json(&format!("search {space} docs.csv Dough oven --top 4"));
+        let together = desk.json(&format!(
+            "search {space} docs.csv --queries queries.txt --top 4"
+        ));
+        assert_eq!(column(&together[3..5], "query"), ["1", "3"]);
+        for name in ["id", "score", "snippet"] {
+            assert_eq!(
+                column(&alone, name),
+                column(&together[4..], name),
+                "{space}"
+            );
+        }
+        assert!(
+            alone[0]["id"].as_str().unwrap().starts_with("baking"),
+            "{space}"
+        );
+    }
+}
+
+#[test]
+fn saved_vectors_give_the_same_hits_and_wrong_ones_are_refused() {
+    let desk = desk();
+    desk.run("prepare docs.csv -o docs.slc");
+    for (model, weighting) in [
+        ("m", ""),
+        ("v", " --weighting count"),
+        ("v", " --weighting tfidf"),
+    ] {
+        desk.run(&format!(
+            "transform {model}.slm docs.csv -o {model}.npy{weighting}"
+        ));
+        let search = format!("search {model}.slm docs.slc telescope --top 100");
+        let hits = desk.json(&format!("{search} --vectors {model}.npy"));
+        assert_eq!(
+            (hits.len(), &hits),
+            (60, &desk.json(&format!("{search}{weighting}")))
+        );
+    }
+    desk.run("train lda sample.csv --topics 5 --seed 2 -o other.slm");
+    assert_mentions(
+        &desk.error("search other.slm docs.slc sky --vectors m.npy", 1),
+        &["m.npy", "not this model's"],
+    );
+    assert_mentions(
+        &desk.error("search m.slm sample.csv sky --vectors m.npy", 1),
+        &["61 x 5", "60 x 5"],
+    );
+}
+
+#[test]
+fn a_snippet_is_the_passage_with_the_most_query_words_and_stays_text() {
+    let desk = Desk::new();
+    let filler = "filler words go here ".repeat(30);
+    let text = format!("One brake. {filler}Worn BRAKES\nand new pads\u{1b}[2J. {filler}");
+    desk.write(
+        "d.jsonl",
+        format!(
+            "{}\n{}\n{}\n",
+            json!({"text": text}),
+            json!({"text": "=cmd() pads"}),
+            json!({"text": "unrelated"})
+        ),
+    );
+    desk.run("train tfidf d.jsonl --stem -o t.slm");
+    let hits = desk.json("search t.slm d.jsonl brake pad");
+    assert_eq!(column(&hits, "id"), ["2", "1"]);
+    let snippet = hits[1]["snippet"].as_str().unwrap();
+    assert!(
+        snippet.starts_with("…words go here Worn BRAKES and new pads") && snippet.ends_with('…'),
+        "{snippet}"
+    );
+    assert!(
+        !desk
+            .run("search t.slm d.jsonl brake pad")
+            .0
+            .contains('\u{1b}')
+    );
+    desk.run("search t.slm d.jsonl brake pad -o hits.csv");
+    assert_mentions(&desk.text("hits.csv"), &[",'=cmd() pads"]);
+}
+
+#[test]
+fn search_scores_are_as_worked_by_hand() {
+    let desk = Desk::new();
+    // For `ant` the ranking is 1, 2, 3, 5: the last ties with nothing, and 4 is empty.
+    desk.write("d.txt", "ant\nant bee\nant bee cow\n\ndog\n");
+    desk.write("q.txt", "ant\nzebra\nbee\n");
+    desk.run("train tfidf d.txt -o t.slm");
+    desk.write("trec.txt", "1 0 1 0\n1 0 2 1\n1 0 5 3\n1 0 4 1\n2 0 1 1\n");
+    desk.write(
+        "beir.tsv",
+        "query-id\tcorpus-id\tscore\r\n1\t2\t1\r\n1\t5\t3\r\n1\t4\t1\r\n2\t1\t1\r\n",
+    );
+    let ndcg = (1.0 / 3f64.log2() + 3.0 / 5f64.log2()) / (3.0 + 1.0 / 3f64.log2() + 0.5);
+    for qrels in ["trec.txt", "beir.tsv"] {
+        let scores = &desk.json(&format!(
+            "evaluate t.slm d.txt --queries q.txt --qrels {qrels}"
+        ))[0];
+        for (name, of_first) in [
+            ("map", 1.0 / 3.0),
+            ("ndcg", ndcg),
+            ("ndcg_at_10", ndcg),
+            ("precision_at_10", 0.2),
+            ("queries", 4.0),
+        ] {
+            assert!(
+                (number(&scores[name]) - of_first / 2.0).abs() < 1e-12,
+                "{name}: {scores}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_reference_may_be_laid_out_like_the_documents_or_in_the_usual_way() {
+    let desk = desk();
+    desk.write(
+        "named.csv",
+        desk.text("sample.csv")
+            .replacen("id,label,text", "key,kind,body", 1),
+    );
+    desk.run("prepare sample.csv -o sample.slc");
+    let (named, picked) = (
+        "--text-column body --id-column key --label-column kind",
+        "--reference-where label=baking",
+    );
+    let expected = desk.json(&format!("relevance m.slm sample.csv {picked} --sort"));
+    for (documents, reference) in [
+        ("named.csv", "named.csv"),
+        ("named.csv", "sample.csv"),
+        ("named.csv", "sample.slc"),
+        ("sample.slc", "named.csv"),
+    ] {
+        assert_eq!(
+            desk.json(&format!(
+                "relevance m.slm {documents} --reference {reference} {named} {picked} --sort"
+            )),
+            expected
+        );
+    }
+    assert!(
+        expected
+            .windows(2)
+            .all(|pair| number(&pair[0]["score"]) >= number(&pair[1]["score"]))
+    );
+}
+
+#[test]
+fn compare_tests_one_score_for_each_document() {
+    let desk = desk();
+    let common = "m.slm docs.csv --reference-where label=baking";
+    let rows = desk.json(&format!("relevance {common} --keep-columns label"));
+    let scores = |label: &Value| {
+        Vec::from_iter(
+            rows.iter()
+                .filter(|row| row["label"] == *label)
+                .filter_map(|row| row["score"].as_f64()),
+        )
+    };
+    let pairs = desk.json(&format!("compare {common} --by label --curves curves.csv"));
+    assert_eq!(
+        (pairs.len(), desk.text("curves.csv").lines().count()),
+        (10, 1 + 5 * 200)
+    );
+    for pair in &pairs {
+        let (a, b) = (scores(&pair["group"]), scores(&pair["other"]));
+        let test = semlat::analysis::statistics::kolmogorov_smirnov(&a, &b);
+        assert_eq!(
+            [&pair["ks"], &pair["ks_p"], &pair["documents"]].map(number),
+            [test.statistic, test.p, 12.0]
+        );
+        assert!((number(&pair["other_mean"]) - b.iter().sum::<f64>() / 12.0).abs() < 1e-12);
+    }
+    assert_mentions(
+        &desk.run(&format!("compare {common}")).0,
+        &["mean_low", "welch_p", "Anderson-Darling", "p at most 0.001"],
+    );
+}
+
+#[test]
+fn each_failure_names_its_cause_and_changes_no_file() {
+    let desk = desk();
+    let save = |name, matrix: Array2<f32>| write_npy(desk.path(name), &matrix).unwrap();
+    save("good.npy", array![[0.5, 0.5], [1.0, 0.0]]);
+    save("nan.npy", array![[0.5, 0.5], [f32::NAN, 1.0]]);
+    save("signed.npy", array![[1.5, -0.5]]);
+    save("zero.npy", array![[0.0, 0.0]]);
+    save("wide.npy", array![[0.2, 0.3, 0.5]]);
+    save("none.npy", Array2::zeros((0, 2)));
+    save("tall.npy", Array2::ones((10_000_000, 1)));
+    desk.write("cut.npy", &desk.read("tall.npy")[..1000]);
+    desk.write("text.npy", "1,2\n3,4\n");
+    desk.write("empty.txt", "");
+    desk.write("unknown.txt", "zzz yyy\nxxx\n");
+    desk.write("one.txt", "dough\n");
+    desk.write("bad.qrels", "1 0 baking-1 1\n1 0 baking-2\n");
+    desk.write("far.qrels", "1 0 17 1\n");
+    desk.write("old.npy", "old");
+    let before = crate::failures::snapshot(&desk);
+    let cases: &[(&str, i32, &[&str])] = &[
+        (
+            "pairwise good.npy nan.npy -o old.npy",
+            1,
+            &["nan.npy", "row 2, column 1", "NaN"],
+        ),
+        (
+            "pairwise signed.npy --metric hellinger",
+            1,
+            &["row 1, column 2", "negative"],
+        ),
+        (
+            "pairwise zero.npy --metric js",
+            1,
+            &["zero.npy", "all zeros"],
+        ),
+        (
+            "pairwise good.npy wide.npy",
+            1,
+            &["2 columns", "wide.npy have 3"],
+        ),
+        ("pairwise none.npy", 1, &["empty"]),
+        ("pairwise cut.npy", 1, &["cut short"]),
+        ("pairwise text.npy", 1, &["not a .npy"]),
+        ("pairwise tall.npy -o old.npy", 1, &["400000.0 GB", "--top"]),
+        ("pairwise good.npy --top 1 -o old.npy", 2, &[".csv"]),
+        ("pairwise good.npy -o good.npy", 2, &["is an input"]),
+        ("pairwise good.npy --metric soft-cosine", 2, &["--model"]),
+        ("pairwise docs.csv", 2, &["--model"]),
+        (
+            "search t.slm docs.csv sky --metric jensen-shannon",
+            2,
+            &["does not suit", "cosine"],
+        ),
+        (
+            "search v.slm docs.csv sky --metric hellinger",
+            2,
+            &["not probabilities"],
+        ),
+        (
+            "search m.slm docs.csv sky --metric soft-cosine",
+            2,
+            &["does not suit"],
+        ),
+        (
+            "search t.slm docs.csv sky --metric soft-cosine",
+            2,
+            &["--word-similarity"],
+        ),
+        ("search t.slm docs.csv zzz", 1, &["knows none"]),
+        ("search t.slm docs.csv --like nobody", 1, &["`nobody`"]),
+        ("search m.slm good.npy sky", 2, &["--vectors"]),
+        (
+            "relevance m.slm docs.csv --reference empty.txt",
+            1,
+            &["empty.txt", "no documents"],
+        ),
+        (
+            "relevance m.slm docs.csv --reference unknown.txt",
+            1,
+            &["unknown.txt", "nothing to compare"],
+        ),
+        (
+            "relevance v.slm docs.csv --reference unknown.txt --metric soft-cosine",
+            1,
+            &["nothing to compare"],
+        ),
+        (
+            "relevance m.slm docs.csv --reference one.txt",
+            1,
+            &["at least two"],
+        ),
+        (
+            "relevance m.slm docs.csv --reference-where label=x",
+            1,
+            &["--reference-where", "`baking`"],
+        ),
+        (
+            "relevance m.slm docs.csv --reference sample.csv --recall 95",
+            2,
+            &["0.95"],
+        ),
+        (
+            "relevance m.slm docs.csv --reference sample.csv --relevant-label x",
+            1,
+            &["`x`", "`baking`"],
+        ),
+        (
+            "relevance m.slm docs.csv --reference sample.csv --summary sample.csv",
+            2,
+            &["is an input"],
+        ),
+        (
+            "compare m.slm docs.csv --reference sample.csv --by colour",
+            1,
+            &["`colour`", "--by"],
+        ),
+        (
+            "compare m.slm docs.csv --reference sample.csv --where label=baking",
+            1,
+            &["2 to 200 groups"],
+        ),
+        ("evaluate t.slm docs.csv", 2, &["--qrels"]),
+        (
+            "evaluate t.slm docs.csv --queries one.txt --qrels bad.qrels",
+            1,
+            &["line 2"],
+        ),
+        (
+            "evaluate t.slm docs.csv --queries one.txt --qrels far.qrels",
+            1,
+            &["`17`", "`baking-1`"],
+        ),
+        ("train tfidf docs.csv --ngrams 9 -o t.slm", 2, &["--ngrams"]),
+    ];
+    for &(arguments, status, parts) in cases {
+        assert_mentions(&desk.error(arguments, status), parts);
+    }
+    assert!(crate::failures::snapshot(&desk) == before);
+}
+
+#[test]
+fn tfidf_finds_as_much_as_scikit_learn_on_three_test_collections() {
+    let desk = Desk::new();
+    for (name, peer) in [("med", 0.493), ("cranfield", 0.275), ("cisi", 0.206)] {
+        let Some(folder) = real_data(name) else {
+            return;
+        };
+        for file in ["docs.jsonl.gz", "queries.jsonl", "qrels.txt"] {
+            desk.write(file, std::fs::read(folder.join(file)).unwrap());
+        }
+        desk.run("train tfidf docs.jsonl.gz -o t.slm");
+        let map = number(
+            &desk.json("evaluate t.slm docs.jsonl.gz --queries queries.jsonl --qrels qrels.txt")[0]
+                ["map"],
+        );
+        assert!(map >= peer - 0.01, "{name}: {map}");
+    }
+}
+
+#[test]
+fn the_filter_separates_newsgroups_at_the_recall_asked_for() {
+    let (desk, Some(folder)) = (Desk::new(), real_data("20newsgroups")) else {
+        return;
+    };
+    let groups = "rec.motorcycles,rec.autos,talk.religion.misc,talk.politics.mideast,comp.sys.ibm.pc.hardware";
+    let mut both = Vec::new();
+    for part in ["train", "test"] {
+        let raw = std::fs::read(folder.join(format!("{part}-stripped.jsonl.gz"))).unwrap();
+        desk.write("raw.jsonl.gz", &raw);
+        both.extend(raw);
+        desk.run(&format!(
+            "prepare raw.jsonl.gz --where label={groups} -o {part}.slc"
+        ));
+    }
+    let (common, mut auc) = (
+        "m.slm test.slc --reference train.slc --reference-where label=rec.motorcycles --min-tokens 20",
+        0.0,
+    );
+    for seed in 1..=5 {
+        desk.run(&format!(
+            "train lda train.slc --topics 100 --min-tokens 20 --seed {seed} -o m.slm"
+        ));
+        desk.run(&format!(
+            "relevance {common} --relevant-label rec.motorcycles --summary s.jsonl"
+        ));
+        let summary: Value = serde_json::from_str(&desk.text("s.jsonl")).unwrap();
+        assert!(
+            (number(&summary["recall"]) - 0.95).abs() <= 0.05 + 1e-12,
+            "{summary}"
+        );
+        auc += number(&summary["auc"]) / 5.0;
+        let pairs = desk.json(&format!("compare {common}"));
+        let ks = |a: &str, b: &str| {
+            number(
+                &pairs
+                    .iter()
+                    .find(|pair| pair["group"] == a && pair["other"] == b)
+                    .unwrap()["ks"],
+            )
+        };
+        assert!(
+            ks("rec.motorcycles", "talk.politics.mideast") > ks("rec.autos", "rec.motorcycles")
+        );
+    }
+    assert!(auc >= 0.83, "{auc}");
+
+    // Only with the reference and the documents on an equal footing does any recall hold.
+    let filter = format!(
+        "relevance {common} --relevant-label rec.motorcycles --recall 0.8 --summary s.jsonl"
+    );
+    assert_mentions(&desk.run(&filter).1, &["trained on only one"]);
+    desk.write("both.jsonl.gz", both);
+    desk.run(&format!(
+        "train lda both.jsonl.gz --where label={groups} --topics 100 -o m.slm"
+    ));
+    assert!(
+        !desk
+            .run(&filter.replace(" --min-tokens 20", ""))
+            .1
+            .contains("warning")
+    );
+    let summary: Value = serde_json::from_str(&desk.text("s.jsonl")).unwrap();
+    assert!(
+        (number(&summary["recall"]) - 0.8).abs() <= 0.05,
+        "{summary}"
+    );
+}
