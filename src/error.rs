@@ -56,7 +56,7 @@ impl Error {
         Self::Write { name, cause }
     }
 
-    pub(crate) fn input(name: impl Display, problem: impl Display) -> Self {
+    pub fn input(name: impl Display, problem: impl Display) -> Self {
         Self::Input {
             name: name.to_string(),
             line: None,

@@ -30,6 +30,12 @@ pub enum Event<'a> {
         /// What training improves, and its value for each token as last measured.
         objective: Option<(&'static str, f64)>,
     },
+    /// A step that has no tokens to count has ended.
+    Iterated {
+        unit: &'static str,
+        done: u64,
+        planned: u64,
+    },
     /// An epoch of word vector training has ended.
     Epoch {
         done: u32,

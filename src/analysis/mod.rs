@@ -1,5 +1,5 @@
-//! What models are for: finding, filtering and comparing documents. Each task is written once, over
-//! a [`Pairing`] of two sets of documents, and so works with every kind of model.
+//! What models are for: finding, filtering, comparing, clustering and mapping documents. Each task is
+//! written once, over a [`Space`] or a [`Pairing`] of two sets of documents, and so works with every kind of model.
 //!
 //! ```
 //! use semlat::analysis::{Space, SpaceOptions};
@@ -19,7 +19,10 @@
 //! # Ok::<(), semlat::Error>(())
 //! ```
 
+mod clusters;
 mod groups;
+mod kmeans;
+mod map;
 mod pairing;
 mod relevance;
 mod search;
@@ -27,7 +30,10 @@ mod soft_cosine;
 mod space;
 pub mod statistics;
 
+pub use clusters::{Agreement, Clustering};
 pub use groups::{Contrast, CurvePoint, Group, Groups};
+pub use kmeans::KMeans;
+pub use map::Map;
 pub use pairing::Pairing;
 pub use relevance::{FilterQuality, Index, Threshold};
 pub use search::{Hit, Snippets};

@@ -6,11 +6,12 @@ use crate::similarity::{Comparison, Match, Metric, Rows, WordSimilarity};
 use crate::{Engine, Error, Observer, Result};
 
 /// One set of documents as vectors.
+#[derive(Clone)]
 pub(super) struct Side {
     /// Of those that have a known word.
-    rows: Rows,
+    pub rows: Rows,
     /// Where those are among all the documents.
-    places: Vec<usize>,
+    pub places: Vec<usize>,
     /// For every document.
     tokens: Vec<usize>,
 }
@@ -67,6 +68,18 @@ impl Pairing {
             None => (None, side(first)),
         };
         Self::new(first, others, metric, None)
+    }
+
+    /// Leaves only these of the others, which must be rising.
+    pub(super) fn keep_others(&mut self, documents: &[usize]) {
+        self.first.get_or_insert_with(|| self.others.clone());
+        let rows = Vec::from_iter(
+            documents
+                .iter()
+                .filter_map(|document| self.others.places.binary_search(document).ok()),
+        );
+        self.others.places = rows.iter().map(|&row| self.others.places[row]).collect();
+        self.others.rows = self.others.rows.clone().select(&rows);
     }
 
     pub fn metric(&self) -> Metric {

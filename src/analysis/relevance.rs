@@ -90,7 +90,8 @@ pub struct Threshold {
     pub score: f64,
     /// The reference documents that it came from.
     pub references: usize,
-    /// Under the recall that was asked for only if the reference is too small to promise that.
+    /// Under the recall that was asked for only if the reference is too small to promise that,
+    /// and well over it only if many of its scores are equal.
     pub expected_recall: f64,
     /// The recall of this one threshold lies here with 95% confidence.
     pub recall_interval: (f64, f64),
@@ -123,6 +124,8 @@ impl Threshold {
         let rank = ((1.0 - recall) * gaps + 1e-9)
             .floor()
             .clamp(1.0, gaps - 1.0);
+        // Scores that tie with the threshold are kept too.
+        let rank = scores.partition_point(|&score| score < scores[rank as usize - 1]) as f64 + 1.0;
         let share =
             |tail: f64| Beta::new(gaps - rank, rank).map_or(tail, |beta| beta.inverse_cdf(tail));
         Ok(Self {

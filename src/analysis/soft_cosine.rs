@@ -63,7 +63,7 @@ impl<'a> Words<'a> {
                     Ok(self.names.insert_full(model.term(column)).0)
                 })?;
             }
-            Model::Topics(_) => unreachable!("`Space::new` refuses soft cosine for topics"),
+            _ => unreachable!("`Space::new` refuses soft cosine for other models"),
         }
         Ok(Bags {
             name: corpus.name(),

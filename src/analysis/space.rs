@@ -32,6 +32,7 @@ pub struct Space<'a> {
 impl<'a> Space<'a> {
     /// Fails if the metric or an option does not suit the model.
     pub fn new(model: &'a Model, options: SpaceOptions<'a>) -> Result<Self> {
+        let model = model.features();
         let is_about_words = options.word_source.is_some() || options.word_neighbors.is_some();
         let metric = options.metric.unwrap_or(if is_about_words {
             Metric::SoftCosine
@@ -42,7 +43,7 @@ impl<'a> Space<'a> {
         let problem = if !model.metrics().contains(&metric) {
             let why = match metric.needs_distributions() {
                 true => "whose vectors are not probabilities",
-                false => "whose vectors have topics in place of words",
+                false => "whose vectors have no words in them",
             };
             let suited = Vec::from_iter(model.metrics().iter().map(Metric::to_string)).join(", ");
             format!(
@@ -114,18 +115,15 @@ impl<'a> Space<'a> {
         };
         for weighting in tried {
             self.options.weighting = weighting;
-            let (fresh, _) = self.vectors(&part, others, engine, &Silent)?;
+            let (fresh, _) =
+                self.model
+                    .vectors(&part, (self.weighting(), others), engine, &Silent)?;
             if sample
                 .iter()
                 .enumerate()
                 .all(|(at, &row)| are_alike(&fresh.values(at), &vectors.values(row)))
             {
-                let tokens = match self.model {
-                    Model::Vectors(model) => {
-                        model.terms(others, Weighting::Count, others)?.lengths()
-                    }
-                    model => model.vocabulary().known_words(others)?.lengths(),
-                };
+                let tokens = self.known_tokens(others)?;
                 self.saved = Some(Side::new(vectors, tokens, self.options.min_tokens));
                 return Ok(());
             }
@@ -149,14 +147,7 @@ impl<'a> Space<'a> {
             return soft_cosine::pair(&self, first, others, engine, observer);
         }
         let saved = self.saved.take();
-        let side = |corpus: &Corpus| {
-            let (rows, tokens) = self.vectors(corpus, others, engine, observer)?;
-            Ok(Side::new(
-                rows.named(corpus.name()),
-                tokens,
-                self.options.min_tokens,
-            ))
-        };
+        let side = |corpus| self.side(corpus, others, engine, observer);
         let first = first.map(side).transpose()?;
         Pairing::new(
             first,
@@ -166,29 +157,43 @@ impl<'a> Space<'a> {
         )
     }
 
-    /// With each document's known tokens.
-    fn vectors(
+    fn side(
         &self,
         corpus: &Corpus,
         others: &Corpus,
         engine: &Engine,
         observer: &dyn Observer,
+    ) -> Result<Side> {
+        let (rows, tokens) =
+            self.model
+                .vectors(corpus, (self.weighting(), others), engine, observer)?;
+        Ok(Side::new(
+            rows.named(corpus.name()),
+            tokens,
+            self.options.min_tokens,
+        ))
+    }
+
+    /// The vectors of the documents that have a known word, and the places of those.
+    pub(super) fn known_vectors(
+        &self,
+        corpus: &Corpus,
+        engine: &Engine,
+        observer: &dyn Observer,
     ) -> Result<(Rows, Vec<usize>)> {
+        match self.side(corpus, corpus, engine, observer)? {
+            side if side.places.is_empty() => Err(Error::input(
+                corpus.name(),
+                "no document has a word that the model knows",
+            )),
+            side => Ok((side.rows, side.places)),
+        }
+    }
+
+    pub(super) fn known_tokens(&self, corpus: &Corpus) -> Result<Vec<usize>> {
         Ok(match self.model {
-            Model::Topics(model) => {
-                let all = model.transform(corpus, engine, observer)?;
-                (all.shares.into(), all.tokens)
-            }
-            Model::Vectors(model) => {
-                let all = model
-                    .terms(corpus, self.weighting(), others)?
-                    .means(0..corpus.document_count())?;
-                (all.vectors.into(), all.tokens)
-            }
-            Model::TfIdf(model) => {
-                let all = model.transform(corpus)?;
-                (all.vectors.into(), all.tokens)
-            }
+            Model::Vectors(model) => model.terms(corpus, Weighting::Count, corpus)?.lengths(),
+            model => model.vocabulary().known_words(corpus)?.lengths(),
         })
     }
 }

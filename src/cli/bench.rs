@@ -3,7 +3,9 @@ use std::path::PathBuf;
 use semlat::compute::Device;
 use semlat::compute::gpu::{AdapterKind, adapters};
 use semlat::corpus::VocabularyOptions;
-use semlat::diagnostics::{Planted, Timing, Unit, bench, bench_pairs, bench_vectors};
+use semlat::diagnostics::{
+    Planted, Timing, Unit, bench, bench_pairs, bench_products, bench_vectors,
+};
 use semlat::formats::Cell;
 use semlat::models::lda::LdaParams;
 use semlat::models::word2vec::Word2VecParams;
@@ -32,7 +34,7 @@ pub struct Args {
         default_value = "100,1000"
     )]
     topics: Vec<usize>,
-    /// The length of the word vectors, and of the rows that are compared
+    /// The length of the word vectors, of LSA's, and of the rows that are compared
     #[arg(long, value_name = "N", default_value_t = 100)]
     dimensions: usize,
     /// Sweeps to time, from random topics; EM takes a step for every ten
@@ -130,6 +132,11 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
             timings,
         ));
     }
+    let timings = bench_products(&corpus, &vocabulary, args.dimensions, &engines, &reporter)?;
+    runs.push((
+        [Cell::Missing, Cell::Count(args.dimensions as u64)],
+        timings,
+    ));
     let rows = corpus.document_count().min(MOST_COMPARED_ROWS);
     reporter.say(
         "timing",

@@ -11,7 +11,7 @@ use semlat::similarity::Metric;
 use semlat::{Corpus, Engine, Error, Result};
 
 use super::options::DOCUMENTS_HELP;
-use super::reading::Reading;
+use super::reading::{Reading, refuse_pipe_twice};
 use super::report::{Reporter, corpus_size, counted};
 
 const LEVENSHTEIN: &str = "levenshtein";
@@ -24,7 +24,7 @@ pub struct Measure {
     pub metric: Option<Metric>,
     /// How word vectors are weighted in a document [default: tfidf]
     #[arg(long)]
-    weighting: Option<Weighting>,
+    pub weighting: Option<Weighting>,
     /// For soft cosine: a model of word vectors, or spelling [default: the model's own vectors]
     #[arg(long, value_name = "MODEL|levenshtein")]
     word_similarity: Option<PathBuf>,
@@ -50,7 +50,11 @@ impl Measure {
 
     /// Whether an option was given that means nothing without a model.
     pub fn needs_model(&self) -> bool {
-        self.weighting.is_some() || self.word_similarity.is_some() || self.word_neighbors.is_some()
+        self.weighting.is_some() || self.is_about_words()
+    }
+
+    pub fn is_about_words(&self) -> bool {
+        self.word_similarity.is_some() || self.word_neighbors.is_some()
     }
 
     pub fn open(&self, model: &Path) -> Result<Opened<'_>> {
@@ -89,7 +93,7 @@ impl Opened<'_> {
     ) -> Result<Corpus> {
         let corpus = reading.load_with(path, self.model.vocabulary().tokenizer(), reporter)?;
         reporter.say(heading, corpus_size(&corpus));
-        if let (Model::Vectors(model), "read") = (&self.model, heading) {
+        if let (Model::Vectors(model), "read") = (self.model.features(), heading) {
             super::summary::note_folding(model, &corpus, reporter);
         }
         Ok(corpus)
@@ -209,13 +213,13 @@ impl Against {
             self.index()?,
             self.reference.as_ref().unwrap_or(&self.documents),
         );
-        super::reading::refuse_stdin_twice(&self.documents, reference)?;
+        refuse_pipe_twice(&self.documents, reference)?;
         let opened = self.measure.open(&self.model)?;
         let space = opened.space(self.min_tokens)?;
         let documents = opened.read(
             "read",
             &self.documents,
-            &self.reading.beside(&self.documents, reference),
+            &self.reading.beside(reference),
             reporter,
         )?;
         let checked = check(&documents)?;

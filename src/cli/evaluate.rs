@@ -6,9 +6,9 @@ use semlat::{Error, Result};
 use super::options::{DOCUMENTS_HELP, Global};
 use super::output::Output;
 use super::reading::Reading;
-use super::{evaluate_retrieval, evaluate_topics, evaluate_vectors};
+use super::{evaluate_classifier, evaluate_retrieval, evaluate_topics, evaluate_vectors};
 
-/// Score a topic model on documents, word vectors on analogies and rated pairs, or any model on a search
+/// Score a topic model or a classifier on documents, word vectors on analogies and rated pairs, or any model on a search
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  semlat evaluate posts.slm test.slc\n  \
     semlat evaluate posts.slm posts.slc --by-topic\n  \
@@ -26,6 +26,8 @@ pub struct Args {
     of_vectors: evaluate_vectors::Args,
     #[command(flatten)]
     of_search: evaluate_retrieval::Args,
+    #[command(flatten)]
+    of_classifier: evaluate_classifier::Args,
     #[command(flatten)]
     reading: Reading,
 }
@@ -51,6 +53,19 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
         );
     }
     let problem = match (Model::open(&args.model)?, &args.documents, has_word_tests) {
+        (Model::Classifier(model), Some(documents), false) => {
+            return evaluate_classifier::run(
+                &args.of_classifier,
+                &model,
+                (documents, &args.reading),
+                (&output, &inputs),
+                global,
+            );
+        }
+        (Model::Classifier(_), ..) => {
+            "a classifier is scored on labelled documents: semlat evaluate MODEL DOCS"
+        }
+        _ if args.of_classifier.is_given() => "--by-class and --roc go with a classifier",
         (Model::Topics(model), Some(documents), false) => {
             return evaluate_topics::run(
                 &args.of_topics,
@@ -69,8 +84,8 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
         (Model::Vectors(_), ..) => {
             "word vectors are scored by --analogies FILE or --pairs FILE, without DOCS; or on DOCS, by --queries and --qrels"
         }
-        (Model::TfIdf(_), ..) => {
-            "TF-IDF is scored on a search: semlat evaluate MODEL DOCS --queries FILE --qrels FILE"
+        (Model::TfIdf(_) | Model::Lsa(_), ..) => {
+            "this model is scored on a search: semlat evaluate MODEL DOCS --queries FILE --qrels FILE"
         }
     };
     Err(Error::Setting(problem.to_owned()))

@@ -9,7 +9,7 @@ use semlat::formats::Cell;
 use super::comparing::{Measure, Saved};
 use super::options::Global;
 use super::output::Output;
-use super::reading::{Reading, refuse_stdin_twice};
+use super::reading::{Reading, refuse_pipe_twice};
 use super::report::Reporter;
 
 #[derive(clap::Args)]
@@ -57,11 +57,11 @@ pub fn run(
     output: &Output,
     global: &Global,
 ) -> Result<()> {
-    refuse_stdin_twice(documents, queries)?;
+    refuse_pipe_twice(documents, queries)?;
     let (opened, judgements) = (args.measure.open(model)?, Judgements::read(qrels)?);
     let (space, reporter, engine) = (opened.space(1)?, Reporter::new(global), global.engine()?);
-    let documents = opened.read("read", documents, reading, &reporter)?;
-    let queries = super::search::read_queries(&opened, queries, reading, &reporter)?;
+    let documents = opened.read("read", documents, &reading.beside(queries), &reporter)?;
+    let queries = opened.read("queries", queries, &reading.for_queries(), &reporter)?;
     let judged = judgements.locate(&queries, &documents, &reporter)?;
     let pairing = args
         .saved

@@ -31,7 +31,7 @@ pub struct Args {
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Format {
-    /// A model, as a folder with vocabulary.txt and topic_word.npy (topics x words), vectors.npy (words x dimensions) or idf.npy
+    /// A model, as a folder with vocabulary.txt and topic_word.npy (topics x words), vectors.npy (words x dimensions), components.npy (dimensions x words) or idf.npy
     Npy,
     /// Documents, as a JSON object a line with `id` and `tokens`
     Jsonl,

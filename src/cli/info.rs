@@ -2,7 +2,9 @@ use std::path::PathBuf;
 
 use semlat::formats::{Cell, RowFormat};
 use semlat::models::Model;
-use semlat::models::tfidf::{Idf, TfIdf};
+use semlat::models::classifier::{BayesMethod, Classifier, Learner};
+use semlat::models::lsa::Lsa;
+use semlat::models::tfidf::TfIdf;
 use semlat::models::topic::{Family, TopicModel};
 use semlat::models::vectors::{Precision, WordVectors};
 use semlat::store::{FileKind, file_kind};
@@ -30,7 +32,14 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
         return match Model::open(&args.file)? {
             Model::Topics(model) => describe_topics(&model, &output),
             Model::Vectors(model) => describe_vectors(&model, &output),
-            Model::TfIdf(model) => describe_tfidf(&model, &output),
+            Model::TfIdf(model) => describe_terms(
+                &model,
+                vec![("kind", Cell::Text(TfIdf::KIND))],
+                &[],
+                &output,
+            ),
+            Model::Lsa(model) => describe_lsa(&model, &output),
+            Model::Classifier(model) => describe_classifier(&model, &output),
         };
     }
     let corpus = args.reading.load(&args.file, &reporter)?;
@@ -172,11 +181,80 @@ fn describe_vectors(model: &WordVectors, output: &Output) -> Result<()> {
     output.write_record(&fields)
 }
 
-fn describe_tfidf(model: &TfIdf, output: &Output) -> Result<()> {
+fn describe_lsa(model: &Lsa, output: &Output) -> Result<()> {
+    let first = vec![
+        ("kind", Cell::Text(model.kind())),
+        ("dimensions", count(model.dimensions())),
+        (
+            "explained_variance",
+            Cell::Number(model.variance_shares().iter().sum()),
+        ),
+    ];
+    let last = [
+        (
+            "iterations",
+            Cell::Count(model.training().iterations.into()),
+        ),
+        ("seed", Cell::Count(model.training().seed)),
+        ("singular_values", Cell::Numbers(model.singular_values())),
+        (
+            "explained_variance_ratio",
+            Cell::Numbers(model.variance_shares()),
+        ),
+    ];
+    describe_terms(model.terms(), first, &last, output)
+}
+
+fn describe_classifier(model: &Classifier, output: &Output) -> Result<()> {
+    let (features, labels) = (
+        model.features(),
+        Vec::from_iter(model.classes().iter().map(|class| class.label.as_str())),
+    );
+    let mut fields = vec![
+        ("kind", Cell::Text(model.kind())),
+        ("classes", count(labels.len())),
+        ("labels", Cell::Words(&labels)),
+        ("features", Cell::Text(features.kind())),
+    ];
+    fields.extend(match model.learner() {
+        Learner::Bayes {
+            method: BayesMethod::Multinomial,
+            smoothing,
+        } => [
+            ("method", Cell::Text("multinomial")),
+            ("smoothing", Cell::Number(smoothing)),
+        ],
+        Learner::Bayes { smoothing, .. } => [
+            ("method", Cell::Text("bayesian")),
+            ("smoothing", Cell::Number(smoothing)),
+        ],
+        Learner::Svm { cost, seed } => [("cost", Cell::Number(cost)), ("seed", Cell::Count(seed))],
+    });
+    let documents = model
+        .classes()
+        .iter()
+        .fold(0, |sum, class| class.documents.saturating_add(sum));
+    fields.extend([
+        ("documents", Cell::Count(documents)),
+        ("words", count(features.vocabulary().len())),
+        ("dimensions", count(features.width())),
+        ("tokenizer", tokenizer(features.vocabulary().tokenizer())),
+    ]);
+    fields.extend(reductions(features.vocabulary()));
+    output.write_record(&fields)
+}
+
+/// Weighted terms, between the fields of the model that has them.
+fn describe_terms(
+    model: &TfIdf,
+    first: Vec<(&str, Cell)>,
+    last: &[(&str, Cell)],
+    output: &Output,
+) -> Result<()> {
     let (params, vocabulary) = (model.params(), model.vocabulary());
+    let idf = format!("{:?}", params.idf).to_lowercase();
     let [language, filters] = describe_filters(vocabulary);
     let mut fields = vec![
-        ("kind", Cell::Text(TfIdf::KIND)),
         ("documents", Cell::Count(model.documents())),
         (
             "tokens",
@@ -190,14 +268,7 @@ fn describe_tfidf(model: &TfIdf, output: &Output) -> Result<()> {
         ("words", count(vocabulary.len())),
         ("terms", count(model.term_count())),
         ("ngrams", count(params.ngrams)),
-        (
-            "idf",
-            Cell::Text(if params.idf == Idf::Smooth {
-                "smooth"
-            } else {
-                "classic"
-            }),
-        ),
+        ("idf", Cell::Text(&idf)),
         ("sublinear", Cell::Flag(params.sublinear)),
         ("normalize", Cell::Flag(params.unit_length)),
         ("tokenizer", tokenizer(vocabulary.tokenizer())),
@@ -205,7 +276,7 @@ fn describe_tfidf(model: &TfIdf, output: &Output) -> Result<()> {
         ("filters", Cell::Text(&filters)),
     ];
     fields.extend(reductions(vocabulary));
-    output.write_record(&fields)
+    output.write_record(&[&first, &fields, last].concat())
 }
 
 /// The language, and the filters that removed anything.

@@ -1,31 +1,38 @@
 //! The command line: one file a command, with arguments in, a library call, and a table out.
 
 mod bench;
+mod cluster;
 mod compare;
 mod comparing;
 mod devices;
 mod evaluate;
+mod evaluate_classifier;
 mod evaluate_retrieval;
 mod evaluate_topics;
 mod evaluate_vectors;
 mod export;
+mod holdout;
 mod import;
 mod info;
 mod neighbors;
 mod options;
 mod output;
 mod pairwise;
+mod predict;
 mod prepare;
 mod reading;
 mod relevance;
 mod report;
 mod search;
 mod select;
+mod select_dimensions;
 mod selftest;
 mod split;
 mod summary;
 mod topics;
 mod train;
+mod train_classifier;
+mod train_lsa;
 mod train_tfidf;
 mod train_vectors;
 mod trainer;
@@ -66,8 +73,10 @@ enum Command {
     Pairwise(pairwise::Args),
     Relevance(relevance::Args),
     Compare(compare::Args),
+    Cluster(cluster::Args),
+    Predict(predict::Args),
     Evaluate(evaluate::Args),
-    /// Train several numbers of topics, score them on held-out documents, and recommend one
+    /// Try several numbers of topics or dimensions, score them, and recommend one
     #[command(subcommand)]
     Select(select::Kind),
     Import(import::Args),
@@ -127,6 +136,8 @@ fn run(Cli { command, global }: Cli) -> Result<ExitCode> {
             Command::Pairwise(args) => pairwise::run(args, &global),
             Command::Relevance(args) => relevance::run(args, &global),
             Command::Compare(args) => compare::run(args, &global),
+            Command::Cluster(args) => cluster::run(args, &global),
+            Command::Predict(args) => predict::run(args, &global),
             Command::Import(args) => import::run(args, &global),
             Command::Export(args) => export::run(args, &global),
             Command::Devices => devices::run(&global),

@@ -9,7 +9,7 @@ use semlat::{Engine, Error, Result};
 use super::comparing::Measure;
 use super::options::Global;
 use super::output::Output;
-use super::reading::{Reading, refuse_stdin_twice};
+use super::reading::{Reading, refuse_pipe_twice};
 use super::report::{Reporter, counted};
 
 /// Compare each row or document of A with each of B: every pair, or the nearest few
@@ -135,9 +135,11 @@ fn pair(
     let check_room =
         |ids: &[Strings; 2]| args.top.map_or_else(|| check_room(output, ids), |_| Ok(()));
     let Some(model) = &args.model else {
-        if paths().any(|path| path.exists() && !is_npy(path)) || args.measure.needs_model() {
-            let problem =
-                "give .npy matrices, or give documents with --model, which turns them into vectors";
+        if paths().any(|path| path.exists() && !is_npy(path))
+            || args.measure.needs_model()
+            || args.reading.changes_rows()
+        {
+            let problem = "give .npy matrices and no option for text, or give documents with --model, which turns them into vectors";
             return Err(Error::Setting(problem.to_owned()));
         }
         let (first, second) = (
@@ -165,13 +167,8 @@ fn pair(
             None,
         ),
         Some(path) => {
-            refuse_stdin_twice(&args.first, path)?;
-            let first = opened.read(
-                "read",
-                &args.first,
-                &args.reading.beside(&args.first, path),
-                reporter,
-            )?;
+            refuse_pipe_twice(&args.first, path)?;
+            let first = opened.read("read", &args.first, &args.reading.beside(path), reporter)?;
             (
                 first,
                 Some(opened.read("others", path, &args.reading.for_second(&[]), reporter)?),

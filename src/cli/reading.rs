@@ -1,12 +1,12 @@
 //! The options that say how documents are read, and which of their columns go on into results.
 
+use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
 use semlat::corpus::Column;
 use semlat::formats::is_npy;
-use semlat::input::{Condition, Encoding, Format, ReadOptions};
-use semlat::store::{FileKind, file_kind};
+use semlat::input::{Condition, Cut, Encoding, Format, ReadOptions};
 use semlat::{Corpus, Error, Observer, Result, Tokenizer};
 
 #[derive(Args, Clone)]
@@ -39,10 +39,27 @@ pub struct Reading {
     /// Keep only the first of documents that have the same tokens
     #[arg(long)]
     dedupe: bool,
+    /// Cut each document into this many pieces of equal length
+    #[arg(long, value_name = "N")]
+    pieces: Option<NonZeroUsize>,
+    /// Cut each document into pieces of this many tokens
+    #[arg(long, value_name = "N", conflicts_with = "pieces")]
+    chunk_tokens: Option<NonZeroUsize>,
     #[arg(skip)]
     keep_text: bool,
     #[arg(skip)]
-    is_fitted: bool,
+    role: Role,
+}
+
+/// Which of a command's inputs is read.
+#[derive(Clone, Default)]
+enum Role {
+    #[default]
+    Only,
+    /// With the path of the second.
+    First(PathBuf),
+    Second,
+    Queries,
 }
 
 pub fn encoding(label: &str) -> std::result::Result<&'static Encoding, &'static str> {
@@ -86,6 +103,10 @@ impl Reading {
             vocabulary: self.vocabulary.clone(),
             dedupe: self.dedupe,
             keep_text: self.keep_text,
+            cut: self
+                .pieces
+                .map(Cut::Pieces)
+                .or(self.chunk_tokens.map(Cut::Tokens)),
         };
         if is_npy(documents) {
             let problem = format!(
@@ -94,10 +115,11 @@ impl Reading {
             );
             return Err(Error::Setting(problem));
         }
-        let options = if self.is_fitted {
-            options.fitted_to(documents)?
-        } else {
-            options
+        let options = match &self.role {
+            Role::Only => options,
+            Role::First(second) => options.for_first(documents, second)?,
+            Role::Second => options.for_second(documents)?,
+            Role::Queries => options.for_queries(documents)?,
         };
         let tokenizer = self.tokenizer(usual);
         let corpus = Corpus::load(documents, &options, tokenizer, observer)?;
@@ -132,37 +154,43 @@ impl Reading {
         }
     }
 
-    pub fn with_copies(&self) -> Self {
+    /// For the first of two inputs. A named column need only be in one of them.
+    pub fn beside(&self, second: &Path) -> Self {
         Self {
-            dedupe: false,
+            role: Role::First(second.to_owned()),
             ..self.clone()
         }
     }
 
-    /// For the first of two inputs. If only the second is raw, the columns named are that one's.
-    pub fn beside(&self, first: &Path, second: &Path) -> Self {
-        let is_prepared = |path| file_kind(path).is_ok_and(|kind| kind == FileKind::Corpus);
+    pub fn for_queries(&self) -> Self {
         Self {
-            is_fitted: is_prepared(first) && !is_prepared(second),
-            ..self.clone()
+            role: Role::Queries,
+            ..self.for_second(&[])
         }
+    }
+
+    /// Whether an option chooses or cuts documents.
+    pub fn changes_rows(&self) -> bool {
+        !self.conditions.is_empty() || self.dedupe || self.pieces.or(self.chunk_tokens).is_some()
     }
 
     /// For a second input, which has its own conditions and takes those named columns that it has.
     pub fn for_second(&self, conditions: &[Condition]) -> Self {
         Self {
             conditions: conditions.to_vec(),
-            is_fitted: true,
+            role: Role::Second,
             keep_text: false,
             ..self.clone()
         }
     }
 }
 
-pub fn refuse_stdin_twice(first: &Path, second: &Path) -> Result<()> {
-    match first == "-" && second == "-" {
+pub fn refuse_pipe_twice(first: &Path, second: &Path) -> Result<()> {
+    let is_pipe = first == "-" || (first.exists() && !first.is_file() && !first.is_dir());
+    match is_pipe && first == second {
         true => Err(Error::Setting(
-            "standard input can be read only once; save the documents to a file".to_owned(),
+            "standard input or a pipe can be read only once; save the documents to a file"
+                .to_owned(),
         )),
         false => Ok(()),
     }

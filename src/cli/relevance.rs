@@ -139,11 +139,7 @@ fn truth(documents: &Corpus, relevant: &[String]) -> Result<Option<Vec<Option<bo
         let problem = format!(
             "--relevant-label: no document has the label `{absent}`\n  Its labels include {known}."
         );
-        return Err(Error::Input {
-            name: documents.name().to_owned(),
-            line: None,
-            problem,
-        });
+        return Err(Error::input(documents.name(), problem));
     }
     let is_relevant = |label: &str| {
         (!label.is_empty()).then(|| relevant.iter().any(|wanted| wanted.trim() == label))
@@ -183,6 +179,9 @@ fn describe(
         reporter.warn(&format!(
             "{references} cannot promise a recall of {asked}; expect {expected}"
         ));
+    }
+    if threshold.expected_recall > asked + 1.0 / threshold.references as f64 {
+        reporter.warn("many reference documents have the threshold's very score, so more is kept than was asked for\n  They may have too few words in common; try --nearest 3, or another model.");
     }
     reporter.say(
         "discarded",

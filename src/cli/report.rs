@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use indicatif::{HumanCount, HumanDuration, ProgressBar, ProgressDrawTarget, ProgressStyle};
 use semlat::compute::Device;
 use semlat::formats::printable;
-use semlat::{Event, Observer};
+use semlat::{Engine, Event, Observer, Result};
 
 use super::options::Global;
 use super::output::Output;
@@ -59,6 +59,14 @@ impl Reporter {
             reporter.warn("this command has no work for a GPU, and runs on the CPU");
         }
         reporter
+    }
+
+    /// With the engine that was asked for if there is work for one, and else as [`without_engine`](Self::without_engine).
+    pub fn with_engine_if(has_kernel: bool, global: &Global) -> Result<(Self, Engine)> {
+        Ok(match has_kernel {
+            true => (Self::new(global), global.engine()?),
+            false => (Self::without_engine(global), Engine::default()),
+        })
     }
 
     /// One line of the summary.
@@ -166,6 +174,11 @@ impl Observer for Reporter {
             Event::Compared { done, total } => {
                 self.show_progress("row", done as u64, total as u64, "")
             }
+            Event::Iterated {
+                unit,
+                done,
+                planned,
+            } => self.show_progress(unit, done, planned, ""),
             Event::Deduplicated { copies } => {
                 self.say(
                     "copies",

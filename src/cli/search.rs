@@ -1,14 +1,15 @@
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use rayon::prelude::*;
 use semlat::analysis::{Hit, Snippets};
 use semlat::formats::{Cell, RowFormat};
+use semlat::models::Model;
 use semlat::{Corpus, Error, Result};
 
-use super::comparing::{Measure, Opened, Saved};
+use super::comparing::{Measure, Saved};
 use super::options::{DOCUMENTS_HELP, Global};
 use super::output::Output;
-use super::reading::{KeepColumns, Reading, refuse_stdin_twice};
+use super::reading::{KeepColumns, Reading, refuse_pipe_twice};
 use super::report::Reporter;
 
 /// Find the documents nearest to a query, or to one of them
@@ -60,15 +61,14 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
     let output = Output::for_rows(global, &inputs)?;
     args.queries
         .iter()
-        .try_for_each(|queries| refuse_stdin_twice(&args.documents, queries))?;
+        .try_for_each(|queries| refuse_pipe_twice(&args.documents, queries))?;
     let opened = args.measure.open(&args.model)?;
     let (space, reporter, engine) = (opened.space(1)?, Reporter::new(global), global.engine()?);
-    let documents = opened.read(
-        "read",
-        &args.documents,
-        &args.reading.keeping_text(),
-        &reporter,
-    )?;
+    let reading = args
+        .queries
+        .as_ref()
+        .map_or(args.reading.clone(), |queries| args.reading.beside(queries));
+    let documents = opened.read("read", &args.documents, &reading.keeping_text(), &reporter)?;
     let kept = args.columns.of(&documents, &args.reading)?;
 
     let text = args.query.join(" ");
@@ -78,7 +78,7 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
         .map(|id| find(&documents, id))
         .transpose()?;
     let queries = match (&args.queries, liked) {
-        (Some(path), _) => read_queries(&opened, path, &args.reading, &reporter)?,
+        (Some(path), _) => opened.read("queries", path, &args.reading.for_queries(), &reporter)?,
         (_, Some(document)) => documents.subset(&[document])?,
         _ => Corpus::from_texts(
             [&text],
@@ -97,11 +97,19 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
         .saved
         .pair(space, (&queries, &documents), &engine, &reporter)?;
     if args.queries.is_none() && pairing.tokens() == [0] {
-        let problem = "the model knows none of its words\n  Stop words and rare words are left out at training.";
-        return Err(Error::Input {
-            name: format!("the query `{:.60}`", name(0)),
-            line: None,
-            problem: problem.to_owned(),
+        let problem = "the model knows none of its words\n  They are stop words, or the training text had too few of them.";
+        return Err(Error::input(
+            format!("the query `{:.60}`", name(0)),
+            problem,
+        ));
+    }
+    if !args.query.is_empty() {
+        let unknown = unknown_words(&opened.model, &queries)?;
+        unknown.first().inspect(|_| {
+            reporter.say(
+                "unknown",
+                format!("to the model, and left out: {:.200}", unknown.join(" ")),
+            )
         });
     }
     let hits = pairing.search(args.top as usize, liked, &engine, &reporter)?;
@@ -152,18 +160,19 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
     Ok(())
 }
 
-pub fn read_queries(
-    opened: &Opened,
-    path: &Path,
-    reading: &Reading,
-    reporter: &Reporter,
-) -> Result<Corpus> {
-    opened.read(
-        "queries",
-        path,
-        &reading.with_copies().for_second(&[]),
-        reporter,
-    )
+/// But for stop words, which no one expects to count. fastText has a vector for any word.
+fn unknown_words<'a>(model: &Model, query: &'a Corpus) -> Result<Vec<&'a str>> {
+    let stop_words = model
+        .vocabulary()
+        .report()
+        .language
+        .map(|(language, _)| language.stop_words())
+        .unwrap_or_default();
+    let words = query.words().iter().zip(model.vocabulary().map(query)?);
+    let unknown = words.filter(|(word, id)| {
+        id.is_none() && !stop_words.contains(*word) && model.features().kind() != "fasttext"
+    });
+    Ok(unknown.map(|(word, _)| word).collect())
 }
 
 fn find(documents: &Corpus, id: &str) -> Result<usize> {
@@ -179,9 +188,5 @@ fn find(documents: &Corpus, id: &str) -> Result<usize> {
             all.len()
         ),
     };
-    Err(Error::Input {
-        name: documents.name().to_owned(),
-        line: None,
-        problem,
-    })
+    Err(Error::input(documents.name(), problem))
 }

@@ -1,4 +1,4 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use semlat::evaluate::{Selection, Sizes};
 use semlat::formats::Cell;
@@ -9,6 +9,7 @@ use super::options::{DOCUMENTS_HELP, Filtering, Global};
 use super::output::{self, Output};
 use super::reading::Reading;
 use super::report::{Reporter, corpus_size, counted};
+use super::select_dimensions;
 use super::summary::{build_vocabulary, describe_training};
 use super::trainer::{LdaOptions, PlsiOptions, Trainer};
 
@@ -34,6 +35,14 @@ pub enum Kind {
         #[command(flatten)]
         args: Args,
     },
+    /// Compare numbers of dimensions for LSA, by explained variance and by an SVM's accuracy
+    #[command(after_help = "Example:\n  semlat select lsa posts.csv --dimensions 10,50,200")]
+    Lsa(select_dimensions::Args),
+    /// The same for PCA
+    #[command(
+        after_help = "Example:\n  semlat select pca novels.jsonl --pieces 100 --label-column author --group-by source"
+    )]
+    Pca(select_dimensions::Args),
 }
 
 #[derive(clap::Args)]
@@ -64,6 +73,8 @@ pub fn run(kind: Kind, global: &Global) -> Result<()> {
     let (trainer, args) = match &kind {
         Kind::Lda { options, args } => (Trainer::Lda(options), args),
         Kind::Plsi { options, args } => (Trainer::Plsi(options), args),
+        Kind::Lsa(args) => return select_dimensions::run(args, false, global),
+        Kind::Pca(args) => return select_dimensions::run(args, true, global),
     };
     let sizes = Sizes {
         topics: args.topics.clone(),
@@ -78,19 +89,7 @@ pub fn run(kind: Kind, global: &Global) -> Result<()> {
         .try_for_each(|&topics| trainer.check(Some(topics)))?;
     let mut inputs = args.reading.files(&args.documents);
     inputs.extend(args.filtering.files());
-    if global
-        .output_path()
-        .is_some_and(|path| path.extension() == Some("slm".as_ref()))
-    {
-        return Err(Error::Setting(
-            "-o takes the scores; --save-model takes the model".to_owned(),
-        ));
-    }
-    let output = Output::for_rows(global, &inputs)?;
-    if let Some(path) = &args.save_model {
-        output::check_stored(path, "slm", &inputs)?;
-        output::refuse_same(path, global.output_path())?;
-    }
+    let output = outputs(args.save_model.as_deref(), &inputs, global)?;
     let filters = args.filtering.options()?;
     let engine = global.engine()?;
 
@@ -121,6 +120,28 @@ pub fn run(kind: Kind, global: &Global) -> Result<()> {
         reporter.say("wrote", path.display().to_string());
     }
     Ok(())
+}
+
+/// Checks where the scores and the model go.
+pub fn outputs<'a>(
+    model: Option<&Path>,
+    inputs: &[&Path],
+    global: &'a Global,
+) -> Result<Output<'a>> {
+    if global
+        .output_path()
+        .is_some_and(|path| path.extension() == Some("slm".as_ref()))
+    {
+        return Err(Error::Setting(
+            "-o takes the scores; --save-model takes the model".to_owned(),
+        ));
+    }
+    let output = Output::for_rows(global, inputs)?;
+    if let Some(path) = model {
+        output::check_stored(path, "slm", inputs)?;
+        output::refuse_same(path, global.output_path())?;
+    }
+    Ok(output)
 }
 
 fn write(selection: &Selection, output: &Output) -> Result<()> {

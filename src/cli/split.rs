@@ -1,13 +1,13 @@
 use std::path::PathBuf;
 
-use semlat::corpus::Split;
 use semlat::formats::Cell;
 use semlat::{Error, Result};
 
+use super::holdout::Holdout;
 use super::options::{DOCUMENTS_HELP, Global};
 use super::output::{self, Output};
 use super::reading::Reading;
-use super::report::{Reporter, corpus_size, counted};
+use super::report::{Reporter, corpus_size};
 
 /// Split documents at random into a training and a test corpus
 ///
@@ -18,13 +18,12 @@ use super::report::{Reporter, corpus_size, counted};
     after_help = "Examples:\n  semlat split posts.csv --holdout 0.1 -o posts\n  \
     semlat split posts.csv --train a.slc --test b.slc"
 )]
+#[command(mut_arg("holdout", |arg| arg.help("The share of the documents for the test corpus [default: 0.1]")))]
 pub struct Args {
     #[arg(value_name = "DOCS", help = DOCUMENTS_HELP)]
     documents: PathBuf,
-    /// The share of the documents for the test corpus
-    #[arg(long, value_name = "SHARE", default_value_t = 0.1)]
-    #[arg(allow_negative_numbers = true)]
-    holdout: f64,
+    #[command(flatten)]
+    holdout: Holdout,
     /// Where to write the training corpus
     #[arg(long, value_name = "FILE", requires = "test")]
     train: Option<PathBuf>,
@@ -36,7 +35,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, global: &Global) -> Result<()> {
-    Split::check(args.holdout)?;
+    args.holdout.check()?;
     let folder = global.output_path();
     let paths = match (folder, args.train.clone().zip(args.test.clone())) {
         (None, Some((train, test))) => [train, test],
@@ -62,20 +61,9 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
     let corpus = args.reading.load(&args.documents, &reporter)?;
     reporter.end_progress();
     reporter.say("read", corpus_size(&corpus));
-    let split = corpus.split(args.holdout, global.seed)?;
-    if split.labels > 0 {
-        reporter.say(
-            "labels",
-            format!("{}, each split in proportion", split.labels),
-        );
-    }
-    if split.copies > 0 {
-        let copies = counted(split.copies, "document");
-        reporter.say(
-            "copies",
-            format!("{copies} kept beside the original; --dedupe drops them"),
-        );
-    }
+    let split = args
+        .holdout
+        .split(&corpus, 0.1, &args.reading, global, &reporter)?;
     if let Some(folder) = folder {
         std::fs::create_dir_all(folder).map_err(|cause| Error::write(folder.display(), cause))?;
     }

@@ -11,6 +11,7 @@ use super::report::{Reporter, corpus_size, counted};
 use super::summary::{build_vocabulary, describe_training};
 use super::train_vectors::{self, NgramOptions};
 use super::trainer::{LdaOptions, PlsiOptions, Trainer};
+use super::{train_classifier, train_lsa, train_tfidf};
 
 #[derive(clap::Subcommand)]
 pub enum Kind {
@@ -44,7 +45,24 @@ pub enum Kind {
     #[command(
         after_help = "Example:\n  semlat train tfidf posts.csv --stem --ngrams 2 -o terms.slm"
     )]
-    Tfidf(super::train_tfidf::Args),
+    Tfidf(train_tfidf::Args),
+    /// Find the main directions among the documents' terms, by latent semantic analysis
+    #[command(after_help = "Example:\n  semlat train lsa posts.csv --dimensions 200 -o lsa.slm")]
+    Lsa(train_lsa::Args),
+    /// The same about the mean document: principal components
+    #[command(
+        after_help = "Example:\n  semlat train pca novels.jsonl --pieces 100 --dimensions 50 -o pca.slm"
+    )]
+    Pca(train_lsa::Args),
+    /// Learn the documents' labels by naive Bayes
+    #[command(after_help = "Example:\n  semlat train nb mail.csv --holdout 0.1 -o spam.slm")]
+    Nb(train_classifier::BayesArgs),
+    /// Learn the documents' labels with a linear support vector machine
+    #[command(
+        after_help = "Examples:\n  semlat train svm posts.csv --ngrams 2 --holdout 0.1 -o groups.slm\n  \
+        semlat train svm posts.csv --features lsa.slm -o groups.slm"
+    )]
+    Svm(train_classifier::SvmArgs),
     /// Learn a vector for each word
     #[command(after_help = "Example:\n  semlat train word2vec articles.jsonl -o words.slm")]
     Word2vec(train_vectors::Args),
@@ -80,7 +98,11 @@ pub fn run(kind: Kind, global: &Global) -> Result<()> {
         } => update(&model, options, &args, global),
         Kind::Lda { options, args, .. } => train(Trainer::Lda(&options), &args, global),
         Kind::Plsi { options, args } => train(Trainer::Plsi(&options), &args, global),
-        Kind::Tfidf(args) => super::train_tfidf::run(&args, global),
+        Kind::Tfidf(args) => train_tfidf::run(&args, global),
+        Kind::Lsa(args) => train_lsa::run(&args, false, global),
+        Kind::Pca(args) => train_lsa::run(&args, true, global),
+        Kind::Nb(args) => train_classifier::bayes(&args, global),
+        Kind::Svm(args) => train_classifier::svm(&args, global),
         Kind::Word2vec(args) => train_vectors::run(&args, None, global),
         Kind::Fasttext { ngrams, args } => train_vectors::run(&args, Some(ngrams.ngrams()), global),
     }

@@ -11,10 +11,16 @@ use super::reading::Reading;
 use super::report::{Reporter, corpus_size, counted};
 use super::summary::build_vocabulary;
 
+pub const MIN_DF_HELP: &str =
+    "Drop terms in fewer documents: a number, or a share [default: 1, and 2 for n-grams]";
+pub const MAX_DF_HELP: &str = "Drop words in more documents: a number, or a share";
+pub const MAX_WORDS_HELP: &str =
+    "Keep only this many of the most frequent words, and of the n-grams of each length";
+
 #[derive(clap::Args)]
-#[command(mut_arg("min_df", |arg| arg.help("Drop terms in fewer documents: a number, or a share [default: 1, and 2 for n-grams]")))]
-#[command(mut_arg("max_df", |arg| arg.help("Drop words in more documents: a number, or a share")))]
-#[command(mut_arg("max_words", |arg| arg.help("Keep only this many of the most frequent words, and of the n-grams of each length")))]
+#[command(mut_arg("min_df", |arg| arg.help(MIN_DF_HELP)))]
+#[command(mut_arg("max_df", |arg| arg.help(MAX_DF_HELP)))]
+#[command(mut_arg("max_words", |arg| arg.help(MAX_WORDS_HELP)))]
 pub struct Args {
     #[arg(value_name = "DOCS", help = DOCUMENTS_HELP)]
     documents: PathBuf,

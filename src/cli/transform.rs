@@ -1,30 +1,36 @@
 use std::path::PathBuf;
 
 use ndarray::ArrayView2;
+use semlat::analysis::Map;
 use semlat::corpus::Column;
 use semlat::formats::{Cell, NpyWriter};
 use semlat::models::Model;
-use semlat::models::vectors::Weighting;
-use semlat::{Corpus, Engine, Error, Result};
+use semlat::models::vectors::{DocumentVectors, Weighting};
+use semlat::{Corpus, Error, Result};
 
+use super::comparing::Measure;
 use super::options::{DOCUMENTS_HELP, Global};
 use super::output::Output;
 use super::reading::{KeepColumns, Reading};
-use super::report::{Reporter, corpus_size, counted};
+use super::report::{Reporter, counted};
 
-/// Turn documents into topic shares, TF-IDF weights or means of word vectors: one row for each, in input order
+/// Turn documents into the vectors of a model, or into points on a map: one row for each, in input order
 #[derive(clap::Args)]
 #[command(
     after_help = "Example:\n  semlat transform posts.slm new.csv -o shares.csv --keep-columns label"
 )]
+#[command(mut_arg("weighting", |arg| arg.help("How word vectors are weighted in a document's mean [default: count, or tfidf on a map]")))]
+#[command(mut_arg("metric", |arg| arg.help("The distance for --map mds [default: the model's own]")))]
 pub struct Args {
     /// A model from `semlat train` or `semlat import`
     model: PathBuf,
     #[arg(value_name = "DOCS", help = DOCUMENTS_HELP)]
     documents: PathBuf,
-    /// How word vectors are weighted in a document's mean [default: count]
+    /// Give two coordinates for each document instead
     #[arg(long)]
-    weighting: Option<Weighting>,
+    map: Option<Map>,
+    #[command(flatten)]
+    measure: Measure,
     #[command(flatten)]
     columns: KeepColumns,
     #[command(flatten)]
@@ -36,7 +42,7 @@ type Receive<'a> = &'a mut dyn FnMut(&[usize], ArrayView2<f32>) -> Result<()>;
 
 pub fn run(args: Args, global: &Global) -> Result<()> {
     let mut inputs = args.reading.files(&args.documents);
-    inputs.push(&args.model);
+    inputs.extend(args.measure.files().chain([&*args.model]));
     let output = Output::new(global, &inputs)?;
     if !output.is_npy() && !output.is_matrix_market() {
         output.format()?;
@@ -45,41 +51,46 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
             "a .npy or .mtx file holds only numbers; use .csv or .jsonl with --keep-columns";
         return Err(Error::Setting(problem.to_owned()));
     }
-    let model = Model::open(&args.model)?;
-    let (reporter, engine) = match model {
-        Model::Topics(_) | Model::TfIdf(_) if args.weighting.is_some() => {
-            return Err(Error::Setting(
-                "--weighting goes with word vectors".to_owned(),
-            ));
-        }
-        Model::Topics(_) | Model::Vectors(_) if output.is_matrix_market() => {
-            return Err(Error::Setting(
-                ".mtx is for TF-IDF's sparse vectors; write these as .npy".to_owned(),
-            ));
-        }
-        Model::Topics(_) => (Reporter::new(global), global.engine()?),
-        _ => (Reporter::without_engine(global), Engine::default()),
-    };
-    let corpus =
-        args.reading
-            .load_with(&args.documents, model.vocabulary().tokenizer(), &reporter)?;
-    let kept = args.columns.of(&corpus, &args.reading)?;
-    reporter.say("read", corpus_size(&corpus));
-    if let Model::Vectors(model) = &model {
-        super::summary::note_folding(model, &corpus, &reporter);
+    if args.map != Some(Map::Mds)
+        && (args.measure.metric.is_some() || args.measure.is_about_words())
+    {
+        return Err(Error::Setting("a metric goes with --map mds".to_owned()));
     }
+    let opened = args.measure.open(&args.model)?;
+    let (model, space) = (opened.model.features(), opened.space(1)?);
+    if output.is_matrix_market() && (args.map.is_some() || !matches!(model, Model::TfIdf(_))) {
+        return Err(Error::Setting(
+            ".mtx is for TF-IDF's sparse vectors; write these as .npy".to_owned(),
+        ));
+    }
+    let has_kernel = model.has_kernel() || args.map.is_some();
+    let (reporter, engine) = Reporter::with_engine_if(has_kernel, global)?;
+    let corpus = opened.read("read", &args.documents, &args.reading, &reporter)?;
+    let kept = args.columns.of(&corpus, &args.reading)?;
     if global.output.is_none() {
         reporter.end_progress();
     }
 
-    let weighting = args.weighting.unwrap_or(Weighting::Count);
+    let weighting = args
+        .map
+        .map_or(args.measure.weighting.unwrap_or(Weighting::Count), |_| {
+            space.weighting()
+        });
     let dense = Dense {
         output: &output,
         corpus: &corpus,
         kept: &kept,
-        width: model.width(),
+        width: args.map.map_or(model.width(), |_| 2),
     };
-    let tokens = match &model {
+    let whole = |all: DocumentVectors| {
+        dense.write("dimension_", |write| write(&all.tokens, all.vectors.view()))
+    };
+    let tokens = match model {
+        _ if let Some(map) = args.map => {
+            whole(space.map(map, &corpus, global.seed, &engine, &reporter)?)
+        }
+        Model::Lsa(model) => whole(model.transform(&corpus, &engine, &reporter)?),
+        Model::Classifier(_) => unreachable!("a classifier's features are no classifier"),
         Model::Topics(model) => dense.write("topic_", |write| {
             model.transform_in_batches(&corpus, &engine, &reporter, |batch| {
                 write(&batch.tokens, batch.shares.view())
@@ -95,7 +106,10 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
     let known_tokens: usize = tokens.iter().sum();
     let unknown_documents = tokens.iter().filter(|&&tokens| tokens == 0).count();
     let of_empty = match model {
-        Model::Topics(_) => "the shares are the model's average",
+        Model::Topics(_) if args.map.is_none() => "the shares are the model's average",
+        Model::Lsa(model) if args.map.is_none() && model.kind() == "pca" => {
+            "the vector is that of no words less the mean"
+        }
         _ => "the vector is zero",
     };
 
@@ -111,13 +125,16 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
             format!("{documents} with no known word: tokens is 0, and {of_empty}"),
         );
     }
-    match (&model, weighting) {
-        (Model::Topics(_), _) => reporter.say("device", reporter.engine()),
-        (Model::Vectors(model), Weighting::Tfidf) if model.has_document_counts() => {
-            reporter.say("weights", "TF-IDF, by the training text");
-        }
-        (_, Weighting::Tfidf) => reporter.say("weights", "TF-IDF, by these documents"),
-        (_, Weighting::Count) => {}
+    if let (Model::Vectors(model), Weighting::Tfidf) = (model, weighting) {
+        let source = if model.has_document_counts() {
+            "the training text"
+        } else {
+            "these documents"
+        };
+        reporter.say("weights", format!("TF-IDF, by {source}"));
+    }
+    if has_kernel {
+        reporter.say("device", reporter.engine());
     }
     reporter.say_written(&output);
     Ok(())

@@ -3,6 +3,7 @@
 //! CPU work runs on the current rayon pool. Call it inside `ThreadPool::install` to choose the
 //! number of threads; no result depends on it.
 
+mod accumulator;
 pub mod gpu;
 pub(crate) mod phases;
 pub(crate) mod random;
@@ -14,6 +15,7 @@ use std::fmt;
 use std::str::FromStr;
 use std::sync::Arc;
 
+pub(crate) use accumulator::Accumulator;
 use gpu::{Gpu, GpuOptions};
 pub use simd::SimdLevel;
 

@@ -129,6 +129,30 @@ impl<T: Pod> DerefMut for Aligned<T> {
     }
 }
 
+/// Terms that are summed before they join the total, so that rounding grows slowly with the width.
+pub(crate) const TERMS_TOGETHER: usize = 128;
+
+/// `N` sums, to which `add` adds the terms of one column.
+#[inline(always)]
+pub(crate) fn sums<S: Simd, const N: usize>(
+    simd: S,
+    depth: usize,
+    add: impl Fn(usize, &mut [f32x16<S>; N]),
+) -> [f32x16<S>; N] {
+    let zeros = [f32x16::splat(simd, 0.0); N];
+    let mut totals = zeros;
+    for start in (0..depth).step_by(TERMS_TOGETHER) {
+        let mut parts = zeros;
+        for column in start..depth.min(start + TERMS_TOGETHER) {
+            add(column, &mut parts);
+        }
+        for row in 0..N {
+            totals[row] += parts[row];
+        }
+    }
+    totals
+}
+
 /// Each lane plus all the lanes before it.
 #[inline(always)]
 pub(crate) fn running_sum<S: Simd>(mut x: i32x16<S>) -> i32x16<S> {

@@ -16,33 +16,23 @@ impl Corpus {
         Ok(self.spans().enumerate().map(original).collect())
     }
 
-    /// For each document, the one in `other` that has its id and its tokens.
+    /// For each document, the first in `other` that has the same tokens. Ids are not compared, since
+    /// those of plain lines change when the lines are pasted into another file.
     pub fn places_in(&self, other: &Self) -> Result<Vec<Option<usize>>> {
-        let mut by_id = HashMap::<&str, Vec<usize>>::default();
-        other
-            .ids
-            .iter()
-            .enumerate()
-            .for_each(|(place, id)| by_id.entry(id).or_default().push(place));
-        let (ours, theirs) = (self.tokens()?, other.tokens()?);
-        let place = |document: usize| {
-            let words = || {
-                ours[self.span(document)]
-                    .iter()
-                    .map(|&word| &self.words[word as usize])
-            };
-            let is_same = |&place: &usize| {
-                words().eq(theirs[other.span(place)]
-                    .iter()
-                    .map(|&word| &other.words[word as usize]))
-            };
-            by_id
-                .get(&self.ids[document])?
-                .iter()
+        let (ours, theirs, mut first) = (self.tokens()?, other.tokens()?, HashMap::default());
+        for (place, span) in other.spans().enumerate() {
+            first.entry(&theirs[span]).or_insert(place);
+        }
+        let ids: HashMap<&str, u32> = other.words.iter().zip(0..).collect();
+        let ids = Vec::from_iter(self.words.iter().map(|word| ids.get(word).copied()));
+        let place = |span: std::ops::Range<usize>| {
+            let tokens: Option<Vec<u32>> =
+                ours[span].iter().map(|&word| ids[word as usize]).collect();
+            first
+                .get(&tokens.filter(|tokens| !tokens.is_empty())?[..])
                 .copied()
-                .find(is_same)
         };
-        Ok((0..self.document_count()).map(place).collect())
+        Ok(self.spans().map(place).collect())
     }
 
     pub(super) fn without_copies(self, observer: &dyn Observer) -> Result<Self> {

@@ -13,7 +13,9 @@ mod filter_options;
 mod frequencies;
 mod interner;
 mod known_words;
+mod pieces;
 mod split;
+mod telling;
 mod vocabulary;
 mod word_filter;
 
@@ -26,6 +28,7 @@ pub use filter_options::{
 };
 pub(crate) use known_words::KnownWords;
 pub use split::Split;
+pub use telling::TellingWords;
 pub(crate) use vocabulary::Description as VocabularyDescription;
 pub use vocabulary::Vocabulary;
 
@@ -85,9 +88,14 @@ impl Corpus {
                 }
             },
         };
-        match options.dedupe {
-            true => corpus.without_copies(observer),
-            false => Ok(corpus),
+        let corpus = if options.dedupe {
+            corpus.without_copies(observer)?
+        } else {
+            corpus
+        };
+        match options.cut {
+            Some(cut) => corpus.cut(cut),
+            None => Ok(corpus),
         }
     }
 

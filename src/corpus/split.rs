@@ -5,7 +5,7 @@ use std::path::Path;
 use foldhash::HashMap;
 use indexmap::IndexMap;
 
-use super::Corpus;
+use super::{Column, Corpus};
 use crate::compute::random::Shuffle;
 use crate::{Error, Result};
 
@@ -41,8 +41,17 @@ impl Corpus {
     ///
     /// Copies stay on one side, since a test that has been trained on would flatter every model.
     pub fn split(&self, holdout: f64, seed: u64) -> Result<Split> {
+        self.split_by(None, holdout, seed)
+    }
+
+    /// The same, and documents with one value in `together` stay on one side too.
+    pub fn split_by(&self, together: Option<&Column>, holdout: f64, seed: u64) -> Result<Split> {
         Split::check(holdout)?;
-        let (originals, documents) = (self.originals()?, self.document_count());
+        let (mut originals, documents) = (self.originals()?, self.document_count());
+        let copies = (0..documents)
+            .filter(|&document| originals[document] != document)
+            .count();
+        together.inspect(|column| join(&mut originals, column));
         let mut sizes = vec![0usize; documents];
         originals.iter().for_each(|&original| sizes[original] += 1);
         let order = Shuffle::new(documents, seed, 0);
@@ -75,7 +84,7 @@ impl Corpus {
             train: self.subset(&train)?,
             test: self.subset(&test)?,
             labels,
-            copies: documents - strata.iter().map(Vec::len).sum::<usize>(),
+            copies,
         })
     }
 
@@ -95,4 +104,28 @@ impl Corpus {
         let labels = strata.keys().flatten().count();
         (strata.into_values().collect(), labels)
     }
+}
+
+/// Makes each document's leader the first that it is tied to, through copies or equal cells.
+fn join(leaders: &mut [usize], column: &Column) {
+    let root = |leaders: &mut [usize], mut document: usize| {
+        while leaders[document] != document {
+            leaders[document] = leaders[leaders[document]];
+            document = leaders[document];
+        }
+        document
+    };
+    let mut firsts = HashMap::default();
+    for (document, value) in column
+        .values
+        .iter()
+        .map(str::trim)
+        .enumerate()
+        .filter(|(_, value)| !value.is_empty())
+    {
+        let [a, b] = [document, *firsts.entry(value).or_insert(document)]
+            .map(|member| root(leaders, member));
+        leaders[a.max(b)] = a.min(b);
+    }
+    (0..leaders.len()).for_each(|document| leaders[document] = root(leaders, document));
 }

@@ -39,12 +39,14 @@ pub(crate) struct Description {
 }
 
 impl Description {
+    pub(super) fn without_clitic<'a>(&self, word: &'a str) -> &'a str {
+        self.clitics
+            .map_or(word, |language| language.without_clitic(word))
+    }
+
     /// A word as it meets a stop list.
-    pub(super) fn spelling<'a>(&self, word: &'a str) -> Cow<'a, str> {
-        let base = self
-            .clitics
-            .map_or(word, |language| language.without_clitic(word));
-        self.reduction.spelling(base)
+    pub(super) fn spelling(&self, word: &str) -> String {
+        self.reduction.plain(self.without_clitic(word)).into_owned()
     }
 }
 
@@ -83,8 +85,12 @@ impl Vocabulary {
 
     /// What a token is looked up as. None for a stop word that would pass for another word.
     pub(crate) fn form<'a>(&self, token: &'a str) -> Option<Cow<'a, str>> {
-        let spelling = self.description.spelling(token);
-        (!self.description.stopped.contains(&*spelling)).then(|| self.reduction().root(spelling))
+        let (word, stopped) = (
+            self.description.without_clitic(token),
+            &self.description.stopped,
+        );
+        (stopped.is_empty() || !stopped.contains(&*self.reduction().plain(word)))
+            .then(|| self.reduction().root(word))
     }
 
     /// What was left out, and why.

@@ -60,7 +60,7 @@ impl Vocabulary {
             },
         };
         let (mut spellings, mut roots) = (Interner::default(), Interner::default());
-        let spell = |word| Some(spellings.intern(&description.spelling(word)));
+        let spell = |word| Some(spellings.intern(description.without_clitic(word)));
         let spelling_ids: Vec<Option<u32>> = corpus.words().iter().map(spell).collect();
         let mut sieve = Sieve {
             corpus,
@@ -72,12 +72,12 @@ impl Vocabulary {
         // --keep-all keeps stop words, though a stemmer may need the language.
         let listed = language.filter(|_| !options.keep_all || options.language.is_some());
         let mut stopped = sieve.remove_stop_words(listed, &description)?;
-        if description.reduction.finds_roots() {
+        if !description.reduction.is_none() {
             let (standing, words) = (sieve.words(), spellings.words());
             let root = |word| {
                 standing
                     .contains(&words[word])
-                    .then(|| description.reduction.root(words[word].into()))
+                    .then(|| description.reduction.root(&words[word]))
             };
             let found: Vec<_> = (0..words.len()).into_par_iter().map(root).collect();
             let root_ids: Vec<Option<u32>> = found
@@ -100,10 +100,14 @@ impl Vocabulary {
         sieve.remove_widespread_words()?;
         sieve.keep_most_frequent()?;
 
-        if description.reduction.finds_roots() {
+        if !description.reduction.is_none() {
             let (standing, reduction) = (sieve.words(), description.reduction);
-            let would_pass = |word: &String| standing.contains(&*reduction.root(word.into()));
-            description.stopped = stopped.into_iter().filter(would_pass).collect();
+            let would_pass = |word: &&String| standing.contains(&*reduction.root(word));
+            description.stopped = stopped
+                .iter()
+                .filter(would_pass)
+                .map(|word| description.spelling(word))
+                .collect();
         }
         description.report.removed = sieve.removed;
         let kept = || sieve.candidates.iter();
@@ -183,11 +187,13 @@ impl<'a> Sieve<'a> {
                 language
                     .stop_words()
                     .iter()
-                    .map(|word| description.spelling(word).into_owned()),
+                    .map(|word| description.spelling(word)),
             );
             // Text that came ready tokenised may still have its capitals.
-            let keep =
-                |c: &Candidate| !list.contains(c.word) && !list.contains(&c.word.to_lowercase());
+            let keep = |c: &Candidate| {
+                let word = description.reduction.plain(c.word);
+                !list.contains(&*word) && !list.contains(&word.to_lowercase())
+            };
             self.retain(format!("{language} stop words"), STOP_WORD_ADVICE, keep)?;
         }
         list.extend(self.remove_given_words(description)?);
@@ -197,11 +203,9 @@ impl<'a> Sieve<'a> {
     fn remove_given_words(&mut self, description: &Description) -> Result<HashSet<String>> {
         let entries = self.options.given_stop_words();
         let words = entries.flat_map(|entry| self.corpus.tokenizer().list_entry(entry));
-        let list: HashSet<String> = words
-            .map(|word| description.spelling(&word).into_owned())
-            .collect();
+        let list: HashSet<String> = words.map(|word| description.spelling(&word)).collect();
         self.retain(GIVEN_STOP_WORDS.to_owned(), STOP_WORD_ADVICE, |c| {
-            !list.contains(c.word)
+            !list.contains(&*description.reduction.plain(c.word))
         })?;
         Ok(list)
     }

@@ -4,6 +4,7 @@ mod bench;
 mod em_steps;
 mod pair_checks;
 mod planted;
+mod product_checks;
 mod selftest;
 #[cfg(test)]
 mod shader_tests;
@@ -12,4 +13,5 @@ mod vector_checks;
 pub use bench::{Timing, Unit, bench, bench_vectors};
 pub use pair_checks::bench_pairs;
 pub use planted::Planted;
+pub use product_checks::bench_products;
 pub use selftest::{Check, selftest};

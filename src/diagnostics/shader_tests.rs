@@ -10,13 +10,14 @@ use naga::{AddressSpace, Module};
 use crate::compute::gpu::{Commands, Lanes, Shader};
 use crate::models::lda::gibbs::gpu::Layout;
 use crate::models::topic::{MOST_TOPICS, cvb0};
-use crate::models::{em, word2vec};
+use crate::models::{em, lsa, word2vec};
 
 /// Each shader, with whether it may use subgroups.
 fn all_shaders() -> Vec<(Shader, bool)> {
     let mut shaders = vec![
         (Commands::shader(), false),
         (em::gpu::sum_shader(), false),
+        (lsa::product::gpu::shader(), false),
         (super::selftest::long_loop_shader(), false),
     ];
     for (count, subgroups) in [

@@ -8,7 +8,7 @@ use indexmap::IndexMap;
 use super::coherence::mean;
 use super::pairs::fields;
 use crate::analysis::Pairing;
-use crate::input::read_lines;
+use crate::input::{OTHER_ID_NAMES, read_lines};
 use crate::{Corpus, Engine, Error, Observer, Result};
 
 const CUTOFF: usize = 10;
@@ -71,47 +71,75 @@ type Relevant = Vec<(Option<usize>, f64)>;
 /// Judgements by place, for each of the queries.
 pub struct Judged(Vec<Relevant>);
 
+/// Where a header has the query, the document and the grade.
+fn named_columns(row: &[String]) -> Option<[usize; 3]> {
+    let find = |starts: &[&str]| {
+        let is_it = |cell: &String| {
+            !cell.contains(|c: char| c.is_ascii_digit())
+                && starts
+                    .iter()
+                    .any(|start| cell.to_lowercase().starts_with(start))
+        };
+        row.iter().position(is_it)
+    };
+    Some([
+        find(&["quer", "qid", "topic"])?,
+        find(&["doc", "corpus", "pid", "passage"])?,
+        find(&["rel", "score", "grade", "label"])?,
+    ])
+}
+
 impl Judgements {
-    /// Lines of `query 0 document grade` (TREC) or `query document grade` (BEIR), perhaps under a
-    /// header. A grade over 0 is relevant.
+    /// Lines of `query 0 document grade` (TREC) or `query document grade`, or a table whose header
+    /// names those three (BEIR). A grade over 0 is relevant.
     pub fn read(path: &Path) -> Result<Self> {
         let (name, lines) = (path.display().to_string(), read_lines(path)?);
         let rows = (1..)
             .zip(&lines)
             .map(|(number, line)| (number, line, fields(line)));
-        let mut rows = rows.filter(|(.., row)| !row.is_empty()).peekable();
-        let grade = |row: &[String]| {
-            row.last()?
-                .parse()
-                .ok()
-                .filter(|grade: &f64| grade.abs() < 1e100)
-        };
-        let header = rows.next_if(|(.., row)| grade(row).is_none());
-        let width = header
-            .as_ref()
-            .or(rows.peek())
-            .map_or(0, |(.., row)| row.len());
+        let rows = Vec::from_iter(rows.filter(|(.., row)| !row.is_empty()));
+        let header = rows
+            .iter()
+            .take(10)
+            .enumerate()
+            .find_map(|(at, (.., row))| Some((at, named_columns(row)?)));
+        let width = rows.first().map_or(0, |(.., row)| row.len().clamp(3, 4));
+        let (first, columns) = header.map_or(
+            (0, [0, width.max(2) - 2, width.max(1) - 1]),
+            |(at, columns)| (at + 1, columns),
+        );
         let mut relevant = IndexMap::<String, IndexMap<_, _>>::new();
-        for (number, line, row) in rows {
-            let Some(grade) =
-                grade(&row).filter(|_| row.len() == width && (3..=4).contains(&width))
-            else {
-                let problem = format!(
-                    "expected `query 0 document grade` or `query document grade` on every line, not `{line:.60}`"
-                );
-                return Err(Error::input_line(name, number, problem));
+        for (number, line, row) in &rows[first..] {
+            let [query, document, grade] = columns.map(|column| {
+                row.get(column)
+                    .filter(|_| header.is_some() || row.len() == width)
+            });
+            let grade = grade
+                .and_then(|grade| grade.parse().ok())
+                .filter(|grade: &f64| grade.abs() < 1e100);
+            let Some(((query, document), grade)) = query.zip(document).zip(grade) else {
+                let expected = match (header, width) {
+                    (Some(_), _) => "a query, a document and a grade under the header",
+                    (None, 4) => "`query 0 document grade`",
+                    (None, _) => "`query document grade`, or a header that names those three",
+                };
+                return Err(Error::input_line(
+                    name,
+                    *number,
+                    format!("expected {expected}, not `{line:.60}`"),
+                ));
             };
             if grade > 0.0 {
                 relevant
-                    .entry(row[0].clone())
+                    .entry(query.clone())
                     .or_default()
-                    .insert(row[width - 2].clone(), grade);
+                    .insert(document.clone(), grade);
             }
         }
         match relevant.is_empty() {
             true => Err(Error::input(
                 name,
-                "no document is judged relevant, with a grade over 0 in the last column",
+                "no document is judged relevant, with a grade over 0",
             )),
             false => Ok(Self { name, relevant }),
         }
@@ -162,6 +190,22 @@ impl Judgements {
         fate: &str,
         observer: &dyn Observer,
     ) -> Result<HashMap<&'a str, usize>> {
+        let is_numbered = corpus.ids().iter().all(|id| id.parse::<u64>().is_ok())
+            && corpus
+                .ids()
+                .iter()
+                .is_sorted_by_key(|id| id.parse::<u64>().ok());
+        let likely = OTHER_ID_NAMES
+            .iter()
+            .find_map(|name| corpus.column(name, "").ok());
+        if let Some(column) = likely.filter(|column| is_numbered && column.values != *corpus.ids())
+        {
+            let column = &column.name;
+            let problem = format!(
+                "its ids look like row numbers, and it has a column `{column}`\n  If the judgements go by that, give --id-column {column}; if not, take the column out."
+            );
+            return Err(Error::input(corpus.name(), problem));
+        }
         let wanted = indexmap::IndexSet::<&str>::from_iter(ids.map(String::as_str));
         let (mut places, name) = (HashMap::default(), corpus.name());
         for (place, id) in corpus.ids().iter().map(str::trim).enumerate() {

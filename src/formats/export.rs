@@ -6,6 +6,7 @@ use std::path::Path;
 
 use super::{Cell, NpyWriter, RowFormat, RowWriter, printable};
 use crate::models::Model;
+use crate::models::tfidf::TfIdf;
 use crate::models::topic::TopicModel;
 use crate::store::{check_writable, write_atomically};
 use crate::{Corpus, Error, Result};
@@ -16,21 +17,23 @@ pub fn npy_files(model: &Model) -> [&'static str; 2] {
         Model::Topics(_) => ["topic_word.npy", "vocabulary.txt"],
         Model::Vectors(_) => ["vectors.npy", "vocabulary.txt"],
         Model::TfIdf(_) => ["idf.npy", "vocabulary.txt"],
+        Model::Lsa(_) => ["components.npy", "vocabulary.txt"],
+        Model::Classifier(model) => npy_files(model.features()),
     }
 }
 
 /// Writes the words, one a line, and p(word | topic) as topics x words in `f64`, or word vectors
-/// as words x dimensions in `f32`, or inverse document frequencies as 1 x terms in `f64`.
+/// as words x dimensions in `f32`, or inverse document frequencies as 1 x terms in `f64`, or components
+/// as dimensions x terms in `f32`. For a classifier it writes the feature model.
 pub fn export_npy(model: &Model, folder: &Path) -> Result<()> {
     let failed = |cause| Error::write(folder.display(), cause);
     std::fs::create_dir_all(folder).map_err(failed)?;
     let [matrix_path, words_path] = npy_files(model).map(|name| folder.join(name));
     check_writable(&matrix_path)?;
 
-    let words: Vec<Cow<str>> = match model {
-        Model::TfIdf(model) => (0..model.term_count())
-            .map(|term| model.term(term))
-            .collect(),
+    let words: Vec<Cow<str>> = match model.features() {
+        Model::TfIdf(model) => terms(model),
+        Model::Lsa(model) => terms(model.terms()),
         _ => model.vocabulary().words().iter().map(Cow::from).collect(),
     };
     // Nested, so that the two files are replaced only once both have been written.
@@ -39,19 +42,41 @@ pub fn export_npy(model: &Model, folder: &Path) -> Result<()> {
         let mut lines = words.iter().map(|word| printable(word));
         let written = lines.try_for_each(|word| writeln!(list, "{word}"));
         written.and_then(|()| list.flush()).map_err(failed)?;
-        write_atomically(&matrix_path, |out| match model {
-            Model::Topics(model) => write_topics(model, out).map_err(failed),
-            Model::TfIdf(model) => NpyWriter::new(out, 1, words.len())
-                .and_then(|mut row| row.write(&model.weights()))
-                .map_err(failed),
-            Model::Vectors(model) => {
-                let mut matrix =
-                    NpyWriter::new(out, words.len(), model.dimensions()).map_err(failed)?;
-                (0..words.len())
-                    .try_for_each(|word| matrix.write(&model.rows(word..word + 1)?).map_err(failed))
-            }
-        })
+        write_atomically(&matrix_path, |out| write_matrix(model, out, &failed))
     })
+}
+
+fn terms(model: &TfIdf) -> Vec<Cow<'_, str>> {
+    (0..model.term_count())
+        .map(|term| model.term(term))
+        .collect()
+}
+
+fn write_matrix(
+    model: &Model,
+    out: &mut dyn Write,
+    failed: &dyn Fn(std::io::Error) -> Error,
+) -> Result<()> {
+    match model {
+        Model::Topics(model) => write_topics(model, out).map_err(failed),
+        Model::TfIdf(model) => NpyWriter::new(out, 1, model.term_count())
+            .and_then(|mut row| row.write(&model.weights()))
+            .map_err(failed),
+        Model::Vectors(model) => {
+            let words = model.vocabulary().len();
+            let mut matrix = NpyWriter::new(out, words, model.dimensions()).map_err(failed)?;
+            (0..words)
+                .try_for_each(|word| matrix.write(&model.rows(word..word + 1)?).map_err(failed))
+        }
+        Model::Lsa(model) => {
+            let mut matrix = NpyWriter::new(out, model.dimensions(), model.terms().term_count())
+                .map_err(failed)?;
+            (0..model.dimensions())
+                .try_for_each(|at| matrix.write(&Vec::from_iter(model.component(at))))
+                .map_err(failed)
+        }
+        Model::Classifier(model) => write_matrix(model.features(), out, failed),
+    }
 }
 
 fn write_topics(model: &TopicModel, out: &mut dyn Write) -> std::io::Result<()> {

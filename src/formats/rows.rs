@@ -25,6 +25,7 @@ pub enum RowFormat {
 pub enum Cell<'a> {
     Text(&'a str),
     Count(u64),
+    Integer(i64),
     Number(f64),
     /// With only the digits that single precision has.
     Single(f32),
@@ -33,7 +34,7 @@ pub enum Cell<'a> {
     /// A number that does not apply: `null` in JSON, `-` in a table, and otherwise empty.
     Missing,
     Flag(bool),
-    /// An array in JSON; elsewhere one cell, joined by spaces.
+    /// An array in JSON; elsewhere one cell, joined by spaces, or by commas if a word has a space.
     Words(&'a [&'a str]),
     /// An array in JSON; elsewhere one cell, joined by spaces.
     Numbers(&'a [f64]),
@@ -42,6 +43,22 @@ pub enum Cell<'a> {
     /// An object in JSON; elsewhere one cell of `term:weight`, joined by commas.
     #[serde(serialize_with = "as_object")]
     Weights(&'a [(&'a str, f32)]),
+    /// An object in JSON; elsewhere a column for each name, after the prefix of a vector's.
+    #[serde(serialize_with = "as_named")]
+    Named(&'a [&'a str], &'a [f64]),
+    /// The same for whole numbers.
+    #[serde(serialize_with = "as_named")]
+    NamedCounts(&'a [&'a str], &'a [u64]),
+    /// Arrays in an array in JSON; elsewhere one cell, with its rows joined by semicolons.
+    Grid(&'a [&'a [u64]]),
+}
+
+fn as_named<S: Serializer>(
+    names: &&[&str],
+    values: &&[impl Serialize],
+    serializer: S,
+) -> std::result::Result<S::Ok, S::Error> {
+    serializer.collect_map(names.iter().zip(*values))
 }
 
 fn as_object<S: Serializer>(
@@ -128,11 +145,15 @@ impl<'a> RowWriter<'a> {
     fn start(&mut self, cells: &[Cell]) -> io::Result<()> {
         let mut flat = Vec::new();
         for (name, cell) in self.names.iter().zip(cells) {
-            let is_vector = matches!(cell, Cell::Vector(_));
+            let is_vector = matches!(
+                cell,
+                Cell::Vector(_) | Cell::Named(..) | Cell::NamedCounts(..)
+            );
             let is_number = is_vector
                 || matches!(
                     cell,
                     Cell::Count(_)
+                        | Cell::Integer(_)
                         | Cell::Number(_)
                         | Cell::Single(_)
                         | Cell::Chance(_)
@@ -142,6 +163,15 @@ impl<'a> RowWriter<'a> {
                 Cell::Vector(values) if self.format != RowFormat::JsonLines => {
                     let numbered = (0..values.len()).map(|k| format!("{}{k}", self.vector_prefix));
                     flat.extend(numbered.map(|name| (name, true)));
+                }
+                Cell::Named(names, _) | Cell::NamedCounts(names, _)
+                    if self.format != RowFormat::JsonLines =>
+                {
+                    flat.extend(
+                        names
+                            .iter()
+                            .map(|name| (format!("{}{name}", self.vector_prefix), true)),
+                    );
                 }
                 _ => flat.push((name.clone(), is_vector)),
             }
@@ -178,6 +208,15 @@ impl<'a> RowWriter<'a> {
         match *cell {
             Cell::Text(text) => row.push(self.safe(text)),
             Cell::Count(count) => row.push(count.to_string()),
+            Cell::Integer(integer) => row.push(integer.to_string()),
+            Cell::Named(_, values) => row.extend(values.iter().map(|value| number(value))),
+            Cell::NamedCounts(_, counts) => row.extend(counts.iter().map(u64::to_string)),
+            Cell::Grid(grid) => {
+                let lines = grid
+                    .iter()
+                    .map(|line| Vec::from_iter(line.iter().map(u64::to_string)).join(" "));
+                row.push(Vec::from_iter(lines).join("; "));
+            }
             Cell::Chance(value) if value < 1e-3 && self.format == RowFormat::Table => {
                 row.push(format!("{value:.1e}"))
             }
@@ -193,7 +232,10 @@ impl<'a> RowWriter<'a> {
             Cell::Missing if self.format == RowFormat::Table => row.push("-".to_owned()),
             Cell::Missing => row.push(String::new()),
             Cell::Flag(flag) => row.push(flag.to_string()),
-            Cell::Words(words) => row.push(self.safe(&words.join(" "))),
+            Cell::Words(words) => {
+                let has_phrases = words.iter().any(|word| word.contains(' '));
+                row.push(self.safe(&words.join(if has_phrases { ", " } else { " " })));
+            }
             Cell::Numbers(values) => {
                 let values: Vec<String> = values.iter().map(|value| number(value)).collect();
                 row.push(self.safe(&values.join(" ")));

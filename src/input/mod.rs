@@ -16,6 +16,7 @@ mod stream;
 mod table;
 
 use std::fmt;
+use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 pub(crate) use columns::{find_column, missing_column};
@@ -26,6 +27,7 @@ pub use encoding_rs::Encoding;
 pub use filter::Condition;
 pub(crate) use filter::Selection;
 pub use folder::is_document_in_folder;
+pub(crate) use second::OTHER_ID_NAMES;
 pub(crate) use stream::{TextStream, read_error};
 
 use crate::{Error, Result};
@@ -95,6 +97,16 @@ pub struct ReadOptions {
     pub dedupe: bool,
     /// Keeps raw documents' text in memory beside their tokens, for snippets.
     pub keep_text: bool,
+    /// Cuts each document that is kept into pieces.
+    pub cut: Option<Cut>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Cut {
+    /// This many, of equal length, or one for each token of a shorter document.
+    Pieces(NonZeroUsize),
+    /// Of this many tokens, but for the last.
+    Tokens(NonZeroUsize),
 }
 
 /// One document as it was read.

@@ -1,7 +1,9 @@
 //! Models: each has its settings, its training on every engine, and the trained result.
 
+pub mod classifier;
 pub(crate) mod em;
 pub mod lda;
+pub mod lsa;
 pub mod plsi;
 pub mod tfidf;
 pub mod topic;
@@ -9,33 +11,56 @@ pub mod vectors;
 pub mod word2vec;
 
 use std::path::Path;
+use std::sync::Arc;
 
-use crate::similarity::Metric;
+use crate::similarity::{Metric, Rows};
 use crate::store::Container;
-use crate::{Corpus, Result, Vocabulary};
+use crate::{Corpus, Engine, Observer, Result, Vocabulary};
+use classifier::Classifier;
+use lsa::Lsa;
 use tfidf::TfIdf;
 use topic::TopicModel;
-use vectors::WordVectors;
+use vectors::{Weighting, WordVectors};
 
 /// A saved model of any kind.
 pub enum Model {
     Topics(Box<TopicModel>),
     Vectors(Box<WordVectors>),
     TfIdf(Box<TfIdf>),
+    Lsa(Box<Lsa>),
+    /// Its vocabulary and its vectors are those of its feature model.
+    Classifier(Box<Classifier>),
 }
 
 impl Model {
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        let file = Container::open(path.as_ref())?;
-        let kinds = [&TopicModel::KINDS[..], &WordVectors::KINDS, &[TfIdf::KIND]].concat();
-        file.content::<serde::de::IgnoredAny>(&kinds, "a model")?;
+        let file = &Arc::new(Container::open(path.as_ref())?);
+        let needed = "a model";
         Ok(match file.kind() {
-            TfIdf::KIND => Self::TfIdf(Box::new(TfIdf::open(path)?)),
-            kind if WordVectors::KINDS.contains(&kind) => {
-                Self::Vectors(Box::new(WordVectors::open(path)?))
+            kind if Classifier::KINDS.contains(&kind) => {
+                Self::Classifier(Classifier::open(path)?.into())
             }
-            _ => Self::Topics(Box::new(TopicModel::open(path)?)),
+            kind if Lsa::KINDS.contains(&kind) => {
+                Self::Lsa(Lsa::read(file, file.content(&[kind], needed)?)?.into())
+            }
+            kind if WordVectors::KINDS.contains(&kind) => {
+                Self::Vectors(WordVectors::read(file, file.content(&[kind], needed)?)?.into())
+            }
+            kind @ TfIdf::KIND => {
+                Self::TfIdf(TfIdf::read(file, file.content(&[kind], needed)?)?.into())
+            }
+            _ => Self::Topics(
+                TopicModel::read(file, file.content(&TopicModel::KINDS, needed)?)?.into(),
+            ),
         })
+    }
+
+    /// Itself, or a classifier's feature model.
+    pub fn features(&self) -> &Self {
+        match self {
+            Self::Classifier(model) => model.features(),
+            model => model,
+        }
     }
 
     pub fn vocabulary(&self) -> &Vocabulary {
@@ -43,6 +68,8 @@ impl Model {
             Self::Topics(model) => model.vocabulary(),
             Self::Vectors(model) => model.vocabulary(),
             Self::TfIdf(model) => model.vocabulary(),
+            Self::Lsa(model) => model.terms().vocabulary(),
+            Self::Classifier(model) => model.features().vocabulary(),
         }
     }
 
@@ -51,13 +78,20 @@ impl Model {
             Self::Topics(model) => model.kind(),
             Self::Vectors(model) => model.kind(),
             Self::TfIdf(_) => TfIdf::KIND,
+            Self::Lsa(model) => model.kind(),
+            Self::Classifier(model) => model.kind(),
         }
+    }
+
+    /// Whether turning documents into vectors is work for an engine. Else it runs on the CPU.
+    pub fn has_kernel(&self) -> bool {
+        matches!(self.features(), Self::Topics(_) | Self::Lsa(_))
     }
 
     /// Whether it is a topic model that was trained on most of these documents, and so gives them
     /// sharper shares than it gives others.
     pub fn has_fitted(&self, corpus: &Corpus) -> Result<bool> {
-        Ok(match self {
+        Ok(match self.features() {
             Self::Topics(model) => model.trained_part(corpus)? > Some(0.5),
             _ => false,
         })
@@ -69,15 +103,49 @@ impl Model {
             Self::Topics(model) => model.topic_count(),
             Self::Vectors(model) => model.dimensions(),
             Self::TfIdf(model) => model.term_count(),
+            Self::Lsa(model) => model.dimensions(),
+            Self::Classifier(model) => model.features().width(),
         }
     }
 
     /// The metrics that suit its vectors. The first is its own.
     pub fn metrics(&self) -> &'static [Metric] {
         use Metric::*;
-        match self {
+        match self.features() {
             Self::Topics(_) => &[JensenShannon, Hellinger, KullbackLeibler, Cosine, Euclidean],
             Self::Vectors(_) | Self::TfIdf(_) => &[Cosine, SoftCosine, Euclidean],
+            _ => &[Cosine, Euclidean],
+        }
+    }
+
+    /// Each document's vector and known tokens. `weighting` is for word vectors, with the documents
+    /// that supply the weights which imported ones lack.
+    pub fn vectors(
+        &self,
+        corpus: &Corpus,
+        weighting: (Weighting, &Corpus),
+        engine: &Engine,
+        observer: &dyn Observer,
+    ) -> Result<(Rows, Vec<usize>)> {
+        match self {
+            Self::Topics(model) => model
+                .transform(corpus, engine, observer)
+                .map(|all| (all.shares.into(), all.tokens)),
+            Self::Vectors(model) => {
+                let terms = model.terms(corpus, weighting.0, weighting.1)?;
+                terms
+                    .means(0..corpus.document_count())
+                    .map(|all| (all.vectors.into(), all.tokens))
+            }
+            Self::TfIdf(model) => model
+                .transform(corpus)
+                .map(|all| (all.vectors.into(), all.tokens)),
+            Self::Lsa(model) => model
+                .transform(corpus, engine, observer)
+                .map(|all| (all.vectors.into(), all.tokens)),
+            Self::Classifier(model) => model
+                .features()
+                .vectors(corpus, weighting, engine, observer),
         }
     }
 }

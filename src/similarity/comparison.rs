@@ -29,13 +29,18 @@ pub struct Comparison<'a> {
     pub(super) scale: f64,
 }
 
-/// A comparison set up on one engine.
+/// The second matrix set up on one engine. The first comes with each call.
 pub(crate) trait Comparer {
     /// Writes these rows of the first matrix x all rows of the second.
-    fn fill(&mut self, rows: Range<usize>, values: &mut [f32]) -> Result<()>;
+    fn fill(&mut self, left: &Rows, rows: Range<usize>, values: &mut [f32]) -> Result<()>;
 
     /// Fills a list for each of these rows, if the engine can without writing every value out.
-    fn find_nearest(&mut self, _rows: Range<usize>, _best: &mut [Best]) -> Option<Result<()>> {
+    fn find_nearest(
+        &mut self,
+        _left: &Rows,
+        _rows: Range<usize>,
+        _best: &mut [Best],
+    ) -> Option<Result<()>> {
         None
     }
 }
@@ -132,7 +137,7 @@ impl<'a> Comparison<'a> {
         let (mut comparer, mut values) = (engine.start(&self, false, observer)?, Vec::new());
         for rows in bands(0..self.left.len(), self.right.len()) {
             values.resize(rows.len() * self.right.len(), 0.0);
-            comparer.fill(rows.clone(), &mut values)?;
+            comparer.fill(&self.left, rows.clone(), &mut values)?;
             receive(rows.clone(), &values)?;
             observer.report(Event::Compared {
                 done: rows.end,
@@ -155,12 +160,12 @@ impl<'a> Comparison<'a> {
         let mut comparer = engine.start(&self, self.repays_gpu(top), observer)?;
         for rows in bands(0..self.left.len(), top) {
             let mut best = vec![Best::new(top, self.metric); rows.len()];
-            match comparer.find_nearest(rows.clone(), &mut best) {
+            match comparer.find_nearest(&self.left, rows.clone(), &mut best) {
                 Some(outcome) => outcome?,
                 None => {
                     for part in bands(rows.clone(), others) {
                         values.resize(part.len() * others, 0.0);
-                        comparer.fill(part.clone(), &mut values)?;
+                        comparer.fill(&self.left, part.clone(), &mut values)?;
                         let lists = best[part.start - rows.start..].par_iter_mut();
                         lists
                             .zip(values.par_chunks(others))
@@ -179,12 +184,44 @@ impl<'a> Comparison<'a> {
         Ok(())
     }
 
+    /// Sets the second matrix up once, to meet many first ones.
+    pub(crate) fn resident(
+        &self,
+        engine: &Engine,
+        observer: &dyn Observer,
+    ) -> Result<Resident<'_>> {
+        Ok(Resident {
+            comparer: engine.start(&self, false, observer)?,
+            others: self.right.len(),
+            values: Vec::new(),
+        })
+    }
+
     /// An estimate: a few seconds of work for each of the CPU's threads.
     fn repays_gpu(&self, top: usize) -> bool {
         let terms = self.left.len() as f64 * self.right.len() as f64 * self.left.width() as f64;
         self.left.as_sparse().is_none()
             && top <= gpu::MOST_KEPT
             && terms >= 2e11 * rayon::current_num_threads() as f64
+    }
+}
+
+pub(crate) struct Resident<'a> {
+    comparer: Box<dyn Comparer + 'a>,
+    others: usize,
+    values: Vec<f32>,
+}
+
+impl Resident<'_> {
+    /// Hands on each row's values. `left` is not checked: its rows must be like the second matrix's.
+    pub fn each_row(&mut self, left: &Rows, mut receive: impl FnMut(usize, &[f32])) -> Result<()> {
+        for rows in bands(0..left.len(), self.others) {
+            self.values.resize(rows.len() * self.others, 0.0);
+            self.comparer.fill(left, rows.clone(), &mut self.values)?;
+            rows.zip(self.values.chunks(self.others))
+                .for_each(|(row, values)| receive(row, values));
+        }
+        Ok(())
     }
 }
 
@@ -208,23 +245,18 @@ impl<'a> Job for &'a Comparison<'a> {
     }
 
     fn on_cpu(&self, simd: SimdLevel) -> Result<Self::Running> {
-        Ok(
-            match (
-                self.left.as_sparse().zip(self.right.as_sparse()),
-                self.table,
-            ) {
-                (Some(rows), Some(table)) => {
-                    Box::new(cpu::Soft::new(self, &table.factor, rows, simd))
-                }
-                (Some(rows), None) => Box::new(cpu::Sparse::new(self, rows)),
-                (None, _) => Box::new(cpu::Dense::new(self, simd)),
-            },
-        )
+        Ok(match (self.right.as_sparse(), self.table) {
+            (Some(right), Some(table)) => {
+                Box::new(cpu::Soft::new(self, &table.factor, right, simd))
+            }
+            (Some(right), None) => Box::new(cpu::Sparse::new(self, right)),
+            (None, _) => Box::new(cpu::Dense::new(self, simd)),
+        })
     }
 
     fn on_gpu(&self, gpu: &Arc<Gpu>) -> Result<Self::Running> {
-        Ok(match self.left.as_sparse().zip(self.right.as_sparse()) {
-            Some(rows) => Box::new(gpu::Tiled::new(gpu::Sparse::new(self, rows, gpu), gpu)?),
+        Ok(match self.right.as_sparse() {
+            Some(right) => Box::new(gpu::Tiled::new(gpu::Sparse::new(self, right, gpu), gpu)?),
             None => Box::new(gpu::Tiled::new(gpu::Dense::new(self, gpu), gpu)?),
         })
     }

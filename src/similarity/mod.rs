@@ -26,11 +26,12 @@ mod words;
 
 pub use best::Match;
 pub use comparison::Comparison;
+pub(crate) use comparison::Resident;
 pub use metric::Metric;
 pub use reference::generalized_jensen_shannon;
 pub use rows::Rows;
-pub(crate) use sparse::Accumulator;
 pub use sparse::{SparseRows, Weight};
+pub(crate) use sparse::{sum_of_squares, widened};
 pub use words::WordSimilarity;
 
 /// How far any engine's value may be from the float64 one, or for a value over 1, by what part.

@@ -6,11 +6,10 @@ use rayon::prelude::*;
 
 use super::rows::{to_distribution, to_unit_length};
 use super::sparse::{sum_of_squares, widened};
-use super::{Accumulator, Comparison, Metric, Rows, SparseRows};
+use super::{Comparison, Metric, Rows, SparseRows};
+use crate::compute::Accumulator;
 use crate::compute::simd::Aligned;
 
-/// Terms that are summed before they join the total, so that rounding grows slowly with the width.
-pub(super) const TERMS_TOGETHER: usize = 128;
 /// Smaller shares would make subnormal products.
 const LEAST_SHARE: f64 = 1e-30;
 /// Stands for ln 0. Times any share but zero, it passes [`LARGEST_DIVERGENCE`].

@@ -5,7 +5,8 @@ use std::ops::Range;
 use super::comparison::Comparer;
 use super::rows::{fault_in, to_distribution, to_unit_length};
 use super::sparse::{sum_of_squares, widened};
-use super::{Accumulator, Comparison, Metric, Rows};
+use super::{Comparison, Metric, Rows};
+use crate::compute::Accumulator;
 use crate::{Error, Result};
 
 /// `H(sum of w p) - sum of w H(p)` with natural logarithms: the divergence, not its root.
@@ -115,13 +116,8 @@ impl Reference<'_> {
         Some(row)
     }
 
-    fn pair(&self, row: usize, other: usize, scratch: &mut Accumulator) -> f64 {
-        let Comparison {
-            left,
-            right,
-            metric,
-            ..
-        } = self.0;
+    fn pair(&self, left: &Rows, row: usize, other: usize, scratch: &mut Accumulator) -> f64 {
+        let Comparison { right, metric, .. } = self.0;
         let sparse = self
             .sparse_row(left, row, scratch)
             .zip(self.sparse_row(right, other, scratch));
@@ -144,11 +140,11 @@ impl Reference<'_> {
 }
 
 impl Comparer for Reference<'_> {
-    fn fill(&mut self, rows: Range<usize>, values: &mut [f32]) -> Result<()> {
+    fn fill(&mut self, left: &Rows, rows: Range<usize>, values: &mut [f32]) -> Result<()> {
         let mut scratch = Accumulator::new(self.0.left.width());
         for (row, values) in rows.zip(values.chunks_mut(self.0.right.len())) {
             for (other, value) in values.iter_mut().enumerate() {
-                *value = self.pair(row, other, &mut scratch) as f32;
+                *value = self.pair(left, row, other, &mut scratch) as f32;
             }
         }
         Ok(())

@@ -1,8 +1,11 @@
 //! A matrix to compare, and what a metric asks of it.
 
+use std::borrow::Cow;
+
 use ndarray::{Array2, Axis};
 use rayon::prelude::*;
 
+use super::sparse::widened;
 use super::{Metric, SparseRows};
 use crate::{Error, Result};
 
@@ -74,6 +77,56 @@ impl Rows {
             Values::Sparse(values) => Some(values),
             _ => None,
         }
+    }
+
+    pub(crate) fn to_sparse(&self) -> Cow<'_, SparseRows> {
+        let row = |(): &mut (), row| {
+            (0..)
+                .zip(self.values(row).into_iter().map(|x| x as f32))
+                .collect()
+        };
+        self.as_sparse().map_or_else(
+            || Cow::Owned(SparseRows::build(0..self.len(), self.width(), || (), row)),
+            Cow::Borrowed,
+        )
+    }
+
+    /// A row's columns and values.
+    pub(crate) fn entries(&self, row: usize) -> Vec<(u32, f64)> {
+        match self.as_sparse() {
+            Some(rows) => widened(rows.row(row)).collect(),
+            None => (0..).zip(self.values(row)).collect(),
+        }
+    }
+
+    /// Rows as wide and as sparse as these, from the columns and values that `row` gives.
+    pub(crate) fn like<Scratch>(
+        &self,
+        len: usize,
+        scratch: impl Fn() -> Scratch + Sync + Send,
+        row: impl Fn(&mut Scratch, usize) -> Vec<(u32, f64)> + Sync,
+    ) -> Self {
+        let narrowed = |scratch: &mut Scratch, at| {
+            row(scratch, at)
+                .into_iter()
+                .map(|(column, x)| (column, x as f32))
+        };
+        if self.as_sparse().is_some() {
+            return SparseRows::build(0..len, self.width(), scratch, |scratch, at| {
+                narrowed(scratch, at).collect()
+            })
+            .into();
+        }
+        let mut dense = Array2::<f32>::zeros((len, self.width()));
+        let rows = dense
+            .as_slice_mut()
+            .unwrap_or_default()
+            .par_chunks_mut(self.width())
+            .enumerate();
+        rows.for_each_init(scratch, |scratch, (at, cells)| {
+            narrowed(scratch, at).for_each(|(column, x)| cells[column as usize] = x)
+        });
+        dense.into()
     }
 
     /// A row's values. Of a sparse row, only those that are stored.

@@ -5,6 +5,8 @@ use std::ops::Range;
 use bytemuck::{Pod, Zeroable};
 use rayon::prelude::*;
 
+use crate::compute::Accumulator;
+
 #[derive(Debug, Clone, Copy, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub struct Weight {
@@ -98,17 +100,17 @@ impl SparseRows {
     }
 
     /// Where each row starts among the weights, and where the last ends.
-    pub(super) fn offsets(&self) -> &[usize] {
+    pub(crate) fn offsets(&self) -> &[usize] {
         &self.offsets
     }
 
-    pub(super) fn select(&self, rows: impl Iterator<Item = usize>) -> Self {
+    pub(crate) fn select(&self, rows: impl Iterator<Item = usize>) -> Self {
         let mut chosen = Self::new(self.width);
         rows.for_each(|row| chosen.push_ordered(self.row(row).iter().copied()));
         chosen
     }
 
-    pub(super) fn transposed(&self) -> Self {
+    pub(crate) fn transposed(&self) -> Self {
         let mut offsets = vec![0; self.width + 1];
         self.weights
             .iter()
@@ -133,47 +135,16 @@ impl SparseRows {
     }
 }
 
-pub(super) fn widened(row: &[Weight]) -> impl Iterator<Item = (u32, f64)> + Clone {
+pub(crate) fn widened(row: &[Weight]) -> impl Iterator<Item = (u32, f64)> + Clone {
     row.iter()
         .map(|weight| (weight.column, weight.value.into()))
 }
 
-pub(super) fn sum_of_squares(row: impl Iterator<Item = (u32, f64)>) -> f64 {
+pub(crate) fn sum_of_squares(row: impl Iterator<Item = (u32, f64)>) -> f64 {
     row.map(|(_, value)| value * value).sum()
 }
 
-/// Sums by column, at a cost that depends on the columns touched and not on the width.
-pub(crate) struct Accumulator {
-    /// For each column, its place in `sums` counted from 1, or 0.
-    places: Vec<u32>,
-    sums: Vec<(u32, f64)>,
-}
-
 impl Accumulator {
-    pub fn new(width: usize) -> Self {
-        Self {
-            places: vec![0; width],
-            sums: Vec::new(),
-        }
-    }
-
-    pub fn add(&mut self, column: u32, value: f64) {
-        let place = &mut self.places[column as usize];
-        if *place == 0 {
-            self.sums.push((column, 0.0));
-            *place = self.sums.len() as u32;
-        }
-        self.sums[*place as usize - 1].1 += value;
-    }
-
-    /// The sums, in the order that their columns were first touched. It starts afresh.
-    pub fn take(&mut self) -> Vec<(u32, f64)> {
-        self.sums
-            .iter()
-            .for_each(|&(column, _)| self.places[column as usize] = 0);
-        std::mem::take(&mut self.sums)
-    }
-
     pub(super) fn product(
         &mut self,
         row: impl Iterator<Item = (u32, f64)>,

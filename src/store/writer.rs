@@ -1,5 +1,6 @@
 //! Writing the container. The same tensors and content always give the same bytes.
 
+use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::io::{self, Write};
 use std::path::Path;
@@ -13,13 +14,21 @@ use crate::{Error, Result};
 
 #[derive(Default)]
 pub(crate) struct ContainerWriter<'a> {
-    tensors: Vec<(String, Dtype, &'a [u8])>,
+    tensors: Vec<(String, Dtype, Cow<'a, [u8]>)>,
 }
 
 impl<'a> ContainerWriter<'a> {
     pub fn add<T: Element>(&mut self, name: &str, values: &'a [T]) {
-        let bytes = bytemuck::cast_slice(values);
+        let bytes = Cow::Borrowed(bytemuck::cast_slice(values));
         self.tensors.push((name.to_owned(), T::DTYPE, bytes));
+    }
+
+    /// For values that are made only to be stored.
+    pub fn add_owned<T: Element>(&mut self, name: &str, values: impl Iterator<Item = T>) {
+        let mut bytes = Vec::with_capacity(values.size_hint().0 * size_of::<T>());
+        values.for_each(|value| bytes.extend_from_slice(bytemuck::bytes_of(&value)));
+        self.tensors
+            .push((name.to_owned(), T::DTYPE, Cow::Owned(bytes)));
     }
 
     pub fn save(self, path: &Path, kind: &str, content: &impl Serialize) -> Result<()> {
@@ -89,7 +98,7 @@ impl<'a> ContainerWriter<'a> {
     fn block_checksums(&self) -> Vec<u64> {
         let mut checksums = Vec::new();
         let (mut hasher, mut filled) = (crc32fast::Hasher::new(), 0);
-        for &(_, _, mut bytes) in &self.tensors {
+        for mut bytes in self.tensors.iter().map(|(_, _, bytes)| &bytes[..]) {
             while let Some(part) = bytes.split_off(..bytes.len().min(BLOCK_BYTES - filled))
                 && !part.is_empty()
             {

@@ -113,7 +113,13 @@ pub(super) fn without_accents(word: &str) -> String {
         } else if is_accentable {
             continue;
         }
-        plain.push(c);
+        // A stroke is part of its letter's code point.
+        plain.push(match c {
+            'ø' => 'o',
+            'ł' => 'l',
+            'đ' => 'd',
+            _ => c,
+        });
     }
     ComposingNormalizer::new_nfc()
         .normalize(&plain)

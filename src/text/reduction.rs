@@ -45,36 +45,46 @@ impl Reduction {
     }
 
     /// The word as it meets a stop list.
-    pub(crate) fn spelling(self, word: &str) -> Cow<'_, str> {
+    pub(crate) fn plain(self, word: &str) -> Cow<'_, str> {
         match self.strip_accents && !word.is_ascii() {
             true => without_accents(word).into(),
             false => word.into(),
         }
     }
 
-    /// Whether [`root`](Self::root) changes any word.
-    pub(crate) fn finds_roots(self) -> bool {
-        self.lemmatize || self.stem.is_some()
-    }
-
-    /// The lemma, the stem, or the stem of the lemma.
-    pub(crate) fn root<'a>(self, mut word: Cow<'a, str>) -> Cow<'a, str> {
-        if self.lemmatize {
-            word = lemma(&word).into();
+    /// Accents go last, since a stemmer needs them to know its suffixes.
+    pub(crate) fn root(self, word: &str) -> Cow<'_, str> {
+        if !self.lemmatize && self.stem.is_none() {
+            return self.plain(word);
         }
-        let stemmer = self.stem.and_then(algorithm).map(Stemmer::create);
-        let stem = stemmer.map(|stemmer| stemmer.stem(&word).into_owned());
-        stem.filter(|stem| !stem.is_empty())
-            .map_or(word, Cow::Owned)
+        let lemma = if self.lemmatize {
+            lemma(word).into()
+        } else {
+            Cow::from(word)
+        };
+        let stem = self
+            .stem
+            .and_then(algorithm)
+            .map(|algorithm| Stemmer::create(algorithm).stem(&lemma));
+        self.plain(
+            stem.as_deref()
+                .filter(|stem| !stem.is_empty())
+                .unwrap_or(&lemma),
+        )
+        .into_owned()
+        .into()
     }
 }
 
 /// With no tagger, a word that can be a noun is taken as one, unless it ends in -ing.
 fn lemma(word: &str) -> String {
     let singular = moult::singularize(word);
-    match moult::is_noun(&singular) && !singular.ends_with("ing") {
-        true => singular.into_owned(),
-        false => moult::lemmatize(&singular, Verb).into_owned(),
+    let verb = moult::lemmatize(&singular, Verb);
+    // Cutting -es off would turn `james` into `jam`.
+    let is_misread = singular.ends_with("es") && moult::third_person_singular(&verb) != singular;
+    match is_misread || (moult::is_noun(&singular) && !singular.ends_with("ing")) {
+        true => singular.to_string(),
+        false => verb.into_owned(),
     }
 }
 

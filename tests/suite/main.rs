@@ -1,5 +1,7 @@
 //! One test binary, since each one links wgpu and takes its time about it.
 
+mod classifiers;
+mod clusters;
 mod coherence;
 mod commands;
 mod count_files;
@@ -10,6 +12,7 @@ mod failures;
 mod files;
 mod generated;
 mod input;
+mod lsa;
 mod online;
 mod pitfalls;
 mod quality;

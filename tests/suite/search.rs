@@ -15,11 +15,13 @@ fn desk() -> Desk {
         sample.replacen("astronomy-1,", "blank,baking,the of\nastronomy-1,", 1),
     );
     desk.run("train tfidf sample.csv -o t.slm");
+    desk.run("train lsa sample.csv -o l.slm");
     desk.run("train word2vec sample.csv --language en --dimensions 20 -o v.slm");
     desk
 }
 
-const SPACES: [&str; 8] = [
+const SPACES: [&str; 9] = [
+    "l.slm",
     "m.slm",
     "m.slm --metric kl",
     "t.slm",
@@ -225,8 +227,12 @@ fn search_scores_are_as_worked_by_hand() {
         "beir.tsv",
         "query-id\tcorpus-id\tscore\r\n1\t2\t1\r\n1\t5\t3\r\n1\t4\t1\r\n2\t1\t1\r\n",
     );
+    desk.write(
+        "turned.csv",
+        "Judgements\nrelevance,doc_id,query_id,iteration\n1,2,1,0\n3,5,1,0\n1,4,1,0\n1,1,2,0\n",
+    );
     let ndcg = (1.0 / 3f64.log2() + 3.0 / 5f64.log2()) / (3.0 + 1.0 / 3f64.log2() + 0.5);
-    for qrels in ["trec.txt", "beir.tsv"] {
+    for qrels in ["trec.txt", "beir.tsv", "turned.csv"] {
         let scores = &desk.json(&format!(
             "evaluate t.slm d.txt --queries q.txt --qrels {qrels}"
         ))[0];
@@ -243,6 +249,40 @@ fn search_scores_are_as_worked_by_hand() {
             );
         }
     }
+}
+
+#[test]
+fn judgements_never_meet_row_numbers_where_a_table_has_ids() {
+    let desk = Desk::new();
+    desk.write("d.csv", "_id,text\n2,ant\n1,bee\n");
+    desk.write("q.csv", "qid,query\n2,bee\n1,ant\n");
+    desk.write("own.csv", "key,asked\n2,bee\n1,ant\n");
+    desk.write("qrels.txt", "1 0 2 1\n2 0 1 1\n");
+    desk.run("train tfidf d.csv -o t.slm");
+    let evaluate = "evaluate t.slm d.csv --qrels qrels.txt --queries q.csv";
+    assert_mentions(&desk.error(evaluate, 1), &["--id-column _id"]);
+    assert_eq!(
+        desk.json(&format!("{evaluate} --id-column _id"))[0]["map"],
+        1.0
+    );
+    let hits =
+        desk.json("search t.slm d.csv --queries own.csv --text-column asked --id-column key");
+    assert_eq!(column(&hits, "query"), ["2", "1"]);
+    assert_mentions(
+        &desk.run("search t.slm d.csv the ant zebra").1,
+        &["left out: zebra\n"],
+    );
+}
+
+#[test]
+fn a_document_is_known_in_the_reference_by_its_tokens_and_ties_are_owned_up_to() {
+    let desk = Desk::new();
+    desk.write("d.txt", "eel\nant bee\ncow\n");
+    desk.write("r.txt", "Ant, bee!\ndog\nfox\ngnu\nhen\n");
+    desk.run("train tfidf r.txt -o t.slm");
+    let filter = "relevance t.slm d.txt --reference r.txt --recall 0.5";
+    assert_eq!(desk.json(filter)[1]["score"], 0.0);
+    assert_mentions(&desk.run(filter).1, &["recall 0.833", "more is kept"]);
 }
 
 #[test]
@@ -328,6 +368,7 @@ fn each_failure_names_its_cause_and_changes_no_file() {
     desk.write("unknown.txt", "zzz yyy\nxxx\n");
     desk.write("one.txt", "dough\n");
     desk.write("bad.qrels", "1 0 baking-1 1\n1 0 baking-2\n");
+    desk.write("typo.qrels", "1 0 baking-1 l\n1 0 baking-2 1\n");
     desk.write("far.qrels", "1 0 17 1\n");
     desk.write("old.npy", "old");
     let before = crate::failures::snapshot(&desk);
@@ -360,6 +401,17 @@ fn each_failure_names_its_cause_and_changes_no_file() {
         ("pairwise good.npy -o good.npy", 2, &["is an input"]),
         ("pairwise good.npy --metric soft-cosine", 2, &["--model"]),
         ("pairwise docs.csv", 2, &["--model"]),
+        ("pairwise good.npy --where a=b", 2, &["--model"]),
+        (
+            "evaluate t.slm docs.csv --queries one.txt --qrels typo.qrels",
+            1,
+            &["line 1"],
+        ),
+        (
+            "relevance m.slm /dev/null --reference-where a=b",
+            2,
+            &["only once"],
+        ),
         (
             "search t.slm docs.csv sky --metric jensen-shannon",
             2,
@@ -453,9 +505,13 @@ fn each_failure_names_its_cause_and_changes_no_file() {
 }
 
 #[test]
-fn tfidf_finds_as_much_as_scikit_learn_on_three_test_collections() {
+fn tfidf_and_lsa_find_as_much_as_scikit_learn_on_three_test_collections() {
     let desk = Desk::new();
-    for (name, peer) in [("med", 0.493), ("cranfield", 0.275), ("cisi", 0.206)] {
+    for (name, peer, of_lsa) in [
+        ("med", 0.493, 0.639),
+        ("cranfield", 0.275, 0.291),
+        ("cisi", 0.206, 0.189),
+    ] {
         let Some(folder) = real_data(name) else {
             return;
         };
@@ -468,6 +524,12 @@ fn tfidf_finds_as_much_as_scikit_learn_on_three_test_collections() {
                 ["map"],
         );
         assert!(map >= peer - 0.01, "{name}: {map}");
+        desk.run("train lsa docs.jsonl.gz -o t.slm");
+        let map = number(
+            &desk.json("evaluate t.slm docs.jsonl.gz --queries queries.jsonl --qrels qrels.txt")[0]
+                ["map"],
+        );
+        assert!(map >= of_lsa - 0.01, "LSA on {name}: {map}");
     }
 }
 
@@ -476,14 +538,13 @@ fn the_filter_separates_newsgroups_at_the_recall_asked_for() {
     let (desk, Some(folder)) = (Desk::new(), real_data("20newsgroups")) else {
         return;
     };
-    let groups = "rec.motorcycles,rec.autos,talk.religion.misc,talk.politics.mideast,comp.sys.ibm.pc.hardware";
     let mut both = Vec::new();
     for part in ["train", "test"] {
         let raw = std::fs::read(folder.join(format!("{part}-stripped.jsonl.gz"))).unwrap();
         desk.write("raw.jsonl.gz", &raw);
         both.extend(raw);
         desk.run(&format!(
-            "prepare raw.jsonl.gz --where label={groups} -o {part}.slc"
+            "prepare raw.jsonl.gz --where label={FIVE_GROUPS} -o {part}.slc"
         ));
     }
     let (common, mut auc) = (
@@ -525,7 +586,7 @@ fn the_filter_separates_newsgroups_at_the_recall_asked_for() {
     assert_mentions(&desk.run(&filter).1, &["trained on only one"]);
     desk.write("both.jsonl.gz", both);
     desk.run(&format!(
-        "train lda both.jsonl.gz --where label={groups} --topics 100 -o m.slm"
+        "train lda both.jsonl.gz --where label={FIVE_GROUPS} --topics 100 -o m.slm"
     ));
     assert!(
         !desk

@@ -14,6 +14,9 @@ use crate::skip;
 
 pub const SAMPLE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/sample.csv");
 
+pub const FIVE_GROUPS: &str =
+    "rec.motorcycles,rec.autos,talk.religion.misc,talk.politics.mideast,comp.sys.ibm.pc.hardware";
+
 pub fn cpu() -> Engine {
     Engine::Cpu(SimdLevel::best())
 }

@@ -111,16 +111,21 @@ fn words_are_reduced_as_the_published_algorithms_have_it() {
             "caress gener motor poni relat",
         ),
         ("--stem --language de", "Häuser Katzen", "haus katz"),
+        (
+            "--stem --strip-accents --language pt",
+            "informação informações informar",
+            "inform",
+        ),
         ("--stem --language ru", "книгами книга", "книг"),
         (
             "--lemmatize --language en",
-            "mice wolves running walked swam studies ground news",
-            "ground mouse news run study swim walk wolf",
+            "mice wolves running walked swam studies ground news james teaches",
+            "ground james mouse news run study swim teach walk wolf",
         ),
         (
             "--strip-accents --language fr",
-            "Café cafe ÉTÉ ete naïve Ἀθῆναι йод हिंदी",
-            "cafe naive αθηναι йод हिंदी",
+            "Café cafe ÉTÉ ete naïve Łódź Ἀθῆναι йод हिंदी",
+            "cafe lodz naive αθηναι йод हिंदी",
         ),
     ] {
         desk.write("d.txt", text);

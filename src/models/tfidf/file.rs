@@ -5,13 +5,13 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Ngrams, TfIdf, TfIdfParams};
+use super::{Idf, Ngrams, TfIdf, TfIdfParams};
 use crate::Result;
 use crate::corpus::{Vocabulary, VocabularyDescription};
 use crate::store::{Container, ContainerWriter};
 
 #[derive(Serialize, Deserialize)]
-struct Description {
+pub(crate) struct Description {
     vocabulary: VocabularyDescription,
     #[serde(flatten)]
     params: TfIdfParams,
@@ -23,35 +23,52 @@ impl TfIdf {
 
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         let mut file = ContainerWriter::default();
+        let description = self.add_to(&mut file);
+        file.save(path.as_ref(), Self::KIND, &description)
+    }
+
+    pub(crate) fn add_to<'a>(&'a self, file: &mut ContainerWriter<'a>) -> Description {
         let description = Description {
-            vocabulary: self.vocabulary.add_to(&mut file),
+            vocabulary: self.vocabulary.add_to(file),
             params: self.params,
             documents: self.documents,
         };
+        file.add("entropy_weights", &self.entropy_weights);
         file.add("ngrams.keys", &self.ngrams.keys);
         file.add("ngrams.document_counts", &self.ngrams.document_counts);
-        file.save(path.as_ref(), Self::KIND, &description)
+        description
     }
 
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let file = Arc::new(Container::open(path.as_ref())?);
+        Self::read(&file, file.content(&[Self::KIND], "a TF-IDF model")?)
+    }
+
+    pub(crate) fn read(file: &Arc<Container>, description: Description) -> Result<Self> {
         let Description {
             vocabulary,
             params,
             documents,
-        } = file.content(&[Self::KIND], "a TF-IDF model")?;
-        let vocabulary = Vocabulary::read(&file, vocabulary)?;
+        } = description;
+        let vocabulary = Vocabulary::read(file, vocabulary)?;
         let words = vocabulary.len();
         let ngrams = Ngrams::new(
             file.read("ngrams.keys")?,
             file.read("ngrams.document_counts")?,
             words,
         );
+        let entropy_weights: Vec<f64> = file.read("entropy_weights")?;
+        let weighted = if params.idf == Idf::Entropy {
+            words + ngrams.keys.len()
+        } else {
+            0
+        };
         let mut counts = vocabulary
             .document_counts()
             .iter()
             .chain(&ngrams.document_counts);
         let is_sound = params.check().is_ok()
+            && entropy_weights.len() == weighted
             && ngrams.keys.len() == ngrams.document_counts.len()
             && counts.all(|count| (1..=documents).contains(count))
             && (0..ngrams.keys.len()).all(|ngram| {
@@ -64,6 +81,7 @@ impl TfIdf {
                 documents,
                 vocabulary,
                 ngrams,
+                entropy_weights,
             }),
             false => Err(file.damaged("its parts disagree on the terms")),
         }

@@ -1,15 +1,15 @@
 //! TF-IDF: a document's vector has a weight for each of its words and n-grams, and stays sparse.
 
-mod file;
+pub(super) mod file;
 mod ngrams;
 
 use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 
-use crate::corpus::DocumentLimit;
-use crate::corpus::VocabularyOptions;
-use crate::similarity::{Accumulator, SparseRows};
+use crate::compute::Accumulator;
+use crate::corpus::{DocumentLimit, KnownWords, VocabularyOptions};
+use crate::similarity::SparseRows;
 use crate::{Corpus, Error, Result, Vocabulary};
 use ngrams::Ngrams;
 
@@ -25,6 +25,39 @@ pub enum Idf {
     Smooth,
     /// ln(D / df)
     Classic,
+    /// 1 - the entropy of the term's spread over the documents / ln(1 + D), with ln(1 + count) for the count
+    Entropy,
+    /// 1
+    None,
+}
+
+/// The usual ways to weigh terms for LSA, PCA and classifiers.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum TermWeighting {
+    /// Raw counts
+    #[value(alias = "counts")]
+    Count,
+    /// Smoothed TF-IDF, at unit length
+    #[value(alias = "tf-idf")]
+    Tfidf,
+    /// ln(1 + count) times 1 less the term's normalised entropy, at unit length
+    LogEntropy,
+}
+
+impl TermWeighting {
+    pub fn params(self, ngrams: usize) -> TfIdfParams {
+        let idf = match self {
+            Self::Count => Idf::None,
+            Self::Tfidf => Idf::Smooth,
+            Self::LogEntropy => Idf::Entropy,
+        };
+        TfIdfParams {
+            idf,
+            sublinear: false,
+            unit_length: self != Self::Count,
+            ngrams,
+        }
+    }
 }
 
 impl Idf {
@@ -33,6 +66,8 @@ impl Idf {
         match self {
             Self::Smooth => libm::log((1.0 + all) / (1.0 + with_term)) + 1.0,
             Self::Classic => libm::log(all / with_term),
+            // An entropy needs the counts, and is stored.
+            Self::Entropy | Self::None => 1.0,
         }
     }
 }
@@ -96,12 +131,17 @@ impl TfIdfParams {
             self.ngrams,
             limits,
         )?;
-        Ok(TfIdf {
+        let mut model = TfIdf {
             params: *self,
             documents: corpus.document_count() as u64,
             vocabulary,
             ngrams,
-        })
+            entropy_weights: Vec::new(),
+        };
+        if self.idf == Idf::Entropy {
+            model.entropy_weights = model.entropies(corpus)?;
+        }
+        Ok(model)
     }
 }
 
@@ -112,6 +152,8 @@ pub struct TfIdf {
     documents: u64,
     vocabulary: Vocabulary,
     ngrams: Ngrams,
+    /// For each term, with [`Idf::Entropy`] alone.
+    entropy_weights: Vec<f64>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -154,6 +196,9 @@ impl TfIdf {
 
     /// Each term's inverse document frequency.
     pub fn weights(&self) -> Vec<f64> {
+        if self.params.idf == Idf::Entropy {
+            return self.entropy_weights.clone();
+        }
         let counts = self
             .vocabulary
             .document_counts()
@@ -162,6 +207,39 @@ impl TfIdf {
         counts
             .map(|&count| self.params.idf.weight(self.documents, count))
             .collect()
+    }
+
+    /// A document's terms with their counts, in term order.
+    fn counts(
+        &self,
+        known: &KnownWords,
+        document: usize,
+        scratch: &mut Accumulator,
+    ) -> Vec<(u32, f64)> {
+        let words = Vec::from_iter(known.of(document));
+        self.ngrams.each_term(&words, |term| scratch.add(term, 1.0));
+        let mut row = scratch.take();
+        row.sort_unstable_by_key(|&(term, _)| term);
+        row
+    }
+
+    fn entropies(&self, corpus: &Corpus) -> Result<Vec<f64>> {
+        let (known, mut scratch) = (
+            self.vocabulary.known_words(corpus)?,
+            Accumulator::new(self.term_count()),
+        );
+        let mut sums = vec![(0.0, 0.0); self.term_count()];
+        for document in 0..corpus.document_count() {
+            for (term, count) in self.counts(&known, document, &mut scratch) {
+                let (total, logs) = &mut sums[term as usize];
+                (*total, *logs) = (*total + count, *logs + count * libm::log(count));
+            }
+        }
+        let most = libm::log(1.0 + self.documents as f64);
+        Ok(sums
+            .into_iter()
+            .map(|(total, logs)| 1.0 - (libm::log(total) - logs / total) / most)
+            .collect())
     }
 
     pub fn transform(&self, corpus: &Corpus) -> Result<SparseVectors> {
@@ -174,17 +252,13 @@ impl TfIdf {
             documents,
             terms,
             || Accumulator::new(terms),
-            |counts, document| {
-                let words = Vec::from_iter(known.of(document));
-                self.ngrams.each_term(&words, |term| counts.add(term, 1.0));
-                let mut row = counts.take();
-                // In term order, the length does not depend on the order of the words.
-                row.sort_unstable_by_key(|&(term, _)| term);
+            |scratch, document| {
+                let mut row = self.counts(&known, document, scratch);
                 for (term, count) in &mut row {
-                    let frequency = if self.params.sublinear {
-                        1.0 + libm::log(*count)
-                    } else {
-                        *count
+                    let frequency = match (self.params.sublinear, self.params.idf) {
+                        (true, _) => 1.0 + libm::log(*count),
+                        (false, Idf::Entropy) => libm::log1p(*count),
+                        (false, _) => *count,
                     };
                     *count = frequency * weights[*term as usize];
                 }

@@ -13,7 +13,7 @@ use crate::store::{Container, ContainerWriter, offsets_cover};
 const COUNTS: &str = "word_topics.counts";
 
 #[derive(Serialize, Deserialize)]
-struct Description {
+pub(crate) struct Description {
     vocabulary: VocabularyDescription,
     #[serde(flatten)]
     settings: Settings,
@@ -32,6 +32,11 @@ impl TopicModel {
 
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         let mut file = ContainerWriter::default();
+        let description = self.add_to(&mut file);
+        file.save(path.as_ref(), self.kind(), &description)
+    }
+
+    pub(crate) fn add_to<'a>(&'a self, file: &mut ContainerWriter<'a>) -> Description {
         let settings = match &self.family {
             Family::Lda(priors) => {
                 file.add("alpha", &priors.alpha);
@@ -46,26 +51,25 @@ impl TopicModel {
         file.add("word_topics.offsets", &self.counts.offsets);
         file.add("word_topics.topics", &self.counts.topics);
         // Neither cast loses anything: the counts were widened from these types.
-        let (whole, expected): (Vec<u32>, Vec<f32>);
-        if self.training.method == Some(Method::Gibbs) {
-            whole = self.counts.counts.iter().map(|&n| n as u32).collect();
-            file.add(COUNTS, &whole);
-        } else {
-            expected = self.counts.counts.iter().map(|&n| n as f32).collect();
-            file.add(COUNTS, &expected);
+        let counts = self.counts.counts.iter();
+        match self.training.method {
+            Some(Method::Gibbs) => file.add_owned(COUNTS, counts.map(|&n| n as u32)),
+            _ => file.add_owned(COUNTS, counts.map(|&n| n as f32)),
         }
-        let description = Description {
-            vocabulary: self.vocabulary.add_to(&mut file),
+        Description {
+            vocabulary: self.vocabulary.add_to(file),
             settings,
             training: self.training.clone(),
-        };
-        file.save(path.as_ref(), self.kind(), &description)
+        }
     }
 
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let file = Arc::new(Container::open(path.as_ref())?);
-        let description: Description = file.content(&Self::KINDS, "a topic model")?;
-        let vocabulary = Vocabulary::read(&file, description.vocabulary)?;
+        Self::read(&file, file.content(&Self::KINDS, "a topic model")?)
+    }
+
+    pub(crate) fn read(file: &Arc<Container>, description: Description) -> Result<Self> {
+        let vocabulary = Vocabulary::read(file, description.vocabulary)?;
         let (topics, family, has_sound_settings) = match description.settings {
             Settings::Lda { beta } => {
                 let alpha: Vec<f64> = file.read("alpha")?;

@@ -2,7 +2,7 @@
 //! document's shares of them.
 
 pub(crate) mod cvb0;
-mod file;
+pub(super) mod file;
 mod fingerprints;
 mod model;
 mod ranking;

@@ -12,7 +12,7 @@ use crate::corpus::{Vocabulary, VocabularyDescription};
 use crate::store::{Container, ContainerWriter};
 
 #[derive(Serialize, Deserialize)]
-struct Description {
+pub(crate) struct Description {
     vocabulary: VocabularyDescription,
     dimensions: usize,
     precision: Precision,
@@ -25,25 +25,36 @@ impl WordVectors {
 
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         let mut file = ContainerWriter::default();
+        let description = self.add_to(&mut file)?;
+        file.save(path.as_ref(), self.kind(), &description)
+    }
+
+    pub(crate) fn add_to<'a>(&'a self, file: &mut ContainerWriter<'a>) -> Result<Description> {
         let description = Description {
-            vocabulary: self.vocabulary.add_to(&mut file),
+            vocabulary: self.vocabulary.add_to(file),
             dimensions: self.dimensions,
             precision: self.precision(),
             ngrams: self.ngrams,
             training: self.training.clone(),
         };
         file.add("ngrams.buckets", &self.buckets);
-        self.vectors.add_to(&mut file, "vectors")?;
-        self.of_buckets.add_to(&mut file, "ngrams.vectors")?;
-        self.outputs.add_to(&mut file, "outputs")?;
-        file.save(path.as_ref(), self.kind(), &description)
+        self.vectors.add_to(file, "vectors")?;
+        self.of_buckets.add_to(file, "ngrams.vectors")?;
+        self.outputs.add_to(file, "outputs")?;
+        Ok(description)
     }
 
     /// The vectors stay in the mapped file.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let file = Arc::new(Container::open(path.as_ref())?);
-        let description: Description = file.content(&Self::KINDS, "a model of word vectors")?;
-        let matrix = |name| Matrix::map(&file, name, description.dimensions, description.precision);
+        Self::read(
+            &file,
+            file.content(&Self::KINDS, "a model of word vectors")?,
+        )
+    }
+
+    pub(crate) fn read(file: &Arc<Container>, description: Description) -> Result<Self> {
+        let matrix = |name| Matrix::map(file, name, description.dimensions, description.precision);
         let model = Self {
             vectors: matrix("vectors")?,
             of_buckets: matrix("ngrams.vectors")?,
@@ -52,7 +63,7 @@ impl WordVectors {
             dimensions: description.dimensions,
             ngrams: description.ngrams,
             training: description.training,
-            vocabulary: Vocabulary::read(&file, description.vocabulary)?,
+            vocabulary: Vocabulary::read(file, description.vocabulary)?,
         };
         let (words, buckets) = (
             model.vocabulary.len(),

@@ -6,8 +6,9 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 
 use super::WordVectors;
+use crate::compute::Accumulator;
 use crate::models::tfidf::Idf;
-use crate::similarity::{Accumulator, SparseRows};
+use crate::similarity::SparseRows;
 use crate::{Corpus, Result};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]

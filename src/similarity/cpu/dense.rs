@@ -11,10 +11,10 @@ use super::terms::{self, GROUP, Group};
 use crate::Result;
 use crate::compute::SimdLevel;
 use crate::compute::simd::{Aligned, LANES, Vector};
-use crate::similarity::Comparison;
 use crate::similarity::best::Best;
 use crate::similarity::comparison::Comparer;
 use crate::similarity::planes::{Formula, LARGEST_DIVERGENCE, Plane};
+use crate::similarity::{Comparison, Rows};
 
 const MOST_ROWS_IN_TASK: usize = 16 * GROUP;
 /// More than rounding can move a divergence and its lower bound together.
@@ -65,8 +65,7 @@ impl<'a> Dense<'a> {
         share.next_multiple_of(GROUP).min(MOST_ROWS_IN_TASK)
     }
 
-    fn run(&self, rows: Range<usize>, mut sink: Sink) {
-        let left = &self.comparison.left;
+    fn run(&self, left: &Rows, rows: Range<usize>, mut sink: Sink) {
         let pack = |plane: &Plane| plane.pack(left, rows.clone(), GROUP, left.width());
         let groups: Vec<_> = self.planes[0].iter().map(pack).collect();
         dispatch!(self.simd.level, simd => self.sweep(simd, &groups, rows.len(), &mut sink));
@@ -150,7 +149,7 @@ impl Sink<'_> {
 }
 
 impl Comparer for Dense<'_> {
-    fn fill(&mut self, rows: Range<usize>, values: &mut [f32]) -> Result<()> {
+    fn fill(&mut self, left: &Rows, rows: Range<usize>, values: &mut [f32]) -> Result<()> {
         let (len, others) = (self.prepare(rows.len()), self.comparison.right.len());
         let tasks = values
             .par_chunks_mut(len * others)
@@ -158,12 +157,21 @@ impl Comparer for Dense<'_> {
             .with_max_len(1);
         tasks.for_each(|(task, values)| {
             let start = rows.start + task * len;
-            self.run(start..start + values.len() / others, Sink::All(values));
+            self.run(
+                left,
+                start..start + values.len() / others,
+                Sink::All(values),
+            );
         });
         Ok(())
     }
 
-    fn find_nearest(&mut self, rows: Range<usize>, best: &mut [Best]) -> Option<Result<()>> {
+    fn find_nearest(
+        &mut self,
+        left: &Rows,
+        rows: Range<usize>,
+        best: &mut [Best],
+    ) -> Option<Result<()>> {
         if self.formula == Formula::JensenShannon {
             self.planes
                 .iter_mut()
@@ -173,7 +181,7 @@ impl Comparer for Dense<'_> {
         let tasks = best.par_chunks_mut(len).enumerate().with_max_len(1);
         tasks.for_each(|(task, best)| {
             let start = rows.start + task * len;
-            self.run(start..start + best.len(), Sink::Nearest(best));
+            self.run(left, start..start + best.len(), Sink::Nearest(best));
         });
         Some(Ok(()))
     }

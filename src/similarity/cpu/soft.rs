@@ -8,17 +8,17 @@ use rayon::prelude::*;
 
 use super::terms::sparse_products;
 use crate::Result;
+use crate::compute::Accumulator;
 use crate::compute::SimdLevel;
 use crate::compute::simd::{Aligned, LANES};
 use crate::similarity::comparison::Comparer;
 use crate::similarity::sparse::widened;
-use crate::similarity::{Accumulator, Comparison, SparseRows};
+use crate::similarity::{Comparison, Rows, SparseRows};
 
 pub struct Soft<'a> {
     comparison: &'a Comparison<'a>,
     simd: SimdLevel,
     factor: &'a SparseRows,
-    left: &'a SparseRows,
     right: SparseRows,
 }
 
@@ -26,23 +26,22 @@ impl<'a> Soft<'a> {
     pub fn new(
         comparison: &'a Comparison<'a>,
         factor: &'a SparseRows,
-        (left, right): (&'a SparseRows, &SparseRows),
+        right: &SparseRows,
         simd: SimdLevel,
     ) -> Self {
         Self {
             comparison,
             simd,
             factor,
-            left,
             right: comparison.scaled(right, 0..right.len(), false),
         }
     }
 }
 
 impl Comparer for Soft<'_> {
-    fn fill(&mut self, rows: Range<usize>, values: &mut [f32]) -> Result<()> {
+    fn fill(&mut self, left: &Rows, rows: Range<usize>, values: &mut [f32]) -> Result<()> {
         let (band, others, words) = (
-            self.comparison.scaled(self.left, rows, false),
+            self.comparison.scaled(&left.to_sparse(), rows, false),
             self.right.len(),
             self.factor.len(),
         );

@@ -5,31 +5,27 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use crate::Result;
+use crate::compute::Accumulator;
 use crate::similarity::comparison::Comparer;
 use crate::similarity::reference::squared_distance;
 use crate::similarity::sparse::{sum_of_squares, widened};
-use crate::similarity::{Accumulator, Comparison, Metric, SparseRows};
+use crate::similarity::{Comparison, Metric, Rows, SparseRows};
 
 /// As `planes::LEAST_SOUND_PART`, for products in double precision.
 const LEAST_SOUND_PART: f64 = 1e-6;
 
 pub struct Sparse<'a> {
     comparison: &'a Comparison<'a>,
-    left: &'a SparseRows,
     right: SparseRows,
     by_column: SparseRows,
     squares: Vec<f64>,
 }
 
 impl<'a> Sparse<'a> {
-    pub fn new(
-        comparison: &'a Comparison<'a>,
-        (left, right): (&'a SparseRows, &SparseRows),
-    ) -> Self {
+    pub fn new(comparison: &'a Comparison<'a>, right: &SparseRows) -> Self {
         let right = comparison.scaled(right, 0..right.len(), false);
         Self {
             comparison,
-            left,
             by_column: right.transposed(),
             squares: right
                 .rows()
@@ -41,9 +37,9 @@ impl<'a> Sparse<'a> {
 }
 
 impl Comparer for Sparse<'_> {
-    fn fill(&mut self, rows: Range<usize>, values: &mut [f32]) -> Result<()> {
+    fn fill(&mut self, left: &Rows, rows: Range<usize>, values: &mut [f32]) -> Result<()> {
         let (band, others) = (
-            self.comparison.scaled(self.left, rows, false),
+            self.comparison.scaled(&left.to_sparse(), rows, false),
             self.right.len(),
         );
         let scratch = || (vec![0.0; others], Accumulator::new(band.width()));

@@ -4,10 +4,9 @@ use std::f32::consts::LN_2;
 
 use fearless_simd::{f32x16, prelude::*};
 
-use crate::compute::simd::Vector;
+use crate::compute::simd::{Vector, sums};
 use crate::compute::vector_math::{ln, polynomial, rough_log2};
 use crate::similarity::Weight;
-use crate::similarity::planes::TERMS_TOGETHER;
 
 /// Enough sums in flight to hide a multiply-add's latency, and few enough for AVX2's registers.
 pub const GROUP: usize = 6;
@@ -15,27 +14,6 @@ pub type Group = [f32; GROUP];
 
 /// The entropy form errs by about 5e-7, which the root magnifies by 1 / (2 x distance).
 const LEAST_SOUND_DIVERGENCE: f32 = 0.15 * 0.15;
-
-/// `N` sums, to which `add` adds the terms of one column.
-#[inline(always)]
-fn sums<S: Simd, const N: usize>(
-    simd: S,
-    depth: usize,
-    add: impl Fn(usize, &mut [f32x16<S>; N]),
-) -> [f32x16<S>; N] {
-    let zeros = [f32x16::splat(simd, 0.0); N];
-    let mut totals = zeros;
-    for start in (0..depth).step_by(TERMS_TOGETHER) {
-        let mut parts = zeros;
-        for column in start..depth.min(start + TERMS_TOGETHER) {
-            add(column, &mut parts);
-        }
-        for row in 0..N {
-            totals[row] += parts[row];
-        }
-    }
-    totals
-}
 
 #[inline(always)]
 pub fn products<S: Simd>(simd: S, left: &[Group], right: &[Vector]) -> [f32x16<S>; GROUP] {

@@ -8,9 +8,10 @@ use bytemuck::{Pod, Zeroable};
 use super::{Kernel, MOST_TILE_ROWS};
 use crate::Result;
 use crate::compute::gpu::{Dispatch, Gpu, Shader};
-use crate::similarity::Comparison;
+use crate::compute::simd::TERMS_TOGETHER;
 use crate::similarity::comparison::cut;
-use crate::similarity::planes::{Formula, LARGEST_DIVERGENCE, Plane, TERMS_TOGETHER};
+use crate::similarity::planes::{Formula, LARGEST_DIVERGENCE, Plane};
+use crate::similarity::{Comparison, Rows};
 
 /// A workgroup takes this many rows of each matrix.
 const PANEL: usize = 64;
@@ -88,11 +89,16 @@ impl Kernel for Dense<'_> {
         tiles.collect()
     }
 
-    fn upload_band(&self, rows: Range<usize>, _: usize) -> Result<(usize, Self::Band)> {
+    fn upload_band(
+        &self,
+        left: &Rows,
+        rows: Range<usize>,
+        _: usize,
+    ) -> Result<(usize, Self::Band)> {
         let rows = rows.start..rows.end.min(rows.start + self.most_rows);
         let upload = |plane: Plane| {
             self.gpu
-                .storage(&plane.pack(&self.comparison.left, rows.clone(), PANEL, self.depth))
+                .storage(&plane.pack(left, rows.clone(), PANEL, self.depth))
         };
         let logs = match self.formula {
             Formula::KullbackLeibler => upload(Plane::Log)?,

@@ -11,6 +11,7 @@ use bytemuck::{Pod, Zeroable};
 pub(super) use dense::Dense;
 pub(super) use sparse::Sparse;
 
+use super::Rows;
 use super::best::Best;
 use super::comparison::{Comparer, cut};
 use crate::Result;
@@ -49,7 +50,12 @@ pub(super) trait Kernel {
     /// The second matrix, each tile with its rows.
     fn upload_tiles(&self) -> Result<Vec<(Range<usize>, Self::Tile)>>;
     /// Takes as many of these rows as it can, at least one, and says how many that is.
-    fn upload_band(&self, rows: Range<usize>, cells: usize) -> Result<(usize, Self::Band)>;
+    fn upload_band(
+        &self,
+        left: &Rows,
+        rows: Range<usize>,
+        cells: usize,
+    ) -> Result<(usize, Self::Band)>;
     /// About how many multiply-adds a pair takes.
     fn terms_in_pair(&self) -> usize;
     /// `values` gets `rows` x `others`.
@@ -98,21 +104,26 @@ impl<K: Kernel> Tiled<K> {
     }
 
     /// The next band, with a buffer for its values against any tile.
-    fn next_band(&self, rows: Range<usize>) -> Result<(usize, K::Band, wgpu::Buffer)> {
+    fn next_band(&self, left: &Rows, rows: Range<usize>) -> Result<(usize, K::Band, wgpu::Buffer)> {
         let cells = MOST_VALUES
             .min(self.gpu.tile_len() / 2)
             .min(MOST_TERMS / self.kernel.terms_in_pair());
         let rows = cut(rows, (cells / self.widest_tile).max(1))
             .next()
             .unwrap_or_default();
-        let (len, band) = self.kernel.upload_band(rows, self.widest_tile)?;
+        let (len, band) = self.kernel.upload_band(left, rows, self.widest_tile)?;
         Ok((len, band, self.gpu.zeros(len * self.widest_tile)?))
     }
 
-    fn keep_nearest(&mut self, mut rows: Range<usize>, mut best: &mut [Best]) -> Result<()> {
+    fn keep_nearest(
+        &mut self,
+        left: &Rows,
+        mut rows: Range<usize>,
+        mut best: &mut [Best],
+    ) -> Result<()> {
         let (most, flip) = (best[0].most, best[0].sign.to_bits() & 1 << 31);
         while !rows.is_empty() {
-            let (len, band, values) = self.next_band(rows.clone())?;
+            let (len, band, values) = self.next_band(left, rows.clone())?;
             // Distinct entries that any real one beats.
             let unfilled = (0..len * most).map(|at| [u32::MAX, (1 << 31) + (at % most) as u32]);
             let lists = self.gpu.storage(&Vec::from_iter(unfilled))?;
@@ -147,10 +158,10 @@ impl<K: Kernel> Tiled<K> {
 }
 
 impl<K: Kernel> Comparer for Tiled<K> {
-    fn fill(&mut self, mut rows: Range<usize>, mut all: &mut [f32]) -> Result<()> {
+    fn fill(&mut self, left: &Rows, mut rows: Range<usize>, mut all: &mut [f32]) -> Result<()> {
         let width = all.len() / rows.len();
         while !rows.is_empty() {
-            let (len, band, values) = self.next_band(rows.clone())?;
+            let (len, band, values) = self.next_band(left, rows.clone())?;
             for (others, tile) in &self.tiles {
                 self.commands.submit(&[self.kernel.dispatch(
                     &band,
@@ -175,9 +186,14 @@ impl<K: Kernel> Comparer for Tiled<K> {
         self.commands.finish()
     }
 
-    fn find_nearest(&mut self, rows: Range<usize>, best: &mut [Best]) -> Option<Result<()>> {
+    fn find_nearest(
+        &mut self,
+        left: &Rows,
+        rows: Range<usize>,
+        best: &mut [Best],
+    ) -> Option<Result<()>> {
         (1..=MOST_KEPT)
             .contains(&best[0].most)
-            .then(|| self.keep_nearest(rows, best))
+            .then(|| self.keep_nearest(left, rows, best))
     }
 }

@@ -8,10 +8,11 @@ use bytemuck::{Pod, Zeroable};
 use super::{Kernel, MOST_TILE_ROWS};
 use crate::Result;
 use crate::compute::gpu::{Dispatch, Gpu, Shader, tiles};
+use crate::compute::simd::TERMS_TOGETHER;
 use crate::similarity::comparison::cut;
-use crate::similarity::planes::{LEAST_SOUND_PART, TERMS_TOGETHER};
+use crate::similarity::planes::LEAST_SOUND_PART;
 use crate::similarity::sparse::{sum_of_squares, widened};
-use crate::similarity::{Comparison, Metric, SparseRows, Weight};
+use crate::similarity::{Comparison, Metric, Rows, SparseRows, Weight};
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -42,20 +43,14 @@ pub(super) fn shader() -> Shader {
 
 pub struct Sparse<'a> {
     comparison: &'a Comparison<'a>,
-    left: &'a SparseRows,
     right: &'a SparseRows,
     gpu: Arc<Gpu>,
 }
 
 impl<'a> Sparse<'a> {
-    pub fn new(
-        comparison: &'a Comparison<'a>,
-        (left, right): (&'a SparseRows, &'a SparseRows),
-        gpu: &Arc<Gpu>,
-    ) -> Self {
+    pub fn new(comparison: &'a Comparison<'a>, right: &'a SparseRows, gpu: &Arc<Gpu>) -> Self {
         Self {
             comparison,
-            left,
             right,
             gpu: Arc::clone(gpu),
         }
@@ -119,15 +114,21 @@ impl Kernel for Sparse<'_> {
         tiles.collect()
     }
 
-    fn upload_band(&self, mut rows: Range<usize>, cells: usize) -> Result<(usize, Self::Band)> {
+    fn upload_band(
+        &self,
+        left: &Rows,
+        mut rows: Range<usize>,
+        cells: usize,
+    ) -> Result<(usize, Self::Band)> {
+        let left = &left.to_sparse();
         // A row that spreads to similar words may reach every column.
         if self.comparison.table.is_some() {
             rows.end = rows
                 .end
-                .min(rows.start + (self.gpu.tile_len() / (2 * self.left.width() + 3)).max(1));
+                .min(rows.start + (self.gpu.tile_len() / (2 * left.width() + 3)).max(1));
         }
-        let rows = self.fitting(self.left, rows).next().unwrap_or_default();
-        let band = self.upload(&self.comparison.scaled(self.left, rows.clone(), true))?;
+        let rows = self.fitting(left, rows).next().unwrap_or_default();
+        let band = self.upload(&self.comparison.scaled(left, rows.clone(), true))?;
         Ok((rows.len(), (band, self.gpu.zeros(rows.len() * cells)?)))
     }
 

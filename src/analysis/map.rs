@@ -1,0 +1,154 @@
+//! Documents as points in a plane.
+
+use ndarray::Array2;
+
+use super::Space;
+use crate::compute::random::Shuffle;
+use crate::models::lsa::Svd;
+use crate::models::vectors::DocumentVectors;
+use crate::similarity::{Metric, SparseRows, widened};
+use crate::{Corpus, Engine, Error, Observer, Result, Silent};
+
+/// With more documents, this many are placed by their distances, and the rest by theirs from those.
+const MOST_LANDMARKS: usize = 3000;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum Map {
+    /// The first two principal components of the vectors
+    Pca,
+    /// Classical scaling of the distances between them
+    Mds,
+}
+
+impl Space<'_> {
+    /// Two coordinates for each document. One with no known word lies at the origin.
+    pub fn map(
+        self,
+        map: Map,
+        corpus: &Corpus,
+        seed: u64,
+        engine: &Engine,
+        observer: &dyn Observer,
+    ) -> Result<DocumentVectors> {
+        let plane = |centred| Svd {
+            dimensions: 2,
+            centred,
+            iterations: None,
+            seed,
+        };
+        let (tokens, mut vectors) = (
+            self.known_tokens(corpus)?,
+            Array2::zeros((corpus.document_count(), 2)),
+        );
+        let points = match map {
+            Map::Pca => self.principal_plane(corpus, plane(true), engine, observer)?,
+            Map::Mds => self.scaled_plane(corpus, &tokens, plane(false), engine, observer)?,
+        };
+        for (document, point) in points {
+            (0..2).for_each(|axis| vectors[[document, axis]] = point[axis] as f32 + 0.0);
+        }
+        Ok(DocumentVectors {
+            documents: 0..tokens.len(),
+            tokens,
+            vectors,
+        })
+    }
+
+    fn principal_plane(
+        &self,
+        corpus: &Corpus,
+        svd: Svd,
+        engine: &Engine,
+        observer: &dyn Observer,
+    ) -> Result<Vec<(usize, [f64; 2])>> {
+        let (rows, places) = self.known_vectors(corpus, engine, observer)?;
+        let rows = rows.to_sparse();
+        let factors = svd.of(&rows, engine, observer)?;
+        let centre = factors.vectors.weighted_sum(&factors.means);
+        let along = |row, axis: usize| {
+            widened(row)
+                .map(|(column, x)| x * f64::from(factors.vectors.row(column as usize)[axis]))
+                .sum::<f64>()
+        };
+        Ok(places
+            .into_iter()
+            .zip(
+                rows.rows()
+                    .map(|row| [0, 1].map(|axis| along(row, axis) - centre[axis])),
+            )
+            .collect())
+    }
+
+    /// Landmark scaling (de Silva and Tenenbaum, 2004), which is classical scaling where all are landmarks.
+    fn scaled_plane(
+        self,
+        corpus: &Corpus,
+        tokens: &[usize],
+        svd: Svd,
+        engine: &Engine,
+        observer: &dyn Observer,
+    ) -> Result<Vec<(usize, [f64; 2])>> {
+        let metric = self.metric();
+        if metric == Metric::KullbackLeibler {
+            return Err(Error::Setting("a map needs a distance, which Kullback-Leibler is not; use --metric jensen-shannon".to_owned()));
+        }
+        let order = Shuffle::new(tokens.len(), svd.seed, 0);
+        let landmarks = (0..tokens.len())
+            .map(|at| order.at(at))
+            .filter(|&document| tokens[document] > 0);
+        let mut landmarks = Vec::from_iter(landmarks.take(MOST_LANDMARKS));
+        landmarks.sort_unstable();
+        let mut pairing = self.pair(corpus, corpus, engine, observer)?;
+        pairing.keep_others(&landmarks);
+        // All of these are distances in some Euclidean space, so no eigenvalue is negative.
+        let squared = |scores: Vec<f64>| {
+            scores
+                .into_iter()
+                .map(move |score| match metric.is_similarity() {
+                    true => 2.0 - 2.0 * score,
+                    false => (metric.score(0.0) - score).powi(2),
+                })
+        };
+        let among = pairing.summarize_others(engine, observer, |_, scores| {
+            Vec::from_iter(squared(scores).map(|x| x as f32))
+        })?;
+        let among = Vec::from_iter(among.into_iter().flatten());
+        let count = among.len();
+        let means = Vec::from_iter(
+            among
+                .iter()
+                .map(|row| row.iter().map(|&x| f64::from(x)).sum::<f64>() / count as f64),
+        );
+        let overall = means.iter().sum::<f64>() / count as f64;
+        let products = SparseRows::build(
+            0..count,
+            count,
+            || (),
+            |(), i| {
+                (0..)
+                    .zip((0..count).map(|j| {
+                        (-0.5 * (f64::from(among[i][j]) - means[i] - means[j] + overall)) as f32
+                    }))
+                    .collect()
+            },
+        );
+        let factors = svd.of(&products, engine, &Silent)?;
+        let placed = pairing.summarize(engine, observer, |_, scores| {
+            let mut point = [0.0; 2];
+            for (landmark, square) in squared(scores).enumerate() {
+                for (axis, value) in factors.values.iter().enumerate() {
+                    point[axis] -= 0.5
+                        * (square - means[landmark])
+                        * f64::from(factors.vectors.row(landmark)[axis])
+                        / value.sqrt();
+                }
+            }
+            point
+        })?;
+        Ok(placed
+            .into_iter()
+            .enumerate()
+            .filter_map(|(document, point)| Some((document, point?)))
+            .collect())
+    }
+}

@@ -1,0 +1,200 @@
+//! `evaluate` for a classifier.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use semlat::evaluate::{ClassScores, Classification};
+use semlat::formats::{Cell, RowFormat, RowWriter};
+use semlat::models::classifier::Classifier;
+use semlat::{Error, Result};
+
+use super::options::Global;
+use super::output::Output;
+use super::reading::Reading;
+use super::report::{Reporter, corpus_size, counted};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Classifiers")]
+#[group(id = "of_classifier", multiple = true, conflicts_with_all = ["of_topics", "of_vectors", "of_search"])]
+pub struct Args {
+    /// Give a row for each class, with its row of the confusion matrix
+    #[arg(long)]
+    by_class: bool,
+    /// Also write each class's ROC curve to this file
+    #[arg(long, value_name = "FILE")]
+    roc: Option<PathBuf>,
+}
+
+impl Args {
+    pub fn is_given(&self) -> bool {
+        self.by_class || self.roc.is_some()
+    }
+}
+
+const CLASS_NAMES: [&str; 6] = ["label", "documents", "precision", "recall", "f1", "auc"];
+
+pub fn run(
+    args: &Args,
+    model: &Classifier,
+    (documents, reading): (&Path, &Reading),
+    (output, inputs): (&Output, &[&Path]),
+    global: &Global,
+) -> Result<()> {
+    let roc = output.beside(args.roc.as_deref(), inputs)?;
+    let (reporter, engine) = Reporter::with_engine_if(model.features().has_kernel(), global)?;
+    let corpus = reading.load_with(
+        documents,
+        model.features().vocabulary().tokenizer(),
+        &reporter,
+    )?;
+    reporter.say("read", corpus_size(&corpus));
+    let scores = Classification::new(model, &corpus, &engine, &reporter)?;
+    reporter.end_progress();
+    if scores.unlabelled > 0 {
+        reporter.say(
+            "left out",
+            format!("{} with no label", counted(scores.unlabelled, "document")),
+        );
+    }
+    match args.by_class {
+        true => write_by_class(&scores, output, &reporter),
+        false => write(&scores, output, &reporter),
+    }?;
+    let Some(roc) = roc else {
+        return Ok(());
+    };
+    roc.write_rows(
+        &[
+            "label",
+            "threshold",
+            "false_positive_rate",
+            "true_positive_rate",
+        ],
+        |rows| {
+            scores
+                .classes
+                .iter()
+                .enumerate()
+                .try_for_each(|(at, class)| {
+                    scores.roc(at).iter().flatten().try_for_each(|point| {
+                        let rates =
+                            [point.false_positive_rate, point.true_positive_rate].map(Cell::Number);
+                        rows.write(&[
+                            Cell::Text(&class.label),
+                            point.threshold.into(),
+                            rates[0],
+                            rates[1],
+                        ])
+                    })
+                })
+        },
+    )
+}
+
+fn class_cells(class: &ClassScores) -> Vec<Cell<'_>> {
+    let shares = [class.precision, class.recall, class.f1].map(Cell::Number);
+    [Cell::Text(&class.label), Cell::Count(class.documents())]
+        .into_iter()
+        .chain(shares)
+        .chain([class.auc.into()])
+        .collect()
+}
+
+fn warn_of_new_labels(scores: &Classification, reporter: &Reporter) {
+    let new = Vec::from_iter(scores.classes.iter().filter(|class| !class.is_known()));
+    if let Some(first) = new.first() {
+        let (labels, documents) = (
+            counted(new.len(), "label"),
+            new.iter().map(|class| class.documents()).sum::<u64>(),
+        );
+        let (example, documents) = (&first.label, counted(documents, "document"));
+        reporter.warn(&format!("the model never met {labels} here, such as `{example:.60}`, so {documents} can only be wrong"));
+    }
+}
+
+fn write_by_class(scores: &Classification, output: &Output, reporter: &Reporter) -> Result<()> {
+    warn_of_new_labels(scores, reporter);
+    let labels = Vec::from_iter(scores.classes.iter().map(|class| class.label.as_str()));
+    output.write_rows(&[&CLASS_NAMES[..], &["predicted"]].concat(), |rows| {
+        rows.name_vector_columns("predicted_");
+        scores.classes.iter().try_for_each(|class| {
+            let counts = Cell::NamedCounts(&labels, &class.predicted_as);
+            rows.write(&[class_cells(class), vec![counts]].concat())
+        })
+    })
+}
+
+/// For people, a table of classes and then the totals. For programs, one row.
+pub fn write(scores: &Classification, output: &Output, reporter: &Reporter) -> Result<()> {
+    warn_of_new_labels(scores, reporter);
+    let mut fields = vec![
+        ("documents", Cell::Count(scores.documents() as u64)),
+        ("accuracy", Cell::Number(scores.accuracy())),
+        (
+            "macro_precision",
+            Cell::Number(scores.macro_mean(|class| class.precision)),
+        ),
+        (
+            "macro_recall",
+            Cell::Number(scores.macro_mean(|class| class.recall)),
+        ),
+        (
+            "macro_f1",
+            Cell::Number(scores.macro_mean(|class| class.f1)),
+        ),
+        ("auc", scores.auc().into()),
+    ];
+    let labels = Vec::from_iter(scores.classes.iter().map(|class| class.label.as_str()));
+    let each = |score: fn(&ClassScores) -> f64| Vec::from_iter(scores.classes.iter().map(score));
+    let (precision, recall, f1) = (
+        each(|class| class.precision),
+        each(|class| class.recall),
+        each(|class| class.f1),
+    );
+    let confusion = Vec::from_iter(scores.classes.iter().map(|class| &class.predicted_as[..]));
+    match output.format()? {
+        RowFormat::Table => {
+            return output.write(|out| write_tables(scores, &fields, out, &output.name()));
+        }
+        RowFormat::Delimited(_) => {}
+        RowFormat::JsonLines => fields.extend([
+            ("labels", Cell::Words(&labels)),
+            ("precision", Cell::Named(&labels, &precision)),
+            ("recall", Cell::Named(&labels, &recall)),
+            ("f1", Cell::Named(&labels, &f1)),
+            ("confusion", Cell::Grid(&confusion)),
+        ]),
+    }
+    output.write_record(&fields)
+}
+
+fn write_tables(
+    scores: &Classification,
+    totals: &[(&str, Cell)],
+    out: &mut dyn Write,
+    name: &str,
+) -> Result<()> {
+    // Labels are often long, so the confusion matrix goes by their numbers.
+    let numbers = Vec::from_iter((1..=scores.classes.len()).map(|number| format!("as {number}")));
+    let names = Vec::from_iter(
+        [""].into_iter()
+            .chain(CLASS_NAMES)
+            .chain(numbers.iter().map(String::as_str)),
+    );
+    let mut rows = RowWriter::new(out, name, RowFormat::Table, &names);
+    for (class, number) in scores.classes.iter().zip(1..) {
+        let confusion = class.predicted_as.iter().copied().map(Cell::Count);
+        rows.write(&Vec::from_iter(
+            [Cell::Count(number)]
+                .into_iter()
+                .chain(class_cells(class))
+                .chain(confusion),
+        ))?;
+    }
+    rows.finish()?;
+    writeln!(out).map_err(|cause| Error::write(name, cause))?;
+    let (names, cells): (Vec<&str>, Vec<Cell>) = totals.iter().copied().unzip();
+    let mut rows = RowWriter::new(out, name, RowFormat::Table, &names);
+    rows.write(&cells)?;
+    rows.finish()
+}

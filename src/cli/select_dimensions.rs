@@ -1,0 +1,135 @@
+//! `select lsa` and `select pca`.
+
+use std::path::PathBuf;
+
+use semlat::Result;
+use semlat::evaluate::DimensionTrials;
+use semlat::formats::Cell;
+use semlat::models::classifier::Labels;
+use semlat::models::lsa::LsaParams;
+
+use super::holdout::Holdout;
+use super::options::Global;
+use super::report::{Reporter, corpus_size, counted};
+use super::train_lsa::{self, LsaOptions};
+
+#[derive(clap::Args)]
+#[command(mut_arg("holdout", |arg| arg.help("The share of the labelled documents that the SVM is scored on [default: 0.2]")))]
+pub struct Args {
+    /// The sizes to try [default: from 2 to 100]
+    #[arg(short = 'k', long, value_name = "N,N", value_delimiter = ',')]
+    dimensions: Vec<usize>,
+    #[command(flatten)]
+    holdout: Holdout,
+    /// Train the recommended size on all the documents, and save it here
+    #[arg(long, value_name = "MODEL")]
+    save_model: Option<PathBuf>,
+    #[command(flatten)]
+    options: LsaOptions,
+}
+
+pub fn run(
+    Args {
+        dimensions: sizes,
+        holdout,
+        save_model,
+        options,
+    }: &Args,
+    centred: bool,
+    global: &Global,
+) -> Result<()> {
+    let params = options.params(None, centred, global)?;
+    sizes
+        .iter()
+        .try_for_each(|&size| options.params(Some(size), centred, global).map(drop))?;
+    holdout.check()?;
+    let mut inputs = options.reading.files(&options.documents);
+    inputs.extend(options.filtering.files());
+    let output = super::select::outputs(save_model.as_deref(), &inputs, global)?;
+    let (filters, engine, reporter) = (
+        options.filtering.options()?,
+        global.engine()?,
+        Reporter::new(global),
+    );
+    let corpus = options.reading.load(&options.documents, &reporter)?;
+    reporter.say("read", corpus_size(&corpus));
+
+    let labels = match Labels::of(&corpus) {
+        labels if holdout.is_given() => Some(labels?),
+        labels => labels.ok().filter(|labels| labels.names.len() > 1),
+    };
+    let (trials, rule) = match labels {
+        Some(labels) => {
+            let split = holdout.split(
+                &corpus.subset(&labels.labelled())?,
+                0.2,
+                &options.reading,
+                global,
+                &reporter,
+            )?;
+            let rule = format!(
+                "the fewest whose accuracy is within {} of the best",
+                DimensionTrials::ACCURACY_MARGIN
+            );
+            (
+                DimensionTrials::labelled(params, sizes, &split, &filters, &engine, &reporter)?,
+                rule,
+            )
+        }
+        None => {
+            let rule = format!(
+                "the fewest that explain {}% of what the most do; labels would give a better test",
+                100.0 * DimensionTrials::VARIANCE_PART
+            );
+            (
+                DimensionTrials::unlabelled(params, sizes, &corpus, &filters, &engine, &reporter)?
+                    .0,
+                rule,
+            )
+        }
+    };
+    reporter.say("device", reporter.engine());
+    reporter.clear_progress();
+    let recommended = trials.recommended();
+    output.write_rows(
+        &[
+            "dimensions",
+            "explained_variance",
+            "accuracy",
+            "recommended",
+        ],
+        |rows| {
+            trials.0.iter().try_for_each(|trial| {
+                let (size, variance) = (
+                    Cell::Count(trial.dimensions as u64),
+                    Cell::Number(trial.explained_variance),
+                );
+                rows.write(&[
+                    size,
+                    variance,
+                    trial.accuracy.into(),
+                    Cell::Flag(trial.dimensions == recommended),
+                ])
+            })
+        },
+    )?;
+    reporter.say(
+        "choice",
+        format!("{}, {rule}", counted(recommended, "dimension")),
+    );
+    if let Some(path) = save_model {
+        train_lsa::fit(
+            LsaParams {
+                dimensions: Some(recommended),
+                ..params
+            },
+            &corpus,
+            &filters,
+            &engine,
+            &reporter,
+        )?
+        .save(path)?;
+        reporter.say("wrote", path.display().to_string());
+    }
+    Ok(())
+}

@@ -1,0 +1,211 @@
+//! `train nb` and `train svm`.
+
+use std::path::PathBuf;
+
+use semlat::evaluate::Classification;
+use semlat::models::Model;
+use semlat::models::classifier::{BayesMethod, Labels, Learner};
+use semlat::models::tfidf::{TermWeighting, TfIdfParams};
+use semlat::{Corpus, Result, Tokenizer};
+
+use super::holdout::Holdout;
+use super::options::{DOCUMENTS_HELP, Filtering, Global};
+use super::output::{self, Output};
+use super::reading::Reading;
+use super::report::{Reporter, corpus_size, counted};
+use super::summary::build_vocabulary;
+
+#[derive(clap::Args)]
+pub struct BayesArgs {
+    /// How a document's probability is worked out
+    #[arg(long, default_value = "multinomial")]
+    method: BayesMethod,
+    /// Added to each term's count in each class [default: 0.1, or 0.01 for weights at unit length]
+    #[arg(long, value_name = "X", allow_negative_numbers = true)]
+    smoothing: Option<f64>,
+    #[command(flatten)]
+    args: Args,
+}
+
+#[derive(clap::Args)]
+pub struct SvmArgs {
+    /// The price of a training error; lower it for a simpler model
+    #[arg(
+        short = 'c',
+        long,
+        value_name = "C",
+        default_value_t = 1.0,
+        allow_negative_numbers = true
+    )]
+    cost: f64,
+    #[command(flatten)]
+    args: Args,
+}
+
+#[derive(clap::Args)]
+#[command(mut_arg("min_df", |arg| arg.help(super::train_tfidf::MIN_DF_HELP)))]
+#[command(mut_arg("max_df", |arg| arg.help(super::train_tfidf::MAX_DF_HELP)))]
+#[command(mut_arg("max_words", |arg| arg.help(super::train_tfidf::MAX_WORDS_HELP)))]
+struct Args {
+    #[arg(value_name = "DOCS", help = DOCUMENTS_HELP)]
+    documents: PathBuf,
+    /// How terms are weighted [default: count for nb, tfidf for svm]
+    #[arg(long)]
+    weighting: Option<TermWeighting>,
+    /// Also take runs of up to this many words as terms
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    ngrams: usize,
+    /// Learn from this model's vectors instead of from terms; the classifier's file will contain it
+    #[arg(long, value_name = "MODEL", conflicts_with_all = ["weighting", "ngrams", "Filtering"])]
+    features: Option<PathBuf>,
+    #[command(flatten)]
+    holdout: Holdout,
+    #[command(flatten)]
+    reading: Reading,
+    #[command(flatten)]
+    filtering: Filtering,
+}
+
+pub fn bayes(
+    BayesArgs {
+        method,
+        smoothing,
+        args,
+    }: &BayesArgs,
+    global: &Global,
+) -> Result<()> {
+    let terms = args
+        .weighting
+        .unwrap_or(TermWeighting::Count)
+        .params(args.ngrams);
+    let learner = |features: Option<&Model>| {
+        let is_unit = match features {
+            Some(Model::TfIdf(given)) => given.params().unit_length,
+            _ => terms.unit_length,
+        };
+        Learner::Bayes {
+            method: *method,
+            smoothing: smoothing.unwrap_or(if is_unit { 0.01 } else { 0.1 }),
+        }
+    };
+    run(args, terms, learner, global)
+}
+
+pub fn svm(SvmArgs { cost, args }: &SvmArgs, global: &Global) -> Result<()> {
+    let terms = args
+        .weighting
+        .unwrap_or(TermWeighting::Tfidf)
+        .params(args.ngrams);
+    run(
+        args,
+        terms,
+        |_| Learner::Svm {
+            cost: *cost,
+            seed: global.seed,
+        },
+        global,
+    )
+}
+
+fn run(
+    args: &Args,
+    terms: TfIdfParams,
+    learner: impl Fn(Option<&Model>) -> Learner,
+    global: &Global,
+) -> Result<()> {
+    terms.check()?;
+    args.holdout.check()?;
+    let mut inputs = args.reading.files(&args.documents);
+    inputs.extend(args.filtering.files().chain(args.features.as_deref()));
+    let path = output::required_path(global, "slm", &inputs)?;
+    let given = args.features.as_deref().map(Model::open).transpose()?;
+    let (learner, limits) = (learner(given.as_ref()), args.filtering.options()?);
+    learner.check()?;
+    given
+        .iter()
+        .try_for_each(|model| learner.check_features(model))?;
+    let (reporter, engine) =
+        Reporter::with_engine_if(given.as_ref().is_some_and(Model::has_kernel), global)?;
+
+    let tokenizer = given
+        .as_ref()
+        .map_or(Tokenizer::Unicode, |model| model.vocabulary().tokenizer());
+    let corpus = args
+        .reading
+        .load_with(&args.documents, tokenizer, &reporter)?;
+    reporter.say("read", corpus_size(&corpus));
+    let corpus = labelled(corpus, &reporter)?;
+    let split = args
+        .holdout
+        .is_given()
+        .then(|| {
+            args.holdout
+                .split(&corpus, 0.1, &args.reading, global, &reporter)
+        })
+        .transpose()?;
+    let train = split.as_ref().map_or(&corpus, |split| &split.train);
+    let features = match given {
+        Some(model) => model,
+        None => Model::TfIdf(
+            terms
+                .fit(
+                    train,
+                    build_vocabulary(train, &TfIdfParams::filters(&limits), &reporter)?,
+                    &limits,
+                )?
+                .into(),
+        ),
+    };
+    let model = learner.fit(features, train, &engine, &reporter)?;
+    let (classes, width) = (
+        model.classes().len(),
+        counted(model.features().width(), "feature"),
+    );
+    reporter.say(
+        "trained",
+        format!(
+            "{classes} classes on {}, with {width}",
+            counted(train.document_count(), "document")
+        ),
+    );
+    let scores = split
+        .as_ref()
+        .map(|split| Classification::new(&model, &split.test, &engine, &reporter))
+        .transpose()?;
+    model.save(path)?;
+    reporter.end_progress();
+    reporter.say("wrote", path.display().to_string());
+    match scores {
+        Some(scores) => {
+            super::evaluate_classifier::write(&scores, &Output::standard(global), &reporter)
+        }
+        None => super::topics::write_classes(
+            &model,
+            super::topics::DEFAULT_TOP,
+            &Output::standard(global),
+        ),
+    }
+}
+
+/// Only the documents that have a label.
+fn labelled(corpus: Corpus, reporter: &Reporter) -> Result<Corpus> {
+    let labels = Labels::of(&corpus)?;
+    Learner::check_labels(&labels, &corpus)?;
+    if let Some((a, b)) = labels.near_twins() {
+        reporter.warn(&format!(
+            "the labels `{a:.60}` and `{b:.60}` differ only in case, and are taken as two classes"
+        ));
+    }
+    let kept = labels.labelled();
+    if kept.len() == corpus.document_count() {
+        return Ok(corpus);
+    }
+    reporter.say(
+        "left out",
+        format!(
+            "{} with no label",
+            counted(corpus.document_count() - kept.len(), "document")
+        ),
+    );
+    corpus.subset(&kept)
+}

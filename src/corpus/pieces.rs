@@ -1,0 +1,54 @@
+//! Cutting long documents into pieces that are documents of their own.
+
+use super::{Column, Corpus};
+use crate::Result;
+use crate::input::Cut;
+use crate::store::{Array, Strings};
+
+impl Corpus {
+    /// A piece's id is its document's with `#` and its number from 1. It keeps the document's
+    /// columns, and has the document's id as `source`. An empty document stays, as one piece.
+    pub fn cut(mut self, cut: Cut) -> Result<Self> {
+        self.require_word_order("pieces")?;
+        let (mut offsets, mut ids, mut sources) = (vec![0], Strings::default(), Vec::new());
+        for (document, span) in self.spans().enumerate() {
+            let pieces = match cut {
+                Cut::Pieces(pieces) => span.len().min(pieces.get()),
+                Cut::Tokens(tokens) => span.len().div_ceil(tokens.get()),
+            };
+            for piece in 1..=pieces.max(1) {
+                let end = match cut {
+                    Cut::Pieces(_) => {
+                        (span.len() as u128 * piece as u128 / pieces.max(1) as u128) as usize
+                    }
+                    Cut::Tokens(tokens) => span.len().min(piece * tokens.get()),
+                };
+                offsets.push((span.start + end) as u64);
+                ids.push(&format!("{}#{piece}", &self.ids[document]));
+                sources.push(document);
+            }
+        }
+        let repeated =
+            |values: &Strings| sources.iter().map(|&document| &values[document]).collect();
+        let mut names = self.column_names();
+        for (at, column) in self.columns.iter_mut().enumerate() {
+            column.values = repeated(&column.values);
+            if column.name.eq_ignore_ascii_case("source") {
+                while names.contains(&column.name) {
+                    column.name.push_str("_original");
+                }
+                names[at].clone_from(&column.name);
+            }
+        }
+        self.columns.push(Column {
+            name: "source".to_owned(),
+            values: repeated(&self.ids),
+        });
+        Ok(Self {
+            offsets: Array::Owned(offsets),
+            ids,
+            texts: None,
+            ..self
+        })
+    }
+}

@@ -1,0 +1,199 @@
+//! A classifier's predictions against the true labels.
+
+use std::collections::BTreeSet;
+
+use rayon::prelude::*;
+
+use super::coherence::mean;
+use crate::models::classifier::{Classifier, Labels, MOST_CLASSES, Predictions};
+use crate::{Corpus, Engine, Error, Observer, Result};
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct ClassScores {
+    pub label: String,
+    /// Its place among the model's classes. None for a label that training never met.
+    class: Option<usize>,
+    /// How many of its documents got each label: its row of the confusion matrix.
+    pub predicted_as: Vec<u64>,
+    /// 0 where nothing was predicted, as is a recall of no documents.
+    pub precision: f64,
+    pub recall: f64,
+    pub f1: f64,
+    /// Of this class against the rest. It needs a class of the model, and documents on both sides.
+    pub auc: Option<f64>,
+}
+
+impl ClassScores {
+    pub fn documents(&self) -> u64 {
+        self.predicted_as.iter().sum()
+    }
+
+    pub fn is_known(&self) -> bool {
+        self.class.is_some()
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct RocPoint {
+    /// Scores at or above this count as the class. None at the start, where nothing does.
+    pub threshold: Option<f64>,
+    pub false_positive_rate: f64,
+    pub true_positive_rate: f64,
+}
+
+pub struct Classification {
+    /// Every label that is true of a document or was given to one, in byte order.
+    pub classes: Vec<ClassScores>,
+    /// Documents without a label, which count nowhere.
+    pub unlabelled: usize,
+    predictions: Predictions,
+    /// Each labelled document, with its place in `classes`.
+    truth: Vec<(usize, usize)>,
+}
+
+impl Classification {
+    pub fn new(
+        model: &Classifier,
+        corpus: &Corpus,
+        engine: &Engine,
+        observer: &dyn Observer,
+    ) -> Result<Self> {
+        let labels = Labels::of(corpus)?;
+        let class_of = |label: &str| {
+            model
+                .classes()
+                .binary_search_by_key(&label, |class| &class.label)
+                .ok()
+        };
+        if labels.names.iter().all(|name| class_of(name).is_none())
+            || labels.names.len() > 2 * MOST_CLASSES
+        {
+            let (theirs, ours) = (&labels.names[0], &model.classes()[0].label);
+            let problem = format!(
+                "its labels, such as `{theirs:.60}`, are not the model's, such as `{ours:.60}`; check --label-column"
+            );
+            return Err(Error::input(corpus.name(), problem));
+        }
+        let predictions = model.predict(corpus, engine, observer)?;
+        let given = |document: usize| model.classes()[predictions.class(document)].label.as_str();
+        let names = labels
+            .names
+            .iter()
+            .map(String::as_str)
+            .chain(labels.labelled().into_iter().map(given));
+        let names = Vec::from_iter(BTreeSet::from_iter(names));
+        let place = |name: &str| names.partition_point(|other| *other < name);
+        let truth = labels
+            .classes
+            .iter()
+            .enumerate()
+            .filter_map(|(document, class)| Some((document, place(&labels.names[(*class)?]))));
+        let (truth, mut confusion) = (
+            Vec::from_iter(truth),
+            vec![vec![0; names.len()]; names.len()],
+        );
+        truth
+            .iter()
+            .for_each(|&(document, own)| confusion[own][place(given(document))] += 1);
+
+        let score = |(at, label): (usize, &&str)| {
+            let (right, own, claimed) = (
+                confusion[at][at],
+                confusion[at].iter().sum::<u64>(),
+                confusion.iter().map(|row| row[at]).sum::<u64>(),
+            );
+            let share = |part: u64, whole: u64| part as f64 / whole.max(1) as f64;
+            ClassScores {
+                label: (*label).to_owned(),
+                class: class_of(label),
+                predicted_as: confusion[at].clone(),
+                precision: share(right, claimed),
+                recall: share(right, own),
+                f1: share(2 * right, own + claimed),
+                auc: None,
+            }
+        };
+        let classes = names.iter().enumerate().map(score).collect();
+        let mut all = Self {
+            classes,
+            unlabelled: labels.classes.len() - truth.len(),
+            predictions,
+            truth,
+        };
+        let areas: Vec<Option<f64>> = (0..all.classes.len())
+            .into_par_iter()
+            .map(|at| all.roc(at).as_deref().map(area))
+            .collect();
+        all.classes
+            .iter_mut()
+            .zip(areas)
+            .for_each(|(class, auc)| class.auc = auc);
+        Ok(all)
+    }
+
+    pub fn documents(&self) -> usize {
+        self.truth.len()
+    }
+
+    pub fn accuracy(&self) -> f64 {
+        let right = self
+            .classes
+            .iter()
+            .enumerate()
+            .map(|(at, class)| class.predicted_as[at]);
+        right.sum::<u64>() as f64 / self.documents() as f64
+    }
+
+    /// The plain mean over the classes.
+    pub fn macro_mean(&self, score: impl Fn(&ClassScores) -> f64) -> f64 {
+        mean(self.classes.iter().map(score))
+    }
+
+    /// The plain mean over the classes that have one.
+    pub fn auc(&self) -> Option<f64> {
+        let all = || self.classes.iter().filter_map(|class| class.auc);
+        all().next().map(|_| mean(all()))
+    }
+
+    /// The curve of one of [`classes`](Self::classes) against the rest, with a point for each distinct score.
+    pub fn roc(&self, at: usize) -> Option<Vec<RocPoint>> {
+        let (class, own) = (
+            self.classes[at].class?,
+            self.classes[at].documents() as usize,
+        );
+        let others = self.documents() - own;
+        let mut scored =
+            Vec::from_iter(self.truth.iter().map(|&(document, label)| {
+                (self.predictions.scores[[document, class]], label == at)
+            }));
+        scored.sort_unstable_by(|a, b| b.0.total_cmp(&a.0));
+        let (mut curve, mut right, mut wrong) = (
+            vec![RocPoint {
+                threshold: None,
+                false_positive_rate: 0.0,
+                true_positive_rate: 0.0,
+            }],
+            0,
+            0,
+        );
+        for tied in scored.chunk_by(|a, b| a.0 == b.0) {
+            let hits = tied.iter().filter(|(_, is_own)| *is_own).count();
+            (right, wrong) = (right + hits, wrong + tied.len() - hits);
+            curve.push(RocPoint {
+                threshold: Some(tied[0].0),
+                false_positive_rate: wrong as f64 / others as f64,
+                true_positive_rate: right as f64 / own as f64,
+            });
+        }
+        (own > 0 && others > 0).then_some(curve)
+    }
+}
+
+fn area(curve: &[RocPoint]) -> f64 {
+    let strip = |ends: &[RocPoint]| {
+        (ends[1].false_positive_rate - ends[0].false_positive_rate)
+            * (ends[0].true_positive_rate + ends[1].true_positive_rate)
+            / 2.0
+    };
+    curve.windows(2).map(strip).sum()
+}

@@ -1,0 +1,85 @@
+//! The `.slm` file of a classifier, which holds its feature model's tensors too.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Class, Classifier, Learner};
+use crate::Result;
+use crate::models::{Model, lsa, tfidf, topic, vectors};
+use crate::store::{Container, ContainerWriter};
+
+#[derive(Serialize, Deserialize)]
+struct Description {
+    learner: Learner,
+    classes: Vec<Class>,
+    features: Features,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+enum Features {
+    Topics(topic::file::Description),
+    Vectors(vectors::file::Description),
+    Tfidf(tfidf::file::Description),
+    Lsa(lsa::file::Description),
+}
+
+impl Classifier {
+    pub(crate) const KINDS: [&str; 2] = ["nb", "svm"];
+
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        let mut file = ContainerWriter::default();
+        let features = match &self.features {
+            Model::Topics(model) => Features::Topics(model.add_to(&mut file)),
+            Model::Vectors(model) => Features::Vectors(model.add_to(&mut file)?),
+            Model::TfIdf(model) => Features::Tfidf(model.add_to(&mut file)),
+            Model::Lsa(model) => Features::Lsa(model.add_to(&mut file)),
+            Model::Classifier(_) => unreachable!("`check_features` refuses a classifier"),
+        };
+        file.add("classifier.table", &self.table);
+        file.add("classifier.biases", &self.biases);
+        let description = Description {
+            learner: self.learner,
+            classes: self.classes.clone(),
+            features,
+        };
+        file.save(path.as_ref(), self.kind(), &description)
+    }
+
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        let file = &Arc::new(Container::open(path.as_ref())?);
+        let Description {
+            learner,
+            classes,
+            features,
+        } = file.content(&Self::KINDS, "a classifier (nb or svm)")?;
+        let features = match features {
+            Features::Topics(inner) => Model::Topics(topic::TopicModel::read(file, inner)?.into()),
+            Features::Vectors(inner) => {
+                Model::Vectors(vectors::WordVectors::read(file, inner)?.into())
+            }
+            Features::Tfidf(inner) => Model::TfIdf(tfidf::TfIdf::read(file, inner)?.into()),
+            Features::Lsa(inner) => Model::Lsa(lsa::Lsa::read(file, inner)?.into()),
+        };
+        let (table, biases): (Vec<f32>, Vec<f64>) = (
+            file.read("classifier.table")?,
+            file.read("classifier.biases")?,
+        );
+        let is_sound = learner.check().is_ok()
+            && classes.len() >= 2
+            && biases.len() == classes.len()
+            && features.width().checked_mul(classes.len()) == Some(table.len());
+        match is_sound {
+            true => Ok(Self {
+                features,
+                learner,
+                classes,
+                table,
+                biases,
+            }),
+            false => Err(file.damaged("its parts disagree on the classes")),
+        }
+    }
+}

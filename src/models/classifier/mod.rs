@@ -1,0 +1,326 @@
+//! Naive Bayes and linear SVMs, on the vectors of any other model.
+
+mod bayes;
+mod file;
+mod labels;
+pub(crate) mod svm;
+
+pub use bayes::BayesMethod;
+pub use labels::Labels;
+pub(crate) use labels::members;
+use ndarray::Array2;
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::Model;
+use super::vectors::Weighting;
+use crate::corpus::TellingWords;
+use crate::similarity::Rows;
+use crate::similarity::SparseRows;
+use crate::{Corpus, Engine, Error, Observer, Result};
+use bayes::Bayes;
+
+pub const MOST_CLASSES: usize = 2000;
+/// Features x classes.
+const MOST_WEIGHTS: usize = 1 << 30;
+/// That are kept for each class.
+pub const TELLING_WORDS: usize = 100;
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Learner {
+    Bayes {
+        method: BayesMethod,
+        smoothing: f64,
+    },
+    /// A higher cost fits the training documents more closely.
+    Svm {
+        cost: f64,
+        seed: u64,
+    },
+}
+
+/// Rows, each with one of so many classes.
+pub(crate) struct Labelled<'a> {
+    pub rows: &'a SparseRows,
+    pub labels: &'a [usize],
+    pub classes: usize,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Class {
+    pub label: String,
+    /// In training.
+    pub documents: u64,
+    pub telling: TellingWords,
+}
+
+pub struct Classifier {
+    features: Model,
+    learner: Learner,
+    classes: Vec<Class>,
+    /// Features x classes: naive Bayes's counts, or the SVM's weights.
+    table: Vec<f32>,
+    /// For each class: the log of its prior, or the SVM's bias.
+    biases: Vec<f64>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Predictions {
+    /// How many of each document's tokens the model knows.
+    pub tokens: Vec<usize>,
+    /// Documents x classes: probabilities from naive Bayes, and signed margins from an SVM.
+    pub scores: Array2<f64>,
+}
+
+impl Predictions {
+    pub fn class(&self, document: usize) -> usize {
+        highest(self.scores.row(document).iter().copied())
+    }
+}
+
+/// A tie goes to the first.
+pub(crate) fn highest(scores: impl Iterator<Item = f64>) -> usize {
+    scores
+        .enumerate()
+        .reduce(|best, next| if next.1 > best.1 { next } else { best })
+        .map_or(0, |(at, _)| at)
+}
+
+impl Learner {
+    pub fn check(&self) -> Result<()> {
+        let (option, value) = match *self {
+            Self::Bayes { smoothing, .. } => ("--smoothing", smoothing),
+            Self::Svm { cost, .. } => ("--cost", cost),
+        };
+        match (1e-10..=1e10).contains(&value) {
+            true => Ok(()),
+            false => Err(Error::Setting(format!(
+                "{option} must be from 1e-10 to 1e10"
+            ))),
+        }
+    }
+
+    /// Fails if it cannot learn from this model's vectors.
+    pub fn check_features(&self, features: &Model) -> Result<()> {
+        let problem = match (self, features) {
+            (_, Model::Classifier(_)) => {
+                "--features takes a model that is not itself a classifier".to_owned()
+            }
+            (Self::Bayes { .. }, Model::Vectors(_) | Model::Lsa(_)) => {
+                format!(
+                    "naive Bayes needs counts or shares, and {} vectors have signs; use `train svm`",
+                    features.kind()
+                )
+            }
+            _ => return Ok(()),
+        };
+        Err(Error::Setting(problem))
+    }
+
+    /// Fails unless the labels make from 2 to [`MOST_CLASSES`] classes.
+    pub fn check_labels(labels: &Labels, corpus: &Corpus) -> Result<()> {
+        let problem = match &labels.names[..] {
+            [only] => {
+                format!("every label is `{only:.60}`, and a classifier needs two classes or more")
+            }
+            names if names.len() > MOST_CLASSES => format!(
+                "its labels make {} classes, and the limit is {MOST_CLASSES}; check --label-column",
+                names.len()
+            ),
+            _ => return Ok(()),
+        };
+        Err(Error::input(corpus.name(), problem))
+    }
+
+    /// Learns from the documents that have a label.
+    pub fn fit(
+        self,
+        features: Model,
+        corpus: &Corpus,
+        engine: &Engine,
+        observer: &dyn Observer,
+    ) -> Result<Classifier> {
+        self.check()?;
+        self.check_features(&features)?;
+        let labels = Labels::of(corpus)?;
+        Self::check_labels(&labels, corpus)?;
+        let count = labels.names.len();
+        if features.width() * count > MOST_WEIGHTS {
+            return Err(Error::Limit(
+                "features x classes is over a billion; raise --min-df or lower --ngrams".to_owned(),
+            ));
+        }
+        let rows = self
+            .features_of(&features, corpus, engine, observer)?
+            .0
+            .select(&labels.labelled());
+        let classes = Vec::from_iter(labels.classes.iter().flatten().copied());
+        let data = Labelled {
+            rows: &rows.to_sparse(),
+            labels: &classes,
+            classes: count,
+        };
+        let members = members(&labels.classes, count);
+        let (table, biases) = match self {
+            Self::Bayes { .. } => {
+                let priors = members
+                    .iter()
+                    .map(|own| libm::log(own.len() as f64 / classes.len() as f64));
+                (bayes::count(&data), priors.collect())
+            }
+            Self::Svm { cost, seed } => {
+                let linear = svm::fit(&data, rows.as_sparse().is_none(), cost, seed);
+                if !linear.has_settled {
+                    observer.warn("the SVM had not quite settled after 1,000 passes; a lower --cost or --weighting tfidf settles sooner")?;
+                }
+                (linear.weights, linear.biases)
+            }
+        };
+        let telling = match &features {
+            Model::TfIdf(terms) => {
+                let (name, bayes) = (
+                    |term| terms.term(term).into_owned(),
+                    self.bayes(&table, count),
+                );
+                let of_class = |class: usize| match &bayes {
+                    Some(bayes) => {
+                        TellingWords::best((0..).zip(bayes.telling(class)), TELLING_WORDS, name)
+                    }
+                    None => TellingWords::best(
+                        (0..).zip(table[class..].iter().step_by(count).map(|&x| x.into())),
+                        TELLING_WORDS,
+                        name,
+                    ),
+                };
+                (0..count).into_par_iter().map(of_class).collect()
+            }
+            model => model
+                .vocabulary()
+                .telling_words(corpus, &members, TELLING_WORDS)?,
+        };
+        let described = labels.names.into_iter().zip(members).zip(telling);
+        let classes = described.map(|((label, own), telling)| Class {
+            label,
+            documents: own.len() as u64,
+            telling,
+        });
+        Ok(Classifier {
+            features,
+            learner: self,
+            classes: classes.collect(),
+            table,
+            biases,
+        })
+    }
+
+    fn bayes<'a>(&self, table: &'a [f32], classes: usize) -> Option<Bayes<'a>> {
+        match *self {
+            Self::Bayes { method, smoothing } => {
+                Some(Bayes::new(method, smoothing, table, classes))
+            }
+            Self::Svm { .. } => None,
+        }
+    }
+
+    fn features_of(
+        &self,
+        model: &Model,
+        corpus: &Corpus,
+        engine: &Engine,
+        observer: &dyn Observer,
+    ) -> Result<(Rows, Vec<usize>)> {
+        // Weights from the documents at hand would make one's label depend on the others.
+        let weighting = match model {
+            Model::Vectors(model) if !model.has_document_counts() => Weighting::Count,
+            _ => Weighting::Tfidf,
+        };
+        let (rows, tokens) = model.vectors(corpus, (weighting, corpus), engine, observer)?;
+        if !matches!(model, Model::Topics(_)) {
+            return Ok((rows, tokens));
+        }
+        // Naive Bayes takes the tokens in each topic. Roots spread the small shares out for an SVM.
+        let feature = |document: usize, share: f64| match self {
+            Self::Bayes { .. } => share * tokens[document] as f64,
+            Self::Svm { .. } => share.sqrt(),
+        };
+        let row = |(): &mut (), document| {
+            Vec::from_iter(
+                rows.entries(document)
+                    .into_iter()
+                    .map(|(topic, share)| (topic, feature(document, share))),
+            )
+        };
+        Ok((rows.like(rows.len(), || (), row), tokens))
+    }
+}
+
+impl Classifier {
+    pub fn kind(&self) -> &'static str {
+        match self.learner {
+            Learner::Bayes { .. } => "nb",
+            Learner::Svm { .. } => "svm",
+        }
+    }
+
+    pub fn learner(&self) -> Learner {
+        self.learner
+    }
+
+    /// The model whose vectors it classifies.
+    pub fn features(&self) -> &Model {
+        &self.features
+    }
+
+    /// In the byte order of their labels.
+    pub fn classes(&self) -> &[Class] {
+        &self.classes
+    }
+
+    /// Like [`predict`](Self::predict), but naive Bayes gives the log of each joint probability.
+    pub fn raw_scores(
+        &self,
+        corpus: &Corpus,
+        engine: &Engine,
+        observer: &dyn Observer,
+    ) -> Result<Predictions> {
+        let (rows, tokens) = self
+            .learner
+            .features_of(&self.features, corpus, engine, observer)?;
+        let (rows, classes) = (rows.to_sparse(), self.classes.len());
+        let (bayes, mut scores) = (
+            self.learner.bayes(&self.table, classes),
+            Array2::zeros((rows.len(), classes)),
+        );
+        let cells = scores
+            .as_slice_mut()
+            .unwrap_or_default()
+            .par_iter_mut()
+            .enumerate();
+        cells.for_each(|(at, score)| {
+            let (row, class) = (rows.row(at / classes), at % classes);
+            *score = match &bayes {
+                Some(bayes) => self.biases[class] + bayes.log_likelihood(row, class),
+                None => svm::margin(&self.table, &self.biases, row, class),
+            };
+        });
+        Ok(Predictions { tokens, scores })
+    }
+
+    pub fn predict(
+        &self,
+        corpus: &Corpus,
+        engine: &Engine,
+        observer: &dyn Observer,
+    ) -> Result<Predictions> {
+        let mut predictions = self.raw_scores(corpus, engine, observer)?;
+        if let Learner::Bayes { .. } = self.learner {
+            for mut row in predictions.scores.rows_mut() {
+                let most = row.fold(f64::MIN, |most, &score| most.max(score));
+                row.mapv_inplace(|score| libm::exp(score - most));
+                row /= row.sum();
+            }
+        }
+        Ok(predictions)
+    }
+}

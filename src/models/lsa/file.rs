@@ -1,0 +1,68 @@
+//! The `.slm` file of an LSA or PCA model.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Block, Lsa, Training};
+use crate::Result;
+use crate::models::tfidf::{self, TfIdf};
+use crate::store::{Container, ContainerWriter};
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Description {
+    terms: tfidf::file::Description,
+    training: Training,
+}
+
+impl Lsa {
+    pub(crate) const KINDS: [&str; 2] = ["lsa", "pca"];
+
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        let mut file = ContainerWriter::default();
+        let description = self.add_to(&mut file);
+        file.save(path.as_ref(), self.kind(), &description)
+    }
+
+    pub(crate) fn add_to<'a>(&'a self, file: &mut ContainerWriter<'a>) -> Description {
+        let rows = (0..self.components.rows)
+            .flat_map(|term| &self.components.row(term)[..self.dimensions()]);
+        file.add_owned("components", rows.copied());
+        file.add("singular_values", &self.singular_values);
+        file.add("variance_shares", &self.variance_shares);
+        file.add("offsets", &self.offsets);
+        Description {
+            terms: self.terms.add_to(file),
+            training: self.training,
+        }
+    }
+
+    pub(crate) fn read(file: &Arc<Container>, description: Description) -> Result<Self> {
+        let terms = TfIdf::read(file, description.terms)?;
+        let [singular_values, variance_shares, offsets] =
+            ["singular_values", "variance_shares", "offsets"].map(|name| file.read::<f64>(name));
+        let (singular_values, variance_shares, offsets) =
+            (singular_values?, variance_shares?, offsets?);
+        let (stored, dimensions) = (file.mapped::<f32>("components")?, singular_values.len());
+        let is_sound = dimensions > 0
+            && variance_shares.len() == dimensions
+            && [0, dimensions].contains(&offsets.len())
+            && terms.term_count().checked_mul(dimensions) == Some(stored.len());
+        if !is_sound {
+            return Err(file.damaged("its parts disagree on the components"));
+        }
+        let stored = stored.get()?;
+        let components = Block::from_fn(terms.term_count(), dimensions, |term, dimension| {
+            stored[term * dimensions + dimension]
+        });
+        Ok(Self {
+            terms,
+            components,
+            singular_values,
+            variance_shares,
+            offsets,
+            training: description.training,
+        })
+    }
+}

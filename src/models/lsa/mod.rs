@@ -1,0 +1,239 @@
+//! Latent semantic analysis and principal components: the directions in which weighted terms vary most.
+
+mod block;
+pub(super) mod file;
+pub(crate) mod product;
+mod svd;
+
+pub(crate) use block::Block;
+use ndarray::Array2;
+use product::Products;
+use serde::{Deserialize, Serialize};
+pub(crate) use svd::Svd;
+
+use super::tfidf::{SparseVectors, TermWeighting, TfIdf};
+use super::vectors::DocumentVectors;
+use crate::corpus::{TellingWords, VocabularyOptions};
+use crate::{Corpus, Engine, Error, Observer, Result, Vocabulary};
+
+pub const MOST_DIMENSIONS: usize = 4096;
+const USUAL_DIMENSIONS: usize = 100;
+/// Values in the bases of both sides together: 16 GB, and training holds about twice that.
+const MOST_BASIS_VALUES: usize = 1 << 32;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct LsaParams {
+    /// When unset, 100, or half of what a small corpus allows.
+    pub dimensions: Option<usize>,
+    /// Makes it PCA.
+    pub centred: bool,
+    pub weighting: TermWeighting,
+    pub ngrams: usize,
+    /// When unset, until the values settle, within a limit on the work.
+    pub iterations: Option<u32>,
+    pub seed: u64,
+}
+
+impl Default for LsaParams {
+    fn default() -> Self {
+        Self {
+            dimensions: None,
+            centred: false,
+            weighting: TermWeighting::LogEntropy,
+            ngrams: 1,
+            iterations: None,
+            seed: 1,
+        }
+    }
+}
+
+impl LsaParams {
+    pub fn check(&self) -> Result<()> {
+        if self
+            .dimensions
+            .is_some_and(|dimensions| !(1..=MOST_DIMENSIONS).contains(&dimensions))
+        {
+            return Err(Error::Setting(format!(
+                "--dimensions must be from 1 to {MOST_DIMENSIONS}"
+            )));
+        }
+        self.weighting.params(self.ngrams).check()
+    }
+
+    /// `vocabulary` must have been built from `corpus`. `limits` are for the n-grams.
+    pub fn fit(
+        &self,
+        corpus: &Corpus,
+        vocabulary: Vocabulary,
+        limits: &VocabularyOptions,
+        engine: &Engine,
+        observer: &dyn Observer,
+    ) -> Result<Lsa> {
+        self.check()?;
+        let terms = self
+            .weighting
+            .params(self.ngrams)
+            .fit(corpus, vocabulary, limits)?;
+        let SparseVectors {
+            tokens,
+            vectors: mut matrix,
+        } = terms.transform(corpus)?;
+        if tokens.contains(&0) {
+            matrix = matrix.select((0..tokens.len()).filter(|&document| tokens[document] > 0));
+        }
+        let (documents, words) = (matrix.len(), matrix.width());
+        let too_many = |most: usize| {
+            let advice = if most == 0 {
+                "Give documents that differ."
+            } else {
+                "Lower --dimensions."
+            };
+            let problem = format!(
+                "its {documents} documents with words, over {words} terms, span only {most} dimensions\n  {advice}"
+            );
+            Error::input(corpus.name(), problem)
+        };
+        let most = (documents - usize::from(self.centred)).min(words);
+        let dimensions = self
+            .dimensions
+            .unwrap_or((most / 2).clamp(1, USUAL_DIMENSIONS));
+        if dimensions > most {
+            return Err(too_many(most));
+        }
+        let svd = Svd {
+            dimensions,
+            centred: self.centred,
+            iterations: self.iterations,
+            seed: self.seed,
+        };
+        if (documents + words) * svd.width(documents.min(words)) > MOST_BASIS_VALUES {
+            let problem = "(documents + terms) x dimensions is over 4 billion; lower --dimensions or --max-words";
+            return Err(Error::Limit(problem.to_owned()));
+        }
+        let factors = svd.of(&matrix, engine, observer)?;
+        if factors.values.len() < self.dimensions.unwrap_or(1) {
+            return Err(too_many(factors.values.len()));
+        }
+
+        let mut offsets = factors.vectors.weighted_sum(&factors.means);
+        offsets.truncate(factors.values.len());
+        let share = |(value, offset): (&f64, &f64)| {
+            let scatter = value * value
+                - if self.centred {
+                    0.0
+                } else {
+                    documents as f64 * offset * offset
+                };
+            if factors.scatter > 0.0 {
+                (scatter / factors.scatter).clamp(0.0, 1.0)
+            } else {
+                0.0
+            }
+        };
+        Ok(Lsa {
+            variance_shares: factors.values.iter().zip(&offsets).map(share).collect(),
+            offsets: if self.centred { offsets } else { Vec::new() },
+            training: Training {
+                documents: documents as u64,
+                iterations: factors.iterations,
+                seed: self.seed,
+            },
+            singular_values: factors.values,
+            components: factors.vectors,
+            terms,
+        })
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Training {
+    /// Those that had a known word.
+    pub documents: u64,
+    /// 0 if the corpus was small enough to be factorised outright.
+    pub iterations: u32,
+    pub seed: u64,
+}
+
+pub struct Lsa {
+    terms: TfIdf,
+    /// Terms x dimensions.
+    components: Block,
+    singular_values: Vec<f64>,
+    variance_shares: Vec<f64>,
+    /// In PCA, where the mean document lies before it is centred. Else empty.
+    offsets: Vec<f64>,
+    training: Training,
+}
+
+impl Lsa {
+    pub fn kind(&self) -> &'static str {
+        if self.offsets.is_empty() {
+            "lsa"
+        } else {
+            "pca"
+        }
+    }
+
+    pub fn dimensions(&self) -> usize {
+        self.singular_values.len()
+    }
+
+    /// How documents become rows of the matrix.
+    pub fn terms(&self) -> &TfIdf {
+        &self.terms
+    }
+
+    pub fn training(&self) -> Training {
+        self.training
+    }
+
+    pub fn singular_values(&self) -> &[f64] {
+        &self.singular_values
+    }
+
+    /// Each component's share of the variance of the training documents.
+    pub fn variance_shares(&self) -> &[f64] {
+        &self.variance_shares
+    }
+
+    /// A weight for each term, at unit length.
+    pub fn component(&self, dimension: usize) -> impl Iterator<Item = f32> {
+        self.components.values[dimension..]
+            .iter()
+            .step_by(self.components.width)
+            .copied()
+    }
+
+    /// A component's `top` terms with the highest weights, and those with the lowest.
+    pub fn extremes(&self, dimension: usize, top: usize) -> [TellingWords; 2] {
+        [1.0, -1.0].map(|sign| {
+            let scores = (0..).zip(
+                self.component(dimension)
+                    .map(|weight| sign * f64::from(weight)),
+            );
+            let mut best =
+                TellingWords::best(scores, top, |term| self.terms.term(term).into_owned());
+            best.weights.iter_mut().for_each(|weight| *weight *= sign);
+            best
+        })
+    }
+
+    /// Each document's weighted terms times the components, less the mean document's in PCA.
+    pub fn transform(
+        &self,
+        corpus: &Corpus,
+        engine: &Engine,
+        observer: &dyn Observer,
+    ) -> Result<DocumentVectors> {
+        let SparseVectors { tokens, vectors } = self.terms.transform(corpus)?;
+        let product = engine.start(&Products([&vectors]), false, observer)?[0](&self.components)?;
+        let offset = |dimension: usize| self.offsets.get(dimension).copied().unwrap_or(0.0) as f32;
+        Ok(DocumentVectors {
+            documents: 0..tokens.len(),
+            vectors: Array2::from_shape_fn((tokens.len(), self.dimensions()), |(row, column)| {
+                product.row(row)[column] - offset(column)
+            }),
+            tokens,
+        })
+    }
+}
