@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Reruns the experiments of docs/experiments.md, and prints its tables.
 #
-#   scripts/experiments.sh DATA [retrieval|distances|relevance|topics]...
+#   scripts/experiments.sh DATA [EXPERIMENT]...
 #
 # DATA holds the corpora that the page lists. SEMLAT names the binary, and SEEDS the seeds to average over.
 # shellcheck disable=SC2086  # Options are kept in strings, to be split at their spaces.
@@ -74,7 +74,7 @@ model() {
 retrieval() {
     heading "Mean average precision" MED Cranfield CISI
     local options name
-    for options in tfidf "tfidf --stem" "tfidf --lemmatize" "tfidf --stem --ngrams 2" "lda" "word2vec"; do
+    for options in tfidf "tfidf --stem" "tfidf --lemmatize" "tfidf --stem --ngrams 2" "lsa --weighting tfidf" lsa lda word2vec; do
         for name in med cranfield cisi; do
             semlat train $options "$data/$name/docs.jsonl.gz" -o search.slm >/dev/null
             semlat evaluate search.slm "$data/$name/docs.jsonl.gz" --queries "$data/$name/queries.jsonl" --qrels "$data/$name/qrels.txt" -o scores.tsv
@@ -107,7 +107,7 @@ distances() {
 
 # The filter's figures for a model, the relevant label, and more options.
 filter() {
-    semlat relevance $1 --relevant-label "$2" ${3:-} --summary summary.tsv -o scores.tsv
+    semlat relevance $1 --relevant-label "$2" ${3:-} --summary summary.tsv -o scores.tsv 2>warnings.txt || { cat warnings.txt >&2 && exit 1; }
     pick summary.tsv "auc recall others_discarded discardable"
 }
 
@@ -158,10 +158,56 @@ topics() {
     done
 }
 
-[ $# -gt 0 ] || set -- retrieval distances relevance topics
+classification() {
+    heading "Macro F1" "Five groups" "Five groups, stripped" "Fake news"
+    local options posts seed bigrams="--weighting tfidf --ngrams 2 --max-df 0.5 --min-df 2"
+    for options in "nb $bigrams --smoothing 0.01" "svm $bigrams" nb "nb --method bayesian" svm; do
+        for seed in $seeds; do
+            {
+                for posts in "" -stripped; do
+                    semlat train $options "$data/20newsgroups/train$posts.jsonl.gz" --where label=$GROUPS_USED --seed "$seed" -o classes.slm >/dev/null
+                    semlat evaluate classes.slm "$data/20newsgroups/test$posts.jsonl.gz" --where label=$GROUPS_USED -o scores.tsv
+                    pick scores.tsv macro_f1
+                done
+                semlat split "$data/fake-news/mcintire.jsonl.gz" --dedupe --seed "$seed" -o tenth >/dev/null
+                semlat train $options tenth/train.slc -o classes.slm >/dev/null
+                semlat evaluate classes.slm tenth/test.slc -o scores.tsv
+                pick scores.tsv macro_f1
+            } | paste -s
+        done | mean_row "\`train ${options/$bigrams/BIGRAMS}\`"
+    done
+}
+
+authorship() {
+    semlat prepare "$data/novels/novels.jsonl.gz" --label-column author --pieces 100 -o novels.slc
+    local terms="--stem --stop-words none --max-df 1 --max-words 4731 --weighting count" held together kind seed
+    heading "Accuracy of an SVM, by features" 10 20 50 100 200
+    for held in pieces books; do
+        together=$([ $held = pieces ] || echo --group-by source)
+        for kind in pca lsa; do
+            for seed in $seeds; do
+                semlat select $kind novels.slc $terms --dimensions 10,20,50,100,200 --holdout 0.1 $together --seed "$seed" -o sizes.tsv
+                pick sizes.tsv accuracy | paste -s
+            done | mean_row "${kind^^}, $held held out"
+        done
+    done
+    heading "Accuracy on all the terms" "Pieces held out" "Books held out"
+    for kind in "nb $terms --smoothing 1" "svm --stop-words none"; do
+        for seed in $seeds; do
+            for together in "" "--group-by source"; do
+                semlat split novels.slc $together --seed "$seed" -o authors >/dev/null
+                semlat train $kind authors/train.slc -o authors.slm >/dev/null
+                semlat evaluate authors.slm authors/test.slc -o scores.tsv
+                pick scores.tsv accuracy
+            done | paste -s
+        done | mean_row "\`train ${kind/$terms/TERMS}\`"
+    done
+}
+
+[ $# -gt 0 ] || set -- retrieval classification authorship distances relevance topics
 for experiment in "$@"; do
     case $experiment in
-    retrieval | distances | relevance | topics) "$experiment" ;;
+    retrieval | classification | authorship | distances | relevance | topics) "$experiment" ;;
     *) echo "there is no experiment called $experiment" >&2 && exit 2 ;;
     esac
 done

@@ -130,7 +130,7 @@ fn singular_values_and_vectors_match_a_dense_svd_on_every_engine() {
                     "{case}"
                 );
                 assert!(
-                    component.max().unwrap() >= -0.999 * component.min().unwrap(),
+                    component.as_ref().max().unwrap() >= -0.999 * component.as_ref().min().unwrap(),
                     "sign of {case}"
                 );
                 let projected = &matrix * &component;
