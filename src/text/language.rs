@@ -41,16 +41,22 @@ impl Language {
         // Running text is a fifth stop words or more. Keywords and names are not running text,
         // and the detector's guess for them would remove real words.
         const LEAST_STOP_PERCENT: usize = 4;
-        let guess = whatlang::detect_lang(&tokens.join(" "))
-            .and_then(|found| isolang::Language::from_639_3(found.code()))
-            .and_then(Self::with_stop_list);
-        let hits = |language: Self| {
+        // In a few words, one or two can be on a list by chance: `dog` is Danish for `though`.
+        const LEAST_STOP_WORDS: usize = 3;
+        let listed = |language: Self| {
             let list = language.stop_words();
-            let listed = |token: &&&str| list.contains(&token.to_lowercase());
-            tokens.iter().filter(listed).count()
+            let words = tokens.iter().map(|token| token.to_lowercase());
+            words.filter(move |word| list.contains(word))
         };
+        let guess = whatlang::detect(&tokens.join(" ")).and_then(|found| {
+            let guess = Self::with_stop_list(isolang::Language::from_639_3(found.lang().code())?)?;
+            let different = listed(guess).collect::<HashSet<_>>().len();
+            (found.is_reliable() || different >= LEAST_STOP_WORDS).then_some(guess)
+        });
         let candidates = guess.into_iter().chain([Self::ENGLISH]);
-        let (hits, best) = candidates.map(|l| (hits(l), l)).max_by_key(|c| c.0)?;
+        let (hits, best) = candidates
+            .map(|l| (listed(l).count(), l))
+            .max_by_key(|c| c.0)?;
         (hits > 0 && hits * 100 >= tokens.len() * LEAST_STOP_PERCENT).then_some(best)
     }
 

@@ -168,6 +168,28 @@ fn equal_and_very_unequal_singular_values_are_all_found() {
 }
 
 #[test]
+fn one_huge_document_does_not_drown_the_rest() {
+    for (documents, words, repeats) in [(300, 900, 300), (300, 900, 10_000), (700, 320, 10_000)] {
+        let short = planted(documents, words);
+        let text = |span| {
+            let tokens: &[u32] = &short.tokens().unwrap()[span];
+            String::from_iter(tokens.iter().map(|word| format!("w{word} ")))
+        };
+        let mut texts = Vec::from_iter(short.spans().map(text));
+        texts[7] = texts[7].repeat(repeats);
+        let corpus = corpus_of(texts);
+        let truth = dense(&corpus, Count).singular_values().unwrap();
+        let model = train(&corpus, (20, false, Count), &cpu()).unwrap();
+        for (found, truth) in model.singular_values().iter().zip(truth) {
+            assert!(
+                (found / truth - 1.0).abs() < 1e-4,
+                "{found} for {truth}, {documents} x {words}, {repeats} repeats"
+            );
+        }
+    }
+}
+
+#[test]
 fn more_dimensions_than_the_rank_are_refused_with_the_rank() {
     let texts = (0..600).map(|document| {
         String::from_iter((0..100).map(|word| format!("w{}x{word} ", document % 4)))

@@ -147,6 +147,17 @@ fn the_stop_list_follows_the_language() {
 }
 
 #[test]
+fn a_few_words_are_not_taken_for_a_language_that_lists_one_of_them() {
+    let corpus = Corpus::from_texts(["ant bee dog fox gnu hen"], Tokenizer::Unicode);
+    assert_eq!(
+        Vocabulary::build(&corpus, &Default::default())
+            .unwrap()
+            .len(),
+        6
+    );
+}
+
+#[test]
 fn the_language_is_named_in_the_summary_and_can_be_overridden() {
     let desk = Desk::new();
     desk.write("d.txt", "the old man will die in the war\n");

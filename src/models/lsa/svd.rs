@@ -20,6 +20,9 @@ const USUAL_WORK: usize = 1 << 34;
 const USUAL_ITERATIONS: (usize, usize) = (4, 300);
 /// It has settled when no wanted squared value grows by this part in an iteration.
 const SETTLED: f64 = 1e-6;
+/// A squared value under this part of the largest, as beside one huge document, would drown in the
+/// rounding of two products in a row. The basis is then orthonormalised between them too.
+const STEEP: f64 = 1e-5;
 /// A singular value under this part of the matrix's norm is rounding.
 const LEAST_VALUE: f64 = 1e-6;
 
@@ -173,18 +176,24 @@ impl Svd {
     ) -> Result<(Block, u32)> {
         let (mut earlier, mut done) = (vec![0.0; basis.width], 0);
         while done < most {
-            let mut next = to_short.times(&to_long.times(&basis)?)?;
-            let estimates = basis
-                .products_with(&next)
-                .self_adjoint_eigenvalues(Side::Lower)
-                .map_err(unsettled)?;
-            let shift = (estimates[0].max(0.0) / 2.0) as f32;
-            next.update(|row, cells| {
-                cells
-                    .iter_mut()
-                    .zip(basis.row(row))
-                    .for_each(|(cell, x)| *cell -= shift * x)
-            });
+            let image = to_long.times(&basis)?;
+            let mut next = to_short.times(&image)?;
+            let mut estimates = eigenvalues(basis.products_with(&next))?;
+            let least_wanted = estimates[basis.width - self.dimensions];
+            if least_wanted < STEEP * estimates[basis.width - 1] {
+                estimates = eigenvalues(image.gram())?;
+                next = to_short
+                    .times(&image.orthonormal().orthonormal())?
+                    .orthonormal();
+            } else {
+                let shift = (estimates[0].max(0.0) / 2.0) as f32;
+                next.update(|row, cells| {
+                    cells
+                        .iter_mut()
+                        .zip(basis.row(row))
+                        .for_each(|(cell, x)| *cell -= shift * x)
+                });
+            }
             (basis, done) = (next.orthonormal(), done + 1);
             observer.report(Event::Iterated {
                 unit: "iteration",
@@ -202,6 +211,13 @@ impl Svd {
         // One pass leaves nearly dependent columns a little askew.
         Ok((basis.orthonormal(), done))
     }
+}
+
+/// Rising.
+fn eigenvalues(symmetric: Mat<f64>) -> Result<Vec<f64>> {
+    symmetric
+        .self_adjoint_eigenvalues(Side::Lower)
+        .map_err(unsettled)
 }
 
 fn unsettled(cause: impl std::fmt::Debug) -> Error {
