@@ -157,6 +157,7 @@ impl Filtering {
                 limit => limit,
             }),
             max_words: self.max_words,
+            remember_dropped: false,
             stem: self.stem,
             lemmatize: self.lemmatize,
             strip_accents: self.strip_accents,

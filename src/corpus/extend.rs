@@ -39,9 +39,18 @@ impl Vocabulary {
             )
         });
         let mut entries: Vec<(&str, u64, u64)> = old.collect();
+        let (mut description, mut filters) = (self.description.clone(), filters.clone());
+        filters
+            .extra_stop_words
+            .extend(description.stopped.iter().cloned());
         // The corpus has been read and mapped, so only its filters can fail here: then no word is new.
-        let own = Self::build_with(corpus, filters, Some(self.reduction())).ok();
+        let own = Self::build_with(corpus, &filters, Some(self.reduction())).ok();
         if let Some(own) = &own {
+            let (known, reduction) = (self.index(), self.reduction());
+            let is_unknown = |word: &&String| !known.contains_key(&*reduction.root(word));
+            description
+                .stopped
+                .extend(own.description.stopped.iter().filter(is_unknown).cloned());
             // The stem of a stem may be another word.
             let ids = match self.reduction().is_none() {
                 true => self.ids_of_tokens(&own.words, corpus),
@@ -54,7 +63,7 @@ impl Vocabulary {
         }
         entries.sort_unstable_by_key(|&(word, count, _)| (Reverse(count), word));
         Ok(Self {
-            description: self.description.clone(),
+            description,
             words: entries.iter().map(|entry| entry.0).collect(),
             counts: entries.iter().map(|entry| entry.1).collect(),
             document_counts: entries.iter().map(|entry| entry.2).collect(),

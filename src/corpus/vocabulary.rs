@@ -33,7 +33,8 @@ pub(crate) struct Description {
     pub(super) verbatim: bool,
     #[serde(default, skip_serializing_if = "Reduction::is_none")]
     pub(super) reduction: Reduction,
-    /// Stop words whose root is in the vocabulary, as `will` is by `willing`.
+    /// Stop words whose root is in the vocabulary, as `will` is by `willing`, or with
+    /// `remember_dropped` all the unwanted words.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub(super) stopped: BTreeSet<String>,
 }
@@ -83,7 +84,7 @@ impl Vocabulary {
         self.description.reduction
     }
 
-    /// What a token is looked up as. None for a stop word that would pass for another word.
+    /// What a token is looked up as. None for a stop word that might pass for another word.
     pub(crate) fn form<'a>(&self, token: &'a str) -> Option<Cow<'a, str>> {
         let (word, stopped) = (
             self.description.without_clitic(token),
@@ -91,6 +92,11 @@ impl Vocabulary {
         );
         (stopped.is_empty() || !stopped.contains(&*self.reduction().plain(word)))
             .then(|| self.reduction().root(word))
+    }
+
+    /// Whether a form that is not among the words was left out on purpose.
+    pub(crate) fn has_dropped(&self, form: &str) -> bool {
+        self.description.stopped.contains(form)
     }
 
     /// What was left out, and why.
@@ -146,7 +152,7 @@ impl Vocabulary {
         words.map(|word| ids.get(word).copied()).collect()
     }
 
-    fn index(&self) -> HashMap<&str, u32> {
+    pub(super) fn index(&self) -> HashMap<&str, u32> {
         self.words.iter().zip(0..).collect()
     }
 

@@ -72,8 +72,14 @@ impl Vocabulary {
         // --keep-all keeps stop words, though a stemmer may need the language.
         let listed = language.filter(|_| !options.keep_all || options.language.is_some());
         let mut stopped = sieve.remove_stop_words(listed, &description)?;
+        let (standing, words) = (sieve.words(), spellings.words());
+        stopped.extend(
+            words
+                .iter()
+                .filter(|word| !standing.contains(word))
+                .map(str::to_owned),
+        );
         if !description.reduction.is_none() {
-            let (standing, words) = (sieve.words(), spellings.words());
             let root = |word| {
                 standing
                     .contains(&words[word])
@@ -85,30 +91,26 @@ impl Vocabulary {
                 .map(|root| Some(roots.intern(root.as_ref()?)))
                 .collect();
             let ids = Vec::from_iter(spelling_ids.iter().map(|id| root_ids[(*id)? as usize]));
-            stopped.extend(
-                words
-                    .iter()
-                    .filter(|word| !standing.contains(word))
-                    .map(str::to_owned),
-            );
             sieve.candidates = count_forms(corpus, &roots, &ids)?;
             // People list the stems that they see in their topics.
             sieve.remove_given_words(&description)?;
         }
-        sieve.remove_short_words()?;
+        let mut unwanted = sieve.removing(Sieve::remove_short_words)?;
         sieve.remove_rare_words()?;
-        sieve.remove_widespread_words()?;
+        unwanted.extend(sieve.removing(Sieve::remove_widespread_words)?);
         sieve.keep_most_frequent()?;
 
-        if !description.reduction.is_none() {
+        if options.remember_dropped {
+            stopped.extend(unwanted.into_iter().map(str::to_owned));
+        } else {
             let (standing, reduction) = (sieve.words(), description.reduction);
-            let would_pass = |word: &&String| standing.contains(&*reduction.root(word));
-            description.stopped = stopped
-                .iter()
-                .filter(would_pass)
-                .map(|word| description.spelling(word))
-                .collect();
+            stopped
+                .retain(|word| !reduction.is_none() && standing.contains(&*reduction.root(word)));
         }
+        description.stopped = stopped
+            .iter()
+            .map(|word| description.spelling(word))
+            .collect();
         description.report.removed = sieve.removed;
         let kept = || sieve.candidates.iter();
         Ok(Self {
@@ -173,6 +175,17 @@ const STOP_WORD_ADVICE: &str = "Use --stop-words none, or a shorter list.";
 impl<'a> Sieve<'a> {
     fn words(&self) -> HashSet<&'a str> {
         self.candidates.iter().map(|c| c.word).collect()
+    }
+
+    /// The words that a filter takes out.
+    fn removing(&mut self, filter: fn(&mut Self) -> Result<()>) -> Result<Vec<&'a str>> {
+        let before = self.candidates.clone();
+        filter(self)?;
+        let mut left = self.candidates.iter().peekable();
+        let gone = before
+            .iter()
+            .filter(|c| left.next_if(|kept| kept.word == c.word).is_none());
+        Ok(gone.map(|c| c.word).collect())
     }
 
     /// Returns every listed word, whether or not the corpus has it.

@@ -180,6 +180,29 @@ fn a_document_is_the_mean_of_its_words_and_imported_weights_come_from_the_docume
 }
 
 #[test]
+fn words_that_were_dropped_on_purpose_get_no_vector_from_their_n_grams() {
+    let desk = Desk::new();
+    desk.write(
+        "train.txt",
+        "the other ants report\nreport their honey bees\nreport theme ox cows\n",
+    );
+    desk.write(
+        "d.txt",
+        "bees themes\nThe bees, their themes: report ox cows theirs\n",
+    );
+    for more in ["--seed 1", "--stem"] {
+        desk.run(&format!("train fasttext train.txt --language en --extra-stop-words cows --max-df 2 --min-length 3 --sample 0 --dimensions 4 {more} -o m.slm"));
+        for step in ["train fasttext d.txt --update m.slm -o m.slm", "info m.slm"] {
+            let rows = desk.json("transform m.slm d.txt --weighting tfidf");
+            assert_eq!(rows[1]["tokens"], 2, "{more}");
+            assert_eq!(rows[0]["vector"], rows[1]["vector"]);
+            desk.run(step);
+        }
+        assert_mentions(&desk.error("neighbors m.slm the", 1), &["dropped it"]);
+    }
+}
+
+#[test]
 fn a_trained_model_weighs_by_its_training_text_and_counts_unseen_words_as_rarest() {
     let desk = Desk::new();
     desk.write("train.txt", "ant bee\nant cow\nant bee\n");

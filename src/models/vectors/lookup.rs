@@ -42,7 +42,8 @@ impl WordVectors {
     /// As [`compose`](Self::compose), for a token as the tokeniser gives it.
     pub(super) fn compose_token(&self, token: &str) -> Result<Option<Vec<f32>>> {
         let form = self.ngrams.and_then(|_| self.vocabulary.form(token));
-        form.map_or(Ok(None), |form| self.compose(&form))
+        form.filter(|form| !self.vocabulary.has_dropped(form))
+            .map_or(Ok(None), |form| self.compose(&form))
     }
 
     /// Whether every word has been through the usual tokeniser.
@@ -92,6 +93,9 @@ impl WordVectors {
             .take(MOST_SHOWN)
             .map(|&(_, id)| format!("`{}`", &words[id]));
         let advice = match Vec::from_iter(shown).join(", ") {
+            _ if self.vocabulary.has_dropped(&wanted) => {
+                "A stop list or another filter dropped it in training.".to_owned()
+            }
             list if !list.is_empty() => format!("Near spellings: {list}."),
             _ if word.contains(' ') => "Give one word at a time; --plus adds another.".to_owned(),
             _ => "No word is spelt like it. Training drops rare words; see --min-count.".to_owned(),

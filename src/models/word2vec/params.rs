@@ -97,6 +97,7 @@ impl Word2VecParams {
         let by_default = !given.keep_all && given.min_df.is_none();
         VocabularyOptions {
             keep_all: true,
+            remember_dropped: true,
             min_count: given.min_count.or(by_default.then_some(usual)),
             ..given.clone()
         }

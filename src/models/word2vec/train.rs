@@ -50,11 +50,6 @@ impl Word2VecParams {
             ..self.clone()
         };
         let report = model.vocabulary().report();
-        if report.used_given_stop_words() && filters.given_stop_words().next().is_none() {
-            observer.warn(
-                "the model does not hold your list of stop words; give it again, or they are added",
-            )?;
-        }
         // A language that was only detected, for a stemmer, took no stop words out.
         let listed = report
             .language
