@@ -20,6 +20,7 @@ pub struct Clustering {
 /// Over the documents that have both a cluster and a label.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Agreement {
+    pub documents: usize,
     /// The mutual information over the mean of the two entropies.
     pub nmi: f64,
     /// The share of documents that have their cluster's commonest label.
@@ -144,6 +145,7 @@ impl Clustering {
             .for_each(|(&(cluster, _), &count)| commonest[cluster] = commonest[cluster].max(count));
         let apart = entropy(&tally(|pair| (pair.0, 0))) + entropy(&tally(|pair| (0, pair.1)));
         (!pairs.is_empty()).then(|| Agreement {
+            documents: pairs.len(),
             nmi: if apart > 0.0 {
                 (2.0 * (apart - entropy(&joint)) / apart).clamp(0.0, 1.0)
             } else {

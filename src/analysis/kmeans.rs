@@ -72,7 +72,7 @@ impl KMeans {
 fn too_few(rows: &Rows, count: usize, what: &str) -> Error {
     Error::input(
         rows.name(),
-        format!("it has only {count} {what}, and so at most as many clusters; lower --clusters"),
+        format!("it has too few {what} ({count}) for that many clusters; lower --clusters"),
     )
 }
 

@@ -205,8 +205,19 @@ impl Found {
         self.clustering
             .inertia
             .inspect(|inertia| reporter.say("inertia", format!("{inertia:.4}")));
-        if let Some(Agreement { nmi, purity }) = self.agreement {
-            reporter.say("labels", format!("NMI {nmi:.4}, purity {purity:.4}"));
+        if let Some(Agreement {
+            nmi,
+            purity,
+            documents,
+        }) = self.agreement
+        {
+            reporter.say(
+                "labels",
+                format!(
+                    "NMI {nmi:.4}, purity {purity:.4}, over {} with a cluster and a label",
+                    counted(documents, "document")
+                ),
+            );
         }
     }
 

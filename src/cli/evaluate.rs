@@ -53,6 +53,9 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
         );
     }
     let problem = match (Model::open(&args.model)?, &args.documents, has_word_tests) {
+        (Model::Classifier(_), ..) if args.of_topics.is_given() => {
+            "--by-topic and --scores go with a topic model"
+        }
         (Model::Classifier(model), Some(documents), false) => {
             return evaluate_classifier::run(
                 &args.of_classifier,

@@ -42,14 +42,29 @@ pub fn run(
 ) -> Result<()> {
     let roc = output.beside(args.roc.as_deref(), inputs)?;
     let (reporter, engine) = Reporter::with_engine_if(model.features().has_kernel(), global)?;
-    let corpus = reading.load_with(
+    let mut corpus = reading.load_with(
         documents,
         model.features().vocabulary().tokenizer(),
         &reporter,
     )?;
     reporter.say("read", corpus_size(&corpus));
+    let own_column = model
+        .label_column
+        .as_deref()
+        .filter(|_| reading.label_column().is_none());
+    if let Some(name) = own_column
+        && corpus.take_labels_from(name)
+    {
+        reporter.say(
+            "labels",
+            format!("from the column `{name:.60}`, as in training"),
+        );
+    }
     let scores = Classification::new(model, &corpus, &engine, &reporter)?;
     reporter.end_progress();
+    if let Some(part) = model.trained_part(&corpus)? {
+        reporter.warn(&format!("the model was trained on about {:.0}% of these documents, which flatters its scores\n  `semlat split` sets some aside.", 100.0 * part));
+    }
     if scores.unlabelled > 0 {
         reporter.say(
             "left out",
@@ -100,7 +115,17 @@ fn class_cells(class: &ClassScores) -> Vec<Cell<'_>> {
         .collect()
 }
 
-fn warn_of_new_labels(scores: &Classification, reporter: &Reporter) {
+/// Documents that the model had no fair chance with.
+fn note_hopeless(scores: &Classification, reporter: &Reporter) {
+    if scores.wordless > 0 {
+        reporter.say(
+            "guessed",
+            format!(
+                "{} with no known word",
+                counted(scores.wordless, "document")
+            ),
+        );
+    }
     let new = Vec::from_iter(scores.classes.iter().filter(|class| !class.is_known()));
     if let Some(first) = new.first() {
         let (labels, documents) = (
@@ -113,7 +138,7 @@ fn warn_of_new_labels(scores: &Classification, reporter: &Reporter) {
 }
 
 fn write_by_class(scores: &Classification, output: &Output, reporter: &Reporter) -> Result<()> {
-    warn_of_new_labels(scores, reporter);
+    note_hopeless(scores, reporter);
     let labels = Vec::from_iter(scores.classes.iter().map(|class| class.label.as_str()));
     output.write_rows(&[&CLASS_NAMES[..], &["predicted"]].concat(), |rows| {
         rows.name_vector_columns("predicted_");
@@ -126,7 +151,7 @@ fn write_by_class(scores: &Classification, output: &Output, reporter: &Reporter)
 
 /// For people, a table of classes and then the totals. For programs, one row.
 pub fn write(scores: &Classification, output: &Output, reporter: &Reporter) -> Result<()> {
-    warn_of_new_labels(scores, reporter);
+    note_hopeless(scores, reporter);
     let mut fields = vec![
         ("documents", Cell::Count(scores.documents() as u64)),
         ("accuracy", Cell::Number(scores.accuracy())),

@@ -35,6 +35,12 @@ pub struct Args {
     c_v_window: usize,
 }
 
+impl Args {
+    pub fn is_given(&self) -> bool {
+        self.by_topic || !self.scores.is_empty()
+    }
+}
+
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Score {
     /// By document completion

@@ -138,6 +138,17 @@ impl Reading {
         }
     }
 
+    pub fn label_column(&self) -> Option<&str> {
+        self.label_column.as_deref()
+    }
+
+    pub fn names_the_id(&self, column: &str) -> bool {
+        [Some("id"), self.id_column.as_deref()]
+            .into_iter()
+            .flatten()
+            .any(|id| id.eq_ignore_ascii_case(column))
+    }
+
     /// What a corpus calls the user's column, since the label column is renamed.
     pub fn column_name<'a>(&self, name: &'a str) -> &'a str {
         if self.label_column.as_deref() == Some(name) {

@@ -54,19 +54,16 @@ pub fn run(
     let corpus = options.reading.load(&options.documents, &reporter)?;
     reporter.say("read", corpus_size(&corpus));
 
-    let labels = match Labels::of(&corpus) {
-        labels if holdout.is_given() => Some(labels?),
-        labels => labels.ok().filter(|labels| labels.names.len() > 1),
+    // Labels that seldom repeat are titles or ids, and no test of accuracy.
+    let are_classes =
+        |labels: Labels| (2..=labels.labelled().len() / 2).contains(&labels.names.len());
+    let has_classes = match Labels::of(&corpus) {
+        labels if holdout.is_given() => labels.map(|_| true)?,
+        labels => labels.is_ok_and(are_classes),
     };
-    let (trials, rule) = match labels {
-        Some(labels) => {
-            let split = holdout.split(
-                &corpus.subset(&labels.labelled())?,
-                0.2,
-                &options.reading,
-                global,
-                &reporter,
-            )?;
+    let (trials, rule) = match has_classes {
+        true => {
+            let split = holdout.split(&corpus, 0.2, &options.reading, global, &reporter)?;
             let rule = format!(
                 "the fewest whose accuracy is within {} of the best",
                 DimensionTrials::ACCURACY_MARGIN
@@ -76,7 +73,7 @@ pub fn run(
                 rule,
             )
         }
-        None => {
+        false => {
             let rule = format!(
                 "the fewest that explain {}% of what the most do; labels would give a better test",
                 100.0 * DimensionTrials::VARIANCE_PART

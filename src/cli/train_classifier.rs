@@ -134,7 +134,7 @@ fn run(
         .reading
         .load_with(&args.documents, tokenizer, &reporter)?;
     reporter.say("read", corpus_size(&corpus));
-    let corpus = labelled(corpus, &reporter)?;
+    check_labels(&corpus, &reporter)?;
     let split = args
         .holdout
         .is_given()
@@ -143,7 +143,13 @@ fn run(
                 .split(&corpus, 0.1, &args.reading, global, &reporter)
         })
         .transpose()?;
-    let train = split.as_ref().map_or(&corpus, |split| &split.train);
+    let side = split.as_ref().map_or(&corpus, |split| &split.train);
+    // Unlabelled documents go only now, so that the split is the one that `split` makes.
+    let kept = Labels::of(side)?.labelled();
+    let labelled = (kept.len() < side.document_count())
+        .then(|| side.subset(&kept))
+        .transpose()?;
+    let train = labelled.as_ref().unwrap_or(side);
     let features = match given {
         Some(model) => model,
         None => Model::TfIdf(
@@ -156,7 +162,8 @@ fn run(
                 .into(),
         ),
     };
-    let model = learner.fit(features, train, &engine, &reporter)?;
+    let mut model = learner.fit(features, train, &engine, &reporter)?;
+    model.label_column = args.reading.label_column().map(str::to_owned);
     let (classes, width) = (
         model.classes().len(),
         counted(model.features().width(), "feature"),
@@ -187,25 +194,20 @@ fn run(
     }
 }
 
-/// Only the documents that have a label.
-fn labelled(corpus: Corpus, reporter: &Reporter) -> Result<Corpus> {
-    let labels = Labels::of(&corpus)?;
-    Learner::check_labels(&labels, &corpus)?;
+fn check_labels(corpus: &Corpus, reporter: &Reporter) -> Result<()> {
+    let labels = Labels::of(corpus)?;
+    Learner::check_labels(&labels, corpus)?;
     if let Some((a, b)) = labels.near_twins() {
         reporter.warn(&format!(
-            "the labels `{a:.60}` and `{b:.60}` differ only in case, and are taken as two classes"
+            "the labels `{a:.60}` and `{b:.60}` are nearly the same, and are taken as two classes"
         ));
     }
-    let kept = labels.labelled();
-    if kept.len() == corpus.document_count() {
-        return Ok(corpus);
+    let unlabelled = corpus.document_count() - labels.labelled().len();
+    if unlabelled > 0 {
+        reporter.say(
+            "left out",
+            format!("{} with no label", counted(unlabelled, "document")),
+        );
     }
-    reporter.say(
-        "left out",
-        format!(
-            "{} with no label",
-            counted(corpus.document_count() - kept.len(), "document")
-        ),
-    );
-    corpus.subset(&kept)
+    Ok(())
 }

@@ -126,6 +126,12 @@ pub fn fit(
         "trained",
         format!("{dimensions}, {how}, in {:.2} s", reporter.seconds()),
     );
+    if !training.has_settled {
+        reporter.say(
+            "note",
+            "the last components are approximate; more --iterations refine them",
+        );
+    }
     reporter.say(
         "explains",
         format!(

@@ -10,6 +10,7 @@ mod expand;
 mod extend;
 mod file;
 mod filter_options;
+mod fingerprints;
 mod frequencies;
 mod interner;
 mod known_words;
@@ -26,6 +27,7 @@ pub(crate) use counts::{Counts, Entry};
 pub use filter_options::{
     DocumentLimit, FilterReport, LanguageChoice, Removed, StopWords, VocabularyOptions,
 };
+pub(crate) use fingerprints::Fingerprints;
 pub(crate) use known_words::KnownWords;
 pub use split::Split;
 pub use telling::TellingWords;
@@ -168,6 +170,20 @@ impl Corpus {
                 input::missing_column(name, &names, option),
             )),
         }
+    }
+
+    /// Takes the labels from the column of that name. It is false if there is none.
+    pub fn take_labels_from(&mut self, name: &str) -> bool {
+        let Ok(column) = self.column(name, "") else {
+            return false;
+        };
+        let labels = Column {
+            name: "label".to_owned(),
+            values: column.values.clone(),
+        };
+        self.columns.retain(|column| column.name != labels.name);
+        self.columns.push(labels);
+        true
     }
 
     /// All tokens as places in [`words`](Self::words). A stored corpus is checked at first use.

@@ -13,8 +13,10 @@ use crate::{Error, Result};
 pub struct Split {
     pub train: Corpus,
     pub test: Corpus,
-    /// The labels that were each split in proportion, or 0.
+    /// The labels that were each split by themselves, or 0.
     pub labels: usize,
+    /// Where labels are classes, those that have no document in `test`.
+    pub untested: Vec<String>,
     /// Documents that went with an earlier copy of themselves.
     pub copies: usize,
 }
@@ -41,17 +43,19 @@ impl Corpus {
     ///
     /// Copies stay on one side, since a test that has been trained on would flatter every model.
     pub fn split(&self, holdout: f64, seed: u64) -> Result<Split> {
-        self.split_by(None, holdout, seed)
+        self.split_by(&[], holdout, seed)
     }
 
-    /// The same, and documents with one value in `together` stay on one side too.
-    pub fn split_by(&self, together: Option<&Column>, holdout: f64, seed: u64) -> Result<Split> {
+    /// The same, and documents with one value in a column of `together` stay on one side too.
+    pub fn split_by(&self, together: &[&Column], holdout: f64, seed: u64) -> Result<Split> {
         Split::check(holdout)?;
         let (mut originals, documents) = (self.originals()?, self.document_count());
         let copies = (0..documents)
             .filter(|&document| originals[document] != document)
             .count();
-        together.inspect(|column| join(&mut originals, column));
+        together
+            .iter()
+            .for_each(|column| join(&mut originals, column));
         let mut sizes = vec![0usize; documents];
         originals.iter().for_each(|&original| sizes[original] += 1);
         let order = Shuffle::new(documents, seed, 0);
@@ -60,19 +64,32 @@ impl Corpus {
             .filter(|&d| sizes[d] > 0);
         let (strata, labels) = self.strata(groups.collect());
 
-        // One running total serves all strata, so that their roundings cancel.
+        let classes = self.classes(&originals).filter(|_| labels > 0);
+        // A stratum's first group stays behind, so that training meets its label. So does a group of each other class.
+        let mut stays = vec![false; documents];
+        strata.iter().for_each(|stratum| stays[stratum[0]] = true);
+        for groups in classes.iter().flat_map(IndexMap::values) {
+            stays[groups[0]] |= !groups.iter().any(|&group| stays[group]);
+        }
+
         let (mut is_test, mut seen, mut taken) = (vec![false; documents], 0, 0);
         for stratum in &strata {
-            seen += stratum.iter().map(|&group| sizes[group]).sum::<usize>();
-            // The first stays behind, so that training meets every label.
-            for &group in &stratum[1..] {
-                if taken as f64 + sizes[group] as f64 / 2.0 < holdout * seen as f64 {
-                    (is_test[group], taken) = (true, taken + sizes[group]);
+            let size = stratum.iter().map(|&group| sizes[group]).sum::<usize>();
+            seen += size;
+            // What the strata so far owe makes their roundings cancel. It is limited, or one large
+            // group would starve the labels after it.
+            let (own, owed) = (holdout * size as f64, holdout * seen as f64 - taken as f64);
+            let (wanted, mut held) = (owed.clamp(own - 0.5, own + 0.5), 0);
+            for &group in stratum.iter().filter(|&&group| !stays[group]) {
+                let limit = if held == 0 { wanted.max(owed) } else { wanted };
+                if held as f64 + sizes[group] as f64 / 2.0 < limit {
+                    (is_test[group], held) = (true, held + sizes[group]);
                 }
             }
+            taken += held;
         }
         if taken == 0 {
-            let Some(&group) = strata.iter().find_map(|stratum| stratum.get(1)) else {
+            let Some(&group) = strata.iter().flatten().find(|&&group| !stays[group]) else {
                 let problem = "there are too few different documents to hold any out";
                 return Err(Error::input(self.name(), problem));
             };
@@ -84,8 +101,28 @@ impl Corpus {
             train: self.subset(&train)?,
             test: self.subset(&test)?,
             labels,
+            untested: classes
+                .into_iter()
+                .flatten()
+                .filter(|(_, groups)| !groups.iter().any(|&group| is_test[group]))
+                .map(|(label, _)| label.to_owned())
+                .collect(),
             copies,
         })
+    }
+
+    /// Each label, with the group of each of its documents. None if labels seldom repeat, as titles do.
+    fn classes(&self, groups: &[usize]) -> Option<IndexMap<&str, Vec<usize>>> {
+        let column = self
+            .columns()
+            .iter()
+            .find(|column| column.name == "label")?;
+        let mut classes = IndexMap::<_, Vec<usize>>::new();
+        for (label, &group) in column.values.iter().zip(groups) {
+            classes.entry(label.trim()).or_default().push(group);
+        }
+        classes.shift_remove("");
+        (2 * classes.len() <= groups.len()).then_some(classes)
     }
 
     /// The groups by label, and how many labels have a stratum. Labels with one group share one.

@@ -35,7 +35,7 @@ impl ClassScores {
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct RocPoint {
-    /// Scores at or above this count as the class. None at the start, where nothing does.
+    /// Margins or log odds at or above this count as the class. None at the start, where nothing does.
     pub threshold: Option<f64>,
     pub false_positive_rate: f64,
     pub true_positive_rate: f64,
@@ -46,6 +46,8 @@ pub struct Classification {
     pub classes: Vec<ClassScores>,
     /// Documents without a label, which count nowhere.
     pub unlabelled: usize,
+    /// Labelled documents with no known word. Their guessed labels count.
+    pub wordless: usize,
     predictions: Predictions,
     /// Each labelled document, with its place in `classes`.
     truth: Vec<(usize, usize)>,
@@ -74,7 +76,18 @@ impl Classification {
             );
             return Err(Error::input(corpus.name(), problem));
         }
-        let predictions = model.predict(corpus, engine, observer)?;
+        let predictions = model.margins(corpus, engine, observer)?;
+        let wordless = labels
+            .labelled()
+            .into_iter()
+            .filter(|&document| predictions.tokens[document] == 0)
+            .count();
+        if wordless == labels.labelled().len() {
+            return Err(Error::input(
+                corpus.name(),
+                "no labelled document has a word that the model knows; check --text-column",
+            ));
+        }
         let given = |document: usize| model.classes()[predictions.class(document)].label.as_str();
         let names = labels
             .names
@@ -117,6 +130,7 @@ impl Classification {
         let mut all = Self {
             classes,
             unlabelled: labels.classes.len() - truth.len(),
+            wordless,
             predictions,
             truth,
         };

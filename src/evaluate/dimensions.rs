@@ -7,7 +7,7 @@ use crate::corpus::{Split, VocabularyOptions};
 use crate::models::classifier::{Labelled, Labels, Learner, highest, svm};
 use crate::models::lsa::{Lsa, LsaParams};
 use crate::similarity::Rows;
-use crate::{Corpus, Engine, Observer, Result, Vocabulary};
+use crate::{Corpus, Engine, Error, Observer, Result, Vocabulary};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct DimensionTrial {
@@ -75,6 +75,16 @@ impl DimensionTrials {
     ) -> Result<Self> {
         let (known, truth) = (Labels::of(&split.train)?, Labels::of(&split.test)?);
         Learner::check_labels(&known, &split.train)?;
+        if !truth
+            .names
+            .iter()
+            .any(|name| known.names.binary_search(name).is_ok())
+        {
+            return Err(Error::input(
+                split.test.name(),
+                "no held-out document has a label that training met; check --label-column",
+            ));
+        }
         let (mut trials, model) =
             Self::unlabelled(params, sizes, &split.train, filters, engine, observer)?;
         let (train, test) = (

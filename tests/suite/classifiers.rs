@@ -199,6 +199,82 @@ fn a_holdout_is_the_split_and_teaches_the_model_nothing() {
 }
 
 #[test]
+fn a_holdout_is_the_split_with_unlabelled_rows_too_and_training_documents_draw_a_warning() {
+    let desk = Desk::with_model();
+    desk.write(
+        "d.csv",
+        desk.text("sample.csv")
+            .replace("2,baking,", "2,,")
+            .replace("3,astronomy,", "3,,"),
+    );
+    let held = desk.json("train nb d.csv --holdout 0.25 -o c.slm");
+    desk.run("split d.csv --holdout 0.25 -o parts");
+    desk.run("train nb parts/train.slc -o alone.slm");
+    assert_eq!(desk.read("c.slm"), desk.read("alone.slm"));
+    assert_eq!(held, desk.json("evaluate c.slm parts/test.slc"));
+    assert!(
+        !desk
+            .run("evaluate c.slm parts/test.slc")
+            .1
+            .contains("warning")
+    );
+    assert_mentions(
+        &desk.run("evaluate c.slm d.csv").1,
+        &["with no label", "trained on about"],
+    );
+}
+
+#[test]
+fn scoring_goes_by_the_label_column_of_training_and_counts_its_guesses() {
+    let desk = Desk::new();
+    desk.write("d.csv", "label,kind,text\n1,0,ant\n0,1,bee\n");
+    desk.write("mixed.csv", "kind,text\n0,ant\n1,yak\n");
+    desk.write("foreign.csv", "kind,text\n1,yak\n");
+    desk.run("train nb d.csv --label-column kind -o c.slm");
+    assert_eq!(desk.json("evaluate c.slm d.csv")[0]["accuracy"], 1.0);
+    assert_eq!(
+        desk.json("evaluate c.slm d.csv --label-column label")[0]["accuracy"],
+        0.0
+    );
+    assert_mentions(
+        &desk.run("evaluate c.slm mixed.csv").1,
+        &["1 document with no known word"],
+    );
+    assert_mentions(
+        &desk.error("evaluate c.slm foreign.csv", 1),
+        &["--text-column"],
+    );
+}
+
+#[test]
+fn naive_bayes_ranks_by_log_odds_where_probabilities_round_to_1() {
+    let desk = Desk::new();
+    desk.write("d.csv", "label,text\na,ant\nb,bee\nc,cow\n");
+    desk.write(
+        "test.csv",
+        format!(
+            "label,text\na,{}\nb,{}\nc,bee\n",
+            "ant ".repeat(2000),
+            "ant ".repeat(1500)
+        ),
+    );
+    desk.run("train nb d.csv --smoothing 1 -o c.slm");
+    assert_eq!(
+        desk.json("evaluate c.slm test.csv --by-class --roc roc.jsonl")[0]["auc"],
+        1.0
+    );
+    // Each `ant` doubles the odds of `a` against each of the two others. One `bee` gives 1 to 2 + 1.
+    let expected = [1999.0 * 2f64.ln(), 1499.0 * 2f64.ln(), -3f64.ln()];
+    for (line, expected) in desk.text("roc.jsonl").lines().skip(1).zip(expected) {
+        let point: Value = serde_json::from_str(line).unwrap();
+        assert!(
+            (point["threshold"].as_f64().unwrap() - expected).abs() < 1e-3,
+            "{point}"
+        );
+    }
+}
+
+#[test]
 fn pieces_keep_their_tokens_and_columns_and_can_stay_together() {
     let desk = Desk::with_model();
     desk.write(
@@ -267,7 +343,7 @@ fn each_failure_names_its_cause_and_changes_no_file() {
         (
             "train lsa sample.csv --dimensions 61 -o m.slm",
             1,
-            &["only 60 dimensions"],
+            &["rank of only 60"],
         ),
         ("train pca same.txt -o m.slm", 1, &["documents that differ"]),
         (
@@ -328,7 +404,7 @@ fn each_failure_names_its_cause_and_changes_no_file() {
         (
             "cluster lsa.slm sample.csv --clusters 61",
             1,
-            &["60 documents"],
+            &["too few documents", "(60)"],
         ),
         (
             "cluster m.slm sample.csv --clusters 2 --metric kl",

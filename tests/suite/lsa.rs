@@ -207,7 +207,7 @@ fn more_dimensions_than_the_rank_are_refused_with_the_rank() {
             .unwrap();
         assert_mentions(
             &error.to_string(),
-            &[&format!("only {rank} dimensions"), "--dimensions"],
+            &[&format!("rank of only {rank}"), "--dimensions"],
         );
     }
 }

@@ -54,6 +54,55 @@ fn each_label_is_split_in_proportion_and_each_document_is_on_one_side_whole() {
 }
 
 #[test]
+fn whole_groups_are_held_out_of_every_label_that_can_spare_one_and_no_class_is_lost() {
+    let desk = Desk::new();
+    // Ten labels with six books of ten pieces, three labels with one book, and one in a mixed book.
+    let label = |row: usize| match row {
+        5 => "stray".to_owned(),
+        ..600 => format!("l{}", row / 60),
+        _ => format!("alone{}", row / 10),
+    };
+    let rows = (0..630).map(|row| format!("{},b{},w{row}\n", label(row), row / 10));
+    desk.write(
+        "d.csv",
+        format!("label,book,text\n{}", rows.collect::<String>()),
+    );
+    for seed in 1..=8 {
+        let summary = desk
+            .run(&format!(
+                "split d.csv --group-by book --seed {seed} -o parts"
+            ))
+            .1;
+        assert_mentions(&summary, &["4 labels with too little"]);
+        let held = documents(&desk, "parts/test.slc");
+        let held = Vec::from_iter(held.iter().map(|row| row["label"].as_str().unwrap()));
+        assert_eq!(
+            held,
+            Vec::from_iter((0..100).map(|row| format!("l{}", row / 10)))
+        );
+    }
+}
+
+#[test]
+fn grouping_pieces_by_a_source_column_of_the_users_own_is_never_guessed() {
+    let desk = Desk::new();
+    let rows = (0..40).map(|row| format!("s{},,a{row} b{row}\n", row / 10));
+    desk.write(
+        "d.csv",
+        format!("source,blank,text\n{}", rows.collect::<String>()),
+    );
+    let split =
+        |column| format!("split d.csv --pieces 2 --holdout 0.2 --group-by {column} -o parts");
+    assert_mentions(
+        &desk.error(&split("source"), 1),
+        &["`source_original`", "`id`"],
+    );
+    assert_mentions(&desk.error(&split("blank"), 1), &["empty"]);
+    assert_eq!(desk.json(&split("source_original"))[1]["documents"], 20);
+    assert_eq!(desk.json(&split("id"))[1]["documents"], 16);
+}
+
+#[test]
 fn copies_never_land_on_both_sides_even_under_different_labels() {
     let desk = Desk::new();
     let rows =

@@ -85,3 +85,17 @@ impl<'a> Bayes<'a> {
         })
     }
 }
+
+/// From the logs of two or more joint probabilities.
+pub(super) fn to_log_odds(logs: &mut [f64]) {
+    let best = super::highest(logs.iter().copied());
+    let most = std::mem::replace(&mut logs[best], f64::NEG_INFINITY);
+    // The others are summed at their own scale, since beside the best they may all underflow.
+    let next = logs.iter().copied().fold(f64::MIN, f64::max);
+    let others = next + libm::log(logs.iter().map(|log| libm::exp(log - next)).sum());
+    let beside_best = libm::exp(others - most);
+    for log in logs.iter_mut() {
+        *log -= most + libm::log1p(beside_best - libm::exp(*log - most));
+    }
+    logs[best] = most - others;
+}

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Class, Classifier, Learner};
 use crate::Result;
+use crate::corpus::Fingerprints;
 use crate::models::{Model, lsa, tfidf, topic, vectors};
 use crate::store::{Container, ContainerWriter};
 
@@ -15,6 +16,7 @@ struct Description {
     learner: Learner,
     classes: Vec<Class>,
     features: Features,
+    label_column: Option<String>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -40,7 +42,9 @@ impl Classifier {
         };
         file.add("classifier.table", &self.table);
         file.add("classifier.biases", &self.biases);
+        file.add("classifier.fingerprints", &self.fingerprints.0);
         let description = Description {
+            label_column: self.label_column.clone(),
             learner: self.learner,
             classes: self.classes.clone(),
             features,
@@ -54,6 +58,7 @@ impl Classifier {
             learner,
             classes,
             features,
+            label_column,
         } = file.content(&Self::KINDS, "a classifier (nb or svm)")?;
         let features = match features {
             Features::Topics(inner) => Model::Topics(topic::TopicModel::read(file, inner)?.into()),
@@ -78,6 +83,8 @@ impl Classifier {
                 classes,
                 table,
                 biases,
+                fingerprints: Fingerprints(file.read("classifier.fingerprints")?),
+                label_column,
             }),
             false => Err(file.damaged("its parts disagree on the classes")),
         }

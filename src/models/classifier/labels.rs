@@ -42,14 +42,12 @@ impl Labels {
             .collect()
     }
 
-    /// Two names that differ in case alone, which is more often a slip than not.
+    /// Two names that differ only in case or as `1` and `1.0` do, which is more often a slip than not.
     pub fn near_twins(&self) -> Option<(&str, &str)> {
         let mut first = foldhash::HashMap::default();
         self.names.iter().find_map(|name| {
-            Some((
-                first.insert(name.to_lowercase(), name.as_str())?,
-                name.as_str(),
-            ))
+            let plain = name.strip_suffix(".0").unwrap_or(name).to_lowercase();
+            Some((first.insert(plain, name.as_str())?, name.as_str()))
         })
     }
 }

@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Model;
 use super::vectors::Weighting;
-use crate::corpus::TellingWords;
+use crate::corpus::{Fingerprints, TellingWords};
 use crate::similarity::Rows;
 use crate::similarity::SparseRows;
 use crate::{Corpus, Engine, Error, Observer, Result};
@@ -63,6 +63,9 @@ pub struct Classifier {
     table: Vec<f32>,
     /// For each class: the log of its prior, or the SVM's bias.
     biases: Vec<f64>,
+    fingerprints: Fingerprints,
+    /// What the training text called its labels, if not `label`.
+    pub label_column: Option<String>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -206,6 +209,8 @@ impl Learner {
             telling,
         });
         Ok(Classifier {
+            fingerprints: Fingerprints::of(&features.vocabulary().known_words(corpus)?),
+            label_column: None,
             features,
             learner: self,
             classes: classes.collect(),
@@ -277,6 +282,13 @@ impl Classifier {
         &self.classes
     }
 
+    /// As [`TopicModel::trained_part`](super::topic::TopicModel::trained_part).
+    pub fn trained_part(&self, corpus: &Corpus) -> Result<Option<f64>> {
+        Ok(self
+            .fingerprints
+            .part_of(&self.features.vocabulary().known_words(corpus)?))
+    }
+
     /// Like [`predict`](Self::predict), but naive Bayes gives the log of each joint probability.
     pub fn raw_scores(
         &self,
@@ -319,6 +331,23 @@ impl Classifier {
                 let most = row.fold(f64::MIN, |most, &score| most.max(score));
                 row.mapv_inplace(|score| libm::exp(score - most));
                 row /= row.sum();
+            }
+        }
+        Ok(predictions)
+    }
+
+    /// Like [`predict`](Self::predict), but naive Bayes gives each class's log odds against the
+    /// rest. They still rank documents whose probabilities have rounded to 1.
+    pub fn margins(
+        &self,
+        corpus: &Corpus,
+        engine: &Engine,
+        observer: &dyn Observer,
+    ) -> Result<Predictions> {
+        let mut predictions = self.raw_scores(corpus, engine, observer)?;
+        if let Learner::Bayes { .. } = self.learner {
+            for mut row in predictions.scores.rows_mut() {
+                bayes::to_log_odds(row.as_slice_mut().unwrap_or_default());
             }
         }
         Ok(predictions)

@@ -89,7 +89,7 @@ impl LsaParams {
                 "Lower --dimensions."
             };
             let problem = format!(
-                "its {documents} documents with words, over {words} terms, span only {most} dimensions\n  {advice}"
+                "the {documents} x {words} matrix of training documents and terms has a rank of only {most}\n  {advice}"
             );
             Error::input(corpus.name(), problem)
         };
@@ -136,6 +136,7 @@ impl LsaParams {
             training: Training {
                 documents: documents as u64,
                 iterations: factors.iterations,
+                has_settled: factors.has_settled,
                 seed: self.seed,
             },
             singular_values: factors.values,
@@ -151,6 +152,8 @@ pub struct Training {
     pub documents: u64,
     /// 0 if the corpus was small enough to be factorised outright.
     pub iterations: u32,
+    /// If not, the last singular values are somewhat low.
+    pub has_settled: bool,
     pub seed: u64,
 }
 

@@ -45,6 +45,7 @@ pub(crate) struct Factors {
     /// The sum of the squared distances of the rows from their mean.
     pub scatter: f64,
     pub iterations: u32,
+    pub has_settled: bool,
 }
 
 /// One direction of the product, less an outer product when the matrix is centred.
@@ -73,7 +74,9 @@ impl Svd {
     /// The columns that are iterated, for a matrix with this shorter side.
     pub fn width(&self, side: usize) -> usize {
         let padded = (self.dimensions + (self.dimensions / 10).max(LANES)).next_multiple_of(LANES);
-        if side <= LARGEST_EXACT_SIDE.max(padded + padded / 2) {
+        // A basis of a good part of a small side would cost more to settle than the whole side does.
+        let affordable = (4 * padded).min(8 * LARGEST_EXACT_SIDE);
+        if side <= LARGEST_EXACT_SIDE.max(affordable).max(padded + padded / 2) {
             side
         } else {
             padded
@@ -109,8 +112,12 @@ impl Svd {
         let (to_long, to_short) = (&mut to_long[0], &mut to_short[0]);
 
         let (side, width) = (rows.min(columns), self.width(rows.min(columns)));
-        let (basis, iterations) = match width == side {
-            true => (Block::from_fn(side, side, |i, j| f32::from(i == j)), 0),
+        let (basis, iterations, has_settled) = match width == side {
+            true => (
+                Block::from_fn(side, side, |i, j| f32::from(i == j)),
+                0,
+                true,
+            ),
             false => {
                 let work =
                     (2 * matrix.weights().len() + 4 * side * width + 20 * width * width) * width;
@@ -164,6 +171,7 @@ impl Svd {
             means: means.clone(),
             scatter,
             iterations,
+            has_settled,
         })
     }
 
@@ -173,8 +181,8 @@ impl Svd {
         [to_long, to_short]: [&mut Operator; 2],
         most: u32,
         observer: &dyn Observer,
-    ) -> Result<(Block, u32)> {
-        let (mut earlier, mut done) = (vec![0.0; basis.width], 0);
+    ) -> Result<(Block, u32, bool)> {
+        let (mut earlier, mut done, mut has_settled) = (vec![0.0; basis.width], 0, false);
         while done < most {
             let image = to_long.times(&basis)?;
             let mut next = to_short.times(&image)?;
@@ -201,15 +209,14 @@ impl Svd {
                 planned: most.into(),
             })?;
             let mut wanted = estimates.iter().zip(&earlier).rev().take(self.dimensions);
-            if self.iterations.is_none()
-                && wanted.all(|(now, before)| now - before <= SETTLED * now.abs())
-            {
+            has_settled = wanted.all(|(now, before)| now - before <= SETTLED * now.abs());
+            if has_settled && self.iterations.is_none() {
                 break;
             }
             earlier = estimates;
         }
         // One pass leaves nearly dependent columns a little askew.
-        Ok((basis.orthonormal(), done))
+        Ok((basis.orthonormal(), done, has_settled))
     }
 }
 

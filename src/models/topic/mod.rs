@@ -3,7 +3,7 @@
 
 pub(crate) mod cvb0;
 pub(super) mod file;
-mod fingerprints;
+
 mod model;
 mod ranking;
 mod size;
@@ -12,7 +12,6 @@ mod training;
 mod transform;
 mod word_topics;
 
-use fingerprints::Fingerprints;
 pub use model::{Family, Priors, TopicModel};
 pub(crate) use model::{PLSI_BETA, PRIOR_RANGE};
 pub use ranking::{Ranking, Topic};

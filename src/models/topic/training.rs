@@ -3,7 +3,8 @@
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::Fingerprints;
+use super::TopicModel;
+use crate::corpus::Fingerprints;
 use crate::corpus::KnownWords;
 use crate::{Error, Result};
 
@@ -95,5 +96,17 @@ impl Training {
             Some(Method::Variational) => "bound",
             Some(Method::Online) => "bound_of_documents",
         }
+    }
+}
+
+impl TopicModel {
+    /// About what part of the documents the model was trained on, if that is 1% or more.
+    ///
+    /// Only documents of 8 known tokens or more count, and of a large training corpus only a sample.
+    pub fn trained_part(&self, corpus: &crate::Corpus) -> Result<Option<f64>> {
+        Ok(self
+            .training
+            .fingerprints
+            .part_of(&self.vocabulary.known_words(corpus)?))
     }
 }

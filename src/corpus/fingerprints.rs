@@ -5,10 +5,8 @@
 
 use rayon::prelude::*;
 
-use super::TopicModel;
+use super::KnownWords;
 use crate::compute::random::mix64;
-use crate::corpus::KnownWords;
-use crate::{Corpus, Result};
 
 const MOST: usize = 4096;
 /// A shorter document could be guessed from its hash, and may well recur by chance.
@@ -16,7 +14,7 @@ const LEAST_TOKENS: usize = 8;
 
 /// Rising and distinct.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub(crate) struct Fingerprints(pub(super) Vec<u64>);
+pub(crate) struct Fingerprints(pub Vec<u64>);
 
 impl Fingerprints {
     pub fn of(known: &KnownWords) -> Self {
@@ -40,6 +38,17 @@ impl Fingerprints {
         self.0.truncate(MOST);
         self
     }
+
+    /// About what part of the documents were among those sampled, if that is 1% or more.
+    pub fn part_of(&self, known: &KnownWords) -> Option<f64> {
+        let highest = self.0.get(MOST - 1).copied().unwrap_or(u64::MAX);
+        let testable: Vec<u64> = hashes(known).filter(|&hash| hash <= highest).collect();
+        let found = testable
+            .iter()
+            .filter(|hash| self.0.binary_search(hash).is_ok());
+        let part = found.count() as f64 / testable.len().max(1) as f64;
+        (part >= 0.01).then_some(part)
+    }
 }
 
 fn hashes(known: &KnownWords) -> impl ParallelIterator<Item = u64> {
@@ -52,21 +61,4 @@ fn hashes(known: &KnownWords) -> impl ParallelIterator<Item = u64> {
             let (sum, tokens) = known.of(document).fold((0, 0), add);
             (tokens >= LEAST_TOKENS.max(known.min_tokens)).then(|| mix64(sum))
         })
-}
-
-impl TopicModel {
-    /// About what part of the documents the model was trained on, if that is 1% or more.
-    ///
-    /// Only documents of 8 known tokens or more count, and of a large training corpus only a sample.
-    pub fn trained_part(&self, corpus: &Corpus) -> Result<Option<f64>> {
-        let sample = &self.training.fingerprints.0;
-        let highest = sample.get(MOST - 1).copied().unwrap_or(u64::MAX);
-        let known = self.vocabulary.known_words(corpus)?;
-        let testable: Vec<u64> = hashes(&known).filter(|&hash| hash <= highest).collect();
-        let found = testable
-            .iter()
-            .filter(|hash| sample.binary_search(hash).is_ok());
-        let part = found.count() as f64 / testable.len().max(1) as f64;
-        Ok((part >= 0.01).then_some(part))
-    }
 }
