@@ -61,29 +61,25 @@ pub fn run(
         labels if holdout.is_given() => labels.map(|_| true)?,
         labels => labels.is_ok_and(are_classes),
     };
-    let (trials, rule) = match has_classes {
-        true => {
-            let split = holdout.split(&corpus, 0.2, &options.reading, global, &reporter)?;
-            let rule = format!(
-                "the fewest whose accuracy is within {} of the best",
-                DimensionTrials::ACCURACY_MARGIN
-            );
-            (
-                DimensionTrials::labelled(params, sizes, &split, &filters, &engine, &reporter)?,
-                rule,
-            )
-        }
-        false => {
-            let rule = format!(
-                "the fewest that explain {}% of what the most do; labels would give a better test",
-                100.0 * DimensionTrials::VARIANCE_PART
-            );
-            (
-                DimensionTrials::unlabelled(params, sizes, &corpus, &filters, &engine, &reporter)?
-                    .0,
-                rule,
-            )
-        }
+    let (trials, rule) = if has_classes {
+        let split = holdout.split(&corpus, 0.2, &options.reading, global, &reporter)?;
+        let rule = format!(
+            "the fewest whose accuracy is within {} of the best",
+            DimensionTrials::ACCURACY_MARGIN
+        );
+        (
+            DimensionTrials::labelled(params, sizes, &split, &filters, &engine, &reporter)?,
+            rule,
+        )
+    } else {
+        let rule = format!(
+            "the fewest that explain {}% of what the most do; labels would give a better test",
+            100.0 * DimensionTrials::VARIANCE_PART
+        );
+        (
+            DimensionTrials::unlabelled(params, sizes, &corpus, &filters, &engine, &reporter)?.0,
+            rule,
+        )
     };
     reporter.say("device", reporter.engine());
     reporter.clear_progress();

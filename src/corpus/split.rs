@@ -111,12 +111,13 @@ impl Corpus {
         })
     }
 
+    fn label_column(&self) -> Option<&Column> {
+        self.columns().iter().find(|column| column.name == "label")
+    }
+
     /// Each label, with the group of each of its documents. None if labels seldom repeat, as titles do.
     fn classes(&self, groups: &[usize]) -> Option<IndexMap<&str, Vec<usize>>> {
-        let column = self
-            .columns()
-            .iter()
-            .find(|column| column.name == "label")?;
+        let column = self.label_column()?;
         let mut classes = IndexMap::<_, Vec<usize>>::new();
         for (label, &group) in column.values.iter().zip(groups) {
             classes.entry(label.trim()).or_default().push(group);
@@ -127,7 +128,7 @@ impl Corpus {
 
     /// The groups by label, and how many labels have a stratum. Labels with one group share one.
     fn strata(&self, groups: Vec<usize>) -> (Vec<Vec<usize>>, usize) {
-        let column = self.columns().iter().find(|column| column.name == "label");
+        let column = self.label_column();
         let label = |group: usize| column.map(|column| column.values[group].trim());
         let mut frequencies = HashMap::<_, usize>::default();
         groups

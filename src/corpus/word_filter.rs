@@ -72,14 +72,8 @@ impl Vocabulary {
         // --keep-all keeps stop words, though a stemmer may need the language.
         let listed = language.filter(|_| !options.keep_all || options.language.is_some());
         let mut stopped = sieve.remove_stop_words(listed, &description)?;
-        let (standing, words) = (sieve.words(), spellings.words());
-        stopped.extend(
-            words
-                .iter()
-                .filter(|word| !standing.contains(word))
-                .map(str::to_owned),
-        );
         if !description.reduction.is_none() {
+            let (standing, words) = (sieve.words(), spellings.words());
             let root = |word| {
                 standing
                     .contains(&words[word])
@@ -95,17 +89,18 @@ impl Vocabulary {
             // People list the stems that they see in their topics.
             sieve.remove_given_words(&description)?;
         }
-        let mut unwanted = sieve.removing(Sieve::remove_short_words)?;
+        let mut unwanted = sieve.remove_short_words()?;
         sieve.remove_rare_words()?;
-        unwanted.extend(sieve.removing(Sieve::remove_widespread_words)?);
+        unwanted.extend(sieve.remove_widespread_words()?);
         sieve.keep_most_frequent()?;
 
         if options.remember_dropped {
             stopped.extend(unwanted.into_iter().map(str::to_owned));
+        } else if description.reduction.is_none() {
+            stopped.clear();
         } else {
-            let (standing, reduction) = (sieve.words(), description.reduction);
-            stopped
-                .retain(|word| !reduction.is_none() && standing.contains(&*reduction.root(word)));
+            let standing = sieve.words();
+            stopped.retain(|word| standing.contains(&*description.reduction.root(word)));
         }
         description.stopped = stopped
             .iter()
@@ -177,18 +172,7 @@ impl<'a> Sieve<'a> {
         self.candidates.iter().map(|c| c.word).collect()
     }
 
-    /// The words that a filter takes out.
-    fn removing(&mut self, filter: fn(&mut Self) -> Result<()>) -> Result<Vec<&'a str>> {
-        let before = self.candidates.clone();
-        filter(self)?;
-        let mut left = self.candidates.iter().peekable();
-        let gone = before
-            .iter()
-            .filter(|c| left.next_if(|kept| kept.word == c.word).is_none());
-        Ok(gone.map(|c| c.word).collect())
-    }
-
-    /// Returns every listed word, whether or not the corpus has it.
+    /// Returns every listed word, whether or not the corpus has it, and the corpus's spellings of them.
     fn remove_stop_words(
         &mut self,
         language: Option<Language>,
@@ -207,7 +191,8 @@ impl<'a> Sieve<'a> {
                 let word = description.reduction.plain(c.word);
                 !list.contains(&*word) && !list.contains(&word.to_lowercase())
             };
-            self.retain(format!("{language} stop words"), STOP_WORD_ADVICE, keep)?;
+            let gone = self.retain(format!("{language} stop words"), STOP_WORD_ADVICE, keep)?;
+            list.extend(gone.into_iter().map(str::to_owned));
         }
         list.extend(self.remove_given_words(description)?);
         Ok(list)
@@ -216,14 +201,15 @@ impl<'a> Sieve<'a> {
     fn remove_given_words(&mut self, description: &Description) -> Result<HashSet<String>> {
         let entries = self.options.given_stop_words();
         let words = entries.flat_map(|entry| self.corpus.tokenizer().list_entry(entry));
-        let list: HashSet<String> = words.map(|word| description.spelling(&word)).collect();
-        self.retain(GIVEN_STOP_WORDS.to_owned(), STOP_WORD_ADVICE, |c| {
+        let mut list: HashSet<String> = words.map(|word| description.spelling(&word)).collect();
+        let gone = self.retain(GIVEN_STOP_WORDS.to_owned(), STOP_WORD_ADVICE, |c| {
             !list.contains(&*description.reduction.plain(c.word))
         })?;
+        list.extend(gone.into_iter().map(str::to_owned));
         Ok(list)
     }
 
-    fn remove_short_words(&mut self) -> Result<()> {
+    fn remove_short_words(&mut self) -> Result<Vec<&'a str>> {
         let least = self.options.min_length.or(self.by_default(2)).unwrap_or(0);
         self.retain(format!("--min-length {least}"), "Lower it.", |c| {
             c.word.chars().count() >= least || c.word.chars().any(is_dense_script)
@@ -261,10 +247,11 @@ impl<'a> Sieve<'a> {
         );
         self.retain(format!("--min-df {least}"), &advice, |c| {
             c.documents >= least
-        })
+        })?;
+        Ok(())
     }
 
-    fn remove_widespread_words(&mut self) -> Result<()> {
+    fn remove_widespread_words(&mut self) -> Result<Vec<&'a str>> {
         let half = self.documents / 2;
         let (shown, most) = match self.options.max_df {
             Some(limit @ DocumentLimit::Share(share)) => {
@@ -277,7 +264,7 @@ impl<'a> Sieve<'a> {
             {
                 ("0.5".to_owned(), half)
             }
-            None => return Ok(()),
+            None => return Ok(Vec::new()),
         };
         let least = self.candidates.iter().map(|c| c.documents).min();
         let advice = format!(
@@ -298,7 +285,8 @@ impl<'a> Sieve<'a> {
         self.retain(format!("--max-words {most}"), "Raise it.", |_| {
             rank += 1;
             rank <= most
-        })
+        })?;
+        Ok(())
     }
 
     fn by_default<T>(&self, value: T) -> Option<T> {
@@ -313,14 +301,19 @@ impl<'a> Sieve<'a> {
         kept.map(|c| c.count).sum::<u64>() as f64 / all as f64
     }
 
+    /// Returns the words that it took out.
     fn retain(
         &mut self,
         filter: String,
         advice: &str,
         mut keep: impl FnMut(&Candidate) -> bool,
-    ) -> Result<()> {
-        let gone = self.candidates.extract_if(.., |c| !keep(c));
-        let (words, tokens) = gone.fold((0, 0), |(w, t), c| (w + 1, t + c.count));
+    ) -> Result<Vec<&'a str>> {
+        let (mut gone, mut tokens) = (Vec::new(), 0);
+        for candidate in self.candidates.extract_if(.., |c| !keep(c)) {
+            gone.push(candidate.word);
+            tokens += candidate.count;
+        }
+        let words = gone.len() as u64;
         if self.candidates.is_empty() {
             let problem = format!(
                 "no words are left after filtering\n  The last {words} fell to {filter}. {advice}"
@@ -340,6 +333,6 @@ impl<'a> Sieve<'a> {
                 tokens,
             });
         }
-        Ok(())
+        Ok(gone)
     }
 }

@@ -77,12 +77,12 @@ impl Classification {
             return Err(Error::input(corpus.name(), problem));
         }
         let predictions = model.margins(corpus, engine, observer)?;
-        let wordless = labels
-            .labelled()
-            .into_iter()
-            .filter(|&document| predictions.tokens[document] == 0)
+        let labelled = labels.labelled();
+        let wordless = labelled
+            .iter()
+            .filter(|&&document| predictions.tokens[document] == 0)
             .count();
-        if wordless == labels.labelled().len() {
+        if wordless == labelled.len() {
             return Err(Error::input(
                 corpus.name(),
                 "no labelled document has a word that the model knows; check --text-column",
@@ -93,7 +93,7 @@ impl Classification {
             .names
             .iter()
             .map(String::as_str)
-            .chain(labels.labelled().into_iter().map(given));
+            .chain(labelled.into_iter().map(given));
         let names = Vec::from_iter(BTreeSet::from_iter(names));
         let place = |name: &str| names.partition_point(|other| *other < name);
         let truth = labels

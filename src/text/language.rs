@@ -50,8 +50,8 @@ impl Language {
         };
         let guess = whatlang::detect(&tokens.join(" ")).and_then(|found| {
             let guess = Self::with_stop_list(isolang::Language::from_639_3(found.lang().code())?)?;
-            let different = listed(guess).collect::<HashSet<_>>().len();
-            (found.is_reliable() || different >= LEAST_STOP_WORDS).then_some(guess)
+            let different = || listed(guess).collect::<HashSet<_>>().len();
+            (found.is_reliable() || different() >= LEAST_STOP_WORDS).then_some(guess)
         });
         let candidates = guess.into_iter().chain([Self::ENGLISH]);
         let (hits, best) = candidates

@@ -1,5 +1,6 @@
 //! Naive Bayes over counts, or over any weights that are not negative.
 
+use ndarray::ArrayViewMut1;
 use serde::{Deserialize, Serialize};
 
 use super::Labelled;
@@ -86,8 +87,15 @@ impl<'a> Bayes<'a> {
     }
 }
 
+/// From the logs of joint probabilities.
+pub(super) fn to_probabilities(mut logs: ArrayViewMut1<f64>) {
+    let most = logs.fold(f64::MIN, |most, &log| most.max(log));
+    logs.mapv_inplace(|log| libm::exp(log - most));
+    logs /= logs.sum();
+}
+
 /// From the logs of two or more joint probabilities.
-pub(super) fn to_log_odds(logs: &mut [f64]) {
+pub(super) fn to_log_odds(mut logs: ArrayViewMut1<f64>) {
     let best = super::highest(logs.iter().copied());
     let most = std::mem::replace(&mut logs[best], f64::NEG_INFINITY);
     // The others are summed at their own scale, since beside the best they may all underflow.

@@ -8,7 +8,7 @@ pub(crate) mod svm;
 pub use bayes::BayesMethod;
 pub use labels::Labels;
 pub(crate) use labels::members;
-use ndarray::Array2;
+use ndarray::{Array2, ArrayViewMut1};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -325,15 +325,10 @@ impl Classifier {
         engine: &Engine,
         observer: &dyn Observer,
     ) -> Result<Predictions> {
-        let mut predictions = self.raw_scores(corpus, engine, observer)?;
-        if let Learner::Bayes { .. } = self.learner {
-            for mut row in predictions.scores.rows_mut() {
-                let most = row.fold(f64::MIN, |most, &score| most.max(score));
-                row.mapv_inplace(|score| libm::exp(score - most));
-                row /= row.sum();
-            }
-        }
-        Ok(predictions)
+        Ok(self.rescale(
+            self.raw_scores(corpus, engine, observer)?,
+            bayes::to_probabilities,
+        ))
     }
 
     /// Like [`predict`](Self::predict), but naive Bayes gives each class's log odds against the
@@ -344,12 +339,17 @@ impl Classifier {
         engine: &Engine,
         observer: &dyn Observer,
     ) -> Result<Predictions> {
-        let mut predictions = self.raw_scores(corpus, engine, observer)?;
+        Ok(self.rescale(
+            self.raw_scores(corpus, engine, observer)?,
+            bayes::to_log_odds,
+        ))
+    }
+
+    /// Changes each row of naive Bayes's scores. An SVM's stay as they are.
+    fn rescale(&self, mut raw: Predictions, change: fn(ArrayViewMut1<f64>)) -> Predictions {
         if let Learner::Bayes { .. } = self.learner {
-            for mut row in predictions.scores.rows_mut() {
-                bayes::to_log_odds(row.as_slice_mut().unwrap_or_default());
-            }
+            raw.scores.rows_mut().into_iter().for_each(change);
         }
-        Ok(predictions)
+        raw
     }
 }

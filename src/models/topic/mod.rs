@@ -3,7 +3,6 @@
 
 pub(crate) mod cvb0;
 pub(super) mod file;
-
 mod model;
 mod ranking;
 mod size;

@@ -4,9 +4,8 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::TopicModel;
-use crate::corpus::Fingerprints;
-use crate::corpus::KnownWords;
-use crate::{Error, Result};
+use crate::corpus::{Fingerprints, KnownWords};
+use crate::{Corpus, Error, Result};
 
 /// A way to train LDA.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
@@ -103,7 +102,7 @@ impl TopicModel {
     /// About what part of the documents the model was trained on, if that is 1% or more.
     ///
     /// Only documents of 8 known tokens or more count, and of a large training corpus only a sample.
-    pub fn trained_part(&self, corpus: &crate::Corpus) -> Result<Option<f64>> {
+    pub fn trained_part(&self, corpus: &Corpus) -> Result<Option<f64>> {
         Ok(self
             .training
             .fingerprints
