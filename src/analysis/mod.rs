@@ -20,6 +20,7 @@
 //! ```
 
 mod clusters;
+mod cross_fit;
 mod groups;
 mod kmeans;
 mod map;
@@ -31,6 +32,7 @@ mod space;
 pub mod statistics;
 
 pub use clusters::{Agreement, Clustering};
+pub use cross_fit::CrossFit;
 pub use groups::{Contrast, CurvePoint, Group, Groups};
 pub use kmeans::KMeans;
 pub use map::Map;

@@ -2,16 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
-use semlat::analysis::{Index, Pairing, Space, SpaceOptions, WordSource};
+use semlat::analysis::{CrossFit, Index, Pairing, Space, SpaceOptions, Threshold, WordSource};
 use semlat::formats::read_npy;
 use semlat::input::Condition;
 use semlat::models::Model;
 use semlat::models::vectors::{Weighting, WordVectors};
 use semlat::similarity::Metric;
-use semlat::{Corpus, Engine, Error, Result};
+use semlat::{Corpus, Engine, Error, Result, Silent};
 
 use super::options::DOCUMENTS_HELP;
-use super::reading::{Reading, refuse_pipe_twice};
+use super::reading::{Reading, is_pipe, refuse_pipe_twice};
 use super::report::{Reporter, corpus_size, counted};
 
 const LEVENSHTEIN: &str = "levenshtein";
@@ -170,8 +170,8 @@ pub struct Scored<T> {
     pub pairing: Pairing,
     pub index: Index,
     pub scores: Vec<Option<f64>>,
-    /// Whether the model was trained on only one of the documents and the reference.
-    pub is_uneven: bool,
+    model: Model,
+    reference: Corpus,
     /// What `check` returned.
     pub checked: T,
 }
@@ -243,8 +243,7 @@ impl Against {
         })?;
         let pairing = space.pair(&documents, &reference, engine, reporter)?;
         let index = index.unwrap_or_else(|| pairing.usual_index());
-        let is_uneven =
-            opened.model.has_fitted(&reference)? != opened.model.has_fitted(&documents)?;
+
         let own = documents.places_in(&reference)?;
         let scores = pairing.relevance(index, &own, engine, reporter)?;
 
@@ -283,8 +282,47 @@ impl Against {
             pairing,
             index,
             scores,
-            is_uneven,
+            model: opened.model,
+            reference,
             checked,
         })
+    }
+
+    pub fn threshold<T>(
+        &self,
+        scored: &Scored<T>,
+        recall: f64,
+        engine: &Engine,
+        reporter: &Reporter,
+    ) -> Result<Threshold> {
+        let Scored {
+            model,
+            documents,
+            reference,
+            pairing,
+            index,
+            ..
+        } = scored;
+        let path = self.reference.as_ref().unwrap_or(&self.documents);
+        let is_picked = !self.reference_where.is_empty() && !is_pipe(path);
+        let whole = self.reading.for_second(&[]);
+        let whole = (is_picked && CrossFit::suits(model))
+            .then(|| whole.load_with(path, model.vocabulary().tokenizer(), &Silent))
+            .transpose()?;
+        let cross_fit = CrossFit {
+            model,
+            documents,
+            reference,
+            source: whole.as_ref().unwrap_or(reference),
+            min_tokens: self.min_tokens,
+        };
+        let Some(scores) = cross_fit.scores(pairing, *index, engine, reporter)? else {
+            return pairing.threshold(*index, recall, engine, reporter);
+        };
+        reporter.say(
+            "refitted",
+            "the model for each fifth of the reference, since it was trained on only one of the two sets",
+        );
+        Threshold::new(scores, recall)
     }
 }

@@ -196,9 +196,12 @@ impl Reading {
     }
 }
 
+pub fn is_pipe(path: &Path) -> bool {
+    path == "-" || (path.exists() && !path.is_file() && !path.is_dir())
+}
+
 pub fn refuse_pipe_twice(first: &Path, second: &Path) -> Result<()> {
-    let is_pipe = first == "-" || (first.exists() && !first.is_file() && !first.is_dir());
-    match is_pipe && first == second {
+    match is_pipe(first) && first == second {
         true => Err(Error::Setting(
             "standard input or a pipe can be read only once; save the documents to a file"
                 .to_owned(),

@@ -46,18 +46,20 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
     let output = Output::for_rows(global, &args.against.files())?;
     let summary = output.beside(args.summary.as_deref(), &args.against.files())?;
     let (reporter, engine) = (Reporter::new(global), global.engine()?);
-    let Scored {
-        documents,
-        pairing,
-        index,
-        scores,
-        is_uneven,
-        checked: truth,
-    } = args.against.score(&engine, &reporter, |documents| {
+    let scored = args.against.score(&engine, &reporter, |documents| {
         args.columns.of(documents, &args.against.reading)?;
         truth(documents, &args.relevant_label)
     })?;
-    let threshold = pairing.threshold(index, args.recall, &engine, &reporter)?;
+    let threshold = args
+        .against
+        .threshold(&scored, args.recall, &engine, &reporter)?;
+    let Scored {
+        documents,
+        pairing,
+        scores,
+        checked: truth,
+        ..
+    } = scored;
     reporter.end_progress();
     let quality = truth.map(|truth| {
         threshold.quality(
@@ -107,10 +109,6 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
         quality,
         &reporter,
     );
-    if is_uneven {
-        reporter.warn("the model was trained on only one of the reference and the documents, so the recall may lie outside that interval\n  \
-            With the reference in training, the median keeps far more than was asked for. Train on both together, or on neither.");
-    }
     reporter.say("device", reporter.engine());
     reporter.say_written(&output);
     summary.map_or(Ok(()), |summary| {

@@ -41,24 +41,36 @@ impl Fingerprints {
 
     /// About what part of the documents were among those sampled, if that is 1% or more.
     pub fn part_of(&self, known: &KnownWords) -> Option<f64> {
-        let highest = self.0.get(MOST - 1).copied().unwrap_or(u64::MAX);
-        let testable: Vec<u64> = hashes(known).filter(|&hash| hash <= highest).collect();
-        let found = testable
-            .iter()
-            .filter(|hash| self.0.binary_search(hash).is_ok());
-        let part = found.count() as f64 / testable.len().max(1) as f64;
+        let tested: Vec<bool> = hashes(known).filter_map(|hash| self.holds(hash)).collect();
+        let found = tested.iter().filter(|&&is_found| is_found).count();
+        let part = found as f64 / tested.len().max(1) as f64;
         (part >= 0.01).then_some(part)
+    }
+
+    /// The documents that were among them. One that the sample cannot speak for goes with the majority.
+    pub fn likely_among(&self, known: &KnownWords) -> Vec<usize> {
+        let are_most = self.part_of(known) > Some(0.5);
+        let is_among = |hash| self.holds(hash).unwrap_or(are_most);
+        let documents = (0..known.corpus.document_count()).into_par_iter();
+        documents
+            .filter(|&document| hash(known, document).is_some_and(is_among))
+            .collect()
+    }
+
+    fn holds(&self, hash: u64) -> Option<bool> {
+        let highest = self.0.get(MOST - 1).copied().unwrap_or(u64::MAX);
+        (hash <= highest).then(|| self.0.binary_search(&hash).is_ok())
     }
 }
 
 fn hashes(known: &KnownWords) -> impl ParallelIterator<Item = u64> {
-    (0..known.corpus.document_count())
-        .into_par_iter()
-        .filter_map(|document| {
-            let add = |(sum, tokens): (u64, usize), word: u32| {
-                (sum.wrapping_add(mix64(word.into())), tokens + 1)
-            };
-            let (sum, tokens) = known.of(document).fold((0, 0), add);
-            (tokens >= LEAST_TOKENS.max(known.min_tokens)).then(|| mix64(sum))
-        })
+    let documents = (0..known.corpus.document_count()).into_par_iter();
+    documents.filter_map(|document| hash(known, document))
+}
+
+fn hash(known: &KnownWords, document: usize) -> Option<u64> {
+    let add =
+        |(sum, tokens): (u64, usize), word: u32| (sum.wrapping_add(mix64(word.into())), tokens + 1);
+    let (sum, tokens) = known.of(document).fold((0, 0), add);
+    (tokens >= LEAST_TOKENS.max(known.min_tokens)).then(|| mix64(sum))
 }

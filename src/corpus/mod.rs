@@ -13,6 +13,7 @@ mod filter_options;
 mod fingerprints;
 mod frequencies;
 mod interner;
+mod join;
 mod known_words;
 mod pieces;
 mod split;

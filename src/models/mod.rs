@@ -88,15 +88,6 @@ impl Model {
         matches!(self.features(), Self::Topics(_) | Self::Lsa(_))
     }
 
-    /// Whether it is a topic model that was trained on most of these documents, and so gives them
-    /// sharper shares than it gives others.
-    pub fn has_fitted(&self, corpus: &Corpus) -> Result<bool> {
-        Ok(match self.features() {
-            Self::Topics(model) => model.trained_part(corpus)? > Some(0.5),
-            _ => false,
-        })
-    }
-
     /// The length of a document's vector.
     pub fn width(&self) -> usize {
         match self {

@@ -68,10 +68,14 @@ impl SparseRows {
         });
         let mut all = Self::new(width);
         for part in parts.collect::<Vec<_>>() {
-            part.rows()
-                .for_each(|row| all.push_ordered(row.iter().copied()));
+            all.append(&part);
         }
         all
+    }
+
+    pub(crate) fn append(&mut self, more: &Self) {
+        more.rows()
+            .for_each(|row| self.push_ordered(row.iter().copied()));
     }
 
     pub fn len(&self) -> usize {

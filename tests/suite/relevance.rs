@@ -82,70 +82,94 @@ fn compare_tests_one_score_for_each_document() {
     );
 }
 
-#[test]
-fn the_filter_separates_newsgroups_at_the_recall_asked_for() {
-    let (desk, Some(folder)) = (Desk::new(), real_data("20newsgroups")) else {
-        return;
-    };
-    let mut both = Vec::new();
+const MOTORCYCLES: &str =
+    "m.slm test.slc --reference train.slc --reference-where label=rec.motorcycles --min-tokens 20";
+
+/// With the five groups as `train.slc` and `test.slc`.
+fn newsgroups() -> Option<Desk> {
+    let (desk, folder) = (Desk::new(), real_data("20newsgroups")?);
     for part in ["train", "test"] {
         let raw = std::fs::read(folder.join(format!("{part}-stripped.jsonl.gz"))).unwrap();
         desk.write("raw.jsonl.gz", &raw);
-        both.extend(raw);
         desk.run(&format!(
             "prepare raw.jsonl.gz --where label={FIVE_GROUPS} -o {part}.slc"
         ));
     }
-    let (common, mut auc) = (
-        "m.slm test.slc --reference train.slc --reference-where label=rec.motorcycles --min-tokens 20",
-        0.0,
-    );
+    Some(desk)
+}
+
+/// The recall reached and the AUC.
+fn filter(desk: &Desk, recall: f64) -> (f64, f64) {
+    desk.run(&format!(
+        "relevance {MOTORCYCLES} --relevant-label rec.motorcycles --recall {recall} --summary s.jsonl"
+    ));
+    let summary: Value = serde_json::from_str(&desk.text("s.jsonl")).unwrap();
+    (number(&summary["recall"]), number(&summary["auc"]))
+}
+
+#[test]
+fn the_filter_separates_newsgroups_at_the_recall_asked_for() {
+    let Some(desk) = newsgroups() else { return };
+    let (mut auc, mut low_recall) = (0.0, 0.0);
     for seed in 1..=5 {
         desk.run(&format!(
             "train lda train.slc --topics 100 --min-tokens 20 --seed {seed} -o m.slm"
         ));
-        desk.run(&format!(
-            "relevance {common} --relevant-label rec.motorcycles --summary s.jsonl"
-        ));
-        let summary: Value = serde_json::from_str(&desk.text("s.jsonl")).unwrap();
-        assert!(
-            (number(&summary["recall"]) - 0.95).abs() <= 0.05 + 1e-12,
-            "{summary}"
-        );
-        auc += number(&summary["auc"]) / 5.0;
-        let pairs = desk.json(&format!("compare {common}"));
+        let (recall, area) = filter(&desk, 0.95);
+        assert!((0.9..1.0).contains(&recall), "{recall}");
+        auc += area / 5.0;
+        low_recall += filter(&desk, 0.8).0 / 5.0;
+        let pairs = desk.json(&format!("compare {MOTORCYCLES}"));
         let ks = |a: &str, b: &str| {
-            number(
-                &pairs
-                    .iter()
-                    .find(|pair| pair["group"] == a && pair["other"] == b)
-                    .unwrap()["ks"],
-            )
+            let pair = pairs
+                .iter()
+                .find(|pair| pair["group"] == a && pair["other"] == b);
+            number(&pair.unwrap()["ks"])
         };
         assert!(
             ks("rec.motorcycles", "talk.politics.mideast") > ks("rec.autos", "rec.motorcycles")
         );
     }
     assert!(auc >= 0.83, "{auc}");
+    assert!((low_recall - 0.8).abs() <= 0.05, "{low_recall}");
+}
 
-    // Only with the reference and the documents on an equal footing does any recall hold.
-    let filter = format!(
-        "relevance {common} --relevant-label rec.motorcycles --recall 0.8 --summary s.jsonl"
+#[test]
+fn the_recall_holds_whichever_side_a_model_was_trained_on() {
+    let Some(desk) = newsgroups() else { return };
+    for training in [
+        "lda train.slc --topics 50 --method variational",
+        "plsi train.slc --topics 50",
+        "plsi test.slc --topics 50",
+        "lda test.slc --topics 50",
+        "lsa train.slc",
+        "pca test.slc",
+    ] {
+        desk.run(&format!("train {training} -o m.slm"));
+        let (recall, _) = filter(&desk, 0.8);
+        // Three standard errors of a share of about 180 posts, at a threshold from about 350.
+        assert!((recall - 0.8).abs() <= 0.11, "{training}: {recall}");
+    }
+}
+
+#[test]
+fn a_refit_takes_a_reference_of_any_size_and_is_the_same_on_any_threads() {
+    let desk = desk();
+    desk.write(
+        "new.txt",
+        "flour and yeast make the dough rise in the oven\n",
     );
-    assert_mentions(&desk.run(&filter).1, &["trained on only one"]);
-    desk.write("both.jsonl.gz", both);
-    desk.run(&format!(
-        "train lda both.jsonl.gz --where label={FIVE_GROUPS} --topics 100 -o m.slm"
-    ));
-    assert!(
-        !desk
-            .run(&filter.replace(" --min-tokens 20", ""))
-            .1
-            .contains("warning")
-    );
-    let summary: Value = serde_json::from_str(&desk.text("s.jsonl")).unwrap();
-    assert!(
-        (number(&summary["recall"]) - 0.8).abs() <= 0.05,
-        "{summary}"
-    );
+    for kind in ["lda", "lda --method online", "plsi", "lsa", "pca"] {
+        desk.run(&format!("train {kind} sample.csv -o m.slm"));
+        for picked in ["label=baking", "id=baking-1,baking-2"] {
+            let run = |threads: u8| {
+                let (_, summary) = desk.run(&format!(
+                    "relevance m.slm new.txt --reference sample.csv --reference-where {picked} --threads {threads} --summary s.csv"
+                ));
+                assert_mentions(&summary, &["refitted"]);
+                desk.text("s.csv")
+            };
+            assert_eq!(run(1), run(3), "{kind}");
+        }
+    }
 }

@@ -3,6 +3,7 @@
 mod block;
 pub(super) mod file;
 pub(crate) mod product;
+mod refit;
 mod svd;
 
 pub(crate) use block::Block;
@@ -14,6 +15,7 @@ pub(crate) use svd::Svd;
 use super::tfidf::{SparseVectors, TermWeighting, TfIdf};
 use super::vectors::DocumentVectors;
 use crate::corpus::{TellingWords, VocabularyOptions};
+use crate::similarity::SparseRows;
 use crate::{Corpus, Engine, Error, Observer, Result, Vocabulary};
 
 pub const MOST_DIMENSIONS: usize = 4096;
@@ -229,14 +231,26 @@ impl Lsa {
         observer: &dyn Observer,
     ) -> Result<DocumentVectors> {
         let SparseVectors { tokens, vectors } = self.terms.transform(corpus)?;
-        let product = engine.start(&Products([&vectors]), false, observer)?[0](&self.components)?;
-        let offset = |dimension: usize| self.offsets.get(dimension).copied().unwrap_or(0.0) as f32;
+        let components = (&self.components, self.dimensions());
         Ok(DocumentVectors {
             documents: 0..tokens.len(),
-            vectors: Array2::from_shape_fn((tokens.len(), self.dimensions()), |(row, column)| {
-                product.row(row)[column] - offset(column)
-            }),
+            vectors: project(&vectors, components, &self.offsets, engine, observer)?,
             tokens,
         })
     }
+}
+
+fn project(
+    rows: &SparseRows,
+    (components, dimensions): (&Block, usize),
+    offsets: &[f64],
+    engine: &Engine,
+    observer: &dyn Observer,
+) -> Result<Array2<f32>> {
+    let product = engine.start(&Products([rows]), false, observer)?[0](components)?;
+    let offset = |dimension: usize| offsets.get(dimension).copied().unwrap_or(0.0) as f32;
+    Ok(Array2::from_shape_fn(
+        (rows.len(), dimensions),
+        |(row, column)| product.row(row)[column] - offset(column),
+    ))
 }

@@ -4,7 +4,9 @@
 pub(crate) mod cvb0;
 pub(super) mod file;
 mod model;
+mod open_counts;
 mod ranking;
+mod refit;
 mod size;
 mod spares;
 mod training;
@@ -14,6 +16,7 @@ mod word_topics;
 pub use model::{Family, Priors, TopicModel};
 pub(crate) use model::{PLSI_BETA, PRIOR_RANGE};
 pub use ranking::{Ranking, Topic};
+pub(crate) use refit::Refit;
 pub use size::MOST_TOPICS;
 pub(crate) use size::{check_iterations, choose_topics};
 pub(crate) use spares::{merge_spares, with_spares};
