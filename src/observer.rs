@@ -65,6 +65,8 @@ pub enum Event<'a> {
         seed: u64,
         perplexity: f64,
     },
+    /// A choice about the input that was made for the user, as it would follow "took".
+    Took(&'a str),
     Warning(&'a str),
 }
 

@@ -58,7 +58,7 @@ const CHARACTERS_BEFORE: usize = 20;
 pub struct Snippets<'a> {
     documents: &'a Corpus,
     /// The model's id for each of the documents' words that it knows.
-    ids: HashMap<&'a str, u32>,
+    ids: HashMap<Cow<'a, str>, u32>,
     /// The ids in each query.
     wanted: Vec<HashSet<u32>>,
 }
@@ -84,12 +84,30 @@ impl<'a> Snippets<'a> {
         documents.tokens()?;
         let known = vocabulary.known_words(queries)?;
         let words = documents.words().iter().zip(vocabulary.map(documents)?);
+        let mut ids: HashMap<Cow<str>, u32> = words
+            .filter_map(|(word, id)| Some((word.into(), id?)))
+            .collect();
+        let (phrased, tokens) = (known.corpus, known.corpus.tokens()?);
+        let wanted = |query| {
+            let mut wanted: HashSet<u32> = known.of(query).collect();
+            // A passage is searched word by word, so a phrase is wanted by its words.
+            let words = tokens[phrased.span(query)]
+                .iter()
+                .map(|&word| &phrased.words()[word as usize]);
+            for word in words
+                .filter(|word| word.contains(' '))
+                .flat_map(|phrase| phrase.split(' '))
+            {
+                let unused = (vocabulary.len() + ids.len()) as u32;
+                wanted.insert(*ids.entry(word.to_owned().into()).or_insert(unused));
+            }
+            wanted
+        };
+        let wanted = (0..queries.document_count()).map(wanted).collect();
         Ok(Some(Self {
             documents,
-            ids: words.filter_map(|(word, id)| Some((word, id?))).collect(),
-            wanted: (0..queries.document_count())
-                .map(|query| known.of(query).collect())
-                .collect(),
+            ids,
+            wanted,
         }))
     }
 

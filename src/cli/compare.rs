@@ -17,9 +17,9 @@ use super::report::Reporter;
     after_help = "Example:\n  semlat compare posts.slm new.csv --reference wanted.csv --by source"
 )]
 pub struct Args {
-    /// The column whose values are the groups
-    #[arg(long, value_name = "COLUMN", default_value = "label")]
-    by: String,
+    /// The column whose values are the groups [default: label, or with dates, period]
+    #[arg(long, value_name = "COLUMN")]
+    by: Option<String>,
     /// Also write each group's density and cumulative share at 200 scores to this file
     #[arg(long, value_name = "FILE")]
     curves: Option<PathBuf>,
@@ -36,7 +36,12 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
     let curves = output.beside(args.curves.as_deref(), &args.against.files())?;
     let (reporter, engine) = (Reporter::new(global), global.engine()?);
     let scored = args.against.score(&engine, &reporter, |documents| {
-        let column = documents.column(args.against.reading.column_name(&args.by), "--by")?;
+        let reading = &args.against.reading;
+        let usual = reading.dates().map_or("label", |_| "period");
+        let column = documents.column(
+            reading.column_name(args.by.as_deref().unwrap_or(usual)),
+            "--by",
+        )?;
         Groups::check(column).map(|()| column.clone())
     })?;
     reporter.end_progress();

@@ -188,6 +188,13 @@ impl Against {
         files
     }
 
+    fn reference_reading(&self, conditions: &[Condition]) -> Reading {
+        match self.reference {
+            Some(_) => self.reading.for_second(conditions),
+            None => self.reading.again(conditions),
+        }
+    }
+
     fn index(&self) -> Result<Option<Index>> {
         match (self.index, self.nearest) {
             (None, None) => Ok(None),
@@ -226,7 +233,7 @@ impl Against {
         let reference = opened.read(
             "reference",
             reference,
-            &self.reading.for_second(&self.reference_where),
+            &self.reference_reading(&self.reference_where),
             reporter,
         );
         let reference = reference.map_err(|error| match error {
@@ -305,7 +312,7 @@ impl Against {
         } = scored;
         let path = self.reference.as_ref().unwrap_or(&self.documents);
         let is_picked = !self.reference_where.is_empty() && !is_pipe(path);
-        let whole = self.reading.for_second(&[]);
+        let whole = self.reference_reading(&[]);
         let whole = (is_picked && CrossFit::suits(model))
             .then(|| whole.load_with(path, model.vocabulary().tokenizer(), &Silent))
             .transpose()?;

@@ -181,7 +181,7 @@ pub fn write(scores: &Classification, output: &Output, reporter: &Reporter) -> R
         RowFormat::Table => {
             return output.write(|out| write_tables(scores, &fields, out, &output.name()));
         }
-        RowFormat::Delimited(_) => {}
+        RowFormat::Delimited(_) | RowFormat::Parquet => {}
         RowFormat::JsonLines => fields.extend([
             ("labels", Cell::Words(&labels)),
             ("precision", Cell::Named(&labels, &precision)),

@@ -1,24 +1,32 @@
 use std::path::PathBuf;
 
-use semlat::formats::{VectorFormat, export_corpus_jsonl, export_npy, export_vectors, npy_files};
+use semlat::corpus::VocabularyOptions;
+use semlat::formats::{
+    CountFormat, VectorFormat, export_corpus_jsonl, export_counts, export_doc_topics, export_npy,
+    export_pyldavis, export_topic_keys, export_vectors, npy_files,
+};
 use semlat::models::Model;
+use semlat::models::topic::TopicModel;
 use semlat::models::vectors::WordVectors;
-use semlat::{Error, Result};
+use semlat::store::{FileKind, file_kind, is_stream};
+use semlat::{Corpus, Engine, Error, Result, Vocabulary};
 
 use super::options::Global;
-use super::output::{Output, refuse_inputs, refuse_misleading_name};
+use super::output::{Output, check, refuse_inputs, refuse_misleading_name};
 use super::reading::{KeepColumns, Reading};
-use super::report::Reporter;
+use super::report::{Reporter, counted};
 
 /// Write a model or a corpus for other tools
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  semlat export posts.slm --format npy -o posts\n  \
     semlat export words.slm --format word2vec -o words.txt\n  \
-    semlat export posts.slc --format jsonl -o tokens.jsonl"
+    semlat export posts.slc --format jsonl -o tokens.jsonl\n  \
+    semlat export posts.csv --format matrix-market -o posts.mm\n  \
+    semlat export posts.slm posts.csv --format pyldavis -o posts.npz"
 )]
 pub struct Args {
-    /// A model, or documents
+    /// Documents, or a model, which documents may follow
     file: PathBuf,
     /// What to write
     #[arg(long)]
@@ -35,6 +43,25 @@ enum Format {
     Npy,
     /// Documents, as a JSON object a line with `id` and `tokens`
     Jsonl,
+    /// Documents as counts, with the words in FILE.vocab; after a model, only its words
+    #[value(alias = "ldac")]
+    LdaC,
+    /// The same as UCI's bag of words
+    Uci,
+    /// The same as a sparse matrix of documents x words
+    #[value(alias = "mm")]
+    MatrixMarket,
+    /// The same with labels and ids
+    #[value(alias = "libsvm")]
+    Svmlight,
+    /// A topic model's top words, as MALLET's --output-topic-keys
+    #[value(alias = "topic-keys")]
+    MalletTopicKeys,
+    /// A topic model and documents, as MALLET's --output-doc-topics
+    #[value(alias = "doc-topics")]
+    MalletDocTopics,
+    /// A topic model and documents, as a .npz for pyLDAvis.prepare(**numpy.load(FILE))
+    Pyldavis,
     /// Word vectors as text with a header, which is also fastText's .vec
     #[value(alias = "vec")]
     Word2vec,
@@ -48,11 +75,33 @@ enum Format {
 }
 
 pub fn run(args: Args, global: &Global) -> Result<()> {
-    let reporter = Reporter::without_engine(global);
+    let infers = matches!(args.format, Format::MalletDocTopics | Format::Pyldavis);
+    let (reporter, engine) = Reporter::with_engine_if(infers, global)?;
+    let is_of_counts = matches!(
+        args.format,
+        Format::LdaC | Format::Uci | Format::MatrixMarket | Format::Svmlight
+    );
+    if !infers
+        && !is_of_counts
+        && !matches!(args.format, Format::Jsonl)
+        && args.reading.shifted().is_some()
+    {
+        return Err(Error::Setting(
+            "this format holds a model alone, so it takes no documents".to_owned(),
+        ));
+    }
     let vectors = |format| vectors(&args, format, global, &reporter);
+    let counts = |format, extensions| counts(&args, format, extensions, global, &reporter);
     match args.format {
         Format::Npy => npy(&args, global, &reporter),
         Format::Jsonl => documents(&args, global, &reporter),
+        Format::LdaC => counts(CountFormat::LdaC, &["ldac", "txt"]),
+        Format::Uci => counts(CountFormat::Uci, &["uci", "txt"]),
+        Format::MatrixMarket => counts(CountFormat::MatrixMarket, &["mtx", "txt"]),
+        Format::Svmlight => counts(CountFormat::Svmlight, &["svm", "txt"]),
+        Format::MalletTopicKeys | Format::MalletDocTopics | Format::Pyldavis => {
+            topics(&args, global, &engine, &reporter)
+        }
         Format::Word2vec => vectors(VectorFormat::Word2vec),
         Format::Word2vecBinary => vectors(VectorFormat::Word2vecBinary),
         Format::Glove => vectors(VectorFormat::Glove),
@@ -86,6 +135,104 @@ fn documents(args: &Args, global: &Global, reporter: &Reporter) -> Result<()> {
     let kept = args.columns.of(&corpus, &args.reading)?;
     reporter.end_progress();
     output.write(|out| export_corpus_jsonl(&corpus, &kept, out, &output.name()))
+}
+
+fn counts(
+    args: &Args,
+    format: CountFormat,
+    extensions: &[&str],
+    global: &Global,
+    reporter: &Reporter,
+) -> Result<()> {
+    let inputs = args.reading.files(&args.file);
+    let path = global
+        .output_path()
+        .filter(|path| !is_stream(path))
+        .ok_or_else(|| {
+            Error::Setting(format!(
+                "name the file to write, such as -o counts.{}; its words go beside it",
+                extensions[0]
+            ))
+        })?;
+    let words_path = path.with_added_extension("vocab");
+    refuse_misleading_name(path, extensions)?;
+    check(path, &inputs).and_then(|()| check(&words_path, &inputs))?;
+    let (corpus, vocabulary) = if file_kind(&args.file)? == FileKind::Model {
+        let vocabulary = Model::open(&args.file)?.vocabulary().clone();
+        (
+            documents_after_model(args, &vocabulary, reporter)?,
+            vocabulary,
+        )
+    } else {
+        let corpus = args.reading.load(&args.file, reporter)?;
+        let every_word = VocabularyOptions {
+            keep_all: true,
+            ..Default::default()
+        };
+        let vocabulary = Vocabulary::build(&corpus, &every_word)?;
+        (corpus, vocabulary)
+    };
+    export_counts(&corpus, &vocabulary, format, path)?;
+    let (documents, words) = (
+        counted(corpus.document_count(), "document"),
+        counted(vocabulary.len(), "word"),
+    );
+    reporter.say(
+        "wrote",
+        format!(
+            "{documents} to {}, and {words} to {}",
+            path.display(),
+            words_path.display()
+        ),
+    );
+    Ok(())
+}
+
+fn documents_after_model(
+    args: &Args,
+    vocabulary: &Vocabulary,
+    reporter: &Reporter,
+) -> Result<Corpus> {
+    let missing =
+        || Error::Setting("this format needs documents too; name them after the model".to_owned());
+    let (documents, reading) = args.reading.shifted().ok_or_else(missing)?;
+    reading.load_with(documents, vocabulary.tokenizer(), reporter)
+}
+
+fn topics(args: &Args, global: &Global, engine: &Engine, reporter: &Reporter) -> Result<()> {
+    let is_archive = matches!(args.format, Format::Pyldavis);
+    match global.output_path() {
+        Some(path) => refuse_misleading_name(
+            path,
+            if is_archive {
+                &["npz"]
+            } else {
+                &["txt", "tsv"]
+            },
+        )?,
+        None if is_archive => {
+            return Err(Error::Setting(
+                "name the file to write, such as -o arrays.npz".to_owned(),
+            ));
+        }
+        None => reporter.end_progress(),
+    }
+    let output = Output::new(global, &args.reading.files(&args.file))?;
+    let (model, name) = (TopicModel::open(&args.file)?, output.name());
+    if matches!(args.format, Format::MalletTopicKeys) {
+        output.write(|out| export_topic_keys(&model, out, &name))?;
+    } else {
+        let corpus = documents_after_model(args, model.vocabulary(), reporter)?;
+        let export = if is_archive {
+            export_pyldavis
+        } else {
+            export_doc_topics
+        };
+        output.write(|out| export((&model, &corpus), engine, reporter, (out, &name)))?;
+        reporter.say("device", reporter.engine());
+    }
+    reporter.say_written(&output);
+    Ok(())
 }
 
 fn vectors(args: &Args, format: VectorFormat, global: &Global, reporter: &Reporter) -> Result<()> {

@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use clap::ValueEnum;
 use semlat::Result;
-use semlat::formats::{ImportOptions, VectorFormat, import_vectors};
+use semlat::formats::{ImportOptions, Imported, VectorFormat, import_model};
 use semlat::input::Encoding;
 
 use super::options::{Global, Storage};
@@ -10,13 +10,15 @@ use super::output;
 use super::reading::encoding;
 use super::report::{Reporter, counted};
 
-/// Turn word vectors from word2vec, GloVe or fastText into a model
+/// Turn word vectors from word2vec, GloVe or fastText, or MALLET's state file, into a model
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  semlat import cc.en.300.bin.gz --half -o english.slm")]
+#[command(
+    after_help = "Examples:\n  semlat import cc.en.300.bin.gz --half -o english.slm\n  semlat import topic-state.gz -o mallet.slm"
+)]
 pub struct Args {
-    /// The vectors, plain or gzipped, or -
+    /// The vectors or the state, plain or packed by gzip or zstd, or -
     file: PathBuf,
-    /// How they are laid out [default: by the first bytes]
+    /// How the vectors are laid out [default: by the first bytes]
     #[arg(long)]
     format: Option<VectorFormat>,
     /// Of the words, such as windows-1252 [default: UTF-8]
@@ -34,17 +36,32 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
         encoding: args.encoding,
         precision: args.storage.precision(),
     };
-    let (model, format) = import_vectors(&args.file, options, &reporter)?;
-    let (words, dimensions) = (
-        counted(model.vocabulary().len(), "word"),
-        counted(model.dimensions(), "dimension"),
-    );
-    let format = format
-        .to_possible_value()
-        .map(|value| value.get_name().to_owned())
-        .unwrap_or_default();
-    reporter.say("read", format!("{words} of {dimensions}, as {format}"));
-    model.save(path)?;
+    match import_model(&args.file, options, &reporter)? {
+        Imported::Vectors(model, format) => {
+            let (words, dimensions) = (
+                counted(model.vocabulary().len(), "word"),
+                counted(model.dimensions(), "dimension"),
+            );
+            let format = format
+                .to_possible_value()
+                .map(|value| value.get_name().to_owned())
+                .unwrap_or_default();
+            reporter.say("read", format!("{words} of {dimensions}, as {format}"));
+            model.save(path)
+        }
+        Imported::Topics(model) => {
+            let (topics, words) = (
+                counted(model.topic_count(), "topic"),
+                counted(model.vocabulary().len(), "word"),
+            );
+            let tokens = counted(model.training().tokens, "token");
+            reporter.say(
+                "read",
+                format!("{topics} over {words}, from {tokens} of MALLET's state"),
+            );
+            model.save(path)
+        }
+    }?;
     reporter.say(
         "wrote",
         format!("{} in {:.2} s", path.display(), reporter.seconds()),

@@ -29,6 +29,11 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
     let output = Output::for_rows(global, &args.reading.files(&args.file))?;
     let reporter = Reporter::without_engine(global);
     if file_kind(&args.file)? == FileKind::Model {
+        if args.reading.shifted().is_some() {
+            return Err(semlat::Error::Setting(
+                "`info` describes one model at a time".to_owned(),
+            ));
+        }
         return match Model::open(&args.file)? {
             Model::Topics(model) => describe_topics(&model, &output),
             Model::Vectors(model) => describe_vectors(&model, &output),
@@ -302,6 +307,11 @@ fn reductions(vocabulary: &Vocabulary) -> impl Iterator<Item = (&str, Cell<'_>)>
     all.into_iter()
         .filter(|&(_, is_used)| is_used)
         .map(|(name, _)| (name, Cell::Flag(true)))
+        .chain(
+            Some(vocabulary.phrases().len())
+                .filter(|&len| len > 0)
+                .map(|len| ("phrases", count(len))),
+        )
 }
 
 fn count(value: usize) -> Cell<'static> {

@@ -14,6 +14,7 @@ mod export;
 mod holdout;
 mod import;
 mod info;
+mod manual;
 mod neighbors;
 mod options;
 mod output;
@@ -63,7 +64,10 @@ enum Command {
     Prepare(prepare::Args),
     Split(split::Args),
     /// Train a model
-    #[command(subcommand)]
+    #[command(
+        subcommand,
+        after_help = "Example:\n  semlat train lda posts.csv --topics 20 -o posts.slm"
+    )]
     Train(train::Kind),
     Info(info::Args),
     Topics(topics::Args),
@@ -77,17 +81,30 @@ enum Command {
     Predict(predict::Args),
     Evaluate(evaluate::Args),
     /// Try several numbers of topics or dimensions, score them, and recommend one
-    #[command(subcommand)]
+    #[command(
+        subcommand,
+        after_help = "Example:\n  semlat select lda posts.csv --topics 10,20,50"
+    )]
     Select(select::Kind),
     Import(import::Args),
     Export(export::Args),
     /// List the engines and GPU adapters
+    #[command(after_help = "Example:\n  semlat devices")]
     Devices,
     /// Check each kernel against its reference on this machine
     ///
     /// It tests every instruction set of the CPU and the first GPU adapter, or what --device names.
+    #[command(after_help = "Example:\n  semlat selftest --device cpu")]
     Selftest,
     Bench(bench::Args),
+    /// Print a script that completes semlat's commands in a shell
+    #[command(after_help = "Example:\n  semlat completions bash -o semlat.bash")]
+    Completions {
+        shell: clap_complete::Shell,
+    },
+    /// Print the man page, or with -o write a page for every command into a folder
+    #[command(after_help = "Example:\n  semlat man -o man1")]
+    Man,
 }
 
 pub fn main() -> ExitCode {
@@ -140,6 +157,8 @@ fn run(Cli { command, global }: Cli) -> Result<ExitCode> {
             Command::Predict(args) => predict::run(args, &global),
             Command::Import(args) => import::run(args, &global),
             Command::Export(args) => export::run(args, &global),
+            Command::Completions { shell } => manual::completions(shell, &global),
+            Command::Man => manual::pages(&global),
             Command::Devices => devices::run(&global),
             Command::Bench(args) => bench::run(args, &global),
             Command::Selftest => return selftest::run(&global),

@@ -11,12 +11,12 @@ use semlat::text::Language;
 use semlat::{Engine, Result};
 
 pub const DOCUMENTS_HELP: &str = "A prepared corpus, a text file with a document a line, a folder, \
-    a CSV, TSV or JSON Lines file, a count file, or -";
+    a table (CSV, Excel, Parquet, JSON), references, mail, a count file, or -";
 
 #[derive(Args)]
 #[command(next_help_heading = "General")]
 pub struct Global {
-    /// Where to write; for rows of results the extension picks .csv, .tsv, .jsonl or, for a matrix, .npy
+    /// Where to write; for rows of results the extension picks .csv, .tsv, .jsonl, .parquet or, for a matrix, .npy
     #[arg(short, long, global = true, value_name = "PATH")]
     pub output: Option<PathBuf>,
     /// Print results as one JSON object a line
@@ -109,6 +109,12 @@ pub struct Filtering {
     /// Take the accents off Latin and Greek letters
     #[arg(long)]
     strip_accents: bool,
+    /// Count words that go together, such as `new york`, as one
+    #[arg(long)]
+    phrases: bool,
+    /// The least NPMI of a phrase, under 1; higher gives fewer [default: 0.5]
+    #[arg(long, value_name = "NPMI")]
+    phrase_threshold: Option<f64>,
     /// Turn off every default filter, leaving only those given
     #[arg(long)]
     keep_all: bool,
@@ -161,6 +167,9 @@ impl Filtering {
             stem: self.stem,
             lemmatize: self.lemmatize,
             strip_accents: self.strip_accents,
+            phrases: self.phrase_threshold.or(self
+                .phrases
+                .then_some(VocabularyOptions::USUAL_PHRASE_THRESHOLD)),
         })
     }
 }

@@ -46,7 +46,8 @@ pub fn refuse_same(path: &Path, other: Option<&Path>) -> Result<()> {
 }
 
 pub fn has_known_extension(path: &Path) -> bool {
-    const KNOWN: [&str; 10] = [
+    const KNOWN: [&str; 21] = [
+        "parquet", "xlsx", "xls", "ods", "zst", "npz", "ris", "nbib", "mbox", "eml", "vocab",
         "csv", "tsv", "txt", "json", "jsonl", "gz", "npy", "mtx", "slc", "slm",
     ];
     KNOWN.contains(&extension_of(path).as_str())
@@ -63,7 +64,7 @@ pub fn refuse_misleading_name(path: &Path, fitting: &[&str]) -> Result<()> {
     Ok(())
 }
 
-fn check(path: &Path, inputs: &[&Path]) -> Result<()> {
+pub fn check(path: &Path, inputs: &[&Path]) -> Result<()> {
     refuse_inputs(path, inputs)?;
     check_writable(path)
 }
@@ -165,11 +166,12 @@ impl<'a> Output<'a> {
             "csv" => Ok(RowFormat::Delimited(b',')),
             "tsv" => Ok(RowFormat::Delimited(b'\t')),
             "jsonl" | "ndjson" => Ok(RowFormat::JsonLines),
+            "parquet" => Ok(RowFormat::Parquet),
             "txt" => Ok(plain),
             "json" if self.json => Ok(plain),
             _ if is_stream(path) => Ok(plain),
             _ => Err(Error::Setting(format!(
-                "cannot tell what to write to {}; end it in .csv, .tsv, .jsonl or .txt (`transform` and `pairwise` also write .npy)",
+                "cannot tell what to write to {}; end it in .csv, .tsv, .jsonl, .parquet or .txt (`transform` and `pairwise` also write .npy)",
                 path.display()
             ))),
         }

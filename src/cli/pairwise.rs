@@ -18,6 +18,7 @@ use super::report::{Reporter, counted};
     after_help = "Examples:\n  semlat pairwise posts.csv --model posts.slm --top 5 -o nearest.csv\n  \
     semlat pairwise a.npy b.npy --metric jensen-shannon -o distances.npy"
 )]
+#[command(mut_arg("more", super::reading::more_as_option))]
 pub struct Args {
     /// A .npy matrix, or with --model, documents
     #[arg(value_name = "A")]

@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use semlat::Result;
 
-use super::options::Global;
+use super::options::{DOCUMENTS_HELP, Global};
 use super::output;
 use super::reading::Reading;
 use super::report::{Reporter, corpus_size, counted};
@@ -11,8 +11,7 @@ use super::report::{Reporter, corpus_size, counted};
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  semlat prepare posts.csv --text-column body -o posts.slc")]
 pub struct Args {
-    /// A text file with a document a line, a folder, a CSV, TSV or JSON Lines file, a count file, or -
-    #[arg(value_name = "DOCS")]
+    #[arg(value_name = "DOCS", help = DOCUMENTS_HELP)]
     documents: PathBuf,
     #[command(flatten)]
     reading: Reading,

@@ -1,26 +1,50 @@
 //! The options that say how documents are read, and which of their columns go on into results.
 
+use std::collections::HashSet;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
 use semlat::corpus::Column;
 use semlat::formats::is_npy;
-use semlat::input::{Condition, Cut, Encoding, Format, ReadOptions};
+use semlat::input::{
+    Condition, Cut, DateOrder, Dates, Encoding, Format, Period, ReadOptions, Source,
+};
 use semlat::{Corpus, Error, Observer, Result, Tokenizer};
 
 #[derive(Args, Clone)]
 #[command(next_help_heading = "Reading")]
 pub struct Reading {
-    /// The column that holds the documents [default: text]
+    /// Further files or folders, whose documents follow
+    #[arg(value_name = "MORE_DOCS", help_heading = None)]
+    more: Vec<PathBuf>,
+    /// The column that holds the documents; repeat it to join several [default: text, else the one with the prose]
     #[arg(long, value_name = "NAME")]
-    text_column: Option<String>,
+    text_column: Vec<String>,
     /// The column that names them [default: id, else the row's number]
     #[arg(long, value_name = "NAME")]
     id_column: Option<String>,
     /// The column that becomes `label` [default: label]
     #[arg(long, value_name = "NAME")]
     label_column: Option<String>,
+    /// The table's first row is data; its columns are column_1, column_2, ...
+    #[arg(long)]
+    no_header: bool,
+    /// The workbook's sheet, by name or by number from 1 [default: the only one with text]
+    #[arg(long, value_name = "NAME")]
+    sheet: Option<String>,
+    /// Drop headers, quoted replies and signatures from mail and posts
+    #[arg(long)]
+    strip_quoted: bool,
+    /// Add the column `period`, such as 2024-03, from this column's dates [default with --period: date]
+    #[arg(long, value_name = "NAME")]
+    date_column: Option<String>,
+    /// The length of those periods [default with --date-column: month]
+    #[arg(long)]
+    period: Option<Period>,
+    /// How to read a date such as 03/04/2024 [default: as the other dates show]
+    #[arg(long, value_name = "ORDER")]
+    date_order: Option<DateOrder>,
     /// Keep only documents with one of these values; may be repeated
     #[arg(long = "where", value_name = "COLUMN=A,B")]
     conditions: Vec<Condition>,
@@ -33,9 +57,12 @@ pub struct Reading {
     /// Split on spaces and change nothing
     #[arg(long)]
     pretokenized: bool,
-    /// The words of a count file (LDA-C, UCI or Matrix Market), one a line [default: DOCS.vocab]
+    /// The words of a count file (LDA-C, UCI, Matrix Market or SVMlight), one a line [default: DOCS.vocab]
     #[arg(long, value_name = "FILE")]
     vocabulary: Option<PathBuf>,
+    /// The number of an SVMlight file's first word [default: as the file shows]
+    #[arg(long, value_name = "0|1", value_parser = clap::value_parser!(u8).range(..=1))]
+    first_word: Option<u8>,
     /// Keep only the first of documents that have the same tokens
     #[arg(long)]
     dedupe: bool,
@@ -79,7 +106,37 @@ pub fn encoding(label: &str) -> std::result::Result<&'static Encoding, &'static 
 impl Reading {
     /// The files that loading `documents` reads.
     pub fn files<'a>(&'a self, documents: &'a Path) -> Vec<&'a Path> {
-        Vec::from_iter([documents].into_iter().chain(self.vocabulary.as_deref()))
+        let more = self
+            .more
+            .iter()
+            .chain(&self.vocabulary)
+            .map(PathBuf::as_path);
+        Vec::from_iter([documents].into_iter().chain(more))
+    }
+
+    /// For a command whose first path is a model: the first of the documents, and the reading of the rest.
+    pub fn shifted(&self) -> Option<(&Path, Self)> {
+        let (first, more) = self.more.split_first()?;
+        Some((
+            first,
+            Self {
+                more: more.to_vec(),
+                ..self.clone()
+            },
+        ))
+    }
+
+    pub fn dates(&self) -> Option<Dates> {
+        (self.date_column.is_some() || self.period.is_some() || self.date_order.is_some()).then(
+            || Dates {
+                column: self
+                    .date_column
+                    .clone()
+                    .unwrap_or_else(|| "date".to_owned()),
+                period: self.period.unwrap_or(Period::Month),
+                order: self.date_order,
+            },
+        )
     }
 
     pub fn load(&self, documents: &Path, observer: &dyn Observer) -> Result<Corpus> {
@@ -96,7 +153,12 @@ impl Reading {
         let options = ReadOptions {
             format: self.input_format,
             encoding: self.encoding,
-            text_column: self.text_column.clone(),
+            text_columns: self.text_column.clone(),
+            no_header: self.no_header,
+            sheet: self.sheet.clone(),
+            strip_quoted: self.strip_quoted,
+            dates: self.dates(),
+            first_word: self.first_word,
             id_column: self.id_column.clone(),
             label_column: self.label_column.clone(),
             conditions: self.conditions.clone(),
@@ -117,12 +179,26 @@ impl Reading {
         }
         let options = match &self.role {
             Role::Only => options,
+            Role::First(second) if second == documents => options,
             Role::First(second) => options.for_first(documents, second)?,
             Role::Second => options.for_second(documents)?,
             Role::Queries => options.for_queries(documents)?,
         };
         let tokenizer = self.tokenizer(usual);
-        let corpus = Corpus::load(documents, &options, tokenizer, observer)?;
+        let paths = Vec::from_iter(
+            [documents]
+                .into_iter()
+                .chain(self.more.iter().map(PathBuf::as_path)),
+        );
+        let mut seen = HashSet::new();
+        if let Some(path) = paths
+            .iter()
+            .find(|path| !seen.insert(path.canonicalize().unwrap_or(path.to_path_buf())))
+        {
+            return Err(Error::Setting(format!("{} is named twice", path.display())));
+        }
+        let sources = Vec::from_iter(paths.into_iter().map(Source::from));
+        let corpus = Corpus::load_all(&sources, &options, tokenizer, observer)?;
         if self.pretokenized && corpus.tokenizer() != tokenizer {
             let problem = "--pretokenized cannot change a corpus that was prepared without it";
             return Err(Error::Setting(problem.to_owned()));
@@ -191,9 +267,25 @@ impl Reading {
             conditions: conditions.to_vec(),
             role: Role::Second,
             keep_text: false,
+            more: Vec::new(),
             ..self.clone()
         }
     }
+
+    /// For the same input again, under other conditions.
+    pub fn again(&self, conditions: &[Condition]) -> Self {
+        Self {
+            conditions: conditions.to_vec(),
+            keep_text: false,
+            ..self.clone()
+        }
+    }
+}
+
+/// For a command whose further arguments are not documents.
+pub fn more_as_option(more: clap::Arg) -> clap::Arg {
+    let more = more.long("also").value_name("DOCS").num_args(1);
+    more.help("Another file or folder, whose documents follow the first's; may be repeated")
 }
 
 pub fn is_pipe(path: &Path) -> bool {
@@ -228,7 +320,7 @@ impl KeepColumns {
             Some(names) if names.is_empty() => return Ok(corpus.columns().iter().collect()),
             Some(names) => names,
         };
-        let text = reading.text_column.as_deref().unwrap_or("text");
+        let text = reading.text_column.last().map_or("text", String::as_str);
         if names.iter().any(|name| name == text) && corpus.column(text, "").is_err() {
             let problem = format!(
                 "--keep-columns cannot carry `{text}`, which holds the documents; join on `id`"

@@ -210,6 +210,7 @@ impl Observer for Reporter {
                 );
             }
             Event::Imported { words } => self.show(format!("reading: {}", counted(words, "word"))),
+            Event::Took(choice) => self.say("took", choice),
             Event::Warning(message) => self.warn(message),
             _ => {}
         }

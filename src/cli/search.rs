@@ -19,6 +19,7 @@ use super::report::Reporter;
     semlat search posts.slm posts.slc --like 4711 --vectors shares.npy"
 )]
 #[command(group = clap::ArgGroup::new("asked").required(true))]
+#[command(mut_arg("more", super::reading::more_as_option))]
 pub struct Args {
     /// A model from `semlat train` or `semlat import`
     model: PathBuf,
@@ -168,6 +169,7 @@ fn unknown_words<'a>(model: &Model, query: &'a Corpus) -> Result<Vec<&'a str>> {
         .language
         .map(|(language, _)| language.stop_words())
         .unwrap_or_default();
+    let query = model.vocabulary().phrased(query)?;
     let words = query.words().iter().zip(model.vocabulary().map(query)?);
     let unknown = words.filter(|(word, id)| {
         id.is_none() && !stop_words.contains(*word) && model.features().kind() != "fasttext"

@@ -34,6 +34,16 @@ pub fn build_vocabulary(
         let size = size(removed.words, removed.tokens);
         reporter.say("filtered", format!("{}: {size}", removed.filter));
     }
+    if filters.phrases.is_some() {
+        let commonest = vocabulary
+            .words()
+            .iter()
+            .filter(|word| word.contains(' '))
+            .take(5);
+        let examples = String::from_iter(commonest.map(|phrase| format!(", `{phrase}`")));
+        let learned = counted(vocabulary.phrases().len(), "phrase");
+        reporter.say("learned", learned + &examples.replacen(',', ", such as", 1));
+    }
     let tokens = vocabulary.counts().iter().sum();
     reporter.say("kept", size(vocabulary.len() as u64, tokens));
     Ok(vocabulary)

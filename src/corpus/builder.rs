@@ -7,54 +7,92 @@ use rayon::prelude::*;
 
 use super::file::Tokens;
 use super::interner::Interner;
+use super::load::Loading;
 use super::{Column, Corpus};
-use crate::input::{ReadOptions, Reader, Record, Selection, Source};
+use crate::input::{MOST_TOKEN_BYTES, Reader, Record, Remark, Selection};
 use crate::store::{Array, Strings};
 use crate::text::Tokenizer;
-use crate::{Event, Observer, Result};
+use crate::{Error, Event, Result};
 
 /// Text that one thread tokenises at a time.
 const CHUNK_BYTES: usize = 1 << 16;
 const CHUNKS_PER_THREAD: usize = 16;
+/// So that very long documents are not held by the dozen.
+const MOST_BATCH_BYTES: usize = 1 << 26;
 
-pub(super) fn read(
-    mut reader: Box<dyn Reader>,
-    source: &Source,
-    options: &ReadOptions,
-    tokenizer: Tokenizer,
-    observer: &dyn Observer,
-) -> Result<Corpus> {
-    let mut selection = Selection::new(options);
-    let mut builder = Builder::new(tokenizer);
+pub(super) fn read(mut reader: Box<dyn Reader>, loading: Loading) -> Result<Corpus> {
+    let Loading {
+        source,
+        options,
+        observer,
+        ..
+    } = loading;
+    let (mut selection, prefix) = (Selection::new(options), loading.id_prefix());
+    let mut builder = Builder::new(loading.tokenizer);
     builder.texts = options.keep_text.then(Strings::default);
-    let mut batch = read_batch(&mut *reader, &mut selection)?;
+    let mut read_batch = || {
+        fill_batch(|| {
+            while let Some(mut record) = reader.next_record()? {
+                if let Some(prefix) = prefix.as_ref().filter(|_| record.is_numbered) {
+                    record.id = if reader.is_single() {
+                        source.to_string()
+                    } else {
+                        format!("{prefix}{}", record.id)
+                    };
+                }
+                if selection.keeps(&record.id, reader.columns(), |c| cell(&record, c)) {
+                    return check_tokens(&record, loading).map(|()| Some(record));
+                }
+            }
+            Ok(None)
+        })
+    };
+    let mut batch = read_batch()?;
     while !batch.is_empty() {
-        let (next, ()) = rayon::join(
-            || read_batch(&mut *reader, &mut selection),
-            || builder.add(&batch),
-        );
+        let (next, ()) = rayon::join(&mut read_batch, || builder.add(&batch));
         batch = next?;
         observer.report(Event::Read {
             documents: builder.ids.len(),
             tokens: builder.tokens.len(),
         })?;
     }
-    for warning in reader.warnings() {
-        observer.warn(&warning)?;
+    for remark in reader.remarks() {
+        match remark {
+            Remark::Note(choice) => observer.report(Event::Took(&choice))?,
+            Remark::Warning(warning) => observer.warn(&warning)?,
+        }
     }
-    selection.finish(source, reader.columns(), observer)?;
+    // One of several shards may be empty.
+    if !loading.is_part {
+        selection.finish(source, reader.columns(), observer)?;
+    }
     Ok(builder.finish(source.to_string(), reader.columns()))
+}
+
+/// The usual tokeniser drops long runs by itself.
+fn check_tokens(record: &Record, loading: Loading) -> Result<()> {
+    let is_long = |text: &str| text.len() > MOST_TOKEN_BYTES;
+    if loading.tokenizer == Tokenizer::Pretokenized
+        && is_long(&record.text)
+        && record.text.split_ascii_whitespace().any(is_long)
+    {
+        let problem = format!(
+            "document {:.60} has a token over the limit of {MOST_TOKEN_BYTES} bytes; read it without --pretokenized",
+            record.id
+        );
+        return Err(Error::input(loading.source, problem));
+    }
+    Ok(())
 }
 
 pub(super) fn from_texts<T: AsRef<str>>(
     texts: impl IntoIterator<Item = T>,
     tokenizer: Tokenizer,
 ) -> Corpus {
-    let mut records = texts.into_iter().zip(1u64..).map(|(text, row)| Record {
-        id: row.to_string(),
-        text: text.as_ref().to_owned(),
-        cells: Vec::new(),
-    });
+    let mut records = texts
+        .into_iter()
+        .zip(1u64..)
+        .map(|(text, row)| Record::numbered(row, text.as_ref().to_owned()));
     let mut builder = Builder::new(tokenizer);
     while let Ok(batch) = fill_batch(|| Ok(records.next()))
         && !batch.is_empty()
@@ -66,23 +104,14 @@ pub(super) fn from_texts<T: AsRef<str>>(
 
 type Batch = Vec<Vec<Record>>;
 
-fn read_batch(reader: &mut dyn Reader, selection: &mut Selection) -> Result<Batch> {
-    fill_batch(|| {
-        while let Some(record) = reader.next_record()? {
-            if selection.keeps(&record.id, reader.columns(), |c| cell(&record, c)) {
-                return Ok(Some(record));
-            }
-        }
-        Ok(None)
-    })
-}
-
 fn fill_batch(mut next: impl FnMut() -> Result<Option<Record>>) -> Result<Batch> {
-    let (mut batch, mut chunk, mut bytes) = (Batch::new(), Vec::new(), 0);
+    let (mut batch, mut chunk, mut bytes, mut held) = (Batch::new(), Vec::new(), 0, 0);
     while batch.len() < CHUNKS_PER_THREAD * rayon::current_num_threads()
+        && held < MOST_BATCH_BYTES
         && let Some(record) = next()?
     {
         bytes += record.text.len() + size_of::<Record>();
+        held += record.text.len();
         chunk.push(record);
         if bytes >= CHUNK_BYTES {
             batch.push(std::mem::take(&mut chunk));
@@ -187,6 +216,7 @@ impl Builder {
             tokens: Tokens::Owned(self.tokens),
             ids: self.ids,
             texts: self.texts,
+            phrasing: Default::default(),
             columns: columns
                 .map(|(name, values)| Column { name, values })
                 .collect(),

@@ -3,9 +3,9 @@
 use foldhash::HashMap;
 use rayon::prelude::*;
 
-use super::Corpus;
 use super::file::Tokens;
 use super::interner::Interner;
+use super::{Column, Corpus};
 use crate::input::{CountFile, Source};
 use crate::store::Array;
 use crate::text::Tokenizer;
@@ -32,7 +32,13 @@ pub(super) fn corpus(mut file: CountFile, source: &Source, tokenizer: Tokenizer)
         words: words.into_words(),
         offsets: Array::Owned(offsets),
         tokens: Tokens::Owned(tokens),
-        ids: (1..=file.documents).map(|row| row.to_string()).collect(),
-        columns: Vec::new(),
+        ids: file
+            .ids
+            .unwrap_or_else(|| (1..=file.documents).map(|row| row.to_string()).collect()),
+        columns: Vec::from_iter(file.labels.map(|values| Column {
+            name: "label".to_owned(),
+            values,
+        })),
+        phrasing: Default::default(),
     }
 }

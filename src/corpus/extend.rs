@@ -19,6 +19,7 @@ impl Vocabulary {
                 report: Default::default(),
                 reduction: Default::default(),
                 stopped: Default::default(),
+                phrases: Vec::new(),
             },
             document_counts: vec![0; words.len()],
             words,
@@ -28,6 +29,7 @@ impl Vocabulary {
 
     /// These words with the corpus's counts added, and its other words that pass the filters.
     pub(crate) fn extended(&self, corpus: &Corpus, filters: &VocabularyOptions) -> Result<Self> {
+        let corpus = self.phrased(corpus)?;
         let ids = self.map(corpus)?;
         let added =
             corpus.frequencies(self.len(), |word| ids[word as usize].map(|id| id as usize))?;

@@ -103,6 +103,7 @@ impl Corpus {
         }
         Ok(Self {
             texts: None,
+            phrasing: Default::default(),
             name: path.as_ref().display().to_string(),
             tokenizer,
             from_counts,

@@ -27,6 +27,8 @@ pub struct VocabularyOptions {
     /// By WordNet, for English.
     pub lemmatize: bool,
     pub strip_accents: bool,
+    /// Counts neighbours as one word if their NPMI is at least this.
+    pub phrases: Option<f64>,
     /// Stores the words that are dropped for any reason but being rare, so that an update does not
     /// add them and n-grams do not make vectors for them.
     pub remember_dropped: bool,

@@ -51,6 +51,7 @@ impl Corpus {
             offsets: Array::Owned(offsets),
             tokens: Tokens::Owned(tokens),
             ids: parts.iter().flat_map(|part| part.ids.iter()).collect(),
+            phrasing: Default::default(),
             columns: names.into_iter().map(column).collect(),
             texts: texts.map(|texts| texts.into_iter().flat_map(Strings::iter).collect()),
         })

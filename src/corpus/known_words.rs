@@ -17,6 +17,7 @@ pub(crate) struct KnownWords<'a> {
 
 impl Vocabulary {
     pub(crate) fn known_words<'a>(&self, corpus: &'a Corpus) -> Result<KnownWords<'a>> {
+        let corpus = self.phrased(corpus)?;
         Ok(KnownWords {
             corpus,
             ids: self.map(corpus)?,

@@ -15,6 +15,10 @@ mod frequencies;
 mod interner;
 mod join;
 mod known_words;
+mod load;
+mod periods;
+mod phrases;
+mod phrasing;
 mod pieces;
 mod split;
 mod telling;
@@ -35,10 +39,10 @@ pub use telling::TellingWords;
 pub(crate) use vocabulary::Description as VocabularyDescription;
 pub use vocabulary::Vocabulary;
 
-use crate::input::{self, Opened, ReadOptions, Selection, Source};
-use crate::store::{self, Array, FileKind, Strings};
+use crate::input;
+use crate::store::{Array, Strings};
 use crate::text::Tokenizer;
-use crate::{Error, Observer, Result};
+use crate::{Error, Result};
 
 pub struct Corpus {
     /// For messages only; it is not stored.
@@ -55,6 +59,7 @@ pub struct Corpus {
     columns: Vec<Column>,
     /// Each document as it was read, if that was asked for. It is not stored.
     texts: Option<Strings>,
+    phrasing: phrasing::Phrasing,
 }
 
 /// One of the input's own columns, with a value for every document.
@@ -65,43 +70,6 @@ pub struct Column {
 }
 
 impl Corpus {
-    /// Opens a prepared corpus, or reads raw input and cuts it up with `tokenizer`.
-    pub fn load(
-        source: impl Into<Source>,
-        options: &ReadOptions,
-        tokenizer: Tokenizer,
-        observer: &dyn Observer,
-    ) -> Result<Self> {
-        let source = source.into();
-        let corpus = match &source {
-            Source::Path(path) if store::file_kind(path)? != FileKind::Other => {
-                let corpus = Self::open(path)?;
-                corpus.refuse_settled(options)?;
-                corpus.select(options, observer)?
-            }
-            _ => match input::open(&source, options)? {
-                Opened::Texts(reader) => {
-                    builder::read(reader, &source, options, tokenizer, observer)?
-                }
-                Opened::Counts(file) => {
-                    file.warnings
-                        .iter()
-                        .try_for_each(|warning| observer.warn(warning))?;
-                    expand::corpus(file, &source, tokenizer).select(options, observer)?
-                }
-            },
-        };
-        let corpus = if options.dedupe {
-            corpus.without_copies(observer)?
-        } else {
-            corpus
-        };
-        match options.cut {
-            Some(cut) => corpus.cut(cut),
-            None => Ok(corpus),
-        }
-    }
-
     /// A corpus of texts in memory. Their ids count from 1.
     pub fn from_texts<T: AsRef<str>>(
         texts: impl IntoIterator<Item = T>,
@@ -178,13 +146,27 @@ impl Corpus {
         let Ok(column) = self.column(name, "") else {
             return false;
         };
-        let labels = Column {
-            name: "label".to_owned(),
-            values: column.values.clone(),
-        };
-        self.columns.retain(|column| column.name != labels.name);
-        self.columns.push(labels);
+        self.set_column("label", column.values.clone());
         true
+    }
+
+    fn set_column(&mut self, name: &str, values: Strings) {
+        self.columns.retain(|column| column.name != name);
+        self.columns.push(Column {
+            name: name.to_owned(),
+            values,
+        });
+    }
+
+    /// Adds a column of semlat's own. One of the user's that has its name gets the suffix `_original`.
+    fn add_column(&mut self, name: &str, values: Strings) {
+        let names = self.column_names();
+        if let Some(at) = input::find_column(&names, name) {
+            while names.contains(&self.columns[at].name) {
+                self.columns[at].name.push_str("_original");
+            }
+        }
+        self.set_column(name, values);
     }
 
     /// All tokens as places in [`words`](Self::words). A stored corpus is checked at first use.
@@ -203,34 +185,6 @@ impl Corpus {
 
     fn column_names(&self) -> Vec<String> {
         self.columns.iter().map(|c| c.name.clone()).collect()
-    }
-
-    /// Fails on the options that cannot apply to a prepared corpus.
-    fn refuse_settled(&self, options: &ReadOptions) -> Result<()> {
-        let settled = [
-            (options.text_column.is_some(), "--text-column"),
-            (options.id_column.is_some(), "--id-column"),
-            (options.label_column.is_some(), "--label-column"),
-            (options.vocabulary.is_some(), "--vocabulary"),
-        ];
-        if let Some((_, option)) = settled.iter().find(|(is_given, _)| *is_given) {
-            let problem = format!("this corpus is already prepared, so {option} cannot change it");
-            return Err(Error::input(&self.name, problem));
-        }
-        Ok(())
-    }
-
-    fn select(self, options: &ReadOptions, observer: &dyn Observer) -> Result<Self> {
-        if options.conditions.is_empty() {
-            return Ok(self);
-        }
-        let names = self.column_names();
-        let mut selection = Selection::new(options);
-        let kept: Vec<usize> = (0..self.document_count())
-            .filter(|&d| selection.keeps(&self.ids[d], &names, |c| &self.columns[c].values[d]))
-            .collect();
-        selection.finish(&self.name, &names, observer)?;
-        self.subset(&kept)
     }
 
     /// At most `count` documents, spread over the whole corpus.
@@ -268,6 +222,7 @@ impl Corpus {
             ids: pick(&self.ids),
             columns: columns.collect(),
             texts: self.texts.as_ref().map(pick),
+            phrasing: self.phrasing.inherited(),
         })
     }
 }

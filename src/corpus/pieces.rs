@@ -1,6 +1,6 @@
 //! Cutting long documents into pieces that are documents of their own.
 
-use super::{Column, Corpus};
+use super::Corpus;
 use crate::Result;
 use crate::input::Cut;
 use crate::store::{Array, Strings};
@@ -30,24 +30,15 @@ impl Corpus {
         }
         let repeated =
             |values: &Strings| sources.iter().map(|&document| &values[document]).collect();
-        let mut names = self.column_names();
-        for (at, column) in self.columns.iter_mut().enumerate() {
-            column.values = repeated(&column.values);
-            if column.name.eq_ignore_ascii_case("source") {
-                while names.contains(&column.name) {
-                    column.name.push_str("_original");
-                }
-                names[at].clone_from(&column.name);
-            }
-        }
-        self.columns.push(Column {
-            name: "source".to_owned(),
-            values: repeated(&self.ids),
-        });
+        self.columns
+            .iter_mut()
+            .for_each(|column| column.values = repeated(&column.values));
+        self.add_column("source", repeated(&self.ids));
         Ok(Self {
             offsets: Array::Owned(offsets),
             ids,
             texts: None,
+            phrasing: self.phrasing.inherited(),
             ..self
         })
     }

@@ -37,11 +37,15 @@ pub(crate) struct Description {
     /// `remember_dropped` all the unwanted words.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub(super) stopped: BTreeSet<String>,
+    /// Runs of words without their clitics, joined by spaces, in byte order.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) phrases: Vec<String>,
 }
 
 impl Description {
     pub(super) fn without_clitic<'a>(&self, word: &'a str) -> &'a str {
         self.clitics
+            .filter(|_| !word.contains(' '))
             .map_or(word, |language| language.without_clitic(word))
     }
 
@@ -104,7 +108,7 @@ impl Vocabulary {
         &self.description.report
     }
 
-    /// For each of the corpus's words, its id here.
+    /// For each of the corpus's words, its id here. To find phrases too, give the [`phrased`](Self::phrased) corpus.
     pub fn map(&self, corpus: &Corpus) -> Result<Vec<Option<u32>>> {
         let both_tokenized = corpus.has_word_order() && !self.description.verbatim;
         if both_tokenized && corpus.tokenizer() != self.tokenizer() {

@@ -24,7 +24,10 @@ struct Candidate<'a> {
 
 impl Vocabulary {
     pub fn build(corpus: &Corpus, options: &VocabularyOptions) -> Result<Self> {
-        Self::build_with(corpus, options, None)
+        match options.phrases {
+            Some(threshold) => Self::build_with_phrases(corpus, options, threshold),
+            None => Self::build_with(corpus, options, None),
+        }
     }
 
     /// `settled` takes the place of the stemming, lemmas and accents that `options` asks for.
@@ -54,6 +57,7 @@ impl Vocabulary {
             reduction: settled
                 .map_or_else(|| asked.check(language.unwrap_or(Language::ENGLISH)), Ok)?,
             stopped: Default::default(),
+            phrases: Vec::new(),
             report: FilterReport {
                 language: chosen,
                 removed: Vec::new(),
@@ -117,7 +121,7 @@ impl Vocabulary {
     }
 }
 
-fn choose_language(
+pub(super) fn choose_language(
     corpus: &Corpus,
     tokens: &[u32],
     options: &VocabularyOptions,

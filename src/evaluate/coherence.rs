@@ -80,6 +80,7 @@ impl CoherenceOptions {
         let word = |id: u32| &vocabulary.words()[id as usize];
         let lists = model.top_words(self.top).into_iter();
         let lists = lists.map(|ids| ids.into_iter().map(word).collect());
+        let corpus = vocabulary.phrased(corpus)?;
         let forms = vocabulary.map(corpus)?.into_iter().map(|id| id.map(word));
         let coherence = self.measure(lists.collect(), forms, corpus)?;
         if coherence

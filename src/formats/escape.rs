@@ -12,10 +12,19 @@ fn is_disruptive(c: char) -> bool {
 
 /// `text` on one line, with anything that a terminal would act on spelt out, as in `\u{1b}`.
 pub fn printable(text: &str) -> Cow<'_, str> {
-    if !text.contains(is_disruptive) {
+    spelt_out(text, is_disruptive)
+}
+
+/// As [`printable`], but for the tabs and line breaks that a cell of a table may hold.
+pub(super) fn printable_cell(text: &str) -> Cow<'_, str> {
+    spelt_out(text, |c| c.is_control() && !matches!(c, '\t' | '\n' | '\r'))
+}
+
+fn spelt_out(text: &str, is_unsafe: fn(char) -> bool) -> Cow<'_, str> {
+    if !text.contains(is_unsafe) {
         return Cow::Borrowed(text);
     }
-    let spell = |c: char| match is_disruptive(c) {
+    let spell = |c: char| match is_unsafe(c) {
         true => c.escape_default().to_string(),
         false => c.to_string(),
     };
@@ -24,7 +33,9 @@ pub fn printable(text: &str) -> Cow<'_, str> {
 
 /// Puts an apostrophe before a cell that a spreadsheet would run as a formula.
 pub(super) fn inert(cell: &str) -> Cow<'_, str> {
-    let is_formula = cell.trim_start().starts_with(['=', '+', '-', '@']);
+    let is_formula = cell
+        .trim_start_matches(|c: char| c.is_whitespace() || c == '"')
+        .starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']);
     if is_formula && !cell.trim().parse().is_ok_and(f64::is_finite) {
         Cow::Owned(format!("'{cell}"))
     } else {

@@ -79,7 +79,7 @@ fn write_matrix(
     }
 }
 
-fn write_topics(model: &TopicModel, out: &mut dyn Write) -> std::io::Result<()> {
+pub(super) fn write_topics(model: &TopicModel, out: &mut dyn Write) -> std::io::Result<()> {
     let words = model.vocabulary().len();
     let mut by_topic = vec![Vec::new(); model.topic_count()];
     for word in 0..words {

@@ -1,17 +1,26 @@
 //! Other tools' files, and results for people.
 
+mod count_files;
 mod escape;
 mod export;
+mod import;
+mod mallet;
 mod matrix_market;
 mod npy;
 mod npy_input;
+mod parquet;
+mod pyldavis;
 mod rows;
 mod vectors;
 
+pub use count_files::{CountFormat, export_counts};
 pub use escape::printable;
 pub use export::{export_corpus_jsonl, export_npy, npy_files};
+pub use import::{Imported, import_model};
+pub use mallet::{export_doc_topics, export_topic_keys};
 pub use matrix_market::write_matrix_market;
 pub use npy::NpyWriter;
 pub use npy_input::{is_npy, read_npy};
+pub use pyldavis::export_pyldavis;
 pub use rows::{Cell, RowFormat, RowWriter};
 pub use vectors::{ImportOptions, VectorFormat, export_vectors, import_vectors};

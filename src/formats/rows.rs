@@ -1,4 +1,4 @@
-//! Rows of results as an aligned table, CSV or JSON Lines.
+//! Rows of results as an aligned table, CSV, JSON Lines or Parquet.
 
 use std::collections::HashSet;
 use std::io::{self, Write};
@@ -6,7 +6,8 @@ use std::io::{self, Write};
 use serde::{Serialize, Serializer};
 use unicode_width::UnicodeWidthStr;
 
-use super::escape::{inert, printable, write_json};
+use super::escape::{inert, printable, printable_cell, write_json};
+use super::parquet::{ParquetRows, Scalar};
 use crate::{Error, Result};
 
 /// A table is aligned this many cells at a time, so that a long one is never held whole.
@@ -18,6 +19,8 @@ pub enum RowFormat {
     Table,
     Delimited(u8),
     JsonLines,
+    /// With the columns of CSV, typed and exact.
+    Parquet,
 }
 
 #[derive(Debug, Clone, Copy, Serialize)]
@@ -84,6 +87,7 @@ pub struct RowWriter<'a> {
     /// Table rows that wait for their widths, and whether each column holds numbers.
     waiting: Vec<Vec<String>>,
     columns: Vec<(usize, bool)>,
+    parquet: Option<ParquetRows>,
 }
 
 impl<'a> RowWriter<'a> {
@@ -103,6 +107,7 @@ impl<'a> RowWriter<'a> {
             has_started: false,
             waiting: Vec::new(),
             columns: Vec::new(),
+            parquet: None,
         }
     }
 
@@ -124,6 +129,11 @@ impl<'a> RowWriter<'a> {
         };
         let written = header
             .and_then(|()| self.write_waiting())
+            .and_then(|()| {
+                self.parquet
+                    .take()
+                    .map_or(Ok(()), |rows| rows.finish(self.out))
+            })
             .and_then(|()| self.out.flush());
         written.map_err(|cause| Error::write(self.destination, cause))
     }
@@ -135,6 +145,14 @@ impl<'a> RowWriter<'a> {
         if self.format == RowFormat::JsonLines {
             write_json(self.out, &Object(&self.names, cells))?;
             return writeln!(self.out);
+        }
+        if self.format == RowFormat::Parquet {
+            let mut row = Vec::with_capacity(self.columns.len());
+            cells.iter().for_each(|cell| self.flatten(cell, &mut row));
+            return self
+                .parquet
+                .as_mut()
+                .map_or(Ok(()), |rows| rows.write(row, self.out));
         }
         let mut row = Vec::with_capacity(self.columns.len());
         cells.iter().for_each(|cell| self.spell(cell, &mut row));
@@ -186,7 +204,9 @@ impl<'a> RowWriter<'a> {
             }
         }
         self.names = flat.into_iter().map(|(name, _)| name).collect();
-        if self.format == RowFormat::JsonLines {
+        self.parquet =
+            (self.format == RowFormat::Parquet).then(|| ParquetRows::new(self.names.clone()));
+        if matches!(self.format, RowFormat::JsonLines | RowFormat::Parquet) {
             return Ok(());
         }
         let header = self.names.iter().map(|name| self.safe(name)).collect();
@@ -196,7 +216,32 @@ impl<'a> RowWriter<'a> {
     fn safe(&self, text: &str) -> String {
         match self.format {
             RowFormat::Table => printable(text).into_owned(),
-            _ => inert(text).into_owned(),
+            RowFormat::Delimited(_) => inert(&printable_cell(text)).into_owned(),
+            RowFormat::JsonLines | RowFormat::Parquet => text.to_owned(),
+        }
+    }
+
+    fn flatten(&self, cell: &Cell, row: &mut Vec<Scalar>) {
+        let count = |count: u64| {
+            count
+                .try_into()
+                .map_or_else(|_| Scalar::Text(count.to_string()), Scalar::Integer)
+        };
+        match *cell {
+            Cell::Missing => row.push(Scalar::Missing),
+            Cell::Flag(flag) => row.push(Scalar::Flag(flag)),
+            Cell::Count(value) => row.push(count(value)),
+            Cell::Integer(value) => row.push(Scalar::Integer(value)),
+            Cell::Number(value) | Cell::Chance(value) => row.push(Scalar::Double(value)),
+            Cell::Single(value) => row.push(Scalar::Single(value)),
+            Cell::Vector(values) => row.extend(values.iter().copied().map(Scalar::Single)),
+            Cell::Named(_, values) => row.extend(values.iter().copied().map(Scalar::Double)),
+            Cell::NamedCounts(_, values) => row.extend(values.iter().copied().map(count)),
+            _ => {
+                let mut texts = Vec::new();
+                self.spell(cell, &mut texts);
+                row.extend(texts.into_iter().map(Scalar::Text));
+            }
         }
     }
 

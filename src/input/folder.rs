@@ -1,94 +1,72 @@
-//! A folder with a document a file. The id is the path inside it, and the label the subfolder.
+//! A folder. A file is one document, unless it is a table, a shard or a mailbox. The label is the subfolder.
 
-use std::io::Read;
+use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use encoding_rs::Encoding;
 use walkdir::WalkDir;
 
-use super::stream::{TextStream, invalid_text, read_error};
-use super::{ReadOptions, Reader, Record, Source, format_by_extension};
+use super::fields::{FieldReader, Sampled};
+use super::open::{Found, examine};
+use super::{Format, ReadOptions, Reader, Record, Remark, Source, find_column, mail, prose};
 use crate::{Error, Result};
 
 pub(super) struct FolderReader {
     root: PathBuf,
-    walk: walkdir::IntoIter,
-    encoding: Option<&'static Encoding>,
+    options: ReadOptions,
+    files: std::vec::IntoIter<PathBuf>,
+    /// The names of the files that may be documents, with and without their extensions.
+    loose_names: HashSet<String>,
+    current: Option<Current>,
     columns: Vec<String>,
-    hidden: Skipped,
-    binary: Skipped,
-    tables: Skipped,
+    /// How many files have met each fate, and the first of them.
+    tallies: BTreeMap<String, (usize, String)>,
+    remarks: Vec<Remark>,
+    /// The column that was taken for the text, which later shards then follow.
+    guess: Option<String>,
+    has_tables: bool,
     records: u64,
 }
 
-#[derive(Default)]
-struct Skipped {
-    count: usize,
-    first: String,
-}
-
-impl Skipped {
-    fn add(&mut self, id: &str) {
-        if self.count == 0 {
-            id.clone_into(&mut self.first);
-        }
-        self.count += 1;
-    }
+struct Current {
+    reader: Box<dyn Reader>,
+    id: String,
+    /// Where each of its columns is among the folder's.
+    places: Vec<usize>,
 }
 
 impl FolderReader {
-    pub fn new(root: &Path, options: &ReadOptions) -> Self {
-        let walk = WalkDir::new(root).min_depth(1).follow_links(true);
-        Self {
+    pub fn new(root: &Path, options: &ReadOptions) -> Result<Self> {
+        let mut reader = Self {
             root: root.to_owned(),
-            walk: walk.sort_by_file_name().into_iter(),
-            encoding: options.encoding,
+            options: options.clone(),
+            files: Default::default(),
+            loose_names: HashSet::new(),
+            current: None,
             columns: Vec::new(),
-            hidden: Skipped::default(),
-            binary: Skipped::default(),
-            tables: Skipped::default(),
+            tallies: BTreeMap::new(),
+            remarks: Vec::new(),
+            guess: None,
+            has_tables: false,
             records: 0,
+        };
+        let files = reader.list()?;
+        for path in files
+            .iter()
+            .filter(|path| Format::by_extension(path).is_none())
+        {
+            let names = [path.file_name(), path.file_stem()].into_iter().flatten();
+            reader
+                .loose_names
+                .extend(names.map(|name| name.to_string_lossy().into_owned()));
         }
+        reader.files = files.into_iter();
+        Ok(reader)
     }
 
-    /// The path inside the folder, spelt the same on every system.
-    fn id(&self, path: &Path) -> String {
-        let inside = path.strip_prefix(&self.root).unwrap_or(path);
-        let parts: Vec<_> = inside.iter().map(|part| part.to_string_lossy()).collect();
-        parts.join("/")
-    }
-
-    fn read_file(&mut self, path: &Path, id: String) -> Result<Option<Record>> {
-        if format_by_extension(path).is_some() {
-            self.tables.add(&id);
-            return Ok(None);
-        }
-        let stream = TextStream::open(&Source::Path(path.to_owned()), self.encoding)?;
-        if stream.binary_kind().is_some() {
-            self.binary.add(&id);
-            return Ok(None);
-        }
-        let name = stream.name.clone();
-        let mut bytes = Vec::new();
-        let read = stream.into_reader().read_to_end(&mut bytes);
-        read.map_err(|cause| read_error(&name, cause))?;
-        let text = String::from_utf8(bytes).map_err(|error| {
-            let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
-            invalid_text(&name, valid.split(|&byte| byte == b'\n').count() as u64)
-        })?;
-        let label = id.split_once('/').map(|(folder, _)| folder.to_owned());
-        if label.is_some() && self.columns.is_empty() {
-            self.columns.push("label".to_owned());
-        }
-        let cells = label.into_iter().collect();
-        self.records += 1;
-        Ok(Some(Record { id, text, cells }))
-    }
-}
-
-impl Reader for FolderReader {
-    fn next_record(&mut self) -> Result<Option<Record>> {
-        while let Some(entry) = self.walk.next() {
+    fn list(&mut self) -> Result<Vec<PathBuf>> {
+        let walk = WalkDir::new(&self.root).min_depth(1).follow_links(true);
+        let (mut walk, mut files) = (walk.sort_by_file_name().into_iter(), Vec::new());
+        while let Some(entry) = walk.next() {
             let path = match &entry {
                 Ok(entry) => entry.path(),
                 Err(error) => error.path().unwrap_or(&self.root),
@@ -96,9 +74,9 @@ impl Reader for FolderReader {
             let id = self.id(path);
             // Before errors, since an editor's hidden lock file is a link to nowhere.
             if is_hidden(path) && !id.is_empty() {
-                self.hidden.add(&id);
+                self.tally("hidden files and folders skipped", &id);
                 if entry.is_ok_and(|entry| entry.file_type().is_dir()) {
-                    self.walk.skip_current_dir();
+                    walk.skip_current_dir();
                 }
                 continue;
             }
@@ -108,18 +86,162 @@ impl Reader for FolderReader {
                     .map_or("its links form a loop".to_owned(), ToString::to_string);
                 Error::read(self.root.join(&id).display(), std::io::Error::other(cause))
             })?;
-            if entry.file_type().is_file()
-                && let Some(record) = self.read_file(entry.path(), id)?
-            {
-                return Ok(Some(record));
-            }
+            files.extend(entry.file_type().is_file().then(|| entry.into_path()));
         }
-        match self.warnings() {
-            skipped if self.records == 0 && !skipped.is_empty() => {
-                let problem = format!("there are no text files\n  {}", skipped.join("\n  "));
-                Err(Error::input(self.root.display(), problem))
+        Ok(files)
+    }
+
+    /// The path inside the folder, spelt the same on every system.
+    fn id(&self, path: &Path) -> String {
+        let inside = path.strip_prefix(&self.root).unwrap_or(path);
+        let parts: Vec<_> = inside.iter().map(|part| part.to_string_lossy()).collect();
+        parts.join("/")
+    }
+
+    fn tally(&mut self, fate: &str, id: &str) {
+        self.tallies
+            .entry(fate.to_owned())
+            .or_insert_with(|| (0, id.to_owned()))
+            .0 += 1;
+    }
+
+    /// None for a file that is skipped.
+    fn open(&mut self, path: PathBuf, id: &str) -> Result<Option<Box<dyn Reader>>> {
+        let source = Source::Path(path);
+        let fate = match examine(&source, &self.options, true)? {
+            Found::Plain(reader, _) => return Ok(Some(reader)),
+            Found::Foreign(kind) => format!("files skipped, each {kind}"),
+            Found::Counts(..) => "count files skipped (name one by itself to read it)".to_owned(),
+            Found::Fields(fields) => match self.open_table(Sampled::new(fields)?, &source)? {
+                Some(reader) => return Ok(Some(Box::new(reader))),
+                None => "tables skipped that list the files or have no column of text".to_owned(),
+            },
+        };
+        self.tally(&fate, id);
+        Ok(None)
+    }
+
+    fn open_table(&mut self, table: Sampled, source: &Source) -> Result<Option<FieldReader>> {
+        if let Some(text) = table.named_text(&self.options) {
+            self.has_tables = true;
+            return FieldReader::with_text(table, text, source, &self.options).map(Some);
+        }
+        let guess = self.guess.clone().filter(|guess| table.has(guess));
+        let guess = match guess.map_or_else(|| prose::choose(&table, &self.options), Ok) {
+            Ok(_) if self.lists_files(&table) => return Ok(None),
+            Ok(guess) => self.guess.insert(guess).clone(),
+            Err(_) if self.records > 0 || !self.loose_names.is_empty() => return Ok(None),
+            Err(problem) => return Err(Error::input(source, problem)),
+        };
+        self.has_tables = true;
+        FieldReader::with_guess(table, guess, source, &self.options).map(Some)
+    }
+
+    /// Whether a table is an index of the folder, whose titles are not documents of their own.
+    fn lists_files(&self, table: &Sampled) -> bool {
+        let is_file = |cell: &str| {
+            self.loose_names
+                .contains(cell.rsplit(['/', '\\']).next().unwrap_or(cell))
+        };
+        let listing = table
+            .rows
+            .iter()
+            .filter(|row| row.cells.iter().any(|cell| is_file(cell.1.as_str())));
+        2 * listing.count() > table.rows.len()
+    }
+
+    /// Gives a file's record the folder's ids and columns.
+    fn adopt(&mut self, mut record: Record, from: &mut Current) -> Record {
+        let mut place = |name: &str| {
+            find_column(&self.columns, name).unwrap_or_else(|| {
+                self.columns.push(name.to_owned());
+                self.columns.len() - 1
+            })
+        };
+        let new = &from.reader.columns()[from.places.len()..];
+        from.places.extend(new.iter().map(|name| place(name)));
+        let label = from
+            .id
+            .split_once('/')
+            .map(|(folder, _)| (place("label"), folder.to_owned()));
+        let own = from
+            .places
+            .iter()
+            .copied()
+            .zip(std::mem::take(&mut record.cells));
+        record.cells.resize(self.columns.len(), String::new());
+        label
+            .into_iter()
+            .chain(own)
+            .for_each(|(place, cell)| record.cells[place] = cell);
+        if record.is_numbered {
+            record.id = match from.reader.is_single() {
+                true => from.id.clone(),
+                false => format!("{}:{}", from.id, record.id),
+            };
+        }
+        let is_plain = from.reader.is_single() && from.places.is_empty();
+        let start = &record.text.as_bytes()[..record.text.len().min(4096)];
+        if is_plain && self.options.format.is_none() && mail::starts_like_message(start) {
+            self.tally("files read with their mail headers as text (see --strip-quoted and --input-format eml)", &from.id);
+        }
+        self.records += 1;
+        record
+    }
+
+    fn check_end(&self) -> Result<()> {
+        let problem = match self.options.named_columns().next() {
+            _ if self.records == 0 && !self.tallies.is_empty() => {
+                format!(
+                    "there are no text files\n  {}",
+                    Vec::from_iter(self.tallied()).join("\n  ")
+                )
             }
-            _ => Ok(None),
+            Some(column) if !self.has_tables => {
+                format!(
+                    "there is no column `{column}`, since this is a folder with a document a file"
+                )
+            }
+            _ => return Ok(()),
+        };
+        Err(Error::input(self.root.display(), problem))
+    }
+
+    fn tallied(&self) -> impl Iterator<Item = String> {
+        let root = self.root.display();
+        let tallies = self.tallies.iter();
+        tallies
+            .map(move |(fate, (count, first))| format!("{root}: {fate}: {count}, such as {first}"))
+    }
+}
+
+impl Reader for FolderReader {
+    fn next_record(&mut self) -> Result<Option<Record>> {
+        const MOST_REMARKS: usize = 20;
+        loop {
+            if let Some(mut current) = self.current.take() {
+                if let Some(record) = current.reader.next_record()? {
+                    let record = self.adopt(record, &mut current);
+                    self.current = Some(current);
+                    return Ok(Some(record));
+                }
+                for remark in current.reader.remarks() {
+                    if self.remarks.len() == MOST_REMARKS {
+                        self.tally("more warnings about its files", &current.id);
+                    } else if !self.remarks.contains(&remark) {
+                        self.remarks.push(remark);
+                    }
+                }
+            }
+            let Some(path) = self.files.next() else {
+                return self.check_end().map(|()| None);
+            };
+            let id = self.id(&path);
+            self.current = self.open(path, &id)?.map(|reader| Current {
+                reader,
+                id,
+                places: Vec::new(),
+            });
         }
     }
 
@@ -127,39 +249,35 @@ impl Reader for FolderReader {
         &self.columns
     }
 
-    fn warnings(&self) -> Vec<String> {
-        let kinds = [
-            (&self.hidden, "hidden files and folders skipped"),
-            (&self.binary, "binary files skipped"),
-            (
-                &self.tables,
-                "tables skipped (name a table by itself to read it)",
-            ),
-        ];
-        let root = self.root.display();
-        let met = kinds.into_iter().filter(|(skipped, _)| skipped.count > 0);
-        met.map(|(Skipped { count, first }, what)| {
-            format!("{root}: {what}: {count}, such as {first}")
-        })
-        .collect()
+    fn remarks(&self) -> Vec<Remark> {
+        self.remarks
+            .iter()
+            .cloned()
+            .chain(self.tallied().map(Remark::Warning))
+            .collect()
     }
 }
 
+/// Office keeps a lock file whose name starts with `~$` beside an open document.
 fn is_hidden(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
-    name.starts_with('.') || matches!(&*name, "__MACOSX" | "desktop.ini" | "Thumbs.db")
+    name.starts_with('.')
+        || name.starts_with("~$")
+        || matches!(&*name, "__MACOSX" | "desktop.ini" | "Thumbs.db")
 }
 
-/// Whether reading `folder` would take the existing `file` for one of its documents.
+/// Whether reading `folder` might take documents from the existing `file`.
 pub fn is_document_in_folder(file: &Path, folder: &Path) -> bool {
     let walk = WalkDir::new(folder).min_depth(1).follow_links(true);
     file.is_file()
-        && TextStream::open(&Source::from(file), None).is_ok_and(|s| s.binary_kind().is_none())
         && walk
             .into_iter()
             .filter_entry(|entry| !is_hidden(entry.path()))
             .flatten()
             .filter(|entry| entry.file_type().is_file())
-            .filter(|entry| format_by_extension(entry.path()).is_none())
             .any(|entry| same_file::is_same_file(entry.path(), file).unwrap_or(false))
+        && !matches!(
+            examine(&Source::from(file), &ReadOptions::default(), true),
+            Ok(Found::Foreign(_))
+        )
 }

@@ -1,88 +1,187 @@
-//! Finding a table's header. It is the row that names the text column, and shows the delimiter.
+//! Finding a table's header, and with it the delimiter.
 
 use std::cmp::Reverse;
 use std::io::Read;
 
 use super::ReadOptions;
-use super::columns::{find_column, text_column};
+use super::bytes::HEAD_BYTES;
+use super::columns::find_column;
 
 const DELIMITERS: [u8; 4] = *b",\t;|";
 /// Titles, notes and Excel's `sep=` line may stand above the header.
 const MOST_ROWS_ABOVE: usize = 10;
+/// Those that are looked at.
+pub(super) const FIRST_ROWS: usize = 40;
 
 pub(super) struct Header {
-    pub delimiter: u8,
     pub row: usize,
-    names_text: bool,
+    pub names_text: bool,
 }
 
-/// The first row that names the text column. Failing that, the likeliest reading of the first
-/// row, so that the error can list the columns.
-pub(super) fn find(head: &[u8], usual_delimiter: u8, options: &ReadOptions) -> Header {
+/// The first row that names the text column. Failing that, the first that is as full as the rows below.
+pub(super) fn find(rows: &[Vec<String>], options: &ReadOptions) -> Header {
+    let first = usize::from(rows.first().is_some_and(|row| is_separator_line(row)));
+    if options.no_header {
+        return Header {
+            row: first,
+            names_text: false,
+        };
+    }
+    let mut candidates = first..rows.len().min(MOST_ROWS_ABOVE + 1);
+    let named = candidates
+        .clone()
+        .find(|&row| is_header(&rows[row], &rows[first..row], options));
+    let len = usual_len(rows);
+    let fullest = rows
+        .iter()
+        .filter(|row| row.len() == len)
+        .map(|row| filled(row))
+        .max();
+    // A header may lack the name of an index, or of a column that someone has scribbled in.
+    let is_full = |row: &[String]| {
+        let (filled, fullest) = (filled(row), fullest.unwrap_or(0));
+        let has_index = row.first().is_some_and(|cell| cell.trim().is_empty());
+        filled > 0
+            && (filled + usize::from(has_index) >= fullest || (filled > 2 && 2 * filled > fullest))
+    };
+    let row = named.or_else(|| candidates.find(|&row| is_full(&rows[row])));
+    Header {
+        row: row.unwrap_or(first),
+        names_text: named.is_some(),
+    }
+}
+
+/// The delimiter under which the first rows make the best table, and that table's header.
+pub(super) fn find_delimited(head: &[u8], usual: u8, options: &ReadOptions) -> (u8, Header) {
     let readings = DELIMITERS.map(|delimiter| {
         let rows = first_rows(head, delimiter);
-        let named = (0..rows.len()).find(|&row| is_header(&rows[row], &rows[..row], options));
-        let row = named.unwrap_or(0);
-        let columns = rows.get(row).map_or(0, Vec::len);
-        let is_usual = delimiter == usual_delimiter;
+        let header = find(&rows, options);
+        let table = rows.get(header.row..).unwrap_or_default();
+        let columns = table.first().map_or(0, Vec::len);
+        let even = table.iter().filter(|row| row.len() == columns).count();
+        let is_even = columns > 1 && 2 * even > table.len() && 2 * table.len() > rows.len().min(5);
         let rank = (
-            named.is_some(),
-            Reverse(row),
-            is_usual && columns > 1,
-            columns,
-            is_usual,
+            head.starts_with(&[b"sep=", &[delimiter][..]].concat()),
+            header.names_text.then_some(Reverse(header.row)),
+            is_even || header.names_text,
+            // Commas in the prose of a table with semicolons do not come evenly.
+            is_even && even == table.len() && !header.names_text,
+            delimiter == usual && columns > 1,
+            if is_even || header.row == 0 {
+                columns
+            } else {
+                0
+            },
+            delimiter == usual,
         );
-        (rank, delimiter)
+        (rank, delimiter, header)
     });
-    let ((names_text, Reverse(row), ..), delimiter) =
-        readings.into_iter().fold(readings[0], Ord::max);
-    Header {
-        delimiter,
-        row,
-        names_text,
-    }
+    let best = readings.into_iter().max_by_key(|reading| reading.0);
+    best.map_or((usual, find(&[], options)), |(_, delimiter, header)| {
+        (delimiter, header)
+    })
+}
+
+pub(super) fn is_separator_line(row: &[String]) -> bool {
+    row.len() <= 2
+        && row
+            .first()
+            .is_some_and(|cell| cell.starts_with("sep=") && cell.len() <= 5)
+}
+
+fn filled(row: &[String]) -> usize {
+    row.iter().filter(|cell| !cell.trim().is_empty()).count()
+}
+
+/// The commonest number of cells in the later half of the rows, which is past any titles.
+fn usual_len(rows: &[Vec<String>]) -> usize {
+    let lens = || rows[rows.len() / 2..].iter().map(Vec::len);
+    lens()
+        .max_by_key(|&len| (lens().filter(|&other| other == len).count(), Reverse(len)))
+        .unwrap_or(0)
 }
 
 fn is_header(row: &[String], above: &[Vec<String>], options: &ReadOptions) -> bool {
     let names = |column: &str| find_column(row, column).is_some();
-    let width = |row: &[String]| row.iter().filter(|cell| !cell.trim().is_empty()).count();
-    let is_title = |above: &Vec<String>| width(above) < width(row) || above[0].starts_with("sep=");
+    let is_title = |above: &Vec<String>| filled(above) < filled(row);
     // Below a row as wide as itself, one such name alone is data that happens to be that word.
-    names(text_column(options)) && (above.iter().all(is_title) || names("id") || names("label"))
+    names(options.text_columns.first().map_or("text", String::as_str))
+        && (above.iter().all(is_title) || names("id") || names("label"))
+}
+
+/// A header's cells as the names of columns, without the empty ones at its end.
+pub(super) fn names(mut cells: Vec<String>, options: &ReadOptions) -> Vec<String> {
+    if options.no_header {
+        cells.fill(String::new());
+    } else {
+        while cells.pop_if(|name| name.trim().is_empty()).is_some() {}
+    }
+    // Such as the index that pandas and R write first.
+    for (name, number) in cells
+        .iter_mut()
+        .zip(1..)
+        .filter(|(name, _)| name.trim().is_empty())
+    {
+        *name = format!("column_{number}");
+    }
+    cells
+}
+
+/// Whether a supposed name is one more value of its column, as `doc1` is above `doc2`.
+pub(super) fn is_like_its_cells<'a>(
+    name: &str,
+    mut cells: impl Iterator<Item = &'a str> + Clone,
+) -> bool {
+    let shape = |text: &str| text.trim().replace(|c: char| c.is_ascii_digit(), "");
+    let has_digit = |text: &str| text.contains(|c: char| c.is_ascii_digit());
+    let is_numbered_alike =
+        |first| has_digit(name) && has_digit(first) && shape(name) == shape(first);
+    cells.clone().next().is_some_and(is_numbered_alike)
+        || cells.any(|cell| cell.trim() == name.trim())
+}
+
+/// Whether a supposed name is prose. A survey's question is a name.
+pub(super) fn is_sentence(name: &str) -> bool {
+    let is_long = name.split_whitespace().count() > 3
+        || (!name.is_ascii() && name.chars().count() > 30)
+        || name.contains('。');
+    is_long && !name.contains(['?', '？']) && !name.trim_end().ends_with([':', ')', ']'])
 }
 
 /// Whether input of no known format has a header, with rows to match below it.
 pub(super) fn is_present(head: &[u8], options: &ReadOptions) -> bool {
-    let header = find(head, b',', options);
-    let rows = first_rows(head, header.delimiter);
+    let (delimiter, header) = find_delimited(head, b',', options);
+    let rows = first_rows(head, delimiter);
     let Some((names, below)) = rows.get(header.row..).and_then(<[_]>::split_first) else {
         return false;
     };
-    header.names_text && (below.is_empty() || below.iter().any(|row| row.len() == names.len()))
-}
-
-/// Whether one of the rows that could be a header has this name.
-pub(super) fn mentions(head: &[u8], name: &str) -> bool {
-    let mut rows = DELIMITERS
-        .into_iter()
-        .flat_map(|delimiter| first_rows(head, delimiter));
-    rows.any(|row| find_column(&row, name).is_some())
+    if header.names_text {
+        return below.is_empty() || below.iter().any(|row| row.len() == names.len());
+    }
+    let is_name = |(column, name): (usize, &String)| {
+        !is_sentence(name) && !is_like_its_cells(name, below.iter().map(|row| row[column].as_str()))
+    };
+    // Lists of keywords have even columns too, but none of them holds prose.
+    let has_prose = below.iter().flatten().any(|cell| is_sentence(cell));
+    is_even(&rows[header.row..], delimiter) && has_prose && names.iter().enumerate().all(is_name)
 }
 
 /// Whether the first lines split evenly into columns, as prose does not.
 pub(super) fn has_even_columns(head: &[u8]) -> bool {
-    DELIMITERS.into_iter().any(|delimiter| {
-        let rows = first_rows(head, delimiter);
-        // The last may be cut short by the end of `head`.
-        let [first, whole @ .., _] = &rows[..] else {
-            return false;
-        };
-        let is_prose = delimiter != b'\t' && first.iter().any(|cell| cell.starts_with(' '));
-        first.len() > 1
-            && !is_prose
-            && !whole.is_empty()
-            && whole.iter().all(|row| row.len() == first.len())
-    })
+    DELIMITERS
+        .into_iter()
+        .any(|delimiter| is_even(&first_rows(head, delimiter), delimiter))
+}
+
+fn is_even(rows: &[Vec<String>], delimiter: u8) -> bool {
+    let [first, below @ ..] = rows else {
+        return false;
+    };
+    let is_prose = delimiter != b'\t' && first.iter().any(|cell| cell.starts_with(' '));
+    first.len() > 1
+        && !is_prose
+        && below.len() > 1
+        && below.iter().all(|row| row.len() == first.len())
 }
 
 fn first_rows(head: &[u8], delimiter: u8) -> Vec<Vec<String>> {
@@ -92,7 +191,12 @@ fn first_rows(head: &[u8], delimiter: u8) -> Vec<Vec<String>> {
             .map(|c| String::from_utf8_lossy(c).into())
             .collect()
     };
-    rows.take(MOST_ROWS_ABOVE + 1).map(cells).collect()
+    let mut rows: Vec<Vec<String>> = rows.take(FIRST_ROWS + 1).map(cells).collect();
+    // The last may have been cut short with the head.
+    if rows.len() > FIRST_ROWS || (head.len() >= HEAD_BYTES && rows.len() > 1) {
+        rows.pop();
+    }
+    rows
 }
 
 pub(super) fn parser<R: Read>(text: R, delimiter: u8) -> csv::Reader<R> {

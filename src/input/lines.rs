@@ -1,13 +1,16 @@
-//! Text with a document a line.
+//! Text with a document a line, or that is all one document.
 
-use std::io::BufRead;
+use std::io::{BufRead, Read};
 
-use super::stream::{TextStream, invalid_text, read_error};
-use super::{Reader, Record};
-use crate::Result;
+use super::bytes::read_error;
+use super::limits::{MOST_RECORD_BYTES, long_record};
+use super::stream::{Origin, TextStream};
+use super::{ReadOptions, Reader, Record, Remark};
+use crate::text::without_quoted;
+use crate::{Error, Result};
 
-pub(super) struct Lines {
-    pub name: String,
+pub(crate) struct Lines {
+    pub origin: Origin,
     /// Of the line last returned, from 1.
     pub number: u64,
     ending: u8,
@@ -17,65 +20,122 @@ pub(super) struct Lines {
 impl Lines {
     pub fn new(stream: TextStream) -> Self {
         Self {
-            name: stream.name.clone(),
+            origin: stream.origin.clone(),
             number: 0,
             ending: stream.line_ending(),
             text: Box::new(stream.into_reader()),
         }
     }
 
-    pub fn next_line(&mut self) -> Result<Option<String>> {
-        let mut line = Vec::new();
-        let read = self.text.read_until(self.ending, &mut line);
-        if read.map_err(|cause| read_error(&self.name, cause))? == 0 {
-            return Ok(None);
+    /// A line whose text is not checked.
+    pub fn next_bytes(&mut self) -> Result<Option<Vec<u8>>> {
+        let (mut line, name) = (Vec::new(), &self.origin.name);
+        let mut text = self.text.by_ref().take(MOST_RECORD_BYTES as u64 + 1);
+        match text
+            .read_until(self.ending, &mut line)
+            .map_err(|cause| read_error(name, cause))?
+        {
+            0 => return Ok(None),
+            1..=MOST_RECORD_BYTES => self.number += 1,
+            _ => return Err(long_record(name, self.number + 1, "line")),
         }
-        self.number += 1;
-        while let Some(b'\n' | b'\r') = line.last() {
-            line.pop();
-        }
-        let mut line =
-            String::from_utf8(line).map_err(|_| invalid_text(&self.name, self.number))?;
+        while line.pop_if(|last| matches!(last, b'\n' | b'\r')).is_some() {}
         // Files joined with `cat` keep their byte order marks.
-        if line.starts_with('\u{feff}') {
-            line.remove(0);
+        if line.starts_with("\u{feff}".as_bytes()) {
+            line.drain(..3);
         }
         Ok(Some(line))
+    }
+
+    pub fn next_line(&mut self) -> Result<Option<String>> {
+        let line = self.next_bytes()?;
+        line.map(|line| self.origin.text(line, || self.number))
+            .transpose()
+    }
+
+    /// A fault in the line last returned.
+    pub fn fault(&self, problem: impl std::fmt::Display) -> Error {
+        Error::input_line(&self.origin.name, self.number.max(1), problem)
     }
 }
 
 pub(super) struct LineReader {
     lines: Lines,
-    looks_like_table: bool,
+    /// What else the lines might be.
+    doubt: Option<&'static str>,
+    strip_quoted: bool,
 }
 
 impl LineReader {
-    pub fn new(stream: TextStream, looks_like_table: bool) -> Self {
+    pub fn new(stream: TextStream, doubt: Option<&'static str>, options: &ReadOptions) -> Self {
         Self {
             lines: Lines::new(stream),
-            looks_like_table,
+            doubt,
+            strip_quoted: options.strip_quoted,
         }
     }
 }
 
 impl Reader for LineReader {
     fn next_record(&mut self) -> Result<Option<Record>> {
-        Ok(self.lines.next_line()?.map(|text| Record {
-            id: self.lines.number.to_string(),
-            text,
-            cells: Vec::new(),
-        }))
+        let line = self.lines.next_line()?;
+        let line = line.map(|line| {
+            if self.strip_quoted {
+                without_quoted(&line)
+            } else {
+                line
+            }
+        });
+        Ok(line.map(|text| Record::numbered(self.lines.number, text)))
     }
 
-    fn warnings(&self) -> Vec<String> {
-        let warning = format!(
-            "{} looks like a table, but has no column `text`, so each whole line was read as a document\n  \
-             Name the column with --text-column (a table needs a header), or confirm with --input-format text.",
-            self.lines.name
-        );
-        self.looks_like_table
-            .then_some(warning)
-            .into_iter()
-            .collect()
+    fn is_by_line(&self) -> bool {
+        true
+    }
+
+    fn remarks(&self) -> Vec<Remark> {
+        let warning = |doubt| Remark::Warning(format!("{} {doubt}", self.lines.origin.name));
+        Vec::from_iter(self.doubt.map(warning))
+    }
+}
+
+pub(super) struct WholeReader {
+    stream: Option<TextStream>,
+    strip_quoted: bool,
+}
+
+impl WholeReader {
+    pub fn new(stream: TextStream, options: &ReadOptions) -> Self {
+        Self {
+            stream: Some(stream),
+            strip_quoted: options.strip_quoted,
+        }
+    }
+}
+
+impl Reader for WholeReader {
+    fn next_record(&mut self) -> Result<Option<Record>> {
+        let Some(stream) = self.stream.take() else {
+            return Ok(None);
+        };
+        let (origin, mut bytes) = (stream.origin.clone(), Vec::new());
+        let read = stream
+            .into_reader()
+            .take(MOST_RECORD_BYTES as u64 + 1)
+            .read_to_end(&mut bytes);
+        if read.map_err(|cause| read_error(&origin.name, cause))? > MOST_RECORD_BYTES {
+            return Err(long_record(&origin.name, 1, "file"));
+        }
+        let text = origin.text(bytes, || 1)?;
+        let text = if self.strip_quoted {
+            without_quoted(&text)
+        } else {
+            text
+        };
+        Ok(Some(Record::numbered(1, text)))
+    }
+
+    fn is_single(&self) -> bool {
+        true
     }
 }

@@ -1,34 +1,54 @@
-//! Files to documents: text with a document a line, folders, CSV, TSV, JSON Lines and count files.
+//! Files to documents: text, folders, tables, JSON, references, mail and count files.
 //!
 //! Every reader of text yields one [`Record`] for each document of its input, in order, empty ones
 //! included. docs/input.md gives the rules.
 
+mod bytes;
+mod citations;
 mod columns;
 mod counts;
+mod dates;
+mod fields;
 mod filter;
 mod folder;
+mod foreign;
+mod format;
+mod guard;
 mod header;
-mod json_lines;
+mod json;
+mod limits;
 mod lines;
+mod mail;
+mod mallet;
+mod open;
+mod parquet;
+mod prose;
 mod quotes;
 mod second;
 mod stream;
 mod table;
+mod workbook;
 
 use std::fmt;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
+pub(crate) use bytes::{ByteStream, read_error};
 pub(crate) use columns::{find_column, missing_column};
-pub(crate) use counts::CountFile;
-use counts::Layout;
 pub use counts::vocabulary_beside;
+pub(crate) use counts::{CountFile, SVMLIGHT_ONE_BASED};
+pub(crate) use dates::Date;
+pub use dates::{DateOrder, Dates, Period};
 pub use encoding_rs::Encoding;
 pub use filter::Condition;
 pub(crate) use filter::Selection;
 pub use folder::is_document_in_folder;
+pub use format::Format;
+pub(crate) use limits::MOST_TOKEN_BYTES;
+pub(crate) use lines::Lines;
+pub(crate) use open::{Opened, open};
 pub(crate) use second::OTHER_ID_NAMES;
-pub(crate) use stream::{TextStream, read_error};
+pub(crate) use stream::TextStream;
 
 use crate::{Error, Result};
 
@@ -59,46 +79,48 @@ impl fmt::Display for Source {
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-pub enum Format {
-    /// A document a line
-    Text,
-    Csv,
-    Tsv,
-    /// A JSON object a line
-    Jsonl,
-    /// Counts: `N word:count ...` for each document
-    #[value(alias = "ldac")]
-    LdaC,
-    /// Counts: UCI's bag of words
-    Uci,
-    /// Counts: a sparse matrix of documents x words
-    #[value(alias = "mm")]
-    MatrixMarket,
-}
-
 #[derive(Debug, Clone, Default)]
 pub struct ReadOptions {
-    /// Taken from the file's extension, else from its first line, when unset.
+    /// Taken from the file's extension, else from its first lines, when unset. Workbooks and
+    /// Parquet files are always known by their bytes.
     pub format: Option<Format>,
     /// UTF-8, or what a byte order mark says, when unset.
     pub encoding: Option<&'static Encoding>,
-    /// `text` when unset.
-    pub text_column: Option<String>,
+    /// These are joined. With none: `text`, else the one that clearly holds the prose.
+    pub text_columns: Vec<String>,
     /// `id`, if there is one, when unset.
     pub id_column: Option<String>,
     /// `label`, if there is one, when unset.
     pub label_column: Option<String>,
+    /// A table's first row is data, and its columns are `column_1`, `column_2` and so on.
+    pub no_header: bool,
+    /// Of a workbook, by name or by number from 1.
+    pub sheet: Option<String>,
+    /// Drops the headers, quoted replies and signatures of mail and posts.
+    pub strip_quoted: bool,
+    /// Adds the column `period`.
+    pub dates: Option<Dates>,
     /// A document is kept if it meets all of these.
     pub conditions: Vec<Condition>,
     /// The words of a count file, one a line. When unset, `FILE.vocab` if there is one.
     pub vocabulary: Option<PathBuf>,
+    /// Whether an SVMlight file numbers its words from 0 or from 1, where it does not show that.
+    pub first_word: Option<u8>,
     /// Keeps only the first of documents that have the same tokens.
     pub dedupe: bool,
     /// Keeps raw documents' text in memory beside their tokens, for snippets.
     pub keep_text: bool,
     /// Cuts each document that is kept into pieces.
     pub cut: Option<Cut>,
+}
+
+impl ReadOptions {
+    fn named_columns(&self) -> impl Iterator<Item = &String> {
+        self.text_columns
+            .iter()
+            .chain(&self.id_column)
+            .chain(&self.label_column)
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -110,12 +132,33 @@ pub enum Cut {
 }
 
 /// One document as it was read.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct Record {
     pub id: String,
+    /// Whether the id only tells its place in the input.
+    pub is_numbered: bool,
     pub text: String,
     /// In the order of [`Reader::columns`]. Columns past the end are empty.
     pub cells: Vec<String>,
+}
+
+impl Record {
+    pub fn numbered(number: u64, text: String) -> Self {
+        Self {
+            id: number.to_string(),
+            is_numbered: true,
+            text,
+            cells: Vec::new(),
+        }
+    }
+}
+
+/// What the user should know about the input.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) enum Remark {
+    /// A choice that was made, as it would follow "took".
+    Note(String),
+    Warning(String),
 }
 
 pub(crate) trait Reader: Send {
@@ -126,68 +169,20 @@ pub(crate) trait Reader: Send {
         &[]
     }
 
-    /// What the user should know about the input, once it has all been read.
-    fn warnings(&self) -> Vec<String> {
+    /// Whether the whole input is a single document.
+    fn is_single(&self) -> bool {
+        false
+    }
+
+    /// Whether it is plain text with a document a line.
+    fn is_by_line(&self) -> bool {
+        false
+    }
+
+    /// Once it has all been read.
+    fn remarks(&self) -> Vec<Remark> {
         Vec::new()
     }
-}
-
-pub(crate) enum Opened {
-    Texts(Box<dyn Reader>),
-    Counts(CountFile),
-}
-
-pub(crate) fn open(source: &Source, options: &ReadOptions) -> Result<Opened> {
-    let no_columns = |what: &str| {
-        let named = [
-            &options.text_column,
-            &options.id_column,
-            &options.label_column,
-        ];
-        match named.into_iter().flatten().next() {
-            Some(column) => Err(Error::input(
-                source,
-                format_args!("there is no column `{column}`, since this is {what}"),
-            )),
-            None => Ok(()),
-        }
-    };
-    let texts = |reader: Box<dyn Reader>| match options.vocabulary {
-        None => Ok(Opened::Texts(reader)),
-        Some(_) => Err(Error::input(
-            source,
-            "--vocabulary names the words of a count file (LDA-C, UCI or Matrix Market), and this is text",
-        )),
-    };
-    if let Source::Path(path) = source
-        && path.is_dir()
-    {
-        no_columns("a folder with a document a file")?;
-        return texts(Box::new(folder::FolderReader::new(path, options)));
-    }
-    let stream = TextStream::open(source, options.encoding)?;
-    stream.refuse_binary()?;
-    let named_format = match source {
-        Source::Path(path) => format_by_extension(path),
-        Source::Stdin => None,
-    };
-    let format = options.format.or(named_format);
-    let format = format.unwrap_or_else(|| format_by_content(stream.head(), options));
-    let layout = match format {
-        Format::Text => {
-            no_columns("read as a document a line (see --input-format)")?;
-            let is_doubtful = options.format.is_none() && header::has_even_columns(stream.head());
-            return texts(Box::new(lines::LineReader::new(stream, is_doubtful)));
-        }
-        Format::Csv => return texts(Box::new(table::TableReader::new(stream, b',', options)?)),
-        Format::Tsv => return texts(Box::new(table::TableReader::new(stream, b'\t', options)?)),
-        Format::Jsonl => return texts(Box::new(json_lines::JsonLinesReader::new(stream, options))),
-        Format::LdaC => Layout::LdaC,
-        Format::Uci => Layout::Uci,
-        Format::MatrixMarket => Layout::MatrixMarket,
-    };
-    no_columns("a count file")?;
-    counts::read(stream, layout, source, options).map(Opened::Counts)
 }
 
 /// The lines of a word list, in UTF-8 or what its byte order mark says.
@@ -205,30 +200,4 @@ pub fn read_lines(path: &Path) -> Result<Vec<String>> {
         } => Error::input_line(name, line, "a word list must be saved as UTF-8"),
         other => other,
     })
-}
-
-fn format_by_extension(path: &Path) -> Option<Format> {
-    let name = path.file_name()?.to_string_lossy().to_lowercase();
-    match name.trim_end_matches(".gz").rsplit_once('.')?.1 {
-        "csv" => Some(Format::Csv),
-        "tsv" | "tab" => Some(Format::Tsv),
-        "jsonl" | "ndjson" | "json" => Some(Format::Jsonl),
-        "ldac" | "lda-c" => Some(Format::LdaC),
-        "uci" => Some(Format::Uci),
-        "mm" | "mtx" => Some(Format::MatrixMarket),
-        _ => None,
-    }
-}
-
-/// Keeps a table or a count file that is piped in, or saved as `.txt`, from being taken for prose.
-fn format_by_content(head: &[u8], options: &ReadOptions) -> Format {
-    if let Some(format) = counts::recognize(head, options.vocabulary.is_some()) {
-        format
-    } else if json_lines::starts_like_json(head) {
-        Format::Jsonl
-    } else if options.text_column.is_some() || header::is_present(head, options) {
-        Format::Csv
-    } else {
-        Format::Text
-    }
 }

@@ -1,13 +1,17 @@
-//! Finds an unbalanced quotation mark in a table.
-//!
-//! The CSV parser accepts one silently, and joins the rows after it into a single cell.
+//! Finds what the CSV parser would accept silently: a row past the limits, and an unbalanced
+//! quotation mark, which joins the rows after it into a single cell.
 
 use std::io::{self, Read};
 
+use super::limits::{MOST_COLUMNS, MOST_RECORD_BYTES};
+
+/// Each with the line that it starts on.
 #[derive(Debug, thiserror::Error)]
-#[error("a quoted cell that starts on line {line} does not end properly")]
-pub(super) struct UnclosedQuote {
-    pub line: u64,
+#[error("{self:?}")]
+pub(super) enum Fault {
+    UnclosedQuote(u64),
+    Long(u64),
+    Wide(u64),
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -19,16 +23,18 @@ enum State {
     AfterMark,
 }
 
-pub(super) struct QuoteCheck<R> {
+pub(super) struct RowCheck<R> {
     text: R,
     delimiter: u8,
     line_ending: u8,
     state: State,
     line: u64,
     opened_on: u64,
+    /// The line that the row starts on, and its bytes and delimiters so far.
+    row: (u64, usize, usize),
 }
 
-impl<R> QuoteCheck<R> {
+impl<R> RowCheck<R> {
     pub fn new(text: R, delimiter: u8, line_ending: u8) -> Self {
         Self {
             text,
@@ -37,17 +43,16 @@ impl<R> QuoteCheck<R> {
             state: State::CellStart,
             line: 1,
             opened_on: 0,
+            row: (1, 0, 0),
         }
     }
 
     fn unclosed(&self) -> io::Error {
-        io::Error::other(UnclosedQuote {
-            line: self.opened_on,
-        })
+        io::Error::other(Fault::UnclosedQuote(self.opened_on))
     }
 }
 
-impl<R: Read> Read for QuoteCheck<R> {
+impl<R: Read> Read for RowCheck<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let read = self.text.read(buffer)?;
         if read == 0 && self.state == State::Quoted {
@@ -61,14 +66,27 @@ impl<R: Read> Read for QuoteCheck<R> {
                     self.opened_on = self.line;
                     State::Quoted
                 }
-                (_, b'\n' | b'\r') => State::CellStart,
-                _ if byte == self.delimiter => State::CellStart,
+                (_, b'\n' | b'\r') => {
+                    self.row = (self.line + u64::from(byte == self.line_ending), 0, 0);
+                    State::CellStart
+                }
+                _ if byte == self.delimiter => {
+                    self.row.2 += 1;
+                    if self.row.2 == MOST_COLUMNS {
+                        return Err(io::Error::other(Fault::Wide(self.row.0)));
+                    }
+                    State::CellStart
+                }
                 // Within one line, as in `"Yes" she said`, a stray pair moves no row.
                 (State::AfterMark, _) if self.line > self.opened_on => return Err(self.unclosed()),
                 _ => State::Bare,
             };
             self.line += u64::from(byte == self.line_ending);
+            self.row.1 += 1;
         }
-        Ok(read)
+        match self.row {
+            (_, ..=MOST_RECORD_BYTES, _) => Ok(read),
+            (line, ..) => Err(io::Error::other(Fault::Long(line))),
+        }
     }
 }

@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use super::{
-    Format, ReadOptions, Source, TextStream, counts, format_by_extension, header, json_lines,
-};
+use super::fields::Sampled;
+use super::open::{Found, examine};
+use super::{Format, ReadOptions, Source, find_column};
 use crate::Result;
 use crate::store::{FileKind, file_kind};
 
@@ -14,26 +14,44 @@ pub(crate) const OTHER_ID_NAMES: [&str; 8] = [
 ];
 const QUERY_NAMES: [&str; 3] = ["text", "query", "question"];
 
-/// The start of an input's text, which is empty for a folder or a prepared corpus.
-struct Head(Vec<u8>);
+/// What a first look at an input shows.
+#[derive(Default)]
+struct Glance {
+    columns: Vec<String>,
+    has_counts: bool,
+}
 
-impl Head {
-    /// None for a pipe, which cannot be looked at twice.
-    fn of(path: &Path, options: &ReadOptions) -> Result<Option<Self>> {
-        if path.is_file() && file_kind(path)? == FileKind::Other {
-            let stream = TextStream::open(&Source::Path(path.to_owned()), options.encoding)?;
-            return Ok(Some(Self(stream.head().to_vec())));
+impl Glance {
+    /// None for a pipe, which cannot be looked at twice. A fault is left for the reading to report.
+    fn at(path: &Path, options: &ReadOptions) -> Result<Option<Self>> {
+        let (in_folder, mut glance) = (path.is_dir(), Self::default());
+        let files = walkdir::WalkDir::new(path)
+            .follow_links(true)
+            .sort_by_file_name();
+        let files = files
+            .into_iter()
+            .flatten()
+            .filter(|entry| entry.file_type().is_file());
+        for file in files.take(10) {
+            if !in_folder && file_kind(path)? != FileKind::Other {
+                break;
+            }
+            match examine(&Source::Path(file.into_path()), options, in_folder) {
+                Ok(Found::Fields(fields)) => {
+                    let known = fields.names().to_vec();
+                    let sampled =
+                        Sampled::new(fields).map(|sampled| sampled.fields.names().to_vec());
+                    glance.columns.extend(sampled.unwrap_or(known));
+                }
+                Ok(Found::Counts(..)) => glance.has_counts = !in_folder,
+                _ => {}
+            }
         }
-        Ok((path.is_file() || path.is_dir()).then(|| Self(Vec::new())))
+        Ok((path.is_file() || in_folder).then_some(glance))
     }
 
     fn has(&self, column: &str) -> bool {
-        if !json_lines::starts_like_json(&self.0) {
-            return header::mentions(&self.0, column);
-        }
-        String::from_utf8_lossy(&self.0)
-            .to_lowercase()
-            .contains(&format!("\"{}\"", column.to_lowercase()))
+        find_column(&self.columns, column).is_some()
     }
 }
 
@@ -41,39 +59,32 @@ impl ReadOptions {
     /// For the second input: without the columns that it lacks, and without a word list unless it
     /// is a count file.
     pub fn for_second(&self, path: &Path) -> Result<Self> {
-        let Some(head) = Head::of(path, self)? else {
-            return Ok(self.clone());
-        };
-        let format = format_by_extension(path).or_else(|| counts::recognize(&head.0, true));
-        let has_counts = matches!(
-            format,
-            Some(Format::LdaC | Format::Uci | Format::MatrixMarket)
-        );
-        let present = |column: &Option<String>| column.clone().filter(|column| head.has(column));
-        Ok(Self {
+        let is_table = matches!(Format::by_extension(path), Some(Format::Csv | Format::Tsv));
+        let options = Self {
             format: None,
-            text_column: present(&self.text_column),
-            id_column: present(&self.id_column),
-            label_column: present(&self.label_column),
-            vocabulary: self.vocabulary.clone().filter(|_| has_counts),
+            no_header: self.no_header && is_table,
+            dates: None,
             ..self.clone()
+        };
+        let Some(glance) = Glance::at(path, &options)? else {
+            return Ok(Self {
+                dates: None,
+                ..self.clone()
+            });
+        };
+        Ok(Self {
+            vocabulary: self.vocabulary.clone().filter(|_| glance.has_counts),
+            ..options.keeping_columns(|column| glance.has(column))
         })
     }
 
     /// For the first input: without the columns that only the second has.
     pub fn for_first(&self, path: &Path, second: &Path) -> Result<Self> {
-        let (own, other) = (self.for_second(path)?, self.for_second(second)?);
-        let kept = |column: fn(&Self) -> &Option<String>| {
-            column(self)
-                .clone()
-                .filter(|_| column(&own).is_some() || column(&other).is_none())
-        };
-        Ok(Self {
-            text_column: kept(|options| &options.text_column),
-            id_column: kept(|options| &options.id_column),
-            label_column: kept(|options| &options.label_column),
-            ..self.clone()
-        })
+        let (own, other) = (Glance::at(path, self)?, self.for_second(second)?);
+        Ok(self.clone().keeping_columns(|column| {
+            own.as_ref().is_none_or(|own| own.has(column))
+                || !other.named_columns().any(|name| name == column)
+        }))
     }
 
     /// As [`for_second`](Self::for_second), with the usual names of a table of queries too. Every
@@ -82,25 +93,31 @@ impl ReadOptions {
         let mut options = Self {
             dedupe: false,
             cut: None,
+            strip_quoted: false,
             ..self.for_second(path)?
         };
-        // In plain lines, `query` or `question` may just be the first query.
-        let is_table = |head: &Head| {
-            format_by_extension(path).is_some() || json_lines::starts_like_json(&head.0)
-        };
-        if let Some(head) = Head::of(path, self)?.filter(is_table) {
+        if let Some(glance) = Glance::at(path, &options)? {
             let first = |names: &[&str]| {
                 names
                     .iter()
-                    .find(|name| head.has(name))
+                    .find(|name| glance.has(name))
                     .map(|&name| name.to_owned())
             };
-            options.text_column = options.text_column.or_else(|| first(&QUERY_NAMES));
+            if options.text_columns.is_empty() {
+                options.text_columns.extend(first(&QUERY_NAMES));
+            }
             options.id_column = options
                 .id_column
                 .or_else(|| first(&["id"]))
                 .or_else(|| first(&OTHER_ID_NAMES));
         }
         Ok(options)
+    }
+
+    fn keeping_columns(mut self, keep: impl Fn(&str) -> bool) -> Self {
+        self.text_columns.retain(|column| keep(column));
+        self.id_column.take_if(|column| !keep(column));
+        self.label_column.take_if(|column| !keep(column));
+        self
     }
 }

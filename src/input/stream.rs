@@ -1,39 +1,56 @@
-//! Bytes to text: decompress, then decode.
+//! Bytes to text.
 
-use std::fs::File;
-use std::io::{self, BufRead, BufReader, Chain, Cursor, Read};
+use std::io::{BufRead, BufReader};
 
-use encoding_rs::{Encoding, UTF_8};
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use flate2::read::MultiGzDecoder;
 
-use super::Source;
+use super::bytes::{self, ByteStream, Peeked, read_error};
+use super::{Source, foreign};
 use crate::{Error, Result};
 
-/// How much of the start is at hand for telling formats apart.
-const HEAD_BYTES: u64 = 1 << 16;
-const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
-
-type Bytes = Box<dyn Read + Send>;
-type Peeked = Chain<Cursor<Vec<u8>>, Bytes>;
-
-/// Decoded input. Invalid UTF-8 passes through, for the reader above to report with its line.
+/// Decoded input. What is invalid passes through, for [`Origin::text`] to report with its line.
 pub(crate) struct TextStream {
-    pub name: String,
+    pub origin: Origin,
     text: Peeked,
+}
+
+/// What a reader needs to know of its input to check text and to name a fault.
+#[derive(Clone)]
+pub(crate) struct Origin {
+    pub name: String,
+    /// One whose decoder leaves U+FFFD only where the bytes were invalid.
+    legacy_encoding: Option<&'static Encoding>,
 }
 
 impl TextStream {
     pub fn open(source: &Source, encoding: Option<&'static Encoding>) -> Result<Self> {
-        let name = source.to_string();
-        match decode(source, encoding) {
-            Ok(text) => Ok(Self { name, text }),
-            Err(cause) => Err(read_error(&name, cause)),
-        }
+        Self::decode(ByteStream::open(source)?, encoding)
+    }
+
+    pub fn decode(stream: ByteStream, encoding: Option<&'static Encoding>) -> Result<Self> {
+        let legacy_encoding = encoding.filter(|encoding| {
+            ![UTF_8, UTF_16LE, UTF_16BE].contains(encoding)
+                && Encoding::for_bom(stream.head()).is_none()
+        });
+        let ByteStream { name, bytes, .. } = stream;
+        let text = DecodeReaderBytesBuilder::new()
+            // Naming UTF-8 would replace invalid bytes instead of passing them on.
+            .encoding(encoding.filter(|&encoding| encoding != UTF_8))
+            .bom_override(true)
+            .utf8_passthru(true)
+            .strip_bom(true)
+            .build(bytes);
+        let text = bytes::peek(Box::new(text)).map_err(|cause| read_error(&name, cause))?;
+        let origin = Origin {
+            name,
+            legacy_encoding,
+        };
+        Ok(Self { origin, text })
     }
 
     pub fn head(&self) -> &[u8] {
-        self.text.get_ref().0.get_ref()
+        bytes::head(&self.text)
     }
 
     /// Old Macs end lines with a lone CR. Anywhere else, a stray CR must not shift the rows.
@@ -42,30 +59,10 @@ impl TextStream {
         if lone_cr { b'\r' } else { b'\n' }
     }
 
-    /// What the input is, if it is not text.
-    pub fn binary_kind(&self) -> Option<&'static str> {
-        let head = self.head();
-        if head.starts_with(b"%PDF-") {
-            Some("a PDF file")
-        } else if head.starts_with(b"PK\x03\x04") {
-            Some("a zip archive, or an Excel or Word file")
-        } else if head.starts_with(b"{\\rtf") {
-            Some("an RTF file")
-        } else if head.iter().filter(|&&byte| byte == 0).count() * 1000 > head.len() {
-            // Real exports hold the odd NUL; binary data has one in every few hundred bytes.
-            Some("binary data, or UTF-16 text that needs --encoding utf-16le")
-        } else {
-            None
-        }
-    }
-
-    pub fn refuse_binary(&self) -> Result<()> {
-        self.binary_kind().map_or(Ok(()), |kind| {
-            let formats = "semlat reads plain text, CSV, TSV, JSON Lines and count files, with or without gzip.";
-            Err(Error::input(
-                &self.name,
-                format_args!("this is {kind}\n  {formats}"),
-            ))
+    pub(super) fn refuse_binary(&self) -> Result<()> {
+        let kind = foreign::binary_kind(self.head());
+        kind.map_or(Ok(()), |kind| {
+            Err(foreign::refusal(&self.origin.name, kind))
         })
     }
 
@@ -74,45 +71,29 @@ impl TextStream {
     }
 }
 
-fn decode(source: &Source, encoding: Option<&'static Encoding>) -> io::Result<Peeked> {
-    let raw = match source {
-        Source::Path(path) => peek(Box::new(File::open(path)?))?,
-        Source::Stdin => peek(Box::new(io::stdin()))?,
-    };
-    let bytes: Bytes = if raw.get_ref().0.get_ref().starts_with(&GZIP_MAGIC) {
-        Box::new(MultiGzDecoder::new(raw))
-    } else {
-        Box::new(raw)
-    };
-    let text = DecodeReaderBytesBuilder::new()
-        // Naming UTF-8 would replace invalid bytes instead of passing them on.
-        .encoding(encoding.filter(|&encoding| encoding != UTF_8))
-        .bom_override(true)
-        .utf8_passthru(true)
-        .strip_bom(true)
-        .build(bytes);
-    peek(Box::new(text))
-}
-
-fn peek(mut bytes: Bytes) -> io::Result<Peeked> {
-    let mut head = Vec::new();
-    bytes.by_ref().take(HEAD_BYTES).read_to_end(&mut head)?;
-    Ok(Cursor::new(head).chain(bytes))
-}
-
-pub(crate) fn read_error(name: &str, cause: io::Error) -> Error {
-    match cause.kind() {
-        // Only the decompressor raises these.
-        io::ErrorKind::UnexpectedEof | io::ErrorKind::InvalidInput => Error::input(
-            name,
-            format_args!("the gzip data is cut short or damaged ({cause})"),
-        ),
-        _ => Error::read(name, cause),
+impl Origin {
+    /// `line` is where the bytes start.
+    pub(super) fn text(&self, bytes: Vec<u8>, line: impl FnOnce() -> u64) -> Result<String> {
+        let (bytes, valid) = match String::from_utf8(bytes) {
+            Ok(text) => match self.legacy_encoding.and_then(|_| text.find('\u{fffd}')) {
+                None => return Ok(text),
+                Some(valid) => (text.into_bytes(), valid),
+            },
+            Err(error) => {
+                let valid = error.utf8_error().valid_up_to();
+                (error.into_bytes(), valid)
+            }
+        };
+        let breaks = bytes[..valid].iter().filter(|&&byte| byte == b'\n').count();
+        Err(self.invalid_text(line() + breaks as u64))
     }
-}
 
-pub(super) fn invalid_text(name: &str, line: u64) -> Error {
-    let problem = "the text is not valid UTF-8\n  \
-        Name its encoding with --encoding; Excel and older Windows programs write windows-1252.";
-    Error::input_line(name, line, problem)
+    pub(super) fn invalid_text(&self, line: u64) -> Error {
+        let encoding = self.legacy_encoding.unwrap_or(UTF_8).name();
+        let problem = format!(
+            "the text is not valid {encoding}\n  \
+             Name its encoding with --encoding; Excel and older Windows programs write windows-1252."
+        );
+        Error::input_line(&self.name, line, problem)
+    }
 }

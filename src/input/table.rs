@@ -5,25 +5,29 @@ use std::ops::Range;
 
 use csv::ByteRecord;
 
-use super::columns::Layout;
+use super::bytes::read_error;
+use super::fields::{Fields, Naming, Row};
 use super::header::{self, parser};
-use super::quotes::{QuoteCheck, UnclosedQuote};
-use super::stream::{TextStream, invalid_text, read_error};
-use super::{ReadOptions, Reader, Record};
+use super::limits::{MOST_COLUMNS, long_record};
+use super::quotes::{Fault, RowCheck};
+use super::stream::{Origin, TextStream};
+use super::{ReadOptions, Remark};
 use crate::{Error, Result};
 
-pub(super) struct TableReader {
-    name: String,
+pub(super) struct Rows {
+    origin: Origin,
     table: csv::Reader<Box<dyn Read + Send>>,
     has_crlf: bool,
     row: ByteRecord,
-    layout: Layout,
-    /// Columns up to the last that has a name.
-    width: usize,
+    /// Whether `row` has been read and not yet returned, as the first of a table without a header.
+    is_row_ahead: bool,
+    names: Vec<String>,
+    naming: Naming,
+    /// Cells in the header, with those at its end that have no name.
+    header_len: usize,
     /// Whether the file has a space after each delimiter, as the header shows.
     is_padded: bool,
     rows_above_header: usize,
-    records: u64,
     /// The line after the last record, and the empty rows met between records.
     next_line: u64,
     empty_rows: u64,
@@ -32,66 +36,64 @@ pub(super) struct TableReader {
     is_tabbed: bool,
 }
 
-impl TableReader {
+impl Rows {
     pub fn new(stream: TextStream, usual_delimiter: u8, options: &ReadOptions) -> Result<Self> {
-        let header = header::find(stream.head(), usual_delimiter, options);
-        let (name, line_ending) = (stream.name.clone(), stream.line_ending());
+        let (delimiter, header) = header::find_delimited(stream.head(), usual_delimiter, options);
+        let (origin, line_ending) = (stream.origin.clone(), stream.line_ending());
         let first_line = stream.head().split(|&byte| byte == b'\n').next();
         let has_crlf = first_line.is_some_and(|line| line.ends_with(b"\r"));
-        let text = QuoteCheck::new(stream.into_reader(), header.delimiter, line_ending);
+        let rows_above_header = header
+            .row
+            .saturating_sub(stream.head().starts_with(b"sep=").into());
+        let text = RowCheck::new(stream.into_reader(), delimiter, line_ending);
         let mut reader = Self {
-            name,
-            table: parser(Box::new(text), header.delimiter),
+            origin,
+            table: parser(Box::new(text), delimiter),
             has_crlf,
             row: ByteRecord::new(),
-            layout: Layout::new(options),
-            width: 0,
+            is_row_ahead: false,
+            names: Vec::new(),
+            naming: if options.no_header {
+                Naming::Schema
+            } else {
+                Naming::Header
+            },
+            header_len: 0,
             is_padded: false,
-            rows_above_header: header.row,
-            records: 0,
+            rows_above_header,
             next_line: 0,
             empty_rows: 0,
             doubtful_quote: None,
-            is_tabbed: header.delimiter == b'\t',
+            is_tabbed: delimiter == b'\t',
         };
         for _ in 0..=header.row {
-            if !reader.next_row()? {
+            if !reader.read_row()? {
                 return Ok(reader);
             }
         }
-        reader.next_line = reader.lines().end;
-        let mut names = reader.cells()?;
-        reader.width = names
-            .iter()
-            .rposition(|name| !name.trim().is_empty())
-            .map_or(0, |last| last + 1);
-        reader.is_padded = names.get(1).is_some_and(|name| name.starts_with(' '));
-        // Such as the index that pandas and R write first.
-        for (name, number) in names.iter_mut().take(reader.width).zip(1..) {
-            if name.trim().is_empty() {
-                *name = format!("column_{number}");
-            }
-        }
-        let names: Vec<&str> = names.iter().map(String::as_str).collect();
-        reader.layout.add(&names);
-        match reader.layout.problem() {
-            Some(problem) => Err(Error::input(&reader.name, problem)),
-            None => Ok(reader),
-        }
+        (reader.next_line, reader.is_row_ahead) = (reader.lines().end, options.no_header);
+        let cells = reader.cells()?;
+        reader.header_len = cells.len();
+        reader.is_padded = cells.get(1).is_some_and(|name| name.starts_with(' '));
+        reader.names = header::names(cells, options);
+        Ok(reader)
     }
 
-    fn next_row(&mut self) -> Result<bool> {
+    fn read_row(&mut self) -> Result<bool> {
+        let name = &self.origin.name;
         self.table.read_byte_record(&mut self.row).map_err(|error| {
             let csv::ErrorKind::Io(cause) = error.into_kind() else {
-                return Error::input(&self.name, "the table cannot be parsed");
+                return Error::input(name, "the table cannot be parsed");
             };
-            match cause.downcast::<UnclosedQuote>() {
-                Ok(UnclosedQuote { line }) => {
+            match cause.downcast::<Fault>() {
+                Ok(Fault::UnclosedQuote(line)) => {
                     let problem = "a cell opens with a quotation mark that is never properly closed\n  \
                         Put the whole cell in quotation marks, and double those inside it.";
-                    Error::input_line(&self.name, line, problem)
+                    Error::input_line(name, line, problem)
                 }
-                Err(cause) => read_error(&self.name, cause),
+                Ok(Fault::Long(line)) => long_record(name, line, "row"),
+                Ok(Fault::Wide(line)) => Error::input_line(name, line, format_args!("this row is over the limit of {MOST_COLUMNS} columns")),
+                Err(cause) => read_error(name, cause),
             }
         })
     }
@@ -122,65 +124,88 @@ impl TableReader {
         // Many programs write TSV without quoting, so its marks may be part of the text.
         if self.is_tabbed
             && breaks > 0
-            && self.count(b'\t') == breaks * (self.width as u64 - 1).max(1)
+            && self.count(b'\t') == breaks * (self.names.len().max(2) as u64 - 1)
         {
             self.doubtful_quote.get_or_insert(lines.start);
         }
     }
 
     fn cells(&self) -> Result<Vec<String>> {
-        let cells = self.row.iter().map(|cell| String::from_utf8(cell.to_vec()));
-        cells
-            .map(|cell| cell.map_err(|_| invalid_text(&self.name, self.lines().start)))
-            .collect()
+        let cells = self
+            .row
+            .iter()
+            .map(|cell| self.origin.text(cell.to_vec(), || self.lines().start));
+        cells.collect()
     }
 }
 
-impl Reader for TableReader {
-    fn next_record(&mut self) -> Result<Option<Record>> {
+impl Fields for Rows {
+    fn next_row(&mut self) -> Result<Option<Row>> {
         let is_blank = |cell: &[u8]| cell.trim_ascii().is_empty();
-        while self.next_row()? {
+        while std::mem::take(&mut self.is_row_ahead) || self.read_row()? {
+            let width = self.names.len();
             // With a single column, an empty cell is an empty document.
-            if (self.width > 1 || self.row.len() > 1) && self.row.iter().all(is_blank) {
+            if (width > 1 || self.row.len() > 1) && self.row.iter().all(is_blank) {
                 continue;
             }
-            let named = self.layout.names().len();
-            if self.row.len() < self.width || !self.row.iter().skip(named).all(is_blank) {
+            if self.row.len() < width || !self.row.iter().skip(self.header_len).all(is_blank) {
+                let first = if self.naming == Naming::Header {
+                    "header"
+                } else {
+                    "first row"
+                };
                 let problem = format!(
-                    "the header has {} columns, but this row has {}\n  \
+                    "the {first} has {width} columns, but this row has {}\n  \
                      A cell that holds the delimiter or a line break must be in quotation marks, \
                      and every column needs a name, row names too.",
-                    self.width,
                     self.row.len()
                 );
-                return Err(Error::input_line(&self.name, self.lines().start, problem));
+                return Err(Error::input_line(
+                    &self.origin.name,
+                    self.lines().start,
+                    problem,
+                ));
             }
-            self.records += 1;
             self.note_doubts();
             if self.is_padded {
                 self.row.trim();
             }
-            let cells = self.cells()?.into_iter().take(named).enumerate();
-            return Ok(Some(self.layout.record(self.records, cells)));
+            return Ok(Some(Row::of_texts(
+                None,
+                self.cells()?.into_iter().take(width),
+            )));
         }
         Ok(None)
     }
 
-    fn columns(&self) -> &[String] {
-        self.layout.kept()
+    fn names(&self) -> &[String] {
+        &self.names
     }
 
-    fn warnings(&self) -> Vec<String> {
-        let (name, above, empty) = (&self.name, self.rows_above_header, self.empty_rows);
-        let above = (above > 0).then(|| format!("{name}: rows skipped above the header: {above}"));
-        let empty = (empty > 0 && !self.layout.has_id())
-            .then(|| format!("{name}: empty rows skipped, which the ids do not count: {empty}"));
-        let quote = self.doubtful_quote.map(|line| {
-            format!(
+    fn naming(&self) -> Naming {
+        self.naming
+    }
+
+    fn remarks(&self, has_ids: bool) -> Vec<Remark> {
+        let name = &self.origin.name;
+        let mut remarks = skipped_rows(name, (self.rows_above_header, self.empty_rows), has_ids);
+        remarks.extend(self.doubtful_quote.map(|line| {
+            Remark::Warning(format!(
                 "{name}, line {line}: a quoted cell spans lines that look like rows of their own\n  \
                  If they are, remove the quotation mark that opens the cell."
-            )
-        });
-        [above, empty, quote].into_iter().flatten().collect()
+            ))
+        }));
+        remarks
     }
+}
+
+pub(super) fn skipped_rows(name: &str, (above, empty): (usize, u64), has_ids: bool) -> Vec<Remark> {
+    let above = (above > 0).then(|| format!("{name}: rows skipped above the header: {above}"));
+    let empty = (empty > 0 && !has_ids)
+        .then(|| format!("{name}: empty rows skipped, which the ids do not count: {empty}"));
+    [above, empty]
+        .into_iter()
+        .flatten()
+        .map(Remark::Warning)
+        .collect()
 }

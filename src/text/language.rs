@@ -9,8 +9,20 @@ use serde::{Deserialize, Serialize};
 use super::Tokenizer;
 use crate::{Error, Result};
 
-/// Function words and fillers that NLTK's short English list leaves out.
-const MORE_ENGLISH: &str = include_str!("english_stop_words.txt");
+/// Function words and fillers that the short lists of NLTK and Stopwords ISO leave out.
+const MORE_STOP_WORDS: [(&str, &str); 11] = [
+    ("de", include_str!("stop_words/de.txt")),
+    ("en", include_str!("stop_words/en.txt")),
+    ("es", include_str!("stop_words/es.txt")),
+    ("fr", include_str!("stop_words/fr.txt")),
+    ("hi", include_str!("stop_words/hi.txt")),
+    ("it", include_str!("stop_words/it.txt")),
+    ("ja", include_str!("stop_words/ja.txt")),
+    ("nl", include_str!("stop_words/nl.txt")),
+    ("pt", include_str!("stop_words/pt.txt")),
+    ("ru", include_str!("stop_words/ru.txt")),
+    ("zh", include_str!("stop_words/zh.txt")),
+];
 
 /// A language that has a stop list. It is stored as its ISO 639-1 code.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -44,35 +56,60 @@ impl Language {
         // In a few words, one or two can be on a list by chance: `dog` is Danish for `though`.
         const LEAST_STOP_WORDS: usize = 3;
         let listed = |language: Self| {
-            let list = language.stop_words();
+            let list = language.own_stop_words();
             let words = tokens.iter().map(|token| token.to_lowercase());
             words.filter(move |word| list.contains(word))
         };
-        let guess = whatlang::detect(&tokens.join(" ")).and_then(|found| {
+        let guess = |text: String| {
+            let found = whatlang::detect(&text)?;
             let guess = Self::with_stop_list(isolang::Language::from_639_3(found.lang().code())?)?;
             let different = || listed(guess).collect::<HashSet<_>>().len();
             (found.is_reliable() || different() >= LEAST_STOP_WORDS).then_some(guess)
-        });
-        let candidates = guess.into_iter().chain([Self::ENGLISH]);
+        };
+        // The detector goes by the script with the most letters, which a few English terms may have.
+        let other_script = Vec::from_iter(
+            tokens
+                .iter()
+                .copied()
+                .filter(|token| !has_latin_letter(token)),
+        );
+        let guesses = [tokens, &other_script].map(|tokens| guess(tokens.join(" ")));
+        let candidates = guesses.into_iter().flatten().chain([Self::ENGLISH]);
         let (hits, best) = candidates
             .map(|l| (listed(l).count(), l))
             .max_by_key(|c| c.0)?;
         (hits > 0 && hits * 100 >= tokens.len() * LEAST_STOP_PERCENT).then_some(best)
     }
 
-    /// NLTK's list where there is one, else that of Stopwords ISO, normalised as text is.
+    /// Normalised as text is. A language with its own script also has English's, for what it quotes.
     pub fn stop_words(self) -> HashSet<String> {
+        let mut list = self.own_stop_words();
+        if 2 * list.iter().filter(|word| has_latin_letter(word)).count() < list.len() {
+            list.extend(Self::ENGLISH.own_stop_words());
+        }
+        list
+    }
+
+    /// NLTK's list where there is one, else that of Stopwords ISO, and semlat's additions.
+    fn own_stop_words(self) -> HashSet<String> {
         let listed = stop_words::lookup(self.code()).unwrap_or_default();
-        let more = if self == Self::ENGLISH {
-            MORE_ENGLISH
-        } else {
-            ""
-        };
-        let entries = listed.iter().copied().chain(more.split_whitespace());
+        let more = MORE_STOP_WORDS
+            .iter()
+            .filter(|(code, _)| *code == self.code());
+        let entries = listed
+            .iter()
+            .copied()
+            .chain(more.flat_map(|(_, words)| words.split_whitespace()));
         // The parts of a listed phrase are often content words.
         entries
             .filter_map(|entry| <[String; 1]>::try_from(Tokenizer::Unicode.list_entry(entry)).ok())
             .map(|[word]| word)
+            .chain(
+                (self.code() == "ja")
+                    .then(short_hiragana)
+                    .into_iter()
+                    .flatten(),
+            )
             .collect()
     }
 
@@ -89,6 +126,17 @@ impl Language {
             _ => word,
         }
     }
+}
+
+fn has_latin_letter(word: &str) -> bool {
+    word.contains(|c: char| c.is_ascii_alphabetic())
+}
+
+/// Particles, and the pieces that a dictionary cuts from a verb's ending, are too many to list.
+fn short_hiragana() -> impl Iterator<Item = String> {
+    let pairs = ('ぁ'..='ゖ')
+        .flat_map(|first| ('ぁ'..='ゖ').map(move |second| String::from_iter([first, second])));
+    ('ぁ'..='ゖ').map(String::from).chain(pairs)
 }
 
 impl FromStr for Language {

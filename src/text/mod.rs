@@ -3,12 +3,15 @@
 mod characters;
 mod language;
 mod noise;
+mod quoted;
 mod reduction;
 mod tokenizer;
 mod unspaced;
 
 pub(crate) use characters::is_dense_script;
 pub use language::Language;
+pub(crate) use quoted::header_lines;
+pub use quoted::without_quoted;
 pub use reduction::Reduction;
 pub use tokenizer::Tokenizer;
 pub(crate) use tokenizer::fold;

@@ -57,6 +57,11 @@ impl Reduction {
         if !self.lemmatize && self.stem.is_none() {
             return self.plain(word);
         }
+        if word.contains(' ') {
+            return Vec::from_iter(word.split(' ').map(|part| self.root(part)))
+                .join(" ")
+                .into();
+        }
         let lemma = if self.lemmatize {
             lemma(word).into()
         } else {

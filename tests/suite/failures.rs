@@ -23,8 +23,8 @@ fn each_failure_names_its_cause_and_changes_no_file() {
     let model = desk.read("m.slm");
     desk.write("cut.slm", &model[..model.len() / 2]);
     desk.write("foreign.slm", "2 2\nant 1 0\nbee 0 1\n");
-    desk.write("body.csv", "key,body\n1,ant\n");
-    desk.write("body.jsonl", "{\"body\":\"ant\"}\n");
+    desk.write("body.csv", "key,body\nbee,ant\n");
+    desk.write("body.jsonl", "{\"key\":\"bee\",\"body\":\"ant\"}\n");
     desk.write("header.csv", "id,text\n");
     desk.write("stops.txt", "the and\nof the\n");
     desk.write("digits.txt", "1 2\n3\n");

@@ -22,17 +22,17 @@ fn expected() -> Value {
     ])
 }
 
-fn documents(desk: &Desk, arguments: &str) -> Value {
+pub fn documents(desk: &Desk, arguments: &str) -> Value {
     json!(desk.json(&format!("export {arguments} --format jsonl --keep-columns")))
 }
 
-fn gzip(bytes: &[u8]) -> Vec<u8> {
+pub fn gzip(bytes: &[u8]) -> Vec<u8> {
     let mut encoder = flate2::write::GzEncoder::new(Vec::new(), Default::default());
     encoder.write_all(bytes).unwrap();
     encoder.finish().unwrap()
 }
 
-fn utf16(text: &str) -> Vec<u8> {
+pub fn utf16(text: &str) -> Vec<u8> {
     format!("\u{feff}{text}")
         .encode_utf16()
         .flat_map(u16::to_le_bytes)
@@ -134,7 +134,7 @@ fn a_folder_gives_paths_as_ids_and_subfolders_as_labels() {
     desk.write("in/empty.txt", "");
     desk.write("in/.git/config", "hidden");
     desk.write("in/photo.png", b"\x89PNG\0\0\0\xff");
-    desk.write("in/index.csv", "file,year\n");
+    desk.write("in/index.csv", "file,year\nb.txt,1999\n");
     let found = json!([
         {"id": "empty.txt", "tokens": [], "label": ""},
         {"id": "pets/a.txt.gz", "tokens": ["ant"], "label": "pets"},
@@ -317,8 +317,8 @@ fn malformed_input_is_refused_with_its_place_and_cause() {
         ("twice.csv", b"text,text\nant,bee\n", &["two columns"]),
         (
             "array.json",
-            b"[\n{\"text\": \"ant\"}\n]",
-            &["line 1", "JSON array"],
+            b"[\n{\"text\": \"ant\"},\n{\"text\": }\n]",
+            &["line 3", "not a JSON object"],
         ),
         (
             "cut.jsonl",

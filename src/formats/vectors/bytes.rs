@@ -16,7 +16,7 @@ pub(super) struct Bytes {
 impl Bytes {
     pub fn new(stream: TextStream) -> Self {
         Self {
-            name: stream.name.clone(),
+            name: stream.origin.name.clone(),
             line_ending: stream.line_ending(),
             reader: Box::new(stream.into_reader()),
             offset: 0,

@@ -6,9 +6,10 @@ mod fasttext;
 mod plain;
 mod words;
 
+use std::borrow::Cow;
 use std::io::Write;
 
-use crate::input::{Encoding, Source, TextStream};
+use crate::input::{ByteStream, Encoding, Source, TextStream};
 use crate::models::vectors::{Precision, WordVectors};
 use crate::{Error, Observer, Result};
 use bytes::Bytes;
@@ -49,18 +50,25 @@ impl Default for ImportOptions {
     }
 }
 
-/// Reads a file, plain or gzipped, and says what it was. Memory grows with what has been read, never
-/// on the word of a header.
+/// As [`import_model`](super::import_model), for a file that must hold word vectors.
 pub fn import_vectors(
     source: impl Into<Source>,
     options: ImportOptions,
     observer: &dyn Observer,
 ) -> Result<(WordVectors, VectorFormat)> {
-    let stream = TextStream::open(&source.into(), None)?;
+    let bytes = ByteStream::open_unlimited(&source.into())?;
+    read(TextStream::decode(bytes, None)?, options, observer)
+}
+
+pub(super) fn read(
+    stream: TextStream,
+    options: ImportOptions,
+    observer: &dyn Observer,
+) -> Result<(WordVectors, VectorFormat)> {
     let format = options.format.or_else(|| recognize(stream.head(), stream.line_ending())).ok_or_else(|| {
-        let problem = "this is no file of word vectors\n  semlat imports word2vec's text and binary, \
-            GloVe's text, and fastText's .vec and .bin (from version 11), with or without gzip. Unpack a zip archive first.";
-        Error::input(&stream.name, problem)
+        let problem = "this is no file of word vectors, and no state of MALLET's\n  semlat imports word2vec's text and binary, \
+            GloVe's text, and fastText's .vec and .bin (from version 11), plain or packed by gzip or zstd. Unpack a zip archive first.";
+        Error::input(&stream.origin.name, problem)
     })?;
     let (bytes, words) = (Bytes::new(stream), Words::new(options.encoding, observer));
     let parts = match format {
@@ -87,7 +95,7 @@ pub fn export_vectors(
         .vocabulary()
         .words()
         .iter()
-        .find(|word| word.contains(separator))
+        .find(|word| spelling(model, word).contains(separator))
     {
         let problem =
             format!("in this format {separator:?} ends a word, so it cannot hold `{word:.40}`");
@@ -100,6 +108,14 @@ pub fn export_vectors(
     match format {
         VectorFormat::Fasttext => fasttext::write(model, &mut put),
         _ => plain::write(model, format, &mut put),
+    }
+}
+
+/// Other tools join a phrase's words by `_`.
+fn spelling<'a>(model: &WordVectors, word: &'a str) -> Cow<'a, str> {
+    match model.vocabulary().phrases() {
+        [] => word.into(),
+        _ => word.replace(' ', "_").into(),
     }
 }
 

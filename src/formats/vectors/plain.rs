@@ -187,7 +187,9 @@ pub(super) fn write(
             .par_chunks(dimensions)
             .enumerate()
             .map(|(row, vector)| {
-                let mut line = words[first + row].as_bytes().to_vec();
+                let mut line = super::spelling(model, &words[first + row])
+                    .as_bytes()
+                    .to_vec();
                 if format == VectorFormat::Word2vecBinary {
                     line.push(b' ');
                     line.extend(bytemuck::cast_slice(vector));

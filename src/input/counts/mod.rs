@@ -1,22 +1,18 @@
-//! Count files: LDA-C, UCI's bag of words and Matrix Market. They hold no text and no word order.
+//! Count files: LDA-C, UCI's bag of words, Matrix Market and SVMlight. They hold no text and no word order.
 
 mod names;
 mod parser;
+mod svmlight;
 
 use super::lines::Lines;
 use super::stream::TextStream;
 use super::{Format, ReadOptions, Source};
 use crate::Result;
+use crate::store::Strings;
 use names::Names;
 pub use names::vocabulary_beside;
 use parser::Parser;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Layout {
-    LdaC,
-    Uci,
-    MatrixMarket,
-}
+pub(crate) use svmlight::ONE_BASED as SVMLIGHT_ONE_BASED;
 
 /// One word of one document. Both are numbered from 0, whatever the file does.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -31,6 +27,9 @@ pub(crate) struct CountFile {
     /// In the file's order. No count is zero.
     pub cells: Vec<Cell>,
     names: Option<Names>,
+    /// Only SVMlight has these.
+    pub ids: Option<Strings>,
+    pub labels: Option<Strings>,
     pub warnings: Vec<String>,
 }
 
@@ -46,13 +45,23 @@ impl CountFile {
 
 pub(super) fn read(
     stream: TextStream,
-    layout: Layout,
+    format: Format,
     source: &Source,
     options: &ReadOptions,
 ) -> Result<CountFile> {
     let names = Names::find(source, options)?;
     let mut parser = Parser::new(Lines::new(stream), names.as_ref());
-    let (documents, words) = parser.parse(layout)?;
+    let (mut ids, mut labels) = (None, None);
+    let (documents, words) = match format {
+        Format::LdaC => (parser.lda_c()?, None),
+        Format::Svmlight => {
+            let documents = parser.svmlight(options.first_word)?;
+            let count = documents.labels.len();
+            (ids, labels) = (documents.ids, Some(documents.labels));
+            (count, None)
+        }
+        _ => parser.matrix(format == Format::Uci)?,
+    };
     let cells = parser.cells;
     let words = words.or_else(|| cells.iter().map(|cell| cell.word as usize + 1).max());
     let warnings = match &names {
@@ -65,6 +74,8 @@ pub(super) fn read(
         documents,
         cells,
         names,
+        ids,
+        labels,
         warnings,
     })
 }
@@ -75,13 +86,17 @@ pub(super) fn read(
 pub(super) fn recognize(head: &[u8], is_expected: bool) -> Option<Format> {
     let head = String::from_utf8_lossy(head);
     let lines = head.split(['\n', '\r']).map(str::trim);
-    let lines = lines.filter(|line| !line.is_empty());
+    let has_comments = lines.clone().take(20).any(|line| line.contains('#'));
+    let lines = lines
+        .filter_map(|line| line.split('#').next())
+        .filter(|line| !line.is_empty());
     let lines: Vec<Vec<&str>> = lines
         .take(20)
         .map(|l| l.split_whitespace().collect())
         .collect();
     let is_number = |field: &str| {
-        field.starts_with(|c: char| c.is_ascii_digit() || c == '-') && field.parse::<f64>().is_ok()
+        field.starts_with(|c: char| c.is_ascii_digit() || c == '-' || c == '+')
+            && field.parse::<f64>().is_ok()
     };
     let is_pair = |field: &&str| {
         field
@@ -100,12 +115,24 @@ pub(super) fn recognize(head: &[u8], is_expected: bool) -> Option<Format> {
     let most_are = |lines: &[Vec<&str>], is_it: &dyn Fn(&Vec<&str>) -> bool| {
         !lines.is_empty() && 2 * lines.iter().filter(|line| is_it(line)).count() >= lines.len()
     };
-    let is_ldac_line = |line: &Vec<&str>| has_pairs(line) || line == &["0"];
+    let is_ldac_line = |line: &Vec<&str>| has_pairs(line) || numbers(line, 1);
     let has_uci_header = header.len() == 3 && header.iter().all(|line| numbers(line, 1));
     if first[0].eq_ignore_ascii_case("%%MatrixMarket") {
         Some(Format::MatrixMarket)
     } else if lines.iter().any(has_pairs) && (is_expected || most_are(&lines, &is_ldac_line)) {
-        Some(Format::LdaC)
+        // LDA-C starts a line with the number of its pairs, and SVMlight with a label.
+        let counts_pairs = |line: &Vec<&str>| line[0] == (line.len() - 1).to_string();
+        let has_label = |line: &Vec<&str>| {
+            line[0].parse::<usize>().is_err()
+                || line[0].parse().is_ok_and(|n: usize| n + 1 < line.len())
+        };
+        let is_svmlight =
+            has_comments || (!most_are(&lines, &counts_pairs) && lines.iter().any(has_label));
+        Some(if is_svmlight {
+            Format::Svmlight
+        } else {
+            Format::LdaC
+        })
     } else if has_uci_header && most_are(below, &|line| numbers(line, 3)) {
         Some(Format::Uci)
     } else if is_expected && is_number(first[0]) {

@@ -14,10 +14,12 @@ pub(super) struct Names {
     pub words: Vec<String>,
 }
 
-/// The vocabulary that gensim writes beside a count file, which may since have been gzipped.
+/// The vocabulary that gensim writes beside a count file, which may since have been packed.
 pub fn vocabulary_beside(counts: &Path) -> Option<PathBuf> {
-    let unzipped =
-        (counts.extension() == Some("gz".as_ref())).then(|| counts.with_extension("vocab"));
+    let unzipped = counts
+        .extension()
+        .filter(|&packed| packed == "gz" || packed == "zst")
+        .map(|_| counts.with_extension("vocab"));
     let mut candidates = [counts.with_added_extension("vocab")]
         .into_iter()
         .chain(unzipped);
@@ -37,7 +39,7 @@ impl Names {
         let stream = TextStream::open(&Source::Path(path), options.encoding)?;
         if let [0x80, 2..=5, ..] = stream.head() {
             let problem = "this is a Python pickle; write a gensim dictionary with save_as_text";
-            return Err(Error::input(&stream.name, problem));
+            return Err(Error::input(&stream.origin.name, problem));
         }
         stream.refuse_binary()?;
         let mut reader = Lines::new(stream);
@@ -46,7 +48,7 @@ impl Names {
         let mut lines: Vec<String> = lines.map(|line| line.map(trimmed)).collect::<Result<_>>()?;
         while lines.pop_if(|line| line.is_empty()).is_some() {}
 
-        let file = reader.name;
+        let file = reader.origin.name;
         let words = match lines.get(1).and_then(|line| dictionary_entry(line)) {
             Some(_) => from_dictionary(&lines, &file)?,
             None => from_list(lines, &file)?,

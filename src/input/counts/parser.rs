@@ -1,9 +1,9 @@
-//! The three layouts. Nothing is allocated on the word of a header.
+//! LDA-C, UCI and Matrix Market. Nothing is allocated on the word of a header.
 
 use std::fmt::Display;
 
+use super::Cell;
 use super::names::Names;
-use super::{Cell, Layout};
 use crate::input::lines::Lines;
 use crate::{Error, Result};
 
@@ -13,8 +13,8 @@ const MOST_TOKENS: u64 = i32::MAX as u64;
 const MOST_EMPTY_DOCUMENTS: u64 = 10_000_000;
 
 pub(super) struct Parser<'a> {
-    lines: Lines,
-    names: Option<&'a Names>,
+    pub lines: Lines,
+    pub names: Option<&'a Names>,
     pub cells: Vec<Cell>,
     tokens: u64,
 }
@@ -29,29 +29,31 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// Returns the number of documents, and that of the words if the file states it.
-    pub fn parse(&mut self, layout: Layout) -> Result<(usize, Option<usize>)> {
-        let (sizes, has_values) = match layout {
-            Layout::LdaC => return Ok((self.lda_c()?, None)),
-            Layout::Uci => (self.uci_header()?, true),
-            Layout::MatrixMarket => {
-                let has_values = self.banner()?;
-                (self.matrix_sizes()?, has_values)
-            }
+    /// UCI or Matrix Market. Returns the numbers of documents and of words.
+    pub fn matrix(&mut self, is_uci: bool) -> Result<(usize, Option<usize>)> {
+        let has_values = is_uci || self.banner()?;
+        let sizes = if is_uci {
+            self.uci_header()?
+        } else {
+            self.matrix_sizes()?
         };
         self.check_sizes(sizes)?;
         self.coordinates(sizes, has_values)?;
         Ok((sizes[0] as usize, Some(sizes[1] as usize)))
     }
 
-    fn lda_c(&mut self) -> Result<usize> {
+    pub fn lda_c(&mut self) -> Result<usize> {
         const FORM: &str = "An LDA-C line is a number of pairs, then that many `word:count` pairs. \
             For prose, use --input-format text.";
         let mut documents = 0;
         while let Some(line) = self.next_filled_line()? {
             if self.lines.number != documents + 1 {
                 let problem = "the line is blank; an empty document is written as `0`";
-                return Err(Error::input_line(&self.lines.name, documents + 1, problem));
+                return Err(Error::input_line(
+                    &self.lines.origin.name,
+                    documents + 1,
+                    problem,
+                ));
             }
             let mut fields = line.split_ascii_whitespace();
             let stated = self.whole(fields.next().unwrap_or_default(), "number of pairs")?;
@@ -70,7 +72,10 @@ impl<'a> Parser<'a> {
             documents += 1;
         }
         if documents == 0 {
-            return Err(Error::input(&self.lines.name, "there are no documents"));
+            return Err(Error::input(
+                &self.lines.origin.name,
+                "there are no documents",
+            ));
         }
         Ok(documents as usize)
     }
@@ -174,7 +179,7 @@ impl<'a> Parser<'a> {
     }
 
     /// `first` is the file's number for word 0.
-    fn add(&mut self, document: u64, word: u64, count: &str, first: u64) -> Result<()> {
+    pub(super) fn add(&mut self, document: u64, word: u64, count: &str, first: u64) -> Result<()> {
         let (number, count) = (word + first, self.whole(count, "count")?);
         if let Some(Names { file, words }) = self.names.filter(|n| word >= n.words.len() as u64) {
             let last = words.len() as u64 - 1 + first;
@@ -211,7 +216,7 @@ impl<'a> Parser<'a> {
     }
 
     /// It may be written as a decimal, as in `2.0` or `1e+06`.
-    fn whole(&self, field: &str, name: &str) -> Result<u64> {
+    pub(super) fn whole(&self, field: &str, name: &str) -> Result<u64> {
         const LARGEST_EXACT: f64 = (1u64 << 53) as f64;
         let problem = match field.parse::<f64>() {
             Ok(number @ 0.0..=LARGEST_EXACT) if number.fract() == 0.0 => return Ok(number as u64),
@@ -225,7 +230,7 @@ impl<'a> Parser<'a> {
         Err(self.fault(format_args!("the {name} `{field:.40}` {problem}")))
     }
 
-    fn next_filled_line(&mut self) -> Result<Option<String>> {
+    pub(super) fn next_filled_line(&mut self) -> Result<Option<String>> {
         loop {
             match self.lines.next_line()? {
                 Some(line) if line.trim_ascii().is_empty() => {}
@@ -248,8 +253,8 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn fault(&self, problem: impl Display) -> Error {
-        Error::input_line(&self.lines.name, self.lines.number.max(1), problem)
+    pub(super) fn fault(&self, problem: impl Display) -> Error {
+        self.lines.fault(problem)
     }
 }
 

@@ -24,7 +24,12 @@ impl WordVectors {
                 .find_first(|&id| is_it(&words[id]))
         };
         let exact = |word: &str| first(&|other| other == word);
-        exact(word).or_else(|| {
+        let phrase = || {
+            let parts = word.split([' ', '_']).map(fold).collect::<Option<Vec<_>>>();
+            let phrase = parts.filter(|parts| parts.len() > 1)?.join(" ");
+            exact(&self.vocabulary.form(&phrase)?)
+        };
+        exact(word).or_else(phrase).or_else(|| {
             let form = fold(word)?;
             let folds_to_it = |other: &str| fold(other).is_some_and(|other| other == form);
             let reduced = || exact(&self.vocabulary.form(&form).filter(|_| self.is_reduced())?);

@@ -52,6 +52,7 @@ impl WordVectors {
         weighting: Weighting,
         collection: &Corpus,
     ) -> Result<Terms<'a>> {
+        let corpus = self.vocabulary.phrased(corpus)?;
         let (ids, words) = (self.vocabulary.map(corpus)?, corpus.words());
         let terms = ids.into_par_iter().enumerate().map(|(word, id)| {
             Ok(match id {

@@ -72,6 +72,7 @@ impl Word2VecParams {
     ) -> Result<WordVectors> {
         self.check()?;
         corpus.require_word_order("word vectors")?;
+        let corpus = vocabulary.phrased(corpus)?;
         let mut training = earlier.and_then(|model| model.training().cloned());
         let settings = self.settings(
             vocabulary.counts().iter().sum(),

@@ -1,0 +1,178 @@
+//! From sources to one corpus: read, join, date, choose, drop copies and cut.
+
+use super::periods::PERIOD;
+use super::{Corpus, builder, expand};
+use crate::input::{self, Opened, ReadOptions, Selection, Source};
+use crate::store::{self, FileKind};
+use crate::text::Tokenizer;
+use crate::{Error, Observer, Result};
+
+/// How one source is read.
+#[derive(Clone, Copy)]
+pub(super) struct Loading<'a> {
+    pub source: &'a Source,
+    pub options: &'a ReadOptions,
+    pub tokenizer: Tokenizer,
+    /// Whether it is one of several, whose ids must tell them apart.
+    pub is_part: bool,
+    pub observer: &'a dyn Observer,
+}
+
+impl Corpus {
+    /// Opens a prepared corpus, or reads raw input and cuts it up with `tokenizer`.
+    pub fn load(
+        source: impl Into<Source>,
+        options: &ReadOptions,
+        tokenizer: Tokenizer,
+        observer: &dyn Observer,
+    ) -> Result<Self> {
+        Self::load_all(&[source.into()], options, tokenizer, observer)
+    }
+
+    /// As [`load`](Self::load), for several sources in turn. The column `file` then has each document's.
+    pub fn load_all(
+        sources: &[Source],
+        options: &ReadOptions,
+        tokenizer: Tokenizer,
+        observer: &dyn Observer,
+    ) -> Result<Self> {
+        let is_part = sources.len() > 1;
+        // A condition is applied while reading, unless its column may come only later.
+        let (mut early, mut late) = (options.clone(), options.clone());
+        (late.conditions, early.conditions) =
+            options.conditions.iter().cloned().partition(|condition| {
+                is_part
+                    || (options.dates.is_some() && condition.column.eq_ignore_ascii_case(PERIOD))
+            });
+        let (mut parts, mut by_line) = (Vec::new(), 0);
+        for source in sources {
+            let loading = Loading {
+                source,
+                options: &early,
+                tokenizer,
+                is_part,
+                observer,
+            };
+            parts.push(loading.part(&mut by_line)?);
+        }
+        if by_line > 1 && options.format.is_none() {
+            observer.warn(&format!(
+                "{by_line} text files were read with a document a line\n  \
+                 For a document a file, name their folder or give --input-format document; --input-format text confirms it."
+            ))?;
+        }
+        let mut corpus = match <[Self; 1]>::try_from(parts) {
+            Ok([only]) => only,
+            Err(parts) => Self::of_files(&parts)?,
+        };
+        if let Some(dates) = &options.dates {
+            corpus.add_periods(dates, observer)?;
+        }
+        corpus = corpus.select(&late, observer)?;
+        if options.dedupe {
+            corpus = corpus.without_copies(observer)?;
+        }
+        match options.cut {
+            Some(cut) => corpus.cut(cut),
+            None => Ok(corpus),
+        }
+    }
+
+    fn of_files(parts: &[Self]) -> Result<Self> {
+        let mut corpus = Self::joined(&Vec::from_iter(parts))?;
+        let files = parts
+            .iter()
+            .flat_map(|part| part.ids.iter().map(|_| &part.name));
+        corpus.add_column("file", files.collect());
+        corpus.name = format!("{} and {} more", corpus.name, parts.len() - 1);
+        if corpus.document_count() == 0 {
+            return Err(Error::input(corpus.name, "there are no documents"));
+        }
+        Ok(corpus)
+    }
+
+    /// Fails on the options that cannot apply to a prepared corpus.
+    fn refuse_settled(&self, options: &ReadOptions) -> Result<()> {
+        let settled = [
+            (!options.text_columns.is_empty(), "--text-column"),
+            (options.id_column.is_some(), "--id-column"),
+            (options.label_column.is_some(), "--label-column"),
+            (options.vocabulary.is_some(), "--vocabulary"),
+            (options.sheet.is_some(), "--sheet"),
+            (options.strip_quoted, "--strip-quoted"),
+        ];
+        if let Some((_, option)) = settled.iter().find(|(is_given, _)| *is_given) {
+            let problem = format!("this corpus is already prepared, so {option} cannot change it");
+            return Err(Error::input(&self.name, problem));
+        }
+        Ok(())
+    }
+
+    fn select(self, options: &ReadOptions, observer: &dyn Observer) -> Result<Self> {
+        if options.conditions.is_empty() {
+            return Ok(self);
+        }
+        let names = self.column_names();
+        let mut selection = Selection::new(options);
+        let kept: Vec<usize> = (0..self.document_count())
+            .filter(|&d| selection.keeps(&self.ids[d], &names, |c| &self.columns[c].values[d]))
+            .collect();
+        selection.finish(&self.name, &names, observer)?;
+        self.subset(&kept)
+    }
+}
+
+impl Loading<'_> {
+    /// Counts a text file with a document a line in `by_line`.
+    fn part(self, by_line: &mut usize) -> Result<Corpus> {
+        let Self {
+            source,
+            options,
+            observer,
+            ..
+        } = self;
+        let mut corpus = match source {
+            Source::Path(path) if store::file_kind(path)? != FileKind::Other => {
+                let corpus = Corpus::open(path)?;
+                corpus.refuse_settled(options)?;
+                corpus
+            }
+            _ => match input::open(source, options)? {
+                Opened::Texts(reader) => {
+                    *by_line += usize::from(reader.is_by_line());
+                    return builder::read(reader, self);
+                }
+                Opened::Counts(file) => {
+                    file.warnings
+                        .iter()
+                        .try_for_each(|warning| observer.warn(warning))?;
+                    expand::corpus(*file, source, self.tokenizer)
+                }
+            },
+        };
+        if self.is_part
+            && corpus
+                .ids
+                .iter()
+                .zip(1u64..)
+                .all(|(id, row)| id.parse() == Ok(row))
+        {
+            corpus.ids = corpus
+                .ids
+                .iter()
+                .map(|row| format!("{source}:{row}"))
+                .collect();
+        }
+        corpus.select(options, observer)
+    }
+
+    /// What goes before an id that only tells a document's place in its source.
+    pub fn id_prefix(self) -> Option<String> {
+        self.is_part.then(|| match self.source {
+            Source::Path(path) if path.is_dir() => {
+                format!("{}/", self.source.to_string().trim_end_matches('/'))
+            }
+            source => format!("{source}:"),
+        })
+    }
+}

@@ -1,0 +1,122 @@
+//! A corpus in which a vocabulary's phrases are single tokens.
+
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::sync::OnceLock;
+
+use foldhash::HashMap;
+
+use super::file::Tokens;
+use super::interner::Interner;
+use super::vocabulary::Description;
+use super::{Corpus, Vocabulary};
+use crate::Result;
+use crate::store::Array;
+
+/// Lets every model borrow its view of a corpus, which is made once.
+#[derive(Default)]
+pub(super) struct Phrasing {
+    /// Stands for the phrases that have been joined in this corpus.
+    key: Option<u64>,
+    /// A view of the same text, which holds the next in turn.
+    view: OnceLock<Box<Corpus>>,
+}
+
+impl Phrasing {
+    pub fn inherited(&self) -> Self {
+        Self {
+            key: self.key,
+            view: OnceLock::new(),
+        }
+    }
+}
+
+impl Vocabulary {
+    /// The corpus with this vocabulary's phrases as single tokens, or itself if there are none.
+    pub fn phrased<'a>(&self, corpus: &'a Corpus) -> Result<&'a Corpus> {
+        let description = &self.description;
+        if description.phrases.is_empty() || !corpus.has_word_order() {
+            return Ok(corpus);
+        }
+        let key = BuildHasherDefault::<DefaultHasher>::new().hash_one((
+            &description.phrases,
+            description.clitics.map(|language| language.code()),
+        ));
+        let mut view = corpus;
+        while view.phrasing.key != Some(key) {
+            if view.phrasing.view.get().is_none() {
+                let mut joined = corpus.with_phrases(&description.phrases, description)?;
+                joined.phrasing.key = Some(key);
+                // Another thread may have been first.
+                drop(view.phrasing.view.set(Box::new(joined)));
+            }
+            view = view.phrasing.view.get().map_or(view, Box::as_ref);
+        }
+        Ok(view)
+    }
+
+    /// Runs of words that count as one, joined by spaces.
+    pub fn phrases(&self) -> &[String] {
+        &self.description.phrases
+    }
+}
+
+impl Corpus {
+    /// From the left, the longest phrase that starts at a token takes the place of its words.
+    pub(super) fn with_phrases(
+        &self,
+        phrases: &[String],
+        description: &Description,
+    ) -> Result<Self> {
+        let (mut forms, mut words) = (Interner::default(), Interner::default());
+        // A tree: the node that a node and a form lead to, and the phrase that ends at each.
+        let (mut edges, mut ends) = (HashMap::<(u32, u32), u32>::default(), vec![None]);
+        for phrase in phrases {
+            let last = phrase.split(' ').fold(0, |node, word| {
+                *edges.entry((node, forms.intern(word))).or_insert_with(|| {
+                    ends.push(None);
+                    ends.len() as u32 - 1
+                })
+            });
+            ends[last as usize] = Some(phrase.as_str());
+        }
+        let form_of = Vec::from_iter(
+            self.words
+                .iter()
+                .map(|word| forms.get(description.without_clitic(word))),
+        );
+        let (all, mut ids) = (self.tokens()?, vec![None; self.words.len()]);
+        let (mut tokens, mut offsets) = (Vec::with_capacity(all.len()), vec![0]);
+        for span in self.spans() {
+            let mut rest = &all[span];
+            while let Some(&first) = rest.first() {
+                let path = rest.iter().scan(0, |node, &word| {
+                    *node = *edges.get(&(*node, form_of[word as usize]?))?;
+                    Some(ends[*node as usize])
+                });
+                let longest = path
+                    .zip(1..)
+                    .filter_map(|(phrase, len)| Some((phrase?, len)))
+                    .last();
+                tokens.push(match longest {
+                    Some((phrase, _)) => words.intern(phrase),
+                    None => *ids[first as usize]
+                        .get_or_insert_with(|| words.intern(&self.words[first as usize])),
+                });
+                rest = &rest[longest.map_or(1, |(_, len)| len)..];
+            }
+            offsets.push(tokens.len() as u64);
+        }
+        Ok(Self {
+            name: self.name.clone(),
+            tokenizer: self.tokenizer,
+            from_counts: false,
+            words: words.into_words(),
+            offsets: Array::Owned(offsets),
+            tokens: Tokens::Owned(tokens),
+            ids: self.ids.clone(),
+            columns: Vec::new(),
+            texts: None,
+            phrasing: Phrasing::default(),
+        })
+    }
+}

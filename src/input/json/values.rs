@@ -1,0 +1,110 @@
+//! One JSON value to cells.
+
+use std::fmt;
+
+use serde::de::{self, Deserializer, MapAccess, SeqAccess, Visitor};
+use serde_json::value::RawValue;
+
+use super::split::Scanner;
+use crate::input::fields::Value;
+use crate::input::limits::{MOST_KEYS, MOST_NESTING};
+
+/// An object's keys and values. Raw values keep a number's digits, so a long id is not rounded.
+pub(super) fn entries(object: &str) -> serde_json::Result<Vec<(String, &RawValue)>> {
+    struct Entries;
+
+    impl<'a> Visitor<'a> for Entries {
+        type Value = Vec<(String, &'a RawValue)>;
+
+        fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+            f.write_str("an object")
+        }
+
+        fn visit_map<A: MapAccess<'a>>(self, mut map: A) -> Result<Self::Value, A::Error> {
+            let mut entries = Vec::new();
+            while let Some(entry) = map.next_entry()? {
+                entries.push(entry);
+                if entries.len() > MOST_KEYS {
+                    return Err(de::Error::custom(too_many_keys()));
+                }
+            }
+            Ok(entries)
+        }
+    }
+
+    let mut parser = serde_json::Deserializer::from_str(object);
+    let entries = parser.deserialize_map(Entries)?;
+    parser.end().map(|()| entries)
+}
+
+pub(super) fn too_many_keys() -> String {
+    format!("there are over {MOST_KEYS} different keys")
+}
+
+pub(super) fn cell(json: &str) -> Result<Value, String> {
+    Ok(match json {
+        "null" => Value::Text(String::new()),
+        _ if json.starts_with('"') => Value::Text(unescape(json)),
+        _ if json.starts_with(['[', '{']) => {
+            let mut scanner = Scanner::default();
+            for byte in json.bytes() {
+                scanner.take(byte);
+                if scanner.depth > MOST_NESTING {
+                    return Err(format!("the JSON is nested over {MOST_NESTING} deep"));
+                }
+            }
+            Value::Json(json.to_owned())
+        }
+        _ => Value::Text(json.to_owned()),
+    })
+}
+
+/// A list of strings as one, with spaces between.
+pub(in crate::input) fn joined_strings(list: &str) -> Option<String> {
+    struct Joined;
+
+    impl<'a> Visitor<'a> for Joined {
+        type Value = String;
+
+        fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+            f.write_str("a list of strings")
+        }
+
+        fn visit_seq<A: SeqAccess<'a>>(self, mut list: A) -> Result<String, A::Error> {
+            let mut joined = String::new();
+            while let Some(text) = list.next_element::<String>()? {
+                joined.extend([if joined.is_empty() { "" } else { " " }, &text]);
+            }
+            Ok(joined)
+        }
+    }
+
+    serde_json::Deserializer::from_str(list)
+        .deserialize_seq(Joined)
+        .ok()
+}
+
+/// The JSON with `null` for each bare `NaN`, which Python writes for a missing value.
+pub(super) fn without_nan(json: &str) -> Option<String> {
+    if !json.contains("NaN") {
+        return None;
+    }
+    let (mut scanner, mut mended) = (Scanner::default(), String::new());
+    for (index, part) in json.split("NaN").enumerate() {
+        if index > 0 {
+            mended.push_str(if scanner.in_string { "NaN" } else { "null" });
+            scanner.take(b'N');
+        }
+        mended.push_str(part);
+        part.bytes().for_each(|byte| scanner.take(byte));
+    }
+    (mended != json).then_some(mended)
+}
+
+/// The text of a JSON string. Half an emoji, as in a cut tweet, becomes U+FFFD.
+fn unescape(json: &str) -> String {
+    serde_json::from_str(json).unwrap_or_else(|_| {
+        let bytes: serde_bytes::ByteBuf = serde_json::from_str(json).unwrap_or_default();
+        String::from_utf8_lossy(&bytes).into_owned()
+    })
+}

@@ -1,0 +1,223 @@
+//! Mail: one message, or an mbox of them. Attachments are left out.
+
+use encoding_rs::Encoding;
+use mail_parser::{Address, Message, MessageParser, MimeHeaders};
+
+use super::fields::{Fields, Row};
+use super::limits::{MOST_NESTING, MOST_RECORD_BYTES, long_record};
+use super::lines::Lines;
+use super::stream::TextStream;
+use super::{Format, ReadOptions, Remark};
+use crate::text::header_lines;
+use crate::{Error, Result};
+
+/// The parser holds a few hundred bytes for each header and each part, however short.
+const MOST_LINES_OF_STRUCTURE: usize = 500_000;
+
+pub(super) struct Messages {
+    lines: Lines,
+    is_mailbox: bool,
+    /// For bytes whose character set the message does not name.
+    encoding: Option<&'static Encoding>,
+    names: [String; 6],
+    parser: MessageParser,
+    has_ended: bool,
+    /// How many messages had words that could not be decoded, and the line of the first.
+    damaged: Option<(u64, u64)>,
+}
+
+impl Messages {
+    pub fn new(stream: TextStream, format: Format, options: &ReadOptions) -> Self {
+        Self {
+            lines: Lines::new(stream),
+            is_mailbox: format == Format::Mbox,
+            encoding: options.encoding,
+            names: ["subject", "body", "from", "to", "date", "message_id"].map(str::to_owned),
+            parser: MessageParser::default(),
+            has_ended: false,
+            damaged: None,
+        }
+    }
+
+    /// The next message's first line and its bytes.
+    fn next_message(&mut self) -> Result<Option<(u64, Vec<u8>)>> {
+        while self.is_mailbox && self.lines.number == 0 {
+            match self.lines.next_bytes()? {
+                Some(line) if line.starts_with(b"From ") => {}
+                Some(_) => return Err(self.lines.fault(
+                    "an mbox starts with a `From ` line; for one message, give --input-format eml",
+                )),
+                None => return Ok(None),
+            }
+        }
+        if self.has_ended {
+            return Ok(None);
+        }
+        let (start, mut message) = (self.lines.number + 1, Vec::new());
+        let (mut structure, mut enclosed) = (0, 0);
+        while let Some(line) = self.lines.next_bytes()? {
+            if is_postmark(&line) && self.is_mailbox {
+                return Ok(Some((start, message)));
+            } else if message.is_empty() && (line.is_empty() || is_postmark(&line)) {
+                continue;
+            }
+            let quotes = line.iter().take_while(|&&byte| byte == b'>').count();
+            let is_escaped = self.is_mailbox && quotes > 0 && line[quotes..].starts_with(b"From ");
+            let name = &self.lines.origin.name;
+            if message.len() + line.len() >= MOST_RECORD_BYTES {
+                return Err(long_record(name, start, "message"));
+            }
+            structure += usize::from(
+                line.starts_with(b"--")
+                    || line
+                        .iter()
+                        .take(80)
+                        .take_while(|&&byte| byte != b' ')
+                        .any(|&byte| byte == b':'),
+            );
+            enclosed += usize::from(encloses(&line));
+            if structure > MOST_LINES_OF_STRUCTURE || enclosed > 8 * MOST_NESTING {
+                let problem = format!(
+                    "this message is past the limits of {MOST_LINES_OF_STRUCTURE} headers and parts, and of {} enclosed messages",
+                    8 * MOST_NESTING
+                );
+                return Err(Error::input_line(name, start, problem));
+            }
+            message.extend_from_slice(&line[usize::from(is_escaped)..]);
+            message.push(b'\n');
+        }
+        self.has_ended = true;
+        Ok(Some((start, message)))
+    }
+
+    fn cells(&mut self, line: u64, raw: &[u8]) -> Result<[String; 6]> {
+        let Some(message) = self.parser.parse(raw) else {
+            return Ok(Default::default());
+        };
+        let is_garbled = |text: &str| text.contains('\u{fffd}');
+        let mut cells = cells(&message);
+        if !cells[..2].iter().any(|text| is_garbled(text)) {
+            return Ok(cells);
+        }
+        if let Err(fault) = str::from_utf8(raw) {
+            let Some(encoding) = self.encoding else {
+                let before = raw[..fault.valid_up_to()]
+                    .iter()
+                    .filter(|&&byte| byte == b'\n');
+                return Err(self.lines.origin.invalid_text(line + before.count() as u64));
+            };
+            // A part that names another character set has been read rightly already.
+            let decoded = encoding.decode_without_bom_handling(raw).0;
+            let again = self
+                .parser
+                .parse(decoded.as_bytes())
+                .map(|message| self::cells(&message));
+            let pairs = cells.iter_mut().zip(again.unwrap_or_default());
+            pairs
+                .filter(|(cell, _)| is_garbled(cell))
+                .for_each(|(cell, again)| *cell = again);
+        }
+        // No option can mend a part that is encoded wrongly, and one such must not stop a mailbox.
+        if cells[..2].iter().any(|text| is_garbled(text)) {
+            self.damaged.get_or_insert((0, line)).0 += 1;
+            for text in &mut cells[..2] {
+                let pieces =
+                    text.split_inclusive(|c: char| !c.is_alphanumeric() && c != '\u{fffd}');
+                *text = pieces
+                    .map(|piece| if is_garbled(piece) { " " } else { piece })
+                    .collect();
+            }
+        }
+        Ok(cells)
+    }
+}
+
+fn cells(message: &Message) -> [String; 6] {
+    let addresses = |list: Option<&Address>| {
+        let all = list.into_iter().flat_map(Address::iter);
+        Vec::from_iter(all.filter_map(|one| one.address().or(one.name()))).join(", ")
+    };
+    let is_attached = |at: usize| {
+        let disposition = message
+            .text_part(at as u32)
+            .and_then(|part| part.content_disposition());
+        disposition.is_some_and(|disposition| disposition.is_attachment())
+    };
+    let bodies = (0..message.text_body_count()).filter(|&at| !is_attached(at));
+    [
+        message.subject().unwrap_or_default().to_owned(),
+        Vec::from_iter(bodies.filter_map(|at| message.body_text(at))).join("\n"),
+        addresses(message.from()),
+        addresses(message.to()),
+        message
+            .date()
+            .filter(|date| date.is_valid())
+            .map(|date| date.to_rfc3339())
+            .unwrap_or_default(),
+        message.message_id().unwrap_or_default().to_owned(),
+    ]
+}
+
+impl Fields for Messages {
+    fn next_row(&mut self) -> Result<Option<Row>> {
+        let Some((line, raw)) = self.next_message()? else {
+            return Ok(None);
+        };
+        Ok(Some(Row::of_texts(Some(line), self.cells(line, &raw)?)))
+    }
+
+    fn names(&self) -> &[String] {
+        &self.names
+    }
+
+    fn usual_text(&self) -> &[&str] {
+        &["subject", "body"]
+    }
+
+    fn is_single(&self) -> bool {
+        !self.is_mailbox
+    }
+
+    fn remarks(&self, _: bool) -> Vec<Remark> {
+        let warning = |(count, line)| {
+            Remark::Warning(format!(
+                "{}, line {line}: messages with words that are not in their stated character set, which were left out: {count}",
+                self.lines.origin.name
+            ))
+        };
+        Vec::from_iter(self.damaged.map(warning))
+    }
+}
+
+/// Whether a header may open a message within this one.
+fn encloses(line: &[u8]) -> bool {
+    let start = line[..line.len().min(200)].to_ascii_lowercase();
+    [&b"message/"[..], b"multipart/digest"].iter().any(|kind| {
+        let value = start.strip_prefix(b"content-type:").unwrap_or(&start);
+        value.trim_ascii_start().starts_with(kind)
+    })
+}
+
+/// `From sender Mon Jan  1 12:00:00 2024`. Not every program escapes a `From ` in the body.
+fn is_postmark(line: &[u8]) -> bool {
+    const DAYS: [&str; 7] = ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"];
+    let Some(rest) = line.strip_prefix(b"From ").filter(|rest| rest.len() < 1000) else {
+        return false;
+    };
+    let rest = String::from_utf8_lossy(rest);
+    let is_digits = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
+    let words = || rest.split([' ', ',', '\t']);
+    words().any(|word| DAYS.contains(&word))
+        && words().any(|word| word.contains(':') && word.split(':').all(is_digits))
+        && words().any(|word| word.len() == 4 && is_digits(word))
+}
+
+pub(super) fn starts_like_mailbox(head: &[u8]) -> bool {
+    head.split(|&byte| byte == b'\n' || byte == b'\r')
+        .next()
+        .is_some_and(is_postmark)
+}
+
+pub(super) fn starts_like_message(head: &[u8]) -> bool {
+    header_lines(String::from_utf8_lossy(head).lines()) > 0
+}

@@ -1,0 +1,191 @@
+//! What mail and posts hold beside their writer's own words: headers, quoted replies and signatures.
+
+/// A block of `Name: value` lines is a header if it has two of these.
+const HEADER_NAMES: [&str; 26] = [
+    "from",
+    "to",
+    "cc",
+    "subject",
+    "date",
+    "sent",
+    "received",
+    "message-id",
+    "newsgroups",
+    "path",
+    "organization",
+    "mime-version",
+    "content-type",
+    "return-path",
+    "delivered-to",
+    "reply-to",
+    "von",
+    "an",
+    "betreff",
+    "gesendet",
+    "de",
+    "à",
+    "objet",
+    "envoyé",
+    "asunto",
+    "enviado",
+];
+const ATTRIBUTION_ENDS: [&str; 8] = [
+    "wrote:",
+    "writes:",
+    "says:",
+    "écrit :",
+    "écrit:",
+    "escribió:",
+    "scritto:",
+    "escreveu:",
+];
+const ATTRIBUTION_STARTS: [&str; 7] = ["On ", "In article ", "In <", "Le ", "El ", "Am ", "Op "];
+/// A bare `--` may be a dash in the text, so it starts a signature only this near the end.
+const MOST_SIGNATURE_LINES: usize = 12;
+
+/// The text without those. What is forwarded is kept, less its headers.
+pub fn without_quoted(text: &str) -> String {
+    let mut lines = text
+        .lines()
+        .skip_while(|line| line.trim().is_empty())
+        .peekable();
+    lines.next_if(|line| line.starts_with("From ") && header_lines(text.lines().skip(1)) > 0);
+    // Any lines up to the first blank one belong to a header, however they are folded.
+    if header_lines(lines.clone()) > 0 {
+        while lines
+            .next_if(|line| {
+                is_header_line(line) || line.starts_with([' ', '\t']) && !line.trim().is_empty()
+            })
+            .is_some()
+        {}
+    }
+    let (mut kept, mut is_forwarded) = (String::new(), false);
+    // Where the last line with words starts in `kept`, and the last bare `--` with the lines since.
+    let (mut last, mut dashes) = (0, None);
+    while let Some(line) = lines.next() {
+        let (trimmed, rest) = (line.trim(), || std::iter::once(line).chain(lines.clone()));
+        if is_quoted(line)
+            || trimmed.starts_with("Sent from my ")
+            || trimmed.starts_with("Get Outlook for ")
+        {
+            continue;
+        } else if line == "-- "
+            || is_rule_with(
+                trimmed,
+                &[
+                    "original message",
+                    "ursprüngliche nachricht",
+                    "message d'origine",
+                ],
+            )
+        {
+            break;
+        } else if is_rule_with(trimmed, &["forwarded"]) || trimmed == "Begin forwarded message:" {
+            is_forwarded = true;
+            continue;
+        } else if let count @ 1.. = header_lines(rest().map(str::trim_start).take(20)) {
+            if !std::mem::take(&mut is_forwarded) {
+                break;
+            }
+            lines.by_ref().take(count - 1).for_each(drop);
+            continue;
+        } else if is_attribution(trimmed) {
+            let starts = |line: &str| {
+                ATTRIBUTION_STARTS
+                    .iter()
+                    .any(|start| line.trim_start().starts_with(start))
+            };
+            let is_wrapped =
+                !starts(line) && starts(&kept[last..]) && kept[last..].lines().count() == 1;
+            let opening = if is_wrapped { &kept[last..] } else { line };
+            let is_dated = starts(opening) && opening.contains(|c: char| c.is_ascii_digit());
+            let is_followed = lines.clone().take(4).any(is_quoted);
+            if is_followed || is_dated {
+                let is_of_mail =
+                    !opening.starts_with("In ") && (opening.contains('@') || line.contains('@'));
+                kept.truncate(if is_wrapped { last } else { kept.len() });
+                // Mail in HTML has lost the marks of its quotation, which runs to the end.
+                if !is_followed && is_of_mail {
+                    break;
+                }
+                continue;
+            }
+        }
+        dashes = match trimmed {
+            "--" | "---" => Some((kept.len(), 0)),
+            _ => dashes.map(|(at, since)| (at, since + usize::from(!trimmed.is_empty()))),
+        };
+        last = if trimmed.is_empty() { last } else { kept.len() };
+        kept.extend([line, "\n"]);
+    }
+    if let Some((at, ..=MOST_SIGNATURE_LINES)) = dashes {
+        kept.truncate(at);
+    }
+    kept
+}
+
+/// How many of the first lines are a header, or 0.
+pub(crate) fn header_lines<'a>(lines: impl Iterator<Item = &'a str>) -> usize {
+    let (mut count, mut known) = (0, Vec::new());
+    for line in lines {
+        let is_folded = count > 0 && line.starts_with([' ', '\t']) && !line.trim().is_empty();
+        if !is_folded && !is_header_line(line) {
+            break;
+        }
+        let name = header_name(line).unwrap_or_default().to_lowercase();
+        if HEADER_NAMES.contains(&&*name) {
+            // Documents of one line each may all start with `From:`.
+            if known.contains(&name) && matches!(&*name, "from" | "subject") {
+                return 0;
+            }
+            known.extend((!known.contains(&name)).then_some(name));
+        }
+        count += 1;
+    }
+    if known.len() >= 2 { count } else { 0 }
+}
+
+fn header_name(line: &str) -> Option<&str> {
+    let name = line[..line.floor_char_boundary(80)]
+        .split_once(':')?
+        .0
+        .trim_end();
+    let is_name = name.starts_with(char::is_alphabetic)
+        && name
+            .chars()
+            .all(|c| c.is_alphanumeric() || "-_.".contains(c));
+    is_name.then_some(name)
+}
+
+fn is_header_line(line: &str) -> bool {
+    header_name(line).is_some()
+}
+
+/// Newsreaders marked quotations with `|>`, `:`, or the writer's initials before the `>`.
+fn is_quoted(line: &str) -> bool {
+    let line = line.trim_start();
+    let initials = line
+        .bytes()
+        .take(4)
+        .take_while(u8::is_ascii_uppercase)
+        .count();
+    let is_table_row = line.trim_end().ends_with('|') && line.trim_end().len() > 1;
+    line[initials..].starts_with('>')
+        || (line.starts_with('|') && !is_table_row)
+        || line == ":"
+        || line.starts_with(": ")
+        || line.starts_with(":>")
+}
+
+fn is_attribution(line: &str) -> bool {
+    let has_verb_inside =
+        line.ends_with(':') && (line.contains(" schrieb ") || line.contains(" schreef "));
+    line.len() < 300 && (has_verb_inside || ATTRIBUTION_ENDS.iter().any(|end| line.ends_with(end)))
+}
+
+fn is_rule_with(line: &str, titles: &[&str]) -> bool {
+    line.starts_with("---") && {
+        let title = line.trim_start_matches(['-', ' ']).to_lowercase();
+        titles.iter().any(|start| title.starts_with(start))
+    }
+}
