@@ -30,6 +30,9 @@ pub struct Reading {
     /// The table's first row is data; its columns are column_1, column_2, ...
     #[arg(long)]
     no_header: bool,
+    /// Quotation marks in the table are text, and never enclose a cell
+    #[arg(long)]
+    no_quotes: bool,
     /// The workbook's sheet, by name or by number from 1 [default: the only one with text]
     #[arg(long, value_name = "NAME")]
     sheet: Option<String>,
@@ -155,6 +158,7 @@ impl Reading {
             encoding: self.encoding,
             text_columns: self.text_column.clone(),
             no_header: self.no_header,
+            no_quotes: self.no_quotes,
             sheet: self.sheet.clone(),
             strip_quoted: self.strip_quoted,
             dates: self.dates(),

@@ -17,6 +17,8 @@ use crate::{Error, Event, Result};
 /// Text that one thread tokenises at a time.
 const CHUNK_BYTES: usize = 1 << 16;
 const CHUNKS_PER_THREAD: usize = 16;
+/// Enough to notice a column that holds no ids.
+const CHECKED_IDS: usize = 10_000;
 /// So that very long documents are not held by the dozen.
 const MOST_BATCH_BYTES: usize = 1 << 26;
 
@@ -66,7 +68,18 @@ pub(super) fn read(mut reader: Box<dyn Reader>, loading: Loading) -> Result<Corp
     if !loading.is_part {
         selection.finish(source, reader.columns(), observer)?;
     }
-    Ok(builder.finish(source.to_string(), reader.columns()))
+    let corpus = builder.finish(source.to_string(), reader.columns());
+    let mut seen = foldhash::HashSet::default();
+    if let Some(id) = corpus
+        .ids
+        .iter()
+        .take(CHECKED_IDS)
+        .find(|&id| !seen.insert(id))
+    {
+        observer.warn(&format!("{source}: several documents have the id `{id:.60}`; --id-column names another column for it"))?;
+    }
+    drop(seen);
+    Ok(corpus)
 }
 
 /// The usual tokeniser drops long runs by itself.

@@ -21,44 +21,51 @@ impl Corpus {
                 format_args!("--date-column {}: {problem}", dates.column),
             )
         };
-        let both = match dates.order {
-            Some(order) => [under(order), under(order)],
-            None => [DateOrder::DayFirst, DateOrder::MonthFirst].map(under),
-        };
-        let periods = match both {
-            [Ok(a), Ok(b)] => match (0..a.len()).find(|&at| a[at] != b[at]) {
-                None => a,
-                Some(at) => {
-                    return Err(fault(format!(
-                        "dates such as {} may be day-first or month-first\n  \
-                         Say which with --date-order day-first or --date-order month-first.",
-                        example(at)
-                    )));
-                }
-            },
-            [Ok(periods), Err(_)] | [Err(_), Ok(periods)] => periods,
-            [Err(a), Err(b)] => {
-                let is_date = |at: usize| {
-                    let mut orders = [DateOrder::DayFirst, DateOrder::MonthFirst].into_iter();
-                    dates.order.is_none()
-                        && orders.any(|order| Date::parse(&values[at], order).is_some())
-                };
-                return Err(fault(match [a, b].into_iter().find(|&at| !is_date(at)) {
-                    Some(at) if dates.order.is_some() => {
-                        format!("{} is not a date in that --date-order", example(at))
-                    }
-                    Some(at) => format!(
-                        "{} is not a date\n  Write it as 2024-03-05, or leave it empty.",
-                        example(at)
-                    ),
-                    None => format!(
-                        "{} is day-first and {} month-first\n  Write all the dates one way, such as 2024-03-05.",
-                        example(b),
-                        example(a)
-                    ),
-                }));
+        let mut orders = vec![DateOrder::DayFirst, DateOrder::MonthFirst];
+        orders.extend(
+            values
+                .iter()
+                .any(Date::may_be_year_first)
+                .then_some(DateOrder::YearFirst),
+        );
+        let orders = dates.order.map_or(orders, |order| vec![order]);
+        let (mut readings, mut failures) = (Vec::new(), Vec::new());
+        for &order in &orders {
+            match under(order) {
+                Ok(periods) => readings.push(periods),
+                Err(at) => failures.push(at),
             }
+        }
+        let Some(periods) = readings.pop() else {
+            let is_date = |&at: &usize| {
+                orders
+                    .iter()
+                    .any(|&order| Date::parse(&values[at], order).is_some())
+            };
+            return Err(fault(match failures.iter().find(|at| !is_date(at)) {
+                Some(&at) if dates.order.is_some() => {
+                    format!("{} is not a date in that --date-order", example(at))
+                }
+                Some(&at) => format!(
+                    "{} is not a date\n  Write it as 2024-03-05, or leave it empty.",
+                    example(at)
+                ),
+                None => format!(
+                    "{} is day-first and {} month-first\n  Write all the dates one way, such as 2024-03-05.",
+                    example(failures[1]),
+                    example(failures[0])
+                ),
+            }));
         };
+        if let Some(at) =
+            (0..periods.len()).find(|&at| readings.iter().any(|other| other[at] != periods[at]))
+        {
+            return Err(fault(format!(
+                "dates such as {} can be read in more than one order\n  \
+                 Say which with --date-order day-first, month-first or year-first.",
+                example(at)
+            )));
+        }
         let undated = periods.iter().filter(|period| period.is_empty()).count();
         if let Some(at) = periods.iter().position(str::is_empty) {
             let problem = format!(

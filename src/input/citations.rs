@@ -59,7 +59,9 @@ impl Citations {
             .take()
             .map_or_else(|| self.lines.next_line(), |line| Ok(Some(line)))?
         {
-            let (tag, value) = tagged(&line).unwrap_or(("", line.trim()));
+            let (tag, value) = tagged(&line)
+                .filter(|(tag, _)| !self.is_ris || tag.len() == 2)
+                .unwrap_or(("", line.trim()));
             if tag == opening && start.is_some() {
                 self.ahead = Some(line);
                 break;
@@ -165,21 +167,24 @@ impl Fields for Citations {
     }
 }
 
-/// A tag starts its line, and spaces fill it up to the dash in the fourth or fifth place.
+/// A tag starts its line, and spaces fill it up to the dash, which a word processor may have lengthened.
 fn tagged(line: &str) -> Option<(&str, &str)> {
-    let dash = line
-        .bytes()
-        .take(5)
-        .position(|byte| byte == b'-')
-        .filter(|&at| at >= 3)?;
-    let (tag, value) = (line[..dash].trim_end(), &line[dash + 1..]);
+    let (dash, place) = line
+        .char_indices()
+        .zip(0..5)
+        .find(|((_, c), _)| matches!(c, '-' | '–'))?;
+    let (tag, value) = (
+        line[..dash.0].trim_end(),
+        &line[dash.0 + dash.1.len_utf8()..],
+    );
     let is_tag = tag.len() >= 2
+        && place >= 3
         && tag.starts_with(|c: char| c.is_ascii_uppercase())
         && tag
             .bytes()
             .all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit())
-        && (tag.len() < dash || tag.len() == 4)
-        && (value.is_empty() || value.starts_with([' ', '\t']));
+        && (tag.len() < place || tag.len() == 4)
+        && (value.is_empty() || value.starts_with(char::is_whitespace));
     is_tag.then(|| (tag, value.trim()))
 }
 

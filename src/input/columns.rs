@@ -127,10 +127,11 @@ impl Layout {
                         self.names[column]
                     )
                 })?;
-                parts[part] = if self.options.strip_quoted {
-                    without_quoted(&text)
-                } else {
-                    text
+                parts[part] = match text.as_str() {
+                    // As R and Excel write a missing value.
+                    "NA" | "#N/A" => String::new(),
+                    text if self.options.strip_quoted => without_quoted(text),
+                    _ => text,
                 };
             }
         }

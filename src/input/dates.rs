@@ -33,6 +33,7 @@ pub enum DateOrder {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Date {
     year: u32,
+    quarter: Option<u32>,
     month: Option<u32>,
     day: Option<u32>,
 }
@@ -53,6 +54,16 @@ const MONTHS: [&str; 12] = [
     "december dezember décembre decembre diciembre dicembre dezembro",
 ];
 
+/// Two letters or more of one will do.
+const WEEKDAYS: &str = "monday tuesday wednesday thursday friday saturday sunday montag dienstag mittwoch donnerstag freitag \
+    samstag sonntag lundi mardi mercredi jeudi vendredi samedi dimanche lunes martes miércoles jueves viernes sábado domingo lunedì \
+    martedì mercoledì giovedì venerdì sabato domenica maandag dinsdag woensdag donderdag vrijdag zaterdag zondag";
+/// Any other word might change the meaning, as `week` or an unknown month's name would.
+const FILLERS: [&str; 24] = [
+    "st", "nd", "rd", "th", "er", "de", "del", "of", "at", "um", "uhr", "t", "q", "年", "月", "日",
+    "년", "월", "일", "spring", "summer", "autumn", "fall", "winter",
+];
+
 impl Date {
     pub fn is_missing(text: &str) -> bool {
         let text = text.trim().to_ascii_lowercase();
@@ -60,6 +71,18 @@ impl Date {
             &*text,
             "" | "-" | "na" | "n/a" | "#n/a" | "nan" | "nat" | "null" | "none"
         )
+    }
+
+    /// Whether it is like `24-03-05`, which may also start with the year.
+    pub fn may_be_year_first(text: &str) -> bool {
+        let parts = text
+            .split_whitespace()
+            .next()
+            .unwrap_or_default()
+            .split('-');
+        parts
+            .map(|part| part.len() == 2 && part.parse::<u8>().is_ok())
+            .eq([true; 3])
     }
 
     pub fn parse(text: &str, order: DateOrder) -> Option<Self> {
@@ -73,18 +96,48 @@ impl Date {
         if is_digits(whole) && is_digits(fraction) && (whole.len() > 4 || fraction == "0") {
             return Self::of_number(whole);
         }
+        if let Some((day, _)) = text
+            .split_once('T')
+            .filter(|(day, _)| day.len() == 8 && is_digits(day))
+        {
+            return Self::of_number(day);
+        }
         let text = without_time(text).to_lowercase();
-        let month = text
-            .split(|c: char| !c.is_alphabetic())
-            .find_map(month_named);
+        let words = Vec::from_iter(
+            text.split(|c: char| !c.is_alphabetic())
+                .filter(|word| !word.is_empty()),
+        );
+        let is_weekday =
+            |word: &str| word.len() >= 2 && WEEKDAYS.split(' ').any(|day| day.starts_with(word));
+        if !words
+            .iter()
+            .all(|word| month_named(word).is_some() || is_weekday(word) || FILLERS.contains(word))
+        {
+            return None;
+        }
+        // `mar` also starts Tuesday, and then a day and a month follow.
+        let mut months = words.iter().filter_map(|word| month_named(word));
+        let (first, second) = (months.next(), months.next());
+        let is_tuesday = text.starts_with("mar")
+            && text
+                .split(|c: char| !c.is_ascii_digit())
+                .any(|number| matches!(number.len(), 1 | 2));
+        let month = second.filter(|_| is_tuesday).or(first);
         let numbers = text
             .split(|c: char| !c.is_ascii_digit())
             .filter(|number| !number.is_empty());
         let numbers = numbers.map(|number| Some((number.parse().ok()?, number.len())));
         let numbers: Vec<(u32, usize)> = numbers.collect::<Option<_>>()?;
-        let is_quarter = text.contains('q');
+        let is_quarter = words == ["q"];
         match (month, &numbers[..]) {
-            (month, &[(year, 4)]) => Self::new(year, month, None),
+            // PubMed has ranges of years.
+            (month, &[(year, 4)] | &[(year, 4), (_, 4)]) => Self::new(year, month, None),
+            // Excel's `Mar-24`.
+            (Some(_), &[(year, 2)])
+                if text.starts_with(char::is_alphabetic) && text.contains('-') =>
+            {
+                Self::new(century(year), month, None)
+            }
             (Some(_), &[(year, 4), (day, _), ..] | &[(day, _), (year, 4)]) => {
                 Self::new(year, month, Some(day))
             }
@@ -92,10 +145,12 @@ impl Date {
             (None, &[(year, 4), (quarter @ 1..=4, 1)] | &[(quarter @ 1..=4, 1), (year, 4)])
                 if is_quarter =>
             {
-                Self::new(year, Some(3 * quarter - 2), None)
+                Some(Self {
+                    quarter: Some(quarter),
+                    ..Self::new(year, None, None)?
+                })
             }
-            // PubMed has ranges of years.
-            (None, &[(year, 4), (_, 4)]) => Self::new(year, None, None),
+
             (None, &[(year, 4), (month, _)] | &[(month, _), (year, 4)]) => {
                 Self::new(year, Some(month), None)
             }
@@ -122,8 +177,17 @@ impl Date {
             5 => {
                 NaiveDate::from_ymd_opt(1899, 12, 30)?.checked_add_days(Days::new(number as u64))?
             }
-            6 => return Self::new(part(0..4).filter(|&year| year >= 1500)?, part(4..6), None),
+            6 => {
+                return Self::new(
+                    part(0..4).filter(|year| (1500..2100).contains(year))?,
+                    part(4..6),
+                    None,
+                );
+            }
             8 | 14 => return Self::new(part(0..4)?, part(4..6), part(6..8)),
+            12 if digits.starts_with("19") || digits.starts_with("20") => {
+                return Self::of_number(&digits[..8]);
+            }
             9 | 10 => DateTime::from_timestamp(number, 0)?.date_naive(),
             12 | 13 => DateTime::from_timestamp_millis(number)?.date_naive(),
             _ => return None,
@@ -133,7 +197,12 @@ impl Date {
 
     fn new(year: u32, month: Option<u32>, day: Option<u32>) -> Option<Self> {
         NaiveDate::from_ymd_opt(year.try_into().ok()?, month.unwrap_or(1), day.unwrap_or(1))?;
-        Some(Self { year, month, day })
+        Some(Self {
+            year,
+            quarter: month.map(|month| month.div_ceil(3)),
+            month,
+            day,
+        })
     }
 
     /// Names that sort in time. None where the date is too coarse.
@@ -141,7 +210,7 @@ impl Date {
         let year = self.year;
         Some(match period {
             Period::Year => format!("{year:04}"),
-            Period::Quarter => format!("{year:04}-Q{}", self.month?.div_ceil(3)),
+            Period::Quarter => format!("{year:04}-Q{}", self.quarter?),
             Period::Month => format!("{year:04}-{:02}", self.month?),
             Period::Day => format!("{year:04}-{:02}-{:02}", self.month?, self.day?),
         })
@@ -167,19 +236,44 @@ fn month_named(word: &str) -> Option<u32> {
         .map(|found| found.0)
 }
 
-/// Without `12:30:05.123` and the zones after it, such as `+02:00` or `-0700`.
+/// Without `12:30:05.123` or `3pm`, and the zone after it, such as `+02:00` or `(CET)`.
 fn without_time(text: &str) -> String {
-    let Some(colon) = text.find(':') else {
+    let is_digit = |c: char| c.is_ascii_digit();
+    let hour_end = |at: &usize| text[..*at].trim_end().ends_with(is_digit);
+    let halves = ["am", "pm", "AM", "PM"]
+        .into_iter()
+        .filter_map(|half| text.find(half))
+        .filter(hour_end);
+    let Some(at) = text.find(':').or(halves.min()) else {
         return text.to_owned();
     };
-    let before = text[..colon].trim_end_matches(|c: char| c.is_ascii_digit());
-    let mut after = text[colon..]
-        .split_whitespace()
-        .skip(1)
-        .filter(|word| !word.contains(['+', '-', ':']));
-    // A year may follow, as in `Wed Oct 10 20:19:24 +0000 2018`.
-    let year = after.find(|word| word.len() == 4 && word.parse::<u32>().is_ok());
-    format!("{before} {}", year.unwrap_or_default())
+    let (start, before) = (
+        text[..at].trim_end(),
+        text[..at].trim_end().trim_end_matches(is_digit),
+    );
+    // SAS puts a colon between the year and the hour.
+    let before = if start.len() - before.len() > 2 {
+        start
+    } else {
+        before
+    };
+    let is_zone = |word: &&str| {
+        let name = word
+            .trim_matches(['(', ')', ','])
+            .split(['+', '-'])
+            .next()
+            .unwrap_or_default();
+        let is_abbreviation = name.chars().all(|c| c.is_ascii_uppercase())
+            && month_named(&name.to_lowercase()).is_none();
+        is_abbreviation || matches!(name, "am" | "pm" | "a.m." | "p.m.")
+    };
+    let after = text[at..]
+        .trim_start_matches(|c: char| is_digit(c) || c == ':' || c == '.')
+        .split_whitespace();
+    format!(
+        "{before} {}",
+        Vec::from_iter(after.skip_while(is_zone)).join(" ")
+    )
 }
 
 /// A workbook's or a Parquet file's time as text.

@@ -100,6 +100,21 @@ impl Sampled {
                 .sum::<usize>();
             rows.push_back(row);
         }
+        // Qualtrics has one or two more rows of header.
+        let is_header = |row: &mut Row| {
+            row.cells.iter().any(|(column, cell)| {
+                cell.as_str().starts_with("{\"ImportId\"")
+                    || (cell.as_str() == "Response ID" && fields.names()[*column] == "ResponseId")
+            })
+        };
+        if let Some(last) = rows
+            .iter_mut()
+            .take(2)
+            .rposition(is_header)
+            .filter(|_| fields.naming() == Naming::Header)
+        {
+            rows.drain(..=last);
+        }
         Ok(Self { fields, rows })
     }
 

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 
 use super::fields::{FieldReader, Sampled};
+use super::format::extension;
 use super::open::{Found, examine};
 use super::{Format, ReadOptions, Reader, Record, Remark, Source, find_column, mail, prose};
 use crate::{Error, Result};
@@ -49,7 +50,17 @@ impl FolderReader {
             has_tables: false,
             records: 0,
         };
-        let files = reader.list()?;
+        let mut files = reader.list()?;
+        let is_of_shards = files.iter().any(|path| {
+            let extension = extension(path).unwrap_or_default();
+            Format::by_extension(path).is_some() || matches!(&*extension, "parquet" | "xlsx")
+        });
+        for path in files.extract_if(.., |path| is_housekeeping(path, is_of_shards)) {
+            reader.tally(
+                "files skipped that only describe the others",
+                &reader.id(&path),
+            );
+        }
         for path in files
             .iter()
             .filter(|path| Format::by_extension(path).is_none())
@@ -128,9 +139,9 @@ impl FolderReader {
         }
         let guess = self.guess.clone().filter(|guess| table.has(guess));
         let guess = match guess.map_or_else(|| prose::choose(&table, &self.options), Ok) {
-            Ok(_) if self.lists_files(&table) => return Ok(None),
+            _ if self.lists_files(&table) => return Ok(None),
             Ok(guess) => self.guess.insert(guess).clone(),
-            Err(_) if self.records > 0 || !self.loose_names.is_empty() => return Ok(None),
+            Err(_) if !prose::is_wordy(&table) => return Ok(None),
             Err(problem) => return Err(Error::input(source, problem)),
         };
         self.has_tables = true;
@@ -256,6 +267,27 @@ impl Reader for FolderReader {
             .chain(self.tallied().map(Remark::Warning))
             .collect()
     }
+}
+
+/// What Thunderbird, Spark and Hugging Face leave beside the data, and the notes beside shards.
+fn is_housekeeping(path: &Path, is_of_shards: bool) -> bool {
+    const NAMES: [&str; 7] = [
+        "msgFilterRules.dat",
+        "popstate.dat",
+        "_SUCCESS",
+        "_metadata",
+        "_common_metadata",
+        "dataset_info.json",
+        "dataset_infos.json",
+    ];
+    let is_note = path.file_stem().is_some_and(|stem| {
+        ["readme", "license", "licence"]
+            .iter()
+            .any(|note| stem.eq_ignore_ascii_case(note))
+    });
+    (is_note && is_of_shards)
+        || path.extension().is_some_and(|e| e == "msf")
+        || NAMES.iter().any(|name| path.ends_with(name))
 }
 
 /// Office keeps a lock file whose name starts with `~$` beside an open document.

@@ -32,7 +32,7 @@ pub(super) fn binary_kind(head: &[u8]) -> Option<&'static str> {
     signed_kind(head).or_else(|| {
         // Real exports hold the odd NUL; binary data has one in every few hundred bytes.
         let nuls = head.iter().filter(|&&byte| byte == 0).count();
-        (nuls * 1000 > head.len())
+        (nuls > 1 && nuls * 1000 > head.len())
             .then_some("binary data, or UTF-16 text that needs --encoding utf-16le")
     })
 }
@@ -63,9 +63,35 @@ pub(super) fn markup_kind(head: &[u8]) -> Option<&'static str> {
     };
     if starts("<!doctype html") || starts("<html") {
         Some("an HTML page")
+    } else if starts("FN Clarivate") || starts("FN Thomson") || starts("FN ISI") {
+        Some("Web of Science's plain list of references")
+    } else if starts("%0 ") {
+        Some("EndNote's tagged list of references")
+    } else if is_bibtex(head) {
+        Some("a BibTeX list of references")
     } else {
         starts("<?xml").then_some("an XML file")
     }
+}
+
+fn is_bibtex(head: &[u8]) -> bool {
+    const ENTRIES: [&[u8]; 8] = [
+        b"@article{",
+        b"@book{",
+        b"@inproceedings{",
+        b"@incollection{",
+        b"@conference{",
+        b"@misc{",
+        b"@phdthesis{",
+        b"@techreport{",
+    ];
+    let mut lines = head.split(|&byte| byte == b'\n').take(5);
+    lines.any(|line| {
+        ENTRIES.iter().any(|entry| {
+            line.get(..entry.len())
+                .is_some_and(|start| start.eq_ignore_ascii_case(entry))
+        })
+    })
 }
 
 /// What a zip archive is, by the names inside it.
@@ -85,6 +111,8 @@ pub(super) fn zipped_kind(has: impl Fn(&str) -> bool) -> &'static str {
 pub(super) fn refusal(name: &str, kind: &str) -> Error {
     let advice = if kind.ends_with("archive") {
         "Unpack it first; only gzip and zstd are read as they are."
+    } else if kind.ends_with("references") {
+        "Export them as RIS."
     } else if kind.contains("ML ") {
         "Save its text or its table without the tags, or keep them with --input-format text."
     } else {

@@ -19,7 +19,9 @@ pub(super) struct Header {
 }
 
 /// The first row that names the text column. Failing that, the first that is as full as the rows below.
-pub(super) fn find(rows: &[Vec<String>], options: &ReadOptions) -> Header {
+///
+/// `gap` is the first row that follows an empty one.
+pub(super) fn find(rows: &[Vec<String>], gap: Option<usize>, options: &ReadOptions) -> Header {
     let first = usize::from(rows.first().is_some_and(|row| is_separator_line(row)));
     if options.no_header {
         return Header {
@@ -28,21 +30,34 @@ pub(super) fn find(rows: &[Vec<String>], options: &ReadOptions) -> Header {
         };
     }
     let mut candidates = first..rows.len().min(MOST_ROWS_ABOVE + 1);
-    let named = candidates
-        .clone()
-        .find(|&row| is_header(&rows[row], &rows[first..row], options));
+    let text = options.text_columns.first().map_or("text", String::as_str);
+    let is_header = |at: usize| {
+        let Some(column) = find_column(&rows[at], text) else {
+            return false;
+        };
+        let names = |column: &str| find_column(&rows[at], column).is_some();
+        let is_title = |above: &Vec<String>| width(above) < width(&rows[at]) || is_remark(above);
+        let recurs = rows[at + 1..]
+            .iter()
+            .any(|row| row.get(column) == rows[at].get(column));
+        // Below a row as wide as itself, one such name alone is data that happens to be that word.
+        rows[first..at].iter().all(is_title)
+            || names("id")
+            || names("label")
+            || (!recurs && (gap == Some(at) || !options.text_columns.is_empty()))
+    };
+    let named = candidates.clone().find(|&row| is_header(row));
     let len = usual_len(rows);
     let fullest = rows
         .iter()
         .filter(|row| row.len() == len)
-        .map(|row| filled(row))
-        .max();
-    // A header may lack the name of an index, or of a column that someone has scribbled in.
+        .map(|row| width(row))
+        .max()
+        .unwrap_or(0);
+    // A header may lack the name of a column that someone has scribbled in.
     let is_full = |row: &[String]| {
-        let (filled, fullest) = (filled(row), fullest.unwrap_or(0));
-        let has_index = row.first().is_some_and(|cell| cell.trim().is_empty());
-        filled > 0
-            && (filled + usize::from(has_index) >= fullest || (filled > 2 && 2 * filled > fullest))
+        !is_remark(row)
+            && (width(row) >= fullest.max(1) || (width(row) > 2 && 2 * width(row) > fullest))
     };
     let row = named.or_else(|| candidates.find(|&row| is_full(&rows[row])));
     Header {
@@ -55,17 +70,17 @@ pub(super) fn find(rows: &[Vec<String>], options: &ReadOptions) -> Header {
 pub(super) fn find_delimited(head: &[u8], usual: u8, options: &ReadOptions) -> (u8, Header) {
     let readings = DELIMITERS.map(|delimiter| {
         let rows = first_rows(head, delimiter);
-        let header = find(&rows, options);
+        let header = find(&rows, first_gap(head, delimiter), options);
         let table = rows.get(header.row..).unwrap_or_default();
         let columns = table.first().map_or(0, Vec::len);
-        let even = table.iter().filter(|row| row.len() == columns).count();
+        let even = table.iter().filter(|row| has_len(row, columns)).count();
         let is_even = columns > 1 && 2 * even > table.len() && 2 * table.len() > rows.len().min(5);
         let rank = (
             head.starts_with(&[b"sep=", &[delimiter][..]].concat()),
             header.names_text.then_some(Reverse(header.row)),
             is_even || header.names_text,
             // Commas in the prose of a table with semicolons do not come evenly.
-            is_even && even == table.len() && !header.names_text,
+            (is_even && even == table.len() && !header.names_text).then_some(Reverse(header.row)),
             delimiter == usual && columns > 1,
             if is_even || header.row == 0 {
                 columns
@@ -77,9 +92,10 @@ pub(super) fn find_delimited(head: &[u8], usual: u8, options: &ReadOptions) -> (
         (rank, delimiter, header)
     });
     let best = readings.into_iter().max_by_key(|reading| reading.0);
-    best.map_or((usual, find(&[], options)), |(_, delimiter, header)| {
-        (delimiter, header)
-    })
+    best.map_or(
+        (usual, find(&[], None, options)),
+        |(_, delimiter, header)| (delimiter, header),
+    )
 }
 
 pub(super) fn is_separator_line(row: &[String]) -> bool {
@@ -89,8 +105,29 @@ pub(super) fn is_separator_line(row: &[String]) -> bool {
             .is_some_and(|cell| cell.starts_with("sep=") && cell.len() <= 5)
 }
 
-fn filled(row: &[String]) -> usize {
-    row.iter().filter(|cell| !cell.trim().is_empty()).count()
+/// Its filled cells, and the first of several though it be empty, as above an index.
+fn width(row: &[String]) -> usize {
+    let is_filled = |cell: &&String| !cell.trim().is_empty();
+    match row.iter().filter(is_filled).count() {
+        filled @ 2.. if !is_filled(&&row[0]) => filled + 1,
+        1 if row.len() == 2 && !is_filled(&&row[0]) => 2,
+        filled => filled,
+    }
+}
+
+/// Such as `Exported:` and a date.
+fn is_remark(row: &[String]) -> bool {
+    width(row) <= 2
+        && row
+            .first()
+            .is_some_and(|cell| cell.trim_end().ends_with(':'))
+        && row.len() > 1
+}
+
+/// Some programs end each row but the header with a delimiter.
+fn has_len(row: &[String], len: usize) -> bool {
+    row.get(len..)
+        .is_some_and(|rest| rest.iter().all(|cell| cell.trim().is_empty()))
 }
 
 /// The commonest number of cells in the later half of the rows, which is past any titles.
@@ -99,14 +136,6 @@ fn usual_len(rows: &[Vec<String>]) -> usize {
     lens()
         .max_by_key(|&len| (lens().filter(|&other| other == len).count(), Reverse(len)))
         .unwrap_or(0)
-}
-
-fn is_header(row: &[String], above: &[Vec<String>], options: &ReadOptions) -> bool {
-    let names = |column: &str| find_column(row, column).is_some();
-    let is_title = |above: &Vec<String>| filled(above) < filled(row);
-    // Below a row as wide as itself, one such name alone is data that happens to be that word.
-    names(options.text_columns.first().map_or("text", String::as_str))
-        && (above.iter().all(is_title) || names("id") || names("label"))
 }
 
 /// A header's cells as the names of columns, without the empty ones at its end.
@@ -140,6 +169,15 @@ pub(super) fn is_like_its_cells<'a>(
         || cells.any(|cell| cell.trim() == name.trim())
 }
 
+/// Whether a name has letters and the cells below it have none, which no row of data would do.
+pub(super) fn is_unlike_its_cells<'a>(name: &str, cells: impl Iterator<Item = &'a str>) -> bool {
+    let (has_letter, mut cells) = (
+        |text: &str| text.contains(char::is_alphabetic),
+        cells.peekable(),
+    );
+    has_letter(name) && cells.peek().is_some() && !cells.any(has_letter)
+}
+
 /// Whether a supposed name is prose. A survey's question is a name.
 pub(super) fn is_sentence(name: &str) -> bool {
     let is_long = name.split_whitespace().count() > 3
@@ -163,7 +201,12 @@ pub(super) fn is_present(head: &[u8], options: &ReadOptions) -> bool {
     };
     // Lists of keywords have even columns too, but none of them holds prose.
     let has_prose = below.iter().flatten().any(|cell| is_sentence(cell));
-    is_even(&rows[header.row..], delimiter) && has_prose && names.iter().enumerate().all(is_name)
+    let is_proof = |(column, name): (usize, &String)| {
+        is_unlike_its_cells(name, below.iter().map(|row| row[column].as_str()))
+    };
+    is_even(&rows[header.row..], delimiter)
+        && has_prose
+        && (names.iter().enumerate().all(is_name) || names.iter().enumerate().any(is_proof))
 }
 
 /// Whether the first lines split evenly into columns, as prose does not.
@@ -181,11 +224,39 @@ fn is_even(rows: &[Vec<String>], delimiter: u8) -> bool {
     first.len() > 1
         && !is_prose
         && below.len() > 1
-        && below.iter().all(|row| row.len() == first.len())
+        && below.iter().all(|row| has_len(row, first.len()))
+}
+
+/// Whether a file of no known format is a table with tabs between its cells.
+pub(super) fn is_tabbed(head: &[u8], options: &ReadOptions) -> bool {
+    let rows = first_rows(head, b'\t');
+    rows.first()
+        .is_some_and(|names| names.len() > 1 && !names[1].is_empty())
+        && is_even(&rows, b'\t')
+        && is_present(head, options)
+}
+
+fn first_gap(head: &[u8], delimiter: u8) -> Option<usize> {
+    let mut was_empty = false;
+    parser(head, delimiter, true)
+        .into_byte_records()
+        .flatten()
+        .take(MOST_ROWS_ABOVE + 1)
+        .position(|row| {
+            // A row's position is before the blank lines that the parser skips, and before the LF of a CRLF.
+            let rest = &head[row.position().map_or(0, |start| start.byte() as usize)..];
+            let ends_crlf =
+                head[..head.len() - rest.len()].ends_with(b"\r") && rest.starts_with(b"\n");
+            let follows_blank = matches!(rest.get(usize::from(ends_crlf)), Some(b'\n' | b'\r'));
+            let is_empty = row.as_slice().trim_ascii().is_empty();
+            (std::mem::replace(&mut was_empty, is_empty) || follows_blank) && !is_empty
+        })
 }
 
 fn first_rows(head: &[u8], delimiter: u8) -> Vec<Vec<String>> {
-    let rows = parser(head, delimiter).into_byte_records().flatten();
+    let rows = parser(head, delimiter, !is_web_of_science(head))
+        .into_byte_records()
+        .flatten();
     let cells = |row: csv::ByteRecord| {
         row.iter()
             .map(|c| String::from_utf8_lossy(c).into())
@@ -199,10 +270,22 @@ fn first_rows(head: &[u8], delimiter: u8) -> Vec<Vec<String>> {
     rows
 }
 
-pub(super) fn parser<R: Read>(text: R, delimiter: u8) -> csv::Reader<R> {
+/// Its tab-delimited export has two-letter names, and quotes nothing.
+pub(super) fn is_web_of_science(head: &[u8]) -> bool {
+    let names = head.split(|&byte| byte == b'\n').next().unwrap_or_default();
+    let has = |name: &[u8]| {
+        names
+            .split(|&byte| byte == b'\t')
+            .any(|cell| cell.trim_ascii() == name)
+    };
+    head.starts_with(b"PT\t") && has(b"TI") && has(b"AB")
+}
+
+pub(super) fn parser<R: Read>(text: R, delimiter: u8, has_quotes: bool) -> csv::Reader<R> {
     csv::ReaderBuilder::new()
         .delimiter(delimiter)
         .has_headers(false)
         .flexible(true)
+        .quoting(has_quotes)
         .from_reader(text)
 }

@@ -1,7 +1,8 @@
 //! Mail: one message, or an mbox of them. Attachments are left out.
 
 use encoding_rs::Encoding;
-use mail_parser::{Address, Message, MessageParser, MimeHeaders};
+use mail_parser::decoders::html::html_to_text;
+use mail_parser::{Address, Message, MessageParser, MessagePart, MimeHeaders};
 
 use super::fields::{Fields, Row};
 use super::limits::{MOST_NESTING, MOST_RECORD_BYTES, long_record};
@@ -137,16 +138,27 @@ fn cells(message: &Message) -> [String; 6] {
         let all = list.into_iter().flat_map(Address::iter);
         Vec::from_iter(all.filter_map(|one| one.address().or(one.name()))).join(", ")
     };
-    let is_attached = |at: usize| {
-        let disposition = message
-            .text_part(at as u32)
-            .and_then(|part| part.content_disposition());
-        disposition.is_some_and(|disposition| disposition.is_attachment())
+    let is_inline = |part: &&MessagePart| {
+        !part
+            .content_disposition()
+            .is_some_and(|way| way.is_attachment())
     };
-    let bodies = (0..message.text_body_count()).filter(|&at| !is_attached(at));
+    let forwarded = message
+        .attachments()
+        .filter(is_inline)
+        .filter_map(MessagePart::message);
+    let body = |message: &Message| {
+        let text = |parts: &mut dyn Iterator<Item = &MessagePart>| {
+            Vec::from_iter(parts.filter(is_inline).filter_map(text_of)).join("\n")
+        };
+        // Some programs leave the plain form of a message empty.
+        Some(text(&mut message.text_bodies()))
+            .filter(|plain| !plain.trim().is_empty())
+            .unwrap_or_else(|| text(&mut message.html_bodies()))
+    };
     [
         message.subject().unwrap_or_default().to_owned(),
-        Vec::from_iter(bodies.filter_map(|at| message.body_text(at))).join("\n"),
+        Vec::from_iter([message].into_iter().chain(forwarded).map(body)).join("\n"),
         addresses(message.from()),
         addresses(message.to()),
         message
@@ -158,12 +170,71 @@ fn cells(message: &Message) -> [String; 6] {
     ]
 }
 
+fn text_of(part: &MessagePart) -> Option<String> {
+    const BLOCKS: [&str; 15] = [
+        "div",
+        "p",
+        "li",
+        "dt",
+        "dd",
+        "tr",
+        "td",
+        "th",
+        "hr",
+        "blockquote",
+        "pre",
+        "table",
+        "section",
+        "article",
+        "h",
+    ];
+    let text = part.text_contents()?;
+    if !part.is_text_html() {
+        return Some(text.to_owned());
+    }
+    // The converter starts a new line at few tags, and would join the words on both sides of the others.
+    let mut html = String::with_capacity(text.len());
+    for (tag, number) in text.split('<').zip(0..) {
+        let name = tag
+            .trim_start_matches('/')
+            .split(|c: char| !c.is_ascii_alphabetic())
+            .next()
+            .unwrap_or_default();
+        let is_block = BLOCKS.iter().any(|block| block.eq_ignore_ascii_case(name));
+        html.extend([
+            if number == 0 {
+                ""
+            } else if is_block {
+                "<br><"
+            } else {
+                "<"
+            },
+            tag,
+        ]);
+    }
+    Some(html_to_text(&html))
+}
+
+/// Thunderbird keeps a deleted message in its mailbox until that is compacted.
+fn is_deleted(message: &[u8]) -> bool {
+    let mut lines = message
+        .split(|&byte| byte == b'\n')
+        .take_while(|line| !line.is_empty());
+    let status =
+        lines.find_map(|line| str::from_utf8(line.strip_prefix(b"X-Mozilla-Status:")?).ok());
+    status
+        .and_then(|status| u32::from_str_radix(status.trim(), 16).ok())
+        .is_some_and(|flags| flags & 8 != 0)
+}
+
 impl Fields for Messages {
     fn next_row(&mut self) -> Result<Option<Row>> {
-        let Some((line, raw)) = self.next_message()? else {
-            return Ok(None);
-        };
-        Ok(Some(Row::of_texts(Some(line), self.cells(line, &raw)?)))
+        while let Some((line, raw)) = self.next_message()? {
+            if !(self.is_mailbox && is_deleted(&raw)) {
+                return Ok(Some(Row::of_texts(Some(line), self.cells(line, &raw)?)));
+            }
+        }
+        Ok(None)
     }
 
     fn names(&self) -> &[String] {

@@ -71,7 +71,8 @@ pub(super) fn is_likely(head: &[u8], separators: &[char]) -> bool {
     const LINES: usize = 20;
     let head = String::from_utf8_lossy(head);
     let lines = Vec::from_iter(
-        head.lines()
+        head.split(['\n', '\r'])
+            .filter(|line| !line.trim().is_empty())
             .take(LINES)
             .map(|line| Vec::from_iter(line.splitn(3, separators))),
     );
@@ -79,9 +80,9 @@ pub(super) fn is_likely(head: &[u8], separators: &[char]) -> bool {
         |part: usize| HashSet::<&str>::from_iter(lines.iter().map(|line| line[part])).len();
     let is_line = |line: &Vec<&str>| {
         matches!(line[..], [name, label, text] if name.contains(|c: char| c.is_ascii_digit())
-            && !name.contains([' ', ':'])
+            && !name.contains([' ', ':', '"'])
             && !label.contains(' ')
-            && !text.contains('\t'))
+            && !text.trim_end().contains('\t'))
     };
     lines.len() > 2
         && lines.iter().all(is_line)

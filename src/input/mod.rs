@@ -94,6 +94,8 @@ pub struct ReadOptions {
     pub label_column: Option<String>,
     /// A table's first row is data, and its columns are `column_1`, `column_2` and so on.
     pub no_header: bool,
+    /// Quotation marks in a table are text, and never enclose a cell.
+    pub no_quotes: bool,
     /// Of a workbook, by name or by number from 1.
     pub sheet: Option<String>,
     /// Drops the headers, quoted replies and signatures of mail and posts.

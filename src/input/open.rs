@@ -94,6 +94,7 @@ pub(super) fn examine(source: &Source, options: &ReadOptions, in_folder: bool) -
         Some(format) => format,
         None if !in_folder => Format::by_content(head, options),
         None if is_message(path, head, true) => Format::Eml,
+        None if header::is_tabbed(head, options) => Format::Tsv,
         None => Format::by_signature(head).unwrap_or(Format::Document),
     };
     let fields: Box<dyn Fields> = match format {

@@ -20,7 +20,11 @@ pub(super) fn choose(sample: &Sampled, options: &ReadOptions) -> Result<String, 
     let is_data = |(name, values): (&String, &Vec<&Value>)| {
         header::is_like_its_cells(name, values.iter().map(|value| value.as_str()))
     };
-    let has_header = sample.fields.naming() == Naming::Header;
+    let is_proof = |(name, values): (&String, &Vec<&Value>)| {
+        header::is_unlike_its_cells(name, values.iter().map(|value| value.as_str()))
+    };
+    let is_doubtful =
+        sample.fields.naming() == Naming::Header && !names.iter().zip(&values).any(is_proof);
     let taken = options
         .named_columns()
         .filter_map(|name| find_column(names, name));
@@ -47,7 +51,7 @@ pub(super) fn choose(sample: &Sampled, options: &ReadOptions) -> Result<String, 
         _ => None,
     };
     let is_sentence = best.is_some_and(|best| header::is_sentence(&names[best]));
-    if has_header && (is_sentence || names.iter().zip(&values).any(is_data)) {
+    if is_doubtful && (is_sentence || names.iter().zip(&values).any(is_data)) {
         return Err(format!(
             "its first row looks like data, not like a header\n  \
              If it is data, give --no-header. If it is the header, name the text's column with --text-column: {}.",
@@ -62,6 +66,16 @@ pub(super) fn choose(sample: &Sampled, options: &ReadOptions) -> Result<String, 
         };
         missing_column("text", names, "--text-column") + advice
     })
+}
+
+/// Whether the rows have enough words to be documents, whichever column holds them.
+pub(super) fn is_wordy(sample: &Sampled) -> bool {
+    const LEAST_WORDS: usize = 4;
+    let wordy = sample
+        .rows
+        .iter()
+        .filter(|row| row.cells.iter().any(|cell| words(&cell.1) >= LEAST_WORDS));
+    2 * wordy.count() > sample.rows.len()
 }
 
 fn words(value: &Value) -> usize {

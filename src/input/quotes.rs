@@ -27,6 +27,7 @@ pub(super) struct RowCheck<R> {
     text: R,
     delimiter: u8,
     line_ending: u8,
+    has_quotes: bool,
     state: State,
     line: u64,
     opened_on: u64,
@@ -35,11 +36,12 @@ pub(super) struct RowCheck<R> {
 }
 
 impl<R> RowCheck<R> {
-    pub fn new(text: R, delimiter: u8, line_ending: u8) -> Self {
+    pub fn new(text: R, (delimiter, line_ending): (u8, u8), has_quotes: bool) -> Self {
         Self {
             text,
             delimiter,
             line_ending,
+            has_quotes,
             state: State::CellStart,
             line: 1,
             opened_on: 0,
@@ -62,7 +64,7 @@ impl<R: Read> Read for RowCheck<R> {
             self.state = match (self.state, byte) {
                 (State::Quoted, b'"') => State::AfterMark,
                 (State::Quoted, _) | (State::AfterMark, b'"') => State::Quoted,
-                (State::CellStart, b'"') => {
+                (State::CellStart, b'"') if self.has_quotes => {
                     self.opened_on = self.line;
                     State::Quoted
                 }

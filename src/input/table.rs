@@ -34,6 +34,7 @@ pub(super) struct Rows {
     /// The first line with a quoted cell that may have swallowed the rows after it.
     doubtful_quote: Option<u64>,
     is_tabbed: bool,
+    is_web_of_science: bool,
 }
 
 impl Rows {
@@ -45,10 +46,12 @@ impl Rows {
         let rows_above_header = header
             .row
             .saturating_sub(stream.head().starts_with(b"sep=").into());
-        let text = RowCheck::new(stream.into_reader(), delimiter, line_ending);
+        let is_web_of_science = header::is_web_of_science(stream.head());
+        let has_quotes = !options.no_quotes && !is_web_of_science;
+        let text = RowCheck::new(stream.into_reader(), (delimiter, line_ending), has_quotes);
         let mut reader = Self {
             origin,
-            table: parser(Box::new(text), delimiter),
+            table: parser(Box::new(text), delimiter, has_quotes),
             has_crlf,
             row: ByteRecord::new(),
             is_row_ahead: false,
@@ -65,6 +68,7 @@ impl Rows {
             empty_rows: 0,
             doubtful_quote: None,
             is_tabbed: delimiter == b'\t',
+            is_web_of_science,
         };
         for _ in 0..=header.row {
             if !reader.read_row()? {
@@ -76,6 +80,13 @@ impl Rows {
         reader.header_len = cells.len();
         reader.is_padded = cells.get(1).is_some_and(|name| name.starts_with(' '));
         reader.names = header::names(cells, options);
+        for name in reader.names.iter_mut().filter(|_| is_web_of_science) {
+            match name.as_str() {
+                "ID" => "keywords_plus".clone_into(name),
+                "UT" if options.id_column.is_none() => "id".clone_into(name),
+                _ => {}
+            }
+        }
         Ok(reader)
     }
 
@@ -88,7 +99,7 @@ impl Rows {
             match cause.downcast::<Fault>() {
                 Ok(Fault::UnclosedQuote(line)) => {
                     let problem = "a cell opens with a quotation mark that is never properly closed\n  \
-                        Put the whole cell in quotation marks, and double those inside it.";
+                        Put the whole cell in quotation marks, and double those inside it. If no cell is quoted, give --no-quotes.";
                     Error::input_line(name, line, problem)
                 }
                 Ok(Fault::Long(line)) => long_record(name, line, "row"),
@@ -182,6 +193,14 @@ impl Fields for Rows {
         &self.names
     }
 
+    fn usual_text(&self) -> &[&str] {
+        if self.is_web_of_science {
+            &["TI", "AB"]
+        } else {
+            &["text"]
+        }
+    }
+
     fn naming(&self) -> Naming {
         self.naming
     }
@@ -192,7 +211,7 @@ impl Fields for Rows {
         remarks.extend(self.doubtful_quote.map(|line| {
             Remark::Warning(format!(
                 "{name}, line {line}: a quoted cell spans lines that look like rows of their own\n  \
-                 If they are, remove the quotation mark that opens the cell."
+                 If they are, give --no-quotes."
             ))
         }));
         remarks

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, BufReader, Read, Seek};
 
 use calamine::{
-    Data, Ods, Reader as _, SheetType, SheetVisible, Sheets, Xls, XlsError, Xlsb, Xlsx,
+    Data, DataRef, Ods, Reader as _, SheetType, SheetVisible, Sheets, Xls, XlsError, Xlsb, Xlsx,
 };
 use zip::ZipArchive;
 
@@ -53,6 +53,7 @@ pub(super) fn open(
                 let mut workbook = Workbook {
                     book,
                     name: &name,
+                    unsaved: 0,
                     packed,
                 };
                 Found::Fields(Box::new(workbook.choose(options)?))
@@ -109,6 +110,8 @@ struct Workbook<'a> {
     book: Book,
     name: &'a str,
     packed: u64,
+    /// Formulas without a value in the sheet last read.
+    unsaved: u64,
 }
 
 impl Workbook<'_> {
@@ -175,7 +178,11 @@ impl Workbook<'_> {
             row
         };
         let mut first = Vec::from_iter(sheet.iter().take(header::FIRST_ROWS).map(spread));
-        let header = header::find(&first, options);
+        let gap = sheet
+            .windows(2)
+            .position(|pair| pair[1].0 > pair[0].0 + 1)
+            .map(|before| before + 1);
+        let header = header::find(&first, gap, options);
         let mut names = Vec::new();
         if header.row < first.len() {
             // Cells beside the table have no name, and cannot have slipped as in a CSV file.
@@ -203,6 +210,7 @@ impl Workbook<'_> {
             names,
             names_text: header.names_text,
             has_rivals: false,
+            unsaved: std::mem::take(&mut self.unsaved),
             skipped: (header.row, span.saturating_sub(sheet.len() as u64)),
             rows: sheet.into_iter(),
         })
@@ -231,13 +239,12 @@ impl Workbook<'_> {
             let mut cells = book
                 .worksheet_cells_reader(title)
                 .map_err(|cause| damaged(&cause))?;
-            while let Some(cell) = cells.next_cell().map_err(|cause| damaged(&cause))? {
-                let (row, column) = cell.get_position();
-                add(
-                    row as usize,
-                    column as usize,
-                    cell.get_value().clone().into(),
-                )?;
+            while let Some(cell) = cells
+                .next_cell_with_formula()
+                .map_err(|cause| damaged(&cause))?
+            {
+                self.unsaved += u64::from(cell.formula.is_some() && cell.value == DataRef::Empty);
+                add(cell.pos.0 as usize, cell.pos.1 as usize, cell.value.into())?;
             }
         } else {
             let range = self
@@ -274,6 +281,7 @@ struct Rows {
     names_text: bool,
     /// Whether other sheets have data.
     has_rivals: bool,
+    unsaved: u64,
     /// The rows above the header, and the empty ones below it.
     skipped: (usize, u64),
     rows: <Sheet as IntoIterator>::IntoIter,
@@ -300,6 +308,9 @@ impl Fields for Rows {
 
     fn remarks(&self, has_ids: bool) -> Vec<Remark> {
         let mut remarks = super::table::skipped_rows(&self.name, self.skipped, has_ids);
+        remarks.extend((self.unsaved > 0).then(|| Remark::Warning(format!(
+            "{}: formulas with no saved value, read as empty: {}\n  Open the file in a spreadsheet program, and save it again.", self.name, self.unsaved
+        ))));
         let note = format!("the sheet `{}` (--sheet overrides it)", self.title);
         remarks.extend(self.has_rivals.then_some(Remark::Note(note)));
         remarks

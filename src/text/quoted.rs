@@ -50,7 +50,7 @@ pub fn without_quoted(text: &str) -> String {
         .skip_while(|line| line.trim().is_empty())
         .peekable();
     lines.next_if(|line| line.starts_with("From ") && header_lines(text.lines().skip(1)) > 0);
-    // Any lines up to the first blank one belong to a header, however they are folded.
+
     if header_lines(lines.clone()) > 0 {
         while lines
             .next_if(|line| {
@@ -60,8 +60,15 @@ pub fn without_quoted(text: &str) -> String {
         {}
     }
     let (mut kept, mut is_forwarded) = (String::new(), false);
-    // Where the last line with words starts in `kept`, and the last bare `--` with the lines since.
-    let (mut last, mut dashes) = (0, None);
+    // Where the last line with words starts in `kept`, if an attribution might, and the last bare
+    // `--` with the lines since.
+    let (mut opening, mut dashes) = (None, None);
+    let opens = |line: &str| {
+        line.len() < 300
+            && ATTRIBUTION_STARTS
+                .iter()
+                .any(|start| line.trim_start().starts_with(start))
+    };
     while let Some(line) = lines.next() {
         let (trimmed, rest) = (line.trim(), || std::iter::once(line).chain(lines.clone()));
         if is_quoted(line)
@@ -69,7 +76,7 @@ pub fn without_quoted(text: &str) -> String {
             || trimmed.starts_with("Get Outlook for ")
         {
             continue;
-        } else if line == "-- "
+        } else if (line == "-- " && !kept.is_empty())
             || is_rule_with(
                 trimmed,
                 &[
@@ -84,38 +91,38 @@ pub fn without_quoted(text: &str) -> String {
             is_forwarded = true;
             continue;
         } else if let count @ 1.. = header_lines(rest().map(str::trim_start).take(20)) {
-            if !std::mem::take(&mut is_forwarded) {
-                break;
-            }
             lines.by_ref().take(count - 1).for_each(drop);
-            continue;
+            if std::mem::take(&mut is_forwarded)
+                || kept.is_empty()
+                || lines.clone().take(4).any(is_quoted)
+            {
+                continue;
+            }
+            break;
         } else if is_attribution(trimmed) {
-            let starts = |line: &str| {
-                ATTRIBUTION_STARTS
-                    .iter()
-                    .any(|start| line.trim_start().starts_with(start))
-            };
-            let is_wrapped =
-                !starts(line) && starts(&kept[last..]) && kept[last..].lines().count() == 1;
-            let opening = if is_wrapped { &kept[last..] } else { line };
-            let is_dated = starts(opening) && opening.contains(|c: char| c.is_ascii_digit());
+            // It may have been wrapped over two lines.
+            let before = opening.take().filter(|_| !opens(line));
+            let start = before.map_or(line, |(_, start)| start);
             let is_followed = lines.clone().take(4).any(is_quoted);
-            if is_followed || is_dated {
-                let is_of_mail =
-                    !opening.starts_with("In ") && (opening.contains('@') || line.contains('@'));
-                kept.truncate(if is_wrapped { last } else { kept.len() });
+            if is_followed || (opens(start) && start.contains(|c: char| c.is_ascii_digit())) {
+                kept.truncate(before.map_or(kept.len(), |(at, _)| at));
                 // Mail in HTML has lost the marks of its quotation, which runs to the end.
-                if !is_followed && is_of_mail {
+                let is_of_mail =
+                    !start.starts_with("In ") && (start.contains('@') || line.contains('@'));
+                if !is_followed && is_of_mail && !kept.is_empty() {
                     break;
                 }
                 continue;
             }
         }
+        if trimmed.is_empty() {
+            continue;
+        }
         dashes = match trimmed {
-            "--" | "---" => Some((kept.len(), 0)),
-            _ => dashes.map(|(at, since)| (at, since + usize::from(!trimmed.is_empty()))),
+            "--" if !kept.is_empty() => Some((kept.len(), 0)),
+            _ => dashes.map(|(at, since)| (at, since + 1)),
         };
-        last = if trimmed.is_empty() { last } else { kept.len() };
+        opening = opens(line).then_some((kept.len(), line));
         kept.extend([line, "\n"]);
     }
     if let Some((at, ..=MOST_SIGNATURE_LINES)) = dashes {
@@ -126,7 +133,7 @@ pub fn without_quoted(text: &str) -> String {
 
 /// How many of the first lines are a header, or 0.
 pub(crate) fn header_lines<'a>(lines: impl Iterator<Item = &'a str>) -> usize {
-    let (mut count, mut known) = (0, Vec::new());
+    let (mut count, mut known, mut is_of_mail) = (0, Vec::new(), false);
     for line in lines {
         let is_folded = count > 0 && line.starts_with([' ', '\t']) && !line.trim().is_empty();
         if !is_folded && !is_header_line(line) {
@@ -138,11 +145,28 @@ pub(crate) fn header_lines<'a>(lines: impl Iterator<Item = &'a str>) -> usize {
             if known.contains(&name) && matches!(&*name, "from" | "subject") {
                 return 0;
             }
+            // `From: London` and `To: Paris` are no header.
+            is_of_mail |= line.contains('@')
+                || matches!(
+                    &*name,
+                    "subject"
+                        | "betreff"
+                        | "objet"
+                        | "asunto"
+                        | "message-id"
+                        | "received"
+                        | "sent"
+                        | "date"
+                );
             known.extend((!known.contains(&name)).then_some(name));
         }
         count += 1;
     }
-    if known.len() >= 2 { count } else { 0 }
+    if known.len() >= 2 && is_of_mail {
+        count
+    } else {
+        0
+    }
 }
 
 fn header_name(line: &str) -> Option<&str> {

@@ -42,6 +42,12 @@ fn the_common_spellings_give_one_day() {
         "1710495000000",
         "45366",
         "45366.25",
+        "mar. 15 mars 2024",
+        "202403150930",
+        "20240315T093000Z",
+        "15MAR2024:09:30:00",
+        "10:30 AM · Mar 15, 2024",
+        "March 15th, 2024 at 3pm",
     ];
     let desk = Desk::new();
     write(&desk, &spellings);
@@ -95,6 +101,11 @@ fn the_order_of_day_and_month_is_never_guessed() {
         ["2024-03", "2023-01"]
     );
     assert_eq!(periods(&desk, "--period year"), ["2024", "2023"]);
+    write(&desk, &["mar. 5 juin 2024", "Mar-24", "2020 Dec-2021 Jan"]);
+    assert_eq!(
+        periods(&desk, "--period month"),
+        ["2024-06", "2024-03", "2020-12"]
+    );
     write(&desk, &["03/04/2024", "01/13/2023"]);
     assert_eq!(periods(&desk, "--period month"), ["2024-03", "2023-01"]);
     for (dates, part) in [
@@ -106,7 +117,11 @@ fn the_order_of_day_and_month_is_never_guessed() {
             ["2024-03-15", "2023-02-30"],
             "`2023-02-30` (document 2) is not a date",
         ),
-        (["2024", "2023"], "--period year"),
+        (["2024", "2024-Q2"], "--period year"),
+        (["5 марта 2024", ""], "not a date"),
+        (["2024-W10", ""], "not a date"),
+        (["240305", ""], "not a date"),
+        (["24-03-05", "23-12-01"], "year-first"),
     ] {
         write(&desk, &dates);
         assert_mentions(&desk.error("info d.csv --period month", 1), &[part]);

@@ -76,6 +76,43 @@ fn the_prose_column_is_taken_only_where_it_is_clear() {
 }
 
 #[test]
+fn the_header_and_the_delimiter_are_found_in_what_programs_export() {
+    let (one, two) = ("the cat sat down", "dogs bark at night");
+    let cases = [
+        ("index.csv", format!(",type,content\n0,text,{one}\n1,photo,{two}\n"), ""),
+        ("title.csv", format!("Customer feedback\r\n\r\ntext\r\n{one}\r\n{two}\r\n"), ""),
+        ("remarks.csv", format!("Report:,Feedback\nDate:,2024-03-05\n\nName,Comment\nAnn,{one}\nBob,{two}\n"), ""),
+        ("decimal.csv", format!("Kommentar;Note\n{one};4,5\n{two};2,0\n"), ""),
+        ("decimal.txt", format!("Kommentar\tNote\n{one}\t4,5\n{two}\t2,0\n"), ""),
+        ("survey.csv", format!("Please tell us about your stay,Age\n{one},31\n{two},45\n"), ""),
+        ("qualtrics.csv", format!("ResponseId,Q1\nResponse ID,Why?\n\"{{\"\"ImportId\"\":1}}\",x\nR_1,{one}\nR_2,{two}\n"), ""),
+        ("unquoted.tsv", format!("id\ttext\n1\t\"{one}\n2\t{two}\n"), " --no-quotes"),
+        ("savedrecs.txt", "PT\tTI\tID\tAB\tUT\nJ\t\"The cat\tX\tsat down\tW:1\t\nJ\tDogs\tX\tbark at night\tW:2\t\n".to_owned(), " --input-format tsv"),
+        ("wrapped.ris", "TY  - JOUR\nAB  - the\nCAT - sat down\nER  - \nTY  - JOUR\nTI\u{a0} – dogs bark at night\n".to_owned(), ""),
+    ];
+    let desk = Desk::new();
+    for (name, text, options) in cases {
+        desk.write(name, text);
+        let found = desk.json(&format!("export {name} --format jsonl{options}"));
+        let expected = [one, two].map(|text| json!(Vec::from_iter(text.split(' '))));
+        assert_eq!(
+            Vec::from_iter(found.iter().map(|row| row["tokens"].clone())),
+            expected,
+            "{name}"
+        );
+    }
+    desk.write("twice.csv", "id,text\na,NA\na,bee\n");
+    assert_mentions(&desk.run("info twice.csv").1, &["warning", "the id `a`"]);
+    assert_eq!(documents(&desk, "twice.csv")[0]["tokens"], json!([]));
+    desk.write("in/README.md", "About the data");
+    desk.write("in/_SUCCESS", "");
+    desk.write("in/a.csv", format!("text\n{one}\n"));
+    assert_eq!(desk.json("info in")[0]["documents"], 1);
+    desk.write("in/b.csv", format!("Comment,Reply\n{one},{two}\n"));
+    assert_mentions(&desk.error("info in", 1), &["b.csv", "`Comment`, `Reply`"]);
+}
+
+#[test]
 fn what_is_not_read_is_named() {
     let zipped = |entry: &str| {
         let mut archive = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
@@ -99,6 +136,11 @@ fn what_is_not_read_is_named() {
             "export.xls",
             b"<html><table><tr><td>ant".into(),
             "an HTML page",
+        ),
+        (
+            "library.bib",
+            b"@article{a,\n title = {Ants}}".into(),
+            "BibTeX",
         ),
         ("dump.txt.bz2", b"BZh91AY&SY".into(), "bzip2"),
     ] {
@@ -186,8 +228,9 @@ fn mail_gives_its_words_without_attachments_or_garbling() {
     let desk = Desk::new();
     let start = "From a@example.org Tue Mar  5 09:30:00 2024\nFrom: Ann <a@example.org>\nDate: Tue, 5 Mar 2024 23:30:00 -0800\n";
     let mbox = format!(
-        "{start}Subject: one\nContent-Type: multipart/mixed; boundary=b\n\n--b\nContent-Type: text/html\n\n<p style=\"color\">ant&amp;bee</p>\n\
+        "{start}Subject: one\nContent-Type: multipart/mixed; boundary=b\n\n--b\nContent-Type: text/html\n\n<div style=\"color\">ant&amp;</div><div>bee</div><table><td>elk</td><td>fox</td></table>\n\
          --b\nContent-Type: text/plain\nContent-Disposition: attachment; filename=x.txt\n\nsecret\n--b--\n\n\
+         {start}X-Mozilla-Status: 0009\nSubject: deleted\n\n\
          {start}Subject: two\n\nFrom now on\n>From here\n\n\
          {start}Subject: three\nContent-Type: text/plain; charset=utf-8\nContent-Transfer-Encoding: quoted-printable\n\ncow na=EFve dog\n"
     );
@@ -196,7 +239,7 @@ fn mail_gives_its_words_without_attachments_or_garbling() {
     assert_eq!(
         json!([0, 1, 2].map(|message| &found[message]["tokens"])),
         json!([
-            ["one", "ant", "bee"],
+            ["one", "ant", "bee", "elk", "fox"],
             ["two", "from", "now", "on", "from", "here"],
             ["three", "cow", "dog"]
         ])
@@ -248,6 +291,14 @@ fn strip_quoted_leaves_the_writers_own_words() {
         (
             "mine\n---------- Forwarded message ---------\nFrom: Ann\nDate: today\n\nnews\n",
             "mine news",
+        ),
+        (
+            "mine\nFrom: London\nTo: Paris\n---\nmore",
+            "mine From: London To: Paris --- more",
+        ),
+        (
+            "hello\nFrom: a@b.org\nSubject: x\n\n> theirs\nmine",
+            "hello mine",
         ),
         ("mine\n--\nAnn\nof a firm\n", "mine"),
         (

@@ -92,8 +92,14 @@ impl Objects {
             .iter()
             .map(|(_, value)| serde_json::from_str::<Vec<IgnoredAny>>(value.get()));
         let lengths = Vec::from_iter(lengths.map(|list| list.map_or(0, |list| list.len())));
-        if lengths.len() > 1 && lengths.iter().all(|&len| len > 1 && len == lengths[0]) {
-            let problem = "this object holds a list for each column\n  \
+        let keys = Vec::from_iter(entries.iter().map(|entry| &entry.0));
+        let is_split = ["columns", "data"]
+            .iter()
+            .all(|key| find_column(&keys, key).is_some());
+        if is_split
+            || (lengths.len() > 1 && lengths.iter().all(|&len| len > 1 && len == lengths[0]))
+        {
+            let problem = "this object holds a table in lists\n  \
                 Write an object for each document; with pandas, use orient=\"records\".";
             return Err(Error::input_line(&self.origin.name, line, problem));
         }
@@ -102,7 +108,6 @@ impl Objects {
             inside.is_some_and(|inside| inside.starts_with('{'))
                 && 2 * value.get().len() > object.len()
         };
-        let keys = Vec::from_iter(entries.iter().map(|entry| &entry.0));
         let found = entries.iter().find(|(_, value)| is_list(value));
         let Some((key, list)) = found.filter(|_| find_column(&keys, "text").is_none()) else {
             return Ok(false);
@@ -155,7 +160,9 @@ impl Objects {
             _ if error.is_data() && json.trim_start().starts_with('{') => {
                 return values::too_many_keys();
             }
-            Layout::Free(_) => return format!("this is not a JSON object (see line {line})"),
+            Layout::Free(_) => {
+                return format!("this is not a JSON object (see line {line}, column {column})");
+            }
             _ if error.is_eof() => "the object does not end on this line".to_owned(),
             _ => format!("this is not a JSON object (see column {column})"),
         };
