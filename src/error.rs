@@ -40,6 +40,17 @@ pub enum Error {
     #[error("{0}")]
     Gpu(String),
 
+    /// A buffer that the GPU or its budget has no room for.
+    #[error("{0}")]
+    GpuMemory(String),
+
+    /// Training was asked to stop, and has saved its state.
+    #[error("stopped after {after}\n  The same command with --resume goes on from {}.", checkpoint.display())]
+    Stopped {
+        after: String,
+        checkpoint: std::path::PathBuf,
+    },
+
     /// The [`Observer`](crate::Observer) asked to stop.
     #[error("cancelled")]
     Cancelled,

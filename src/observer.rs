@@ -18,6 +18,8 @@ pub enum Event<'a> {
     },
     /// The engine that the work has started on.
     Engine(&'a str),
+    /// Training goes on from a checkpoint, after a step such as `sweep 120`.
+    Resumed(&'a str),
     /// A step of training has ended.
     Step {
         /// Such as `sweep` or `batch`.

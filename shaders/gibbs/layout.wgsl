@@ -28,8 +28,6 @@ struct Sweep {
 struct Batch {
     first_piece: u32,
     end_piece: u32,
-    // Of the shard in the whole corpus. Other positions count from the shard's start.
-    first_position: u32,
     first_word: u32,
     end_word: u32,
 }
@@ -41,6 +39,8 @@ struct Piece {
     end: u32,
     // The first token that has not been drawn in this slice.
     cursor: u32,
+    // Added to a position here, modulo 2^32, it gives the token's place in the whole corpus.
+    shift: u32,
 }
 
 struct Terms {

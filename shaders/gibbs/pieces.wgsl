@@ -44,6 +44,6 @@ fn slot_now(piece: Piece, position: u32) -> u32 {
     return frozen[position];
 }
 
-fn random_for(position: u32) -> u32 {
-    return random_at(sweep.key, batch.first_position + position);
+fn random_for(piece: Piece, position: u32) -> u32 {
+    return random_at(sweep.key, piece.shift + position);
 }

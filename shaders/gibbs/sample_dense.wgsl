@@ -72,7 +72,7 @@ fn main(invocation: Invocation) {
                 sums[v] = sum;
             }
             let scan = lanes_scan(sum);
-            let point = below(random_for(at), scan.total);
+            let point = below(random_for(piece, at), scan.total);
 
             if falls_here(point, scan, sum) {
                 var place = 0u;

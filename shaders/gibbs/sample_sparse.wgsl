@@ -95,7 +95,7 @@ fn draw_smoothing(random: u32, masses: Scan, others_mass: u32) -> u32 {
     return lanes_max(found);
 }
 
-fn draw(at: u32) -> u32 {
+fn draw(at: u32, random: u32) -> u32 {
     own_factor = factor(atomicLoad(&counts[scratch + own]) - 1u, terms[own].alpha, terms[own].own_inverse);
     let others_mass = lane_mass - select(0u, mass_of(own), own % LANES == lane);
     let masses = lanes_scan(others_mass);
@@ -119,7 +119,6 @@ fn draw(at: u32) -> u32 {
 
     let sum = sum_weights(first, end, scale);
     let scan = lanes_scan(sum);
-    let random = random_for(at);
     let point = below(random, scan.total + u32(smoothing * scale));
     if point >= scan.total {
         return draw_smoothing(another(random), masses, others_mass);
@@ -157,7 +156,7 @@ fn main(invocation: Invocation) {
         var at = piece.cursor;
         for (; is_due(piece, at); at++) {
             own = frozen[at];
-            let slot = draw(at);
+            let slot = draw(at, random_for(piece, at));
             if lane == 0u {
                 drawn[at] = slot;
             }

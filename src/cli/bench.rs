@@ -1,7 +1,5 @@
 use std::path::PathBuf;
 
-use semlat::compute::Device;
-use semlat::compute::gpu::{AdapterKind, adapters};
 use semlat::corpus::VocabularyOptions;
 use semlat::diagnostics::{
     Planted, Timing, Unit, bench, bench_pairs, bench_products, bench_vectors,
@@ -79,7 +77,7 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
     inputs.extend(args.input.iter().flat_map(|path| args.reading.files(path)));
     let output = Output::for_rows(global, &inputs)?;
     let reporter = Reporter::new(global);
-    let engines = engines(global, &reporter)?;
+    let engines = super::dry_run::engines(global, &reporter)?;
 
     let filters = args.filtering.options()?;
     let (corpus, filters) = match &args.input {
@@ -148,32 +146,6 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
         timings,
     ));
     write(&runs, &engines, &output)
-}
-
-fn engines(global: &Global, reporter: &Reporter) -> Result<Vec<Engine>> {
-    let mut engines = vec![Engine::Cpu(global.simd())];
-    match global.device {
-        Device::Cpu => {}
-        Device::Auto => {
-            let real = adapters()
-                .iter()
-                .filter(|a| a.kind != AdapterKind::Software)
-                .count();
-            if real == 0 {
-                reporter.warn("no real GPU was found, so only the CPU is timed");
-            }
-            for index in 0..real {
-                engines.push(Engine::open(Device::Gpu(index), global.simd())?);
-            }
-        }
-        _ => engines.push(global.engine()?),
-    }
-    if let Some(Engine::Gpu(gpu)) = engines.last()
-        && gpu.adapter().kind == AdapterKind::Software
-    {
-        reporter.warn("this adapter is a software driver, whose times say nothing about a GPU");
-    }
-    Ok(engines)
 }
 
 fn write(runs: &[([Cell; 2], Vec<Timing>)], engines: &[Engine], output: &Output) -> Result<()> {

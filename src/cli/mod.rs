@@ -5,6 +5,7 @@ mod cluster;
 mod compare;
 mod comparing;
 mod devices;
+mod dry_run;
 mod evaluate;
 mod evaluate_classifier;
 mod evaluate_retrieval;
@@ -14,6 +15,7 @@ mod export;
 mod holdout;
 mod import;
 mod info;
+mod long_run;
 mod manual;
 mod neighbors;
 mod options;
@@ -21,6 +23,7 @@ mod output;
 mod pairwise;
 mod predict;
 mod prepare;
+mod ranks;
 mod reading;
 mod relevance;
 mod report;
@@ -28,6 +31,7 @@ mod search;
 mod select;
 mod select_dimensions;
 mod selftest;
+mod signals;
 mod split;
 mod summary;
 mod topics;
@@ -108,12 +112,10 @@ enum Command {
 }
 
 pub fn main() -> ExitCode {
-    // Without a handler Ctrl-C still stops the run; it only leaves a draft behind.
-    let _ = ctrlc::try_set_handler(|| {
-        semlat::store::remove_drafts();
-        std::process::exit(130);
-    });
-    let error = match run(Cli::parse()) {
+    signals::listen();
+    let outcome = run(Cli::parse());
+    output::release_claims();
+    let error = match outcome {
         Ok(code) => return code,
         Err(error) => error,
     };
@@ -122,14 +124,23 @@ pub fn main() -> ExitCode {
         return ExitCode::SUCCESS;
     }
     let message = report::printable_lines(&error.to_string());
-    let _ = writeln!(io::stderr(), "error: {message}");
-    match error {
-        Error::Setting(_) => ExitCode::from(2),
-        _ => ExitCode::FAILURE,
-    }
+    let (label, status) = match error {
+        Error::Stopped { .. } => ("", signals::status()),
+        Error::Setting(_) => ("error: ", 2),
+        _ => ("error: ", 1),
+    };
+    // In one write, so that the messages of several ranks do not mix.
+    let _ = io::stderr().write_all(format!("{label}{message}\n").as_bytes());
+    status.into()
 }
 
 fn run(Cli { command, global }: Cli) -> Result<ExitCode> {
+    if ranks::is_launched() && !matches!(&command, Command::Train(kind) if kind.can_be_shared()) {
+        let problem = "MPI ranks share only the training of lda, plsi, word2vec and fasttext, so each would do all of this\n  \
+            Run it without mpirun.";
+        return Err(Error::Setting(problem.to_owned()));
+    }
+    global.budget()?.apply();
     let threads =
         rayon::ThreadPoolBuilder::new().num_threads(global.threads.map_or(0, usize::from));
     let pool = threads.build().map_err(|cause| {

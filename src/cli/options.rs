@@ -7,8 +7,9 @@ use semlat::compute::{Device, SimdLevel};
 use semlat::corpus::{DocumentLimit, StopWords, VocabularyOptions};
 use semlat::input::read_lines;
 use semlat::models::vectors::Precision;
+use semlat::store::{Budget, is_stream};
 use semlat::text::Language;
-use semlat::{Engine, Result};
+use semlat::{Engine, Error, Result};
 
 pub const DOCUMENTS_HELP: &str = "A prepared corpus, a text file with a document a line, a folder, \
     a table (CSV, Excel, Parquet, JSON), references, mail, a count file, or -";
@@ -25,7 +26,7 @@ pub struct Global {
     /// Show no progress and no summary
     #[arg(short, long, global = true)]
     pub quiet: bool,
-    /// auto, cpu, gpu, gpu:N or reference; gpu fails rather than use the CPU
+    /// auto, cpu, gpu, gpu:N, gpu:N,M or reference; gpu fails rather than use the CPU
     #[arg(long, global = true, default_value = "auto")]
     pub device: Device,
     /// CPU threads; results do not depend on it [default: all cores]
@@ -34,12 +35,62 @@ pub struct Global {
     /// The CPU's instruction set, from `semlat devices` [default: the widest]
     #[arg(long, global = true, value_name = "NAME")]
     pub simd: Option<SimdLevel>,
+    /// The memory for tokens, and for training topics or word vectors, such as 8G; the rest goes to scratch files [default: 80% of all]
+    #[arg(long, global = true, value_name = "SIZE", value_parser = size)]
+    memory: Option<u64>,
+    /// The same for each GPU; the rest is sent a part at a time [default: 4G beside the model]
+    #[arg(long, global = true, value_name = "SIZE", value_parser = size)]
+    gpu_memory: Option<u64>,
+    /// The folder for scratch files [default: that of -o, else the system's]
+    #[arg(long, global = true, value_name = "DIR")]
+    scratch: Option<PathBuf>,
     /// Decides every random choice
     #[arg(long, global = true, value_name = "N", default_value_t = 1)]
     pub seed: u64,
 }
 
+fn size(text: &str) -> std::result::Result<u64, &'static str> {
+    // A bare number of bytes is more likely a slip than meant.
+    let size = text
+        .parse::<bytesize::ByteSize>()
+        .ok()
+        .filter(|_| text.contains(char::is_alphabetic));
+    size.map(|size| size.as_u64())
+        .ok_or("give a size with its unit, such as 500M or 8G")
+}
+
 impl Global {
+    pub fn budget(&self) -> Result<Budget> {
+        if let Some(folder) = self.scratch.as_ref().filter(|folder| !folder.is_dir()) {
+            return Err(Error::Setting(format!(
+                "--scratch: {} is no folder",
+                folder.display()
+            )));
+        }
+        // The system's folder may itself be in memory.
+        let output = self
+            .output_path()
+            .filter(|path| !is_stream(path))
+            .and_then(|path| std::path::absolute(path).ok());
+        let beside = output.and_then(|path| {
+            Some(
+                path.ancestors()
+                    .skip(1)
+                    .find(|folder| folder.is_dir())?
+                    .to_owned(),
+            )
+        });
+        Ok(Budget {
+            bytes: self.memory.unwrap_or_else(Budget::usual_bytes),
+            gpu_bytes: self.gpu_memory,
+            scratch: self
+                .scratch
+                .clone()
+                .or(beside)
+                .unwrap_or_else(std::env::temp_dir),
+        })
+    }
+
     /// What -o names, unless that is standard output.
     pub fn output_path(&self) -> Option<&Path> {
         self.output
@@ -52,7 +103,7 @@ impl Global {
     }
 
     pub fn engine(&self) -> Result<Engine> {
-        Engine::open(self.device, self.simd())
+        Engine::open(self.device.clone(), self.simd())
     }
 }
 

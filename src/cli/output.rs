@@ -1,12 +1,13 @@
 //! Where results go. A path is checked before the work starts, and never replaces an input.
 
 use std::io::{self, BufWriter, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 
 use same_file::{Handle, is_same_file};
 use semlat::formats::{Cell, RowFormat, RowWriter};
 use semlat::input::{is_document_in_folder, vocabulary_beside};
-use semlat::store::{check_writable, free_space, is_stream, write_atomically};
+use semlat::store::{Claim, check_writable, free_space, is_stream, write_atomically};
 use semlat::{Error, Result};
 
 use super::options::Global;
@@ -26,7 +27,30 @@ pub fn required_path<'a>(
 /// Checks the path of a corpus or model to write.
 pub fn check_stored(path: &Path, extension: &str, inputs: &[&Path]) -> Result<()> {
     check(path, inputs)?;
-    refuse_misleading_name(path, &[extension])
+    refuse_misleading_name(path, &[extension])?;
+    claim(path)
+}
+
+static CLAIMS: Mutex<Vec<(PathBuf, Claim)>> = Mutex::new(Vec::new());
+
+/// Keeps other runs from making this file, until the command ends.
+pub fn claim(path: &Path) -> Result<()> {
+    let mut claims = CLAIMS.lock().unwrap_or_else(PoisonError::into_inner);
+    if !is_stream(path)
+        && claims
+            .iter()
+            .all(|(other, _)| refuse_same(path, Some(other)).is_ok())
+    {
+        claims.push((path.to_owned(), Claim::take(path)?));
+    }
+    Ok(())
+}
+
+pub fn release_claims() {
+    CLAIMS
+        .lock()
+        .unwrap_or_else(PoisonError::into_inner)
+        .clear();
 }
 
 /// Two results of one command, neither of which need exist yet.
@@ -46,9 +70,29 @@ pub fn refuse_same(path: &Path, other: Option<&Path>) -> Result<()> {
 }
 
 pub fn has_known_extension(path: &Path) -> bool {
-    const KNOWN: [&str; 21] = [
-        "parquet", "xlsx", "xls", "ods", "zst", "npz", "ris", "nbib", "mbox", "eml", "vocab",
-        "csv", "tsv", "txt", "json", "jsonl", "gz", "npy", "mtx", "slc", "slm",
+    const KNOWN: [&str; 22] = [
+        "parquet",
+        "xlsx",
+        "xls",
+        "ods",
+        "zst",
+        "npz",
+        "ris",
+        "nbib",
+        "mbox",
+        "eml",
+        "vocab",
+        "csv",
+        "tsv",
+        "txt",
+        "json",
+        "jsonl",
+        "gz",
+        "npy",
+        "mtx",
+        "slc",
+        "slm",
+        "checkpoint",
     ];
     KNOWN.contains(&extension_of(path).as_str())
 }
@@ -104,9 +148,14 @@ pub struct Output<'a> {
 }
 
 impl<'a> Output<'a> {
+    /// For rows that go along with a stored file. They make way if that takes standard output.
     pub fn standard(global: &Global) -> Self {
+        let names = ["/dev/stdout", "/dev/fd/1", "/proc/self/fd/1"].map(Path::new);
+        let is_taken = global
+            .output_path()
+            .is_some_and(|path| names.contains(&path));
         Self {
-            path: None,
+            path: is_taken.then_some(Path::new("/dev/stderr")),
             json: global.json,
         }
     }

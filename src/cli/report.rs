@@ -18,6 +18,8 @@ const LOG_INTERVAL: Duration = Duration::from_secs(10);
 
 pub struct Reporter {
     quiet: bool,
+    /// Without warnings too.
+    is_mute: bool,
     bar: ProgressBar,
     made: Instant,
     state: Mutex<State>,
@@ -30,6 +32,9 @@ struct State {
     /// What is being counted, and since when. Training may have several stages.
     stage: (&'static str, Instant),
     last_step: Instant,
+    /// The steps and tokens that the stage began with, which after a checkpoint are not 0.
+    origin: Option<(u64, u64)>,
+    has_resumed: bool,
 }
 
 impl Reporter {
@@ -40,6 +45,7 @@ impl Reporter {
         };
         Self {
             quiet: global.quiet,
+            is_mute: false,
             made: Instant::now(),
             bar: ProgressBar::with_draw_target(None, target).with_style(style("{wide_msg}")),
             state: Mutex::new(State {
@@ -48,14 +54,24 @@ impl Reporter {
                 logged: Instant::now(),
                 stage: ("", Instant::now()),
                 last_step: Instant::now(),
+                origin: Some((0, 0)),
+                has_resumed: false,
             }),
         }
+    }
+
+    /// For a rank other than the first.
+    pub fn mute(global: &Global) -> Self {
+        let mut reporter = Self::new(global);
+        (reporter.quiet, reporter.is_mute) = (true, true);
+        reporter.end_progress();
+        reporter
     }
 
     /// For a command that has no kernel, so that `--device gpu` is not silently ignored.
     pub fn without_engine(global: &Global) -> Self {
         let reporter = Self::new(global);
-        if let Device::Gpu(_) = global.device {
+        if let Device::Gpu(_) | Device::Gpus(_) = global.device {
             reporter.warn("this command has no work for a GPU, and runs on the CPU");
         }
         reporter
@@ -83,7 +99,9 @@ impl Reporter {
     }
 
     pub fn warn(&self, message: &str) {
-        self.print(&format!("warning: {}", printable_lines(message)));
+        if !self.is_mute {
+            self.print(&format!("warning: {}", printable_lines(message)));
+        }
     }
 
     pub fn engine(&self) -> String {
@@ -93,6 +111,15 @@ impl Reporter {
     /// Seconds since the engine started, or else since the command did.
     pub fn seconds(&self) -> f64 {
         self.state().started.elapsed().as_secs_f64()
+    }
+
+    /// How long training took, and its rate unless part of it was done before.
+    pub fn timing(&self, tokens: f64) -> String {
+        let seconds = self.seconds();
+        match self.state().has_resumed {
+            true => format!("in {seconds:.2} s since the checkpoint"),
+            false => format!("in {seconds:.2} s, {}", rate(tokens / seconds)),
+        }
     }
 
     /// Takes the bar off the screen, before results are printed there.
@@ -128,13 +155,19 @@ impl Reporter {
         let mut state = self.state();
         if state.stage.0 != unit {
             state.stage = (unit, state.last_step);
+            state.origin = state.origin.map(|_| (0, 0));
         }
         state.last_step = Instant::now();
         state.stage.1.elapsed().as_secs_f64()
     }
 
     fn show_progress(&self, what: &'static str, done: u64, total: u64, details: &str) {
-        let seconds_left = self.stage_seconds(what) * (total - done) as f64 / done as f64;
+        let (seconds, first) = (
+            self.stage_seconds(what),
+            self.state().origin.map_or(0, |origin| origin.0),
+        );
+        let seconds_left =
+            seconds * total.saturating_sub(done) as f64 / done.saturating_sub(first).max(1) as f64;
         let left = HumanDuration(Duration::from_secs_f64(seconds_left));
         self.bar.set_length(total);
         self.bar.set_position(done);
@@ -164,7 +197,15 @@ impl Observer for Reporter {
                 tokens,
                 objective,
             } => {
-                let mut details = format!(", {}", rate(tokens as f64 / self.stage_seconds(unit)));
+                let seconds = self.stage_seconds(unit);
+                let mut state = self.state();
+                let Some((_, first)) = state.origin else {
+                    (state.origin, state.stage.1) = (Some((done, tokens)), Instant::now());
+                    return ControlFlow::Continue(());
+                };
+                drop(state);
+                let mut details =
+                    format!(", {}", rate(tokens.saturating_sub(first) as f64 / seconds));
                 details.extend(objective.map(|(name, value)| format!(", {name} {value:.3}")));
                 self.show_progress(unit, done, planned, &details);
             }
@@ -210,6 +251,12 @@ impl Observer for Reporter {
                 );
             }
             Event::Imported { words } => self.show(format!("reading: {}", counted(words, "word"))),
+            Event::Resumed(after) => {
+                let mut state = self.state();
+                (state.origin, state.has_resumed) = (None, true);
+                drop(state);
+                self.say("resumed", format!("after {after}"));
+            }
             Event::Took(choice) => self.say("took", choice),
             Event::Warning(message) => self.warn(message),
             _ => {}

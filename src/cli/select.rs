@@ -2,6 +2,7 @@ use std::path::{Path, PathBuf};
 
 use semlat::evaluate::{Selection, Sizes};
 use semlat::formats::Cell;
+use semlat::models::run::Run;
 use semlat::{Corpus, Error, Result, Vocabulary};
 
 use super::evaluate_topics::{COHERENCE_NAMES, coherence_cells, warn_of_no_word_order};
@@ -98,7 +99,12 @@ pub fn run(kind: Kind, global: &Global) -> Result<()> {
     reporter.say("read", corpus_size(&corpus));
     warn_of_no_word_order(&corpus, &reporter);
     let fit = |topics, seed, corpus: &Corpus, vocabulary: &Vocabulary| {
-        trainer.fit((Some(topics), seed), corpus, vocabulary, &engine, &reporter)
+        trainer.fit(
+            (Some(topics), seed),
+            corpus,
+            vocabulary,
+            &Run::new(&engine, &reporter),
+        )
     };
     let selection = sizes.select(&corpus, &filters, &engine, &reporter, fit)?;
     reporter.say("device", reporter.engine());

@@ -52,9 +52,9 @@ fn engines(global: &Global, reporter: &Reporter) -> Result<Vec<(String, Engine)>
         Device::Auto => (levels, Some(0)),
         Device::Cpu => (levels, None),
         Device::Gpu(index) => (Vec::new(), Some(index)),
-        Device::Reference => {
+        Device::Reference | Device::Gpus(_) => {
             let problem =
-                "selftest checks the other engines against the reference; choose cpu or gpu";
+                "selftest checks the other engines against the reference; choose cpu or one gpu";
             return Err(Error::Setting(problem.to_owned()));
         }
     };

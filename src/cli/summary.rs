@@ -5,7 +5,7 @@ use semlat::models::topic::{Family, Method, TopicModel, Training};
 use semlat::models::vectors::WordVectors;
 use semlat::{Corpus, Result, Tokenizer, Vocabulary};
 
-use super::report::{Reporter, counted, rate};
+use super::report::{Reporter, counted};
 
 pub fn build_vocabulary(
     corpus: &Corpus,
@@ -72,7 +72,7 @@ pub fn describe_training(
     has_default_topics: bool,
     reporter: &Reporter,
 ) {
-    let seconds = reporter.seconds();
+    let timing = reporter.timing(run.tokens as f64 * f64::from(run.iterations));
     reporter.end_progress();
     if run.empty_documents > 0 {
         let why = match min_tokens {
@@ -90,11 +90,8 @@ pub fn describe_training(
         (Some(Method::Online), passes) => format!("{passes} passes"),
         (_, iterations) => counted(iterations, "iteration"),
     };
-    let speed = rate(run.tokens as f64 * f64::from(run.iterations) / seconds);
-    reporter.say(
-        "trained",
-        format!("{topics}, {passes} in {seconds:.2} s, {speed}"),
-    );
+
+    reporter.say("trained", format!("{topics}, {passes} {timing}"));
     reporter.say("device", reporter.engine());
     if let Family::Lda(priors) = model.family() {
         let (sum, beta) = (priors.alpha_sum(), priors.beta);

@@ -4,8 +4,9 @@ use semlat::models::lda::{LdaParams, Method};
 use semlat::models::topic::{Ranking, TopicModel};
 use semlat::{Error, Result};
 
+use super::long_run::{LongRun, LongRunOptions};
 use super::options::{DOCUMENTS_HELP, Filtering, Global};
-use super::output::{self, Output};
+use super::output::Output;
 use super::reading::Reading;
 use super::report::{Reporter, corpus_size, counted};
 use super::summary::{build_vocabulary, describe_training};
@@ -26,7 +27,7 @@ pub enum Kind {
         options: LdaOptions,
         /// Continue this online model on the documents, with its own words, priors and topic numbers
         #[arg(long, value_name = "MODEL")]
-        #[arg(conflicts_with_all = ["topics", "alpha", "alpha_sum", "beta", "Filtering"])]
+        #[arg(conflicts_with_all = ["topics", "alpha", "alpha_sum", "beta", "Filtering", "dry_run"])]
         update: Option<PathBuf>,
         #[command(flatten)]
         args: Args,
@@ -87,6 +88,18 @@ pub struct Args {
     reading: Reading,
     #[command(flatten)]
     filtering: Filtering,
+    #[command(flatten)]
+    long_run: LongRunOptions,
+}
+
+impl Kind {
+    pub fn can_be_shared(&self) -> bool {
+        match self {
+            Self::Lda { args, .. } | Self::Plsi { args, .. } => !args.long_run.dry_run,
+            Self::Word2vec(args) | Self::Fasttext { args, .. } => !args.long_run.dry_run,
+            _ => false,
+        }
+    }
 }
 
 pub fn run(kind: Kind, global: &Global) -> Result<()> {
@@ -112,24 +125,35 @@ fn train(trainer: Trainer, args: &Args, global: &Global) -> Result<()> {
     trainer.check(args.topics)?;
     let mut inputs = args.reading.files(&args.documents);
     inputs.extend(args.filtering.files());
-    let path = output::required_path(global, "slm", &inputs)?;
-    let filters = args.filtering.options()?;
-    let engine = global.engine()?;
-
-    let reporter = Reporter::new(global);
-    let corpus = args.reading.load(&args.documents, &reporter)?;
-    reporter.say("read", corpus_size(&corpus));
-    let vocabulary = build_vocabulary(&corpus, &filters, &reporter)?;
-    let model = trainer.fit(
-        (args.topics, global.seed),
-        &corpus,
-        &vocabulary,
-        &engine,
-        &reporter,
-    )?;
+    let read = |reporter: &Reporter| {
+        let filters = args.filtering.options()?;
+        let corpus = args.reading.load(&args.documents, reporter)?;
+        reporter.say("read", corpus_size(&corpus));
+        build_vocabulary(&corpus, &filters, reporter).map(|vocabulary| (corpus, vocabulary))
+    };
+    if args.long_run.dry_run {
+        let reporter = Reporter::new(global);
+        let (corpus, vocabulary) = read(&reporter)?;
+        let (topics, needs) = trainer.plan(args.topics, &corpus, &vocabulary)?;
+        return super::dry_run::run(&corpus, &needs, global, &reporter, |sample, run| {
+            trainer
+                .fit((topics, global.seed), sample, &vocabulary, run)
+                .map(drop)
+        });
+    }
+    let long_run = args.long_run.begin(global, &inputs)?;
+    let (corpus, vocabulary) = read(&long_run.reporter)?;
+    let model =
+        long_run.train(|run| trainer.fit((args.topics, global.seed), &corpus, &vocabulary, run))?;
     let (min_tokens, is_default) = (trainer.min_tokens(), args.topics.is_none());
-    describe_training(&model, model.training(), min_tokens, is_default, &reporter);
-    save_and_show(&model, path, global, &reporter)
+    describe_training(
+        &model,
+        model.training(),
+        min_tokens,
+        is_default,
+        &long_run.reporter,
+    );
+    save_and_show(&model, long_run, global)
 }
 
 fn update(model: &Path, mut options: LdaOptions, args: &Args, global: &Global) -> Result<()> {
@@ -140,18 +164,19 @@ fn update(model: &Path, mut options: LdaOptions, args: &Args, global: &Global) -
     }
     let params = options.params(None, global.seed)?;
     // The old model may be replaced, since the new one holds all of its counts.
-    let path = output::required_path(global, "slm", &args.reading.files(&args.documents))?;
+    let long_run = args
+        .long_run
+        .begin(global, &args.reading.files(&args.documents))?;
     let old = TopicModel::open(model)?;
     LdaParams::check_updatable(&old)?;
-    let engine = global.engine()?;
 
-    let reporter = Reporter::new(global);
+    let reporter = &long_run.reporter;
     let tokenizer = old.vocabulary().tokenizer();
     let corpus = args
         .reading
-        .load_with(&args.documents, tokenizer, &reporter)?;
+        .load_with(&args.documents, tokenizer, reporter)?;
     reporter.say("read", corpus_size(&corpus));
-    let model = params.update(&old, &corpus, &engine, &reporter)?;
+    let model = long_run.train(|run| params.update_in(&old, &corpus, run))?;
     let (before, after) = (old.training(), model.training());
     let mut run = after.clone();
     run.iterations -= before.iterations;
@@ -166,19 +191,19 @@ fn update(model: &Path, mut options: LdaOptions, args: &Args, global: &Global) -
         "added",
         format!("{added} in the model's vocabulary, to its {earlier}"),
     );
-    describe_training(&model, &run, params.min_tokens, false, &reporter);
-    save_and_show(&model, path, global, &reporter)
+    describe_training(&model, &run, params.min_tokens, false, reporter);
+    save_and_show(&model, long_run, global)
 }
 
-fn save_and_show(
-    model: &TopicModel,
-    path: &Path,
-    global: &Global,
-    reporter: &Reporter,
-) -> Result<()> {
+fn save_and_show(model: &TopicModel, long_run: LongRun, global: &Global) -> Result<()> {
+    long_run.finish(
+        |path| model.save(path),
+        |reporter| show(model, global, reporter),
+    )
+}
+
+fn show(model: &TopicModel, global: &Global, reporter: &Reporter) -> Result<()> {
     const MOST_SHOWN: usize = 100;
-    model.save(path)?;
-    reporter.say("wrote", path.display().to_string());
     let mut topics = model.topics(Ranking::Probability, super::topics::DEFAULT_TOP);
     if !global.json && topics.len() > MOST_SHOWN {
         topics.sort_by(|a, b| b.share.total_cmp(&a.share));

@@ -6,10 +6,11 @@ use semlat::models::vectors::{Method, Ngrams, Precision, WordVectors};
 use semlat::models::word2vec::Word2VecParams;
 use semlat::{Error, Result, Tokenizer};
 
+use super::long_run::LongRunOptions;
 use super::options::{Filtering, Global, Storage};
-use super::output;
+
 use super::reading::Reading;
-use super::report::{Reporter, corpus_size, counted, rate};
+use super::report::{Reporter, corpus_size, counted};
 use super::summary::{build_vocabulary, note_folding};
 
 #[derive(clap::Args)]
@@ -25,8 +26,7 @@ use super::summary::{build_vocabulary, note_folding};
 #[command(mut_arg("strip_accents", |arg| arg.conflicts_with("update")))]
 #[command(mut_arg("vocabulary", |arg| arg.hide(true)))]
 pub struct Args {
-    /// A prepared corpus, a text file with a document a line, a folder, a CSV, TSV or JSON Lines file, or -
-    #[arg(value_name = "DOCS")]
+    #[arg(value_name = "DOCS", help = super::options::DOCUMENTS_HELP.replace(" a count file,", ""))]
     documents: PathBuf,
     /// How to train [default: skipgram]
     #[arg(long)]
@@ -53,7 +53,7 @@ pub struct Args {
     #[arg(long, value_name = "N")]
     batch_size: Option<usize>,
     /// Train this model further, with its own method, window and negatives, adding new words
-    #[arg(long, value_name = "MODEL")]
+    #[arg(long, value_name = "MODEL", conflicts_with = "dry_run")]
     update: Option<PathBuf>,
     #[command(flatten)]
     storage: Storage,
@@ -61,6 +61,8 @@ pub struct Args {
     reading: Reading,
     #[command(flatten)]
     filtering: Filtering,
+    #[command(flatten)]
+    pub long_run: LongRunOptions,
 }
 
 #[derive(clap::Args)]
@@ -107,7 +109,10 @@ pub fn run(args: &Args, ngrams: Option<Ngrams>, global: &Global) -> Result<()> {
     params.check()?;
     let mut inputs = args.reading.files(&args.documents);
     inputs.extend(args.filtering.files());
-    let path = output::required_path(global, "slm", &inputs)?;
+    if args.long_run.dry_run {
+        return dry_run(args, &params, global);
+    }
+    let long_run = args.long_run.begin(global, &inputs)?;
     let old = args.update.as_deref().map(WordVectors::open).transpose()?;
     if let Some(old) = &old {
         old.check_updatable()?;
@@ -122,39 +127,48 @@ pub fn run(args: &Args, ngrams: Option<Ngrams>, global: &Global) -> Result<()> {
         }
     }
     let filters = args.filtering.options()?;
-    let engine = global.engine()?;
 
-    let reporter = Reporter::new(global);
+    let reporter = &long_run.reporter;
     let tokenizer = old
         .as_ref()
         .map_or(Tokenizer::Unicode, |old| old.vocabulary().tokenizer());
     let corpus = args
         .reading
-        .load_with(&args.documents, tokenizer, &reporter)?;
+        .load_with(&args.documents, tokenizer, reporter)?;
     reporter.say("read", corpus_size(&corpus));
     corpus.require_word_order("word vectors")?;
     old.iter()
-        .for_each(|old| note_folding(old, &corpus, &reporter));
+        .for_each(|old| note_folding(old, &corpus, reporter));
     let filters = Word2VecParams::filters(&filters, &corpus);
     let model = match &old {
-        Some(old) => params.update(old, &corpus, &filters, &engine, &reporter)?,
-        None => params.fit(
-            &corpus,
-            &build_vocabulary(&corpus, &filters, &reporter)?,
-            &engine,
-            &reporter,
-        )?,
+        Some(old) => long_run.train(|run| params.update_in(old, &corpus, &filters, run))?,
+        None => {
+            let vocabulary = build_vocabulary(&corpus, &filters, reporter)?;
+            long_run.train(|run| params.fit_in(&corpus, &vocabulary, run))?
+        }
     };
-    describe(&model, old.as_ref(), &reporter);
+    describe(&model, old.as_ref(), reporter);
     // Some systems cannot replace a file that is still mapped.
     drop(old);
-    model.save(path)?;
-    reporter.say("wrote", path.display().to_string());
-    Ok(())
+    long_run.finish(|path| model.save(path), |_| Ok(()))
+}
+
+fn dry_run(args: &Args, params: &Word2VecParams, global: &Global) -> Result<()> {
+    let (filters, reporter) = (args.filtering.options()?, Reporter::new(global));
+    let corpus = args.reading.load(&args.documents, &reporter)?;
+    reporter.say("read", corpus_size(&corpus));
+    let vocabulary = build_vocabulary(
+        &corpus,
+        &Word2VecParams::filters(&filters, &corpus),
+        &reporter,
+    )?;
+    let (params, needs) = params.plan(&corpus, &vocabulary)?;
+    super::dry_run::run(&corpus, &needs, global, &reporter, |sample, run| {
+        params.fit_in(sample, &vocabulary, run).map(drop)
+    })
 }
 
 fn describe(model: &WordVectors, old: Option<&WordVectors>, reporter: &Reporter) {
-    let seconds = reporter.seconds();
     reporter.end_progress();
     let tokens = |model: &WordVectors| model.vocabulary().counts().iter().sum::<u64>();
     if let Some(old) = old {
@@ -176,11 +190,11 @@ fn describe(model: &WordVectors, old: Option<&WordVectors>, reporter: &Reporter)
         counted(model.dimensions(), "dimension"),
         counted(settings.epochs, "epoch"),
     );
-    let speed =
-        rate((tokens(model) - old.map_or(0, tokens)) as f64 * f64::from(settings.epochs) / seconds);
+    let timing = reporter
+        .timing((tokens(model) - old.map_or(0, tokens)) as f64 * f64::from(settings.epochs));
     reporter.say(
         "trained",
-        format!("{method}, {dimensions}, {epochs} in {seconds:.2} s, {speed}"),
+        format!("{method}, {dimensions}, {epochs} {timing}"),
     );
     reporter.say("device", reporter.engine());
 }

@@ -2,8 +2,9 @@
 
 use semlat::models::lda::{Alpha, LdaParams, Method, OnlineParams};
 use semlat::models::plsi::PlsiParams;
+use semlat::models::run::{Needs, Run};
 use semlat::models::topic::TopicModel;
-use semlat::{Corpus, Engine, Error, Observer, Result, Vocabulary};
+use semlat::{Corpus, Error, Result, Vocabulary};
 
 #[derive(clap::Args)]
 pub struct LdaOptions {
@@ -109,16 +110,33 @@ impl Trainer<'_> {
         (topics, seed): (Option<usize>, u64),
         corpus: &Corpus,
         vocabulary: &Vocabulary,
-        engine: &Engine,
-        observer: &dyn Observer,
+        run: &Run,
     ) -> Result<TopicModel> {
         match self {
             Self::Lda(options) => options
                 .params(topics, seed)?
-                .fit(corpus, vocabulary, engine, observer),
+                .fit_in(corpus, vocabulary, run),
             Self::Plsi(options) => {
-                plsi_params(options, topics, seed).fit(corpus, vocabulary, engine, observer)
+                plsi_params(options, topics, seed).fit_in(corpus, vocabulary, run)
             }
+        }
+    }
+
+    /// The number of topics that the corpus gets, and what training takes.
+    pub fn plan(
+        self,
+        topics: Option<usize>,
+        corpus: &Corpus,
+        vocabulary: &Vocabulary,
+    ) -> Result<(Option<usize>, Needs)> {
+        match self {
+            Self::Lda(options) => options
+                .params(topics, 0)?
+                .plan(corpus, vocabulary)
+                .map(|(params, needs)| (params.topics, needs)),
+            Self::Plsi(options) => plsi_params(options, topics, 0)
+                .plan(corpus, vocabulary)
+                .map(|(params, needs)| (params.topics, needs)),
         }
     }
 }

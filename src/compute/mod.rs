@@ -7,8 +7,11 @@ mod accumulator;
 pub mod gpu;
 pub(crate) mod phases;
 pub(crate) mod random;
+#[cfg(feature = "mpi")]
+pub mod ranks;
 pub(crate) mod simd;
 pub(crate) mod special;
+pub mod team;
 pub(crate) mod vector_math;
 
 use std::fmt;
@@ -22,12 +25,14 @@ pub use simd::SimdLevel;
 use crate::{Error, Event, Observer, Result};
 
 /// An engine as `--device` names it.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Device {
     Auto,
     Cpu,
     /// A place in [`gpu::adapters`].
     Gpu(usize),
+    /// Several places, for a [`team`] to train on.
+    Gpus(Vec<usize>),
     Reference,
 }
 
@@ -35,7 +40,16 @@ impl FromStr for Device {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self> {
-        let numbered = || Some(Self::Gpu(name.strip_prefix("gpu:")?.parse().ok()?));
+        let numbered = || {
+            let places = name
+                .strip_prefix("gpu:")?
+                .split(',')
+                .map(|place| place.parse().ok());
+            match places.collect::<Option<Vec<usize>>>()? {
+                places if places.len() == 1 => Some(Self::Gpu(places[0])),
+                places => Some(Self::Gpus(places)),
+            }
+        };
         match name {
             "auto" => Some(Self::Auto),
             "cpu" => Some(Self::Cpu),
@@ -43,7 +57,9 @@ impl FromStr for Device {
             "reference" => Some(Self::Reference),
             _ => numbered(),
         }
-        .ok_or_else(|| Error::Setting("choose auto, cpu, gpu, gpu:N or reference".to_owned()))
+        .ok_or_else(|| {
+            Error::Setting("choose auto, cpu, gpu, gpu:N, gpu:N,M or reference".to_owned())
+        })
     }
 }
 
@@ -71,6 +87,10 @@ impl Engine {
             Device::Cpu => Self::Cpu(simd),
             Device::Gpu(index) => Self::Gpu(Arc::new(Gpu::open(index, GpuOptions::default())?)),
             Device::Reference => Self::Reference,
+            Device::Gpus(_) => {
+                let problem = "only `train lda`, `plsi`, `word2vec` and `fasttext` use several adapters; name one";
+                return Err(Error::Setting(problem.to_owned()));
+            }
         })
     }
 
@@ -83,6 +103,16 @@ impl Engine {
         repays_gpu: bool,
         observer: &dyn Observer,
     ) -> Result<J::Running> {
+        Ok(self.start_chosen(job, repays_gpu, observer)?.0)
+    }
+
+    /// As [`start`](Self::start), with the engine that the job is on.
+    pub(crate) fn start_chosen<J: Job>(
+        &self,
+        job: &J,
+        repays_gpu: bool,
+        observer: &dyn Observer,
+    ) -> Result<(J::Running, Self)> {
         let running = match self {
             Self::Auto(simd) => {
                 if let Some(index) = repays_gpu.then(gpu::first_fast_adapter).flatten() {
@@ -95,7 +125,7 @@ impl Engine {
                     match attempt {
                         Ok((running, engine)) => {
                             observer.report(Event::Engine(&engine.to_string()))?;
-                            return Ok(running);
+                            return Ok((running, engine));
                         }
                         Err(error) => observer.warn(&format!("using the CPU: {error}"))?,
                     }
@@ -112,7 +142,7 @@ impl Engine {
             }
         };
         observer.report(Event::Engine(&self.to_string()))?;
-        Ok(running)
+        Ok((running, self.clone()))
     }
 }
 

@@ -1,84 +1,190 @@
-//! Documents as sorted lists of a model's word ids.
+//! Documents as sorted lists of a model's word ids, in groups that a sampler takes one at a time.
 
 use std::ops::Range;
 
 use rayon::prelude::*;
 
 use super::KnownWords;
+use crate::Result;
 use crate::compute::random::{Stream, another, below};
+use crate::compute::team::{Alone, Team};
+use crate::store::Spill;
 
-/// Every document of a corpus, in order, with a word id repeated for each time that it occurs.
+/// Fewer make topics more diffuse, and more add only synchronisation.
+pub(crate) const LEAST_GROUPS: usize = 16;
+/// A large corpus gets more groups, which bounds what a step holds.
+const GROUP_TOKENS: usize = 1 << 23;
+
+/// A team member's share of the documents that have words, with a word id repeated for each time
+/// that it occurs.
+///
+/// Documents are dealt to the groups in turn, which mixes a corpus that is sorted by label. A group
+/// lies in one stretch, so that a corpus on disk is read in order. Each member has a part of each.
 pub(crate) struct Bags {
     offsets: Vec<usize>,
-    pub words: Vec<u32>,
-    /// One more than the largest id that `words` may hold.
-    pub vocabulary_size: usize,
+    pub words: Spill<u32>,
+    pub groups: Vec<Group>,
+    /// For each document.
+    pub origins: Vec<Origin>,
+    /// Of the whole team, like the two below.
+    pub word_totals: Vec<usize>,
+    pub all_tokens: usize,
+    /// Empty ones included.
+    pub all_documents: usize,
+}
+
+pub(crate) struct Group {
+    pub documents: Range<usize>,
+    /// Where those would start in the bags of a team of one.
+    pub first_position: usize,
+}
+
+/// A document's place in the corpus, and that of its first known token.
+#[derive(Clone, Copy)]
+pub(crate) struct Origin {
+    pub document: usize,
+    pub position: usize,
 }
 
 impl Bags {
-    pub fn new(known: &KnownWords, vocabulary_size: usize) -> Self {
-        let lengths = known.lengths();
-        let mut words = vec![0; lengths.iter().sum()];
-        let mut rest = words.as_mut_slice();
-        let mut offsets = vec![0];
-        let mut bags = Vec::with_capacity(lengths.len());
-        for length in lengths {
-            offsets.push(offsets[bags.len()] + length);
-            bags.extend(rest.split_off_mut(..length));
-        }
-        bags.into_par_iter()
-            .enumerate()
-            .for_each(|(document, bag)| {
-                bag.iter_mut()
-                    .zip(known.of(document))
-                    .for_each(|(slot, id)| *slot = id);
-                bag.sort_unstable();
+    pub fn new(known: &KnownWords, vocabulary_size: usize, team: &dyn Team) -> Result<Self> {
+        let fill = |document, bag: &mut [u32]| {
+            bag.iter_mut()
+                .zip(known.of(document))
+                .for_each(|(slot, id)| *slot = id)
+        };
+        Self::deal(&known.lengths(), fill, vocabulary_size, team)
+    }
+
+    pub fn group_count(tokens: usize) -> usize {
+        (tokens / GROUP_TOKENS).max(LEAST_GROUPS)
+    }
+
+    fn deal(
+        lengths: &[usize],
+        fill: impl Fn(usize, &mut [u32]) + Sync,
+        vocabulary_size: usize,
+        team: &dyn Team,
+    ) -> Result<Self> {
+        const FILLED_TOGETHER: usize = 1 << 16;
+        let filled = Vec::from_iter((0..lengths.len()).filter(|&document| lengths[document] > 0));
+        let count = Self::group_count(lengths.iter().sum());
+        let (mut offsets, mut groups, mut is_own) =
+            (vec![0], Vec::new(), vec![false; filled.len()]);
+        let starts = Vec::from_iter(filled.iter().scan(0, |end, &document| {
+            Some(std::mem::replace(end, *end + lengths[document]))
+        }));
+        let (mut origins, mut all_tokens) = (Vec::new(), 0);
+        for group in 0..count {
+            let members = || {
+                (group..filled.len())
+                    .step_by(count)
+                    .map(|number| (number, lengths[filled[number]]))
+            };
+            let (tokens, first, mut start) = (
+                members().map(|member| member.1).sum::<usize>(),
+                offsets.len() - 1,
+                None,
+            );
+            let mut before = 0;
+            for (number, length) in members() {
+                is_own[number] = (before + length / 2) * team.size() / tokens == team.rank();
+                if is_own[number] {
+                    start.get_or_insert(all_tokens);
+                    origins.push(Origin {
+                        document: filled[number],
+                        position: starts[number],
+                    });
+                    offsets.push(offsets[offsets.len() - 1] + length);
+                }
+                (before, all_tokens) = (before + length, all_tokens + length);
+            }
+
+            groups.push(Group {
+                documents: first..offsets.len() - 1,
+                first_position: start.unwrap_or(0),
             });
-        Self {
+        }
+
+        let mut words = Spill::zeroed(offsets[offsets.len() - 1])?;
+        let mut rest = &mut words[..];
+        let room = |group: &Group| {
+            rest.split_off_mut(..offsets[group.documents.end] - offsets[group.documents.start])
+                .unwrap_or_default()
+        };
+        let mut rooms = Vec::from_iter(groups.iter().map(room));
+        for first in (0..filled.len()).step_by(FILLED_TOGETHER) {
+            let numbers =
+                (first..filled.len().min(first + FILLED_TOGETHER)).filter(|&number| is_own[number]);
+            let bags = numbers.filter_map(|number| {
+                Some((
+                    filled[number],
+                    rooms[number % count].split_off_mut(..lengths[filled[number]])?,
+                ))
+            });
+            Vec::from_iter(bags)
+                .into_par_iter()
+                .for_each(|(document, bag)| {
+                    fill(document, bag);
+                    bag.sort_unstable();
+                });
+        }
+        let mut totals = vec![0usize; vocabulary_size];
+        words.iter().for_each(|&word| totals[word as usize] += 1);
+        let mut totals = Vec::from_iter(totals.into_iter().map(|total| total as f64));
+        team.sum(&mut totals);
+        let word_totals = totals.into_iter().map(|total| total as usize).collect();
+        Ok(Self {
             offsets,
             words,
-            vocabulary_size,
-        }
+            groups,
+            origins,
+            word_totals,
+            all_tokens,
+            all_documents: lengths.len(),
+        })
     }
 
     /// Documents of 1 to `longest` tokens with no structure but a few frequent words.
-    pub fn scattered(documents: usize, longest: u32, vocabulary_size: u32) -> Self {
-        let stream = Stream::new(0, 0);
-        let (mut offsets, mut words) = (vec![0], Vec::new());
-        for _ in 0..documents {
-            let start = words.len();
-            for _ in 0..=below(stream.at(!(start as u32)), longest) {
-                let random = stream.at(words.len() as u32);
-                words.push(below(another(random), 1 + below(random, vocabulary_size)));
+    pub fn scattered(documents: usize, longest: u32, vocabulary_size: u32) -> Result<Self> {
+        let stream = |document: usize| Stream::new(0, document as u32);
+        let lengths = Vec::from_iter(
+            (0..documents).map(|document| 1 + below(stream(document).at(!0), longest) as usize),
+        );
+        let fill = |document, bag: &mut [u32]| {
+            for (word, random) in bag.iter_mut().zip((0..).map(|at| stream(document).at(at))) {
+                *word = below(another(random), 1 + below(random, vocabulary_size));
             }
-            words[start..].sort_unstable();
-            offsets.push(words.len());
-        }
-        Self {
-            offsets,
-            words,
-            vocabulary_size: vocabulary_size as usize,
-        }
+        };
+        Self::deal(&lengths, fill, vocabulary_size as usize, &Alone)
     }
 
-    pub fn document_count(&self) -> usize {
-        self.offsets.len() - 1
+    /// One more than the largest id that `words` may hold.
+    pub fn vocabulary_size(&self) -> usize {
+        self.word_totals.len()
     }
 
-    pub fn span(&self, document: usize) -> Range<usize> {
-        self.offsets[document]..self.offsets[document + 1]
+    /// Where these documents lie in `words`.
+    pub fn span(&self, documents: Range<usize>) -> Range<usize> {
+        self.offsets[documents.start]..self.offsets[documents.end]
     }
 
-    /// Where each document that has words lies in `words`.
-    pub fn filled_spans(&self) -> impl Iterator<Item = Range<usize>> {
-        let spans = self.offsets.windows(2).map(|pair| pair[0]..pair[1]);
-        spans.filter(|span| !span.is_empty())
+    /// Where each document lies in `words`.
+    pub fn spans(&self) -> impl Iterator<Item = Range<usize>> {
+        self.offsets.windows(2).map(|pair| pair[0]..pair[1])
     }
 
-    /// How often each word occurs in all.
-    pub fn word_totals(&self) -> Vec<usize> {
-        let mut totals = vec![0; self.vocabulary_size];
-        self.words.iter().for_each(|&w| totals[w as usize] += 1);
-        totals
+    /// The documents that make up this part of `words`.
+    pub fn documents_in(&self, span: Range<usize>) -> Range<usize> {
+        let first_from = |position| self.offsets.partition_point(|&start| start < position);
+        first_from(span.start)..first_from(span.end)
+    }
+
+    /// For each group, where it would lie in the bags of a team of one.
+    pub fn whole_spans(&self) -> impl Iterator<Item = Range<usize>> {
+        let span = |group: &Group| {
+            group.first_position..group.first_position + self.span(group.documents.clone()).len()
+        };
+        self.groups.iter().map(span)
     }
 }

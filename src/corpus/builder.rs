@@ -10,7 +10,7 @@ use super::interner::Interner;
 use super::load::Loading;
 use super::{Column, Corpus};
 use crate::input::{MOST_TOKEN_BYTES, Reader, Record, Remark, Selection};
-use crate::store::{Array, Strings};
+use crate::store::{Spill, Strings, StringsBuilder};
 use crate::text::Tokenizer;
 use crate::{Error, Event, Result};
 
@@ -30,8 +30,16 @@ pub(super) fn read(mut reader: Box<dyn Reader>, loading: Loading) -> Result<Corp
         ..
     } = loading;
     let (mut selection, prefix) = (Selection::new(options), loading.id_prefix());
-    let mut builder = Builder::new(loading.tokenizer);
-    builder.texts = options.keep_text.then(Strings::default);
+    let mut builder = Builder::new(loading.tokenizer, Spill::default());
+    let mut cells = Cells {
+        ids: StringsBuilder::new(0)?,
+        columns: Vec::new(),
+        len: 0,
+    };
+    let mut texts = options
+        .keep_text
+        .then(|| StringsBuilder::new(0))
+        .transpose()?;
     let mut read_batch = || {
         fill_batch(|| {
             while let Some(mut record) = reader.next_record()? {
@@ -51,10 +59,20 @@ pub(super) fn read(mut reader: Box<dyn Reader>, loading: Loading) -> Result<Corp
     };
     let mut batch = read_batch()?;
     while !batch.is_empty() {
-        let (next, ()) = rayon::join(&mut read_batch, || builder.add(&batch));
-        batch = next?;
+        let add = || {
+            builder.add(&batch)?;
+            batch.iter().flatten().try_for_each(|record| {
+                texts
+                    .as_mut()
+                    .map(|texts| texts.push(&record.text))
+                    .transpose()?;
+                cells.add(record)
+            })
+        };
+        let (next, added) = rayon::join(&mut read_batch, add);
+        batch = added.and(next)?;
         observer.report(Event::Read {
-            documents: builder.ids.len(),
+            documents: cells.len,
             tokens: builder.tokens.len(),
         })?;
     }
@@ -68,7 +86,19 @@ pub(super) fn read(mut reader: Box<dyn Reader>, loading: Loading) -> Result<Corp
     if !loading.is_part {
         selection.finish(source, reader.columns(), observer)?;
     }
-    let corpus = builder.finish(source.to_string(), reader.columns());
+    cells.widen(reader.columns().len())?;
+    let columns = reader.columns().iter().cloned().zip(cells.columns);
+    let corpus = Corpus {
+        name: source.to_string(),
+        columns: columns
+            .map(|(name, values)| Column {
+                name,
+                values: values.finish(),
+            })
+            .collect(),
+        texts: texts.map(StringsBuilder::finish),
+        ..builder.finish(cells.ids.finish())
+    };
     let mut seen = foldhash::HashSet::default();
     if let Some(id) = corpus
         .ids
@@ -106,13 +136,16 @@ pub(super) fn from_texts<T: AsRef<str>>(
         .into_iter()
         .zip(1u64..)
         .map(|(text, row)| Record::numbered(row, text.as_ref().to_owned()));
-    let mut builder = Builder::new(tokenizer);
+    // Tokens that stay in memory cannot fail to be added.
+    let mut builder = Builder::new(tokenizer, Vec::new().into());
     while let Ok(batch) = fill_batch(|| Ok(records.next()))
         && !batch.is_empty()
-    {
-        builder.add(&batch);
-    }
-    builder.finish("the corpus".to_owned(), &[])
+        && builder.add(&batch).is_ok()
+    {}
+    let ids = (1..builder.offsets.len())
+        .map(|row| row.to_string())
+        .collect();
+    builder.finish(ids)
 }
 
 type Batch = Vec<Vec<Record>>;
@@ -139,14 +172,37 @@ fn cell(record: &Record, column: usize) -> &str {
     record.cells.get(column).map_or("", String::as_str)
 }
 
+/// The ids and the columns of the documents so far.
+struct Cells {
+    ids: StringsBuilder,
+    columns: Vec<StringsBuilder>,
+    len: usize,
+}
+
+impl Cells {
+    fn add(&mut self, record: &Record) -> Result<()> {
+        self.widen(record.cells.len())?;
+        for (column, values) in self.columns.iter_mut().enumerate() {
+            values.push(cell(record, column))?;
+        }
+        self.len += 1;
+        self.ids.push(&record.id)
+    }
+
+    /// A column that appears late is empty for the documents before it.
+    fn widen(&mut self, columns: usize) -> Result<()> {
+        while self.columns.len() < columns {
+            self.columns.push(StringsBuilder::new(self.len)?);
+        }
+        Ok(())
+    }
+}
+
 struct Builder {
     tokenizer: Tokenizer,
     words: Interner,
     offsets: Vec<u64>,
-    tokens: Vec<u32>,
-    ids: Strings,
-    columns: Vec<Strings>,
-    texts: Option<Strings>,
+    tokens: Spill<u32>,
 }
 
 /// A chunk's tokens. Words that the table lacked are numbered on from its end.
@@ -158,43 +214,33 @@ struct Tokenized {
 }
 
 impl Builder {
-    fn new(tokenizer: Tokenizer) -> Self {
+    fn new(tokenizer: Tokenizer, tokens: Spill<u32>) -> Self {
         Self {
             tokenizer,
             words: Interner::default(),
             offsets: vec![0],
-            tokens: Vec::new(),
-            ids: Strings::default(),
-            columns: Vec::new(),
-            texts: None,
+            tokens,
         }
     }
 
-    fn add(&mut self, batch: &Batch) {
+    fn add(&mut self, batch: &Batch) -> Result<()> {
         let known = self.words.words().len() as u32;
         let chunks = batch.par_iter().with_max_len(1);
         let chunks: Vec<Tokenized> = chunks.map(|chunk| self.tokenize(chunk, known)).collect();
-        for chunk in chunks {
+        for mut chunk in chunks {
             let new_words = chunk.new_words.words().iter();
             let new_ids: Vec<u32> = new_words.map(|word| self.words.intern(word)).collect();
             let start = self.tokens.len();
             let ends = chunk.ends.iter().map(|end| (start + end) as u64);
             self.offsets.extend(ends);
-            self.tokens.extend(chunk.tokens.iter().map(|&id| {
-                id.checked_sub(known)
-                    .map_or(id, |new| new_ids[new as usize])
-            }));
-        }
-        for record in batch.iter().flatten() {
-            self.widen(record.cells.len());
-            for (column, values) in self.columns.iter_mut().enumerate() {
-                values.push(cell(record, column));
+            for id in &mut chunk.tokens {
+                *id = id
+                    .checked_sub(known)
+                    .map_or(*id, |new| new_ids[new as usize]);
             }
-            self.ids.push(&record.id);
-            self.texts
-                .iter_mut()
-                .for_each(|texts| texts.push(&record.text));
+            self.tokens.extend_from_slice(&chunk.tokens)?;
         }
+        Ok(())
     }
 
     fn tokenize(&self, records: &[Record], known: u32) -> Tokenized {
@@ -210,29 +256,18 @@ impl Builder {
         chunk
     }
 
-    /// A column that appears late is empty for the documents before it.
-    fn widen(&mut self, columns: usize) {
-        while self.columns.len() < columns {
-            self.columns.push(self.ids.iter().map(|_| "").collect());
-        }
-    }
-
-    fn finish(mut self, name: String, column_names: &[String]) -> Corpus {
-        self.widen(column_names.len());
-        let columns = column_names.iter().cloned().zip(self.columns);
+    fn finish(self, ids: Strings) -> Corpus {
         Corpus {
-            name,
+            name: "the corpus".to_owned(),
             tokenizer: self.tokenizer,
             words: self.words.into_words(),
             from_counts: false,
-            offsets: Array::Owned(self.offsets),
+            offsets: self.offsets.into(),
             tokens: Tokens::Owned(self.tokens),
-            ids: self.ids,
-            texts: self.texts,
+            ids,
+            texts: None,
             phrasing: Default::default(),
-            columns: columns
-                .map(|(name, values)| Column { name, values })
-                .collect(),
+            columns: Vec::new(),
         }
     }
 }

@@ -5,6 +5,9 @@ use std::ops::Range;
 use bytemuck::{Pod, Zeroable};
 use rayon::prelude::*;
 
+use crate::Result;
+use crate::store::Spill;
+
 /// One distinct word of one document.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Pod, Zeroable)]
 #[repr(C)]
@@ -17,36 +20,51 @@ pub(crate) struct Entry {
 pub(crate) struct Counts {
     offsets: Vec<usize>,
     /// Document by document, each in word order.
-    pub entries: Vec<Entry>,
+    pub entries: Spill<Entry>,
 }
 
 impl Counts {
     /// `words_of` adds a document's word ids to an empty list, in any order.
     pub fn gather(documents: Range<usize>, words_of: impl Fn(usize, &mut Vec<u32>) + Sync) -> Self {
-        let count = |(mut part, mut words): (Self, Vec<u32>), document| {
+        type Part = (Vec<Entry>, Vec<usize>, Vec<u32>);
+        let count = |(mut entries, mut ends, mut words): Part, document| {
             words.clear();
             words_of(document, &mut words);
             words.sort_unstable();
-            part.entries
-                .extend(words.chunk_by(u32::eq).map(|run| Entry {
-                    word: run[0],
-                    count: u32::try_from(run.len()).unwrap_or(u32::MAX),
-                }));
-            part.offsets.push(part.entries.len());
-            (part, words)
+            entries.extend(words.chunk_by(u32::eq).map(|run| Entry {
+                word: run[0],
+                count: u32::try_from(run.len()).unwrap_or(u32::MAX),
+            }));
+            ends.push(entries.len());
+            (entries, ends, words)
         };
-        let parts = documents.into_par_iter().fold(Default::default, count);
-        let parts: Vec<Self> = parts.map(|(part, _)| part).collect();
-        let mut all = Self::default();
-        let entries = parts.iter().map(|part| part.entries.len());
-        all.entries.reserve_exact(entries.sum());
-        for part in parts {
-            let start = all.entries.len();
-            all.offsets
-                .extend(part.offsets[1..].iter().map(|end| start + end));
-            all.entries.extend(part.entries);
+        let parts: Vec<Part> = documents
+            .into_par_iter()
+            .fold(Default::default, count)
+            .collect();
+        let (mut all, mut offsets) = (
+            Vec::with_capacity(parts.iter().map(|part| part.0.len()).sum()),
+            vec![0],
+        );
+        for (entries, ends, _) in parts {
+            offsets.extend(ends.iter().map(|end| all.len() + end));
+            all.extend(entries);
         }
-        all
+        Self {
+            offsets,
+            entries: all.into(),
+        }
+    }
+
+    /// One after another, within the memory budget.
+    pub fn joined(parts: impl Iterator<Item = Self>) -> Result<Self> {
+        let mut all = Self::default();
+        for part in parts {
+            all.offsets
+                .extend(part.offsets[1..].iter().map(|end| all.entries.len() + end));
+            all.entries.extend_from_slice(&part.entries)?;
+        }
+        Ok(all)
     }
 
     /// The number of documents.
@@ -72,7 +90,7 @@ impl Default for Counts {
     fn default() -> Self {
         Self {
             offsets: vec![0],
-            entries: Vec::new(),
+            entries: Spill::default(),
         }
     }
 }

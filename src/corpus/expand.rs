@@ -6,31 +6,36 @@ use rayon::prelude::*;
 use super::file::Tokens;
 use super::interner::Interner;
 use super::{Column, Corpus};
+use crate::Result;
 use crate::input::{CountFile, Source};
-use crate::store::Array;
+use crate::store::Spill;
 use crate::text::Tokenizer;
 
 /// The words stay as the file spells them. `tokenizer` is for the text that a model meets later.
-pub(super) fn corpus(mut file: CountFile, source: &Source, tokenizer: Tokenizer) -> Corpus {
+pub(super) fn corpus(mut file: CountFile, source: &Source, tokenizer: Tokenizer) -> Result<Corpus> {
     // Sorted, the same counts give the same corpus in every layout.
     file.cells.par_sort_unstable();
     let (mut words, mut ids) = (Interner::default(), HashMap::default());
-    let mut tokens = Vec::with_capacity(file.cells.iter().map(|c| c.count as usize).sum());
+    let (mut tokens, mut end) = (
+        Spill::zeroed(file.cells.iter().map(|c| c.count as usize).sum())?,
+        0,
+    );
     let mut offsets = Vec::with_capacity(file.documents + 1);
     for cell in &file.cells {
-        offsets.resize(cell.document as usize + 1, tokens.len() as u64);
+        offsets.resize(cell.document as usize + 1, end as u64);
         let id = ids.entry(cell.word);
         let id = *id.or_insert_with(|| words.intern(&file.word(cell.word)));
-        tokens.extend(std::iter::repeat_n(id, cell.count as usize));
+        tokens[end..][..cell.count as usize].fill(id);
+        end += cell.count as usize;
     }
     offsets.resize(file.documents + 1, tokens.len() as u64);
-    Corpus {
+    Ok(Corpus {
         texts: None,
         name: source.to_string(),
         tokenizer,
         from_counts: true,
         words: words.into_words(),
-        offsets: Array::Owned(offsets),
+        offsets: offsets.into(),
         tokens: Tokens::Owned(tokens),
         ids: file
             .ids
@@ -40,5 +45,5 @@ pub(super) fn corpus(mut file: CountFile, source: &Source, tokenizer: Tokenizer)
             values,
         })),
         phrasing: Default::default(),
-    }
+    })
 }

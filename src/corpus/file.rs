@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Column, Corpus};
 use crate::Result;
-use crate::store::{Array, Container, ContainerWriter, Mapped, Strings, offsets_cover};
+use crate::store::{Array, Container, ContainerWriter, Mapped, Spill, Strings, offsets_cover};
 use crate::text::Tokenizer;
 
 const KIND: &str = "corpus";
@@ -22,7 +22,7 @@ struct Description {
 }
 
 pub(super) enum Tokens {
-    Owned(Vec<u32>),
+    Owned(Spill<u32>),
     Mapped {
         tensor: Mapped<u32>,
         in_range: OnceLock<bool>,

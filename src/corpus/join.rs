@@ -4,7 +4,7 @@ use super::file::Tokens;
 use super::interner::Interner;
 use super::{Column, Corpus};
 use crate::input::find_column;
-use crate::store::{Array, Strings};
+use crate::store::{Spill, Strings};
 use crate::{Error, Result};
 
 impl Corpus {
@@ -13,7 +13,11 @@ impl Corpus {
         let Some(first) = parts.first() else {
             return Err(Error::Setting("there are no documents to join".to_owned()));
         };
-        let (mut words, mut tokens, mut offsets) = (Interner::default(), Vec::new(), vec![0]);
+        let (mut words, mut tokens, mut offsets) = (
+            Interner::default(),
+            Spill::zeroed(parts.iter().map(|part| part.token_count()).sum())?,
+            vec![0],
+        );
         let mut names: Vec<&str> = Vec::new();
         for part in parts {
             if part.tokenizer != first.tokenizer {
@@ -24,8 +28,11 @@ impl Corpus {
                 return Err(Error::input(&part.name, problem));
             }
             let ids = Vec::from_iter(part.words.iter().map(|word| words.intern(word)));
-            let start = tokens.len();
-            tokens.extend(part.tokens()?.iter().map(|&word| ids[word as usize]));
+            let start = offsets[offsets.len() - 1] as usize;
+            tokens[start..]
+                .iter_mut()
+                .zip(part.tokens()?)
+                .for_each(|(to, &word)| *to = ids[word as usize]);
             offsets.extend(part.spans().map(|span| (start + span.end) as u64));
             let new = part.columns.iter().map(|column| column.name.as_str());
             let new = Vec::from_iter(new.filter(|name| find_column(&names, name).is_none()));
@@ -48,7 +55,7 @@ impl Corpus {
             tokenizer: first.tokenizer,
             from_counts: parts.iter().any(|part| part.from_counts),
             words: words.into_words(),
-            offsets: Array::Owned(offsets),
+            offsets: offsets.into(),
             tokens: Tokens::Owned(tokens),
             ids: parts.iter().flat_map(|part| part.ids.iter()).collect(),
             phrasing: Default::default(),

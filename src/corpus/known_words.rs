@@ -6,6 +6,7 @@ use rayon::prelude::*;
 
 use super::{Corpus, Counts, Vocabulary};
 use crate::Result;
+use crate::compute::gpu::tiles;
 
 pub(crate) struct KnownWords<'a> {
     pub corpus: &'a Corpus,
@@ -63,6 +64,18 @@ impl KnownWords<'_> {
         if words.len() < self.min_tokens {
             words.clear();
         }
+    }
+
+    /// As [`counts`](Self::counts), for more documents than memory may hold.
+    pub fn all_counts(&self, documents: Range<usize>) -> Result<Counts> {
+        const TOKENS_TOGETHER: usize = 1 << 20;
+        let sizes = documents
+            .clone()
+            .map(|document| self.corpus.span(document).len() + 1);
+        let parts = tiles(sizes, TOKENS_TOGETHER).into_iter();
+        Counts::joined(
+            parts.map(|part| self.counts(documents.start + part.start..documents.start + part.end)),
+        )
     }
 
     pub fn counts(&self, documents: Range<usize>) -> Counts {

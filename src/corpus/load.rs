@@ -146,7 +146,7 @@ impl Loading<'_> {
                     file.warnings
                         .iter()
                         .try_for_each(|warning| observer.warn(warning))?;
-                    expand::corpus(*file, source, self.tokenizer)
+                    expand::corpus(*file, source, self.tokenizer)?
                 }
             },
         };

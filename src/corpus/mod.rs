@@ -27,7 +27,7 @@ mod word_filter;
 
 use std::ops::Range;
 
-pub(crate) use bags::Bags;
+pub(crate) use bags::{Bags, LEAST_GROUPS};
 pub(crate) use counts::{Counts, Entry};
 pub use filter_options::{
     DocumentLimit, FilterReport, LanguageChoice, Removed, StopWords, VocabularyOptions,
@@ -39,8 +39,9 @@ pub use telling::TellingWords;
 pub(crate) use vocabulary::Description as VocabularyDescription;
 pub use vocabulary::Vocabulary;
 
+use crate::compute::team::Team;
 use crate::input;
-use crate::store::{Array, Strings};
+use crate::store::{Array, Spill, Strings};
 use crate::text::Tokenizer;
 use crate::{Error, Result};
 
@@ -183,6 +184,17 @@ impl Corpus {
         (0..self.document_count()).map(|document| self.span(document))
     }
 
+    /// A team member's documents. The shares have about equally many tokens.
+    pub(crate) fn share(&self, team: &dyn Team) -> Range<usize> {
+        let start = |rank: usize| match rank == team.size() {
+            true => self.document_count(),
+            false => self.offsets.partition_point(|&start| {
+                (start as usize) < self.token_count() * rank / team.size()
+            }),
+        };
+        start(team.rank())..start(team.rank() + 1)
+    }
+
     fn column_names(&self) -> Vec<String> {
         self.columns.iter().map(|c| c.name.clone()).collect()
     }
@@ -197,15 +209,22 @@ impl Corpus {
     pub fn subset(&self, documents: &[usize]) -> Result<Self> {
         let all_tokens = self.tokens()?;
         let mut renumbered = vec![None; self.words.len()];
-        let (mut words, mut tokens, mut offsets) = (Strings::default(), Vec::new(), vec![0]);
-        for &document in documents {
-            tokens.extend(all_tokens[self.span(document)].iter().map(|&word| {
-                *renumbered[word as usize].get_or_insert_with(|| {
+        let mut tokens = Spill::zeroed(
+            documents
+                .iter()
+                .map(|&document| self.span(document).len())
+                .sum(),
+        )?;
+        let (mut words, mut offsets, mut end) = (Strings::default(), vec![0], 0);
+        for span in documents.iter().map(|&document| self.span(document)) {
+            for (to, &word) in tokens[end..].iter_mut().zip(&all_tokens[span.clone()]) {
+                *to = *renumbered[word as usize].get_or_insert_with(|| {
                     words.push(&self.words[word as usize]);
                     words.len() as u32 - 1
-                })
-            }));
-            offsets.push(tokens.len() as u64);
+                });
+            }
+            end += span.len();
+            offsets.push(end as u64);
         }
         let pick = |values: &Strings| documents.iter().map(|&d| &values[d]).collect();
         let columns = self.columns.iter().map(|column| Column {
@@ -217,7 +236,7 @@ impl Corpus {
             tokenizer: self.tokenizer,
             from_counts: self.from_counts,
             words,
-            offsets: Array::Owned(offsets),
+            offsets: offsets.into(),
             tokens: file::Tokens::Owned(tokens),
             ids: pick(&self.ids),
             columns: columns.collect(),

@@ -10,7 +10,7 @@ use super::interner::Interner;
 use super::vocabulary::Description;
 use super::{Corpus, Vocabulary};
 use crate::Result;
-use crate::store::Array;
+use crate::store::Spill;
 
 /// Lets every model borrow its view of a corpus, which is made once.
 #[derive(Default)]
@@ -85,7 +85,7 @@ impl Corpus {
                 .map(|word| forms.get(description.without_clitic(word))),
         );
         let (all, mut ids) = (self.tokens()?, vec![None; self.words.len()]);
-        let (mut tokens, mut offsets) = (Vec::with_capacity(all.len()), vec![0]);
+        let (mut tokens, mut offsets, mut len) = (Spill::zeroed(all.len())?, vec![0], 0);
         for span in self.spans() {
             let mut rest = &all[span];
             while let Some(&first) = rest.first() {
@@ -97,21 +97,23 @@ impl Corpus {
                     .zip(1..)
                     .filter_map(|(phrase, len)| Some((phrase?, len)))
                     .last();
-                tokens.push(match longest {
+                tokens[len] = match longest {
                     Some((phrase, _)) => words.intern(phrase),
                     None => *ids[first as usize]
                         .get_or_insert_with(|| words.intern(&self.words[first as usize])),
-                });
+                };
+                len += 1;
                 rest = &rest[longest.map_or(1, |(_, len)| len)..];
             }
-            offsets.push(tokens.len() as u64);
+            offsets.push(len as u64);
         }
+        tokens.truncate(len);
         Ok(Self {
             name: self.name.clone(),
             tokenizer: self.tokenizer,
             from_counts: false,
             words: words.into_words(),
-            offsets: Array::Owned(offsets),
+            offsets: offsets.into(),
             tokens: Tokens::Owned(tokens),
             ids: self.ids.clone(),
             columns: Vec::new(),

@@ -3,7 +3,7 @@
 use super::Corpus;
 use crate::Result;
 use crate::input::Cut;
-use crate::store::{Array, Strings};
+use crate::store::Strings;
 
 impl Corpus {
     /// A piece's id is its document's with `#` and its number from 1. It keeps the document's
@@ -35,7 +35,7 @@ impl Corpus {
             .for_each(|column| column.values = repeated(&column.values));
         self.add_column("source", repeated(&self.ids));
         Ok(Self {
-            offsets: Array::Owned(offsets),
+            offsets: offsets.into(),
             ids,
             texts: None,
             phrasing: self.phrasing.inherited(),

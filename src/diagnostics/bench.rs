@@ -41,8 +41,8 @@ pub fn bench(
     observer: &dyn Observer,
 ) -> Result<Vec<Timing>> {
     let known = vocabulary.known_words(corpus)?;
-    let bags = Bags::new(&known, vocabulary.len());
-    let priors = params.starting_priors(bags.filled_spans().count())?;
+    let bags = Bags::new(&known, vocabulary.len(), &crate::compute::team::Alone)?;
+    let priors = params.starting_priors(bags.origins.len())?;
     let chain = Chain::new(&bags, priors.alpha.len(), params.seed)?;
     let sweeps = params.iterations.unwrap_or(1);
     let tokens = bags.words.len() as f64;

@@ -28,7 +28,7 @@ pub fn export_counts(
 ) -> Result<()> {
     let counts = vocabulary
         .known_words(corpus)?
-        .counts(0..corpus.document_count());
+        .all_counts(0..corpus.document_count())?;
     let words_path = path.with_added_extension("vocab");
     // Nested, so that the two files are replaced only once both have been written.
     write_atomically(&words_path, |list| {

@@ -5,6 +5,7 @@ pub(crate) mod em;
 pub mod lda;
 pub mod lsa;
 pub mod plsi;
+pub mod run;
 pub mod tfidf;
 pub mod topic;
 pub mod vectors;

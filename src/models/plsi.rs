@@ -3,7 +3,8 @@
 //! It is the E-step and the sum by word of [`em`](super::em), with weights that are the
 //! probabilities themselves, raised to a power if training is tempered. docs/plsi.md describes it.
 
-use super::em::{Blend, Em, Rule, Size, iterate};
+use super::em::{BatchFit, Blend, Em, Fitted, Rule, Size, TopicCounts};
+use super::run::{Identity, Needs, Run};
 use super::topic::{Family, TopicModel, Training, check_iterations, choose_topics};
 use crate::{Corpus, Engine, Error, Observer, Result, Vocabulary};
 
@@ -57,29 +58,76 @@ impl PlsiParams {
         engine: &Engine,
         observer: &dyn Observer,
     ) -> Result<TopicModel> {
-        self.check()?;
-        let known = vocabulary.known_words(corpus)?.at_least(self.min_tokens);
-        let mut training = Training::begin(None, self.seed, &known)?;
-        let size = Size {
-            topics: choose_topics(self.topics, training.filled_documents())?,
-            words: vocabulary.len(),
-            documents: corpus.document_count(),
-            tokens: training.tokens,
-        };
-        let mut em = Em::for_training(size, engine, observer)?;
-        em.load(known.counts(0..size.documents));
-        let mut counts = em.first_topics(size.words, self.seed, observer)?;
+        self.fit_in(corpus, vocabulary, &Run::new(engine, observer))
+    }
 
+    /// As [`fit`](Self::fit), with checkpoints or a team.
+    pub fn fit_in(
+        &self,
+        corpus: &Corpus,
+        vocabulary: &Vocabulary,
+        run: &Run,
+    ) -> Result<TopicModel> {
+        self.check()?;
+        run.train(|run| self.train(corpus, vocabulary, run))
+    }
+
+    /// These settings with the number of topics that the corpus gets, and what training takes.
+    pub fn plan(&self, corpus: &Corpus, vocabulary: &Vocabulary) -> Result<(Self, Needs)> {
+        let training = Training::begin(
+            None,
+            self.seed,
+            &vocabulary.known_words(corpus)?.at_least(self.min_tokens),
+        )?;
+        let topics = choose_topics(self.topics, training.filled_documents())?;
+        let needs = Size::of(topics, vocabulary, &training).batch_needs(self.iterations, 1);
+        Ok((
+            Self {
+                topics: Some(topics),
+                ..self.clone()
+            },
+            needs,
+        ))
+    }
+
+    fn train(&self, corpus: &Corpus, vocabulary: &Vocabulary, run: &Run) -> Result<TopicModel> {
+        let known = &vocabulary.known_words(corpus)?.at_least(self.min_tokens);
+        let mut training = Training::begin(None, self.seed, known)?;
+        let size = Size::of(
+            choose_topics(self.topics, training.filled_documents())?,
+            vocabulary,
+            &training,
+        );
         let (zeros, tempering) = (vec![0.0; size.topics], self.tempering);
-        let rule = Rule::plsi(&zeros, tempering, PASSES);
-        iterate(&mut training, self.iterations, observer, || {
-            let logs = em.update(&rule, &mut counts, Blend::REPLACE)?;
+        let identify = || {
+            Ok(Identity::new("pLSI", corpus, vocabulary)?
+                .with("--topics", size.topics)
+                .with_optional("--iterations", self.iterations)
+                .with("--tempering", tempering)
+                .with("--min-tokens", self.min_tokens)
+                .with("--seed", self.seed))
+        };
+        let step = |em: &mut Em, counts: &mut TopicCounts, _: &mut ()| {
+            let logs = em.update(
+                &Rule::plsi(&zeros, tempering, PASSES),
+                counts,
+                Blend::REPLACE,
+            )?;
             Ok(logs.of_words() / tempering)
-        })?;
+        };
+        let fit = BatchFit {
+            known,
+            size,
+            iterations: self.iterations,
+            run,
+        };
+        let Fitted { mut em, counts, .. } = fit.fit(&mut training, identify, (), step)?;
+
         if tempering < 1.0 {
             if size.topics > 1 && em.distinctness() < MELTED {
                 let problem = "has made all the topics alike; raise it toward 1";
-                observer.warn(&format!("--tempering {tempering} {problem}"))?;
+                run.observer
+                    .warn(&format!("--tempering {tempering} {problem}"))?;
             }
             // What tempered EM raises is no likelihood, so the model keeps none of that curve.
             training.curve.clear();

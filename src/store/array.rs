@@ -3,12 +3,12 @@
 use std::ops::Deref;
 use std::sync::Arc;
 
-use super::{Container, Element, Mapped};
+use super::{Container, Element, Mapped, Spill};
 use crate::Result;
 
 #[derive(Clone)]
 pub(crate) enum Array<T> {
-    Owned(Vec<T>),
+    Owned(Arc<Spill<T>>),
     /// Its checksums have been verified.
     Mapped(Mapped<T>),
 }
@@ -18,6 +18,18 @@ impl<T: Element> Array<T> {
         let tensor = file.mapped(name)?;
         tensor.get()?;
         Ok(Self::Mapped(tensor))
+    }
+}
+
+impl<T> From<Spill<T>> for Array<T> {
+    fn from(values: Spill<T>) -> Self {
+        Self::Owned(Arc::new(values))
+    }
+}
+
+impl<T> From<Vec<T>> for Array<T> {
+    fn from(values: Vec<T>) -> Self {
+        Spill::from(values).into()
     }
 }
 

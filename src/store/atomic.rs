@@ -62,10 +62,10 @@ fn drafts() -> MutexGuard<'static, Vec<PathBuf>> {
 }
 
 /// Keeps a draft in the list while it is being written.
-struct Listed(PathBuf);
+pub(super) struct Listed(PathBuf);
 
 impl Listed {
-    fn new(draft: &Path) -> Self {
+    pub fn new(draft: &Path) -> Self {
         drafts().push(draft.to_owned());
         Self(draft.to_owned())
     }
@@ -75,6 +75,12 @@ impl Drop for Listed {
     fn drop(&mut self) {
         drafts().retain(|draft| *draft != self.0);
     }
+}
+
+/// What the names of a file's drafts start with.
+pub(super) fn draft_prefix(target: &Path) -> String {
+    let name = target.file_name().unwrap_or_default();
+    format!(".semlat-{:08x}-", crc32fast::hash(name.as_encoded_bytes()))
 }
 
 /// Whether `path` is a pipe, a device or an open descriptor, which a rename would destroy.
@@ -115,7 +121,7 @@ impl Destination {
         }
         // tempfile's own files are private to their owner; a result should follow the umask.
         let draft = tempfile::Builder::new()
-            .prefix(".semlat-")
+            .prefix(&draft_prefix(&target))
             .make_in(folder, |path| File::create_new(path))?;
         if let Some(old) = existing {
             draft.as_file().set_permissions(old.permissions())?;

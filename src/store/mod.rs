@@ -4,15 +4,23 @@
 
 mod array;
 mod atomic;
+mod claim;
+mod memory;
 mod reader;
+mod spill;
 mod strings;
 mod writer;
 
 pub(crate) use array::Array;
 pub use atomic::{check_writable, free_space, is_stream, remove_drafts, write_atomically};
+pub use claim::Claim;
+pub use memory::Budget;
+pub(crate) use memory::{Charge, size_to_ask_for};
 pub(crate) use reader::{Container, Mapped};
 pub use reader::{FileKind, file_kind};
+pub(crate) use spill::Spill;
 pub use strings::Strings;
+pub(crate) use strings::StringsBuilder;
 pub(crate) use writer::ContainerWriter;
 
 use safetensors::Dtype;

@@ -115,6 +115,7 @@ impl Container {
         if !kinds.contains(&self.kind()) {
             let found = match self.kind() {
                 "corpus" => "a prepared corpus".to_owned(),
+                "checkpoint" => "a checkpoint, which `train` takes with --resume".to_owned(),
                 model => format!("a model ({model})"),
             };
             let problem = format!("this is {found}, but {needed} is needed here");

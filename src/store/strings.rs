@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::{Array, Container, ContainerWriter, offsets_cover};
+use super::{Array, Container, ContainerWriter, Spill, offsets_cover};
 use crate::Result;
 
 #[derive(Clone)]
@@ -84,6 +84,34 @@ impl Strings {
     /// Copies them out of the file.
     pub(crate) fn read(file: &Arc<Container>, name: &str) -> Result<Self> {
         Ok(Self::map(file, name)?.iter().collect())
+    }
+}
+
+/// For strings that may outgrow the memory budget.
+pub(crate) struct StringsBuilder {
+    text: Spill<u8>,
+    offsets: Spill<u64>,
+}
+
+impl StringsBuilder {
+    /// It starts with `len` empty ones.
+    pub fn new(len: usize) -> Result<Self> {
+        Ok(Self {
+            text: Spill::default(),
+            offsets: Spill::zeroed(len + 1)?,
+        })
+    }
+
+    pub fn push(&mut self, string: &str) -> Result<()> {
+        self.text.extend_from_slice(string.as_bytes())?;
+        self.offsets.push(self.text.len() as u64)
+    }
+
+    pub fn finish(self) -> Strings {
+        Strings(Storage::Mapped {
+            text: self.text.into(),
+            offsets: self.offsets.into(),
+        })
     }
 }
 

@@ -105,6 +105,7 @@ fn whole_runs_agree_with_the_reference_on_every_engine() {
         without_subgroups: true,
         lanes: Some(32),
         binding_limit: Some(8 << 10),
+        ..Default::default()
     };
     let mut engines = Vec::from_iter(SimdLevel::available().into_iter().map(Engine::Cpu));
     engines.extend(

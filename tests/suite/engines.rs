@@ -40,6 +40,7 @@ fn gpu_variants(small_tiles: u64) -> Vec<(String, Engine)> {
             without_subgroups,
             lanes,
             binding_limit,
+            ..Default::default()
         };
         Some((format!("{options:?}"), gpu(options)?))
     };

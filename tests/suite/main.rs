@@ -1,5 +1,6 @@
 //! One test binary, since each one links wgpu and takes its time about it.
 
+mod budgets;
 mod classifiers;
 mod clusters;
 mod coherence;
@@ -10,12 +11,14 @@ mod em;
 mod engines;
 mod evaluate;
 mod failures;
+mod faults;
 mod files;
 mod generated;
 mod help;
 mod input;
 mod languages;
 mod limits;
+mod long_runs;
 mod lsa;
 mod online;
 mod phrases;
@@ -23,6 +26,8 @@ mod pitfalls;
 mod properties;
 mod quality;
 mod relevance;
+#[cfg(unix)]
+mod resume;
 mod saved_forms;
 mod search;
 mod search_failures;
@@ -33,6 +38,7 @@ mod sources;
 mod split;
 mod statistics;
 mod support;
+mod teams;
 mod tfidf;
 mod tokenizer;
 mod vector_files;

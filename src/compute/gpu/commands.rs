@@ -2,9 +2,13 @@
 
 use std::collections::VecDeque;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use super::{Gpu, Shader};
 use crate::Result;
+
+/// Long enough to hide its own cost, and short enough for a screen and for a watchdog.
+const SUBMISSION_TIME: Duration = Duration::from_millis(100);
 
 /// A kernel with its buffers and its size.
 #[derive(Clone)]
@@ -38,6 +42,8 @@ pub(crate) struct Commands {
     counter: wgpu::Buffer,
     count: Dispatch,
     submitted: u32,
+    /// The work that takes about [`SUBMISSION_TIME`], as last measured.
+    pace: f64,
 }
 
 impl Commands {
@@ -54,6 +60,7 @@ impl Commands {
             count: gpu.dispatch(&Self::shader(), &[&counter], 1)?,
             counter,
             submitted: 0,
+            pace: 1.0,
         })
     }
 
@@ -75,6 +82,36 @@ impl Commands {
             && let Some(oldest) = self.in_flight.pop_front()
         {
             self.gpu.wait(oldest)?;
+        }
+        Ok(())
+    }
+
+    /// As [`submit`](Self::submit), in as many submissions as their measured time calls for. Each
+    /// dispatch comes with its work, in any one unit.
+    pub fn submit_paced(&mut self, mut dispatches: &[(Dispatch, usize)]) -> Result<()> {
+        while !dispatches.is_empty() {
+            let mut work = 0;
+            let fits = |(_, more): &&(Dispatch, usize)| {
+                let fits = work == 0 || (work + more) as f64 <= self.pace;
+                work += if fits { *more } else { 0 };
+                fits
+            };
+            let taken = Vec::from_iter(
+                dispatches
+                    .iter()
+                    .take_while(fits)
+                    .map(|(dispatch, _)| dispatch.clone()),
+            );
+            dispatches = &dispatches[taken.len()..];
+            // With the line full, this waits for as long as one submission takes.
+            let clock = Instant::now();
+            self.submit(&taken)?;
+            let factor = SUBMISSION_TIME
+                .div_duration_f64(clock.elapsed())
+                .clamp(0.5, 1.25);
+            if factor < 1.0 || !dispatches.is_empty() {
+                self.pace = self.pace.max(work as f64) * factor;
+            }
         }
         Ok(())
     }

@@ -2,18 +2,24 @@
 
 use std::collections::HashMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use bytemuck::Pod;
+use bytesize::ByteSize;
 use wgpu::BufferUsages;
 
 use super::{Adapter, Dispatch, Lanes, Shader, adapters};
+use crate::store::Budget;
 use crate::{Error, Result};
 
 /// Transfers go in parts of this size, which bounds the staging memory.
 const TRANSFER_BYTES: usize = 16 << 20;
 /// Shaders index with 32 bits, and some drivers count bytes in a signed one.
 const LARGEST_BINDING: u64 = 1 << 30;
+
+/// wgpu cannot tell how much memory an adapter has. This much for documents suits a card of 8 GB.
+const USUAL_ROOM: u64 = 4 << 30;
 
 /// Ways to hold an adapter back, so that one adapter can test every path.
 #[derive(Debug, Clone, Copy, Default)]
@@ -23,6 +29,12 @@ pub struct GpuOptions {
     pub lanes: Option<u32>,
     /// Cuts tables into tiles of at most this many bytes.
     pub binding_limit: Option<u64>,
+    /// In place of the [`Budget`]'s.
+    pub memory: Option<u64>,
+    /// Larger buffers fail, as on a card that is nearly full.
+    pub largest_allocation: Option<u64>,
+    /// The device is destroyed after this many submissions.
+    pub lose_after: Option<u64>,
 }
 
 pub struct Gpu {
@@ -31,6 +43,8 @@ pub struct Gpu {
     queue: wgpu::Queue,
     lanes: Lanes,
     binding_limit: u64,
+    options: GpuOptions,
+    submissions: AtomicU64,
     pipelines: Mutex<HashMap<Shader, wgpu::ComputePipeline>>,
     first_failure: Arc<OnceLock<String>>,
 }
@@ -81,6 +95,13 @@ impl Gpu {
             queue,
             lanes,
             binding_limit: options.binding_limit.unwrap_or(largest).min(largest),
+            options: GpuOptions {
+                memory: options
+                    .memory
+                    .or(Budget::current().and_then(|budget| budget.gpu_bytes)),
+                ..options
+            },
+            submissions: 0.into(),
             pipelines: Mutex::default(),
             first_failure,
         })
@@ -97,6 +118,25 @@ impl Gpu {
     /// How many 4-byte values a tile may hold.
     pub(crate) fn tile_len(&self) -> usize {
         self.binding_limit as usize / 4
+    }
+
+    /// The bytes that documents may take beside a model's. `advice` says how to make that smaller.
+    pub(crate) fn room_beside(&self, model: u64, advice: &str) -> Result<u64> {
+        self.options.memory.map_or(Ok(USUAL_ROOM), |budget| {
+            self.require(model, budget, advice).map(|()| budget - model)
+        })
+    }
+
+    /// Fails if `bytes` are more than the `room` that is left of the budget.
+    pub(crate) fn require(&self, bytes: u64, room: u64, advice: &str) -> Result<()> {
+        match self.options.memory {
+            Some(budget) if bytes > room => Err(Error::GpuMemory(format!(
+                "training needs at least {} on the GPU, and --gpu-memory allows {}\n  {advice}, raise --gpu-memory, or use --device cpu.",
+                crate::store::size_to_ask_for(budget - room + bytes),
+                ByteSize(budget).display().si()
+            ))),
+            _ => Ok(()),
+        }
     }
 
     /// A storage buffer of `len` 4-byte zeros.
@@ -126,12 +166,25 @@ impl Gpu {
     }
 
     fn buffer(&self, size: u64, usage: BufferUsages) -> Result<wgpu::Buffer> {
+        // Unlike other failures, this one leaves the device fit for a smaller try.
+        let scope = self.device.push_error_scope(wgpu::ErrorFilter::OutOfMemory);
         let buffer = self.device.create_buffer(&wgpu::BufferDescriptor {
             label: None,
             size,
             usage: usage | BufferUsages::COPY_DST,
             mapped_at_creation: false,
         });
+        let is_refused = self
+            .options
+            .largest_allocation
+            .is_some_and(|largest| size > largest);
+        if pollster::block_on(scope.pop()).is_some() || is_refused {
+            return Err(Error::GpuMemory(format!(
+                "the GPU ({}) has no room for another {}\n  Close other programs that use it, make the model smaller, or use --device cpu.",
+                self.adapter,
+                ByteSize(size)
+            )));
+        }
         self.check().map(|()| buffer)
     }
 
@@ -221,6 +274,9 @@ impl Gpu {
         &self,
         commands: Option<wgpu::CommandBuffer>,
     ) -> Result<wgpu::SubmissionIndex> {
+        if Some(self.submissions.fetch_add(1, Relaxed)) == self.options.lose_after {
+            self.device.destroy();
+        }
         let submission = self.queue.submit(commands);
         self.check()?;
         submission.ok_or_else(|| self.failure("it did not accept the work"))

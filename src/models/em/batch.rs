@@ -19,7 +19,7 @@ impl Batch {
         let last_words = (0..counts.len()).filter_map(|d| counts.row(d).last());
         let end = last_words.map(|entry| entry.word as usize + 1).max();
         let mut tokens = vec![0u64; end.unwrap_or(0)];
-        for entry in &counts.entries {
+        for entry in counts.entries.iter() {
             tokens[entry.word as usize] += u64::from(entry.count);
         }
         let (mut words, mut word_tokens) = (Vec::new(), Vec::new());
@@ -29,7 +29,7 @@ impl Batch {
             words.push(word as u32);
             word_tokens.push(tokens as f64);
         }
-        for entry in &mut counts.entries {
+        for entry in counts.entries.iter_mut() {
             entry.word = rows[entry.word as usize];
         }
         Self {

@@ -25,8 +25,9 @@ impl Evidence {
             let terms = sums.as_chunks_mut().0.iter_mut().zip(counts).zip(&rises);
             terms.for_each(|((sums, &count), rise)| rise.add(count, sums));
         });
-        let lengths = em.lengths().iter().copied();
-        Self::new(sums.as_chunks().0, lengths, alpha.iter().sum())
+        let mut of_totals = Rise::new(alpha.iter().sum()).summed(em.lengths().iter().copied());
+        em.team.sum(&mut of_totals);
+        Self::new(sums.as_chunks().0, of_totals)
     }
 
     pub fn of_topics(counts: &TopicCounts, beta: f64) -> Self {
@@ -36,12 +37,13 @@ impl Evidence {
             let terms = sums.as_chunks_mut().0.iter_mut().zip(counts);
             terms.for_each(|(sums, &count)| rise.add(count, sums));
         });
-        Self::new(sums.as_chunks().0, counts.totals(), beta * words as f64)
+        Self::new(
+            sums.as_chunks().0,
+            Rise::new(beta * words as f64).summed(counts.totals()),
+        )
     }
 
-    fn new(of_counts: &[[f64; 2]], totals: impl Iterator<Item = f64>, prior_sum: f64) -> Self {
-        let (rise, mut of_totals) = (Rise::new(prior_sum), [0.0; 2]);
-        totals.for_each(|total| rise.add(total, &mut of_totals));
+    fn new(of_counts: &[[f64; 2]], of_totals: [f64; 2]) -> Self {
         Self {
             log: of_counts.iter().map(|sums| sums[0]).sum::<f64>() - of_totals[0],
             pulls: of_counts.iter().map(|sums| sums[1]).collect(),
@@ -75,6 +77,12 @@ impl Rise {
             [near[f] / step - square * step, square]
         });
         rise
+    }
+
+    fn summed(&self, counts: impl Iterator<Item = f64>) -> [f64; 2] {
+        let mut sums = [0.0; 2];
+        counts.for_each(|count| self.add(count, &mut sums));
+        sums
     }
 
     fn exact(&self, count: f64) -> [f64; 2] {

@@ -1,5 +1,5 @@
-//! The kernels on a GPU. Documents and their counts stay on the device; for each shard the weights
-//! of its words go up, and its sums come back.
+//! The kernels on a GPU. Documents and their counts stay on the device as far as they fit, and the rest
+//! go up for each step. For each shard the weights of its words go up, and its sums come back.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -11,10 +11,11 @@ use rayon::prelude::*;
 use super::shard::{Limits, Shard};
 use super::word_weights::{RowSums, WordWeights};
 use super::{Batch, FLOOR, Kernels, Logs, Rule, TopicCounts, Weighting};
-use crate::Result;
 use crate::compute::SimdLevel;
 use crate::compute::gpu::{Commands, Dispatch, Gpu, Lanes, Shader, tiles};
 use crate::compute::simd::Vector;
+use crate::store::Spill;
+use crate::{Error, Result};
 
 const GROUP: usize = 64;
 /// The most postings that one invocation sums.
@@ -22,6 +23,8 @@ const SEGMENT: usize = 1024;
 /// Products of two weights, in one pass over a run of documents and in one dispatch.
 const RUN_WORK: usize = 1 << 28;
 const DISPATCH_WORK: usize = 1 << 31;
+/// Values in a shard's buffer. Shards set the order of the sums, so they must not follow the budget.
+const SHARD_VALUES: usize = 1 << 24;
 /// One workgroup has about this part of a GPU.
 const WORKGROUPS_IN_FLIGHT: usize = 1024;
 
@@ -68,9 +71,12 @@ pub(super) struct GpuKernels {
     alpha: wgpu::Buffer,
     words: WordWeights,
     batch: Arc<Batch>,
-    loaded: Option<(Scratch, Vec<Loaded>)>,
+    scratch: Option<Scratch>,
+    shards: Vec<Shard>,
+    /// The first shards.
+    resident: Vec<Loaded>,
     /// `n_dk`, as last read back.
-    in_documents: Vec<f32>,
+    in_documents: Spill<f32>,
 }
 
 /// Buffers that the shards take turns with.
@@ -83,7 +89,6 @@ struct Scratch {
 
 /// A shard on the device.
 struct Loaded {
-    shard: Shard,
     unsettled: Vec<Document>,
     progress: wgpu::Buffer,
     counts: wgpu::Buffer,
@@ -106,12 +111,19 @@ impl GpuKernels {
             alpha: gpu.zeros(width)?,
             words: WordWeights::new(topics, SimdLevel::best()),
             batch: Arc::default(),
-            loaded: None,
-            in_documents: Vec::new(),
+            scratch: None,
+            shards: Vec::new(),
+            resident: Vec::new(),
+            in_documents: Spill::default(),
         })
     }
 
-    fn upload(&self, shard: Shard, scratch: &Scratch) -> Result<Loaded> {
+    /// Where a shard's `n_dk` lie.
+    fn cells(&self, shard: &Shard) -> Range<usize> {
+        shard.documents.start * self.width..shard.documents.end * self.width
+    }
+
+    fn upload(&self, shard: &Shard, scratch: &Scratch) -> Result<Loaded> {
         let (gpu, batch) = (&*self.gpu, &*self.batch);
         let first_entry = batch.counts.span(shard.documents.clone()).start;
         let unsettled = shard.documents.clone().map(|document| {
@@ -149,7 +161,7 @@ impl GpuKernels {
         gpu.write(&postings, &shard.postings)?;
         let (progress, counts) = (
             gpu.storage(&unsettled)?,
-            gpu.zeros(unsettled.len() * self.width)?,
+            gpu.storage(&self.in_documents[self.cells(shard)])?,
         );
         let work = |document: &Document| (document.end - document.start) as usize * self.width;
         let run = |documents: Range<usize>| {
@@ -185,7 +197,6 @@ impl GpuKernels {
         let workgroups = (segments.len() * depth).div_ceil(GROUP);
         Ok(Loaded {
             sum: gpu.dispatch(&sum_shader(), &buffers, workgroups)?,
-            shard,
             unsettled,
             progress,
             counts,
@@ -219,7 +230,11 @@ impl Kernels for GpuKernels {
     }
 
     fn load(&mut self, batch: Arc<Batch>) -> Result<()> {
-        let (gpu, width, room) = (&*self.gpu, self.width, self.gpu.tile_len());
+        let (gpu, width, room) = (
+            &*self.gpu,
+            self.width,
+            self.gpu.tile_len().min(SHARD_VALUES.max(4 * self.width)),
+        );
         // Rows and further segments each get half of the buffer of sums.
         let rows = room / 2 / width;
         let limits = Limits {
@@ -227,19 +242,60 @@ impl Kernels for GpuKernels {
             entries: (room / 2).min(rows * SEGMENT),
             rows,
         };
-        let shards = Shard::cut(&batch, limits);
-        (self.batch, self.loaded) = (batch, None);
-        let most = |size: fn(&Shard) -> usize| shards.iter().map(size).fold(1, usize::max);
-        let scratch = Scratch {
-            words: gpu.zeros(most(|s| s.rows.len()) * width)?,
-            weights: gpu.zeros(most(|s| s.documents.len()) * width)?,
-            ratios: gpu.zeros(most(|s| s.postings.len()))?,
-            sums: gpu.zeros(most(|s| s.rows.len() + s.postings.len() / SEGMENT) * width)?,
+        (self.scratch, self.resident) = (None, Vec::new());
+        self.shards = Shard::cut(&batch, limits)?;
+        self.in_documents = Spill::zeroed(batch.counts.len() * width)?;
+        self.batch = batch;
+        let most = |size: fn(&Shard) -> usize| self.shards.iter().map(size).fold(1, usize::max);
+        let lens = [
+            most(|s| s.rows.len()) * width,
+            most(|s| s.documents.len()) * width,
+            most(|s| s.postings.len()),
+            most(|s| s.rows.len() + s.postings.len() / SEGMENT) * width,
+        ];
+        let bytes = |s: &Shard| {
+            4 * (4 * s.postings.len() + 3 * s.rows.len() + s.documents.len() * (width + 6)) as u64
         };
-        let shards = shards.into_iter().map(|shard| self.upload(shard, &scratch));
-        let shards = shards.collect::<Result<_>>()?;
-        self.loaded = Some((scratch, shards));
+        // One shard at a time may be passing through.
+        let least = 4 * lens.iter().sum::<usize>() as u64
+            + self.shards.iter().map(bytes).max().unwrap_or(0);
+        let mut room = gpu.room_beside(least, "Lower --topics")?;
+        let [words, weights, ratios, sums] = lens.map(|len| gpu.zeros(len));
+        let scratch = Scratch {
+            words: words?,
+            weights: weights?,
+            ratios: ratios?,
+            sums: sums?,
+        };
+        for (number, shard) in (1..).zip(&self.shards) {
+            let is_last = number == self.shards.len();
+            let Some(left) = room.checked_sub(if is_last { 0 } else { bytes(shard) }) else {
+                break;
+            };
+            match self.upload(shard, &scratch) {
+                Err(Error::GpuMemory(_)) => {
+                    self.resident.truncate(self.resident.len() / 2);
+                    break;
+                }
+                loaded => self.resident.push(loaded?),
+            }
+            room = left;
+        }
+        self.scratch = Some(scratch);
         Ok(())
+    }
+
+    fn restore(&mut self, counts: &[f32]) -> Result<()> {
+        let rows = self
+            .in_documents
+            .chunks_mut(self.width)
+            .zip(counts.chunks(self.topics));
+        rows.for_each(|(padded, row)| padded[..row.len()].copy_from_slice(row));
+        let mut resident = self.shards.iter().zip(&self.resident);
+        resident.try_for_each(|(shard, loaded)| {
+            self.gpu
+                .write(&loaded.counts, &self.in_documents[self.cells(shard)])
+        })
     }
 
     fn weigh_words(&mut self, counts: &TopicCounts, rule: &Rule) -> f64 {
@@ -248,13 +304,21 @@ impl Kernels for GpuKernels {
 
     fn step(&mut self, rule: &Rule, mut counts: Option<&mut TopicCounts>) -> Result<Logs> {
         self.write_rule(rule)?;
-        self.in_documents.clear();
+
         let (gpu, width, mut logs) = (&*self.gpu, self.width, Logs::default());
-        let Some((scratch, shards)) = &self.loaded else {
+        let Some(scratch) = &self.scratch else {
             return Ok(logs);
         };
-        for loaded in shards {
-            let rows = loaded.shard.rows.iter();
+        for (number, shard) in self.shards.iter().enumerate() {
+            let passing;
+            let loaded = match self.resident.get(number) {
+                Some(loaded) => loaded,
+                None => {
+                    passing = self.upload(shard, scratch)?;
+                    &passing
+                }
+            };
+            let rows = shard.rows.iter();
             let rows = rows.map(|&row| &self.words.row(row as usize).as_flattened()[..width]);
             gpu.write(&scratch.words, &rows.collect::<Vec<_>>().concat())?;
             gpu.write(&loaded.progress, &loaded.unsettled)?;
@@ -270,10 +334,11 @@ impl Kernels for GpuKernels {
                     first: &loaded.first_segments,
                     width,
                 };
-                let of = (&*self.batch, &loaded.shard);
+                let of = (&*self.batch, shard);
                 logs.words += self.words.add_sums(of, &sums, rule, counts);
             }
-            self.in_documents.extend(read_numbers(gpu, &loaded.counts)?);
+            let cells = self.cells(shard);
+            self.in_documents[cells].copy_from_slice(&read_numbers(gpu, &loaded.counts)?);
             let documents = gpu.read::<Document>(&loaded.progress)?;
             logs.documents += documents.iter().map(|d| f64::from(d.log)).sum::<f64>();
         }

@@ -15,9 +15,10 @@
 mod batch;
 mod cpu;
 mod evidence;
+mod fit;
 mod fixed;
 pub(crate) mod gpu;
-mod iterations;
+
 mod reference;
 mod shard;
 mod size;
@@ -30,14 +31,17 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use crate::compute::gpu::Gpu;
+use crate::compute::team::{Alone, Team};
 use crate::compute::{Engine, Job, SimdLevel};
 use crate::corpus::Counts;
+use crate::models::run::Run;
 use crate::models::topic::{PLSI_BETA, Priors};
+use crate::store::Spill;
 use crate::{Observer, Result};
 use batch::Batch;
 pub(crate) use evidence::Evidence;
+pub(crate) use fit::{BatchFit, Fitted};
 pub(crate) use fixed::FixedTopics;
-pub(crate) use iterations::iterate;
 pub(crate) use size::Size;
 pub(crate) use topic_counts::{Blend, TopicCounts};
 
@@ -128,6 +132,9 @@ trait Kernels: Send + Sync {
 
     fn load(&mut self, batch: Arc<Batch>) -> Result<()>;
 
+    /// Sets `n_dk` for the batch, as documents x topics.
+    fn restore(&mut self, counts: &[f32]) -> Result<()>;
+
     /// Sets `t_wk` for the batch's words, and returns [`Logs::word_scales`].
     fn weigh_words(&mut self, counts: &TopicCounts, rule: &Rule) -> f64;
 
@@ -138,12 +145,15 @@ trait Kernels: Send + Sync {
     fn write_document(&self, document: usize, counts: &mut [f64]);
 }
 
-/// The kernels on some engine, with the documents that they work on.
+/// The kernels on some engine, with the documents that they work on. In a team, each member has its
+/// own documents, and every sum that leaves here is over those of all.
 pub(crate) struct Em {
     kernels: Box<dyn Kernels>,
     topics: usize,
     batch: Arc<Batch>,
     has_stepped: bool,
+    pub engine: Engine,
+    team: Arc<dyn Team>,
 }
 
 impl Em {
@@ -152,14 +162,25 @@ impl Em {
         Self::start(size.topics, size.repays_gpu(), engine, observer)
     }
 
+    pub fn in_team(size: Size, run: &Run) -> Result<Self> {
+        let em = Self::for_training(size, &run.engine, run.observer)?;
+        Ok(Self {
+            team: Arc::clone(&run.team),
+            ..em
+        })
+    }
+
     fn start(
         topics: usize,
         repays_gpu: bool,
         engine: &Engine,
         observer: &dyn Observer,
     ) -> Result<Self> {
+        let (kernels, engine) = engine.start_chosen(&ForTopics(topics), repays_gpu, observer)?;
         Ok(Self {
-            kernels: engine.start(&ForTopics(topics), repays_gpu, observer)?,
+            kernels,
+            engine,
+            team: Arc::new(Alone),
             topics,
             batch: Arc::default(),
             has_stepped: false,
@@ -178,23 +199,47 @@ impl Em {
         Ok(())
     }
 
+    /// Goes on as if a step had left the documents with these counts.
+    fn restore(&mut self, topics: usize, counts: &[f32]) -> Result<()> {
+        self.set_topics(topics)?;
+        self.kernels.load(Arc::clone(&self.batch))?;
+        self.has_stepped = true;
+        self.kernels.restore(counts)
+    }
+
+    /// Documents x topics, after a step.
+    fn document_counts(&self) -> Result<Spill<f32>> {
+        let mut all = Spill::zeroed(self.lengths().len() * self.topics)?;
+        let rows = all.par_chunks_mut(self.topics).enumerate();
+        rows.for_each_init(
+            || vec![0.0; self.topics],
+            |wide, (document, row)| {
+                self.write_document(document, wide);
+                row.iter_mut()
+                    .zip(wide)
+                    .for_each(|(to, count)| *to = *count as f32);
+            },
+        );
+        Ok(all)
+    }
+
     /// The known tokens of each document.
     pub fn lengths(&self) -> &[f64] {
         &self.batch.lengths
     }
 
     pub fn tokens(&self) -> f64 {
-        self.lengths().iter().sum()
+        self.team.total(self.lengths().iter().sum())
     }
 
     /// The E-step alone.
     pub fn expect(&mut self, rule: &Rule, counts: &TopicCounts) -> Result<Logs> {
         let (rule, word_scales) = self.prepare(rule, counts)?;
         let logs = self.kernels.step(&rule, None)?;
-        Ok(Logs {
+        Ok(self.of_team(Logs {
             word_scales,
             ..logs
-        })
+        }))
     }
 
     /// The E-step, and then an M-step that blends the sums by word into `counts`.
@@ -202,13 +247,26 @@ impl Em {
         let (rule, word_scales) = self.prepare(rule, counts)?;
         counts.fade(blend);
         let logs = self.kernels.step(&rule, Some(counts))?;
+        debug_assert!(self.team.is_alone() || blend.keep == 0.0);
+        self.team.sum(counts.for_adding().0);
         counts.add_to_totals(&self.sum_over_documents(self.topics, |sums, in_document| {
             sums.iter_mut().zip(in_document).for_each(|(s, n)| *s += n);
         }));
-        Ok(Logs {
+        Ok(self.of_team(Logs {
             word_scales,
             ..logs
-        })
+        }))
+    }
+
+    fn of_team(&self, logs: Logs) -> Logs {
+        let mut sums = [logs.documents, logs.word_scales, logs.words];
+        self.team.sum(&mut sums);
+        let [documents, word_scales, words] = sums;
+        Logs {
+            documents,
+            word_scales,
+            words,
+        }
     }
 
     /// Returns the rule as it applies now, and [`Logs::word_scales`].
@@ -230,7 +288,9 @@ impl Em {
     /// `len` sums, to which `add` adds something for each document's counts.
     fn sum_over_documents(&self, len: usize, add: impl Fn(&mut [f64], &[f64]) + Sync) -> Vec<f64> {
         let write = |document, row: &mut [f64]| self.write_document(document, row);
-        sum_over_rows(self.lengths().len(), self.topics, write, len, add)
+        let mut sums = sum_over_rows(self.lengths().len(), self.topics, write, len, add);
+        self.team.sum(&mut sums);
+        sums
     }
 }
 

@@ -107,6 +107,14 @@ impl Kernels for ReferenceKernels {
         Ok(())
     }
 
+    fn restore(&mut self, counts: &[f32]) -> Result<()> {
+        self.in_documents = counts
+            .chunks(self.topics)
+            .map(|row| row.iter().copied().map(f64::from).collect())
+            .collect();
+        Ok(())
+    }
+
     fn weigh_words(&mut self, counts: &TopicCounts, rule: &Rule) -> f64 {
         let (beta, all_betas) = (rule.beta, rule.beta * counts.word_count() as f64);
         let mut scales = 0.0;

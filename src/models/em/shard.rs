@@ -6,6 +6,8 @@ use bytemuck::{Pod, Zeroable};
 use rayon::prelude::*;
 
 use super::Batch;
+use crate::Result;
+use crate::store::Spill;
 
 /// The most that a shard may have. One document is a shard whatever its size.
 pub(super) struct Limits {
@@ -25,14 +27,14 @@ pub(super) struct Posting {
 pub(super) struct Shard {
     pub documents: Range<usize>,
     /// The batch's rows that occur here, rising.
-    pub rows: Vec<u32>,
-    offsets: Vec<u32>,
+    pub rows: Spill<u32>,
+    offsets: Spill<u32>,
     /// Row by row, each in document order.
-    pub postings: Vec<Posting>,
+    pub postings: Spill<Posting>,
 }
 
 impl Shard {
-    pub fn cut(batch: &Batch, limits: Limits) -> Vec<Self> {
+    pub fn cut(batch: &Batch, limits: Limits) -> Result<Vec<Self>> {
         let mut ranges = Vec::<Range<usize>>::new();
         let (mut last_shard, mut rows) = (vec![0; batch.words.len()], 0);
         for document in 0..batch.counts.len() {
@@ -60,17 +62,18 @@ impl Shard {
         ranges.into_par_iter().map(index).collect()
     }
 
-    fn new(batch: &Batch, documents: Range<usize>) -> Self {
+    fn new(batch: &Batch, documents: Range<usize>) -> Result<Self> {
         let entries = &batch.counts.entries[batch.counts.span(documents.clone())];
         let mut cursors = vec![0; batch.words.len()];
         entries.iter().for_each(|e| cursors[e.word as usize] += 1);
-        let (mut rows, mut offsets) = (Vec::new(), vec![0]);
-        for (row, cursor) in cursors.iter_mut().enumerate().filter(|(_, n)| **n > 0) {
-            let start = offsets[rows.len()];
-            offsets.push(start + std::mem::replace(cursor, start));
-            rows.push(row as u32);
+        let used = cursors.iter().filter(|&&count| count > 0).count();
+        let (mut rows, mut offsets) = (Spill::zeroed(used)?, Spill::zeroed(used + 1)?);
+        let used = cursors.iter_mut().enumerate().filter(|(_, n)| **n > 0);
+        for (index, (row, cursor)) in used.enumerate() {
+            offsets[index + 1] = offsets[index] + std::mem::replace(cursor, offsets[index]);
+            rows[index] = row as u32;
         }
-        let (mut postings, mut entry) = (vec![Posting::zeroed(); entries.len()], 0);
+        let (mut postings, mut entry) = (Spill::zeroed(entries.len())?, 0);
         for (document, in_batch) in (0..).zip(documents.clone()) {
             for row in batch.counts.row(in_batch).iter().map(|e| e.word as usize) {
                 postings[cursors[row] as usize] = Posting { document, entry };
@@ -78,12 +81,12 @@ impl Shard {
                 entry += 1;
             }
         }
-        Self {
+        Ok(Self {
             documents,
             rows,
             offsets,
             postings,
-        }
+        })
     }
 
     /// Where the postings of `rows[index]` lie.

@@ -1,6 +1,7 @@
 //! The size of an EM job: its limits, and whether it is worth a GPU.
 
-use crate::{Error, Result};
+use crate::models::topic::{Training, with_spares};
+use crate::{Error, Result, Vocabulary};
 
 const MOST_WORD_CELLS: u64 = 1 << 30;
 const MOST_DOCUMENT_CELLS: u64 = 1 << 31;
@@ -15,8 +16,26 @@ pub(crate) struct Size {
 }
 
 impl Size {
+    pub const ADVICE: &str =
+        "Lower --topics or --max-words, train LDA with --method gibbs, or raise --memory.";
+
+    pub fn of(topics: usize, vocabulary: &Vocabulary, training: &Training) -> Self {
+        Self {
+            topics,
+            words: vocabulary.len(),
+            documents: training.documents as usize,
+            tokens: training.tokens,
+        }
+    }
+
+    /// The words' counts and weights, and the model that they become.
+    pub fn table_bytes(self) -> u64 {
+        let topics = with_spares(self.topics).next_multiple_of(16) as u64;
+        (20 * topics + 128) * self.words as u64 + (8 << 20).min(16 * self.documents as u64 * topics)
+    }
+
     /// Refuses tables that are past the limits, before any is allocated.
-    pub(super) fn check(self) -> Result<()> {
+    pub fn check(self) -> Result<()> {
         let topics = self.topics;
         let for_words = "Lower --topics or --max-words, or train LDA with --method gibbs.";
         let for_documents = "Lower --topics, or train LDA with --method online in smaller batches.";

@@ -5,18 +5,28 @@
 //! topics into one, and where that happens depends on the corpus. The power therefore follows how
 //! distinct the documents have become.
 
+use serde::{Deserialize, Serialize};
+
 use super::{Blend, Em, Rule, TopicCounts};
 use crate::corpus::Counts;
-use crate::models::topic::{merge_spares, with_spares};
+use crate::models::topic::{Sample, merge_spares, with_spares};
 use crate::{Event, Observer, Result};
 
-const STEPS: u64 = 40;
+pub(super) const STEPS: u64 = 40;
 const STEPS_WITH_SPARES: u64 = 25;
 const PASSES: u32 = 5;
 const SAMPLE_STEPS: u64 = 30;
 /// The power falls from 1 to this as [`Em::distinctness`] rises through the range.
 const LEAST_POWER: f64 = 0.8;
 const TEMPERED_RANGE: (f64, f64) = (0.3, 0.6);
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Start {
+    pub done: u64,
+    /// With the spare ones, until they are merged.
+    pub topics: usize,
+    power: f64,
+}
 
 impl Em {
     /// Topics for the loaded documents, whose counts are left to go on from.
@@ -26,29 +36,60 @@ impl Em {
         seed: u64,
         observer: &dyn Observer,
     ) -> Result<TopicCounts<'static>> {
-        let (topics, mut power) = (self.topics, 1.0);
-        self.set_topics(with_spares(topics))?;
-        let mut counts = TopicCounts::random(words, self.topics, seed);
-        for done in 1..=STEPS {
-            let mut passes = PASSES;
-            if done > STEPS_WITH_SPARES && self.topics > topics {
-                self.merge_spares(&mut counts, topics)?;
-                // The documents start afresh.
-                passes *= 4;
-            }
-            let zeros = vec![0.0; self.topics];
-            let rule = Rule::plsi(&zeros, power, passes);
-            self.update(&rule, &mut counts, Blend::REPLACE)?;
-            power = self.next_power();
-            observer.report(Event::Step {
-                unit: "starting step",
-                done,
-                planned: STEPS,
-                tokens: self.tokens() as u64 * done,
-                objective: None,
-            })?;
+        let topics = self.topics;
+        let (mut start, mut counts) = self.begin(words, seed)?;
+        while start.done < STEPS {
+            self.starting_step(&mut start, &mut counts, topics, observer)?;
         }
         Ok(counts)
+    }
+
+    pub(super) fn begin(
+        &mut self,
+        words: usize,
+        seed: u64,
+    ) -> Result<(Start, TopicCounts<'static>)> {
+        self.set_topics(with_spares(self.topics))?;
+        let start = Start {
+            done: 0,
+            topics: self.topics,
+            power: 1.0,
+        };
+        Ok((start, TopicCounts::random(words, self.topics, seed)))
+    }
+
+    /// `topics` is the number to end with.
+    pub(super) fn starting_step(
+        &mut self,
+        start: &mut Start,
+        counts: &mut TopicCounts,
+        topics: usize,
+        observer: &dyn Observer,
+    ) -> Result<()> {
+        let (done, mut passes) = (start.done + 1, PASSES);
+        if done > STEPS_WITH_SPARES && self.topics > topics {
+            self.merge_spares(counts, topics)?;
+            // The documents start afresh.
+            passes *= 4;
+        }
+        let zeros = vec![0.0; self.topics];
+        self.update(
+            &Rule::plsi(&zeros, start.power, passes),
+            counts,
+            Blend::REPLACE,
+        )?;
+        *start = Start {
+            done,
+            topics: self.topics,
+            power: self.next_power(),
+        };
+        observer.report(Event::Step {
+            unit: "starting step",
+            done,
+            planned: STEPS,
+            tokens: self.tokens() as u64 * done,
+            objective: None,
+        })
     }
 
     /// Goes on from [`first_topics`](Self::first_topics) of one sample, with a fresh one each step,
@@ -89,10 +130,18 @@ impl Em {
     fn merge_spares(&mut self, counts: &mut TopicCounts, topics: usize) -> Result<()> {
         let of_word = |word, row: &mut [f64]| counts.write_row(word, row);
         let of_document = |document, row: &mut [f64]| self.write_document(document, row);
+        let shares = self.team.gather_one(self.lengths().len());
+        let places = (shares[..self.team.rank()].iter().sum()..).take(self.lengths().len());
+        let sample = Sample::gather(
+            (places, shares.iter().sum()),
+            self.topics,
+            of_document,
+            &*self.team,
+        );
         let numbers = merge_spares(
             (self.topics, topics),
             (counts.word_count(), of_word),
-            (self.lengths().len(), of_document),
+            &sample,
         );
         counts.merge(&numbers, topics);
         self.set_topics(topics)

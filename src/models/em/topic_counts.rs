@@ -2,8 +2,11 @@
 
 use rayon::prelude::*;
 
+use crate::Result;
 use crate::compute::random::Stream;
+use crate::models::run::Saved;
 use crate::models::topic::{TopicModel, WordTopics};
+use crate::store::ContainerWriter;
 
 /// Smaller counts are not stored. Beside the default beta they are a millionth.
 const LEAST_STORED: f64 = 1e-8;
@@ -153,6 +156,25 @@ impl<'a> TopicCounts<'a> {
     pub(super) fn add_to_totals(&mut self, sums: &[f64]) {
         let totals = self.totals.iter_mut().zip(sums);
         totals.for_each(|(total, sum)| *total += self.gain * sum);
+    }
+
+    /// For a checkpoint.
+    pub fn add_to<'f>(&'f self, file: &mut ContainerWriter<'f>) {
+        file.add("cells", &self.cells);
+        file.add("totals", &self.totals);
+        file.add("scale", std::slice::from_ref(&self.scale));
+    }
+
+    /// Takes a checkpoint's counts, which must have the same shape.
+    pub fn restore<State>(&mut self, saved: &Saved<State>) -> Result<()> {
+        for (name, values) in [
+            ("cells", &mut self.cells[..]),
+            ("totals", &mut self.totals),
+            ("scale", std::slice::from_mut(&mut self.scale)),
+        ] {
+            values.copy_from_slice(&saved.tensor(name, values.len())?);
+        }
+        Ok(())
     }
 
     /// The counts as a model stores them.

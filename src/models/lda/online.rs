@@ -6,12 +6,16 @@
 
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
+
 use super::LdaParams;
 use super::variational::{improved_alpha, improved_beta};
 use crate::compute::random::Shuffle;
 use crate::corpus::{Counts, KnownWords};
 use crate::models::em::{Blend, Em, Evidence, Rule, Size, TopicCounts};
+use crate::models::run::{Identity, Keeper, Needs, Run, Saved};
 use crate::models::topic::{Family, Method, Priors, TopicModel, Training};
+use crate::store::{Charge, ContainerWriter};
 use crate::{Corpus, Engine, Error, Event, Observer, Result, Vocabulary};
 
 /// The first topics come from samples, of at most this many tokens, documents, and
@@ -56,29 +60,60 @@ impl OnlineParams {
 }
 
 impl LdaParams {
+    fn passes(&self, batches: usize) -> u32 {
+        self.iterations
+            .unwrap_or(USUAL_BATCHES.div_ceil(batches).min(MOST_USUAL_PASSES) as u32)
+    }
+
+    pub(super) fn online_needs(&self, size: Size) -> Needs {
+        let batches = size.documents.div_ceil(self.online.batch_size);
+        let (passes, held) = (
+            self.passes(batches).into(),
+            (size.tokens / batches as u64)
+                .max(SAMPLE_TOKENS)
+                .min(size.tokens),
+        );
+        Needs {
+            tokens: size.tokens,
+            passes: passes..=passes,
+            model: size.table_bytes() + 16 * held,
+            stream: 16 * held,
+            checkpoint: 8 * (size.words * size.topics) as u64,
+            advice: Size::ADVICE,
+        }
+    }
+
     pub(super) fn fit_online(
         &self,
         corpus: &Corpus,
         vocabulary: &Vocabulary,
-        engine: &Engine,
-        observer: &dyn Observer,
+        run: &Run,
     ) -> Result<TopicModel> {
         let known = vocabulary.known_words(corpus)?.at_least(self.min_tokens);
         let mut training = Training::begin(Some(Method::Online), self.seed, &known)?;
         training.learned_priors = self.learn_priors;
-        let mut priors = self.starting_priors(training.filled_documents())?;
-        let mut stream = Stream::new(self, known, &training, self.learn_priors);
+        let priors = self.starting_priors(training.filled_documents())?;
         let (topics, words) = (priors.alpha.len(), vocabulary.len());
-        let mut em = stream.start(topics, words, engine, observer)?;
+        let size = Size::of(topics, vocabulary, &training);
+        let (mut stream, saved) = Stream::open(self, known, size, run, || {
+            self.identity(topics, corpus, vocabulary)
+        })?;
+        stream.learn_priors = self.learn_priors;
+        let mut em = stream.start(size)?;
 
-        em.load(stream.sample(0, topics));
-        let mut counts = em.first_topics(words, self.seed, observer)?;
-        stream.steps = START_WEIGHT * stream.batches as f64 * em.tokens() / stream.tokens;
-        if em.tokens() < stream.tokens {
-            let sample = |step| stream.sample(step as u32, topics);
-            em.widen_topics(&mut counts, stream.tokens, sample, observer)?;
+        let mut counts = TopicCounts::random(words, topics, 0);
+        let mut progress = Progress::new(priors, &training);
+        if saved.is_none() {
+            drop(counts);
+            em.load(stream.sample(0, topics));
+            counts = em.first_topics(words, self.seed, run.observer)?;
+            progress.steps = START_WEIGHT * stream.batches as f64 * em.tokens() / stream.tokens;
+            if em.tokens() < stream.tokens {
+                let sample = |step| stream.sample(step as u32, topics);
+                em.widen_topics(&mut counts, stream.tokens, sample, run.observer)?;
+            }
         }
-        stream.run(em, &mut counts, &mut priors, &mut training, observer)?;
+        let priors = stream.run(em, &mut counts, (progress, saved), &mut training)?;
         let (family, counts) = (Family::Lda(priors), counts.finish());
         Ok(TopicModel::new(
             vocabulary.clone(),
@@ -101,22 +136,44 @@ impl LdaParams {
         engine: &Engine,
         observer: &dyn Observer,
     ) -> Result<TopicModel> {
+        self.update_in(model, corpus, &Run::new(engine, observer))
+    }
+
+    /// As [`update`](Self::update), with checkpoints.
+    pub fn update_in(&self, model: &TopicModel, corpus: &Corpus, run: &Run) -> Result<TopicModel> {
         self.check()?;
-        let mut priors = Self::check_updatable(model)?.clone();
+        run.train(|run| self.add_documents(model, corpus, run))
+    }
+
+    fn add_documents(&self, model: &TopicModel, corpus: &Corpus, run: &Run) -> Result<TopicModel> {
+        let priors = Self::check_updatable(model)?.clone();
         let (vocabulary, topics) = (model.vocabulary(), model.topic_count());
         if let Some(part) = model.trained_part(corpus)? {
             let percent = 100.0 * part;
-            observer.warn(&format!("the model has met about {percent:.0}% of these documents before, and now counts them twice"))?;
+            run.observer.warn(&format!("the model has met about {percent:.0}% of these documents before, and now counts them twice"))?;
         }
         let known = vocabulary.known_words(corpus)?.at_least(self.min_tokens);
         let added = Training::begin(Some(Method::Online), self.seed, &known)?;
-        let mut stream = Stream::new(self, known, &added, false);
-        let em = stream.start(topics, vocabulary.len(), engine, observer)?;
+        let size = Size::of(topics, vocabulary, &added);
+        let identify = || {
+            let earlier = crc32fast::hash(bytemuck::cast_slice(&model.counts().counts));
+            Ok(self.identity(topics, corpus, vocabulary)?.with(
+                "--update",
+                format_args!("a model with checksum {earlier:08x}"),
+            ))
+        };
+        let (mut stream, saved) = Stream::open(self, known, size, run, identify)?;
+        let em = stream.start(size)?;
 
         let mut training = model.training().clone();
         training.add_documents(added);
         let mut counts = TopicCounts::continuing(model);
-        stream.run(em, &mut counts, &mut priors, &mut training, observer)?;
+        let priors = stream.run(
+            em,
+            &mut counts,
+            (Progress::new(priors, &training), saved),
+            &mut training,
+        )?;
         let (family, counts) = (Family::Lda(priors), counts.finish());
         Ok(TopicModel::new(
             vocabulary.clone(),
@@ -146,38 +203,86 @@ struct Stream<'a> {
     tokens: f64,
     learn_priors: bool,
     batches: usize,
-    /// Batches so far, which set the rate.
+    run: &'a Run<'a>,
+    keeper: Keeper<'a>,
+    _memory: Charge,
+}
+
+/// With the counts, all that a checkpoint needs.
+#[derive(Serialize, Deserialize)]
+struct Progress {
+    /// Batches of this run.
+    done: usize,
+    /// Batches as they set the rate.
     steps: f64,
+    tokens: f64,
+    /// Of the present pass.
+    bound: f64,
+    priors: Priors,
+    curve: Vec<(u32, f64)>,
+}
+
+impl Progress {
+    fn new(priors: Priors, training: &Training) -> Self {
+        Self {
+            done: 0,
+            steps: 0.0,
+            tokens: 0.0,
+            bound: 0.0,
+            priors,
+            curve: training.curve.clone(),
+        }
+    }
 }
 
 impl<'a> Stream<'a> {
-    fn new(params: &'a LdaParams, known: KnownWords<'a>, size: &Training, learn: bool) -> Self {
-        let documents = size.documents as usize;
-        Self {
-            params,
-            known,
-            documents,
-            tokens: size.tokens as f64,
-            learn_priors: learn,
-            batches: documents.div_ceil(params.online.batch_size),
-            steps: 0.0,
+    fn open(
+        params: &'a LdaParams,
+        known: KnownWords<'a>,
+        size: Size,
+        run: &'a Run<'a>,
+        identify: impl FnOnce() -> Result<Identity>,
+    ) -> Result<(Self, Option<Saved<Progress>>)> {
+        if !run.team.is_alone() {
+            let problem = "online LDA takes one batch after another, so it runs on one device; use --method gibbs or variational";
+            return Err(Error::Setting(problem.to_owned()));
         }
+        let batches = size.documents.div_ceil(params.online.batch_size);
+        Size {
+            documents: size.documents.div_ceil(batches),
+            ..size
+        }
+        .check()?;
+        let (_memory, (keeper, saved)) = (
+            params.online_needs(size).reserve()?,
+            Keeper::open(run, identify)?,
+        );
+        let (documents, tokens) = (size.documents, size.tokens as f64);
+        Ok((
+            Self {
+                params,
+                known,
+                documents,
+                tokens,
+                learn_priors: false,
+                batches,
+                run,
+                keeper,
+                _memory,
+            },
+            saved,
+        ))
     }
 
-    fn start(
-        &self,
-        topics: usize,
-        words: usize,
-        engine: &Engine,
-        observer: &dyn Observer,
-    ) -> Result<Em> {
+    fn start(&mut self, size: Size) -> Result<Em> {
         let size = Size {
-            topics,
-            words,
             documents: self.documents.div_ceil(self.batches),
             tokens: (self.tokens / self.batches as f64) as u64,
+            ..size
         };
-        Em::for_training(size, engine, observer)
+        let em = Em::for_training(size, &self.run.engine, self.run.observer)?;
+        self.keeper.expect_faults_of(&em.engine);
+        Ok(em)
     }
 
     /// Documents that have words, from all over the corpus.
@@ -204,50 +309,75 @@ impl<'a> Stream<'a> {
         cut(batch) as usize..cut(batch + 1) as usize
     }
 
+    /// Returns the priors.
     fn run(
         &mut self,
         mut em: Em,
         counts: &mut TopicCounts,
-        priors: &mut Priors,
+        (mut progress, saved): (Progress, Option<Saved<Progress>>),
         training: &mut Training,
-        observer: &dyn Observer,
-    ) -> Result<()> {
-        let usual = USUAL_BATCHES.div_ceil(self.batches).min(MOST_USUAL_PASSES);
-        let passes = self.params.iterations.unwrap_or(usual as u32);
-        let (mut done, mut tokens) = (0, 0.0);
-        for pass in 1..=passes {
-            let (order, mut bound) = (Shuffle::new(self.documents, self.params.seed, pass), 0.0);
-            for batch in 0..self.batches {
-                let words_of = |at, words: &mut Vec<u32>| self.known.fill(order.at(at), words);
-                em.load(Counts::gather(self.places(batch), words_of));
-                if em.tokens() > 0.0 {
-                    bound += self.step(&mut em, counts, priors)?;
-                }
-                (done, tokens) = (done + 1, tokens + em.tokens());
-                observer.report(Event::Step {
-                    unit: "batch",
-                    done,
-                    planned: u64::from(passes) * self.batches as u64,
-                    tokens: tokens as u64,
-                    objective: training.curve.last().map(|point| ("bound", point.1)),
-                })?;
-            }
-            if self.learn_priors {
-                let topics = Evidence::of_topics(counts, priors.beta);
-                priors.beta = improved_beta(priors.beta, &topics, counts.word_count());
-            }
-            training.iterations += 1;
-            training
-                .curve
-                .push((training.iterations, bound / self.tokens));
+    ) -> Result<Priors> {
+        if let Some(saved) = saved {
+            counts.restore(&saved)?;
+            progress = saved.state;
         }
-        Ok(())
+        let passes = self.params.passes(self.batches);
+        let planned = passes as usize * self.batches;
+        while progress.done < planned {
+            let (pass, batch) = (
+                (progress.done / self.batches) as u32 + 1,
+                progress.done % self.batches,
+            );
+            let order = Shuffle::new(self.documents, self.params.seed, pass);
+            let words_of = |at, words: &mut Vec<u32>| self.known.fill(order.at(at), words);
+            em.load(Counts::gather(self.places(batch), words_of));
+            if em.tokens() > 0.0 {
+                progress.steps += 1.0;
+                progress.bound +=
+                    self.step(&mut em, counts, &mut progress.priors, progress.steps)?;
+            }
+            (progress.done, progress.tokens) = (progress.done + 1, progress.tokens + em.tokens());
+            self.run.observer.report(Event::Step {
+                unit: "batch",
+                done: progress.done as u64,
+                planned: planned as u64,
+                tokens: progress.tokens as u64,
+                objective: progress.curve.last().map(|point| ("bound", point.1)),
+            })?;
+            if batch + 1 == self.batches {
+                if self.learn_priors {
+                    let beta = progress.priors.beta;
+                    progress.priors.beta = improved_beta(
+                        beta,
+                        &Evidence::of_topics(counts, beta),
+                        counts.word_count(),
+                    );
+                }
+                progress.curve.push((
+                    training.iterations + pass,
+                    std::mem::take(&mut progress.bound) / self.tokens,
+                ));
+            }
+            if progress.done < planned && self.keeper.is_due() {
+                let mut file = ContainerWriter::default();
+                counts.add_to(&mut file);
+                self.keeper
+                    .save(format!("batch {}", progress.done), &progress, file)?;
+            }
+        }
+        (training.iterations, training.curve) = (training.iterations + passes, progress.curve);
+        Ok(progress.priors)
     }
 
     /// Returns the batch's bound under the topics that it met.
-    fn step(&mut self, em: &mut Em, counts: &mut TopicCounts, priors: &mut Priors) -> Result<f64> {
-        self.steps += 1.0;
-        let rate = libm::pow(self.steps, -self.params.online.decay);
+    fn step(
+        &self,
+        em: &mut Em,
+        counts: &mut TopicCounts,
+        priors: &mut Priors,
+        steps: f64,
+    ) -> Result<f64> {
+        let rate = libm::pow(steps, -self.params.online.decay);
         let weight = self.tokens / em.tokens();
         let blend = Blend {
             keep: 1.0 - rate,

@@ -1,8 +1,10 @@
 //! The settings of LDA training, their defaults and their limits.
 
 use super::OnlineParams;
+use crate::models::em::Size;
+use crate::models::run::{Identity, Needs, Run};
 use crate::models::topic::{
-    Method, PRIOR_RANGE, Priors, TopicModel, check_iterations, choose_topics,
+    Method, PRIOR_RANGE, Priors, TopicModel, Training, check_iterations, choose_topics,
 };
 use crate::{Corpus, Engine, Error, Observer, Result, Vocabulary};
 
@@ -58,12 +60,68 @@ impl LdaParams {
         engine: &Engine,
         observer: &dyn Observer,
     ) -> Result<TopicModel> {
+        self.fit_in(corpus, vocabulary, &Run::new(engine, observer))
+    }
+
+    /// As [`fit`](Self::fit), with checkpoints or a team.
+    pub fn fit_in(
+        &self,
+        corpus: &Corpus,
+        vocabulary: &Vocabulary,
+        run: &Run,
+    ) -> Result<TopicModel> {
         self.check()?;
-        match self.method {
-            Method::Gibbs => self.fit_gibbs(corpus, vocabulary, engine, observer),
-            Method::Variational => self.fit_variational(corpus, vocabulary, engine, observer),
-            Method::Online => self.fit_online(corpus, vocabulary, engine, observer),
-        }
+        run.train(|run| match self.method {
+            Method::Gibbs => self.fit_gibbs(corpus, vocabulary, run),
+            Method::Variational => self.fit_variational(corpus, vocabulary, run),
+            Method::Online => self.fit_online(corpus, vocabulary, run),
+        })
+    }
+
+    /// These settings with the number of topics that the corpus gets, and what training takes.
+    pub fn plan(&self, corpus: &Corpus, vocabulary: &Vocabulary) -> Result<(Self, Needs)> {
+        let training = Training::begin(
+            None,
+            self.seed,
+            &vocabulary.known_words(corpus)?.at_least(self.min_tokens),
+        )?;
+        let topics = choose_topics(self.topics, training.filled_documents())?;
+        let size = Size::of(topics, vocabulary, &training);
+        let needs = match self.method {
+            Method::Gibbs => self.gibbs_needs(topics, vocabulary, &training, 1),
+            Method::Variational => size.batch_needs(self.iterations, 1),
+            Method::Online => self.online_needs(size),
+        };
+        Ok((
+            Self {
+                topics: Some(topics),
+                ..self.clone()
+            },
+            needs,
+        ))
+    }
+
+    pub(super) fn identity(
+        &self,
+        topics: usize,
+        corpus: &Corpus,
+        vocabulary: &Vocabulary,
+    ) -> Result<Identity> {
+        let (Alpha::EachTopic(alpha) | Alpha::Sum(alpha)) = self.alpha;
+        let is_sum = matches!(self.alpha, Alpha::Sum(_));
+        Ok(
+            Identity::new(&format!("{:?} LDA", self.method), corpus, vocabulary)?
+                .with("--topics", topics)
+                .with_optional("--iterations", self.iterations)
+                .with_optional("--alpha", (!is_sum).then_some(alpha))
+                .with_optional("--alpha-sum", is_sum.then_some(alpha))
+                .with("--beta", self.beta)
+                .with("--fixed-priors", !self.learn_priors)
+                .with("--min-tokens", self.min_tokens)
+                .with("--batch-size", self.online.batch_size)
+                .with("--decay", self.online.decay)
+                .with("--seed", self.seed),
+        )
     }
 
     /// Finds what is wrong with the settings before any document is read.

@@ -5,52 +5,54 @@
 
 use super::LdaParams;
 use super::priors::{next_alpha, next_beta};
-use crate::models::em::{Blend, Em, Evidence, Rule, Size, iterate};
-use crate::models::topic::{Family, Method, TopicModel, Training};
-use crate::{Corpus, Engine, Observer, Result, Vocabulary};
+use crate::models::em::{BatchFit, Blend, Em, Evidence, Fitted, Rule, Size, TopicCounts};
+use crate::models::run::Run;
+use crate::models::topic::{Family, Method, Priors, TopicModel, Training};
+use crate::{Corpus, Result, Vocabulary};
 
 impl LdaParams {
     pub(super) fn fit_variational(
         &self,
         corpus: &Corpus,
         vocabulary: &Vocabulary,
-        engine: &Engine,
-        observer: &dyn Observer,
+        run: &Run,
     ) -> Result<TopicModel> {
-        let known = vocabulary.known_words(corpus)?.at_least(self.min_tokens);
-        let mut training = Training::begin(Some(Method::Variational), self.seed, &known)?;
+        let known = &vocabulary.known_words(corpus)?.at_least(self.min_tokens);
+        let mut training = Training::begin(Some(Method::Variational), self.seed, known)?;
         training.learned_priors = self.learn_priors;
-        let mut priors = self.starting_priors(training.filled_documents())?;
-        let size = Size {
-            topics: priors.alpha.len(),
-            words: vocabulary.len(),
-            documents: corpus.document_count(),
-            tokens: training.tokens,
-        };
-        let mut em = Em::for_training(size, engine, observer)?;
-        em.load(known.counts(0..size.documents));
-        let mut counts = em.first_topics(size.words, self.seed, observer)?;
+        let priors = self.starting_priors(training.filled_documents())?;
+        let size = Size::of(priors.alpha.len(), vocabulary, &training);
         // Learned priors wait for the next iteration, so that a model's bound is that of its own.
-        let mut next = priors.clone();
-        iterate(&mut training, self.iterations, observer, || {
-            priors.clone_from(&next);
-            let logs = em.update(&Rule::lda(&priors), &mut counts, Blend::REPLACE)?;
-            let documents = Evidence::of_documents(&em, &priors.alpha);
-            let topics = Evidence::of_topics(&counts, priors.beta);
+        let step = |em: &mut Em, counts: &mut TopicCounts, [priors, next]: &mut [Priors; 2]| {
+            priors.clone_from(next);
+            let logs = em.update(&Rule::lda(priors), counts, Blend::REPLACE)?;
+            let documents = Evidence::of_documents(em, &priors.alpha);
+            let topics = Evidence::of_topics(counts, priors.beta);
             if self.learn_priors {
                 next.alpha = improved_alpha(&priors.alpha, &documents, 1.0);
                 next.beta = improved_beta(priors.beta, &topics, size.words);
             }
             Ok(logs.entropy() + documents.log + topics.log)
-        })?;
-
-        drop(em);
-        let (family, counts) = (Family::Lda(priors), counts.finish());
+        };
+        let (fit, identify) = (
+            BatchFit {
+                known,
+                size,
+                iterations: self.iterations,
+                run,
+            },
+            || self.identity(size.topics, corpus, vocabulary),
+        );
+        let Fitted {
+            counts,
+            own: [priors, _],
+            ..
+        } = fit.fit(&mut training, identify, [priors.clone(), priors], step)?;
         Ok(TopicModel::new(
             vocabulary.clone(),
             size.topics,
-            family,
-            counts,
+            Family::Lda(priors),
+            counts.finish(),
             training,
         ))
     }

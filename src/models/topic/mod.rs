@@ -19,7 +19,7 @@ pub use ranking::{Ranking, Topic};
 pub(crate) use refit::Refit;
 pub use size::MOST_TOPICS;
 pub(crate) use size::{check_iterations, choose_topics};
-pub(crate) use spares::{merge_spares, with_spares};
+pub(crate) use spares::{Sample, merge_spares, with_spares};
 pub use training::{Method, Training};
 pub use transform::Shares;
 pub use word_topics::WordTopics;

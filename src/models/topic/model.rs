@@ -30,7 +30,7 @@ pub enum Family {
     },
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Priors {
     /// One value for each topic.
     pub alpha: Vec<f64>,

@@ -4,12 +4,40 @@
 //! another theme cut in two, and no later step can undo that. With spares every theme gets a topic,
 //! and the pieces of one theme are easy to tell: they have the same words, or the same documents.
 
+use crate::compute::team::Team;
+
 /// With more topics than this, one lost theme matters little beside the cost of comparing them all.
 const MOST_TOPICS_WITH_SPARES: usize = 200;
 /// Documents that are compared, spread over the corpus.
 const MOST_DOCUMENTS: usize = 10_000;
 /// Smaller expected counts hardly change an overlap, and most counts are smaller.
 const LEAST_COUNT: f64 = 0.1;
+
+/// The topic counts of documents from all over the corpus.
+pub(crate) struct Sample(Vec<Vec<f64>>);
+
+impl Sample {
+    /// `places` has each of a member's documents' place among `all` of the team's. `write` puts a
+    /// document's counts over zeros.
+    pub fn gather(
+        (places, all): (impl Iterator<Item = usize>, usize),
+        topics: usize,
+        write: impl Fn(usize, &mut [f64]),
+        team: &dyn Team,
+    ) -> Self {
+        let (stride, mut own) = (all.div_ceil(MOST_DOCUMENTS).max(1), Vec::new());
+        for (document, place) in places.enumerate().filter(|(_, place)| place % stride == 0) {
+            own.push(place as f64);
+            let start = own.len();
+            own.resize(start + topics, 0.0);
+            write(document, &mut own[start..]);
+        }
+        let all = team.gather(&own);
+        let mut rows = Vec::from_iter(all.iter().flat_map(|rows| rows.chunks(topics + 1)));
+        rows.sort_unstable_by_key(|row| row[0] as usize);
+        Self(rows.into_iter().map(|row| row[1..].to_vec()).collect())
+    }
+}
 
 /// The number of topics to start with.
 pub(crate) fn with_spares(topics: usize) -> usize {
@@ -20,15 +48,16 @@ pub(crate) fn with_spares(topics: usize) -> usize {
 }
 
 /// Merges the topics that cost least to merge, until `kept` are left, and returns each one's new
-/// number. A table is its number of rows, and a way to write a row's counts over zeros.
+/// number. The words come as their number, and a way to write one's counts over zeros.
 pub(crate) fn merge_spares(
     (topics, kept): (usize, usize),
     (words, write_word): (usize, impl Fn(usize, &mut [f64])),
-    (documents, write_document): (usize, impl Fn(usize, &mut [f64])),
+    Sample(documents): &Sample,
 ) -> Vec<usize> {
     let (of_words, mut sizes) = overlaps(topics, 0..words, write_word);
-    let spread = (0..documents).step_by(documents.div_ceil(MOST_DOCUMENTS).max(1));
-    let (of_documents, _) = overlaps(topics, spread, write_document);
+    let (of_documents, _) = overlaps(topics, 0..documents.len(), |at, row| {
+        row.copy_from_slice(&documents[at])
+    });
     let pairs = of_words.iter().zip(of_documents);
     let mut unlike: Vec<f64> = pairs.map(|(a, b)| 1.0 - a.max(b)).collect();
 
@@ -120,7 +149,11 @@ mod tests {
                 counts.copy_from_slice(&rows[row].map(f64::from))
             })
         };
-        let numbers = merge_spares((6, 3), table(words), table(documents));
+        let numbers = merge_spares(
+            (6, 3),
+            table(words),
+            &super::Sample(documents.map(|row| row.map(f64::from).into()).into()),
+        );
         assert_eq!([0, 3, 1, 4, 5].map(|topic| numbers[topic]), [0, 0, 1, 1, 2]);
     }
 }

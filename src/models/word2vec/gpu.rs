@@ -17,7 +17,7 @@ const USUAL_RUNS: usize = 512;
 /// Values in the smallest binding that an adapter may have. A step's size must not follow the adapter's.
 const STEP_VALUES: usize = 1 << 25;
 /// The table's 1, and the largest size of a value that is safely far from wrapping round.
-const ONE: f32 = (1 << 23) as f32;
+pub(super) const ONE: f32 = (1 << 23) as f32;
 const LARGEST: f32 = 128.0;
 
 /// The sizes that the shaders are compiled for.
@@ -123,6 +123,14 @@ impl<'a> GpuTrainer<'a> {
         let runs =
             setup.runs(USUAL_RUNS.min(STEP_VALUES / layout.slopes().max(layout.slots() * width)));
         layout.runs = runs;
+        let values = rows.len() * (width + 1)
+            + rows.lists.len()
+            + 5 * rows.words()
+            + runs * (layout.slots() * (width + 2) + 2 * layout.slopes());
+        gpu.room_beside(
+            4 * values as u64,
+            "Lower --dimensions, --max-words or --buckets",
+        )?;
 
         // The outputs follow the inputs as lists of one row each.
         let outputs = 0..rows.words();
@@ -205,15 +213,27 @@ impl<'a> GpuTrainer<'a> {
     }
 }
 
+fn fixed(value: f32) -> i32 {
+    (value * ONE).round() as i32
+}
+
 fn upload(setup: &Setup, gpu: &Gpu, rows: Range<usize>) -> Result<wgpu::Buffer> {
     let width = setup.dimensions.next_multiple_of(4);
     let mut values = vec![0.0f32; rows.len() * width];
     let fits = values.par_chunks_mut(width).zip(rows).all(|(values, row)| {
         (setup.write_first_row)(row, &mut values[..setup.dimensions]);
         let fits = values.iter().all(|value| value.abs() < LARGEST);
-        values
+        let remainders = setup
+            .remainders
+            .chunks(setup.dimensions)
+            .nth(row)
+            .unwrap_or_default();
+        for (x, &rest) in values
             .iter_mut()
-            .for_each(|x| *x = bytemuck::cast((*x * ONE).round() as i32));
+            .zip(remainders.iter().chain(std::iter::repeat(&0)))
+        {
+            *x = bytemuck::cast(fixed(*x).wrapping_add((rest as i8).into()));
+        }
         fits
     });
     match fits {
@@ -261,16 +281,52 @@ impl Trainer for GpuTrainer<'_> {
         Ok(loss)
     }
 
-    fn finish(self: Box<Self>) -> Result<Vec<f32>> {
-        let dimensions = self.setup.dimensions;
-        let mut table = Vec::with_capacity(self.setup.rows.len() * dimensions);
-        for tile in self.tiles {
-            for row in self.gpu.read::<i32>(&tile)?.chunks(4 * self.layout.depth) {
-                // A value this large may have wrapped round, so it counts as having diverged.
-                let values = row[..dimensions].iter().map(|&value| value as f32 / ONE);
-                table.extend(values.map(|x| if x.abs() < LARGEST { x } else { f32::INFINITY }));
+    fn visit_rows(&self, visit: &mut crate::models::word2vec::RowVisitor) -> Result<()> {
+        let (dimensions, mut number) = (self.setup.dimensions, 0);
+        let (mut values, mut remainders) = (vec![0.0; dimensions], vec![0; dimensions]);
+        for tile in &self.tiles {
+            for row in self.gpu.read::<i32>(tile)?.chunks(4 * self.layout.depth) {
+                for ((value, rest), &exact) in values.iter_mut().zip(&mut remainders).zip(row) {
+                    *value = exact as f32 / ONE;
+                    *rest = exact.wrapping_sub(fixed(*value)) as u8;
+                }
+                visit(number, &values, &remainders);
+                number += 1;
             }
         }
+        Ok(())
+    }
+
+    fn copy_rows(&mut self, mut rows: &[usize], table: &[f32]) -> Result<()> {
+        let (dimensions, width, mut first) = (self.setup.dimensions, 4 * self.layout.depth, 0);
+        for tile in &self.tiles {
+            let mut values = self.gpu.read::<i32>(tile)?;
+            let end = first + values.len() / width;
+            for &row in rows
+                .split_off(..rows.partition_point(|&row| row < end))
+                .unwrap_or_default()
+            {
+                let pairs = values[(row - first) * width..]
+                    .iter_mut()
+                    .zip(&table[row * dimensions..][..dimensions]);
+                pairs.for_each(|(to, &value)| *to = fixed(value));
+            }
+            self.gpu.write(tile, &values)?;
+            first = end;
+        }
+        Ok(())
+    }
+
+    fn finish(self: Box<Self>) -> Result<Vec<f32>> {
+        let mut table = Vec::with_capacity(self.setup.rows.len() * self.setup.dimensions);
+        // A value this large may have wrapped round, so it counts as having diverged.
+        self.visit_rows(&mut |_, values, _| {
+            table.extend(
+                values
+                    .iter()
+                    .map(|&x| if x.abs() < LARGEST { x } else { f32::INFINITY }),
+            )
+        })?;
         Ok(table)
     }
 }

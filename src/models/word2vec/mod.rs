@@ -8,7 +8,9 @@
 //! All vectors are rows of one table: the words' own, then the n-grams', then the words' outputs.
 
 mod cpu;
+mod epochs;
 pub(crate) mod gpu;
+mod merge;
 mod noise;
 mod params;
 mod reference;
@@ -27,10 +29,14 @@ use crate::Result;
 use crate::compute::gpu::Gpu;
 use crate::compute::{Job, SimdLevel};
 use crate::models::vectors::Settings;
+use crate::store::Spill;
 use noise::Noise;
 pub use params::Word2VecParams;
 use rows::Rows;
 use schedule::{Epoch, RUN};
+
+/// Gets a row's number and values, and the bits that a fixed-point table has beyond `f32`'s, if any.
+pub(crate) type RowVisitor<'a> = dyn FnMut(usize, &[f32], &[u8]) + 'a;
 
 /// The step on one engine, with the table.
 trait Trainer {
@@ -39,6 +45,11 @@ trait Trainer {
 
     /// Returns the sum of the windows' losses.
     fn train(&mut self, epoch: &Epoch, steps: Range<usize>) -> Result<f64>;
+
+    fn visit_rows(&self, visit: &mut RowVisitor) -> Result<()>;
+
+    /// Takes these rows, which are rising, from a table of rows x dimensions.
+    fn copy_rows(&mut self, rows: &[usize], table: &[f32]) -> Result<()>;
 
     /// The table, as rows x dimensions.
     fn finish(self: Box<Self>) -> Result<Vec<f32>>;
@@ -50,13 +61,28 @@ struct Setup<'a> {
     dimensions: usize,
     rows: &'a Rows,
     noise: Noise,
-    /// The windows of all epochs, as expected.
+    /// A member's windows of all epochs, as expected.
     windows: f64,
     batch_size: Option<usize>,
     write_first_row: &'a (dyn Fn(usize, &mut [f32]) + Sync),
+    /// From a checkpoint of a fixed-point table, or empty.
+    remainders: &'a [u8],
 }
 
 impl Setup<'_> {
+    /// The table as rows x dimensions, and its remainders.
+    fn snapshot(&self, trainer: &dyn Trainer) -> Result<(Spill<f32>, Vec<u8>)> {
+        let (mut table, mut remainders) = (
+            Spill::zeroed(self.rows.len() * self.dimensions)?,
+            Vec::new(),
+        );
+        trainer.visit_rows(&mut |row, values, rest| {
+            table[row * self.dimensions..][..values.len()].copy_from_slice(values);
+            remainders.extend_from_slice(rest);
+        })?;
+        Ok((table, remainders))
+    }
+
     /// The runs in a step, on an engine that does best with `usual`.
     fn runs(&self, usual: usize) -> usize {
         /// A small corpus would be over before its vectors had moved.

@@ -118,6 +118,23 @@ impl Trainer for ReferenceTrainer<'_> {
         Ok(loss)
     }
 
+    fn visit_rows(&self, visit: &mut crate::models::word2vec::RowVisitor) -> Result<()> {
+        for (row, values) in self.table.iter().enumerate() {
+            visit(row, &Vec::from_iter(values.iter().map(|&x| x as f32)), &[]);
+        }
+        Ok(())
+    }
+
+    fn copy_rows(&mut self, rows: &[usize], table: &[f32]) -> Result<()> {
+        for &row in rows {
+            let values = self.table[row]
+                .iter_mut()
+                .zip(&table[row * self.setup.dimensions..]);
+            values.for_each(|(to, &value)| *to = value.into());
+        }
+        Ok(())
+    }
+
     fn finish(self: Box<Self>) -> Result<Vec<f32>> {
         Ok(self.table.iter().flatten().map(|&x| x as f32).collect())
     }

@@ -9,6 +9,7 @@ use std::ops::Range;
 
 use super::Noise;
 use crate::compute::random::{Stream, another, below};
+use crate::store::Spill;
 
 /// Neighbouring windows share their words, which are then fetched and updated once for all.
 pub(super) const RUN: usize = 16;
@@ -17,7 +18,7 @@ pub(super) const FIRST: u32 = 1 << 31;
 
 pub(super) struct Epoch {
     /// Word ids, some with [`FIRST`]. No document has only one, so each is the centre of a window.
-    pub tokens: Vec<u32>,
+    pub tokens: Spill<u32>,
     pub stream: Stream,
     pub runs: usize,
     pub negatives: usize,

@@ -1,10 +1,13 @@
 //! Thinning out frequent words afresh for each epoch. As in word2vec, a word with a part f of the
 //! tokens keeps sqrt(s/f) + s/f of them.
 
+use std::ops::Range;
+
 use rayon::prelude::*;
 
 use super::schedule::{Epoch, FIRST};
 use crate::compute::random::Stream;
+use crate::store::Spill;
 use crate::{Corpus, Result, Vocabulary};
 
 /// What becomes of the tokens of one of the corpus's words.
@@ -53,17 +56,29 @@ pub(super) fn fates_of(
 }
 
 impl Epoch {
-    /// Replaces the tokens with a fresh sample of the corpus's.
-    pub fn subsample(&mut self, corpus: &Corpus, fates: &[Fate], stream: Stream) -> Result<()> {
+    /// Replaces the tokens with a fresh sample of these documents'.
+    pub fn subsample(
+        &mut self,
+        corpus: &Corpus,
+        documents: Range<usize>,
+        fates: &[Fate],
+        stream: Stream,
+    ) -> Result<()> {
         const DOCUMENTS_TOGETHER: usize = 256;
-        let (all, documents) = (corpus.tokens()?, corpus.document_count());
-        self.tokens.resize(all.len(), 0);
-        let (mut rest, mut parts) = (self.tokens.as_mut_slice(), Vec::new());
-        for first in (0..documents).step_by(DOCUMENTS_TOGETHER) {
-            let part = first..documents.min(first + DOCUMENTS_TOGETHER);
-            let start = corpus.span(first).start;
-            let room = rest.split_off_mut(..corpus.span(part.end - 1).end - start);
+        let (all, mut start) = (corpus.tokens()?, 0);
+        self.tokens = Spill::zeroed(
+            documents
+                .clone()
+                .map(|document| corpus.span(document).len())
+                .sum(),
+        )?;
+        let (mut rest, mut parts) = (&mut self.tokens[..], Vec::new());
+        for first in documents.clone().step_by(DOCUMENTS_TOGETHER) {
+            let part = first..documents.end.min(first + DOCUMENTS_TOGETHER);
+            let len = corpus.span(part.end - 1).end - corpus.span(first).start;
+            let room = rest.split_off_mut(..len);
             parts.push((part, start, room.unwrap_or_default()));
+            start += len;
         }
         let filled = parts.into_par_iter().map(|(part, start, kept)| {
             let mut len = 0;

@@ -8,7 +8,7 @@ use crate::{Corpus, Tokenizer};
 
 fn epoch(tokens: Vec<u32>, runs: usize) -> Epoch {
     Epoch {
-        tokens,
+        tokens: tokens.into(),
         stream: Stream::new(1, 0),
         runs,
         negatives: 5,
@@ -45,6 +45,7 @@ fn gradients_match_finite_differences() {
             noise: Noise::new(&[1; 6]),
             windows: 1.0,
             batch_size: None,
+            remainders: &[],
             write_first_row: &|row, values| {
                 (0..3).for_each(|d| values[d] = ((7 * row + 3 * d) as f32).sin())
             },
@@ -114,7 +115,14 @@ fn every_token_is_a_centre_once_and_no_window_leaves_its_document() {
         chance: 1 << 31,
     }));
     let mut epoch = epoch(Vec::new(), 7);
-    epoch.subsample(&corpus, &fates, Stream::new(1, 1)).unwrap();
+    epoch
+        .subsample(
+            &corpus,
+            0..corpus.document_count(),
+            &fates,
+            Stream::new(1, 1),
+        )
+        .unwrap();
     let each_run = (0..7).flat_map(|run| (0..epoch.steps()).map(move |step| (step, run)));
     let centres: Vec<usize> = each_run
         .flat_map(|(step, run)| epoch.centres(step, run))

@@ -1,22 +1,19 @@
-//! The training loop, which is the same for every engine, for a new model and for an update.
+//! Setting a run up and making its model, for a new model and for an update.
 
 use rayon::prelude::*;
 
+use super::epochs::{Epochs, Progress, TEAM_ROUND_WINDOWS, diverged};
 use super::start::Start;
-use super::subsample::{Fate, fates_of};
-use super::{Epoch, Noise, RUN, Rows, Setup, Trainer, Word2VecParams};
-use crate::compute::random::Stream;
+use super::subsample::fates_of;
+use super::{Noise, RUN, Rows, Setup, Word2VecParams};
 use crate::corpus::{LanguageChoice, VocabularyOptions};
-use crate::models::vectors::{EpochRecord, Parts, Settings, Training, WordVectors};
-use crate::{Corpus, Engine, Error, Event, Observer, Result, Vocabulary};
+use crate::models::run::{Identity, Keeper, Needs, Run};
+use crate::models::vectors::{Parts, Settings, Training, WordVectors};
+use crate::{Corpus, Engine, Error, Observer, Result, Vocabulary};
 
 /// A token's position is its random counter.
 const MOST_TOKENS: usize = u32::MAX as usize;
 const MOST_CELLS: u128 = 1 << 32;
-/// The rate ends at this part of its start.
-const LAST_RATE: f64 = 1e-4;
-/// Between reports to the observer.
-const WINDOWS_TOGETHER: usize = 1 << 21;
 
 impl Word2VecParams {
     /// Trains a model. Its bytes do not depend on the number of threads.
@@ -29,7 +26,110 @@ impl Word2VecParams {
         engine: &Engine,
         observer: &dyn Observer,
     ) -> Result<WordVectors> {
-        self.train(corpus, vocabulary.clone(), None, engine, observer)
+        self.fit_in(corpus, vocabulary, &Run::new(engine, observer))
+    }
+
+    /// As [`fit`](Self::fit), with checkpoints or a team.
+    pub fn fit_in(
+        &self,
+        corpus: &Corpus,
+        vocabulary: &Vocabulary,
+        run: &Run,
+    ) -> Result<WordVectors> {
+        run.train(|run| self.train(corpus, vocabulary.clone(), None, run))
+    }
+
+    /// These settings with the step that the corpus gets, and what training takes.
+    pub fn plan(&self, corpus: &Corpus, vocabulary: &Vocabulary) -> Result<(Self, Needs)> {
+        let settings = self.settings(vocabulary.counts().iter().sum(), None);
+        let needs = self.needs(
+            corpus,
+            vocabulary,
+            (&self.rows(vocabulary, None)?, &settings),
+            1,
+        );
+        Ok((
+            Self {
+                epochs: Some(settings.epochs),
+                sample: Some(settings.sample),
+                ..self.clone()
+            },
+            needs,
+        ))
+    }
+
+    fn rows(&self, vocabulary: &Vocabulary, earlier: Option<&WordVectors>) -> Result<Rows> {
+        let rows = Rows::new(
+            vocabulary.words(),
+            self.ngrams,
+            earlier.map_or(&[][..], WordVectors::buckets),
+        );
+        rows.ok_or_else(|| {
+            Error::Limit("the words have over 2^32 n-grams; raise --min-count".to_owned())
+        })
+    }
+
+    fn needs(
+        &self,
+        corpus: &Corpus,
+        vocabulary: &Vocabulary,
+        (rows, settings): (&Rows, &Settings),
+        members: u64,
+    ) -> Needs {
+        let table = 4 * (rows.len() * self.dimensions.next_multiple_of(16)) as u64;
+        let merged = if members == 1 {
+            0
+        } else {
+            (members + 2) * table.min(TEAM_ROUND_WINDOWS as u64 * 4 * self.dimensions as u64)
+        };
+        Needs {
+            tokens: vocabulary.counts().iter().sum(),
+            passes: settings.epochs.into()..=settings.epochs.into(),
+            model: table * 3 / 2
+                + merged
+                + 4 * rows.lists.len() as u64
+                + 128 * vocabulary.len() as u64,
+            stream: 4 * corpus.token_count() as u64 / members + table * members.min(2),
+            checkpoint: table * 5 / 4,
+            advice: "Lower --dimensions, --max-words or --buckets, or raise --min-count or --memory.",
+        }
+    }
+
+    fn identity(
+        &self,
+        corpus: &Corpus,
+        vocabulary: &Vocabulary,
+        settings: &Settings,
+        earlier: Option<&WordVectors>,
+    ) -> Result<Identity> {
+        let identity = Identity::new(
+            &format!("{:?} word vectors", settings.method),
+            corpus,
+            vocabulary,
+        )?
+        .with("--dimensions", self.dimensions)
+        .with_optional(
+            "the n-grams",
+            self.ngrams
+                .map(|n| format!("{} to {} in {} buckets", n.shortest, n.longest, n.buckets)),
+        )
+        .with("--epochs", settings.epochs)
+        .with("--window", settings.window)
+        .with("--negatives", settings.negatives)
+        .with("--sample", settings.sample)
+        .with("--learning-rate", settings.learning_rate)
+        .with_optional("--batch-size", self.batch_size)
+        .with("--seed", self.seed);
+        let first_row = earlier.map(|model| model.rows(0..1)).transpose()?;
+        Ok(
+            match first_row.map(|row| crc32fast::hash(bytemuck::cast_slice(&row))) {
+                Some(checksum) => identity.with(
+                    "--update",
+                    format_args!("a model with checksum {checksum:08x}"),
+                ),
+                None => identity,
+            },
+        )
     }
 
     /// Trains a model further. The corpus's new words are added if they pass `filters`.
@@ -42,6 +142,17 @@ impl Word2VecParams {
         filters: &VocabularyOptions,
         engine: &Engine,
         observer: &dyn Observer,
+    ) -> Result<WordVectors> {
+        self.update_in(model, corpus, filters, &Run::new(engine, observer))
+    }
+
+    /// As [`update`](Self::update), with checkpoints or a team.
+    pub fn update_in(
+        &self,
+        model: &WordVectors,
+        corpus: &Corpus,
+        filters: &VocabularyOptions,
+        run: &Run,
     ) -> Result<WordVectors> {
         model.check_updatable()?;
         let params = Self {
@@ -59,7 +170,7 @@ impl Word2VecParams {
             ..filters.clone()
         };
         let vocabulary = model.vocabulary().extended(corpus, &filters)?;
-        params.train(corpus, vocabulary, Some(model), engine, observer)
+        run.train(|run| params.train(corpus, vocabulary.clone(), Some(model), run))
     }
 
     fn train(
@@ -67,49 +178,83 @@ impl Word2VecParams {
         corpus: &Corpus,
         vocabulary: Vocabulary,
         earlier: Option<&WordVectors>,
-        engine: &Engine,
-        observer: &dyn Observer,
+        run: &Run,
     ) -> Result<WordVectors> {
         self.check()?;
         corpus.require_word_order("word vectors")?;
         let corpus = vocabulary.phrased(corpus)?;
-        let mut training = earlier.and_then(|model| model.training().cloned());
+        let before = earlier.and_then(WordVectors::training);
         let settings = self.settings(
             vocabulary.counts().iter().sum(),
-            training.as_ref().map(|t| &t.settings),
+            before.map(|t| &t.settings),
         );
-        let earlier_buckets = earlier.map_or(&[][..], WordVectors::buckets);
-        let rows = Rows::new(vocabulary.words(), self.ngrams, earlier_buckets);
-        let rows = rows.ok_or_else(|| {
-            Error::Limit("the words have over 2^32 n-grams; raise --min-count".to_owned())
-        })?;
+        let rows = self.rows(&vocabulary, earlier)?;
         check_size(corpus, rows.len(), self.dimensions)?;
+        let _memory = self
+            .needs(
+                corpus,
+                &vocabulary,
+                (&rows, &settings),
+                run.team.size() as u64,
+            )
+            .reserve()?;
+        let (mut keeper, saved) = Keeper::open::<Progress>(run, || {
+            self.identity(corpus, &vocabulary, &settings, earlier)
+        })?;
         let (fates, windows, tokens) = fates_of(corpus, &vocabulary, settings.sample)?;
 
-        let start = Start::new(&vocabulary, &rows, earlier, self.seed)?;
+        let (start, cells) = (
+            Start::new(&vocabulary, &rows, earlier, self.seed)?,
+            rows.len() * self.dimensions,
+        );
+        let table = saved
+            .as_ref()
+            .map(|saved| saved.tensor::<f32>("table", cells))
+            .transpose()?;
+        let remainders = saved.as_ref().filter(|saved| saved.has("remainders"));
+        let remainders = remainders
+            .map(|saved| saved.tensor::<u8>("remainders", cells))
+            .transpose()?;
         let setup = Setup {
             settings: &settings,
             dimensions: self.dimensions,
             rows: &rows,
             noise: Noise::new(vocabulary.counts()),
-            windows: windows * f64::from(settings.epochs),
-            batch_size: self.batch_size,
-            write_first_row: &|row, values| start.write_row(row, values),
+            windows: windows * f64::from(settings.epochs) / run.team.size() as f64,
+            batch_size: saved
+                .as_ref()
+                .map(|saved| saved.state.runs * RUN)
+                .or(self.batch_size),
+            write_first_row: &|row, values| match &table {
+                Some(table) => {
+                    values.copy_from_slice(&table[row * self.dimensions..][..self.dimensions])
+                }
+                None => start.write_row(row, values),
+            },
+            remainders: remainders.as_deref().unwrap_or_default(),
         };
         // It ignores threads, since the engine shows in the model's bits.
         let repays_gpu = setup.windows >= 1e8;
-        let mut trainer = engine.start(&&setup, repays_gpu, observer)?;
-        let mut epochs = training
-            .take()
-            .map_or_else(Vec::new, |training| training.epochs);
-        let run = Run {
+        let (mut trainer, engine) = run.engine.start_chosen(&&setup, repays_gpu, run.observer)?;
+        keeper.expect_faults_of(&engine);
+        let fresh = || Progress {
+            runs: trainer.runs(),
+            records: before.map_or_else(Vec::new, |training| training.epochs.clone()),
+            epochs: 0,
+            rounds: (0, 1),
+            loss: 0.0,
+        };
+        let progress = saved.map_or_else(fresh, |saved| saved.state);
+        let epochs = Epochs {
             corpus,
             fates,
             tokens,
-            settings: &settings,
+            setup: &setup,
             seed: self.seed,
+            run,
+            keeper,
         };
-        run.epochs(&mut *trainer, &mut epochs, observer)?;
+        let epochs = epochs.train(&mut *trainer, progress)?;
 
         let batch_size = trainer.runs() * RUN;
         let table = trainer.finish()?;
@@ -117,7 +262,6 @@ impl Word2VecParams {
             return Err(diverged(&settings));
         }
         drop(setup);
-        let before = earlier.and_then(WordVectors::training);
         let training = Training {
             settings,
             batch_size,
@@ -151,88 +295,4 @@ fn check_size(corpus: &Corpus, rows: usize, dimensions: usize) -> Result<()> {
         )));
     }
     Ok(())
-}
-
-fn diverged(settings: &Settings) -> Error {
-    let rate = settings.learning_rate;
-    Error::Limit(format!(
-        "training diverged; lower --learning-rate from {rate}"
-    ))
-}
-
-struct Run<'a> {
-    corpus: &'a Corpus,
-    fates: Vec<Fate>,
-    /// Known ones, before subsampling.
-    tokens: u64,
-    settings: &'a Settings,
-    seed: u64,
-}
-
-impl Run<'_> {
-    /// Adds a record of each to `records`.
-    fn epochs(
-        self,
-        trainer: &mut dyn Trainer,
-        records: &mut Vec<EpochRecord>,
-        observer: &dyn Observer,
-    ) -> Result<()> {
-        let (epochs, first) = (self.settings.epochs, records.len());
-        let rate = |done: u32| {
-            self.settings.learning_rate
-                * (1.0 - (1.0 - LAST_RATE) * f64::from(done) / f64::from(epochs))
-        };
-        let mut tokens = Vec::new();
-        for done in 0..epochs {
-            let stream = |purpose: u32| Stream::new(self.seed, 2 * records.len() as u32 + purpose);
-            let mut epoch = Epoch {
-                tokens,
-                stream: stream(0),
-                runs: trainer.runs(),
-                negatives: self.settings.negatives,
-                rates: (rate(done), rate(done + 1)),
-            };
-            epoch.subsample(self.corpus, &self.fates, stream(1))?;
-            let (steps, mut loss) = (epoch.steps(), 0.0);
-            let together = WINDOWS_TOGETHER.div_ceil(epoch.runs * RUN);
-            for start in (0..steps).step_by(together) {
-                let end = steps.min(start + together);
-                loss += trainer.train(&epoch, start..end)?;
-                if !loss.is_finite() {
-                    return Err(diverged(self.settings));
-                }
-                let seen = self.tokens * u64::from(done) + self.tokens * end as u64 / steps as u64;
-                observer.report(Event::Step {
-                    unit: "token",
-                    done: seen,
-                    planned: self.tokens * u64::from(epochs),
-                    tokens: seen,
-                    objective: records.last().map(|record| ("loss", record.loss)),
-                })?;
-            }
-            let trained = epoch.tokens.len() as u64;
-            let loss = loss / trained.max(1) as f64;
-            records.push(EpochRecord {
-                tokens: trained,
-                loss,
-            });
-            observer.report(Event::Epoch {
-                done: done + 1,
-                planned: epochs,
-                tokens: trained,
-                loss,
-            })?;
-            tokens = epoch.tokens;
-        }
-        let last = records.last().map_or(0.0, |record| record.loss);
-        if last > 2.0 * self.settings.untrained_loss() {
-            return Err(diverged(self.settings));
-        }
-        if records[first..].iter().all(|record| record.tokens == 0) {
-            let problem = "no document has two words left to learn from\n  \
-                Each document must hold a sentence or more. For a tiny corpus, try --sample 0.";
-            return Err(Error::input(self.corpus.name(), problem));
-        }
-        Ok(())
-    }
 }

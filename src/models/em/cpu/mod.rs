@@ -7,12 +7,13 @@ use std::sync::Arc;
 use fearless_simd::{dispatch, f32x16, prelude::*};
 use rayon::prelude::*;
 
-use super::shard::{Limits, Shard};
+use super::shard::{Limits, Posting, Shard};
 use super::word_weights::{RowSums, WordWeights};
 use super::{Batch, Kernels, Logs, Rule, TopicCounts};
 use crate::Result;
 use crate::compute::SimdLevel;
 use crate::compute::simd::{Aligned, LANES, Vector};
+use crate::store::Spill;
 use document::{Document, Scratch, Settler};
 
 /// A shard's `e_dk` should stay in cache for the sum by word.
@@ -27,7 +28,7 @@ pub(super) struct CpuKernels {
     words: WordWeights,
     topics: usize,
     /// `n_dk`, for the whole batch.
-    in_documents: Aligned<f32>,
+    in_documents: Spill<f32>,
     /// `e_dk` and `r_dw`, for one shard.
     weights: Aligned<f32>,
     ratios: Vec<f32>,
@@ -41,7 +42,7 @@ impl CpuKernels {
             shards: Vec::new(),
             words: WordWeights::new(topics, simd),
             topics,
-            in_documents: Aligned::zeroed(0),
+            in_documents: Spill::default(),
             weights: Aligned::zeroed(0),
             ratios: Vec::new(),
         }
@@ -60,7 +61,8 @@ impl CpuKernels {
         self.weights.resize(documents.len() * depth * LANES);
         self.ratios
             .resize(batch.counts.span(documents.clone()).len(), 0.0);
-        let counts = self.in_documents.vectors_mut()[documents.start * depth..].chunks_mut(depth);
+        let counts =
+            self.in_documents.as_chunks_mut().0[documents.start * depth..].chunks_mut(depth);
         let rows = counts.zip(self.weights.vectors_mut().chunks_mut(depth));
         let (mut ratios, mut parts, mut filled) = (&mut *self.ratios, Vec::new(), usize::MAX);
         for (document, (counts, weights)) in documents.zip(rows) {
@@ -102,9 +104,18 @@ impl Kernels for CpuKernels {
             entries: 1 << 24,
             rows: usize::MAX,
         };
-        self.shards = Shard::cut(&batch, limits);
-        self.in_documents = Aligned::zeroed(batch.counts.len() * width);
+        self.shards = Shard::cut(&batch, limits)?;
+        self.in_documents = Spill::zeroed(batch.counts.len() * width)?;
         self.batch = batch;
+        Ok(())
+    }
+
+    fn restore(&mut self, counts: &[f32]) -> Result<()> {
+        let rows = self
+            .in_documents
+            .chunks_mut(self.words.depth * LANES)
+            .zip(counts.chunks(self.topics));
+        rows.for_each(|(padded, row)| padded[..row.len()].copy_from_slice(row));
         Ok(())
     }
 
@@ -120,6 +131,7 @@ impl Kernels for CpuKernels {
                 let shard = &self.shards[index];
                 let sums = ByWord {
                     shard,
+                    postings: &shard.postings,
                     weights: self.weights.vectors(),
                     ratios: &self.ratios,
                 };
@@ -142,6 +154,7 @@ impl Kernels for CpuKernels {
 
 struct ByWord<'a> {
     shard: &'a Shard,
+    postings: &'a [Posting],
     weights: &'a [Vector],
     ratios: &'a [f32],
 }
@@ -151,7 +164,7 @@ impl ByWord<'_> {
     fn add<S: Simd, const N: usize>(&self, simd: S, first: usize, sums: &mut [Vector]) {
         let depth = sums.len();
         let terms: [_; N] = std::array::from_fn(|i| {
-            let posting = self.shard.postings[first + i];
+            let posting = self.postings[first + i];
             let weights = &self.weights[posting.document as usize * depth..][..depth];
             (self.ratios[posting.entry as usize], weights)
         });

@@ -10,6 +10,7 @@
 
 mod cpu;
 pub(crate) mod gpu;
+mod needs;
 mod reference;
 mod schedule;
 mod statistics;
@@ -20,11 +21,15 @@ mod weights;
 
 use std::sync::Arc;
 
+use bytemuck::{Pod, Zeroable};
+
 use crate::compute::gpu::Gpu;
 use crate::compute::random::{Stream, below};
+use crate::compute::team::{Alone, Team};
 use crate::compute::{Job, SimdLevel};
 use crate::corpus::Bags;
 use crate::models::topic::{self, Priors};
+use crate::store::Spill;
 use crate::{Error, Result};
 use schedule::Schedule;
 
@@ -35,7 +40,16 @@ pub(crate) const MOST_DENSE_TOPICS: usize = 256;
 /// Counts are signed 32-bit numbers, which every vector unit converts to floats.
 const MOST_TOKENS: usize = i32::MAX as usize;
 
-/// The chain on one engine.
+/// A token of `word` has moved between two topics, or between two of an engine's slots for them.
+#[derive(Debug, Clone, Copy, Default, Pod, Zeroable)]
+#[repr(C)]
+struct Change {
+    word: u32,
+    from: u16,
+    to: u16,
+}
+
+/// The chain on one engine. It has a member's share of the tokens, and the whole team's counts.
 pub(crate) trait Sampler: Send {
     /// Draws a new topic for every token. It may return before the work has finished.
     fn sweep(&mut self, stream: Stream, priors: &Priors) -> Result<()>;
@@ -45,8 +59,17 @@ pub(crate) trait Sampler: Send {
         Ok(())
     }
 
-    /// Each token's topic, in the order of [`Bags::words`].
-    fn assignments(&self) -> Result<Vec<u16>>;
+    /// Shows the topics of some whole documents at a time, in order, with their start in [`Bags::words`].
+    fn visit_assignments(&self, visit: &mut dyn FnMut(usize, &[u16])) -> Result<()>;
+
+    /// The topics of all `tokens`.
+    fn assignments(&self, tokens: usize) -> Result<Spill<u16>> {
+        let mut all = Spill::zeroed(tokens)?;
+        self.visit_assignments(&mut |start, topics| {
+            all[start..][..topics.len()].copy_from_slice(topics)
+        })?;
+        Ok(all)
+    }
 
     /// The engine's own table, not a recount of the assignments.
     fn word_topics(&self) -> Result<WordTopics>;
@@ -59,15 +82,16 @@ pub(crate) struct Chain<'a> {
     topics: usize,
     seed: u64,
     /// Each token's topic at the start, if it is not random.
-    start: Option<Vec<u16>>,
+    start: Option<Spill<u16>>,
+    team: &'a dyn Team,
 }
 
 impl<'a> Chain<'a> {
     pub fn new(bags: &'a Bags, topics: usize, seed: u64) -> Result<Self> {
-        if bags.words.len() > MOST_TOKENS {
+        if bags.all_tokens > MOST_TOKENS {
             return Err(Error::Limit(format!(
                 "Gibbs sampling takes at most {MOST_TOKENS} tokens, and there are {} after filtering",
-                bags.words.len()
+                bags.all_tokens
             )));
         }
         Ok(Self {
@@ -76,6 +100,7 @@ impl<'a> Chain<'a> {
             topics,
             seed,
             start: None,
+            team: &Alone,
         })
     }
 
@@ -90,11 +115,37 @@ impl<'a> Chain<'a> {
 
     fn first_assignments(&self) -> impl Iterator<Item = u16> {
         let stream = self.stream(0);
-        let positions = 0..self.bags.words.len() as u32;
-        positions.map(move |position| match &self.start {
-            Some(topics) => topics[position as usize],
-            None => below(stream.at(position), self.topics as u32) as u16,
+        let documents = self.bags.spans().zip(&self.bags.origins);
+        let positions = documents.flat_map(|(span, origin)| span.zip(origin.position..));
+        let start = self.start.as_deref();
+        positions.map(move |(own, position)| match start {
+            Some(topics) => topics[own],
+            None => below(stream.at(position as u32), self.topics as u32) as u16,
         })
+    }
+
+    /// Shows the whole team's tokens, some at a time, as changes to their first topics.
+    fn visit_first_tokens(&self, visit: impl FnMut(&[Change]) -> Result<()>) -> Result<()> {
+        const TOGETHER: usize = 1 << 18;
+        let mut topics = self.first_assignments();
+        let parts = self.bags.words.chunks(TOGETHER).map(|words| {
+            Vec::from_iter(words.iter().zip(&mut topics).map(|(&word, to)| Change {
+                word,
+                from: 0,
+                to,
+            }))
+        });
+        self.team.broadcast_parts(parts, visit)
+    }
+
+    /// Has the tokens of the slice after this one read from disk meanwhile.
+    fn prefetch_after(&self, slice: usize, topics: &Spill<u16>) {
+        let groups = &self.bags.groups;
+        let next = self
+            .bags
+            .span(groups[(slice + 1) % groups.len()].documents.clone());
+        self.bags.words.prefetch(next.clone());
+        topics.prefetch(next);
     }
 }
 
@@ -106,16 +157,16 @@ impl<'a> Job for &'a Chain<'a> {
     }
 
     fn on_cpu(&self, simd: SimdLevel) -> Result<Self::Running> {
-        Ok(cpu::sampler(self, simd))
+        cpu::sampler(self, simd)
     }
 
     fn on_gpu(&self, gpu: &Arc<Gpu>) -> Result<Self::Running> {
-        Ok(Box::new(gpu::GpuSampler::new(self, gpu)?))
+        gpu::sampler(self, gpu)
     }
 
     /// WGSL lets an adapter round either way, so a short run shows whether this one agrees.
     fn defect(&self, gpu: &Arc<Gpu>) -> Result<Option<String>> {
-        let bags = Bags::scattered(40, 200, 100);
+        let bags = Bags::scattered(40, 200, 100)?;
         let chain = &Chain::new(&bags, self.topics, self.seed)?;
         let priors = Priors {
             alpha: (0..self.topics).map(|k| 0.3 / (1 + k % 7) as f64).collect(),
@@ -123,7 +174,9 @@ impl<'a> Job for &'a Chain<'a> {
         };
         let run = |mut sampler: Box<dyn Sampler + '_>| {
             (1..=2).try_for_each(|sweep| sampler.sweep(chain.stream(sweep), &priors))?;
-            sampler.assignments()
+            sampler
+                .assignments(bags.words.len())
+                .map(|topics| topics.to_vec())
         };
         let agrees = run(chain.on_gpu(gpu)?)? == run(chain.on_cpu(SimdLevel::best())?)?;
         Ok((!agrees).then(|| {

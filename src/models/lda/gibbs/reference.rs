@@ -19,7 +19,7 @@ pub(super) struct ReferenceSampler<'a> {
 impl<'a> ReferenceSampler<'a> {
     pub fn new(chain: &'a Chain<'a>) -> Result<Self> {
         const MOST_CELLS: usize = 1 << 30;
-        let cells = chain.bags.vocabulary_size * chain.topics;
+        let cells = chain.bags.vocabulary_size() * chain.topics;
         if cells > MOST_CELLS {
             return Err(Error::Limit(format!(
                 "the reference engine takes at most {MOST_CELLS} words x topics; use --device cpu"
@@ -67,7 +67,7 @@ impl<'a> ReferenceSampler<'a> {
                 smoothing,
                 terms,
             };
-            let random = stream.at(position as u32);
+            let random = stream.at(piece.shift.wrapping_add(position as u32));
             let topic = if self.chain.is_sparse() {
                 token.draw_sparse(random)
             } else {
@@ -82,7 +82,7 @@ impl<'a> ReferenceSampler<'a> {
 
 impl Sampler for ReferenceSampler<'_> {
     fn sweep(&mut self, stream: Stream, priors: &Priors) -> Result<()> {
-        let smoothing = Smoothing::new(priors, self.chain.bags.vocabulary_size);
+        let smoothing = Smoothing::new(priors, self.chain.bags.vocabulary_size());
         for slice in &self.chain.schedule.slices {
             let terms = priors.alpha.iter().zip(&self.topic_totals);
             let terms: Vec<_> = terms
@@ -103,8 +103,9 @@ impl Sampler for ReferenceSampler<'_> {
         Ok(())
     }
 
-    fn assignments(&self) -> Result<Vec<u16>> {
-        Ok(self.assignments.clone())
+    fn visit_assignments(&self, visit: &mut dyn FnMut(usize, &[u16])) -> Result<()> {
+        visit(0, &self.assignments);
+        Ok(())
     }
 
     fn word_topics(&self) -> Result<WordTopics> {

@@ -1,6 +1,6 @@
 //! Which tokens are sampled together. It depends on the corpus alone, never on the engine.
 //!
-//! Documents are dealt to the slices in turn, which also mixes a corpus that is sorted by label.
+//! A slice is one group of [`Bags`].
 //! A document's tokens must be drawn one after another, so a long one would hold up its slice on a
 //! wide machine. It is therefore cut into pieces that go to consecutive slices.
 
@@ -9,12 +9,8 @@ use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::corpus::Bags;
+use crate::corpus::{Bags, LEAST_GROUPS};
 
-/// Fewer make topics more diffuse, and more add only synchronisation.
-const LEAST_SLICES: usize = 16;
-/// A large corpus gets more slices, which bounds the changes that wait to be applied.
-const SLICE_TOKENS: usize = 1 << 23;
 const PIECE_TOKENS: usize = 1024;
 
 /// Positions in [`Bags::words`]: the tokens to sample, and the document around them.
@@ -25,6 +21,8 @@ pub(super) struct Piece {
     pub document_end: u32,
     pub start: u32,
     pub end: u32,
+    /// Added to a position, it gives the token's place in the corpus, which is its random counter.
+    pub shift: u32,
 }
 
 impl Piece {
@@ -38,28 +36,32 @@ impl Piece {
 }
 
 pub(super) struct Schedule {
-    /// None is empty, each has its longest piece first, and no document is in one twice.
+    /// Each has its longest piece first, and no document is in one twice.
     pub slices: Vec<Vec<Piece>>,
 }
 
 impl Schedule {
     pub fn new(bags: &Bags) -> Self {
-        let count = (bags.words.len() / SLICE_TOKENS).max(LEAST_SLICES);
+        let count = bags.groups.len();
         let mut slices = vec![Vec::new(); count];
-        for (number, document) in bags.filled_spans().enumerate() {
-            // Each piece recounts its whole document, so their number has a bound.
-            let pieces = document.len().div_ceil(PIECE_TOKENS).min(LEAST_SLICES);
-            let cut = |piece: usize| (document.start + document.len() * piece / pieces) as u32;
-            for piece in 0..pieces {
-                slices[(number + piece) % count].push(Piece {
-                    document_start: cut(0),
-                    document_end: cut(pieces),
-                    start: cut(piece),
-                    end: cut(piece + 1),
-                });
+        for (number, group) in bags.groups.iter().enumerate() {
+            for own in group.documents.clone() {
+                let document = bags.span(own..own + 1);
+                let shift = bags.origins[own].position.wrapping_sub(document.start) as u32;
+                // Each piece recounts its whole document, so their number has a bound.
+                let pieces = document.len().div_ceil(PIECE_TOKENS).min(LEAST_GROUPS);
+                let cut = |piece: usize| (document.start + document.len() * piece / pieces) as u32;
+                for piece in 0..pieces {
+                    slices[(number + piece) % count].push(Piece {
+                        document_start: cut(0),
+                        document_end: cut(pieces),
+                        start: cut(piece),
+                        end: cut(piece + 1),
+                        shift,
+                    });
+                }
             }
         }
-        slices.retain(|slice| !slice.is_empty());
         for slice in &mut slices {
             slice.sort_by_key(|piece| Reverse(piece.tokens().len()));
         }

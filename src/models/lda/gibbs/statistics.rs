@@ -28,8 +28,12 @@ impl Statistics {
         let word_topics = sampler.word_topics()?;
         let topic_totals = word_topics.topic_totals(chain.topics);
         Ok(Self {
-            document_lengths: Histogram::of(chain.bags.filled_spans().map(|s| s.len() as u32)),
-            in_documents: count_in_documents(chain, &sampler.assignments()?),
+            document_lengths: Histogram::summed(
+                chain
+                    .team
+                    .gather_one(Histogram::of(chain.bags.spans().map(|s| s.len() as u32))),
+            ),
+            in_documents: count_in_documents(chain, sampler)?,
             topic_totals: Histogram::of(topic_totals.iter().map(|&total| total as u32)),
             in_words: Histogram::of(word_topics.counts.iter().copied()),
             word_topics,
@@ -66,27 +70,39 @@ impl Statistics {
     }
 }
 
-fn count_in_documents(chain: &Chain, assignments: &[u16]) -> Vec<Histogram> {
-    let documents = chain.bags.document_count();
-    let empty = || vec![Tally::default(); chain.topics];
+fn count_in_documents(chain: &Chain, sampler: &dyn Sampler) -> Result<Vec<Histogram>> {
     let threads = rayon::current_num_threads();
-    let parts = (0..threads).into_par_iter().map(|part| {
-        let (mut tallies, mut counts) = (empty(), vec![0; chain.topics]);
-        for document in documents * part / threads..documents * (part + 1) / threads {
-            let topics = &assignments[chain.bags.span(document)];
-            topics.iter().for_each(|&k| counts[usize::from(k)] += 1);
-            let mut tally = |k: usize| tallies[k].add(std::mem::take(&mut counts[k]));
-            if topics.len() < chain.topics {
-                topics.iter().for_each(|&k| tally(usize::from(k)));
-            } else {
-                (0..chain.topics).for_each(tally);
-            }
-        }
-        tallies
-    });
-    let merged = parts.reduce_with(|a, b| a.into_iter().zip(b).map(Tally::merge).collect());
-    let tallies = merged.unwrap_or_else(empty);
-    tallies.into_iter().map(Tally::finish).collect()
+    let mut parts = vec![vec![Tally::default(); chain.topics]; threads];
+    sampler.visit_assignments(&mut |start, assignments| {
+        let documents = chain.bags.documents_in(start..start + assignments.len());
+        let cut = |part: usize| documents.start + documents.len() * part / threads;
+        parts
+            .par_iter_mut()
+            .enumerate()
+            .for_each(|(part, tallies)| {
+                let mut counts = vec![0; chain.topics];
+                for span in (cut(part)..cut(part + 1))
+                    .map(|document| chain.bags.span(document..document + 1))
+                {
+                    let topics = &assignments[span.start - start..span.end - start];
+                    topics.iter().for_each(|&k| counts[usize::from(k)] += 1);
+                    let mut tally = |k: usize| tallies[k].add(std::mem::take(&mut counts[k]));
+                    if topics.len() < chain.topics {
+                        topics.iter().for_each(|&k| tally(usize::from(k)));
+                    } else {
+                        (0..chain.topics).for_each(tally);
+                    }
+                }
+            });
+    })?;
+    let merged = parts
+        .into_iter()
+        .reduce(|a, b| a.into_iter().zip(b).map(Tally::merge).collect());
+    let own = Vec::from_iter(merged.into_iter().flatten().map(Tally::finish));
+    let mut all = Vec::from_iter(chain.team.gather_one(own).into_iter().map(Vec::into_iter));
+    Ok((0..chain.topics)
+        .map(|_| Histogram::summed(all.iter_mut().filter_map(Iterator::next)))
+        .collect())
 }
 
 /// Counts being collected. Most are small.
@@ -129,6 +145,7 @@ impl Tally {
 }
 
 /// Each count above zero, in rising order, with the times that it occurs.
+#[derive(serde::Serialize, serde::Deserialize)]
 struct Histogram(Vec<(u32, u64)>);
 
 impl Histogram {
@@ -136,6 +153,16 @@ impl Histogram {
         let mut tally = Tally::default();
         counts.for_each(|count| tally.add(count));
         tally.finish()
+    }
+
+    fn summed(parts: impl IntoIterator<Item = Self>) -> Self {
+        let mut all = Vec::from_iter(parts.into_iter().flat_map(|part| part.0));
+        all.sort_unstable();
+        let runs = all.chunk_by(|a, b| a.0 == b.0);
+        Self(
+            runs.map(|run| (run[0].0, run.iter().map(|entry| entry.1).sum()))
+                .collect(),
+        )
     }
 
     /// The sum of `f(prior + count) - f(prior)` over all counts.

@@ -146,7 +146,7 @@ fn even_priors(topics: usize) -> Priors {
 
 #[test]
 fn counts_equal_the_assignments_after_every_sweep_on_every_engine() {
-    let bags = Bags::scattered(30, 1500, 200);
+    let bags = Bags::scattered(30, 1500, 200).unwrap();
     let gpu = skip::without_gpu(Gpu::open(0, GpuOptions::default())).map(Arc::new);
     for topics in [1, 19, 300] {
         let chain = &Chain::new(&bags, topics, 1).unwrap();
@@ -158,7 +158,11 @@ fn counts_equal_the_assignments_after_every_sweep_on_every_engine() {
             let mut sampler = sampler.unwrap();
             for sweep in 1..=6 {
                 let mut recount = BTreeMap::new();
-                for (&word, topic) in bags.words.iter().zip(sampler.assignments().unwrap()) {
+                for (&word, topic) in bags
+                    .words
+                    .iter()
+                    .zip(sampler.assignments(bags.words.len()).unwrap().to_vec())
+                {
                     *recount
                         .entry((word as usize, usize::from(topic)))
                         .or_insert(0) += 1;
@@ -176,7 +180,7 @@ fn counts_equal_the_assignments_after_every_sweep_on_every_engine() {
 
 #[test]
 fn a_sweep_visits_each_token_once_and_no_document_twice_in_a_slice() {
-    let bags = Bags::scattered(50, 40_000, 10);
+    let bags = Bags::scattered(50, 40_000, 10).unwrap();
     let mut visits = vec![0; bags.words.len()];
     for slice in Schedule::new(&bags).slices {
         let mut documents: Vec<u32> = slice.iter().map(|piece| piece.document_start).collect();
@@ -192,10 +196,10 @@ fn a_sweep_visits_each_token_once_and_no_document_twice_in_a_slice() {
 
 /// ln p(words, topics) by the chain rule: each token predicted from those before it.
 fn sequential_log_likelihood(bags: &Bags, assignments: &[u16], priors: &Priors) -> f64 {
-    let (topics, words) = (priors.alpha.len(), bags.vocabulary_size);
+    let (topics, words) = (priors.alpha.len(), bags.vocabulary_size());
     let (mut of_word, mut totals) = (vec![0.0; words * topics], vec![0.0; topics]);
     let mut sum = 0.0;
-    for span in bags.filled_spans() {
+    for span in bags.spans() {
         let mut in_document = vec![0.0; topics];
         for (seen, at) in span.enumerate() {
             let (k, cell) = (
@@ -215,12 +219,12 @@ fn sequential_log_likelihood(bags: &Bags, assignments: &[u16], priors: &Priors) 
 
 #[test]
 fn the_likelihood_follows_the_chain_rule_and_learned_priors_maximise_it() {
-    let bags = Bags::scattered(60, 400, 80);
+    let bags = Bags::scattered(60, 400, 80).unwrap();
     let chain = &Chain::new(&bags, 5, 1).unwrap();
     let mut sampler = chain.on_cpu(SimdLevel::best()).unwrap();
     let mut priors = even_priors(5);
     (1..=40).for_each(|sweep| sampler.sweep(chain.stream(sweep), &priors).unwrap());
-    let assignments = sampler.assignments().unwrap();
+    let assignments = sampler.assignments(bags.words.len()).unwrap().to_vec();
     let statistics = Statistics::gather(chain, &*sampler).unwrap();
     let truth = sequential_log_likelihood(&bags, &assignments, &priors);
     assert!((statistics.log_likelihood(&priors) * bags.words.len() as f64 - truth).abs() < 1e-6);

@@ -2,17 +2,24 @@
 
 use std::time::{Duration, Instant};
 
+use serde::{Deserialize, Serialize};
+
 use super::statistics::Statistics;
-use super::{Chain, Sampler};
-use crate::compute::Engine;
+use super::{Chain, Sampler, WordTopics};
 use crate::corpus::{Bags, Corpus, Vocabulary};
 use crate::models::lda::LdaParams;
-use crate::models::topic::{Family, Method, TopicModel, Training, merge_spares, with_spares};
+use crate::models::run::{Keeper, Run, Saved};
+use crate::models::topic::{
+    Family, Method, Priors, Sample, TopicModel, Training, merge_spares, with_spares,
+};
+use crate::store::{ContainerWriter, Spill};
 use crate::{Event, Observer, Result, Silent};
 
-const MOST_SWEEPS: u32 = 1000;
+pub(super) const MOST_SWEEPS: u32 = 1000;
+/// The three windows of [`has_levelled_off`].
+pub(super) const LEAST_SWEEPS: u32 = 300;
 /// A small corpus's likelihood is too noisy to stop by, and its sweeps cost next to nothing.
-const LEAST_DRAWS: u64 = 200_000_000;
+pub(super) const LEAST_DRAWS: u64 = 200_000_000;
 /// Sweeps between updates of the priors and checks of the likelihood.
 const CHECK_INTERVAL: u32 = 10;
 /// Priors that are fitted to topics which are still random would hold them there.
@@ -22,104 +29,241 @@ const SWEEPS_WITH_SPARES: u32 = 100;
 /// How often a run that needs no likelihood measures it all the same, for the observer.
 const DISPLAY_INTERVAL: Duration = Duration::from_secs(2);
 
+/// With the assignments, all that a checkpoint needs.
+#[derive(Clone, Serialize, Deserialize)]
+struct Progress {
+    sweep: u32,
+    /// Of the assignments, which have spare ones at first.
+    topics: usize,
+    priors: Priors,
+    history: Vec<(u32, f64)>,
+}
+
+struct Sweeps<'a> {
+    params: &'a LdaParams,
+    run: &'a Run<'a>,
+    keeper: Keeper<'a>,
+    bags: &'a Bags,
+    planned: u32,
+    progress: Progress,
+}
+
 impl LdaParams {
     pub(in crate::models::lda) fn fit_gibbs(
         &self,
         corpus: &Corpus,
         vocabulary: &Vocabulary,
-        engine: &Engine,
-        observer: &dyn Observer,
+        run: &Run,
     ) -> Result<TopicModel> {
         let known = vocabulary.known_words(corpus)?.at_least(self.min_tokens);
         let mut training = Training::begin(Some(Method::Gibbs), self.seed, &known)?;
-        let (bags, tokens) = (Bags::new(&known, vocabulary.len()), training.tokens);
-        let mut priors = self.starting_priors(training.filled_documents())?;
+        let priors = self.starting_priors(training.filled_documents())?;
         let (topics, planned) = (priors.alpha.len(), self.iterations.unwrap_or(MOST_SWEEPS));
-        let report = |sweep: u32, likelihood: Option<f64>| {
-            observer.report(Event::Step {
-                unit: "sweep",
-                done: sweep.into(),
-                planned: planned.into(),
-                tokens: tokens * u64::from(sweep),
-                objective: likelihood.map(|value| ("likelihood", value)),
-            })
+        let _memory = self
+            .gibbs_needs(topics, vocabulary, &training, run.team.size() as u64)
+            .reserve()?;
+        let (keeper, saved) =
+            Keeper::open::<Progress>(run, || self.identity(topics, corpus, vocabulary))?;
+        let bags = Bags::new(&known, vocabulary.len(), &*run.team)?;
+        let mut start = saved
+            .as_ref()
+            .map(|saved| own_assignments(saved, &bags))
+            .transpose()?;
+        let progress = saved.map_or(
+            Progress {
+                sweep: 0,
+                topics: if planned >= SWEEPS_WITH_SPARES {
+                    with_spares(topics)
+                } else {
+                    topics
+                },
+                priors,
+                history: Vec::new(),
+            },
+            |saved| saved.state,
+        );
+        let mut sweeps = Sweeps {
+            params: self,
+            run,
+            keeper,
+            bags: &bags,
+            planned,
+            progress,
         };
-        let mut chain = Chain::new(&bags, topics, self.seed)?;
-        let repays_gpu = repays_gpu(&chain, planned);
-        let (mut sweep, mut start_observer) = (0, observer);
-        if with_spares(topics) > topics && planned >= SWEEPS_WITH_SPARES {
-            let wide = Chain::new(&bags, with_spares(topics), self.seed)?;
-            let mut sampler = engine.start(&&wide, repays_gpu, observer)?;
-            let mut priors = priors.clone();
-            priors.alpha.resize(wide.topics, priors.alpha[0]);
-            while sweep < SWEEPS_WITH_SPARES.min(planned / 2) {
-                sweep += 1;
-                sampler.sweep(wide.stream(sweep), &priors)?;
-                report(sweep, None)?;
-            }
-            chain.start = Some(merged_assignments(&wide, sampler, topics)?);
-            start_observer = &Silent;
+        let has_spares = sweeps.progress.topics > topics;
+        if has_spares {
+            start = Some(sweeps.with_spares(start, topics)?);
         }
-        let mut sampler = engine.start(&&chain, repays_gpu, start_observer)?;
+        let counts = sweeps.finish(start, if has_spares { &Silent } else { run.observer })?;
 
-        let needs_checks = self.learn_priors || self.iterations.is_none();
-        let mut history = Vec::new();
-        let (mut latest, mut measured_at) = (None, Instant::now());
-        let counts = loop {
-            sweep += 1;
-            sampler.sweep(chain.stream(sweep), &priors)?;
-            let is_due = sweep % CHECK_INTERVAL == 0;
-            let is_check = sweep == planned || (is_due && needs_checks);
-            let mut result = None;
-            if is_check || (is_due && measured_at.elapsed() > DISPLAY_INTERVAL) {
-                let statistics = Statistics::gather(&chain, &*sampler)?;
-                if self.learn_priors && sweep >= SWEEPS_BEFORE_LEARNING.min(planned / 2) {
-                    statistics.improve(&mut priors);
-                }
-                let likelihood = statistics.log_likelihood(&priors);
-                (latest, measured_at) = (Some(likelihood), Instant::now());
-                history.extend(is_check.then_some((sweep, likelihood)));
-                let may_stop =
-                    self.iterations.is_none() && tokens * u64::from(sweep) >= LEAST_DRAWS;
-                if sweep == planned || (may_stop && has_levelled_off(&history)) {
-                    result = Some(statistics.word_topics);
-                }
-            }
-            report(sweep, latest)?;
-            if let Some(counts) = result {
-                break counts;
-            }
-        };
-
+        let Progress {
+            sweep,
+            priors,
+            history,
+            ..
+        } = sweeps.progress;
         (training.iterations, training.curve) = (sweep, history);
         training.learned_priors = self.learn_priors;
-        let family = Family::Lda(priors);
+
         Ok(TopicModel::new(
             vocabulary.clone(),
             topics,
-            family,
+            Family::Lda(priors),
             counts.widened(),
             training,
         ))
     }
 }
 
-/// The sampler's assignments, with its topics merged until `topics` are left.
+impl<'a> Sweeps<'a> {
+    fn chain(&self, start: Option<Spill<u16>>) -> Result<Chain<'a>> {
+        let chain = Chain::new(self.bags, self.progress.topics, self.params.seed)?;
+        Ok(Chain {
+            start,
+            team: &*self.run.team,
+            ..chain
+        })
+    }
+
+    fn start<'c>(
+        &mut self,
+        chain: &'c Chain<'c>,
+        observer: &dyn Observer,
+    ) -> Result<Box<dyn Sampler + 'c>> {
+        let (sampler, engine) =
+            self.run
+                .engine
+                .start_chosen(&chain, repays_gpu(chain, self.planned), observer)?;
+        self.keeper.expect_faults_of(&engine);
+        Ok(sampler)
+    }
+
+    /// Returns the assignments, with their topics merged until `topics` are left.
+    fn with_spares(&mut self, start: Option<Spill<u16>>, topics: usize) -> Result<Spill<u16>> {
+        let chain = self.chain(start)?;
+        let mut sampler = self.start(&chain, self.run.observer)?;
+        let mut priors = self.progress.priors.clone();
+        priors.alpha.resize(chain.topics, priors.alpha[0]);
+        while self.progress.sweep < SWEEPS_WITH_SPARES.min(self.planned / 2) {
+            self.progress.sweep += 1;
+            sampler.sweep(chain.stream(self.progress.sweep), &priors)?;
+            self.report(None)?;
+            self.keep(&*sampler)?;
+        }
+        self.progress.topics = topics;
+        merged_assignments(&chain, sampler, topics)
+    }
+
+    /// `observer` hears which engine it is.
+    fn finish(&mut self, start: Option<Spill<u16>>, observer: &dyn Observer) -> Result<WordTopics> {
+        let (params, planned, chain) = (self.params, self.planned, self.chain(start)?);
+        let mut sampler = self.start(&chain, observer)?;
+        let needs_checks = params.learn_priors || params.iterations.is_none();
+        let (mut latest, mut measured_at) = (None, Instant::now());
+        loop {
+            let Progress {
+                sweep,
+                priors,
+                history,
+                ..
+            } = &mut self.progress;
+            *sweep += 1;
+            let sweep = *sweep;
+            sampler.sweep(chain.stream(sweep), priors)?;
+            let is_due = sweep % CHECK_INTERVAL == 0;
+            let is_check = sweep >= planned || (is_due && needs_checks);
+            // A team's clocks would not agree.
+            let is_shown =
+                is_due && chain.team.is_alone() && measured_at.elapsed() > DISPLAY_INTERVAL;
+            if is_check || is_shown {
+                let statistics = Statistics::gather(&chain, &*sampler)?;
+                if params.learn_priors && sweep >= SWEEPS_BEFORE_LEARNING.min(planned / 2) {
+                    statistics.improve(priors);
+                }
+                let likelihood = statistics.log_likelihood(priors);
+                (latest, measured_at) = (Some(likelihood), Instant::now());
+                history.extend(is_check.then_some((sweep, likelihood)));
+                let may_stop = params.iterations.is_none()
+                    && self.bags.all_tokens as u64 * u64::from(sweep) >= LEAST_DRAWS;
+                if sweep >= planned || (may_stop && has_levelled_off(history)) {
+                    return self.report(latest).map(|()| statistics.word_topics);
+                }
+            }
+            self.report(latest)?;
+            self.keep(&*sampler)?;
+        }
+    }
+
+    fn report(&self, likelihood: Option<f64>) -> Result<()> {
+        let done = u64::from(self.progress.sweep);
+        self.run.observer.report(Event::Step {
+            unit: "sweep",
+            done,
+            planned: self.planned.into(),
+            tokens: self.bags.all_tokens as u64 * done,
+            objective: likelihood.map(|value| ("likelihood", value)),
+        })
+    }
+
+    fn keep(&mut self, sampler: &dyn Sampler) -> Result<()> {
+        if !self.keeper.is_due() {
+            return Ok(());
+        }
+        let (bags, mut file) = (self.bags, ContainerWriter::default());
+        let places = Vec::from_iter(bags.whole_spans().map(|span| (span.start, span.len())));
+        let assignments = self.run.team.assemble(
+            sampler.assignments(bags.words.len())?,
+            &places,
+            bags.all_tokens,
+        )?;
+        file.add("assignments", &assignments);
+        self.keeper.save(
+            format!("sweep {}", self.progress.sweep),
+            &self.progress,
+            file,
+        )
+    }
+}
+
+fn own_assignments(saved: &Saved<Progress>, bags: &Bags) -> Result<Spill<u16>> {
+    let (all, mut own) = (
+        saved.tensor::<u16>("assignments", bags.all_tokens)?,
+        Spill::zeroed(bags.words.len())?,
+    );
+    saved.check(
+        all.iter()
+            .all(|&topic| usize::from(topic) < saved.state.topics),
+    )?;
+    for (group, span) in bags.groups.iter().zip(bags.whole_spans()) {
+        own[bags.span(group.documents.clone())].copy_from_slice(&all[span]);
+    }
+    Ok(own)
+}
+
 fn merged_assignments(
     chain: &Chain,
     sampler: Box<dyn Sampler + '_>,
     topics: usize,
-) -> Result<Vec<u16>> {
-    let (counts, mut assignments) = (sampler.word_topics()?, sampler.assignments()?);
+) -> Result<Spill<u16>> {
+    let (bags, counts) = (chain.bags, sampler.word_topics()?);
+    let mut assignments = sampler.assignments(bags.words.len())?;
+    drop(sampler);
     let of_word = |word, row: &mut [f64]| counts.row(word).for_each(|(k, n)| row[k] = n.into());
     let of_document = |document, row: &mut [f64]| {
-        let topics = assignments[chain.bags.span(document)].iter();
+        let topics = assignments[bags.span(document..document + 1)].iter();
         topics.for_each(|&topic| row[usize::from(topic)] += 1.0);
     };
+    let places = bags.origins.iter().map(|origin| origin.document);
+    let sample = Sample::gather(
+        (places, bags.all_documents),
+        chain.topics,
+        of_document,
+        chain.team,
+    );
     let numbers = merge_spares(
         (chain.topics, topics),
         (counts.word_count(), of_word),
-        (chain.bags.document_count(), of_document),
+        &sample,
     );
     assignments
         .iter_mut()

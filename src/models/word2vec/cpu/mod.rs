@@ -103,6 +103,21 @@ impl Trainer for CpuTrainer<'_> {
         Ok(runs.map(|run| std::mem::take(&mut run.loss)).sum())
     }
 
+    fn visit_rows(&self, visit: &mut crate::models::word2vec::RowVisitor) -> Result<()> {
+        (0..self.setup.rows.len())
+            .for_each(|row| visit(row, &self.table.onward(row)[..self.setup.dimensions], &[]));
+        Ok(())
+    }
+
+    fn copy_rows(&mut self, rows: &[usize], table: &[f32]) -> Result<()> {
+        let dimensions = self.setup.dimensions;
+        for &row in rows {
+            self.table.onward_mut(row)[..dimensions]
+                .copy_from_slice(&table[row * dimensions..][..dimensions]);
+        }
+        Ok(())
+    }
+
     fn finish(self: Box<Self>) -> Result<Vec<f32>> {
         Ok(self.table.without_padding(self.setup.dimensions))
     }

@@ -37,6 +37,15 @@ impl Table {
         }
     }
 
+    /// The values from a row's start on.
+    pub fn onward(&self, row: usize) -> &[f32] {
+        &self.values[self.start + row * self.depth * LANES..]
+    }
+
+    pub fn onward_mut(&mut self, row: usize) -> &mut [f32] {
+        &mut self.values[self.start + row * self.depth * LANES..]
+    }
+
     pub fn share(&mut self) -> SharedTable<'_> {
         let vectors = &mut self.values[self.start..].as_chunks_mut().0[..self.rows * self.depth];
         SharedTable {

@@ -2,13 +2,7 @@
 
 use std::ops::Range;
 
-/// A token of `word` has moved between two slots.
-#[derive(Debug, Clone, Copy, Default)]
-pub(super) struct Change {
-    pub word: u32,
-    pub from: u16,
-    pub to: u16,
-}
+pub(super) use crate::models::lda::gibbs::Change;
 
 /// Cuts the vocabulary into runs of words with about equally many tokens.
 pub(super) struct WordRanges {
@@ -89,6 +83,11 @@ impl ChangeLog {
             let range = ranges.range_of_word[change.word as usize];
             self.by_range[usize::from(range)].push(change);
         }
+    }
+
+    /// Those of the closed slice.
+    pub fn all(&self) -> impl Iterator<Item = &Change> {
+        self.by_range.iter().flatten()
     }
 
     pub fn in_range(&self, range: usize) -> &[Change] {

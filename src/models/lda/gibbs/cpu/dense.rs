@@ -27,6 +27,7 @@ pub(super) struct Documents {
     own_weights: [i32; LANES],
     positions: [u32; LANES],
     ends: [u32; LANES],
+    shifts: [u32; LANES],
 }
 
 /// Arrays are by slot.
@@ -91,6 +92,7 @@ impl<S: Simd, const DEPTH: usize> Kernel<'_, S, DEPTH> {
                 states,
                 positions,
                 ends,
+                shifts,
                 ..
             } = documents;
             let at_end = u32x16::load_array_ref(self.simd, positions)
@@ -101,11 +103,12 @@ impl<S: Simd, const DEPTH: usize> Kernel<'_, S, DEPTH> {
                 let d = d as usize;
                 if let Some(piece) = pieces.next() {
                     self.start(&mut states[d], piece);
-                    (positions[d], ends[d]) = (piece.start, piece.end);
+                    (positions[d], ends[d], shifts[d]) = (piece.start, piece.end, piece.shift);
                 } else {
                     busy -= 1;
                     states.swap(d, busy);
-                    (positions[d], ends[d]) = (positions[busy], ends[busy]);
+                    (positions[d], ends[d], shifts[d]) =
+                        (positions[busy], ends[busy], shifts[busy]);
                 }
             }
             if busy == 0 {
@@ -123,6 +126,7 @@ impl<S: Simd, const DEPTH: usize> Kernel<'_, S, DEPTH> {
             vectors,
             own_weights,
             positions,
+            shifts,
             ..
         } = documents;
         let mut rows = [&self.rows[0]; LANES];
@@ -144,7 +148,10 @@ impl<S: Simd, const DEPTH: usize> Kernel<'_, S, DEPTH> {
             self.sum(&mut states[d], scales[d])
                 .store_array(&mut vectors[d]);
         }
-        let (lanes, points) = self.choose_lanes(vectors, positions);
+        let (lanes, points) = self.choose_lanes(
+            vectors,
+            &std::array::from_fn(|d| positions[d].wrapping_add(shifts[d])),
+        );
         // Whether a token moves cannot be predicted, so all do the same work.
         let (changes, mut changed) = (&mut log.room(LANES)[..LANES], 0);
         for d in 0..busy {

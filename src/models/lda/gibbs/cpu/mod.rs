@@ -21,28 +21,29 @@ use crate::compute::random::Stream;
 use crate::compute::simd::prefetch;
 use crate::models::lda::gibbs::WordTopics;
 use crate::models::topic::Priors;
+use crate::store::Spill;
 use changes::{Change, ChangeLog, WordRanges};
 
 /// Less than this is not worth waking a thread for.
 const LEAST_TOKENS_PER_THREAD: usize = 1024;
 
-pub(super) fn sampler<'a>(chain: &'a Chain<'a>, simd: SimdLevel) -> Box<dyn Sampler + 'a> {
-    if chain.is_sparse() {
-        Box::new(CpuSampler::<word_lists::WordLists>::new(chain, simd))
+pub(super) fn sampler<'a>(chain: &'a Chain<'a>, simd: SimdLevel) -> Result<Box<dyn Sampler + 'a>> {
+    Ok(if chain.is_sparse() {
+        Box::new(CpuSampler::<word_lists::WordLists>::new(chain, simd)?)
     } else {
-        Box::new(CpuSampler::<word_rows::WordRows>::new(chain, simd))
-    }
+        Box::new(CpuSampler::<word_rows::WordRows>::new(chain, simd)?)
+    })
 }
 
 /// Word-topic counts, with the kernel that draws from them.
 ///
 /// A table may keep topics in an order of its own. Their places in it are called slots.
-trait Table: Send + Sync {
+trait Table: Sized + Send + Sync {
     /// What one thread needs to sample.
     type Scratch: Send + Sync;
 
     /// Counts the chain's first assignments.
-    fn new(chain: &Chain, word_totals: &[usize]) -> Self;
+    fn new(chain: &Chain) -> Result<Self>;
     fn scratch(&self) -> Self::Scratch;
     fn slots(&self) -> usize;
     fn slot(&self, topic: usize) -> usize;
@@ -121,47 +122,87 @@ struct CpuSampler<'a, T: Table> {
     chain: &'a Chain<'a>,
     simd: SimdLevel,
     table: T,
-    slots: Vec<AtomicU16>,
+    slots: Spill<u16>,
+    slot_of: Vec<u16>,
+    topic_in: Vec<u16>,
     slot_totals: Vec<i32>,
     ranges: WordRanges,
     workers: Vec<Padded<(T::Scratch, ChangeLog)>>,
+    /// The changes of the team's other members.
+    foreign: ChangeLog,
 }
 
 impl<'a, T: Table> CpuSampler<'a, T> {
-    fn new(chain: &'a Chain<'a>, simd: SimdLevel) -> Self {
-        let word_totals = chain.bags.word_totals();
-        let table = T::new(chain, &word_totals);
-        let slot_of: Vec<usize> = (0..chain.topics).map(|topic| table.slot(topic)).collect();
-        let mut slot_totals = vec![0; table.slots()];
-        let slots = chain.first_assignments().map(|topic| {
-            let slot = slot_of[usize::from(topic)];
-            slot_totals[slot] += 1;
-            AtomicU16::new(slot as u16)
-        });
-        let slots = slots.collect();
+    fn new(chain: &'a Chain<'a>, simd: SimdLevel) -> Result<Self> {
+        let table = T::new(chain)?;
+        let slot_of = Vec::from_iter((0..chain.topics).map(|topic| table.slot(topic) as u16));
+        let mut topic_in = vec![0; table.slots()];
+        (0..=u16::MAX)
+            .zip(&slot_of)
+            .for_each(|(topic, &slot)| topic_in[usize::from(slot)] = topic);
+        let mut slots = Spill::zeroed(chain.bags.words.len())?;
+        for (slot, topic) in slots.iter_mut().zip(chain.first_assignments()) {
+            *slot = slot_of[usize::from(topic)];
+        }
+        // From the table, since a team's members must exchange the same things on every engine.
+        let (mut slot_totals, counts) = (vec![0; table.slots()], table.word_topics());
+        for (topic, count) in (0..counts.word_count()).flat_map(|word| counts.row(word)) {
+            slot_totals[usize::from(slot_of[topic])] += count as i32;
+        }
 
         let slice_tokens = chain.bags.words.len() / chain.schedule.slices.len();
         let threads =
             (slice_tokens / LEAST_TOKENS_PER_THREAD).clamp(1, rayon::current_num_threads());
-        let ranges = WordRanges::new(&word_totals, threads);
+        let ranges = WordRanges::new(&chain.bags.word_totals, threads);
         let worker = |_| Padded((table.scratch(), ChangeLog::new(&ranges, table.slots())));
-        Self {
+        Ok(Self {
             chain,
             simd,
             workers: (0..threads).map(worker).collect(),
+            foreign: ChangeLog::new(&ranges, table.slots()),
             table,
             slots,
+            slot_of,
+            topic_in,
             slot_totals,
             ranges,
-        }
+        })
     }
+
+    /// Changes travel as topics, since each engine has slots of its own.
+    fn exchange_changes(&mut self) {
+        let renamed = |names: &[u16], change: &Change| Change {
+            from: names[usize::from(change.from)],
+            to: names[usize::from(change.to)],
+            ..*change
+        };
+        let own = self.workers.iter().flat_map(|Padded((_, log))| log.all());
+        let mut all = self.chain.team.gather(&Vec::from_iter(
+            own.map(|change| renamed(&self.topic_in, change)),
+        ));
+        all.swap_remove(self.chain.team.rank());
+        for changes in all {
+            let room = self.foreign.room(changes.len()).iter_mut();
+            room.zip(&changes)
+                .for_each(|(to, change)| *to = renamed(&self.slot_of, change));
+            self.foreign.keep(changes.len());
+        }
+        self.foreign.sort(&self.ranges);
+    }
+}
+
+fn as_atomics(values: &mut [u16]) -> &[AtomicU16] {
+    const { assert!(align_of::<AtomicU16>() == align_of::<u16>()) };
+    // SAFETY: the two types have the same size, alignment and valid bits, and the borrow is unique.
+    unsafe { &*(std::ptr::from_mut(values) as *const [AtomicU16]) }
 }
 
 impl<T: Table> Sampler for CpuSampler<'_, T> {
     fn sweep(&mut self, stream: Stream, priors: &Priors) -> Result<()> {
-        let smoothing = Smoothing::new(priors, self.chain.bags.vocabulary_size);
+        let smoothing = Smoothing::new(priors, self.chain.bags.vocabulary_size());
         let mut terms = vec![TopicTerms::default(); self.table.slots()];
-        for pieces in &self.chain.schedule.slices {
+        for (number, pieces) in self.chain.schedule.slices.iter().enumerate() {
+            self.chain.prefetch_after(number, &self.slots);
             for (topic, &alpha) in priors.alpha.iter().enumerate() {
                 let slot = self.table.slot(topic);
                 terms[slot] = smoothing.terms(alpha, self.slot_totals[slot]);
@@ -172,7 +213,7 @@ impl<T: Table> Sampler for CpuSampler<'_, T> {
                 smoothing,
                 terms: &terms,
                 words: &self.chain.bags.words,
-                slots: &self.slots,
+                slots: as_atomics(&mut self.slots),
                 pieces,
                 taken: Padded(AtomicUsize::new(0)),
             };
@@ -182,7 +223,15 @@ impl<T: Table> Sampler for CpuSampler<'_, T> {
                 log.sort(&self.ranges);
             });
 
-            let logs = || self.workers.iter().map(|Padded((_, log))| log);
+            if !self.chain.team.is_alone() {
+                self.exchange_changes();
+            }
+            let logs = || {
+                self.workers
+                    .iter()
+                    .map(|Padded((_, log))| log)
+                    .chain([&self.foreign])
+            };
             logs().for_each(|log| log.add_to_totals(&mut self.slot_totals));
             let changes = |range| logs().map(move |log| log.in_range(range));
             self.table.apply(self.simd, self.ranges.all(), changes);
@@ -190,13 +239,20 @@ impl<T: Table> Sampler for CpuSampler<'_, T> {
         Ok(())
     }
 
-    fn assignments(&self) -> Result<Vec<u16>> {
-        let mut topic_in = vec![0; self.table.slots()];
-        (0..self.chain.topics).for_each(|topic| topic_in[self.table.slot(topic)] = topic as u16);
-        let slots = self.slots.par_iter().with_min_len(1 << 16);
-        Ok(slots
-            .map(|slot| topic_in[usize::from(slot.load(Relaxed))])
-            .collect())
+    fn visit_assignments(&self, visit: &mut dyn FnMut(usize, &[u16])) -> Result<()> {
+        let (bags, mut topics) = (self.chain.bags, Vec::new());
+        for span in bags
+            .groups
+            .iter()
+            .map(|group| bags.span(group.documents.clone()))
+        {
+            let slots = self.slots[span.clone()].par_iter().with_min_len(1 << 16);
+            slots
+                .map(|&slot| self.topic_in[usize::from(slot)])
+                .collect_into_vec(&mut topics);
+            visit(span.start, &topics);
+        }
+        Ok(())
     }
 
     fn word_topics(&self) -> Result<WordTopics> {

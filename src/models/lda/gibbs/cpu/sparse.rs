@@ -73,7 +73,7 @@ impl Document {
                     slice,
                     word,
                     from.into(),
-                    slice.stream.at(at as u32),
+                    slice.stream.at(piece.shift.wrapping_add(at as u32)),
                 ) as u16;
                 slice.slots[at].store(to, Relaxed);
                 changes[changed] = Change { word, from, to };

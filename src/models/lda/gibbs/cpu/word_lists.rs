@@ -10,6 +10,7 @@ use rayon::prelude::*;
 
 use super::changes::{Change, ChangeLog, split_mut};
 use super::{Slice, Table, sparse};
+use crate::Result;
 use crate::compute::SimdLevel;
 use crate::compute::simd::prefetch;
 use crate::models::lda::gibbs::Chain;
@@ -36,40 +37,58 @@ pub(super) struct Head {
 impl Table for WordLists {
     type Scratch = sparse::Document;
 
-    fn new(chain: &Chain, word_totals: &[usize]) -> Self {
-        let mut by_word = vec![0u16; chain.bags.words.len()];
-        let mut of_word = split_mut(&mut by_word, word_totals.iter().copied());
-        let mut filled = vec![0; word_totals.len()];
-        for (&word, topic) in chain.bags.words.iter().zip(chain.first_assignments()) {
-            of_word[word as usize][filled[word as usize]] = topic;
-            filled[word as usize] += 1;
-        }
-        of_word
-            .par_iter_mut()
-            .for_each(|topics| topics.sort_unstable());
-
-        let (mut heads, mut topics, mut counts) = (Vec::new(), Vec::new(), Vec::new());
-        for tokens in of_word.iter().map(|tokens| &**tokens).chain([&[][..]]) {
-            let start = topics.len();
-            for run in tokens.chunk_by(u16::eq) {
-                topics.push(run[0]);
-                counts.push(run.len() as i32);
+    fn new(chain: &Chain) -> Result<Self> {
+        let (topic_count, word_totals) = (chain.topics, &chain.bags.word_totals);
+        let rooms = || word_totals.iter().map(|&total| total.min(topic_count));
+        let starts = rooms().chain([0]).scan(0, |end, room| {
+            Some(std::mem::replace(end, *end + room as u32))
+        });
+        let mut heads = Vec::from_iter(starts.map(|start| Head { start, len: 0 }));
+        let len = rooms().sum::<usize>() + OVERHANG;
+        let (mut topics, mut counts) = (vec![0; len], vec![0; len]);
+        // A frequent word has room for every topic's count, and a rare one for each token's topic.
+        chain.visit_first_tokens(|tokens| {
+            for token in tokens {
+                let head = &mut heads[token.word as usize];
+                if word_totals[token.word as usize] >= topic_count {
+                    counts[head.start as usize + usize::from(token.to)] += 1;
+                } else {
+                    topics[(head.start + head.len) as usize] = token.to;
+                    head.len += 1;
+                }
             }
-            heads.push(Head {
-                start: start as u32,
-                len: (topics.len() - start) as u32,
-            });
-            topics.resize(start + tokens.len().min(chain.topics), 0);
-            counts.resize(topics.len(), 0);
-        }
-        topics.extend([0; OVERHANG]);
-        counts.extend([0; OVERHANG]);
-        Self {
-            topic_count: chain.topics,
+            Ok(())
+        })?;
+        let lists = (
+            &mut heads[..word_totals.len()],
+            split_mut(&mut topics, rooms()),
+            split_mut(&mut counts, rooms()),
+        );
+        lists.into_par_iter().for_each(|(head, topics, counts)| {
+            let list: Vec<(u16, i32)> = if topics.len() == topic_count {
+                (0..=u16::MAX)
+                    .zip(counts.iter().copied())
+                    .filter(|entry| entry.1 > 0)
+                    .collect()
+            } else {
+                topics.sort_unstable();
+                topics
+                    .chunk_by(u16::eq)
+                    .map(|run| (run[0], run.len() as i32))
+                    .collect()
+            };
+            head.len = list.len() as u32;
+            counts.fill(0);
+            for (at, entry) in list.into_iter().enumerate() {
+                (topics[at], counts[at]) = entry;
+            }
+        });
+        Ok(Self {
+            topic_count,
             heads,
             topics,
             counts,
-        }
+        })
     }
 
     fn scratch(&self) -> Self::Scratch {

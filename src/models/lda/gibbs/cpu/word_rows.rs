@@ -10,6 +10,7 @@ use rayon::prelude::*;
 use super::changes::{Change, ChangeLog, split_mut};
 use super::dense::{self, Documents};
 use super::{Slice, Table};
+use crate::Result;
 use crate::compute::SimdLevel;
 use crate::compute::simd::{Aligned, LANES, prefetch};
 use crate::models::lda::gibbs::Chain;
@@ -27,18 +28,22 @@ pub(super) struct WordRows {
 impl Table for WordRows {
     type Scratch = Box<Documents>;
 
-    fn new(chain: &Chain, word_totals: &[usize]) -> Self {
+    fn new(chain: &Chain) -> Result<Self> {
         let depth = chain.topics.div_ceil(LANES);
         let mut table = Self {
             topics: chain.topics,
             depth,
-            counts: Aligned::zeroed(word_totals.len() * depth * LANES),
+            counts: Aligned::zeroed(chain.bags.vocabulary_size() * depth * LANES),
         };
         let slots: Vec<usize> = (0..chain.topics).map(|topic| table.slot(topic)).collect();
-        for (&word, topic) in chain.bags.words.iter().zip(chain.first_assignments()) {
-            table.counts[word as usize * depth * LANES + slots[usize::from(topic)]] += 1;
-        }
-        table
+        chain.visit_first_tokens(|tokens| {
+            for token in tokens {
+                table.counts[token.word as usize * depth * LANES + slots[usize::from(token.to)]] +=
+                    1;
+            }
+            Ok(())
+        })?;
+        Ok(table)
     }
 
     fn scratch(&self) -> Self::Scratch {

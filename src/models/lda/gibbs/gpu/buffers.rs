@@ -1,84 +1,79 @@
-//! The chain's state on the device, cut up to fit bindings: tokens into shards of whole documents,
-//! and the word table into tiles of whole words.
+//! The buffers of the chain's state: tokens, and the word table in tiles of whole words.
 
 use std::ops::Range;
 
-use super::layout::{Layout, UNCOUNTED};
+use bytemuck::{Pod, Zeroable};
+
+use super::layout::Layout;
 use crate::Result;
 use crate::compute::gpu::{Gpu, tiles};
-use crate::models::lda::gibbs::Chain;
-use crate::models::lda::gibbs::WordTopics;
+use crate::models::lda::gibbs::schedule::Piece;
+use crate::models::lda::gibbs::{Chain, WordTopics};
 
-/// A slice of a shard is one dispatch, which a slow GPU must still finish well inside a second.
-const MOST_SHARD_TOKENS: usize = 1 << 25;
-/// A piece and its cursor, in 4-byte values.
-const PIECE_LEN: usize = 5;
+/// In 4-byte values.
+pub(super) const PIECE_LEN: usize = size_of::<DevicePiece>() / 4;
 
-pub(super) struct Shard {
-    pub first_position: usize,
+/// Twin: `Piece` in shaders/gibbs/layout.wgsl.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct DevicePiece {
+    document: [u32; 2],
+    tokens: [u32; 2],
+    cursor: u32,
+    shift: u32,
+}
+
+impl DevicePiece {
+    /// For a piece whose document starts at `place` in the buffers.
+    pub fn new(piece: Piece, place: usize) -> Self {
+        let moved = |position: u32| position - piece.document_start + place as u32;
+        Self {
+            document: [piece.document_start, piece.document_end].map(moved),
+            tokens: [piece.start, piece.end].map(moved),
+            cursor: moved(piece.start),
+            shift: piece
+                .shift
+                .wrapping_add(piece.document_start)
+                .wrapping_sub(place as u32),
+        }
+    }
+
+    /// For tokens that are only to be counted.
+    pub fn of_span(span: Range<usize>) -> Self {
+        Self {
+            tokens: [span.start as u32, span.end as u32],
+            ..Self::zeroed()
+        }
+    }
+
+    pub fn tokens(&self) -> Range<usize> {
+        self.tokens[0] as usize..self.tokens[1] as usize
+    }
+}
+
+pub(super) struct Tokens {
     pub words: wgpu::Buffer,
     /// Each token's slot as the table counts it.
     pub frozen: wgpu::Buffer,
     /// Each token's latest draw.
     pub drawn: wgpu::Buffer,
     pub pieces: wgpu::Buffer,
-    pub slices: Vec<ShardSlice>,
 }
 
-/// The part of a slice that lies in one shard.
-pub(super) struct ShardSlice {
-    pub pieces: Range<usize>,
-    pub tokens: usize,
-    pub longest: usize,
-}
-
-impl Shard {
-    /// Uploads the chain's first assignments as draws that have yet to be counted.
-    pub fn all(chain: &Chain, layout: Layout, gpu: &Gpu) -> Result<Vec<Self>> {
-        let bags = chain.bags;
-        let sizes = bags.filled_spans().map(|span| span.len().max(PIECE_LEN));
-        let groups = tiles(sizes, gpu.tile_len().min(MOST_SHARD_TOKENS));
-        let slot_of: Vec<u32> = (0..chain.topics)
-            .map(|k| layout.slot_of(k) as u32)
-            .collect();
-        let mut slots = chain.first_assignments().map(|k| slot_of[usize::from(k)]);
-        let (mut documents, mut start) = (bags.filled_spans(), 0);
-        let shards = groups.into_iter().map(|group| {
-            let tokens: usize = documents.by_ref().take(group.len()).map(|d| d.len()).sum();
-            let span = start..start + tokens;
-            start = span.end;
-            let (pieces, slices) = pieces_in(chain, &span);
-            Ok(Self {
-                first_position: span.start,
-                words: gpu.storage(&bags.words[span])?,
-                frozen: gpu.storage(&vec![UNCOUNTED; tokens])?,
-                drawn: gpu.storage(&Vec::from_iter(slots.by_ref().take(tokens)))?,
-                pieces: gpu.storage(&pieces)?,
-                slices,
-            })
-        });
-        shards.collect()
+impl Tokens {
+    pub fn new(tokens: usize, pieces: usize, gpu: &Gpu) -> Result<Self> {
+        Ok(Self {
+            words: gpu.zeros(tokens)?,
+            frozen: gpu.zeros(tokens)?,
+            drawn: gpu.zeros(tokens)?,
+            pieces: gpu.zeros(PIECE_LEN * pieces)?,
+        })
     }
-}
 
-fn pieces_in(chain: &Chain, span: &Range<usize>) -> (Vec<[u32; PIECE_LEN]>, Vec<ShardSlice>) {
-    let mut pieces = Vec::new();
-    let slices = chain.schedule.slices.iter().map(|slice| {
-        let (first, mut tokens, mut longest) = (pieces.len(), 0, 0);
-        for p in slice.iter().filter(|p| span.contains(&p.tokens().start)) {
-            let positions = [p.document_start, p.document_end, p.start, p.end, p.start];
-            pieces.push(positions.map(|position| position - span.start as u32));
-            tokens += p.tokens().len();
-            longest = longest.max(p.tokens().len());
-        }
-        ShardSlice {
-            pieces: first..pieces.len(),
-            tokens,
-            longest,
-        }
-    });
-    let slices = slices.collect();
-    (pieces, slices)
+    /// In the order of the kernels' bindings.
+    pub fn all(&self) -> [&wgpu::Buffer; 4] {
+        [&self.words, &self.frozen, &self.drawn, &self.pieces]
+    }
 }
 
 pub(super) struct Tile {
@@ -90,7 +85,7 @@ pub(super) struct Tile {
 
 impl Tile {
     pub fn all(chain: &Chain, layout: Layout, gpu: &Gpu) -> Result<Vec<Self>> {
-        let mut room = chain.bags.word_totals();
+        let mut room = chain.bags.word_totals.clone();
         for entries in &mut room {
             *entries = if layout.is_sparse() {
                 chain.topics.min(*entries)

@@ -28,7 +28,7 @@ pub(super) struct Sweep {
 #[repr(C)]
 pub(super) struct Batch {
     pub pieces: [u32; 2],
-    pub first_position: u32,
+
     pub words: [u32; 2],
 }
 

@@ -1,0 +1,149 @@
+//! `train --dry-run`: each engine's speed on a sample, and what the whole run would take.
+
+use std::time::Duration;
+
+use bytesize::ByteSize;
+use indicatif::HumanDuration;
+use semlat::compute::Device;
+use semlat::compute::gpu::{AdapterKind, adapters};
+use semlat::formats::Cell;
+use semlat::models::run::{Needs, Pace, Run};
+use semlat::store::Budget;
+use semlat::{Corpus, Engine, Error, Result};
+
+use super::options::Global;
+use super::output::Output;
+use super::report::{Reporter, corpus_size};
+
+const PATIENCE: Duration = Duration::from_secs(6);
+const NAMES: [&str; 7] = [
+    "engine",
+    "tokens_per_second",
+    "seconds",
+    "most_seconds",
+    "memory_bytes",
+    "scratch_bytes",
+    "checkpoint_bytes",
+];
+
+/// `train` gets the sample.
+pub fn run(
+    corpus: &Corpus,
+    needs: &Needs,
+    global: &Global,
+    reporter: &Reporter,
+    train: impl Fn(&Corpus, &Run) -> Result<()>,
+) -> Result<()> {
+    let in_memory = Budget::current().map_or(needs.stream, |budget| {
+        needs.stream.min(budget.room_beside(needs.model))
+    });
+    // An array goes to disk whole, so once any does, all may.
+    let (memory, scratch) = (
+        needs.model + in_memory,
+        if in_memory < needs.stream {
+            needs.stream
+        } else {
+            0
+        },
+    );
+    reporter.say(
+        "memory",
+        format!(
+            "up to {}, of which the model needs {}",
+            ByteSize(memory).display().si(),
+            ByteSize(needs.model).display().si()
+        ),
+    );
+    reporter.say(
+        "disk",
+        format!(
+            "up to {} of scratch files, and two checkpoints of {}",
+            ByteSize(scratch).display().si(),
+            ByteSize(needs.checkpoint).display().si()
+        ),
+    );
+    needs.check()?;
+    let sample = Pace::sample(corpus)?;
+    reporter.say("sample", corpus_size(&sample));
+
+    let mut paces = Vec::new();
+    for engine in engines(global, reporter)? {
+        match Pace::of(PATIENCE, |observer| {
+            train(&sample, &Run::new(&engine, observer))
+        }) {
+            Ok(pace) => paces.push((engine.to_string(), pace)),
+            Err(error @ (Error::Gpu(_) | Error::GpuMemory(_))) => {
+                reporter.warn(&format!("{engine} cannot do this: {error}"))
+            }
+            Err(error) => return Err(error),
+        }
+    }
+    let seconds = |pace: &Pace| {
+        [needs.passes.start(), needs.passes.end()].map(|passes| {
+            pace.start.as_secs_f64() + (passes * needs.tokens) as f64 / pace.tokens_per_second
+        })
+    };
+    if let Some((engine, pace)) = paces
+        .iter()
+        .min_by(|a, b| seconds(&a.1)[0].total_cmp(&seconds(&b.1)[0]))
+    {
+        let [least, most] = seconds(pace)
+            .map(|seconds| HumanDuration(Duration::try_from_secs_f64(seconds).unwrap_or_default()));
+        let time = match needs.passes.start() == needs.passes.end() {
+            true => format!("about {least}"),
+            false => format!("{least} to {most}, by when the fit levels off"),
+        };
+        reporter.say("fastest", format!("{engine}: {time}"));
+    }
+    reporter.end_progress();
+    Output::standard(global).write_rows(&NAMES, |rows| {
+        paces.iter().try_for_each(|(engine, pace)| {
+            let ([least, most], sizes) = (
+                seconds(pace).map(Cell::Number),
+                [memory, scratch, needs.checkpoint].map(Cell::Count),
+            );
+            rows.write(
+                &[
+                    &[
+                        Cell::Text(engine),
+                        Cell::Count(pace.tokens_per_second as u64),
+                        least,
+                        most,
+                    ],
+                    &sizes[..],
+                ]
+                .concat(),
+            )
+        })
+    })
+}
+
+/// The CPU, and the adapters that are named, or else the real ones.
+pub fn engines(global: &Global, reporter: &Reporter) -> Result<Vec<Engine>> {
+    let others = match &global.device {
+        Device::Cpu => Vec::new(),
+        Device::Auto => Vec::from_iter(
+            (0..adapters()
+                .iter()
+                .filter(|a| a.kind != AdapterKind::Software)
+                .count())
+                .map(Device::Gpu),
+        ),
+        Device::Gpus(places) => places.iter().copied().map(Device::Gpu).collect(),
+        named => vec![named.clone()],
+    };
+    if others.is_empty() && global.device == Device::Auto {
+        reporter.warn("no real GPU was found, so only the CPU is timed");
+    }
+    let engines = [Device::Cpu]
+        .into_iter()
+        .chain(others)
+        .map(|device| Engine::open(device, global.simd()));
+    let engines = engines.collect::<Result<Vec<_>>>()?;
+    if engines.iter().any(
+        |engine| matches!(engine, Engine::Gpu(gpu) if gpu.adapter().kind == AdapterKind::Software),
+    ) {
+        reporter.warn("this adapter is a software driver, whose times say nothing about a GPU");
+    }
+    Ok(engines)
+}

@@ -1,0 +1,44 @@
+//! Ctrl-C and SIGTERM. The first lets training save a checkpoint, and any other ends the process.
+
+use std::io::{self, Write};
+use std::sync::atomic::{AtomicU8, Ordering::SeqCst};
+use std::sync::{Arc, OnceLock};
+
+use semlat::models::run::Checkpoints;
+
+static CHECKPOINTS: OnceLock<Arc<Checkpoints>> = OnceLock::new();
+/// As a shell reports the signal.
+static STATUS: AtomicU8 = AtomicU8::new(130);
+
+pub fn listen() {
+    // Without a handler a signal still stops the run; it only leaves a draft behind.
+    let _ = ctrlc::try_set_handler(|| stop(130));
+    #[cfg(unix)]
+    if let Ok(mut signals) = signal_hook::iterator::Signals::new([signal_hook::consts::SIGTERM]) {
+        std::thread::spawn(move || signals.forever().for_each(|_| stop(143)));
+    }
+}
+
+pub fn save_on_signal(checkpoints: &Arc<Checkpoints>) {
+    CHECKPOINTS.get_or_init(|| Arc::clone(checkpoints));
+}
+
+pub fn status() -> u8 {
+    STATUS.load(SeqCst)
+}
+
+fn stop(status: u8) {
+    STATUS.store(status, SeqCst);
+    if CHECKPOINTS
+        .get()
+        .is_some_and(|checkpoints| checkpoints.ask_to_stop())
+    {
+        let _ = writeln!(
+            io::stderr(),
+            "\nsaving a checkpoint after this step; interrupt again to stop at once"
+        );
+        return;
+    }
+    semlat::store::remove_drafts();
+    std::process::exit(status.into());
+}

@@ -1,0 +1,53 @@
+//! The memory and the sweeps that Gibbs sampling takes.
+
+use super::MOST_DENSE_TOPICS;
+use super::train::{LEAST_DRAWS, LEAST_SWEEPS, MOST_SWEEPS};
+use crate::Vocabulary;
+use crate::compute::simd::LANES;
+use crate::corpus::Bags;
+use crate::models::lda::LdaParams;
+use crate::models::run::Needs;
+use crate::models::topic::{Training, with_spares};
+
+impl LdaParams {
+    pub(in crate::models::lda) fn gibbs_needs(
+        &self,
+        topics: usize,
+        vocabulary: &Vocabulary,
+        size: &Training,
+        members: u64,
+    ) -> Needs {
+        let (topics, words, tokens) = (with_spares(topics), vocabulary.len() as u64, size.tokens);
+        let cells: u64 = vocabulary
+            .counts()
+            .iter()
+            .map(|&count| count.min(topics as u64))
+            .sum();
+        let table = match topics > MOST_DENSE_TOPICS {
+            true => 6 * cells,
+            false => 4 * words * topics.next_multiple_of(LANES) as u64,
+        };
+        let slice = tokens / Bags::group_count(tokens as usize) as u64;
+        let changes = if members == 1 { 16 } else { 48 } * slice;
+        let fewest = u64::from(LEAST_SWEEPS)
+            .max(LEAST_DRAWS.div_ceil(tokens))
+            .min(MOST_SWEEPS.into());
+        Needs {
+            tokens,
+            passes: self
+                .iterations
+                .map_or(fewest..=MOST_SWEEPS.into(), |sweeps| {
+                    sweeps.into()..=sweeps.into()
+                }),
+            model: table
+                + 10 * cells
+                + 64 * words
+                + changes
+                + 28 * size.documents
+                + (56 * size.documents + tokens / 4) / members,
+            stream: 10 * tokens / members + if members == 1 { 0 } else { 2 * tokens },
+            checkpoint: 2 * tokens,
+            advice: "Lower --topics or --max-words, or raise --memory.",
+        }
+    }
+}

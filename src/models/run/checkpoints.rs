@@ -1,0 +1,71 @@
+//! Where and how often a run saves its state, and the way to ask it to stop.
+
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
+use std::time::Duration;
+
+use crate::{Error, Result};
+
+/// What to do with a checkpoint that is already there.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Earlier {
+    Refuse,
+    Resume,
+    /// It stays until this run has something to put in its place.
+    Replace,
+}
+
+#[derive(Debug)]
+pub struct Checkpoints {
+    path: PathBuf,
+    pub(super) every: Duration,
+    earlier: Earlier,
+    /// Whether the file may be read: the caller said so, or this run wrote it.
+    pub(super) is_ours: AtomicBool,
+    pub(super) must_stop: AtomicBool,
+    /// Loops that will see a request to stop.
+    pub(super) listeners: AtomicUsize,
+}
+
+impl Checkpoints {
+    pub const USUAL_INTERVAL: Duration = Duration::from_secs(300);
+
+    pub fn new(path: PathBuf, every: Duration, earlier: Earlier) -> Result<Self> {
+        if earlier == Earlier::Refuse && path.exists() {
+            let problem = "an unfinished run has left this checkpoint\n  \
+                Go on from it with --resume, or discard it with --restart.";
+            return Err(Error::stored(path.display(), problem));
+        }
+        Ok(Self {
+            path,
+            every,
+            earlier,
+            is_ours: (earlier == Earlier::Resume).into(),
+            must_stop: false.into(),
+            listeners: 0.into(),
+        })
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Has training save its state after the present step, and end in [`Error::Stopped`].
+    /// It is false if nothing is training, or if this was asked before.
+    pub fn ask_to_stop(&self) -> bool {
+        self.listeners.load(SeqCst) > 0 && !self.must_stop.swap(true, SeqCst)
+    }
+
+    pub(super) fn may_resume(&self) -> bool {
+        self.is_ours.load(SeqCst) && self.path.exists()
+    }
+
+    /// For when the model has been saved.
+    pub fn remove(&self) -> Result<()> {
+        match self.may_resume() || (self.earlier == Earlier::Replace && self.path.exists()) {
+            true => std::fs::remove_file(&self.path)
+                .map_err(|cause| Error::write(self.path.display(), cause)),
+            false => Ok(()),
+        }
+    }
+}

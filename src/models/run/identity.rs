@@ -1,0 +1,75 @@
+//! All that decides a run's result, so that a checkpoint of another run is known.
+
+use std::fmt::Display;
+
+use serde::{Deserialize, Serialize};
+
+use crate::store::Strings;
+use crate::{Corpus, Result, Vocabulary};
+
+/// Named values, in the order in which a difference is worth reporting.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Identity(Vec<(String, String)>);
+
+impl Identity {
+    /// `kind` is the model's, with its method.
+    pub fn new(kind: &str, corpus: &Corpus, vocabulary: &Vocabulary) -> Result<Self> {
+        let mut text = checksum(corpus.words());
+        text.update(bytemuck::cast_slice(corpus.tokens()?));
+        corpus
+            .spans()
+            .for_each(|span| text.update(&(span.end as u64).to_le_bytes()));
+        let mut words = checksum(vocabulary.words());
+        words.update(bytemuck::cast_slice(vocabulary.counts()));
+        let (documents, tokens) = (corpus.document_count(), corpus.token_count());
+        Ok(Self(Vec::new())
+            .with("the model", kind)
+            .with(
+                "the corpus",
+                format_args!(
+                    "{documents} documents of {tokens} tokens (checksum {:08x})",
+                    text.finalize()
+                ),
+            )
+            .with(
+                "the vocabulary",
+                format_args!(
+                    "{} words (checksum {:08x})",
+                    vocabulary.len(),
+                    words.finalize()
+                ),
+            ))
+    }
+
+    pub fn with(mut self, name: &str, value: impl Display) -> Self {
+        self.0.push((name.to_owned(), value.to_string()));
+        self
+    }
+
+    pub fn with_optional(self, name: &str, value: Option<impl Display>) -> Self {
+        self.with(
+            name,
+            value.map_or("unset".to_owned(), |value| value.to_string()),
+        )
+    }
+
+    /// The first value that differs, as in "--topics is 20 there, and 30 here".
+    pub fn difference(&self, there: &Self) -> Option<String> {
+        if self.0[0] == there.0[0] && self.0.len() != there.0.len() {
+            return Some("only one of the two has --update".to_owned());
+        }
+        let mut pairs = self.0.iter().zip(&there.0);
+        let differing = pairs.find(|(here, there)| here != there);
+        differing
+            .map(|((name, here), (_, there))| format!("{name} is {there} there, and {here} here"))
+    }
+}
+
+fn checksum(words: &Strings) -> crc32fast::Hasher {
+    let mut hasher = crc32fast::Hasher::new();
+    words
+        .iter()
+        .flat_map(|word| [word, "\n"])
+        .for_each(|text| hasher.update(text.as_bytes()));
+    hasher
+}

@@ -1,0 +1,174 @@
+//! A training loop's side of checkpoints: what to start from, when to save, and the file.
+
+use std::fmt::Display;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::SeqCst;
+use std::time::{Duration, Instant};
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::{Identity, Run};
+use crate::store::{Array, Container, ContainerWriter, Element};
+use crate::{Engine, Error, Event, Result};
+
+const KIND: &str = "checkpoint";
+/// A GPU that is lost takes its state along, so there the intervals double from this.
+const FIRST_GPU_INTERVAL: Duration = Duration::from_secs(15);
+
+#[derive(Serialize, Deserialize)]
+struct Content<State> {
+    identity: Identity,
+    /// Such as `sweep 120`.
+    after: String,
+    state: State,
+}
+
+pub(crate) struct Keeper<'a> {
+    run: &'a Run<'a>,
+    /// None where nothing needs it, since it takes a pass over the corpus.
+    identity: Option<Identity>,
+    saved_at: Instant,
+    interval: Duration,
+    is_stopping: bool,
+}
+
+pub(crate) struct Saved<State> {
+    pub state: State,
+    file: Arc<Container>,
+}
+
+impl<State> Saved<State> {
+    /// A tensor that must have `len` values.
+    pub fn tensor<T: Element>(&self, name: &str, len: usize) -> Result<Array<T>> {
+        let tensor = Array::map(&self.file, name)?;
+        self.check(tensor.len() == len).map(|()| tensor)
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.file.has(name)
+    }
+
+    pub fn check(&self, is_sound: bool) -> Result<()> {
+        is_sound
+            .then_some(())
+            .ok_or_else(|| self.file.damaged("its state does not fit its settings"))
+    }
+}
+
+impl<'a> Keeper<'a> {
+    /// With the state to go on from, if there is one.
+    pub fn open<State: DeserializeOwned>(
+        run: &'a Run<'a>,
+        identify: impl FnOnce() -> Result<Identity>,
+    ) -> Result<(Self, Option<Saved<State>>)> {
+        let identity = (run.checkpoints.is_some() || !run.team.is_alone())
+            .then(identify)
+            .transpose()?;
+        let (mut saved, mut after) = (None, None);
+        if let Some((checkpoints, identity)) = run
+            .checkpoints
+            .zip(identity.as_ref())
+            .filter(|(found, _)| found.may_resume())
+        {
+            let file = Arc::new(Container::open(checkpoints.path())?);
+            let content: Content<serde_json::Value> = file.content(&[KIND], "a checkpoint")?;
+            if let Some(difference) = identity.difference(&content.identity) {
+                let problem = format!(
+                    "this checkpoint is of another run: {difference}\n  \
+                     Give that run's command, or discard the checkpoint with --restart."
+                );
+                return Err(Error::stored(checkpoints.path().display(), problem));
+            }
+            let state = State::deserialize(content.state).map_err(|cause| file.damaged(cause))?;
+
+            (saved, after) = (Some(Saved { state, file }), Some(content.after));
+        }
+        let starts = run.team.gather_one((identity.clone(), after.clone()));
+        if starts.iter().any(|start| *start != starts[0]) {
+            let problem = "the ranks do not all have the same corpus, settings and checkpoint; put the files on a shared disk";
+            return Err(Error::Setting(problem.to_owned()));
+        }
+        let mut interval = Duration::MAX;
+        if let Some(checkpoints) = run.checkpoints {
+            checkpoints.listeners.fetch_add(1, SeqCst);
+            interval = checkpoints.every;
+        }
+        let keeper = Self {
+            run,
+            identity,
+            saved_at: Instant::now(),
+            interval,
+            is_stopping: false,
+        };
+        if let Some(after) = after {
+            run.observer.report(Event::Resumed(&after))?;
+        }
+        Ok((keeper, saved))
+    }
+
+    /// For a loop that has started its engine.
+    pub fn expect_faults_of(&mut self, engine: &Engine) {
+        if matches!(engine, Engine::Gpu(_)) {
+            self.interval = self.interval.min(FIRST_GPU_INTERVAL);
+        }
+    }
+
+    /// After a step: whether to [`save`](Self::save). A whole team gets one answer.
+    pub fn is_due(&mut self) -> bool {
+        let Some(checkpoints) = self.run.checkpoints else {
+            return false;
+        };
+        let wishes = [
+            checkpoints.must_stop.load(SeqCst),
+            self.saved_at.elapsed() >= self.interval,
+        ];
+        let all = self.run.team.gather(&wishes.map(u8::from));
+        self.is_stopping = all.iter().any(|wishes| wishes[0] == 1);
+        self.is_stopping || all[0][1] == 1
+    }
+
+    /// Only the first member's tensors are written. `after` names the last step.
+    pub fn save(
+        &mut self,
+        after: impl Display,
+        state: &impl Serialize,
+        tensors: ContainerWriter,
+    ) -> Result<()> {
+        let Some((checkpoints, identity)) = self.run.checkpoints.zip(self.identity.clone()) else {
+            return Ok(());
+        };
+        let content = Content {
+            identity,
+            after: after.to_string(),
+            state,
+        };
+        let written = match self.run.team.rank() {
+            0 => tensors.save(checkpoints.path(), KIND, &content),
+            _ => Ok(()),
+        };
+        // Else a member that stops could end the job while the file is being written.
+        self.run.team.exchange(&[]);
+        checkpoints.is_ours.fetch_or(written.is_ok(), SeqCst);
+        self.saved_at = Instant::now();
+        self.interval = self.interval.saturating_mul(2).min(checkpoints.every);
+        match written {
+            Ok(()) if self.is_stopping => Err(Error::Stopped {
+                after: content.after,
+                checkpoint: checkpoints.path().to_owned(),
+            }),
+            Err(error) if !self.is_stopping => self.run.observer.warn(&format!(
+                "{error}\n  Training goes on without this checkpoint."
+            )),
+            written => written,
+        }
+    }
+}
+
+impl Drop for Keeper<'_> {
+    fn drop(&mut self) {
+        self.run
+            .checkpoints
+            .map(|checkpoints| checkpoints.listeners.fetch_sub(1, SeqCst));
+    }
+}

@@ -1,0 +1,147 @@
+//! An array that grows with the corpus: in memory while the budget allows, else in a mapped scratch file.
+
+use std::fmt;
+use std::io;
+use std::ops::{Deref, DerefMut, Range};
+use std::path::Path;
+
+use bytemuck::Pod;
+use memmap2::MmapMut;
+
+use super::memory::Charge;
+use crate::{Error, Result};
+
+pub(crate) struct Spill<T> {
+    place: Place<T>,
+    len: usize,
+}
+
+/// Each has room for `len` values or more.
+enum Place<T> {
+    /// Without a charge, it was in memory before it was a spill, and stays there.
+    Memory(Vec<T>, Option<Charge>),
+    Scratch(MmapMut),
+}
+
+impl<T: Pod> Spill<T> {
+    pub fn zeroed(len: usize) -> Result<Self> {
+        let bytes = (len * size_of::<T>()) as u64;
+        let place = match Charge::hold(bytes) {
+            Ok(charge) => Place::Memory(bytemuck::zeroed_vec(len), Some(charge)),
+            Err(folder) => Place::Scratch(map_scratch(&folder, bytes).map_err(|cause| {
+                let name = format!(
+                    "a scratch file of {} in {} (see --scratch)",
+                    bytesize::ByteSize(bytes),
+                    folder.display()
+                );
+                Error::write(name, cause)
+            })?),
+        };
+        Ok(Self { place, len })
+    }
+
+    pub fn extend_from_slice(&mut self, values: &[T]) -> Result<()> {
+        let (start, end) = (self.len, self.len + values.len());
+        match &mut self.place {
+            Place::Memory(room, None) => room.resize(end, T::zeroed()),
+            Place::Memory(room, _) if end <= room.len() => {}
+            Place::Scratch(room) if end * size_of::<T>() <= room.len() => {}
+            _ => {
+                let mut larger = Self::zeroed(end.max(2 * start))?;
+                larger[..start].copy_from_slice(self);
+                *self = larger;
+            }
+        }
+        self.len = end;
+        self[start..].copy_from_slice(values);
+        Ok(())
+    }
+
+    pub fn push(&mut self, value: T) -> Result<()> {
+        self.extend_from_slice(&[value])
+    }
+
+    /// Keeps the room.
+    pub fn truncate(&mut self, len: usize) {
+        self.len = self.len.min(len);
+    }
+
+    /// Has the system start to read these values, if they are on disk.
+    pub fn prefetch(&self, values: Range<usize>) {
+        #[cfg(unix)]
+        if let Place::Scratch(map) = &self.place {
+            let size = size_of::<T>();
+            // It is only advice, so a refusal changes nothing.
+            drop(map.advise_range(
+                memmap2::Advice::WillNeed,
+                values.start * size,
+                values.len() * size,
+            ));
+        }
+        let _ = values;
+    }
+}
+
+fn map_scratch(folder: &Path, bytes: u64) -> io::Result<MmapMut> {
+    let file = tempfile::tempfile_in(folder)?;
+    // A full disk is then an error now, and not a signal at some later write.
+    match fs4::FileExt::allocate(&file, bytes) {
+        Err(cause) if cause.kind() == io::ErrorKind::Unsupported => file.set_len(bytes),
+        other => other,
+    }?;
+    // SAFETY: the file has no name, so nothing but this map can reach it.
+    unsafe { MmapMut::map_mut(&file) }
+}
+
+impl<T: Pod> Default for Spill<T> {
+    fn default() -> Self {
+        Self {
+            place: Place::Memory(Vec::new(), Charge::hold(0).ok()),
+            len: 0,
+        }
+    }
+}
+
+/// It stays in memory, however it grows.
+impl<T> From<Vec<T>> for Spill<T> {
+    fn from(values: Vec<T>) -> Self {
+        Self {
+            len: values.len(),
+            place: Place::Memory(values, None),
+        }
+    }
+}
+
+impl<T: Pod> Clone for Spill<T> {
+    fn clone(&self) -> Self {
+        self.to_vec().into()
+    }
+}
+
+impl<T: Pod> Deref for Spill<T> {
+    type Target = [T];
+
+    #[inline(always)]
+    fn deref(&self) -> &[T] {
+        match &self.place {
+            Place::Memory(values, _) => &values[..self.len],
+            Place::Scratch(map) => bytemuck::cast_slice(&map[..self.len * size_of::<T>()]),
+        }
+    }
+}
+
+impl<T: Pod> DerefMut for Spill<T> {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut [T] {
+        match &mut self.place {
+            Place::Memory(values, _) => &mut values[..self.len],
+            Place::Scratch(map) => bytemuck::cast_slice_mut(&mut map[..self.len * size_of::<T>()]),
+        }
+    }
+}
+
+impl<T: Pod + fmt::Debug> fmt::Debug for Spill<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.deref().fmt(f)
+    }
+}

@@ -1,0 +1,156 @@
+//! A lost device, a full disk and their like lose nothing, and damage is never used.
+
+use std::ops::ControlFlow;
+use std::sync::Mutex;
+use std::time::Duration;
+
+use semlat::compute::gpu::GpuOptions;
+use semlat::models::run::{Checkpoints, Earlier, Run};
+use semlat::{Error, Event, Silent};
+
+use crate::failures::snapshot;
+use crate::generated::Story;
+use crate::long_runs::*;
+use crate::support::*;
+
+#[test]
+fn after_a_lost_device_the_cpu_goes_on_or_a_checkpoint_is_left() {
+    let (desk, corpus) = (Desk::new(), Story::new(8, 300, 1).corpus(400, 60));
+    let (params, vocabulary) = (params(8, 600), whole_vocabulary(&corpus));
+    let whole = fit(&params, &corpus, &cpu());
+    let checkpoints =
+        |earlier| Checkpoints::new(desk.path(CHECKPOINT), Duration::ZERO, earlier).unwrap();
+    let heard = Mutex::new(String::new());
+    let observer = |event: Event| {
+        *heard.lock().unwrap() += &format!("{event:?}");
+        ControlFlow::Continue(())
+    };
+    for fallback in [Some(cpu()), None] {
+        let Some(engine) = gpu(GpuOptions {
+            lose_after: Some(500),
+            ..Default::default()
+        }) else {
+            return;
+        };
+        let first = checkpoints(Earlier::Refuse);
+        let run = Run {
+            fallback: fallback.clone(),
+            checkpoints: Some(&first),
+            ..Run::new(&engine, &observer)
+        };
+        let outcome = params.fit_in(&corpus, &vocabulary, &run);
+        if fallback.is_some() {
+            assert!(outcome.unwrap() == whole);
+            assert_mentions(
+                &heard.lock().unwrap(),
+                &["Going on with the CPU", "Resumed"],
+            );
+        } else {
+            assert_mentions(&outcome.unwrap_err().to_string(), &["--resume", CHECKPOINT]);
+            let second = checkpoints(Earlier::Resume);
+            let run = Run {
+                checkpoints: Some(&second),
+                ..Run::new(&cpu(), &Silent)
+            };
+            assert!(params.fit_in(&corpus, &vocabulary, &run).unwrap() == whole);
+        }
+        first.remove().unwrap();
+    }
+}
+
+#[test]
+fn every_flipped_byte_of_a_checkpoint_is_reported() {
+    let (desk, corpus) = (Desk::new(), Story::new(2, 20, 1).corpus(10, 10));
+    let (params, vocabulary) = (params(2, 5), whole_vocabulary(&corpus));
+    let checkpoints =
+        Checkpoints::new(desk.path(CHECKPOINT), Duration::ZERO, Earlier::Resume).unwrap();
+    let run = Run {
+        checkpoints: Some(&checkpoints),
+        ..Run::new(&cpu(), &Silent)
+    };
+    params.fit_in(&corpus, &vocabulary, &run).unwrap();
+    let whole = desk.read(CHECKPOINT);
+    params.fit_in(&corpus, &vocabulary, &run).unwrap();
+    for at in 0..whole.len() {
+        let mut flipped = whole.clone();
+        flipped[at] ^= 1 << (at % 8);
+        desk.write(CHECKPOINT, flipped);
+        let outcome = params.fit_in(&corpus, &vocabulary, &run);
+        assert!(matches!(outcome, Err(Error::Stored { .. })), "byte {at}");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_full_disk_keeps_the_old_model_and_the_last_checkpoint() {
+    let desk = desk_of(400);
+    let command = "train lda c.slc --topics 8 --iterations 600 --device cpu";
+    let whole = model_bytes(&desk, command);
+    desk.write("m.slm", "old");
+    kill(start(&desk, &format!("{command} --checkpoint-every 0")));
+    let saved = desk.read(CHECKPOINT);
+    // A limit on the size of files fails a write midway, as a full disk does.
+    let script = format!(
+        "trap '' XFSZ; ulimit -f 2; exec \"$0\" {command} --resume --checkpoint-every 0.01 -o m.slm"
+    );
+    let mut full = std::process::Command::new("sh");
+    full.args(["-c", &script, env!("CARGO_BIN_EXE_semlat")]);
+    let (_, message) = expect_status(full.current_dir(desk.path("")).output().unwrap(), 1);
+    assert_mentions(&message, &["goes on without this checkpoint", "m.slm"]);
+    assert!(desk.text("m.slm") == "old" && desk.read(CHECKPOINT) == saved);
+    assert_eq!(
+        file_names(&desk),
+        ["c.slc", "m.slm", CHECKPOINT, "whole.slm"]
+    );
+    desk.run(&format!("{command} --resume -o m.slm"));
+    assert!(desk.read("m.slm") == whole);
+}
+
+/// Permissions would not stop a test that runs as root.
+#[cfg(target_os = "linux")]
+#[test]
+fn a_folder_that_takes_no_files_is_refused_before_training() {
+    let desk = desk_of(400);
+    let before = snapshot(&desk);
+    let message = desk.error(&format!("{ENDLESS} -o /proc/m.slm"), 1);
+    assert_mentions(&message, &["/proc/m.slm"]);
+    assert!(snapshot(&desk) == before);
+}
+
+#[test]
+fn closed_pipes_do_not_lose_the_model() {
+    let desk = desk_of(400);
+    let whole = model_bytes(&desk, GIBBS);
+    let (reader, closed) = std::io::pipe().unwrap();
+    drop(reader);
+    let mut command = desk.process(&format!("{GIBBS} -o m.slm"));
+    command.stdout(closed.try_clone().unwrap()).stderr(closed);
+    assert!(command.status().unwrap().success() && desk.read("m.slm") == whole);
+}
+
+#[test]
+fn a_second_run_toward_one_file_is_refused() {
+    let desk = desk_of(400);
+    let mut first = start(&desk, ENDLESS);
+    for command in [&format!("{GIBBS} --restart"), "train tfidf c.slc"] {
+        assert_mentions(
+            &desk.error(&format!("{command} -o m.slm"), 1),
+            &["m.slm", "another run"],
+        );
+    }
+    assert!(first.try_wait().unwrap().is_none() && desk.path(CHECKPOINT).exists());
+    kill(first);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_model_on_standard_output_is_not_mixed_with_its_topics() {
+    let desk = desk_of(400);
+    for command in [GIBBS, "train lsa c.slc --dimensions 3"] {
+        let output = desk.command(&format!("{command} -o /dev/stdout")).output();
+        assert!(
+            output.unwrap().stdout == model_bytes(&desk, command),
+            "{command}"
+        );
+    }
+}
