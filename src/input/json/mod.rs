@@ -38,8 +38,9 @@ pub(super) struct Objects {
 impl Objects {
     pub fn new(stream: TextStream, format: Format) -> Self {
         let (origin, head) = (stream.origin.clone(), stream.head().trim_ascii_start());
+        let ending = stream.line_ending();
         let first = head
-            .split(|&byte| byte == stream.line_ending())
+            .split(|&byte| byte == ending)
             .next()
             .unwrap_or_default();
         let is_whole_line = first.len() < head.len() && first.trim_ascii_end().ends_with(b"}");

@@ -18,6 +18,7 @@ const ROUND_WINDOWS: f64 = (1 << 21) as f64;
 pub(super) const TEAM_ROUND_WINDOWS: f64 = (1 << 18) as f64;
 /// So that the members' tables of a small corpus do not drift apart.
 const LEAST_MERGES: u32 = 200;
+const MOST_TEAM_GAIN: f64 = 2.0;
 
 /// With the table, all that a checkpoint needs.
 #[derive(Serialize, Deserialize)]
@@ -70,8 +71,10 @@ impl Epochs<'_> {
     ) -> Result<Vec<EpochRecord>> {
         let (settings, team, rounds) = (self.setup.settings, &*self.run.team, self.rounds());
         let epochs = settings.epochs;
+        // Merging averages like changes, as a larger batch would, so each may be larger.
+        let first_rate = settings.learning_rate * (team.size() as f64).sqrt().min(MOST_TEAM_GAIN);
         let rate = |done: u32| {
-            settings.learning_rate * (1.0 - (1.0 - LAST_RATE) * f64::from(done) / f64::from(epochs))
+            first_rate * (1.0 - (1.0 - LAST_RATE) * f64::from(done) / f64::from(epochs))
         };
         // A team of another size has other rounds.
         progress.rounds = (
