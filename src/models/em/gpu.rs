@@ -256,9 +256,9 @@ impl Kernels for GpuKernels {
         let bytes = |s: &Shard| {
             4 * (4 * s.postings.len() + 3 * s.rows.len() + s.documents.len() * (width + 6)) as u64
         };
-        // One shard at a time may be passing through.
+        // One shard may be passing through, and the next on its way.
         let least = 4 * lens.iter().sum::<usize>() as u64
-            + self.shards.iter().map(bytes).max().unwrap_or(0);
+            + self.shards.len().min(2) as u64 * self.shards.iter().map(bytes).max().unwrap_or(0);
         let mut room = gpu.room_beside(least, "Lower --topics")?;
         let [words, weights, ratios, sums] = lens.map(|len| gpu.zeros(len));
         let scratch = Scratch {
@@ -309,12 +309,16 @@ impl Kernels for GpuKernels {
         let Some(scratch) = &self.scratch else {
             return Ok(logs);
         };
+        let mut ahead = None;
         for (number, shard) in self.shards.iter().enumerate() {
             let passing;
             let loaded = match self.resident.get(number) {
                 Some(loaded) => loaded,
                 None => {
-                    passing = self.upload(shard, scratch)?;
+                    passing = ahead
+                        .take()
+                        .map_or_else(|| self.upload(shard, scratch), Ok)?;
+
                     &passing
                 }
             };
@@ -326,6 +330,15 @@ impl Kernels for GpuKernels {
                 for _ in 0..rule.most_passes.div_ceil(*passes) {
                     self.commands.submit(std::slice::from_ref(dispatch))?;
                 }
+            }
+            // While the GPU works. If there is no room yet, the next shard waits for its turn.
+            if let Some(next) = self.shards.get(number + 1)
+                && number + 1 >= self.resident.len()
+            {
+                ahead = match self.upload(next, scratch) {
+                    Err(Error::GpuMemory(_)) => None,
+                    loaded => Some(loaded?),
+                };
             }
             if let Some(counts) = &mut counts {
                 self.commands.submit(std::slice::from_ref(&loaded.sum))?;
