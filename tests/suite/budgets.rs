@@ -118,7 +118,13 @@ fn a_small_or_nearly_full_gpu_gives_the_same_bytes() {
             Some(600_000),
             None,
         ),
+        // One shard, in which frequent words have several segments.
+        (Some(Method::Variational), None, Some(600_000), None),
+        // The first fails a shared buffer, and the second only a part's own.
+        (Some(Method::Variational), None, None, Some(30_000)),
+        (Some(Method::Variational), None, None, Some(700_000)),
         (None, None, Some(600_000), None),
+        (None, None, None, Some(100_000)),
     ] {
         let ample = GpuOptions {
             binding_limit,

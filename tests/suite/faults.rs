@@ -5,8 +5,11 @@ use std::sync::Mutex;
 use std::time::Duration;
 
 use semlat::compute::gpu::GpuOptions;
+use semlat::models::lda::LdaParams;
 use semlat::models::run::{Checkpoints, Earlier, Run};
-use semlat::{Error, Event, Silent};
+use semlat::models::topic::Method;
+use semlat::models::word2vec::Word2VecParams;
+use semlat::{Engine, Error, Event, Silent};
 
 use crate::failures::snapshot;
 use crate::generated::Story;
@@ -55,6 +58,52 @@ fn after_a_lost_device_the_cpu_goes_on_or_a_checkpoint_is_left() {
             assert!(params.fit_in(&corpus, &vocabulary, &run).unwrap() == whole);
         }
         first.remove().unwrap();
+    }
+}
+
+#[test]
+fn em_and_word_vectors_lose_nothing_with_a_device() {
+    let (desk, corpus) = (Desk::new(), Story::new(8, 300, 1).corpus(400, 60));
+    let (vocabulary, saved) = (whole_vocabulary(&corpus), desk.path("m.slm"));
+    let lda = LdaParams {
+        method: Method::Variational,
+        ..params(8, 30)
+    };
+    let vectors = Word2VecParams {
+        dimensions: 8,
+        epochs: Some(30),
+        ..Default::default()
+    };
+    let train = |is_lda: bool, run: &Run| {
+        match is_lda {
+            true => lda.fit_in(&corpus, &vocabulary, run)?.save(&saved),
+            false => vectors.fit_in(&corpus, &vocabulary, run)?.save(&saved),
+        }
+        .map(|()| desk.read("m.slm"))
+    };
+    let Some(sound) = gpu(GpuOptions::default()) else {
+        return;
+    };
+    for (is_lda, lose_after) in [(true, 100), (false, 60)] {
+        let whole = train(is_lda, &Run::new(&sound, &Silent)).unwrap();
+        let checkpoints =
+            Checkpoints::new(desk.path(CHECKPOINT), Duration::ZERO, Earlier::Resume).unwrap();
+        let keeping = |engine: &Engine| Run {
+            checkpoints: Some(&checkpoints),
+            ..Run::new(engine, &Silent)
+        };
+        let failing = gpu(GpuOptions {
+            lose_after: Some(lose_after),
+            ..Default::default()
+        })
+        .unwrap();
+        let message = train(is_lda, &keeping(&failing)).unwrap_err().to_string();
+        assert_mentions(&message, &["--resume", CHECKPOINT]);
+        assert!(
+            train(is_lda, &keeping(&sound)).unwrap() == whole,
+            "{is_lda}"
+        );
+        checkpoints.remove().unwrap();
     }
 }
 

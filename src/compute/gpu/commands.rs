@@ -4,18 +4,25 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use super::pace::Pace;
 use super::{Gpu, Shader};
 use crate::Result;
 
-/// Long enough to hide its own cost, and short enough for a screen and for a watchdog.
-const SUBMISSION_TIME: Duration = Duration::from_millis(100);
-
-/// A kernel with its buffers and its size.
+/// One command for the GPU.
 #[derive(Clone)]
-pub(crate) struct Dispatch {
-    pipeline: wgpu::ComputePipeline,
-    bindings: wgpu::BindGroup,
-    workgroups: u32,
+pub(crate) enum Dispatch {
+    /// A kernel with its buffers and its size.
+    Kernel {
+        pipeline: wgpu::ComputePipeline,
+        bindings: wgpu::BindGroup,
+        workgroups: u32,
+    },
+    /// Fills `to` with the bytes of `from` that start at `offset`.
+    Copy {
+        from: wgpu::Buffer,
+        offset: u64,
+        to: wgpu::Buffer,
+    },
 }
 
 impl Dispatch {
@@ -26,7 +33,7 @@ impl Dispatch {
         wanted: usize,
     ) -> Self {
         let most = wgpu::Limits::default().max_compute_workgroups_per_dimension;
-        Self {
+        Self::Kernel {
             pipeline,
             bindings,
             workgroups: wanted.clamp(1, most as usize) as u32,
@@ -34,16 +41,23 @@ impl Dispatch {
     }
 }
 
+struct Submission {
+    index: wgpu::SubmissionIndex,
+    sent: Instant,
+    /// Zero if it is not to be timed.
+    work: usize,
+}
+
 /// A line of submissions that keeps the GPU fed without running far ahead of it.
 pub(crate) struct Commands {
     gpu: Arc<Gpu>,
-    in_flight: VecDeque<wgpu::SubmissionIndex>,
+    in_flight: VecDeque<Submission>,
     /// Metal reports work that its watchdog killed as done, so each submission ends by counting itself.
     counter: wgpu::Buffer,
     count: Dispatch,
     submitted: u32,
-    /// The work that takes about [`SUBMISSION_TIME`], as last measured.
-    pace: f64,
+    pace: Pace,
+    last_done: Instant,
 }
 
 impl Commands {
@@ -60,58 +74,87 @@ impl Commands {
             count: gpu.dispatch(&Self::shader(), &[&counter], 1)?,
             counter,
             submitted: 0,
-            pace: 1.0,
+            pace: Pace::default(),
+            last_done: Instant::now(),
         })
     }
 
     /// Runs the dispatches in order. Each sees all that those before it wrote.
     pub fn submit(&mut self, dispatches: &[Dispatch]) -> Result<()> {
-        const MOST_IN_FLIGHT: usize = 2;
-        let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
-        let mut pass = encoder.begin_compute_pass(&Default::default());
-        for dispatch in dispatches.iter().chain([&self.count]) {
-            pass.set_pipeline(&dispatch.pipeline);
-            pass.set_bind_group(0, &dispatch.bindings, &[]);
-            pass.dispatch_workgroups(dispatch.workgroups, 1, 1);
-        }
-        drop(pass);
-        let submission = self.gpu.submit(Some(encoder.finish()))?;
-        self.in_flight.push_back(submission);
-        self.submitted = self.submitted.wrapping_add(1);
-        if self.in_flight.len() > MOST_IN_FLIGHT
-            && let Some(oldest) = self.in_flight.pop_front()
-        {
-            self.gpu.wait(oldest)?;
-        }
-        Ok(())
+        self.send(dispatches.iter(), 0)
     }
 
     /// As [`submit`](Self::submit), in as many submissions as their measured time calls for. Each
     /// dispatch comes with its work, in any one unit.
     pub fn submit_paced(&mut self, mut dispatches: &[(Dispatch, usize)]) -> Result<()> {
         while !dispatches.is_empty() {
-            let mut work = 0;
-            let fits = |(_, more): &&(Dispatch, usize)| {
-                let fits = work == 0 || (work + more) as f64 <= self.pace;
-                work += if fits { *more } else { 0 };
-                fits
-            };
-            let taken = Vec::from_iter(
-                dispatches
-                    .iter()
-                    .take_while(fits)
-                    .map(|(dispatch, _)| dispatch.clone()),
-            );
-            dispatches = &dispatches[taken.len()..];
-            // With the line full, this waits for as long as one submission takes.
-            let clock = Instant::now();
-            self.submit(&taken)?;
-            let factor = SUBMISSION_TIME
-                .div_duration_f64(clock.elapsed())
-                .clamp(0.5, 1.25);
-            if factor < 1.0 || !dispatches.is_empty() {
-                self.pace = self.pace.max(work as f64) * factor;
+            let taken;
+            (taken, dispatches) =
+                dispatches.split_at(self.pace.take(dispatches.iter().map(|(_, work)| *work)));
+            let work = taken.iter().map(|(_, work)| work).sum();
+            self.send(taken.iter().map(|(dispatch, _)| dispatch), work)?;
+        }
+        Ok(())
+    }
+
+    fn send<'a>(
+        &mut self,
+        dispatches: impl Iterator<Item = &'a Dispatch>,
+        work: usize,
+    ) -> Result<()> {
+        const MOST_IN_FLIGHT: usize = 2;
+        let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
+        let (mut pass, mut all) = (None, Vec::from_iter(dispatches));
+        all.push(&self.count);
+        for dispatch in all {
+            match dispatch {
+                Dispatch::Kernel {
+                    pipeline,
+                    bindings,
+                    workgroups,
+                } => {
+                    let pass = pass.get_or_insert_with(|| {
+                        encoder
+                            .begin_compute_pass(&Default::default())
+                            .forget_lifetime()
+                    });
+                    pass.set_pipeline(pipeline);
+                    pass.set_bind_group(0, bindings, &[]);
+                    pass.dispatch_workgroups(*workgroups, 1, 1);
+                }
+                Dispatch::Copy { from, offset, to } => {
+                    pass = None;
+                    encoder.copy_buffer_to_buffer(from, *offset, to, 0, to.size());
+                }
             }
+        }
+        drop(pass);
+        let (commands, sent) = (encoder.finish(), Instant::now());
+        let index = self.gpu.submit(Some(commands))?;
+        self.in_flight.push_back(Submission { index, sent, work });
+        self.submitted = self.submitted.wrapping_add(1);
+        self.wait_until_in_flight(MOST_IN_FLIGHT)
+    }
+
+    /// Waits for all submissions. Before a read-back, this lets the pace learn from them.
+    pub fn drain(&mut self) -> Result<()> {
+        self.wait_until_in_flight(0)
+    }
+
+    fn wait_until_in_flight(&mut self, most: usize) -> Result<()> {
+        const REAL_WAIT: Duration = Duration::from_millis(1);
+        while self.in_flight.len() > most
+            && let Some(Submission { index, sent, work }) = self.in_flight.pop_front()
+        {
+            let asked = Instant::now();
+            self.gpu.wait(index)?;
+            let done = Instant::now();
+            if work > 0 && done - asked >= REAL_WAIT {
+                self.pace.took(work, done - sent.max(self.last_done));
+            } else if work > 0 {
+                self.pace.took_at_most(work, done - sent);
+            }
+            self.last_done = done;
         }
         Ok(())
     }

@@ -3,6 +3,7 @@
 mod adapter;
 mod commands;
 mod device;
+mod pace;
 mod shader;
 
 pub(crate) use adapter::first_fast_adapter;

@@ -62,7 +62,7 @@ impl Shard {
         ranges.into_par_iter().map(index).collect()
     }
 
-    fn new(batch: &Batch, documents: Range<usize>) -> Result<Self> {
+    pub fn new(batch: &Batch, documents: Range<usize>) -> Result<Self> {
         let entries = &batch.counts.entries[batch.counts.span(documents.clone())];
         let mut cursors = vec![0; batch.words.len()];
         entries.iter().for_each(|e| cursors[e.word as usize] += 1);

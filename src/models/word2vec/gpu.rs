@@ -1,5 +1,5 @@
 //! The step on a GPU. The table stays on the device, in tiles of rows that each fit a binding; only
-//! a step's tokens go up. shaders/word2vec/layout.wgsl describes the buffers.
+//! tokens go up, a shard of steps at a time. shaders/word2vec/layout.wgsl describes the buffers.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -8,14 +8,16 @@ use bytemuck::{Pod, Zeroable};
 use rayon::prelude::*;
 
 use super::{Epoch, RUN, Setup, Trainer};
-use crate::Result;
 use crate::compute::gpu::{Commands, Dispatch, Gpu, Shader};
+use crate::{Error, Result};
 
 const GROUP: usize = 64;
 /// Over a million invocations a step at 100 dimensions. With more, damping starts to cost quality.
 const USUAL_RUNS: usize = 512;
 /// Values in the smallest binding that an adapter may have. A step's size must not follow the adapter's.
 const STEP_VALUES: usize = 1 << 25;
+/// Tokens that go up together, where there is room.
+const SHARD_VALUES: usize = 1 << 21;
 /// The table's 1, and the largest size of a value that is safely far from wrapping round.
 pub(super) const ONE: f32 = (1 << 23) as f32;
 const LARGEST: f32 = 128.0;
@@ -44,6 +46,11 @@ impl Layout {
     /// Of one run.
     fn slopes(self) -> usize {
         RUN * self.outputs * if self.is_cbow { 1 } else { 2 * self.window }
+    }
+
+    /// Values of one step in a shard.
+    fn step_len(self) -> usize {
+        size_of::<Step>() / 4 + self.runs * self.span()
     }
 
     /// Plan, gather, average, score, count and scatter.
@@ -96,6 +103,7 @@ struct Step {
     rate: f32,
     most_hits: f32,
     words: u32,
+    padding: u32,
 }
 
 pub(super) struct GpuTrainer<'a> {
@@ -106,6 +114,8 @@ pub(super) struct GpuTrainer<'a> {
     tiles: Vec<wgpu::Buffer>,
     step: wgpu::Buffer,
     tokens: wgpu::Buffer,
+    /// Steps that wait for their turn, each followed by its tokens.
+    shard: wgpu::Buffer,
     losses: wgpu::Buffer,
     dispatches: Vec<Dispatch>,
 }
@@ -126,10 +136,11 @@ impl<'a> GpuTrainer<'a> {
         let values = rows.len() * (width + 1)
             + rows.lists.len()
             + 5 * rows.words()
-            + runs * (layout.slots() * (width + 2) + 2 * layout.slopes());
-        gpu.room_beside(
+            + runs * (layout.slots() * (width + 2) + 2 * layout.slopes())
+            + layout.step_len();
+        let room = gpu.room_beside(
             4 * values as u64,
-            "Lower --dimensions, --max-words or --buckets",
+            "Lower --dimensions, --max-words, --buckets or --batch-size",
         )?;
 
         // The outputs follow the inputs as lists of one row each.
@@ -199,17 +210,48 @@ impl<'a> GpuTrainer<'a> {
             layout.slots(),
         )?);
         dispatches.extend(scatters);
+        let commands = Commands::new(gpu)?;
+        let mut steps = 1 + SHARD_VALUES.min(room as usize / 4) / layout.step_len();
+        let shard = loop {
+            match gpu.zeros(steps * layout.step_len()) {
+                Err(Error::GpuMemory(_)) if steps > 1 => steps /= 2,
+                shard => break shard?,
+            }
+        };
         Ok(Self {
             setup,
             gpu: Arc::clone(gpu),
             layout,
-            commands: Commands::new(gpu)?,
+            commands,
+            shard,
             tiles,
             step,
             tokens,
             losses,
             dispatches,
         })
+    }
+
+    /// Adds a step and its tokens to a shard.
+    fn pack(&self, epoch: &Epoch, step: usize, shard: &mut Vec<u32>) {
+        shard.extend(bytemuck::cast_slice(&[Step {
+            key: epoch.stream.key,
+            number: step as u32,
+            steps: epoch.steps() as u32,
+            rate: epoch.rate(step),
+            most_hits: epoch.most_hits(step),
+            words: self.setup.rows.words() as u32,
+            padding: 0,
+        }]));
+        let (start, window) = (shard.len(), self.layout.window);
+        shard.resize(start + self.layout.runs * self.layout.span(), u32::MAX);
+        for (run, tokens) in shard[start..].chunks_mut(self.layout.span()).enumerate() {
+            let centres = epoch.centres(step, run);
+            let reached =
+                centres.start.saturating_sub(window)..epoch.tokens.len().min(centres.end + window);
+            let first = window - (centres.start - reached.start);
+            tokens[first..][..reached.len()].copy_from_slice(&epoch.tokens[reached]);
+        }
     }
 }
 
@@ -248,29 +290,27 @@ impl Trainer for GpuTrainer<'_> {
     }
 
     fn train(&mut self, epoch: &Epoch, steps: Range<usize>) -> Result<f64> {
-        let (gpu, window) = (&*self.gpu, self.layout.window);
-        let mut tokens = vec![0; self.layout.runs * self.layout.span()];
-        for step in steps {
-            tokens.fill(u32::MAX);
-            for (run, tokens) in tokens.chunks_mut(self.layout.span()).enumerate() {
-                let centres = epoch.centres(step, run);
-                let reached = centres.start.saturating_sub(window)
-                    ..epoch.tokens.len().min(centres.end + window);
-                let first = window - (centres.start - reached.start);
-                tokens[first..][..reached.len()].copy_from_slice(&epoch.tokens[reached]);
+        let (gpu, step_bytes) = (&*self.gpu, 4 * self.layout.step_len() as u64);
+        let together = (self.shard.size() / step_bytes) as usize;
+        for first in steps.clone().step_by(together) {
+            let (mut values, mut dispatches) = (Vec::new(), Vec::new());
+            for step in first..steps.end.min(first + together) {
+                let copy = |offset: usize, to: &wgpu::Buffer| Dispatch::Copy {
+                    from: self.shard.clone(),
+                    offset: (4 * values.len() + offset) as u64,
+                    to: to.clone(),
+                };
+                dispatches.extend([
+                    (copy(0, &self.step), 0),
+                    (copy(size_of::<Step>(), &self.tokens), 0),
+                ]);
+                dispatches.extend(self.dispatches.iter().map(|kernel| (kernel.clone(), 1)));
+                self.pack(epoch, step, &mut values);
             }
-            let step = Step {
-                key: epoch.stream.key,
-                number: step as u32,
-                steps: epoch.steps() as u32,
-                rate: epoch.rate(step),
-                most_hits: epoch.most_hits(step),
-                words: self.setup.rows.words() as u32,
-            };
-            gpu.write(&self.tokens, &tokens)?;
-            gpu.write(&self.step, &[step])?;
-            self.commands.submit(&self.dispatches)?;
+            gpu.write(&self.shard, &values)?;
+            self.commands.submit_paced(&dispatches)?;
         }
+        self.commands.drain()?;
         self.commands.finish()?;
         let mut losses: Vec<f32> = gpu.read(&self.losses)?;
         let loss = losses
