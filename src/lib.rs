@@ -35,6 +35,8 @@ pub mod formats;
 pub mod input;
 pub mod models;
 mod observer;
+pub mod plot;
+pub mod report;
 pub mod similarity;
 pub mod store;
 pub mod text;
@@ -44,3 +46,8 @@ pub use corpus::{Corpus, Vocabulary};
 pub use error::{Error, Result};
 pub use observer::{Event, Observer, Silent};
 pub use text::Tokenizer;
+
+/// The manual's examples, as tests.
+#[cfg(doctest)]
+#[doc = include_str!("../docs/rust.md")]
+struct Manual;

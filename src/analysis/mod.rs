@@ -21,10 +21,14 @@
 
 mod clusters;
 mod cross_fit;
+mod explain;
 mod groups;
 mod kmeans;
+mod layout;
 mod map;
 mod pairing;
+mod passage;
+mod prevalence;
 mod relevance;
 mod search;
 mod soft_cosine;
@@ -33,10 +37,14 @@ pub mod statistics;
 
 pub use clusters::{Agreement, Clustering};
 pub use cross_fit::CrossFit;
+pub use explain::{ExplainedWord, Explanation};
 pub use groups::{Contrast, CurvePoint, Group, Groups};
 pub use kmeans::KMeans;
+pub(crate) use layout::layout;
 pub use map::Map;
 pub use pairing::Pairing;
+pub(crate) use passage::Passage;
+pub use prevalence::{Baseline, Estimate, GroupShares, Prevalence};
 pub use relevance::{FilterQuality, Index, Threshold};
 pub use search::{Hit, Snippets};
 pub use soft_cosine::WordSource;

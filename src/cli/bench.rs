@@ -7,12 +7,14 @@ use semlat::diagnostics::{
 use semlat::formats::Cell;
 use semlat::models::lda::LdaParams;
 use semlat::models::word2vec::Word2VecParams;
+use semlat::plot::Figure;
 use semlat::{Engine, Result, Vocabulary};
 
 use super::options::{Filtering, Global};
 use super::output::Output;
+use super::plot::{PlotOption, plot_help};
 use super::reading::Reading;
-use super::report::{Reporter, corpus_size, counted};
+use super::reporter::{Reporter, corpus_size, counted};
 
 /// Time the engines side by side, on a generated corpus or on yours
 ///
@@ -20,6 +22,7 @@ use super::report::{Reporter, corpus_size, counted};
 /// which may be a software adapter or the reference.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  semlat bench posts.slc --topics 50,500")]
+#[command(mut_arg("plot", |arg| arg.help(plot_help("each kernel's rate on each engine"))))]
 pub struct Args {
     /// Documents to use in place of generated ones
     #[arg(value_name = "DOCS")]
@@ -47,6 +50,8 @@ pub struct Args {
     )]
     #[arg(value_parser = clap::value_parser!(u32).range(1..=10_000_000))]
     documents: u32,
+    #[command(flatten)]
+    plot: PlotOption,
     #[command(flatten)]
     reading: Reading,
     #[command(flatten)]
@@ -76,6 +81,7 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
     let mut inputs = Vec::from_iter(args.filtering.files());
     inputs.extend(args.input.iter().flat_map(|path| args.reading.files(path)));
     let output = Output::for_rows(global, &inputs)?;
+    args.plot.check(&inputs, None)?;
     let reporter = Reporter::new(global);
     let engines = super::dry_run::engines(global, &reporter)?;
 
@@ -145,7 +151,21 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
         [Cell::Missing, Cell::Count(args.dimensions as u64)],
         timings,
     ));
-    write(&runs, &engines, &output)
+    let drawn = args.plot.draw(&reporter, || Ok(figure(&runs, &engines)));
+    write(&runs, &engines, &output).and(drawn)
+}
+
+fn figure(runs: &[([Cell; 2], Vec<Timing>)], engines: &[Engine]) -> Figure {
+    let mut all = Vec::new();
+    for (sizes, timings) in runs {
+        let size = match *sizes {
+            [Cell::Count(topics), _] => counted(topics, "topic"),
+            [_, Cell::Count(dimensions)] => counted(dimensions, "dimension"),
+            _ => String::new(),
+        };
+        all.extend(timings.iter().map(|timing| (size.clone(), timing)));
+    }
+    Figure::of_timings(&all, &Vec::from_iter(engines.iter().map(Engine::to_string)))
 }
 
 fn write(runs: &[([Cell; 2], Vec<Timing>)], engines: &[Engine], output: &Output) -> Result<()> {

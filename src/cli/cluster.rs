@@ -1,18 +1,20 @@
 use std::path::{Path, PathBuf};
 
-use semlat::analysis::{Agreement, Clustering, KMeans};
+use semlat::analysis::{Agreement, Clustering, KMeans, Map};
 use semlat::corpus::TellingWords;
 use semlat::formats::Cell;
 use semlat::input::read_lines;
 use semlat::models::classifier::Labels;
+use semlat::plot::Figure;
 use semlat::similarity::Metric;
-use semlat::{Corpus, Error, Result};
+use semlat::{Corpus, Error, Result, Silent};
 
 use super::comparing::Measure;
 use super::options::{DOCUMENTS_HELP, Global};
 use super::output::Output;
+use super::plot::{PlotOption, plot_help};
 use super::reading::{KeepColumns, Reading};
-use super::report::{Reporter, counted};
+use super::reporter::{Reporter, counted};
 use super::topics::DEFAULT_TOP;
 
 /// Group documents by k-means, or around seed texts
@@ -22,6 +24,7 @@ use super::topics::DEFAULT_TOP;
     semlat cluster words.slm mail.jsonl --seeds seeds.txt -o clusters.csv"
 )]
 #[command(group = clap::ArgGroup::new("how").required(true))]
+#[command(mut_arg("plot", |arg| arg.help(plot_help("a map of the documents, and the clusters' sizes"))))]
 pub struct Args {
     /// A model from `semlat train` or `semlat import`
     model: PathBuf,
@@ -49,6 +52,8 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     summary: Option<PathBuf>,
     #[command(flatten)]
+    plot: PlotOption,
+    #[command(flatten)]
     columns: KeepColumns,
     #[command(flatten)]
     measure: Measure,
@@ -71,6 +76,7 @@ pub fn run(mut args: Args, global: &Global) -> Result<()> {
     );
     let output = Output::for_rows(global, &inputs)?;
     let summary = output.beside(args.summary.as_deref(), &inputs)?;
+    args.plot.check(&inputs, None)?;
     let seeds = args
         .seeds
         .as_deref()
@@ -107,6 +113,14 @@ pub fn run(mut args: Args, global: &Global) -> Result<()> {
         pairing.seed_clusters(args.threshold, &engine, &reporter)?
     };
     reporter.end_progress();
+    let members = clustering.members();
+    let telling = vocabulary.telling_words(&corpus, &members, DEFAULT_TOP)?;
+    let drawn = args.plot.draw(&reporter, || {
+        let map = opened
+            .space(1)?
+            .map(Map::Pca, &corpus, global.seed, &engine, &Silent)?;
+        Ok(Figure::of_clusters(&clustering, &telling, &map))
+    });
     let mut names = vec!["id", "cluster"];
     names.extend(kept.iter().map(|column| column.name.as_str()));
     output.write_rows(&names, |rows| {
@@ -127,9 +141,8 @@ pub fn run(mut args: Args, global: &Global) -> Result<()> {
             })
     })?;
 
-    let members = clustering.members();
     let found = Found {
-        telling: vocabulary.telling_words(&corpus, &members, DEFAULT_TOP)?,
+        telling,
         sizes: members.iter().map(Vec::len).collect(),
         agreement: Labels::of(&corpus)
             .ok()
@@ -140,7 +153,9 @@ pub fn run(mut args: Args, global: &Global) -> Result<()> {
     found.describe(&reporter);
     reporter.say("device", reporter.engine());
     reporter.say_written(&output);
-    summary.map_or(Ok(()), |summary| found.write(&summary))
+    summary
+        .map_or(Ok(()), |summary| found.write(&summary))
+        .and(drawn)
 }
 
 fn read_seeds(path: &Path) -> Result<Vec<String>> {

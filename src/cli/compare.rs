@@ -4,18 +4,21 @@ use std::path::PathBuf;
 use semlat::analysis::statistics::{ANDERSON_DARLING_P_RANGE, Test};
 use semlat::analysis::{Contrast, Group, Groups};
 use semlat::formats::{Cell, RowFormat, RowWriter};
+use semlat::plot::Figure;
 use semlat::{Error, Result};
 
 use super::comparing::Against;
 use super::options::Global;
 use super::output::Output;
-use super::report::Reporter;
+use super::plot::{PlotOption, plot_help};
+use super::reporter::Reporter;
 
 /// Test whether groups of documents differ in their likeness to a reference set
 #[derive(clap::Args)]
 #[command(
     after_help = "Example:\n  semlat compare posts.slm new.csv --reference wanted.csv --by source"
 )]
+#[command(mut_arg("plot", |arg| arg.help(plot_help("each group's distribution curves and histogram"))))]
 pub struct Args {
     /// The column whose values are the groups [default: label, or with dates, period]
     #[arg(long, value_name = "COLUMN")]
@@ -23,6 +26,8 @@ pub struct Args {
     /// Also write each group's density and cumulative share at 200 scores to this file
     #[arg(long, value_name = "FILE")]
     curves: Option<PathBuf>,
+    #[command(flatten)]
+    plot: PlotOption,
     #[command(flatten)]
     against: Against,
 }
@@ -34,6 +39,7 @@ const TEST_NAMES: [&str; 5] = ["ks", "ks_p", "welch_t", "welch_df", "welch_p"];
 pub fn run(args: Args, global: &Global) -> Result<()> {
     let output = Output::for_rows(global, &args.against.files())?;
     let curves = output.beside(args.curves.as_deref(), &args.against.files())?;
+    args.plot.check(&args.against.files(), None)?;
     let (reporter, engine) = (Reporter::new(global), global.engine()?);
     let scored = args.against.score(&engine, &reporter, |documents| {
         let reading = &args.against.reading;
@@ -46,6 +52,9 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
     })?;
     reporter.end_progress();
     let groups = Groups::new(&scored.checked, &scored.scores, &reporter)?;
+    let drawn = args
+        .plot
+        .draw(&reporter, || Figure::of_groups(&groups, &scored.meaning));
     match output.format()? {
         RowFormat::Table => output.write(|out| write_tables(&groups, out, &output.name())),
         _ => write_pairs(&groups, &output),
@@ -53,20 +62,22 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
     reporter.say("device", reporter.engine());
     reporter.say_written(&output);
     let Some(curves) = curves else {
-        return Ok(());
+        return drawn;
     };
-    curves.write_rows(&["group", "score", "density", "cumulative"], |rows| {
-        groups.groups().iter().try_for_each(|group| {
-            groups.curve(group, CURVE_POINTS).iter().try_for_each(|at| {
-                rows.write(&[
-                    Cell::Text(&group.name),
-                    Cell::Number(at.score),
-                    at.density.into(),
-                    Cell::Number(at.cumulative),
-                ])
+    curves
+        .write_rows(&["group", "score", "density", "cumulative"], |rows| {
+            groups.groups().iter().try_for_each(|group| {
+                groups.curve(group, CURVE_POINTS).iter().try_for_each(|at| {
+                    rows.write(&[
+                        Cell::Text(&group.name),
+                        Cell::Number(at.score),
+                        at.density.into(),
+                        Cell::Number(at.cumulative),
+                    ])
+                })
             })
         })
-    })
+        .and(drawn)
 }
 
 fn group_cells(group: &Group) -> [Cell<'_>; 5] {

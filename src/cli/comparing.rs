@@ -12,7 +12,7 @@ use semlat::{Corpus, Engine, Error, Result, Silent};
 
 use super::options::DOCUMENTS_HELP;
 use super::reading::{Reading, is_pipe, refuse_pipe_twice};
-use super::report::{Reporter, corpus_size, counted};
+use super::reporter::{Reporter, corpus_size, counted};
 
 const LEVENSHTEIN: &str = "levenshtein";
 
@@ -170,6 +170,8 @@ pub struct Scored<T> {
     pub pairing: Pairing,
     pub index: Index,
     pub scores: Vec<Option<f64>>,
+    /// What a score is.
+    pub meaning: String,
     model: Model,
     reference: Corpus,
     /// What `check` returned.
@@ -259,10 +261,8 @@ impl Against {
             Index::Mean => "the mean over the reference".to_owned(),
             Index::Nearest(few) => format!("the mean over the nearest {few} in the reference"),
         };
-        reporter.say(
-            "score",
-            format!("{how} of {}", pairing.metric().meaning_of_score()),
-        );
+        let meaning = format!("{how} of {}", pairing.metric().meaning_of_score());
+        reporter.say("score", &meaning);
         let shared = own.iter().flatten().count();
         if shared > 0 {
             reporter.say(
@@ -289,6 +289,7 @@ impl Against {
             pairing,
             index,
             scores,
+            meaning,
             model: opened.model,
             reference,
             checked,

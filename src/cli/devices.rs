@@ -6,7 +6,7 @@ use semlat::{Engine, Result};
 
 use super::options::Global;
 use super::output::Output;
-use super::report::Reporter;
+use super::reporter::Reporter;
 
 pub fn run(global: &Global) -> Result<()> {
     let output = Output::for_rows(global, &[])?;

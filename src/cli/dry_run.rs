@@ -13,7 +13,7 @@ use semlat::{Corpus, Engine, Error, Result};
 
 use super::options::Global;
 use super::output::Output;
-use super::report::{Reporter, corpus_size};
+use super::reporter::{Reporter, corpus_size};
 
 const PATIENCE: Duration = Duration::from_secs(6);
 const NAMES: [&str; 7] = [

@@ -1,10 +1,12 @@
 use std::path::PathBuf;
 
 use semlat::models::Model;
+use semlat::store::{FileKind, file_kind};
 use semlat::{Error, Result};
 
 use super::options::{DOCUMENTS_HELP, Global};
 use super::output::Output;
+use super::plot::{PlotOption, plot_help};
 use super::reading::Reading;
 use super::{evaluate_classifier, evaluate_retrieval, evaluate_topics, evaluate_vectors};
 
@@ -12,14 +14,18 @@ use super::{evaluate_classifier, evaluate_retrieval, evaluate_topics, evaluate_v
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  semlat evaluate posts.slm test.slc\n  \
     semlat evaluate posts.slm posts.slc --by-topic\n  \
+    semlat evaluate spam.slm svm.slm inbox.csv --plot roc.svg\n  \
     semlat evaluate words.slm --analogies questions-words.txt --pairs wordsim353.tsv\n  \
     semlat evaluate terms.slm abstracts.jsonl --queries queries.jsonl --qrels qrels.txt")]
 #[group(skip)]
+#[command(mut_arg("plot", |arg| arg.help(plot_help("classifiers' ROC curves, or each topic's coherence"))))]
 pub struct Args {
-    /// A model from `semlat train` or `semlat import`
+    /// A model from `semlat train` or `semlat import`; several classifiers may be named, to compare them
     model: PathBuf,
     #[arg(value_name = "DOCS", help = DOCUMENTS_HELP)]
     documents: Option<PathBuf>,
+    #[command(flatten)]
+    plot: PlotOption,
     #[command(flatten)]
     of_topics: evaluate_topics::Args,
     #[command(flatten)]
@@ -32,7 +38,19 @@ pub struct Args {
     reading: Reading,
 }
 
-pub fn run(args: Args, global: &Global) -> Result<()> {
+pub fn run(mut args: Args, global: &Global) -> Result<()> {
+    let mut models = vec![args.model.clone()];
+    while let Some(path) = &args.documents
+        && file_kind(path)? == FileKind::Model
+    {
+        models.push(path.clone());
+        let Some((documents, reading)) = args.reading.shifted() else {
+            return Err(Error::Setting(
+                "name the documents after the models".to_owned(),
+            ));
+        };
+        (args.documents, args.reading) = (Some(documents.to_owned()), reading);
+    }
     let mut inputs = Vec::from_iter(args.of_vectors.files());
     let has_word_tests = !inputs.is_empty();
     inputs.extend(
@@ -40,9 +58,28 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
             .iter()
             .flat_map(|path| args.reading.files(path)),
     );
-    inputs.push(&args.model);
+    inputs.extend(models.iter().map(PathBuf::as_path));
     inputs.extend(args.of_search.files());
     let output = Output::for_rows(global, &inputs)?;
+    args.plot.check(&inputs, None)?;
+    let is_search = args.of_search.test().is_some();
+    if args.plot.is_given() && (is_search || has_word_tests) {
+        return Err(Error::Setting(
+            "--plot goes with a classifier or a topic model, scored on documents".to_owned(),
+        ));
+    }
+    if let ([_, _, ..], Some(documents)) = (&models[..], &args.documents) {
+        if is_search || has_word_tests || args.of_topics.is_given() || args.of_classifier.is_given()
+        {
+            return Err(Error::Setting("several models are compared by their totals alone; give the other options with one".to_owned()));
+        }
+        return evaluate_classifier::compare(
+            &models,
+            (documents, &args.reading),
+            (&output, &args.plot),
+            global,
+        );
+    }
     if let Some((test, documents)) = args.of_search.test().zip(args.documents.as_deref()) {
         return evaluate_retrieval::run(
             &args.of_search,
@@ -61,7 +98,7 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
                 &args.of_classifier,
                 &model,
                 (documents, &args.reading),
-                (&output, &inputs),
+                (&output, &inputs, &args.plot),
                 global,
             );
         }
@@ -74,7 +111,7 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
                 &args.of_topics,
                 &model,
                 (documents, &args.reading),
-                &output,
+                (&output, &args.plot),
                 global,
             );
         }

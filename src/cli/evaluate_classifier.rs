@@ -5,13 +5,16 @@ use std::path::{Path, PathBuf};
 
 use semlat::evaluate::{ClassScores, Classification};
 use semlat::formats::{Cell, RowFormat, RowWriter};
+use semlat::models::Model;
 use semlat::models::classifier::Classifier;
-use semlat::{Error, Result};
+use semlat::plot::Figure;
+use semlat::{Corpus, Engine, Error, Result};
 
 use super::options::Global;
 use super::output::Output;
-use super::reading::Reading;
-use super::report::{Reporter, corpus_size, counted};
+use super::plot::PlotOption;
+use super::reading::{Reading, is_pipe};
+use super::reporter::{Reporter, corpus_size, counted};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Classifiers")]
@@ -37,46 +40,21 @@ pub fn run(
     args: &Args,
     model: &Classifier,
     (documents, reading): (&Path, &Reading),
-    (output, inputs): (&Output, &[&Path]),
+    (output, inputs, plot): (&Output, &[&Path], &PlotOption),
     global: &Global,
 ) -> Result<()> {
     let roc = output.beside(args.roc.as_deref(), inputs)?;
     let (reporter, engine) = Reporter::with_engine_if(model.features().has_kernel(), global)?;
-    let mut corpus = reading.load_with(
-        documents,
-        model.features().vocabulary().tokenizer(),
-        &reporter,
-    )?;
-    reporter.say("read", corpus_size(&corpus));
-    let own_column = model
-        .label_column
-        .as_deref()
-        .filter(|_| reading.label_column().is_none());
-    if let Some(name) = own_column
-        && corpus.take_labels_from(name)
-    {
-        reporter.say(
-            "labels",
-            format!("from the column `{name:.60}`, as in training"),
-        );
-    }
-    let scores = Classification::new(model, &corpus, &engine, &reporter)?;
+    let corpus = read(model, (documents, reading), &reporter)?;
+    let scores = score(model, &corpus, &engine, &reporter)?;
     reporter.end_progress();
-    if let Some(part) = model.trained_part(&corpus)? {
-        reporter.warn(&format!("the model was trained on about {:.0}% of these documents, which flatters its scores\n  `semlat split` sets some aside.", 100.0 * part));
-    }
-    if scores.unlabelled > 0 {
-        reporter.say(
-            "left out",
-            format!("{} with no label", counted(scores.unlabelled, "document")),
-        );
-    }
+    let drawn = plot.draw(&reporter, || Ok(Figure::of_classification(&scores)));
     match args.by_class {
         true => write_by_class(&scores, output, &reporter),
         false => write(&scores, output, &reporter),
     }?;
     let Some(roc) = roc else {
-        return Ok(());
+        return drawn;
     };
     roc.write_rows(
         &[
@@ -104,6 +82,120 @@ pub fn run(
                 })
         },
     )
+    .and(drawn)
+}
+
+/// A row of totals for each model.
+pub fn compare(
+    paths: &[PathBuf],
+    (documents, reading): (&Path, &Reading),
+    (output, plot): (&Output, &PlotOption),
+    global: &Global,
+) -> Result<()> {
+    let open = |path: &PathBuf| match Model::open(path)? {
+        Model::Classifier(model) => Ok(model),
+        other => Err(Error::Setting(format!(
+            "only classifiers are compared, and {} is none ({}); score it by itself",
+            path.display(),
+            other.kind()
+        ))),
+    };
+    let models = paths.iter().map(open).collect::<Result<Vec<_>>>()?;
+    if reading.files(documents).into_iter().any(is_pipe) {
+        return Err(Error::Setting(
+            "each model reads the documents in its own way, so save them to a file".to_owned(),
+        ));
+    }
+    let has_kernel = models.iter().any(|model| model.features().has_kernel());
+    let (reporter, engine) = Reporter::with_engine_if(has_kernel, global)?;
+    let mut all = Vec::new();
+    for (path, model) in paths.iter().zip(&models) {
+        reporter.say("model", path.display().to_string());
+        let scores = score(
+            model,
+            &read(model, (documents, reading), &reporter)?,
+            &engine,
+            &reporter,
+        )?;
+        note_hopeless(&scores, &reporter);
+        let stem = path.file_stem().filter(|&stem| {
+            paths
+                .iter()
+                .filter(|other| other.file_stem() == Some(stem))
+                .count()
+                == 1
+        });
+        all.push((
+            stem.unwrap_or(path.as_os_str()).display().to_string(),
+            scores,
+        ));
+    }
+    reporter.end_progress();
+    let drawn = plot.draw(&reporter, || Figure::of_classifiers(&all));
+    let names = Vec::from_iter(
+        ["model"]
+            .into_iter()
+            .chain(totals(&all[0].1).into_iter().map(|(name, _)| name)),
+    );
+    output
+        .write_rows(&names, |rows| {
+            paths.iter().zip(&all).try_for_each(|(path, (_, scores))| {
+                let (path, totals) = (
+                    path.display().to_string(),
+                    totals(scores).into_iter().map(|(_, cell)| cell),
+                );
+                rows.write(&Vec::from_iter(
+                    [Cell::Text(&path)].into_iter().chain(totals),
+                ))
+            })
+        })
+        .and(drawn)
+}
+
+/// With the labels from the column that the model was trained on, unless another is named.
+pub fn read(
+    model: &Classifier,
+    (documents, reading): (&Path, &Reading),
+    reporter: &Reporter,
+) -> Result<Corpus> {
+    let mut corpus = reading.load_with(
+        documents,
+        model.features().vocabulary().tokenizer(),
+        reporter,
+    )?;
+    reporter.say("read", corpus_size(&corpus));
+    let own_column = model
+        .label_column
+        .as_deref()
+        .filter(|_| reading.label_column().is_none());
+    if let Some(name) = own_column
+        && corpus.take_labels_from(name)
+    {
+        reporter.say(
+            "labels",
+            format!("from the column `{name:.60}`, as in training"),
+        );
+    }
+    Ok(corpus)
+}
+
+fn score(
+    model: &Classifier,
+    corpus: &Corpus,
+    engine: &Engine,
+    reporter: &Reporter,
+) -> Result<Classification> {
+    let scores = Classification::new(model, corpus, engine, reporter)?;
+    if let Some(part) = model.trained_part(corpus)? {
+        reporter.warn(&format!("the model was trained on about {:.0}% of these documents, which flatters its scores\n  `semlat split` sets some aside.", 100.0 * part));
+    }
+    if scores.unlabelled > 0 {
+        reporter.say(
+            "left out",
+            format!("{} with no label", counted(scores.unlabelled, "document")),
+        );
+    }
+    Ok(scores)
 }
 
 fn class_cells(class: &ClassScores) -> Vec<Cell<'_>> {
@@ -149,10 +241,8 @@ fn write_by_class(scores: &Classification, output: &Output, reporter: &Reporter)
     })
 }
 
-/// For people, a table of classes and then the totals. For programs, one row.
-pub fn write(scores: &Classification, output: &Output, reporter: &Reporter) -> Result<()> {
-    note_hopeless(scores, reporter);
-    let mut fields = vec![
+fn totals(scores: &Classification) -> Vec<(&'static str, Cell<'static>)> {
+    vec![
         ("documents", Cell::Count(scores.documents() as u64)),
         ("accuracy", Cell::Number(scores.accuracy())),
         (
@@ -168,7 +258,13 @@ pub fn write(scores: &Classification, output: &Output, reporter: &Reporter) -> R
             Cell::Number(scores.macro_mean(|class| class.f1)),
         ),
         ("auc", scores.auc().into()),
-    ];
+    ]
+}
+
+/// For people, a table of classes and then the totals. For programs, one row.
+pub fn write(scores: &Classification, output: &Output, reporter: &Reporter) -> Result<()> {
+    note_hopeless(scores, reporter);
+    let mut fields = totals(scores);
     let labels = Vec::from_iter(scores.classes.iter().map(|class| class.label.as_str()));
     let each = |score: fn(&ClassScores) -> f64| Vec::from_iter(scores.classes.iter().map(score));
     let (precision, recall, f1) = (

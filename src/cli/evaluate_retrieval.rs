@@ -10,7 +10,7 @@ use super::comparing::{Measure, Saved};
 use super::options::Global;
 use super::output::Output;
 use super::reading::{Reading, refuse_pipe_twice};
-use super::report::Reporter;
+use super::reporter::Reporter;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Search")]

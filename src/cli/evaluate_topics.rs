@@ -5,12 +5,15 @@ use std::path::Path;
 use semlat::evaluate::{self, Coherence, CoherenceOptions, Scores};
 use semlat::formats::Cell;
 use semlat::models::topic::TopicModel;
-use semlat::{Corpus, Engine, Result};
+use semlat::plot::Figure;
+use semlat::{Corpus, Engine, Error, Result};
 
+use super::names::{topic_cells, topic_headings};
 use super::options::Global;
 use super::output::Output;
+use super::plot::PlotOption;
 use super::reading::Reading;
-use super::report::{Reporter, corpus_size, counted};
+use super::reporter::{Reporter, corpus_size, counted};
 
 pub const COHERENCE_NAMES: [&str; 4] = ["umass", "uci", "npmi", "c_v"];
 
@@ -55,7 +58,7 @@ pub fn run(
     args: &Args,
     model: &TopicModel,
     (documents, reading): (&Path, &Reading),
-    output: &Output,
+    (output, plot): (&Output, &PlotOption),
     global: &Global,
 ) -> Result<()> {
     let options = CoherenceOptions {
@@ -68,6 +71,11 @@ pub fn run(
         _ if args.by_topic => score == Score::Coherence,
         scores => scores.is_empty() || scores.contains(&score),
     };
+    if plot.is_given() && !wants(Score::Coherence) {
+        return Err(Error::Setting(
+            "--plot draws each topic's coherence, which --scores leaves out".to_owned(),
+        ));
+    }
     let predicts = wants(Score::Perplexity) || wants(Score::Bound);
     let (reporter, engine) = match predicts {
         true => (Reporter::new(global), global.engine()?),
@@ -111,11 +119,13 @@ pub fn run(
     if !reporter.engine().is_empty() {
         reporter.say("device", reporter.engine());
     }
+    let mut drawn = Ok(());
     if let Some(coherence) = coherence {
+        drawn = plot.draw(&reporter, || Ok(Figure::of_coherence(model, &coherence)));
         warn_of_no_word_order(&corpus, &reporter);
         let missing = warn_of_missing_words(&coherence, &reporter);
         if args.by_topic {
-            return write_by_topic(&coherence, output);
+            return write_by_topic(model, &coherence, output).and(drawn);
         }
         fields.extend(
             COHERENCE_NAMES
@@ -125,7 +135,7 @@ pub fn run(
         fields.push(("diversity", Cell::Number(coherence.diversity)));
         fields.push(("missing_words", Cell::Count(missing as u64)));
     }
-    output.write_record(&fields)
+    output.write_record(&fields).and(drawn)
 }
 
 pub fn coherence_cells(scores: Scores) -> [Cell<'static>; 4] {
@@ -168,13 +178,18 @@ fn warn_of_missing_words(coherence: &Coherence, reporter: &Reporter) -> usize {
     missing.len()
 }
 
-fn write_by_topic(coherence: &Coherence, output: &Output) -> Result<()> {
-    let names = [&["topic"], &COHERENCE_NAMES[..], &["words", "missing"]].concat();
+fn write_by_topic(model: &TopicModel, coherence: &Coherence, output: &Output) -> Result<()> {
+    let names = [
+        topic_headings(model),
+        &COHERENCE_NAMES[..],
+        &["words", "missing"],
+    ]
+    .concat();
     output.write_rows(&names, |rows| {
         (0..)
             .zip(&coherence.topics)
             .try_for_each(|(number, topic)| {
-                let mut cells = vec![Cell::Count(number)];
+                let mut cells = topic_cells(model, number);
                 cells.extend(coherence_cells(topic.scores));
                 cells.extend([Cell::Words(&topic.words), Cell::Words(&topic.missing)]);
                 rows.write(&cells)

@@ -9,7 +9,7 @@ use semlat::models::vectors::WordVectors;
 
 use super::options::Global;
 use super::output::Output;
-use super::report::Reporter;
+use super::reporter::Reporter;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Word vectors")]

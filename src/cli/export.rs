@@ -14,7 +14,7 @@ use semlat::{Corpus, Engine, Error, Result, Vocabulary};
 use super::options::Global;
 use super::output::{Output, check, refuse_inputs, refuse_misleading_name};
 use super::reading::{KeepColumns, Reading};
-use super::report::{Reporter, counted};
+use super::reporter::{Reporter, counted};
 
 /// Write a model or a corpus for other tools
 #[derive(clap::Args)]

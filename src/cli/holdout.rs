@@ -5,7 +5,7 @@ use semlat::{Corpus, Error, Result};
 
 use super::options::Global;
 use super::reading::Reading;
-use super::report::{Reporter, counted};
+use super::reporter::{Reporter, counted};
 
 #[derive(clap::Args)]
 pub struct Holdout {

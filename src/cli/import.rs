@@ -8,7 +8,7 @@ use semlat::input::Encoding;
 use super::options::{Global, Storage};
 use super::output;
 use super::reading::encoding;
-use super::report::{Reporter, counted};
+use super::reporter::{Reporter, counted};
 
 /// Turn word vectors from word2vec, GloVe or fastText, or MALLET's state file, into a model
 #[derive(clap::Args)]

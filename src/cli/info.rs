@@ -7,26 +7,32 @@ use semlat::models::lsa::Lsa;
 use semlat::models::tfidf::TfIdf;
 use semlat::models::topic::{Family, TopicModel};
 use semlat::models::vectors::{Precision, WordVectors};
+use semlat::plot::Figure;
 use semlat::store::{FileKind, file_kind};
 use semlat::{Corpus, Result, Tokenizer, Vocabulary};
 
 use super::options::Global;
 use super::output::Output;
+use super::plot::{PlotOption, plot_help};
 use super::reading::Reading;
-use super::report::Reporter;
+use super::reporter::Reporter;
 
 /// Describe a model, a prepared corpus or raw documents
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  semlat info posts.slm --json")]
+#[command(mut_arg("plot", |arg| arg.help(plot_help("lengths, labels and word frequencies, or how training went"))))]
 pub struct Args {
     /// A model, or documents
     file: PathBuf,
+    #[command(flatten)]
+    plot: PlotOption,
     #[command(flatten)]
     reading: Reading,
 }
 
 pub fn run(args: Args, global: &Global) -> Result<()> {
     let output = Output::for_rows(global, &args.reading.files(&args.file))?;
+    args.plot.check(&args.reading.files(&args.file), None)?;
     let reporter = Reporter::without_engine(global);
     if file_kind(&args.file)? == FileKind::Model {
         if args.reading.shifted().is_some() {
@@ -34,7 +40,16 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
                 "`info` describes one model at a time".to_owned(),
             ));
         }
-        return match Model::open(&args.file)? {
+        let model = Model::open(&args.file)?;
+        let drawn = args.plot.draw(&reporter, || {
+            Figure::of_model(&model).ok_or_else(|| {
+                semlat::Error::input(
+                    args.file.display(),
+                    "it has no word counts and no record of training, so there is nothing to plot",
+                )
+            })
+        });
+        return match model {
             Model::Topics(model) => describe_topics(&model, &output),
             Model::Vectors(model) => describe_vectors(&model, &output),
             Model::TfIdf(model) => describe_terms(
@@ -45,11 +60,13 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
             ),
             Model::Lsa(model) => describe_lsa(&model, &output),
             Model::Classifier(model) => describe_classifier(&model, &output),
-        };
+        }
+        .and(drawn);
     }
     let corpus = args.reading.load(&args.file, &reporter)?;
     reporter.end_progress();
-    describe_corpus(&corpus, &output)
+    let drawn = args.plot.draw(&reporter, || Figure::of_corpus(&corpus));
+    describe_corpus(&corpus, &output).and(drawn)
 }
 
 fn describe_corpus(corpus: &Corpus, output: &Output) -> Result<()> {
@@ -111,8 +128,14 @@ fn describe_topics(model: &TopicModel, output: &Output) -> Result<()> {
         &Family::Plsi { tempering } => fields.push(("tempering", Cell::Number(tempering))),
     }
     fields.extend(reductions(vocabulary));
+    let is_table = output.format()? == RowFormat::Table;
+    let names = (0..model.topic_count()).map(|topic| model.topic_name(topic).unwrap_or_default());
+    let names = Vec::from_iter(names.filter(|name| !(is_table && name.is_empty())));
+    fields.extend(model.has_names().then_some(("names", Cell::Words(&names))));
+    let seeded = training.pins.topic_count();
+    fields.extend((seeded > 0).then_some(("seeded_topics", count(seeded))));
     let curve: Vec<f64> = training.curve.iter().map(|point| point.1).collect();
-    if output.format()? != RowFormat::Table {
+    if !is_table {
         fields.push(("curve", Cell::Numbers(&curve)));
     }
     output.write_record(&fields)

@@ -11,7 +11,7 @@ use semlat::{Engine, Error, Observer, Result, Silent};
 
 use super::options::Global;
 use super::ranks::{self, Job};
-use super::report::Reporter;
+use super::reporter::Reporter;
 use super::{output, signals};
 
 #[derive(clap::Args)]

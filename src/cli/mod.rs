@@ -11,22 +11,26 @@ mod evaluate_classifier;
 mod evaluate_retrieval;
 mod evaluate_topics;
 mod evaluate_vectors;
+mod explain;
 mod export;
 mod holdout;
 mod import;
 mod info;
 mod long_run;
 mod manual;
+mod names;
 mod neighbors;
 mod options;
 mod output;
 mod pairwise;
+mod plot;
 mod predict;
 mod prepare;
 mod ranks;
 mod reading;
 mod relevance;
 mod report;
+mod reporter;
 mod search;
 mod select;
 mod select_dimensions;
@@ -34,6 +38,7 @@ mod selftest;
 mod signals;
 mod split;
 mod summary;
+mod topic_shares;
 mod topics;
 mod train;
 mod train_classifier;
@@ -76,6 +81,8 @@ enum Command {
     Info(info::Args),
     Topics(topics::Args),
     Transform(transform::Args),
+    Explain(explain::Args),
+    Report(report::Args),
     Neighbors(neighbors::Args),
     Search(search::Args),
     Pairwise(pairwise::Args),
@@ -123,7 +130,7 @@ pub fn main() -> ExitCode {
     if matches!(&error, Error::Write { cause, .. } if cause.kind() == io::ErrorKind::BrokenPipe) {
         return ExitCode::SUCCESS;
     }
-    let message = report::printable_lines(&error.to_string());
+    let message = reporter::printable_lines(&error.to_string());
     let (label, status) = match error {
         Error::Stopped { .. } => ("", signals::status()),
         Error::Setting(_) => ("error: ", 2),
@@ -156,6 +163,8 @@ fn run(Cli { command, global }: Cli) -> Result<ExitCode> {
             Command::Info(args) => info::run(args, &global),
             Command::Topics(args) => topics::run(args, &global),
             Command::Transform(args) => transform::run(args, &global),
+            Command::Explain(args) => explain::run(args, &global),
+            Command::Report(args) => report::run(args, &global),
             Command::Split(args) => split::run(args, &global),
             Command::Evaluate(args) => evaluate::run(args, &global),
             Command::Select(kind) => select::run(kind, &global),

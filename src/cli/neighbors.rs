@@ -6,7 +6,7 @@ use semlat::models::vectors::WordVectors;
 
 use super::options::Global;
 use super::output::Output;
-use super::report::Reporter;
+use super::reporter::Reporter;
 
 /// List the words nearest to a word, or complete an analogy
 #[derive(clap::Args)]

@@ -10,7 +10,7 @@ use super::comparing::Measure;
 use super::options::Global;
 use super::output::Output;
 use super::reading::{Reading, refuse_pipe_twice};
-use super::report::{Reporter, counted};
+use super::reporter::{Reporter, counted};
 
 /// Compare each row or document of A with each of B: every pair, or the nearest few
 #[derive(clap::Args)]

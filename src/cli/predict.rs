@@ -7,7 +7,7 @@ use semlat::models::classifier::Classifier;
 use super::options::{DOCUMENTS_HELP, Global};
 use super::output::Output;
 use super::reading::{KeepColumns, Reading};
-use super::report::{Reporter, corpus_size, counted};
+use super::reporter::{Reporter, corpus_size, counted};
 
 /// Label documents with a classifier, and give each class's score
 ///

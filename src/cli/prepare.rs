@@ -5,7 +5,7 @@ use semlat::Result;
 use super::options::{DOCUMENTS_HELP, Global};
 use super::output;
 use super::reading::Reading;
-use super::report::{Reporter, corpus_size, counted};
+use super::reporter::{Reporter, corpus_size, counted};
 
 /// Tokenise documents once, into a corpus (.slc) that any command can take
 #[derive(clap::Args)]

@@ -2,13 +2,15 @@ use std::path::PathBuf;
 
 use semlat::analysis::{FilterQuality, Threshold};
 use semlat::formats::Cell;
+use semlat::plot::Figure;
 use semlat::{Corpus, Error, Result};
 
 use super::comparing::{Against, Scored};
 use super::options::Global;
 use super::output::Output;
+use super::plot::{PlotOption, plot_help};
 use super::reading::KeepColumns;
-use super::report::{Reporter, counted};
+use super::reporter::{Reporter, counted};
 
 /// Score documents by their likeness to a reference set, and say which to keep
 ///
@@ -17,6 +19,7 @@ use super::report::{Reporter, counted};
 #[command(
     after_help = "Example:\n  semlat relevance posts.slm new.csv --reference wanted.csv --sort -o scores.csv"
 )]
+#[command(mut_arg("plot", |arg| arg.help(plot_help("each document's score by its label, with the threshold"))))]
 pub struct Args {
     /// The share of documents like the reference to keep
     #[arg(
@@ -36,6 +39,8 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     summary: Option<PathBuf>,
     #[command(flatten)]
+    plot: PlotOption,
+    #[command(flatten)]
     columns: KeepColumns,
     #[command(flatten)]
     against: Against,
@@ -45,6 +50,7 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
     Threshold::check_recall(args.recall)?;
     let output = Output::for_rows(global, &args.against.files())?;
     let summary = output.beside(args.summary.as_deref(), &args.against.files())?;
+    args.plot.check(&args.against.files(), None)?;
     let (reporter, engine) = (Reporter::new(global), global.engine()?);
     let scored = args.against.score(&engine, &reporter, |documents| {
         args.columns.of(documents, &args.against.reading)?;
@@ -57,10 +63,15 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
         documents,
         pairing,
         scores,
+        meaning,
         checked: truth,
         ..
     } = scored;
     reporter.end_progress();
+    let labels = documents.column("label", "").ok();
+    let drawn = args.plot.draw(&reporter, || {
+        Ok(Figure::of_relevance(&scores, labels, &threshold, &meaning))
+    });
     let quality = truth.map(|truth| {
         threshold.quality(
             scores
@@ -111,9 +122,11 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
     );
     reporter.say("device", reporter.engine());
     reporter.say_written(&output);
-    summary.map_or(Ok(()), |summary| {
-        summary.write_record(&fields(&threshold, (discarded, scores.len()), quality))
-    })
+    summary
+        .map_or(Ok(()), |summary| {
+            summary.write_record(&fields(&threshold, (discarded, scores.len()), quality))
+        })
+        .and(drawn)
 }
 
 /// Whether each document is relevant. One with an empty label is not known to be either.

@@ -10,7 +10,7 @@ use super::comparing::{Measure, Saved};
 use super::options::{DOCUMENTS_HELP, Global};
 use super::output::Output;
 use super::reading::{KeepColumns, Reading, refuse_pipe_twice};
-use super::report::Reporter;
+use super::reporter::Reporter;
 
 /// Find the documents nearest to a query, or to one of them
 #[derive(clap::Args)]
@@ -76,7 +76,7 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
     let liked = args
         .like
         .as_deref()
-        .map(|id| find(&documents, id))
+        .map(|id| documents.find(id))
         .transpose()?;
     let queries = match (&args.queries, liked) {
         (Some(path), _) => opened.read("queries", path, &args.reading.for_queries(), &reporter)?,
@@ -175,20 +175,4 @@ fn unknown_words<'a>(model: &Model, query: &'a Corpus) -> Result<Vec<&'a str>> {
         id.is_none() && !stop_words.contains(*word) && model.features().kind() != "fasttext"
     });
     Ok(unknown.map(|(word, _)| word).collect())
-}
-
-fn find(documents: &Corpus, id: &str) -> Result<usize> {
-    let ids = documents.ids();
-    let problem = match Vec::from_iter(
-        (0..ids.len()).filter(|&document| ids[document].trim() == id.trim()),
-    )[..]
-    {
-        [document] => return Ok(document),
-        [] => format!("no document has the id `{id}`; the first has `{}`", &ids[0]),
-        ref all => format!(
-            "{} documents have the id `{id}`, so --like cannot choose",
-            all.len()
-        ),
-    };
-    Err(Error::input(documents.name(), problem))
 }

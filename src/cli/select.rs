@@ -3,13 +3,15 @@ use std::path::{Path, PathBuf};
 use semlat::evaluate::{Selection, Sizes};
 use semlat::formats::Cell;
 use semlat::models::run::Run;
+use semlat::plot::Figure;
 use semlat::{Corpus, Error, Result, Vocabulary};
 
 use super::evaluate_topics::{COHERENCE_NAMES, coherence_cells, warn_of_no_word_order};
 use super::options::{DOCUMENTS_HELP, Filtering, Global};
 use super::output::{self, Output};
+use super::plot::{PlotOption, plot_help};
 use super::reading::Reading;
-use super::report::{Reporter, corpus_size, counted};
+use super::reporter::{Reporter, corpus_size, counted};
 use super::select_dimensions;
 use super::summary::{build_vocabulary, describe_training};
 use super::trainer::{LdaOptions, PlsiOptions, Trainer};
@@ -47,6 +49,7 @@ pub enum Kind {
 }
 
 #[derive(clap::Args)]
+#[command(mut_arg("plot", |arg| arg.help(plot_help("the scores by size"))))]
 pub struct Args {
     #[arg(value_name = "DOCS", help = DOCUMENTS_HELP)]
     documents: PathBuf,
@@ -64,6 +67,8 @@ pub struct Args {
     /// Train the recommended size on all the documents, and save it here
     #[arg(long, value_name = "MODEL", display_order = 0)]
     save_model: Option<PathBuf>,
+    #[command(flatten)]
+    plot: PlotOption,
     #[command(flatten)]
     reading: Reading,
     #[command(flatten)]
@@ -89,7 +94,8 @@ pub fn run(kind: Kind, global: &Global) -> Result<()> {
         .iter()
         .try_for_each(|&topics| trainer.check(Some(topics)))?;
     let mut inputs = args.reading.files(&args.documents);
-    inputs.extend(args.filtering.files());
+    inputs.extend(args.filtering.files().chain(trainer.files()));
+    args.plot.check(&inputs, args.save_model.as_deref())?;
     let output = outputs(args.save_model.as_deref(), &inputs, global)?;
     let filters = args.filtering.options()?;
     let engine = global.engine()?;
@@ -109,6 +115,9 @@ pub fn run(kind: Kind, global: &Global) -> Result<()> {
     let selection = sizes.select(&corpus, &filters, &engine, &reporter, fit)?;
     reporter.say("device", reporter.engine());
     reporter.clear_progress();
+    let drawn = args
+        .plot
+        .draw(&reporter, || Ok(Figure::of_selection(&selection)));
     write(&selection, &output)?;
     explain(&selection, &reporter);
 
@@ -125,7 +134,7 @@ pub fn run(kind: Kind, global: &Global) -> Result<()> {
         model.save(path)?;
         reporter.say("wrote", path.display().to_string());
     }
-    Ok(())
+    drawn
 }
 
 /// Checks where the scores and the model go.

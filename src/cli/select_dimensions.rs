@@ -7,14 +7,17 @@ use semlat::evaluate::DimensionTrials;
 use semlat::formats::Cell;
 use semlat::models::classifier::Labels;
 use semlat::models::lsa::LsaParams;
+use semlat::plot::Figure;
 
 use super::holdout::Holdout;
 use super::options::Global;
-use super::report::{Reporter, corpus_size, counted};
+use super::plot::{PlotOption, plot_help};
+use super::reporter::{Reporter, corpus_size, counted};
 use super::train_lsa::{self, LsaOptions};
 
 #[derive(clap::Args)]
 #[command(mut_arg("holdout", |arg| arg.help("The share of the labelled documents that the SVM is scored on [default: 0.2]")))]
+#[command(mut_arg("plot", |arg| arg.help(plot_help("the scores by size"))))]
 pub struct Args {
     /// The sizes to try [default: from 2 to 100]
     #[arg(short = 'k', long, value_name = "N,N", value_delimiter = ',')]
@@ -25,6 +28,8 @@ pub struct Args {
     #[arg(long, value_name = "MODEL")]
     save_model: Option<PathBuf>,
     #[command(flatten)]
+    plot: PlotOption,
+    #[command(flatten)]
     options: LsaOptions,
 }
 
@@ -33,6 +38,7 @@ pub fn run(
         dimensions: sizes,
         holdout,
         save_model,
+        plot,
         options,
     }: &Args,
     centred: bool,
@@ -45,6 +51,7 @@ pub fn run(
     holdout.check()?;
     let mut inputs = options.reading.files(&options.documents);
     inputs.extend(options.filtering.files());
+    plot.check(&inputs, save_model.as_deref())?;
     let output = super::select::outputs(save_model.as_deref(), &inputs, global)?;
     let (filters, engine, reporter) = (
         options.filtering.options()?,
@@ -83,6 +90,7 @@ pub fn run(
     };
     reporter.say("device", reporter.engine());
     reporter.clear_progress();
+    let drawn = plot.draw(&reporter, || Ok(Figure::of_dimension_trials(&trials)));
     let recommended = trials.recommended();
     output.write_rows(
         &[
@@ -124,5 +132,5 @@ pub fn run(
         .save(path)?;
         reporter.say("wrote", path.display().to_string());
     }
-    Ok(())
+    drawn
 }

@@ -9,7 +9,7 @@ use semlat::{Engine, Error, Result};
 
 use super::options::Global;
 use super::output::Output;
-use super::report::{Reporter, counted};
+use super::reporter::{Reporter, counted};
 
 pub fn run(global: &Global) -> Result<ExitCode> {
     let output = Output::for_rows(global, &[])?;

@@ -7,7 +7,7 @@ use super::holdout::Holdout;
 use super::options::{DOCUMENTS_HELP, Global};
 use super::output::{self, Output};
 use super::reading::Reading;
-use super::report::{Reporter, corpus_size};
+use super::reporter::{Reporter, corpus_size};
 
 /// Split documents at random into a training and a test corpus
 ///

@@ -5,7 +5,7 @@ use semlat::models::topic::{Family, Method, TopicModel, Training};
 use semlat::models::vectors::WordVectors;
 use semlat::{Corpus, Result, Tokenizer, Vocabulary};
 
-use super::report::{Reporter, counted};
+use super::reporter::{Reporter, counted};
 
 pub fn build_vocabulary(
     corpus: &Corpus,

@@ -4,21 +4,35 @@ use semlat::formats::{Cell, RowFormat};
 use semlat::models::Model;
 use semlat::models::classifier::{Classifier, TELLING_WORDS};
 use semlat::models::lsa::Lsa;
-use semlat::models::topic::{Ranking, Topic};
+use semlat::models::topic::{Ranking, Topic, TopicModel};
+use semlat::plot::{Figure, WordList};
 use semlat::{Error, Result};
 
+use super::names::{Names, topic_cells, topic_headings};
 use super::options::Global;
-use super::output::Output;
-use super::report::Reporter;
+use super::output::{self, Output};
+use super::plot::{PlotOption, plot_help};
+use super::reading::Reading;
+use super::reporter::Reporter;
+use super::topic_shares;
 
 pub const DEFAULT_TOP: usize = 10;
 
-/// Show the top words of each topic, of each component of LSA or PCA, or of each class
+/// Show the top words of each topic, component or class; or with documents, topic shares by group or period
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  semlat topics posts.slm --top 15 --rank relevance")]
+#[command(
+    after_help = "Examples:\n  semlat topics posts.slm --top 15 --rank relevance\n  \
+    semlat topics posts.slm posts.csv --by source --plot shares.svg\n  \
+    semlat topics posts.slm --names names.txt --save-model named.slm"
+)]
+#[command(mut_arg("plot", |arg| arg.help(plot_help("the words or the shares of up to 24 topics, or of those in --only"))))]
+#[group(skip)]
 pub struct Args {
     /// A model from `semlat train`
     model: PathBuf,
+    /// Documents whose groups or periods are compared
+    #[arg(value_name = "DOCS", conflicts_with_all = ["top", "rank", "lambda"])]
+    documents: Option<PathBuf>,
     /// Words for each topic
     #[arg(long, value_name = "N", default_value_t = DEFAULT_TOP, value_parser = clap::builder::RangedU64ValueParser::<usize>::new().range(1..))]
     top: usize,
@@ -28,6 +42,20 @@ pub struct Args {
     /// Rank by relevance with this weight: 1 is probability, 0 is lift over the corpus [default: 0.6]
     #[arg(long, value_name = "X", allow_negative_numbers = true)]
     lambda: Option<f64>,
+    /// Show only the topics with these numbers
+    #[arg(long, value_name = "N,N", value_delimiter = ',')]
+    only: Vec<usize>,
+    #[command(flatten)]
+    names: Names,
+    /// Save the model with those names here, so that every command shows them
+    #[arg(long, value_name = "MODEL", requires = "names")]
+    save_model: Option<PathBuf>,
+    #[command(flatten)]
+    plot: PlotOption,
+    #[command(flatten)]
+    shares: topic_shares::Args,
+    #[command(flatten)]
+    reading: Reading,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -51,18 +79,102 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
             return Err(Error::Setting(problem.to_owned()));
         }
     };
-    let output = Output::for_rows(global, &[&args.model])?;
-    Reporter::without_engine(global);
-    let problem = match Model::open(&args.model)? {
-        Model::Topics(model) => return write(&model.topics(ranking, args.top), &output),
+    let mut inputs = Vec::from_iter(
+        args.documents
+            .iter()
+            .flat_map(|path| args.reading.files(path)),
+    );
+    inputs.extend(args.names.file());
+    if let Some(path) = &args.save_model {
+        // It may replace the model, of which it keeps everything.
+        output::check_stored(path, "slm", &inputs)?;
+        output::refuse_same(path, global.output_path())?;
+    }
+    inputs.push(&args.model);
+    let output = Output::for_rows(global, &inputs)?;
+    args.plot.check(&inputs, args.save_model.as_deref())?;
+    if args.documents.is_none() && args.reading.dates().is_some() {
+        return Err(Error::Setting(
+            "shares over time need documents: semlat topics MODEL DOCS --date-column NAME"
+                .to_owned(),
+        ));
+    }
+    let mut model = Model::open(&args.model)?;
+    args.names.give_to(&mut model)?;
+    let (reporter, engine) = Reporter::with_engine_if(args.documents.is_some(), global)?;
+    let problem = match &model {
+        Model::Topics(model) => {
+            // Topics that the user has named are plotted before any others.
+            let sizes = model.topic_shares().into_iter().enumerate();
+            let sizes =
+                sizes.map(|(topic, share)| share + f64::from(model.topic_name(topic).is_some()));
+            let choice = Choice::new(&args.only, &Vec::from_iter(sizes))?;
+            if let Some(path) = &args.save_model {
+                model.save(path)?;
+                reporter.say("wrote", path.display().to_string());
+            }
+            return match &args.documents {
+                Some(path) => args.shares.run(
+                    (model, &choice),
+                    (path, &args.reading),
+                    (&output, &args.plot),
+                    (&engine, global.seed),
+                    &reporter,
+                ),
+                None => show_topics(model, ranking, (&args, &choice), &output, &reporter),
+            };
+        }
+        _ if args.documents.is_some() => "shares by group or period need a topic model".to_owned(),
         Model::Lsa(_) | Model::Classifier(_) if args.rank.is_some() || args.lambda.is_some() => {
             "--rank and --lambda go with topic models".to_owned()
         }
-        Model::Lsa(model) => return write_components(&model, usize::MAX, args.top, &output),
+        Model::Lsa(model) => {
+            let choice = Choice::new(&args.only, model.variance_shares())?;
+            let drawn = args.plot.draw(&reporter, || {
+                let strongest = Vec::from_iter(
+                    choice
+                        .plotted(&reporter)
+                        .iter()
+                        .map(|&at| (at, strongest(model, at, args.top))),
+                );
+                let lists = strongest.iter().map(|(at, words)| {
+                    let mut words =
+                        Vec::from_iter(words.iter().map(|(word, weight)| (&**word, *weight)));
+                    words.sort_by(|a, b| b.1.total_cmp(&a.1));
+                    WordList {
+                        title: format!("Component {at}"),
+                        words,
+                    }
+                });
+                Figure::of_words(&Vec::from_iter(lists), "Weight")
+            });
+            return write_components(model, &choice.listed, args.top, &output).and(drawn);
+        }
         Model::Classifier(_) if args.top > TELLING_WORDS => {
             format!("a classifier keeps {TELLING_WORDS} words for each class; lower --top")
         }
-        Model::Classifier(model) => return write_classes(&model, args.top, &output),
+        Model::Classifier(model) => {
+            let choice = Choice::new(
+                &args.only,
+                &Vec::from_iter(model.classes().iter().map(|class| class.documents as f64)),
+            )?;
+            let drawn = args.plot.draw(&reporter, || {
+                let lists = choice
+                    .plotted(&reporter)
+                    .iter()
+                    .map(|&at| &model.classes()[at])
+                    .map(|class| WordList {
+                        title: class.label.clone(),
+                        words: borrowed(&class.telling.words)
+                            .into_iter()
+                            .zip(class.telling.weights.iter().copied())
+                            .take(args.top)
+                            .collect(),
+                    });
+                Figure::of_words(&Vec::from_iter(lists), "Weight")
+            });
+            return write_classes(model, &choice.listed, args.top, &output).and(drawn);
+        }
         model => {
             let problem = format!(
                 "this is a model ({}), but a topic model, LSA, PCA or a classifier is needed here",
@@ -74,32 +186,138 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
     Err(Error::Setting(problem))
 }
 
-pub fn write(topics: &[Topic], output: &Output) -> Result<()> {
+/// The topics to show.
+pub struct Choice {
+    pub listed: Vec<usize>,
+    plotted: Vec<usize>,
+}
+
+impl Choice {
+    fn new(only: &[usize], sizes: &[f64]) -> Result<Self> {
+        const MOST_PLOTTED: usize = 24;
+        if let Some(topic) = only.iter().find(|&&topic| topic >= sizes.len()) {
+            return Err(Error::Setting(format!(
+                "--only: there is no topic {topic}; they are numbered from 0 to {}",
+                sizes.len() - 1
+            )));
+        } else if !only.is_empty() {
+            return Ok(Self {
+                listed: only.to_vec(),
+                plotted: only.to_vec(),
+            });
+        }
+        let mut plotted = Vec::from_iter(0..sizes.len());
+        plotted.sort_by(|&a, &b| sizes[b].total_cmp(&sizes[a]));
+        plotted.truncate(MOST_PLOTTED);
+        plotted.sort_unstable();
+        Ok(Self {
+            listed: (0..sizes.len()).collect(),
+            plotted,
+        })
+    }
+
+    pub fn plotted(&self, reporter: &Reporter) -> &[usize] {
+        let (plotted, all) = (self.plotted.len(), self.listed.len());
+        if plotted < all {
+            reporter.say(
+                "plotting",
+                format!("{plotted} of {all}, the named and then the largest; --only picks others"),
+            );
+        }
+        &self.plotted
+    }
+}
+
+fn show_topics(
+    model: &TopicModel,
+    ranking: Ranking,
+    (args, choice): (&Args, &Choice),
+    output: &Output,
+    reporter: &Reporter,
+) -> Result<()> {
+    let topics = model.topics(ranking, args.top);
+    let drawn = args.plot.draw(reporter, || {
+        let list = |&number: &usize| {
+            let Topic {
+                name,
+                words,
+                weights,
+                ..
+            } = &topics[number];
+            // Relevance is a logarithm, and makes no bar.
+            let probability = |word: &&str| model.probability_of(word, number).unwrap_or(0.0);
+            let values = match ranking {
+                Ranking::Relevance { .. } => words.iter().map(probability).collect(),
+                _ => weights.clone(),
+            };
+            WordList {
+                title: name.map_or(format!("Topic {number}"), |name| format!("{number} {name}")),
+                words: words.iter().copied().zip(values).collect(),
+            }
+        };
+        let measure = if ranking == Ranking::TermScore {
+            "Term score"
+        } else {
+            "p(word | topic)"
+        };
+        Figure::of_words(
+            &Vec::from_iter(choice.plotted(reporter).iter().map(list)),
+            measure,
+        )
+    });
+    write(
+        model,
+        &Vec::from_iter(choice.listed.iter().map(|&number| topics[number].clone())),
+        output,
+    )
+    .and(drawn)
+}
+
+pub fn write(model: &TopicModel, topics: &[Topic], output: &Output) -> Result<()> {
     // A line of weights would crowd the words off the screen.
     let shown = if output.format()? == RowFormat::Table {
-        3
+        2
     } else {
-        4
+        3
     };
-    output.write_rows(&["topic", "share", "words", "weights"][..shown], |rows| {
-        topics.iter().try_for_each(|topic| {
-            let cells = [
-                Cell::Count(topic.number as u64),
-                Cell::Number(topic.share),
-                Cell::Words(&topic.words),
-                Cell::Numbers(&topic.weights),
-            ];
-            rows.write(&cells[..shown])
-        })
-    })
+    output.write_rows(
+        &[
+            topic_headings(model),
+            &["share", "words", "weights"][..shown],
+        ]
+        .concat(),
+        |rows| {
+            topics.iter().try_for_each(|topic| {
+                let cells = [
+                    Cell::Number(topic.share),
+                    Cell::Words(&topic.words),
+                    Cell::Numbers(&topic.weights),
+                ];
+                rows.write(&[&topic_cells(model, topic.number), &cells[..shown]].concat())
+            })
+        },
+    )
+}
+
+/// A component's largest weights of either sign.
+fn strongest(model: &Lsa, dimension: usize, top: usize) -> Vec<(String, f64)> {
+    let sides = model.extremes(dimension, top).into_iter();
+    let mut both = Vec::from_iter(sides.flat_map(|side| side.words.into_iter().zip(side.weights)));
+    both.sort_by(|a, b| b.1.abs().total_cmp(&a.1.abs()));
+    both.truncate(top);
+    both
 }
 
 fn borrowed(words: &[String]) -> Vec<&str> {
     words.iter().map(String::as_str).collect()
 }
 
-/// The first `most` components. `words` has the largest weights of either sign.
-pub fn write_components(model: &Lsa, most: usize, top: usize, output: &Output) -> Result<()> {
+pub fn write_components(
+    model: &Lsa,
+    dimensions: &[usize],
+    top: usize,
+    output: &Output,
+) -> Result<()> {
     let shown = if output.format()? == RowFormat::Table {
         4
     } else {
@@ -108,41 +326,39 @@ pub fn write_components(model: &Lsa, most: usize, top: usize, output: &Output) -
     output.write_rows(
         &["topic", "share", "positive", "negative", "words", "weights"][..shown],
         |rows| {
-            model
-                .variance_shares()
-                .iter()
-                .take(most)
-                .enumerate()
-                .try_for_each(|(dimension, &share)| {
-                    let sides = model.extremes(dimension, top);
-                    let mut both = Vec::from_iter(sides.iter().flat_map(|side| {
-                        borrowed(&side.words)
-                            .into_iter()
-                            .zip(side.weights.iter().copied())
-                    }));
-                    both.sort_by(|a, b| b.1.abs().total_cmp(&a.1.abs()));
-                    let (words, weights): (Vec<&str>, Vec<f64>) =
-                        both.into_iter().take(top).unzip();
-                    let [positive, negative] = sides.each_ref().map(|side| borrowed(&side.words));
-                    let lists = [
-                        Cell::Words(&positive),
-                        Cell::Words(&negative),
-                        Cell::Words(&words),
-                        Cell::Numbers(&weights),
-                    ];
-                    rows.write(
-                        &[
-                            &[Cell::Count(dimension as u64), Cell::Number(share)],
-                            &lists[..],
-                        ]
-                        .concat()[..shown],
-                    )
-                })
+            dimensions.iter().try_for_each(|&dimension| {
+                let (sides, share) = (
+                    model.extremes(dimension, top),
+                    model.variance_shares()[dimension],
+                );
+                let (words, weights): (Vec<String>, Vec<f64>) =
+                    strongest(model, dimension, top).into_iter().unzip();
+                let words = borrowed(&words);
+                let [positive, negative] = sides.each_ref().map(|side| borrowed(&side.words));
+                let lists = [
+                    Cell::Words(&positive),
+                    Cell::Words(&negative),
+                    Cell::Words(&words),
+                    Cell::Numbers(&weights),
+                ];
+                rows.write(
+                    &[
+                        &[Cell::Count(dimension as u64), Cell::Number(share)],
+                        &lists[..],
+                    ]
+                    .concat()[..shown],
+                )
+            })
         },
     )
 }
 
-pub fn write_classes(model: &Classifier, top: usize, output: &Output) -> Result<()> {
+pub fn write_classes(
+    model: &Classifier,
+    classes: &[usize],
+    top: usize,
+    output: &Output,
+) -> Result<()> {
     let shown = if output.format()? == RowFormat::Table {
         4
     } else {
@@ -152,23 +368,20 @@ pub fn write_classes(model: &Classifier, top: usize, output: &Output) -> Result<
     output.write_rows(
         &["topic", "label", "share", "words", "weights"][..shown],
         |rows| {
-            model
-                .classes()
-                .iter()
-                .zip(0..)
-                .try_for_each(|(class, number)| {
-                    let len = top
-                        .min(class.telling.words.len())
-                        .min(class.telling.weights.len());
-                    let cells = [
-                        Cell::Count(number),
-                        Cell::Text(&class.label),
-                        Cell::Number(class.documents as f64 / all as f64),
-                        Cell::Words(&borrowed(&class.telling.words[..len])),
-                        Cell::Numbers(&class.telling.weights[..len]),
-                    ];
-                    rows.write(&cells[..shown])
-                })
+            classes.iter().try_for_each(|&number| {
+                let class = &model.classes()[number];
+                let len = top
+                    .min(class.telling.words.len())
+                    .min(class.telling.weights.len());
+                let cells = [
+                    Cell::Count(number as u64),
+                    Cell::Text(&class.label),
+                    Cell::Number(class.documents as f64 / all as f64),
+                    Cell::Words(&borrowed(&class.telling.words[..len])),
+                    Cell::Numbers(&class.telling.weights[..len]),
+                ];
+                rows.write(&cells[..shown])
+            })
         },
     )
 }

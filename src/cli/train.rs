@@ -8,7 +8,7 @@ use super::long_run::{LongRun, LongRunOptions};
 use super::options::{DOCUMENTS_HELP, Filtering, Global};
 use super::output::Output;
 use super::reading::Reading;
-use super::report::{Reporter, corpus_size, counted};
+use super::reporter::{Reporter, corpus_size, counted};
 use super::summary::{build_vocabulary, describe_training};
 use super::train_vectors::{self, NgramOptions};
 use super::trainer::{LdaOptions, PlsiOptions, Trainer};
@@ -19,6 +19,7 @@ pub enum Kind {
     /// Find topics by latent Dirichlet allocation
     #[command(
         after_help = "Examples:\n  semlat train lda posts.csv --topics 20 -o posts.slm\n  \
+        semlat train lda posts.csv --seed-words themes.txt -o posts.slm\n  \
         semlat train lda posts.slc --method online -o posts.slm\n  \
         semlat train lda more.csv --update posts.slm -o newer.slm"
     )]
@@ -27,7 +28,7 @@ pub enum Kind {
         options: LdaOptions,
         /// Continue this online model on the documents, with its own words, priors and topic numbers
         #[arg(long, value_name = "MODEL")]
-        #[arg(conflicts_with_all = ["topics", "alpha", "alpha_sum", "beta", "Filtering", "dry_run"])]
+        #[arg(conflicts_with_all = ["topics", "alpha", "alpha_sum", "beta", "seed_words", "Filtering", "dry_run"])]
         update: Option<PathBuf>,
         #[command(flatten)]
         args: Args,
@@ -124,7 +125,7 @@ pub fn run(kind: Kind, global: &Global) -> Result<()> {
 fn train(trainer: Trainer, args: &Args, global: &Global) -> Result<()> {
     trainer.check(args.topics)?;
     let mut inputs = args.reading.files(&args.documents);
-    inputs.extend(args.filtering.files());
+    inputs.extend(args.filtering.files().chain(trainer.files()));
     let read = |reporter: &Reporter| {
         let filters = args.filtering.options()?;
         let corpus = args.reading.load(&args.documents, reporter)?;
@@ -214,5 +215,5 @@ fn show(model: &TopicModel, global: &Global, reporter: &Reporter) -> Result<()> 
             format!("the {MOST_SHOWN} largest topics; `semlat topics` lists all"),
         );
     }
-    super::topics::write(&topics, &Output::standard(global))
+    super::topics::write(model, &topics, &Output::standard(global))
 }

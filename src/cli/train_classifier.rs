@@ -12,7 +12,7 @@ use super::holdout::Holdout;
 use super::options::{DOCUMENTS_HELP, Filtering, Global};
 use super::output::{self, Output};
 use super::reading::Reading;
-use super::report::{Reporter, corpus_size, counted};
+use super::reporter::{Reporter, corpus_size, counted};
 use super::summary::build_vocabulary;
 
 #[derive(clap::Args)]
@@ -188,6 +188,7 @@ fn run(
         }
         None => super::topics::write_classes(
             &model,
+            &Vec::from_iter(0..model.classes().len()),
             super::topics::DEFAULT_TOP,
             &Output::standard(global),
         ),

@@ -10,7 +10,7 @@ use semlat::{Corpus, Engine, Result};
 use super::options::{DOCUMENTS_HELP, Filtering, Global};
 use super::output::{self, Output};
 use super::reading::Reading;
-use super::report::{Reporter, corpus_size, counted};
+use super::reporter::{Reporter, corpus_size, counted};
 use super::summary::build_vocabulary;
 
 #[derive(clap::Args)]
@@ -91,7 +91,12 @@ pub fn run(
             format!("the first {MOST_SHOWN} components; `semlat topics` lists all"),
         );
     }
-    super::topics::write_components(&model, MOST_SHOWN, 6, &Output::standard(global))
+    super::topics::write_components(
+        &model,
+        &Vec::from_iter(0..model.dimensions().min(MOST_SHOWN)),
+        6,
+        &Output::standard(global),
+    )
 }
 
 pub fn fit(

@@ -8,7 +8,7 @@ use semlat::models::tfidf::{Idf, TfIdfParams};
 use super::options::{DOCUMENTS_HELP, Filtering, Global};
 use super::output;
 use super::reading::Reading;
-use super::report::{Reporter, corpus_size, counted};
+use super::reporter::{Reporter, corpus_size, counted};
 use super::summary::build_vocabulary;
 
 pub const MIN_DF_HELP: &str =

@@ -10,7 +10,7 @@ use super::long_run::LongRunOptions;
 use super::options::{Filtering, Global, Storage};
 
 use super::reading::Reading;
-use super::report::{Reporter, corpus_size, counted};
+use super::reporter::{Reporter, corpus_size, counted};
 use super::summary::{build_vocabulary, note_folding};
 
 #[derive(clap::Args)]

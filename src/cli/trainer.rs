@@ -1,9 +1,13 @@
 //! The options of each kind of topic model, which `train` and `select` share.
 
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+use semlat::formats::read_seed_words;
 use semlat::models::lda::{Alpha, LdaParams, Method, OnlineParams};
 use semlat::models::plsi::PlsiParams;
 use semlat::models::run::{Needs, Run};
-use semlat::models::topic::TopicModel;
+use semlat::models::topic::{SeedTopic, TopicModel};
 use semlat::{Corpus, Error, Result, Vocabulary};
 
 #[derive(clap::Args)]
@@ -27,6 +31,21 @@ pub struct LdaOptions {
     /// Keep alpha and beta as given, instead of learning them from there
     #[arg(long)]
     fixed_priors: bool,
+    /// Steer the first topics, and name them: a line for each, such as `space: nasa orbit launch`
+    #[arg(long, value_name = "FILE")]
+    seed_words: Option<PathBuf>,
+    /// Multiply the seed words' pull by this
+    #[arg(
+        long,
+        value_name = "X",
+        default_value_t = 1.0,
+        requires = "seed_words",
+        allow_negative_numbers = true
+    )]
+    seed_weight: f64,
+    /// A pipe can be read only once.
+    #[arg(skip)]
+    seed_topics: OnceLock<Vec<SeedTopic>>,
     /// Online: documents in a batch [default: 2048]
     #[arg(long, value_name = "N")]
     batch_size: Option<usize>,
@@ -50,7 +69,13 @@ impl LdaOptions {
             .alpha
             .map(Alpha::EachTopic)
             .or(self.alpha_sum.map(Alpha::Sum));
+        let seed_topics = match (&self.seed_words, self.seed_topics.get()) {
+            (Some(path), None) => read_seed_words(path)?,
+            (_, read) => read.cloned().unwrap_or_default(),
+        };
         let params = LdaParams {
+            seed_topics: self.seed_topics.get_or_init(|| seed_topics).clone(),
+            seed_weight: self.seed_weight,
             method,
             topics,
             iterations: self.iterations,
@@ -89,7 +114,14 @@ pub enum Trainer<'a> {
     Plsi(&'a PlsiOptions),
 }
 
-impl Trainer<'_> {
+impl<'a> Trainer<'a> {
+    pub fn files(self) -> Option<&'a Path> {
+        match self {
+            Self::Lda(options) => options.seed_words.as_deref(),
+            Self::Plsi(_) => None,
+        }
+    }
+
     /// Finds what is wrong with the settings before any document is read.
     pub fn check(self, topics: Option<usize>) -> Result<()> {
         match self {

@@ -9,10 +9,11 @@ use semlat::models::vectors::{DocumentVectors, Weighting};
 use semlat::{Corpus, Error, Result};
 
 use super::comparing::Measure;
+use super::names::Names;
 use super::options::{DOCUMENTS_HELP, Global};
 use super::output::Output;
 use super::reading::{KeepColumns, Reading};
-use super::report::{Reporter, counted};
+use super::reporter::{Reporter, counted};
 
 /// Turn documents into the vectors of a model, or into points on a map: one row for each, in input order
 #[derive(clap::Args)]
@@ -30,6 +31,8 @@ pub struct Args {
     #[arg(long)]
     map: Option<Map>,
     #[command(flatten)]
+    names: Names,
+    #[command(flatten)]
     measure: Measure,
     #[command(flatten)]
     columns: KeepColumns,
@@ -42,7 +45,12 @@ type Receive<'a> = &'a mut dyn FnMut(&[usize], ArrayView2<f32>) -> Result<()>;
 
 pub fn run(args: Args, global: &Global) -> Result<()> {
     let mut inputs = args.reading.files(&args.documents);
-    inputs.extend(args.measure.files().chain([&*args.model]));
+    inputs.extend(
+        args.measure
+            .files()
+            .chain(args.names.file())
+            .chain([&*args.model]),
+    );
     let output = Output::new(global, &inputs)?;
     if !output.is_npy() && !output.is_matrix_market() {
         output.format()?;
@@ -56,7 +64,8 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
     {
         return Err(Error::Setting("a metric goes with --map mds".to_owned()));
     }
-    let opened = args.measure.open(&args.model)?;
+    let mut opened = args.measure.open(&args.model)?;
+    args.names.give_to(&mut opened.model)?;
     let (model, space) = (opened.model.features(), opened.space(1)?);
     if output.is_matrix_market() && (args.map.is_some() || !matches!(model, Model::TfIdf(_))) {
         return Err(Error::Setting(
@@ -83,7 +92,7 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
         width: args.map.map_or(model.width(), |_| 2),
     };
     let whole = |all: DocumentVectors| {
-        dense.write("dimension_", |write| write(&all.tokens, all.vectors.view()))
+        dense.write(Vec::new(), |write| write(&all.tokens, all.vectors.view()))
     };
     let tokens = match model {
         _ if let Some(map) = args.map => {
@@ -91,12 +100,12 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
         }
         Model::Lsa(model) => whole(model.transform(&corpus, &engine, &reporter)?),
         Model::Classifier(_) => unreachable!("a classifier's features are no classifier"),
-        Model::Topics(model) => dense.write("topic_", |write| {
+        Model::Topics(model) => dense.write(model.column_names(), |write| {
             model.transform_in_batches(&corpus, &engine, &reporter, |batch| {
                 write(&batch.tokens, batch.shares.view())
             })
         }),
-        Model::Vectors(model) => dense.write("dimension_", |write| {
+        Model::Vectors(model) => dense.write(Vec::new(), |write| {
             model.transform_in_batches(&corpus, weighting, &reporter, |batch| {
                 write(&batch.tokens, batch.vectors.view())
             })
@@ -173,10 +182,10 @@ struct Dense<'a> {
 }
 
 impl Dense<'_> {
-    /// Returns each document's known tokens. `prefix` starts the names of a vector's columns.
+    /// Returns each document's known tokens. A vector's columns are dimensions, unless they are named.
     fn write(
         &self,
-        prefix: &'static str,
+        columns: Vec<String>,
         each_batch: impl FnOnce(Receive) -> Result<()>,
     ) -> Result<Vec<usize>> {
         let (output, mut all_tokens) = (self.output, Vec::new());
@@ -195,7 +204,8 @@ impl Dense<'_> {
             return Ok(all_tokens);
         }
         output.write_rows(&names(self.kept), |rows| {
-            rows.name_vector_columns(prefix);
+            rows.name_vector_columns("dimension_");
+            rows.set_vector_columns(columns);
             each_batch(&mut |tokens, vectors| {
                 for (&tokens, vector) in tokens.iter().zip(vectors.rows()) {
                     let vector = Cell::Vector(vector.as_slice().unwrap_or_default());

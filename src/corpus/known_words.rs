@@ -48,6 +48,12 @@ impl KnownWords<'_> {
         tokens.filter_map(|&word| self.ids[word as usize])
     }
 
+    /// All of a document's tokens, each with its id if it is known.
+    pub fn spelt(&self, document: usize) -> impl Iterator<Item = (&str, Option<u32>)> {
+        let tokens = self.tokens[self.corpus.span(document)].iter();
+        tokens.map(|&word| (&self.corpus.words()[word as usize], self.ids[word as usize]))
+    }
+
     pub fn length(&self, document: usize) -> usize {
         let length = self.of(document).count();
         if length < self.min_tokens { 0 } else { length }

@@ -12,9 +12,12 @@ mod file;
 mod filter_options;
 mod fingerprints;
 mod frequencies;
+mod in_memory;
 mod interner;
 mod join;
 mod known_words;
+mod lengths;
+mod list_index;
 mod load;
 mod periods;
 mod phrases;
@@ -34,6 +37,7 @@ pub use filter_options::{
 };
 pub(crate) use fingerprints::Fingerprints;
 pub(crate) use known_words::KnownWords;
+pub(crate) use lengths::Lengths;
 pub use split::Split;
 pub use telling::TellingWords;
 pub(crate) use vocabulary::Description as VocabularyDescription;
@@ -119,6 +123,23 @@ impl Corpus {
 
     pub fn ids(&self) -> &Strings {
         &self.ids
+    }
+
+    /// The one document that has this id.
+    pub fn find(&self, id: &str) -> Result<usize> {
+        let has_it = |&document: &usize| self.ids[document].trim() == id.trim();
+        let problem = match Vec::from_iter((0..self.ids.len()).filter(has_it))[..] {
+            [document] => return Ok(document),
+            [] => {
+                let first = self.ids.iter().next().unwrap_or_default();
+                format!("no document has the id `{id}`; the first has `{first:.60}`")
+            }
+            ref all => format!(
+                "{} documents have the id `{id}`; --id-column names another column for it",
+                all.len()
+            ),
+        };
+        Err(Error::input(&self.name, problem))
     }
 
     /// Only for raw input that was read with `keep_text`.

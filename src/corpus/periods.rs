@@ -1,6 +1,6 @@
 //! The column `period`, from a column of dates.
 
-use super::Corpus;
+use super::{Column, Corpus};
 use crate::input::{Date, DateOrder, Dates, Period};
 use crate::store::Strings;
 use crate::{Error, Observer, Result};
@@ -10,8 +10,22 @@ pub(super) const PERIOD: &str = "period";
 /// A column's periods under one order of day and month, or the first document whose date has none.
 type Periods = std::result::Result<Strings, usize>;
 
+impl Column {
+    /// The kind of its values, if it is the column `period` and they are all of one kind.
+    pub fn period(&self) -> Option<Period> {
+        let filled = self
+            .values
+            .iter()
+            .filter(|value| self.name == PERIOD && !value.is_empty());
+        let mut kinds = filled.map(|value| Some(Period::place_of(value)?.0));
+        let first = kinds.next()??;
+        kinds.all(|kind| kind == Some(first)).then_some(first)
+    }
+}
+
 impl Corpus {
-    pub(super) fn add_periods(&mut self, dates: &Dates, observer: &dyn Observer) -> Result<()> {
+    /// Adds the column `period`.
+    pub fn add_periods(&mut self, dates: &Dates, observer: &dyn Observer) -> Result<()> {
         let values = &self.column(&dates.column, "--date-column")?.values;
         let under = |order| periods(values, order, dates.period);
         let example = |at: usize| format!("`{:.60}` (document {:.60})", &values[at], &self.ids[at]);

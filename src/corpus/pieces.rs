@@ -6,6 +6,19 @@ use crate::input::Cut;
 use crate::store::Strings;
 
 impl Corpus {
+    /// Whether [`cut`](Self::cut) made both from one text.
+    pub(crate) fn are_pieces_of_one(&self, first: usize, second: usize) -> bool {
+        let source = |document: usize| {
+            self.ids[document]
+                .rsplit_once('#')
+                .map(|(source, _)| source)
+        };
+        let is_source = |column: &super::Column| {
+            column.name == "source" && Some(&column.values[first]) == source(first)
+        };
+        source(first) == source(second) && self.columns.iter().any(is_source)
+    }
+
     /// A piece's id is its document's with `#` and its number from 1. It keeps the document's
     /// columns, and has the document's id as `source`. An empty document stays, as one piece.
     pub fn cut(mut self, cut: Cut) -> Result<Self> {

@@ -41,6 +41,9 @@ pub struct RocPoint {
     pub true_positive_rate: f64,
 }
 
+/// False and true positive rates.
+type Rates = Vec<(f64, f64)>;
+
 pub struct Classification {
     /// Every label that is true of a document or was given to one, in byte order.
     pub classes: Vec<ClassScores>,
@@ -200,6 +203,47 @@ impl Classification {
             });
         }
         (own > 0 && others > 0).then_some(curve)
+    }
+
+    /// With only the points that a drawing can show.
+    pub(crate) fn thinned_roc(&self, at: usize) -> Option<Rates> {
+        let mut kept = vec![(0.0, 0.0)];
+        let points = self.roc(at)?;
+        for pair in points.windows(2) {
+            let [before, point] = [pair[0], pair[1]]
+                .map(|point| (point.false_positive_rate, point.true_positive_rate));
+            let last = kept[kept.len() - 1];
+            if point.0 + point.1 - last.0 - last.1 > 0.004 || point == (1.0, 1.0) {
+                kept.extend([before, point]);
+            }
+        }
+        kept.dedup();
+        Some(kept)
+    }
+
+    /// One curve for the whole classifier: that of the rarer of two classes, or else the mean of all.
+    pub(crate) fn usual_roc(&self) -> Option<(Option<&ClassScores>, Rates)> {
+        const STEPS: u32 = 200;
+        let scored =
+            Vec::from_iter((0..self.classes.len()).filter(|&at| self.classes[at].auc.is_some()));
+        if scored.len() <= 2 {
+            let rarer = scored
+                .into_iter()
+                .rev()
+                .min_by_key(|&at| self.classes[at].documents())?;
+            return Some((Some(&self.classes[rarer]), self.thinned_roc(rarer)?));
+        }
+        let curves = Vec::from_iter(scored.into_iter().filter_map(|at| self.thinned_roc(at)));
+        let height = |curve: &Rates, x: f64| {
+            let after = curve.partition_point(|point| point.0 <= x);
+            let (from, to) = (curve[after - 1], curve.get(after));
+            to.map_or(from.1, |to| {
+                from.1 + (to.1 - from.1) * (x - from.0) / (to.0 - from.0)
+            })
+        };
+        let rates = (0..=STEPS).map(|step| (f64::from(step) / f64::from(STEPS)).powi(2));
+        let points = rates.map(|x| (x, mean(curves.iter().map(|curve| height(curve, x)))));
+        Some((None, [(0.0, 0.0)].into_iter().chain(points).collect()))
     }
 }
 

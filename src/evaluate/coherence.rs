@@ -36,6 +36,14 @@ pub struct Scores {
     pub by_windows: Option<WindowScores>,
 }
 
+impl Scores {
+    /// The one to show where there is room for one, with its name.
+    pub(crate) fn usual(self) -> (&'static str, f64) {
+        self.by_windows
+            .map_or(("UMass", self.umass), |scores| ("NPMI", scores.npmi))
+    }
+}
+
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct WindowScores {
     pub uci: f64,

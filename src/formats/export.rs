@@ -11,15 +11,19 @@ use crate::models::topic::TopicModel;
 use crate::store::{check_writable, write_atomically};
 use crate::{Corpus, Error, Result};
 
-/// What [`export_npy`] writes into its folder.
-pub fn npy_files(model: &Model) -> [&'static str; 2] {
-    match model {
-        Model::Topics(_) => ["topic_word.npy", "vocabulary.txt"],
-        Model::Vectors(_) => ["vectors.npy", "vocabulary.txt"],
-        Model::TfIdf(_) => ["idf.npy", "vocabulary.txt"],
-        Model::Lsa(_) => ["components.npy", "vocabulary.txt"],
-        Model::Classifier(model) => npy_files(model.features()),
-    }
+/// What [`export_npy`] writes into its folder: the matrix, the words, and any names of topics.
+pub fn npy_files(model: &Model) -> Vec<&'static str> {
+    let (matrix, has_names) = match model {
+        Model::Topics(model) => ("topic_word.npy", model.has_names()),
+        Model::Vectors(_) => ("vectors.npy", false),
+        Model::TfIdf(_) => ("idf.npy", false),
+        Model::Lsa(_) => ("components.npy", false),
+        Model::Classifier(model) => return npy_files(model.features()),
+    };
+    [matrix, "vocabulary.txt"]
+        .into_iter()
+        .chain(has_names.then_some("topic_names.txt"))
+        .collect()
 }
 
 /// Writes the words, one a line, and p(word | topic) as topics x words in `f64`, or word vectors
@@ -28,8 +32,9 @@ pub fn npy_files(model: &Model) -> [&'static str; 2] {
 pub fn export_npy(model: &Model, folder: &Path) -> Result<()> {
     let failed = |cause| Error::write(folder.display(), cause);
     std::fs::create_dir_all(folder).map_err(failed)?;
-    let [matrix_path, words_path] = npy_files(model).map(|name| folder.join(name));
-    check_writable(&matrix_path)?;
+    let paths = Vec::from_iter(npy_files(model).into_iter().map(|name| folder.join(name)));
+    let (matrix_path, words_path) = (&paths[0], &paths[1]);
+    check_writable(matrix_path)?;
 
     let words: Vec<Cow<str>> = match model.features() {
         Model::TfIdf(model) => terms(model),
@@ -37,13 +42,19 @@ pub fn export_npy(model: &Model, folder: &Path) -> Result<()> {
         _ => model.vocabulary().words().iter().map(Cow::from).collect(),
     };
     // Nested, so that the two files are replaced only once both have been written.
-    write_atomically(&words_path, |list| {
+    write_atomically(words_path, |list| {
         // Escapes keep each word on its line, whatever a reader takes for a line break.
         let mut lines = words.iter().map(|word| printable(word));
         let written = lines.try_for_each(|word| writeln!(list, "{word}"));
         written.and_then(|()| list.flush()).map_err(failed)?;
-        write_atomically(&matrix_path, |out| write_matrix(model, out, &failed))
-    })
+        write_atomically(matrix_path, |out| write_matrix(model, out, &failed))
+    })?;
+    let (Model::Topics(model), Some(path)) = (model.features(), paths.get(2)) else {
+        return Ok(());
+    };
+    let line = |topic| printable(model.topic_name(topic).unwrap_or_default()) + "\n";
+    let names = String::from_iter((0..model.topic_count()).map(line));
+    write_atomically(path, |out| out.write_all(names.as_bytes()).map_err(failed))
 }
 
 fn terms(model: &TfIdf) -> Vec<Cow<'_, str>> {

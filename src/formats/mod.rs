@@ -11,6 +11,7 @@ mod npy_input;
 mod parquet;
 mod pyldavis;
 mod rows;
+mod topic_lists;
 mod vectors;
 
 pub use count_files::{CountFormat, export_counts};
@@ -23,4 +24,5 @@ pub use npy::NpyWriter;
 pub use npy_input::{is_npy, read_npy};
 pub use pyldavis::export_pyldavis;
 pub use rows::{Cell, RowFormat, RowWriter};
+pub use topic_lists::{read_seed_words, read_topic_names};
 pub use vectors::{ImportOptions, VectorFormat, export_vectors, import_vectors};

@@ -83,6 +83,7 @@ pub struct RowWriter<'a> {
     format: RowFormat,
     names: Vec<String>,
     vector_prefix: &'a str,
+    vector_names: Vec<String>,
     has_started: bool,
     /// Table rows that wait for their widths, and whether each column holds numbers.
     waiting: Vec<Vec<String>>,
@@ -104,6 +105,7 @@ impl<'a> RowWriter<'a> {
             format,
             names: names.iter().map(|&name| name.to_owned()).collect(),
             vector_prefix: "",
+            vector_names: Vec::new(),
             has_started: false,
             waiting: Vec::new(),
             columns: Vec::new(),
@@ -114,6 +116,11 @@ impl<'a> RowWriter<'a> {
     /// Names a vector's columns `{prefix}0`, `{prefix}1` and so on.
     pub fn name_vector_columns(&mut self, prefix: &'a str) {
         self.vector_prefix = prefix;
+    }
+
+    /// Gives each of a vector's columns its whole name instead.
+    pub fn set_vector_columns(&mut self, names: Vec<String>) {
+        self.vector_names = names;
     }
 
     pub fn write(&mut self, cells: &[Cell]) -> Result<()> {
@@ -179,7 +186,12 @@ impl<'a> RowWriter<'a> {
                 );
             match cell {
                 Cell::Vector(values) if self.format != RowFormat::JsonLines => {
-                    let numbered = (0..values.len()).map(|k| format!("{}{k}", self.vector_prefix));
+                    let numbered = (0..values.len()).map(|k| {
+                        self.vector_names
+                            .get(k)
+                            .cloned()
+                            .unwrap_or_else(|| format!("{}{k}", self.vector_prefix))
+                    });
                     flat.extend(numbered.map(|name| (name, true)));
                 }
                 Cell::Named(names, _) | Cell::NamedCounts(names, _)

@@ -27,6 +27,7 @@ mod quotes;
 mod second;
 mod stream;
 mod table;
+mod timeline;
 mod workbook;
 
 use std::fmt;

@@ -1,6 +1,7 @@
 //! Models: each has its settings, its training on every engine, and the trained result.
 
 pub mod classifier;
+mod curve;
 pub(crate) mod em;
 pub mod lda;
 pub mod lsa;

@@ -56,6 +56,8 @@ fn furnished() -> Desk {
         desk.write(&format!("{name}.jsonl"), &objects);
     }
     desk.write("novels.jsonl", novels);
+    desk.write("themes.txt", "baking: dough flour\n");
+    desk.write("names.txt", "0 baking\n");
     desk.write("seeds.txt", "dough and flour\n");
     desk.write("queries.jsonl", r#"{"id": 1, "text": "dough"}"#);
     desk.write("qrels.txt", "1 0 4500 1\n");
@@ -76,6 +78,7 @@ fn furnished() -> Desk {
         "train tfidf posts.csv -o terms.slm",
         "train lsa posts.csv -o lsa.slm",
         "train nb posts.csv -o spam.slm",
+        "train svm posts.csv -o svm.slm",
         "transform posts.slm posts.slc -o shares.npy",
         "transform posts.slm posts.slc -o a.npy",
         "transform posts.slm posts.slc -o b.npy",

@@ -78,13 +78,14 @@ impl BatchFit<'_> {
         let share = known.corpus.share(&*run.team);
         let mut em = Em::in_team(size, run)?;
         keeper.expect_faults_of(&em.engine);
+        em.pin(&training.pins, 1.0);
         em.load(known.all_counts(share.clone())?);
         let (mut progress, mut counts) = match saved {
             Some(saved) => {
                 let topics = saved.state.start.topics;
                 let documents = saved.tensor("documents", size.documents * topics)?;
                 em.restore(topics, &documents[share.start * topics..share.end * topics])?;
-                let mut counts = TopicCounts::random(size.words, topics, 0);
+                let mut counts = TopicCounts::empty(size.words, topics);
                 counts.restore(&saved)?;
                 (saved.state, counts)
             }

@@ -19,6 +19,7 @@ mod fit;
 mod fixed;
 pub(crate) mod gpu;
 
+mod pinned;
 mod reference;
 mod shard;
 mod size;
@@ -35,13 +36,14 @@ use crate::compute::team::{Alone, Team};
 use crate::compute::{Engine, Job, SimdLevel};
 use crate::corpus::Counts;
 use crate::models::run::Run;
-use crate::models::topic::{PLSI_BETA, Priors};
+use crate::models::topic::{PLSI_BETA, Pins, Priors};
 use crate::store::Spill;
 use crate::{Observer, Result};
 use batch::Batch;
 pub(crate) use evidence::Evidence;
 pub(crate) use fit::{BatchFit, Fitted};
 pub(crate) use fixed::FixedTopics;
+use pinned::Pinned;
 pub(crate) use size::Size;
 pub(crate) use topic_counts::{Blend, TopicCounts};
 
@@ -136,7 +138,7 @@ trait Kernels: Send + Sync {
     fn restore(&mut self, counts: &[f32]) -> Result<()>;
 
     /// Sets `t_wk` for the batch's words, and returns [`Logs::word_scales`].
-    fn weigh_words(&mut self, counts: &TopicCounts, rule: &Rule) -> f64;
+    fn weigh_words(&mut self, counts: &Pinned, rule: &Rule) -> f64;
 
     /// Runs the E-step, and adds the sums by word to `counts` if they are given.
     fn step(&mut self, rule: &Rule, counts: Option<&mut TopicCounts>) -> Result<Logs>;
@@ -152,6 +154,8 @@ pub(crate) struct Em {
     topics: usize,
     batch: Arc<Batch>,
     has_stepped: bool,
+    /// With the part of the corpus that the topics stand for.
+    pins: (Pins, f64),
     pub engine: Engine,
     team: Arc<dyn Team>,
 }
@@ -184,6 +188,7 @@ impl Em {
             topics,
             batch: Arc::default(),
             has_stepped: false,
+            pins: Default::default(),
         })
     }
 
@@ -191,6 +196,11 @@ impl Em {
     pub fn load(&mut self, documents: Counts) {
         self.batch = Arc::new(Batch::new(documents));
         self.has_stepped = false;
+    }
+
+    /// Makes every step see seed words. `part` is how much of the corpus the topics' counts stand for.
+    pub fn pin(&mut self, pins: &Pins, part: f64) {
+        self.pins = (pins.clone(), part);
     }
 
     fn set_topics(&mut self, topics: usize) -> Result<()> {
@@ -275,9 +285,14 @@ impl Em {
         if !std::mem::replace(&mut self.has_stepped, true) {
             self.kernels.load(Arc::clone(&self.batch))?;
         }
+        let counts = Pinned {
+            counts,
+            pins: &self.pins.0,
+            part: self.pins.1,
+        };
         Ok((
             Rule { warm, ..*rule },
-            self.kernels.weigh_words(counts, rule),
+            self.kernels.weigh_words(&counts, rule),
         ))
     }
 

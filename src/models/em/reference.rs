@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Batch, FLOOR, Kernels, Logs, Rule, TopicCounts, Weighting};
+use super::{Batch, FLOOR, Kernels, Logs, Pinned, Rule, TopicCounts, Weighting};
 use crate::Result;
 use crate::compute::special::digamma;
 
@@ -115,7 +115,7 @@ impl Kernels for ReferenceKernels {
         Ok(())
     }
 
-    fn weigh_words(&mut self, counts: &TopicCounts, rule: &Rule) -> f64 {
+    fn weigh_words(&mut self, counts: &Pinned, rule: &Rule) -> f64 {
         let (beta, all_betas) = (rule.beta, rule.beta * counts.word_count() as f64);
         let mut scales = 0.0;
         self.word_weights.clear();

@@ -139,7 +139,7 @@ impl Em {
             &*self.team,
         );
         let numbers = merge_spares(
-            (self.topics, topics),
+            (self.topics, topics, self.pins.0.topic_count()),
             (counts.word_count(), of_word),
             &sample,
         );

@@ -40,9 +40,13 @@ pub(crate) struct TopicCounts<'a> {
 }
 
 impl<'a> TopicCounts<'a> {
+    pub fn empty(words: usize, topics: usize) -> Self {
+        Self::zeros(None, words, topics, words * topics)
+    }
+
     /// Counts near 1, uneven enough to tell the topics apart.
     pub fn random(words: usize, topics: usize, seed: u64) -> Self {
-        let mut counts = Self::zeros(None, words, topics, words * topics);
+        let mut counts = Self::empty(words, topics);
         let stream = Stream::new(seed, 0);
         let cells = counts.cells.par_iter_mut().enumerate();
         cells.for_each(|(index, cell)| {

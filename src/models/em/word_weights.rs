@@ -5,7 +5,7 @@ use fearless_simd::{dispatch, f32x16, prelude::*};
 use rayon::prelude::*;
 
 use super::shard::Shard;
-use super::{Batch, FLOOR, Rule, TopicCounts, Weighting};
+use super::{Batch, FLOOR, Pinned, Rule, TopicCounts, Weighting};
 use crate::compute::SimdLevel;
 use crate::compute::simd::{Aligned, LANES, Vector};
 use crate::compute::special::digamma;
@@ -53,7 +53,7 @@ impl WordWeights {
     }
 
     /// Returns [`Logs::word_scales`](super::Logs).
-    pub fn set(&mut self, batch: &Batch, counts: &TopicCounts, rule: &Rule) -> f64 {
+    pub fn set(&mut self, batch: &Batch, counts: &Pinned, rule: &Rule) -> f64 {
         let all_betas = rule.beta * counts.word_count() as f64;
         let totals = counts.totals().map(|total| total + all_betas);
         let weigher = Weigher {

@@ -87,11 +87,11 @@ impl LdaParams {
         &self,
         corpus: &Corpus,
         vocabulary: &Vocabulary,
+        mut training: Training,
         run: &Run,
     ) -> Result<TopicModel> {
         let known = vocabulary.known_words(corpus)?.at_least(self.min_tokens);
-        let mut training = Training::begin(Some(Method::Online), self.seed, &known)?;
-        training.learned_priors = self.learn_priors;
+
         let priors = self.starting_priors(training.filled_documents())?;
         let (topics, words) = (priors.alpha.len(), vocabulary.len());
         let size = Size::of(topics, vocabulary, &training);
@@ -101,14 +101,16 @@ impl LdaParams {
         stream.learn_priors = self.learn_priors;
         let mut em = stream.start(size)?;
 
-        let mut counts = TopicCounts::random(words, topics, 0);
+        let mut counts = TopicCounts::empty(words, topics);
         let mut progress = Progress::new(priors, &training);
         if saved.is_none() {
             drop(counts);
             em.load(stream.sample(0, topics));
+            em.pin(&training.pins, em.tokens() / stream.tokens);
             counts = em.first_topics(words, self.seed, run.observer)?;
             progress.steps = START_WEIGHT * stream.batches as f64 * em.tokens() / stream.tokens;
             if em.tokens() < stream.tokens {
+                em.pin(&training.pins, 1.0);
                 let sample = |step| stream.sample(step as u32, topics);
                 em.widen_topics(&mut counts, stream.tokens, sample, run.observer)?;
             }
@@ -175,13 +177,11 @@ impl LdaParams {
             &mut training,
         )?;
         let (family, counts) = (Family::Lda(priors), counts.finish());
-        Ok(TopicModel::new(
-            vocabulary.clone(),
-            topics,
-            family,
-            counts,
-            training,
-        ))
+        let mut updated = TopicModel::new(vocabulary.clone(), topics, family, counts, training);
+        updated.name_topics(
+            (0..topics).filter_map(|topic| Some((topic, model.topic_name(topic)?.to_owned()))),
+        )?;
+        Ok(updated)
     }
 
     /// The model's priors, if [`update`](Self::update) can continue it.
@@ -317,6 +317,7 @@ impl<'a> Stream<'a> {
         (mut progress, saved): (Progress, Option<Saved<Progress>>),
         training: &mut Training,
     ) -> Result<Priors> {
+        em.pin(&training.pins, 1.0);
         if let Some(saved) = saved {
             counts.restore(&saved)?;
             progress = saved.state;

@@ -4,7 +4,8 @@ use super::OnlineParams;
 use crate::models::em::Size;
 use crate::models::run::{Identity, Needs, Run};
 use crate::models::topic::{
-    Method, PRIOR_RANGE, Priors, TopicModel, Training, check_iterations, choose_topics,
+    Method, PRIOR_RANGE, Pins, Priors, SeedTopic, TopicModel, Training, check_iterations,
+    choose_topics,
 };
 use crate::{Corpus, Engine, Error, Observer, Result, Vocabulary};
 
@@ -23,6 +24,10 @@ pub struct LdaParams {
     /// Documents with fewer known words take no part in training.
     pub min_tokens: usize,
     pub online: OnlineParams,
+    /// The first topics get these names, and are steered toward these words.
+    pub seed_topics: Vec<SeedTopic>,
+    /// Multiplies the seed words' pseudo-counts.
+    pub seed_weight: f64,
     pub seed: u64,
 }
 
@@ -46,6 +51,8 @@ impl Default for LdaParams {
             learn_priors: true,
             min_tokens: 1,
             online: OnlineParams::default(),
+            seed_topics: Vec::new(),
+            seed_weight: 1.0,
             seed: 1,
         }
     }
@@ -71,11 +78,61 @@ impl LdaParams {
         run: &Run,
     ) -> Result<TopicModel> {
         self.check()?;
-        run.train(|run| match self.method {
-            Method::Gibbs => self.fit_gibbs(corpus, vocabulary, run),
-            Method::Variational => self.fit_variational(corpus, vocabulary, run),
-            Method::Online => self.fit_online(corpus, vocabulary, run),
+        let mut pins = Pins::default();
+        if !self.seed_topics.is_empty() {
+            let known = vocabulary.known_words(corpus)?.at_least(self.min_tokens);
+            let topics =
+                self.topics_for(Training::begin(None, self.seed, &known)?.filled_documents())?;
+            pins = Pins::new(
+                (&self.seed_topics, self.seed_weight),
+                topics,
+                vocabulary,
+                run.observer,
+            )?;
+        }
+        let mut model = self.fit_pinned(corpus, vocabulary, &pins, run)?;
+        model.name_topics(
+            self.seed_topics
+                .iter()
+                .map(|seed| seed.name.clone())
+                .enumerate(),
+        )?;
+        Ok(model)
+    }
+
+    pub(crate) fn fit_pinned(
+        &self,
+        corpus: &Corpus,
+        vocabulary: &Vocabulary,
+        pins: &Pins,
+        run: &Run,
+    ) -> Result<TopicModel> {
+        let known = vocabulary.known_words(corpus)?.at_least(self.min_tokens);
+        let mut training = Training::begin(Some(self.method), self.seed, &known)?;
+        (training.learned_priors, training.pins) = (self.learn_priors, pins.clone());
+        run.train(|run| {
+            let training = training.clone();
+            match self.method {
+                Method::Gibbs => self.fit_gibbs(corpus, vocabulary, training, run),
+                Method::Variational => self.fit_variational(corpus, vocabulary, training, run),
+                Method::Online => self.fit_online(corpus, vocabulary, training, run),
+            }
         })
+    }
+
+    /// By default, seed words leave at least as many topics free as they take.
+    fn topics_for(&self, documents: usize) -> Result<usize> {
+        let (topics, seeded) = (
+            choose_topics(self.topics, documents)?,
+            self.seed_topics.len(),
+        );
+        match self.topics {
+            None => choose_topics(Some(topics.max(2 * seeded)), documents),
+            Some(_) if topics >= seeded => Ok(topics),
+            Some(_) => Err(Error::Setting(format!(
+                "--topics is {topics}, and the seed words name {seeded} topics"
+            ))),
+        }
     }
 
     /// These settings with the number of topics that the corpus gets, and what training takes.
@@ -85,7 +142,7 @@ impl LdaParams {
             self.seed,
             &vocabulary.known_words(corpus)?.at_least(self.min_tokens),
         )?;
-        let topics = choose_topics(self.topics, training.filled_documents())?;
+        let topics = self.topics_for(training.filled_documents())?;
         let size = Size::of(topics, vocabulary, &training);
         let needs = match self.method {
             Method::Gibbs => self.gibbs_needs(topics, vocabulary, &training, 1),
@@ -109,29 +166,45 @@ impl LdaParams {
     ) -> Result<Identity> {
         let (Alpha::EachTopic(alpha) | Alpha::Sum(alpha)) = self.alpha;
         let is_sum = matches!(self.alpha, Alpha::Sum(_));
-        Ok(
-            Identity::new(&format!("{:?} LDA", self.method), corpus, vocabulary)?
-                .with("--topics", topics)
-                .with_optional("--iterations", self.iterations)
-                .with_optional("--alpha", (!is_sum).then_some(alpha))
-                .with_optional("--alpha-sum", is_sum.then_some(alpha))
-                .with("--beta", self.beta)
-                .with("--fixed-priors", !self.learn_priors)
-                .with("--min-tokens", self.min_tokens)
-                .with("--batch-size", self.online.batch_size)
-                .with("--decay", self.online.decay)
-                .with("--seed", self.seed),
-        )
+        let identity = Identity::new(&format!("{:?} LDA", self.method), corpus, vocabulary)?
+            .with("--topics", topics)
+            .with_optional("--iterations", self.iterations)
+            .with_optional("--alpha", (!is_sum).then_some(alpha))
+            .with_optional("--alpha-sum", is_sum.then_some(alpha))
+            .with("--beta", self.beta)
+            .with("--fixed-priors", !self.learn_priors)
+            .with("--min-tokens", self.min_tokens)
+            .with("--batch-size", self.online.batch_size)
+            .with("--decay", self.online.decay)
+            .with("--seed", self.seed);
+        if self.seed_topics.is_empty() {
+            return Ok(identity);
+        }
+        let words =
+            Vec::from_iter(self.seed_topics.iter().map(|seed| seed.words.join("\t"))).join("\n");
+        let checksum = crc32fast::hash(words.as_bytes());
+        Ok(identity
+            .with(
+                "--seed-words",
+                format_args!("a list with checksum {checksum:08x}"),
+            )
+            .with("--seed-weight", self.seed_weight))
     }
 
     /// Finds what is wrong with the settings before any document is read.
     pub fn check(&self) -> Result<()> {
         self.online.check()?;
+        if !(0.001..=100.0).contains(&self.seed_weight) {
+            return Err(Error::Setting(format!(
+                "--seed-weight must be from 0.001 to 100, not {}",
+                self.seed_weight
+            )));
+        }
         self.starting_priors(usize::MAX).map(drop)
     }
 
     pub(crate) fn starting_priors(&self, documents: usize) -> Result<Priors> {
-        let topics = choose_topics(self.topics, documents)?;
+        let topics = self.topics_for(documents)?;
         check_iterations(self.iterations)?;
         let (name, alpha) = match self.alpha {
             Alpha::EachTopic(alpha) => ("--alpha", alpha),

@@ -7,7 +7,7 @@ use super::LdaParams;
 use super::priors::{next_alpha, next_beta};
 use crate::models::em::{BatchFit, Blend, Em, Evidence, Fitted, Rule, Size, TopicCounts};
 use crate::models::run::Run;
-use crate::models::topic::{Family, Method, Priors, TopicModel, Training};
+use crate::models::topic::{Family, Priors, TopicModel, Training};
 use crate::{Corpus, Result, Vocabulary};
 
 impl LdaParams {
@@ -15,11 +15,11 @@ impl LdaParams {
         &self,
         corpus: &Corpus,
         vocabulary: &Vocabulary,
+        mut training: Training,
         run: &Run,
     ) -> Result<TopicModel> {
         let known = &vocabulary.known_words(corpus)?.at_least(self.min_tokens);
-        let mut training = Training::begin(Some(Method::Variational), self.seed, known)?;
-        training.learned_priors = self.learn_priors;
+
         let priors = self.starting_priors(training.filled_documents())?;
         let size = Size::of(priors.alpha.len(), vocabulary, &training);
         // Learned priors wait for the next iteration, so that a model's bound is that of its own.

@@ -55,8 +55,17 @@ impl Identity {
 
     /// The first value that differs, as in "--topics is 20 there, and 30 here".
     pub fn difference(&self, there: &Self) -> Option<String> {
-        if self.0[0] == there.0[0] && self.0.len() != there.0.len() {
-            return Some("only one of the two has --update".to_owned());
+        let lacked_by = |one: &Self, other: &Self| {
+            let lacked = other
+                .0
+                .iter()
+                .find(|(name, _)| one.0.iter().all(|own| own.0 != *name));
+            lacked.map(|(name, _)| format!("only one of the two has {name}"))
+        };
+        if self.0.first() == there.0.first()
+            && let Some(difference) = lacked_by(self, there).or_else(|| lacked_by(there, self))
+        {
+            return Some(difference);
         }
         let mut pairs = self.0.iter().zip(&there.0);
         let differing = pairs.find(|(here, there)| here != there);

@@ -18,6 +18,8 @@ pub(crate) struct Description {
     #[serde(flatten)]
     settings: Settings,
     training: Training,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    names: Vec<String>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -60,6 +62,7 @@ impl TopicModel {
             vocabulary: self.vocabulary.add_to(file),
             settings,
             training: self.training.clone(),
+            names: self.names.clone(),
         }
     }
 
@@ -92,6 +95,8 @@ impl TopicModel {
         let is_sound = has_sound_settings
             && (1..=MOST_TOPICS).contains(&topics)
             && offsets_cover(&counts.offsets, counts.counts.len())
+            && description.names.len() <= topics
+            && description.training.pins.fit(vocabulary.len(), topics)
             && counts.word_count() == vocabulary.len()
             && counts.topics.len() == counts.counts.len()
             && counts.topics.iter().all(|&k| usize::from(k) < topics)
@@ -103,7 +108,10 @@ impl TopicModel {
         if file.has("fingerprints") {
             training.fingerprints.0 = file.read("fingerprints")?;
         }
-        Ok(Self::new(vocabulary, topics, family, counts, training))
+        Ok(Self {
+            names: description.names,
+            ..Self::new(vocabulary, topics, family, counts, training)
+        })
     }
 }
 

@@ -4,7 +4,9 @@
 pub(crate) mod cvb0;
 pub(super) mod file;
 mod model;
+mod names;
 mod open_counts;
+mod pins;
 mod ranking;
 mod refit;
 mod size;
@@ -15,6 +17,7 @@ mod word_topics;
 
 pub use model::{Family, Priors, TopicModel};
 pub(crate) use model::{PLSI_BETA, PRIOR_RANGE};
+pub use pins::{Pin, Pins, SeedTopic};
 pub use ranking::{Ranking, Topic};
 pub(crate) use refit::Refit;
 pub use size::MOST_TOPICS;

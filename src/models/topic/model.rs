@@ -19,6 +19,8 @@ pub struct TopicModel {
     pub(super) counts: WordTopics,
     pub(super) topic_totals: Vec<f64>,
     pub(super) training: Training,
+    /// Up to the last topic that has one.
+    pub(super) names: Vec<String>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -57,6 +59,7 @@ impl TopicModel {
             family,
             counts,
             training,
+            names: Vec::new(),
         }
     }
 
@@ -116,6 +119,16 @@ impl TopicModel {
     pub(crate) fn probability(&self, topic: usize, count: f64) -> f64 {
         let beta = self.beta();
         (count + beta) / (self.topic_totals[topic] + self.vocabulary.len() as f64 * beta)
+    }
+
+    /// p(word | topic), for a word as the vocabulary spells it.
+    pub fn probability_of(&self, word: &str, topic: usize) -> Option<f64> {
+        let word = self
+            .vocabulary
+            .words()
+            .iter()
+            .position(|known| known == word)?;
+        self.word_probabilities(word).get(topic).copied()
     }
 
     /// p(word | topic) for one word and every topic.

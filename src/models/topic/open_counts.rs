@@ -1,6 +1,6 @@
 //! A trained model's counts, opened up so that documents can be taken out, put in and sampled again.
 
-use super::{TopicModel, WordTopics};
+use super::{Pins, TopicModel, WordTopics};
 
 /// What rounding leaves of a count that has been taken away.
 const DUST: f64 = 1e-6;
@@ -35,6 +35,14 @@ impl OpenCounts {
             Some(at) => row[at].1 += count,
             None => row.push((topic, count)),
         }
+    }
+
+    pub fn add_pins(&mut self, pins: &Pins, sign: f64) {
+        let totals = self.totals.clone();
+        pins.all()
+            .iter()
+            .for_each(|pin| self.add(pin.word, pin.topic, sign * f64::from(pin.count)));
+        self.totals = totals;
     }
 
     fn size(&self, topic: usize) -> f64 {

@@ -18,6 +18,7 @@ pub enum Ranking {
 pub struct Topic<'a> {
     /// From 0, the same in every listing and export.
     pub number: usize,
+    pub name: Option<&'a str>,
     /// The part of the training tokens that it holds.
     pub share: f64,
     pub words: Vec<&'a str>,
@@ -33,6 +34,7 @@ impl TopicModel {
         let ranked = self.rank(ranking, top).into_iter().zip(self.topic_shares());
         let topics = ranked.enumerate().map(|(number, (words, share))| Topic {
             number,
+            name: self.topic_name(number),
             share,
             words: Vec::from_iter(words.iter().map(|w| &self.vocabulary.words()[w.1])),
             weights: words.iter().map(|w| w.0).collect(),
@@ -55,7 +57,7 @@ impl TopicModel {
     }
 
     /// `(score, word)` pairs for each topic, the best first.
-    fn rank(&self, ranking: Ranking, top: usize) -> Vec<Vec<(f64, usize)>> {
+    pub(crate) fn rank(&self, ranking: Ranking, top: usize) -> Vec<Vec<(f64, usize)>> {
         let ln_floors: Vec<f64> = (0..self.topic_count())
             .map(|topic| libm::log(self.probability(topic, 0.0)))
             .collect();

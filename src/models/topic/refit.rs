@@ -10,6 +10,7 @@ use super::{Family, Method, TopicModel};
 use crate::compute::random::Stream;
 use crate::models::lda::{Alpha, LdaParams};
 use crate::models::plsi::PlsiParams;
+use crate::models::run::Run;
 use crate::{Corpus, Engine, Result, Silent};
 
 const SWEEPS: u32 = 100;
@@ -114,6 +115,7 @@ impl<'a> Refit<'a> {
             tokens.for_each(|(&word, &topic)| counts.add(word, topic, 1.0));
         }
         if let Some(priors) = self.model.priors().filter(|_| stride.is_some()) {
+            counts.add_pins(&self.model.training.pins, 1.0);
             for sweep in 0..SWEEPS {
                 let stream = Stream::new(self.model.training.seed, sweep);
                 let mut uniform = (0..).map(|at| f64::from(stream.at(at)) / 2f64.powi(32));
@@ -121,6 +123,7 @@ impl<'a> Refit<'a> {
                     counts.sample(&bag.words, &priors.alpha, topics, &mut uniform);
                 }
             }
+            counts.add_pins(&self.model.training.pins, -1.0);
         }
         Ok(counts.into_model(self.model))
     }
@@ -165,7 +168,12 @@ impl<'a> Refit<'a> {
                 if !params.learn_priors {
                     (params.alpha, params.beta) = (Alpha::Sum(priors.alpha_sum()), priors.beta);
                 }
-                params.fit(&corpus, vocabulary, engine, &Silent)
+                params.fit_pinned(
+                    &corpus,
+                    vocabulary,
+                    &training.pins,
+                    &Run::new(engine, &Silent),
+                )
             }
         }
     }

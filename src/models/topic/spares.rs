@@ -48,9 +48,10 @@ pub(crate) fn with_spares(topics: usize) -> usize {
 }
 
 /// Merges the topics that cost least to merge, until `kept` are left, and returns each one's new
-/// number. The words come as their number, and a way to write one's counts over zeros.
+/// number. The words come as their number, and a way to write one's counts over zeros. The first `pinned`
+/// topics keep their numbers.
 pub(crate) fn merge_spares(
-    (topics, kept): (usize, usize),
+    (topics, kept, pinned): (usize, usize, usize),
     (words, write_word): (usize, impl Fn(usize, &mut [f64])),
     Sample(documents): &Sample,
 ) -> Vec<usize> {
@@ -66,7 +67,7 @@ pub(crate) fn merge_spares(
         // As in Ward's method, so that a tiny topic goes before two large ones are joined.
         let cost =
             |(a, b): (usize, usize)| unlike[a * topics + b] / (1.0 / sizes[a] + 1.0 / sizes[b]);
-        let pairs = left.iter().flat_map(|&b| {
+        let pairs = left[pinned..].iter().flat_map(|&b| {
             left.iter()
                 .take_while(move |&&a| a < b)
                 .map(move |&a| (a, b))
@@ -150,7 +151,7 @@ mod tests {
             })
         };
         let numbers = merge_spares(
-            (6, 3),
+            (6, 3, 0),
             table(words),
             &super::Sample(documents.map(|row| row.map(f64::from).into()).into()),
         );

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::TopicModel;
+use super::{Pins, TopicModel};
 use crate::corpus::{Fingerprints, KnownWords};
 use crate::{Corpus, Error, Result};
 
@@ -38,6 +38,9 @@ pub struct Training {
     /// The last is that of this model.
     #[serde(rename = "log_likelihood")]
     pub curve: Vec<(u32, f64)>,
+    /// The pseudo-counts of seed words, which the model's counts leave out.
+    #[serde(default, skip_serializing_if = "Pins::is_empty")]
+    pub pins: Pins,
     #[serde(skip)]
     pub(super) fingerprints: Fingerprints,
 }
@@ -68,6 +71,7 @@ impl Training {
             empty_documents,
             tokens,
             curve: Vec::new(),
+            pins: Pins::default(),
             fingerprints: Fingerprints::of(known),
         })
     }

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use super::shard::{Limits, Posting, Shard};
 use super::word_weights::{RowSums, WordWeights};
-use super::{Batch, Kernels, Logs, Rule, TopicCounts};
+use super::{Batch, Kernels, Logs, Pinned, Rule, TopicCounts};
 use crate::Result;
 use crate::compute::SimdLevel;
 use crate::compute::simd::{Aligned, LANES, Vector};
@@ -119,7 +119,7 @@ impl Kernels for CpuKernels {
         Ok(())
     }
 
-    fn weigh_words(&mut self, counts: &TopicCounts, rule: &Rule) -> f64 {
+    fn weigh_words(&mut self, counts: &Pinned, rule: &Rule) -> f64 {
         self.words.set(&self.batch, counts, rule)
     }
 

@@ -13,7 +13,7 @@ use rayon::prelude::*;
 
 use super::shard::{Limits, Shard};
 use super::word_weights::{RowSums, WordWeights};
-use super::{Batch, FLOOR, Kernels, Logs, Rule, TopicCounts, Weighting};
+use super::{Batch, FLOOR, Kernels, Logs, Pinned, Rule, TopicCounts, Weighting};
 use crate::compute::SimdLevel;
 use crate::compute::gpu::{Commands, Gpu, Lanes, Shader};
 use crate::compute::simd::Vector;
@@ -262,7 +262,7 @@ impl Kernels for GpuKernels {
         })
     }
 
-    fn weigh_words(&mut self, counts: &TopicCounts, rule: &Rule) -> f64 {
+    fn weigh_words(&mut self, counts: &Pinned, rule: &Rule) -> f64 {
         self.words.set(&self.batch, counts, rule)
     }
 

@@ -11,6 +11,7 @@
 mod cpu;
 pub(crate) mod gpu;
 mod needs;
+mod pins;
 mod reference;
 mod schedule;
 mod statistics;
@@ -24,11 +25,11 @@ use std::sync::Arc;
 use bytemuck::{Pod, Zeroable};
 
 use crate::compute::gpu::Gpu;
-use crate::compute::random::{Stream, below};
+use crate::compute::random::{Stream, another, below};
 use crate::compute::team::{Alone, Team};
 use crate::compute::{Job, SimdLevel};
 use crate::corpus::Bags;
-use crate::models::topic::{self, Priors};
+use crate::models::topic::{self, Pins, Priors};
 use crate::store::Spill;
 use crate::{Error, Result};
 use schedule::Schedule;
@@ -84,6 +85,8 @@ pub(crate) struct Chain<'a> {
     /// Each token's topic at the start, if it is not random.
     start: Option<Spill<u16>>,
     team: &'a dyn Team,
+
+    pins: Pins,
 }
 
 impl<'a> Chain<'a> {
@@ -101,6 +104,7 @@ impl<'a> Chain<'a> {
             seed,
             start: None,
             team: &Alone,
+            pins: Pins::default(),
         })
     }
 
@@ -116,11 +120,17 @@ impl<'a> Chain<'a> {
     fn first_assignments(&self) -> impl Iterator<Item = u16> {
         let stream = self.stream(0);
         let documents = self.bags.spans().zip(&self.bags.origins);
-        let positions = documents.flat_map(|(span, origin)| span.zip(origin.position..));
         let start = self.start.as_deref();
-        positions.map(move |(own, position)| match start {
-            Some(topics) => topics[own],
-            None => below(stream.at(position as u32), self.topics as u32) as u16,
+        documents.flat_map(move |(span, origin)| {
+            let (seeds, len) = (self.seeds_in(&self.bags.words[span.clone()]), span.len());
+            span.zip(origin.position..).map(move |(own, position)| {
+                if let Some(topics) = start {
+                    return topics[own];
+                }
+                let random = stream.at(position as u32);
+                pins::followed(&seeds, len, another(random))
+                    .unwrap_or(below(random, self.topics as u32) as u16)
+            })
         })
     }
 

@@ -32,6 +32,10 @@ impl<'a> ReferenceSampler<'a> {
             topic_totals: vec![0; chain.topics],
         };
         (0..chain.bags.words.len()).for_each(|position| sampler.count(position, 1));
+        for pin in chain.pins.all() {
+            sampler.word_topics[pin.word as usize * chain.topics + usize::from(pin.topic)] +=
+                pin.count as i32;
+        }
         Ok(sampler)
     }
 

@@ -25,7 +25,7 @@ pub(super) struct Statistics {
 
 impl Statistics {
     pub fn gather(chain: &Chain, sampler: &dyn Sampler) -> Result<Self> {
-        let word_topics = sampler.word_topics()?;
+        let word_topics = chain.without_pins(sampler.word_topics()?);
         let topic_totals = word_topics.topic_totals(chain.topics);
         Ok(Self {
             document_lengths: Histogram::summed(

@@ -10,7 +10,7 @@ use crate::corpus::{Bags, Corpus, Vocabulary};
 use crate::models::lda::LdaParams;
 use crate::models::run::{Keeper, Run, Saved};
 use crate::models::topic::{
-    Family, Method, Priors, Sample, TopicModel, Training, merge_spares, with_spares,
+    Family, Pins, Priors, Sample, TopicModel, Training, merge_spares, with_spares,
 };
 use crate::store::{ContainerWriter, Spill};
 use crate::{Event, Observer, Result, Silent};
@@ -44,6 +44,7 @@ struct Sweeps<'a> {
     run: &'a Run<'a>,
     keeper: Keeper<'a>,
     bags: &'a Bags,
+    pins: Pins,
     planned: u32,
     progress: Progress,
 }
@@ -53,10 +54,11 @@ impl LdaParams {
         &self,
         corpus: &Corpus,
         vocabulary: &Vocabulary,
+        mut training: Training,
         run: &Run,
     ) -> Result<TopicModel> {
         let known = vocabulary.known_words(corpus)?.at_least(self.min_tokens);
-        let mut training = Training::begin(Some(Method::Gibbs), self.seed, &known)?;
+
         let priors = self.starting_priors(training.filled_documents())?;
         let (topics, planned) = (priors.alpha.len(), self.iterations.unwrap_or(MOST_SWEEPS));
         let _memory = self
@@ -87,6 +89,7 @@ impl LdaParams {
             run,
             keeper,
             bags: &bags,
+            pins: training.pins.clone(),
             planned,
             progress,
         };
@@ -103,7 +106,6 @@ impl LdaParams {
             ..
         } = sweeps.progress;
         (training.iterations, training.curve) = (sweep, history);
-        training.learned_priors = self.learn_priors;
 
         Ok(TopicModel::new(
             vocabulary.clone(),
@@ -117,7 +119,8 @@ impl LdaParams {
 
 impl<'a> Sweeps<'a> {
     fn chain(&self, start: Option<Spill<u16>>) -> Result<Chain<'a>> {
-        let chain = Chain::new(self.bags, self.progress.topics, self.params.seed)?;
+        let chain =
+            Chain::new(self.bags, self.progress.topics, self.params.seed)?.pinned(&self.pins)?;
         Ok(Chain {
             start,
             team: &*self.run.team,
@@ -245,7 +248,7 @@ fn merged_assignments(
     sampler: Box<dyn Sampler + '_>,
     topics: usize,
 ) -> Result<Spill<u16>> {
-    let (bags, counts) = (chain.bags, sampler.word_topics()?);
+    let (bags, counts) = (chain.bags, chain.without_pins(sampler.word_topics()?));
     let mut assignments = sampler.assignments(bags.words.len())?;
     drop(sampler);
     let of_word = |word, row: &mut [f64]| counts.row(word).for_each(|(k, n)| row[k] = n.into());
@@ -261,7 +264,7 @@ fn merged_assignments(
         chain.team,
     );
     let numbers = merge_spares(
-        (chain.topics, topics),
+        (chain.topics, topics, chain.pins.topic_count()),
         (counts.word_count(), of_word),
         &sample,
     );

@@ -145,7 +145,10 @@ impl<'a, T: Table> CpuSampler<'a, T> {
             *slot = slot_of[usize::from(topic)];
         }
         // From the table, since a team's members must exchange the same things on every engine.
-        let (mut slot_totals, counts) = (vec![0; table.slots()], table.word_topics());
+        let (mut slot_totals, counts) = (
+            vec![0; table.slots()],
+            chain.without_pins(table.word_topics()),
+        );
         for (topic, count) in (0..counts.word_count()).flat_map(|word| counts.row(word)) {
             slot_totals[usize::from(slot_of[topic])] += count as i32;
         }

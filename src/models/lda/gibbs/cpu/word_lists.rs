@@ -38,7 +38,7 @@ impl Table for WordLists {
     type Scratch = sparse::Document;
 
     fn new(chain: &Chain) -> Result<Self> {
-        let (topic_count, word_totals) = (chain.topics, &chain.bags.word_totals);
+        let (topic_count, word_totals) = (chain.topics, chain.word_totals());
         let rooms = || word_totals.iter().map(|&total| total.min(topic_count));
         let starts = rooms().chain([0]).scan(0, |end, room| {
             Some(std::mem::replace(end, *end + room as u32))
@@ -47,7 +47,7 @@ impl Table for WordLists {
         let len = rooms().sum::<usize>() + OVERHANG;
         let (mut topics, mut counts) = (vec![0; len], vec![0; len]);
         // A frequent word has room for every topic's count, and a rare one for each token's topic.
-        chain.visit_first_tokens(|tokens| {
+        chain.visit_counted_tokens(|tokens| {
             for token in tokens {
                 let head = &mut heads[token.word as usize];
                 if word_totals[token.word as usize] >= topic_count {

@@ -36,7 +36,7 @@ impl Table for WordRows {
             counts: Aligned::zeroed(chain.bags.vocabulary_size() * depth * LANES),
         };
         let slots: Vec<usize> = (0..chain.topics).map(|topic| table.slot(topic)).collect();
-        chain.visit_first_tokens(|tokens| {
+        chain.visit_counted_tokens(|tokens| {
             for token in tokens {
                 table.counts[token.word as usize * depth * LANES + slots[usize::from(token.to)]] +=
                     1;

@@ -85,7 +85,7 @@ pub(super) struct Tile {
 
 impl Tile {
     pub fn all(chain: &Chain, layout: Layout, gpu: &Gpu) -> Result<Vec<Self>> {
-        let mut room = chain.bags.word_totals.clone();
+        let mut room = chain.word_totals();
         for entries in &mut room {
             *entries = if layout.is_sparse() {
                 chain.topics.min(*entries)

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use bytemuck::Zeroable;
 
-use super::buffers::{Tile, Tokens};
-use super::layout::{Batch, GROUP, Layout, MOST_STEPS, Sweep, bounds};
+use super::buffers::{DevicePiece, Tile, Tokens};
+use super::layout::{Batch, GROUP, Layout, MOST_STEPS, Sweep, UNCOUNTED, bounds};
 use crate::Result;
 use crate::compute::gpu::{Commands, Dispatch, Gpu};
 use crate::compute::random::Stream;
@@ -37,13 +37,13 @@ pub(super) struct Tables {
 }
 
 impl Tables {
-    /// All counts are zero.
+    /// Only the pinned tokens are counted.
     pub fn new(chain: &Chain, gpu: &Arc<Gpu>) -> Result<Self> {
         let layout = Layout {
             topics: chain.topics,
             lanes: gpu.lanes(),
         };
-        let (slots, word_totals) = (layout.slots(), &chain.bags.word_totals);
+        let (slots, word_totals) = (layout.slots(), chain.word_totals());
         let widest = chain
             .schedule
             .slices
@@ -85,7 +85,7 @@ impl Tables {
                 tile.words.len(),
             ))
         });
-        Ok(Self {
+        let mut tables = Self {
             gpu: Arc::clone(gpu),
             commands: Commands::new(gpu)?,
             layout,
@@ -103,7 +103,32 @@ impl Tables {
             tiles,
             totals,
             terms,
-        })
+        };
+        if !chain.pins.is_empty() {
+            tables.count_pins(chain)?;
+        }
+        Ok(tables)
+    }
+
+    fn count_pins(&mut self, chain: &Chain) -> Result<()> {
+        const TOGETHER: usize = 1 << 12;
+        let (gpu, slots) = (Arc::clone(&self.gpu), self.slots());
+        let buffers = Tokens::new(TOGETHER, 1, &gpu)?;
+        let dispatches = self.changes(&buffers, &(0..1))?;
+        chain.visit_pins(TOGETHER, |tokens| {
+            gpu.write(
+                &buffers.words,
+                &Vec::from_iter(tokens.iter().map(|token| token.word)),
+            )?;
+            gpu.write(&buffers.frozen, &vec![UNCOUNTED; tokens.len()])?;
+            gpu.write(
+                &buffers.drawn,
+                &Vec::from_iter(tokens.iter().map(|token| slots[usize::from(token.to)])),
+            )?;
+            gpu.write(&buffers.pieces, &[DevicePiece::of_span(0..tokens.len())])?;
+            self.commands.submit(&dispatches)
+        })?;
+        gpu.write(&self.totals, &vec![0u32; self.layout.slots()])
     }
 
     pub fn begin_sweep(&self, stream: Stream, priors: &Priors) -> Result<()> {

@@ -1,0 +1,48 @@
+"""Topic models, word vectors and LSA, with scikit-learn's conventions.
+
+>>> import semlat
+>>> model = semlat.LDA(20).fit(posts["text"])  # doctest: +SKIP
+>>> model.report(posts["text"], by=posts["source"])  # doctest: +SKIP
+"""
+
+from ._analysis import Relevance, coherence, pairwise, relevance
+from ._load import load
+from ._lsa import LSA, PCA
+from ._native import VERSION as __version__
+from ._report import Report
+from ._topics import LDA, PLSI
+from ._vectors import FastText, Word2Vec
+from .errors import (
+    GpuError,
+    InputError,
+    LimitError,
+    ModelFileError,
+    SemlatError,
+    SemlatWarning,
+    SettingError,
+    UnknownWordError,
+)
+
+__all__ = [
+    "LDA",
+    "LSA",
+    "PCA",
+    "PLSI",
+    "FastText",
+    "GpuError",
+    "InputError",
+    "LimitError",
+    "ModelFileError",
+    "Relevance",
+    "Report",
+    "SemlatError",
+    "SemlatWarning",
+    "SettingError",
+    "UnknownWordError",
+    "Word2Vec",
+    "__version__",
+    "coherence",
+    "load",
+    "pairwise",
+    "relevance",
+]

@@ -1,0 +1,205 @@
+"""What all estimators share: the vocabulary's filters, fitting, transforming and saving."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.utils.validation import check_is_fitted
+
+from . import _native
+from ._documents import Documents, as_counts, column_names, from_counts, from_text
+from ._report import Column, Report, make_report
+from ._work import Work, warn
+from .errors import InputError, SettingError
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class Estimator(TransformerMixin, BaseEstimator):  # type: ignore[misc]
+    """The filters are the command line's options of the same names, and `None` picks its default.
+
+    `random_state` is 1 by default, and `n_jobs` all cores; the model depends on the first alone.
+    """
+
+    _kind: ClassVar[str]
+
+    language: str | None = None
+    stop_words: Iterable[str] | None = None
+    extra_stop_words: Iterable[str] | None = None
+    min_length: int | None = None
+    min_count: int | None = None
+    min_df: int | float | None = None
+    max_df: int | float | None = None
+    max_words: int | None = None
+    stem: bool = False
+    lemmatize: bool = False
+    strip_accents: bool = False
+    phrases: bool = False
+    phrase_threshold: float | None = None
+    keep_all: bool = False
+    pretokenized: bool = False
+    random_state: int | None = None
+    device: str = "auto"
+    n_jobs: int | None = None
+    progress: bool = True
+
+    def fit(self, X: Documents, y: object = None, *, words: Iterable[str] | None = None) -> Self:
+        """Trains on strings, token lists, a matrix of counts or a `Path`. `words` names a matrix's columns."""
+        matrix, columns = as_counts(X), None
+        if matrix is not None:
+            columns = column_names(X) if words is None else [str(word) for word in words]
+            columns = [f"w{column}" for column in range(matrix.shape[1])] if columns is None else columns
+            documents = from_counts(matrix, columns)
+        elif words is None:
+            documents, _ = from_text(X)
+        else:
+            raise SettingError("words names the columns of a matrix, and these documents are none")
+        with self._work() as work:
+            self._adopt(_native.train(self._kind, self._settings(), documents, work), columns)
+        return self
+
+    def transform(self, X: Documents) -> NDArray[np.float32]:
+        """A row for each document, in order. One with no known word gets the model's average, or zeros."""
+        with self._work() as work:
+            vectors, filled = self._fitted.transform(self._read(X), self._word_weighting(), work)
+        if len(vectors) > 0 and filled == 0:
+            warn("no document has a word that the model knows")
+        return vectors
+
+    def fit_transform(self, X: Documents, y: object = None, *, words: Iterable[str] | None = None) -> Any:
+        # A generator can be read only once.
+        documents = list(X) if hasattr(X, "__next__") else X  # type: ignore[arg-type]
+        return self.fit(documents, words=words).transform(documents)
+
+    def get_feature_names_out(self, input_features: object = None) -> NDArray[np.object_]:
+        """The names of `transform`'s columns, as in the command line's CSV."""
+        facts = self._fitted.facts()
+        return np.array(facts.get("columns") or [f"dimension_{at}" for at in range(facts["n_components"])], object)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Writes a `.slm` file, which `semlat.load` and the command line read."""
+        self._fitted.save(path, Work())
+
+    def report(
+        self,
+        X: Documents | None = None,
+        *,
+        by: Column | None = None,
+        dates: Column | None = None,
+        period: str = "month",
+        date_order: str | None = None,
+        ids: Iterable[object] | None = None,
+        text: bool = True,
+        title: str | None = None,
+    ) -> Report:
+        """The page of `semlat report`, which a notebook shows. It quotes documents, unless `text` is false.
+
+        `by` and `dates` have a value for each document, or for a `Path` name one of its columns. `ids` are by
+        default a pandas column's index, or else count from 1. Word vectors need no documents.
+        """
+        documents = None if X is None else self._read(X)
+        if ids is None and hasattr(X, "iloc"):
+            ids = X.index  # type: ignore[union-attr]
+        page = {"by": by, "dates": dates, "period": period, "date_order": date_order, "ids": ids, "text": text}
+        with self._work() as work:
+            return make_report(self._fitted, documents, work, title or type(self).__name__, self._seed(), **page)
+
+    @cached_property
+    def words_(self) -> NDArray[np.object_]:
+        """The model's terms, the commonest first. After a fit on a matrix, that matrix's columns."""
+        model = self._fitted
+        return np.array(self._columns or model.terms(), dtype=object)
+
+    @cached_property
+    def vocabulary_(self) -> dict[str, int]:
+        """Each word's place in `words_`."""
+        return {word: place for place, word in enumerate(self.words_)}
+
+    @property
+    def _fitted(self) -> _native.Model:
+        check_is_fitted(self)
+        return self._model
+
+    def _adopt(self, model: _native.Model, columns: list[str] | None) -> None:
+        for name in self._cached():
+            del self.__dict__[name]
+        self._model, self._columns = model, columns
+        facts = model.facts()
+        self.n_components_: int = facts["n_components"]
+        self.n_iter_: int | None = facts.get("iterations")
+        self._note(facts)
+
+    def _note(self, facts: dict[str, Any]) -> None:
+        """Sets the attributes that one kind of model has."""
+
+    def _cached(self) -> list[str]:
+        return [name for name in vars(self) if isinstance(getattr(type(self), name, None), cached_property)]
+
+    def _in_own_columns(self, matrix: NDArray[np.float64]) -> NDArray[np.float64]:
+        """Lines the model's terms up with `words_`. A column that a filter dropped is zero."""
+        if self._columns is None:
+            return matrix
+        place = {term: at for at, term in enumerate(self._model.terms())}
+        padded = np.pad(matrix, ((0, 0), (0, 1)))
+        return padded[:, [place.get(word, -1) for word in self._columns]]
+
+    def _read(self, X: Documents) -> _native.Documents:
+        model, matrix = self._fitted, as_counts(X)
+        if matrix is None:
+            documents, are_texts = from_text(X)
+            if are_texts and model.facts()["pretokenized"] and not self.pretokenized:
+                warn("the model was trained on token lists, so these strings are only split at spaces")
+            return documents
+        columns = column_names(X) or self._columns
+        if columns is None:
+            # The command line numbers the words of a count file so, and such a model knows them by that.
+            is_numbered = all(word[0] == "w" and word[1:].isdigit() for word in self.words_)
+            if not is_numbered:
+                raise InputError(
+                    "it is not known which words this matrix's columns are\n"
+                    "  Give text, or pandas.DataFrame.sparse.from_spmatrix(matrix, columns=words)."
+                )
+            columns = [f"w{column}" for column in range(matrix.shape[1])]
+        return from_counts(matrix, columns)
+
+    def _settings(self) -> dict[str, Any]:
+        settings: dict[str, Any] = self.get_params(deep=False)
+        for name in ("stop_words", "extra_stop_words"):
+            if isinstance(settings[name], str):
+                raise SettingError(f"{name} is a list of words; for a built-in list, give language='english'")
+            settings[name] = None if settings[name] is None else list(settings[name])
+        return settings
+
+    def _seed(self) -> int:
+        return 1 if self.random_state is None else self.random_state
+
+    def _word_weighting(self) -> str:
+        return "count"
+
+    def _work(self) -> Work:
+        return Work(self.device, self.n_jobs, self.progress)
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return "_model" in vars(self)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.string = tags.input_tags.sparse = tags.input_tags.positive_only = True
+        tags.transformer_tags.preserves_dtype = []
+        return tags
+
+    def __getstate__(self) -> dict[str, Any]:
+        cached = self._cached()
+        state = {name: value for name, value in vars(self).items() if name not in cached}
+        if "_model" in state:
+            state["_model"] = self._model.to_bytes(Work())
+        return state
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(state)
+        if "_model" in state:
+            self._model = _native.Model.from_bytes(state["_model"], Work())

@@ -1,0 +1,74 @@
+"""word2vec and fastText."""
+
+from collections.abc import Iterable
+from dataclasses import KW_ONLY, dataclass
+from functools import cached_property
+from typing import ClassVar, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ._estimator import Estimator
+from .errors import SettingError
+
+
+@dataclass(eq=False, repr=False)
+class Word2Vec(Estimator):
+    """Word vectors of `n_components` dimensions, trained for `n_iter` epochs. Stop words stay by default.
+
+    `model[word]` is a word's vector, and `transform` gives each document's mean under `weighting`.
+    After `fit`: `vectors_`, `words_` and `vocabulary_`.
+    """
+
+    _kind: ClassVar[str] = "word2vec"
+    # Else Python would iterate by asking for model[0].
+    __iter__: ClassVar[None] = None
+
+    n_components: int = 100
+    _: KW_ONLY
+    method: Literal["skipgram", "cbow"] = "skipgram"
+    n_iter: int | None = None
+    window: int = 5
+    negatives: int = 5
+    sample: float | None = None
+    learning_rate: float | None = None
+    batch_size: int | None = None
+    weighting: Literal["count", "tfidf"] = "count"
+
+    @cached_property
+    def vectors_(self) -> NDArray[np.float32]:
+        """`words_` x dimensions. It is read-only, since the model would not follow a change."""
+        vectors = self._fitted.word_vectors(self._work()).reshape(-1, self.n_components_)
+        vectors.flags.writeable = False
+        return vectors
+
+    def most_similar(
+        self, positive: str | Iterable[str], negative: str | Iterable[str] = (), n: int = 10
+    ) -> list[tuple[str, float]]:
+        """The words nearest by cosine to the sum of `positive` less that of `negative`."""
+        if n < 1:
+            raise SettingError("n must be at least 1")
+        plus, minus = ([words] if isinstance(words, str) else list(words) for words in (positive, negative))
+        return self._fitted.neighbors(plus, minus, n, self._work())
+
+    def __getitem__(self, word: str) -> NDArray[np.float32]:
+        if word in self.vocabulary_:
+            return np.array(self.vectors_[self.vocabulary_[word]])
+        return self._fitted.vector(word, self._work())
+
+    def __contains__(self, word: str) -> bool:
+        return word in self.vocabulary_
+
+    def _word_weighting(self) -> str:
+        return self.weighting
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class FastText(Word2Vec):
+    """Word vectors that also learn from character n-grams, so that unseen words get vectors."""
+
+    _kind: ClassVar[str] = "fasttext"
+
+    min_n: int = 3
+    max_n: int = 6
+    buckets: int = 2_000_000

@@ -1,0 +1,50 @@
+"""Where a native call runs, and what it says meanwhile."""
+
+import sys
+import warnings
+from numbers import Integral
+from typing import NoReturn, Self
+
+from joblib import effective_n_jobs
+from tqdm import tqdm
+
+from .errors import SemlatWarning, SettingError
+
+MOST_THREADS = 1024
+
+
+def warn(message: str) -> None:
+    """Blames the first line outside this package and scikit-learn."""
+    frame, level = sys._getframe(), 1
+    while frame.f_back and frame.f_globals.get("__name__", "").partition(".")[0] in ("semlat", "sklearn"):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, SemlatWarning, stacklevel=level)
+
+
+class Work:
+    """Twin: src/work.rs. As a context, it takes its progress bar away at the end."""
+
+    def __init__(self, device: str = "auto", n_jobs: int | None = None, progress: bool = False) -> None:
+        if n_jobs is not None and not (isinstance(n_jobs, Integral) and 0 < abs(n_jobs) <= MOST_THREADS):
+            raise SettingError(f"n_jobs must be from 1 to {MOST_THREADS}, or -1 or None for all cores, not {n_jobs!r}")
+        self.device = str(device)
+        self.threads = 0 if n_jobs is None else int(effective_n_jobs(n_jobs))
+        self.warn = warn
+        self._progress = progress
+        self._bar: tqdm[NoReturn] | None = None
+
+    def advance(self, unit: str, done: int, total: int) -> None:
+        if not self._progress:
+            return
+        if self._bar is None or self._bar.unit != f" {unit}" or done < self._bar.n:
+            self.__exit__()
+            # Work that is over in a second shows no bar.
+            self._bar = tqdm(total=total, unit=f" {unit}", unit_scale=total > 100_000, delay=1, leave=False)
+        self._bar.update(done - self._bar.n)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._bar is not None:
+            self._bar.close()

@@ -1,0 +1,256 @@
+//! What is done with models and vectors.
+
+use std::collections::HashMap;
+
+use numpy::ndarray::Array2;
+use numpy::{IntoPyArray, PyArray2, PyReadonlyArray1, PyReadonlyArray2};
+use pyo3::prelude::*;
+use semlat::Error;
+use semlat::analysis::{CrossFit, Index, Space, SpaceOptions, Threshold};
+use semlat::evaluate::CoherenceOptions;
+use semlat::input::Dates;
+use semlat::report::{Report, ReportOptions};
+use semlat::similarity::{Comparison, Rows, SparseRows};
+
+use crate::documents::{Documents, Reading};
+use crate::errors::choice;
+use crate::model::Model;
+use crate::work::Work;
+
+#[derive(FromPyObject)]
+pub enum Matrix<'py> {
+    Single(PyReadonlyArray2<'py, f32>),
+    Double(PyReadonlyArray2<'py, f64>),
+    /// Compressed rows, and the width.
+    Sparse(
+        Vec<usize>,
+        PyReadonlyArray1<'py, u32>,
+        PyReadonlyArray1<'py, f32>,
+        usize,
+    ),
+}
+
+impl Matrix<'_> {
+    fn rows(&self, name: &str) -> Rows {
+        match self {
+            Self::Single(values) => Rows::from(values.as_array().as_standard_layout().into_owned()),
+            Self::Double(values) => Rows::from(values.as_array().as_standard_layout().into_owned()),
+            Self::Sparse(offsets, columns, values, width) => {
+                let (mut rows, columns, values) = (
+                    SparseRows::new(*width),
+                    columns.as_array(),
+                    values.as_array(),
+                );
+                offsets.windows(2).for_each(|ends| {
+                    rows.push((ends[0]..ends[1]).map(|at| (columns[at], values[at])))
+                });
+                rows.into()
+            }
+        }
+        .named(name)
+    }
+}
+
+type Nearest<'py> = (Bound<'py, PyArray2<f32>>, Option<Bound<'py, PyArray2<i64>>>);
+
+/// The values, and with `top` whose they are. Without `b`, a row is not among its own nearest.
+#[pyfunction]
+pub fn pairwise<'py>(
+    py: Python<'py>,
+    a: Matrix,
+    b: Option<Matrix>,
+    metric: &str,
+    top: Option<usize>,
+    work: Work,
+) -> PyResult<Nearest<'py>> {
+    let (a, b) = (a.rows("a"), b.map(|b| b.rows("b")));
+    let (values, others) = work.run(py, |engine, observer| {
+        let (others, skipped) = (b.as_ref().unwrap_or(&a), usize::from(b.is_none()));
+        let comparison = Comparison::new(&a, others, choice("metric", metric)?)?;
+        let Some(top) = top else {
+            return Ok((comparison.matrix(engine, observer)?, None));
+        };
+        let shape = (a.len(), top.min(others.len().saturating_sub(skipped)));
+        let (mut values, mut places) = (Array2::zeros(shape), Array2::zeros(shape));
+        comparison.nearest(shape.1 + skipped, engine, observer, |row, found| {
+            let found = found
+                .iter()
+                .filter(|found| b.is_some() || found.other != row);
+            for (rank, found) in found.take(shape.1).enumerate() {
+                (values[[row, rank]], places[[row, rank]]) = (found.value, found.other as i64);
+            }
+            Ok(())
+        })?;
+        Ok((values, Some(places)))
+    })?;
+    Ok((
+        values.into_pyarray(py),
+        others.map(|others| others.into_pyarray(py)),
+    ))
+}
+
+#[derive(FromPyObject)]
+pub enum Topics {
+    Model(Py<Model>),
+    Words(Vec<Vec<String>>),
+}
+
+/// Each topic's scores by their names.
+#[pyfunction]
+pub fn coherence(
+    py: Python,
+    topics: Topics,
+    documents: &Documents,
+    sizes: (usize, usize, usize),
+    work: Work,
+) -> PyResult<HashMap<&'static str, Vec<f64>>> {
+    let options = CoherenceOptions {
+        top: sizes.0,
+        window: sizes.1,
+        c_v_window: sizes.2,
+    };
+    work.run(py, |_, observer| {
+        let found = match &topics {
+            Topics::Model(model) => options.of_model(model.get().topics()?, &documents.corpus(Reading::of(&model.get().0), observer)?),
+            Topics::Words(lists) => {
+                let lists = Vec::from_iter(lists.iter().map(|words| Vec::from_iter(words.iter().map(String::as_str))));
+                options.of_words(&lists, &documents.corpus(Reading::new(false), observer)?)
+            }
+        }?;
+        let missing = Vec::from_iter(found.topics.iter().flat_map(|topic| topic.missing.iter().copied()));
+        if !missing.is_empty() {
+            let shown = missing[..missing.len().min(10)].join(", ");
+            let warning = format!("the documents lack {} of the topics' words, such as {shown}; each counts as occurring once, alone", missing.len());
+            let _ = observer.observe(semlat::Event::Warning(&warning));
+        }
+        let mut scores = HashMap::<_, Vec<f64>>::new();
+        for topic in &found.topics {
+            let by_windows = topic.scores.by_windows.into_iter().flat_map(|by| [("uci", by.uci), ("npmi", by.npmi), ("c_v", by.c_v)]);
+            by_windows.chain([("umass", topic.scores.umass)]).for_each(|(name, score)| scores.entry(name).or_default().push(score));
+        }
+        Ok(scores)
+    })
+}
+
+/// The scores, the threshold, and the recall to expect of it.
+#[pyfunction]
+pub fn relevance(
+    py: Python,
+    model: &Model,
+    sets: (Py<Documents>, Py<Documents>),
+    how: (Option<String>, Option<String>, usize),
+    recall: f64,
+    work: Work,
+) -> PyResult<(Vec<Option<f64>>, f64, f64)> {
+    let (model, (metric, index, nearest)) = (&model.0, how);
+    work.run(py, |engine, observer| {
+        Threshold::check_recall(recall)?;
+        let index = match index.as_deref() {
+            None => None,
+            Some("median") => Some(Index::Median),
+            Some("mean") => Some(Index::Mean),
+            Some("nearest") => Some(Index::Nearest(nearest)),
+            Some(other) => {
+                return Err(Error::Setting(format!(
+                    "index must be 'median', 'mean' or 'nearest', not '{other}'"
+                )));
+            }
+        };
+        let metric = metric.map(|name| choice("metric", &name)).transpose()?;
+        let space = Space::new(
+            model,
+            SpaceOptions {
+                metric,
+                min_tokens: 1,
+                ..Default::default()
+            },
+        )?;
+        let read = |set: &Py<Documents>| set.get().corpus(Reading::of(model), observer);
+        let (documents, reference) = (&read(&sets.0)?, &read(&sets.1)?);
+        let pairing = space.pair(documents, reference, engine, observer)?;
+        let index = index.unwrap_or_else(|| pairing.usual_index());
+        let scores =
+            pairing.relevance(index, &documents.places_in(reference)?, engine, observer)?;
+        let cross_fit = CrossFit {
+            model,
+            documents,
+            reference,
+            source: reference,
+            min_tokens: 1,
+        };
+        let threshold = match cross_fit.scores(&pairing, index, engine, observer)? {
+            Some(scores) => Threshold::new(scores, recall),
+            None => pairing.threshold(index, recall, engine, observer),
+        }?;
+        Ok((scores, threshold.score, threshold.expected_recall))
+    })
+}
+
+/// Twin: `_Page` in semlat/_report.py.
+#[derive(FromPyObject)]
+pub struct Page {
+    title: String,
+    ids: Option<Vec<String>>,
+    by: Option<String>,
+    date_column: Option<String>,
+    columns: Vec<(String, Vec<String>)>,
+    period: String,
+    date_order: Option<String>,
+    text: bool,
+    seed: u64,
+}
+
+/// The page, and how many documents it quotes.
+#[pyfunction]
+pub fn report(
+    py: Python,
+    model: &Model,
+    documents: Option<&Documents>,
+    page: Page,
+    work: Work,
+) -> PyResult<(String, usize)> {
+    work.run(py, |engine, observer| {
+        let mut reading = Reading::of(&model.0);
+        reading.keep_text = page.text;
+        let mut corpus = documents
+            .map(|documents| documents.corpus(reading, observer))
+            .transpose()?;
+        if let Some(corpus) = &mut corpus {
+            page.ids
+                .map(|ids| corpus.set_ids(ids.iter().collect()))
+                .transpose()?;
+            page.columns
+                .iter()
+                .try_for_each(|(name, values)| corpus.put_column(name, values.iter().collect()))?;
+            if let Some(column) = page.date_column {
+                let order = page
+                    .date_order
+                    .map(|name| choice("date_order", &name))
+                    .transpose()?;
+                corpus.add_periods(
+                    &Dates {
+                        column,
+                        period: choice("period", &page.period)?,
+                        order,
+                    },
+                    observer,
+                )?;
+            }
+        }
+        let options = ReportOptions {
+            title: page.title,
+            by: page.by,
+            quotes: page.text,
+            seed: page.seed,
+        };
+        Report::new(&model.0, corpus.as_ref(), &options, engine, observer)
+            .map(|report| (report.html, report.quoted))
+    })
+}
+
+#[pyfunction]
+pub fn save_page(html: String, path: std::path::PathBuf) -> PyResult<()> {
+    Report { html, quoted: 0 }
+        .save(path)
+        .map_err(crate::errors::exception)
+}

@@ -1,0 +1,156 @@
+//! Documents as Python gives them. They become a corpus once it is known how the model reads text.
+
+use std::path::PathBuf;
+
+use numpy::PyReadonlyArray1;
+use pyo3::prelude::*;
+use pyo3::pybacked::PyBackedStr;
+use semlat::input::ReadOptions;
+use semlat::{Corpus, Observer, Tokenizer};
+
+enum Form {
+    Texts(Vec<String>),
+    Tokens(Box<Corpus>),
+    Counts {
+        offsets: Vec<usize>,
+        cells: Vec<(u32, u32)>,
+        words: Vec<String>,
+    },
+    Path(PathBuf),
+}
+
+#[pyclass(frozen, module = "semlat._native")]
+pub struct Documents(Form);
+
+#[pymethods]
+impl Documents {
+    #[staticmethod]
+    fn from_texts(texts: Vec<String>) -> Self {
+        Self(Form::Texts(texts))
+    }
+
+    /// A document at a time, so that a large corpus is never held as strings twice.
+    #[staticmethod]
+    fn from_tokens(documents: Vec<Bound<PyAny>>) -> PyResult<Self> {
+        let mut failure = Ok(());
+        let lists = documents.iter().map_while(|tokens| {
+            let tokens = tokens
+                .py()
+                .check_signals()
+                .and_then(|()| tokens.extract::<Vec<PyBackedStr>>());
+            tokens.map_err(|error| failure = Err(error)).ok()
+        });
+        let corpus = Corpus::from_tokens(lists).map_err(crate::errors::exception);
+        failure
+            .and(corpus)
+            .map(|corpus| Self(Form::Tokens(corpus.into())))
+    }
+
+    /// Compressed sparse rows.
+    #[staticmethod]
+    fn from_counts(
+        offsets: Vec<usize>,
+        columns: PyReadonlyArray1<u32>,
+        counts: PyReadonlyArray1<u32>,
+        words: Vec<String>,
+    ) -> Self {
+        let cells = columns
+            .as_array()
+            .iter()
+            .copied()
+            .zip(counts.as_array().iter().copied())
+            .collect();
+        Self(Form::Counts {
+            offsets,
+            cells,
+            words,
+        })
+    }
+
+    #[staticmethod]
+    fn from_path(path: PathBuf) -> Self {
+        Self(Form::Path(path))
+    }
+}
+
+impl Documents {
+    /// Token lists stay as they are, unless a model has its own way of reading.
+    pub fn corpus(&self, reading: Reading, observer: &dyn Observer) -> semlat::Result<Corpus> {
+        let Reading {
+            tokenizer,
+            keep_text,
+            ..
+        } = reading;
+        match &self.0 {
+            Form::Texts(texts) => {
+                let mut corpus = Corpus::from_texts(texts, tokenizer);
+                if keep_text {
+                    corpus.set_texts(texts.iter().collect())?;
+                }
+                Ok(corpus)
+            }
+            Form::Tokens(corpus) if reading.is_fixed && tokenizer == Tokenizer::Unicode => {
+                let tokens = corpus.tokens()?;
+                let joined = |span: std::ops::Range<usize>| {
+                    Vec::from_iter(
+                        tokens[span]
+                            .iter()
+                            .map(|&word| &corpus.words()[word as usize]),
+                    )
+                    .join(" ")
+                };
+                Ok(Corpus::from_texts(corpus.spans().map(joined), tokenizer))
+            }
+            Form::Tokens(corpus) => corpus.subset(&Vec::from_iter(0..corpus.document_count())),
+            Form::Counts {
+                offsets,
+                cells,
+                words,
+            } => Corpus::from_counts(
+                offsets
+                    .windows(2)
+                    .map(|ends| cells[ends[0]..ends[1]].to_vec()),
+                words,
+            ),
+            Form::Path(path) => Corpus::load(
+                path.as_path(),
+                &ReadOptions {
+                    keep_text,
+                    ..Default::default()
+                },
+                tokenizer,
+                observer,
+            ),
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Reading {
+    tokenizer: Tokenizer,
+    is_fixed: bool,
+    pub keep_text: bool,
+}
+
+impl Reading {
+    pub fn new(pretokenized: bool) -> Self {
+        let tokenizer = if pretokenized {
+            Tokenizer::Pretokenized
+        } else {
+            Tokenizer::Unicode
+        };
+        Self {
+            tokenizer,
+            is_fixed: false,
+            keep_text: false,
+        }
+    }
+
+    pub fn of(model: &semlat::models::Model) -> Self {
+        Self {
+            tokenizer: model.vocabulary().tokenizer(),
+            is_fixed: true,
+            keep_text: false,
+        }
+    }
+}

@@ -1,0 +1,26 @@
+//! `semlat._native`: each function converts its arguments, calls the library without the interpreter
+//! lock, and converts the result. python/semlat/ has the interface that users see.
+
+mod analysis;
+mod documents;
+mod errors;
+mod model;
+mod training;
+mod work;
+
+use pyo3::prelude::*;
+
+#[pymodule]
+mod _native {
+    #[pymodule_export]
+    use super::analysis::{coherence, pairwise, relevance, report, save_page};
+    #[pymodule_export]
+    use super::documents::Documents;
+    #[pymodule_export]
+    use super::model::Model;
+    #[pymodule_export]
+    use super::training::{read_seed_words, train};
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+}

@@ -1,0 +1,280 @@
+//! A trained model of any kind.
+
+use std::path::{Path, PathBuf};
+
+use numpy::ndarray::Array2;
+use numpy::{IntoPyArray, PyArray1, PyArray2};
+use pyo3::prelude::*;
+use pyo3::types::{PyBytes, PyDict};
+use semlat::compute::SimdLevel;
+use semlat::models::Model::{Lsa, Topics, Vectors};
+use semlat::models::topic::{Family, Ranking, TopicModel};
+use semlat::models::vectors::WordVectors;
+use semlat::{Error, Tokenizer};
+
+use crate::documents::{Documents, Reading};
+use crate::errors::{choice, exception};
+use crate::work::Work;
+
+#[pyclass(frozen, module = "semlat._native")]
+pub struct Model(pub semlat::models::Model);
+
+fn wrong_kind(needed: &str) -> Error {
+    Error::Setting(format!("this needs {needed}"))
+}
+
+impl Model {
+    pub fn topics(&self) -> semlat::Result<&TopicModel> {
+        match &self.0 {
+            Topics(model) => Ok(model),
+            _ => Err(wrong_kind("a topic model")),
+        }
+    }
+
+    fn vectors(&self) -> semlat::Result<&WordVectors> {
+        match &self.0 {
+            Vectors(model) => Ok(model),
+            _ => Err(wrong_kind("word vectors")),
+        }
+    }
+
+    fn write(&self, path: &Path) -> semlat::Result<()> {
+        match &self.0 {
+            Topics(model) => model.save(path),
+            Lsa(model) => model.save(path),
+            _ => self.vectors()?.save(path),
+        }
+    }
+}
+
+#[pymethods]
+impl Model {
+    #[staticmethod]
+    fn open(py: Python, path: PathBuf, work: Work) -> PyResult<Self> {
+        work.run(py, |_, _| semlat::models::Model::open(&path))
+            .map(Self)
+    }
+
+    fn save(&self, py: Python, path: PathBuf, work: Work) -> PyResult<()> {
+        work.run(py, |_, _| self.write(&path))
+    }
+
+    /// The library maps its files, so the bytes of a pickle pass through one.
+    #[staticmethod]
+    fn from_bytes(py: Python, bytes: &[u8], work: Work) -> PyResult<Self> {
+        let file = tempfile::NamedTempFile::new()?;
+        std::fs::write(&file, bytes)?;
+        Self::open(py, file.path().to_owned(), work)
+    }
+
+    fn to_bytes<'py>(&self, py: Python<'py>, work: Work) -> PyResult<Bound<'py, PyBytes>> {
+        let folder = tempfile::tempdir()?;
+        let path = folder.path().join("model.slm");
+        self.save(py, path.clone(), work)?;
+        Ok(PyBytes::new(py, &std::fs::read(path)?))
+    }
+
+    #[getter]
+    fn kind(&self) -> &'static str {
+        self.0.kind()
+    }
+
+    /// What the model records of its training, and what it learned beside its matrix.
+    fn facts<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
+        let facts = PyDict::new(py);
+        facts.set_item("n_components", self.0.width())?;
+        facts.set_item(
+            "pretokenized",
+            self.0.vocabulary().tokenizer() == Tokenizer::Pretokenized,
+        )?;
+        let lower = |name: &dyn std::fmt::Debug| format!("{name:?}").to_lowercase();
+        match &self.0 {
+            Topics(model) => {
+                let training = model.training();
+                facts.set_item("iterations", training.iterations)?;
+                facts.set_item("random_state", training.seed)?;
+                facts.set_item("method", training.method.map(|method| lower(&method)))?;
+                facts.set_item("curve", &training.curve)?;
+                facts.set_item("shares", model.topic_shares())?;
+                facts.set_item(
+                    "names",
+                    Vec::from_iter((0..model.topic_count()).map(|topic| model.topic_name(topic))),
+                )?;
+                facts.set_item("columns", model.column_names())?;
+                match model.family() {
+                    Family::Lda(priors) => facts.set_item("priors", (&priors.alpha, priors.beta)),
+                    Family::Plsi { tempering } => facts.set_item("tempering", tempering),
+                }?;
+            }
+            Lsa(model) => {
+                facts.set_item("iterations", model.training().iterations)?;
+                facts.set_item("random_state", model.training().seed)?;
+                facts.set_item("ngrams", model.terms().params().ngrams)?;
+                facts.set_item("singular_values", model.singular_values())?;
+                facts.set_item("variance_shares", model.variance_shares())?;
+            }
+            Vectors(model) if let Some(training) = model.training() => {
+                facts.set_item("iterations", training.settings.epochs)?;
+                facts.set_item("random_state", training.seed)?;
+                facts.set_item("method", lower(&training.settings.method))?;
+                facts.set_item("window", training.settings.window)?;
+                facts.set_item("negatives", training.settings.negatives)?;
+            }
+            _ => {}
+        }
+        Ok(facts)
+    }
+
+    /// The words, and for LSA then the n-grams.
+    fn terms(&self) -> Vec<std::borrow::Cow<'_, str>> {
+        match &self.0 {
+            Lsa(model) => (0..model.terms().term_count())
+                .map(|term| model.terms().term(term))
+                .collect(),
+            model => model.vocabulary().words().iter().map(Into::into).collect(),
+        }
+    }
+
+    /// Topics or components x terms.
+    fn components<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArray2<f64>>> {
+        let table = py.detach(|| match &self.0 {
+            Lsa(model) => {
+                let mut table = Array2::zeros((model.dimensions(), model.terms().term_count()));
+                for (dimension, row) in table.rows_mut().into_iter().enumerate() {
+                    row.into_iter()
+                        .zip(model.component(dimension))
+                        .for_each(|(to, x)| *to = x.into());
+                }
+                Ok(table)
+            }
+            _ => self.topics().map(TopicModel::topic_word),
+        });
+        Ok(table.map_err(exception)?.into_pyarray(py))
+    }
+
+    /// Of all words, row by row.
+    fn word_vectors<'py>(
+        &self,
+        py: Python<'py>,
+        work: Work,
+    ) -> PyResult<Bound<'py, PyArray1<f32>>> {
+        let values = work.run(py, |_, _| {
+            Ok(self
+                .vectors()?
+                .rows(0..self.0.vocabulary().len())?
+                .into_owned())
+        })?;
+        Ok(values.into_pyarray(py))
+    }
+
+    fn vector<'py>(
+        &self,
+        py: Python<'py>,
+        word: &str,
+        work: Work,
+    ) -> PyResult<Bound<'py, PyArray1<f32>>> {
+        Ok(work
+            .run(py, |_, _| Ok(self.vectors()?.vector(word)?.into_owned()))?
+            .into_pyarray(py))
+    }
+
+    fn neighbors(
+        &self,
+        py: Python,
+        plus: Vec<String>,
+        minus: Vec<String>,
+        top: usize,
+        work: Work,
+    ) -> PyResult<Vec<(&str, f32)>> {
+        let [plus, minus] =
+            [&plus, &minus].map(|words| Vec::from_iter(words.iter().map(String::as_str)));
+        let found = work.run(py, |_, _| {
+            self.vectors()?
+                .neighbors(&plus, &minus, top, SimdLevel::best())
+        })?;
+        Ok(Vec::from_iter(
+            found.into_iter().map(|near| (near.word, near.score)),
+        ))
+    }
+
+    /// By relevance, which at 1 is by probability.
+    fn top_words(
+        &self,
+        py: Python,
+        top: usize,
+        relevance: f64,
+        work: Work,
+    ) -> PyResult<Vec<Vec<&str>>> {
+        let topics = work.run(py, |_, _| {
+            Ok(self
+                .topics()?
+                .topics(Ranking::Relevance { lambda: relevance }, top))
+        })?;
+        Ok(topics.into_iter().map(|topic| topic.words).collect())
+    }
+
+    fn with_names(&self, names: Vec<(usize, String)>) -> PyResult<Self> {
+        let mut model = self.topics().map_err(exception)?.clone();
+        model.name_topics(names).map_err(exception)?;
+        Ok(Self(Topics(model.into())))
+    }
+
+    /// Each document's vector, and how many of them have a known word.
+    fn transform<'py>(
+        &self,
+        py: Python<'py>,
+        documents: &Documents,
+        weighting: &str,
+        work: Work,
+    ) -> PyResult<(Bound<'py, PyArray2<f32>>, usize)> {
+        let (vectors, tokens) = work.run(py, |engine, observer| {
+            let corpus = documents.corpus(Reading::of(&self.0), observer)?;
+            match &self.0 {
+                Topics(model) => model
+                    .transform(&corpus, engine, observer)
+                    .map(|all| (all.shares, all.tokens)),
+                Lsa(model) => model
+                    .transform(&corpus, engine, observer)
+                    .map(|all| (all.vectors, all.tokens)),
+                _ => {
+                    let (mut all, mut tokens) = (
+                        Array2::zeros((corpus.document_count(), self.0.width())),
+                        Vec::new(),
+                    );
+                    self.vectors()?.transform_in_batches(
+                        &corpus,
+                        choice("weighting", weighting)?,
+                        observer,
+                        |batch| {
+                            all.slice_mut(numpy::ndarray::s![batch.documents, ..])
+                                .assign(&batch.vectors);
+                            tokens.extend(batch.tokens);
+                            Ok(())
+                        },
+                    )?;
+                    Ok((all, tokens))
+                }
+            }
+        })?;
+        Ok((
+            vectors.into_pyarray(py),
+            tokens.iter().filter(|&&tokens| tokens > 0).count(),
+        ))
+    }
+
+    fn perplexity(
+        &self,
+        py: Python,
+        documents: &Documents,
+        seed: u64,
+        work: Work,
+    ) -> PyResult<f64> {
+        work.run(py, |engine, observer| {
+            let corpus = documents.corpus(Reading::of(&self.0), observer)?;
+            Ok(
+                semlat::evaluate::perplexity(self.topics()?, &corpus, seed, engine, observer)?
+                    .value,
+            )
+        })
+    }
+}

@@ -1,0 +1,153 @@
+//! Which topic each word of a document most likely came from.
+
+use std::ops::Range;
+
+use super::passage::Passage;
+use crate::models::topic::TopicModel;
+use crate::{Corpus, Engine, Error, Observer, Result};
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Explanation<'a> {
+    /// The document as it was read, or the tokens of a prepared one.
+    pub text: String,
+    /// For each topic, as [`transform`](TopicModel::transform) gives them.
+    pub shares: Vec<f32>,
+    /// The tokens that the model knows, in order.
+    pub words: Vec<ExplainedWord<'a>>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct ExplainedWord<'a> {
+    /// Its bytes in the text.
+    pub span: Range<usize>,
+    /// As the model spells it.
+    pub word: &'a str,
+    /// The one with the highest p(word | topic) x share.
+    pub topic: usize,
+    /// That product, as a part of its sum over all topics.
+    pub probability: f64,
+}
+
+impl TopicModel {
+    pub fn explain(
+        &self,
+        corpus: &Corpus,
+        document: usize,
+        engine: &Engine,
+        observer: &dyn Observer,
+    ) -> Result<Explanation<'_>> {
+        let only = corpus.subset(&[document])?;
+        let shares = self.transform(&only, engine, observer)?;
+        if shares.tokens[0] == 0 {
+            let problem = format!(
+                "document {:.60} has no word that the model knows",
+                &corpus.ids()[document]
+            );
+            return Err(Error::input(corpus.name(), problem));
+        }
+        let passage = Passage::of(&only, &self.vocabulary().known_words(&only)?, 0)?;
+        Ok(Explanation::new(
+            self,
+            passage,
+            shares.shares.row(0).to_vec(),
+        ))
+    }
+}
+
+impl<'a> Explanation<'a> {
+    pub(crate) fn new(model: &'a TopicModel, passage: Passage, shares: Vec<f32>) -> Self {
+        let mut known = foldhash::HashMap::default();
+        let likeliest = |word: u32| {
+            let weights = model
+                .word_probabilities(word as usize)
+                .into_iter()
+                .zip(&shares);
+            let weights = Vec::from_iter(weights.map(|(p, &share)| p * f64::from(share)));
+            let best = (0..weights.len())
+                .rev()
+                .max_by(|&a, &b| weights[a].total_cmp(&weights[b]));
+            let best = best.unwrap_or(0);
+            (best, weights[best] / weights.iter().sum::<f64>())
+        };
+        let words = passage.words.into_iter().map(|(span, word)| {
+            let (topic, probability) = *known.entry(word).or_insert_with(|| likeliest(word));
+            let word = &model.vocabulary().words()[word as usize];
+            ExplainedWord {
+                span,
+                word,
+                topic,
+                probability,
+            }
+        });
+        let words = words.collect();
+        Self {
+            text: passage.text,
+            shares,
+            words,
+        }
+    }
+
+    /// The topics that have a word here, the largest share first.
+    pub fn topics(&self) -> Vec<usize> {
+        let mut has_word = vec![false; self.shares.len()];
+        self.words
+            .iter()
+            .for_each(|word| has_word[word.topic] = true);
+        let mut topics = Vec::from_iter((0..has_word.len()).filter(|&topic| has_word[topic]));
+        topics.sort_by(|&a, &b| self.shares[b].total_cmp(&self.shares[a]));
+        topics
+    }
+
+    /// A topic's words here with their tokens, the most frequent first.
+    pub fn words_of(&self, topic: usize) -> Vec<(&'a str, usize)> {
+        let mut counts = indexmap::IndexMap::<&str, usize>::new();
+        let own = self.words.iter().filter(|word| word.topic == topic);
+        own.for_each(|word| *counts.entry(word.word).or_default() += 1);
+        counts.sort_by(|_, a, _, b| b.cmp(a));
+        counts.into_iter().collect()
+    }
+
+    /// These bytes of the text in stretches, each with its topic if it is a known word.
+    pub fn stretches(&self, bytes: Range<usize>) -> Vec<(&str, Option<usize>)> {
+        let (mut stretches, mut end) = (Vec::new(), bytes.start);
+        for word in &self.words {
+            if word.span.start >= end && word.span.end <= bytes.end {
+                stretches.push((&self.text[end..word.span.start], None));
+                stretches.push((&self.text[word.span.clone()], Some(word.topic)));
+                end = word.span.end;
+            }
+        }
+        stretches.push((&self.text[end..bytes.end], None));
+        stretches.retain(|(text, _)| !text.is_empty());
+        stretches
+    }
+
+    /// The first stretch of about `len` bytes that has the most different words of a topic.
+    pub(crate) fn best_passage(&self, topic: usize, len: usize) -> Range<usize> {
+        const LEAD: usize = 40;
+        let own = Vec::from_iter(self.words.iter().filter(|word| word.topic == topic));
+        let different = |&first: &usize| {
+            let within = own[first..]
+                .iter()
+                .take_while(|word| word.span.end + LEAD <= own[first].span.start + len);
+            foldhash::HashSet::from_iter(within.map(|word| word.word)).len()
+        };
+        let first = (0..own.len())
+            .rev()
+            .max_by_key(different)
+            .map_or(0, |first| own[first].span.start);
+        let lead = first
+            .saturating_sub(LEAD)
+            .min(self.text.len().saturating_sub(len));
+        let lead = self.text.floor_char_boundary(lead);
+        let start = match self.text[lead..first].find(' ') {
+            Some(space) if lead > 0 => lead + space + 1,
+            _ => lead,
+        };
+        let end = self.text.floor_char_boundary(start + len);
+        match self.text[start..end].rfind(' ') {
+            Some(space) if end < self.text.len() && 2 * space > len => start..start + space,
+            _ => start..end,
+        }
+    }
+}

@@ -1,0 +1,127 @@
+//! `topics` with documents: shares by group or period.
+
+use std::path::Path;
+
+use semlat::analysis::{Baseline, Estimate, Prevalence};
+use semlat::formats::Cell;
+use semlat::models::topic::TopicModel;
+use semlat::plot::Figure;
+use semlat::{Engine, Error, Result};
+
+use super::names::{topic_cells, topic_headings};
+use super::output::Output;
+use super::plot::PlotOption;
+use super::reading::Reading;
+use super::reporter::{Reporter, corpus_size, counted};
+use super::topics::Choice;
+
+#[derive(clap::Args)]
+#[group(id = "shares", multiple = true, requires = "documents")]
+pub struct Args {
+    /// The column whose values are the groups [default: label, or with dates, period]
+    #[arg(long, value_name = "COLUMN")]
+    by: Option<String>,
+    /// The group that the others are set against [default: all other documents, or the period before]
+    #[arg(long, value_name = "GROUP")]
+    baseline: Option<String>,
+}
+
+const NAMES: [&str; 9] = [
+    "group",
+    "documents",
+    "share",
+    "share_low",
+    "share_high",
+    "against",
+    "difference",
+    "difference_low",
+    "difference_high",
+];
+
+impl Args {
+    pub fn run(
+        &self,
+        (model, choice): (&TopicModel, &Choice),
+        (documents, reading): (&Path, &Reading),
+        (output, plot): (&Output, &PlotOption),
+        (engine, seed): (&Engine, u64),
+        reporter: &Reporter,
+    ) -> Result<()> {
+        let corpus = reading.load_with(documents, model.vocabulary().tokenizer(), reporter)?;
+        reporter.say("read", corpus_size(&corpus));
+        let has_periods = reading.dates().is_some()
+            || (corpus.column("label", "").is_err() && corpus.column("period", "").is_ok());
+        let name = self
+            .by
+            .as_deref()
+            .unwrap_or(if has_periods { "period" } else { "label" });
+        let column = corpus.column(reading.column_name(name), "--by")?;
+        reporter.say("groups", format!("by `{name}`"));
+        Prevalence::check(column, model.topic_count())?;
+        let prevalence = Prevalence::new(
+            &corpus,
+            column,
+            &model.transform(&corpus, engine, reporter)?,
+            seed,
+        )?;
+        reporter.end_progress();
+        let groups = &prevalence.groups;
+        let baseline = match &self.baseline {
+            Some(name) => Baseline::Group(
+                groups
+                    .iter()
+                    .position(|group| group.name == name.trim())
+                    .ok_or_else(|| {
+                        let problem = format!(
+                            "--baseline: there is no group `{name}`; the first is `{:.60}`",
+                            groups[0].name
+                        );
+                        Error::input(corpus.name(), problem)
+                    })?,
+            ),
+            None if prevalence.timeline().is_some() => Baseline::Previous,
+            None => Baseline::Rest,
+        };
+        let left_out =
+            corpus.document_count() - groups.iter().map(|group| group.documents).sum::<usize>();
+        if left_out > 0 {
+            reporter.say(
+                "left out",
+                format!(
+                    "{} with an empty cell or no known word",
+                    counted(left_out, "document")
+                ),
+            );
+        }
+
+        let drawn = plot.draw(reporter, || {
+            Figure::of_prevalence(model, &prevalence, choice.plotted(reporter))
+        });
+        output.write_rows(&[topic_headings(model), &NAMES].concat(), |rows| {
+            for &topic in &choice.listed {
+                for (number, group) in groups.iter().enumerate() {
+                    let difference = prevalence.difference(number, topic, baseline);
+                    let against = prevalence
+                        .against(number, baseline)
+                        .map_or("the rest", |other| &other.name);
+                    let mut cells = topic_cells(model, topic);
+                    cells.extend([Cell::Text(&group.name), Cell::Count(group.documents as u64)]);
+                    cells.extend(estimate_cells(Some(prevalence.share(number, topic))));
+                    cells.push(Cell::Text(difference.map_or("", |_| against)));
+                    cells.extend(estimate_cells(difference));
+                    rows.write(&cells)?;
+                }
+            }
+            Ok(())
+        })?;
+        reporter.say("intervals", "95%, by resampling each group's documents");
+        reporter.say("device", reporter.engine());
+        reporter.say_written(output);
+        drawn
+    }
+}
+
+fn estimate_cells(estimate: Option<Estimate>) -> [Cell<'static>; 3] {
+    let (low, high) = estimate.and_then(|estimate| estimate.interval).unzip();
+    [estimate.map(|estimate| estimate.value), low, high].map(Cell::from)
+}

@@ -1,0 +1,119 @@
+//! Corpora from what a program holds: token lists and counts, with their ids, texts and columns.
+
+use super::Corpus;
+use super::file::Tokens;
+use super::interner::Interner;
+use crate::input::MOST_TOKEN_BYTES;
+use crate::store::{Spill, Strings};
+use crate::text::Tokenizer;
+use crate::{Error, Result};
+
+/// As for a count file.
+const MOST_COUNTED_TOKENS: u64 = u32::MAX as u64;
+
+impl Corpus {
+    /// Tokens are taken as they are, and may hold spaces. Empty ones are skipped.
+    pub fn from_tokens<T: AsRef<str>>(
+        documents: impl IntoIterator<Item = impl IntoIterator<Item = T>>,
+    ) -> Result<Self> {
+        let (mut words, mut tokens, mut offsets) = (Interner::default(), Vec::new(), vec![0]);
+        for document in documents {
+            for token in document {
+                match token.as_ref() {
+                    "" => {}
+                    token if token.len() <= MOST_TOKEN_BYTES => tokens.push(words.intern(token)),
+                    _ => {
+                        let problem = format!(
+                            "document {} has a token of over {MOST_TOKEN_BYTES} bytes",
+                            offsets.len()
+                        );
+                        return Err(Error::input("the corpus", problem));
+                    }
+                }
+            }
+            offsets.push(tokens.len() as u64);
+        }
+        Ok(Self::assembled(
+            words,
+            tokens.into(),
+            offsets,
+            Tokenizer::Pretokenized,
+        ))
+    }
+
+    /// Each row has places in `words` with their counts. The result is that of a count file.
+    ///
+    /// # Panics
+    /// If a place is past the words.
+    pub fn from_counts(
+        rows: impl IntoIterator<Item = Vec<(u32, u32)>>,
+        words: &[impl AsRef<str>],
+    ) -> Result<Self> {
+        let (mut known, mut tokens, mut offsets) = (Interner::default(), Spill::default(), vec![0]);
+        for mut row in rows {
+            row.sort_unstable();
+            let added: u64 = row.iter().map(|cell| u64::from(cell.1)).sum();
+            if tokens.len() as u64 + added > MOST_COUNTED_TOKENS {
+                return Err(Error::Limit(format!(
+                    "counts may come to at most {MOST_COUNTED_TOKENS} tokens"
+                )));
+            }
+            for (word, count) in row.into_iter().filter(|cell| cell.1 > 0) {
+                tokens.extend_from_slice(&vec![
+                    known.intern(words[word as usize].as_ref());
+                    count as usize
+                ])?;
+            }
+            offsets.push(tokens.len() as u64);
+        }
+        Ok(Self {
+            from_counts: true,
+            ..Self::assembled(known, tokens, offsets, Tokenizer::Unicode)
+        })
+    }
+
+    /// With ids that count from 1.
+    fn assembled(
+        words: Interner,
+        tokens: Spill<u32>,
+        offsets: Vec<u64>,
+        tokenizer: Tokenizer,
+    ) -> Self {
+        Self {
+            name: "the corpus".to_owned(),
+            tokenizer,
+            from_counts: false,
+            words: words.into_words(),
+            ids: (1..offsets.len()).map(|row| row.to_string()).collect(),
+            offsets: offsets.into(),
+            tokens: Tokens::Owned(tokens),
+            columns: Vec::new(),
+            texts: None,
+            phrasing: Default::default(),
+        }
+    }
+
+    pub fn set_ids(&mut self, ids: Strings) -> Result<()> {
+        self.check_len("ids", &ids).map(|()| self.ids = ids)
+    }
+
+    /// The texts that the tokens were cut from, for reports to quote.
+    pub fn set_texts(&mut self, texts: Strings) -> Result<()> {
+        self.check_len("texts", &texts)
+            .map(|()| self.texts = Some(texts))
+    }
+
+    /// Adds a column, or replaces the one of that name.
+    pub fn put_column(&mut self, name: &str, values: Strings) -> Result<()> {
+        self.check_len(&format!("values for `{name}`"), &values)
+            .map(|()| self.set_column(name, values))
+    }
+
+    fn check_len(&self, what: &str, values: &Strings) -> Result<()> {
+        let (given, documents) = (values.len(), self.document_count());
+        let problem = format!("it has {documents} documents, and there are {given} {what}");
+        (given == documents)
+            .then_some(())
+            .ok_or_else(|| Error::input(&self.name, problem))
+    }
+}

@@ -1,0 +1,102 @@
+//! Seed words in the chain. Their pseudo-counts are tokens of no document, which lie in every engine's
+//! table, but not in its topics' totals, and never move.
+
+use super::{Chain, Change, MOST_TOKENS, WordTopics};
+use crate::models::topic::Pins;
+use crate::{Error, Result};
+
+/// At the start, each seed word draws about this many of its document's tokens into its topic.
+/// From a wholly random start, a seed's theme often forms in another topic.
+const FOLLOWERS: u64 = 30;
+
+impl Chain<'_> {
+    pub(super) fn pinned(self, pins: &Pins) -> Result<Self> {
+        if self.bags.all_tokens + pins.total() > MOST_TOKENS {
+            return Err(Error::Limit(format!(
+                "with the seed words' pseudo-counts there are over {MOST_TOKENS} tokens; lower --seed-weight"
+            )));
+        }
+        Ok(Self {
+            pins: pins.clone(),
+            ..self
+        })
+    }
+
+    /// The tokens of each word that an engine's table holds.
+    pub(super) fn word_totals(&self) -> Vec<usize> {
+        let mut totals = self.bags.word_totals.clone();
+        self.pins
+            .all()
+            .iter()
+            .for_each(|pin| totals[pin.word as usize] += pin.count as usize);
+        totals
+    }
+
+    /// Shows the pinned tokens, so many at a time, as changes to their topics.
+    pub(super) fn visit_pins(
+        &self,
+        together: usize,
+        mut visit: impl FnMut(&[Change]) -> Result<()>,
+    ) -> Result<()> {
+        for pin in self.pins.all() {
+            let count = pin.count as usize;
+            let tokens = vec![
+                Change {
+                    word: pin.word,
+                    from: 0,
+                    to: pin.topic
+                };
+                count.min(together)
+            ];
+            (0..count)
+                .step_by(together)
+                .try_for_each(|done| visit(&tokens[..together.min(count - done)]))?;
+        }
+        Ok(())
+    }
+
+    /// As [`visit_first_tokens`](Self::visit_first_tokens), and then the pinned ones.
+    pub(super) fn visit_counted_tokens(
+        &self,
+        mut visit: impl FnMut(&[Change]) -> Result<()>,
+    ) -> Result<()> {
+        self.visit_first_tokens(&mut visit)?;
+        self.visit_pins(1 << 16, visit)
+    }
+
+    pub(super) fn without_pins(&self, all: WordTopics) -> WordTopics {
+        let mut real = WordTopics::new();
+        if self.pins.is_empty() {
+            return all;
+        }
+        for word in 0..all.word_count() {
+            let pins = self.pins.of_word(word);
+            let pinned = |topic: usize| {
+                pins.iter()
+                    .find(|pin| usize::from(pin.topic) == topic)
+                    .map_or(0, |pin| pin.count)
+            };
+            real.push_word(
+                all.row(word)
+                    .map(|(topic, count)| (topic, count.saturating_sub(pinned(topic)))),
+            );
+        }
+        real
+    }
+
+    /// The pinned topics of a document's words, one for each time that such a word occurs.
+    pub(super) fn seeds_in(&self, words: &[u32]) -> Vec<u16> {
+        let words = words.iter().take_while(|_| !self.pins.is_empty());
+        words
+            .flat_map(|&word| self.pins.of_word(word as usize))
+            .map(|pin| pin.topic)
+            .collect()
+    }
+}
+
+/// The first topic of a token that follows one of the `seeds` in its document.
+pub(super) fn followed(seeds: &[u16], document_len: usize, random: u32) -> Option<u16> {
+    let room = FOLLOWERS * seeds.len() as u64 + document_len as u64;
+    let place = ((u128::from(random) * u128::from(room)) >> 32) as u64;
+    seeds.get((place / FOLLOWERS) as usize).copied()
+}

@@ -1,0 +1,67 @@
+//! What topics are called.
+
+use super::{Ranking, TopicModel};
+use crate::{Error, Result};
+
+impl TopicModel {
+    /// From its seed words, or from [`name_topics`](Self::name_topics).
+    pub fn topic_name(&self, topic: usize) -> Option<&str> {
+        self.names
+            .get(topic)
+            .map(String::as_str)
+            .filter(|name| !name.is_empty())
+    }
+
+    pub fn has_names(&self) -> bool {
+        !self.names.is_empty()
+    }
+
+    /// Other topics keep their names. An empty name takes one away.
+    pub fn name_topics(&mut self, names: impl IntoIterator<Item = (usize, String)>) -> Result<()> {
+        let (topics, mut all) = (self.topic_count(), self.names.clone());
+        all.resize(topics, String::new());
+        for (topic, name) in names {
+            let problem = || {
+                format!(
+                    "there is no topic {topic} to name; they are numbered from 0 to {}",
+                    topics - 1
+                )
+            };
+            name.trim().clone_into(
+                all.get_mut(topic)
+                    .ok_or_else(|| Error::Setting(problem()))?,
+            );
+        }
+        all.truncate(
+            all.iter()
+                .rposition(|name| !name.is_empty())
+                .map_or(0, |last| last + 1),
+        );
+        self.names = all;
+        Ok(())
+    }
+
+    /// Each topic's number, and its name or else three of its words.
+    pub fn topic_labels(&self) -> Vec<String> {
+        let topics = self.topics(Ranking::Probability, 3).into_iter();
+        Vec::from_iter(topics.map(|topic| {
+            let name = topic
+                .name
+                .map_or_else(|| topic.words.join(", "), str::to_owned);
+            format!("{} {name}", topic.number)
+        }))
+    }
+
+    /// For a table with a column for each topic: `topic_0`, or with a name `topic_0_space`.
+    pub fn column_names(&self) -> Vec<String> {
+        Vec::from_iter(
+            (0..self.topic_count()).map(|topic| match self.topic_name(topic) {
+                Some(name) => format!(
+                    "topic_{topic}_{}",
+                    Vec::from_iter(name.split_whitespace()).join("_")
+                ),
+                None => format!("topic_{topic}"),
+            }),
+        )
+    }
+}

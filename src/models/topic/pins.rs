@@ -1,0 +1,116 @@
+//! Guided topics. A seed word has a fixed, whole pseudo-count in its topic, which every draw and every
+//! E-step sees beside the real counts. The priors are learned, and the model is stored, without them.
+//!
+//! They are not added to their topic's total. There they would make it less likely for every other word,
+//! and the harder a topic was steered, the smaller it would become.
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Error, Observer, Result, Vocabulary};
+
+/// The seed words of a topic weigh this part of an average topic, or else their own tokens if those
+/// are more.
+const PART_OF_TOPIC: f64 = 0.1;
+
+/// A topic to steer toward some words. The n-th one becomes topic n.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct SeedTopic {
+    pub name: String,
+    /// Each is read as the documents were. One that ends in `*` stands for all words that start so.
+    pub words: Vec<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Pin {
+    /// A place in the vocabulary.
+    pub word: u32,
+    pub topic: u16,
+    pub count: u32,
+}
+
+/// In the order of their words, and then of their topics.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Pins(Vec<Pin>);
+
+impl Pins {
+    /// `weight` multiplies the usual counts.
+    pub(crate) fn new(
+        (seeds, weight): (&[SeedTopic], f64),
+        topics: usize,
+        vocabulary: &Vocabulary,
+        observer: &dyn Observer,
+    ) -> Result<Self> {
+        if seeds.is_empty() {
+            return Ok(Self::default());
+        }
+        let of_topic = vocabulary.counts().iter().sum::<u64>() as f64 / topics as f64;
+        let (mut pins, mut unknown) = (Vec::new(), Vec::new());
+        let index = vocabulary.list_index();
+        for (topic, seed) in (0..=u16::MAX).zip(seeds) {
+            let mut words = BTreeSet::new();
+            for entry in &seed.words {
+                words.extend(index.find(entry, &mut unknown));
+            }
+            if words.is_empty() {
+                let problem = format!(
+                    "none of the words of `{:.60}` is in the vocabulary\n  \
+                     They are not in the documents, or a filter such as --min-df or --max-df dropped them.",
+                    seed.name
+                );
+                return Err(Error::input("the seed words", problem));
+            }
+            let tokens = |word: u32| vocabulary.counts()[word as usize] as f64;
+            let all: f64 = words.iter().copied().map(tokens).sum();
+            let each = weight * (PART_OF_TOPIC * of_topic / all).max(1.0);
+            pins.extend(words.into_iter().map(|word| Pin {
+                word,
+                topic,
+                count: (each * tokens(word)).ceil() as u32,
+            }));
+        }
+        if !unknown.is_empty() {
+            let shown = Vec::from_iter(unknown.iter().take(20).map(|word| format!("`{word:.40}`")));
+            observer.warn(&format!(
+                "seed words that are not in the vocabulary have no effect: {}{}",
+                shown.join(", "),
+                if unknown.len() > shown.len() {
+                    ", ..."
+                } else {
+                    ""
+                }
+            ))?;
+        }
+        pins.sort_unstable();
+        Ok(Self(pins))
+    }
+
+    pub fn all(&self) -> &[Pin] {
+        &self.0
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// How many topics are pinned. They are the first.
+    pub fn topic_count(&self) -> usize {
+        let last = self.0.iter().map(|pin| usize::from(pin.topic)).max();
+        last.map_or(0, |last| last + 1)
+    }
+
+    pub(crate) fn of_word(&self, word: usize) -> &[Pin] {
+        let rest = &self.0[self.0.partition_point(|pin| (pin.word as usize) < word)..];
+        &rest[..rest.partition_point(|pin| pin.word as usize == word)]
+    }
+
+    pub(crate) fn total(&self) -> usize {
+        self.0.iter().map(|pin| pin.count as usize).sum()
+    }
+
+    pub(super) fn fit(&self, words: usize, topics: usize) -> bool {
+        let is_known = |pin: &Pin| (pin.word as usize) < words;
+        self.0.is_sorted() && self.0.iter().all(is_known) && self.topic_count() <= topics
+    }
+}

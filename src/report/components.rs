@@ -1,0 +1,84 @@
+//! The page of LSA or PCA.
+
+use serde_json::json;
+
+use super::{Body, Work, counted, nothing_known, rounded, short};
+use crate::compute::random::Shuffle;
+use crate::corpus::TellingWords;
+use crate::models::lsa::Lsa;
+use crate::{Corpus, Result};
+
+const MOST_POINTS: usize = 3000;
+const MOST_AXES: usize = 10;
+const MOST_LISTED: usize = 100;
+const OPENING_CHARACTERS: usize = 200;
+
+pub(super) fn body(model: &Lsa, corpus: &Corpus, work: &Work) -> Result<Body> {
+    let groups = work.groups(corpus)?;
+    let lengths = model.terms().vocabulary().known_words(corpus)?.lengths();
+    let order = Shuffle::new(lengths.len(), work.options.seed, 0);
+    let filled = (0..lengths.len())
+        .map(|at| order.at(at))
+        .filter(|&document| lengths[document] > 0);
+    let mut shown = Vec::from_iter(filled.clone().take(MOST_POINTS));
+    if shown.is_empty() {
+        return Err(nothing_known(corpus));
+    }
+    shown.sort_unstable();
+    let (sample, axes) = (corpus.subset(&shown)?, model.dimensions().min(MOST_AXES));
+    let (vectors, tokens) = (
+        model
+            .transform(&sample, work.engine, work.observer)?
+            .vectors,
+        sample.tokens()?,
+    );
+    let opening = |at: usize| {
+        let words: Vec<&str> = match sample.texts() {
+            Some(texts) => texts[at]
+                .split_whitespace()
+                .take(OPENING_CHARACTERS)
+                .collect(),
+            None => tokens[sample.span(at)]
+                .iter()
+                .take(OPENING_CHARACTERS)
+                .map(|&word| &sample.words()[word as usize])
+                .collect(),
+        };
+        let text = words.join(" ");
+        match text.char_indices().nth(OPENING_CHARACTERS) {
+            Some((end, _)) => format!("{} …", &text[..end]),
+            None => text,
+        }
+    };
+    let documents = shown.iter().enumerate().map(|(at, &document)| {
+        json!({
+            "id": short(&corpus.ids()[document]),
+            "group": groups.map(|column| short(column.values[document].trim())),
+            "place": Vec::from_iter((0..axes).map(|axis| rounded(vectors[[at, axis]]))),
+            "opening": work.quotes(corpus).then(|| opening(at)),
+        })
+    });
+    let sides = |dimension| {
+        model
+            .extremes(dimension, 8)
+            .map(|side: TellingWords| side.words)
+    };
+    Ok(Body {
+        script: include_str!("page/components.js"),
+        facts: vec![
+            model.kind().to_uppercase(),
+            counted(model.dimensions(), "dimension", "dimensions"),
+            counted(model.terms().term_count(), "term", "terms"),
+            counted(corpus.document_count(), "document", "documents"),
+        ],
+        data: json!({
+            "isCentred": model.kind() == "pca",
+            "variances": Vec::from_iter(model.variance_shares().iter().copied().map(rounded)),
+            "sides": Vec::from_iter((0..model.dimensions().min(MOST_LISTED)).map(sides)),
+            "column": groups.map(|column| short(&column.name)),
+            "documents": Vec::from_iter(documents),
+            "all": filled.count(),
+        }),
+        quoted: if work.quotes(corpus) { shown.len() } else { 0 },
+    })
+}

@@ -1,0 +1,197 @@
+//! One HTML page that explains a model, and needs nothing but a browser.
+//!
+//! Each kind of model gathers its figures as JSON, and a script in page/ draws them. Users' text gets
+//! into the page only through that JSON, and into the document only as text nodes.
+
+mod classes;
+mod components;
+mod topic_words;
+mod topics;
+mod words;
+
+use std::path::Path;
+
+use indicatif::HumanCount;
+use serde_json::{Value, json};
+
+use crate::corpus::{Column, Lengths};
+use crate::models::Model;
+use crate::store::write_atomically;
+use crate::{Corpus, Engine, Error, Observer, Result};
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct ReportOptions {
+    pub title: String,
+    /// The column whose values are groups. When unset, `label`, if that has 2 to 50 values.
+    pub by: Option<String>,
+    /// Whether the page has passages of documents. Their ids and groups are there in any case.
+    pub quotes: bool,
+    pub seed: u64,
+}
+
+impl Default for ReportOptions {
+    fn default() -> Self {
+        Self {
+            title: "Report".to_owned(),
+            by: None,
+            quotes: true,
+            seed: 1,
+        }
+    }
+}
+
+pub struct Report {
+    pub html: String,
+    /// How many documents it has a passage of.
+    pub quoted: usize,
+}
+
+/// What every kind of page is made from.
+struct Work<'a> {
+    options: &'a ReportOptions,
+    engine: &'a Engine,
+    observer: &'a dyn Observer,
+}
+
+/// One kind's part of the page.
+struct Body {
+    script: &'static str,
+    /// The line under the title.
+    facts: Vec<String>,
+    data: Value,
+    quoted: usize,
+}
+
+impl Report {
+    /// Fails for a kind of model that has no report. Else it says whether one needs documents.
+    pub fn needs_documents(model: &Model) -> Result<bool> {
+        match model {
+            Model::TfIdf(_) => Err(Error::Setting(
+                "TF-IDF has no topics, components or classes to report on\n  `semlat train lsa` makes a model that has.".to_owned(),
+            )),
+            Model::Vectors(_) => Ok(false),
+            _ => Ok(true),
+        }
+    }
+
+    /// Passages are of the text where the corpus kept it, and else of its tokens. Topics are also shown
+    /// over time if the corpus has the column `period`.
+    pub fn new(
+        model: &Model,
+        corpus: Option<&Corpus>,
+        options: &ReportOptions,
+        engine: &Engine,
+        observer: &dyn Observer,
+    ) -> Result<Self> {
+        Self::needs_documents(model)?;
+        let work = Work {
+            options,
+            engine,
+            observer,
+        };
+        if options.by.is_some() && matches!(model, Model::Vectors(_) | Model::Classifier(_)) {
+            return Err(Error::Setting(
+                "--by goes with a topic model, LSA or PCA".to_owned(),
+            ));
+        }
+        let body = match (model, corpus) {
+            (Model::Vectors(model), _) => words::body(model, &work),
+            (Model::Topics(model), Some(corpus)) => topics::body(model, corpus, &work),
+            (Model::Lsa(model), Some(corpus)) => components::body(model, corpus, &work),
+            (Model::Classifier(model), Some(corpus)) => classes::body(model, corpus, &work),
+            _ => Err(Error::Setting(format!(
+                "a report on this model ({}) needs documents",
+                model.kind()
+            ))),
+        }?;
+        let lengths = corpus.map(Lengths::of);
+        let data = json!({
+            "title": options.title,
+            "facts": body.facts,
+            "version": env!("CARGO_PKG_VERSION"),
+            "quoted": body.quoted,
+            "curve": model.curve(),
+            "lengthsRemark": lengths.as_ref().and_then(Lengths::remark),
+            "lengths": lengths,
+            "own": body.data,
+        });
+        let html = format!(
+            include_str!("page/page.html"),
+            style = include_str!("page/style.css"),
+            // With no `<`, nothing in it can end the element.
+            data = data.to_string().replace('<', "\\u003c"),
+            script = [
+                include_str!("page/dom.js"),
+                include_str!("page/charts.js"),
+                include_str!("page/frame.js"),
+                body.script
+            ]
+            .concat(),
+        );
+        Ok(Self {
+            html,
+            quoted: body.quoted,
+        })
+    }
+
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        let path = path.as_ref();
+        write_atomically(path, |out| {
+            out.write_all(self.html.as_bytes())
+                .map_err(|cause| Error::write(path.display(), cause))
+        })
+    }
+}
+
+impl Work<'_> {
+    fn groups<'c>(&self, corpus: &'c Corpus) -> Result<Option<&'c Column>> {
+        if let Some(name) = &self.options.by {
+            return corpus.column(name, "--by").map(Some);
+        }
+        // Labels that seldom repeat are titles, and no groups.
+        let are_groups = |column: &&Column| {
+            let values = foldhash::HashSet::from_iter(
+                column
+                    .values
+                    .iter()
+                    .map(str::trim)
+                    .filter(|value| !value.is_empty()),
+            );
+            (2..=50.min(corpus.document_count() / 2)).contains(&values.len())
+        };
+        Ok(corpus.column("label", "").ok().filter(are_groups))
+    }
+
+    fn quotes(&self, corpus: &Corpus) -> bool {
+        self.options.quotes && corpus.has_word_order()
+    }
+}
+
+/// To four digits, which is all that the page shows.
+fn rounded(value: impl Into<f64>) -> f64 {
+    let value: f64 = value.into();
+    format!("{value:.3e}").parse().unwrap_or(value)
+}
+
+fn counted(count: usize, one: &str, several: &str) -> String {
+    format!(
+        "{} {}",
+        HumanCount(count as u64),
+        if count == 1 { one } else { several }
+    )
+}
+
+/// One cell of the user's may be a whole essay.
+fn short(text: &str) -> String {
+    match text.char_indices().nth(120) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.to_owned(),
+    }
+}
+
+fn nothing_known(corpus: &Corpus) -> Error {
+    Error::input(
+        corpus.name(),
+        "no document has a word that the model knows; check --text-column",
+    )
+}

@@ -1,0 +1,23 @@
+// What every report has around its own sections.
+
+const data = JSON.parse(document.getElementById("data").textContent);
+
+function trainingCurve({ step, measure, points }) {
+  return section("Training", soft("A curve that has levelled off gains little from more training."),
+    lineChart("The training curve", points, { name: step, isWhole: true }, { name: measure }));
+}
+
+function lengthHistogram({ width, counts }) {
+  const hint = (bin) => `${counted(counts[bin], "document")} of ${whole(bin * width)} to ${whole((bin + 1) * width - 1)} tokens`;
+  return section("Document lengths", soft(data.lengthsRemark ?? "Tokens are counted before any filter."),
+    columnChart("A histogram of the documents' lengths", counts, [0, width], { name: "Tokens", isWhole: true }, { name: "Documents", isWhole: true }, hint));
+}
+
+function showPage(...sections) {
+  document.title = data.title;
+  const quoting = data.quoted ? `This page quotes ${counted(data.quoted, "document")}.` : "This page quotes no document.";
+  document.body.append(
+    html("header", {}, html("h1", {}, own(data.title)), soft(data.facts.join(" · "))),
+    html("main", {}, sections, columns(data.curve && trainingCurve(data.curve), data.lengths && lengthHistogram(data.lengths))),
+    html("footer", {}, `Made by semlat ${data.version}. ${quoting}`));
+}

@@ -1,0 +1,219 @@
+//! The page of a topic model.
+
+use foldhash::HashSet;
+use ndarray::Array2;
+use rayon::prelude::*;
+use serde_json::{Value, json};
+
+use super::topic_words::TopicWords;
+use super::{Body, Work, counted, nothing_known, rounded, short};
+use crate::analysis::{Explanation, Passage, Prevalence, layout};
+use crate::corpus::{Column, KnownWords};
+use crate::evaluate::CoherenceOptions;
+use crate::input::Period;
+use crate::models::topic::{Shares, TopicModel};
+use crate::similarity::{Comparison, Metric, Rows};
+use crate::{Corpus, Error, Result, Silent};
+
+const MOST_TOPICS: usize = 2000;
+const NEAREST: usize = 4;
+const TYPICAL: usize = 5;
+const PASSAGE_BYTES: usize = 420;
+/// A few words can make a whole document of one topic, and show nothing of it.
+const ENOUGH_TOKENS: usize = 30;
+/// Topics x words in the distances. Past that, the rarest words count as one.
+const MOST_COMPARED_CELLS: usize = 1 << 24;
+
+pub(super) fn body(model: &TopicModel, corpus: &Corpus, work: &Work) -> Result<Body> {
+    let count = model.topic_count();
+    if count > MOST_TOPICS {
+        return Err(Error::Limit(format!(
+            "a report shows at most {MOST_TOPICS} topics, and the model has {count}"
+        )));
+    }
+    let periods = corpus
+        .column("period", "")
+        .ok()
+        .filter(|column| column.period().is_some());
+    let groups = work
+        .groups(corpus)?
+        .filter(|&column| Some(column) != periods);
+    groups
+        .into_iter()
+        .chain(periods)
+        .try_for_each(|column| Prevalence::check(column, count))?;
+    let shares = model.transform(corpus, work.engine, work.observer)?;
+    if shares.tokens.iter().all(|&tokens| tokens == 0) {
+        return Err(nothing_known(corpus));
+    }
+    let coherence = CoherenceOptions::default().of_model(model, corpus)?;
+    let (distances, words) = (distances(model, work)?, TopicWords::of(model));
+    let (known, sizes) = (
+        model.vocabulary().known_words(corpus)?,
+        model.topic_shares(),
+    );
+    let (places, typical) = (
+        layout(&distances, work.options.seed),
+        typical_documents(&shares, &known),
+    );
+
+    let document = |topic: usize, document: usize| -> Result<Value> {
+        let passage = work
+            .quotes(corpus)
+            .then(|| Passage::of(corpus, &known, document))
+            .transpose()?;
+        let explain =
+            |passage| Explanation::new(model, passage, shares.shares.row(document).to_vec());
+        Ok(json!({
+            "id": short(&corpus.ids()[document]),
+            "share": rounded(shares.shares[[document, topic]]),
+            "tokens": shares.tokens[document],
+            "about": Vec::from_iter(groups.into_iter().chain(periods).map(|column| short(&column.values[document]))),
+            "passage": passage.map(|passage| marked(&explain(passage), topic)),
+        }))
+    };
+    let topic = |topic: usize| -> Result<Value> {
+        let mut others = Vec::from_iter((0..count).filter(|&other| other != topic));
+        others.sort_by(|&a, &b| distances[[topic, a]].total_cmp(&distances[[topic, b]]));
+        let scores = coherence.topics[topic].scores;
+        Ok(json!({
+            "name": model.topic_name(topic).map(short),
+            "share": rounded(sizes[topic]),
+            "place": places[topic].map(rounded),
+            "coherence": rounded(scores.usual().1),
+            "cv": scores.by_windows.map(|scores| rounded(scores.c_v)),
+            "nearest": Vec::from_iter(others.iter().take(NEAREST).map(|&other| (other, rounded(distances[[topic, other]])))),
+            "words": words.ranked[topic],
+            "documents": typical[topic].iter().map(|&typical| document(topic, typical)).collect::<Result<Vec<_>>>()?,
+        }))
+    };
+    let topics = (0..count)
+        .into_par_iter()
+        .map(topic)
+        .collect::<Result<Vec<_>>>()?;
+    let by = |column: Option<&Column>| {
+        column
+            .map(|column| prevalence(corpus, column, &shares, work))
+            .transpose()
+    };
+    let quoted = HashSet::from_iter(typical.iter().flatten()).len();
+    Ok(Body {
+        script: concat!(
+            include_str!("page/topic_map.js"),
+            include_str!("page/topic_shares.js"),
+            include_str!("page/topics.js")
+        ),
+        facts: vec![
+            if model.priors().is_some() {
+                "LDA"
+            } else {
+                "pLSI"
+            }
+            .to_owned(),
+            counted(count, "topic", "topics"),
+            counted(model.vocabulary().len(), "word", "words"),
+            counted(corpus.document_count(), "document", "documents"),
+        ],
+        data: json!({
+            "topics": topics,
+            "words": words.listed,
+            "vocabulary": model.vocabulary().len(),
+            "coherence": coherence.mean.usual().0,
+            "groups": by(groups)?,
+            "periods": by(periods)?,
+        }),
+        quoted: if work.quotes(corpus) { quoted } else { 0 },
+    })
+}
+
+fn distances(model: &TopicModel, work: &Work) -> Result<Array2<f32>> {
+    let (topics, words) = (model.topic_count(), model.vocabulary().len());
+    let columns = words.min(MOST_COMPARED_CELLS / topics);
+    let mut table = Array2::<f32>::zeros((topics, columns));
+    for word in 0..words {
+        let column = table.column_mut(word.min(columns - 1)).into_iter();
+        column
+            .zip(model.word_probabilities(word))
+            .for_each(|(cell, p)| *cell += p as f32);
+    }
+    let rows = Rows::from(table);
+    Comparison::new(&rows, &rows, Metric::JensenShannon)?.matrix(work.engine, &Silent)
+}
+
+/// For each topic, those with the largest share of it. One that nearly repeats another is passed over.
+fn typical_documents(shares: &Shares, known: &KnownWords) -> Vec<Vec<usize>> {
+    const CANDIDATES: usize = 8 * TYPICAL;
+    let mut lengths = Vec::from_iter(shares.tokens.iter().copied().filter(|&tokens| tokens > 0));
+    lengths.sort_unstable();
+    let least = lengths[lengths.len() / 4].min(ENOUGH_TOKENS);
+    let of_topic = |topic: usize| {
+        let mut best = Vec::<(f32, usize)>::new();
+        for (document, &share) in shares.shares.column(topic).iter().enumerate() {
+            let place = best.partition_point(|other| other.0 >= share);
+            if place < CANDIDATES && shares.tokens[document] >= least {
+                best.insert(place, (share, document));
+                best.truncate(CANDIDATES);
+            }
+        }
+        let mut seen = Vec::<HashSet<u32>>::new();
+        let is_new = |&document: &usize| {
+            let words = HashSet::from_iter(known.of(document));
+            let repeats = |other: &HashSet<u32>| {
+                5 * words.intersection(other).count() > 4 * words.len().min(other.len())
+            };
+            let is_new = !seen.iter().any(repeats);
+            seen.extend(is_new.then_some(words));
+            is_new
+        };
+        best.into_iter()
+            .map(|(_, document)| document)
+            .filter(is_new)
+            .take(TYPICAL)
+            .collect()
+    };
+    (0..shares.shares.ncols())
+        .into_par_iter()
+        .map(of_topic)
+        .collect()
+}
+
+/// A passage in stretches, of which every second one is a word of the topic.
+fn marked(explanation: &Explanation, topic: usize) -> Vec<String> {
+    let passage = explanation.best_passage(topic, PASSAGE_BYTES);
+    let mut parts = vec![if passage.start > 0 { "… " } else { "" }.to_owned()];
+    let end = (passage.end < explanation.text.trim_end().len()).then_some((" …", None));
+    for (text, of) in explanation.stretches(passage).into_iter().chain(end) {
+        match parts.last_mut() {
+            Some(plain) if of != Some(topic) => plain.push_str(text),
+            _ => parts.extend([text.to_owned(), String::new()]),
+        }
+    }
+    parts
+}
+
+fn prevalence(corpus: &Corpus, column: &Column, shares: &Shares, work: &Work) -> Result<Value> {
+    let prevalence = Prevalence::new(corpus, column, shares, work.options.seed)?;
+    let (groups, topics) = (&prevalence.groups, 0..prevalence.topic_count());
+    let places = prevalence.timeline().map(|(_, places)| places);
+    let of_topic = |topic: usize| {
+        Vec::from_iter((0..groups.len()).map(|group| {
+            let share = prevalence.share(group, topic);
+            let ends = share.interval.into_iter().flat_map(<[f64; 2]>::from);
+            Vec::from_iter(
+                [share.value]
+                    .into_iter()
+                    .chain(ends)
+                    .map(|value| (value * 1e5).round() / 1e5),
+            )
+        }))
+    };
+    Ok(json!({
+        "column": short(&column.name),
+        "names": Vec::from_iter(groups.iter().map(|group| short(&group.name))),
+        "documents": Vec::from_iter(groups.iter().map(|group| group.documents)),
+        "stretches": places.as_deref().map(Period::stretches),
+        "places": places,
+        "overall": Vec::from_iter(topics.clone().map(|topic| rounded(prevalence.overall(topic)))),
+        "shares": topics.into_par_iter().map(of_topic).collect::<Vec<_>>(),
+    }))
+}

@@ -1,0 +1,148 @@
+"""Reports in headless Chromium."""
+
+import csv
+import shutil
+
+import numpy as np
+import pytest
+from playwright.sync_api import expect, sync_playwright
+from scipy.spatial.distance import jensenshannon
+
+MARKUP = "</script><img src=x onerror=\"throw 'ran'\"><!--<b>&amp;"
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        quiet = ["--disable-background-networking", "--disable-component-update"]
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=quiet)
+
+
+@pytest.fixture
+def show(browser, cli, tmp_path):
+    """Writes a report and opens it. The test fails if the page logs anything or asks for any other file."""
+    context, faults = browser.new_context(offline=True), []
+
+    def opened(*arguments, width=1200, scheme="light"):
+        cli("report", *arguments, "-o", "r.html")
+        page, address = context.new_page(), (tmp_path / "r.html").as_uri()
+        page.on("console", lambda message: faults.append(message.text))
+        page.on("pageerror", faults.append)
+        page.on("request", lambda request: request.url == address or faults.append(request.url))
+        page.set_viewport_size({"width": width, "height": 900})
+        page.emulate_media(color_scheme=scheme)
+        page.goto(address)
+        expect(page.locator("svg").first).to_be_visible()
+        return page
+
+    yield opened
+    context.close()
+    assert faults == []
+
+
+@pytest.fixture
+def marked(sample, tmp_path):
+    """The sample, with markup in every text, id and label."""
+    with open(sample) as source, open(tmp_path / "marked.csv", "w", newline="") as file:
+        rows = csv.writer(file)
+        rows.writerow(["id", "label", "date", "text"])
+        for at, row in enumerate(csv.DictReader(source)):
+            text = f"{MARKUP} {row['text']}"
+            rows.writerow([f"{at}{MARKUP}", row["label"] + MARKUP, f"2024-{1 + at % 9:02}-01", text])
+    return "marked.csv"
+
+
+def test_picking_sliding_and_searching_show_what_the_command_line_shows(cli, show, sample, tmp_path):
+    cli("train", "lda", sample, "-k", "5", "-o", "m.slm")
+    page = show("m.slm", sample)
+    page.locator("[data-topic='3']").click()
+    expect(page.locator("#chosen")).to_contain_text("Topic 3")
+    expect(page.locator("#topic")).to_have_js_property("selectedIndex", 3)
+    for weight in ["0", "0.35", "1"]:
+        page.locator("#relevance").fill(weight)
+        words = cli("topics", "m.slm", "--lambda", weight, "--top", "20")[3]["words"]
+        expect(page.locator("#words button")).to_have_text(words)
+
+    shares = [row["vector"][3] for row in cli("transform", "m.slm", sample)]
+    expect(page.locator("#documents li").first).to_contain_text(f"{max(shares):.1%}")
+    expect(page.locator("#documents mark", has_text=words[0]).first).to_be_visible()
+    npmi = cli("evaluate", "m.slm", sample, "--by-topic")[3]["npmi"]
+    expect(page.locator("section:has(#chosen)")).to_contain_text(f"NPMI {npmi:.3f}".replace("-", "−"))
+    largest = max(cli("topics", "m.slm", sample, "--only", "3"), key=lambda row: row["share"])
+    expect(page.locator("#groups li").first).to_have_text(f"{largest['group']}{largest['share']:.1%}")
+    cli("export", "m.slm", "--format", "npy", "-o", "arrays")
+    topics = np.load(tmp_path / "arrays" / "topic_word.npy")
+    distance = min(jensenshannon(topics[3], other) for other in np.delete(topics, 3, axis=0))
+    expect(page.locator("section:has(#chosen) .chip").first).to_contain_text(f"{distance:.2f}")
+
+    holder = next(row["topic"] for row in cli("topics", "m.slm") if "telescope" in row["words"])
+    page.locator("#search").fill("Telesc")
+    expect(page.locator(".topic.found")).to_have_attribute("data-topic", str(holder))
+    page.locator("#found button").click()
+    expect(page.locator("#words")).to_contain_text("telescope")
+    page.locator("#search").fill("__proto__")
+    expect(page.locator("#found")).to_contain_text("is not among")
+
+
+def test_the_keyboard_reaches_every_topic_and_the_slider(cli, show, sample):
+    cli("train", "lda", sample, "-k", "5", "-o", "m.slm")
+    page, seen = show("m.slm", sample), set()
+    page.keyboard.press("Tab")
+    for key in ["Home"] + ["ArrowDown"] * 4:
+        page.keyboard.press(key)
+        seen.add(page.locator("#chosen").inner_text())
+    assert len(seen) == 5
+    page.keyboard.press("Tab")
+    for key in ["ArrowLeft", "ArrowUp", "ArrowRight", "ArrowDown"]:
+        page.keyboard.press(key)
+        seen.discard(page.locator("#chosen").inner_text())
+    assert len(seen) <= 3
+    page.locator("#relevance").press("End")
+    expect(page.locator("section:has(#chosen) .controls")).to_contain_text("1.00")
+
+
+@pytest.mark.parametrize("kind", ["lda", "plsi", "lsa", "pca", "word2vec", "nb"])
+def test_markup_stays_text_and_the_page_fits_a_dark_phone(kind, cli, show, marked):
+    cli("train", kind, marked, "--pretokenized", "--keep-all", "-o", "m.slm")
+    page = show("m.slm", marked, "--date-column", "date", "--title", MARKUP, width=360, scheme="dark")
+    if kind in ("lsa", "pca"):
+        page.locator(".cloud").click()
+        assert page.locator("#chosen").inner_text().count(MARKUP) == 3
+    elif kind == "word2vec":
+        page.locator("#search").fill("</script>")
+        expect(page.locator("#chosen")).to_contain_text("</script><img")
+    elif kind == "nb":
+        expect(page.locator("tbody td").first).to_contain_text(MARKUP)
+    else:
+        assert page.locator("#documents li").first.inner_text().count(MARKUP) == 3
+        expect(page.locator("#periods svg")).to_contain_text("2024-01")
+    assert page.title() == page.locator("h1").inner_text() == MARKUP
+    expect(page.locator("img, b")).to_have_count(0)
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+    assert page.evaluate("getComputedStyle(document.body).backgroundColor") == "rgb(20, 23, 26)"
+
+
+def test_neighbours_and_confusions_are_those_of_the_command_line(cli, show, sample):
+    cli("train", "word2vec", sample, "-o", "words.slm")
+    page = show("words.slm")
+    page.locator("#search").fill("dough")
+    expect(page.locator("#neighbours button")).to_have_text(
+        [row["word"] for row in cli("neighbors", "words.slm", "dough")]
+    )
+
+    cli("train", "nb", sample, "--max-words", "6", "-o", "nb.slm")
+    page = show("nb.slm", sample)
+    counts = [str(count or "") for row in cli("evaluate", "nb.slm", sample)[0]["confusion"] for count in row]
+    expect(page.locator("#confusion tbody td")).to_have_text(counts)
+    before = page.locator("#curve").get_attribute("d")
+    page.locator("#class").select_option(index=2)
+    expect(page.locator("#curve")).not_to_have_attribute("d", before)
+
+
+@pytest.mark.parametrize("kind", ["lda", "lsa", "word2vec"])
+def test_the_smallest_model_still_has_a_page(kind, cli, show, tmp_path):
+    (tmp_path / "tiny.txt").write_text("ant bee\nant cow\n\n")
+    cli("train", kind, "tiny.txt", "--keep-all", "--topics" if kind == "lda" else "--dimensions", "1", "-o", "m.slm")
+    page = show("m.slm", "tiny.txt", "--no-text")
+    expect(page.locator("footer")).to_contain_text("quotes no document")
+    assert not any(wrong in page.locator("main").inner_html() for wrong in ["NaN", "undefined", "Infinity"])
