@@ -15,15 +15,17 @@ from ._work import Work, warn
 from .errors import InputError, SettingError
 
 
-def _rows(matrix: Any, name: str) -> Any:
-    if scipy.sparse.issparse(matrix) and matrix.ndim == 2:
-        rows = scipy.sparse.csr_array(matrix)
-        rows.check_format()
-        return rows.indptr.tolist(), rows.indices.astype(np.uint32), rows.data.astype(np.float32), rows.shape[1]
-    values = np.asarray(matrix)
+def _rows(matrix: Any, name: str, as_sparse: bool) -> Any:
+    is_sparse = scipy.sparse.issparse(matrix)
+    values = matrix if is_sparse else np.asarray(matrix)
     if values.ndim != 2 or values.dtype.kind not in "biuf":
         raise InputError(f"{name} must be a matrix of numbers with a row for each item, such as `transform` gives")
-    return values.astype(np.float32 if values.dtype == np.float32 else np.float64, copy=False)
+    values = values.astype(np.float32 if values.dtype == np.float32 else np.float64, copy=False)
+    if not as_sparse:
+        return values.toarray() if is_sparse else values
+    rows = scipy.sparse.csr_array(values)
+    rows.check_format()
+    return rows.indptr.tolist(), rows.indices.astype(np.uint32), rows.data.astype(np.float32), rows.shape[1]
 
 
 @overload
@@ -51,8 +53,11 @@ def pairwise(
     """
     if top is not None and top < 1:
         raise SettingError("top must be at least 1")
+    # The metrics for distributions have only dense kernels.
+    as_sparse = metric in ("cosine", "euclidean") and any(map(scipy.sparse.issparse, (a, b)))
+    left, right = _rows(a, "a", as_sparse), None if b is None else _rows(b, "b", as_sparse)
     with Work(device, n_jobs, progress=True) as work:
-        values, places = _native.pairwise(_rows(a, "a"), None if b is None else _rows(b, "b"), metric, top, work)
+        values, places = _native.pairwise(left, right, metric, top, work)
     return values if places is None else (values, places)
 
 

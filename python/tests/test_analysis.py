@@ -21,6 +21,8 @@ def test_pairwise_agrees_with_scipy():
     np.testing.assert_allclose(values, np.sort(distances)[:, 1:4], atol=1e-5)
     sparse = scipy.sparse.coo_matrix(rows * (rows > 0.1))
     np.testing.assert_allclose(semlat.pairwise(sparse, rows), 1 - cdist(sparse.toarray(), rows, "cosine"), atol=1e-5)
+    found = semlat.pairwise(scipy.sparse.csr_array(rows), metric="jensen-shannon")
+    np.testing.assert_allclose(found, distances, atol=1e-5)
     with pytest.raises(semlat.InputError):
         semlat.pairwise(rows, rows[:, :3])
 
