@@ -2,7 +2,7 @@
 // not to trip the system's watchdog, and the next goes on from there.
 //
 // Dispatch: each workgroup takes documents in turn. A pass has three stages, between barriers. Lanes
-//           own topics for the first and last and words for the second, so no word needs a reduction.
+//           own topics for the first and last and words for the second, so no word needs a scan.
 // Reads:    the weights of the shard's words, in rows of `depth` vectors padded with zeros.
 // Writes:   `counts`, `weights` and `ratios`, where each value has one writer, and each document's
 //           progress.
@@ -45,7 +45,12 @@ struct Document {
 @group(0) @binding(7) var<storage, read_write> weights: array<vec4<f32>>;
 @group(0) @binding(8) var<storage, read_write> ratios: array<f32>;
 
+// Lanes that read one word's row together, so that they read neighbouring addresses.
+const TEAM: u32 = 4u;
+
 var<workgroup> shared_document: Document;
+// For each of LANES words, a part of its normaliser from each lane of its team.
+var<workgroup> shares: array<f32, LANES * TEAM>;
 
 fn sum_of(x: vec4<f32>) -> f32 {
     return (x.x + x.y) + (x.z + x.w);
@@ -98,15 +103,25 @@ fn weigh(row: u32) {
 // Returns this lane's part of the sum of count ln z.
 fn set_ratios(row: u32, document: Document) -> f32 {
     var logs = 0.0;
-    for (var entry = document.start + lane; entry < document.end; entry += LANES) {
-        let word = entries[entry].x * rule.depth;
-        var products = vec4(0.0);
-        for (var v = 0u; v < rule.depth; v++) {
-            products += words[word + v] * weights[row + v];
+    for (var first = document.start; first < document.end; first += LANES) {
+        for (var share = lane; share < LANES * TEAM && first + share / TEAM < document.end; share += LANES) {
+            let word = entries[first + share / TEAM].x * rule.depth;
+            var products = vec4(0.0);
+            for (var v = lane % TEAM; v < rule.depth; v += TEAM) {
+                products += words[word + v] * weights[row + v];
+            }
+            shares[share] = sum_of(products);
         }
-        let count = f32(entries[entry].y);
-        ratios[entry] = count / sum_of(products);
-        logs += count * log(sum_of(products));
+        workgroupBarrier();
+        let entry = first + lane;
+        if entry < document.end {
+            let own = lane * TEAM;
+            let normaliser = (shares[own] + shares[own + 1u]) + (shares[own + 2u] + shares[own + 3u]);
+            let count = f32(entries[entry].y);
+            ratios[entry] = count / normaliser;
+            logs += count * log(normaliser);
+        }
+        workgroupBarrier();
     }
     return logs;
 }

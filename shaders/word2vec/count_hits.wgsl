@@ -1,7 +1,8 @@
 // Counts the gradients that each row is about to get, for damping.
 //
 // Dispatch: an invocation for each slot.
-// Writes:   `hits`, by integer atomics. `gather` has cleared those of this step's rows.
+// Writes:   `hits`, by integer atomics. `gather` has cleared those of this step's rows. It also
+//           advances `turn`, so that a step needs nothing from the host.
 // Twin:     src/models/word2vec/reference.rs.
 
 @group(0) @binding(0) var<storage, read> offsets: array<u32>;
@@ -9,9 +10,13 @@
 @group(0) @binding(2) var<storage, read> items: array<u32>;
 @group(0) @binding(3) var<storage, read> spans: array<vec2<u32>>;
 @group(0) @binding(4) var<storage, read_write> hits: array<atomic<u32>>;
+@group(0) @binding(5) var<storage, read_write> turn: u32;
 
 @compute @workgroup_size(GROUP)
 fn main(invocation: Invocation) {
+    if invocation.id.x == 0u {
+        turn++;
+    }
     for (var index = invocation.id.x; index < RUNS * FIRST_MEAN; index += invocation.groups.x * GROUP) {
         let run = index / FIRST_MEAN;
         let slot = index % FIRST_MEAN;

@@ -5,7 +5,7 @@
 // Twin:     src/models/word2vec/reference.rs.
 
 @group(0) @binding(0) var<uniform> tile: Tile;
-@group(0) @binding(1) var<storage, read> table: array<vec4<i32>>;
+@group(0) @binding(1) var<storage, read> table: array<i32>;
 @group(0) @binding(2) var<storage, read> offsets: array<u32>;
 @group(0) @binding(3) var<storage, read> lists: array<u32>;
 @group(0) @binding(4) var<storage, read> items: array<u32>;
@@ -24,7 +24,8 @@ fn main(invocation: Invocation) {
             for (var at = list.x; at < list.y; at++) {
                 let row = lists[at];
                 if row >= tile.first_row && row < tile.end_row {
-                    mean += vec4<f32>(table[(row - tile.first_row) * DEPTH + v]);
+                    let cell = 4u * (row - tile.first_row) * DEPTH + v;
+                    mean += vec4<f32>(vec4(table[cell], table[cell + DEPTH], table[cell + 2u * DEPTH], table[cell + 3u * DEPTH]));
                     if v == 0u {
                         atomicStore(&hits[row], 0u);
                     }

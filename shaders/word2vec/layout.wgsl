@@ -2,7 +2,8 @@
 //
 // Each run has SLOTS vectors of DEPTH vec4s: one for each position that its windows can reach, then
 // each window's outputs, then for CBOW each window's mean. A slot's item is the list of table rows
-// behind it: a word's inputs, or past the last word its output.
+// behind it: a word's inputs, or past the last word its output. Vec4 v holds a row's values v, v + DEPTH,
+// v + 2 DEPTH and v + 3 DEPTH, so that each atomic of neighbouring invocations meets neighbouring values.
 
 const SPAN: u32 = RUN + 2u * WINDOW;
 const FIRST_MEAN: u32 = SPAN + RUN * OUTPUTS;

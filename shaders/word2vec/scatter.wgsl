@@ -64,11 +64,11 @@ fn main(invocation: Invocation) {
             if row >= tile.first_row && row < tile.end_row {
                 let damping = step.most_hits / max(f32(hits[row]), step.most_hits);
                 let change = vec4<i32>(round(gradient * (damping * ONE)));
-                let cell = 4u * ((row - tile.first_row) * DEPTH + v);
+                let cell = 4u * (row - tile.first_row) * DEPTH + v;
                 atomicAdd(&table[cell], change.x);
-                atomicAdd(&table[cell + 1u], change.y);
-                atomicAdd(&table[cell + 2u], change.z);
-                atomicAdd(&table[cell + 3u], change.w);
+                atomicAdd(&table[cell + DEPTH], change.y);
+                atomicAdd(&table[cell + 2u * DEPTH], change.z);
+                atomicAdd(&table[cell + 3u * DEPTH], change.w);
             }
         }
     }

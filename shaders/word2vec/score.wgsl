@@ -1,6 +1,7 @@
 // For each source and output of each window: minus the loss's slope in their dot product, times the rate.
 //
-// Dispatch: an invocation for each such pair. Neighbours share a source, and a window's rows stay in cache.
+// Dispatch: an invocation for each such pair. A workgroup first shares out its pairs' dot products,
+//           each to a team, which reads neighbouring addresses.
 // Writes:   `slopes`, and adds to `losses`, which the host sums in double precision and clears.
 // Twin:     src/models/word2vec/reference.rs.
 
@@ -11,27 +12,53 @@
 @group(0) @binding(4) var<storage, read_write> slopes: array<f32>;
 @group(0) @binding(5) var<storage, read_write> losses: array<f32>;
 
+const PAIRS: u32 = RUNS * RUN * SOURCES * OUTPUTS;
+const TEAM: u32 = 4u;
+
+var<workgroup> shares: array<f32, GROUP * TEAM>;
+
+fn is_used(pair: u32) -> bool {
+    let window = pair / OUTPUTS / SOURCES;
+    return pair < PAIRS
+        && pair / OUTPUTS % SOURCES < source_count(spans[window])
+        && items[output_slot(window, pair % OUTPUTS)] != NONE;
+}
+
+fn share_of_product(pair: u32, first: u32) -> f32 {
+    let window = pair / OUTPUTS / SOURCES;
+    let x = source_slot(window, spans[window], pair / OUTPUTS % SOURCES) * DEPTH;
+    let y = output_slot(window, pair % OUTPUTS) * DEPTH;
+    var products = vec4(0.0);
+    for (var v = first; v < DEPTH; v += TEAM) {
+        products += vectors[x + v] * vectors[y + v];
+    }
+    return dot(products, vec4(1.0));
+}
+
 @compute @workgroup_size(GROUP)
-fn main(invocation: Invocation) {
-    for (var index = invocation.id.x; index < RUNS * RUN * SOURCES * OUTPUTS; index += invocation.groups.x * GROUP) {
-        let output = index % OUTPUTS;
-        let source = index / OUTPUTS % SOURCES;
-        let window = index / OUTPUTS / SOURCES;
-        let span = spans[window];
-        var slope = 0.0;
-        if source < source_count(span) && items[output_slot(window, output)] != NONE {
-            let x = source_slot(window, span, source) * DEPTH;
-            let y = output_slot(window, output) * DEPTH;
-            var products = vec4(0.0);
-            for (var v = 0u; v < DEPTH; v++) {
-                products += vectors[x + v] * vectors[y + v];
+fn main(
+    @builtin(workgroup_id) group: vec3<u32>,
+    @builtin(num_workgroups) groups: vec3<u32>,
+    @builtin(local_invocation_index) member: u32,
+) {
+    for (var first = group.x * GROUP; first < PAIRS; first += groups.x * GROUP) {
+        for (var share = member; share < GROUP * TEAM; share += GROUP) {
+            if is_used(first + share / TEAM) {
+                shares[share] = share_of_product(first + share / TEAM, share % TEAM);
             }
-            let sign = select(-1.0, 1.0, output == 0u);
-            let margin = min(sign * dot(products, vec4(1.0)), 30.0);
-            let odds = 1.0 + exp(max(margin, -80.0));
-            slope = sign * step.rate / odds;
-            losses[index] += log(odds) - margin;
         }
-        slopes[index] = slope;
+        workgroupBarrier();
+        let pair = first + member;
+        if is_used(pair) {
+            let own = member * TEAM;
+            let sign = select(-1.0, 1.0, pair % OUTPUTS == 0u);
+            let margin = min(sign * ((shares[own] + shares[own + 1u]) + (shares[own + 2u] + shares[own + 3u])), 30.0);
+            let odds = 1.0 + exp(max(margin, -80.0));
+            slopes[pair] = sign * step.rate / odds;
+            losses[pair] += log(odds) - margin;
+        } else if pair < PAIRS {
+            slopes[pair] = 0.0;
+        }
+        workgroupBarrier();
     }
 }

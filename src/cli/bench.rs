@@ -1,5 +1,6 @@
 use std::path::PathBuf;
 
+use semlat::compute::gpu::GpuWork;
 use semlat::corpus::VocabularyOptions;
 use semlat::diagnostics::{
     Planted, Timing, Unit, bench, bench_pairs, bench_products, bench_vectors,
@@ -19,7 +20,8 @@ use super::reporter::{Reporter, corpus_size, counted};
 /// Time the engines side by side, on a generated corpus or on yours
 ///
 /// It times the CPU and every real GPU. --device names one engine to set beside the CPU instead,
-/// which may be a software adapter or the reference.
+/// which may be a software adapter or the reference. A GPU's rows also give its kernels' time by its
+/// own clock, their number, and the bytes that went to it and came back.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  semlat bench posts.slc --topics 50,500")]
 #[command(mut_arg("plot", |arg| arg.help(plot_help("each kernel's rate on each engine"))))]
@@ -50,6 +52,9 @@ pub struct Args {
     )]
     #[arg(value_parser = clap::value_parser!(u32).range(1..=10_000_000))]
     documents: u32,
+    /// Compare this many generated rows with as many [default: one for each document, up to 100,000]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
+    rows: Option<u32>,
     #[command(flatten)]
     plot: PlotOption,
     #[command(flatten)]
@@ -83,7 +88,7 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
     let output = Output::for_rows(global, &inputs)?;
     args.plot.check(&inputs, None)?;
     let reporter = Reporter::new(global);
-    let engines = super::dry_run::engines(global, &reporter)?;
+    let engines = super::devices::side_by_side(global, &reporter)?;
 
     let filters = args.filtering.options()?;
     let (corpus, filters) = match &args.input {
@@ -141,7 +146,11 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
         [Cell::Missing, Cell::Count(args.dimensions as u64)],
         timings,
     ));
-    let rows = corpus.document_count().min(MOST_COMPARED_ROWS);
+    let rows = args
+        .rows
+        .map_or(corpus.document_count().min(MOST_COMPARED_ROWS), |rows| {
+            rows as usize
+        });
     reporter.say(
         "timing",
         format!("the top 10 of {rows} x {rows} generated rows"),
@@ -180,6 +189,10 @@ fn write(runs: &[([Cell; 2], Vec<Timing>)], engines: &[Engine], output: &Output)
         "pairs_per_second",
         "times_cpu",
         "agrees",
+        "kernel_seconds",
+        "dispatches",
+        "bytes_up",
+        "bytes_down",
     ];
     output.write_rows(&names, |rows| {
         for ([topics, dimensions], timings) in runs {
@@ -187,22 +200,31 @@ fn write(runs: &[([Cell; 2], Vec<Timing>)], engines: &[Engine], output: &Output)
                 for timing in of_kernel {
                     let rate = |unit| {
                         if timing.unit == unit {
-                            Cell::Count(timing.per_second as u64)
+                            Cell::Count(timing.per_second() as u64)
                         } else {
                             Cell::Missing
                         }
+                    };
+                    let gpu = timing.span.gpu;
+                    let count = |count: fn(GpuWork) -> u64| {
+                        gpu.map(count).map_or(Cell::Missing, Cell::Count)
                     };
                     rows.write(&[
                         Cell::Text(timing.kernel),
                         *topics,
                         *dimensions,
                         Cell::Text(&engines[timing.engine].to_string()),
-                        Cell::Number(timing.setup.as_secs_f64()),
-                        Cell::Number(timing.work.as_secs_f64()),
+                        Cell::Number(timing.span.setup.as_secs_f64()),
+                        Cell::Number(timing.span.work.as_secs_f64()),
                         rate(Unit::Tokens),
                         rate(Unit::Pairs),
-                        Cell::Number(timing.per_second / of_kernel[0].per_second),
+                        Cell::Number(timing.per_second() / of_kernel[0].per_second()),
                         Cell::Flag(timing.agrees),
+                        gpu.and_then(|gpu| gpu.kernel_time)
+                            .map_or(Cell::Missing, |time| Cell::Number(time.as_secs_f64())),
+                        count(|gpu| gpu.dispatches),
+                        count(|gpu| gpu.bytes_up),
+                        count(|gpu| gpu.bytes_down),
                     ])?;
                 }
             }

@@ -1,6 +1,6 @@
 use indicatif::HumanBytes;
-use semlat::compute::SimdLevel;
-use semlat::compute::gpu::{Adapter, AdapterKind, adapters};
+use semlat::compute::gpu::{Adapter, AdapterKind, Gpu, GpuOptions, adapters};
+use semlat::compute::{Device, SimdLevel};
 use semlat::formats::Cell;
 use semlat::{Engine, Result};
 
@@ -55,4 +55,46 @@ fn details(adapter: &Adapter) -> String {
         "{backend}, {driver}, {subgroups}, bindings to {}",
         HumanBytes(adapter.binding_limit)
     )
+}
+
+/// The engines to time: the CPU, and the adapters that are named, or else the real ones.
+pub fn side_by_side(global: &Global, reporter: &Reporter) -> Result<Vec<Engine>> {
+    let others = match &global.device {
+        Device::Cpu => Vec::new(),
+        Device::Auto => Vec::from_iter(
+            (0..adapters()
+                .iter()
+                .filter(|a| a.kind != AdapterKind::Software)
+                .count())
+                .map(Device::Gpu),
+        ),
+        Device::Gpus(places) => places.iter().copied().map(Device::Gpu).collect(),
+        named => vec![named.clone()],
+    };
+    if others.is_empty() && global.device == Device::Auto {
+        reporter.warn("no real GPU was found, so only the CPU is timed");
+    }
+    let engines = [Device::Cpu]
+        .into_iter()
+        .chain(others)
+        .map(|device| match device {
+            Device::Gpu(index) => Ok(Engine::Gpu(
+                Gpu::open(
+                    index,
+                    GpuOptions {
+                        timed: true,
+                        ..Default::default()
+                    },
+                )?
+                .into(),
+            )),
+            other => Engine::open(other, global.simd()),
+        });
+    let engines = engines.collect::<Result<Vec<_>>>()?;
+    if engines.iter().any(
+        |engine| matches!(engine, Engine::Gpu(gpu) if gpu.adapter().kind == AdapterKind::Software),
+    ) {
+        reporter.warn("this adapter is a software driver, whose times say nothing about a GPU");
+    }
+    Ok(engines)
 }

@@ -4,12 +4,10 @@ use std::time::Duration;
 
 use bytesize::ByteSize;
 use indicatif::HumanDuration;
-use semlat::compute::Device;
-use semlat::compute::gpu::{AdapterKind, adapters};
 use semlat::formats::Cell;
 use semlat::models::run::{Needs, Pace, Run};
 use semlat::store::Budget;
-use semlat::{Corpus, Engine, Error, Result};
+use semlat::{Corpus, Error, Result};
 
 use super::options::Global;
 use super::output::Output;
@@ -67,7 +65,7 @@ pub fn run(
     reporter.say("sample", corpus_size(&sample));
 
     let mut paces = Vec::new();
-    for engine in engines(global, reporter)? {
+    for engine in super::devices::side_by_side(global, reporter)? {
         match Pace::of(PATIENCE, |observer| {
             train(&sample, &Run::new(&engine, observer))
         }) {
@@ -116,34 +114,4 @@ pub fn run(
             )
         })
     })
-}
-
-/// The CPU, and the adapters that are named, or else the real ones.
-pub fn engines(global: &Global, reporter: &Reporter) -> Result<Vec<Engine>> {
-    let others = match &global.device {
-        Device::Cpu => Vec::new(),
-        Device::Auto => Vec::from_iter(
-            (0..adapters()
-                .iter()
-                .filter(|a| a.kind != AdapterKind::Software)
-                .count())
-                .map(Device::Gpu),
-        ),
-        Device::Gpus(places) => places.iter().copied().map(Device::Gpu).collect(),
-        named => vec![named.clone()],
-    };
-    if others.is_empty() && global.device == Device::Auto {
-        reporter.warn("no real GPU was found, so only the CPU is timed");
-    }
-    let engines = [Device::Cpu]
-        .into_iter()
-        .chain(others)
-        .map(|device| Engine::open(device, global.simd()));
-    let engines = engines.collect::<Result<Vec<_>>>()?;
-    if engines.iter().any(
-        |engine| matches!(engine, Engine::Gpu(gpu) if gpu.adapter().kind == AdapterKind::Software),
-    ) {
-        reporter.warn("this adapter is a software driver, whose times say nothing about a GPU");
-    }
-    Ok(engines)
 }

@@ -7,8 +7,10 @@ use std::ops::{Deref, DerefMut};
 use std::str::FromStr;
 
 use bytemuck::{Pod, Zeroable};
-use fearless_simd::{Level, f32x16, i32x16, prelude::*};
+use fearless_simd::{Level, f32x16, i32x4, i32x8, i32x16, prelude::*};
+use rayon::prelude::*;
 
+use super::cache::ask_for_huge_pages;
 use crate::{Error, Result};
 
 pub(crate) const LANES: usize = 16;
@@ -83,8 +85,16 @@ impl<T: Pod> Aligned<T> {
     /// The length is rounded up to whole vectors.
     pub fn zeroed(len: usize) -> Self {
         const { assert!(size_of::<T>() == 4) };
+        let mut lines = Vec::with_capacity(len.div_ceil(LANES));
+        ask_for_huge_pages(lines.spare_capacity_mut());
+        // The system clears a page when it is first touched, which one thread would do alone.
+        const LINES_TOGETHER: usize = 1 << 15;
+        lines.par_extend(
+            rayon::iter::repeat_n(CacheLine::zeroed(), len.div_ceil(LANES))
+                .with_min_len(LINES_TOGETHER),
+        );
         Self {
-            lines: vec![CacheLine::zeroed(); len.div_ceil(LANES)],
+            lines,
             element: std::marker::PhantomData,
         }
     }
@@ -170,43 +180,19 @@ pub(crate) fn sum_pairs<S: Simd>(a: f32x16<S>, b: f32x16<S>) -> f32x16<S> {
     even + odd
 }
 
-/// Vector `i` of the result holds lane `i` of every row.
+/// Vector `i` of the result holds value `i` of each of eight rows.
 #[inline(always)]
-pub(crate) fn transpose<S: Simd>(simd: S, rows: &[[i32; LANES]; LANES]) -> [i32x16<S>; LANES] {
+pub(crate) fn transpose<S: Simd>(simd: S, rows: [&[i32; 4]; 8]) -> [i32x8<S>; 4] {
     #[inline(always)]
-    fn shuffle<S: Simd>(vectors: [i32x16<S>; LANES]) -> [i32x16<S>; LANES] {
-        let mut shuffled = vectors;
-        for i in 0..LANES / 2 {
-            (shuffled[2 * i], shuffled[2 * i + 1]) = vectors[i].interleave(vectors[i + LANES / 2]);
-        }
-        shuffled
+    fn half<S: Simd>(simd: S, rows: &[&[i32; 4]]) -> [i32x4<S>; 4] {
+        let (a, c) =
+            i32x4::load_array_ref(simd, rows[0]).interleave(i32x4::load_array_ref(simd, rows[2]));
+        let (b, d) =
+            i32x4::load_array_ref(simd, rows[1]).interleave(i32x4::load_array_ref(simd, rows[3]));
+        let ((first, second), (third, fourth)) = (a.interleave(b), c.interleave(d));
+        [first, second, third, fourth]
     }
 
-    let mut vectors = [i32x16::splat(simd, 0); LANES];
-    for (vector, row) in vectors.iter_mut().zip(rows) {
-        *vector = i32x16::load_array_ref(simd, row);
-    }
-    shuffle(shuffle(shuffle(shuffle(vectors))))
-}
-
-/// Asks for `values[index]` to be cached. The index may be out of range.
-#[inline(always)]
-pub(crate) fn prefetch<T>(values: &[T], index: usize) {
-    prefetch_address(values.as_ptr().wrapping_add(index));
-}
-
-#[inline(always)]
-pub(crate) fn prefetch_address<T>(address: *const T) {
-    #[cfg(target_arch = "x86_64")]
-    // SAFETY: a prefetch accesses nothing and cannot fault, and every x86-64 processor has it.
-    unsafe {
-        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-        _mm_prefetch::<_MM_HINT_T0>(address.cast());
-    }
-    #[cfg(target_arch = "aarch64")]
-    // SAFETY: a prefetch accesses nothing and cannot fault, and every AArch64 processor has it.
-    unsafe {
-        std::arch::asm!("prfm pldl1keep, [{}]", in(reg) address, options(nostack, readonly, preserves_flags));
-    }
-    let _ = address;
+    let ([a, b, c, d], [e, f, g, h]) = (half(simd, &rows[..4]), half(simd, &rows[4..]));
+    [a.combine(e), b.combine(f), c.combine(g), d.combine(h)]
 }

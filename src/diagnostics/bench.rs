@@ -1,8 +1,7 @@
 //! The same work on each engine, timed.
 
-use std::time::{Duration, Instant};
-
 use super::em_steps::{AFTER_MANY_STEPS, Model};
+use super::timing::{Stopwatch, Timing, Unit, timed};
 use crate::corpus::Bags;
 use crate::models::lda::LdaParams;
 use crate::models::lda::gibbs::Chain;
@@ -10,27 +9,6 @@ use crate::models::topic::cvb0::reference::AGREEMENT;
 use crate::models::vectors::Method;
 use crate::models::word2vec::Word2VecParams;
 use crate::{Corpus, Engine, Error, Observer, Result, Silent, Vocabulary};
-
-/// What a kernel's rate counts.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Unit {
-    Tokens,
-    Pairs,
-}
-
-#[derive(Debug, Clone, PartialEq)]
-pub struct Timing {
-    pub kernel: &'static str,
-    /// A place in the list that was given to [`bench`].
-    pub engine: usize,
-    /// Building tables, compiling shaders and uploading, where that is timed apart.
-    pub setup: Duration,
-    pub work: Duration,
-    pub unit: Unit,
-    pub per_second: f64,
-    /// Whether its result is that of the first engine.
-    pub agrees: bool,
-}
 
 /// Times Gibbs sweeps and EM steps from random topics under fixed priors, and then inference.
 pub fn bench(
@@ -50,20 +28,19 @@ pub fn bench(
     let mut timings = Vec::new();
     let mut first_counts = None;
     for (index, engine) in engines.iter().enumerate() {
-        let clock = Instant::now();
+        let mut watch = Stopwatch::start(engine)?;
         let mut sampler = engine.start(&&chain, false, observer)?;
-        let setup = clock.elapsed();
+        watch.end_setup()?;
         (1..=sweeps).try_for_each(|sweep| sampler.sweep(chain.stream(sweep), &priors))?;
         sampler.finish()?;
-        let work = clock.elapsed() - setup;
+        let span = watch.stop()?;
         let counts = sampler.word_topics()?;
         timings.push(Timing {
             kernel: "gibbs",
             engine: index,
-            setup,
-            work,
+            span,
             unit: Unit::Tokens,
-            per_second: tokens * f64::from(sweeps) / work.as_secs_f64(),
+            amount: tokens * f64::from(sweeps),
             agrees: counts == *first_counts.get_or_insert_with(|| counts.clone()),
         });
     }
@@ -89,10 +66,9 @@ pub fn bench(
             timings.push(Timing {
                 kernel: model.name(),
                 engine: index,
-                setup: outcome.setup,
-                work: outcome.work,
+                span: outcome.span,
                 unit: Unit::Tokens,
-                per_second: tokens * f64::from(steps) / outcome.work.as_secs_f64(),
+                amount: tokens * f64::from(steps),
                 agrees: first
                     .as_ref()
                     .is_none_or(|first| outcome.gap(first).is_within(AFTER_MANY_STEPS)),
@@ -105,18 +81,15 @@ pub fn bench(
     let sample = corpus.evenly_spaced(INFERRED_DOCUMENTS)?;
     let mut first_shares = None;
     for (index, engine) in engines.iter().enumerate() {
-        let clock = Instant::now();
-        let rows = model.transform(&sample, engine, observer)?;
-        let work = clock.elapsed();
+        let (rows, span) = timed(engine, || model.transform(&sample, engine, observer))?;
         let first = first_shares.get_or_insert_with(|| rows.shares.clone());
         let gaps = first.iter().zip(&rows.shares).map(|(a, b)| (a - b).abs());
         timings.push(Timing {
             kernel: "transform",
             engine: index,
-            setup: Duration::ZERO,
-            work,
+            span,
             unit: Unit::Tokens,
-            per_second: rows.tokens.iter().sum::<usize>() as f64 / work.as_secs_f64(),
+            amount: rows.tokens.iter().sum::<usize>() as f64,
             agrees: gaps.fold(0.0, f32::max) <= AGREEMENT,
         });
     }
@@ -142,19 +115,16 @@ pub fn bench_vectors(
         };
         let mut first_loss = None;
         for (index, engine) in engines.iter().enumerate() {
-            let clock = Instant::now();
-            let model = params.fit(corpus, vocabulary, engine, observer)?;
-            let work = clock.elapsed();
+            let (model, span) = timed(engine, || params.fit(corpus, vocabulary, engine, observer))?;
             let loss = model
                 .training()
                 .map_or(0.0, |training| training.epochs[0].loss);
             timings.push(Timing {
                 kernel,
                 engine: index,
-                setup: Duration::ZERO,
-                work,
+                span,
                 unit: Unit::Tokens,
-                per_second: tokens / work.as_secs_f64(),
+                amount: tokens,
                 agrees: (loss / *first_loss.get_or_insert(loss) - 1.0).abs() <= LOSS_AGREEMENT,
             });
         }

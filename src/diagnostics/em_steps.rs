@@ -1,7 +1,6 @@
 //! Steps of the EM kernels from random topics, in a form that engines can be compared by.
 
-use std::time::{Duration, Instant};
-
+use super::timing::{Span, Stopwatch};
 use crate::corpus::Counts;
 use crate::models::em::{Blend, Em, Evidence, Rule, Size, TopicCounts};
 use crate::models::topic::Priors;
@@ -23,8 +22,7 @@ pub(super) struct Outcome {
     cells: [Vec<f32>; 2],
     /// The last step's, for each token.
     objective: f64,
-    pub setup: Duration,
-    pub work: Duration,
+    pub span: Span,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -63,11 +61,12 @@ impl Model<'_> {
             documents: documents.len(),
             tokens: 0,
         };
-        let clock = Instant::now();
+        let mut watch = Stopwatch::start(engine)?;
         let mut em = Em::for_training(size, engine, observer)?;
         em.load(documents.clone());
         let mut counts = TopicCounts::random(words, size.topics, 1);
-        let (setup, mut objective) = (clock.elapsed(), 0.0);
+        watch.end_setup()?;
+        let mut objective = 0.0;
         for _ in 0..steps {
             let logs = em.update(&rule, &mut counts, Blend::REPLACE)?;
             objective = match self {
@@ -78,7 +77,7 @@ impl Model<'_> {
                 Self::Plsi { .. } => logs.of_words(),
             };
         }
-        let (work, tokens) = (clock.elapsed() - setup, em.tokens());
+        let (span, tokens) = (watch.stop()?, em.tokens());
         let table = |rows: usize, write: &dyn Fn(usize, &mut [f64])| {
             let (mut cells, mut row) = (Vec::new(), vec![0.0; size.topics]);
             for index in 0..rows {
@@ -95,8 +94,7 @@ impl Model<'_> {
                 }),
             ],
             objective: objective / tokens,
-            setup,
-            work,
+            span,
         })
     }
 }

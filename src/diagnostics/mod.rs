@@ -8,10 +8,12 @@ mod product_checks;
 mod selftest;
 #[cfg(test)]
 mod shader_tests;
+mod timing;
 mod vector_checks;
 
-pub use bench::{Timing, Unit, bench, bench_vectors};
+pub use bench::{bench, bench_vectors};
 pub use pair_checks::bench_pairs;
 pub use planted::Planted;
 pub use product_checks::bench_products;
 pub use selftest::{Check, selftest};
+pub use timing::{Span, Timing, Unit};

@@ -1,11 +1,8 @@
 //! The pairwise kernels, checked against the reference and timed.
 
-use std::time::{Duration, Instant};
-
 use ndarray::Array2;
 
-use super::Timing;
-use super::bench::Unit;
+use super::timing::{Timing, Unit, timed};
 use crate::compute::random::{Stream, below};
 use crate::similarity::{Comparison, Match, Metric, Rows, SparseRows, TOLERANCE, WordSimilarity};
 use crate::{Engine, Observer, Result, Silent};
@@ -163,18 +160,15 @@ pub fn bench_pairs(
     {
         let (comparison, mut first) = (Comparison::new(left, right, metric)?, None);
         for (index, engine) in engines.iter().enumerate() {
-            let clock = Instant::now();
-            let found = nearest(&comparison, engine, observer)?;
-            let work = clock.elapsed();
+            let (found, span) = timed(engine, || nearest(&comparison, engine, observer))?;
             let first = first.get_or_insert_with(|| found.clone());
             let gap = largest_gap(found.iter().zip(first).map(|(a, b)| (a.value, b.value)));
             timings.push(Timing {
                 kernel,
                 engine: index,
-                setup: Duration::ZERO,
-                work,
+                span,
                 unit: Unit::Pairs,
-                per_second: (rows * rows) as f64 / work.as_secs_f64(),
+                amount: (rows * rows) as f64,
                 agrees: f64::from(gap) <= 2.0 * TOLERANCE,
             });
         }

@@ -1,8 +1,6 @@
 //! The sparse product behind LSA and PCA, checked against the reference and timed.
 
-use std::time::Instant;
-
-use super::{Timing, Unit};
+use super::timing::{Span, Stopwatch, Timing, Unit};
 use crate::compute::random::Stream;
 use crate::models::lsa::Block;
 use crate::models::lsa::product::Products;
@@ -34,29 +32,16 @@ impl RoundTrip {
         })
     }
 
-    fn run(&self, engine: &Engine, observer: &dyn Observer) -> Result<(Block, Timing)> {
-        let clock = Instant::now();
+    fn run(&self, engine: &Engine, observer: &dyn Observer) -> Result<(Block, Span)> {
+        let mut watch = Stopwatch::start(engine)?;
         let mut products = engine.start(
             &Products([&self.vectors.vectors, &self.transposed]),
             false,
             observer,
         )?;
-        let setup = clock.elapsed();
+        watch.end_setup()?;
         let there = products[0](&self.start)?;
-        let (back, work) = (products[1](&there)?, clock.elapsed() - setup);
-        let per_second = self.vectors.tokens.iter().sum::<usize>() as f64 / work.as_secs_f64();
-        Ok((
-            back,
-            Timing {
-                kernel: "sparse product",
-                engine: 0,
-                setup,
-                work,
-                unit: Unit::Tokens,
-                per_second,
-                agrees: true,
-            },
-        ))
+        Ok((products[1](&there)?, watch.stop()?))
     }
 }
 
@@ -108,12 +93,15 @@ pub fn bench_products(
 ) -> Result<Vec<Timing>> {
     let (trip, mut first) = (RoundTrip::new(corpus, vocabulary, width)?, None);
     let timed = |(index, engine)| {
-        let (found, timing) = trip.run(engine, observer)?;
+        let (found, span) = trip.run(engine, observer)?;
         let agrees = gap(&found, first.get_or_insert_with(|| found.clone())) <= 2.0 * AGREEMENT;
         Ok(Timing {
+            kernel: "sparse product",
             engine: index,
+            span,
+            unit: Unit::Tokens,
+            amount: trip.vectors.tokens.iter().sum::<usize>() as f64,
             agrees,
-            ..timing
         })
     };
     engines.iter().enumerate().map(timed).collect()

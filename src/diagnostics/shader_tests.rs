@@ -33,6 +33,7 @@ fn all_shaders() -> Vec<(Shader, bool)> {
             let layout = Layout { topics, lanes };
             variants.extend([layout.prepare_terms(), layout.sample()]);
             variants.extend([layout.apply_changes(), layout.build_lists()]);
+            variants.extend(layout.can_tally().then(|| layout.tally_documents()));
         }
         shaders.extend(variants.into_iter().map(|shader| (shader, subgroups)));
     }

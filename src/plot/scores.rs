@@ -172,7 +172,7 @@ impl Figure {
                 let rates = kernels
                     .clone()
                     .rev()
-                    .map(|all| all[engine].1.per_second.log10());
+                    .map(|all| all[engine].1.per_second().log10());
                 Series::new(engine, rates.zip((1..).map(f64::from)))
             };
             let chart = Chart::rates(&labels, &Vec::from_iter((0..engines.len()).map(of_engine)))

@@ -84,8 +84,8 @@ impl Charge {
         }
     }
 
-    /// For a spill, or else the folder that it must go to.
-    pub(super) fn hold(bytes: u64) -> std::result::Result<Self, PathBuf> {
+    /// For what need not be in memory, or else the folder that a spill must go to.
+    pub fn hold(bytes: u64) -> std::result::Result<Self, PathBuf> {
         let held = HELD.fetch_add(bytes, Relaxed) + bytes;
         let charge = Self(&HELD, bytes);
         match Budget::current() {

@@ -179,6 +179,14 @@ fn devices_selftest_and_bench_report_each_engine() {
                     row["agrees"] == true && row[rate].as_u64() > Some(0),
                     "{row}"
                 );
+                let is_gpu = row["engine"].as_str().unwrap().starts_with("gpu");
+                for column in ["kernel_seconds", "dispatches", "bytes_up", "bytes_down"] {
+                    assert_eq!(row[column].as_f64() > Some(0.0), is_gpu, "{row}");
+                }
+                assert!(
+                    row["kernel_seconds"].as_f64() <= row["seconds"].as_f64(),
+                    "{row}"
+                );
             }
         }
     }

@@ -8,21 +8,12 @@ use super::pace::Pace;
 use super::{Gpu, Shader};
 use crate::Result;
 
-/// One command for the GPU.
+/// A kernel with its buffers and its size.
 #[derive(Clone)]
-pub(crate) enum Dispatch {
-    /// A kernel with its buffers and its size.
-    Kernel {
-        pipeline: wgpu::ComputePipeline,
-        bindings: wgpu::BindGroup,
-        workgroups: u32,
-    },
-    /// Fills `to` with the bytes of `from` that start at `offset`.
-    Copy {
-        from: wgpu::Buffer,
-        offset: u64,
-        to: wgpu::Buffer,
-    },
+pub(crate) struct Dispatch {
+    pipeline: wgpu::ComputePipeline,
+    bindings: wgpu::BindGroup,
+    workgroups: u32,
 }
 
 impl Dispatch {
@@ -33,11 +24,17 @@ impl Dispatch {
         wanted: usize,
     ) -> Self {
         let most = wgpu::Limits::default().max_compute_workgroups_per_dimension;
-        Self::Kernel {
+        Self {
             pipeline,
             bindings,
             workgroups: wanted.clamp(1, most as usize) as u32,
         }
+    }
+
+    pub(super) fn record(&self, pass: &mut wgpu::ComputePass) {
+        pass.set_pipeline(&self.pipeline);
+        pass.set_bind_group(0, &self.bindings, &[]);
+        pass.dispatch_workgroups(self.workgroups, 1, 1);
     }
 }
 
@@ -103,34 +100,9 @@ impl Commands {
         work: usize,
     ) -> Result<()> {
         const MOST_IN_FLIGHT: usize = 2;
-        let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
-        let (mut pass, mut all) = (None, Vec::from_iter(dispatches));
+        let mut all = Vec::from_iter(dispatches);
         all.push(&self.count);
-        for dispatch in all {
-            match dispatch {
-                Dispatch::Kernel {
-                    pipeline,
-                    bindings,
-                    workgroups,
-                } => {
-                    let pass = pass.get_or_insert_with(|| {
-                        encoder
-                            .begin_compute_pass(&Default::default())
-                            .forget_lifetime()
-                    });
-                    pass.set_pipeline(pipeline);
-                    pass.set_bind_group(0, bindings, &[]);
-                    pass.dispatch_workgroups(*workgroups, 1, 1);
-                }
-                Dispatch::Copy { from, offset, to } => {
-                    pass = None;
-                    encoder.copy_buffer_to_buffer(from, *offset, to, 0, to.size());
-                }
-            }
-        }
-        drop(pass);
-        let (commands, sent) = (encoder.finish(), Instant::now());
-        let index = self.gpu.submit(Some(commands))?;
+        let (sent, index) = (Instant::now(), self.gpu.run(&all)?);
         self.in_flight.push_back(Submission { index, sent, work });
         self.submitted = self.submitted.wrapping_add(1);
         self.wait_until_in_flight(MOST_IN_FLIGHT)

@@ -9,7 +9,8 @@ use bytemuck::Pod;
 use bytesize::ByteSize;
 use wgpu::BufferUsages;
 
-use super::{Adapter, Dispatch, Lanes, Shader, adapters};
+use super::meter::{Meter, PassTimer};
+use super::{Adapter, Dispatch, GpuWork, Lanes, Shader, adapters};
 use crate::store::Budget;
 use crate::{Error, Result};
 
@@ -21,9 +22,11 @@ const LARGEST_BINDING: u64 = 1 << 30;
 /// wgpu cannot tell how much memory an adapter has. This much for documents suits a card of 8 GB.
 const USUAL_ROOM: u64 = 4 << 30;
 
-/// Ways to hold an adapter back, so that one adapter can test every path.
+/// Most of these hold an adapter back, so that one adapter can test every path.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct GpuOptions {
+    /// Measures [`GpuWork::kernel_time`].
+    pub timed: bool,
     pub without_subgroups: bool,
     /// Lanes that share a document: a power of two from 4 to 128.
     pub lanes: Option<u32>,
@@ -39,12 +42,14 @@ pub struct GpuOptions {
 
 pub struct Gpu {
     adapter: Adapter,
-    pub(super) device: wgpu::Device,
+    device: wgpu::Device,
     queue: wgpu::Queue,
     lanes: Lanes,
     binding_limit: u64,
     options: GpuOptions,
     submissions: AtomicU64,
+    meter: Meter,
+    timer: Option<PassTimer>,
     pipelines: Mutex<HashMap<Shader, wgpu::ComputePipeline>>,
     first_failure: Arc<OnceLock<String>>,
 }
@@ -66,6 +71,12 @@ impl Gpu {
         let largest = adapter.binding_limit.min(LARGEST_BINDING);
         let mut required_features = wgpu::Features::empty();
         required_features.set(wgpu::Features::SUBGROUP, lanes.subgroups);
+        let is_timed = options.timed
+            && adapter
+                .handle
+                .features()
+                .contains(wgpu::Features::TIMESTAMP_QUERY);
+        required_features.set(wgpu::Features::TIMESTAMP_QUERY, is_timed);
         let request = adapter.handle.request_device(&wgpu::DeviceDescriptor {
             required_features,
             required_limits: wgpu::Limits {
@@ -90,6 +101,8 @@ impl Gpu {
             on_loss.get_or_init(|| format!("the device was lost ({message})"));
         });
         Ok(Self {
+            meter: Meter::default(),
+            timer: is_timed.then(|| PassTimer::new(&device, &queue)),
             adapter,
             device,
             queue,
@@ -109,6 +122,12 @@ impl Gpu {
 
     pub fn adapter(&self) -> &Adapter {
         &self.adapter
+    }
+
+    /// Waits for all work, and returns what there has been since the last call.
+    pub fn take_work(&self) -> Result<GpuWork> {
+        self.wait(self.submit(None)?)?;
+        Ok(self.meter.note(std::mem::take))
     }
 
     pub(crate) fn lanes(&self) -> Lanes {
@@ -158,9 +177,10 @@ impl Gpu {
         Ok(buffer)
     }
 
+    /// One kernel may write it as storage, for later ones to read.
     pub(crate) fn uniform<T: Pod>(&self, value: T) -> Result<wgpu::Buffer> {
         let bytes = size_of::<T>().next_multiple_of(16) as u64;
-        let buffer = self.buffer(bytes, BufferUsages::UNIFORM)?;
+        let buffer = self.buffer(bytes, BufferUsages::UNIFORM | BufferUsages::STORAGE)?;
         self.write(&buffer, &[value])?;
         Ok(buffer)
     }
@@ -190,6 +210,8 @@ impl Gpu {
 
     /// Overwrites the start of `buffer` before the next submission runs.
     pub(crate) fn write<T: Pod>(&self, buffer: &wgpu::Buffer, values: &[T]) -> Result<()> {
+        self.meter
+            .note(|work| work.bytes_up += size_of_val(values) as u64);
         let parts = bytemuck::cast_slice::<T, u8>(values).chunks(TRANSFER_BYTES);
         for (part, offset) in parts.zip((0..).step_by(TRANSFER_BYTES)) {
             self.queue.write_buffer(buffer, offset, part);
@@ -203,6 +225,7 @@ impl Gpu {
     /// The whole of `buffer`, once all submitted work has finished.
     pub(crate) fn read<T: Pod>(&self, buffer: &wgpu::Buffer) -> Result<Vec<T>> {
         let mut values = vec![T::zeroed(); buffer.size() as usize / size_of::<T>()];
+        self.meter.note(|work| work.bytes_down += buffer.size());
         let most = buffer.size().min(TRANSFER_BYTES as u64);
         let staging = self.buffer(most, BufferUsages::MAP_READ)?;
         let parts = bytemuck::cast_slice_mut::<T, u8>(&mut values).chunks_mut(TRANSFER_BYTES);
@@ -270,10 +293,26 @@ impl Gpu {
         Ok(pipeline)
     }
 
-    pub(super) fn submit(
-        &self,
-        commands: Option<wgpu::CommandBuffer>,
-    ) -> Result<wgpu::SubmissionIndex> {
+    /// Submits the dispatches as one pass.
+    pub(super) fn run(&self, dispatches: &[&Dispatch]) -> Result<wgpu::SubmissionIndex> {
+        let mut encoder = self.device.create_command_encoder(&Default::default());
+        let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor {
+            label: None,
+            timestamp_writes: self.timer.as_ref().map(PassTimer::writes),
+        });
+        dispatches
+            .iter()
+            .for_each(|dispatch| dispatch.record(&mut pass));
+        drop(pass);
+        if let Some(timer) = &self.timer {
+            timer.collect(&self.device, &mut encoder, &self.meter);
+        }
+        self.meter
+            .note(|work| work.dispatches += dispatches.len() as u64);
+        self.submit(Some(encoder.finish()))
+    }
+
+    fn submit(&self, commands: Option<wgpu::CommandBuffer>) -> Result<wgpu::SubmissionIndex> {
         if Some(self.submissions.fetch_add(1, Relaxed)) == self.options.lose_after {
             self.device.destroy();
         }

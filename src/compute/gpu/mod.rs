@@ -3,6 +3,7 @@
 mod adapter;
 mod commands;
 mod device;
+mod meter;
 mod pace;
 mod shader;
 
@@ -10,6 +11,7 @@ pub(crate) use adapter::first_fast_adapter;
 pub use adapter::{Adapter, AdapterKind, adapters};
 pub(crate) use commands::{Commands, Dispatch};
 pub use device::{Gpu, GpuOptions};
+pub use meter::GpuWork;
 pub(crate) use shader::{Lanes, Shader};
 
 use std::ops::Range;

@@ -94,6 +94,7 @@ impl Layout {
     }
 }
 
+/// Twin: `step_at` in shaders/word2vec/plan.wgsl.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct Step {
@@ -112,8 +113,8 @@ pub(super) struct GpuTrainer<'a> {
     layout: Layout,
     commands: Commands,
     tiles: Vec<wgpu::Buffer>,
-    step: wgpu::Buffer,
-    tokens: wgpu::Buffer,
+    /// The step of the shard that is next.
+    turn: wgpu::Buffer,
     /// Steps that wait for their turn, each followed by its tokens.
     shard: wgpu::Buffer,
     losses: wgpu::Buffer,
@@ -154,10 +155,7 @@ impl<'a> GpuTrainer<'a> {
             rows.lists.iter().copied().chain(output_rows),
         ))?;
         let (noise, hits) = (gpu.storage(&setup.noise.slots)?, gpu.zeros(rows.len())?);
-        let (step, tokens) = (
-            gpu.uniform(Step::zeroed())?,
-            gpu.zeros(runs * layout.span())?,
-        );
+        let (step, turn) = (gpu.uniform(Step::zeroed())?, gpu.zeros(1)?);
         let (items, spans) = (
             gpu.zeros(runs * layout.slots())?,
             gpu.zeros(2 * runs * RUN)?,
@@ -172,11 +170,7 @@ impl<'a> GpuTrainer<'a> {
         let dispatch = |shader, buffers: &[&wgpu::Buffer], in_run: usize| {
             gpu.dispatch(shader, buffers, (runs * in_run).div_ceil(GROUP))
         };
-        let mut dispatches = vec![dispatch(
-            &plan,
-            &[&step, &tokens, &noise, &items, &spans],
-            layout.span(),
-        )?];
+        let mut dispatches = Vec::new();
         let (mut tiles, mut scatters) = (Vec::new(), Vec::new());
         let tile_rows = (gpu.tile_len() / width).max(1);
         for first in (0..rows.len()).step_by(tile_rows) {
@@ -206,7 +200,7 @@ impl<'a> GpuTrainer<'a> {
         )?);
         dispatches.push(dispatch(
             &count,
-            &[&offsets, &lists, &items, &spans, &hits],
+            &[&offsets, &lists, &items, &spans, &hits, &turn],
             layout.slots(),
         )?);
         dispatches.extend(scatters);
@@ -218,6 +212,8 @@ impl<'a> GpuTrainer<'a> {
                 shard => break shard?,
             }
         };
+        let buffers = [&step, &shard, &noise, &items, &spans, &turn];
+        dispatches.insert(0, dispatch(&plan, &buffers, layout.span())?);
         Ok(Self {
             setup,
             gpu: Arc::clone(gpu),
@@ -225,8 +221,7 @@ impl<'a> GpuTrainer<'a> {
             commands,
             shard,
             tiles,
-            step,
-            tokens,
+            turn,
             losses,
             dispatches,
         })
@@ -295,19 +290,11 @@ impl Trainer for GpuTrainer<'_> {
         for first in steps.clone().step_by(together) {
             let (mut values, mut dispatches) = (Vec::new(), Vec::new());
             for step in first..steps.end.min(first + together) {
-                let copy = |offset: usize, to: &wgpu::Buffer| Dispatch::Copy {
-                    from: self.shard.clone(),
-                    offset: (4 * values.len() + offset) as u64,
-                    to: to.clone(),
-                };
-                dispatches.extend([
-                    (copy(0, &self.step), 0),
-                    (copy(size_of::<Step>(), &self.tokens), 0),
-                ]);
                 dispatches.extend(self.dispatches.iter().map(|kernel| (kernel.clone(), 1)));
                 self.pack(epoch, step, &mut values);
             }
             gpu.write(&self.shard, &values)?;
+            gpu.write(&self.turn, &[0u32])?;
             self.commands.submit_paced(&dispatches)?;
         }
         self.commands.drain()?;

@@ -4,8 +4,8 @@
 
 use bytemuck::{Pod, Zeroable};
 
+use crate::compute::cache::prefetch;
 use crate::compute::random::below;
-use crate::compute::simd::prefetch;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]

@@ -56,19 +56,26 @@ impl Epoch {
         (self.tokens[position] & !FIRST) as usize
     }
 
-    /// A window's random numbers: one for its reach, and then one for each negative.
+    /// A window has a random number for its reach, and then one for each negative.
     #[inline(always)]
-    pub fn draws(&self, centre: usize) -> impl Iterator<Item = u32> + use<> {
-        std::iter::successors(Some(self.stream.at(centre as u32)), |&random| {
-            Some(another(random))
-        })
+    pub fn first_draw(&self, centre: usize) -> u32 {
+        self.stream.at(centre as u32)
     }
 
-    /// The positions that a window spans. It reaches from 1 to `widest` tokens each way, so that near
-    /// words count for more.
     #[inline(always)]
+    pub fn next_draw(random: u32) -> u32 {
+        another(random)
+    }
+
+    /// From 1 to `widest` tokens each way, so that near words count for more.
+    #[inline(always)]
+    pub fn reach(first_draw: u32, widest: usize) -> usize {
+        1 + below(first_draw, widest as u32) as usize
+    }
+
+    /// The positions that a window spans.
     pub fn window(&self, centre: usize, widest: usize) -> Range<usize> {
-        let reach = 1 + below(self.stream.at(centre as u32), widest as u32) as usize;
+        let reach = Self::reach(self.first_draw(centre), widest);
         let (mut start, mut end) = (centre, centre + 1);
         while centre - start < reach && self.tokens[start] < FIRST {
             start -= 1;
@@ -80,10 +87,11 @@ impl Epoch {
     }
 
     /// Endless. One that is the centre's own word is to be skipped, not replaced.
-    #[inline(always)]
     pub fn negatives(&self, centre: usize, noise: &Noise) -> impl Iterator<Item = usize> {
-        self.draws(centre)
-            .skip(1)
-            .map(|random| noise.draw(random) as usize)
+        std::iter::successors(Some(self.first_draw(centre)), |&random| {
+            Some(Self::next_draw(random))
+        })
+        .skip(1)
+        .map(|random| noise.draw(random) as usize)
     }
 }

@@ -122,6 +122,7 @@ impl<K: Kernel> Tiled<K> {
         mut best: &mut [Best],
     ) -> Result<()> {
         let (most, flip) = (best[0].most, best[0].sign.to_bits() & 1 << 31);
+        let mut all_lists = Vec::new();
         while !rows.is_empty() {
             let (len, band, values) = self.next_band(left, rows.clone())?;
             // Distinct entries that any real one beats.
@@ -142,7 +143,11 @@ impl<K: Kernel> Tiled<K> {
                         .dispatch(&keep_shader(), &[&settings, &values, &lists], len)?,
                 ])?;
             }
-            self.commands.finish()?;
+            all_lists.push(lists);
+            rows.start += len;
+        }
+        self.commands.finish()?;
+        for lists in all_lists {
             let lists: Vec<[u32; 2]> = self.gpu.read(&lists)?;
             if lists.iter().any(|&[key, _]| key == u32::MAX) {
                 return Err(self.gpu.failure("it left a list of the nearest unfilled"));
@@ -151,7 +156,7 @@ impl<K: Kernel> Tiled<K> {
                 list.iter()
                     .for_each(|&[key, other]| best.insert(key, other));
             }
-            (rows.start, best) = (rows.start + len, &mut best[len..]);
+            best = &mut best[lists.len() / most..];
         }
         Ok(())
     }

@@ -33,6 +33,7 @@ use crate::models::topic::{self, Pins, Priors};
 use crate::store::Spill;
 use crate::{Error, Result};
 use schedule::Schedule;
+use statistics::Histogram;
 
 type WordTopics = topic::WordTopics<u32>;
 
@@ -72,6 +73,12 @@ pub(crate) trait Sampler: Send {
         Ok(all)
     }
 
+    /// For each topic, its counts in this member's documents, if the engine has a quicker way to them
+    /// than through the assignments.
+    fn in_documents(&self) -> Result<Option<Vec<Histogram>>> {
+        Ok(None)
+    }
+
     /// The engine's own table, not a recount of the assignments.
     fn word_topics(&self) -> Result<WordTopics>;
 }
@@ -85,7 +92,6 @@ pub(crate) struct Chain<'a> {
     /// Each token's topic at the start, if it is not random.
     start: Option<Spill<u16>>,
     team: &'a dyn Team,
-
     pins: Pins,
 }
 

@@ -27,6 +27,10 @@ impl LdaParams {
             true => 6 * cells,
             false => 4 * words * topics.next_multiple_of(LANES) as u64,
         };
+        let spare_tables = match topics > MOST_DENSE_TOPICS {
+            true => 0,
+            false => table * super::cpu::spare_tables(table, rayon::current_num_threads()) as u64,
+        };
         let slice = tokens / Bags::group_count(tokens as usize) as u64;
         let changes = if members == 1 { 16 } else { 48 } * slice;
         let fewest = u64::from(LEAST_SWEEPS)
@@ -45,7 +49,9 @@ impl LdaParams {
                 + changes
                 + 28 * size.documents
                 + (56 * size.documents + tokens / 4) / members,
-            stream: 10 * tokens / members + if members == 1 { 0 } else { 2 * tokens },
+            stream: spare_tables
+                + 10 * tokens / members
+                + if members == 1 { 0 } else { 2 * tokens },
             checkpoint: 2 * tokens,
             advice: "Lower --topics or --max-words, or raise --memory.",
         }

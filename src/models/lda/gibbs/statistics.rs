@@ -33,7 +33,7 @@ impl Statistics {
                     .team
                     .gather_one(Histogram::of(chain.bags.spans().map(|s| s.len() as u32))),
             ),
-            in_documents: count_in_documents(chain, sampler)?,
+            in_documents: in_documents(chain, sampler)?,
             topic_totals: Histogram::of(topic_totals.iter().map(|&total| total as u32)),
             in_words: Histogram::of(word_topics.counts.iter().copied()),
             word_topics,
@@ -70,6 +70,17 @@ impl Statistics {
     }
 }
 
+/// Of the whole team.
+fn in_documents(chain: &Chain, sampler: &dyn Sampler) -> Result<Vec<Histogram>> {
+    let own = sampler
+        .in_documents()?
+        .map_or_else(|| count_in_documents(chain, sampler), Ok)?;
+    let mut all = Vec::from_iter(chain.team.gather_one(own).into_iter().map(Vec::into_iter));
+    Ok((0..chain.topics)
+        .map(|_| Histogram::summed(all.iter_mut().filter_map(Iterator::next)))
+        .collect())
+}
+
 fn count_in_documents(chain: &Chain, sampler: &dyn Sampler) -> Result<Vec<Histogram>> {
     let threads = rayon::current_num_threads();
     let mut parts = vec![vec![Tally::default(); chain.topics]; threads];
@@ -98,11 +109,7 @@ fn count_in_documents(chain: &Chain, sampler: &dyn Sampler) -> Result<Vec<Histog
     let merged = parts
         .into_iter()
         .reduce(|a, b| a.into_iter().zip(b).map(Tally::merge).collect());
-    let own = Vec::from_iter(merged.into_iter().flatten().map(Tally::finish));
-    let mut all = Vec::from_iter(chain.team.gather_one(own).into_iter().map(Vec::into_iter));
-    Ok((0..chain.topics)
-        .map(|_| Histogram::summed(all.iter_mut().filter_map(Iterator::next)))
-        .collect())
+    Ok(merged.into_iter().flatten().map(Tally::finish).collect())
 }
 
 /// Counts being collected. Most are small.
@@ -146,7 +153,7 @@ impl Tally {
 
 /// Each count above zero, in rising order, with the times that it occurs.
 #[derive(serde::Serialize, serde::Deserialize)]
-struct Histogram(Vec<(u32, u64)>);
+pub(crate) struct Histogram(Vec<(u32, u64)>);
 
 impl Histogram {
     fn of(counts: impl Iterator<Item = u32>) -> Self {
@@ -156,7 +163,11 @@ impl Histogram {
     }
 
     fn summed(parts: impl IntoIterator<Item = Self>) -> Self {
-        let mut all = Vec::from_iter(parts.into_iter().flat_map(|part| part.0));
+        Self::of_pairs(parts.into_iter().flat_map(|part| part.0).collect())
+    }
+
+    /// From counts and their times, in any order and with repeats.
+    pub(super) fn of_pairs(mut all: Vec<(u32, u64)>) -> Self {
         all.sort_unstable();
         let runs = all.chunk_by(|a, b| a.0 == b.0);
         Self(

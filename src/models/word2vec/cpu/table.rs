@@ -4,6 +4,7 @@ use std::marker::PhantomData;
 
 use rayon::prelude::*;
 
+use crate::compute::cache::{ask_for_huge_pages, prefetch_to_write};
 use crate::compute::simd::{LANES, Vector};
 
 /// A plain `Vec`, so that the model can take it over without a copy.
@@ -67,26 +68,6 @@ impl Table {
     }
 }
 
-/// Rows are fetched at random, so with small pages nearly every one would miss the TLB.
-fn ask_for_huge_pages(untouched: &mut [f32]) {
-    const HUGE_PAGE: usize = 2 << 20;
-    let skipped = untouched
-        .as_ptr()
-        .align_offset(HUGE_PAGE)
-        .min(untouched.len());
-    let pages = &mut untouched[skipped..];
-    #[cfg(target_os = "linux")]
-    // SAFETY: the range is ours, and this advice changes none of its bytes. A refusal is harmless.
-    unsafe {
-        libc::madvise(
-            pages.as_mut_ptr().cast(),
-            size_of_val(pages),
-            libc::MADV_HUGEPAGE,
-        );
-    }
-    let _ = pages;
-}
-
 /// A table that threads take turns to read whole and to write row by row.
 pub(super) struct SharedTable<'a> {
     first: *mut Vector,
@@ -106,20 +87,19 @@ impl SharedTable<'_> {
         unsafe { std::slice::from_raw_parts(self.first, self.rows * self.depth) }
     }
 
+    /// `depth` is the table's, from a caller that may know it as a constant.
+    ///
     /// # Safety
     /// Nothing else may read or write this row until `change` returns.
     #[inline(always)]
-    pub unsafe fn write(&self, row: usize, change: impl FnOnce(&mut [Vector])) {
-        assert!(row < self.rows);
+    pub unsafe fn write(&self, row: usize, depth: usize, change: impl FnOnce(&mut [Vector])) {
+        assert!(row < self.rows && depth == self.depth);
         // SAFETY: the row lies in the slice that `share` borrowed, and the caller has it to itself.
-        change(unsafe {
-            std::slice::from_raw_parts_mut(self.first.add(row * self.depth), self.depth)
-        });
+        change(unsafe { std::slice::from_raw_parts_mut(self.first.add(row * depth), depth) });
     }
 
     #[inline(always)]
-    pub fn prefetch(&self, row: usize) {
-        let vectors = (0..self.depth).map(|v| self.first.wrapping_add(row * self.depth + v));
-        vectors.for_each(|vector| crate::compute::simd::prefetch_address(vector));
+    pub fn prefetch(&self, row: usize, depth: usize) {
+        (0..depth).for_each(|v| prefetch_to_write(self.first.wrapping_add(row * depth + v)));
     }
 }

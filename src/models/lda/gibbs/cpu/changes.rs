@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use crate::compute::cache::prefetch_to_write;
 pub(super) use crate::models::lda::gibbs::Change;
 
 /// Cuts the vocabulary into runs of words with about equally many tokens.
@@ -42,9 +43,12 @@ impl WordRanges {
 
 /// One thread's changes in one slice.
 pub(super) struct ChangeLog {
-    /// Longer than `len`, so that a kernel can write every draw and keep only the changes.
+    /// Longer than `len`, so that a kernel can write its draws before it knows how many are changes.
     entries: Vec<Change>,
     len: usize,
+    /// The entries of the closed slice. They stay until the next one is sampled.
+    closed: usize,
+    /// Those again, unless there is only one range.
     by_range: Vec<Vec<Change>>,
     slot_gains: Vec<i32>,
 }
@@ -54,6 +58,7 @@ impl ChangeLog {
         Self {
             entries: Vec::new(),
             len: 0,
+            closed: 0,
             by_range: vec![Vec::new(); ranges.ranges.len()],
             slot_gains: vec![0; slots],
         }
@@ -65,6 +70,9 @@ impl ChangeLog {
         if self.entries.len() < self.len + draws {
             self.entries.resize(self.len + draws, Change::default());
         }
+        // Other cores read them after the last slice.
+        const AHEAD: usize = 64;
+        prefetch_to_write(self.entries.as_ptr().wrapping_add(self.len + AHEAD));
         &mut self.entries[self.len..]
     }
 
@@ -77,9 +85,13 @@ impl ChangeLog {
     pub fn sort(&mut self, ranges: &WordRanges) {
         self.by_range.iter_mut().for_each(Vec::clear);
         self.slot_gains.fill(0);
-        for &change in &self.entries[..std::mem::take(&mut self.len)] {
+        self.closed = std::mem::take(&mut self.len);
+        let changes = &self.entries[..self.closed];
+        for change in changes {
             self.slot_gains[usize::from(change.from)] -= 1;
             self.slot_gains[usize::from(change.to)] += 1;
+        }
+        for &change in changes.iter().take_while(|_| ranges.ranges.len() > 1) {
             let range = ranges.range_of_word[change.word as usize];
             self.by_range[usize::from(range)].push(change);
         }
@@ -87,11 +99,14 @@ impl ChangeLog {
 
     /// Those of the closed slice.
     pub fn all(&self) -> impl Iterator<Item = &Change> {
-        self.by_range.iter().flatten()
+        self.entries[..self.closed].iter()
     }
 
     pub fn in_range(&self, range: usize) -> &[Change] {
-        &self.by_range[range]
+        match self.by_range.len() {
+            1 => &self.entries[..self.closed],
+            _ => &self.by_range[range],
+        }
     }
 
     pub fn add_to_totals(&self, slot_totals: &mut [i32]) {

@@ -1,5 +1,5 @@
 //! The tuned sampler. Threads take pieces from a queue and note their changes; then each applies
-//! those of one range of words, so no count has two writers.
+//! those of one range of words, or all to a table of its own, so no count has two writers.
 
 mod changes;
 mod dense;
@@ -17,12 +17,14 @@ use super::weights::{Smoothing, TopicTerms};
 use super::{Chain, Sampler};
 use crate::Result;
 use crate::compute::SimdLevel;
+use crate::compute::cache::{prefetch, prefetch_to_write};
+use crate::compute::phases::for_each_at_home;
 use crate::compute::random::Stream;
-use crate::compute::simd::prefetch;
 use crate::models::lda::gibbs::WordTopics;
 use crate::models::topic::Priors;
-use crate::store::Spill;
+use crate::store::{Charge, Spill};
 use changes::{Change, ChangeLog, WordRanges};
+pub(super) use word_rows::spare_tables;
 
 /// Less than this is not worth waking a thread for.
 const LEAST_TOKENS_PER_THREAD: usize = 1024;
@@ -44,6 +46,10 @@ trait Table: Sized + Send + Sync {
 
     /// Counts the chain's first assignments.
     fn new(chain: &Chain) -> Result<Self>;
+    /// One for each further thread, if that is quicker than sharing this one and the budget has room.
+    fn copies(&self, _threads: usize) -> Option<(Vec<Self>, Charge)> {
+        None
+    }
     fn scratch(&self) -> Self::Scratch;
     fn slots(&self) -> usize;
     fn slot(&self, topic: usize) -> usize;
@@ -105,15 +111,12 @@ impl Slice<'_> {
 
     /// Pieces lie scattered, and most end before the processor has learnt to fetch them ahead.
     fn prefetch(&self, piece: Piece) {
-        const MOST_TOKENS: usize = 512;
-        for at in piece
-            .tokens()
-            .take(MOST_TOKENS)
-            .step_by(16)
-            .chain([piece.end as usize - 1])
-        {
+        const MOST_TOKENS: usize = 1024;
+        let tokens = piece.tokens().take(MOST_TOKENS).step_by(16);
+        for at in tokens.chain([piece.end as usize - 1]) {
             prefetch(self.words, at);
-            prefetch(self.slots, at);
+            // Another core may have had them last, and one store that waits holds up all that follow.
+            prefetch_to_write(self.slots.as_ptr().wrapping_add(at));
         }
     }
 }
@@ -121,7 +124,9 @@ impl Slice<'_> {
 struct CpuSampler<'a, T: Table> {
     chain: &'a Chain<'a>,
     simd: SimdLevel,
-    table: T,
+    /// One for all workers, or one for each.
+    tables: Vec<T>,
+    _copies_charge: Option<Charge>,
     slots: Spill<u16>,
     slot_of: Vec<u16>,
     topic_in: Vec<u16>,
@@ -156,14 +161,22 @@ impl<'a, T: Table> CpuSampler<'a, T> {
         let slice_tokens = chain.bags.words.len() / chain.schedule.slices.len();
         let threads =
             (slice_tokens / LEAST_TOKENS_PER_THREAD).clamp(1, rayon::current_num_threads());
-        let ranges = WordRanges::new(&chain.bags.word_totals, threads);
+        let (copies, charge) = table.copies(threads).unzip();
+        let mut tables = copies.unwrap_or_default();
+        let ranges = WordRanges::new(&chain.bags.word_totals, threads - tables.len());
         let worker = |_| Padded((table.scratch(), ChangeLog::new(&ranges, table.slots())));
+        let (workers, foreign) = (
+            (0..threads).map(worker).collect(),
+            ChangeLog::new(&ranges, table.slots()),
+        );
+        tables.push(table);
         Ok(Self {
             chain,
             simd,
-            workers: (0..threads).map(worker).collect(),
-            foreign: ChangeLog::new(&ranges, table.slots()),
-            table,
+            workers,
+            foreign,
+            tables,
+            _copies_charge: charge,
             slots,
             slot_of,
             topic_in,
@@ -203,11 +216,11 @@ fn as_atomics(values: &mut [u16]) -> &[AtomicU16] {
 impl<T: Table> Sampler for CpuSampler<'_, T> {
     fn sweep(&mut self, stream: Stream, priors: &Priors) -> Result<()> {
         let smoothing = Smoothing::new(priors, self.chain.bags.vocabulary_size());
-        let mut terms = vec![TopicTerms::default(); self.table.slots()];
+        let mut terms = vec![TopicTerms::default(); self.slot_totals.len()];
         for (number, pieces) in self.chain.schedule.slices.iter().enumerate() {
             self.chain.prefetch_after(number, &self.slots);
-            for (topic, &alpha) in priors.alpha.iter().enumerate() {
-                let slot = self.table.slot(topic);
+            for (&slot, &alpha) in self.slot_of.iter().zip(&priors.alpha) {
+                let slot = usize::from(slot);
                 terms[slot] = smoothing.terms(alpha, self.slot_totals[slot]);
             }
             let slice = Slice {
@@ -220,9 +233,8 @@ impl<T: Table> Sampler for CpuSampler<'_, T> {
                 pieces,
                 taken: Padded(AtomicUsize::new(0)),
             };
-            let workers = self.workers.par_iter_mut().with_max_len(1);
-            workers.for_each(|Padded((scratch, log))| {
-                self.table.sample(&slice, scratch, log);
+            for_each_at_home(&mut self.workers, |worker, Padded((scratch, log))| {
+                self.tables[worker % self.tables.len()].sample(&slice, scratch, log);
                 log.sort(&self.ranges);
             });
 
@@ -237,7 +249,9 @@ impl<T: Table> Sampler for CpuSampler<'_, T> {
             };
             logs().for_each(|log| log.add_to_totals(&mut self.slot_totals));
             let changes = |range| logs().map(move |log| log.in_range(range));
-            self.table.apply(self.simd, self.ranges.all(), changes);
+            for_each_at_home(&mut self.tables, |_, table| {
+                table.apply(self.simd, self.ranges.all(), changes)
+            });
         }
         Ok(())
     }
@@ -259,6 +273,6 @@ impl<T: Table> Sampler for CpuSampler<'_, T> {
     }
 
     fn word_topics(&self) -> Result<WordTopics> {
-        Ok(self.table.word_topics())
+        Ok(self.tables[0].word_topics())
     }
 }

@@ -8,8 +8,9 @@ use fearless_simd::{f32x16, i32x16, prelude::*};
 use super::Slice;
 use super::changes::{Change, ChangeLog};
 use super::word_lists::WordLists;
+use crate::compute::cache::prefetch;
 use crate::compute::random::{another, below};
-use crate::compute::simd::{Aligned, LANES, prefetch, running_sum};
+use crate::compute::simd::{Aligned, LANES, running_sum};
 use crate::models::lda::gibbs::schedule::Piece;
 use crate::models::lda::gibbs::weights::{self, MOST_WEIGHTS_SCALED_ONCE};
 

@@ -12,7 +12,7 @@ use super::changes::{Change, ChangeLog, split_mut};
 use super::{Slice, Table, sparse};
 use crate::Result;
 use crate::compute::SimdLevel;
-use crate::compute::simd::prefetch;
+use crate::compute::cache::prefetch;
 use crate::models::lda::gibbs::Chain;
 use crate::models::lda::gibbs::WordTopics;
 

@@ -12,11 +12,23 @@ use super::dense::{self, Documents};
 use super::{Slice, Table};
 use crate::Result;
 use crate::compute::SimdLevel;
-use crate::compute::simd::{Aligned, LANES, prefetch};
+use crate::compute::cache::prefetch;
+use crate::compute::simd::{Aligned, LANES};
 use crate::models::lda::gibbs::Chain;
 use crate::models::lda::gibbs::WordTopics;
+use crate::store::Charge;
 
 const CHANGES_AHEAD: usize = 32;
+
+/// Threads that share a table keep taking its lines from each other's caches. A few are quicker with
+/// one each, though each must then apply every change.
+pub(in crate::models::lda::gibbs) fn spare_tables(bytes: u64, threads: usize) -> usize {
+    if threads <= 4 && bytes <= 32 << 20 {
+        threads - 1
+    } else {
+        0
+    }
+}
 
 pub(super) struct WordRows {
     topics: usize,
@@ -44,6 +56,18 @@ impl Table for WordRows {
             Ok(())
         })?;
         Ok(table)
+    }
+
+    fn copies(&self, threads: usize) -> Option<(Vec<Self>, Charge)> {
+        let bytes = size_of_val(&*self.counts) as u64;
+        let count = spare_tables(bytes, threads);
+        let charge = Charge::hold(bytes * count as u64).ok()?;
+        let copy = |_| {
+            let mut counts = Aligned::zeroed(self.counts.len());
+            counts.copy_from_slice(&self.counts);
+            Self { counts, ..*self }
+        };
+        Some(((0..count).map(copy).collect(), charge))
     }
 
     fn scratch(&self) -> Self::Scratch {

@@ -11,6 +11,8 @@ use crate::models::lda::gibbs::MOST_DENSE_TOPICS;
 pub(super) const GROUP: usize = 64;
 /// The most tokens that a workgroup draws for one piece in one dispatch.
 pub(super) const MOST_STEPS: usize = 4096;
+/// A topic's counts in documents are tallied up to here, and listed one by one from here.
+pub(super) const LEAST_LARGE: usize = 256;
 /// The frozen slot of a token that is not in the table yet.
 pub(super) const UNCOUNTED: u32 = u32::MAX;
 
@@ -28,7 +30,6 @@ pub(super) struct Sweep {
 #[repr(C)]
 pub(super) struct Batch {
     pub pieces: [u32; 2],
-
     pub words: [u32; 2],
 }
 
@@ -85,6 +86,7 @@ impl Layout {
             ("MASK_LEN", self.mask_len() as u32),
             ("GROUP", GROUP as u32),
             ("MOST_STEPS", MOST_STEPS as u32),
+            ("LEAST_LARGE", LEAST_LARGE as u32),
             ("UNCOUNTED", UNCOUNTED),
         ];
         let parts = [&[source!("gibbs/layout")], parts].concat();
@@ -106,6 +108,15 @@ impl Layout {
 
     pub fn apply_changes(self) -> Shader {
         self.shader("apply_changes", &[source!("gibbs/apply_changes")])
+    }
+
+    /// Whether a document's counts fit workgroup memory, with room to spare.
+    pub fn can_tally(self) -> bool {
+        self.slots() <= 2048
+    }
+
+    pub fn tally_documents(self) -> Shader {
+        self.shader("tally_documents", &[source!("gibbs/tally_documents")])
     }
 
     pub fn build_lists(self) -> Shader {

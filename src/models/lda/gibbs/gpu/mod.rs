@@ -6,6 +6,7 @@ mod layout;
 mod resident;
 mod streamed;
 mod tables;
+mod tally;
 
 #[cfg(test)]
 pub(crate) use layout::Layout;
@@ -23,9 +24,15 @@ use tables::Tables;
 /// Tokens stay on the device if they fit, and if no other member needs their changes.
 pub(super) fn sampler<'a>(chain: &'a Chain<'a>, gpu: &Arc<Gpu>) -> Result<Box<dyn Sampler + 'a>> {
     let tables = Tables::new(chain, gpu)?;
-    if chain.team.is_alone() && resident::bytes(chain) <= tables.room {
+    if chain.team.is_alone() && resident::bytes(chain, tables.layout) <= tables.room {
         match resident::upload(chain, &tables) {
-            Ok(shards) => return Ok(Box::new(ResidentSampler::new(tables, shards)?)),
+            Ok(shards) => {
+                return Ok(Box::new(ResidentSampler::new(
+                    tables,
+                    shards,
+                    chain.bags.words.len(),
+                )?));
+            }
             Err(Error::GpuMemory(_)) => {}
             Err(error) => return Err(error),
         }

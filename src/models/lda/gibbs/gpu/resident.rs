@@ -3,14 +3,15 @@
 use std::ops::Range;
 
 use super::buffers::{DevicePiece, PIECE_LEN, Tokens};
-use super::layout::UNCOUNTED;
-use super::{Tables, dispatch_tokens};
-use crate::Result;
+use super::layout::{Layout, UNCOUNTED};
+use super::{Tables, dispatch_tokens, tally};
 use crate::compute::gpu::{Dispatch, tiles};
 use crate::compute::random::Stream;
 use crate::models::lda::gibbs::schedule::Piece;
+use crate::models::lda::gibbs::statistics::Histogram;
 use crate::models::lda::gibbs::{Chain, Sampler, WordTopics};
 use crate::models::topic::Priors;
+use crate::{Error, Result};
 
 /// Bounds the copies on the host.
 const MOST_SHARD_TOKENS: usize = 1 << 23;
@@ -33,11 +34,14 @@ pub(super) struct ResidentSampler {
     shards: Vec<Shard>,
     /// Each with the tokens that it draws.
     sweep: Vec<(Dispatch, usize)>,
+    tally_lens: Option<[usize; 2]>,
 }
 
-pub(super) fn bytes(chain: &Chain) -> u64 {
+pub(super) fn bytes(chain: &Chain, layout: Layout) -> u64 {
     let pieces: usize = chain.schedule.slices.iter().map(Vec::len).sum();
-    4 * (3 * chain.bags.words.len() + PIECE_LEN * pieces) as u64
+    let tokens = chain.bags.words.len();
+    let tallies: usize = tally::lens(layout, tokens).iter().flatten().sum();
+    4 * (3 * tokens + PIECE_LEN * pieces + tallies) as u64
 }
 
 /// With the chain's first assignments as draws that have yet to be counted.
@@ -96,7 +100,7 @@ pub(super) fn upload(chain: &Chain, tables: &Tables) -> Result<Vec<Shard>> {
 
 impl ResidentSampler {
     /// Lays out a sweep, and runs its changes once to count the first assignments.
-    pub fn new(mut tables: Tables, shards: Vec<Shard>) -> Result<Self> {
+    pub fn new(mut tables: Tables, shards: Vec<Shard>, tokens: usize) -> Result<Self> {
         let mut sweep = Vec::new();
         for slice in 0..shards.first().map_or(0, |shard| shard.runs.len()) {
             sweep.push((tables.prepare_terms.clone(), 0));
@@ -120,6 +124,7 @@ impl ResidentSampler {
         tables.commands.submit(&tables.build_lists)?;
         tables.commands.finish()?;
         Ok(Self {
+            tally_lens: tally::lens(tables.layout, tokens),
             tables,
             shards,
             sweep,
@@ -144,6 +149,17 @@ impl Sampler for ResidentSampler {
             visit(shard.first_position, &self.tables.topics_in(&slots)?);
         }
         Ok(())
+    }
+
+    fn in_documents(&self) -> Result<Option<Vec<Histogram>>> {
+        let shards = self.shards.iter().map(|shard| &shard.tokens);
+        match self
+            .tally_lens
+            .map(|lens| tally::in_documents(&self.tables, shards, lens))
+        {
+            Some(Err(Error::GpuMemory(_))) => Ok(None),
+            tallied => tallied.transpose(),
+        }
     }
 
     fn word_topics(&self) -> Result<WordTopics> {
