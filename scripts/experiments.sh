@@ -204,10 +204,33 @@ authorship() {
     done
 }
 
-[ $# -gt 0 ] || set -- retrieval classification authorship distances relevance topics
+# For each seeded group, prints the part of its posts whose largest topic is the seeded one.
+led() {
+    awk -F'\t' 'BEGIN { split("sci.space rec.sport.hockey sci.crypt", groups, " ") }
+        NR == 1 { for (i = NF; i; i--) { if ($i == "label") label = i; if ($i ~ /^topic_/) first = i }; next }
+        { top = first; for (i = first; i <= NF; i++) if ($i > $top) top = i; posts[$label]++; wins[$label] += groups[top - first + 1] == $label }
+        END { for (g = 1; g <= 3; g++) printf "%s ", wins[groups[g]] / posts[groups[g]]; print "" }' "$1"
+}
+
+guided() {
+    printf 'space: space nasa orbit\nhockey: hockey nhl team\nencryption: encryption key clipper\n' >seeds.txt
+    heading "Posts led by their seeded topic" sci.space rec.sport.hockey sci.crypt
+    for posts in train train-stripped; do
+        semlat prepare "$data/20newsgroups/$posts.jsonl.gz" -o posts.slc >/dev/null
+        for options in "--topics 20" "--topics 20 --method variational" "--topics 50"; do
+            for seed in $seeds; do
+                semlat train lda posts.slc $options --seed-words seeds.txt --seed "$seed" -o guided.slm >/dev/null
+                semlat transform guided.slm posts.slc --keep-columns label -o shares.tsv
+                led shares.tsv
+            done | mean_row "\`$posts\`, \`$options\`"
+        done
+    done
+}
+
+[ $# -gt 0 ] || set -- retrieval classification authorship distances relevance topics guided
 for experiment in "$@"; do
     case $experiment in
-    retrieval | classification | authorship | distances | relevance | topics) "$experiment" ;;
+    retrieval | classification | authorship | distances | relevance | topics | guided) "$experiment" ;;
     *) echo "there is no experiment called $experiment" >&2 && exit 2 ;;
     esac
 done
