@@ -17,7 +17,7 @@ from .errors import InputError, SettingError
 
 def _rows(matrix: Any, name: str, as_sparse: bool) -> Any:
     is_sparse = scipy.sparse.issparse(matrix)
-    values = matrix if is_sparse else np.asarray(matrix)
+    values: Any = matrix if is_sparse else np.asarray(matrix)
     if values.ndim != 2 or values.dtype.kind not in "biuf":
         raise InputError(f"{name} must be a matrix of numbers with a row for each item, such as `transform` gives")
     values = values.astype(np.float32 if values.dtype == np.float32 else np.float64, copy=False)

@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from collections.abc import Set as AbstractSet
 from typing import Any, TypeAlias
 
@@ -32,12 +32,37 @@ def cells(values: Iterable[object]) -> list[str]:
     return ["" if is_missing(value) else spelt(value) for value in values]
 
 
+def rereadable(documents: Any) -> Any:
+    """Lists in place of generators, of documents or of a document's tokens, which can be read only once."""
+    if isinstance(documents, str | bytes) or getattr(documents, "ndim", 1) != 1:
+        return documents
+    if not isinstance(documents, Iterator | Sequence) and getattr(documents, "dtype", None) != np.dtype(object):
+        return documents
+    return [list(document) if isinstance(document, Iterator) else document for document in documents]
+
+
+def listed_words(words: Iterable[str]) -> list[str]:
+    """In the order of the columns, also from a mapping of words to columns or of columns to words."""
+    if isinstance(words, AbstractSet):
+        raise InputError("words must be in the order of the columns, and a set or a mapping's keys are not")
+    if not isinstance(words, Mapping):
+        return [str(word) for word in words]
+    by_column = dict((value, key) if isinstance(key, str) else (key, value) for key, value in words.items())
+    if set(by_column) != set(range(len(words))):
+        raise InputError("a mapping of words must number them from 0, without a gap")
+    return [str(by_column[column]) for column in range(len(words))]
+
+
 def as_counts(documents: Any) -> Any | None:
     """Compressed sparse rows, if the documents are a matrix of numbers."""
     if not scipy.sparse.issparse(documents):
-        if getattr(documents, "ndim", None) != 2 or np.asarray(documents[:1]).dtype.kind not in "biuf":
+        if getattr(documents, "ndim", None) != 2:
             return None
-        documents = np.asarray(documents)
+        # pandas' nullable numbers would come out as objects.
+        types = documents.dtypes if hasattr(documents, "iloc") else [np.asarray(documents[:1]).dtype]
+        if any(kind.kind not in "biuf" for kind in types):
+            return None
+        documents = documents.to_numpy(float, na_value=0) if hasattr(documents, "iloc") else np.asarray(documents)
     matrix = scipy.sparse.csr_array(documents)
     matrix.check_format()
     values = matrix.data

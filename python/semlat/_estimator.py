@@ -12,7 +12,7 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from . import _native
-from ._documents import Documents, as_counts, column_names, from_counts, from_text
+from ._documents import Documents, as_counts, column_names, from_counts, from_text, listed_words, rereadable
 from ._report import Column, Report, make_report
 from ._work import Work, warn
 from .errors import InputError, SettingError
@@ -51,7 +51,7 @@ class Estimator(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         """Trains on strings, token lists, a matrix of counts or a `Path`. `words` names a matrix's columns."""
         matrix, columns = as_counts(X), None
         if matrix is not None:
-            columns = column_names(X) if words is None else [str(word) for word in words]
+            columns = column_names(X) if words is None else listed_words(words)
             columns = [f"w{column}" for column in range(matrix.shape[1])] if columns is None else columns
             documents = from_counts(matrix, columns)
         elif words is None:
@@ -71,8 +71,7 @@ class Estimator(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return vectors
 
     def fit_transform(self, X: Documents, y: object = None, *, words: Iterable[str] | None = None) -> Any:
-        # A generator can be read only once.
-        documents = list(X) if hasattr(X, "__next__") else X  # type: ignore[arg-type]
+        documents = rereadable(X)
         return self.fit(documents, words=words).transform(documents)
 
     def get_feature_names_out(self, input_features: object = None) -> NDArray[np.object_]:
@@ -83,6 +82,8 @@ class Estimator(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes a `.slm` file, which `semlat.load` and the command line read."""
         self._fitted.save(path, Work())
+        if (weighting := self._word_weighting()) != "count":
+            warn(f"a model file has no place for weighting={weighting!r}; set it again after load, or use pickle")
 
     def report(
         self,
@@ -110,9 +111,14 @@ class Estimator(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     @cached_property
     def words_(self) -> NDArray[np.object_]:
-        """The model's terms, the commonest first. After a fit on a matrix, that matrix's columns."""
-        model = self._fitted
-        return np.array(self._columns or model.terms(), dtype=object)
+        """The model's terms, the commonest first. After a fit on a matrix, its columns, if the terms are among them."""
+        return np.array(self._term_columns or self._fitted.terms(), dtype=object)
+
+    @cached_property
+    def _term_columns(self) -> list[str] | None:
+        """Stems, lemmas and the like are no columns."""
+        terms = self._fitted.terms()
+        return self._columns if self._columns and set(terms) <= set(self._columns) else None
 
     @cached_property
     def vocabulary_(self) -> dict[str, int]:
@@ -141,11 +147,11 @@ class Estimator(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def _in_own_columns(self, matrix: NDArray[np.float64]) -> NDArray[np.float64]:
         """Lines the model's terms up with `words_`. A column that a filter dropped is zero."""
-        if self._columns is None:
+        if self._term_columns is None:
             return matrix
         place = {term: at for at, term in enumerate(self._model.terms())}
         padded = np.pad(matrix, ((0, 0), (0, 1)))
-        return padded[:, [place.get(word, -1) for word in self._columns]]
+        return padded[:, [place.get(word, -1) for word in self._term_columns]]
 
     def _read(self, X: Documents) -> _native.Documents:
         model, matrix = self._fitted, as_counts(X)

@@ -40,10 +40,10 @@ class TopicModel(Estimator):
             raise SettingError("n must be at least 1, and relevance from 0 to 1")
         return self._fitted.top_words(n, relevance, self._work())
 
-    def name_topics(self, names: Mapping[int, str] | Iterable[str]) -> None:
+    def name_topics(self, names: Mapping[int, str] | Iterable[str | None]) -> None:
         """Names go into reports, `get_feature_names_out` and the saved model."""
         pairs = names.items() if isinstance(names, Mapping) else enumerate(names)
-        self._adopt(self._fitted.with_names(list(pairs)), self._columns)
+        self._adopt(self._fitted.with_names([(topic, name or "") for topic, name in pairs]), self._columns)
 
     def perplexity(self, X: Documents) -> float:
         """By document completion: half of each document gives its shares, and the other half is scored."""

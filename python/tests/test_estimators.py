@@ -93,6 +93,37 @@ def test_components_follow_the_columns_of_a_matrix(posts):
     assert model.words_[model.components_[0].argmax()] == model.top_words(1)[0][0]
 
 
+def test_a_matrixs_words_may_be_a_mapping_and_may_be_stemmed(posts):
+    vectorizer = CountVectorizer(stop_words="english")
+    counts, words = vectorizer.fit_transform(posts["text"]), vectorizer.get_feature_names_out()
+    expected = semlat.LDA(5, n_iter=20).fit(counts, words=words).top_words()
+    for mapping in vectorizer.vocabulary_, dict(reversed(list(enumerate(words)))):
+        assert semlat.LDA(5, n_iter=20).fit(counts, words=mapping).top_words() == expected
+    frame = pd.DataFrame(counts.toarray(), columns=words).astype("Int64")
+    assert semlat.LDA(5, n_iter=20).fit(frame).top_words() == expected
+    with pytest.raises(semlat.InputError, match="order"):
+        semlat.LDA(5).fit(counts, words=vectorizer.vocabulary_.keys())
+
+    stemmed = semlat.LDA(5, stem=True).fit(counts, words=words)
+    np.testing.assert_allclose(stemmed.components_.sum(axis=1), 1)
+    assert "telescop" in stemmed.vocabulary_
+
+
+def test_documents_that_can_be_read_only_once_are_fitted_and_transformed(posts):
+    expected = semlat.LDA(5, n_iter=20).fit_transform([text.split() for text in posts["text"]])
+    for collect in list, iter, lambda documents: pd.Series(list(documents)):
+        once = collect(iter(text.split()) for text in posts["text"])
+        np.testing.assert_array_equal(semlat.LDA(5, n_iter=20).fit_transform(once), expected)
+
+
+def test_names_may_have_gaps_and_a_weighting_that_is_not_saved_warns(posts, tmp_path):
+    model = semlat.LDA(3, n_iter=5).fit(posts["text"])
+    model.name_topics(["a", None, "b"])
+    assert list(model.topic_names_) == ["a", None, "b"]
+    with pytest.warns(semlat.SemlatWarning, match="weighting"):
+        semlat.Word2Vec(4, n_iter=1, weighting="tfidf").fit(posts["text"]).save(tmp_path / "m.slm")
+
+
 def test_estimators_work_in_pipelines_and_grid_searches(posts):
     texts, labels = posts["text"], posts["label"]
     for estimator in [semlat.LDA(n_iter=100), semlat.PLSI(), semlat.LSA(), semlat.PCA(), semlat.Word2Vec(n_iter=200)]:

@@ -4,6 +4,7 @@
 //! pieces of one text are drawn together. The topics are taken as given.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use ndarray::{Array1, Array2, Axis};
 use rayon::prelude::*;
@@ -129,6 +130,26 @@ impl Prevalence {
             .iter()
             .map(|group| Some(Period::place_of(&group.name)?.1));
         Some((period, places.collect::<Option<_>>()?))
+    }
+
+    /// The groups that a chart shows, and a remark on any others. A few wrong dates, such as 1970, would
+    /// otherwise squeeze all real ones into a corner.
+    pub(crate) fn charted(&self) -> (Range<usize>, String) {
+        let documents = Vec::from_iter(self.groups.iter().map(|group| group.documents));
+        let shown = self.timeline().map_or(0..documents.len(), |(_, places)| {
+            Period::without_strays(&places, &documents)
+        });
+        let remark = match documents.iter().sum::<usize>()
+            - documents[shown.clone()].iter().sum::<usize>()
+        {
+            0 => String::new(),
+            strays => format!(
+                "The axis leaves out dates far from {} to {}, which {strays} of the documents have.",
+                self.groups[shown.start].name,
+                self.groups[shown.end - 1].name
+            ),
+        };
+        (shown, remark)
     }
 
     /// Over all groups.

@@ -36,8 +36,13 @@ fn cells(line: &str, delimiter: char) -> Vec<String> {
 /// A name and some words on each line, as in `space: nasa orbit launch`. Lines with one name add up.
 pub fn read_seed_words(path: &Path) -> Result<Vec<SeedTopic>> {
     const EXAMPLE: &str = "outer space: nasa orbit launch";
-    let mut topics = IndexMap::<String, Vec<String>>::new();
-    for (place, (number, line)) in filled_lines(path, EXAMPLE)?.into_iter().enumerate() {
+    let (mut topics, mut lines) = (
+        IndexMap::<String, SeedTopic>::new(),
+        filled_lines(path, EXAMPLE)?,
+    );
+    let columns = SeedColumns::of(&lines[0].1);
+    lines.drain(..usize::from(columns.is_some()));
+    for (number, line) in lines {
         let fault = |cause: &str| {
             let problem = format!("{cause}\n  Write it as `{EXAMPLE}`.");
             Error::input_line(path.display(), number, problem)
@@ -47,8 +52,11 @@ pub fn read_seed_words(path: &Path) -> Result<Vec<SeedTopic>> {
             .replace('：', ":")
             .replace(['，', '、'], ",")
             .replace('\u{3000}', " ");
-        let (name, words) = name_and_words(line.trim_matches(' '))
-            .ok_or_else(|| fault("it is not clear where the name ends"))?;
+        let (name, words) = match &columns {
+            Some(columns) => columns.take(&line),
+            None => name_and_words(line.trim_matches(' '))
+                .ok_or_else(|| fault("it is not clear where the name ends"))?,
+        };
         let words = words
             .split([',', ';', '\t'])
             .map(|word| word.trim_matches([' ', '"']));
@@ -56,9 +64,16 @@ pub fn read_seed_words(path: &Path) -> Result<Vec<SeedTopic>> {
         if name.is_empty() || words.is_empty() {
             return Err(fault("a topic needs a name and at least one word"));
         }
-        if place > 0 || !is_heading(&name, &words) {
-            topics.entry(name).or_default().extend(words);
-        }
+        // `Sky` and `sky.` are the same name as `sky`.
+        let key = crate::text::fold(&name).unwrap_or_else(|| name.clone());
+        let topic = topics.entry(key.trim_end_matches('.').to_owned());
+        topic
+            .or_insert(SeedTopic {
+                name,
+                words: Vec::new(),
+            })
+            .words
+            .extend(words);
     }
     if topics.is_empty() {
         return Err(Error::input(
@@ -66,11 +81,7 @@ pub fn read_seed_words(path: &Path) -> Result<Vec<SeedTopic>> {
             "it has a heading, and no topics",
         ));
     }
-    Ok(Vec::from_iter(
-        topics
-            .into_iter()
-            .map(|(name, words)| SeedTopic { name, words }),
-    ))
+    Ok(topics.into_values().collect())
 }
 
 fn name_and_words(line: &str) -> Option<(String, String)> {
@@ -101,13 +112,52 @@ fn name_and_words(line: &str) -> Option<(String, String)> {
     ))
 }
 
-fn is_heading(name: &str, words: &[String]) -> bool {
-    let has =
-        |text: &str, parts: &[&str]| parts.iter().any(|part| text.to_lowercase().contains(part));
-    has(name, &["topic", "name", "label", "theme", "category"])
-        && words
-            .iter()
-            .all(|word| has(word, &["word", "seed", "term"]))
+/// A table of seed words with a heading.
+struct SeedColumns {
+    delimiter: char,
+    name: usize,
+    /// Those with another heading, such as notes.
+    unused: Vec<usize>,
+}
+
+impl SeedColumns {
+    fn of(heading: &str) -> Option<Self> {
+        ['\t', ',', ';', ':', '=']
+            .into_iter()
+            .find_map(|delimiter| {
+                let names = cells(&heading.to_lowercase(), delimiter);
+                let has = |at: usize, wanted: &[&str]| {
+                    let mut parts = names[at].split(|c: char| !c.is_alphabetic());
+                    parts.any(|part| wanted.contains(&part.strip_suffix('s').unwrap_or(part)))
+                };
+                let holds_words = |at| has(at, &["word", "seed", "seedword", "keyword", "term"]);
+                let others = Vec::from_iter((0..names.len()).filter(|&at| !holds_words(at)));
+                let kinds = ["name", "label", "theme", "category", "topic"];
+                let name = kinds
+                    .iter()
+                    .find_map(|kind| others.iter().copied().find(|&at| has(at, &[kind])))?;
+                let unused = Vec::from_iter(
+                    others
+                        .iter()
+                        .copied()
+                        .filter(|&at| at == name || !names[at].is_empty()),
+                );
+                (others.len() < names.len()).then_some(Self {
+                    delimiter,
+                    name,
+                    unused,
+                })
+            })
+    }
+
+    fn take(&self, line: &str) -> (String, String) {
+        let cells = cells(line, self.delimiter);
+        let words = (0..cells.len()).filter(|at| !self.unused.contains(at));
+        (
+            cells.get(self.name).cloned().unwrap_or_default(),
+            Vec::from_iter(words.map(|at| &*cells[at])).join(","),
+        )
+    }
 }
 
 /// Pairs of a topic and its name: from lines such as `3 sport`, from a table with the columns `topic`
@@ -178,7 +228,12 @@ impl Columns {
     fn take(&self, line: &str) -> Option<(usize, String)> {
         let cells = cells(line, self.delimiter);
         let name = cells.get(self.name).cloned().unwrap_or_default();
-        Some((cells.get(self.topic)?.parse().ok()?, name))
+        // As pandas writes a column that had gaps.
+        let topic = cells.get(self.topic)?;
+        Some((
+            topic.strip_suffix(".0").unwrap_or(topic).parse().ok()?,
+            name,
+        ))
     }
 }
 

@@ -44,6 +44,35 @@ impl Period {
         Vec::from_iter(lens.scan(0, |end, len| Some(std::mem::replace(end, *end + len)..*end)))
     }
 
+    /// Leaves out places at either end that lie further from the others than those span, and have at most
+    /// 1% of the documents.
+    pub(crate) fn without_strays(places: &[i64], documents: &[usize]) -> Range<usize> {
+        let few = documents.iter().sum::<usize>() / 100;
+        let trimmable = |counts: &mut dyn Iterator<Item = &usize>| {
+            let sums = counts.scan(0, |sum, count| {
+                *sum += count;
+                Some(*sum)
+            });
+            sums.take_while(|&sum| sum <= few).count()
+        };
+        let (len, first, last) = (
+            places.len(),
+            trimmable(&mut documents.iter()),
+            trimmable(&mut documents.iter().rev()),
+        );
+        let stands_apart = |shown: &Range<usize>| {
+            let span = places[shown.end - 1] - places[shown.start];
+            let is_far = |at: usize| at == 0 || at == len || places[at] - places[at - 1] > span;
+            span > 0 && is_far(shown.start) && is_far(shown.end)
+        };
+        let choices = (0..=first).flat_map(|start| (len - last..=len).map(move |end| start..end));
+        choices
+            .filter(|shown| !shown.is_empty())
+            .filter(stands_apart)
+            .min_by_key(Range::len)
+            .unwrap_or(0..len)
+    }
+
     /// The reverse of [`place_of`](Self::place_of).
     pub fn name_of(self, place: i64) -> String {
         match self {
@@ -60,6 +89,21 @@ impl Period {
 #[cfg(test)]
 mod tests {
     use super::Period;
+
+    #[test]
+    fn only_a_few_far_dates_are_strays() {
+        let years = [1970, 1980, 1997, 1998, 2000, 2002, 2044];
+        assert_eq!(
+            Period::without_strays(&years, &[3, 4, 1, 300, 400, 300, 1]),
+            2..6
+        );
+        assert_eq!(
+            Period::without_strays(&years, &[50, 4, 1, 300, 400, 300, 1]),
+            0..6
+        );
+        assert_eq!(Period::without_strays(&years, &[9; 7]), 0..7);
+        assert_eq!(Period::without_strays(&[1970, 2000], &[1, 500]), 0..2);
+    }
 
     #[test]
     fn the_next_place_is_the_next_period() {

@@ -10,6 +10,7 @@ pub(crate) struct Curve {
     pub step: &'static str,
     pub measure: &'static str,
     pub points: Vec<(f64, f64)>,
+    pub remark: &'static str,
 }
 
 impl Model {
@@ -38,7 +39,14 @@ impl Model {
             }
             _ => return None,
         };
+        let remark = match step {
+            "Sweep" => {
+                "The training curve starts once any spare topics are merged, and may dip when the priors are first learned."
+            }
+            _ => "",
+        };
         (!points.is_empty()).then_some(Curve {
+            remark,
             step,
             measure,
             points,

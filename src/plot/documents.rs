@@ -24,22 +24,32 @@ impl Figure {
             )));
         }
         let curves = Vec::from_iter(groups.groups().iter().map(|group| groups.curve(group, 200)));
+        // With more groups than colours, those with the highest and the lowest means get them.
         let has_colours = curves.len() <= MOST_COLOURS;
-        let tint = |number: usize| if has_colours { number } else { MOST_COLOURS };
+        let mut coloured = Vec::from_iter(0..curves.len());
+        if !has_colours {
+            coloured.sort_by(|&a, &b| groups.groups()[b].mean.total_cmp(&groups.groups()[a].mean));
+            coloured.drain(2..curves.len() - 2);
+        }
+        let tint = |number: usize| {
+            coloured
+                .iter()
+                .position(|&other| other == number)
+                .unwrap_or(MOST_COLOURS)
+        };
+        let mut order = Vec::from_iter(0..curves.len());
+        order.sort_by_key(|&number| tint(number));
         let (mut densities, mut shares) = (Vec::new(), Vec::new());
-        for (number, (group, curve)) in groups.groups().iter().zip(&curves).enumerate() {
+        for number in order {
+            let curve = curves[number].iter();
             densities.push(Series::new(
                 tint(number),
-                curve.iter().filter_map(|at| Some((at.score, at.density?))),
+                curve.clone().filter_map(|at| Some((at.score, at.density?))),
             ));
-            let series = Series::new(
-                tint(number),
-                curve.iter().map(|at| (at.score, at.cumulative)),
-            );
-            shares.push(if has_colours {
-                series.named(&group.name)
-            } else {
-                series
+            let series = Series::new(tint(number), curve.map(|at| (at.score, at.cumulative)));
+            shares.push(match coloured.contains(&number) {
+                true => series.named(&groups.groups()[number].name),
+                false => series,
             });
         }
         let (low, high) = groups.range();
@@ -65,13 +75,9 @@ impl Figure {
                 .scores
                 .iter()
                 .for_each(|score| counts[(((score - low) / step) as usize).min(BINS - 1)] += 1.0);
-            let chart = Chart::histogram(
-                &edges,
-                &counts,
-                colour(if has_colours { number } else { 0 }),
-            )
-            .x_range(range)
-            .sized(width, 190.0);
+            let chart = Chart::histogram(&edges, &counts, colour(tint(number)))
+                .x_range(range)
+                .sized(width, 190.0);
             chart
                 .tweak(|layout| layout.with_ticks(3))
                 .title(&group.name)
@@ -82,9 +88,14 @@ impl Figure {
             groups.groups().iter().enumerate().map(histogram).collect(),
             4,
         );
+        let remark = if has_colours {
+            ""
+        } else {
+            " The two groups with the highest means and the two with the lowest have colours."
+        };
         Ok(Self::new(curves, 2)
             .above(histograms)
-            .note(&format!("The score is {score}.")))
+            .note(&format!("The score is {score}.{remark}")))
     }
 
     /// Each document's score, in a row for its label.

@@ -48,8 +48,9 @@ impl Figure {
 
     /// How training went, and the frequencies of the words that the model kept.
     pub fn of_model(model: &Model) -> Option<Self> {
-        let mut charts = Vec::new();
+        let (mut charts, mut remark) = (Vec::new(), "");
         if let Some(curve) = model.curve() {
+            remark = curve.remark;
             let line = Chart::lines(vec![Series::new(0, curve.points)]).whole_x();
             charts.push(
                 line.title("Training")
@@ -84,7 +85,7 @@ impl Figure {
         if vocabulary.counts().iter().any(|&count| count > 0) {
             charts.extend(words(vocabulary.words(), vocabulary.counts()));
         }
-        (!charts.is_empty()).then(|| Self::new(charts, 3))
+        (!charts.is_empty()).then(|| Self::new(charts, 3).note(remark))
     }
 }
 

@@ -50,9 +50,9 @@ impl Figure {
         let (labels, timeline) = (model.topic_labels(), prevalence.timeline());
         let rows = timeline.is_none().then_some(prevalence.groups.len());
         check_size(topics.len(), rows, "groups; choose some with --where")?;
+        let (shown, remark) = prevalence.charted();
         let panel = |&topic: &usize| {
-            let estimates =
-                (0..prevalence.groups.len()).map(|group| prevalence.share(group, topic));
+            let estimates = shown.clone().map(|group| prevalence.share(group, topic));
             let Some((period, places)) = &timeline else {
                 let rows = estimates.zip(&prevalence.groups).map(|(share, group)| Row {
                     interval: share.interval,
@@ -64,6 +64,7 @@ impl Figure {
                     .x_axis("Mean share")
                     .title(&labels[topic]);
             };
+            let places = &places[shown.clone()];
             let band = Vec::from_iter(
                 estimates
                     .clone()
@@ -88,10 +89,11 @@ impl Figure {
                 .title(&labels[topic])
         };
         let figure = Self::new(topics.iter().map(panel).collect(), columns(topics.len()));
-        Ok(figure.note(match timeline {
-            Some(_) => "Bands are 95% bootstrap intervals.",
+        Ok(figure.note(&match timeline {
+            Some(_) => format!("Bands are 95% bootstrap intervals. {remark}"),
             None => {
                 "Lines are 95% bootstrap intervals. The dashed line is the mean of all documents."
+                    .to_owned()
             }
         }))
     }

@@ -193,10 +193,16 @@ fn marked(explanation: &Explanation, topic: usize) -> Vec<String> {
 
 fn prevalence(corpus: &Corpus, column: &Column, shares: &Shares, work: &Work) -> Result<Value> {
     let prevalence = Prevalence::new(corpus, column, shares, work.options.seed)?;
-    let (groups, topics) = (&prevalence.groups, 0..prevalence.topic_count());
-    let places = prevalence.timeline().map(|(_, places)| places);
+    let (shown, remark) = prevalence.charted();
+    let (groups, topics) = (
+        &prevalence.groups[shown.clone()],
+        0..prevalence.topic_count(),
+    );
+    let places = prevalence
+        .timeline()
+        .map(|(_, places)| places[shown.clone()].to_vec());
     let of_topic = |topic: usize| {
-        Vec::from_iter((0..groups.len()).map(|group| {
+        Vec::from_iter(shown.clone().map(|group| {
             let share = prevalence.share(group, topic);
             let ends = share.interval.into_iter().flat_map(<[f64; 2]>::from);
             Vec::from_iter(
@@ -213,6 +219,7 @@ fn prevalence(corpus: &Corpus, column: &Column, shares: &Shares, work: &Work) ->
         "documents": Vec::from_iter(groups.iter().map(|group| group.documents)),
         "stretches": places.as_deref().map(Period::stretches),
         "places": places,
+        "remark": remark,
         "overall": Vec::from_iter(topics.clone().map(|topic| rounded(prevalence.overall(topic)))),
         "shares": topics.into_par_iter().map(of_topic).collect::<Vec<_>>(),
     }))

@@ -161,6 +161,11 @@ fn seed_files_as_people_write_them_give_the_same_topics() {
         "topic,words\nsky,\"star, moon\"\nfood,bread\n,\n",
         "Name;Word 1;Word 2\n\"sky\";\"star\";\"moon\"\nfood;bread;\n",
         "sky,star\nfood,bread\nsky,moon\n",
+        "sky,star\nfood,bread\nSKY.,moon\n",
+        "id,keywords,topic,note\n1,\"star, moon\",sky,at night\n2,bread,food,\n",
+        "topic,name,seed_word\n0,sky,star\n0,sky,moon\n1,food,bread\n",
+        "topic,words\nsky,star,moon\nfood,bread\n",
+        "topic: words\nsky: star moon\nfood: bread\n",
         "sky = star, moon\nfood = bread",
         "sky：star，moon\nfood：bread",
     ] {

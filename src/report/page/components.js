@@ -73,7 +73,7 @@ const sums = variances.map((share, at) => [at + 1, (sum += share)]);
 showPage(
   section("Map of documents",
     soft(documents.length < data.own.all ? `A sample of ${whole(documents.length)} of ${counted(data.own.all, "document")}. ` : "",
-      sizes.size > 0 && ["Colours are by ", own(data.own.column), "; pick one to see it alone."]),
+      sizes.size > 0 && ["Colours are by ", own(data.own.column), sizes.size > COLOURS ? `, for its ${COLOURS} commonest values` : "", "; pick any to see it alone."]),
     controls(labelled("Across", axisMenu("across", 0)), labelled("Up", axisMenu("up", 1))), legend, map, meanings, answer),
   columns(
     section("Explained variance", soft("Each component's share of the training documents' variance."),

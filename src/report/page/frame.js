@@ -2,8 +2,8 @@
 
 const data = JSON.parse(document.getElementById("data").textContent);
 
-function trainingCurve({ step, measure, points }) {
-  return section("Training", soft("A curve that has levelled off gains little from more training."),
+function trainingCurve({ step, measure, points, remark }) {
+  return section("Training", soft("A curve that has levelled off gains little from more training. ", remark),
     lineChart("The training curve", points, { name: step, isWhole: true }, { name: measure }));
 }
 

@@ -20,7 +20,7 @@ function groupShares(groups, topic) {
   ];
 }
 
-function periodShares({ names, places, stretches, documents, shares }, topic) {
+function periodShares({ names, places, stretches, documents, shares, remark }, topic) {
   const estimates = shares[topic];
   const side = (end) => estimates.map((estimate, at) => [places[at], estimate[end] ?? estimate[0]]);
   const ticks = (across) => {
@@ -48,7 +48,7 @@ function periodShares({ names, places, stretches, documents, shares }, topic) {
     { name: "Share", cell: (at) => spelt(estimates[at], documents[at]) },
   ]);
   return [
-    soft("The mean share of the topic in each period's documents, with its 95% bootstrap interval."),
+    soft("The mean share of the topic in each period's documents, with its 95% bootstrap interval. ", remark),
     chart, html("details", {}, html("summary", {}, "The figures"), figures),
   ];
 }

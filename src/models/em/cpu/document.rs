@@ -5,7 +5,8 @@
 
 use fearless_simd::{f32x16, prelude::*};
 
-use crate::compute::simd::{Aligned, LANES, Vector, prefetch, sum_pairs};
+use crate::compute::cache::prefetch;
+use crate::compute::simd::{Aligned, LANES, Vector, sum_pairs};
 use crate::compute::vector_math::{exp, exp_digamma, ln};
 use crate::corpus::Entry;
 use crate::models::em::word_weights::{WordWeights, sum_times_ln};
