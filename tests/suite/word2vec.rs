@@ -116,6 +116,24 @@ fn one_seed_gives_the_same_bytes_on_any_number_of_threads_and_twice_on_a_gpu() {
 }
 
 #[test]
+fn every_row_length_has_the_references_loss_at_every_level() {
+    let corpus = corpus_of(two_groups(60, 30, 0.1));
+    for dimensions in [1, 60, 100, 128, 150, 210] {
+        for kind in KINDS {
+            let params = settings(kind, dimensions, 2);
+            let expected = losses(&train(&params, &corpus, &Engine::Reference))[1];
+            for level in semlat::compute::SimdLevel::available() {
+                let found = losses(&train(&params, &corpus, &Engine::Cpu(level)))[1];
+                assert!(
+                    (found / expected - 1.0).abs() < 1e-4,
+                    "{kind:?}, {dimensions}, {level}"
+                );
+            }
+        }
+    }
+}
+
+#[test]
 fn every_engine_ends_at_the_same_quality() {
     let corpus = corpus_of(two_groups(1000, 30, 0.1));
     let tiled = GpuOptions {

@@ -48,7 +48,7 @@ impl LdaParams {
                 + 64 * words
                 + changes
                 + 28 * size.documents
-                + (56 * size.documents + tokens / 4) / members,
+                + (60 * size.documents + tokens / 4) / members,
             stream: spare_tables
                 + 10 * tokens / members
                 + if members == 1 { 0 } else { 2 * tokens },

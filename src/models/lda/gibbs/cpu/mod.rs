@@ -1,14 +1,15 @@
-//! The tuned sampler. Threads take pieces from a queue and note their changes; then each applies
+//! The tuned sampler. Threads take pieces from queues and note their changes; then each applies
 //! those of one range of words, or all to a table of its own, so no count has two writers.
 
 mod changes;
 mod dense;
+mod queues;
 mod sparse;
 mod word_lists;
 mod word_rows;
 
 use std::ops::Range;
-use std::sync::atomic::{AtomicU16, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::AtomicU16;
 
 use rayon::prelude::*;
 
@@ -24,6 +25,7 @@ use crate::models::lda::gibbs::WordTopics;
 use crate::models::topic::Priors;
 use crate::store::{Charge, Spill};
 use changes::{Change, ChangeLog, WordRanges};
+use queues::Queue;
 pub(super) use word_rows::spare_tables;
 
 /// Less than this is not worth waking a thread for.
@@ -68,7 +70,8 @@ trait Table: Sized + Send + Sync {
     fn word_topics(&self) -> WordTopics;
 }
 
-/// What the threads share while they sample one slice.
+/// What a thread needs to sample its share of one slice.
+#[derive(Clone, Copy)]
 struct Slice<'a> {
     simd: SimdLevel,
     stream: Stream,
@@ -79,7 +82,9 @@ struct Slice<'a> {
     /// A document belongs to one thread at a time; atomics only let the threads share the array.
     slots: &'a [AtomicU16],
     pieces: &'a [Piece],
-    taken: Padded<AtomicUsize>,
+    queues: &'a [Queue],
+    /// Its own queue.
+    worker: usize,
 }
 
 /// Keeps a value that threads write away from the cache lines that they only read.
@@ -89,16 +94,14 @@ struct Padded<T>(T);
 impl Slice<'_> {
     /// The pieces that fall to one thread.
     fn share(&self) -> impl Iterator<Item = Piece> {
-        const PIECES_AT_ONCE: usize = 4;
-        let at_once =
-            (self.pieces.len() / (16 * rayon::current_num_threads())).clamp(1, PIECES_AT_ONCE);
-        let take = move || {
-            self.pieces
-                .chunks(at_once)
-                .nth(self.taken.0.fetch_add(1, Relaxed))
-        };
-        let mut pieces = std::iter::from_fn(take).flatten().copied().peekable();
-        let looks_ahead = at_once > 1;
+        const MANY_PIECES: usize = 32;
+        let (others, own_onward) = self.queues.split_at(self.worker);
+        let places = own_onward
+            .iter()
+            .chain(others)
+            .flat_map(|queue| std::iter::from_fn(|| queue.take()));
+        let mut pieces = places.map(|place| self.pieces[place]).peekable();
+        let looks_ahead = self.pieces.len() >= MANY_PIECES * self.queues.len();
         std::iter::from_fn(move || {
             let piece = pieces.next()?;
             // With few pieces, claiming one early would keep it from an idle thread.
@@ -132,6 +135,8 @@ struct CpuSampler<'a, T: Table> {
     topic_in: Vec<u16>,
     slot_totals: Vec<i32>,
     ranges: WordRanges,
+    /// Slices x workers.
+    queues: Vec<Vec<Queue>>,
     workers: Vec<Padded<(T::Scratch, ChangeLog)>>,
     /// The changes of the team's other members.
     foreign: ChangeLog,
@@ -182,6 +187,12 @@ impl<'a, T: Table> CpuSampler<'a, T> {
             topic_in,
             slot_totals,
             ranges,
+            queues: chain
+                .schedule
+                .slices
+                .par_iter()
+                .map(|pieces| Queue::all(pieces, threads))
+                .collect(),
         })
     }
 
@@ -223,6 +234,7 @@ impl<T: Table> Sampler for CpuSampler<'_, T> {
                 let slot = usize::from(slot);
                 terms[slot] = smoothing.terms(alpha, self.slot_totals[slot]);
             }
+            self.queues[number].iter_mut().for_each(Queue::refill);
             let slice = Slice {
                 simd: self.simd,
                 stream,
@@ -231,10 +243,15 @@ impl<T: Table> Sampler for CpuSampler<'_, T> {
                 words: &self.chain.bags.words,
                 slots: as_atomics(&mut self.slots),
                 pieces,
-                taken: Padded(AtomicUsize::new(0)),
+                queues: &self.queues[number],
+                worker: 0,
             };
             for_each_at_home(&mut self.workers, |worker, Padded((scratch, log))| {
-                self.tables[worker % self.tables.len()].sample(&slice, scratch, log);
+                self.tables[worker % self.tables.len()].sample(
+                    &Slice { worker, ..slice },
+                    scratch,
+                    log,
+                );
                 log.sort(&self.ranges);
             });
 
