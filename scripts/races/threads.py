@@ -24,15 +24,17 @@ def measure(job: Job) -> dict[str, float]:
     busy = processor_seconds() - before
     with ThreadPoolExecutor(2) as pool:
         side_by_side = statistics.mean(pool.map(lambda name: run(1, name=name), ["first", "second"]))
-    return {
+    figures = {
         "seconds on one thread": one,
         "gain from two threads": one / two,
         # They share nothing but the machine, so this is about the most that threads can gain on it.
         "gain from two processes": 2 * one / side_by_side,
         # While one of two cores is idle, the other works alone.
         "serial share": (2 * two - busy) / one,
-        "AVX2's time over the best level's": run(2, "--simd", "avx2") / two,
     }
+    if "avx512f" in Path("/proc/cpuinfo").read_text():
+        figures["AVX2's time over AVX-512's"] = run(2, "--simd", "avx2") / two
+    return figures
 
 
 def main() -> None:

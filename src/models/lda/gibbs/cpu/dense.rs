@@ -2,83 +2,24 @@
 //!
 //! One draw is a long chain of dependent steps, most of them across a vector's lanes. So eight
 //! documents are sampled in step, and between the stages their vectors are transposed: with a
-//! document in each lane, one maximum, scan and search serves them all. With more, their state would
-//! outgrow a first-level cache of 32 KB.
+//! document in each lane, one maximum, scan and search serves them all.
 
 use std::sync::atomic::{AtomicU16, Ordering::Relaxed};
 
-use bytemuck::Zeroable;
 use fearless_simd::{dispatch, f32x16, i32x8, i32x16, prelude::*, u32x8};
 
 use super::Slice;
 use super::changes::{Change, ChangeLog};
+use super::dense_state::{DOCUMENTS, Document, Documents, Group, Terms, Tokens};
 use crate::compute::cache::prefetch;
 use crate::compute::random::{Stream, below};
-use crate::compute::simd::{Aligned, LANES, Vector, transpose};
+use crate::compute::simd::{Aligned, LANES, transpose};
 use crate::models::lda::gibbs::MOST_DENSE_TOPICS as MOST_SLOTS;
 use crate::models::lda::gibbs::schedule::Piece;
-use crate::models::lda::gibbs::weights::{self, TopicTerms};
+use crate::models::lda::gibbs::weights;
 
-const DOCUMENTS: usize = 8;
-
-/// The pieces in the middle of being sampled, and what one stage hands to the next.
-#[derive(Zeroable)]
-#[repr(C, align(64))]
-pub(super) struct Documents {
-    states: [Document; DOCUMENTS],
-    positions: [u32; DOCUMENTS],
-    ends: [u32; DOCUMENTS],
-    shifts: [u32; DOCUMENTS],
-    tokens: Tokens,
-    /// For each document, weights of which one is the largest.
-    largest: [[i32; 8]; DOCUMENTS],
-    drawn: [u32; DOCUMENTS],
-    /// The first so many are at work. The others' values are stale, and go unused.
-    busy: usize,
-}
-
-/// Each document's present token, with the weight and the factor of the slot that it is in.
-#[derive(Zeroable)]
-struct Tokens {
-    words: [u32; DOCUMENTS],
-    next_words: [u32; DOCUMENTS],
-    slots: [u32; DOCUMENTS],
-    /// As float bits.
-    weights: [i32; DOCUMENTS],
-    factors: [f32; DOCUMENTS],
-}
-
-/// Arrays are by slot.
-#[derive(Zeroable)]
-#[repr(C, align(64))]
-struct Document {
-    counts: [i32; MOST_SLOTS],
-    factors: [f32; MOST_SLOTS],
-    /// The present token's weights as float bits, and later their running sums down each lane.
-    weights: [[i32; LANES]; MOST_SLOTS / LANES],
-    /// Keeps the documents from sharing cache sets.
-    padding: [Vector; 7],
-}
-
-/// [`TopicTerms`] by slot, laid out for vectors.
-#[derive(Zeroable)]
-#[repr(C, align(64))]
-struct Terms {
-    alpha: [f32; MOST_SLOTS],
-    inverse: [f32; MOST_SLOTS],
-    own_inverse: [f32; MOST_SLOTS],
-}
-
-impl Terms {
-    #[inline(always)]
-    fn of(&self, slot: usize) -> TopicTerms {
-        TopicTerms {
-            alpha: self.alpha[slot],
-            inverse: self.inverse[slot],
-            own_inverse: self.own_inverse[slot],
-        }
-    }
-}
+/// Up to this depth, two groups fit a first-level cache of 32 KB, and each hides the other's waits.
+const DEEPEST_FOR_TWO: usize = 4;
 
 /// Samples this thread's share of the slice, from a table with `DEPTH` vectors in a row.
 pub(super) fn sample<const DEPTH: usize>(
@@ -88,14 +29,7 @@ pub(super) fn sample<const DEPTH: usize>(
     documents: &mut Documents,
     log: &mut ChangeLog,
 ) {
-    let mut terms = Terms::zeroed();
-    for (slot, own) in slice.terms.iter().enumerate() {
-        (
-            terms.alpha[slot],
-            terms.inverse[slot],
-            terms.own_inverse[slot],
-        ) = (own.alpha, own.inverse, own.own_inverse);
-    }
+    let terms = Terms::new(slice.terms);
     dispatch!(slice.simd.level, simd => Kernel::<_, DEPTH> {
         simd,
         rows: counts.vectors().as_chunks().0,
@@ -129,90 +63,128 @@ impl<S: Simd, const DEPTH: usize> Kernel<'_, S, DEPTH> {
         documents: &mut Documents,
         log: &mut ChangeLog,
     ) {
-        // No search down a lane goes past these.
-        documents
-            .states
-            .iter_mut()
-            .for_each(|document| document.weights[DEPTH..].fill([i32::MAX; LANES]));
-        (documents.ends, documents.busy) = (documents.positions, DOCUMENTS);
-        self.refill(documents, &mut pieces);
-        while documents.busy > 0 {
-            self.step(documents, log);
-            self.refill(documents, &mut pieces);
+        let groups = &mut documents[..if DEPTH <= DEEPEST_FOR_TWO { 2 } else { 1 }];
+        for group in groups.iter_mut() {
+            // No search down a lane goes past these.
+            group
+                .states
+                .iter_mut()
+                .for_each(|document| document.weights[DEPTH..].fill([i32::MAX; LANES]));
+            (group.ends, group.busy) = (group.positions, DOCUMENTS);
+        }
+        loop {
+            for group in groups.iter_mut() {
+                self.refill(group, &mut pieces);
+                for d in group.at_work() {
+                    self.take_out(
+                        &mut group.states[d],
+                        group.positions[d] as usize,
+                        &mut group.tokens,
+                        d,
+                    );
+                }
+            }
+            if groups.iter().all(|group| group.busy == 0) {
+                return;
+            }
+            for group in groups.iter_mut() {
+                self.weigh_all(group);
+            }
+            for group in groups.iter_mut() {
+                self.sum_all(group);
+            }
+            let mut moves = 0;
+            for (number, group) in groups.iter_mut().enumerate() {
+                moves |= self.draw_all(group) << (number * DOCUMENTS);
+            }
+            self.move_all(groups, moves, log);
         }
     }
 
-    /// Draws one token of each busy document.
     #[inline(always)]
-    fn step(self, documents: &mut Documents, log: &mut ChangeLog) {
-        let Documents {
-            states,
-            positions,
-            shifts,
-            tokens,
-            largest,
-            drawn,
-            ..
-        } = documents;
-        let busy = documents.busy.min(DOCUMENTS);
-        let randoms = self.randoms(positions, shifts);
-        for d in 0..busy {
-            self.take_out(&mut states[d], positions[d] as usize, tokens, d);
-        }
-        for d in 0..busy {
-            largest[d] = self.weigh(
-                &mut states[d],
+    fn weigh_all(self, group: &mut Group) {
+        let tokens = &group.tokens;
+        for d in group.at_work() {
+            let (document, own) = (&mut group.states[d], tokens.slots[d] as usize % MOST_SLOTS);
+            group.largest[d] = self.weigh(
+                document,
                 &self.rows[tokens.words[d] as usize],
                 tokens.next_words[d] as usize,
             );
-            let own = tokens.slots[d] as usize % MOST_SLOTS;
-            states[d].weights.as_flattened_mut()[own] = tokens.weights[d];
-            states[d].factors[own] = tokens.factors[d];
+            document.weights.as_flattened_mut()[own] = tokens.weights[d];
+            document.factors[own] = tokens.factors[d];
         }
-        let scales = self.scales(largest, &tokens.weights);
-        for d in 0..busy {
-            self.sum(&mut states[d], scales[d], tokens.next_words[d] as usize);
-        }
-        let (lanes, points) = self.choose_lanes(states, randoms);
-        // Whether a token moves cannot be predicted, so those that do are picked out by their bits.
-        let mut moves = 0u32;
-        for d in 0..busy {
-            drawn[d] = self.choose_slot(&states[d], lanes[d] as usize % LANES, points[d]) as u32;
-            moves |= u32::from(drawn[d] != tokens.slots[d]) << d;
-        }
-        let count = moves.count_ones() as usize;
-        for change in &mut log.room(DOCUMENTS)[..count] {
-            let d = moves.trailing_zeros() as usize % DOCUMENTS;
-            moves &= moves - 1;
-            let (from, to) = (
-                tokens.slots[d] as usize % MOST_SLOTS,
-                drawn[d] as usize % MOST_SLOTS,
+        group.scales = self.scales(&group.largest, &tokens.weights);
+    }
+
+    #[inline(always)]
+    fn sum_all(self, group: &mut Group) {
+        let randoms = self.randoms(&group.positions, &group.shifts);
+        for d in group.at_work() {
+            self.sum(
+                &mut group.states[d],
+                group.scales[d],
+                group.tokens.next_words[d] as usize,
             );
-            self.move_token(&mut states[d], from, to);
-            self.slots[positions[d] as usize].store(to as u16, Relaxed);
+        }
+        (group.lanes, group.points) = self.choose_lanes(&group.states, randoms);
+    }
+
+    /// Returns a bit for each token that moves, since no branch could predict that.
+    #[inline(always)]
+    fn draw_all(self, group: &mut Group) -> u32 {
+        let mut moves = 0;
+        for d in group.at_work() {
+            group.drawn[d] = self.choose_slot(
+                &group.states[d],
+                group.lanes[d] as usize % LANES,
+                group.points[d],
+            ) as u32;
+            moves |= u32::from(group.drawn[d] != group.tokens.slots[d]) << d;
+        }
+        moves
+    }
+
+    /// Ends the step.
+    #[inline(always)]
+    fn move_all(self, groups: &mut [Group], mut moves: u32, log: &mut ChangeLog) {
+        let count = moves.count_ones() as usize;
+        for change in &mut log.room(groups.len() * DOCUMENTS)[..count] {
+            let bit = moves.trailing_zeros() as usize;
+            moves &= moves - 1;
+            let (group, d) = (&mut groups[bit / DOCUMENTS % groups.len()], bit % DOCUMENTS);
+            let (from, to) = (
+                group.tokens.slots[d] as usize % MOST_SLOTS,
+                group.drawn[d] as usize % MOST_SLOTS,
+            );
+            self.move_token(&mut group.states[d], from, to);
+            self.slots[group.positions[d] as usize].store(to as u16, Relaxed);
             *change = Change {
-                word: tokens.words[d],
+                word: group.tokens.words[d],
                 from: from as u16,
                 to: to as u16,
             };
         }
         log.keep(count);
-        positions
-            .iter_mut()
-            .for_each(|position| *position = position.wrapping_add(1));
+        for group in groups {
+            group
+                .positions
+                .iter_mut()
+                .for_each(|position| *position = position.wrapping_add(1));
+        }
     }
 
     /// Replaces the pieces that have ended, or closes their gaps when there are no more.
     #[inline(always)]
-    fn refill(self, documents: &mut Documents, pieces: &mut impl Iterator<Item = Piece>) {
-        let Documents {
+    fn refill(self, group: &mut Group, pieces: &mut impl Iterator<Item = Piece>) {
+        let Group {
             states,
             positions,
             ends,
             shifts,
             busy,
             ..
-        } = documents;
+        } = group;
         let at_end = u32x8::load_array_ref(self.simd, positions)
             .simd_eq(u32x8::load_array_ref(self.simd, ends));
         let mut finished = at_end.to_bitmask() & ((1 << *busy) - 1);

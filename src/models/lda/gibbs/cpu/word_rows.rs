@@ -8,7 +8,8 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::changes::{Change, ChangeLog, split_mut};
-use super::dense::{self, Documents};
+use super::dense;
+use super::dense_state::Documents;
 use super::{Slice, Table};
 use crate::Result;
 use crate::compute::SimdLevel;
@@ -104,9 +105,11 @@ impl Table for WordRows {
         let parts = split_mut(&mut self.counts, ranges.iter().map(|r| r.len() * slots));
         let parts = parts.into_par_iter().with_max_len(1).enumerate();
         parts.for_each(|(range, counts)| {
-            let row_of = |change: &Change| (change.word as usize - ranges[range].start) * slots;
+            let first_word = ranges[range].start;
+            let row_of = move |change: &Change| (change.word as usize - first_word) * slots;
             for changes in changes(range) {
                 for (index, change) in changes.iter().enumerate() {
+                    prefetch(changes, index + 8 * CHANGES_AHEAD);
                     if let Some(ahead) = changes.get(index + CHANGES_AHEAD) {
                         prefetch(counts, row_of(ahead) + usize::from(ahead.from));
                         prefetch(counts, row_of(ahead) + usize::from(ahead.to));

@@ -1,0 +1,92 @@
+//! What the [dense kernel](super::dense) holds between its stages.
+
+use bytemuck::Zeroable;
+
+use crate::compute::simd::{LANES, Vector};
+use crate::models::lda::gibbs::MOST_DENSE_TOPICS as MOST_SLOTS;
+use crate::models::lda::gibbs::weights::TopicTerms;
+
+pub(super) const DOCUMENTS: usize = 8;
+
+/// The pieces in the middle of being sampled.
+pub(super) type Documents = [Group; 2];
+
+/// Documents that are sampled in step, and what one stage hands to the next.
+#[derive(Zeroable)]
+#[repr(C, align(64))]
+pub(super) struct Group {
+    pub states: [Document; DOCUMENTS],
+    pub positions: [u32; DOCUMENTS],
+    pub ends: [u32; DOCUMENTS],
+    pub shifts: [u32; DOCUMENTS],
+    pub tokens: Tokens,
+    /// For each document, weights of which one is the largest.
+    pub largest: [[i32; 8]; DOCUMENTS],
+    pub scales: [f32; DOCUMENTS],
+    /// The lane that the random point falls in, and how far into it.
+    pub lanes: [i32; DOCUMENTS],
+    pub points: [i32; DOCUMENTS],
+    pub drawn: [u32; DOCUMENTS],
+    /// The first so many are at work. The others' values are stale, and go unused.
+    pub busy: usize,
+}
+
+impl Group {
+    #[inline(always)]
+    pub fn at_work(&self) -> std::ops::Range<usize> {
+        0..self.busy.min(DOCUMENTS)
+    }
+}
+
+/// Each document's present token, with the weight and the factor of the slot that it is in.
+#[derive(Zeroable)]
+pub(super) struct Tokens {
+    pub words: [u32; DOCUMENTS],
+    pub next_words: [u32; DOCUMENTS],
+    pub slots: [u32; DOCUMENTS],
+    /// As float bits.
+    pub weights: [i32; DOCUMENTS],
+    pub factors: [f32; DOCUMENTS],
+}
+
+/// Arrays are by slot.
+#[derive(Zeroable)]
+#[repr(C, align(64))]
+pub(super) struct Document {
+    pub counts: [i32; MOST_SLOTS],
+    pub factors: [f32; MOST_SLOTS],
+    /// The present token's weights as float bits, and later their running sums down each lane.
+    pub weights: [[i32; LANES]; MOST_SLOTS / LANES],
+    /// Keeps the documents from sharing cache sets.
+    padding: [Vector; 7],
+}
+
+/// [`TopicTerms`] by slot, laid out for vectors.
+#[derive(Zeroable)]
+#[repr(C, align(64))]
+pub(super) struct Terms {
+    alpha: [f32; MOST_SLOTS],
+    inverse: [f32; MOST_SLOTS],
+    own_inverse: [f32; MOST_SLOTS],
+}
+
+impl Terms {
+    pub fn new(by_slot: &[TopicTerms]) -> Self {
+        let mut all = Self::zeroed();
+        for (slot, terms) in by_slot.iter().enumerate() {
+            all.alpha[slot] = terms.alpha;
+            all.inverse[slot] = terms.inverse;
+            all.own_inverse[slot] = terms.own_inverse;
+        }
+        all
+    }
+
+    #[inline(always)]
+    pub fn of(&self, slot: usize) -> TopicTerms {
+        TopicTerms {
+            alpha: self.alpha[slot],
+            inverse: self.inverse[slot],
+            own_inverse: self.own_inverse[slot],
+        }
+    }
+}
