@@ -65,8 +65,8 @@ pub fn read_seed_words(path: &Path) -> Result<Vec<SeedTopic>> {
             return Err(fault("a topic needs a name and at least one word"));
         }
         // `Sky` and `sky.` are the same name as `sky`.
-        let key = crate::text::fold(&name).unwrap_or_else(|| name.clone());
-        let topic = topics.entry(key.trim_end_matches('.').to_owned());
+        let bare = name.trim_end_matches('.');
+        let topic = topics.entry(crate::text::fold(bare).unwrap_or_else(|| bare.to_lowercase()));
         topic
             .or_insert(SeedTopic {
                 name,
