@@ -133,9 +133,17 @@ impl SeedColumns {
                 let holds_words = |at| has(at, &["word", "seed", "seedword", "keyword", "term"]);
                 let others = Vec::from_iter((0..names.len()).filter(|&at| !holds_words(at)));
                 let kinds = ["name", "label", "theme", "category", "topic"];
-                let name = kinds
-                    .iter()
-                    .find_map(|kind| others.iter().copied().find(|&at| has(at, &[kind])))?;
+                // `topic 1` or `category theory` is a topic's own name, and its words may include `seed`.
+                let is_bare = |at: usize| {
+                    let mut parts = names[at].split([' ', '_', '-']);
+                    parts.all(|part| kinds.contains(&part.strip_suffix('s').unwrap_or(part)))
+                };
+                let name = kinds.iter().find_map(|kind| {
+                    others
+                        .iter()
+                        .copied()
+                        .find(|&at| is_bare(at) && has(at, &[kind]))
+                })?;
                 let unused = Vec::from_iter(
                     others
                         .iter()

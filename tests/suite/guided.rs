@@ -179,6 +179,17 @@ fn seed_files_as_people_write_them_give_the_same_topics() {
         read("night sky: star\nold bread,loaf").unwrap(),
         ["night sky=star", "old bread=loaf"]
     );
+    for (text, first) in [
+        ("topic 1: plant, seed\nfood: bread", "topic 1=plant seed"),
+        ("topic1,plant,seed\nfood,bread", "topic1=plant seed"),
+        (
+            "category theory: functor, term\nfood: bread",
+            "category theory=functor term",
+        ),
+        ("Topic name,Seed words\nsky,star\nfood,bread", "sky=star"),
+    ] {
+        assert_eq!(read(text).unwrap(), [first, "food=bread"], "{text}");
+    }
     for (text, cause) in [
         ("sky star, moon", "where the name ends"),
         ("a: b\nsky:", "line 2"),
