@@ -3,7 +3,11 @@
 /// Asks for `values[index]` to be cached. The index may be out of range.
 #[inline(always)]
 pub(crate) fn prefetch<T>(values: &[T], index: usize) {
-    let address = values.as_ptr().wrapping_add(index);
+    prefetch_line(values.as_ptr().wrapping_add(index));
+}
+
+#[inline(always)]
+fn prefetch_line<T>(address: *const T) {
     #[cfg(target_arch = "x86_64")]
     // SAFETY: a prefetch accesses nothing and cannot fault, and every x86-64 processor has it.
     unsafe {
@@ -32,6 +36,25 @@ pub(crate) fn prefetch_to_write<T>(address: *const T) {
         std::arch::asm!("prfm pstl1keep, [{}]", in(reg) address, options(nostack, readonly, preserves_flags));
     }
     let _ = address;
+}
+
+#[inline(always)]
+pub(crate) fn prefetch_all<T>(values: &[T]) {
+    lines_of(values).for_each(prefetch_line);
+}
+
+/// Takes back values that other cores have read, before they are written again.
+#[inline(always)]
+pub(crate) fn claim_all<T>(values: &[T]) {
+    lines_of(values).for_each(prefetch_to_write);
+}
+
+#[inline(always)]
+fn lines_of<T>(values: &[T]) -> impl Iterator<Item = *const u8> {
+    const LINE: usize = 64;
+    let start = values.as_ptr().cast::<u8>();
+    let lines = (start.addr() % LINE + size_of_val(values)).div_ceil(LINE);
+    (0..lines).map(move |line| start.wrapping_add(line * LINE))
 }
 
 /// With small pages, nearly every row of a large table would miss the TLB.

@@ -6,6 +6,7 @@
 mod accumulator;
 pub(crate) mod cache;
 pub mod gpu;
+pub(crate) mod phased;
 pub(crate) mod phases;
 pub(crate) mod random;
 #[cfg(feature = "mpi")]

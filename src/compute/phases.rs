@@ -1,6 +1,7 @@
 //! Short parallel phases in which a thread keeps to the same items, so that their data stays in its
 //! core's cache. To fetch a line from another core can take longer than to fetch it from memory.
 
+use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, PoisonError};
 
@@ -34,59 +35,117 @@ pub(crate) fn for_each_at_home<T: Send>(items: &mut [T], work: impl Fn(usize, &m
         });
 }
 
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct Turn {
-    pub round: usize,
-    pub phase: usize,
-    pub item: usize,
-    /// Whether this thread is likely to get `item + 1` next.
-    pub goes_on: bool,
+/// Work of one kind in a phase. Each of its `owners` has a stretch of the items, the same in every round.
+pub(crate) struct Task<Kind> {
+    pub kind: Kind,
+    pub items: usize,
+    pub owners: Owners,
 }
 
-/// Calls `work` for every item of two phases, `rounds` times over, without letting threads sleep.
+/// Some of the threads.
+#[derive(Clone, Copy)]
+pub(crate) enum Owners {
+    All,
+    FirstHalf,
+    LastHalf,
+}
+
+impl<Kind> Task<Kind> {
+    fn share(&self, thread: usize, threads: usize) -> Range<usize> {
+        let owners = match self.owners {
+            Owners::All => 0..threads,
+            Owners::FirstHalf => 0..threads.div_ceil(2),
+            Owners::LastHalf => threads / 2..threads,
+        };
+        let start = |thread: usize| {
+            self.items * (thread.clamp(owners.start, owners.end) - owners.start) / owners.len()
+        };
+        start(thread)..start(thread + 1)
+    }
+}
+
+/// One thread's items of one task.
+struct Share<Kind> {
+    kind: Kind,
+    items: Range<usize>,
+    /// It counts on from round to round.
+    taken: Counter,
+}
+
+impl<Kind> Share<Kind> {
+    /// Whoever has begun a share finishes it. Help with the last few items would only take their data
+    /// from that core.
+    fn is_far_behind(&self, round: usize) -> bool {
+        let len = self.items.len();
+        len > 0
+            && 4 * ((round + 1) * len).saturating_sub(self.taken.0.load(Ordering::Relaxed)) > len
+    }
+}
+
+/// Calls `work(round, kind, item, state)` for every item of each phase, `rounds` times over, without letting threads sleep.
 ///
 /// Every call of one phase has returned before any of the next begins, and its writes are visible.
-/// A thread takes its own share of the items and then what is left of the others', so none has to be present.
-/// `work` must not wait for rayon.
-pub(crate) fn alternate<State>(
+/// A thread takes its own shares, and then what is left of the others', the last task's first. So none
+/// has to be present. `work` must not wait for rayon.
+pub(crate) fn cycle<Kind: Copy + Sync, State>(
     rounds: usize,
-    items: [usize; 2],
+    phases: &[&[Task<Kind>]],
     new_state: impl Fn() -> State + Sync,
-    work: impl Fn(Turn, &mut State) + Sync,
+    work: impl Fn(usize, Kind, usize, &mut State) + Sync,
 ) {
-    let threads = rayon::current_num_threads().min(items[0]);
-    let share = |owner: usize, phase: usize| {
-        items[phase] * owner / threads..items[phase] * (owner + 1) / threads
-    };
-    // Both count on from phase to phase.
-    let (taken, done) = (
-        Vec::from_iter((0..threads).map(|_| Counter::default())),
-        Counter::default(),
+    let items = Vec::from_iter(
+        phases
+            .iter()
+            .map(|tasks| tasks.iter().map(|task| task.items).sum::<usize>()),
     );
+    let threads = rayon::current_num_threads().min(items.iter().copied().max().unwrap_or(1));
+    let shares_of = |task: &Task<Kind>| {
+        let share = |owner| Share {
+            kind: task.kind,
+            items: task.share(owner, threads),
+            taken: Counter::default(),
+        };
+        Vec::from_iter((0..threads).map(share))
+    };
+    let shares = Vec::from_iter(
+        phases
+            .iter()
+            .map(|tasks| Vec::from_iter(tasks.iter().map(shares_of))),
+    );
+    let done = Counter::default();
     (0..threads).into_par_iter().with_max_len(1).for_each(|_| {
-        let (mut state, mut due) = (new_state(), 0);
-        for (round, phase) in (0..rounds).flat_map(|round| [(round, 0), (round, 1)]) {
-            done.wait_for(due);
-            due += items[phase];
-            let mut counted = CountOnDrop(&done, 0);
-            for owner in own_first(threads) {
-                let (own, lens) = (
-                    share(owner, phase),
-                    [0, 1].map(|phase| share(owner, phase).len()),
-                );
-                let before = round * (lens[0] + lens[1]) + phase * lens[0];
-                while let Some(ticket) = taken[owner].take_below(before + own.len()) {
-                    let item = own.start + ticket - before;
-                    counted.1 += 1;
-                    work(
-                        Turn {
+        let (mut state, mut due, order) = (new_state(), 0, Vec::from_iter(own_first(threads)));
+        for round in 0..rounds {
+            for (tasks, items) in shares.iter().zip(&items) {
+                done.wait_for(due);
+                due += items;
+                let mut finish = |share: &Share<Kind>, counted: &mut CountOnDrop| {
+                    let len = share.items.len();
+                    while len > 0
+                        && let Some(ticket) = share.taken.take_below((round + 1) * len)
+                    {
+                        counted.1 += 1;
+                        work(
                             round,
-                            phase,
-                            item,
-                            goes_on: item + 1 < own.end,
-                        },
-                        &mut state,
-                    );
+                            share.kind,
+                            share.items.start + ticket - round * len,
+                            &mut state,
+                        );
+                    }
+                };
+                let mut counted = CountOnDrop(&done, 0);
+                tasks
+                    .iter()
+                    .for_each(|shares| finish(&shares[order[0]], &mut counted));
+                drop(counted);
+                let others = tasks
+                    .iter()
+                    .rev()
+                    .flat_map(|shares| order[1..].iter().map(|&owner| &shares[owner]));
+                for share in others.take_while(|_| done.0.load(Ordering::Relaxed) < due) {
+                    if share.is_far_behind(round) {
+                        finish(share, &mut CountOnDrop(&done, 0));
+                    }
                 }
             }
         }
@@ -123,33 +182,61 @@ struct CountOnDrop<'a>(&'a Counter, usize);
 
 impl Drop for CountOnDrop<'_> {
     fn drop(&mut self) {
-        self.0.0.fetch_add(self.1, Ordering::Release);
+        if self.1 > 0 {
+            self.0.0.fetch_add(self.1, Ordering::Release);
+        }
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use std::sync::Mutex;
+    use std::sync::{Arc, Barrier, Mutex};
 
+    use super::{Owners, Task};
+
+    /// A pool whose threads are all there, or all but one held up until the end.
     #[test]
     fn every_item_runs_once_and_no_phase_overlaps_the_next() {
-        let log = Mutex::new(Vec::new());
-        let note = |turn: super::Turn, (): &mut ()| {
-            std::thread::yield_now();
-            log.lock()
-                .unwrap()
-                .push((turn.round, turn.phase, turn.item));
+        let task = |kind, items, owners| Task {
+            kind,
+            items,
+            owners,
         };
-        let pool = rayon::ThreadPoolBuilder::new()
-            .num_threads(7)
-            .build()
-            .unwrap();
-        pool.install(|| super::alternate(200, [5, 3], || (), note));
-        let mut log = log.into_inner().unwrap();
-        assert!(log.is_sorted_by_key(|&(round, phase, _)| (round, phase)));
-        log.sort_unstable();
-        log.dedup();
-        assert_eq!(log.len(), 200 * 8);
+        let phases: [&[Task<(u8, u8)>]; 2] = [
+            &[
+                task((0, 0), 41, Owners::All),
+                task((0, 1), 1, Owners::LastHalf),
+                task((0, 2), 5, Owners::FirstHalf),
+            ],
+            &[task((1, 0), 3, Owners::All)],
+        ];
+        for (threads, absent) in [(1, 0), (2, 0), (7, 0), (2, 1), (4, 3)] {
+            let pool = rayon::ThreadPoolBuilder::new()
+                .num_threads(threads)
+                .build()
+                .unwrap();
+            let gate = Arc::new(Barrier::new(absent + 1));
+            for gate in std::iter::repeat_n(gate.clone(), absent) {
+                pool.spawn(move || {
+                    gate.wait();
+                    gate.wait();
+                });
+            }
+            let log = Mutex::new(Vec::new());
+            let note = |round, (phase, task), item, (): &mut ()| {
+                std::thread::yield_now();
+                log.lock().unwrap().push((round, phase, task, item));
+            };
+            gate.wait();
+            pool.install(|| super::cycle(50, &phases, || (), note));
+            gate.wait();
+            let mut log = log.into_inner().unwrap();
+            assert!(log.is_sorted_by_key(|&(round, phase, ..)| (round, phase)));
+            let calls = log.len();
+            log.sort_unstable();
+            log.dedup();
+            assert_eq!((calls, log.len()), (50 * 50, 50 * 50));
+        }
     }
 
     #[test]

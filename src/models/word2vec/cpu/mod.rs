@@ -1,136 +1,148 @@
-//! The step on threads. First each takes runs and writes down their gradients. Then each takes a
-//! part of the rows, and adds the gradients for those in the order of the runs.
+//! The step on threads.
+//!
+//! The table's columns are cut into two bands, and a thread keeps to one. So two cores exchange parts of
+//! dot products, which are few, and no rows. A step has three phases, in which each band:
+//!
+//! 1. finds its part of every run's dot [`products`];
+//! 2. adds the other band's part, and writes down the runs' [`gradients`];
+//! 3. adds those to its rows, in the order of the runs ([`apply`]).
+//!
+//! What needs no vectors is done once for both, in earlier steps: each run's [`plan`], and the [`updates`].
 
+mod apply;
 mod gradients;
-mod part;
 mod plan;
+mod products;
+mod step;
 mod sums;
 mod table;
-mod upcoming;
+mod updates;
 
 use std::ops::Range;
-use std::sync::{Mutex, PoisonError, RwLock};
-
-use fearless_simd::dispatch;
 
 use super::{Epoch, Setup, Trainer};
 use crate::Result;
 use crate::compute::SimdLevel;
-use crate::compute::phases::{self, Turn};
-use gradients::{Frozen, Gradients, Scratch};
-use part::Part;
+use crate::compute::phases::{self, Owners, Task};
+use step::{Buffers, Item, Scratch};
 use table::Table;
 
 /// Few enough for a step's rows and gradients to stay in cache.
 pub(super) const USUAL_RUNS: usize = 32;
 
-/// As `dispatch!`, with `depth` as a constant for the usual short rows, whose loops cost as much as their work.
-macro_rules! by_depth {
-    ($level:expr, $depth:ident, $simd:ident => $work:expr) => {
-        by_depth!($level, $depth, $simd => $work, 4 7 8)
-    };
-    ($level:expr, $depth:ident, $simd:ident => $work:expr, $($constant:literal)*) => {
-        match $depth {
-            $($constant => dispatch!($level, $simd => { let $depth = $constant; $work }),)*
-            _ => dispatch!($level, $simd => $work),
-        }
-    };
+pub(super) struct CpuTrainer<'a> {
+    table: Table,
+    buffers: Buffers<'a>,
 }
 
-/// No lock here is ever waited for.
-pub(super) struct CpuTrainer<'a> {
-    setup: &'a Setup<'a>,
-    simd: SimdLevel,
-    table: Table,
-    /// One for each run.
-    gradients: Vec<RwLock<Gradients>>,
-    parts: Vec<Mutex<Part>>,
+#[derive(Clone, Copy)]
+enum Work {
+    Draw,
+    List,
+    Multiply,
+    Differentiate,
+    Add,
+}
+
+impl Work {
+    /// The rounds from a step's drawing to this.
+    fn delay(self) -> usize {
+        match self {
+            Self::Draw => 0,
+            Self::List => 1,
+            Self::Multiply | Self::Differentiate | Self::Add => 2,
+        }
+    }
 }
 
 impl<'a> CpuTrainer<'a> {
     pub fn new(setup: &'a Setup<'a>, simd: SimdLevel) -> Self {
-        let (runs, rows) = (setup.runs(USUAL_RUNS), setup.rows.len());
-        let parts = match rayon::current_num_threads().min(runs) {
+        let table = Table::new(setup.rows.len(), setup.dimensions, setup.write_first_row);
+        let (runs, bands) = (setup.runs(USUAL_RUNS), table.bands());
+        let parts = match rayon::current_num_threads().div_ceil(bands).min(runs) {
             threads if threads.is_power_of_two() => threads,
             // Enough to share out about evenly.
             threads => 2 * threads.next_power_of_two(),
         };
-        let part = |_| Part::new(rows, parts);
         Self {
-            setup,
-            simd,
-            table: Table::new(rows, setup.dimensions, setup.write_first_row),
-            gradients: (0..runs).map(|_| RwLock::default()).collect(),
-            parts: (0..parts).map(part).map(Mutex::new).collect(),
+            table,
+            buffers: Buffers::new(setup, simd, [bands, runs, parts]),
         }
     }
 }
 
 impl Trainer for CpuTrainer<'_> {
     fn runs(&self) -> usize {
-        self.gradients.len()
+        self.buffers.runs()
     }
 
     fn train(&mut self, epoch: &Epoch, steps: Range<usize>) -> Result<f64> {
-        let (items, depth) = ([self.runs(), self.parts.len()], self.table.depth);
-        let (table, level) = (self.table.share(), self.simd.level);
-        let find_gradients = |step: usize, turn: Turn, scratch: &mut Scratch| {
-            let mut out = self.gradients[turn.item]
-                .write()
-                .unwrap_or_else(PoisonError::into_inner);
-            // SAFETY: rows are written in the other phase alone.
-            let (vectors, rate) = (unsafe { table.read() }, epoch.rate(step));
-            dispatch!(level, _simd => scratch.plan(epoch, (step, turn.item), turn.goes_on));
-            by_depth!(level, depth, simd => scratch.run(Frozen { simd, vectors, depth }, epoch, rate, &mut out));
-        };
-        let add_gradients = |step: usize, number: usize| {
-            let mut part = self.parts[number]
-                .lock()
-                .unwrap_or_else(PoisonError::into_inner);
-            let runs = self.gradients.iter().map(RwLock::read);
-            let runs: Vec<_> = runs
-                .map(|run| run.unwrap_or_else(PoisonError::into_inner))
-                .collect();
-            part.collect(runs.iter().map(|run| &run.updates[number][..]));
-            let (vectors, most_hits) = (
-                Vec::from_iter(runs.iter().map(|run| run.vectors.vectors())),
-                epoch.most_hits(step),
-            );
-            // SAFETY: nothing reads the table in this phase, and a row's updates are all in one
-            // part, which is this call's alone.
-            by_depth!(level, depth, simd => unsafe { part.apply(simd, &table, depth, &vectors, most_hits) });
-        };
-        let new_scratch = || Scratch::new(self.setup, items[1]);
-        phases::alternate(
-            steps.len(),
+        let (buffers, bands) = (&self.buffers, self.table.share());
+        let (runs, parts) = (buffers.runs(), buffers.parts());
+        let task = |kind, items, owners| Task {
+            kind,
             items,
-            new_scratch,
-            |turn, scratch| match turn.phase {
-                0 => find_gradients(steps.start + turn.round, turn, scratch),
-                _ => add_gradients(steps.start + turn.round, turn.item),
-            },
+            owners,
+        };
+        let in_bands = |kind, items| task(kind, bands.len() * items, Owners::All);
+        let phases: [&[_]; 3] = [
+            &[
+                in_bands(Work::Multiply, runs),
+                task(Work::List, parts, Owners::LastHalf),
+                task(Work::Draw, runs, Owners::FirstHalf),
+            ],
+            &[in_bands(Work::Differentiate, runs)],
+            &[in_bands(Work::Add, parts)],
+        ];
+        let work = |round: usize, work: Work, item: usize, scratch: &mut Scratch| {
+            let step = (steps.start + round).wrapping_sub(work.delay());
+            let one_of = |items: usize| Item {
+                step,
+                band: item / items,
+                rows: bands[item / items],
+                number: item % items,
+            };
+            // SAFETY: phases do not overlap, and an item runs once in each. It writes only what is its
+            // own, which others read in other phases. The first phase's three tasks are of different steps.
+            unsafe {
+                match work {
+                    _ if !steps.contains(&step) => (),
+                    Work::Draw => buffers.draw(epoch, step, item, scratch),
+                    Work::List => buffers.list(epoch, step, item, scratch),
+                    Work::Multiply => buffers.multiply(one_of(runs), scratch),
+                    Work::Differentiate => buffers.differentiate(epoch, one_of(runs), scratch),
+                    Work::Add => buffers.add(one_of(parts)),
+                }
+            }
+        };
+        phases::cycle(
+            steps.len() + Work::Add.delay(),
+            &phases,
+            Scratch::default,
+            work,
         );
-        let runs = self.gradients.iter_mut().map(RwLock::get_mut);
-        let runs = runs.map(|run| run.unwrap_or_else(PoisonError::into_inner));
-        Ok(runs.map(|run| std::mem::take(&mut run.loss)).sum())
+        Ok(self.buffers.take_loss())
     }
 
     fn visit_rows(&self, visit: &mut crate::models::word2vec::RowVisitor) -> Result<()> {
-        (0..self.setup.rows.len())
-            .for_each(|row| visit(row, &self.table.onward(row)[..self.setup.dimensions], &[]));
+        let mut values = vec![0.0; self.buffers.setup.dimensions];
+        for row in 0..self.buffers.setup.rows.len() {
+            self.table.read_row(row, &mut values);
+            visit(row, &values, &[]);
+        }
         Ok(())
     }
 
     fn copy_rows(&mut self, rows: &[usize], table: &[f32]) -> Result<()> {
-        let dimensions = self.setup.dimensions;
+        let dimensions = self.buffers.setup.dimensions;
         for &row in rows {
-            self.table.onward_mut(row)[..dimensions]
-                .copy_from_slice(&table[row * dimensions..][..dimensions]);
+            self.table
+                .write_row(row, &table[row * dimensions..][..dimensions]);
         }
         Ok(())
     }
 
     fn finish(self: Box<Self>) -> Result<Vec<f32>> {
-        Ok(self.table.without_padding(self.setup.dimensions))
+        Ok(self.table.into_rows(self.buffers.setup.dimensions))
     }
 }

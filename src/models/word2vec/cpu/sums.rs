@@ -5,59 +5,87 @@ use fearless_simd::{f32x8, f32x16, prelude::*};
 use super::plan::{GROUP, Scores};
 use crate::compute::simd::{LANES, Vector, transpose};
 
-/// Writes `scale` times the sum of these rows of `table`, which are as long as `sum`.
+/// Whether a sum replaces a row or is added to it.
+#[derive(Clone, Copy)]
+pub(super) enum Put {
+    Over,
+    Onto,
+}
+
+/// Sums rows as long as `to`, each times its weight, and puts `scale` times that into `to`.
 #[inline(always)]
-pub(super) fn write_sum<S: Simd>(
+pub(super) fn sum_rows<'a, S: Simd>(
     simd: S,
-    sum: &mut [Vector],
+    (put, to): (Put, &mut [Vector]),
     scale: f32,
-    table: &[Vector],
-    rows: impl Iterator<Item = usize> + Clone,
+    terms: impl Iterator<Item = (f32, &'a [Vector])> + Clone,
 ) {
-    let (depth, mut first) = (sum.len(), 0);
-    let starts = rows.map(|row| row * depth);
+    let mut first = 0;
     macro_rules! in_tiles_of {
         ($($vectors:literal)*) => {$(
-            while depth - first >= $vectors {
-                write_tile::<S, $vectors>(simd, &mut sum[first..], scale, &table[first..], starts.clone());
+            while to.len() - first >= $vectors {
+                sum_tile::<S, $vectors>(simd, (put, to), first, scale, terms.clone());
                 first += $vectors;
             }
         )*};
     }
-    // Seven fill AVX2's registers.
-    in_tiles_of!(7 4 2 1);
+    in_tiles_of!(6 4 3 2 1);
 }
 
 #[inline(always)]
-fn write_tile<S: Simd, const N: usize>(
+fn sum_tile<'a, S: Simd, const N: usize>(
     simd: S,
-    sum: &mut [Vector],
+    (put, to): (Put, &mut [Vector]),
+    first: usize,
     scale: f32,
-    table: &[Vector],
-    starts: impl Iterator<Item = usize>,
+    terms: impl Iterator<Item = (f32, &'a [Vector])>,
 ) {
-    let mut sums = [f32x16::splat(simd, 0.0); N];
-    for start in starts {
-        let row = &table[start..][..N];
+    // Adding to minus zero changes nothing, so the compiler may leave it out.
+    let mut sums = [f32x16::splat(simd, -0.0); N];
+    for (weight, row) in terms {
+        let row = &row[first..][..N];
         for v in 0..N {
-            sums[v] += f32x16::load_array_ref(simd, &row[v]);
+            sums[v] = f32x16::load_array_ref(simd, &row[v]).mul_add(weight, sums[v]);
         }
     }
+    let to = &mut to[first..][..N];
     for v in 0..N {
-        (sums[v] * scale).store_array(&mut sum[v]);
+        let value = match put {
+            Put::Over => sums[v] * scale,
+            Put::Onto => sums[v].mul_add(scale, f32x16::load_array_ref(simd, &to[v])),
+        };
+        value.store_array(&mut to[v]);
     }
 }
 
-/// The sum of each vector's lanes. Halves are added first, which takes the fewest shuffles.
+/// The dot product of `source` with each of `outputs`.
 #[inline(always)]
-pub(super) fn totals<S: Simd>(simd: S, vectors: [f32x16<S>; GROUP]) -> Scores {
+pub(super) fn dot_products<S: Simd>(
+    simd: S,
+    source: &[Vector],
+    outputs: [&[Vector]; GROUP],
+) -> Scores {
+    let mut sums = [f32x16::splat(simd, -0.0); GROUP];
+    for (v, values) in source.iter().enumerate() {
+        let x = f32x16::load_array_ref(simd, values);
+        for j in 0..GROUP {
+            sums[j] = f32x16::load_array_ref(simd, &outputs[j][v]).mul_add(x, sums[j]);
+        }
+    }
+    // Halves are added first, which takes the fewest shuffles.
     let mut quarters = [[0; 4]; LANES / 2];
     for j in 0..GROUP {
-        let (low, high) = vectors[j].split();
+        let (low, high) = sums[j].split();
         let (low, high) = (low + high).split();
         quarters[j] = bytemuck::cast((low + high).to_array());
     }
     let [a, b, c, d] = transpose(simd, quarters.each_ref());
     let [a, b, c, d]: [f32x8<S>; 4] = [a.bitcast(), b.bitcast(), c.bitcast(), d.bitcast()];
     ((a + b) + (c + d)).to_array()
+}
+
+/// Row `number` of `rows`.
+#[inline(always)]
+pub(super) fn row_of(rows: &[Vector], number: usize, depth: usize) -> &[Vector] {
+    &rows[number * depth..(number + 1) * depth]
 }

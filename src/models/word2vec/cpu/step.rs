@@ -1,0 +1,210 @@
+//! The kinds of work in a step, and the buffers through which one phase hands on to a later one.
+
+use fearless_simd::dispatch;
+
+use super::gradients::Gradients;
+use super::plan::{Plan, Scores};
+use super::table::{Frozen, SharedBand};
+use super::updates::{Part, Updates};
+use super::{apply, products};
+use crate::compute::SimdLevel;
+use crate::compute::cache::prefetch_all;
+use crate::compute::phased::{Phased, fetch_ahead};
+use crate::compute::simd::Aligned;
+use crate::models::word2vec::{Epoch, RUN, Setup};
+
+/// As `dispatch!`, with `depth` as a constant for the usual short rows, whose loops cost as much as their work.
+macro_rules! by_depth {
+    ($level:expr, $depth:ident, $simd:ident => $work:expr) => {
+        by_depth!($level, $depth, $simd => $work, 2 3 4)
+    };
+    ($level:expr, $depth:ident, $simd:ident => $work:expr, $($constant:literal)*) => {
+        match $depth {
+            $($constant => dispatch!($level, $simd => { let $depth = $constant; $work }),)*
+            _ => dispatch!($level, $simd => $work),
+        }
+    };
+}
+
+/// The present step, one that is being listed, and one that is being drawn.
+const STEPS_AT_ONCE: usize = 3;
+
+pub(super) struct Buffers<'a> {
+    pub setup: &'a Setup<'a>,
+    simd: SimdLevel,
+    /// Steps x runs.
+    plans: Vec<Vec<Phased<Plan>>>,
+    /// Steps x parts of the rows.
+    updates: Vec<Vec<Phased<Updates>>>,
+    /// Bands x runs.
+    products: Vec<Vec<Phased<Vec<Scores>>>>,
+    gradients: Vec<Vec<Phased<Gradients>>>,
+}
+
+/// One thread's.
+#[derive(Default)]
+pub(super) struct Scratch {
+    negatives: Vec<[u32; RUN]>,
+    hits: Vec<f32>,
+    vectors: Aligned<f32>,
+    signs: Vec<Scores>,
+}
+
+/// A run or a part, in one band of one step.
+#[derive(Clone, Copy)]
+pub(super) struct Item<'a> {
+    pub step: usize,
+    pub band: usize,
+    pub rows: SharedBand<'a>,
+    pub number: usize,
+}
+
+fn grid<T: Default>(rows: usize, columns: usize) -> Vec<Vec<Phased<T>>> {
+    let row = |_| (0..columns).map(|_| Phased::default()).collect();
+    (0..rows).map(row).collect()
+}
+
+impl<'a> Buffers<'a> {
+    pub fn new(setup: &'a Setup<'a>, simd: SimdLevel, [bands, runs, parts]: [usize; 3]) -> Self {
+        Self {
+            setup,
+            simd,
+            plans: grid(STEPS_AT_ONCE, runs),
+            updates: grid(STEPS_AT_ONCE, parts),
+            products: grid(bands, runs),
+            gradients: grid(bands, runs),
+        }
+    }
+
+    pub fn runs(&self) -> usize {
+        self.plans[0].len()
+    }
+
+    pub fn parts(&self) -> usize {
+        self.updates[0].len()
+    }
+
+    pub fn take_loss(&mut self) -> f64 {
+        let all = self.gradients.iter_mut().flatten();
+        all.map(|run| std::mem::take(&mut run.get_mut().loss)).sum()
+    }
+
+    fn plans(&self, step: usize) -> &[Phased<Plan>] {
+        &self.plans[step % STEPS_AT_ONCE]
+    }
+
+    fn updates(&self, step: usize) -> &[Phased<Updates>] {
+        &self.updates[step % STEPS_AT_ONCE]
+    }
+
+    /// # Safety
+    /// Nothing else may use this run's plan meanwhile.
+    pub unsafe fn draw(&self, epoch: &Epoch, step: usize, run: usize, scratch: &mut Scratch) {
+        // SAFETY: as required.
+        let plan = unsafe { self.plans(step)[run].write() };
+        plan.claim();
+        let centres = epoch.centres(step, run);
+        dispatch!(self.simd.level, _simd => plan.draw(self.setup, epoch, centres, &mut scratch.negatives));
+    }
+
+    /// # Safety
+    /// Nothing may write the step's plans meanwhile, or use this part's updates.
+    pub unsafe fn list(&self, epoch: &Epoch, step: usize, number: usize, scratch: &mut Scratch) {
+        // SAFETY: as required.
+        let (plans, updates) = unsafe {
+            (
+                Phased::read_all(self.plans(step)),
+                self.updates(step)[number].write(),
+            )
+        };
+        let (part, most_hits) = (
+            Part {
+                number,
+                of: self.parts(),
+            },
+            epoch.most_hits(step),
+        );
+        dispatch!(self.simd.level, _simd => updates.list(self.setup, plans, part, most_hits, &mut scratch.hits));
+    }
+
+    /// # Safety
+    /// Nothing may write the step's plans or the band meanwhile, or use this item's products or gradients.
+    pub unsafe fn multiply(&self, item: Item, scratch: &mut Scratch) {
+        let Item {
+            step,
+            band,
+            rows,
+            number: run,
+        } = item;
+        // SAFETY: as required.
+        let (vectors, plans, products, out) = unsafe {
+            (
+                rows.read(),
+                Phased::read_all(self.plans(step)),
+                self.products[band][run].write(),
+                self.gradients[band][run].write(),
+            )
+        };
+        let (depth, plans) = (
+            rows.depth(),
+            (&*plans[run], &*plans[(run + 1) % plans.len()]),
+        );
+        by_depth!(self.simd.level, depth, simd => {
+            let band = Frozen { simd, vectors, depth };
+            products::find(self.setup, band, plans, &mut scratch.vectors, &mut out.sources, products)
+        });
+    }
+
+    /// # Safety
+    /// Nothing may write any plans or products or the band meanwhile, or use this item's gradients.
+    pub unsafe fn differentiate(&self, epoch: &Epoch, item: Item, scratch: &mut Scratch) {
+        let Item {
+            step,
+            band,
+            rows,
+            number: run,
+        } = item;
+        // SAFETY: as required.
+        let (vectors, [plans, just_drawn], products, out) = unsafe {
+            (
+                rows.read(),
+                [step, step + 2].map(|step| Phased::read_all(self.plans(step))),
+                self.products.iter().map(|runs| Phased::read_all(runs)),
+                self.gradients[band][run].write(),
+            )
+        };
+        // Other cores wrote these.
+        fetch_ahead(just_drawn, run, Plan::prefetch);
+        products
+            .clone()
+            .for_each(|runs| fetch_ahead(runs, run, |scores| prefetch_all(scores)));
+
+        let (depth, plans) = (
+            rows.depth(),
+            (&*plans[run], &*plans[(run + 1) % plans.len()]),
+        );
+        // The last band is never the wider.
+        let (rate, adds_loss) = (epoch.rate(step), band + 1 == self.products.len());
+        let products = products.map(|runs| &runs[run][..]);
+        dispatch!(self.simd.level, simd => {
+            out.find_slopes(simd, self.setup, plans.0, products, (rate, adds_loss), &mut scratch.signs)
+        });
+        by_depth!(self.simd.level, depth, simd => {
+            out.find_inputs(self.setup, Frozen { simd, vectors, depth }, plans, &mut scratch.vectors)
+        });
+    }
+
+    /// # Safety
+    /// Nothing may write the step's updates or the band's gradients meanwhile, or use this item's rows.
+    pub unsafe fn add(&self, item: Item) {
+        let (depth, is_cbow) = (item.rows.depth(), self.setup.settings.is_cbow());
+        // SAFETY: as required, since a part's updates are for its own rows.
+        unsafe {
+            let (updates, runs) = (
+                self.updates(item.step)[item.number].read(),
+                Phased::read_all(&self.gradients[item.band]),
+            );
+            by_depth!(self.simd.level, depth, simd => apply::apply(simd, item.rows, depth, updates, runs, is_cbow));
+        }
+    }
+}
