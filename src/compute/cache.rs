@@ -38,23 +38,40 @@ pub(crate) fn prefetch_to_write<T>(address: *const T) {
     let _ = address;
 }
 
-#[inline(always)]
-pub(crate) fn prefetch_all<T>(values: &[T]) {
-    lines_of(values).for_each(prefetch_line);
+/// Where some values lie, or lay. It borrows nothing, since it is only for hints.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Lines {
+    first: usize,
+    end: usize,
 }
 
-/// Takes back values that other cores have read, before they are written again.
-#[inline(always)]
-pub(crate) fn claim_all<T>(values: &[T]) {
-    lines_of(values).for_each(prefetch_to_write);
-}
+impl Lines {
+    const BYTES: usize = 64;
 
-#[inline(always)]
-fn lines_of<T>(values: &[T]) -> impl Iterator<Item = *const u8> {
-    const LINE: usize = 64;
-    let start = values.as_ptr().cast::<u8>();
-    let lines = (start.addr() % LINE + size_of_val(values)).div_ceil(LINE);
-    (0..lines).map(move |line| start.wrapping_add(line * LINE))
+    #[inline(always)]
+    pub fn of<T: ?Sized>(values: &T) -> Self {
+        let start = std::ptr::from_ref(values).addr();
+        Self {
+            first: start / Self::BYTES,
+            end: (start + size_of_val(values)).div_ceil(Self::BYTES),
+        }
+    }
+
+    #[inline(always)]
+    pub fn prefetch(self) {
+        self.addresses().for_each(prefetch_line);
+    }
+
+    /// Takes them back from other cores that have read them, before they are written again.
+    #[inline(always)]
+    pub fn claim(self) {
+        self.addresses().for_each(prefetch_to_write);
+    }
+
+    #[inline(always)]
+    fn addresses(self) -> impl Iterator<Item = *const u8> {
+        (self.first..self.end).map(|line| std::ptr::without_provenance(line * Self::BYTES))
+    }
 }
 
 /// With small pages, nearly every row of a large table would miss the TLB.

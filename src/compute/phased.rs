@@ -1,9 +1,9 @@
 //! Values that pass between the threads of [`phases`](super::phases) without locks.
 
 use std::cell::UnsafeCell;
-use std::ops::Deref;
+use std::ops::{Deref, Range};
 
-use super::cache::prefetch_all;
+use super::cache::Lines;
 
 /// A value that one item of a phase writes, and many of a later phase read. A lock would do, but
 /// even a reader must take its line from the other cores.
@@ -56,14 +56,45 @@ impl<T> Phased<T> {
     }
 }
 
-/// For a caller that goes through `items` and is now `at`: fetches a later item, and with
-/// `fetch_contents` what one that has arrived points to.
+/// For a reader that goes through `items` and is now `at`: fetches the `contents` of the one `ahead`,
+/// and a later one itself.
 #[inline(always)]
-pub(crate) fn fetch_ahead<T>(items: &[Settled<T>], at: usize, fetch_contents: impl Fn(&T)) {
-    let due = |ahead: usize| {
-        let first = if at == 0 { 0 } else { at + ahead };
-        items.iter().take(at + ahead + 1).skip(first)
-    };
-    due(3).for_each(|item| prefetch_all(std::slice::from_ref(&item.0)));
-    due(1).for_each(|item| fetch_contents(item));
+pub(crate) fn fetch_ahead<T, const N: usize>(
+    items: &[Settled<T>],
+    at: usize,
+    ahead: usize,
+    contents: impl Fn(&T) -> [Lines; N],
+) {
+    due(at, ahead + 2, items.len()).for_each(|later| Lines::of(&*items[later]).prefetch());
+    for later in due(at, ahead, items.len()) {
+        contents(&items[later])
+            .into_iter()
+            .for_each(Lines::prefetch);
+    }
+}
+
+/// What is `ahead` of item `at`, and for the first item all before that too.
+#[inline(always)]
+fn due(at: usize, ahead: usize, len: usize) -> Range<usize> {
+    (if at == 0 { 0 } else { at + ahead })..len.min(at + ahead + 1)
+}
+
+/// Where the contents of items lay when one thread last wrote them. A write to a line that another
+/// core has read holds up all later writes, so the thread takes the next item's back early.
+#[derive(Default)]
+pub(crate) struct Written<const N: usize>(Vec<[Lines; N]>);
+
+impl<const N: usize> Written<N> {
+    #[inline(always)]
+    pub fn claim_ahead<T>(&mut self, items: &[Phased<T>], at: usize) {
+        self.0.resize(items.len(), [Lines::default(); N]);
+        for later in due(at, 1, items.len()) {
+            Lines::of(&items[later]).claim();
+            self.0[later].into_iter().for_each(Lines::claim);
+        }
+    }
+
+    pub fn note(&mut self, at: usize, contents: [Lines; N]) {
+        self.0[at] = contents;
+    }
 }

@@ -121,16 +121,20 @@ pub(crate) fn cycle<Kind: Copy + Sync, State>(
                 due += items;
                 let mut finish = |share: &Share<Kind>, counted: &mut CountOnDrop| {
                     let len = share.items.len();
+                    // Taking waits for all earlier writes, so it is done seldom.
+                    let together = len.div_ceil(8);
                     while len > 0
-                        && let Some(ticket) = share.taken.take_below((round + 1) * len)
+                        && let Some(tickets) = share.taken.take(together, (round + 1) * len)
                     {
-                        counted.1 += 1;
-                        work(
-                            round,
-                            share.kind,
-                            share.items.start + ticket - round * len,
-                            &mut state,
-                        );
+                        counted.1 += tickets.len();
+                        for ticket in tickets {
+                            work(
+                                round,
+                                share.kind,
+                                share.items.start + ticket - round * len,
+                                &mut state,
+                            );
+                        }
                     }
                 };
                 let mut counted = CountOnDrop(&done, 0);
@@ -157,11 +161,14 @@ pub(crate) fn cycle<Kind: Copy + Sync, State>(
 struct Counter(AtomicUsize);
 
 impl Counter {
-    fn take_below(&self, end: usize) -> Option<usize> {
-        let next = |count| (count < end).then_some(count + 1);
-        self.0
+    /// Up to `most` numbers below `end`.
+    fn take(&self, most: usize, end: usize) -> Option<Range<usize>> {
+        let next = |count: usize| (count < end).then(|| end.min(count + most));
+        let first = self
+            .0
             .fetch_update(Ordering::Relaxed, Ordering::Relaxed, next)
-            .ok()
+            .ok()?;
+        Some(first..next(first)?)
     }
 
     fn wait_for(&self, count: usize) {

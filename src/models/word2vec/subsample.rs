@@ -6,6 +6,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::schedule::{Epoch, FIRST};
+use crate::compute::cache::ask_for_huge_pages;
 use crate::compute::random::Stream;
 use crate::store::Spill;
 use crate::{Corpus, Result, Vocabulary};
@@ -72,6 +73,7 @@ impl Epoch {
                 .map(|document| corpus.span(document).len())
                 .sum(),
         )?;
+        ask_for_huge_pages(&mut self.tokens);
         let (mut rest, mut parts) = (&mut self.tokens[..], Vec::new());
         for first in documents.clone().step_by(DOCUMENTS_TOGETHER) {
             let part = first..documents.end.min(first + DOCUMENTS_TOGETHER);

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use super::epochs::{Epochs, Progress, TEAM_ROUND_WINDOWS, diverged};
 use super::start::Start;
 use super::subsample::fates_of;
-use super::{Noise, RUN, Rows, Setup, Word2VecParams};
+use super::{Noise, RUN, Rows, Setup, Word2VecParams, cpu};
 use crate::corpus::{LanguageChoice, VocabularyOptions};
 use crate::models::run::{Identity, Keeper, Needs, Run};
 use crate::models::vectors::{Parts, Settings, Training, WordVectors};
@@ -82,16 +82,21 @@ impl Word2VecParams {
         } else {
             (members + 2) * table.min(TEAM_ROUND_WINDOWS as u64 * 4 * self.dimensions as u64)
         };
+        let runs = self
+            .batch_size
+            .map_or(cpu::USUAL_RUNS, |windows| windows.div_ceil(RUN));
+        let step = (runs * cpu::bytes_for_run(settings, self.dimensions)) as u64;
         Needs {
             tokens: vocabulary.counts().iter().sum(),
             passes: settings.epochs.into()..=settings.epochs.into(),
             model: table * 3 / 2
                 + merged
+                + step
                 + 4 * rows.lists.len() as u64
                 + 128 * vocabulary.len() as u64,
             stream: 4 * corpus.token_count() as u64 / members + table * members.min(2),
             checkpoint: table * 5 / 4,
-            advice: "Lower --dimensions, --max-words or --buckets, or raise --min-count or --memory.",
+            advice: "Lower --dimensions, --max-words, --buckets or --batch-size, or raise --min-count or --memory.",
         }
     }
 

@@ -99,13 +99,13 @@ impl Gradients {
         scratch.grow(RUN * depth * LANES);
         let inputs = &mut self.inputs.vectors_mut()[..plan.words.len() * depth];
         let of_windows = scratch.vectors_mut();
-        let mut next_groups = plan.later_groups(next);
+        let mut later_groups = plan.later_groups(next);
         if !is_cbow {
             inputs.fill([0.0; LANES]);
         }
         let mut slopes = self.slopes.iter();
         for group in &plan.groups {
-            if let Some(later) = next_groups.next() {
+            if let Some(later) = later_groups.next() {
                 band.prefetch(&later.rows);
             }
             let outputs = band.rows(&group.rows);
@@ -115,9 +115,9 @@ impl Gradients {
             };
             if is_cbow {
                 let gradient = &mut of_windows[usize::from(group.window) * depth..][..depth];
-                match !group.is_first() {
-                    true => sum_rows(simd, (Put::Onto, gradient), 1.0, terms()),
-                    false => sum_rows(simd, (Put::Over, gradient), 1.0, terms()),
+                match group.is_first() {
+                    true => sum_rows(simd, (Put::Over, gradient), 1.0, terms()),
+                    false => sum_rows(simd, (Put::Onto, gradient), 1.0, terms()),
                 }
                 continue;
             }

@@ -24,6 +24,7 @@ use super::{Epoch, Setup, Trainer};
 use crate::Result;
 use crate::compute::SimdLevel;
 use crate::compute::phases::{self, Owners, Task};
+pub(super) use step::bytes_for_run;
 use step::{Buffers, Item, Scratch};
 use table::Table;
 
@@ -37,7 +38,8 @@ pub(super) struct CpuTrainer<'a> {
 
 #[derive(Clone, Copy)]
 enum Work {
-    Draw,
+    /// From this run on.
+    Draw(usize),
     List,
     Multiply,
     Differentiate,
@@ -48,7 +50,7 @@ impl Work {
     /// The rounds from a step's drawing to this.
     fn delay(self) -> usize {
         match self {
-            Self::Draw => 0,
+            Self::Draw(_) => 0,
             Self::List => 1,
             Self::Multiply | Self::Differentiate | Self::Add => 2,
         }
@@ -85,14 +87,19 @@ impl Trainer for CpuTrainer<'_> {
             owners,
         };
         let in_bands = |kind, items| task(kind, bands.len() * items, Owners::All);
+        // The last band may be the narrower, which leaves its threads time in every phase.
+        let early = runs - runs / 3;
         let phases: [&[_]; 3] = [
             &[
                 in_bands(Work::Multiply, runs),
                 task(Work::List, parts, Owners::LastHalf),
-                task(Work::Draw, runs, Owners::FirstHalf),
+                task(Work::Draw(0), early, Owners::FirstHalf),
             ],
             &[in_bands(Work::Differentiate, runs)],
-            &[in_bands(Work::Add, parts)],
+            &[
+                in_bands(Work::Add, parts),
+                task(Work::Draw(early), runs - early, Owners::LastHalf),
+            ],
         ];
         let work = |round: usize, work: Work, item: usize, scratch: &mut Scratch| {
             let step = (steps.start + round).wrapping_sub(work.delay());
@@ -103,11 +110,11 @@ impl Trainer for CpuTrainer<'_> {
                 number: item % items,
             };
             // SAFETY: phases do not overlap, and an item runs once in each. It writes only what is its
-            // own, which others read in other phases. The first phase's three tasks are of different steps.
+            // own, which others read in other phases. The tasks of one phase are of different steps.
             unsafe {
                 match work {
                     _ if !steps.contains(&step) => (),
-                    Work::Draw => buffers.draw(epoch, step, item, scratch),
+                    Work::Draw(first) => buffers.draw(epoch, step, first + item, scratch),
                     Work::List => buffers.list(epoch, step, item, scratch),
                     Work::Multiply => buffers.multiply(one_of(runs), scratch),
                     Work::Differentiate => buffers.differentiate(epoch, one_of(runs), scratch),

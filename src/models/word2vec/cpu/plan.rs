@@ -1,12 +1,13 @@
-//! The windows of one run, and the rows that they meet. Every band reads it, so it is kept small.
+//! The windows of one run, and the rows that they meet.
 
 use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
-use fearless_simd::{f32x8, prelude::*, u32x8};
+use fearless_simd::{f32x8, i16x16, prelude::*, u32x8};
 
-use crate::compute::cache::{claim_all, prefetch, prefetch_all};
+use crate::compute::cache::{Lines, prefetch};
 use crate::compute::simd::LANES;
+use crate::models::vectors::Settings;
 use crate::models::word2vec::schedule::FIRST;
 use crate::models::word2vec::{Epoch, RUN, Setup};
 
@@ -14,6 +15,11 @@ use crate::models::word2vec::{Epoch, RUN, Setup};
 pub(super) const GROUP: usize = 6;
 /// A group's scores take half a vector.
 pub(super) type Scores = [f32; LANES / 2];
+
+#[inline(always)]
+pub(super) fn groups_in_window(settings: &Settings) -> usize {
+    (1 + settings.negatives).div_ceil(GROUP)
+}
 
 /// Some of one window's outputs. The first of its first group is its centre's. Any other that is the
 /// centre's is to be skipped, which also serves for places that are not used.
@@ -105,49 +111,49 @@ impl Plan {
             .chain(&next.groups)
     }
 
-    pub fn prefetch(&self) {
-        prefetch_all(&self.words);
-        prefetch_all(&self.reached);
-        prefetch_all(&self.groups);
+    pub fn contents(&self) -> [Lines; 3] {
+        [
+            Lines::of(&*self.words),
+            Lines::of(&*self.reached),
+            Lines::of(&*self.groups),
+        ]
     }
 
-    pub fn claim(&self) {
-        claim_all(std::slice::from_ref(self));
-        claim_all(&self.words);
-        claim_all(&self.reached);
-        claim_all(&self.groups);
-    }
-
-    /// `negatives` is scratch.
     #[inline(always)]
-    pub fn draw(
+    pub fn draw<S: Simd>(
         &mut self,
+        simd: S,
         setup: &Setup,
         epoch: &Epoch,
-        centres: Range<usize>,
-        negatives: &mut Vec<[u32; RUN]>,
+        (step, run): (usize, usize),
+        draws: &mut Draws,
     ) {
-        // A lane moves on too slowly for the processor to follow it.
+        let (centres, next) = (epoch.centres(step, run), epoch.centres(step, run + 1));
+        let Draws {
+            of,
+            present,
+            upcoming,
+        } = draws;
+        if of.replace(next.start) != Some(centres.start) {
+            hash(setup, epoch, centres.start, upcoming);
+        }
+        std::mem::swap(present, upcoming);
+        hash(setup, epoch, next.start, upcoming);
+        // Lanes lie far apart, and move on too slowly for the processor to follow them.
         prefetch(&epoch.tokens, centres.end + setup.settings.window + RUN);
-        negatives.resize(setup.settings.negatives, [0; RUN]);
-        // Windows across the lanes, since one window's numbers each wait for the one before.
-        let mut randoms = [0; RUN];
-        for (at, random) in randoms.iter_mut().enumerate() {
-            *random = epoch.first_draw(centres.start + at);
-        }
-        let firsts = randoms;
-        for row in negatives.iter_mut() {
-            randoms
-                .iter_mut()
-                .for_each(|random| *random = Epoch::next_draw(*random));
-            randoms
-                .iter()
-                .for_each(|&random| setup.noise.prefetch(random));
-            *row = randoms;
-        }
-        self.draw_windows(epoch, centres.clone(), &firsts, setup.settings.window);
+        let widest = setup.settings.window;
+        Lines::of(
+            &epoch.tokens
+                [next.start.saturating_sub(widest)..epoch.tokens.len().min(next.end + widest)],
+        )
+        .prefetch();
+        self.draw_windows(simd, epoch, centres.clone(), &present[0], widest);
 
-        let (first_output, each) = (setup.rows.output(0) as u32, negatives.len() / GROUP + 1);
+        let negatives = &present[1..];
+        let (first_output, each) = (
+            setup.rows.output(0) as u32,
+            groups_in_window(setup.settings),
+        );
         self.groups.resize(centres.len() * each, Group::zeroed());
         for ((window, centre), groups) in (0..).zip(centres).zip(self.groups.chunks_exact_mut(each))
         {
@@ -160,8 +166,13 @@ impl Plan {
             });
             groups[0].first = 1;
         }
-        for (output, randoms) in (1..).zip(negatives) {
-            for (groups, &random) in self.groups.chunks_exact_mut(each).zip(&*randoms) {
+        for (output, (randoms, later)) in (1..).zip(negatives.iter().zip(&upcoming[1..])) {
+            for (groups, (&random, &later)) in self
+                .groups
+                .chunks_exact_mut(each)
+                .zip(randoms.iter().zip(later))
+            {
+                setup.noise.prefetch(later);
                 groups[output / GROUP].rows[output % GROUP] =
                     first_output + setup.noise.draw(random);
             }
@@ -170,8 +181,9 @@ impl Plan {
 
     /// As [`Epoch::window`], without a branch on the random reach.
     #[inline(always)]
-    fn draw_windows(
+    fn draw_windows<S: Simd>(
         &mut self,
+        simd: S,
         epoch: &Epoch,
         centres: Range<usize>,
         randoms: &[u32; RUN],
@@ -194,25 +206,53 @@ impl Plan {
             span = span.start.min(start)..span.end.max(end);
             *bounds = [start, centre, end];
         }
-        self.words.clear();
-        self.words
-            .extend(tokens[span.clone()].iter().map(|token| token & !FIRST));
-
-        // Each window's bit is flipped at its ends and around its centre, and the flips are then summed.
-        self.reached.clear();
-        self.reached.resize(span.len() + 1, 0);
+        let (mut starts, mut ends, mut windows) = ([0; RUN], [0; RUN], [Window::default(); RUN]);
         for (number, bounds) in bounds[..centres.len()].iter().enumerate() {
             let [start, centre, end] = bounds.map(|position| (position - span.start) as u16);
-            self.windows[number] = Window { start, centre, end };
-            for place in [start, centre, centre + 1, end] {
-                self.reached[usize::from(place)] ^= 1 << number;
-            }
+            windows[number] = Window { start, centre, end };
+            (starts[number], ends[number]) = (start as i16, end as i16);
         }
-        let mut windows = 0;
-        for flips in &mut self.reached {
-            windows ^= *flips;
-            *flips = windows;
+        let (starts, ends) = (
+            i16x16::load_array(simd, starts),
+            i16x16::load_array(simd, ends),
+        );
+        let centres = i16x16::load_array(simd, std::array::from_fn(|number| number as i16))
+            + (centres.start - span.start) as i16;
+        self.reached.resize(span.len(), 0);
+        for (place, reached) in (0..).zip(&mut self.reached) {
+            *reached = (starts.simd_le(place) & ends.simd_gt(place) & !centres.simd_eq(place))
+                .to_bitmask() as u16;
         }
+        self.windows = windows;
+        self.words.clear();
+        self.words
+            .extend(tokens[span].iter().map(|token| token & !FIRST));
+    }
+}
+
+/// The random numbers of two runs, so that the second's places in the noise table can be fetched early.
+/// Each has a row for the reaches and one for each negative.
+#[derive(Default)]
+pub(super) struct Draws {
+    /// The first centre of `upcoming`.
+    of: Option<usize>,
+    present: Vec<[u32; RUN]>,
+    upcoming: Vec<[u32; RUN]>,
+}
+
+/// Windows go across the lanes, since one window's numbers each wait for the one before.
+#[inline(always)]
+fn hash(setup: &Setup, epoch: &Epoch, first_centre: usize, rows: &mut Vec<[u32; RUN]>) {
+    rows.resize(1 + setup.settings.negatives, [0; RUN]);
+    let mut randoms = [0; RUN];
+    for (at, random) in randoms.iter_mut().enumerate() {
+        *random = epoch.first_draw(first_centre + at);
+    }
+    for row in rows {
+        *row = randoms;
+        randoms
+            .iter_mut()
+            .for_each(|random| *random = Epoch::next_draw(*random));
     }
 }
 

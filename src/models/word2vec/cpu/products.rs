@@ -7,10 +7,9 @@ use std::iter::once;
 
 use fearless_simd::Simd;
 
-use super::plan::{Plan, Scores};
+use super::plan::{Plan, Scores, groups_in_window};
 use super::sums::{Put, dot_products, row_of, sum_rows};
 use super::table::Frozen;
-use crate::compute::cache::claim_all;
 use crate::compute::simd::{Aligned, LANES};
 use crate::models::word2vec::{RUN, Setup};
 
@@ -26,39 +25,38 @@ pub(super) fn find<S: Simd>(
     products: &mut Vec<Scores>,
 ) {
     let (simd, depth, is_cbow) = (band.simd, band.depth, setup.settings.is_cbow());
-    let (next_words, mut next_groups) = (&next.words, plan.later_groups(next));
-    claim_all(products);
+    let (next_words, mut later_groups) = (&next.words, plan.later_groups(next));
     products.clear();
     if is_cbow {
         compose::<S, true>(setup, band, (&plan.words, next_words), scratch);
         sources.grow(RUN * depth * LANES);
         let (totals, means) = (scratch.vectors(), sources.vectors_mut());
-        for group in &plan.groups {
-            if let Some(later) = next_groups.next() {
-                band.prefetch(&later.rows);
+        let windows = plan.groups.chunks_exact(groups_in_window(setup.settings));
+        for (groups, mean) in windows.zip(means.chunks_exact_mut(depth)) {
+            // A loop over the window's words would end where no branch can predict.
+            let [start, centre, end] = plan.window(&groups[0]).bounds();
+            let terms = [(1.0, end), (-1.0, centre + 1), (1.0, centre), (-1.0, start)];
+            let terms = terms
+                .iter()
+                .map(|&(sign, place)| (sign, row_of(totals, place, depth)));
+            sum_rows(
+                simd,
+                (Put::Over, mean),
+                ((end - start - 1) as i32 as f32).recip(),
+                terms,
+            );
+            for group in groups {
+                if let Some(later) = later_groups.next() {
+                    band.prefetch(&later.rows);
+                }
+                products.push(dot_products(simd, mean, band.rows(&group.rows)));
             }
-            let mean = &mut means[usize::from(group.window) * depth..][..depth];
-            if group.is_first() {
-                // A loop over the window's words would end where no branch can predict.
-                let [start, centre, end] = plan.window(group).bounds();
-                let terms = [(1.0, end), (-1.0, centre + 1), (1.0, centre), (-1.0, start)];
-                let terms = terms
-                    .iter()
-                    .map(|&(sign, place)| (sign, row_of(totals, place, depth)));
-                sum_rows(
-                    simd,
-                    (Put::Over, mean),
-                    ((end - start - 1) as i32 as f32).recip(),
-                    terms,
-                );
-            }
-            products.push(dot_products(simd, mean, band.rows(&group.rows)));
         }
     } else {
         compose::<S, false>(setup, band, (&plan.words, next_words), sources);
         let inputs = sources.vectors();
         for group in &plan.groups {
-            if let Some(later) = next_groups.next() {
+            if let Some(later) = later_groups.next() {
                 band.prefetch(&later.rows);
             }
             let outputs = band.rows(&group.rows);

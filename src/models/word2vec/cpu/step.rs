@@ -3,14 +3,15 @@
 use fearless_simd::dispatch;
 
 use super::gradients::Gradients;
-use super::plan::{Plan, Scores};
+use super::plan::{Draws, GROUP, Plan, Scores, groups_in_window};
 use super::table::{Frozen, SharedBand};
-use super::updates::{Part, Updates};
+use super::updates::{Part, Update, Updates};
 use super::{apply, products};
 use crate::compute::SimdLevel;
-use crate::compute::cache::prefetch_all;
-use crate::compute::phased::{Phased, fetch_ahead};
-use crate::compute::simd::Aligned;
+use crate::compute::cache::Lines;
+use crate::compute::phased::{Phased, Written, fetch_ahead};
+use crate::compute::simd::{Aligned, LANES, Vector};
+use crate::models::vectors::Settings;
 use crate::models::word2vec::{Epoch, RUN, Setup};
 
 /// As `dispatch!`, with `depth` as a constant for the usual short rows, whose loops cost as much as their work.
@@ -44,10 +45,12 @@ pub(super) struct Buffers<'a> {
 /// One thread's.
 #[derive(Default)]
 pub(super) struct Scratch {
-    negatives: Vec<[u32; RUN]>,
+    draws: Draws,
     hits: Vec<f32>,
     vectors: Aligned<f32>,
     signs: Vec<Scores>,
+    plans: [Written<3>; STEPS_AT_ONCE],
+    products: Written<1>,
 }
 
 /// A run or a part, in one band of one step.
@@ -57,6 +60,19 @@ pub(super) struct Item<'a> {
     pub band: usize,
     pub rows: SharedBand<'a>,
     pub number: usize,
+}
+
+/// What the buffers may take for each run of a step, less its n-grams' updates.
+pub(in crate::models::word2vec) fn bytes_for_run(settings: &Settings, dimensions: usize) -> usize {
+    let (places, groups) = (RUN + 2 * settings.window, RUN * groups_in_window(settings));
+    let sources = if settings.is_cbow() {
+        1
+    } else {
+        2 * settings.window
+    };
+    let scores = 4 * groups * sources * size_of::<Scores>();
+    let vectors = 2 * places * dimensions.div_ceil(LANES) * size_of::<Vector>();
+    scores + vectors + STEPS_AT_ONCE * (groups * GROUP + places) * 2 * size_of::<Update>()
 }
 
 fn grid<T: Default>(rows: usize, columns: usize) -> Vec<Vec<Phased<T>>> {
@@ -102,9 +118,10 @@ impl<'a> Buffers<'a> {
     pub unsafe fn draw(&self, epoch: &Epoch, step: usize, run: usize, scratch: &mut Scratch) {
         // SAFETY: as required.
         let plan = unsafe { self.plans(step)[run].write() };
-        plan.claim();
-        let centres = epoch.centres(step, run);
-        dispatch!(self.simd.level, _simd => plan.draw(self.setup, epoch, centres, &mut scratch.negatives));
+        let written = &mut scratch.plans[step % STEPS_AT_ONCE];
+        written.claim_ahead(self.plans(step), run);
+        dispatch!(self.simd.level, simd => plan.draw(simd, self.setup, epoch, (step, run), &mut scratch.draws));
+        written.note(run, plan.contents());
     }
 
     /// # Safety
@@ -145,6 +162,8 @@ impl<'a> Buffers<'a> {
                 self.gradients[band][run].write(),
             )
         };
+        fetch_ahead(plans, run, 2, Plan::contents);
+        scratch.products.claim_ahead(&self.products[band], run);
         let (depth, plans) = (
             rows.depth(),
             (&*plans[run], &*plans[(run + 1) % plans.len()]),
@@ -153,10 +172,11 @@ impl<'a> Buffers<'a> {
             let band = Frozen { simd, vectors, depth };
             products::find(self.setup, band, plans, &mut scratch.vectors, &mut out.sources, products)
         });
+        scratch.products.note(run, [Lines::of(&**products)]);
     }
 
     /// # Safety
-    /// Nothing may write any plans or products or the band meanwhile, or use this item's gradients.
+    /// Nothing may write the step's plans, any products or the band meanwhile, or use this item's gradients.
     pub unsafe fn differentiate(&self, epoch: &Epoch, item: Item, scratch: &mut Scratch) {
         let Item {
             step,
@@ -165,19 +185,17 @@ impl<'a> Buffers<'a> {
             number: run,
         } = item;
         // SAFETY: as required.
-        let (vectors, [plans, just_drawn], products, out) = unsafe {
+        let (vectors, plans, products, out) = unsafe {
             (
                 rows.read(),
-                [step, step + 2].map(|step| Phased::read_all(self.plans(step))),
+                Phased::read_all(self.plans(step)),
                 self.products.iter().map(|runs| Phased::read_all(runs)),
                 self.gradients[band][run].write(),
             )
         };
-        // Other cores wrote these.
-        fetch_ahead(just_drawn, run, Plan::prefetch);
         products
             .clone()
-            .for_each(|runs| fetch_ahead(runs, run, |scores| prefetch_all(scores)));
+            .for_each(|runs| fetch_ahead(runs, run, 1, |scores| [Lines::of(&**scores)]));
 
         let (depth, plans) = (
             rows.depth(),

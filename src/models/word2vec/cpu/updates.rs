@@ -2,7 +2,7 @@
 
 use super::plan::{GROUP, Plan};
 use crate::compute::cache::prefetch_to_write;
-use crate::compute::phased::Settled;
+use crate::compute::phased::{Settled, fetch_ahead};
 use crate::compute::simd::LANES;
 use crate::models::word2vec::Setup;
 
@@ -110,7 +110,8 @@ impl Updates {
         let Self { outputs, inputs } = self;
         outputs.ends.clear();
         inputs.ends.clear();
-        for plan in plans {
+        for (run, plan) in plans.iter().enumerate() {
+            fetch_ahead(plans, run, 2, Plan::contents);
             let (room, mut len) = (outputs.room(plan.groups.len() * GROUP), 0);
             for (number, group) in plan.groups.iter().enumerate() {
                 prefetch_to_write(room.as_ptr().wrapping_add(len + CLAIMED));
