@@ -7,7 +7,7 @@ use std::ops::{Deref, DerefMut};
 use std::str::FromStr;
 
 use bytemuck::{Pod, Zeroable};
-use fearless_simd::{Level, f32x16, i32x4, i32x8, i32x16, prelude::*};
+use fearless_simd::{Level, f32x16, i32x4, i32x8, i32x16, prelude::*, u8x32};
 use rayon::prelude::*;
 
 use super::cache::ask_for_huge_pages;
@@ -183,16 +183,35 @@ pub(crate) fn sum_pairs<S: Simd>(a: f32x16<S>, b: f32x16<S>) -> f32x16<S> {
 /// Vector `i` of the result holds value `i` of each of eight rows.
 #[inline(always)]
 pub(crate) fn transpose<S: Simd>(simd: S, rows: [&[i32; 4]; 8]) -> [i32x8<S>; 4] {
+    /// Two values of each half, from `FIRST` on, taken from `a` and `b` in turn. On AVX2 it becomes
+    /// one instruction, where `interleave` crosses the halves.
     #[inline(always)]
-    fn half<S: Simd>(simd: S, rows: &[&[i32; 4]]) -> [i32x4<S>; 4] {
-        let (a, c) =
-            i32x4::load_array_ref(simd, rows[0]).interleave(i32x4::load_array_ref(simd, rows[2]));
-        let (b, d) =
-            i32x4::load_array_ref(simd, rows[1]).interleave(i32x4::load_array_ref(simd, rows[3]));
-        let ((first, second), (third, fourth)) = (a.interleave(b), c.interleave(d));
-        [first, second, third, fourth]
+    fn zip<S: Simd, const FIRST: usize>(a: i32x8<S>, b: i32x8<S>) -> i32x8<S> {
+        let twice = std::array::from_fn(|byte| ((FIRST + byte / 8 % 2) * 4 + byte % 4) as u8);
+        let twice = u8x32::load_array(a.simd, twice);
+        let is_even = i32x8::load_array(a.simd, [0, 1, 0, 1, 0, 1, 0, 1]).simd_eq(0);
+        is_even.select(
+            a.swizzle_dyn_within_blocks(twice),
+            b.swizzle_dyn_within_blocks(twice),
+        )
     }
 
-    let ([a, b, c, d], [e, f, g, h]) = (half(simd, &rows[..4]), half(simd, &rows[4..]));
-    [a.combine(e), b.combine(f), c.combine(g), d.combine(h)]
+    let mut pairs = [i32x8::splat(simd, 0); 4];
+    for row in 0..4 {
+        pairs[row] = i32x4::load_array_ref(simd, rows[row])
+            .combine(i32x4::load_array_ref(simd, rows[row + 4]));
+    }
+    let [a, b, c, d] = pairs;
+    let [a, b, c, d] = [
+        zip::<S, 0>(a, c),
+        zip::<S, 0>(b, d),
+        zip::<S, 2>(a, c),
+        zip::<S, 2>(b, d),
+    ];
+    [
+        zip::<S, 0>(a, b),
+        zip::<S, 2>(a, b),
+        zip::<S, 0>(c, d),
+        zip::<S, 2>(c, d),
+    ]
 }

@@ -2,17 +2,22 @@
 //!
 //! One draw is a long chain of dependent steps, most of them across a vector's lanes. So eight
 //! documents are sampled in step, and between the stages their vectors are transposed: with a
-//! document in each lane, one maximum, scan and search serves them all.
+//! document in each lane, one scan and search serves them all.
+//!
+//! A draw is defined on integer weights, which take two passes. One pass in floats gives the same
+//! topic unless the random point lies within [`doubt`] of that topic's ends, and only then is it
+//! drawn [`exactly`](super::dense_exact).
 
 use std::sync::atomic::{AtomicU16, Ordering::Relaxed};
 
-use fearless_simd::{dispatch, f32x16, i32x8, i32x16, prelude::*, u32x8};
+use fearless_simd::{dispatch, f32x8, f32x16, i32x8, i32x16, prelude::*, u32x8};
 
 use super::Slice;
 use super::changes::{Change, ChangeLog};
+use super::dense_exact;
 use super::dense_state::{DOCUMENTS, Document, Documents, Group, Terms, Tokens};
 use crate::compute::cache::prefetch;
-use crate::compute::random::{Stream, below};
+use crate::compute::random::Stream;
 use crate::compute::simd::{Aligned, LANES, transpose};
 use crate::models::lda::gibbs::MOST_DENSE_TOPICS as MOST_SLOTS;
 use crate::models::lda::gibbs::schedule::Piece;
@@ -37,10 +42,19 @@ pub(super) fn sample<const DEPTH: usize>(
         slots: &slice.slots[..slice.words.len()],
         terms: &terms,
         beta: slice.smoothing.beta,
-        bits: weights::bits_for(topics),
+        topics,
+        doubt: doubt(topics),
         stream: slice.stream,
     }
     .run(slice.share(), documents, log));
+}
+
+/// How far the random point may lie elsewhere among the integer weights, as a part of the total.
+fn doubt(topics: usize) -> f32 {
+    // Each weight loses less than a unit, and the largest alone has 2^(bits - 1).
+    let truncation = topics as f32 / (1 << (weights::bits_for(topics) - 1)) as f32;
+    // The point and a running sum are each rounded under 40 times, by half of this at most.
+    truncation + 48.0 * f32::EPSILON
 }
 
 #[derive(Clone, Copy)]
@@ -51,7 +65,8 @@ struct Kernel<'a, S, const DEPTH: usize> {
     slots: &'a [AtomicU16],
     terms: &'a Terms,
     beta: f32,
-    bits: u32,
+    topics: usize,
+    doubt: f32,
     stream: Stream,
 }
 
@@ -69,7 +84,7 @@ impl<S: Simd, const DEPTH: usize> Kernel<'_, S, DEPTH> {
             group
                 .states
                 .iter_mut()
-                .for_each(|document| document.weights[DEPTH..].fill([i32::MAX; LANES]));
+                .for_each(|document| document.sums[DEPTH..].fill([f32::INFINITY; LANES]));
             (group.ends, group.busy) = (group.positions, DOCUMENTS);
         }
         loop {
@@ -88,90 +103,102 @@ impl<S: Simd, const DEPTH: usize> Kernel<'_, S, DEPTH> {
                 return;
             }
             for group in groups.iter_mut() {
-                self.weigh_all(group);
-            }
-            for group in groups.iter_mut() {
                 self.sum_all(group);
             }
-            let mut moves = 0;
-            for (number, group) in groups.iter_mut().enumerate() {
-                moves |= self.draw_all(group) << (number * DOCUMENTS);
+            for group in groups.iter_mut() {
+                self.choose_lanes(group);
             }
-            self.move_all(groups, moves, log);
+            for group in groups.iter_mut() {
+                self.choose_slots(group);
+            }
+            for group in groups.iter_mut() {
+                self.put_back(group, log);
+            }
         }
-    }
-
-    #[inline(always)]
-    fn weigh_all(self, group: &mut Group) {
-        let tokens = &group.tokens;
-        for d in group.at_work() {
-            let (document, own) = (&mut group.states[d], tokens.slots[d] as usize % MOST_SLOTS);
-            group.largest[d] = self.weigh(
-                document,
-                &self.rows[tokens.words[d] as usize],
-                tokens.next_words[d] as usize,
-            );
-            document.weights.as_flattened_mut()[own] = tokens.weights[d];
-            document.factors[own] = tokens.factors[d];
-        }
-        group.scales = self.scales(&group.largest, &tokens.weights);
     }
 
     #[inline(always)]
     fn sum_all(self, group: &mut Group) {
-        let randoms = self.randoms(&group.positions, &group.shifts);
+        for d in 0..DOCUMENTS {
+            group.randoms[d] = self
+                .stream
+                .at(group.positions[d].wrapping_add(group.shifts[d]));
+        }
+        let tokens = &group.tokens;
         for d in group.at_work() {
+            let document = &mut group.states[d];
             self.sum(
-                &mut group.states[d],
-                group.scales[d],
-                group.tokens.next_words[d] as usize,
+                document,
+                &self.rows[tokens.words[d] as usize],
+                tokens.next_words[d] as usize,
             );
+            document.factors[tokens.slots[d] as usize % MOST_SLOTS] = tokens.factors[d];
         }
-        (group.lanes, group.points) = self.choose_lanes(&group.states, randoms);
     }
 
-    /// Returns a bit for each token that moves, since no branch could predict that.
     #[inline(always)]
-    fn draw_all(self, group: &mut Group) -> u32 {
-        let mut moves = 0;
+    fn choose_slots(self, group: &mut Group) {
+        let mut doubtful = 0u32;
         for d in group.at_work() {
-            group.drawn[d] = self.choose_slot(
-                &group.states[d],
-                group.lanes[d] as usize % LANES,
-                group.points[d],
-            ) as u32;
-            moves |= u32::from(group.drawn[d] != group.tokens.slots[d]) << d;
+            let document = &group.states[d];
+            let slot = self.search(document, group.lanes[d] as usize % LANES, group.highs[d]);
+            group.drawn[d] = slot as u32;
+            if document.sum_before(slot).to_bits() as i32 >= group.lows[d] {
+                std::hint::cold_path();
+                doubtful |= 1 << d;
+            }
         }
-        moves
+        while let Some(d) = doubtful.checked_ilog2() {
+            std::hint::cold_path();
+            doubtful ^= 1 << d;
+            self.choose_exactly(group, d as usize);
+        }
     }
 
-    /// Ends the step.
     #[inline(always)]
-    fn move_all(self, groups: &mut [Group], mut moves: u32, log: &mut ChangeLog) {
-        let count = moves.count_ones() as usize;
-        for change in &mut log.room(groups.len() * DOCUMENTS)[..count] {
-            let bit = moves.trailing_zeros() as usize;
-            moves &= moves - 1;
-            let (group, d) = (&mut groups[bit / DOCUMENTS % groups.len()], bit % DOCUMENTS);
-            let (from, to) = (
-                group.tokens.slots[d] as usize % MOST_SLOTS,
-                group.drawn[d] as usize % MOST_SLOTS,
+    fn choose_exactly(self, group: &mut Group, d: usize) {
+        let (document, row) = (
+            &mut group.states[d],
+            &self.rows[group.tokens.words[d] as usize],
+        );
+        let own = group.tokens.slots[d] as usize;
+        let of_word = (row.as_flattened()[own] - 1) as f32 + self.beta;
+        let own = (
+            own,
+            of_word * self.terms.of(own).own_factor(document.counts[own]),
+        );
+        group.drawn[d] = dense_exact::draw(
+            self.simd,
+            row,
+            document,
+            own,
+            (self.beta, self.topics),
+            group.randoms[d],
+        ) as u32;
+    }
+
+    /// Ends the step. A token that stays takes the same path, since no branch could predict which do.
+    #[inline(always)]
+    fn put_back(self, group: &mut Group, log: &mut ChangeLog) {
+        let (changes, mut moves) = (&mut log.room(DOCUMENTS)[..DOCUMENTS], 0);
+        for d in group.at_work() {
+            let (document, to) = (&mut group.states[d], group.drawn[d] as usize % MOST_SLOTS);
+            document.counts[to] += 1;
+            document.factors[to] = self.terms.of(to).factor(document.counts[to]);
+            let (word, from, to) = (
+                group.tokens.words[d],
+                group.tokens.slots[d] as u16,
+                to as u16,
             );
-            self.move_token(&mut group.states[d], from, to);
-            self.slots[group.positions[d] as usize].store(to as u16, Relaxed);
-            *change = Change {
-                word: group.tokens.words[d],
-                from: from as u16,
-                to: to as u16,
-            };
+            self.slots[group.positions[d] as usize].store(to, Relaxed);
+            changes[moves % DOCUMENTS] = Change { word, from, to };
+            moves += usize::from(from != to);
         }
-        log.keep(count);
-        for group in groups {
-            group
-                .positions
-                .iter_mut()
-                .for_each(|position| *position = position.wrapping_add(1));
-        }
+        log.keep(moves);
+        group
+            .positions
+            .iter_mut()
+            .for_each(|position| *position = position.wrapping_add(1));
     }
 
     /// Replaces the pieces that have ended, or closes their gaps when there are no more.
@@ -206,7 +233,10 @@ impl<S: Simd, const DEPTH: usize> Kernel<'_, S, DEPTH> {
     fn start(self, document: &mut Document, piece: Piece) {
         (0..DEPTH).for_each(|v| self.prefetch(self.words[piece.start as usize] as usize, v));
         // Neighbouring tokens often share a topic, and would wait for each other in one tally.
-        let (counts, more) = (&mut document.counts, document.weights.as_flattened_mut());
+        let (counts, more) = (
+            &mut document.counts,
+            bytemuck::must_cast_slice_mut::<_, i32>(&mut document.sums),
+        );
         counts[..DEPTH * LANES].fill(0);
         more[..DEPTH * LANES].fill(0);
         let (pairs, odd) = self.slots[piece.document()].as_chunks();
@@ -226,148 +256,92 @@ impl<S: Simd, const DEPTH: usize> Kernel<'_, S, DEPTH> {
         prefetch(self.rows.as_flattened(), word * DEPTH + vector);
     }
 
-    /// Notes the token's slot, whose weight follows its own rule, and hides that from [`weigh`](Self::weigh).
+    /// Takes the token out of the document's counts. The word's still have it, so until its weights are
+    /// summed its slot has a factor that makes up for that.
     #[inline(always)]
     fn take_out(self, document: &mut Document, at: usize, tokens: &mut Tokens, d: usize) {
         let (word, own) = (self.words[at], load(&self.slots[at]));
         (tokens.words[d], tokens.slots[d]) = (word, own as u32);
-        tokens.next_words[d] = self.words.get(at + 1).copied().unwrap_or(word);
-        let of_word = (self.rows[word as usize].as_flattened()[own] - 1) as f32 + self.beta;
-        tokens.weights[d] =
-            (of_word * self.terms.of(own).own_factor(document.counts[own] - 1)).to_bits() as i32;
-        tokens.factors[d] = std::mem::take(&mut document.factors[own]);
+        tokens.next_words[d] = self.words[(at + 1).min(self.words.len() - 1)];
+        let (others, terms) = (document.counts[own] - 1, self.terms.of(own));
+        let of_word = self.rows[word as usize].as_flattened()[own] as f32;
+        document.counts[own] = others;
+        document.factors[own] =
+            terms.own_factor(others) * ((of_word - 1.0 + self.beta) / (of_word + self.beta));
+        tokens.factors[d] = terms.factor(others);
     }
 
-    /// Weighs the topics for the word with this row. Returns eight weights, of which one is the largest.
-    ///
-    /// This and [`sum`](Self::sum) each fetch half of the next word's row, so that misses come evenly.
+    /// Sums the weights for the word with this row down each lane, and fetches the next word's row.
     #[inline(always)]
-    fn weigh(
-        self,
-        document: &mut Document,
-        row: &[[i32; LANES]; DEPTH],
-        next_word: usize,
-    ) -> [i32; 8] {
+    fn sum(self, document: &mut Document, row: &[[i32; LANES]; DEPTH], next_word: usize) {
         let simd = self.simd;
-        // Positive floats sort as their bits do, and the integer maximum is quicker.
-        let mut largest = i32x16::splat(simd, 0);
+        let mut sums = f32x16::splat(simd, -0.0);
         for (v, counts) in row.iter().enumerate() {
-            if v < DEPTH / 2 {
-                self.prefetch(next_word, v);
-            }
+            self.prefetch(next_word, v);
             let of_word: f32x16<S> = i32x16::load_array_ref(simd, counts).to_float();
             let factors = f32x16::load_array_ref(simd, &document.factors.as_chunks().0[v]);
-            let weights: i32x16<S> = ((of_word + self.beta) * factors).bitcast();
-            weights.store_array(&mut document.weights[v]);
-            largest = if v == 0 {
-                weights
-            } else {
-                largest.max(weights)
-            };
-        }
-        let (low, high) = largest.split();
-        low.max(high).to_array()
-    }
-
-    #[inline(always)]
-    fn scales(
-        self,
-        largest: &[[i32; 8]; DOCUMENTS],
-        own_weights: &[i32; DOCUMENTS],
-    ) -> [f32; DOCUMENTS] {
-        let mut fewer = [[0; 4]; DOCUMENTS];
-        for d in 0..DOCUMENTS {
-            let (low, high) = i32x8::load_array_ref(self.simd, &largest[d]).split();
-            fewer[d] = low.max(high).to_array();
-        }
-        let [a, b, c, d] = transpose(self.simd, fewer.each_ref());
-        let largest = a
-            .max(b)
-            .max(c.max(d))
-            .max(i32x8::load_array_ref(self.simd, own_weights));
-        let mut scales = [0.0; DOCUMENTS];
-        for (scale, largest) in scales.iter_mut().zip(largest.to_array()) {
-            *scale = weights::scale(f32::from_bits(largest as u32), self.bits);
-        }
-        scales
-    }
-
-    #[inline(always)]
-    fn randoms(self, positions: &[u32; DOCUMENTS], shifts: &[u32; DOCUMENTS]) -> [u32; DOCUMENTS] {
-        let mut randoms = [0; DOCUMENTS];
-        for d in 0..DOCUMENTS {
-            randoms[d] = self.stream.at(positions[d].wrapping_add(shifts[d]));
-        }
-        randoms
-    }
-
-    /// Turns the weights into running sums of integers.
-    #[inline(always)]
-    fn sum(self, document: &mut Document, scale: f32, next_word: usize) {
-        let mut sums = i32x16::splat(self.simd, 0);
-        for (v, vector) in document.weights[..DEPTH].iter_mut().enumerate() {
-            if v >= DEPTH / 2 {
-                self.prefetch(next_word, v);
-            }
-            let weights: f32x16<S> = i32x16::load_array_ref(self.simd, vector).bitcast();
-            sums += (weights * scale).to_int::<i32x16<S>>();
-            sums.store_array(vector);
+            sums = (of_word + self.beta).mul_add(factors, sums);
+            sums.store_array(&mut document.sums[v]);
         }
     }
 
-    /// For each document, the lane that its random point falls in, and how far into it.
+    /// For each document, the lane that its random point falls in, and how far into it, give or take the doubt.
     #[inline(always)]
-    fn choose_lanes(
-        self,
-        states: &[Document; DOCUMENTS],
-        randoms: [u32; DOCUMENTS],
-    ) -> ([i32; DOCUMENTS], [i32; DOCUMENTS]) {
-        let zero = i32x8::splat(self.simd, 0);
-        let (mut through, mut total) = ([zero; LANES], zero);
+    fn choose_lanes(self, group: &mut Group) {
+        let simd = self.simd;
+        let (mut through, mut total) = ([f32x8::splat(simd, 0.0); LANES], f32x8::splat(simd, -0.0));
         for quarter in 0..LANES / 4 {
             let mut totals = [&[0; 4]; DOCUMENTS];
             for d in 0..DOCUMENTS {
-                totals[d] = &states[d].weights[DEPTH - 1].as_chunks().0[quarter];
+                totals[d] = bytemuck::must_cast_ref(
+                    &group.states[d].sums[DEPTH - 1].as_chunks::<4>().0[quarter],
+                );
             }
-            let lanes = transpose(self.simd, totals);
-            for lane in 0..4 {
-                total += lanes[lane];
-                through[4 * quarter + lane] = total;
-            }
+            let [a, b, c, d] = transpose(simd, totals);
+            let [a, b, c, d]: [f32x8<S>; 4] = [a.bitcast(), b.bitcast(), c.bitcast(), d.bitcast()];
+            let (two, before) = (a + b, total);
+            total += two + (c + d);
+            through[4 * quarter..][..4].copy_from_slice(&[
+                before + a,
+                before + two,
+                before + (two + c),
+                total,
+            ]);
         }
-        let mut points = total.to_array();
-        for d in 0..DOCUMENTS {
-            points[d] = below(randoms[d], points[d] as u32) as i32;
-        }
-        let points = i32x8::load_array(self.simd, points);
-        let (mut lanes, mut before) = (i32x8::splat(self.simd, LANES as i32 - 1), zero);
-        for &through in &through[..LANES - 1] {
-            let is_ahead = (points - through) >> 31;
+        let randoms: i32x8<S> = (u32x8::load_array_ref(simd, &group.randoms) >> 8).bitcast();
+        let highs = randoms
+            .to_float::<f32x8<S>>()
+            .mul_add(2f32.powi(-24), self.doubt)
+            * total;
+        let (mut lanes, mut before) = (i32x8::splat(simd, LANES as i32 - 1), i32x8::splat(simd, 0));
+        // Positive floats sort as their bits do, and integers are quicker.
+        for through in &through[..LANES - 1] {
+            let through: i32x8<S> = through.bitcast();
+            let is_ahead = (highs.bitcast::<i32x8<S>>() - through) >> 31;
             lanes += is_ahead;
             before = before.max(through & !is_ahead);
         }
-        (lanes.to_array(), (points - before).to_array())
+        let highs = highs - before.bitcast::<f32x8<S>>();
+        group.lanes = lanes.to_array();
+        group.highs = highs.bitcast::<i32x8<S>>().to_array();
+        group.lows = total
+            .mul_add(-2.0 * self.doubt, highs)
+            .bitcast::<i32x8<S>>()
+            .to_array();
     }
 
     /// A binary search down the lane, without a branch.
     #[inline(always)]
-    fn choose_slot(self, document: &Document, lane: usize, point: i32) -> usize {
-        let (sums, mut slot) = (document.weights.as_flattened(), lane);
+    fn search(self, document: &Document, lane: usize, point: i32) -> usize {
+        let (sums, mut slot) = (document.sums.as_flattened(), lane);
         // With other steps than powers of two, or with a comparison, the compiler brings a branch back.
         for power in (0..DEPTH.next_power_of_two().ilog2()).rev() {
             let is_passed =
-                (sums[(slot + (LANES << power) - LANES) % MOST_SLOTS] - 1 - point) >> 31;
+                (sums[(slot + (LANES << power) - LANES) % MOST_SLOTS].to_bits() as i32 - 1 - point)
+                    >> 31;
             slot += is_passed as usize & LANES << power;
         }
         slot
-    }
-
-    #[inline(always)]
-    fn move_token(self, document: &mut Document, from: usize, to: usize) {
-        for (slot, gain) in [(from, -1), (to, 1)] {
-            document.counts[slot] += gain;
-            document.factors[slot] = self.terms.of(slot).factor(document.counts[slot]);
-        }
     }
 }
 

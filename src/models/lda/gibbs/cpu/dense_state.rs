@@ -1,6 +1,6 @@
 //! What the [dense kernel](super::dense) holds between its stages.
 
-use bytemuck::Zeroable;
+use bytemuck::{Pod, Zeroable};
 
 use crate::compute::simd::{LANES, Vector};
 use crate::models::lda::gibbs::MOST_DENSE_TOPICS as MOST_SLOTS;
@@ -20,12 +20,11 @@ pub(super) struct Group {
     pub ends: [u32; DOCUMENTS],
     pub shifts: [u32; DOCUMENTS],
     pub tokens: Tokens,
-    /// For each document, weights of which one is the largest.
-    pub largest: [[i32; 8]; DOCUMENTS],
-    pub scales: [f32; DOCUMENTS],
-    /// The lane that the random point falls in, and how far into it.
+    pub randoms: [u32; DOCUMENTS],
+    /// The lane that the random point falls in, and the most and least that it may lie into it, as float bits.
     pub lanes: [i32; DOCUMENTS],
-    pub points: [i32; DOCUMENTS],
+    pub highs: [i32; DOCUMENTS],
+    pub lows: [i32; DOCUMENTS],
     pub drawn: [u32; DOCUMENTS],
     /// The first so many are at work. The others' values are stale, and go unused.
     pub busy: usize,
@@ -38,27 +37,35 @@ impl Group {
     }
 }
 
-/// Each document's present token, with the weight and the factor of the slot that it is in.
+/// Each document's present token, with the slot that it is in, and that slot's factor without it.
 #[derive(Zeroable)]
 pub(super) struct Tokens {
     pub words: [u32; DOCUMENTS],
     pub next_words: [u32; DOCUMENTS],
     pub slots: [u32; DOCUMENTS],
-    /// As float bits.
-    pub weights: [i32; DOCUMENTS],
     pub factors: [f32; DOCUMENTS],
 }
 
 /// Arrays are by slot.
-#[derive(Zeroable)]
+#[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(64))]
 pub(super) struct Document {
     pub counts: [i32; MOST_SLOTS],
     pub factors: [f32; MOST_SLOTS],
-    /// The present token's weights as float bits, and later their running sums down each lane.
-    pub weights: [[i32; LANES]; MOST_SLOTS / LANES],
+    zeros: Vector,
+    /// The running sums of the present token's weights down each lane.
+    pub sums: [Vector; MOST_SLOTS / LANES],
     /// Keeps the documents from sharing cache sets.
-    padding: [Vector; 7],
+    padding: [Vector; 6],
+}
+
+impl Document {
+    /// The running sum one step up the lane, which is 0 at its top.
+    #[inline(always)]
+    pub fn sum_before(&self, slot: usize) -> f32 {
+        let all: &[f32] = bytemuck::must_cast_slice(std::slice::from_ref(self));
+        all[std::mem::offset_of!(Self, zeros) / size_of::<f32>() + slot % MOST_SLOTS]
+    }
 }
 
 /// [`TopicTerms`] by slot, laid out for vectors.

@@ -3,6 +3,7 @@
 
 mod changes;
 mod dense;
+mod dense_exact;
 mod dense_state;
 mod queues;
 mod sparse;
