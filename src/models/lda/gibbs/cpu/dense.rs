@@ -313,15 +313,17 @@ impl<S: Simd, const DEPTH: usize> Kernel<'_, S, DEPTH> {
             .to_float::<f32x8<S>>()
             .mul_add(2f32.powi(-24), self.doubt)
             * total;
-        let (mut lanes, mut before) = (i32x8::splat(simd, LANES as i32 - 1), i32x8::splat(simd, 0));
-        // Positive floats sort as their bits do, and integers are quicker.
-        for through in &through[..LANES - 1] {
-            let through: i32x8<S> = through.bitcast();
-            let is_ahead = (highs.bitcast::<i32x8<S>>() - through) >> 31;
-            lanes += is_ahead;
-            before = before.max(through & !is_ahead);
+        // A binary search: each round keeps the half of the running sums that the point is in.
+        let (mut lanes, mut before) = (i32x8::splat(simd, 0), f32x8::splat(simd, 0.0));
+        for half in [8, 4, 2, 1] {
+            let is_past = through[half - 1].simd_le(highs);
+            before = is_past.select(through[half - 1], before);
+            lanes += is_past.select(i32x8::splat(simd, half as i32), i32x8::splat(simd, 0));
+            for lane in 0..half - 1 {
+                through[lane] = is_past.select(through[half + lane], through[lane]);
+            }
         }
-        let highs = highs - before.bitcast::<f32x8<S>>();
+        let highs = highs - before;
         group.lanes = lanes.to_array();
         group.highs = highs.bitcast::<i32x8<S>>().to_array();
         group.lows = total
@@ -336,9 +338,9 @@ impl<S: Simd, const DEPTH: usize> Kernel<'_, S, DEPTH> {
         let (sums, mut slot) = (document.sums.as_flattened(), lane);
         // With other steps than powers of two, or with a comparison, the compiler brings a branch back.
         for power in (0..DEPTH.next_power_of_two().ilog2()).rev() {
-            let is_passed =
-                (sums[(slot + (LANES << power) - LANES) % MOST_SLOTS].to_bits() as i32 - 1 - point)
-                    >> 31;
+            let is_passed = (sums[(slot + (LANES << power) - LANES) % MOST_SLOTS].to_bits() as i32
+                - point)
+                >> 31;
             slot += is_passed as usize & LANES << power;
         }
         slot
