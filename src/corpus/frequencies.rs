@@ -1,5 +1,7 @@
 //! How often words occur, and in how many documents.
 
+use rayon::prelude::*;
+
 use super::Corpus;
 use crate::Result;
 
@@ -14,23 +16,33 @@ impl Corpus {
     pub(crate) fn frequencies(
         &self,
         len: usize,
-        group_of: impl Fn(u32) -> Option<usize>,
+        group_of: impl Fn(u32) -> Option<usize> + Sync,
     ) -> Result<Vec<Frequency>> {
-        let (tokens, mut tallies) = (
-            self.tokens()?,
-            vec![(Frequency::default(), usize::MAX); len],
-        );
-        for (document, span) in self.spans().enumerate() {
-            for group in tokens[span].iter().filter_map(|&word| group_of(word)) {
-                let (frequency, last_seen) = &mut tallies[group];
-                frequency.tokens += 1;
-                frequency.documents += u64::from(*last_seen != document);
-                *last_seen = document;
+        /// Each has a tally of every group.
+        const MOST_PARTS: usize = 4;
+        let (tokens, documents) = (self.tokens()?, self.document_count());
+        let most = rayon::current_num_threads().min(MOST_PARTS);
+        let parts = (tokens.len() / (16 * len.max(1))).clamp(1, most);
+        let count = |part: usize| {
+            let mut tallies = vec![(Frequency::default(), usize::MAX); len];
+            for document in documents * part / parts..documents * (part + 1) / parts {
+                for group in tokens[self.span(document)]
+                    .iter()
+                    .filter_map(|&word| group_of(word))
+                {
+                    let (frequency, last_seen) = &mut tallies[group];
+                    frequency.tokens += 1;
+                    frequency.documents += u64::from(*last_seen != document);
+                    *last_seen = document;
+                }
             }
-        }
-        Ok(tallies
-            .into_iter()
-            .map(|(frequency, _)| frequency)
-            .collect())
+            tallies
+        };
+        let parts: Vec<_> = (0..parts).into_par_iter().map(count).collect();
+        let sum = |group: usize| Frequency {
+            tokens: parts.iter().map(|part| part[group].0.tokens).sum(),
+            documents: parts.iter().map(|part| part[group].0.documents).sum(),
+        };
+        Ok((0..len).map(sum).collect())
     }
 }

@@ -155,7 +155,7 @@ fn count_forms<'a>(
         documents: frequency.documents,
     });
     let mut candidates = Vec::from_iter(candidates);
-    candidates.sort_unstable_by_key(|c| (Reverse(c.count), c.word));
+    candidates.par_sort_unstable_by_key(|c| (Reverse(c.count), c.word));
     Ok(candidates)
 }
 

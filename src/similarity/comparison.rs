@@ -30,7 +30,7 @@ pub struct Comparison<'a> {
 }
 
 /// The second matrix set up on one engine. The first comes with each call.
-pub(crate) trait Comparer {
+pub(crate) trait Comparer: Send {
     /// Writes these rows of the first matrix x all rows of the second.
     fn fill(&mut self, left: &Rows, rows: Range<usize>, values: &mut [f32]) -> Result<()>;
 
@@ -134,15 +134,32 @@ impl<'a> Comparison<'a> {
         mut receive: impl FnMut(Range<usize>, &[f32]) -> Result<()>,
     ) -> Result<()> {
         // Every value would cross back from a GPU, and no measurement yet shows that this pays.
-        let (mut comparer, mut values) = (engine.start(&self, false, observer)?, Vec::new());
-        for rows in bands(0..self.left.len(), self.right.len()) {
-            values.resize(rows.len() * self.right.len(), 0.0);
-            comparer.fill(&self.left, rows.clone(), &mut values)?;
-            receive(rows.clone(), &values)?;
-            observer.report(Event::Compared {
-                done: rows.end,
-                total: self.left.len(),
+        let (mut comparer, others) = (engine.start(&self, false, observer)?, self.right.len());
+        // One band is handed on, often to be written, while the next is worked out.
+        let (mut values, mut next_values, mut ready) = (Vec::new(), Vec::new(), None);
+        for next in bands(0..self.left.len(), 2 * others)
+            .map(Some)
+            .chain([None])
+        {
+            let mut filled = Ok(());
+            rayon::in_place_scope(|scope| {
+                if let Some(rows) = next.clone() {
+                    scope.spawn(|_| {
+                        next_values.resize(rows.len() * others, 0.0);
+                        filled = comparer.fill(&self.left, rows, &mut next_values);
+                    });
+                }
+                ready.take().map_or(Ok(()), |rows: Range<usize>| {
+                    receive(rows.clone(), &values)?;
+                    observer.report(Event::Compared {
+                        done: rows.end,
+                        total: self.left.len(),
+                    })
+                })
             })?;
+            filled?;
+            std::mem::swap(&mut values, &mut next_values);
+            ready = next;
         }
         Ok(())
     }

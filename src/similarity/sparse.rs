@@ -66,11 +66,25 @@ impl SparseRows {
             (start..rows.end.min(start + together)).for_each(|at| part.push(row(scratch, at)));
             part
         });
-        let mut all = Self::new(width);
-        for part in parts.collect::<Vec<_>>() {
-            all.append(&part);
+        Self::joined(width, parts.collect())
+    }
+
+    fn joined(width: usize, parts: Vec<Self>) -> Self {
+        let mut weights = bytemuck::zeroed_vec(parts.iter().map(|part| part.weights.len()).sum());
+        let (mut offsets, mut rest, mut rooms) = (vec![0], &mut weights[..], Vec::new());
+        for part in &parts {
+            let start = offsets[offsets.len() - 1];
+            offsets.extend(part.offsets[1..].iter().map(|end| start + end));
+            rooms.push(rest.split_off_mut(..part.weights.len()).unwrap_or_default());
         }
-        all
+        (rooms, parts)
+            .into_par_iter()
+            .for_each(|(room, part)| room.copy_from_slice(&part.weights));
+        Self {
+            width,
+            offsets,
+            weights,
+        }
     }
 
     pub(crate) fn append(&mut self, more: &Self) {
@@ -120,17 +134,40 @@ impl SparseRows {
             .iter()
             .for_each(|weight| offsets[weight.column as usize + 1] += 1);
         (1..offsets.len()).for_each(|column| offsets[column] += offsets[column - 1]);
-        let (mut next, mut weights) = (offsets.clone(), vec![Weight::zeroed(); self.weights.len()]);
-        for (row, column) in self.rows().zip(0..) {
-            for weight in row {
-                let at = &mut next[weight.column as usize];
-                weights[*at] = Weight {
-                    column,
-                    value: weight.value,
-                };
-                *at += 1;
-            }
+        // Each thread takes a stretch of the columns from every row.
+        const MOST_STRETCHES: usize = 8;
+        let stretches = rayon::current_num_threads().min(MOST_STRETCHES);
+        let mut weights = bytemuck::zeroed_vec(self.weights.len());
+        let (mut rest, mut first, mut rooms) = (&mut weights[..], 0, Vec::new());
+        for stretch in 1..=stretches {
+            let end = offsets
+                .partition_point(|&offset| offset < self.weights.len() * stretch / stretches);
+            rooms.push((
+                first..end,
+                rest.split_off_mut(..offsets[end] - offsets[first])
+                    .unwrap_or_default(),
+            ));
+            first = end;
         }
+        rooms.into_par_iter().for_each(|(columns, room)| {
+            let mut next = Vec::from_iter(
+                columns
+                    .clone()
+                    .map(|column| offsets[column] - offsets[columns.start]),
+            );
+            for (row, column) in self.rows().zip(0..) {
+                let place =
+                    |column: usize| row.partition_point(|weight| (weight.column as usize) < column);
+                for weight in &row[place(columns.start)..place(columns.end)] {
+                    let at = &mut next[weight.column as usize - columns.start];
+                    room[*at] = Weight {
+                        column,
+                        value: weight.value,
+                    };
+                    *at += 1;
+                }
+            }
+        });
         Self {
             width: self.len(),
             offsets,

@@ -7,6 +7,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use tempfile::NamedTempFile;
 
+use super::write_behind::WriteBehind;
 use crate::{Error, Result};
 
 /// Replaces `path` with what `fill` writes. After a failure the old file is as it was.
@@ -16,7 +17,7 @@ pub fn write_atomically<T>(
 ) -> Result<T> {
     let failed = |cause| Error::write(path.display(), cause);
     let fill_file = |file: &File| {
-        let mut writer = BufWriter::with_capacity(1 << 16, file);
+        let mut writer = BufWriter::with_capacity(1 << 16, WriteBehind::new(file));
         let value = fill(&mut writer)?;
         writer.flush().map_err(failed)?;
         Ok(value)

@@ -9,6 +9,7 @@ mod memory;
 mod reader;
 mod spill;
 mod strings;
+mod write_behind;
 mod writer;
 
 pub(crate) use array::Array;

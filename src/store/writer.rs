@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use std::io::{self, Write};
 use std::path::Path;
 
+use rayon::prelude::*;
 use safetensors::Dtype;
 use safetensors::tensor::{Metadata, TensorInfo};
 use serde::Serialize;
@@ -27,6 +28,22 @@ impl<'a> ContainerWriter<'a> {
     pub fn add_owned<T: Element>(&mut self, name: &str, values: impl Iterator<Item = T>) {
         let mut bytes = Vec::with_capacity(values.size_hint().0 * size_of::<T>());
         values.for_each(|value| bytes.extend_from_slice(bytemuck::bytes_of(&value)));
+        self.tensors
+            .push((name.to_owned(), T::DTYPE, Cow::Owned(bytes)));
+    }
+
+    /// The first `used` values of each row of `width`.
+    pub fn add_trimmed<T: Element + Sync>(
+        &mut self,
+        name: &str,
+        rows: &[T],
+        (used, width): (usize, usize),
+    ) {
+        let mut bytes = vec![0; rows.len() / width * used * size_of::<T>()];
+        let pairs = bytes
+            .par_chunks_mut(used * size_of::<T>())
+            .zip(rows.par_chunks(width));
+        pairs.for_each(|(to, row)| to.copy_from_slice(bytemuck::cast_slice(&row[..used])));
         self.tensors
             .push((name.to_owned(), T::DTYPE, Cow::Owned(bytes)));
     }

@@ -183,12 +183,14 @@ impl<'a> TopicCounts<'a> {
 
     /// The counts as a model stores them.
     pub fn finish(self) -> WordTopics {
-        let (mut stored, mut row) = (WordTopics::new(), vec![0.0; self.topic_count()]);
-        for word in 0..self.words {
-            self.write_row(word, &mut row);
-            let kept = row.iter().enumerate().filter(|(_, n)| **n >= LEAST_STORED);
-            stored.push_word(kept.map(|(topic, &count)| (topic, count as f32)));
-        }
+        let stored = WordTopics::build(self.words, |words, stored| {
+            let mut row = vec![0.0; self.topic_count()];
+            for word in words {
+                self.write_row(word, &mut row);
+                let kept = row.iter().enumerate().filter(|(_, n)| **n >= LEAST_STORED);
+                stored.push_word(kept.map(|(topic, &count)| (topic, count as f32)));
+            }
+        });
         drop(self);
         stored.widened()
     }

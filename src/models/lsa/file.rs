@@ -26,9 +26,8 @@ impl Lsa {
     }
 
     pub(crate) fn add_to<'a>(&'a self, file: &mut ContainerWriter<'a>) -> Description {
-        let rows = (0..self.components.rows)
-            .flat_map(|term| &self.components.row(term)[..self.dimensions()]);
-        file.add_owned("components", rows.copied());
+        let widths = (self.dimensions(), self.components.width);
+        file.add_trimmed("components", &self.components.values, widths);
         file.add("singular_values", &self.singular_values);
         file.add("variance_shares", &self.variance_shares);
         file.add("offsets", &self.offsets);

@@ -4,6 +4,8 @@
 //! another theme cut in two, and no later step can undo that. With spares every theme gets a topic,
 //! and the pieces of one theme are easy to tell: they have the same words, or the same documents.
 
+use rayon::prelude::*;
+
 use crate::compute::team::Team;
 
 /// With more topics than this, one lost theme matters little beside the cost of comparing them all.
@@ -13,8 +15,19 @@ const MOST_DOCUMENTS: usize = 10_000;
 /// Smaller expected counts hardly change an overlap, and most counts are smaller.
 const LEAST_COUNT: f64 = 0.1;
 
-/// The topic counts of documents from all over the corpus.
-pub(crate) struct Sample(Vec<Vec<f64>>);
+/// A topic and the root of its count.
+type Root = (usize, f64);
+
+fn roots(counts: &[f64]) -> impl Iterator<Item = Root> {
+    let large = counts
+        .iter()
+        .enumerate()
+        .filter(|(_, count)| **count >= LEAST_COUNT);
+    large.map(|(topic, count)| (topic, count.sqrt()))
+}
+
+/// Documents from all over the corpus, in its order: for each topic that one has, its place, the topic and the root.
+pub(crate) struct Sample(Vec<[f64; 3]>);
 
 impl Sample {
     /// `places` has each of a member's documents' place among `all` of the team's. `write` puts a
@@ -22,20 +35,20 @@ impl Sample {
     pub fn gather(
         (places, all): (impl Iterator<Item = usize>, usize),
         topics: usize,
-        write: impl Fn(usize, &mut [f64]),
+        write: impl Fn(usize, &mut [f64]) + Sync,
         team: &dyn Team,
     ) -> Self {
-        let (stride, mut own) = (all.div_ceil(MOST_DOCUMENTS).max(1), Vec::new());
-        for (document, place) in places.enumerate().filter(|(_, place)| place % stride == 0) {
-            own.push(place as f64);
-            let start = own.len();
-            own.resize(start + topics, 0.0);
-            write(document, &mut own[start..]);
-        }
-        let all = team.gather(&own);
-        let mut rows = Vec::from_iter(all.iter().flat_map(|rows| rows.chunks(topics + 1)));
-        rows.sort_unstable_by_key(|row| row[0] as usize);
-        Self(rows.into_iter().map(|row| row[1..].to_vec()).collect())
+        let stride = all.div_ceil(MOST_DOCUMENTS).max(1);
+        let chosen = Vec::from_iter(places.enumerate().filter(|(_, place)| place % stride == 0));
+        let entries = |(document, place): (usize, usize)| {
+            let mut counts = vec![0.0; topics];
+            write(document, &mut counts);
+            Vec::from_iter(roots(&counts).map(|(topic, root)| [place as f64, topic as f64, root]))
+        };
+        let own: Vec<_> = chosen.into_par_iter().flat_map_iter(entries).collect();
+        let mut all = team.gather(&own).concat();
+        all.par_sort_by_key(|entry| entry[0] as usize);
+        Self(all)
     }
 }
 
@@ -52,13 +65,26 @@ pub(crate) fn with_spares(topics: usize) -> usize {
 /// topics keep their numbers.
 pub(crate) fn merge_spares(
     (topics, kept, pinned): (usize, usize, usize),
-    (words, write_word): (usize, impl Fn(usize, &mut [f64])),
+    (words, write_word): (usize, impl Fn(usize, &mut [f64]) + Sync),
     Sample(documents): &Sample,
 ) -> Vec<usize> {
-    let (of_words, mut sizes) = overlaps(topics, 0..words, write_word);
-    let (of_documents, _) = overlaps(topics, 0..documents.len(), |at, row| {
-        row.copy_from_slice(&documents[at])
+    let word_roots = (0..words).map(|word| {
+        let mut counts = vec![0.0; topics];
+        write_word(word, &mut counts);
+        Vec::from_iter(roots(&counts))
     });
+    let document_roots = documents.chunk_by(|a, b| a[0] == b[0]);
+    let document_roots = document_roots.map(|entries| {
+        Vec::from_iter(
+            entries
+                .iter()
+                .map(|&[_, topic, root]| (topic as usize, root)),
+        )
+    });
+    let ((of_words, mut sizes), (of_documents, _)) = rayon::join(
+        || overlaps(topics, word_roots),
+        || overlaps(topics, document_roots),
+    );
     let pairs = of_words.iter().zip(of_documents);
     let mut unlike: Vec<f64> = pairs.map(|(a, b)| 1.0 - a.max(b)).collect();
 
@@ -96,22 +122,9 @@ pub(crate) fn merge_spares(
 }
 
 /// The Bhattacharyya coefficient of every two columns, and each column's sum.
-fn overlaps(
-    topics: usize,
-    rows: impl Iterator<Item = usize>,
-    write_row: impl Fn(usize, &mut [f64]),
-) -> (Vec<f64>, Vec<f64>) {
-    let (mut products, mut counts, mut roots) =
-        (vec![0.0; topics * topics], vec![0.0; topics], Vec::new());
-    for row in rows {
-        counts.fill(0.0);
-        write_row(row, &mut counts);
-        let large = counts
-            .iter()
-            .enumerate()
-            .filter(|(_, count)| **count >= LEAST_COUNT);
-        roots.clear();
-        roots.extend(large.map(|(topic, count)| (topic, count.sqrt())));
+fn overlaps(topics: usize, rows: impl Iterator<Item = Vec<Root>>) -> (Vec<f64>, Vec<f64>) {
+    let mut products = vec![0.0; topics * topics];
+    for roots in rows {
         for (place, &(a, root)) in roots.iter().enumerate() {
             for &(b, other) in &roots[place..] {
                 products[a * topics + b] += root * other;
@@ -128,7 +141,8 @@ fn overlaps(
 
 #[cfg(test)]
 mod tests {
-    use super::merge_spares;
+    use super::{Sample, merge_spares};
+    use crate::compute::team::Alone;
 
     #[test]
     fn pieces_of_a_theme_are_merged_and_an_empty_topic_joins_no_two_themes() {
@@ -153,7 +167,7 @@ mod tests {
         let numbers = merge_spares(
             (6, 3, 0),
             table(words),
-            &super::Sample(documents.map(|row| row.map(f64::from).into()).into()),
+            &Sample::gather((0..4, 4), 6, table(documents).1, &Alone),
         );
         assert_eq!([0, 3, 1, 4, 5].map(|topic| numbers[topic]), [0, 0, 1, 1, 2]);
     }

@@ -1,5 +1,9 @@
 //! How many tokens of each word each topic holds.
 
+use std::ops::Range;
+
+use rayon::prelude::*;
+
 /// A sparse words x topics table, a word a row, each row in topic order with no zeros.
 ///
 /// A sampler's counts are whole numbers. EM's are expectations.
@@ -17,6 +21,36 @@ impl<Count: Copy + Into<f64>> WordTopics<Count> {
             topics: Vec::new(),
             counts: Vec::new(),
         }
+    }
+
+    /// In parallel. `push_words` appends these words to a table.
+    pub(crate) fn build(words: usize, push_words: impl Fn(Range<usize>, &mut Self) + Sync) -> Self
+    where
+        Count: Send,
+    {
+        const WORDS_TOGETHER: usize = 1024;
+        /// So that the table is never held twice.
+        const PARTS_AT_ONCE: usize = 32;
+        let (starts, mut all) = (
+            Vec::from_iter((0..words).step_by(WORDS_TOGETHER)),
+            Self::new(),
+        );
+        let part = |&start: &usize| {
+            let mut part = Self::new();
+            push_words(start..words.min(start + WORDS_TOGETHER), &mut part);
+            part
+        };
+        for part in starts
+            .chunks(PARTS_AT_ONCE)
+            .flat_map(|starts| starts.par_iter().map(part).collect::<Vec<_>>())
+        {
+            let start = all.counts.len() as u64;
+            all.offsets
+                .extend(part.offsets[1..].iter().map(|end| start + end));
+            all.topics.extend(part.topics);
+            all.counts.extend(part.counts);
+        }
+        all
     }
 
     /// Appends a word. Its `(topic, count)` pairs must come in topic order; zeros are dropped.

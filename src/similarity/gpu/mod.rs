@@ -43,9 +43,9 @@ fn keep_shader() -> Shader {
 }
 
 /// Works out the values of a band of the first matrix against a tile of the second.
-pub(super) trait Kernel {
+pub(super) trait Kernel: Send {
     type Band;
-    type Tile;
+    type Tile: Send;
 
     /// The second matrix, each tile with its rows.
     fn upload_tiles(&self) -> Result<Vec<(Range<usize>, Self::Tile)>>;

@@ -23,8 +23,9 @@ mod weights;
 use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
+use rayon::prelude::*;
 
-use crate::compute::gpu::Gpu;
+use crate::compute::gpu::{Gpu, tiles};
 use crate::compute::random::{Stream, another, below};
 use crate::compute::team::{Alone, Team};
 use crate::compute::{Job, SimdLevel};
@@ -124,19 +125,25 @@ impl<'a> Chain<'a> {
     }
 
     fn first_assignments(&self) -> impl Iterator<Item = u16> {
-        let stream = self.stream(0);
-        let documents = self.bags.spans().zip(&self.bags.origins);
-        let start = self.start.as_deref();
-        documents.flat_map(move |(span, origin)| {
-            let (seeds, len) = (self.seeds_in(&self.bags.words[span.clone()]), span.len());
-            span.zip(origin.position..).map(move |(own, position)| {
-                if let Some(topics) = start {
-                    return topics[own];
-                }
-                let random = stream.at(position as u32);
-                pins::followed(&seeds, len, another(random))
-                    .unwrap_or(below(random, self.topics as u32) as u16)
-            })
+        const TOKENS_TOGETHER: usize = 1 << 18;
+        let parts = tiles(self.bags.spans().map(|span| span.len()), TOKENS_TOGETHER);
+        parts.into_iter().flat_map(|documents| match &self.start {
+            Some(topics) => topics[self.bags.span(documents)].to_vec(),
+            None => documents
+                .into_par_iter()
+                .flat_map_iter(|document| self.random_topics(document))
+                .collect(),
+        })
+    }
+
+    fn random_topics(&self, document: usize) -> impl Iterator<Item = u16> {
+        let (stream, span) = (self.stream(0), self.bags.span(document..document + 1));
+        let (len, first) = (span.len(), self.bags.origins[document].position);
+        let seeds = self.seeds_in(&self.bags.words[span]);
+        (first..first + len).map(move |position| {
+            let random = stream.at(position as u32);
+            pins::followed(&seeds, len, another(random))
+                .unwrap_or(below(random, self.topics as u32) as u16)
         })
     }
 

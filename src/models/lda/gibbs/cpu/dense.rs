@@ -292,10 +292,9 @@ impl<S: Simd, const DEPTH: usize> Kernel<'_, S, DEPTH> {
         let (mut through, mut total) = ([f32x8::splat(simd, 0.0); LANES], f32x8::splat(simd, -0.0));
         for quarter in 0..LANES / 4 {
             let mut totals = [&[0; 4]; DOCUMENTS];
-            for d in 0..DOCUMENTS {
-                totals[d] = bytemuck::must_cast_ref(
-                    &group.states[d].sums[DEPTH - 1].as_chunks::<4>().0[quarter],
-                );
+            for (totals, document) in totals.iter_mut().zip(&group.states) {
+                *totals =
+                    bytemuck::must_cast_ref(&document.sums[DEPTH - 1].as_chunks::<4>().0[quarter]);
             }
             let [a, b, c, d] = transpose(simd, totals);
             let [a, b, c, d]: [f32x8<S>; 4] = [a.bitcast(), b.bitcast(), c.bitcast(), d.bitcast()];

@@ -123,10 +123,10 @@ impl Table for WordRows {
 
     fn word_topics(&self) -> WordTopics {
         let slots: Vec<usize> = (0..self.topics).map(|topic| self.slot(topic)).collect();
-        let mut table = WordTopics::new();
-        for row in self.counts.chunks(self.slots()) {
-            table.push_word(slots.iter().map(|&slot| row[slot] as u32).enumerate());
-        }
-        table
+        WordTopics::build(self.counts.len() / self.slots(), |words, table| {
+            for row in words.map(|word| &self.counts[word * self.slots()..]) {
+                table.push_word(slots.iter().map(|&slot| row[slot] as u32).enumerate());
+            }
+        })
     }
 }
