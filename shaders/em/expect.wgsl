@@ -25,15 +25,6 @@ struct Run {
     passes: u32,
 }
 
-struct Document {
-    start: u32,
-    end: u32,
-    length: f32,
-    passes: u32,
-    settled: u32,
-    log: f32,
-}
-
 @group(0) @binding(0) var<uniform> rule: Rule;
 @group(0) @binding(1) var<uniform> run: Run;
 @group(0) @binding(2) var<storage, read> alpha: array<vec4<f32>>;

@@ -1,5 +1,5 @@
 // The sum of ratio x document weights over each segment of a word's postings. A frequent word has
-// several segments, so that no invocation works alone for long; the host adds them up.
+// several segments, so that no invocation works alone for long.
 //
 // Dispatch: an invocation for each segment and vector of four topics, so that neighbours read
 //           neighbouring weights.

@@ -71,13 +71,14 @@ impl Model<'_> {
             let logs = em.update(&rule, &mut counts, Blend::REPLACE)?;
             objective = match self {
                 Self::Variational(Priors { alpha, beta }) => {
-                    let of_documents = Evidence::of_documents(&em, alpha).log;
+                    let of_documents = Evidence::of_documents(&mut em, alpha)?.log;
                     logs.entropy() + of_documents + Evidence::of_topics(&counts, *beta).log
                 }
                 Self::Plsi { .. } => logs.of_words(),
             };
         }
         let (span, tokens) = (watch.stop()?, em.tokens());
+        let documents = em.documents()?;
         let table = |rows: usize, write: &dyn Fn(usize, &mut [f64])| {
             let (mut cells, mut row) = (Vec::new(), vec![0.0; size.topics]);
             for index in 0..rows {
@@ -90,7 +91,7 @@ impl Model<'_> {
             cells: [
                 table(words, &|word, row| counts.write_row(word, row)),
                 table(size.documents, &|document, row| {
-                    em.write_document(document, row)
+                    documents.write(document, row)
                 }),
             ],
             objective: objective / tokens,

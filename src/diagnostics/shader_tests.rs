@@ -16,10 +16,10 @@ use crate::models::{em, lsa, word2vec};
 fn all_shaders() -> Vec<(Shader, bool)> {
     let mut shaders = vec![
         (Commands::shader(), false),
-        (em::gpu::sum_shader(), false),
         (lsa::product::gpu::shader(), false),
         (super::selftest::long_loop_shader(), false),
     ];
+    shaders.extend(em::gpu::sum_shaders().map(|shader| (shader, false)));
     for (count, subgroups) in [
         (4, true),
         (32, true),

@@ -21,7 +21,7 @@ pub(super) fn check(
         buckets: 500,
     };
     for (name, method, ngrams, dimensions, negatives) in [
-        ("cbow", Method::Cbow, None, 35, 8),
+        ("cbow", Method::Cbow, None, 70, 8),
         ("skipgram", Method::Skipgram, None, 16, 5),
         ("fasttext", Method::Skipgram, Some(ngrams), 9, 3),
     ] {

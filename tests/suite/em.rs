@@ -98,6 +98,32 @@ fn word_ids(model: &TopicModel, corpus: &Corpus) -> Vec<Vec<usize>> {
         .collect()
 }
 
+#[test]
+fn a_step_on_a_gpu_moves_one_table_each_way_however_many_shards_there_are() {
+    let small_shards = GpuOptions {
+        binding_limit: Some(1 << 16),
+        ..Default::default()
+    };
+    let Some(engine @ Engine::Gpu(device)) = &gpu(small_shards) else {
+        return;
+    };
+    let corpus = Story::new(5, 400, 1).corpus(1200, 60);
+    let [fewer, more] = [1, 2].map(|iterations| {
+        Kind::Plsi(1.0).fit(12, Some(iterations), &corpus, engine);
+        device.take_work().unwrap()
+    });
+    let table = 4 * 12 * corpus.words().len() as u64;
+    for moved in [
+        more.bytes_up - fewer.bytes_up,
+        more.bytes_down - fewer.bytes_down,
+    ] {
+        assert!(
+            (table..table + 1000).contains(&moved),
+            "{moved} bytes, and a table has {table}"
+        );
+    }
+}
+
 /// `selftest` compares single steps, in engines.rs.
 #[test]
 fn whole_runs_agree_with_the_reference_on_every_engine() {

@@ -93,7 +93,7 @@ fn one_seed_gives_the_same_bytes_on_any_number_of_threads_and_twice_on_a_gpu() {
                 sample: Some(0.01),
                 batch_size: Some(500),
                 seed,
-                ..settings(kind, 20, 2)
+                ..settings(kind, 70, 2)
             };
             let desk = Desk::new();
             train(&params, &corpus, engine)
@@ -129,6 +129,49 @@ fn every_row_length_has_the_references_loss_at_every_level() {
                     "{kind:?}, {dimensions}, {level}"
                 );
             }
+        }
+    }
+}
+
+#[test]
+fn any_window_negatives_and_threads_give_the_references_vectors() {
+    let corpus = corpus_of(
+        two_groups(40, 30, 0.1)
+            .into_iter()
+            .chain([two_groups(12, 30, 0.1).join(" ")]),
+    );
+    for kind in KINDS.into_iter().chain([(Method::Cbow, Some(NGRAMS))]) {
+        for (dimensions, window, negatives, batch_size, threads) in [
+            (100, 1, 1, 1, 2),
+            (65, 40, 6, 48, 3),
+            (300, 3, 11, 100, 4),
+            (20, 250, 12, 600, 9),
+        ] {
+            let params = Word2VecParams {
+                window: Some(window),
+                negatives: Some(negatives),
+                batch_size: Some(batch_size),
+                ..settings(kind, dimensions, 2)
+            };
+            let rows = |engine: &Engine| {
+                let model = train(&params, &corpus, engine);
+                model
+                    .rows(0..model.vocabulary().len())
+                    .unwrap()
+                    .into_owned()
+            };
+            let (found, truth) = (
+                with_threads(threads, || rows(&cpu())),
+                rows(&Engine::Reference),
+            );
+            let largest = truth
+                .iter()
+                .fold(0.0, |most: f32, value| most.max(value.abs()));
+            let is_near = |(a, b): (&f32, &f32)| (a - b).abs() < 1e-3 * largest;
+            assert!(
+                found.iter().zip(&truth).all(is_near),
+                "{kind:?}, window {window}"
+            );
         }
     }
 }

@@ -4,7 +4,9 @@
 //! every topic, the Dirichlet-multinomial evidence of its expected counts. This holds whatever
 //! weights the E-step used, so their floor and rounding cannot turn the bound into something else.
 
-use super::{Em, TopicCounts, sum_over_rows};
+use super::documents::sum_over_rows;
+use super::{Em, TopicCounts};
+use crate::Result;
 use crate::compute::special::{digamma, ln_gamma};
 
 /// Sums over the rows of a table of counts under a Dirichlet prior.
@@ -19,15 +21,16 @@ pub(crate) struct Evidence {
 
 impl Evidence {
     /// Of the documents' counts after the last step.
-    pub fn of_documents(em: &Em, alpha: &[f64]) -> Self {
+    pub fn of_documents(em: &mut Em, alpha: &[f64]) -> Result<Self> {
         let rises: Vec<Rise> = alpha.iter().map(|&alpha| Rise::new(alpha)).collect();
-        let sums = em.sum_over_documents(2 * alpha.len(), |sums, counts| {
+        let mut sums = em.documents()?.sum(2 * alpha.len(), |sums, counts| {
             let terms = sums.as_chunks_mut().0.iter_mut().zip(counts).zip(&rises);
             terms.for_each(|((sums, &count), rise)| rise.add(count, sums));
         });
         let mut of_totals = Rise::new(alpha.iter().sum()).summed(em.lengths().iter().copied());
+        em.team.sum(&mut sums);
         em.team.sum(&mut of_totals);
-        Self::new(sums.as_chunks().0, of_totals)
+        Ok(Self::new(sums.as_chunks().0, of_totals))
     }
 
     pub fn of_topics(counts: &TopicCounts, beta: f64) -> Self {

@@ -139,7 +139,7 @@ impl BatchFit<'_> {
                 let place = (share.start * topics, share.len() * topics);
                 let documents =
                     run.team
-                        .assemble(em.document_counts()?, &[place], size.documents * topics)?;
+                        .assemble(em.documents()?.all()?, &[place], size.documents * topics)?;
                 file.add("documents", &documents);
                 counts.add_to(&mut file);
                 keeper.save(after, &progress, file)?;

@@ -27,8 +27,9 @@ impl<'a> FixedTopics<'a> {
         self.em.load(documents.clone());
         self.em
             .expect(&self.rule(&row, weighting, weighting), &self.counts)?;
+        let documents = self.em.documents()?;
         for (document, cells) in cells.chunks_mut(row.len()).enumerate() {
-            self.em.write_document(document, &mut row);
+            documents.write(document, &mut row);
             cells
                 .iter_mut()
                 .zip(&row)
@@ -43,7 +44,7 @@ impl<'a> FixedTopics<'a> {
         self.em.load(documents);
         let rule = self.rule(alpha, Weighting::Digamma, Weighting::Power(1.0));
         let logs = self.em.expect(&rule, &self.counts)?;
-        Ok(logs.of_words() + Evidence::of_documents(&self.em, alpha).log)
+        Ok(logs.of_words() + Evidence::of_documents(&mut self.em, alpha)?.log)
     }
 
     fn rule<'b>(&self, alpha: &'b [f64], documents: Weighting, words: Weighting) -> Rule<'b> {

@@ -14,11 +14,11 @@
 
 mod batch;
 mod cpu;
+mod documents;
 mod evidence;
 mod fit;
 mod fixed;
 pub(crate) mod gpu;
-
 mod pinned;
 mod reference;
 mod shard;
@@ -29,17 +29,15 @@ mod word_weights;
 
 use std::sync::Arc;
 
-use rayon::prelude::*;
-
 use crate::compute::gpu::Gpu;
 use crate::compute::team::{Alone, Team};
 use crate::compute::{Engine, Job, SimdLevel};
 use crate::corpus::Counts;
 use crate::models::run::Run;
 use crate::models::topic::{PLSI_BETA, Pins, Priors};
-use crate::store::Spill;
 use crate::{Observer, Result};
 use batch::Batch;
+use documents::Documents;
 pub(crate) use evidence::Evidence;
 pub(crate) use fit::{BatchFit, Fitted};
 pub(crate) use fixed::FixedTopics;
@@ -49,8 +47,6 @@ pub(crate) use topic_counts::{Blend, TopicCounts};
 
 /// The least weight, beside a largest of 1. A product of two is still a normal `f32`.
 const FLOOR: f64 = 1e-15;
-/// Documents that one thread sums in order, so that no total depends on the number of threads.
-const SUMMED_TOGETHER: usize = 64;
 
 /// How a smoothed count, out of a total, becomes a weight.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -143,6 +139,16 @@ trait Kernels: Send + Sync {
     /// Runs the E-step, and adds the sums by word to `counts` if they are given.
     fn step(&mut self, rule: &Rule, counts: Option<&mut TopicCounts>) -> Result<Logs>;
 
+    /// As [`Em::sum_by_topic`] for these documents, if the engine has found that in the last step.
+    fn topic_sums(&self) -> Option<Vec<[f64; 2]>> {
+        None
+    }
+
+    /// Must come between a step and [`write_document`](Self::write_document).
+    fn fetch_documents(&mut self) -> Result<()> {
+        Ok(())
+    }
+
     /// Writes a document's `n_dk` after the last step.
     fn write_document(&self, document: usize, counts: &mut [f64]);
 }
@@ -154,6 +160,8 @@ pub(crate) struct Em {
     topics: usize,
     batch: Arc<Batch>,
     has_stepped: bool,
+    /// Of the last update.
+    topic_sums: Vec<[f64; 2]>,
     /// With the part of the corpus that the topics stand for.
     pins: (Pins, f64),
     pub engine: Engine,
@@ -188,6 +196,7 @@ impl Em {
             topics,
             batch: Arc::default(),
             has_stepped: false,
+            topic_sums: Vec::new(),
             pins: Default::default(),
         })
     }
@@ -217,20 +226,10 @@ impl Em {
         self.kernels.restore(counts)
     }
 
-    /// Documents x topics, after a step.
-    fn document_counts(&self) -> Result<Spill<f32>> {
-        let mut all = Spill::zeroed(self.lengths().len() * self.topics)?;
-        let rows = all.par_chunks_mut(self.topics).enumerate();
-        rows.for_each_init(
-            || vec![0.0; self.topics],
-            |wide, (document, row)| {
-                self.write_document(document, wide);
-                row.iter_mut()
-                    .zip(wide)
-                    .for_each(|(to, count)| *to = *count as f32);
-            },
-        );
-        Ok(all)
+    /// Their counts after the last step, which a GPU must first send back.
+    pub fn documents(&mut self) -> Result<Documents<'_>> {
+        self.kernels.fetch_documents()?;
+        Ok(Documents(self))
     }
 
     /// The known tokens of each document.
@@ -259,13 +258,29 @@ impl Em {
         let logs = self.kernels.step(&rule, Some(counts))?;
         debug_assert!(self.team.is_alone() || blend.keep == 0.0);
         self.team.sum(counts.for_adding().0);
-        counts.add_to_totals(&self.sum_over_documents(self.topics, |sums, in_document| {
-            sums.iter_mut().zip(in_document).for_each(|(s, n)| *s += n);
-        }));
+        self.sum_by_topic()?;
+        counts.add_to_totals(self.topic_sums.iter().map(|&[_, total]| total));
         Ok(self.of_team(Logs {
             word_scales,
             ..logs
         }))
+    }
+
+    /// For each topic, the sums over all documents of `n_dk^2 / n_d` and of `n_dk`.
+    fn sum_by_topic(&mut self) -> Result<()> {
+        let add = |sums: &mut [f64], in_topics: &[f64]| {
+            let inverse = in_topics.iter().sum::<f64>().max(f64::MIN_POSITIVE).recip();
+            for ([square, total], n) in sums.as_chunks_mut().0.iter_mut().zip(in_topics) {
+                (*square, *total) = (*square + n * n * inverse, *total + n);
+            }
+        };
+        let len = 2 * self.topics;
+        self.topic_sums = match self.kernels.topic_sums() {
+            Some(sums) => sums,
+            None => self.documents()?.sum(len, add).as_chunks().0.to_vec(),
+        };
+        self.team.sum(self.topic_sums.as_flattened_mut());
+        Ok(())
     }
 
     fn of_team(&self, logs: Logs) -> Logs {
@@ -295,42 +310,6 @@ impl Em {
             self.kernels.weigh_words(&counts, rule),
         ))
     }
-
-    pub fn write_document(&self, document: usize, counts: &mut [f64]) {
-        self.kernels.write_document(document, counts);
-    }
-
-    /// `len` sums, to which `add` adds something for each document's counts.
-    fn sum_over_documents(&self, len: usize, add: impl Fn(&mut [f64], &[f64]) + Sync) -> Vec<f64> {
-        let write = |document, row: &mut [f64]| self.write_document(document, row);
-        let mut sums = sum_over_rows(self.lengths().len(), self.topics, write, len, add);
-        self.team.sum(&mut sums);
-        sums
-    }
-}
-
-/// `len` sums over a table of `rows` x `topics`, in an order that does not depend on threads.
-fn sum_over_rows(
-    rows: usize,
-    topics: usize,
-    write_row: impl Fn(usize, &mut [f64]) + Sync,
-    len: usize,
-    add: impl Fn(&mut [f64], &[f64]) + Sync,
-) -> Vec<f64> {
-    let starts = (0..rows).into_par_iter().step_by(SUMMED_TOGETHER);
-    let parts = starts.map(|start| {
-        let (mut sums, mut row) = (vec![0.0; len], vec![0.0; topics]);
-        for index in start..rows.min(start + SUMMED_TOGETHER) {
-            write_row(index, &mut row);
-            add(&mut sums, &row);
-        }
-        sums
-    });
-    let mut sums = vec![0.0; len];
-    for part in parts.collect::<Vec<_>>() {
-        sums.iter_mut().zip(part).for_each(|(sum, x)| *sum += x);
-    }
-    sums
 }
 
 struct ForTopics(usize);

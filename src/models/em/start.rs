@@ -5,6 +5,8 @@
 //! topics into one, and where that happens depends on the corpus. The power therefore follows how
 //! distinct the documents have become.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
 use super::{Blend, Em, Rule, TopicCounts};
@@ -129,14 +131,15 @@ impl Em {
 
     fn merge_spares(&mut self, counts: &mut TopicCounts, topics: usize) -> Result<()> {
         let of_word = |word, row: &mut [f64]| counts.write_row(word, row);
-        let of_document = |document, row: &mut [f64]| self.write_document(document, row);
-        let shares = self.team.gather_one(self.lengths().len());
-        let places = (shares[..self.team.rank()].iter().sum()..).take(self.lengths().len());
+        let (team, own, with_spares) = (Arc::clone(&self.team), self.lengths().len(), self.topics);
+        let (shares, documents) = (team.gather_one(own), self.documents()?);
+        let places = (shares[..team.rank()].iter().sum()..).take(own);
+        let of_document = |document, row: &mut [f64]| documents.write(document, row);
         let sample = Sample::gather(
             (places, shares.iter().sum()),
-            self.topics,
+            with_spares,
             of_document,
-            &*self.team,
+            &*team,
         );
         let numbers = merge_spares(
             (self.topics, topics, self.pins.0.topic_count()),
@@ -153,17 +156,11 @@ impl Em {
         1.0 - (1.0 - LEAST_POWER) * depth
     }
 
-    /// After a step: 0 if all documents have the same shares, up to 1 if each has one topic.
+    /// After an update: 0 if all documents have the same shares, up to 1 if each has one topic.
     ///
     /// It is the logarithm, to base K, of 1 + chi-square / tokens for the table of documents x topics.
     pub fn distinctness(&self) -> f64 {
-        let sums = self.sum_over_documents(2 * self.topics, |sums, in_topics| {
-            let inverse = in_topics.iter().sum::<f64>().max(f64::MIN_POSITIVE).recip();
-            for ([square, total], n) in sums.as_chunks_mut().0.iter_mut().zip(in_topics) {
-                (*square, *total) = (*square + n * n * inverse, *total + n);
-            }
-        });
-        let of_topics = sums.as_chunks().0.iter();
+        let of_topics = self.topic_sums.iter();
         let ratio: f64 = of_topics
             .map(|[square, total]| square / total.max(1e-9))
             .sum();

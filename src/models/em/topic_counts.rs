@@ -157,7 +157,7 @@ impl<'a> TopicCounts<'a> {
         (&mut self.cells, self.gain)
     }
 
-    pub(super) fn add_to_totals(&mut self, sums: &[f64]) {
+    pub(super) fn add_to_totals(&mut self, sums: impl Iterator<Item = f64>) {
         let totals = self.totals.iter_mut().zip(sums);
         totals.for_each(|(total, sum)| *total += self.gain * sum);
     }

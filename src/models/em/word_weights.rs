@@ -4,7 +4,6 @@
 use fearless_simd::{dispatch, f32x16, prelude::*};
 use rayon::prelude::*;
 
-use super::shard::Shard;
 use super::{Batch, FLOOR, Pinned, Rule, TopicCounts, Weighting};
 use crate::compute::SimdLevel;
 use crate::compute::simd::{Aligned, LANES, Vector};
@@ -22,7 +21,7 @@ pub(super) struct WordWeights {
     table: Aligned<f32>,
 }
 
-/// Works out `sum_d r_dw e_dk` for the shard's row at an index, in a zeroed row.
+/// Works out `sum_d r_dw e_dk` for the row at an index, in a zeroed row.
 pub(super) trait RowSums: Sync {
     fn write<S: Simd>(&self, simd: S, index: usize, sums: &mut [Vector]);
 }
@@ -89,20 +88,20 @@ impl WordWeights {
         scales.collect::<Vec<f64>>().iter().sum()
     }
 
-    /// Adds a shard's `n_wk` to `counts`, and returns [`Logs::words`](super::Logs).
+    /// Adds the `n_wk` of these of the batch's rows, which rise, to `counts`, and returns [`Logs::words`](super::Logs).
     pub fn add_sums(
         &self,
-        (batch, shard): (&Batch, &Shard),
+        (batch, rows): (&Batch, &[u32]),
         row_sums: &impl RowSums,
         rule: &Rule,
         counts: &mut TopicCounts,
     ) -> f64 {
         let (cells, gain) = counts.for_adding();
-        let word_at = |index: usize| batch.words[shard.rows[index] as usize] as usize;
+        let word_at = |index: usize| batch.words[rows[index] as usize] as usize;
         // Each part gets the rows of `cells` up to its last word, so that no two share any.
         let (mut rest, mut first_word, mut parts) = (cells, 0, Vec::new());
-        for start in (0..shard.rows.len()).step_by(WORDS_TOGETHER) {
-            let indexes = start..shard.rows.len().min(start + WORDS_TOGETHER);
+        for start in (0..rows.len()).step_by(WORDS_TOGETHER) {
+            let indexes = start..rows.len().min(start + WORDS_TOGETHER);
             let end_word = word_at(indexes.end - 1) + 1;
             let cells = rest.split_off_mut(..(end_word - first_word) * self.topics);
             parts.push((indexes, first_word, cells.unwrap_or_default()));
@@ -115,7 +114,7 @@ impl WordWeights {
                 for index in indexes {
                     sums.fill(0.0);
                     row_sums.write(simd, index, sums.vectors_mut());
-                    let weights = self.row(shard.rows[index] as usize);
+                    let weights = self.row(rows[index] as usize);
                     for (sum, weight) in sums.iter_mut().zip(weights.as_flattened()) {
                         *sum *= weight;
                     }

@@ -385,7 +385,7 @@ impl<'a> Stream<'a> {
             gain: rate * weight,
         };
         let logs = em.update(&Rule::lda(priors), counts, blend)?;
-        let documents = Evidence::of_documents(em, &priors.alpha);
+        let documents = Evidence::of_documents(em, &priors.alpha)?;
         if self.learn_priors {
             let improved = improved_alpha(&priors.alpha, &documents, weight);
             for (alpha, improved) in priors.alpha.iter_mut().zip(improved) {

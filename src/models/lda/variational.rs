@@ -26,7 +26,7 @@ impl LdaParams {
         let step = |em: &mut Em, counts: &mut TopicCounts, [priors, next]: &mut [Priors; 2]| {
             priors.clone_from(next);
             let logs = em.update(&Rule::lda(priors), counts, Blend::REPLACE)?;
-            let documents = Evidence::of_documents(em, &priors.alpha);
+            let documents = Evidence::of_documents(em, &priors.alpha)?;
             let topics = Evidence::of_topics(counts, priors.beta);
             if self.learn_priors {
                 next.alpha = improved_alpha(&priors.alpha, &documents, 1.0);

@@ -137,7 +137,7 @@ impl Kernels for CpuKernels {
                 };
                 logs.words += self
                     .words
-                    .add_sums((&self.batch, shard), &sums, rule, counts);
+                    .add_sums((&self.batch, &shard.rows), &sums, rule, counts);
             }
         }
         Ok(logs)

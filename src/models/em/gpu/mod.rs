@@ -1,40 +1,34 @@
-//! The kernels on a GPU. Documents and their counts stay on the device as far as they fit, and the rest
-//! go up for each step. For each part the weights of its words go up, and its sums come back.
+//! The kernels on a GPU.
+//!
+//! If everything fits, a step sends up one table of weights, and reads back one of sums. Otherwise documents
+//! stay on the device as far as they fit, and each part's words go up and come back in turn. The bits are the same.
 
 mod buffers;
 mod part;
+mod shaders;
+mod totals;
 
 use std::ops::Range;
 use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
-use fearless_simd::Simd;
 use rayon::prelude::*;
 
 use super::shard::{Limits, Shard};
-use super::word_weights::{RowSums, WordWeights};
+use super::word_weights::WordWeights;
 use super::{Batch, FLOOR, Kernels, Logs, Pinned, Rule, TopicCounts, Weighting};
 use crate::compute::SimdLevel;
-use crate::compute::gpu::{Commands, Gpu, Lanes, Shader};
-use crate::compute::simd::Vector;
+use crate::compute::gpu::{Commands, Gpu};
 use crate::store::Spill;
 use crate::{Error, Result};
 use buffers::{Document, Loaded, Scratch};
 use part::{Part, SEGMENT};
+#[cfg(test)]
+pub(crate) use shaders::{expect_shader, sum_shaders};
+use totals::{Segments, Totals};
 
-const GROUP: usize = 64;
 /// Values in a shard's buffer. Shards set the order of the sums, so they must not follow the budget.
 const SHARD_VALUES: usize = 1 << 24;
-
-pub(crate) fn expect_shader(lanes: Lanes) -> Shader {
-    let source = include_str!("../../../../shaders/em/expect.wgsl");
-    Shader::new("expect", &[], &[source]).with_lanes(lanes)
-}
-
-pub(crate) fn sum_shader() -> Shader {
-    let source = include_str!("../../../../shaders/em/sum_by_word.wgsl");
-    Shader::new("sum_by_word", &[("GROUP", GROUP as u32)], &[source])
-}
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -64,6 +58,9 @@ pub(super) struct GpuKernels {
     resident: Vec<Loaded>,
     /// `n_dk`, as last read back.
     in_documents: Spill<f32>,
+    /// Whether the resident parts have made a step since.
+    is_stale: bool,
+    topic_sums: Vec<[f64; 2]>,
 }
 
 impl GpuKernels {
@@ -82,6 +79,8 @@ impl GpuKernels {
             parts: Vec::new(),
             resident: Vec::new(),
             in_documents: Spill::default(),
+            is_stale: false,
+            topic_sums: Vec::new(),
         })
     }
 
@@ -90,12 +89,36 @@ impl GpuKernels {
         part.index.documents.start * self.width..part.index.documents.end * self.width
     }
 
+    /// Puts all parts and all words on the device, if they fit.
+    fn allocate_whole(&self) -> Result<Option<(Scratch, Vec<Loaded>)>> {
+        let lens = Scratch::lens(self, true);
+        let room = self.gpu.room_beside(lens.bytes(), "")?;
+        let bytes = self
+            .parts
+            .iter()
+            .map(|part| Loaded::bytes(part, self.width) + 4 * self.batch.words.len() as u64);
+        if lens
+            .totals
+            .is_none_or(|len| len == 0 || len > self.gpu.tile_len())
+            || bytes.sum::<u64>() > room
+        {
+            return Ok(None);
+        }
+        let scratch = Scratch::new(lens, &self.gpu)?;
+        let loaded = self
+            .parts
+            .iter()
+            .map(|part| Loaded::new(part, &scratch, self));
+        let resident = loaded.collect::<Result<_>>()?;
+        Ok(Some((scratch, resident)))
+    }
+
     /// Makes the shared buffers, and keeps as many parts on the device as the budget allows.
     fn allocate(&mut self) -> Result<()> {
-        let (lens, width) = (Scratch::lens(&self.parts, self.width), self.width);
+        let (lens, width) = (Scratch::lens(self, false), self.width);
         let bytes = |part: &Part| Loaded::bytes(part, width);
         // One part may be passing through, and the next on its way.
-        let least = 4 * lens.iter().sum::<usize>() as u64
+        let least = lens.bytes()
             + self.parts.len().min(2) as u64 * self.parts.iter().map(bytes).max().unwrap_or(0);
         let mut room = self.gpu.room_beside(least, "Lower --topics")?;
         let scratch = Scratch::new(lens, &self.gpu)?;
@@ -133,14 +156,38 @@ impl GpuKernels {
         }
     }
 
-    fn step_in(
-        &mut self,
+    fn write_words(
+        &self,
         scratch: &Scratch,
-        rule: &Rule,
-        mut counts: Option<&mut TopicCounts>,
-    ) -> Result<Logs> {
+        rows: impl IndexedParallelIterator<Item = usize>,
+    ) -> Result<()> {
+        let mut values = vec![0.0; rows.len() * self.width];
+        let pairs = values.par_chunks_mut(self.width).zip(rows);
+        pairs.for_each(|(to, row)| {
+            to.copy_from_slice(&self.words.row(row).as_flattened()[..self.width])
+        });
+        self.gpu.write(&scratch.words, &values)
+    }
+
+    /// Returns the sums by word, if they are wanted.
+    fn step_whole(&mut self, scratch: &Scratch, rule: &Rule, by_word: bool) -> Result<Vec<f32>> {
+        self.write_words(scratch, (0..self.batch.words.len()).into_par_iter())?;
+        let dispatches = self
+            .resident
+            .iter()
+            .flat_map(|loaded| loaded.dispatches(rule, by_word));
+        self.commands.submit_paced(&Vec::from_iter(dispatches))?;
+        self.commands.drain()?;
+        let totals = scratch.totals.as_ref().filter(|_| by_word);
+        totals.map_or(Ok(Vec::new()), |totals| read_numbers(&self.gpu, totals))
+    }
+
+    /// As [`step_whole`](Self::step_whole).
+    fn step_in_turns(&mut self, scratch: &Scratch, rule: &Rule, by_word: bool) -> Result<Vec<f32>> {
         let (gpu, width) = (Arc::clone(&self.gpu), self.width);
-        let (mut logs, mut sums, mut ahead) = (Logs::default(), Segments::default(), None);
+        let values = vec![0.0; usize::from(by_word) * self.batch.words.len() * width];
+        let (mut totals, mut sums, mut ahead) =
+            (Totals { values, width }, Segments::default(), None);
         let mut number = 0;
         while number < self.parts.len() {
             let passing = match ahead.take() {
@@ -149,24 +196,15 @@ impl GpuKernels {
             };
             let loaded = passing.as_ref().unwrap_or_else(|| &self.resident[number]);
             let part = &self.parts[number];
-            let rows = part.index.rows.iter();
-            let rows = rows.map(|&row| &self.words.row(row as usize).as_flattened()[..width]);
-            gpu.write(&scratch.words, &rows.collect::<Vec<_>>().concat())?;
-            gpu.write(&loaded.progress, &loaded.unsettled)?;
-            let mut dispatches = Vec::new();
-            for run in &loaded.runs {
-                let work = run.work * run.passes.min(rule.most_passes) as usize;
-                let times = rule.most_passes.div_ceil(run.passes) as usize;
-                dispatches.extend(std::iter::repeat_n((run.dispatch.clone(), work), times));
-            }
-            if counts.is_some() {
+            self.write_words(scratch, part.index.rows.par_iter().map(|&row| row as usize))?;
+            if by_word {
                 match part.starts_shard() {
                     true => sums = Segments::new(part, width),
                     false => gpu.write(&scratch.sums, &sums.so_far(&loaded.segments))?,
                 }
-                dispatches.push((loaded.sum.clone(), part.index.postings.len() * width));
             }
-            self.commands.submit_paced(&dispatches)?;
+            self.commands
+                .submit_paced(&loaded.dispatches(rule, by_word))?;
 
             // While the GPU works. If there is no room yet, the next part waits for its turn.
             number += 1;
@@ -179,20 +217,53 @@ impl GpuKernels {
                 };
             }
             self.commands.drain()?;
-            if let Some(counts) = &mut counts {
+            if by_word {
                 sums.set(&loaded.segments, read_numbers(&gpu, &scratch.sums)?);
                 if part.ends_shard() {
-                    let of = (&*self.batch, &*part.shard);
-                    logs.words += self.words.add_sums(of, &sums, rule, counts);
+                    totals.add(&part.shard.rows, &sums);
                 }
             }
-            let cells = self.cells(part);
-            self.in_documents[cells].copy_from_slice(&read_numbers(&gpu, &loaded.counts)?);
-            for document in gpu.read::<Document>(&loaded.progress)? {
-                logs.documents += f64::from(document.log);
+            if passing.is_some() {
+                let cells = self.cells(part);
+                self.in_documents[cells].copy_from_slice(&read_numbers(&gpu, &loaded.counts)?);
             }
         }
-        self.commands.finish().map(|()| logs)
+        Ok(totals.values)
+    }
+
+    fn step_in(
+        &mut self,
+        scratch: &Scratch,
+        rule: &Rule,
+        counts: Option<&mut TopicCounts>,
+    ) -> Result<Logs> {
+        self.is_stale = true;
+        let values = match scratch.totals {
+            Some(_) => self.step_whole(scratch, rule, counts.is_some())?,
+            None => self.step_in_turns(scratch, rule, counts.is_some())?,
+        };
+        self.commands.finish()?;
+        let (mut logs, width) = (Logs::default(), self.width);
+        if let Some(counts) = counts {
+            let rows = Vec::from_iter(0..self.batch.words.len() as u32);
+            logs.words = self.words.add_sums(
+                (&self.batch, &rows),
+                &Totals { values, width },
+                rule,
+                counts,
+            );
+        }
+        self.topic_sums = vec![[0.0; 2]; self.topics];
+        for block in
+            read_numbers(&self.gpu, &scratch.by_topic)?.chunks_exact(buffers::block_width(width))
+        {
+            for (topic, [square, total]) in self.topic_sums.iter_mut().enumerate() {
+                *square += f64::from(block[topic]);
+                *total += f64::from(block[width + topic]);
+            }
+            logs.documents += f64::from(block[2 * width]);
+        }
+        Ok(logs)
     }
 
     fn write_rule(&self, rule: &Rule) -> Result<()> {
@@ -232,7 +303,15 @@ impl Kernels for GpuKernels {
         (self.scratch, self.resident) = (None, Vec::new());
         self.parts = Vec::from_iter(Shard::cut(&batch, limits)?.into_iter().map(Part::whole));
         self.in_documents = Spill::zeroed(batch.counts.len() * width)?;
-        self.batch = batch;
+        (self.batch, self.is_stale) = (batch, false);
+        match self.allocate_whole() {
+            Ok(Some((scratch, resident))) => {
+                (self.scratch, self.resident) = (Some(scratch), resident);
+                return Ok(());
+            }
+            Ok(None) | Err(Error::GpuMemory(_)) => {}
+            Err(fault) => return Err(fault),
+        }
         loop {
             match self.allocate() {
                 Err(Error::GpuMemory(_)) if self.parts.iter().any(Part::can_halve) => {}
@@ -276,6 +355,20 @@ impl Kernels for GpuKernels {
         logs
     }
 
+    fn topic_sums(&self) -> Option<Vec<[f64; 2]>> {
+        Some(self.topic_sums.clone())
+    }
+
+    fn fetch_documents(&mut self) -> Result<()> {
+        if std::mem::take(&mut self.is_stale) {
+            for (part, loaded) in self.parts.iter().zip(&self.resident) {
+                let cells = self.cells(part);
+                self.in_documents[cells].copy_from_slice(&read_numbers(&self.gpu, &loaded.counts)?);
+            }
+        }
+        Ok(())
+    }
+
     fn write_document(&self, document: usize, counts: &mut [f64]) {
         let row = &self.in_documents[document * self.width..];
         counts
@@ -292,49 +385,4 @@ fn read_numbers(gpu: &Gpu, buffer: &wgpu::Buffer) -> Result<Vec<f32>> {
         return Err(gpu.failure("it returned a count that is not a number"));
     }
     Ok(values)
-}
-
-/// The sums of a shard's segments.
-#[derive(Default)]
-struct Segments {
-    sums: Vec<f32>,
-    first: Arc<[usize]>,
-    width: usize,
-}
-
-impl Segments {
-    fn new(part: &Part, width: usize) -> Self {
-        let first = Arc::clone(&part.first_segments);
-        Self {
-            sums: vec![0.0; first[first.len() - 1] * width],
-            first,
-            width,
-        }
-    }
-
-    fn so_far(&self, numbers: &[usize]) -> Vec<f32> {
-        let row = |&number: &usize| &self.sums[number * self.width..][..self.width];
-        Vec::from_iter(numbers.iter().map(row)).concat()
-    }
-
-    fn set(&mut self, numbers: &[usize], sums: Vec<f32>) {
-        if numbers.len() * self.width == self.sums.len() {
-            self.sums = sums;
-            return self.sums.truncate(numbers.len() * self.width);
-        }
-        for (&number, row) in numbers.iter().zip(sums.chunks(self.width)) {
-            self.sums[number * self.width..][..self.width].copy_from_slice(row);
-        }
-    }
-}
-
-impl RowSums for Segments {
-    #[inline(always)]
-    fn write<S: Simd>(&self, _: S, index: usize, sums: &mut [Vector]) {
-        let of_row = &self.sums[self.first[index] * self.width..self.first[index + 1] * self.width];
-        for segment in of_row.chunks(self.width) {
-            let sums = sums.as_flattened_mut().iter_mut();
-            sums.zip(segment).for_each(|(sum, part)| *sum += part);
-        }
-    }
 }

@@ -68,6 +68,20 @@ impl Part {
         Ok([half(start..middle)?, half(middle..end)?])
     }
 
+    /// As `first_segments`, for each of the batch's `rows`.
+    pub fn first_segments_of_all(&self, rows: usize) -> Vec<u32> {
+        let mut all = Vec::with_capacity(rows + 1);
+        let ends = self
+            .shard
+            .rows
+            .iter()
+            .map(|&row| row as usize)
+            .chain([rows]);
+        ends.zip(&*self.first_segments)
+            .for_each(|(row, &first)| all.resize(row + 1, first as u32));
+        all
+    }
+
     pub fn segments(&self) -> Vec<Segment> {
         let (shard, first) = (&*self.shard, &self.first_segments);
         let earlier_documents = (self.index.documents.start - shard.documents.start) as u32;

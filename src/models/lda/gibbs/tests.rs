@@ -178,6 +178,34 @@ fn counts_equal_the_assignments_after_every_sweep_on_every_engine() {
     }
 }
 
+/// Floats alone would pick a neighbouring topic a few times in a million draws.
+#[test]
+fn the_dense_kernel_makes_the_references_draws_under_any_priors() {
+    let bags = Bags::scattered(500, 600, 2000).unwrap();
+    for (topics, alpha, beta) in [
+        (100, 0.1, 0.01),
+        (256, 0.01, 1e-4),
+        (250, 1e4, 1e4),
+        (128, 1e-6, 1e-6),
+        (17, 1e-6, 1e4),
+    ] {
+        let (chain, alpha) = (&Chain::new(&bags, topics, 1).unwrap(), vec![alpha; topics]);
+        let priors = Priors { alpha, beta };
+        let draws = |sampler: Result<Box<dyn Sampler + '_>>| {
+            let mut sampler = sampler.unwrap();
+            (1..=4).for_each(|sweep| sampler.sweep(chain.stream(sweep), &priors).unwrap());
+            sampler.assignments(bags.words.len()).unwrap().to_vec()
+        };
+        let truth = draws(chain.on_reference());
+        for level in SimdLevel::available() {
+            assert!(
+                draws(chain.on_cpu(level)) == truth,
+                "{topics} topics, {level}"
+            );
+        }
+    }
+}
+
 #[test]
 fn a_sweep_visits_each_token_once_and_no_document_twice_in_a_slice() {
     let bags = Bags::scattered(50, 40_000, 10).unwrap();
