@@ -20,11 +20,15 @@ struct Shard {
 fn main(@builtin(global_invocation_id) id: vec3<u32>, @builtin(num_workgroups) groups: vec3<u32>) {
     let depth = shard.depth;
     for (var index = id.x; index < arrayLength(&totals); index += groups.x * GROUP) {
+        let segments = vec2(first_segments[index / depth], first_segments[index / depth + 1u]);
         var total = vec4(0.0);
         if shard.goes_on != 0u {
+            if segments.x == segments.y {
+                continue;
+            }
             total = totals[index];
         }
-        for (var segment = first_segments[index / depth]; segment < first_segments[index / depth + 1u]; segment++) {
+        for (var segment = segments.x; segment < segments.y; segment++) {
             total += sums[segment * depth + index % depth];
         }
         totals[index] = total;

@@ -3,7 +3,7 @@
 //
 // Dispatch: each workgroup takes documents in turn. A pass has three stages, between barriers. Lanes
 //           own topics for the first and last and words for the second, so no word needs a scan.
-// Reads:    the weights of the shard's words, in rows of `depth` vectors padded with zeros.
+// Reads:    the weights of the part's words, or of all, in rows of `depth` vectors padded with zeros.
 // Writes:   `counts`, `weights` and `ratios`, where each value has one writer, and each document's
 //           progress.
 // Twin:     src/models/em/reference.rs.

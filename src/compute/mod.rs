@@ -4,6 +4,7 @@
 //! number of threads; no result depends on it.
 
 mod accumulator;
+pub(crate) mod affinity;
 pub(crate) mod cache;
 pub mod gpu;
 pub(crate) mod phased;

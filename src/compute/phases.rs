@@ -1,39 +1,11 @@
-//! Short parallel phases in which a thread keeps to the same items, so that their data stays in its
-//! core's cache. To fetch a line from another core can take longer than to fetch it from memory.
+//! Short parallel phases in a cycle, in which a thread keeps to the same items and never sleeps.
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Mutex, PoisonError};
 
 use rayon::prelude::*;
 
-/// The calling thread's own number below `count`, and then the others.
-fn own_first(count: usize) -> impl Iterator<Item = usize> {
-    let own = rayon::current_thread_index().unwrap_or(0) % count;
-    (own..count).chain(0..own)
-}
-
-/// Calls `work(number, item)` for all items in parallel, each on the thread of its number if that is free.
-pub(crate) fn for_each_at_home<T: Send>(items: &mut [T], work: impl Fn(usize, &mut T) + Sync) {
-    let waiting = Vec::from_iter(items.iter_mut().map(|item| Mutex::new(Some(item))));
-    let take = |number: usize| {
-        Some((
-            number,
-            waiting[number]
-                .lock()
-                .unwrap_or_else(PoisonError::into_inner)
-                .take()?,
-        ))
-    };
-    (0..waiting.len())
-        .into_par_iter()
-        .with_max_len(1)
-        .for_each(|_| {
-            if let Some((number, item)) = own_first(waiting.len()).find_map(take) {
-                work(number, item);
-            }
-        });
-}
+use super::affinity::own_first;
 
 /// Work of one kind in a phase. Each of its `owners` has a stretch of the items, the same in every round.
 pub(crate) struct Task<Kind> {
@@ -114,19 +86,22 @@ pub(crate) fn cycle<Kind: Copy + Sync, State>(
     );
     let done = Counter::default();
     (0..threads).into_par_iter().with_max_len(1).for_each(|_| {
+        let _alarm = Alarm(&done);
         let (mut state, mut due, order) = (new_state(), 0, Vec::from_iter(own_first(threads)));
         for round in 0..rounds {
             for (tasks, items) in shares.iter().zip(&items) {
-                done.wait_for(due);
+                if !done.wait_for(due) {
+                    return;
+                }
                 due += items;
-                let mut finish = |share: &Share<Kind>, counted: &mut CountOnDrop| {
-                    let len = share.items.len();
+                let mut finish = |share: &Share<Kind>| {
+                    let (len, mut finished) = (share.items.len(), 0);
                     // Taking waits for all earlier writes, so it is done seldom.
                     let together = len.div_ceil(8);
                     while len > 0
                         && let Some(tickets) = share.taken.take(together, (round + 1) * len)
                     {
-                        counted.1 += tickets.len();
+                        finished += tickets.len();
                         for ticket in tickets {
                             work(
                                 round,
@@ -136,19 +111,16 @@ pub(crate) fn cycle<Kind: Copy + Sync, State>(
                             );
                         }
                     }
+                    finished
                 };
-                let mut counted = CountOnDrop(&done, 0);
-                tasks
-                    .iter()
-                    .for_each(|shares| finish(&shares[order[0]], &mut counted));
-                drop(counted);
+                done.add(tasks.iter().map(|shares| finish(&shares[order[0]])).sum());
                 let others = tasks
                     .iter()
                     .rev()
                     .flat_map(|shares| order[1..].iter().map(|&owner| &shares[owner]));
                 for share in others.take_while(|_| done.0.load(Ordering::Relaxed) < due) {
                     if share.is_far_behind(round) {
-                        finish(share, &mut CountOnDrop(&done, 0));
+                        done.add(finish(share));
                     }
                 }
             }
@@ -171,10 +143,21 @@ impl Counter {
         Some(first..next(first)?)
     }
 
-    fn wait_for(&self, count: usize) {
+    fn add(&self, count: usize) {
+        if count > 0 {
+            self.0.fetch_add(count, Ordering::Release);
+        }
+    }
+
+    /// False if a thread has panicked, and so the count may never come.
+    fn wait_for(&self, count: usize) -> bool {
         const SPINS_BEFORE_YIELDING: u32 = 1000;
         let mut spins = 0;
-        while self.0.load(Ordering::Acquire) < count {
+        loop {
+            let now = self.0.load(Ordering::Acquire);
+            if now >= count {
+                return now < PANICKED;
+            }
             spins = SPINS_BEFORE_YIELDING.min(spins + 1);
             match spins {
                 SPINS_BEFORE_YIELDING => std::thread::yield_now(),
@@ -184,13 +167,16 @@ impl Counter {
     }
 }
 
-/// Counts a call that panics too, so that no thread waits for ever.
-struct CountOnDrop<'a>(&'a Counter, usize);
+/// A bit that no count reaches.
+const PANICKED: usize = 1 << (usize::BITS - 1);
 
-impl Drop for CountOnDrop<'_> {
+/// Ends the other threads' waits if its own panics.
+struct Alarm<'a>(&'a Counter);
+
+impl Drop for Alarm<'_> {
     fn drop(&mut self) {
-        if self.1 > 0 {
-            self.0.0.fetch_add(self.1, Ordering::Release);
+        if std::thread::panicking() {
+            self.0.0.fetch_or(PANICKED, Ordering::Relaxed);
         }
     }
 }
@@ -247,17 +233,28 @@ mod tests {
     }
 
     #[test]
-    fn every_item_is_visited_once_with_more_or_fewer_items_than_threads() {
+    fn a_panic_at_any_item_ends_all_threads_before_the_next_round() {
         let pool = rayon::ThreadPoolBuilder::new()
-            .num_threads(3)
+            .num_threads(2)
             .build()
             .unwrap();
-        for count in [0, 1, 2, 3, 10] {
-            let mut items = vec![0; count];
-            pool.install(|| {
-                super::for_each_at_home(&mut items, |number, item| *item += number + 1)
-            });
-            assert_eq!(items, Vec::from_iter(1..=count));
+        let tasks = [Task {
+            kind: (),
+            items: 64,
+            owners: Owners::All,
+        }];
+        for faulty in 0..64 {
+            let latest = Mutex::new(0);
+            let work = |round: usize, (), item, (): &mut ()| {
+                std::thread::yield_now();
+                *latest.lock().unwrap() = round;
+                if (round, item) == (3, faulty) {
+                    std::panic::resume_unwind(Box::new(()));
+                }
+            };
+            let run = || pool.install(|| super::cycle(9, &[&tasks], || (), work));
+            assert!(std::panic::catch_unwind(std::panic::AssertUnwindSafe(run)).is_err());
+            assert_eq!(latest.into_inner().unwrap(), 3);
         }
     }
 }

@@ -4,6 +4,7 @@ use rayon::prelude::*;
 
 use super::Corpus;
 use crate::Result;
+use crate::store::Charge;
 
 #[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct Frequency {
@@ -23,6 +24,8 @@ impl Corpus {
         let (tokens, documents) = (self.tokens()?, self.document_count());
         let most = rayon::current_num_threads().min(MOST_PARTS);
         let parts = (tokens.len() / (16 * len.max(1))).clamp(1, most);
+        let charge = Charge::hold(((parts - 1) * len * size_of::<(Frequency, usize)>()) as u64);
+        let parts = if charge.is_ok() { parts } else { 1 };
         let count = |part: usize| {
             let mut tallies = vec![(Frequency::default(), usize::MAX); len];
             for document in documents * part / parts..documents * (part + 1) / parts {

@@ -131,16 +131,11 @@ impl Em {
 
     fn merge_spares(&mut self, counts: &mut TopicCounts, topics: usize) -> Result<()> {
         let of_word = |word, row: &mut [f64]| counts.write_row(word, row);
-        let (team, own, with_spares) = (Arc::clone(&self.team), self.lengths().len(), self.topics);
+        let (team, own, width) = (Arc::clone(&self.team), self.lengths().len(), self.topics);
         let (shares, documents) = (team.gather_one(own), self.documents()?);
         let places = (shares[..team.rank()].iter().sum()..).take(own);
         let of_document = |document, row: &mut [f64]| documents.write(document, row);
-        let sample = Sample::gather(
-            (places, shares.iter().sum()),
-            with_spares,
-            of_document,
-            &*team,
-        );
+        let sample = Sample::gather((places, shares.iter().sum()), width, of_document, &*team);
         let numbers = merge_spares(
             (self.topics, topics, self.pins.0.topic_count()),
             (counts.word_count(), of_word),

@@ -4,6 +4,7 @@
 //! another theme cut in two, and no later step can undo that. With spares every theme gets a topic,
 //! and the pieces of one theme are easy to tell: they have the same words, or the same documents.
 
+use bytemuck::{Pod, Zeroable};
 use rayon::prelude::*;
 
 use crate::compute::team::Team;
@@ -26,8 +27,18 @@ fn roots(counts: &[f64]) -> impl Iterator<Item = Root> {
     large.map(|(topic, count)| (topic, count.sqrt()))
 }
 
-/// Documents from all over the corpus, in its order: for each topic that one has, its place, the topic and the root.
-pub(crate) struct Sample(Vec<[f64; 3]>);
+/// A topic that a document has.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Entry {
+    /// Its place in the sample.
+    document: u32,
+    topic: u32,
+    root: f64,
+}
+
+/// Documents from all over the corpus, in its order.
+pub(crate) struct Sample(Vec<Entry>);
 
 impl Sample {
     /// `places` has each of a member's documents' place among `all` of the team's. `write` puts a
@@ -43,11 +54,17 @@ impl Sample {
         let entries = |(document, place): (usize, usize)| {
             let mut counts = vec![0.0; topics];
             write(document, &mut counts);
-            Vec::from_iter(roots(&counts).map(|(topic, root)| [place as f64, topic as f64, root]))
+            Vec::from_iter(roots(&counts).map(|(topic, root)| Entry {
+                document: (place / stride) as u32,
+                topic: topic as u32,
+                root,
+            }))
         };
         let own: Vec<_> = chosen.into_par_iter().flat_map_iter(entries).collect();
-        let mut all = team.gather(&own).concat();
-        all.par_sort_by_key(|entry| entry[0] as usize);
+        let of_members = team.gather(&own);
+        drop(own);
+        let mut all = of_members.concat();
+        all.par_sort_unstable_by_key(|entry| (entry.document, entry.topic));
         Self(all)
     }
 }
@@ -73,12 +90,12 @@ pub(crate) fn merge_spares(
         write_word(word, &mut counts);
         Vec::from_iter(roots(&counts))
     });
-    let document_roots = documents.chunk_by(|a, b| a[0] == b[0]);
+    let document_roots = documents.chunk_by(|a, b| a.document == b.document);
     let document_roots = document_roots.map(|entries| {
         Vec::from_iter(
             entries
                 .iter()
-                .map(|&[_, topic, root]| (topic as usize, root)),
+                .map(|entry| (entry.topic as usize, entry.root)),
         )
     });
     let ((of_words, mut sizes), (of_documents, _)) = rayon::join(

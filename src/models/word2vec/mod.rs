@@ -85,12 +85,16 @@ impl Setup<'_> {
 
     /// The runs in a step, on an engine that does best with `usual`.
     fn runs(&self, usual: usize) -> usize {
-        /// A small corpus would be over before its vectors had moved.
-        const LEAST_STEPS: f64 = 1000.0;
-        let most = (self.windows / LEAST_STEPS) as usize / RUN;
-        let given = self.batch_size.map(|windows| windows.div_ceil(RUN));
-        given.unwrap_or(usual.min(most)).max(1)
+        runs_in_step(self.batch_size, self.windows, usual)
     }
+}
+
+fn runs_in_step(batch_size: Option<usize>, windows: f64, usual: usize) -> usize {
+    /// A small corpus would be over before its vectors had moved.
+    const LEAST_STEPS: f64 = 1000.0;
+    let most = (windows / LEAST_STEPS) as usize / RUN;
+    let given = batch_size.map(|windows| windows.div_ceil(RUN));
+    given.unwrap_or(usual.min(most)).max(1)
 }
 
 impl<'a> Job for &'a Setup<'a> {

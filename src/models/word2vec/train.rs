@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use super::epochs::{Epochs, Progress, TEAM_ROUND_WINDOWS, diverged};
 use super::start::Start;
 use super::subsample::fates_of;
-use super::{Noise, RUN, Rows, Setup, Word2VecParams, cpu};
+use super::{Noise, RUN, Rows, Setup, Word2VecParams, cpu, runs_in_step};
 use crate::corpus::{LanguageChoice, VocabularyOptions};
 use crate::models::run::{Identity, Keeper, Needs, Run};
 use crate::models::vectors::{Parts, Settings, Training, WordVectors};
@@ -46,7 +46,7 @@ impl Word2VecParams {
             corpus,
             vocabulary,
             (&self.rows(vocabulary, None)?, &settings),
-            1,
+            (1, true),
         );
         Ok((
             Self {
@@ -74,7 +74,7 @@ impl Word2VecParams {
         corpus: &Corpus,
         vocabulary: &Vocabulary,
         (rows, settings): (&Rows, &Settings),
-        members: u64,
+        (members, may_use_cpu): (u64, bool),
     ) -> Needs {
         let table = 4 * (rows.len() * self.dimensions.next_multiple_of(16)) as u64;
         let merged = if members == 1 {
@@ -82,12 +82,16 @@ impl Word2VecParams {
         } else {
             (members + 2) * table.min(TEAM_ROUND_WINDOWS as u64 * 4 * self.dimensions as u64)
         };
-        let runs = self
-            .batch_size
-            .map_or(cpu::USUAL_RUNS, |windows| windows.div_ceil(RUN));
+        let tokens = vocabulary.counts().iter().sum::<u64>();
+        let windows = tokens as f64 * f64::from(settings.epochs);
+        let runs = if may_use_cpu {
+            runs_in_step(self.batch_size, windows, cpu::USUAL_RUNS)
+        } else {
+            0
+        };
         let step = (runs * cpu::bytes_for_run(settings, self.dimensions)) as u64;
         Needs {
-            tokens: vocabulary.counts().iter().sum(),
+            tokens,
             passes: settings.epochs.into()..=settings.epochs.into(),
             model: table * 3 / 2
                 + merged
@@ -200,7 +204,10 @@ impl Word2VecParams {
                 corpus,
                 &vocabulary,
                 (&rows, &settings),
-                run.team.size() as u64,
+                (
+                    run.team.size() as u64,
+                    matches!(run.engine, Engine::Auto(_) | Engine::Cpu(_)),
+                ),
             )
             .reserve()?;
         let (mut keeper, saved) = Keeper::open::<Progress>(run, || {

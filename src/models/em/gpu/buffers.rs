@@ -61,6 +61,11 @@ impl Scratch<usize> {
 }
 
 impl Scratch {
+    /// Whether all parts and all words are on the device.
+    pub fn is_whole(&self) -> bool {
+        self.totals.is_some()
+    }
+
     pub fn lens(kernels: &GpuKernels, is_whole: bool) -> Scratch<usize> {
         let GpuKernels {
             parts,
@@ -135,7 +140,7 @@ impl Loaded {
         // One of each at least, since a binding cannot be empty.
         let mut entries = vec![[0u32; 2]; index.postings.len().max(1)];
         for row in 0..index.rows.len() {
-            let in_words = if scratch.totals.is_some() {
+            let in_words = if scratch.is_whole() {
                 index.rows[row]
             } else {
                 row as u32

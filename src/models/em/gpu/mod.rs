@@ -238,9 +238,9 @@ impl GpuKernels {
         counts: Option<&mut TopicCounts>,
     ) -> Result<Logs> {
         self.is_stale = true;
-        let values = match scratch.totals {
-            Some(_) => self.step_whole(scratch, rule, counts.is_some())?,
-            None => self.step_in_turns(scratch, rule, counts.is_some())?,
+        let values = match scratch.is_whole() {
+            true => self.step_whole(scratch, rule, counts.is_some())?,
+            false => self.step_in_turns(scratch, rule, counts.is_some())?,
         };
         self.commands.finish()?;
         let (mut logs, width) = (Logs::default(), self.width);
@@ -360,12 +360,16 @@ impl Kernels for GpuKernels {
     }
 
     fn fetch_documents(&mut self) -> Result<()> {
-        if std::mem::take(&mut self.is_stale) {
-            for (part, loaded) in self.parts.iter().zip(&self.resident) {
-                let cells = self.cells(part);
-                self.in_documents[cells].copy_from_slice(&read_numbers(&self.gpu, &loaded.counts)?);
-            }
+        for (part, loaded) in self
+            .parts
+            .iter()
+            .zip(&self.resident)
+            .filter(|_| self.is_stale)
+        {
+            let cells = self.cells(part);
+            self.in_documents[cells].copy_from_slice(&read_numbers(&self.gpu, &loaded.counts)?);
         }
+        self.is_stale = false;
         Ok(())
     }
 

@@ -48,7 +48,7 @@ enum Work {
 
 impl Work {
     /// The rounds from a step's drawing to this.
-    fn delay(self) -> usize {
+    const fn delay(self) -> usize {
         match self {
             Self::Draw(_) => 0,
             Self::List => 1,
@@ -57,15 +57,14 @@ impl Work {
     }
 }
 
+// Steps that are under way together must not share buffers.
+const _: () = assert!(Work::Add.delay() < step::STEPS_AT_ONCE);
+
 impl<'a> CpuTrainer<'a> {
     pub fn new(setup: &'a Setup<'a>, simd: SimdLevel) -> Self {
         let table = Table::new(setup.rows.len(), setup.dimensions, setup.write_first_row);
         let (runs, bands) = (setup.runs(USUAL_RUNS), table.bands());
-        let parts = match rayon::current_num_threads().div_ceil(bands).min(runs) {
-            threads if threads.is_power_of_two() => threads,
-            // Enough to share out about evenly.
-            threads => 2 * threads.next_power_of_two(),
-        };
+        let parts = rayon::current_num_threads().div_ceil(bands).min(runs);
         Self {
             table,
             buffers: Buffers::new(setup, simd, [bands, runs, parts]),
@@ -89,10 +88,15 @@ impl Trainer for CpuTrainer<'_> {
         let in_bands = |kind, items| task(kind, bands.len() * items, Owners::All);
         // The last band may be the narrower, which leaves its threads time in every phase.
         let early = runs - runs / 3;
+        let listers = if bands.len() == 1 {
+            Owners::All
+        } else {
+            Owners::LastHalf
+        };
         let phases: [&[_]; 3] = [
             &[
                 in_bands(Work::Multiply, runs),
-                task(Work::List, parts, Owners::LastHalf),
+                task(Work::List, parts, listers),
                 task(Work::Draw(0), early, Owners::FirstHalf),
             ],
             &[in_bands(Work::Differentiate, runs)],

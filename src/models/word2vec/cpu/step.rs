@@ -28,7 +28,7 @@ macro_rules! by_depth {
 }
 
 /// The present step, one that is being listed, and one that is being drawn.
-const STEPS_AT_ONCE: usize = 3;
+pub(super) const STEPS_AT_ONCE: usize = 3;
 
 pub(super) struct Buffers<'a> {
     pub setup: &'a Setup<'a>,
@@ -134,13 +134,7 @@ impl<'a> Buffers<'a> {
                 self.updates(step)[number].write(),
             )
         };
-        let (part, most_hits) = (
-            Part {
-                number,
-                of: self.parts(),
-            },
-            epoch.most_hits(step),
-        );
+        let (part, most_hits) = (Part::new(number, self.parts()), epoch.most_hits(step));
         dispatch!(self.simd.level, _simd => updates.list(self.setup, plans, part, most_hits, &mut scratch.hits));
     }
 

@@ -35,23 +35,32 @@ pub(super) struct Updates {
     pub inputs: List,
 }
 
-/// The rows whose numbers end in the same bits.
+/// Rows are dealt to the parts in turn. A row times `pace` has its place in its part in the high
+/// half, and in the low half a fraction that names the part.
 #[derive(Clone, Copy)]
 pub(super) struct Part {
-    pub number: usize,
-    /// How many parts there are, which is a power of two.
-    pub of: usize,
+    pace: u64,
+    first_fraction: u64,
 }
 
 impl Part {
+    pub fn new(number: usize, parts: usize) -> Self {
+        let pace = (1u64 << 32).div_ceil(parts as u64);
+        Self {
+            pace,
+            first_fraction: pace * number as u64,
+        }
+    }
+
     #[inline(always)]
     fn has(self, row: u32) -> bool {
-        row as usize & (self.of - 1) == self.number
+        let fraction = (u64::from(row) * self.pace) as u32;
+        u64::from(fraction).wrapping_sub(self.first_fraction) < self.pace
     }
 
     #[inline(always)]
     fn place(self, row: u32) -> usize {
-        (row >> self.of.trailing_zeros()) as usize
+        ((u64::from(row) * self.pace) >> 32) as usize
     }
 }
 
@@ -155,8 +164,32 @@ impl Updates {
             }
             inputs.ends.push((inputs.len() + len) as u32);
         }
-        hits.resize(setup.rows.len().div_ceil(part.of), 0.0);
+        hits.resize(part.place(setup.rows.len() as u32) + 1, 0.0);
         outputs.damp(part, most_hits, hits);
         inputs.damp(part, most_hits, hits);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Part;
+
+    #[test]
+    fn every_row_has_one_part_and_a_place_of_its_own_there() {
+        for (parts, first) in [
+            (1, 0),
+            (3, 0),
+            (5, 1 << 20),
+            (8, 7),
+            (100, (1 << 31) - 3000),
+        ] {
+            let all = Vec::from_iter((0..parts).map(|number| Part::new(number, parts)));
+            let homes = (first..first + 3000).map(|row| {
+                let owners = Vec::from_iter((0..parts).filter(|&number| all[number].has(row)));
+                assert_eq!(owners.len(), 1);
+                (all[0].place(row), owners[0])
+            });
+            assert!(homes.is_sorted_by(|a, b| a < b));
+        }
     }
 }

@@ -53,7 +53,8 @@ pub(super) fn sample<const DEPTH: usize>(
 fn doubt(topics: usize) -> f32 {
     // Each weight loses less than a unit, and the largest alone has 2^(bits - 1).
     let truncation = topics as f32 / (1 << (weights::bits_for(topics) - 1)) as f32;
-    // The point and a running sum are each rounded under 40 times, by half of this at most.
+    // The point and a running sum are together rounded about 60 times, each by up to half an epsilon.
+    // That counts the own slot's ratio, and the random number's cut to 24 bits.
     truncation + 48.0 * f32::EPSILON
 }
 

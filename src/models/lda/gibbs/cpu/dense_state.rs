@@ -53,7 +53,8 @@ pub(super) struct Document {
     pub counts: [i32; MOST_SLOTS],
     pub factors: [f32; MOST_SLOTS],
     zeros: Vector,
-    /// The running sums of the present token's weights down each lane.
+    /// The running sums of the present token's weights down each lane, and infinities past the table's
+    /// depth. Between tokens it serves as scratch.
     pub sums: [Vector; MOST_SLOTS / LANES],
     /// Keeps the documents from sharing cache sets.
     padding: [Vector; 6],
