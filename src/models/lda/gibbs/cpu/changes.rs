@@ -81,16 +81,28 @@ impl ChangeLog {
         self.len += changes;
     }
 
-    /// Closes the slice: its changes replace those of the last one.
-    pub fn sort(&mut self, ranges: &WordRanges) {
-        self.by_range.iter_mut().for_each(Vec::clear);
-        self.slot_gains.fill(0);
-        self.closed = std::mem::take(&mut self.len);
-        let changes = &self.entries[..self.closed];
-        for change in changes {
+    /// Every kept change must also be counted, here or by [`count_gains`](Self::count_gains).
+    #[inline(always)]
+    pub fn add_gains(&mut self, by_slot: &[i32], sign: i32) {
+        self.slot_gains
+            .iter_mut()
+            .zip(by_slot)
+            .for_each(|(gain, count)| *gain += sign * count);
+    }
+
+    /// Counts all changes of the open slice.
+    pub fn count_gains(&mut self) {
+        for change in &self.entries[..self.len] {
             self.slot_gains[usize::from(change.from)] -= 1;
             self.slot_gains[usize::from(change.to)] += 1;
         }
+    }
+
+    /// Closes the slice: its changes replace those of the last one.
+    pub fn sort(&mut self, ranges: &WordRanges) {
+        self.by_range.iter_mut().for_each(Vec::clear);
+        self.closed = std::mem::take(&mut self.len);
+        let changes = &self.entries[..self.closed];
         for &change in changes.iter().take_while(|_| ranges.ranges.len() > 1) {
             let range = ranges.range_of_word[change.word as usize];
             self.by_range[usize::from(range)].push(change);
@@ -109,9 +121,9 @@ impl ChangeLog {
         }
     }
 
-    pub fn add_to_totals(&self, slot_totals: &mut [i32]) {
-        for (total, gain) in slot_totals.iter_mut().zip(&self.slot_gains) {
-            *total += gain;
+    pub fn move_gains_to(&mut self, slot_totals: &mut [i32]) {
+        for (total, gain) in slot_totals.iter_mut().zip(&mut self.slot_gains) {
+            *total += std::mem::take(gain);
         }
     }
 }

@@ -81,16 +81,17 @@ impl<S: Simd, const DEPTH: usize> Kernel<'_, S, DEPTH> {
     ) {
         let groups = &mut documents[..if DEPTH <= DEEPEST_FOR_TWO { 2 } else { 1 }];
         for group in groups.iter_mut() {
-            // No search down a lane goes past these.
-            group
-                .states
-                .iter_mut()
-                .for_each(|document| document.sums[DEPTH..].fill([f32::INFINITY; LANES]));
+            for document in &mut group.states {
+                // No search down a lane goes past these.
+                document.sums[DEPTH..].fill([f32::INFINITY; LANES]);
+                document.counts[..DEPTH * LANES].fill(0);
+            }
+            // Each place starts with an empty piece that has ended.
             (group.ends, group.busy) = (group.positions, DOCUMENTS);
         }
         loop {
             for group in groups.iter_mut() {
-                self.refill(group, &mut pieces);
+                self.refill(group, &mut pieces, log);
                 for d in group.at_work() {
                     self.take_out(
                         &mut group.states[d],
@@ -131,7 +132,7 @@ impl<S: Simd, const DEPTH: usize> Kernel<'_, S, DEPTH> {
             self.sum(
                 document,
                 &self.rows[tokens.words[d] as usize],
-                tokens.next_words[d] as usize,
+                self.word_after(group.positions[d]),
             );
             document.factors[tokens.slots[d] as usize % MOST_SLOTS] = tokens.factors[d];
         }
@@ -202,9 +203,15 @@ impl<S: Simd, const DEPTH: usize> Kernel<'_, S, DEPTH> {
             .for_each(|position| *position = position.wrapping_add(1));
     }
 
-    /// Replaces the pieces that have ended, or closes their gaps when there are no more.
+    /// Replaces the pieces that have ended, or closes their gaps when there are no more. What the slots
+    /// have gained from a piece is its counts at its end, less those at its start.
     #[inline(always)]
-    fn refill(self, group: &mut Group, pieces: &mut impl Iterator<Item = Piece>) {
+    fn refill(
+        self,
+        group: &mut Group,
+        pieces: &mut impl Iterator<Item = Piece>,
+        log: &mut ChangeLog,
+    ) {
         let Group {
             states,
             positions,
@@ -219,8 +226,10 @@ impl<S: Simd, const DEPTH: usize> Kernel<'_, S, DEPTH> {
         while let Some(d) = finished.checked_ilog2() {
             finished ^= 1 << d;
             let d = d as usize;
+            log.add_gains(&states[d].counts[..DEPTH * LANES], 1);
             if let Some(piece) = pieces.next() {
                 self.start(&mut states[d], piece);
+                log.add_gains(&states[d].counts[..DEPTH * LANES], -1);
                 (positions[d], ends[d], shifts[d]) = (piece.start, piece.end, piece.shift);
             } else {
                 *busy -= 1;
@@ -252,6 +261,16 @@ impl<S: Simd, const DEPTH: usize> Kernel<'_, S, DEPTH> {
         }
     }
 
+    /// Any word will do after the last, since it is only fetched.
+    #[inline(always)]
+    fn word_after(self, position: u32) -> usize {
+        let Some(&word) = self.words.get(position as usize + 1) else {
+            std::hint::cold_path();
+            return 0;
+        };
+        word as usize
+    }
+
     #[inline(always)]
     fn prefetch(self, word: usize, vector: usize) {
         prefetch(self.rows.as_flattened(), word * DEPTH + vector);
@@ -261,11 +280,10 @@ impl<S: Simd, const DEPTH: usize> Kernel<'_, S, DEPTH> {
     /// summed its slot has a factor that makes up for that.
     #[inline(always)]
     fn take_out(self, document: &mut Document, at: usize, tokens: &mut Tokens, d: usize) {
-        let (word, own) = (self.words[at], load(&self.slots[at]));
-        (tokens.words[d], tokens.slots[d]) = (word, own as u32);
-        tokens.next_words[d] = self.words[(at + 1).min(self.words.len() - 1)];
-        let (others, terms) = (document.counts[own] - 1, self.terms.of(own));
+        let (word, own) = (self.words[at], usize::from(self.slots[at].load(Relaxed)));
         let of_word = self.rows[word as usize].as_flattened()[own] as f32;
+        (tokens.words[d], tokens.slots[d]) = (word, own as u32);
+        let (others, terms) = (document.counts[own] - 1, self.terms.of(own));
         document.counts[own] = others;
         document.factors[own] =
             terms.own_factor(others) * ((of_word - 1.0 + self.beta) / (of_word + self.beta));

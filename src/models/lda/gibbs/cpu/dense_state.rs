@@ -41,7 +41,6 @@ impl Group {
 #[derive(Zeroable)]
 pub(super) struct Tokens {
     pub words: [u32; DOCUMENTS],
-    pub next_words: [u32; DOCUMENTS],
     pub slots: [u32; DOCUMENTS],
     pub factors: [f32; DOCUMENTS],
 }

@@ -58,7 +58,7 @@ trait Table: Sized + Send + Sync {
     fn slots(&self) -> usize;
     fn slot(&self, topic: usize) -> usize;
 
-    /// Samples pieces until the slice has none left.
+    /// Samples pieces until the slice has none left, and logs their changes and gains.
     fn sample(&self, slice: &Slice, scratch: &mut Self::Scratch, log: &mut ChangeLog);
 
     /// Applies, in parallel, what `changes` gives for each of `ranges`.
@@ -216,6 +216,7 @@ impl<'a, T: Table> CpuSampler<'a, T> {
                 .for_each(|(to, change)| *to = renamed(&self.slot_of, change));
             self.foreign.keep(changes.len());
         }
+        self.foreign.count_gains();
         self.foreign.sort(&self.ranges);
     }
 }
@@ -260,13 +261,16 @@ impl<T: Table> Sampler for CpuSampler<'_, T> {
             if !self.chain.team.is_alone() {
                 self.exchange_changes();
             }
+            let own_logs = self.workers.iter_mut().map(|Padded((_, log))| log);
+            own_logs
+                .chain([&mut self.foreign])
+                .for_each(|log| log.move_gains_to(&mut self.slot_totals));
             let logs = || {
                 self.workers
                     .iter()
                     .map(|Padded((_, log))| log)
                     .chain([&self.foreign])
             };
-            logs().for_each(|log| log.add_to_totals(&mut self.slot_totals));
             let changes = |range| logs().map(move |log| log.in_range(range));
             for_each_at_home(&mut self.tables, |_, table| {
                 table.apply(self.simd, self.ranges.all(), changes)

@@ -64,8 +64,11 @@ impl Document {
             let changes = log.room(piece.tokens().len());
             let mut changed = 0;
             for at in piece.tokens() {
-                if let Some(&ahead) = slice.words.get(at + TOKENS_AHEAD) {
+                if let Some(&[ahead, _, further]) =
+                    slice.words.get(at + TOKENS_AHEAD..at + TOKENS_AHEAD + 3)
+                {
                     prefetch_list(lists, ahead);
+                    prefetch(&lists.heads, further as usize);
                 }
                 let (word, from) = (slice.words[at], slice.slots[at].load(Relaxed));
                 let to = self.draw(
@@ -135,9 +138,10 @@ impl Document {
         random: u32,
     ) -> usize {
         let beta = slice.smoothing.beta;
-        self.counts[own] -= 1;
+        let (others, own_terms) = (self.counts[own] - 1, slice.terms[own]);
+        self.counts[own] = others;
         self.set_factor(own, 0.0);
-        let own_factor = slice.terms[own].own_factor(self.counts[own]);
+        let own_factor = own_terms.own_factor(others);
         let smoothing = self.mass as f32 * (beta / self.mass_scale);
 
         let head = lists.heads[word as usize];
@@ -192,9 +196,10 @@ impl Document {
         } else {
             self.draw_smoothing(simd, another(random))
         };
-        self.set_factor(own, slice.terms[own].factor(self.counts[own]));
-        self.counts[drawn] += 1;
-        self.set_factor(drawn, slice.terms[drawn].factor(self.counts[drawn]));
+        self.set_factor(own, own_terms.factor(others));
+        let count = self.counts[drawn] + 1;
+        self.counts[drawn] = count;
+        self.set_factor(drawn, slice.terms[drawn].factor(count));
         drawn
     }
 

@@ -105,6 +105,7 @@ impl Table for WordLists {
 
     fn sample(&self, slice: &Slice, document: &mut Self::Scratch, log: &mut ChangeLog) {
         dispatch!(slice.simd.level, simd => document.run(simd, self, slice, log));
+        log.count_gains();
     }
 
     fn apply<'c, I: Iterator<Item = &'c [Change]>>(
