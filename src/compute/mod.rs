@@ -13,6 +13,7 @@ pub(crate) mod random;
 #[cfg(feature = "mpi")]
 pub mod ranks;
 pub(crate) mod simd;
+pub(crate) mod slices;
 pub(crate) mod special;
 pub mod team;
 pub(crate) mod vector_math;

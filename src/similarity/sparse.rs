@@ -6,6 +6,7 @@ use bytemuck::{Pod, Zeroable};
 use rayon::prelude::*;
 
 use crate::compute::Accumulator;
+use crate::compute::slices::split_mut;
 
 #[derive(Debug, Clone, Copy, PartialEq, Pod, Zeroable)]
 #[repr(C)]
@@ -70,13 +71,13 @@ impl SparseRows {
     }
 
     fn joined(width: usize, parts: Vec<Self>) -> Self {
-        let mut weights = bytemuck::zeroed_vec(parts.iter().map(|part| part.weights.len()).sum());
-        let (mut offsets, mut rest, mut rooms) = (vec![0], &mut weights[..], Vec::new());
+        let mut offsets = vec![0];
         for part in &parts {
             let start = offsets[offsets.len() - 1];
             offsets.extend(part.offsets[1..].iter().map(|end| start + end));
-            rooms.push(rest.split_off_mut(..part.weights.len()).unwrap_or_default());
         }
+        let mut weights = bytemuck::zeroed_vec(offsets[offsets.len() - 1]);
+        let rooms = split_mut(&mut weights, parts.iter().map(|part| part.weights.len()));
         (rooms, parts)
             .into_par_iter()
             .for_each(|(room, part)| room.copy_from_slice(&part.weights));
@@ -137,37 +138,40 @@ impl SparseRows {
         // Each thread takes a stretch of the columns from every row.
         const MOST_STRETCHES: usize = 8;
         let stretches = rayon::current_num_threads().min(MOST_STRETCHES);
+        let start = |stretch: usize| {
+            offsets.partition_point(|&offset| offset < self.weights.len() * stretch / stretches)
+        };
+        let columns =
+            Vec::from_iter((0..stretches).map(|stretch| start(stretch)..start(stretch + 1)));
         let mut weights = bytemuck::zeroed_vec(self.weights.len());
-        let (mut rest, mut first, mut rooms) = (&mut weights[..], 0, Vec::new());
-        for stretch in 1..=stretches {
-            let end = offsets
-                .partition_point(|&offset| offset < self.weights.len() * stretch / stretches);
-            rooms.push((
-                first..end,
-                rest.split_off_mut(..offsets[end] - offsets[first])
-                    .unwrap_or_default(),
-            ));
-            first = end;
-        }
-        rooms.into_par_iter().for_each(|(columns, room)| {
-            let mut next = Vec::from_iter(
-                columns
-                    .clone()
-                    .map(|column| offsets[column] - offsets[columns.start]),
-            );
-            for (row, column) in self.rows().zip(0..) {
-                let place =
-                    |column: usize| row.partition_point(|weight| (weight.column as usize) < column);
-                for weight in &row[place(columns.start)..place(columns.end)] {
-                    let at = &mut next[weight.column as usize - columns.start];
-                    room[*at] = Weight {
-                        column,
-                        value: weight.value,
+        let rooms = split_mut(
+            &mut weights,
+            columns
+                .iter()
+                .map(|own| offsets[own.end] - offsets[own.start]),
+        );
+        (columns, rooms)
+            .into_par_iter()
+            .for_each(|(columns, room)| {
+                let mut next = Vec::from_iter(
+                    columns
+                        .clone()
+                        .map(|column| offsets[column] - offsets[columns.start]),
+                );
+                for (row, column) in self.rows().zip(0..) {
+                    let place = |column: usize| {
+                        row.partition_point(|weight| (weight.column as usize) < column)
                     };
-                    *at += 1;
+                    for weight in &row[place(columns.start)..place(columns.end)] {
+                        let at = &mut next[weight.column as usize - columns.start];
+                        room[*at] = Weight {
+                            column,
+                            value: weight.value,
+                        };
+                        *at += 1;
+                    }
                 }
-            }
-        });
+            });
         Self {
             width: self.len(),
             offsets,

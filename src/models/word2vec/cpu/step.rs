@@ -9,7 +9,7 @@ use super::updates::{Part, Update, Updates};
 use super::{apply, products};
 use crate::compute::SimdLevel;
 use crate::compute::cache::Lines;
-use crate::compute::phased::{Phased, Written, fetch_ahead};
+use crate::compute::phased::{Phased, Settled, Written, fetch_ahead};
 use crate::compute::simd::{Aligned, LANES, Vector};
 use crate::models::vectors::Settings;
 use crate::models::word2vec::{Epoch, RUN, Setup};
@@ -73,6 +73,11 @@ pub(in crate::models::word2vec) fn bytes_for_run(settings: &Settings, dimensions
     let scores = 4 * groups * sources * size_of::<Scores>();
     let vectors = 2 * places * dimensions.div_ceil(LANES) * size_of::<Vector>();
     scores + vectors + STEPS_AT_ONCE * (groups * GROUP + places) * 2 * size_of::<Update>()
+}
+
+/// A run's plan, and the one whose rows are fetched meanwhile.
+fn with_next(plans: &[Settled<Plan>], run: usize) -> (&Plan, &Plan) {
+    (&plans[run], &plans[(run + 1) % plans.len()])
 }
 
 fn grid<T: Default>(rows: usize, columns: usize) -> Vec<Vec<Phased<T>>> {
@@ -158,10 +163,7 @@ impl<'a> Buffers<'a> {
         };
         fetch_ahead(plans, run, 2, Plan::contents);
         scratch.products.claim_ahead(&self.products[band], run);
-        let (depth, plans) = (
-            rows.depth(),
-            (&*plans[run], &*plans[(run + 1) % plans.len()]),
-        );
+        let (depth, plans) = (rows.depth(), with_next(plans, run));
         by_depth!(self.simd.level, depth, simd => {
             let band = Frozen { simd, vectors, depth };
             products::find(self.setup, band, plans, &mut scratch.vectors, &mut out.sources, products)
@@ -191,10 +193,7 @@ impl<'a> Buffers<'a> {
             .clone()
             .for_each(|runs| fetch_ahead(runs, run, 1, |scores| [Lines::of(&**scores)]));
 
-        let (depth, plans) = (
-            rows.depth(),
-            (&*plans[run], &*plans[(run + 1) % plans.len()]),
-        );
+        let (depth, plans) = (rows.depth(), with_next(plans, run));
         // The last band is never the wider.
         let (rate, adds_loss) = (epoch.rate(step), band + 1 == self.products.len());
         let products = products.map(|runs| &runs[run][..]);

@@ -8,11 +8,12 @@ use std::ops::Range;
 use fearless_simd::{dispatch, prelude::*, u16x32};
 use rayon::prelude::*;
 
-use super::changes::{Change, ChangeLog, split_mut};
+use super::changes::{Change, ChangeLog};
 use super::{Slice, Table, sparse};
 use crate::Result;
 use crate::compute::SimdLevel;
 use crate::compute::cache::prefetch;
+use crate::compute::slices::split_mut;
 use crate::models::lda::gibbs::Chain;
 use crate::models::lda::gibbs::WordTopics;
 

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::changes::{Change, ChangeLog, split_mut};
+use super::changes::{Change, ChangeLog};
 use super::dense;
 use super::dense_state::Documents;
 use super::{Slice, Table};
@@ -15,6 +15,7 @@ use crate::Result;
 use crate::compute::SimdLevel;
 use crate::compute::cache::prefetch;
 use crate::compute::simd::{Aligned, LANES};
+use crate::compute::slices::split_mut;
 use crate::models::lda::gibbs::Chain;
 use crate::models::lda::gibbs::WordTopics;
 use crate::store::Charge;
