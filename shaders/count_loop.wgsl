@@ -6,8 +6,7 @@
 // The number of steps on the way in, and the generator's state on the way out.
 @group(0) @binding(0) var<storage, read_write> value: u32;
 
-@compute @workgroup_size(1)
-fn main() {
+fn run(grid: Grid) {
     let steps = value;
     var state = 1u;
     for (var step = 0u; step < steps; step++) {

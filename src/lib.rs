@@ -33,6 +33,7 @@ mod error;
 pub mod evaluate;
 pub mod formats;
 pub mod input;
+mod linalg;
 pub mod models;
 mod observer;
 pub mod plot;
@@ -40,6 +41,7 @@ pub mod report;
 pub mod similarity;
 pub mod store;
 pub mod text;
+pub mod train;
 
 pub use compute::Engine;
 pub use corpus::{Corpus, Vocabulary};

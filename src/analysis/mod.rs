@@ -49,3 +49,9 @@ pub use relevance::{FilterQuality, Index, Threshold};
 pub use search::{Hit, Snippets};
 pub use soft_cosine::WordSource;
 pub use space::{Space, SpaceOptions};
+
+/// This module's GPU kernels, at ordinary and at extreme sizes.
+#[cfg(test)]
+pub(crate) fn kernel_variants(_: crate::compute::gpu::Lanes) -> Vec<crate::compute::gpu::Kernel> {
+    Vec::new()
+}

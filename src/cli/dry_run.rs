@@ -5,8 +5,8 @@ use std::time::Duration;
 use bytesize::ByteSize;
 use indicatif::HumanDuration;
 use semlat::formats::Cell;
-use semlat::models::run::{Needs, Pace, Run};
 use semlat::store::Budget;
+use semlat::train::{Needs, Pace, Run};
 use semlat::{Corpus, Error, Result};
 
 use super::options::Global;

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use semlat::compute::Device;
 use semlat::compute::team::in_threads;
-use semlat::models::run::{Checkpoints, Earlier, Run};
+use semlat::train::{Checkpoints, Earlier, Run};
 use semlat::{Engine, Error, Observer, Result, Silent};
 
 use super::options::Global;

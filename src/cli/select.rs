@@ -2,8 +2,8 @@ use std::path::{Path, PathBuf};
 
 use semlat::evaluate::{Selection, Sizes};
 use semlat::formats::Cell;
-use semlat::models::run::Run;
 use semlat::plot::Figure;
+use semlat::train::Run;
 use semlat::{Corpus, Error, Result, Vocabulary};
 
 use super::evaluate_topics::{COHERENCE_NAMES, coherence_cells, warn_of_no_word_order};

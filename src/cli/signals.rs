@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::sync::atomic::{AtomicU8, Ordering::SeqCst};
 use std::sync::{Arc, OnceLock};
 
-use semlat::models::run::Checkpoints;
+use semlat::train::Checkpoints;
 
 static CHECKPOINTS: OnceLock<Arc<Checkpoints>> = OnceLock::new();
 /// As a shell reports the signal.

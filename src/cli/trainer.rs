@@ -6,8 +6,8 @@ use std::sync::OnceLock;
 use semlat::formats::read_seed_words;
 use semlat::models::lda::{Alpha, LdaParams, Method, OnlineParams};
 use semlat::models::plsi::PlsiParams;
-use semlat::models::run::{Needs, Run};
 use semlat::models::topic::{SeedTopic, TopicModel};
+use semlat::train::{Needs, Run};
 use semlat::{Corpus, Error, Result, Vocabulary};
 
 #[derive(clap::Args)]

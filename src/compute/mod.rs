@@ -5,8 +5,10 @@
 
 mod accumulator;
 pub(crate) mod affinity;
+mod auto;
 pub(crate) mod cache;
 pub mod gpu;
+mod job;
 pub(crate) mod phased;
 pub(crate) mod phases;
 pub(crate) mod random;
@@ -24,9 +26,10 @@ use std::sync::Arc;
 
 pub(crate) use accumulator::Accumulator;
 use gpu::{Gpu, GpuOptions};
+pub(crate) use job::{Job, Trial};
 pub use simd::SimdLevel;
 
-use crate::{Error, Event, Observer, Result};
+use crate::{Error, Result};
 
 /// An engine as `--device` names it.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -69,7 +72,7 @@ impl FromStr for Device {
 
 #[derive(Clone)]
 pub enum Engine {
-    /// A real GPU for a large job, else the CPU at this level.
+    /// A GPU for a large job that it has been timed to do faster, else the CPU at this level.
     Auto(SimdLevel),
     /// Plain single-threaded code that the others are checked against.
     Reference,
@@ -97,57 +100,6 @@ impl Engine {
             }
         })
     }
-
-    /// Sets a job up on this engine, and reports where it runs.
-    ///
-    /// `Auto` tries a real GPU if the job `repays_gpu`, and takes the CPU if that fails.
-    pub(crate) fn start<J: Job>(
-        &self,
-        job: &J,
-        repays_gpu: bool,
-        observer: &dyn Observer,
-    ) -> Result<J::Running> {
-        Ok(self.start_chosen(job, repays_gpu, observer)?.0)
-    }
-
-    /// As [`start`](Self::start), with the engine that the job is on.
-    pub(crate) fn start_chosen<J: Job>(
-        &self,
-        job: &J,
-        repays_gpu: bool,
-        observer: &dyn Observer,
-    ) -> Result<(J::Running, Self)> {
-        let running = match self {
-            Self::Auto(simd) => {
-                if let Some(index) = repays_gpu.then(gpu::first_fast_adapter).flatten() {
-                    let attempt = Gpu::open(index, GpuOptions::default()).map(Arc::new);
-                    let attempt = attempt.and_then(|gpu| {
-                        job.defect(&gpu)?
-                            .map_or(Ok(()), |defect| Err(Error::Gpu(defect)))?;
-                        Ok((job.on_gpu(&gpu)?, Self::Gpu(gpu)))
-                    });
-                    match attempt {
-                        Ok((running, engine)) => {
-                            observer.report(Event::Engine(&engine.to_string()))?;
-                            return Ok((running, engine));
-                        }
-                        Err(error) => observer.warn(&format!("using the CPU: {error}"))?,
-                    }
-                }
-                job.on_cpu(*simd)?
-            }
-            Self::Reference => job.on_reference()?,
-            Self::Cpu(simd) => job.on_cpu(*simd)?,
-            Self::Gpu(gpu) => {
-                if let Some(defect) = job.defect(gpu)? {
-                    observer.warn(&defect)?;
-                }
-                job.on_gpu(gpu)?
-            }
-        };
-        observer.report(Event::Engine(&self.to_string()))?;
-        Ok((running, self.clone()))
-    }
 }
 
 impl fmt::Display for Engine {
@@ -158,19 +110,5 @@ impl fmt::Display for Engine {
             (Self::Reference, _) => f.write_str("reference"),
             (Self::Gpu(gpu), _) => write!(f, "gpu ({})", gpu.adapter()),
         }
-    }
-}
-
-/// Work that has a form for each engine.
-pub(crate) trait Job {
-    type Running;
-
-    fn on_reference(&self) -> Result<Self::Running>;
-    fn on_cpu(&self, simd: SimdLevel) -> Result<Self::Running>;
-    fn on_gpu(&self, gpu: &Arc<Gpu>) -> Result<Self::Running>;
-
-    /// Why this adapter would not keep the job's promise of repeatability, if it would not.
-    fn defect(&self, _gpu: &Arc<Gpu>) -> Result<Option<String>> {
-        Ok(None)
     }
 }

@@ -29,7 +29,7 @@ pub fn bench(
     let mut first_counts = None;
     for (index, engine) in engines.iter().enumerate() {
         let mut watch = Stopwatch::start(engine)?;
-        let mut sampler = engine.start(&&chain, false, observer)?;
+        let mut sampler = engine.start(&&chain, observer)?;
         watch.end_setup()?;
         (1..=sweeps).try_for_each(|sweep| sampler.sweep(chain.stream(sweep), &priors))?;
         sampler.finish()?;

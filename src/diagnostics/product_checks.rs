@@ -36,7 +36,6 @@ impl RoundTrip {
         let mut watch = Stopwatch::start(engine)?;
         let mut products = engine.start(
             &Products([&self.vectors.vectors, &self.transposed]),
-            false,
             observer,
         )?;
         watch.end_setup()?;

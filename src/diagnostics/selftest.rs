@@ -1,12 +1,10 @@
 //! Each kernel against its reference.
 
-use std::sync::Arc;
-
 use ndarray::Array2;
 
 use super::Planted;
 use super::em_steps::{AFTER_MANY_STEPS, AFTER_ONE_STEP, Gap, Model};
-use crate::compute::gpu::{Commands, Gpu, Shader};
+use crate::compute::gpu::{Commands, Gpu, Kernel, wgsl};
 use crate::corpus::VocabularyOptions;
 use crate::models::lda::LdaParams;
 use crate::models::topic::cvb0::reference::AGREEMENT;
@@ -132,26 +130,20 @@ fn compare_shares(found: &Array2<f32>, expected: &Array2<f32>) -> (bool, String)
     (largest <= AGREEMENT, detail)
 }
 
-pub(super) fn long_loop_shader() -> Shader {
-    Shader::new(
-        "count_loop",
-        &[],
-        &[include_str!("../../shaders/count_loop.wgsl")],
-    )
+pub(super) fn long_loop_kernel() -> Kernel {
+    Kernel::new("count_loop", 1, &[], &[wgsl!("count_loop")])
 }
 
-fn long_loop(gpu: &Arc<Gpu>) -> Result<(bool, String)> {
+fn long_loop(gpu: &Gpu) -> Result<(bool, String)> {
     const STEPS: u32 = 1_000_000;
-    let value = gpu.storage(&[STEPS])?;
-    let mut commands = Commands::new(gpu)?;
-    commands.submit(&[gpu.dispatch(&long_loop_shader(), &[&value], 1)?])?;
-    commands.finish()?;
+    let value = gpu.upload(&[STEPS])?;
+    Commands::new(gpu).submit(&[gpu.bind(&long_loop_kernel(), &[&value], 1)?])?;
     let expected = (0..STEPS).fold(1u32, |state, step| {
         (state ^ (state >> 7))
             .wrapping_mul(747_796_405)
             .wrapping_add(step)
     });
-    Ok(match gpu.read::<u32>(&value)? == [expected] {
+    Ok(match value.read()? == [expected] {
         true => (true, format!("ran all {STEPS} steps")),
         false => (
             false,

@@ -3,86 +3,82 @@
 
 use std::collections::BTreeSet;
 
+use indexmap::IndexSet;
 use naga::back::{hlsl, msl, spv};
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 use naga::{AddressSpace, Module};
 
-use crate::compute::gpu::{Commands, Lanes, Shader};
-use crate::models::lda::gibbs::gpu::Layout;
-use crate::models::topic::{MOST_TOPICS, cvb0};
-use crate::models::{em, lsa, word2vec};
+use crate::compute::gpu::{Kernel, Lanes, checksum_kernel};
+use crate::models::lda::gibbs;
+use crate::models::topic::cvb0;
+use crate::models::{em, word2vec};
+use crate::{analysis, linalg, similarity};
 
-/// Each shader, with whether it may use subgroups.
-fn all_shaders() -> Vec<(Shader, bool)> {
-    let mut shaders = vec![
-        (Commands::shader(), false),
-        (lsa::product::gpu::shader(), false),
-        (super::selftest::long_loop_shader(), false),
-    ];
-    shaders.extend(em::gpu::sum_shaders().map(|shader| (shader, false)));
-    for (count, subgroups) in [
-        (4, true),
-        (32, true),
-        (32, false),
-        (128, true),
-        (128, false),
+/// Each distinct kernel. Modules size theirs for the least workgroup memory that an adapter has.
+fn all_kernels() -> Vec<Kernel> {
+    let mut kernels = IndexSet::from([checksum_kernel(), super::selftest::long_loop_kernel()]);
+    for (count, groups, subgroups) in [
+        (4, 1, true),
+        (8, 16, true),
+        (32, 4, true),
+        (32, 4, false),
+        (128, 2, true),
     ] {
-        let lanes = Lanes { count, subgroups };
-        let mut variants = vec![cvb0::gpu::shader(lanes), em::gpu::expect_shader(lanes)];
-        for topics in [1, 100, 256, 257, 4096, MOST_TOPICS] {
-            let layout = Layout { topics, lanes };
-            variants.extend([layout.prepare_terms(), layout.sample()]);
-            variants.extend([layout.apply_changes(), layout.build_lists()]);
-            variants.extend(layout.can_tally().then(|| layout.tally_documents()));
-        }
-        shaders.extend(variants.into_iter().map(|shader| (shader, subgroups)));
-    }
-    for (window, outputs, depth, is_cbow) in [
-        (5, 6, 25, true),
-        (5, 6, 25, false),
-        (250, 101, 1024, false),
-        (1, 2, 1, true),
-    ] {
-        let layout = word2vec::gpu::Layout {
-            runs: 3,
-            window,
-            outputs,
-            depth,
-            is_cbow,
+        let lanes = Lanes {
+            count,
+            groups,
+            subgroups,
         };
-        shaders.extend(layout.shaders().map(|shader| (shader, false)));
+        for variants in [
+            gibbs::kernel_variants,
+            em::kernel_variants,
+            cvb0::kernel_variants,
+            word2vec::kernel_variants,
+            similarity::kernel_variants,
+            linalg::kernel_variants,
+            analysis::kernel_variants,
+        ] {
+            kernels.extend(variants(lanes));
+        }
     }
-    shaders.extend(
-        crate::similarity::gpu::shaders()
-            .into_iter()
-            .map(|shader| (shader, false)),
-    );
-    shaders
+    Vec::from_iter(kernels)
 }
 
-fn parse(shader: &Shader) -> Module {
+/// For tests/browser/test_shaders.py, which gives them to Tint.
+#[test]
+#[ignore = "writes every variant to the folder that SEMLAT_SHADERS names"]
+fn write_all_kernels() {
+    let folder = std::path::PathBuf::from(std::env::var_os("SEMLAT_SHADERS").unwrap());
+    for (number, kernel) in all_kernels().iter().enumerate() {
+        std::fs::write(
+            folder.join(format!("{}-{number}.wgsl", kernel.name)),
+            &kernel.source,
+        )
+        .unwrap();
+    }
+}
+
+fn parse(shader: &Kernel) -> Module {
     naga::front::wgsl::parse_str(&shader.source)
         .unwrap_or_else(|error| panic!("{}", error.emit_to_string(&shader.source)))
 }
 
 #[test]
 fn every_shader_file_is_covered() {
-    let shaders = all_shaders();
+    let shaders = all_kernels();
     for entry in walkdir::WalkDir::new(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders")) {
         let path = entry.unwrap().into_path();
         if path.is_file() {
             let text = std::fs::read_to_string(&path).unwrap();
-            assert!(
-                shaders.iter().any(|(s, _)| s.source.contains(&text)),
-                "{path:?}"
-            );
+            assert!(shaders.iter().any(|s| s.source.contains(&text)), "{path:?}");
         }
     }
 }
 
 #[test]
 fn every_shader_translates_to_spirv_msl_and_hlsl() {
-    for (shader, subgroups) in all_shaders() {
+    for shader in all_kernels() {
+        let subgroups = shader.source.contains("@builtin(subgroup_size)");
         let (module, name) = (parse(&shader), shader.name);
         let mut capabilities = Capabilities::empty();
         capabilities.set(Capabilities::SUBGROUP, subgroups);
@@ -129,7 +125,7 @@ fn every_shader_translates_to_spirv_msl_and_hlsl() {
 #[test]
 fn every_shader_fits_the_default_limits() {
     let limits = wgpu::Limits::default();
-    for (shader, _) in all_shaders() {
+    for shader in all_kernels() {
         let (module, name) = (parse(&shader), shader.name);
         let globals = || module.global_variables.iter().map(|(_, global)| global);
         let storage = globals().filter(|g| matches!(g.space, AddressSpace::Storage { .. }));

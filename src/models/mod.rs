@@ -6,7 +6,6 @@ pub(crate) mod em;
 pub mod lda;
 pub mod lsa;
 pub mod plsi;
-pub mod run;
 pub mod tfidf;
 pub mod topic;
 pub mod vectors;

@@ -4,8 +4,8 @@
 //! probabilities themselves, raised to a power if training is tempered. docs/plsi.md describes it.
 
 use super::em::{BatchFit, Blend, Em, Fitted, Rule, Size, TopicCounts};
-use super::run::{Identity, Needs, Run};
 use super::topic::{Family, TopicModel, Training, check_iterations, choose_topics};
+use crate::train::{Identity, Needs, Run};
 use crate::{Corpus, Engine, Error, Observer, Result, Vocabulary};
 
 /// Passes over a document in one iteration. Each raises the likelihood, and costs less than the M-step.

@@ -134,7 +134,7 @@ impl<'a> Comparison<'a> {
         mut receive: impl FnMut(Range<usize>, &[f32]) -> Result<()>,
     ) -> Result<()> {
         // Every value would cross back from a GPU, and no measurement yet shows that this pays.
-        let (mut comparer, others) = (engine.start(&self, false, observer)?, self.right.len());
+        let (mut comparer, others) = (engine.start(&self, observer)?, self.right.len());
         // One band is handed on, often to be written, while the next is worked out.
         let (mut values, mut next_values, mut ready) = (Vec::new(), Vec::new(), None);
         for next in bands(0..self.left.len(), 2 * others)
@@ -174,7 +174,7 @@ impl<'a> Comparison<'a> {
     ) -> Result<()> {
         let (others, mut values) = (self.right.len(), Vec::new());
         let top = top.min(others);
-        let mut comparer = engine.start(&self, self.repays_gpu(top), observer)?;
+        let mut comparer = engine.start(&self, observer)?;
         for rows in bands(0..self.left.len(), top) {
             let mut best = vec![Best::new(top, self.metric); rows.len()];
             match comparer.find_nearest(&self.left, rows.clone(), &mut best) {
@@ -208,7 +208,7 @@ impl<'a> Comparison<'a> {
         observer: &dyn Observer,
     ) -> Result<Resident<'_>> {
         Ok(Resident {
-            comparer: engine.start(&self, false, observer)?,
+            comparer: engine.start(&self, observer)?,
             others: self.right.len(),
             values: Vec::new(),
         })

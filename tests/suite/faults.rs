@@ -6,9 +6,9 @@ use std::time::Duration;
 
 use semlat::compute::gpu::GpuOptions;
 use semlat::models::lda::LdaParams;
-use semlat::models::run::{Checkpoints, Earlier, Run};
 use semlat::models::topic::Method;
 use semlat::models::word2vec::Word2VecParams;
+use semlat::train::{Checkpoints, Earlier, Run};
 use semlat::{Engine, Error, Event, Silent};
 
 use crate::failures::snapshot;

@@ -2,8 +2,8 @@
 
 use semlat::Silent;
 use semlat::compute::team::in_threads;
-use semlat::models::run::Run;
 use semlat::models::topic::TopicModel;
+use semlat::train::Run;
 
 use crate::generated::Story;
 

@@ -11,6 +11,8 @@ pub struct GpuWork {
     /// From the host to the device.
     pub bytes_up: u64,
     pub bytes_down: u64,
+    /// The most that buffers held at once.
+    pub peak_bytes: u64,
     /// From timestamp queries, if [they were asked for](super::GpuOptions::timed) and the adapter has them.
     pub kernel_time: Option<Duration>,
 }
@@ -63,18 +65,24 @@ impl PassTimer {
         }
     }
 
-    /// Adds the time of the pass that has just been recorded once it is over, with no wait of its own.
-    pub fn collect(
+    /// Copies out the stamps of the pass that has just been recorded.
+    pub fn resolve(
         &self,
         device: &wgpu::Device,
         encoder: &mut wgpu::CommandEncoder,
-        meter: &Meter,
-    ) {
+    ) -> wgpu::Buffer {
         let stamps = stamp_buffer(device, BufferUsages::MAP_READ | BufferUsages::COPY_DST);
         encoder.resolve_query_set(&self.queries, 0..2, &self.resolved, 0);
         encoder.copy_buffer_to_buffer(&self.resolved, 0, &stamps, 0, STAMP_BYTES);
-        let (mapped, meter, tick) = (stamps.clone(), meter.clone(), self.nanoseconds_in_tick);
-        encoder.map_buffer_on_submit(&stamps, wgpu::MapMode::Read, .., move |_| {
+        stamps
+    }
+
+    /// Adds the time of a submitted pass once it is over, with no wait of its own.
+    pub fn collect(&self, stamps: &wgpu::Buffer, meter: &Meter) {
+        let mapped = stamps.clone();
+        let meter = meter.clone();
+        let tick = self.nanoseconds_in_tick;
+        stamps.map_async(wgpu::MapMode::Read, .., move |_| {
             if let Ok(bytes) = mapped.get_mapped_range(..) {
                 let [start, end]: [u64; 2] = bytemuck::pod_read_unaligned(&bytes);
                 let time = Duration::from_nanos((end.saturating_sub(start) as f64 * tick) as u64);

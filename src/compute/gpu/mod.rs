@@ -1,35 +1,148 @@
-//! The GPU behind wgpu: adapters, buffers, kernels and submissions.
+//! The GPU behind wgpu: adapters, typed buffers, kernels and submissions.
+//!
+//! Nothing that comes back is taken on trust. Every workgroup counts itself as finished, and every
+//! read-back checks that count and a checksum of its own bytes ([`status`]).
 
 mod adapter;
+mod buffer;
 mod commands;
 mod device;
+mod dispatch;
+mod kernel;
+mod legacy;
+mod memory;
 mod meter;
+mod options;
 mod pace;
-mod shader;
+mod status;
+mod transfer;
 
-pub(crate) use adapter::first_fast_adapter;
+use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
+
+pub(crate) use super::slices::tiles;
 pub use adapter::{Adapter, AdapterKind, adapters};
-pub(crate) use commands::{Commands, Dispatch};
-pub use device::{Gpu, GpuOptions};
+pub(crate) use buffer::{Binding, Buffer};
+pub(crate) use commands::Commands;
+pub(crate) use dispatch::Dispatch;
+pub(crate) use kernel::{Kernel, Lanes, wgsl};
+pub(crate) use legacy::Shader;
+pub(crate) use memory::{halving, if_it_fits};
 pub use meter::GpuWork;
-pub(crate) use shader::{Lanes, Shader};
+pub use options::{Faults, GpuOptions};
+#[cfg(test)]
+pub(crate) use status::checksum_kernel;
 
-use std::ops::Range;
+use crate::{Error, Result};
+use device::Device;
+use memory::Ledger;
+use meter::Meter;
 
-/// Groups consecutive items into ranges whose sizes sum to at most `limit`.
-///
-/// An item that is too large by itself gets a range of its own.
-pub(crate) fn tiles(sizes: impl Iterator<Item = usize>, limit: usize) -> Vec<Range<usize>> {
-    let (mut tiles, mut filled) = (Vec::<Range<usize>>::new(), 0);
-    for (item, size) in sizes.enumerate() {
-        filled += size;
-        match tiles.last_mut() {
-            Some(tile) if filled <= limit => tile.end += 1,
-            _ => {
-                tiles.push(item..item + 1);
-                filled = size;
-            }
+/// An open adapter. Clones share it, with its memory budget and its record of work.
+#[derive(Clone)]
+pub struct Gpu {
+    device: Arc<Device>,
+    options: GpuOptions,
+    lanes: Lanes,
+    ledger: Arc<Ledger>,
+    meter: Meter,
+    /// Counted for the faults that begin after some number of them.
+    submissions: Arc<AtomicU64>,
+}
+
+impl Gpu {
+    /// Opens the adapter at `index` in [`adapters`], with wgpu's default limits but for sizes.
+    pub fn open(index: usize, options: GpuOptions) -> Result<Self> {
+        let mut all = adapters();
+        if index >= all.len() {
+            return Err(Error::Gpu(match all.len() {
+                0 => "no GPU adapter was found\n  Install a Vulkan, Metal or DirectX 12 driver, \
+                      or use --device cpu."
+                    .to_owned(),
+                _ => format!("there is no adapter gpu:{index}\n  `semlat devices` lists them."),
+            }));
         }
+        let adapter = all.swap_remove(index);
+        let lanes = Lanes::choose(&adapter, options)?;
+        Ok(Self {
+            ledger: Arc::new(Ledger::new(&adapter, options)),
+            device: Arc::new(Device::open(adapter, lanes.subgroups, options.timed)?),
+            options,
+            lanes,
+            meter: Meter::default(),
+            submissions: Arc::default(),
+        })
     }
-    tiles
+
+    pub fn adapter(&self) -> &Adapter {
+        &self.device.adapter
+    }
+
+    /// Waits for all work, and returns what there has been since the last call.
+    pub fn take_work(&self) -> Result<GpuWork> {
+        self.device.wait_until_idle()?;
+        Ok(self.meter.note(std::mem::take))
+    }
+
+    pub(crate) fn lanes(&self) -> Lanes {
+        self.lanes
+    }
+
+    /// How many 4-byte values one buffer may hold.
+    pub(crate) fn tile_len(&self) -> usize {
+        let largest = self.device.raw.limits().max_buffer_size;
+        self.options.binding_limit.unwrap_or(largest).min(largest) as usize / 4
+    }
+
+    /// The bytes of workgroup memory that one kernel may declare: 16 KiB at least.
+    pub(crate) fn workgroup_memory(&self) -> usize {
+        self.device.raw.limits().max_compute_workgroup_storage_size as usize
+    }
+
+    /// How many units of work suit one dispatch, if each takes about `operations` of arithmetic.
+    ///
+    /// That is enough to fill the adapter, and far inside the 2 s after which Windows resets it.
+    pub(crate) fn dispatch_len(&self, operations: usize) -> usize {
+        let default = match self.adapter().kind {
+            AdapterKind::Discrete => 1 << 32,
+            _ => 1 << 29,
+        };
+        let allowed = self.options.dispatch_operations.unwrap_or(default);
+        (allowed / operations.max(1) as u64).max(1) as usize
+    }
+
+    /// Fails unless `agrees` finds that this adapter computes `work` as the CPU does. A pass is
+    /// remembered. The probe's few buffers are outside the budget, and its work is not recorded.
+    pub(crate) fn probe(
+        &self,
+        work: &str,
+        agrees: impl FnOnce(&Arc<Self>) -> Result<bool>,
+    ) -> Result<()> {
+        if self.device.has_passed(work) {
+            return Ok(());
+        }
+        let for_probe = Self {
+            options: self.options.for_probe(),
+            ledger: Arc::new(self.ledger.without_budget()),
+            meter: Meter::default(),
+            submissions: Arc::default(),
+            ..self.clone()
+        };
+        if !agrees(&Arc::new(for_probe))? {
+            return Err(self.failure(format_args!(
+                "its results for {work} are not the CPU's; `semlat selftest` says more"
+            )));
+        }
+        self.device.note_pass(work);
+        self.device.wait_until_idle()
+    }
+
+    /// Fails with `problem` unless an invariant of the adapter's results `holds`.
+    pub(crate) fn ensure(&self, holds: bool, problem: &str) -> Result<()> {
+        holds.then_some(()).ok_or_else(|| self.failure(problem))
+    }
+
+    pub(crate) fn failure(&self, cause: impl std::fmt::Display) -> Error {
+        self.device.failure(cause)
+    }
 }

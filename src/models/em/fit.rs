@@ -6,9 +6,9 @@ use serde::{Deserialize, Serialize};
 use super::start::{STEPS, Start};
 use super::{Em, Size, TopicCounts};
 use crate::corpus::KnownWords;
-use crate::models::run::{Identity, Keeper, Needs, Run};
 use crate::models::topic::{Training, with_spares};
 use crate::store::{Charge, ContainerWriter};
+use crate::train::{Checkpointer, Identity, Needs, Run};
 use crate::{Event, Result};
 
 const MOST_ITERATIONS: u32 = 500;
@@ -53,6 +53,7 @@ impl Size {
             model: self.table_bytes() + documents * (32 + topics / 4) / members,
             stream: (24 * self.tokens + 2 * of_documents) / members,
             checkpoint: 8 * self.words as u64 * topics + of_documents,
+            gpu: 0,
             advice: Self::ADVICE,
         }
     }
@@ -74,10 +75,10 @@ impl BatchFit<'_> {
         let memory = size
             .batch_needs(self.iterations, run.team.size() as u64)
             .reserve()?;
-        let (mut keeper, saved) = Keeper::open::<Progress<Own>>(run, identify)?;
+        let (mut checkpointer, saved) = Checkpointer::open::<Progress<Own>>(run, identify)?;
         let share = known.corpus.share(&*run.team);
         let mut em = Em::in_team(size, run)?;
-        keeper.expect_faults_of(&em.engine);
+        checkpointer.expect_faults_of(&em.engine);
         em.pin(&training.pins, 1.0);
         em.load(known.all_counts(share.clone())?);
         let (mut progress, mut counts) = match saved {
@@ -134,7 +135,7 @@ impl BatchFit<'_> {
                 }
                 format!("iteration {done}")
             };
-            if keeper.is_due() {
+            if checkpointer.is_due() {
                 let (topics, mut file) = (em.topics, ContainerWriter::default());
                 let place = (share.start * topics, share.len() * topics);
                 let documents =
@@ -142,7 +143,7 @@ impl BatchFit<'_> {
                         .assemble(em.documents()?.all()?, &[place], size.documents * topics)?;
                 file.add("documents", &documents);
                 counts.add_to(&mut file);
-                keeper.save(after, &progress, file)?;
+                checkpointer.save(after, &progress, file)?;
             }
         }
     }

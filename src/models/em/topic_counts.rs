@@ -4,9 +4,9 @@ use rayon::prelude::*;
 
 use crate::Result;
 use crate::compute::random::Stream;
-use crate::models::run::Saved;
 use crate::models::topic::{TopicModel, WordTopics};
 use crate::store::ContainerWriter;
+use crate::train::Saved;
 
 /// Smaller counts are not stored. Beside the default beta they are a millionth.
 const LEAST_STORED: f64 = 1e-8;

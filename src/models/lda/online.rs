@@ -13,9 +13,9 @@ use super::variational::{improved_alpha, improved_beta};
 use crate::compute::random::Shuffle;
 use crate::corpus::{Counts, KnownWords};
 use crate::models::em::{Blend, Em, Evidence, Rule, Size, TopicCounts};
-use crate::models::run::{Identity, Keeper, Needs, Run, Saved};
 use crate::models::topic::{Family, Method, Priors, TopicModel, Training};
 use crate::store::{Charge, ContainerWriter};
+use crate::train::{Checkpointer, Identity, Needs, Run, Saved};
 use crate::{Corpus, Engine, Error, Event, Observer, Result, Vocabulary};
 
 /// The first topics come from samples, of at most this many tokens, documents, and
@@ -79,6 +79,7 @@ impl LdaParams {
             model: size.table_bytes() + 16 * held,
             stream: 16 * held,
             checkpoint: 8 * (size.words * size.topics) as u64,
+            gpu: 0,
             advice: Size::ADVICE,
         }
     }
@@ -204,7 +205,7 @@ struct Stream<'a> {
     learn_priors: bool,
     batches: usize,
     run: &'a Run<'a>,
-    keeper: Keeper<'a>,
+    checkpointer: Checkpointer<'a>,
     _memory: Charge,
 }
 
@@ -253,9 +254,9 @@ impl<'a> Stream<'a> {
             ..size
         }
         .check()?;
-        let (_memory, (keeper, saved)) = (
+        let (_memory, (checkpointer, saved)) = (
             params.online_needs(size).reserve()?,
-            Keeper::open(run, identify)?,
+            Checkpointer::open(run, identify)?,
         );
         let (documents, tokens) = (size.documents, size.tokens as f64);
         Ok((
@@ -267,7 +268,7 @@ impl<'a> Stream<'a> {
                 learn_priors: false,
                 batches,
                 run,
-                keeper,
+                checkpointer,
                 _memory,
             },
             saved,
@@ -281,7 +282,7 @@ impl<'a> Stream<'a> {
             ..size
         };
         let em = Em::for_training(size, &self.run.engine, self.run.observer)?;
-        self.keeper.expect_faults_of(&em.engine);
+        self.checkpointer.expect_faults_of(&em.engine);
         Ok(em)
     }
 
@@ -359,10 +360,10 @@ impl<'a> Stream<'a> {
                     std::mem::take(&mut progress.bound) / self.tokens,
                 ));
             }
-            if progress.done < planned && self.keeper.is_due() {
+            if progress.done < planned && self.checkpointer.is_due() {
                 let mut file = ContainerWriter::default();
                 counts.add_to(&mut file);
-                self.keeper
+                self.checkpointer
                     .save(format!("batch {}", progress.done), &progress, file)?;
             }
         }

@@ -2,11 +2,11 @@
 
 use super::OnlineParams;
 use crate::models::em::Size;
-use crate::models::run::{Identity, Needs, Run};
 use crate::models::topic::{
     Method, PRIOR_RANGE, Pins, Priors, SeedTopic, TopicModel, Training, check_iterations,
     choose_topics,
 };
+use crate::train::{Identity, Needs, Run};
 use crate::{Corpus, Engine, Error, Observer, Result, Vocabulary};
 
 #[derive(Debug, Clone, PartialEq)]

@@ -6,8 +6,8 @@
 use super::LdaParams;
 use super::priors::{next_alpha, next_beta};
 use crate::models::em::{BatchFit, Blend, Em, Evidence, Fitted, Rule, Size, TopicCounts};
-use crate::models::run::Run;
 use crate::models::topic::{Family, Priors, TopicModel, Training};
+use crate::train::Run;
 use crate::{Corpus, Result, Vocabulary};
 
 impl LdaParams {

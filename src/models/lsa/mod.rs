@@ -247,7 +247,7 @@ fn project(
     engine: &Engine,
     observer: &dyn Observer,
 ) -> Result<Array2<f32>> {
-    let product = engine.start(&Products([rows]), false, observer)?[0](components)?;
+    let product = engine.start(&Products([rows]), observer)?[0](components)?;
     let offset = |dimension: usize| offsets.get(dimension).copied().unwrap_or(0.0) as f32;
     Ok(Array2::from_shape_fn(
         (rows.len(), dimensions),

@@ -97,7 +97,7 @@ impl Svd {
                 .map(|column| widened(column).map(|(_, x)| x).sum::<f64>() / rows as f64),
         );
         // Each product crosses to the GPU and back, and no measurement yet shows that this pays.
-        let products = engine.start(&Products([matrix, &transposed]), false, observer)?;
+        let products = engine.start(&Products([matrix, &transposed]), observer)?;
         let outers = [[&ones[..], &means[..]], [&means[..], &ones[..]]]
             .map(|outer| self.centred.then_some(outer));
         let mut operators = Vec::from_iter(

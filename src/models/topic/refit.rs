@@ -10,7 +10,7 @@ use super::{Family, Method, TopicModel};
 use crate::compute::random::Stream;
 use crate::models::lda::{Alpha, LdaParams};
 use crate::models::plsi::PlsiParams;
-use crate::models::run::Run;
+use crate::train::Run;
 use crate::{Corpus, Engine, Result, Silent};
 
 const SWEEPS: u32 = 100;

@@ -112,7 +112,7 @@ impl TopicModel {
                     model: self,
                     alpha: &priors.alpha,
                 };
-                let mut inferrer = engine.start(&inference, false, observer)?;
+                let mut inferrer = engine.start(&inference, observer)?;
                 Box::new(move |documents, cells| inferrer.expected_counts(documents, cells))
             }
             &Family::Plsi { tempering } => {

@@ -6,9 +6,9 @@ use super::merge::Merger;
 use super::subsample::Fate;
 use super::{Epoch, Setup, Trainer};
 use crate::compute::random::Stream;
-use crate::models::run::{Keeper, Run};
 use crate::models::vectors::{EpochRecord, Settings};
 use crate::store::{ContainerWriter, Spill};
+use crate::train::{Checkpointer, Run};
 use crate::{Corpus, Error, Event, Result};
 
 /// The rate ends at this part of its start.
@@ -42,7 +42,7 @@ pub(super) struct Epochs<'a> {
     pub setup: &'a Setup<'a>,
     pub seed: u64,
     pub run: &'a Run<'a>,
-    pub keeper: Keeper<'a>,
+    pub checkpointer: Checkpointer<'a>,
 }
 
 pub(super) fn diverged(settings: &Settings) -> Error {
@@ -141,7 +141,7 @@ impl Epochs<'_> {
     }
 
     fn keep(&mut self, trainer: &dyn Trainer, progress: &Progress) -> Result<()> {
-        if !self.keeper.is_due() {
+        if !self.checkpointer.is_due() {
             return Ok(());
         }
         let ((table, remainders), mut file) =
@@ -151,7 +151,7 @@ impl Epochs<'_> {
             file.add("remainders", &remainders);
         }
         let percent = 100 * progress.rounds.0 / progress.rounds.1;
-        self.keeper.save(
+        self.checkpointer.save(
             format!("{percent}% of epoch {}", progress.epochs + 1),
             progress,
             file,

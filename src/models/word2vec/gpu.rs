@@ -204,7 +204,7 @@ impl<'a> GpuTrainer<'a> {
             layout.slots(),
         )?);
         dispatches.extend(scatters);
-        let commands = Commands::new(gpu)?;
+        let commands = Commands::new(gpu);
         let mut steps = 1 + SHARD_VALUES.min(room as usize / 4) / layout.step_len();
         let shard = loop {
             match gpu.zeros(steps * layout.step_len()) {

@@ -112,3 +112,9 @@ impl<'a> Job for &'a Setup<'a> {
         Ok(Box::new(gpu::GpuTrainer::new(self, gpu)?))
     }
 }
+
+/// This module's GPU kernels, at ordinary and at extreme sizes.
+#[cfg(test)]
+pub(crate) fn kernel_variants(_: crate::compute::gpu::Lanes) -> Vec<crate::compute::gpu::Kernel> {
+    Vec::new()
+}

@@ -7,8 +7,8 @@ use super::start::Start;
 use super::subsample::fates_of;
 use super::{Noise, RUN, Rows, Setup, Word2VecParams, cpu, runs_in_step};
 use crate::corpus::{LanguageChoice, VocabularyOptions};
-use crate::models::run::{Identity, Keeper, Needs, Run};
 use crate::models::vectors::{Parts, Settings, Training, WordVectors};
+use crate::train::{Checkpointer, Identity, Needs, Run};
 use crate::{Corpus, Engine, Error, Observer, Result, Vocabulary};
 
 /// A token's position is its random counter.
@@ -100,6 +100,7 @@ impl Word2VecParams {
                 + 128 * vocabulary.len() as u64,
             stream: 4 * corpus.token_count() as u64 / members + table * members.min(2),
             checkpoint: table * 5 / 4,
+            gpu: 0,
             advice: "Lower --dimensions, --max-words, --buckets or --batch-size, or raise --min-count or --memory.",
         }
     }
@@ -210,7 +211,7 @@ impl Word2VecParams {
                 ),
             )
             .reserve()?;
-        let (mut keeper, saved) = Keeper::open::<Progress>(run, || {
+        let (mut checkpointer, saved) = Checkpointer::open::<Progress>(run, || {
             self.identity(corpus, &vocabulary, &settings, earlier)
         })?;
         let (fates, windows, tokens) = fates_of(corpus, &vocabulary, settings.sample)?;
@@ -247,8 +248,8 @@ impl Word2VecParams {
         };
         // It ignores threads, since the engine shows in the model's bits.
         let repays_gpu = setup.windows >= 1e8;
-        let (mut trainer, engine) = run.engine.start_chosen(&&setup, repays_gpu, run.observer)?;
-        keeper.expect_faults_of(&engine);
+        let (mut trainer, engine) = run.engine.start_chosen(&&setup, run.observer)?;
+        checkpointer.expect_faults_of(&engine);
         let fresh = || Progress {
             runs: trainer.runs(),
             records: before.map_or_else(Vec::new, |training| training.epochs.clone()),
@@ -264,7 +265,7 @@ impl Word2VecParams {
             setup: &setup,
             seed: self.seed,
             run,
-            keeper,
+            checkpointer,
         };
         let epochs = epochs.train(&mut *trainer, progress)?;
 

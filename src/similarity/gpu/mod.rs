@@ -96,7 +96,7 @@ impl<K: Kernel> Tiled<K> {
                 .map(|(others, _)| others.len())
                 .max()
                 .unwrap_or(1),
-            commands: Commands::new(gpu)?,
+            commands: Commands::new(gpu),
             gpu: Arc::clone(gpu),
             kernel,
             tiles,

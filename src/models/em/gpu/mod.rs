@@ -68,7 +68,7 @@ impl GpuKernels {
         let width = topics.next_multiple_of(4);
         Ok(Self {
             gpu: Arc::clone(gpu),
-            commands: Commands::new(gpu)?,
+            commands: Commands::new(gpu),
             topics,
             width,
             rule: gpu.uniform(ShaderRule::zeroed())?,

@@ -6,8 +6,8 @@ use crate::Vocabulary;
 use crate::compute::simd::LANES;
 use crate::corpus::Bags;
 use crate::models::lda::LdaParams;
-use crate::models::run::Needs;
 use crate::models::topic::{Training, with_spares};
+use crate::train::Needs;
 
 impl LdaParams {
     pub(in crate::models::lda) fn gibbs_needs(
@@ -53,6 +53,7 @@ impl LdaParams {
                 + 10 * tokens / members
                 + if members == 1 { 0 } else { 2 * tokens },
             checkpoint: 2 * tokens,
+            gpu: 0,
             advice: "Lower --topics or --max-words, or raise --memory.",
         }
     }

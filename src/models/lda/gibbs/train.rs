@@ -8,11 +8,11 @@ use super::statistics::Statistics;
 use super::{Chain, Sampler, WordTopics};
 use crate::corpus::{Bags, Corpus, Vocabulary};
 use crate::models::lda::LdaParams;
-use crate::models::run::{Keeper, Run, Saved};
 use crate::models::topic::{
     Family, Pins, Priors, Sample, TopicModel, Training, merge_spares, with_spares,
 };
 use crate::store::{ContainerWriter, Spill};
+use crate::train::{Checkpointer, Run, Saved};
 use crate::{Event, Observer, Result, Silent};
 
 pub(super) const MOST_SWEEPS: u32 = 1000;
@@ -42,7 +42,7 @@ struct Progress {
 struct Sweeps<'a> {
     params: &'a LdaParams,
     run: &'a Run<'a>,
-    keeper: Keeper<'a>,
+    checkpointer: Checkpointer<'a>,
     bags: &'a Bags,
     pins: Pins,
     planned: u32,
@@ -64,8 +64,8 @@ impl LdaParams {
         let _memory = self
             .gibbs_needs(topics, vocabulary, &training, run.team.size() as u64)
             .reserve()?;
-        let (keeper, saved) =
-            Keeper::open::<Progress>(run, || self.identity(topics, corpus, vocabulary))?;
+        let (checkpointer, saved) =
+            Checkpointer::open::<Progress>(run, || self.identity(topics, corpus, vocabulary))?;
         let bags = Bags::new(&known, vocabulary.len(), &*run.team)?;
         let mut start = saved
             .as_ref()
@@ -87,7 +87,7 @@ impl LdaParams {
         let mut sweeps = Sweeps {
             params: self,
             run,
-            keeper,
+            checkpointer,
             bags: &bags,
             pins: training.pins.clone(),
             planned,
@@ -133,11 +133,8 @@ impl<'a> Sweeps<'a> {
         chain: &'c Chain<'c>,
         observer: &dyn Observer,
     ) -> Result<Box<dyn Sampler + 'c>> {
-        let (sampler, engine) =
-            self.run
-                .engine
-                .start_chosen(&chain, repays_gpu(chain, self.planned), observer)?;
-        self.keeper.expect_faults_of(&engine);
+        let (sampler, engine) = self.run.engine.start_chosen(&chain, observer)?;
+        self.checkpointer.expect_faults_of(&engine);
         Ok(sampler)
     }
 
@@ -209,7 +206,7 @@ impl<'a> Sweeps<'a> {
     }
 
     fn keep(&mut self, sampler: &dyn Sampler) -> Result<()> {
-        if !self.keeper.is_due() {
+        if !self.checkpointer.is_due() {
             return Ok(());
         }
         let (bags, mut file) = (self.bags, ContainerWriter::default());
@@ -220,7 +217,7 @@ impl<'a> Sweeps<'a> {
             bags.all_tokens,
         )?;
         file.add("assignments", &assignments);
-        self.keeper.save(
+        self.checkpointer.save(
             format!("sweep {}", self.progress.sweep),
             &self.progress,
             file,

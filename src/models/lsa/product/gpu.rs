@@ -67,7 +67,7 @@ impl Resident {
         let parts = tiles(sizes, gpu.tile_len().min(2 * MOST_TILE_WEIGHTS));
         Ok(Self {
             tiles: parts.into_iter().map(upload).collect::<Result<_>>()?,
-            commands: Commands::new(gpu)?,
+            commands: Commands::new(gpu),
             gpu: Arc::clone(gpu),
             rows: matrix.len(),
         })

@@ -60,7 +60,7 @@ impl<'a> GpuInferrer<'a> {
         let model = SinglePrecision::new(inference);
         Ok(Self {
             gpu: Arc::clone(gpu),
-            commands: Commands::new(gpu)?,
+            commands: Commands::new(gpu),
             settings: gpu.uniform(Settings {
                 topics: model.alpha.len() as u32,
                 tolerance: TOLERANCE,

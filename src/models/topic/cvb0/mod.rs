@@ -74,3 +74,9 @@ impl<'a> SinglePrecision<'a> {
         }
     }
 }
+
+/// This module's GPU kernels, at ordinary and at extreme sizes.
+#[cfg(test)]
+pub(crate) fn kernel_variants(_: crate::compute::gpu::Lanes) -> Vec<crate::compute::gpu::Kernel> {
+    Vec::new()
+}

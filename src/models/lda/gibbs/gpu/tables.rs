@@ -87,7 +87,7 @@ impl Tables {
         });
         let mut tables = Self {
             gpu: Arc::clone(gpu),
-            commands: Commands::new(gpu)?,
+            commands: Commands::new(gpu),
             layout,
             room,
             prepare_terms: gpu.dispatch(

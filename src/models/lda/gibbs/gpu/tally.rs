@@ -19,11 +19,8 @@ pub(super) fn in_documents<'a>(
     lens: [usize; 2],
 ) -> Result<Vec<Histogram>> {
     let (gpu, layout) = (&tables.gpu, tables.layout);
-    let (small, large, mut commands) = (
-        gpu.zeros(lens[0])?,
-        gpu.zeros(lens[1])?,
-        Commands::new(gpu)?,
-    );
+    let (small, large, mut commands) =
+        (gpu.zeros(lens[0])?, gpu.zeros(lens[1])?, Commands::new(gpu));
     for tokens in shards {
         let (buffers, pieces) = (
             [&tokens.frozen, &tokens.pieces, &small, &large],

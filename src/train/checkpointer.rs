@@ -24,8 +24,8 @@ struct Content<State> {
     state: State,
 }
 
-pub(crate) struct Keeper<'a> {
-    run: &'a Run<'a>,
+pub(crate) struct Checkpointer<'a> {
+    pub(super) run: &'a Run<'a>,
     /// None where nothing needs it, since it takes a pass over the corpus.
     identity: Option<Identity>,
     saved_at: Instant,
@@ -56,7 +56,7 @@ impl<State> Saved<State> {
     }
 }
 
-impl<'a> Keeper<'a> {
+impl<'a> Checkpointer<'a> {
     /// With the state to go on from, if there is one.
     pub fn open<State: DeserializeOwned>(
         run: &'a Run<'a>,
@@ -94,7 +94,7 @@ impl<'a> Keeper<'a> {
             checkpoints.listeners.fetch_add(1, SeqCst);
             interval = checkpoints.every;
         }
-        let keeper = Self {
+        let checkpointer = Self {
             run,
             identity,
             saved_at: Instant::now(),
@@ -104,7 +104,7 @@ impl<'a> Keeper<'a> {
         if let Some(after) = after {
             run.observer.report(Event::Resumed(&after))?;
         }
-        Ok((keeper, saved))
+        Ok((checkpointer, saved))
     }
 
     /// For a loop that has started its engine.
@@ -165,7 +165,7 @@ impl<'a> Keeper<'a> {
     }
 }
 
-impl Drop for Keeper<'_> {
+impl Drop for Checkpointer<'_> {
     fn drop(&mut self) {
         self.run
             .checkpoints

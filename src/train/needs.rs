@@ -19,6 +19,8 @@ pub struct Needs {
     /// What grows with the corpus, and may go to scratch files.
     pub stream: u64,
     pub checkpoint: u64,
+    /// What stays on a GPU, where that has room for all of it.
+    pub gpu: u64,
     pub(crate) advice: &'static str,
 }
 

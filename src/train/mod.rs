@@ -1,16 +1,18 @@
 //! What long training runs in: an engine, a team, and checkpoints.
 
+mod checkpointer;
 mod checkpoints;
 mod identity;
-mod keeper;
 mod needs;
+mod steps;
 
 use std::sync::Arc;
 
+pub(crate) use checkpointer::{Checkpointer, Saved};
 pub use checkpoints::{Checkpoints, Earlier};
 pub(crate) use identity::Identity;
-pub(crate) use keeper::{Keeper, Saved};
 pub use needs::{Needs, Pace};
+pub(crate) use steps::{Step, Steps, run_steps};
 
 use crate::compute::team::{Alone, Team};
 use crate::{Engine, Error, Observer, Result};
@@ -48,6 +50,9 @@ impl<'a> Run<'a> {
         }
         let problem = match train(self) {
             Err(Error::Gpu(problem)) => problem,
+            Err(Error::GpuMemory(problem)) if self.fallback.is_some() && self.team.is_alone() => {
+                problem
+            }
             other => return other,
         };
         let saved = self

@@ -1,0 +1,112 @@
+//! Work that has a form for each engine, and how an engine takes it up.
+
+use std::sync::Arc;
+
+use super::gpu::Gpu;
+use super::{Engine, SimdLevel, auto};
+use crate::{Error, Event, Observer, Result};
+
+pub(crate) trait Job {
+    type Running;
+
+    fn on_reference(&self) -> Result<Self::Running>;
+    fn on_cpu(&self, simd: SimdLevel) -> Result<Self::Running>;
+    fn on_gpu(&self, gpu: &Arc<Gpu>) -> Result<Self::Running>;
+
+    /// The work with every setting that shapes its kernels, as in "Gibbs sampling with 100 topics".
+    /// An adapter is probed once for each description.
+    fn describe(&self) -> String {
+        String::new()
+    }
+
+    /// Whether the adapter and the CPU agree on a little generated work, with this job's own kernels.
+    fn probe(&self, _gpu: &Arc<Gpu>) -> Result<bool> {
+        Ok(true)
+    }
+
+    /// How `auto` is to time the engines. There is none if the job is too small to repay opening a GPU.
+    fn trial(&self) -> Option<Trial<'_>> {
+        None
+    }
+}
+
+/// A short run that stands for a job.
+pub(crate) struct Trial<'a> {
+    /// The work and its rough size. Jobs of one name share a stored verdict, so round sizes to powers of two.
+    pub name: String,
+    /// Whether all engines give the same bytes. If not, the choice must not follow threads or chance.
+    pub same_bytes: bool,
+    /// Returns work per second, in any unit, with set-up left out. The number is the part of a full
+    /// trial to run, from 1/16 to 1. A full one fills a large GPU, and takes a core about a second.
+    pub rate: Box<Rate<'a>>,
+}
+
+pub(crate) type Rate<'a> = dyn Fn(&Engine, f64) -> Result<f64> + Sync + 'a;
+
+impl Engine {
+    /// Sets a job up on this engine, and reports where it runs. A GPU is probed first.
+    ///
+    /// `Auto` takes a GPU where that is faster, and the CPU if the GPU fails to start.
+    pub(crate) fn start<J: Job>(&self, job: &J, observer: &dyn Observer) -> Result<J::Running> {
+        Ok(self.start_chosen(job, observer)?.0)
+    }
+
+    /// As [`start`](Self::start), with the engine that the job is on.
+    pub(crate) fn start_chosen<J: Job>(
+        &self,
+        job: &J,
+        observer: &dyn Observer,
+    ) -> Result<(J::Running, Self)> {
+        let running = match self {
+            Self::Auto(simd) => {
+                let chosen = job
+                    .trial()
+                    .map(|trial| auto::faster_gpu(&trial, *simd, observer));
+                let started = chosen
+                    .unwrap_or(Ok(None))
+                    .and_then(|gpu| gpu.map(|gpu| gpu.start_chosen(job, observer)).transpose());
+                match started {
+                    Ok(Some(started)) => return Ok(started),
+                    Ok(None) => {}
+                    Err(error) => observer.warn(&going_on_without(error)?)?,
+                }
+                return Self::Cpu(*simd).start_chosen(job, observer);
+            }
+            Self::Reference => job.on_reference()?,
+            Self::Cpu(simd) => job.on_cpu(*simd)?,
+            Self::Gpu(gpu) => {
+                gpu.probe(&job.describe(), |gpu| job.probe(gpu))?;
+                job.on_gpu(gpu)?
+            }
+        };
+        observer.report(Event::Engine(&self.to_string()))?;
+        Ok((running, self.clone()))
+    }
+
+    /// Starts a job and gives it to `work`. If a GPU that `Auto` chose fails meanwhile, `work` is called
+    /// again with the job on the CPU, and must go on from whatever it has already handed out.
+    pub(crate) fn run<J: Job, T>(
+        &self,
+        job: &J,
+        observer: &dyn Observer,
+        mut work: impl FnMut(J::Running) -> Result<T>,
+    ) -> Result<T> {
+        let (running, chosen) = self.start_chosen(job, observer)?;
+        match (work(running), self, chosen) {
+            (Err(error), Self::Auto(simd), Self::Gpu(_)) => {
+                observer.warn(&going_on_without(error)?)?;
+                work(Self::Cpu(*simd).start(job, observer)?)
+            }
+            (outcome, ..) => outcome,
+        }
+    }
+}
+
+/// The warning for a GPU's failure. Any other error is passed on.
+fn going_on_without(error: Error) -> Result<String> {
+    let (Error::Gpu(problem) | Error::GpuMemory(problem)) = error else {
+        return Err(error);
+    };
+    let cause = problem.lines().next().unwrap_or_default();
+    Ok(format!("{cause}\n  Going on with the CPU."))
+}
