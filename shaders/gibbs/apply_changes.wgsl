@@ -1,73 +1,61 @@
 // Ends a slice: moves the counts of the tokens whose topic changed, for one tile of words.
 //
-// Dispatch: each workgroup takes pieces in turn, with one invocation per token.
-// Writes:   the table and the totals by integer atomics, whose order has no effect;
-//           `frozen`, which catches up with `drawn`; the cursors, back to their pieces' starts.
-// Edges:    a token whose frozen slot is UNCOUNTED is only added, which builds the first table.
+// Dispatch: PIECE_INVOCATIONS for each piece, with one for each token.
+// Writes:   the table, the totals and the documents' stored counts, by integer atomics; each token's
+//           frozen topic, which catches up with its draw.
 // Twin:     src/models/lda/gibbs/reference.rs, `count`.
 
-@group(0) @binding(0) var<uniform> batch: Batch;
-@group(0) @binding(1) var<storage, read> words: array<u32>;
-@group(0) @binding(2) var<storage, read_write> frozen: array<u32>;
-@group(0) @binding(3) var<storage, read> drawn: array<u32>;
-@group(0) @binding(4) var<storage, read_write> pieces: array<Piece>;
-@group(0) @binding(5) var<storage, read_write> table: array<atomic<u32>>;
-@group(0) @binding(6) var<storage, read_write> totals: array<atomic<u32>>;
+@group(0) @binding(1) var<uniform> batch: Batch;
+@group(0) @binding(2) var<storage, read_write> totals: array<atomic<u32>>;
+@group(0) @binding(3) var<storage, read> words: array<u32>;
+@group(0) @binding(4) var<storage, read_write> tokens: array<u32>;
+@group(0) @binding(5) var<storage, read> records: array<PieceRecord>;
+@group(0) @binding(6) var<storage, read_write> document_counts: array<atomic<u32>>;
 
 // With few topics, every workgroup would otherwise queue for the same few totals.
-const LOCAL_SLOTS: u32 = min(SLOTS, 1024u);
-var<workgroup> gains: array<atomic<u32>, LOCAL_SLOTS>;
+const LOCAL_TOPICS: u32 = min(WIDTH, 1024u);
+var<workgroup> gains: array<atomic<u32>, LOCAL_TOPICS>;
 
-// `change` is 1, or -1 in two's complement.
-fn count(row: u32, slot: u32, change: u32) {
-    atomicAdd(&table[row + slot], change);
-    if slot < LOCAL_SLOTS {
-        atomicAdd(&gains[slot], change);
+fn count(piece: Piece, word: u32, topic: u32, change: u32) {
+    change_word(word - batch.first_word, topic, change);
+    if topic < LOCAL_TOPICS {
+        atomicAdd(&gains[topic], change);
     } else {
-        atomicAdd(&totals[slot], change);
+        atomicAdd(&totals[topic], change);
+    }
+    if piece.counts != NOT_STORED {
+        atomicAdd(&document_counts[piece.counts + topic], change);
     }
 }
 
-fn apply(at: u32) {
-    let before = frozen[at];
-    let after = drawn[at];
+fn apply(piece: Piece, at: u32) {
+    let before = frozen_topic(tokens[at]);
+    let after = drawn_topic(tokens[at]);
     let word = words[at];
-    if before == after || word < batch.first_word || word >= batch.end_word {
+    let is_first = batch.is_first != 0u;
+    if (before == after && !is_first) || word < batch.first_word || word >= batch.end_word {
         return;
     }
-    let row = (word - batch.first_word) * ROW_LEN;
-    if before != UNCOUNTED {
-        count(row, before, 0xffffffffu);
+    if !is_first {
+        count(piece, word, before, MINUS_ONE);
     }
-    count(row, after, 1u);
-    if MASK_LEN > 0u {
-        let topic = topic_in(after);
-        atomicOr(&table[row + SLOTS + topic / 32u], 1u << (topic % 32u));
-    }
-    frozen[at] = after;
+    count(piece, word, after, 1u);
+    tokens[at] = token_of(after, after);
 }
 
-@compute @workgroup_size(GROUP)
-fn main(
-    @builtin(workgroup_id) group: vec3<u32>,
-    @builtin(num_workgroups) groups: vec3<u32>,
-    @builtin(local_invocation_index) member: u32,
-) {
-    for (var index = batch.first_piece + group.x; index < batch.end_piece; index += groups.x) {
-        let start = pieces[index].start;
-        let end = pieces[index].end;
-        for (var at = start + member; at < end; at += GROUP) {
-            apply(at);
-        }
-        if member == 0u {
-            pieces[index].cursor = start;
+fn run(grid: Grid) {
+    let stride = invocations(grid) / PIECE_INVOCATIONS;
+    for (var index = batch.first_piece + global_index(grid) / PIECE_INVOCATIONS; index < batch.end_piece; index += stride) {
+        let piece = records[index].piece;
+        for (var at = piece.start + local_index % PIECE_INVOCATIONS; at < piece.end; at += PIECE_INVOCATIONS) {
+            apply(piece, at);
         }
     }
     workgroupBarrier();
-    for (var slot = member; slot < LOCAL_SLOTS; slot += GROUP) {
-        let gain = atomicLoad(&gains[slot]);
+    for (var topic = local_index; topic < LOCAL_TOPICS; topic += WORKGROUP) {
+        let gain = atomicLoad(&gains[topic]);
         if gain != 0u {
-            atomicAdd(&totals[slot], gain);
+            atomicAdd(&totals[topic], gain);
         }
     }
 }

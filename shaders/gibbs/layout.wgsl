@@ -1,19 +1,10 @@
 // The data that the Gibbs kernels share. Twin: src/models/lda/gibbs/gpu/layout.rs.
 //
-// Lane l owns the DEPTH consecutive topics from l * DEPTH. They are stored a lane apart, in
-// "slots", so that lanes read neighbouring addresses. Buffers hold slots, never topic numbers.
+// A word's row has WIDTH counts: the topics, padded to whole vectors of four. With many topics it goes
+// on with MASK_LEN values that have a bit for each topic that may be above zero, and then a flag that
+// is set when the row changes.
 
-const SLOTS: u32 = DEPTH * LANES;
-// A word's row is its counts, then, with many topics, a bit for each topic that may be above zero.
-const ROW_LEN: u32 = SLOTS + MASK_LEN;
-
-fn slot_of(topic: u32) -> u32 {
-    return topic % DEPTH * LANES + topic / DEPTH;
-}
-
-fn topic_in(slot: u32) -> u32 {
-    return slot % LANES * DEPTH + slot / LANES;
-}
+const CHANGED_FLAG: u32 = WIDTH + MASK_LEN;
 
 struct Sweep {
     key: vec2<u32>,
@@ -24,12 +15,14 @@ struct Sweep {
     zero: u32,
 }
 
-// The pieces of one slice in one shard, and the words of one tile.
+// Some pieces of one slice, and the words of one tile.
 struct Batch {
     first_piece: u32,
     end_piece: u32,
     first_word: u32,
     end_word: u32,
+    // Whether these tokens are not in the counts yet.
+    is_first: u32,
 }
 
 struct Piece {
@@ -37,14 +30,30 @@ struct Piece {
     document_end: u32,
     start: u32,
     end: u32,
-    // The first token that has not been drawn in this slice.
-    cursor: u32,
     // Added to a position here, modulo 2^32, it gives the token's place in the whole corpus.
     shift: u32,
+    // Where the document's stored counts start, or NOT_STORED.
+    counts: u32,
 }
 
-struct Terms {
-    alpha: f32,
-    inverse: f32,
-    own_inverse: f32,
+struct PieceRecord {
+    piece: Piece,
+    // The sum of the bits of every weight so far. The probe compares it with the reference's.
+    digest: u32,
 }
+
+// A token's value holds the topic that the counts have it in, and its latest draw.
+fn frozen_topic(token: u32) -> u32 {
+    return token & 0xffffu;
+}
+
+fn drawn_topic(token: u32) -> u32 {
+    return token >> 16u;
+}
+
+fn token_of(frozen: u32, drawn: u32) -> u32 {
+    return frozen | (drawn << 16u);
+}
+
+// Counts are unsigned, so this takes one away.
+const MINUS_ONE: u32 = 0xffffffffu;

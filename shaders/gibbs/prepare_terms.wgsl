@@ -1,13 +1,13 @@
 // Each topic's terms for the coming slice, from its total.
 //
-// Dispatch: one invocation per slot.
-// Edges:    slots without a topic keep their zeros, so they are never drawn.
+// Dispatch: an invocation for each topic.
+// Edges:    the padding after the last topic keeps its zeros, so it is never drawn.
 // Twin:     src/models/lda/gibbs/weights.rs, `Smoothing::terms`; the same bits.
 
 @group(0) @binding(0) var<uniform> sweep: Sweep;
 @group(0) @binding(1) var<storage, read> alpha: array<f32>;
 @group(0) @binding(2) var<storage, read> totals: array<u32>;
-@group(0) @binding(3) var<storage, read_write> terms: array<Terms>;
+@group(0) @binding(3) var<storage, read_write> terms: array<vec4<f32>>;
 
 // 1 / x rounded to nearest, by long division, since WGSL's own division may be 2.5 units off.
 fn reciprocal(x: f32) -> f32 {
@@ -25,15 +25,11 @@ fn reciprocal(x: f32) -> f32 {
     return bitcast<f32>(((252u - (bits >> 23u)) << 23u) + quotient);
 }
 
-@compute @workgroup_size(GROUP)
-fn main(@builtin(global_invocation_id) id: vec3<u32>) {
-    let slot = id.x;
-    if slot < SLOTS && topic_in(slot) < TOPICS {
-        let total = totals[slot];
-        terms[slot] = Terms(
-            alpha[topic_in(slot)],
-            reciprocal(f32(total) + sweep.beta_sum),
-            reciprocal(f32(max(total, 1u) - 1u) + sweep.beta_sum),
-        );
+fn run(grid: Grid) {
+    for (var topic = global_index(grid); topic < TOPICS; topic += invocations(grid)) {
+        let total = totals[topic];
+        let inverse = reciprocal(f32(total) + sweep.beta_sum);
+        let own_inverse = reciprocal(f32(max(total, 1u) - 1u) + sweep.beta_sum);
+        terms[topic] = vec4(alpha[topic], inverse, own_inverse, 0.0);
     }
 }

@@ -1,91 +1,105 @@
 // Draws new topics for one batch of pieces, with few topics.
 //
-// Dispatch: one workgroup per piece, longest first; each lane holds DEPTH topics in registers.
-// Reads:    one tile of the word table, which is frozen.
-// Writes:   `drawn`, where each token has one writer, and the pieces' cursors.
+// Dispatch: a lane group for each piece, longest first. A lane holds VECTORS x 4 consecutive topics in
+//           registers.
+// Reads:    one tile of the word table, and the documents' counts, which are frozen.
+// Writes:   each token's draw, and each piece's digest.
 // Twin:     src/models/lda/gibbs/reference.rs, `draw_dense`; the same draws.
 
-@group(0) @binding(7) var<storage, read> table: array<u32>;
+@group(0) @binding(7) var<storage, read> table: array<vec4<u32>>;
 
-var<workgroup> recount: array<atomic<u32>, SLOTS>;
+const ROW_VECTORS: u32 = WIDTH / 4u;
+const VECTORS: u32 = (ROW_VECTORS + LANES - 1u) / LANES;
 
-// This lane's counts of the word at `position`. Past the tile's end they are of its last word.
-fn load_row(position: u32) -> array<u32, DEPTH> {
-    let word = clamp(words[position], batch.first_word, batch.end_word - 1u);
-    var row: array<u32, DEPTH>;
-    for (var v = 0u; v < DEPTH; v++) {
-        row[v] = table[(word - batch.first_word) * ROW_LEN + v * LANES + lane];
+// Lanes past the last topic keep zeros here, so they weigh nothing.
+var<private> alphas: array<vec4<f32>, VECTORS>;
+var<private> inverses: array<vec4<f32>, VECTORS>;
+var<private> own_inverses: array<vec4<f32>, VECTORS>;
+
+fn topics_of(v: u32) -> vec4<u32> {
+    return vec4(4u * (lane() * VECTORS + v)) + vec4(0u, 1u, 2u, 3u);
+}
+
+fn prepare(grid: Grid) {
+    for (var v = 0u; v < VECTORS; v++) {
+        let topics = topics_of(v);
+        if topics.x < WIDTH {
+            let by_term = transpose(mat4x4(terms[topics.x], terms[topics.y], terms[topics.z], terms[topics.w]));
+            alphas[v] = by_term[0];
+            inverses[v] = by_term[1];
+            own_inverses[v] = by_term[2];
+        }
+    }
+}
+
+fn load_row(word: u32) -> array<vec4<u32>, VECTORS> {
+    var row: array<vec4<u32>, VECTORS>;
+    for (var v = 0u; v < VECTORS; v++) {
+        row[v] = table[word * ROW_VECTORS + min(lane() * VECTORS + v, ROW_VECTORS - 1u)];
     }
     return row;
 }
 
-fn count_document(piece: Piece) -> array<u32, DEPTH> {
-    for (var at = piece.document_start + lane; at < piece.document_end; at += LANES) {
-        atomicAdd(&recount[slot_now(piece, at)], 1u);
-    }
-    workgroupBarrier();
-    var counts: array<u32, DEPTH>;
-    for (var v = 0u; v < DEPTH; v++) {
-        counts[v] = atomicExchange(&recount[v * LANES + lane], 0u);
+fn load_counts(grid: Grid) -> array<vec4<u32>, VECTORS> {
+    var counts: array<vec4<u32>, VECTORS>;
+    for (var v = 0u; v < VECTORS; v++) {
+        let at = state_at(grid, min(topics_of(v).x, WIDTH - 4u));
+        counts[v] = vec4(atomicLoad(&states[at]), atomicLoad(&states[at + 1u]), atomicLoad(&states[at + 2u]), atomicLoad(&states[at + 3u]));
     }
     return counts;
 }
 
-@compute @workgroup_size(LANES)
-fn main(invocation: Invocation) {
-    join_lanes(invocation);
-    var own_terms: array<Terms, DEPTH>;
-    for (var v = 0u; v < DEPTH; v++) {
-        own_terms[v] = terms[v * LANES + lane];
-    }
-
-    for (var index = batch.first_piece + invocation.group.x; index < batch.end_piece; index += invocation.groups.x) {
-        let piece = load_piece(index);
-        if !is_due(piece, piece.cursor) {
-            continue;
-        }
-        var counts = count_document(piece);
-        var next_row = load_row(piece.cursor);
-        var at = piece.cursor;
-        for (; is_due(piece, at); at++) {
+// Returns this lane's part of the digest.
+fn sample(grid: Grid, piece: Piece, turn: Turn, steps: u32) -> u32 {
+    var counts = load_counts(grid);
+    var digest = 0u;
+    for (var done = 0u; done < steps; done += LANES) {
+        let fetched = fetch(piece, turn, done);
+        var next_row = load_row(lanes_read(grid, fetched.word, 0u));
+        for (var step = 0u; step < min(LANES, steps - done); step++) {
             // The next row is on its way while this token is drawn.
             let row = next_row;
-            next_row = load_row(min(at + 1u, piece.end - 1u));
-            let own = frozen[at];
+            next_row = load_row(lanes_read(grid, fetched.word, (step + 1u) % LANES));
+            let own = lanes_read(grid, fetched.own, step);
+            let random = lanes_read(grid, fetched.random, step);
 
-            var weights: array<f32, DEPTH>;
-            var largest = 0.0;
-            for (var v = 0u; v < DEPTH; v++) {
-                let is_own = v * LANES + lane == own;
-                let t = own_terms[v];
-                counts[v] -= u32(is_own);
-                let inverse = select(t.inverse, t.own_inverse, is_own);
-                weights[v] = smoothed(row[v] - u32(is_own)) * factor(counts[v], t.alpha, inverse);
-                largest = max(largest, weights[v]);
+            var weights: array<vec4<f32>, VECTORS>;
+            var largest = 0u;
+            var bits = 0u;
+            for (var v = 0u; v < VECTORS; v++) {
+                let is_own = topics_of(v) == vec4(own);
+                counts[v] -= vec4<u32>(is_own);
+                let factors = factors_of(counts[v], alphas[v], select(inverses[v], own_inverses[v], is_own));
+                weights[v] = smoothed(row[v] - vec4<u32>(is_own)) * factors;
+                largest = max(largest, largest_of(bitcast<vec4<u32>>(weights[v])));
+                bits += sum_of(bitcast<vec4<u32>>(weights[v]));
             }
-            let scale = scale_for(lanes_max(bitcast<u32>(largest)), bits_for(TOPICS));
+            let scale = scale_for(lanes_max(grid, largest), bits_for(TOPICS));
 
-            var sums: array<u32, DEPTH>;
+            var integers: array<vec4<u32>, VECTORS>;
             var sum = 0u;
-            for (var v = 0u; v < DEPTH; v++) {
-                sum += u32(weights[v] * scale);
-                sums[v] = sum;
+            for (var v = 0u; v < VECTORS; v++) {
+                integers[v] = vec4<u32>(weights[v] * scale);
+                sum += sum_of(integers[v]);
             }
-            let scan = lanes_scan(sum);
-            let point = below(random_for(piece, at), scan.total);
+            let scan = lanes_scan(grid, sum);
+            var point = below(random, scan.total) - scan.before;
+            let is_here = point < sum;
 
-            if falls_here(point, scan, sum) {
-                var place = 0u;
-                for (var v = 0u; v < DEPTH; v++) {
-                    place += u32(scan.before + sums[v] <= point);
-                }
-                // Indexing by `place` would push the counts out of registers.
-                for (var v = 0u; v < DEPTH; v++) {
-                    counts[v] += u32(v == place);
-                }
-                drawn[at] = place * LANES + lane;
+            // Indexing by the topic would push the counts out of registers.
+            var drawn = 0u;
+            for (var v = 0u; v < VECTORS; v++) {
+                let is_drawn = holds(integers[v], point);
+                counts[v] += vec4<u32>(is_drawn);
+                drawn += sum_of(select(vec4(0u), topics_of(v), is_drawn));
+                point -= sum_of(integers[v]);
+            }
+            let is_token = done + step < turn.len;
+            digest += select(0u, bits, is_token);
+            if is_here && is_token {
+                atomicStore(&tokens[turn.start + done + step], token_of(own, drawn));
             }
         }
-        store_cursor(index, at);
     }
+    return digest;
 }

@@ -1,47 +1,43 @@
-// For each topic, how many documents have each count of it, so that the priors can be learnt without
-// reading the tokens back.
+// Tallies each topic's counts in the documents of one shard.
 //
 // Dispatch: each workgroup takes pieces in turn, and counts the document of each that begins one.
-// Writes:   `small` and `large`, by integer atomics. The host sorts `large`, so its order has no effect.
 // Twin:     src/models/lda/gibbs/statistics.rs, `count_in_documents`.
 
-struct Large {
-    len: atomic<u32>,
-    // A slot, and its count in one document.
-    entries: array<vec2<u32>>,
-}
+@group(0) @binding(2) var<storage, read> tokens: array<u32>;
+@group(0) @binding(3) var<storage, read> records: array<PieceRecord>;
 
-@group(0) @binding(0) var<storage, read> frozen: array<u32>;
-@group(0) @binding(1) var<storage, read> pieces: array<Piece>;
-// Counts below LEAST_LARGE x slots.
-@group(0) @binding(2) var<storage, read_write> small: array<atomic<u32>>;
-@group(0) @binding(3) var<storage, read_write> large: Large;
+// More topics than this are counted in several passes.
+const PASS_TOPICS: u32 = min(WIDTH, 2048u);
+var<workgroup> counts: array<atomic<u32>, PASS_TOPICS>;
 
-var<workgroup> counts: array<atomic<u32>, SLOTS>;
-
-@compute @workgroup_size(GROUP)
-fn main(
-    @builtin(workgroup_id) group: vec3<u32>,
-    @builtin(num_workgroups) groups: vec3<u32>,
-    @builtin(local_invocation_index) member: u32,
-) {
-    for (var index = group.x; index < arrayLength(&pieces); index += groups.x) {
-        let piece = pieces[index];
-        if piece.start != piece.document_start {
-            continue;
+fn tally_topics(piece: Piece, first_topic: u32) {
+    for (var at = piece.document_start + local_index; at < piece.document_end; at += WORKGROUP) {
+        let place = frozen_topic(tokens[at]) - first_topic;
+        if place < PASS_TOPICS {
+            atomicAdd(&counts[place], 1u);
         }
-        for (var at = piece.document_start + member; at < piece.document_end; at += GROUP) {
-            atomicAdd(&counts[frozen[at]], 1u);
-        }
-        workgroupBarrier();
-        for (var slot = member; slot < SLOTS; slot += GROUP) {
-            let count = atomicExchange(&counts[slot], 0u);
-            if count >= LEAST_LARGE {
-                large.entries[atomicAdd(&large.len, 1u)] = vec2(slot, count);
-            } else if count > 0u {
-                atomicAdd(&small[count * SLOTS + slot], 1u);
+    }
+    workgroupBarrier();
+    // Each count goes to the first token that asks for it.
+    for (var at = piece.document_start + local_index; at < piece.document_end; at += WORKGROUP) {
+        let place = frozen_topic(tokens[at]) - first_topic;
+        if place < PASS_TOPICS {
+            let count = atomicExchange(&counts[place], 0u);
+            if count > 0u {
+                tally(first_topic + place, count, 1u);
             }
         }
-        workgroupBarrier();
+    }
+    workgroupBarrier();
+}
+
+fn run(grid: Grid) {
+    for (var index = grid.workgroup; index < arrayLength(&records); index += grid.workgroups) {
+        let piece = records[index].piece;
+        if piece.start == piece.document_start {
+            for (var first_topic = 0u; first_topic < WIDTH; first_topic += PASS_TOPICS) {
+                tally_topics(piece, first_topic);
+            }
+        }
     }
 }

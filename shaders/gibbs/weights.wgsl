@@ -1,18 +1,22 @@
-// The arithmetic of a draw. Twin: src/models/lda/gibbs/weights.rs.
+// The arithmetic of a draw, four topics at a time. Twin: src/models/lda/gibbs/weights.rs.
 
-const MOST_WEIGHTS_SCALED_ONCE: u32 = 256u;
+const MAX_WEIGHTS_SCALED_ONCE: u32 = 256u;
 
-// Hides where a value came from, so that the compiler cannot regroup the operations around it.
-fn pinned(value: f32) -> f32 {
-    return bitcast<f32>(bitcast<u32>(value) ^ sweep.zero);
+// Hides where values came from, so that the compiler cannot regroup the operations around them.
+fn pinned(values: vec4<f32>) -> vec4<f32> {
+    return bitcast<vec4<f32>>(bitcast<vec4<u32>>(values) ^ vec4(sweep.zero));
 }
 
-fn factor(in_document: u32, alpha: f32, inverse: f32) -> f32 {
-    return pinned(pinned(f32(in_document) + alpha) * inverse);
+fn factors_of(in_document: vec4<u32>, alpha: vec4<f32>, inverse: vec4<f32>) -> vec4<f32> {
+    return pinned(pinned(vec4<f32>(in_document) + alpha) * inverse);
 }
 
-fn smoothed(of_word: u32) -> f32 {
-    return pinned(f32(of_word) + sweep.beta);
+fn factor_of(in_document: u32, alpha: f32, inverse: f32) -> f32 {
+    return factors_of(vec4(in_document), vec4(alpha), vec4(inverse)).x;
+}
+
+fn smoothed(of_word: vec4<u32>) -> vec4<f32> {
+    return pinned(vec4<f32>(of_word) + sweep.beta);
 }
 
 fn bits_for(count: u32) -> u32 {
@@ -29,7 +33,17 @@ fn rescale(scale: f32, total: u32, count: u32) -> f32 {
     return bitcast<f32>(bitcast<u32>(scale) + (spare_bits << 23u));
 }
 
-// Whether `point` falls among the weights of this lane, which sum to `own`.
-fn falls_here(point: u32, scan: Scan, own: u32) -> bool {
-    return point >= scan.before && point - scan.before < own;
+fn largest_of(values: vec4<u32>) -> u32 {
+    return max(max(values.x, values.y), max(values.z, values.w));
+}
+
+fn sum_of(values: vec4<u32>) -> u32 {
+    return values.x + values.y + values.z + values.w;
+}
+
+// Which of four consecutive integer weights holds `point`. A point before them has wrapped round, so
+// it is in none, like one after them.
+fn holds(weights: vec4<u32>, point: u32) -> vec4<bool> {
+    let starts = vec4(0u, weights.x, weights.x + weights.y, weights.x + weights.y + weights.z);
+    return vec4(point) - starts < weights;
 }

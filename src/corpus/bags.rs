@@ -146,17 +146,34 @@ impl Bags {
     }
 
     /// Documents of 1 to `longest` tokens with no structure but a few frequent words.
-    pub fn scattered(documents: usize, longest: u32, vocabulary_size: u32) -> Result<Self> {
+    #[cfg(test)]
+    pub fn scattered(documents: u32, longest: u32, vocabulary_size: u32) -> Result<Self> {
+        let length = |document| 1 + below(Stream::new(0, document).at(!0), longest) as usize;
+        Self::scattered_with_lengths(&Vec::from_iter((0..documents).map(length)), vocabulary_size)
+    }
+
+    /// Documents with no structure but a few frequent words.
+    pub fn scattered_with_lengths(lengths: &[usize], vocabulary_size: u32) -> Result<Self> {
         let stream = |document: usize| Stream::new(0, document as u32);
-        let lengths = Vec::from_iter(
-            (0..documents).map(|document| 1 + below(stream(document).at(!0), longest) as usize),
-        );
         let fill = |document, bag: &mut [u32]| {
             for (word, random) in bag.iter_mut().zip((0..).map(|at| stream(document).at(at))) {
                 *word = below(another(random), 1 + below(random, vocabulary_size));
             }
         };
-        Self::deal(&lengths, fill, vocabulary_size as usize, &Alone)
+        Self::deal(lengths, fill, vocabulary_size as usize, &Alone)
+    }
+
+    /// About `tokens` of this member's, in whole documents from all over, for a team of one.
+    pub fn evenly_spaced(&self, tokens: usize) -> Result<Self> {
+        let spans = Vec::from_iter(
+            self.spans()
+                .step_by(self.words.len().div_ceil(tokens).max(1)),
+        );
+        let lengths = Vec::from_iter(spans.iter().map(Range::len));
+        let fill = |document: usize, bag: &mut [u32]| {
+            bag.copy_from_slice(&self.words[spans[document].clone()])
+        };
+        Self::deal(&lengths, fill, self.vocabulary_size(), &Alone)
     }
 
     /// One more than the largest id that `words` may hold.

@@ -34,6 +34,14 @@ pub struct Pin {
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Pins(Vec<Pin>);
 
+impl FromIterator<Pin> for Pins {
+    fn from_iter<I: IntoIterator<Item = Pin>>(pins: I) -> Self {
+        let mut pins = Vec::from_iter(pins);
+        pins.sort_unstable();
+        Self(pins)
+    }
+}
+
 impl Pins {
     /// `weight` multiplies the usual counts.
     pub(crate) fn new(
@@ -82,8 +90,7 @@ impl Pins {
                 }
             ))?;
         }
-        pins.sort_unstable();
-        Ok(Self(pins))
+        Ok(Self::from_iter(pins))
     }
 
     pub fn all(&self) -> &[Pin] {

@@ -9,15 +9,18 @@
 //! can change a draw. [`reference`] is the definition that the other two engines must equal.
 
 mod cpu;
-pub(crate) mod gpu;
+mod document_counts;
+mod gpu;
 mod needs;
 mod pins;
+pub(crate) mod probe;
 mod reference;
 mod schedule;
 mod statistics;
 #[cfg(test)]
 mod tests;
 mod train;
+mod trial;
 mod weights;
 
 use std::sync::Arc;
@@ -25,16 +28,19 @@ use std::sync::Arc;
 use bytemuck::{Pod, Zeroable};
 use rayon::prelude::*;
 
-use crate::compute::gpu::{Gpu, tiles};
+use crate::compute::gpu::Gpu;
 use crate::compute::random::{Stream, another, below};
+use crate::compute::slices::tiles;
 use crate::compute::team::{Alone, Team};
-use crate::compute::{Job, SimdLevel};
+use crate::compute::{Job, SimdLevel, Trial};
 use crate::corpus::Bags;
 use crate::models::topic::{self, Pins, Priors};
 use crate::store::Spill;
 use crate::{Error, Result};
+#[cfg(test)]
+pub(crate) use gpu::kernel_variants;
 use schedule::Schedule;
-use statistics::Histogram;
+use statistics::{Histogram, WordCounts};
 
 type WordTopics = topic::WordTopics<u32>;
 
@@ -80,6 +86,11 @@ pub(crate) trait Sampler: Send {
         Ok(None)
     }
 
+    /// The same for the counts of words, if it has a quicker way than through the whole table.
+    fn word_counts(&self) -> Result<Option<WordCounts>> {
+        Ok(None)
+    }
+
     /// The engine's own table, not a recount of the assignments.
     fn word_topics(&self) -> Result<WordTopics>;
 }
@@ -94,6 +105,8 @@ pub(crate) struct Chain<'a> {
     start: Option<Spill<u16>>,
     team: &'a dyn Team,
     pins: Pins,
+    /// The most sweeps that are to come, by which `auto` judges whether a GPU is worth trying.
+    planned_sweeps: u32,
 }
 
 impl<'a> Chain<'a> {
@@ -106,12 +119,13 @@ impl<'a> Chain<'a> {
         }
         Ok(Self {
             bags,
-            schedule: Schedule::new(bags),
+            schedule: Schedule::new(bags, topics),
             topics,
             seed,
             start: None,
             team: &Alone,
             pins: Pins::default(),
+            planned_sweeps: 0,
         })
     }
 
@@ -187,27 +201,15 @@ impl<'a> Job for &'a Chain<'a> {
         gpu::sampler(self, gpu)
     }
 
-    /// WGSL lets an adapter round either way, so a short run shows whether this one agrees.
-    fn probe(&self, gpu: &Arc<Gpu>) -> Result<bool> {
-        let bags = Bags::scattered(40, 200, 100)?;
-        let chain = &Chain::new(&bags, self.topics, self.seed)?;
-        let priors = Priors {
-            alpha: (0..self.topics).map(|k| 0.3 / (1 + k % 7) as f64).collect(),
-            beta: 0.037,
-        };
-        let run = |mut sampler: Box<dyn Sampler + '_>| {
-            (1..=2).try_for_each(|sweep| sampler.sweep(chain.stream(sweep), &priors))?;
-            sampler
-                .assignments(bags.words.len())
-                .map(|topics| topics.to_vec())
-        };
-        let agrees = run(chain.on_gpu(gpu)?)? == run(chain.on_cpu(SimdLevel::best())?)?;
-        Ok(agrees)
+    fn describe(&self) -> String {
+        format!("Gibbs sampling with {} topics", self.topics)
     }
-}
 
-/// This module's GPU kernels, at ordinary and at extreme sizes.
-#[cfg(test)]
-pub(crate) fn kernel_variants(_: crate::compute::gpu::Lanes) -> Vec<crate::compute::gpu::Kernel> {
-    Vec::new()
+    fn probe(&self, gpu: &Arc<Gpu>) -> Result<bool> {
+        probe::agrees(self.topics, gpu)
+    }
+
+    fn trial(&self) -> Option<Trial<'_>> {
+        self.timing_trial()
+    }
 }

@@ -1,6 +1,7 @@
 //! The memory and the sweeps that Gibbs sampling takes.
 
 use super::MOST_DENSE_TOPICS;
+use super::schedule::Schedule;
 use super::train::{LEAST_DRAWS, LEAST_SWEEPS, MOST_SWEEPS};
 use crate::Vocabulary;
 use crate::compute::simd::LANES;
@@ -31,6 +32,8 @@ impl LdaParams {
             true => 0,
             false => table * super::cpu::spare_tables(table, rayon::current_num_threads()) as u64,
         };
+        let [_, stored_documents] = Schedule::bounds(tokens, size.documents, topics);
+        let document_counts = 4 * stored_documents * topics.next_multiple_of(LANES) as u64;
         let slice = tokens / Bags::group_count(tokens as usize) as u64;
         let changes = if members == 1 { 16 } else { 48 } * slice;
         let fewest = u64::from(LEAST_SWEEPS)
@@ -50,10 +53,10 @@ impl LdaParams {
                 + 28 * size.documents
                 + (60 * size.documents + tokens / 4) / members,
             stream: spare_tables
-                + 10 * tokens / members
+                + (10 * tokens + document_counts) / members
                 + if members == 1 { 0 } else { 2 * tokens },
             checkpoint: 2 * tokens,
-            gpu: 0,
+            gpu: super::gpu::bytes(topics, vocabulary.counts(), size.documents),
             advice: "Lower --topics or --max-words, or raise --memory.",
         }
     }

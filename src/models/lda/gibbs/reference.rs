@@ -1,5 +1,7 @@
 //! The sampler as plainly as it can be written. Its draws define those of every engine.
 
+use std::collections::BTreeMap;
+
 use super::schedule::Piece;
 use super::weights::{self, MOST_WEIGHTS_SCALED_ONCE, Smoothing, TopicTerms};
 use super::{Chain, Sampler};
@@ -14,6 +16,8 @@ pub(super) struct ReferenceSampler<'a> {
     /// Words x topics.
     word_topics: Vec<i32>,
     topic_totals: Vec<i32>,
+    /// For each piece, by its place in the corpus: the sum of the bits of all its weights so far.
+    pub digests: BTreeMap<u32, u32>,
 }
 
 impl<'a> ReferenceSampler<'a> {
@@ -30,6 +34,7 @@ impl<'a> ReferenceSampler<'a> {
             assignments: chain.first_assignments().collect(),
             word_topics: vec![0; cells],
             topic_totals: vec![0; chain.topics],
+            digests: BTreeMap::new(),
         };
         (0..chain.bags.words.len()).for_each(|position| sampler.count(position, 1));
         for pin in chain.pins.all() {
@@ -46,14 +51,14 @@ impl<'a> ReferenceSampler<'a> {
         self.topic_totals[topic] += change;
     }
 
-    /// The new topic of each of the piece's tokens.
+    /// A draw for each of the piece's tokens.
     fn sample(
         &self,
         piece: Piece,
         stream: Stream,
         smoothing: Smoothing,
         terms: &[TopicTerms],
-    ) -> Vec<u16> {
+    ) -> Vec<Draw> {
         let topics = self.chain.topics;
         let mut in_document = vec![0; topics];
         for &topic in &self.assignments[piece.document()] {
@@ -72,13 +77,13 @@ impl<'a> ReferenceSampler<'a> {
                 terms,
             };
             let random = stream.at(piece.shift.wrapping_add(position as u32));
-            let topic = if self.chain.is_sparse() {
+            let draw = if self.chain.is_sparse() {
                 token.draw_sparse(random)
             } else {
                 token.draw_dense(random)
             };
-            in_document[topic] += 1;
-            topic as u16
+            in_document[draw.topic] += 1;
+            draw
         });
         draws.collect()
     }
@@ -92,16 +97,18 @@ impl Sampler for ReferenceSampler<'_> {
             let terms: Vec<_> = terms
                 .map(|(&alpha, &n)| smoothing.terms(alpha, n))
                 .collect();
-            let sample = |&piece: &Piece| {
-                piece
-                    .tokens()
-                    .zip(self.sample(piece, stream, smoothing, &terms))
-            };
-            let draws: Vec<(usize, u16)> = slice.iter().flat_map(sample).collect();
-            for (position, topic) in draws {
-                self.count(position, -1);
-                self.assignments[position] = topic;
-                self.count(position, 1);
+            let sample = |&piece: &Piece| (piece, self.sample(piece, stream, smoothing, &terms));
+            for (piece, draws) in Vec::from_iter(slice.iter().map(sample)) {
+                for (position, draw) in piece.tokens().zip(draws) {
+                    self.count(position, -1);
+                    self.assignments[position] = draw.topic as u16;
+                    self.count(position, 1);
+                    let digest = self
+                        .digests
+                        .entry(piece.shift.wrapping_add(piece.start))
+                        .or_default();
+                    *digest = digest.wrapping_add(draw.digest);
+                }
             }
         }
         Ok(())
@@ -121,6 +128,22 @@ impl Sampler for ReferenceSampler<'_> {
     }
 }
 
+pub(super) struct Draw {
+    pub topic: usize,
+    /// The sum of the bits of the weights that it was drawn from.
+    digest: u32,
+}
+
+impl Draw {
+    fn new(topic: usize, weights: &[f32]) -> Self {
+        let digest = weights
+            .iter()
+            .map(|weight| weight.to_bits())
+            .fold(0, u32::wrapping_add);
+        Self { topic, digest }
+    }
+}
+
 /// All that one draw depends on.
 pub(super) struct Token<'a> {
     /// The topic that it has now.
@@ -134,20 +157,20 @@ pub(super) struct Token<'a> {
 }
 
 impl Token<'_> {
-    pub fn draw_dense(&self, random: u32) -> usize {
+    pub fn draw_dense(&self, random: u32) -> Draw {
         let weight = |topic| match topic == self.own {
             true => self.own_weight(),
             false => (self.of_word[topic] as f32 + self.smoothing.beta) * self.factor(topic),
         };
         let weights: Vec<f32> = (0..self.terms.len()).map(weight).collect();
-        pick(&to_integers(&weights), random)
+        Draw::new(pick(&to_integers(&weights), random), &weights)
     }
 
     /// Splits `(n_wk + beta) factor_k` in two, as SparseLDA does (Yao, Mimno and McCallum, 2009).
     ///
     /// The `n_wk` part is zero for most topics. The `beta` parts of all topics are lumped into one
     /// last weight, and are told apart only when that is drawn.
-    pub fn draw_sparse(&self, random: u32) -> usize {
+    pub fn draw_sparse(&self, random: u32) -> Draw {
         let topics = 0..self.terms.len();
         let largest_inverse = self.terms.iter().map(|t| t.inverse).fold(0.0, f32::max);
         let scale = self
@@ -167,10 +190,11 @@ impl Token<'_> {
         let mut weights: Vec<f32> = listed.iter().map(weight).collect();
         weights.push(masses.iter().sum::<u32>() as f32 * (self.smoothing.beta / scale));
 
-        match listed.get(pick(&to_integers(&weights), random)) {
+        let topic = match listed.get(pick(&to_integers(&weights), random)) {
             Some(&topic) => topic,
             None => pick(&masses, another(random)),
-        }
+        };
+        Draw::new(topic, &weights)
     }
 
     fn factor(&self, topic: usize) -> f32 {

@@ -8,14 +8,14 @@ use rayon::prelude::*;
 use super::{Chain, Sampler};
 use crate::Result;
 use crate::compute::special::{digamma, ln_gamma};
-use crate::models::lda::gibbs::WordTopics;
 use crate::models::lda::priors::{next_alpha, next_beta};
 use crate::models::topic::Priors;
 
 const FIXED_POINT_STEPS: usize = 5;
 
+#[derive(PartialEq)]
 pub(super) struct Statistics {
-    pub word_topics: WordTopics,
+    words: usize,
     document_lengths: Histogram,
     /// For each topic, its counts in documents.
     in_documents: Vec<Histogram>,
@@ -23,20 +23,35 @@ pub(super) struct Statistics {
     in_words: Histogram,
 }
 
+/// The word table's part of the statistics, without the pins.
+pub(crate) struct WordCounts {
+    pub in_words: Histogram,
+    pub topic_totals: Histogram,
+}
+
+impl WordCounts {
+    fn of(chain: &Chain, sampler: &dyn Sampler) -> Result<Self> {
+        let table = chain.without_pins(sampler.word_topics()?);
+        let topic_totals = table.topic_totals(chain.topics);
+        Ok(Self {
+            in_words: Histogram::of(table.counts.iter().copied()),
+            topic_totals: Histogram::of(topic_totals.iter().map(|&total| total as u32)),
+        })
+    }
+}
+
 impl Statistics {
     pub fn gather(chain: &Chain, sampler: &dyn Sampler) -> Result<Self> {
-        let word_topics = chain.without_pins(sampler.word_topics()?);
-        let topic_totals = word_topics.topic_totals(chain.topics);
+        let of_words = sampler
+            .word_counts()?
+            .map_or_else(|| WordCounts::of(chain, sampler), Ok)?;
+        let own_lengths = Histogram::of(chain.bags.spans().map(|span| span.len() as u32));
         Ok(Self {
-            document_lengths: Histogram::summed(
-                chain
-                    .team
-                    .gather_one(Histogram::of(chain.bags.spans().map(|s| s.len() as u32))),
-            ),
+            words: chain.bags.vocabulary_size(),
+            document_lengths: Histogram::summed(chain.team.gather_one(own_lengths)),
             in_documents: in_documents(chain, sampler)?,
-            topic_totals: Histogram::of(topic_totals.iter().map(|&total| total as u32)),
-            in_words: Histogram::of(word_topics.counts.iter().copied()),
-            word_topics,
+            topic_totals: of_words.topic_totals,
+            in_words: of_words.in_words,
         })
     }
 
@@ -48,25 +63,28 @@ impl Statistics {
             .sum::<f64>()
             - self.document_lengths.rise(ln_gamma, priors.alpha_sum());
         let of_words = self.in_words.rise(ln_gamma, priors.beta)
-            - self.topic_totals.rise(ln_gamma, self.words() * priors.beta);
-        (of_topics + of_words) / self.topic_totals.rise(|count| count, 0.0)
+            - self
+                .topic_totals
+                .rise(ln_gamma, self.words as f64 * priors.beta);
+        (of_topics + of_words) / self.topic_totals.total() as f64
     }
 
     pub fn improve(&self, priors: &mut Priors) {
-        let (topics, words) = (priors.alpha.len(), self.word_topics.word_count());
+        let topics = priors.alpha.len();
         for _ in 0..FIXED_POINT_STEPS {
             let resistance = self.document_lengths.rise(digamma, priors.alpha_sum());
             for (alpha, counts) in priors.alpha.iter_mut().zip(&self.in_documents) {
                 *alpha = next_alpha(*alpha, counts.rise(digamma, *alpha), resistance, topics);
             }
             let beta = priors.beta;
-            let resistance = self.topic_totals.rise(digamma, self.words() * beta);
-            priors.beta = next_beta(beta, self.in_words.rise(digamma, beta), resistance, words);
+            let resistance = self.topic_totals.rise(digamma, self.words as f64 * beta);
+            priors.beta = next_beta(
+                beta,
+                self.in_words.rise(digamma, beta),
+                resistance,
+                self.words,
+            );
         }
-    }
-
-    fn words(&self) -> f64 {
-        self.word_topics.word_count() as f64
     }
 }
 
@@ -152,11 +170,11 @@ impl Tally {
 }
 
 /// Each count above zero, in rising order, with the times that it occurs.
-#[derive(serde::Serialize, serde::Deserialize)]
+#[derive(PartialEq, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Histogram(Vec<(u32, u64)>);
 
 impl Histogram {
-    fn of(counts: impl Iterator<Item = u32>) -> Self {
+    pub(super) fn of(counts: impl Iterator<Item = u32>) -> Self {
         let mut tally = Tally::default();
         counts.for_each(|count| tally.add(count));
         tally.finish()
@@ -174,6 +192,15 @@ impl Histogram {
             runs.map(|run| (run[0].0, run.iter().map(|entry| entry.1).sum()))
                 .collect(),
         )
+    }
+
+    /// The sum of all counts.
+    pub(super) fn total(&self) -> u64 {
+        let products = self
+            .0
+            .iter()
+            .map(|&(count, times)| times.saturating_mul(count.into()));
+        products.fold(0, u64::saturating_add)
     }
 
     /// The sum of `f(prior + count) - f(prior)` over all counts.

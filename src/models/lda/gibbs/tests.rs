@@ -82,9 +82,9 @@ impl State {
         for random in (0..draws).map(|position| Stream::new(3, 1).at(position)) {
             let is_sparse = terms.len() > MOST_DENSE_TOPICS;
             frequencies[if is_sparse {
-                token.draw_sparse(random)
+                token.draw_sparse(random).topic
             } else {
-                token.draw_dense(random)
+                token.draw_dense(random).topic
             }] += 1.0;
         }
         frequencies
@@ -207,19 +207,40 @@ fn the_dense_kernel_makes_the_references_draws_under_any_priors() {
 }
 
 #[test]
-fn a_sweep_visits_each_token_once_and_no_document_twice_in_a_slice() {
+fn a_sweep_visits_each_token_once_and_only_shared_documents_twice_in_a_slice() {
     let bags = Bags::scattered(50, 40_000, 10).unwrap();
-    let mut visits = vec![0; bags.words.len()];
-    for slice in Schedule::new(&bags).slices {
-        let mut documents: Vec<u32> = slice.iter().map(|piece| piece.document_start).collect();
-        documents.sort_unstable();
-        assert!(documents.windows(2).all(|pair| pair[0] < pair[1]));
+    for topics in [100, 10_000] {
+        let schedule = Schedule::new(&bags, topics);
+        let mut visits = vec![0; bags.words.len()];
+        for slice in &schedule.slices {
+            let alone = slice.iter().filter(|piece| {
+                piece
+                    .row()
+                    .is_none_or(|row| !schedule.stored[row].is_shared)
+            });
+            let mut documents: Vec<u32> = alone.map(|piece| piece.document_start).collect();
+            documents.sort_unstable();
+            assert!(documents.windows(2).all(|pair| pair[0] < pair[1]));
+            slice
+                .iter()
+                .flat_map(|piece| piece.tokens())
+                .for_each(|at| visits[at] += 1);
+        }
+        assert!(visits.iter().all(|&times| times == 1));
+    }
+}
+
+#[test]
+fn a_sweeps_serial_chain_is_4096_draws_however_long_the_documents() {
+    let schedule = Schedule::new(&Bags::scattered(50, 40_000, 10).unwrap(), 1000);
+    let longest = |slice: &Vec<_>| {
         slice
             .iter()
-            .flat_map(|piece| piece.tokens())
-            .for_each(|at| visits[at] += 1);
-    }
-    assert!(visits.iter().all(|&times| times == 1));
+            .map(|&piece| schedule::Piece::tokens(piece).len())
+            .max()
+            .unwrap()
+    };
+    assert!(schedule.slices.iter().map(longest).sum::<usize>() <= 4096);
 }
 
 /// ln p(words, topics) by the chain rule: each token predicted from those before it.

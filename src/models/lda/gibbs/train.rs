@@ -1,4 +1,4 @@
-//! The training loop, which is the same for every engine: sweeps, priors, stopping and progress.
+//! The steps of training, which are the same for every engine: sweeps, priors and stopping.
 
 use std::time::{Duration, Instant};
 
@@ -12,8 +12,8 @@ use crate::models::topic::{
     Family, Pins, Priors, Sample, TopicModel, Training, merge_spares, with_spares,
 };
 use crate::store::{ContainerWriter, Spill};
-use crate::train::{Checkpointer, Run, Saved};
-use crate::{Event, Observer, Result, Silent};
+use crate::train::{Checkpointer, Run, Saved, Step, Steps, run_steps};
+use crate::{Observer, Result, Silent};
 
 pub(super) const MOST_SWEEPS: u32 = 1000;
 /// The three windows of [`has_levelled_off`].
@@ -39,7 +39,8 @@ struct Progress {
     history: Vec<(u32, f64)>,
 }
 
-struct Sweeps<'a> {
+/// What the stages of a run share. The first may have spare topics.
+struct Stages<'a> {
     params: &'a LdaParams,
     run: &'a Run<'a>,
     checkpointer: Checkpointer<'a>,
@@ -47,6 +48,19 @@ struct Sweeps<'a> {
     pins: Pins,
     planned: u32,
     progress: Progress,
+}
+
+/// The sweeps of one stage.
+struct Sweeps<'a> {
+    params: &'a LdaParams,
+    chain: &'a Chain<'a>,
+    sampler: Box<dyn Sampler + 'a>,
+    progress: &'a mut Progress,
+    planned: u32,
+    /// With spare topics there are no checks, and the priors stay as they began.
+    has_spares: bool,
+    likelihood: Option<f64>,
+    measured_at: Instant,
 }
 
 impl LdaParams {
@@ -84,7 +98,7 @@ impl LdaParams {
             },
             |saved| saved.state,
         );
-        let mut sweeps = Sweeps {
+        let mut stages = Stages {
             params: self,
             run,
             checkpointer,
@@ -93,18 +107,18 @@ impl LdaParams {
             planned,
             progress,
         };
-        let has_spares = sweeps.progress.topics > topics;
+        let has_spares = stages.progress.topics > topics;
         if has_spares {
-            start = Some(sweeps.with_spares(start, topics)?);
+            start = Some(stages.with_spares(start, topics)?);
         }
-        let counts = sweeps.finish(start, if has_spares { &Silent } else { run.observer })?;
+        let counts = stages.finish(start, if has_spares { &Silent } else { run.observer })?;
 
         let Progress {
             sweep,
             priors,
             history,
             ..
-        } = sweeps.progress;
+        } = stages.progress;
         (training.iterations, training.curve) = (sweep, history);
 
         Ok(TopicModel::new(
@@ -117,109 +131,118 @@ impl LdaParams {
     }
 }
 
-impl<'a> Sweeps<'a> {
+impl<'a> Stages<'a> {
     fn chain(&self, start: Option<Spill<u16>>) -> Result<Chain<'a>> {
         let chain =
             Chain::new(self.bags, self.progress.topics, self.params.seed)?.pinned(&self.pins)?;
         Ok(Chain {
             start,
             team: &*self.run.team,
+            planned_sweeps: self.planned,
             ..chain
         })
     }
 
-    fn start<'c>(
-        &mut self,
+    /// Returns the sampler after the stage's last sweep. `observer` hears which engine it is.
+    fn sweep<'c>(
+        &'c mut self,
         chain: &'c Chain<'c>,
+        has_spares: bool,
         observer: &dyn Observer,
     ) -> Result<Box<dyn Sampler + 'c>> {
         let (sampler, engine) = self.run.engine.start_chosen(&chain, observer)?;
-        self.checkpointer.expect_faults_of(&engine);
-        Ok(sampler)
+        let mut sweeps = Sweeps {
+            params: self.params,
+            chain,
+            sampler,
+            progress: &mut self.progress,
+            planned: self.planned,
+            has_spares,
+            likelihood: None,
+            measured_at: Instant::now(),
+        };
+        run_steps(&mut sweeps, &engine, &mut self.checkpointer)?;
+        Ok(sweeps.sampler)
     }
 
     /// Returns the assignments, with their topics merged until `topics` are left.
     fn with_spares(&mut self, start: Option<Spill<u16>>, topics: usize) -> Result<Spill<u16>> {
         let chain = self.chain(start)?;
-        let mut sampler = self.start(&chain, self.run.observer)?;
-        let mut priors = self.progress.priors.clone();
-        priors.alpha.resize(chain.topics, priors.alpha[0]);
-        while self.progress.sweep < SWEEPS_WITH_SPARES.min(self.planned / 2) {
-            self.progress.sweep += 1;
-            sampler.sweep(chain.stream(self.progress.sweep), &priors)?;
-            self.report(None)?;
-            self.keep(&*sampler)?;
-        }
+        let merged =
+            merged_assignments(&chain, self.sweep(&chain, true, self.run.observer)?, topics)?;
         self.progress.topics = topics;
-        merged_assignments(&chain, sampler, topics)
+        Ok(merged)
     }
 
-    /// `observer` hears which engine it is.
     fn finish(&mut self, start: Option<Spill<u16>>, observer: &dyn Observer) -> Result<WordTopics> {
-        let (params, planned, chain) = (self.params, self.planned, self.chain(start)?);
-        let mut sampler = self.start(&chain, observer)?;
-        let needs_checks = params.learn_priors || params.iterations.is_none();
-        let (mut latest, mut measured_at) = (None, Instant::now());
-        loop {
-            let Progress {
-                sweep,
-                priors,
-                history,
-                ..
-            } = &mut self.progress;
-            *sweep += 1;
-            let sweep = *sweep;
-            sampler.sweep(chain.stream(sweep), priors)?;
-            let is_due = sweep % CHECK_INTERVAL == 0;
-            let is_check = sweep >= planned || (is_due && needs_checks);
-            // A team's clocks would not agree.
-            let is_shown =
-                is_due && chain.team.is_alone() && measured_at.elapsed() > DISPLAY_INTERVAL;
-            if is_check || is_shown {
-                let statistics = Statistics::gather(&chain, &*sampler)?;
-                if params.learn_priors && sweep >= SWEEPS_BEFORE_LEARNING.min(planned / 2) {
-                    statistics.improve(priors);
-                }
-                let likelihood = statistics.log_likelihood(priors);
-                (latest, measured_at) = (Some(likelihood), Instant::now());
-                history.extend(is_check.then_some((sweep, likelihood)));
-                let may_stop = params.iterations.is_none()
-                    && self.bags.all_tokens as u64 * u64::from(sweep) >= LEAST_DRAWS;
-                if sweep >= planned || (may_stop && has_levelled_off(history)) {
-                    return self.report(latest).map(|()| statistics.word_topics);
-                }
-            }
-            self.report(latest)?;
-            self.keep(&*sampler)?;
-        }
+        let chain = self.chain(start)?;
+        let table = self.sweep(&chain, false, observer)?.word_topics()?;
+        Ok(chain.without_pins(table))
     }
+}
 
-    fn report(&self, likelihood: Option<f64>) -> Result<()> {
+impl Sweeps<'_> {
+    /// Measures the likelihood and refits the priors, if that is due. Returns whether training is over.
+    fn check(&mut self) -> Result<bool> {
+        let params = self.params;
+        let sweep = self.progress.sweep;
+        let is_due = sweep.is_multiple_of(CHECK_INTERVAL);
+        let needs_checks = params.learn_priors || params.iterations.is_none();
+        let is_check = sweep >= self.planned || (is_due && needs_checks);
+        // A team's clocks would not agree.
+        let is_shown =
+            is_due && self.chain.team.is_alone() && self.measured_at.elapsed() > DISPLAY_INTERVAL;
+        if !is_check && !is_shown {
+            return Ok(false);
+        }
+        let statistics = Statistics::gather(self.chain, &*self.sampler)?;
+        if params.learn_priors && sweep >= SWEEPS_BEFORE_LEARNING.min(self.planned / 2) {
+            statistics.improve(&mut self.progress.priors);
+        }
+        let likelihood = statistics.log_likelihood(&self.progress.priors);
+        self.likelihood = Some(likelihood);
+        self.measured_at = Instant::now();
+        self.progress
+            .history
+            .extend(is_check.then_some((sweep, likelihood)));
+        let draws = self.chain.bags.all_tokens as u64 * u64::from(sweep);
+        let may_stop = params.iterations.is_none() && draws >= LEAST_DRAWS;
+        Ok(sweep >= self.planned || (may_stop && has_levelled_off(&self.progress.history)))
+    }
+}
+
+impl Steps for Sweeps<'_> {
+    fn step(&mut self) -> Result<Option<Step>> {
+        if self.has_spares && self.progress.sweep >= SWEEPS_WITH_SPARES.min(self.planned / 2) {
+            return Ok(None);
+        }
+        self.progress.sweep += 1;
+        let mut priors = self.progress.priors.clone();
+        priors.alpha.resize(self.chain.topics, priors.alpha[0]);
+        self.sampler
+            .sweep(self.chain.stream(self.progress.sweep), &priors)?;
+        let is_last = !self.has_spares && self.check()?;
         let done = u64::from(self.progress.sweep);
-        self.run.observer.report(Event::Step {
+        Ok(Some(Step {
             unit: "sweep",
             done,
             planned: self.planned.into(),
-            tokens: self.bags.all_tokens as u64 * done,
-            objective: likelihood.map(|value| ("likelihood", value)),
-        })
+            tokens: self.chain.bags.all_tokens as u64 * done,
+            objective: self.likelihood.map(|value| ("likelihood", value)),
+            is_last,
+        }))
     }
 
-    fn keep(&mut self, sampler: &dyn Sampler) -> Result<()> {
-        if !self.checkpointer.is_due() {
-            return Ok(());
-        }
-        let (bags, mut file) = (self.bags, ContainerWriter::default());
+    fn save(&mut self, checkpointer: &mut Checkpointer) -> Result<()> {
+        let bags = self.chain.bags;
         let places = Vec::from_iter(bags.whole_spans().map(|span| (span.start, span.len())));
-        let assignments = self.run.team.assemble(
-            sampler.assignments(bags.words.len())?,
-            &places,
-            bags.all_tokens,
-        )?;
+        let own = self.sampler.assignments(bags.words.len())?;
+        let assignments = self.chain.team.assemble(own, &places, bags.all_tokens)?;
+        let mut file = ContainerWriter::default();
         file.add("assignments", &assignments);
-        self.checkpointer.save(
+        checkpointer.save(
             format!("sweep {}", self.progress.sweep),
-            &self.progress,
+            self.progress,
             file,
         )
     }
@@ -282,13 +305,6 @@ fn has_levelled_off(history: &[(u32, f64)]) -> bool {
         (Some(last), Some(before), Some(_)) => last - before < LEAST_GAIN,
         _ => false,
     }
-}
-
-/// A GPU needs thousands of documents at once, and enough work to be worth its start.
-fn repays_gpu(chain: &Chain, sweeps: u32) -> bool {
-    let draws = chain.bags.words.len() as u64 * u64::from(sweeps);
-    let widest = chain.schedule.slices.iter().map(Vec::len).max();
-    widest >= Some(1000) && draws >= 200_000_000 * rayon::current_num_threads() as u64
 }
 
 #[cfg(test)]

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use crate::compute::cache::prefetch_to_write;
 pub(super) use crate::models::lda::gibbs::Change;
+use crate::models::lda::gibbs::document_counts::Gain;
 
 /// Cuts the vocabulary into runs of words with about equally many tokens.
 pub(super) struct WordRanges {
@@ -51,6 +52,7 @@ pub(super) struct ChangeLog {
     /// Those again, unless there is only one range.
     by_range: Vec<Vec<Change>>,
     slot_gains: Vec<i32>,
+    pub document_gains: Vec<Gain>,
 }
 
 impl ChangeLog {
@@ -61,6 +63,7 @@ impl ChangeLog {
             closed: 0,
             by_range: vec![Vec::new(); ranges.ranges.len()],
             slot_gains: vec![0; slots],
+            document_gains: Vec::new(),
         }
     }
 

@@ -16,6 +16,7 @@ use super::Slice;
 use super::changes::{Change, ChangeLog};
 use super::dense_exact;
 use super::dense_state::{DOCUMENTS, Document, Documents, Group, Terms, Tokens};
+use super::stored::StoredCounts;
 use crate::compute::cache::prefetch;
 use crate::compute::random::Stream;
 use crate::compute::simd::{Aligned, LANES, transpose};
@@ -40,6 +41,7 @@ pub(super) fn sample<const DEPTH: usize>(
         rows: counts.vectors().as_chunks().0,
         words: slice.words,
         slots: &slice.slots[..slice.words.len()],
+        stored: &slice.stored,
         terms: &terms,
         beta: slice.smoothing.beta,
         topics,
@@ -64,6 +66,7 @@ struct Kernel<'a, S, const DEPTH: usize> {
     rows: &'a [[[i32; LANES]; DEPTH]],
     words: &'a [u32],
     slots: &'a [AtomicU16],
+    stored: &'a StoredCounts<'a>,
     terms: &'a Terms,
     beta: f32,
     topics: usize,
@@ -88,6 +91,7 @@ impl<S: Simd, const DEPTH: usize> Kernel<'_, S, DEPTH> {
             }
             // Each place starts with an empty piece that has ended.
             (group.ends, group.busy) = (group.positions, DOCUMENTS);
+            group.has_row.fill(false);
         }
         loop {
             for group in groups.iter_mut() {
@@ -217,6 +221,8 @@ impl<S: Simd, const DEPTH: usize> Kernel<'_, S, DEPTH> {
             positions,
             ends,
             shifts,
+            rows,
+            has_row,
             busy,
             ..
         } = group;
@@ -227,13 +233,21 @@ impl<S: Simd, const DEPTH: usize> Kernel<'_, S, DEPTH> {
             finished ^= 1 << d;
             let d = d as usize;
             log.add_gains(&states[d].counts[..DEPTH * LANES], 1);
+            if has_row[d] {
+                self.stored
+                    .store(rows[d] as usize, &states[d].counts, &mut log.document_gains);
+            }
             if let Some(piece) = pieces.next() {
+                has_row[d] = piece.row().is_some();
+                rows[d] = piece.row().unwrap_or(0) as u32;
                 self.start(&mut states[d], piece);
                 log.add_gains(&states[d].counts[..DEPTH * LANES], -1);
                 (positions[d], ends[d], shifts[d]) = (piece.start, piece.end, piece.shift);
             } else {
                 *busy -= 1;
                 states.swap(d, *busy);
+                rows[d] = rows[*busy];
+                has_row[d] = has_row[*busy];
                 (positions[d], ends[d], shifts[d]) = (positions[*busy], ends[*busy], shifts[*busy]);
             }
         }
@@ -242,6 +256,17 @@ impl<S: Simd, const DEPTH: usize> Kernel<'_, S, DEPTH> {
     #[inline(always)]
     fn start(self, document: &mut Document, piece: Piece) {
         (0..DEPTH).for_each(|v| self.prefetch(self.words[piece.start as usize] as usize, v));
+        match piece.row() {
+            Some(row) => self.stored.load(row, &mut document.counts),
+            None => self.recount(document, piece),
+        }
+        for slot in 0..DEPTH * LANES {
+            document.factors[slot] = self.terms.of(slot).factor(document.counts[slot]);
+        }
+    }
+
+    #[inline(always)]
+    fn recount(self, document: &mut Document, piece: Piece) {
         // Neighbouring tokens often share a topic, and would wait for each other in one tally.
         let (counts, more) = (
             &mut document.counts,
@@ -257,7 +282,6 @@ impl<S: Simd, const DEPTH: usize> Kernel<'_, S, DEPTH> {
         odd.iter().for_each(|slot| counts[load(slot)] += 1);
         for slot in 0..DEPTH * LANES {
             counts[slot] += more[slot];
-            document.factors[slot] = self.terms.of(slot).factor(counts[slot]);
         }
     }
 

@@ -26,6 +26,9 @@ pub(super) struct Group {
     pub highs: [i32; DOCUMENTS],
     pub lows: [i32; DOCUMENTS],
     pub drawn: [u32; DOCUMENTS],
+    /// The row of each document whose counts are stored.
+    pub rows: [u32; DOCUMENTS],
+    pub has_row: [bool; DOCUMENTS],
     /// The first so many are at work. The others' values are stale, and go unused.
     pub busy: usize,
 }

@@ -7,6 +7,7 @@ mod dense_exact;
 mod dense_state;
 mod queues;
 mod sparse;
+mod stored;
 mod word_lists;
 mod word_rows;
 
@@ -15,6 +16,7 @@ use std::sync::atomic::AtomicU16;
 
 use rayon::prelude::*;
 
+use super::document_counts::DocumentCounts;
 use super::schedule::Piece;
 use super::weights::{Smoothing, TopicTerms};
 use super::{Chain, Sampler};
@@ -28,6 +30,7 @@ use crate::models::topic::Priors;
 use crate::store::{Charge, Spill};
 use changes::{Change, ChangeLog, WordRanges};
 use queues::Queue;
+use stored::StoredCounts;
 pub(super) use word_rows::spare_tables;
 
 /// Less than this is not worth waking a thread for.
@@ -83,6 +86,7 @@ struct Slice<'a> {
     words: &'a [u32],
     /// A document belongs to one thread at a time; atomics only let the threads share the array.
     slots: &'a [AtomicU16],
+    stored: StoredCounts<'a>,
     pieces: &'a [Piece],
     queues: &'a [Queue],
     /// Its own queue.
@@ -116,8 +120,10 @@ impl Slice<'_> {
 
     /// Pieces lie scattered, and most end before the processor has learnt to fetch them ahead.
     fn prefetch(&self, piece: Piece) {
-        const MOST_TOKENS: usize = 1024;
-        let tokens = piece.tokens().take(MOST_TOKENS).step_by(16);
+        if let Some(row) = piece.row() {
+            self.stored.prefetch(row);
+        }
+        let tokens = piece.tokens().step_by(16);
         for at in tokens.chain([piece.end as usize - 1]) {
             prefetch(self.words, at);
             // Another core may have had them last, and one store that waits holds up all that follow.
@@ -133,6 +139,8 @@ struct CpuSampler<'a, T: Table> {
     tables: Vec<T>,
     _copies_charge: Option<Charge>,
     slots: Spill<u16>,
+    /// By slot.
+    document_counts: DocumentCounts,
     slot_of: Vec<u16>,
     topic_in: Vec<u16>,
     slot_totals: Vec<i32>,
@@ -156,6 +164,7 @@ impl<'a, T: Table> CpuSampler<'a, T> {
         for (slot, topic) in slots.iter_mut().zip(chain.first_assignments()) {
             *slot = slot_of[usize::from(topic)];
         }
+        let document_counts = DocumentCounts::new(&chain.schedule, table.slots(), &slots)?;
         // From the table, since a team's members must exchange the same things on every engine.
         let (mut slot_totals, counts) = (
             vec![0; table.slots()],
@@ -185,6 +194,7 @@ impl<'a, T: Table> CpuSampler<'a, T> {
             tables,
             _copies_charge: charge,
             slots,
+            document_counts,
             slot_of,
             topic_in,
             slot_totals,
@@ -245,6 +255,7 @@ impl<T: Table> Sampler for CpuSampler<'_, T> {
                 terms: &terms,
                 words: &self.chain.bags.words,
                 slots: as_atomics(&mut self.slots),
+                stored: StoredCounts::new(&mut self.document_counts, &self.chain.schedule.stored),
                 pieces,
                 queues: &self.queues[number],
                 worker: 0,
@@ -258,6 +269,9 @@ impl<T: Table> Sampler for CpuSampler<'_, T> {
                 log.sort(&self.ranges);
             });
 
+            for Padded((_, log)) in &mut self.workers {
+                self.document_counts.add(log.document_gains.drain(..));
+            }
             if !self.chain.team.is_alone() {
                 self.exchange_changes();
             }

@@ -84,6 +84,11 @@ impl Document {
                 changed += usize::from(from != to);
             }
             log.keep(changed);
+            if let Some(row) = piece.row() {
+                slice
+                    .stored
+                    .store(row, &self.counts, &mut log.document_gains);
+            }
             self.counts.fill(0);
         }
     }
@@ -91,11 +96,19 @@ impl Document {
     #[inline(always)]
     fn start<S: Simd>(&mut self, simd: S, slice: &Slice, piece: Piece) {
         let factors = &mut self.factors[..self.bare_factors.len()];
-        factors.copy_from_slice(&self.bare_factors);
-        for topic in &slice.slots[piece.document()] {
-            let topic = usize::from(topic.load(Relaxed));
-            self.counts[topic] += 1;
-            factors[topic] = slice.terms[topic].factor(self.counts[topic]);
+        if let Some(row) = piece.row() {
+            slice.stored.load(row, &mut self.counts);
+            for ((factor, terms), &count) in factors.iter_mut().zip(slice.terms).zip(&self.counts) {
+                *factor = terms.factor(count);
+            }
+            factors[self.counts.len()..].fill(0.0);
+        } else {
+            factors.copy_from_slice(&self.bare_factors);
+            for topic in &slice.slots[piece.document()] {
+                let topic = usize::from(topic.load(Relaxed));
+                self.counts[topic] += 1;
+                factors[topic] = slice.terms[topic].factor(self.counts[topic]);
+            }
         }
         self.mass = 0;
         for (block, mass) in factors

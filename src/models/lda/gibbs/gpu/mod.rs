@@ -1,49 +1,47 @@
 //! The sampler on a GPU. For each slice: the topics' terms, draws for every tile, then the changes,
 //! and with many topics the word lists. The kernels are in shaders/gibbs/.
 
-mod buffers;
 mod layout;
 mod resident;
 mod streamed;
 mod tables;
 mod tally;
+mod tile;
+mod tokens;
 
 #[cfg(test)]
-pub(crate) use layout::Layout;
+pub(crate) use layout::kernel_variants;
+pub(super) use resident::ResidentSampler;
 
-use std::sync::Arc;
-
+use super::schedule::Schedule;
 use super::{Chain, Sampler};
-use crate::compute::gpu::{AdapterKind, Gpu};
-use crate::{Error, Result};
-
-use resident::ResidentSampler;
+use crate::Result;
+use crate::compute::gpu::{Gpu, if_it_fits};
+use layout::Layout;
 use streamed::StreamedSampler;
 use tables::Tables;
+use tokens::Tokens;
 
 /// Tokens stay on the device if they fit, and if no other member needs their changes.
-pub(super) fn sampler<'a>(chain: &'a Chain<'a>, gpu: &Arc<Gpu>) -> Result<Box<dyn Sampler + 'a>> {
-    let tables = Tables::new(chain, gpu)?;
-    if chain.team.is_alone() && resident::bytes(chain, tables.layout) <= tables.room {
-        match resident::upload(chain, &tables) {
-            Ok(shards) => {
-                return Ok(Box::new(ResidentSampler::new(
-                    tables,
-                    shards,
-                    chain.bags.words.len(),
-                )?));
-            }
-            Err(Error::GpuMemory(_)) => {}
-            Err(error) => return Err(error),
-        }
+pub(super) fn sampler<'a>(chain: &'a Chain<'a>, gpu: &Gpu) -> Result<Box<dyn Sampler + 'a>> {
+    if chain.team.is_alone()
+        && let Some(sampler) = if_it_fits(ResidentSampler::new(chain, gpu))?
+    {
+        return Ok(Box::new(sampler));
     }
-    Ok(Box::new(StreamedSampler::new(chain, tables)?))
+    Ok(Box::new(StreamedSampler::new(chain, gpu)?))
 }
 
-/// Enough to fill the adapter, and few enough for it to finish well inside a second.
-fn dispatch_tokens(gpu: &Gpu) -> usize {
-    match gpu.adapter().kind {
-        AdapterKind::Discrete => 1 << 22,
-        _ => 1 << 19,
-    }
+/// What a run takes on an adapter like most cards, with all tokens resident.
+pub(super) fn bytes(topics: usize, word_totals: &[u64], documents: u64) -> u64 {
+    let layout = Layout::typical(topics);
+    let tokens = word_totals.iter().sum();
+    let [pieces, stored] = Schedule::bounds(tokens, documents, topics);
+    let word_totals = Vec::from_iter(word_totals.iter().map(|&total| total as usize));
+    Tables::bytes(layout, &word_totals, pieces as usize)
+        + Tokens::bytes(
+            tokens as usize,
+            pieces as usize,
+            stored as usize * layout.width(),
+        )
 }

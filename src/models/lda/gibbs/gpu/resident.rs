@@ -1,138 +1,176 @@
 //! All state on the device, in shards of whole documents. A sweep is a fixed list of dispatches.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::buffers::{DevicePiece, PIECE_LEN, Tokens};
-use super::layout::{Layout, UNCOUNTED};
-use super::{Tables, dispatch_tokens, tally};
-use crate::compute::gpu::{Dispatch, tiles};
+use super::Tables;
+use super::tokens::{PieceRecord, RECORD_LEN, Token, Tokens};
+use crate::Result;
+use crate::compute::gpu::{Dispatch, Gpu};
 use crate::compute::random::Stream;
+use crate::compute::slices::tiles;
 use crate::models::lda::gibbs::schedule::Piece;
-use crate::models::lda::gibbs::statistics::Histogram;
+use crate::models::lda::gibbs::statistics::{Histogram, WordCounts};
 use crate::models::lda::gibbs::{Chain, Sampler, WordTopics};
 use crate::models::topic::Priors;
-use crate::{Error, Result};
 
 /// Bounds the copies on the host.
-const MOST_SHARD_TOKENS: usize = 1 << 23;
+const TOKENS_TOGETHER: usize = 1 << 22;
+/// Taking up a piece costs about as much as this many draws.
+const PIECE_COST: usize = 8;
 
-pub(super) struct Shard {
-    first_position: usize,
+struct Shard {
+    documents: Range<usize>,
     tokens: Tokens,
     /// For each slice, what one dispatch takes.
-    runs: Vec<Vec<PieceRun>>,
+    batches: Vec<Vec<PieceBatch>>,
 }
 
-struct PieceRun {
+struct PieceBatch {
     pieces: Range<usize>,
     tokens: usize,
-    longest: usize,
 }
 
-pub(super) struct ResidentSampler {
+pub(in crate::models::lda::gibbs) struct ResidentSampler<'a> {
+    chain: &'a Chain<'a>,
     tables: Tables,
     shards: Vec<Shard>,
     /// Each with the tokens that it draws.
     sweep: Vec<(Dispatch, usize)>,
-    tally_lens: Option<[usize; 2]>,
 }
 
-pub(super) fn bytes(chain: &Chain, layout: Layout) -> u64 {
-    let pieces: usize = chain.schedule.slices.iter().map(Vec::len).sum();
-    let tokens = chain.bags.words.len();
-    let tallies: usize = tally::lens(layout, tokens).iter().flatten().sum();
-    4 * (3 * tokens + PIECE_LEN * pieces + tallies) as u64
-}
-
-/// With the chain's first assignments as draws that have yet to be counted.
-pub(super) fn upload(chain: &Chain, tables: &Tables) -> Result<Vec<Shard>> {
-    let (gpu, bags, slot_of) = (&*tables.gpu, chain.bags, tables.slots());
-    let mut slots = chain
-        .first_assignments()
-        .map(|topic| slot_of[usize::from(topic)]);
-    let sizes = bags.spans().map(|span| span.len().max(PIECE_LEN));
-    let shard = |documents| {
-        let span = bags.span(documents);
-        let (mut pieces, mut runs) = (Vec::new(), Vec::new());
+impl Shard {
+    /// `first_topics` yields those of its tokens, which have yet to be counted.
+    fn upload(
+        chain: &Chain,
+        tables: &Tables,
+        documents: Range<usize>,
+        first_topics: &mut impl Iterator<Item = u16>,
+    ) -> Result<Self> {
+        let span = chain.bags.span(documents.clone());
+        let width = tables.layout.width();
+        let row_from = |position| {
+            chain
+                .schedule
+                .stored
+                .partition_point(|stored| stored.tokens.start < position)
+        };
+        let rows = row_from(span.start)..row_from(span.end);
+        let record = |piece: &Piece| {
+            let counts = piece.row().map(|row| (row - rows.start) * width);
+            PieceRecord::new(*piece, piece.tokens().start - span.start, counts)
+        };
+        let mut records = Vec::new();
+        let mut batches = Vec::new();
         for slice in &chain.schedule.slices {
-            let own: Vec<Piece> = slice
-                .iter()
-                .copied()
-                .filter(|piece| span.contains(&piece.tokens().start))
-                .collect();
-            let run = |run: Range<usize>| PieceRun {
-                pieces: pieces.len() + run.start..pieces.len() + run.end,
-                tokens: own[run.clone()]
+            let first = records.len();
+            records.extend(
+                slice
                     .iter()
-                    .map(|piece| piece.tokens().len())
-                    .sum(),
-                longest: own[run.start].tokens().len(),
-            };
-            let cuts = tiles(
-                own.iter().map(|piece| piece.tokens().len()),
-                dispatch_tokens(gpu),
+                    .filter(|piece| span.contains(&piece.tokens().start))
+                    .map(record),
             );
-            runs.push(cuts.into_iter().map(run).collect());
-            pieces.extend(
-                own.iter()
-                    .map(|&piece| DevicePiece::new(piece, piece.document().start - span.start)),
+            let lengths =
+                |pieces: Range<usize>| records[pieces].iter().map(|record| record.tokens().len());
+            let costs = lengths(first..records.len()).map(|len| len + PIECE_COST);
+            let batch = |cut: Range<usize>| {
+                let pieces = first + cut.start..first + cut.end;
+                PieceBatch {
+                    tokens: lengths(pieces.clone()).sum(),
+                    pieces,
+                }
+            };
+            batches.push(
+                tiles(costs, tables.dispatch_tokens())
+                    .into_iter()
+                    .map(batch)
+                    .collect(),
             );
         }
-        let tokens = Tokens::new(span.len(), pieces.len(), gpu)?;
-        gpu.write(&tokens.words, &bags.words[span.clone()])?;
-        gpu.write(&tokens.frozen, &vec![UNCOUNTED; span.len()])?;
-        gpu.write(
-            &tokens.drawn,
-            &Vec::from_iter(slots.by_ref().take(span.len())),
-        )?;
-        gpu.write(&tokens.pieces, &pieces)?;
-        Ok(Shard {
-            first_position: span.start,
+
+        let tokens = Tokens::new(&tables.gpu, span.len(), records.len(), rows.len() * width)?;
+        tokens.words.write(&chain.bags.words[span.clone()])?;
+        tokens.records.write(&records)?;
+        for start in (0..span.len()).step_by(TOKENS_TOGETHER) {
+            let topics = first_topics.take(TOKENS_TOGETHER.min(span.len() - start));
+            tokens
+                .topics
+                .write_at(start, &Vec::from_iter(topics.map(Token::settled_in)))?;
+        }
+        Ok(Self {
+            documents,
             tokens,
-            runs,
+            batches,
         })
-    };
-    tiles(sizes, gpu.tile_len().min(MOST_SHARD_TOKENS))
-        .into_iter()
-        .map(shard)
-        .collect()
+    }
 }
 
-impl ResidentSampler {
-    /// Lays out a sweep, and runs its changes once to count the first assignments.
-    pub fn new(mut tables: Tables, shards: Vec<Shard>, tokens: usize) -> Result<Self> {
+impl<'a> ResidentSampler<'a> {
+    /// Lays out a sweep, and counts the first assignments.
+    pub fn new(chain: &'a Chain<'a>, gpu: &Gpu) -> Result<Self> {
+        let schedule = &chain.schedule;
+        let pieces = schedule.slices.iter().map(Vec::len).sum();
+        let count_cells = schedule.stored.len() * chain.topics.next_multiple_of(4);
+        let mut tables = Tables::new(
+            chain,
+            gpu,
+            Tokens::bytes(chain.bags.words.len(), pieces, count_cells),
+        )?;
+
+        // Shards are as large as can be, since each dispatch ends by waiting for its last pieces.
+        let sizes = chain.bags.spans().map(|span| span.len().max(RECORD_LEN));
+        let mut first_topics = chain.first_assignments();
+        let upload = |documents| Shard::upload(chain, &tables, documents, &mut first_topics);
+        let shards: Vec<Shard> = tiles(sizes, gpu.tile_len())
+            .into_iter()
+            .map(upload)
+            .collect::<Result<_>>()?;
+
         let mut sweep = Vec::new();
-        for slice in 0..shards.first().map_or(0, |shard| shard.runs.len()) {
+        for slice in 0..schedule.slices.len() {
             sweep.push((tables.prepare_terms.clone(), 0));
             let mut changes = Vec::new();
             for shard in &shards {
-                for run in &shard.runs[slice] {
-                    let draws = tables.draws(&shard.tokens, &run.pieces, run.longest)?;
-                    let each = run.tokens.div_ceil(draws.len());
+                for batch in &shard.batches[slice] {
+                    let draws = tables.draws(&shard.tokens, &batch.pieces)?;
+                    let each = batch.tokens.div_ceil(draws.len());
                     sweep.extend(draws.into_iter().map(|draw| (draw, each)));
-                    changes.extend(tables.changes(&shard.tokens, &run.pieces)?);
+                    changes.extend(tables.changes(&shard.tokens, &batch.pieces, false)?);
+                    let first_counts = tables.changes(&shard.tokens, &batch.pieces, true)?;
+                    tables.commands.submit(&first_counts)?;
                 }
             }
-            tables.commands.submit(&changes)?;
-            sweep.extend(
-                changes
-                    .iter()
-                    .chain(&tables.build_lists)
-                    .map(|dispatch| (dispatch.clone(), 0)),
-            );
+            changes.extend_from_slice(&tables.build_lists);
+            sweep.extend(changes.into_iter().map(|dispatch| (dispatch, 0)));
         }
         tables.commands.submit(&tables.build_lists)?;
         tables.commands.finish()?;
         Ok(Self {
-            tally_lens: tally::lens(tables.layout, tokens),
+            chain,
             tables,
             shards,
             sweep,
         })
     }
+
+    /// As [`ReferenceSampler::digests`](crate::models::lda::gibbs::reference::ReferenceSampler::digests).
+    pub fn digests(&self) -> Result<BTreeMap<u32, u32>> {
+        let mut digests = BTreeMap::new();
+        for shard in &self.shards {
+            digests.extend(
+                shard
+                    .tokens
+                    .records
+                    .read()?
+                    .iter()
+                    .map(|record| (record.origin(), record.digest)),
+            );
+        }
+        Ok(digests)
+    }
 }
 
-impl Sampler for ResidentSampler {
+impl Sampler for ResidentSampler<'_> {
     fn sweep(&mut self, stream: Stream, priors: &Priors) -> Result<()> {
         self.tables.begin_sweep(stream, priors)?;
         self.tables.commands.submit_paced(&self.sweep)
@@ -143,23 +181,34 @@ impl Sampler for ResidentSampler {
     }
 
     fn visit_assignments(&self, visit: &mut dyn FnMut(usize, &[u16])) -> Result<()> {
-        self.finish()?;
+        let bags = self.chain.bags;
         for shard in &self.shards {
-            let slots = self.tables.gpu.read(&shard.tokens.frozen)?;
-            visit(shard.first_position, &self.tables.topics_in(&slots)?);
+            let first = shard.documents.start;
+            let start = bags.span(shard.documents.clone()).start;
+            let lengths = shard
+                .documents
+                .clone()
+                .map(|document| bags.span(document..document + 1).len());
+            for part in tiles(lengths, TOKENS_TOGETHER) {
+                let span = bags.span(first + part.start..first + part.end);
+                let tokens = shard
+                    .tokens
+                    .topics
+                    .read_range(span.start - start..span.end - start)?;
+                visit(span.start, &self.tables.drawn_topics(&tokens)?);
+            }
         }
         Ok(())
     }
 
     fn in_documents(&self) -> Result<Option<Vec<Histogram>>> {
-        let shards = self.shards.iter().map(|shard| &shard.tokens);
-        match self
-            .tally_lens
-            .map(|lens| tally::in_documents(&self.tables, shards, lens))
-        {
-            Some(Err(Error::GpuMemory(_))) => Ok(None),
-            tallied => tallied.transpose(),
-        }
+        self.tables
+            .in_documents(self.shards.iter().map(|shard| &shard.tokens))
+            .map(Some)
+    }
+
+    fn word_counts(&self) -> Result<Option<WordCounts>> {
+        self.tables.word_counts().map(Some)
     }
 
     fn word_topics(&self) -> Result<WordTopics> {

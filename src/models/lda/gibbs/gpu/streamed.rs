@@ -3,73 +3,69 @@
 
 use std::ops::Range;
 
-use super::buffers::{DevicePiece, PIECE_LEN, Tokens};
-use super::layout::UNCOUNTED;
-use super::{Tables, dispatch_tokens};
-use crate::compute::gpu::tiles;
+use super::Tables;
+use super::tokens::{PieceRecord, RECORD_LEN, Token, Tokens};
+use crate::Result;
+use crate::compute::gpu::{Gpu, halving};
 use crate::compute::random::Stream;
+use crate::compute::slices::tiles;
+use crate::models::lda::gibbs::document_counts::{DocumentCounts, Gain};
 use crate::models::lda::gibbs::schedule::Piece;
+use crate::models::lda::gibbs::statistics::WordCounts;
 use crate::models::lda::gibbs::{Chain, Change, Sampler, WordTopics};
 use crate::models::topic::Priors;
 use crate::store::Spill;
-use crate::{Error, Result};
 
-/// A token's word, its two slots, and room for pieces.
-const TOKEN_BYTES: u64 = 16;
-/// Changes that one workgroup applies.
-const CHANGES_TOGETHER: usize = 1024;
+/// Changes that are applied as one piece.
+const CHANGES_TOGETHER: usize = 256;
 
 pub(super) struct StreamedSampler<'a> {
     chain: &'a Chain<'a>,
     tables: Tables,
     buffers: Tokens,
-    /// In tokens.
-    capacity: usize,
-    slot_of: Vec<u32>,
     topics: Spill<u16>,
+    document_counts: DocumentCounts,
 }
 
-/// The documents of some pieces, side by side.
+/// Some pieces side by side, each with its document's stored counts, or else with its whole document.
 #[derive(Default)]
 struct Packed {
     words: Vec<u32>,
-    slots: Vec<u32>,
-    pieces: Vec<DevicePiece>,
+    topics: Vec<Token>,
+    records: Vec<PieceRecord>,
+    document_counts: Vec<i32>,
 }
 
-fn size(piece: &Piece) -> usize {
-    piece.document().len().max(PIECE_LEN)
+/// The tokens that go up for a piece.
+fn sent_tokens(piece: Piece) -> Range<usize> {
+    piece.row().map_or(piece.document(), |_| piece.tokens())
+}
+
+/// The most values that a piece takes in any one buffer.
+fn size(piece: Piece, width: usize) -> usize {
+    sent_tokens(piece)
+        .len()
+        .max(piece.row().map_or(0, |_| width))
+        .max(RECORD_LEN)
 }
 
 impl<'a> StreamedSampler<'a> {
-    pub fn new(chain: &'a Chain<'a>, tables: Tables) -> Result<Self> {
-        let (gpu, slices) = (&*tables.gpu, &chain.schedule.slices);
-        let least = slices
-            .iter()
-            .flatten()
-            .map(size)
-            .fold(PIECE_LEN, usize::max);
+    pub fn new(chain: &'a Chain<'a>, gpu: &Gpu) -> Result<Self> {
+        let width = chain.topics.next_multiple_of(4);
+        let sizes = |slice: &'a Vec<Piece>| slice.iter().map(move |&piece| size(piece, width));
+        let slices = chain.schedule.slices.iter();
+        let least = slices.clone().flat_map(sizes).fold(RECORD_LEN, usize::max);
         let useful = slices
-            .iter()
-            .map(|slice| slice.iter().map(size).sum())
+            .map(|slice| sizes(slice).sum())
             .fold(CHANGES_TOGETHER, usize::max);
-        gpu.require(
-            TOKEN_BYTES * least as u64,
-            tables.room,
-            "Cut long documents with --chunk-tokens",
-        )?;
-        let allowed = (tables.room / TOKEN_BYTES) as usize;
-        let mut capacity = useful
-            .min(allowed)
-            .min(gpu.tile_len())
-            .min(dispatch_tokens(gpu))
-            .max(least);
-        let buffers = loop {
-            match Tokens::new(capacity, capacity / PIECE_LEN, gpu) {
-                Err(Error::GpuMemory(_)) if capacity > least => capacity = least.max(capacity / 2),
-                buffers => break buffers?,
-            }
-        };
+        let tables = Tables::new(chain, gpu, Tokens::bytes(least, least / RECORD_LEN, least))?;
+        let most = useful.min(gpu.tile_len()).min(tables.dispatch_tokens());
+        let buffers = halving(most, least, |capacity| {
+            let buffers = Tokens::new(gpu, capacity, capacity / RECORD_LEN, capacity)?;
+            // Each part's dispatches take a little more.
+            tables.draws(&buffers, &(0..0)).map(|_| buffers)
+        })?;
+
         let mut topics = Spill::zeroed(chain.bags.words.len())?;
         topics
             .iter_mut()
@@ -77,13 +73,12 @@ impl<'a> StreamedSampler<'a> {
             .for_each(|(to, topic)| *to = topic);
         let mut sampler = Self {
             chain,
-            slot_of: tables.slots(),
             tables,
             buffers,
-            capacity,
+            document_counts: DocumentCounts::new(&chain.schedule, width, &topics)?,
             topics,
         };
-        chain.visit_first_tokens(|tokens| sampler.apply(tokens, |_| UNCOUNTED))?;
+        chain.visit_first_tokens(|tokens| sampler.apply(tokens, true))?;
         sampler.end_slice()?;
         sampler.finish().map(|()| sampler)
     }
@@ -91,83 +86,98 @@ impl<'a> StreamedSampler<'a> {
     fn pack(&self, pieces: &[Piece]) -> Packed {
         let mut packed = Packed::default();
         for &piece in pieces {
-            packed
-                .pieces
-                .push(DevicePiece::new(piece, packed.words.len()));
+            let sent = sent_tokens(piece);
+            let place = packed.words.len() + piece.tokens().start - sent.start;
+            let counts = piece.row().map(|row| {
+                let start = packed.document_counts.len();
+                packed
+                    .document_counts
+                    .extend_from_slice(self.document_counts.row(row));
+                start
+            });
+            packed.records.push(PieceRecord::new(piece, place, counts));
             packed
                 .words
-                .extend_from_slice(&self.chain.bags.words[piece.document()]);
-            packed.slots.extend(
-                self.topics[piece.document()]
-                    .iter()
-                    .map(|&topic| self.slot_of[usize::from(topic)]),
-            );
+                .extend_from_slice(&self.chain.bags.words[sent.clone()]);
+            packed
+                .topics
+                .extend(self.topics[sent].iter().copied().map(Token::settled_in));
         }
         packed
     }
 
+    /// Returns the places of its pieces.
     fn send(&self, packed: &Packed) -> Result<Range<usize>> {
-        let gpu = &self.tables.gpu;
-        gpu.write(&self.buffers.words, &packed.words)?;
-        gpu.write(&self.buffers.frozen, &packed.slots)?;
-        gpu.write(&self.buffers.pieces, &packed.pieces)?;
-        Ok(0..packed.pieces.len())
+        self.buffers.words.write(&packed.words)?;
+        self.buffers.topics.write(&packed.topics)?;
+        self.buffers.records.write(&packed.records)?;
+        self.buffers
+            .document_counts
+            .write(&packed.document_counts)?;
+        Ok(0..packed.records.len())
     }
 
     /// Draws for a slice, and returns the changes, which the table has yet to get.
     fn draw(&mut self, slice: &[Piece]) -> Result<Vec<Change>> {
-        let mut parts = tiles(slice.iter().map(size), self.capacity)
-            .into_iter()
-            .map(|part| &slice[part]);
-        let (mut next, mut changes) =
-            (parts.next().map(|part| (part, self.pack(part))), Vec::new());
+        let width = self.document_counts.width;
+        let cuts = tiles(
+            slice.iter().map(|&piece| size(piece, width)),
+            self.buffers.words.len(),
+        );
+        let mut parts = cuts.into_iter().map(|part| &slice[part]);
+        let mut next = parts.next().map(|part| (part, self.pack(part)));
+        let mut changes = Vec::new();
+        let mut gains = Vec::new();
         while let Some((part, packed)) = next {
-            let draws =
-                self.tables
-                    .draws(&self.buffers, &self.send(&packed)?, part[0].tokens().len())?;
+            let draws = self.tables.draws(&self.buffers, &self.send(&packed)?)?;
             self.tables.commands.submit(&draws)?;
-            // While the GPU draws.
+            // The next part is packed while the GPU draws.
             next = parts.next().map(|part| (part, self.pack(part)));
-            let drawn: Vec<u32> = self.tables.gpu.read(&self.buffers.drawn)?;
-            for (piece, placed) in part.iter().zip(&packed.pieces) {
-                let (words, topics) = (
-                    &packed.words[placed.tokens()],
-                    &mut self.topics[piece.tokens()],
-                );
-                for ((&word, topic), to) in words
-                    .iter()
-                    .zip(topics)
-                    .zip(self.tables.topics_in(&drawn[placed.tokens()])?)
-                {
+            let drawn = self
+                .tables
+                .drawn_topics(&self.buffers.topics.read_range(0..packed.topics.len())?)?;
+            for (piece, record) in part.iter().zip(&packed.records) {
+                let first_change = changes.len();
+                for (place, topic) in record.tokens().zip(&mut self.topics[piece.tokens()]) {
+                    let word = packed.words[place];
+                    let to = drawn[place];
                     let from = std::mem::replace(topic, to);
                     changes.extend((from != to).then_some(Change { word, from, to }));
                 }
+                if let Some(row) = piece.row() {
+                    let gain = |topic: u16, tokens| Gain {
+                        cell: row * width + usize::from(topic),
+                        tokens,
+                    };
+                    let own = changes[first_change..].iter();
+                    gains
+                        .extend(own.flat_map(|change| [gain(change.from, -1), gain(change.to, 1)]));
+                }
             }
         }
+        self.document_counts.add(gains.into_iter());
         Ok(changes)
     }
 
-    /// `frozen` gives a change's old slot from that of its old topic.
-    fn apply(&mut self, changes: &[Change], frozen: fn(u32) -> u32) -> Result<()> {
-        for changes in changes.chunks(self.capacity) {
-            let slot = |topic: u16| self.slot_of[usize::from(topic)];
-            let run = |start: usize| {
-                DevicePiece::of_span(start..changes.len().min(start + CHANGES_TOGETHER))
+    fn apply(&mut self, changes: &[Change], is_first: bool) -> Result<()> {
+        for changes in changes.chunks(self.buffers.words.len()) {
+            let token = |change: &Change| Token {
+                frozen: change.from,
+                drawn: change.to,
+            };
+            let record = |start: usize| {
+                PieceRecord::of_span(start..changes.len().min(start + CHANGES_TOGETHER))
             };
             let pieces = self.send(&Packed {
                 words: changes.iter().map(|change| change.word).collect(),
-                slots: changes
-                    .iter()
-                    .map(|change| frozen(slot(change.from)))
-                    .collect(),
-                pieces: (0..changes.len())
+                topics: changes.iter().map(token).collect(),
+                records: (0..changes.len())
                     .step_by(CHANGES_TOGETHER)
-                    .map(run)
+                    .map(record)
                     .collect(),
+                document_counts: Vec::new(),
             })?;
-            let drawn = Vec::from_iter(changes.iter().map(|change| slot(change.to)));
-            self.tables.gpu.write(&self.buffers.drawn, &drawn)?;
-            let dispatches = self.tables.changes(&self.buffers, &pieces)?;
+            let dispatches = self.tables.changes(&self.buffers, &pieces, is_first)?;
             self.tables.commands.submit(&dispatches)?;
         }
         Ok(())
@@ -188,10 +198,8 @@ impl Sampler for StreamedSampler<'_> {
                 .commands
                 .submit(std::slice::from_ref(&self.tables.prepare_terms))?;
             let own = self.draw(slice)?;
-            // Draws that the system cut short must not reach another member.
-            self.finish()?;
             for changes in chain.team.gather(&own) {
-                self.apply(&changes, |slot| slot)?;
+                self.apply(&changes, false)?;
             }
             self.end_slice()?;
         }
@@ -205,6 +213,10 @@ impl Sampler for StreamedSampler<'_> {
     fn visit_assignments(&self, visit: &mut dyn FnMut(usize, &[u16])) -> Result<()> {
         visit(0, &self.topics);
         Ok(())
+    }
+
+    fn word_counts(&self) -> Result<Option<WordCounts>> {
+        self.tables.word_counts().map(Some)
     }
 
     fn word_topics(&self) -> Result<WordTopics> {

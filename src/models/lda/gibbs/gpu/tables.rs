@@ -1,232 +1,294 @@
 //! The counts on the device, and the dispatches that draw from them and change them.
 
 use std::ops::Range;
-use std::sync::Arc;
 
 use bytemuck::Zeroable;
 
-use super::buffers::{DevicePiece, Tile, Tokens};
-use super::layout::{Batch, GROUP, Layout, MOST_STEPS, Sweep, UNCOUNTED, bounds};
+use super::layout::{Batch, Layout, PIECE_INVOCATIONS, Sweep};
+use super::tally::Tally;
+use super::tile::Tile;
+use super::tokens::{Token, Tokens};
 use crate::Result;
-use crate::compute::gpu::{Commands, Dispatch, Gpu};
+use crate::compute::gpu::{Binding, Buffer, Commands, Dispatch, Gpu};
 use crate::compute::random::Stream;
+use crate::models::lda::gibbs::statistics::{Histogram, WordCounts};
 use crate::models::lda::gibbs::weights::Smoothing;
 use crate::models::lda::gibbs::{Chain, WordTopics};
-use crate::models::topic::Priors;
+use crate::models::topic::{Pins, Priors};
 
-/// Enough to fill a large GPU. Kernels with a cost or scratch for each workgroup take no more.
-const RESIDENT_WORKGROUPS: usize = 4096;
+/// Enough to fill a large GPU. Kernels with a cost for each workgroup take no more.
+pub(super) const RESIDENT_WORKGROUPS: usize = 2048;
+/// The most values that documents' states may take in a scratch buffer.
+const MAX_SCRATCH_LEN: usize = 1 << 25;
+/// Words whose flags one workgroup looks at: few, since it then rebuilds their lists in turn.
+const WORDS_PER_WORKGROUP: usize = 32;
 
 pub(super) struct Tables {
-    pub gpu: Arc<Gpu>,
+    pub gpu: Gpu,
     pub commands: Commands,
     pub layout: Layout,
-    /// The bytes that are left for tokens.
-    pub room: u64,
     /// The first dispatch of a slice, and with many topics its last ones.
     pub prepare_terms: Dispatch,
     pub build_lists: Vec<Dispatch>,
-    vocabulary_size: usize,
-    sweep: wgpu::Buffer,
-    alpha: wgpu::Buffer,
+    /// Each word's tokens in the table, pinned ones included.
+    word_totals: Vec<usize>,
+    all_tokens: usize,
+    sweep: Buffer<Sweep>,
+    alpha: Buffer<f32>,
+    /// What that buffer holds.
+    sent_alpha: Vec<f32>,
     tiles: Vec<Tile>,
-    totals: wgpu::Buffer,
-    terms: wgpu::Buffer,
-    /// With many topics: document counts and factors, for this many workgroups.
-    scratch: Option<([wgpu::Buffer; 2], usize)>,
+    totals: Buffer<u32>,
+    terms: Buffer<[f32; 4]>,
+    scratch: Option<Buffer<u32>>,
+    tally: Tally,
+    add_pins: Vec<Dispatch>,
+    remove_pins: Vec<Dispatch>,
+}
+
+/// For as many whole workgroups as fit `limit` and as `pieces` can keep busy.
+fn scratch_len(layout: Layout, pieces: usize, limit: usize) -> usize {
+    let groups = layout.lanes.groups as usize;
+    let of_workgroup = groups * layout.state_len();
+    let workgroups = (limit.min(MAX_SCRATCH_LEN) / of_workgroup).min(pieces.div_ceil(groups));
+    usize::from(layout.has_scratch) * workgroups.max(1) * of_workgroup
 }
 
 impl Tables {
-    /// Only the pinned tokens are counted.
-    pub fn new(chain: &Chain, gpu: &Arc<Gpu>) -> Result<Self> {
-        let layout = Layout {
-            topics: chain.topics,
-            lanes: gpu.lanes(),
-        };
-        let (slots, word_totals) = (layout.slots(), chain.word_totals());
+    /// `widest` is the most pieces in a slice.
+    pub fn bytes(layout: Layout, word_totals: &[usize], widest: usize) -> u64 {
+        /// The constants of a sweep's dispatches.
+        const SMALL_BUFFERS: u64 = 16 << 10;
+        let by_topic = 6 * layout.width() + scratch_len(layout, widest, usize::MAX);
+        Tile::bytes_of_all(layout, word_totals)
+            + Tally::bytes(layout, word_totals.iter().sum())
+            + 4 * by_topic as u64
+            + SMALL_BUFFERS
+    }
+
+    /// Only the pinned tokens are counted. `token_bytes` must then fit beside the tables.
+    pub fn new(chain: &Chain, gpu: &Gpu, token_bytes: u64) -> Result<Self> {
+        let layout = Layout::on(gpu, chain.topics);
+        let word_totals = chain.word_totals();
         let widest = chain
             .schedule
             .slices
             .iter()
             .map(Vec::len)
             .fold(1, usize::max);
-        let workgroups = (gpu.tile_len() / slots).clamp(1, widest.min(RESIDENT_WORKGROUPS));
-        let lists: usize = word_totals
-            .iter()
-            .map(|&total| 2 * (1 + total.min(chain.topics)))
-            .sum();
-        let values = word_totals.len() * layout.row_len()
-            + if layout.is_sparse() {
-                lists + 2 * workgroups * slots
-            } else {
-                0
-            };
-        let room = gpu.room_beside(4 * values as u64, "Lower --topics or --max-words")?;
+        gpu.require_room(
+            Self::bytes(layout, &word_totals, widest) + token_bytes,
+            "Lower --topics or --max-words",
+        )?;
 
-        let (sweep, alpha) = (gpu.uniform(Sweep::zeroed())?, gpu.zeros(chain.topics)?);
-        let (tiles, totals, terms) = (
-            Tile::all(chain, layout, gpu)?,
-            gpu.zeros(slots)?,
-            gpu.zeros(3 * slots)?,
-        );
-        let scratch = || {
-            Ok((
-                [
-                    gpu.zeros(workgroups * slots)?,
-                    gpu.zeros(workgroups * slots)?,
-                ],
-                workgroups,
-            ))
-        };
+        let sweep = gpu.constant(Sweep::zeroed())?;
+        let alpha = gpu.buffer(chain.topics)?;
+        let totals = gpu.buffer(chain.topics)?;
+        let terms = gpu.buffer(layout.width())?;
+        let tiles = Tile::all(gpu, layout, &word_totals)?;
+        let scratch = layout
+            .has_scratch
+            .then(|| gpu.buffer(scratch_len(layout, widest, gpu.tile_len())));
         let build_lists = tiles.iter().filter_map(|tile| {
-            Some(gpu.dispatch(
-                &layout.build_lists(),
-                &[&tile.table, tile.lists.as_ref()?],
-                tile.words.len(),
-            ))
+            let workgroups = tile.words.len().div_ceil(WORDS_PER_WORKGROUP);
+            let lists = tile.lists.as_ref()?;
+            Some(gpu.bind(&layout.build_lists(), &[&tile.table, lists], workgroups))
         });
+        let prepare = layout.prepare_terms();
         let mut tables = Self {
-            gpu: Arc::clone(gpu),
+            gpu: gpu.clone(),
             commands: Commands::new(gpu),
             layout,
-            room,
-            prepare_terms: gpu.dispatch(
-                &layout.prepare_terms(),
+            prepare_terms: gpu.bind(
+                &prepare,
                 &[&sweep, &alpha, &totals, &terms],
-                slots.div_ceil(GROUP),
+                prepare.workgroups_for(chain.topics),
             )?,
             build_lists: build_lists.collect::<Result<_>>()?,
-            vocabulary_size: word_totals.len(),
-            scratch: layout.is_sparse().then(scratch).transpose()?,
+            tally: Tally::new(gpu, layout, chain.bags.all_tokens, &tiles)?,
+            add_pins: change_pins(gpu, layout, &tiles, &chain.pins, 1)?,
+            remove_pins: change_pins(gpu, layout, &tiles, &chain.pins, -1)?,
+            scratch: scratch.transpose()?,
+            all_tokens: chain.bags.all_tokens,
+            sent_alpha: Vec::new(),
+            word_totals,
             sweep,
             alpha,
             tiles,
             totals,
             terms,
         };
-        if !chain.pins.is_empty() {
-            tables.count_pins(chain)?;
-        }
+        tables.commands.submit(&tables.add_pins)?;
         Ok(tables)
     }
 
-    fn count_pins(&mut self, chain: &Chain) -> Result<()> {
-        const TOGETHER: usize = 1 << 12;
-        let (gpu, slots) = (Arc::clone(&self.gpu), self.slots());
-        let buffers = Tokens::new(TOGETHER, 1, &gpu)?;
-        let dispatches = self.changes(&buffers, &(0..1))?;
-        chain.visit_pins(TOGETHER, |tokens| {
-            gpu.write(
-                &buffers.words,
-                &Vec::from_iter(tokens.iter().map(|token| token.word)),
-            )?;
-            gpu.write(&buffers.frozen, &vec![UNCOUNTED; tokens.len()])?;
-            gpu.write(
-                &buffers.drawn,
-                &Vec::from_iter(tokens.iter().map(|token| slots[usize::from(token.to)])),
-            )?;
-            gpu.write(&buffers.pieces, &[DevicePiece::of_span(0..tokens.len())])?;
-            self.commands.submit(&dispatches)
-        })?;
-        gpu.write(&self.totals, &vec![0u32; self.layout.slots()])
-    }
-
-    pub fn begin_sweep(&self, stream: Stream, priors: &Priors) -> Result<()> {
-        let smoothing = Smoothing::new(priors, self.vocabulary_size);
-        let sweep = Sweep {
+    pub fn begin_sweep(&mut self, stream: Stream, priors: &Priors) -> Result<()> {
+        let alpha = Vec::from_iter(priors.alpha.iter().map(|&alpha| alpha as f32));
+        if alpha != self.sent_alpha {
+            self.alpha.write(&alpha)?;
+            self.sent_alpha = alpha;
+        }
+        let smoothing = Smoothing::new(priors, self.word_totals.len());
+        self.sweep.write(&[Sweep {
             key: stream.key,
             beta: smoothing.beta,
             beta_sum: smoothing.beta_sum,
             alpha_sum: smoothing.alpha_sum,
             zero: 0,
-        };
-        let alpha: Vec<f32> = priors.alpha.iter().map(|&alpha| alpha as f32).collect();
-        self.gpu.write(&self.sweep, &[sweep])?;
-        self.gpu.write(&self.alpha, &alpha)
+        }])
     }
 
-    fn batch(&self, pieces: &Range<usize>, tile: &Tile) -> Result<wgpu::Buffer> {
-        self.gpu.uniform(Batch {
+    /// The most tokens for one dispatch.
+    pub fn dispatch_tokens(&self) -> usize {
+        self.gpu.dispatch_len(self.layout.draw_operations())
+    }
+
+    fn batch(&self, pieces: &Range<usize>, tile: &Tile, is_first: bool) -> Result<Buffer<Batch>> {
+        let bounds = |range: &Range<usize>| [range.start as u32, range.end as u32];
+        self.gpu.constant(Batch {
             pieces: bounds(pieces),
             words: bounds(&tile.words),
+            is_first: is_first.into(),
         })
     }
 
-    /// Draws for these pieces, of which the longest has this many tokens.
-    pub fn draws(
-        &self,
-        tokens: &Tokens,
-        pieces: &Range<usize>,
-        longest: usize,
-    ) -> Result<Vec<Dispatch>> {
-        let (shader, mut draws) = (self.layout.sample(), Vec::new());
-        for tile in &self.tiles {
-            let (batch, counts) = (
-                self.batch(pieces, tile)?,
-                tile.lists.as_ref().unwrap_or(&tile.table),
+    /// Draws for these pieces, a tile at a time.
+    pub fn draws(&self, tokens: &Tokens, pieces: &Range<usize>) -> Result<Vec<Dispatch>> {
+        let kernel = self.layout.sample();
+        let groups = self.layout.lanes.groups as usize;
+        let of_tile = |tile: &Tile| {
+            let batch = self.batch(pieces, tile, false)?;
+            let mut buffers: Vec<&dyn Binding> = vec![&self.sweep, &batch, &self.terms];
+            buffers.extend(tokens.all());
+            buffers.push(
+                tile.lists
+                    .as_ref()
+                    .map_or(&tile.table as &dyn Binding, |lists| lists),
             );
-            let mut buffers = [
-                &[&self.sweep, &batch, &self.terms][..],
-                &tokens.all(),
-                &[counts],
-            ]
-            .concat();
-            let mut workgroups = pieces.len();
-            if let Some((scratch, most_workgroups)) = &self.scratch {
-                buffers.extend(scratch);
-                workgroups = workgroups.min(*most_workgroups);
+            let mut workgroups = pieces.len().div_ceil(groups);
+            if let Some(scratch) = &self.scratch {
+                buffers.push(scratch);
+                workgroups = workgroups.min(scratch.len() / (groups * self.layout.state_len()));
             }
-            let draw = self.gpu.dispatch(&shader, &buffers, workgroups)?;
-            draws.extend(std::iter::repeat_n(draw, longest.div_ceil(MOST_STEPS)));
-        }
-        Ok(draws)
-    }
-
-    /// Moves the counts of these pieces' tokens from their frozen topics to their drawn ones.
-    pub fn changes(&self, tokens: &Tokens, pieces: &Range<usize>) -> Result<Vec<Dispatch>> {
-        let shader = self.layout.apply_changes();
-        let of_tile = |tile| {
-            let batch = self.batch(pieces, tile)?;
-            let buffers = [&[&batch][..], &tokens.all(), &[&tile.table, &self.totals]].concat();
-            self.gpu
-                .dispatch(&shader, &buffers, pieces.len().min(RESIDENT_WORKGROUPS))
+            self.gpu.bind(&kernel, &buffers, workgroups)
         };
         self.tiles.iter().map(of_tile).collect()
     }
 
-    /// For each topic.
-    pub fn slots(&self) -> Vec<u32> {
-        (0..self.layout.topics)
-            .map(|topic| self.layout.slot_of(topic) as u32)
-            .collect()
+    /// Moves the counts of these pieces' tokens from their frozen topics to their drawn ones. Tokens
+    /// that are counted for the first time are only added.
+    pub fn changes(
+        &self,
+        tokens: &Tokens,
+        pieces: &Range<usize>,
+        is_first: bool,
+    ) -> Result<Vec<Dispatch>> {
+        let kernel = self.layout.apply_changes();
+        let workgroups = kernel
+            .workgroups_for(pieces.len() * PIECE_INVOCATIONS)
+            .min(RESIDENT_WORKGROUPS);
+        let of_tile = |tile: &Tile| {
+            let batch = self.batch(pieces, tile, is_first)?;
+            let mut buffers: Vec<&dyn Binding> = vec![&tile.table, &batch, &self.totals];
+            buffers.extend(tokens.all());
+            self.gpu.bind(&kernel, &buffers, workgroups)
+        };
+        self.tiles.iter().map(of_tile).collect()
     }
 
-    /// A faulty driver must end in an error, not in an index out of range.
-    pub fn topics_in(&self, slots: &[u32]) -> Result<Vec<u16>> {
-        let topics = Vec::from_iter(
-            slots
-                .iter()
-                .map(|&slot| self.layout.topic_in(slot).min(u16::MAX.into()) as u16),
-        );
-        let largest = slots.iter().fold(0, |largest, &slot| slot.max(largest));
-        self.check((largest as usize) < self.layout.slots(), &topics)
-            .map(|()| topics)
+    /// A faulty card must end in an error, not in an index out of range.
+    pub fn drawn_topics(&self, tokens: &[Token]) -> Result<Vec<u16>> {
+        let topics = Vec::from_iter(tokens.iter().map(|token| token.drawn));
+        let largest = topics.iter().fold(0, |largest, &topic| topic.max(largest));
+        self.gpu.ensure(
+            usize::from(largest) < self.layout.topics,
+            "it returned a topic that does not exist",
+        )?;
+        Ok(topics)
     }
 
     pub fn word_topics(&self) -> Result<WordTopics> {
-        self.commands.finish()?;
         let mut counts = WordTopics::new();
         for tile in &self.tiles {
-            tile.read_into(&mut counts, self.layout, &self.gpu)?;
+            tile.read_into(&mut counts, self.layout)?;
         }
-        self.check(true, &counts.topics).map(|()| counts)
+        let total_of = |word| {
+            counts
+                .row(word)
+                .map(|(_, count)| count as usize)
+                .sum::<usize>()
+        };
+        let is_whole = self
+            .word_totals
+            .iter()
+            .enumerate()
+            .all(|(word, &total)| total_of(word) == total);
+        self.ensure_whole(is_whole).map(|()| counts)
     }
 
-    fn check(&self, is_sound: bool, topics: &[u16]) -> Result<()> {
-        let largest = topics.iter().fold(0, |largest, &topic| topic.max(largest));
-        match is_sound && usize::from(largest) < self.layout.topics {
-            true => Ok(()),
-            false => Err(self.gpu.failure("it returned a topic that does not exist")),
+    pub fn word_counts(&self) -> Result<WordCounts> {
+        let dispatches = [&self.remove_pins[..], self.tally.of_words(), &self.add_pins].concat();
+        let in_words = self.tally.run(&dispatches)?.swap_remove(self.layout.topics);
+        let topic_totals = Histogram::of(self.totals.read()?.into_iter());
+        self.ensure_whole(
+            in_words.total() == self.all_tokens as u64 && topic_totals.total() == in_words.total(),
+        )?;
+        Ok(WordCounts {
+            in_words,
+            topic_totals,
+        })
+    }
+
+    /// For each topic, its counts in the documents of `shards`, which must be all of them.
+    pub fn in_documents<'a>(
+        &self,
+        shards: impl Iterator<Item = &'a Tokens>,
+    ) -> Result<Vec<Histogram>> {
+        let dispatches = shards.map(|tokens| self.tally.of_documents(tokens));
+        let mut histograms = self.tally.run(&dispatches.collect::<Result<Vec<_>>>()?)?;
+        histograms.truncate(self.layout.topics);
+        let totals = self.totals.read()?.into_iter().map(u64::from);
+        self.ensure_whole(histograms.iter().map(Histogram::total).eq(totals))?;
+        Ok(histograms)
+    }
+
+    fn ensure_whole(&self, is_whole: bool) -> Result<()> {
+        self.gpu
+            .ensure(is_whole, "its counts do not total the tokens")
+    }
+}
+
+/// Adds the pins' counts to the table, times `sign`. They are in no topic's total.
+fn change_pins(
+    gpu: &Gpu,
+    layout: Layout,
+    tiles: &[Tile],
+    pins: &Pins,
+    sign: i32,
+) -> Result<Vec<Dispatch>> {
+    let mut dispatches = Vec::new();
+    for tile in tiles {
+        let own = pins
+            .all()
+            .iter()
+            .filter(|pin| tile.words.contains(&(pin.word as usize)));
+        let changes = Vec::from_iter(own.map(|pin| {
+            let word = pin.word - tile.words.start as u32;
+            [
+                word,
+                pin.topic.into(),
+                (sign * pin.count as i32).cast_unsigned(),
+            ]
+        }));
+        if !changes.is_empty() {
+            let kernel = layout.add_pins();
+            let workgroups = kernel.workgroups_for(changes.len());
+            dispatches.push(gpu.bind(
+                &kernel,
+                &[&tile.table, &gpu.upload(&changes)?],
+                workgroups,
+            )?);
         }
     }
+    Ok(dispatches)
 }

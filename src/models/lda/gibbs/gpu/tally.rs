@@ -1,55 +1,104 @@
-//! Each topic's counts in documents, tallied on the device. Twin: shaders/gibbs/tally_documents.wgsl.
+//! Histograms of counts, made on the device. Twin: shaders/gibbs/histograms.wgsl.
 
-use super::Tables;
-use super::buffers::{PIECE_LEN, Tokens};
-use super::layout::{LEAST_LARGE, Layout};
+use super::layout::Layout;
+use super::tables::RESIDENT_WORKGROUPS;
+use super::tile::Tile;
+use super::tokens::Tokens;
 use crate::Result;
-use crate::compute::gpu::Commands;
+use crate::compute::gpu::{Buffer, Commands, Dispatch, Gpu};
 use crate::models::lda::gibbs::statistics::Histogram;
 
-/// Of the shader's two outputs. There are none if a document's counts outgrow workgroup memory.
-pub(super) fn lens(layout: Layout, tokens: usize) -> Option<[usize; 2]> {
-    let lens = [LEAST_LARGE * layout.slots(), 2 * (2 + tokens / LEAST_LARGE)];
-    layout.can_tally().then_some(lens)
+/// Counts below these have a bin, in each topic's histogram of documents and in the histogram of words.
+pub(super) const DOCUMENT_BINS: usize = 128;
+pub(super) const WORD_BINS: usize = 2048;
+/// An entry is a histogram, a count, and the times that it occurs.
+const ENTRY_LEN: usize = 3;
+
+pub(super) struct Tally {
+    gpu: Gpu,
+    layout: Layout,
+    bins: Buffer<u32>,
+    /// The number of entries, and then those.
+    entries: Buffer<u32>,
+    of_words: Vec<Dispatch>,
+    list_bins: Dispatch,
 }
 
-pub(super) fn in_documents<'a>(
-    tables: &Tables,
-    shards: impl Iterator<Item = &'a Tokens>,
-    lens: [usize; 2],
-) -> Result<Vec<Histogram>> {
-    let (gpu, layout) = (&tables.gpu, tables.layout);
-    let (small, large, mut commands) =
-        (gpu.zeros(lens[0])?, gpu.zeros(lens[1])?, Commands::new(gpu));
-    for tokens in shards {
-        let (buffers, pieces) = (
-            [&tokens.frozen, &tokens.pieces, &small, &large],
-            tokens.pieces.size() as usize / 4 / PIECE_LEN,
-        );
-        commands.submit(&[gpu.dispatch(&layout.tally_documents(), &buffers, pieces)?])?;
-    }
-    commands.finish()?;
+fn bins_len(layout: Layout) -> usize {
+    layout.topics * DOCUMENT_BINS + WORD_BINS
+}
 
-    let (small, large) = (gpu.read::<u32>(&small)?, gpu.read::<[u32; 2]>(&large)?);
-    let of_topic = |topic| {
-        let times = small[layout.slot_of(topic)..]
-            .iter()
-            .step_by(layout.slots());
-        Vec::from_iter(
-            (0..)
-                .zip(times)
-                .filter(|(_, times)| **times > 0)
-                .map(|(count, &times)| (count, times.into())),
-        )
-    };
-    let mut by_topic = Vec::from_iter((0..layout.topics).map(of_topic));
-    let (slots, counts): (Vec<u32>, Vec<u32>) = large[1..]
-        .iter()
-        .take(large[0][0] as usize)
-        .map(|&[slot, count]| (slot, count))
-        .unzip();
-    for (topic, count) in tables.topics_in(&slots)?.into_iter().zip(counts) {
-        by_topic[usize::from(topic)].push((count, 1));
+/// A count past the bins has that many tokens, and n distinct counts have at least n^2 / 2.
+fn entries_len(layout: Layout, tokens: usize) -> usize {
+    let in_bins = bins_len(layout)
+        .min((2 * tokens * layout.topics).isqrt() + 1)
+        .min(tokens);
+    1 + ENTRY_LEN * (in_bins + tokens / DOCUMENT_BINS)
+}
+
+impl Tally {
+    pub fn bytes(layout: Layout, tokens: usize) -> u64 {
+        4 * (bins_len(layout) + entries_len(layout, tokens)) as u64
     }
-    Ok(by_topic.into_iter().map(Histogram::of_pairs).collect())
+
+    pub fn new(gpu: &Gpu, layout: Layout, tokens: usize, tiles: &[Tile]) -> Result<Self> {
+        let bins = gpu.buffer(bins_len(layout))?;
+        let entries = gpu.buffer(entries_len(layout, tokens))?;
+        let tally_words = layout.tally_words();
+        let of_tile = |tile: &Tile| {
+            let workgroups = tally_words
+                .workgroups_for(tile.table.len())
+                .min(RESIDENT_WORKGROUPS);
+            gpu.bind(&tally_words, &[&bins, &entries, &tile.table], workgroups)
+        };
+        let list_bins = layout.list_bins();
+        Ok(Self {
+            gpu: gpu.clone(),
+            layout,
+            of_words: tiles.iter().map(of_tile).collect::<Result<_>>()?,
+            list_bins: gpu.bind(
+                &list_bins,
+                &[&bins, &entries],
+                list_bins.workgroups_for(bins.len()),
+            )?,
+            bins,
+            entries,
+        })
+    }
+
+    pub fn of_words(&self) -> &[Dispatch] {
+        &self.of_words
+    }
+
+    pub fn of_documents(&self, tokens: &Tokens) -> Result<Dispatch> {
+        let kernel = self.layout.tally_documents();
+        let workgroups = tokens.records.len().min(4 * RESIDENT_WORKGROUPS);
+        self.gpu.bind(
+            &kernel,
+            &[&self.bins, &self.entries, &tokens.topics, &tokens.records],
+            workgroups,
+        )
+    }
+
+    /// Returns what `dispatches` tally: a histogram for each topic, and then that of words.
+    pub fn run(&self, dispatches: &[Dispatch]) -> Result<Vec<Histogram>> {
+        let mut commands = Commands::new(&self.gpu);
+        self.entries.write(&[0])?;
+        for dispatch in dispatches.iter().chain([&self.list_bins]) {
+            commands.submit(std::slice::from_ref(dispatch))?;
+        }
+        let end = 1 + ENTRY_LEN * self.entries.read_range(0..1)?[0] as usize;
+        self.gpu.ensure(
+            end <= self.entries.len(),
+            "it found more counts than there can be",
+        )?;
+        let mut pairs = vec![Vec::new(); self.layout.topics + 1];
+        for &[histogram, count, times] in self.entries.read_range(1..end)?.as_chunks().0 {
+            let pairs = pairs.get_mut(histogram as usize);
+            let pairs =
+                pairs.ok_or_else(|| self.gpu.failure("it counted a topic that does not exist"))?;
+            pairs.push((count, u64::from(times)));
+        }
+        Ok(pairs.into_iter().map(Histogram::of_pairs).collect())
+    }
 }

@@ -1,0 +1,60 @@
+//! Whether an adapter samples as the reference does, to the last bit of every weight.
+//!
+//! WGSL lets an adapter round either way. One unit in the last place changes about one draw in a
+//! million, so a short run cannot show it by its draws. Both engines therefore also sum the bits of
+//! each piece's weights.
+
+use super::gpu::ResidentSampler;
+use super::reference::ReferenceSampler;
+use super::statistics::Statistics;
+use super::{Chain, Sampler};
+use crate::Result;
+use crate::compute::gpu::Gpu;
+use crate::corpus::Bags;
+use crate::models::topic::{Pin, Pins, Priors};
+
+/// So few that the most frequent has a list of hundreds of topics.
+const WORDS: u32 = 30;
+/// The reference weighs every topic for every token, so with many topics there are fewer tokens.
+const MAX_WEIGHTS: usize = 1 << 22;
+/// Long enough to have two pieces in a slice, where its counts are stored.
+const LONG_DOCUMENT: usize = 4200;
+
+pub(crate) fn agrees(topics: usize, gpu: &Gpu) -> Result<bool> {
+    let mut tokens = 0;
+    let lengths = (0..40)
+        .map(|document| 1 + document * 37 % 100)
+        .chain([300, LONG_DOCUMENT]);
+    let lengths = Vec::from_iter(lengths.take_while(|length| {
+        let fits = tokens * topics < MAX_WEIGHTS;
+        tokens += length;
+        fits
+    }));
+    let bags = Bags::scattered_with_lengths(&lengths, WORDS)?;
+    let chain = &Chain::new(&bags, topics, 1)?.pinned(&large_pins(topics))?;
+    let mut expected = ReferenceSampler::new(chain)?;
+    let mut found = ResidentSampler::new(chain, gpu)?;
+    for (sweep, alpha, beta) in [(1, 0.3, 0.037), (2, 17.0, 1.3)] {
+        let priors = Priors {
+            alpha: (0..topics).map(|k| alpha / (1 + k % 7) as f64).collect(),
+            beta,
+        };
+        expected.sweep(chain.stream(sweep), &priors)?;
+        found.sweep(chain.stream(sweep), &priors)?;
+    }
+    let tokens = bags.words.len();
+    Ok(found.digests()? == expected.digests
+        && found.assignments(tokens)?[..] == expected.assignments(tokens)?[..]
+        && found.word_topics()? == expected.word_topics()?
+        && Statistics::gather(chain, &found)? == Statistics::gather(chain, &expected)?)
+}
+
+/// Counts as a large corpus has them, up to some that a float must round.
+fn large_pins(topics: usize) -> Pins {
+    let pin = |word: u32| Pin {
+        word,
+        topic: (word as usize * 7 % topics) as u16,
+        count: 3u32.pow(word - 12),
+    };
+    Pins::from_iter((17..WORDS).map(pin))
+}
