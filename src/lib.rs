@@ -39,6 +39,9 @@ mod observer;
 pub mod plot;
 pub mod report;
 pub mod similarity;
+#[cfg(test)]
+#[path = "../tests/suite/skip.rs"]
+mod skip;
 pub mod store;
 pub mod text;
 pub mod train;

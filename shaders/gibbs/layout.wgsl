@@ -38,7 +38,7 @@ struct Piece {
 
 struct PieceRecord {
     piece: Piece,
-    // The sum of the bits of every weight so far. The probe compares it with the reference's.
+    // The sum of every weight so far, as its bits and as an integer. The probe compares it with the reference's.
     digest: u32,
 }
 

@@ -8,7 +8,7 @@
 // For each topic: alpha, the inverse of its smoothed total, and that with one token fewer.
 @group(0) @binding(2) var<storage, read> terms: array<vec4<f32>>;
 @group(0) @binding(3) var<storage, read> words: array<u32>;
-// Atomic only because one lane reads a token and another may write its draw.
+// Atomic only because one lane may count a token and another then write its draw.
 @group(0) @binding(4) var<storage, read_write> tokens: array<atomic<u32>>;
 @group(0) @binding(5) var<storage, read_write> records: array<PieceRecord>;
 @group(0) @binding(6) var<storage, read> document_counts: array<u32>;
@@ -76,6 +76,12 @@ fn fetch(piece: Piece, turn: Turn, done: u32) -> Fetched {
     }
     let at = turn.start + done + lane();
     return Fetched(words[at] - batch.first_word, frozen_topic(atomicLoad(&tokens[at])), random_at(sweep.key, piece.shift + at));
+}
+
+fn store_draw(turn: Turn, done: u32, fetched: Fetched, drawn: u32) {
+    if done + lane() < turn.len {
+        atomicStore(&tokens[turn.start + done + lane()], token_of(fetched.own, drawn));
+    }
 }
 
 fn add_to_digest(grid: Grid, index: u32, of_lane: u32) {

@@ -56,7 +56,9 @@ fn sample(grid: Grid, piece: Piece, turn: Turn, steps: u32) -> u32 {
     for (var done = 0u; done < steps; done += LANES) {
         let fetched = fetch(piece, turn, done);
         var next_row = load_row(lanes_read(grid, fetched.word, 0u));
-        for (var step = 0u; step < min(LANES, steps - done); step++) {
+        var own_draw = 0u;
+        let fetched_steps = min(LANES, steps - done);
+        for (var step = 0u; step < fetched_steps; step++) {
             // The next row is on its way while this token is drawn.
             let row = next_row;
             next_row = load_row(lanes_read(grid, fetched.word, (step + 1u) % LANES));
@@ -84,7 +86,6 @@ fn sample(grid: Grid, piece: Piece, turn: Turn, steps: u32) -> u32 {
             }
             let scan = lanes_scan(grid, sum);
             var point = below(random, scan.total) - scan.before;
-            let is_here = point < sum;
 
             // Indexing by the topic would push the counts out of registers.
             var drawn = 0u;
@@ -94,12 +95,10 @@ fn sample(grid: Grid, piece: Piece, turn: Turn, steps: u32) -> u32 {
                 drawn += sum_of(select(vec4(0u), topics_of(v), is_drawn));
                 point -= sum_of(integers[v]);
             }
-            let is_token = done + step < turn.len;
-            digest += select(0u, bits, is_token);
-            if is_here && is_token {
-                atomicStore(&tokens[turn.start + done + step], token_of(own, drawn));
-            }
+            own_draw = select(own_draw, lanes_sum(grid, drawn), lane() == step);
+            digest += select(0u, bits + sum, done + step < turn.len);
         }
+        store_draw(turn, done, fetched, own_draw);
     }
     return digest;
 }

@@ -89,10 +89,15 @@ fn list_from(grid: Grid, head: vec2<u32>, source: u32) -> List {
 }
 
 fn chunk_at(list: List, round: u32) -> Chunk {
-    if round >= list.chunks {
+    return lists[list.first_chunk + round * LANES];
+}
+
+// A lane with no part in the list gets padding.
+fn first_chunk_of(list: List) -> Chunk {
+    if list.chunks == 0u {
         return Chunk(vec4(WIDTH), vec4(0u));
     }
-    return lists[list.first_chunk + round * LANES];
+    return chunk_at(list, 0u);
 }
 
 fn weigh(grid: Grid, chunk: Chunk) -> vec4<f32> {
@@ -148,13 +153,12 @@ fn draw(grid: Grid, list: List, chunk: Chunk, random: u32, is_token: bool) -> u3
 
     let weights = weigh(grid, chunk);
     var largest = max(bitcast<u32>(smoothing), largest_of(bitcast<vec4<u32>>(weights)));
-    var bits = select(0u, bitcast<u32>(smoothing), lane() == 0u) + sum_of(bitcast<vec4<u32>>(weights));
+    var bits = sum_of(bitcast<vec4<u32>>(weights));
     for (var round = 1u; round < list.chunks; round++) {
         let further = bitcast<vec4<u32>>(weigh(grid, chunk_at(list, round)));
         largest = max(largest, largest_of(further));
         bits += sum_of(further);
     }
-    digest += select(0u, bits, is_token);
 
     let weight_count = list.entries + 1u;
     var scale = scale_for(lanes_max(grid, largest), bits_for(weight_count));
@@ -165,7 +169,10 @@ fn draw(grid: Grid, list: List, chunk: Chunk, random: u32, is_token: bool) -> u3
         sum = sum_integers(grid, list, weights, scale);
     }
     let scan = lanes_scan(grid, sum);
-    let whole_point = below(random, scan.total + u32(smoothing * scale));
+    let lump = u32(smoothing * scale);
+    let whole_point = below(random, scan.total + lump);
+    bits += sum + others_mass + select(0u, bitcast<u32>(smoothing) + lump, lane() == 0u);
+    digest += select(0u, bits, is_token);
 
     var point = whole_point - scan.before;
     let rounds = select(0u, list.chunks, point < sum);
@@ -197,27 +204,28 @@ fn sample(grid: Grid, piece: Piece, turn: Turn, steps: u32) -> u32 {
         let fetched = fetch(piece, turn, done);
         let head = select(vec2(0u), lists[fetched.word].topics.xy, done + lane() < turn.len);
         var next_list = list_from(grid, head, 0u);
-        var next_chunk = chunk_at(next_list, 0u);
-        for (var step = 0u; step < min(LANES, steps - done); step++) {
+        var next_chunk = first_chunk_of(next_list);
+        var own_draw = 0u;
+        let fetched_steps = min(LANES, steps - done);
+        for (var step = 0u; step < fetched_steps; step++) {
             // The next list's first chunks are on their way while this token is drawn.
             let list = next_list;
             let chunk = next_chunk;
             next_list = list_from(grid, head, (step + 1u) % LANES);
-            next_chunk = chunk_at(next_list, 0u);
+            next_chunk = first_chunk_of(next_list);
             own = lanes_read(grid, fetched.own, step);
             let random = lanes_read(grid, fetched.random, step);
             let is_token = done + step < turn.len;
 
             state_barrier();
             let drawn = draw(grid, list, chunk, random, is_token);
+            own_draw = select(own_draw, drawn, lane() == step);
             if is_token && drawn != own {
-                if lane() == 0u {
-                    atomicStore(&tokens[turn.start + done + step], token_of(own, drawn));
-                }
                 change_count(grid, own, MINUS_ONE);
                 change_count(grid, drawn, 1u);
             }
         }
+        store_draw(turn, done, fetched, own_draw);
     }
     return digest;
 }

@@ -24,6 +24,9 @@ fn span_read(grid: Grid, value: u32, source: u32) -> u32 {
     if grid.subgroup_size == 1u {
         return value;
     }
+    if grid.subgroup_size == LANES {
+        return subgroupShuffle(value, source);
+    }
     return subgroupShuffle(value, (lane_group() * LANES + source) & (grid.subgroup_size - 1u));
 }
 
@@ -63,16 +66,14 @@ fn span_sum_f32(grid: Grid, value: f32) -> f32 {
     return sum;
 }
 
-// The sum over this lane and those before it.
+// The sum over this lane and those before it. Drivers build subgroupInclusiveAdd from the same
+// shuffles, but with a second, slow path for inactive lanes.
 fn span_sum_through(grid: Grid, value: u32) -> u32 {
+    let span = min(grid.subgroup_size, LANES);
     var sum = value;
-    if grid.subgroup_size > LANES {
-        for (var distance = 1u; distance < LANES; distance *= 2u) {
-            let earlier = subgroupShuffleUp(sum, distance);
-            sum += select(0u, earlier, lane() >= distance);
-        }
-    } else if grid.subgroup_size > 1u {
-        sum = subgroupInclusiveAdd(value);
+    for (var distance = 1u; distance < span; distance *= 2u) {
+        let earlier = subgroupShuffleUp(sum, distance);
+        sum += select(0u, earlier, (local_index & (span - 1u)) >= distance);
     }
     return sum;
 }

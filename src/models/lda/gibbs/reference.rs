@@ -16,7 +16,7 @@ pub(super) struct ReferenceSampler<'a> {
     /// Words x topics.
     word_topics: Vec<i32>,
     topic_totals: Vec<i32>,
-    /// For each piece, by its place in the corpus: the sum of the bits of all its weights so far.
+    /// For each piece, by its place in the corpus: the sum of its [draws' digests](Draw::digest) so far.
     pub digests: BTreeMap<u32, u32>,
 }
 
@@ -130,15 +130,15 @@ impl Sampler for ReferenceSampler<'_> {
 
 pub(super) struct Draw {
     pub topic: usize,
-    /// The sum of the bits of the weights that it was drawn from.
+    /// The sum of the weights that it was drawn from, as their bits and as integers.
     digest: u32,
 }
 
 impl Draw {
-    fn new(topic: usize, weights: &[f32]) -> Self {
-        let digest = weights
-            .iter()
-            .map(|weight| weight.to_bits())
+    fn new(topic: usize, weights: &[f32], integers: &[u32]) -> Self {
+        let bits = weights.iter().map(|weight| weight.to_bits());
+        let digest = bits
+            .chain(integers.iter().copied())
             .fold(0, u32::wrapping_add);
         Self { topic, digest }
     }
@@ -163,7 +163,8 @@ impl Token<'_> {
             false => (self.of_word[topic] as f32 + self.smoothing.beta) * self.factor(topic),
         };
         let weights: Vec<f32> = (0..self.terms.len()).map(weight).collect();
-        Draw::new(pick(&to_integers(&weights), random), &weights)
+        let integers = to_integers(&weights);
+        Draw::new(pick(&integers, random), &weights, &integers)
     }
 
     /// Splits `(n_wk + beta) factor_k` in two, as SparseLDA does (Yao, Mimno and McCallum, 2009).
@@ -190,11 +191,12 @@ impl Token<'_> {
         let mut weights: Vec<f32> = listed.iter().map(weight).collect();
         weights.push(masses.iter().sum::<u32>() as f32 * (self.smoothing.beta / scale));
 
-        let topic = match listed.get(pick(&to_integers(&weights), random)) {
+        let integers = to_integers(&weights);
+        let topic = match listed.get(pick(&integers, random)) {
             Some(&topic) => topic,
             None => pick(&masses, another(random)),
         };
-        Draw::new(topic, &weights)
+        Draw::new(topic, &weights, &[integers, masses].concat())
     }
 
     fn factor(&self, topic: usize) -> f32 {

@@ -1,8 +1,5 @@
 //! The sampler against the mathematics. tests/suite/ compares the engines through the public API.
 
-#[path = "../../../../tests/suite/skip.rs"]
-mod skip;
-
 use std::collections::BTreeMap;
 
 use rand::rngs::Xoshiro256PlusPlus;
@@ -147,7 +144,7 @@ fn even_priors(topics: usize) -> Priors {
 #[test]
 fn counts_equal_the_assignments_after_every_sweep_on_every_engine() {
     let bags = Bags::scattered(30, 1500, 200).unwrap();
-    let gpu = skip::without_gpu(Gpu::open(0, GpuOptions::default())).map(Arc::new);
+    let gpu = crate::skip::without_gpu(Gpu::open(0, GpuOptions::default())).map(Arc::new);
     for topics in [1, 19, 300] {
         let chain = &Chain::new(&bags, topics, 1).unwrap();
         let samplers = [chain.on_reference(), chain.on_cpu(SimdLevel::best())];
