@@ -16,6 +16,8 @@ pub enum Event<'a> {
     Deduplicated {
         copies: usize,
     },
+    /// What `auto` has measured, and chooses the engine by.
+    Timed(&'a str),
     /// The engine that the work has started on.
     Engine(&'a str),
     /// Training goes on from a checkpoint, after a step such as `sweep 120`.

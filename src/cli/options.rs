@@ -38,7 +38,7 @@ pub struct Global {
     /// The memory for tokens, and for training topics or word vectors, such as 8G; the rest goes to scratch files [default: 80% of all]
     #[arg(long, global = true, value_name = "SIZE", value_parser = size)]
     memory: Option<u64>,
-    /// The same for each GPU; the rest is sent a part at a time [default: 4G beside the model]
+    /// The same for each GPU; the rest is sent a part at a time [default: what the GPU has free]
     #[arg(long, global = true, value_name = "SIZE", value_parser = size)]
     gpu_memory: Option<u64>,
     /// The folder for scratch files [default: that of -o, else the system's]

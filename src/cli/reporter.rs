@@ -257,6 +257,7 @@ impl Observer for Reporter {
                 drop(state);
                 self.say("resumed", format!("after {after}"));
             }
+            Event::Timed(timing) => self.say("auto", timing),
             Event::Took(choice) => self.say("took", choice),
             Event::Warning(message) => self.warn(message),
             _ => {}

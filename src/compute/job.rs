@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
+use super::auto::Candidate;
 use super::gpu::Gpu;
-use super::{Engine, SimdLevel, auto};
+use super::{Engine, SimdLevel};
 use crate::{Error, Event, Observer, Result};
 
 pub(crate) trait Job {
@@ -58,20 +59,7 @@ impl Engine {
         observer: &dyn Observer,
     ) -> Result<(J::Running, Self)> {
         let running = match self {
-            Self::Auto(simd) => {
-                let chosen = job
-                    .trial()
-                    .map(|trial| auto::faster_gpu(&trial, *simd, observer));
-                let started = chosen
-                    .unwrap_or(Ok(None))
-                    .and_then(|gpu| gpu.map(|gpu| gpu.start_chosen(job, observer)).transpose());
-                match started {
-                    Ok(Some(started)) => return Ok(started),
-                    Ok(None) => {}
-                    Err(error) => observer.warn(&going_on_without(error)?)?,
-                }
-                return Self::Cpu(*simd).start_chosen(job, observer);
-            }
+            Self::Auto(simd) => return Self::start_auto(job, *simd, Candidate::find, observer),
             Self::Reference => job.on_reference()?,
             Self::Cpu(simd) => job.on_cpu(*simd)?,
             Self::Gpu(gpu) => {
@@ -81,6 +69,27 @@ impl Engine {
         };
         observer.report(Event::Engine(&self.to_string()))?;
         Ok((running, self.clone()))
+    }
+
+    /// `candidate` is called only for a large job, since looking for adapters takes a while.
+    pub(super) fn start_auto<J: Job>(
+        job: &J,
+        simd: SimdLevel,
+        candidate: impl FnOnce() -> Option<Candidate>,
+        observer: &dyn Observer,
+    ) -> Result<(J::Running, Self)> {
+        if let Some(trial) = job.trial()
+            && let Some(candidate) = candidate()
+        {
+            let faster = candidate.if_faster(&trial, simd, observer);
+            match faster.and_then(|gpu| gpu.map(|gpu| gpu.start_chosen(job, observer)).transpose())
+            {
+                Ok(Some(started)) => return Ok(started),
+                Ok(None) => {}
+                Err(error) => observer.warn(&going_on_without(error)?)?,
+            }
+        }
+        Self::Cpu(simd).start_chosen(job, observer)
     }
 
     /// Starts a job and gives it to `work`. If a GPU that `Auto` chose fails meanwhile, `work` is called

@@ -6,6 +6,8 @@
 mod accumulator;
 pub(crate) mod affinity;
 mod auto;
+#[cfg(test)]
+mod auto_tests;
 pub(crate) mod cache;
 pub mod gpu;
 mod job;
@@ -25,6 +27,7 @@ use std::str::FromStr;
 use std::sync::Arc;
 
 pub(crate) use accumulator::Accumulator;
+pub use auto::verdicts_folder;
 use gpu::{Gpu, GpuOptions};
 pub(crate) use job::{Job, Trial};
 pub use simd::SimdLevel;
@@ -108,7 +111,7 @@ impl fmt::Display for Engine {
             (Self::Auto(simd) | Self::Cpu(simd), 1) => write!(f, "cpu ({simd}, 1 thread)"),
             (Self::Auto(simd) | Self::Cpu(simd), n) => write!(f, "cpu ({simd}, {n} threads)"),
             (Self::Reference, _) => f.write_str("reference"),
-            (Self::Gpu(gpu), _) => write!(f, "gpu ({})", gpu.adapter()),
+            (Self::Gpu(gpu), _) => write!(f, "gpu ({gpu})"),
         }
     }
 }

@@ -14,7 +14,7 @@ use crate::{Error, Result};
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Budget {
     pub bytes: u64,
-    /// For each adapter. When unset, a model may take what it needs, and documents 4 GiB.
+    /// For each adapter. When unset, all that it has free.
     pub gpu_bytes: Option<u64>,
     /// The folder for scratch files, which have no names and vanish with the process.
     pub scratch: PathBuf,

@@ -146,3 +146,22 @@ impl Gpu {
         self.device.failure(cause)
     }
 }
+
+/// The adapter, and any tuning that is not the default.
+impl std::fmt::Display for Gpu {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let tuning = [
+            (self.options.lanes.map(u64::from), "lanes"),
+            (
+                self.options.lane_groups.map(u64::from),
+                "subgroups a workgroup",
+            ),
+            (self.options.dispatch_operations, "operations a dispatch"),
+        ];
+        self.adapter().fmt(f)?;
+        let mut given = tuning
+            .into_iter()
+            .filter_map(|(value, name)| value.zip(Some(name)));
+        given.try_for_each(|(value, name)| write!(f, "; {value} {name}"))
+    }
+}
