@@ -1,15 +1,16 @@
 use std::path::PathBuf;
 
-use semlat::compute::gpu::GpuWork;
+use semlat::compute::gpu::{GpuOptions, GpuWork};
 use semlat::corpus::VocabularyOptions;
 use semlat::diagnostics::{
-    Planted, Timing, Unit, bench, bench_pairs, bench_products, bench_vectors,
+    Planted, Timing, Unit, bench_em, bench_gibbs, bench_pairs, bench_products, bench_transform,
+    bench_vectors,
 };
 use semlat::formats::Cell;
 use semlat::models::lda::LdaParams;
 use semlat::models::word2vec::Word2VecParams;
 use semlat::plot::Figure;
-use semlat::{Engine, Result, Vocabulary};
+use semlat::{Corpus, Engine, Observer, Result, Vocabulary};
 
 use super::options::{Filtering, Global};
 use super::output::Output;
@@ -29,6 +30,9 @@ pub struct Args {
     /// Documents to use in place of generated ones
     #[arg(value_name = "DOCS")]
     input: Option<PathBuf>,
+    /// Time only these [default: all]
+    #[arg(long, value_name = "NAME,NAME", value_delimiter = ',')]
+    kernels: Vec<Kernels>,
     /// The numbers of topics to time
     #[arg(
         long,
@@ -55,6 +59,18 @@ pub struct Args {
     /// Compare this many generated rows with as many [default: one for each document, up to 100,000]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
     rows: Option<u32>,
+    /// Time word vectors with each of these numbers of windows in a step [default: each engine's own]
+    #[arg(long, value_name = "N,N", value_delimiter = ',')]
+    batch_size: Vec<usize>,
+    /// Also time each GPU with these numbers of lanes to a document
+    #[arg(long, value_name = "N,N", value_delimiter = ',')]
+    lanes: Vec<u32>,
+    /// Also time each GPU with these numbers of subgroups in a workgroup
+    #[arg(long, value_name = "N,N", value_delimiter = ',')]
+    subgroups: Vec<u32>,
+    /// Also time each GPU with this much arithmetic in a dispatch; a Gibbs draw with 100 topics counts 1,056
+    #[arg(long, value_name = "N,N", value_delimiter = ',')]
+    dispatch_operations: Vec<u64>,
     #[command(flatten)]
     plot: PlotOption,
     #[command(flatten)]
@@ -63,121 +79,245 @@ pub struct Args {
     filtering: Filtering,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum Kernels {
+    Gibbs,
+    /// Variational LDA and pLSI
+    Em,
+    Transform,
+    /// CBOW and skip-gram
+    Vectors,
+    Lsa,
+    /// The top 10 by each metric
+    Pairs,
+}
+
+/// The timings of some kernels at one size, each on all engines.
+#[derive(Default)]
+struct Round {
+    topics: Option<usize>,
+    dimensions: Option<usize>,
+    batch_size: Option<usize>,
+    timings: Vec<Timing>,
+}
+
 /// The work grows with the square of the rows.
-const MOST_COMPARED_ROWS: usize = 100_000;
+const MAX_COMPARED_ROWS: usize = 100_000;
+
+impl Args {
+    fn wants(&self, kernels: Kernels) -> bool {
+        self.kernels.is_empty() || self.kernels.contains(&kernels)
+    }
+
+    fn topic_params(&self, global: &Global) -> Result<Vec<LdaParams>> {
+        let params = |&topics: &usize| {
+            let params = LdaParams {
+                topics: Some(topics),
+                iterations: Some(self.iterations),
+                learn_priors: false,
+                seed: global.seed,
+                ..Default::default()
+            };
+            params.check().map(|()| params)
+        };
+        self.topics.iter().map(params).collect()
+    }
+
+    fn vector_params(&self, global: &Global) -> Result<Vec<Word2VecParams>> {
+        let params = |batch_size| {
+            let params = Word2VecParams {
+                dimensions: self.dimensions,
+                batch_size,
+                seed: global.seed,
+                ..Default::default()
+            };
+            params.check().map(|()| params)
+        };
+        let own_size = self.batch_size.is_empty().then_some(None);
+        self.batch_size
+            .iter()
+            .copied()
+            .map(Some)
+            .chain(own_size)
+            .map(params)
+            .collect()
+    }
+
+    /// Each changes one constant from its default.
+    fn tunings(&self) -> Vec<GpuOptions> {
+        let lanes = self.lanes.iter().map(|&lanes| GpuOptions {
+            lanes: Some(lanes),
+            ..Default::default()
+        });
+        let subgroups = self.subgroups.iter().map(|&groups| GpuOptions {
+            lane_groups: Some(groups),
+            ..Default::default()
+        });
+        let dispatches = self
+            .dispatch_operations
+            .iter()
+            .map(|&operations| GpuOptions {
+                dispatch_operations: Some(operations),
+                ..Default::default()
+            });
+        lanes.chain(subgroups).chain(dispatches).collect()
+    }
+
+    fn corpus(&self, global: &Global, reporter: &Reporter) -> Result<(Corpus, VocabularyOptions)> {
+        let filters = self.filtering.options()?;
+        if let Some(path) = &self.input {
+            return Ok((self.reading.load(path, reporter)?, filters));
+        }
+        let planted = Planted {
+            documents: self.documents as usize,
+            mean_tokens: 200,
+            topics: 100,
+            words: 30_000,
+            seed: global.seed,
+        };
+        let keep_all = VocabularyOptions {
+            keep_all: true,
+            ..filters
+        };
+        Ok((planted.large_corpus(), keep_all))
+    }
+}
 
 pub fn run(args: Args, global: &Global) -> Result<()> {
-    let params = |&topics: &usize| LdaParams {
-        topics: Some(topics),
-        iterations: Some(args.iterations),
-        learn_priors: false,
-        seed: global.seed,
-        ..Default::default()
-    };
-    args.topics
-        .iter()
-        .try_for_each(|topics| params(topics).check())?;
-    let of_vectors = Word2VecParams {
-        dimensions: args.dimensions,
-        seed: global.seed,
-        ..Default::default()
-    };
-    of_vectors.check()?;
+    let topic_params = args.topic_params(global)?;
+    let vector_params = args.vector_params(global)?;
     let mut inputs = Vec::from_iter(args.filtering.files());
     inputs.extend(args.input.iter().flat_map(|path| args.reading.files(path)));
     let output = Output::for_rows(global, &inputs)?;
     args.plot.check(&inputs, None)?;
     let reporter = Reporter::new(global);
-    let engines = super::devices::side_by_side(global, &reporter)?;
+    let engines = super::devices::side_by_side(global, &args.tunings(), &reporter)?;
 
-    let filters = args.filtering.options()?;
-    let (corpus, filters) = match &args.input {
-        Some(path) => (args.reading.load(path, &reporter)?, filters),
-        None => {
-            let planted = Planted {
-                documents: args.documents as usize,
-                mean_tokens: 200,
-                topics: 100,
-                words: 30_000,
-                seed: global.seed,
-            };
-            (
-                planted.corpus(),
-                VocabularyOptions {
-                    keep_all: true,
-                    ..filters
-                },
-            )
+    let mut rounds = Vec::new();
+    let mut documents = args.documents as usize;
+    if args.input.is_some() || args.kernels != [Kernels::Pairs] {
+        let (corpus, filters) = args.corpus(global, &reporter)?;
+        documents = corpus.document_count();
+        reporter.end_progress();
+        reporter.say("corpus", corpus_size(&corpus));
+        let vocabulary = Vocabulary::build(&corpus, &filters)?;
+        for params in &topic_params {
+            rounds.push(time_topics(
+                &args,
+                params,
+                &corpus,
+                &vocabulary,
+                &engines,
+                &reporter,
+            )?);
         }
-    };
-    reporter.end_progress();
-    reporter.say("corpus", corpus_size(&corpus));
-    let vocabulary = Vocabulary::build(&corpus, &filters)?;
+        if args.wants(Kernels::Vectors) && corpus.has_word_order() {
+            let vocabulary =
+                Vocabulary::build(&corpus, &Word2VecParams::filters(&filters, &corpus))?;
+            for params in &vector_params {
+                reporter.say(
+                    "timing",
+                    format!("{}, 1 epoch", counted(args.dimensions, "dimension")),
+                );
+                rounds.push(Round {
+                    dimensions: Some(args.dimensions),
+                    batch_size: params.batch_size,
+                    timings: bench_vectors(&corpus, &vocabulary, params, &engines, &reporter)?,
+                    ..Default::default()
+                });
+            }
+        }
+        if args.wants(Kernels::Lsa) {
+            rounds.push(Round {
+                dimensions: Some(args.dimensions),
+                timings: bench_products(
+                    &corpus,
+                    &vocabulary,
+                    args.dimensions,
+                    &engines,
+                    &reporter,
+                )?,
+                ..Default::default()
+            });
+        }
+    }
+    if args.wants(Kernels::Pairs) {
+        let rows = args
+            .rows
+            .map_or(documents.min(MAX_COMPARED_ROWS), |rows| rows as usize);
+        reporter.say(
+            "timing",
+            format!("the top 10 of {rows} x {rows} generated rows"),
+        );
+        rounds.push(Round {
+            dimensions: Some(args.dimensions),
+            timings: bench_pairs(rows, args.dimensions, &engines, &reporter)?,
+            ..Default::default()
+        });
+    }
+    let drawn = args.plot.draw(&reporter, || Ok(figure(&rounds, &engines)));
+    write(&rounds, &engines, &output).and(drawn)
+}
 
-    let mut runs = Vec::new();
-    for topics in &args.topics {
+fn time_topics(
+    args: &Args,
+    params: &LdaParams,
+    corpus: &Corpus,
+    vocabulary: &Vocabulary,
+    engines: &[Engine],
+    reporter: &Reporter,
+) -> Result<Round> {
+    type Bench =
+        fn(&Corpus, &Vocabulary, &LdaParams, &[Engine], &dyn Observer) -> Result<Vec<Timing>>;
+    let benches: [(Kernels, Bench); 3] = [
+        (Kernels::Gibbs, bench_gibbs),
+        (Kernels::Em, bench_em),
+        (Kernels::Transform, bench_transform),
+    ];
+    let wanted = Vec::from_iter(
+        benches
+            .into_iter()
+            .filter(|&(kernels, _)| args.wants(kernels)),
+    );
+    if let Some(topics) = params.topics.filter(|_| !wanted.is_empty()) {
         reporter.say(
             "timing",
             format!(
                 "{}, {}",
-                counted(*topics, "topic"),
+                counted(topics, "topic"),
                 counted(args.iterations, "sweep")
             ),
         );
-        runs.push((
-            [Cell::Count(*topics as u64), Cell::Missing],
-            bench(&corpus, &vocabulary, &params(topics), &engines, &reporter)?,
-        ));
     }
-    if corpus.has_word_order() {
-        reporter.say(
-            "timing",
-            format!("{}, 1 epoch", counted(args.dimensions, "dimension")),
-        );
-        let vocabulary = Vocabulary::build(&corpus, &Word2VecParams::filters(&filters, &corpus))?;
-        let timings = bench_vectors(&corpus, &vocabulary, &of_vectors, &engines, &reporter)?;
-        runs.push((
-            [Cell::Missing, Cell::Count(args.dimensions as u64)],
-            timings,
-        ));
+    let mut timings = Vec::new();
+    for (_, bench) in wanted {
+        timings.extend(bench(corpus, vocabulary, params, engines, reporter)?);
     }
-    let timings = bench_products(&corpus, &vocabulary, args.dimensions, &engines, &reporter)?;
-    runs.push((
-        [Cell::Missing, Cell::Count(args.dimensions as u64)],
+    Ok(Round {
+        topics: params.topics,
         timings,
-    ));
-    let rows = args
-        .rows
-        .map_or(corpus.document_count().min(MOST_COMPARED_ROWS), |rows| {
-            rows as usize
-        });
-    reporter.say(
-        "timing",
-        format!("the top 10 of {rows} x {rows} generated rows"),
-    );
-    let timings = bench_pairs(rows, args.dimensions, &engines, &reporter)?;
-    runs.push((
-        [Cell::Missing, Cell::Count(args.dimensions as u64)],
-        timings,
-    ));
-    let drawn = args.plot.draw(&reporter, || Ok(figure(&runs, &engines)));
-    write(&runs, &engines, &output).and(drawn)
+        ..Default::default()
+    })
 }
 
-fn figure(runs: &[([Cell; 2], Vec<Timing>)], engines: &[Engine]) -> Figure {
+fn figure(rounds: &[Round], engines: &[Engine]) -> Figure {
     let mut all = Vec::new();
-    for (sizes, timings) in runs {
-        let size = match *sizes {
-            [Cell::Count(topics), _] => counted(topics, "topic"),
-            [_, Cell::Count(dimensions)] => counted(dimensions, "dimension"),
-            _ => String::new(),
-        };
-        all.extend(timings.iter().map(|timing| (size.clone(), timing)));
+    for round in rounds {
+        let sizes = [
+            (round.topics, "topic"),
+            (round.dimensions, "dimension"),
+            (round.batch_size, "window"),
+        ];
+        let sizes = sizes
+            .into_iter()
+            .filter_map(|(size, unit)| Some(counted(size?, unit)));
+        let size = Vec::from_iter(sizes).join(", ");
+        all.extend(round.timings.iter().map(|timing| (size.clone(), timing)));
     }
     Figure::of_timings(&all, &Vec::from_iter(engines.iter().map(Engine::to_string)))
 }
 
-fn write(runs: &[([Cell; 2], Vec<Timing>)], engines: &[Engine], output: &Output) -> Result<()> {
+fn write(rounds: &[Round], engines: &[Engine], output: &Output) -> Result<()> {
     let names = [
         "kernel",
         "topics",
@@ -193,10 +333,13 @@ fn write(runs: &[([Cell; 2], Vec<Timing>)], engines: &[Engine], output: &Output)
         "dispatches",
         "bytes_up",
         "bytes_down",
+        "batch_size",
     ];
     output.write_rows(&names, |rows| {
-        for ([topics, dimensions], timings) in runs {
-            for of_kernel in timings.chunks(engines.len()) {
+        let size =
+            |size: Option<usize>| size.map_or(Cell::Missing, |size| Cell::Count(size as u64));
+        for round in rounds {
+            for of_kernel in round.timings.chunks(engines.len()) {
                 for timing in of_kernel {
                     let rate = |unit| {
                         if timing.unit == unit {
@@ -211,8 +354,8 @@ fn write(runs: &[([Cell; 2], Vec<Timing>)], engines: &[Engine], output: &Output)
                     };
                     rows.write(&[
                         Cell::Text(timing.kernel),
-                        *topics,
-                        *dimensions,
+                        size(round.topics),
+                        size(round.dimensions),
                         Cell::Text(&engines[timing.engine].to_string()),
                         Cell::Number(timing.span.setup.as_secs_f64()),
                         Cell::Number(timing.span.work.as_secs_f64()),
@@ -225,6 +368,7 @@ fn write(runs: &[([Cell; 2], Vec<Timing>)], engines: &[Engine], output: &Output)
                         count(|gpu| gpu.dispatches),
                         count(|gpu| gpu.bytes_up),
                         count(|gpu| gpu.bytes_down),
+                        size(round.batch_size),
                     ])?;
                 }
             }

@@ -1,6 +1,6 @@
 use indicatif::HumanBytes;
 use semlat::compute::gpu::{Adapter, AdapterKind, Gpu, GpuOptions, adapters};
-use semlat::compute::{Device, SimdLevel};
+use semlat::compute::{Device, SimdLevel, verdicts_folder};
 use semlat::formats::Cell;
 use semlat::{Engine, Result};
 
@@ -40,6 +40,12 @@ pub fn run(global: &Global) -> Result<()> {
         .all(|adapter| adapter.kind == AdapterKind::Software)
     {
         Reporter::new(global).say("note", "no real GPU was found, so `auto` uses the CPU");
+    } else if let Some(folder) = verdicts_folder() {
+        let note = format!(
+            "`auto` times gpu:0 against the CPU once for each kind of large job, and keeps its verdicts in {}",
+            folder.display()
+        );
+        Reporter::new(global).say("note", note);
     }
     Ok(())
 }
@@ -51,14 +57,22 @@ fn details(adapter: &Adapter) -> String {
         Some((least, most)) => format!("subgroups of {least} to {most}"),
     };
     let (backend, driver) = (&adapter.backend, &adapter.driver);
+    let memory = adapter.usable_memory().map_or(String::new(), |bytes| {
+        format!(", {} to spare", HumanBytes(bytes))
+    });
     format!(
-        "{backend}, {driver}, {subgroups}, bindings to {}",
+        "{backend}, {driver}, {subgroups}{memory}, bindings to {}",
         HumanBytes(adapter.binding_limit)
     )
 }
 
-/// The engines to time: the CPU, and the adapters that are named, or else the real ones.
-pub fn side_by_side(global: &Global, reporter: &Reporter) -> Result<Vec<Engine>> {
+/// The engines to time: the CPU, and the adapters that are named, or else the real ones. Each adapter
+/// comes with its defaults, and then once for each of `tunings`.
+pub fn side_by_side(
+    global: &Global,
+    tunings: &[GpuOptions],
+    reporter: &Reporter,
+) -> Result<Vec<Engine>> {
     let others = match &global.device {
         Device::Cpu => Vec::new(),
         Device::Auto => Vec::from_iter(
@@ -74,23 +88,20 @@ pub fn side_by_side(global: &Global, reporter: &Reporter) -> Result<Vec<Engine>>
     if others.is_empty() && global.device == Device::Auto {
         reporter.warn("no real GPU was found, so only the CPU is timed");
     }
-    let engines = [Device::Cpu]
-        .into_iter()
-        .chain(others)
-        .map(|device| match device {
-            Device::Gpu(index) => Ok(Engine::Gpu(
-                Gpu::open(
-                    index,
-                    GpuOptions {
-                        timed: true,
-                        ..Default::default()
-                    },
-                )?
-                .into(),
-            )),
-            other => Engine::open(other, global.simd()),
-        });
-    let engines = engines.collect::<Result<Vec<_>>>()?;
+    let mut engines = Vec::new();
+    for device in [Device::Cpu].into_iter().chain(others) {
+        let Device::Gpu(index) = device else {
+            engines.push(Engine::open(device, global.simd())?);
+            continue;
+        };
+        for &tuning in [GpuOptions::default()].iter().chain(tunings) {
+            let options = GpuOptions {
+                timed: true,
+                ..tuning
+            };
+            engines.push(Engine::Gpu(Gpu::open(index, options)?.into()));
+        }
+    }
     if engines.iter().any(
         |engine| matches!(engine, Engine::Gpu(gpu) if gpu.adapter().kind == AdapterKind::Software),
     ) {

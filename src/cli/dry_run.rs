@@ -14,7 +14,7 @@ use super::output::Output;
 use super::reporter::{Reporter, corpus_size};
 
 const PATIENCE: Duration = Duration::from_secs(6);
-const NAMES: [&str; 7] = [
+const NAMES: [&str; 8] = [
     "engine",
     "tokens_per_second",
     "seconds",
@@ -22,6 +22,7 @@ const NAMES: [&str; 7] = [
     "memory_bytes",
     "scratch_bytes",
     "checkpoint_bytes",
+    "gpu_bytes",
 ];
 
 /// `train` gets the sample.
@@ -60,12 +61,19 @@ pub fn run(
             ByteSize(needs.checkpoint).display().si()
         ),
     );
+    reporter.say(
+        "gpu",
+        format!(
+            "up to {} to keep all of the work on a GPU",
+            ByteSize(needs.gpu).display().si()
+        ),
+    );
     needs.check()?;
     let sample = Pace::sample(corpus)?;
     reporter.say("sample", corpus_size(&sample));
 
     let mut paces = Vec::new();
-    for engine in super::devices::side_by_side(global, reporter)? {
+    for engine in super::devices::side_by_side(global, &[], reporter)? {
         match Pace::of(PATIENCE, |observer| {
             train(&sample, &Run::new(&engine, observer))
         }) {
@@ -98,7 +106,7 @@ pub fn run(
         paces.iter().try_for_each(|(engine, pace)| {
             let ([least, most], sizes) = (
                 seconds(pace).map(Cell::Number),
-                [memory, scratch, needs.checkpoint].map(Cell::Count),
+                [memory, scratch, needs.checkpoint, needs.gpu].map(Cell::Count),
             );
             rows.write(
                 &[

@@ -2,6 +2,7 @@
 
 use super::em_steps::{AFTER_MANY_STEPS, Model};
 use super::timing::{Stopwatch, Timing, Unit, timed};
+use crate::compute::SimdLevel;
 use crate::corpus::Bags;
 use crate::models::lda::LdaParams;
 use crate::models::lda::gibbs::Chain;
@@ -10,8 +11,8 @@ use crate::models::vectors::Method;
 use crate::models::word2vec::Word2VecParams;
 use crate::{Corpus, Engine, Error, Observer, Result, Silent, Vocabulary};
 
-/// Times Gibbs sweeps and EM steps from random topics under fixed priors, and then inference.
-pub fn bench(
+/// Times Gibbs sweeps from random topics, under fixed priors.
+pub fn bench_gibbs(
     corpus: &Corpus,
     vocabulary: &Vocabulary,
     params: &LdaParams,
@@ -44,9 +45,27 @@ pub fn bench(
             agrees: counts == *first_counts.get_or_insert_with(|| counts.clone()),
         });
     }
+    Ok(timings)
+}
 
-    let (documents, topics) = (known.counts(0..corpus.document_count()), priors.alpha.len());
-    let steps = sweeps.div_ceil(SWEEPS_FOR_A_STEP);
+/// Times steps of variational LDA and of pLSI from random topics, under fixed priors.
+pub fn bench_em(
+    corpus: &Corpus,
+    vocabulary: &Vocabulary,
+    params: &LdaParams,
+    engines: &[Engine],
+    observer: &dyn Observer,
+) -> Result<Vec<Timing>> {
+    let documents = vocabulary
+        .known_words(corpus)?
+        .counts(0..corpus.document_count());
+    let tokens = (0..documents.len())
+        .map(|document| documents.tokens(document) as f64)
+        .sum::<f64>();
+    let priors = params.starting_priors(documents.len())?;
+    let topics = priors.alpha.len();
+    let steps = params.iterations.unwrap_or(1).div_ceil(SWEEPS_FOR_A_STEP);
+    let mut timings = Vec::new();
     for model in [
         Model::Variational(&priors),
         Model::Plsi {
@@ -76,9 +95,25 @@ pub fn bench(
             first.get_or_insert(outcome);
         }
     }
+    Ok(timings)
+}
 
-    let model = params.fit(corpus, vocabulary, &Engine::default(), &Silent)?;
+/// Times `transform` on a sample of the documents, with a model that was trained on those.
+pub fn bench_transform(
+    corpus: &Corpus,
+    vocabulary: &Vocabulary,
+    params: &LdaParams,
+    engines: &[Engine],
+    observer: &dyn Observer,
+) -> Result<Vec<Timing>> {
     let sample = corpus.evenly_spaced(INFERRED_DOCUMENTS)?;
+    let model = params.fit(
+        &sample,
+        vocabulary,
+        &Engine::Cpu(SimdLevel::best()),
+        &Silent,
+    )?;
+    let mut timings = Vec::new();
     let mut first_shares = None;
     for (index, engine) in engines.iter().enumerate() {
         let (rows, span) = timed(engine, || model.transform(&sample, engine, observer))?;
@@ -133,6 +168,6 @@ pub fn bench_vectors(
 }
 
 /// Inference makes many passes over a document, so it is timed on a sample.
-const INFERRED_DOCUMENTS: usize = 4000;
+const INFERRED_DOCUMENTS: usize = 20_000;
 /// A step of EM makes many passes too, so fewer are timed.
 const SWEEPS_FOR_A_STEP: u32 = 10;

@@ -11,7 +11,7 @@ mod shader_tests;
 mod timing;
 mod vector_checks;
 
-pub use bench::{bench, bench_vectors};
+pub use bench::{bench_em, bench_gibbs, bench_transform, bench_vectors};
 pub use pair_checks::bench_pairs;
 pub use planted::Planted;
 pub use product_checks::bench_products;

@@ -3,7 +3,9 @@
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 use rand_distr::Gamma;
+use rayon::prelude::*;
 
+use crate::compute::random::mix64;
 use crate::{Corpus, Tokenizer};
 
 /// Words are `w0`, `w1` and so on. Topic k favours word `k * words / topics` and those after it,
@@ -32,6 +34,25 @@ impl Planted {
 
     pub fn corpus(&self) -> Corpus {
         Corpus::from_texts(self.texts(), Tokenizer::Pretokenized)
+    }
+
+    /// Another corpus of the same topics, whose blocks of documents are drawn on all threads.
+    pub fn large_corpus(&self) -> Corpus {
+        const BLOCK_DOCUMENTS: usize = 256;
+        const BLOCKS_AT_ONCE: usize = 256;
+        let block = |&first: &usize| {
+            let block = Self {
+                documents: BLOCK_DOCUMENTS.min(self.documents - first),
+                seed: mix64(self.seed).wrapping_add(first as u64),
+                ..*self
+            };
+            Vec::from_iter(block.texts())
+        };
+        let firsts = Vec::from_iter((0..self.documents).step_by(BLOCK_DOCUMENTS));
+        let blocks = firsts
+            .chunks(BLOCKS_AT_ONCE)
+            .flat_map(|firsts| firsts.par_iter().map(block).collect::<Vec<_>>());
+        Corpus::from_texts(blocks.flatten(), Tokenizer::Pretokenized)
     }
 
     fn favourite(&self, topic: usize) -> usize {
