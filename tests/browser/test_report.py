@@ -1,21 +1,13 @@
 """Reports in headless Chromium."""
 
 import csv
-import shutil
 
 import numpy as np
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 from scipy.spatial.distance import jensenshannon
 
 MARKUP = "</script><img src=x onerror=\"throw 'ran'\"><!--<b>&amp;"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        quiet = ["--disable-background-networking", "--disable-component-update"]
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=quiet)
 
 
 @pytest.fixture

@@ -1,5 +1,6 @@
 //! One test binary, since each one links wgpu and takes its time about it.
 
+mod bad_cards;
 mod budgets;
 mod classifiers;
 mod clusters;
