@@ -4,7 +4,7 @@ use ndarray::Array2;
 
 use super::Space;
 use crate::compute::random::Shuffle;
-use crate::models::lsa::Svd;
+use crate::linalg::Svd;
 use crate::models::vectors::DocumentVectors;
 use crate::similarity::{Metric, SparseRows, widened};
 use crate::{Corpus, Engine, Error, Observer, Result, Silent};

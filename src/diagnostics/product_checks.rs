@@ -1,60 +1,32 @@
-//! The sparse product behind LSA and PCA, checked against the reference and timed.
+//! The products behind LSA and PCA, checked against the reference and timed.
 
-use super::timing::{Span, Stopwatch, Timing, Unit};
-use crate::compute::random::Stream;
-use crate::models::lsa::Block;
-use crate::models::lsa::product::Products;
+use super::timing::{Stopwatch, Timing, Unit};
+use crate::linalg::{AGREEMENT, Block, Decomposition, Operator, Projection, Svd};
 use crate::models::tfidf::{SparseVectors, TfIdfParams};
 use crate::{Corpus, Engine, Observer, Result, Silent, Vocabulary};
 
-/// Of the largest value.
-const AGREEMENT: f32 = 1e-5;
+/// How far two engines' singular values may lie apart, as a part of the largest.
+const VALUE_AGREEMENT: f64 = 1e-4;
+const TIMED_ITERATIONS: u32 = 4;
 
-/// Multiplies TF-IDF weights by a random block, and their transpose by the result.
-struct RoundTrip {
-    vectors: SparseVectors,
-    transposed: crate::similarity::SparseRows,
-    start: Block,
+fn weigh(corpus: &Corpus, vocabulary: &Vocabulary) -> Result<SparseVectors> {
+    TfIdfParams::default()
+        .fit(corpus, vocabulary.clone(), &Default::default())?
+        .transform(corpus)
 }
 
-impl RoundTrip {
-    fn new(corpus: &Corpus, vocabulary: &Vocabulary, width: usize) -> Result<Self> {
-        let vectors = TfIdfParams::default()
-            .fit(corpus, vocabulary.clone(), &Default::default())?
-            .transform(corpus)?;
-        let noise = |row: usize, column: usize| {
-            Stream::new(1, column as u32).at(row as u32) as i32 as f32 / i32::MAX as f32
-        };
-        Ok(Self {
-            transposed: vectors.vectors.transposed(),
-            start: Block::from_fn(vocabulary.len(), width, noise),
-            vectors,
-        })
-    }
-
-    fn run(&self, engine: &Engine, observer: &dyn Observer) -> Result<(Block, Span)> {
-        let mut watch = Stopwatch::start(engine)?;
-        let mut products = engine.start(
-            &Products([&self.vectors.vectors, &self.transposed]),
-            observer,
-        )?;
-        watch.end_setup()?;
-        let there = products[0](&self.start)?;
-        Ok((products[1](&there)?, watch.stop()?))
+fn svd(dimensions: usize, centred: bool) -> Svd {
+    Svd {
+        dimensions,
+        centred,
+        iterations: Some(TIMED_ITERATIONS),
+        seed: 1,
     }
 }
 
-fn gap(found: &Block, truth: &Block) -> f32 {
-    let largest = |values: &mut dyn Iterator<Item = f32>| {
-        values.map(f32::abs).max_by(f32::total_cmp).unwrap_or(0.0)
-    };
-    largest(
-        &mut found
-            .values
-            .iter()
-            .zip(truth.values.iter())
-            .map(|(a, b)| a - b),
-    ) / largest(&mut truth.values.iter().copied())
+fn judge(gap: f32) -> (bool, String) {
+    let detail = format!("sums within {gap:.0e}; {AGREEMENT:.0e} is allowed");
+    (gap <= AGREEMENT, detail)
 }
 
 pub(super) fn check(
@@ -63,44 +35,63 @@ pub(super) fn check(
     engines: &[Engine],
     record: &mut impl FnMut(&str, usize, Result<(bool, String)>),
 ) -> Result<()> {
+    let rows = weigh(corpus, vocabulary)?.vectors;
     for width in [7, 100] {
-        let trip = RoundTrip::new(corpus, vocabulary, width)?;
-        let (truth, _) = trip.run(&Engine::Reference, &Silent)?;
+        let projection = Projection {
+            rows: &rows,
+            onto: &Block::random(rows.width(), width, 1),
+        };
+        let truth = projection.run(&Engine::Reference, &Silent)?;
         for (index, engine) in engines.iter().enumerate() {
-            let gap = trip
-                .run(engine, &Silent)
-                .map(|(found, _)| gap(&found, &truth));
-            let outcome = gap.map(|gap| {
-                (
-                    gap <= AGREEMENT,
-                    format!("sums within {gap:.0e}; {AGREEMENT:.0e} is allowed"),
-                )
-            });
+            let found = projection.run(engine, &Silent);
+            let outcome = found.map(|found| judge(found.gap(&truth)));
             record(&format!("sparse product, {width} columns"), index, outcome);
+        }
+    }
+    for (kind, centred) in [("lsa", false), ("pca", true)] {
+        let operator = Operator::new(&rows, centred);
+        let job = Decomposition::new(svd(100, centred), &operator);
+        let exercise = |engine: &Engine| engine.start(&job, &Silent)?.exercise(&job);
+        let truth = exercise(&Engine::Reference)?;
+        for (index, engine) in engines.iter().enumerate() {
+            let outcome = exercise(engine).map(|found| judge(found.gap(&truth)));
+            record(&format!("{kind}, products of an iteration"), index, outcome);
         }
     }
     Ok(())
 }
 
-/// Times the two products of one iteration of LSA.
+/// Times a few iterations of LSA on TF-IDF weights, with their start and their last step.
 pub fn bench_products(
     corpus: &Corpus,
     vocabulary: &Vocabulary,
-    width: usize,
+    dimensions: usize,
     engines: &[Engine],
     observer: &dyn Observer,
 ) -> Result<Vec<Timing>> {
-    let (trip, mut first) = (RoundTrip::new(corpus, vocabulary, width)?, None);
+    let SparseVectors { tokens, vectors } = weigh(corpus, vocabulary)?;
+    let operator = Operator::new(&vectors, false);
+    let job = Decomposition::new(svd(dimensions, false), &operator);
+    let mut first_values = None;
     let timed = |(index, engine)| {
-        let (found, span) = trip.run(engine, observer)?;
-        let agrees = gap(&found, first.get_or_insert_with(|| found.clone())) <= 2.0 * AGREEMENT;
+        let mut watch = Stopwatch::start(engine)?;
+        let mut solver = engine.start(&job, observer)?;
+        watch.end_setup()?;
+        let factors = solver.factorize(&job, &Silent)?;
+        let span = watch.stop()?;
+        let first = first_values.get_or_insert_with(|| factors.values.clone());
+        let mut gaps = first
+            .iter()
+            .zip(&factors.values)
+            .map(|(a, b)| (a - b).abs());
         Ok(Timing {
-            kernel: "sparse product",
+            kernel: "lsa",
             engine: index,
             span,
             unit: Unit::Tokens,
-            amount: trip.vectors.tokens.iter().sum::<usize>() as f64,
-            agrees,
+            // The start and the last step have one sparse product each, and so make up an iteration.
+            amount: tokens.iter().sum::<usize>() as f64 * f64::from(factors.iterations + 1),
+            agrees: gaps.all(|gap| gap <= VALUE_AGREEMENT * first[0]),
         })
     };
     engines.iter().enumerate().map(timed).collect()

@@ -1,7 +1,29 @@
-//! Sparse and dense matrices on every engine.
+//! A sparse matrix and tall dense blocks on every engine, and the truncated SVD written once over them.
+//!
+//! A [`Backend`](backend::Backend) holds the blocks where it computes. Only matrices of
+//! width x width come back to the host, which factorises them in double precision.
 
-/// This module's GPU kernels, at ordinary and at extreme sizes.
+mod backend;
+mod block;
+mod cpu;
+mod decomposition;
+mod generated;
+mod gpu;
+mod operator;
+mod orthonormal;
+mod projection;
+mod reference;
+mod svd;
+
+pub(crate) use block::Block;
+pub(crate) use decomposition::Decomposition;
 #[cfg(test)]
-pub(crate) fn kernel_variants(_: crate::compute::gpu::Lanes) -> Vec<crate::compute::gpu::Kernel> {
-    Vec::new()
-}
+pub(crate) use gpu::kernel_variants;
+pub(crate) use operator::Operator;
+pub(crate) use projection::Projection;
+pub(crate) use svd::Svd;
+
+/// How far a product on any engine may lie from the reference's, as a part of its largest value.
+pub(crate) const AGREEMENT: f32 = 1e-5;
+/// With fewer multiply-adds than this, the CPU has finished before a GPU would be open and loaded.
+const MIN_WORK_FOR_GPU: usize = 1 << 35;

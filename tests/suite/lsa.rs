@@ -33,7 +33,7 @@ fn train(
     )
 }
 
-fn planted(documents: usize, words: usize) -> Corpus {
+pub fn planted(documents: usize, words: usize) -> Corpus {
     Planted {
         documents,
         mean_tokens: 40,
@@ -42,6 +42,20 @@ fn planted(documents: usize, words: usize) -> Corpus {
         seed: 1,
     }
     .corpus()
+}
+
+fn cpu_and_gpu() -> Vec<Engine> {
+    Vec::from_iter([cpu()].into_iter().chain(gpu(GpuOptions::default())))
+}
+
+#[track_caller]
+fn assert_values(model: &Lsa, truth: impl IntoIterator<Item = f64>, case: &str) {
+    for (found, truth) in model.singular_values().iter().zip(truth) {
+        assert!(
+            (found / truth - 1.0).abs() < 1e-4,
+            "{found} for {truth}, {case}"
+        );
+    }
 }
 
 fn centred(matrix: &Mat<f64>) -> Mat<f64> {
@@ -154,22 +168,25 @@ fn equal_and_very_unequal_singular_values_are_all_found() {
         format!("w{document} ")
             .repeat([30_000, 2, 1][usize::from(document > 0) + usize::from(document > 60)])
     });
-    let model = train(&corpus_of(texts), (70, false, Count), &cpu()).unwrap();
-    let expected = [30_000.0].into_iter().chain([2.0; 60]).chain([1.0; 9]);
-    assert!(
-        model
-            .singular_values()
-            .iter()
-            .zip(expected)
-            .all(|(found, expected)| (found / expected - 1.0).abs() < 1e-4),
-        "{:?}",
-        model.singular_values()
-    );
+    let corpus = corpus_of(texts);
+    for engine in cpu_and_gpu() {
+        let model = train(&corpus, (70, false, Count), &engine).unwrap();
+        let expected = [30_000.0].into_iter().chain([2.0; 60]).chain([1.0; 9]);
+        assert_values(&model, expected, &engine.to_string());
+    }
 }
 
 #[test]
 fn one_huge_document_does_not_drown_the_rest() {
-    for (documents, words, repeats) in [(300, 900, 300), (300, 900, 10_000), (700, 320, 10_000)] {
+    let engines = cpu_and_gpu();
+    // The last two are factorised outright.
+    for (documents, words, repeats) in [
+        (300, 900, 300),
+        (300, 900, 10_000),
+        (700, 320, 10_000),
+        (700, 90, 10_000),
+        (90, 700, 10_000),
+    ] {
         let short = planted(documents, words);
         let text = |span| {
             let tokens: &[u32] = &short.tokens().unwrap()[span];
@@ -179,36 +196,33 @@ fn one_huge_document_does_not_drown_the_rest() {
         texts[7] = texts[7].repeat(repeats);
         let corpus = corpus_of(texts);
         let truth = dense(&corpus, Count).singular_values().unwrap();
-        let model = train(&corpus, (20, false, Count), &cpu()).unwrap();
-        for (found, truth) in model.singular_values().iter().zip(truth) {
-            assert!(
-                (found / truth - 1.0).abs() < 1e-4,
-                "{found} for {truth}, {documents} x {words}, {repeats} repeats"
-            );
+        for engine in &engines {
+            let model = train(&corpus, (20, false, Count), engine).unwrap();
+            let case = format!("{documents} x {words}, {repeats} repeats, on {engine}");
+            assert_values(&model, truth.iter().copied(), &case);
         }
     }
 }
 
 #[test]
 fn more_dimensions_than_the_rank_are_refused_with_the_rank() {
-    let texts = (0..600).map(|document| {
-        String::from_iter((0..100).map(|word| format!("w{}x{word} ", document % 4)))
-    });
-    let corpus = corpus_of(texts);
-    for (is_centred, rank) in [(false, 4), (true, 3)] {
-        assert_eq!(
-            train(&corpus, (rank, is_centred, Tfidf), &cpu())
-                .unwrap()
-                .dimensions(),
-            rank
-        );
-        let error = train(&corpus, (rank + 1, is_centred, Tfidf), &cpu())
-            .err()
-            .unwrap();
-        assert_mentions(
-            &error.to_string(),
-            &[&format!("rank of only {rank}"), "--dimensions"],
-        );
+    let engines = cpu_and_gpu();
+    // Tall and wide, iterated and factorised outright.
+    for (documents, words) in [(600, 100), (300, 200), (600, 20), (40, 100)] {
+        let corpus = corpus_of((0..documents).map(|document| {
+            String::from_iter((0..words).map(|word| format!("w{}x{word} ", document % 4)))
+        }));
+        for engine in &engines {
+            for (is_centred, rank) in [(false, 4), (true, 3)] {
+                let fit = |dimensions| train(&corpus, (dimensions, is_centred, Tfidf), engine);
+                assert_eq!(fit(rank).unwrap().dimensions(), rank);
+                let case = format!("{documents} documents on {engine}");
+                assert_mentions(
+                    &fit(rank + 1).err().expect(&case).to_string(),
+                    &[&format!("rank of only {rank}"), "--dimensions"],
+                );
+            }
+        }
     }
 }
 

@@ -1,5 +1,6 @@
 //! One test binary, since each one links wgpu and takes its time about it.
 
+mod adapters;
 mod bad_cards;
 mod budgets;
 mod classifiers;
@@ -22,6 +23,7 @@ mod languages;
 mod limits;
 mod long_runs;
 mod lsa;
+mod lsa_gpu;
 mod online;
 mod phrases;
 mod pitfalls;

@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Block, Lsa, Training};
+use super::{Lsa, Training};
 use crate::Result;
+use crate::linalg::Block;
 use crate::models::tfidf::{self, TfIdf};
 use crate::store::{Container, ContainerWriter};
 
@@ -39,11 +40,11 @@ impl Lsa {
 
     pub(crate) fn read(file: &Arc<Container>, description: Description) -> Result<Self> {
         let terms = TfIdf::read(file, description.terms)?;
-        let [singular_values, variance_shares, offsets] =
-            ["singular_values", "variance_shares", "offsets"].map(|name| file.read::<f64>(name));
-        let (singular_values, variance_shares, offsets) =
-            (singular_values?, variance_shares?, offsets?);
-        let (stored, dimensions) = (file.mapped::<f32>("components")?, singular_values.len());
+        let singular_values = file.read::<f64>("singular_values")?;
+        let variance_shares = file.read::<f64>("variance_shares")?;
+        let offsets = file.read::<f64>("offsets")?;
+        let stored = file.mapped::<f32>("components")?;
+        let dimensions = singular_values.len();
         let is_sound = dimensions > 0
             && variance_shares.len() == dimensions
             && [0, dimensions].contains(&offsets.len())

@@ -1,27 +1,21 @@
 //! Latent semantic analysis and principal components: the directions in which weighted terms vary most.
 
-mod block;
 pub(super) mod file;
-pub(crate) mod product;
 mod refit;
-mod svd;
 
-pub(crate) use block::Block;
 use ndarray::Array2;
-use product::Products;
 use serde::{Deserialize, Serialize};
-pub(crate) use svd::Svd;
 
 use super::tfidf::{SparseVectors, TermWeighting, TfIdf};
 use super::vectors::DocumentVectors;
 use crate::corpus::{TellingWords, VocabularyOptions};
-use crate::similarity::SparseRows;
+use crate::linalg::{Block, Projection, Svd};
 use crate::{Corpus, Engine, Error, Observer, Result, Vocabulary};
 
 pub const MOST_DIMENSIONS: usize = 4096;
-const USUAL_DIMENSIONS: usize = 100;
+const DEFAULT_DIMENSIONS: usize = 100;
 /// Values in the bases of both sides together: 16 GB, and training holds about twice that.
-const MOST_BASIS_VALUES: usize = 1 << 32;
+const MAX_BASIS_VALUES: usize = 1 << 32;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct LsaParams {
@@ -83,7 +77,8 @@ impl LsaParams {
         if tokens.contains(&0) {
             matrix = matrix.select((0..tokens.len()).filter(|&document| tokens[document] > 0));
         }
-        let (documents, words) = (matrix.len(), matrix.width());
+        let documents = matrix.len();
+        let words = matrix.width();
         let too_many = |most: usize| {
             let advice = if most == 0 {
                 "Give documents that differ."
@@ -98,7 +93,7 @@ impl LsaParams {
         let most = (documents - usize::from(self.centred)).min(words);
         let dimensions = self
             .dimensions
-            .unwrap_or((most / 2).clamp(1, USUAL_DIMENSIONS));
+            .unwrap_or((most / 2).clamp(1, DEFAULT_DIMENSIONS));
         if dimensions > most {
             return Err(too_many(most));
         }
@@ -108,7 +103,7 @@ impl LsaParams {
             iterations: self.iterations,
             seed: self.seed,
         };
-        if (documents + words) * svd.width(documents.min(words)) > MOST_BASIS_VALUES {
+        if (documents + words) * svd.width(documents.min(words)) > MAX_BASIS_VALUES {
             let problem = "(documents + terms) x dimensions is over 4 billion; lower --dimensions or --max-words";
             return Err(Error::Limit(problem.to_owned()));
         }
@@ -231,26 +226,23 @@ impl Lsa {
         observer: &dyn Observer,
     ) -> Result<DocumentVectors> {
         let SparseVectors { tokens, vectors } = self.terms.transform(corpus)?;
-        let components = (&self.components, self.dimensions());
+        let projection = Projection {
+            rows: &vectors,
+            onto: &self.components,
+        };
+        let product = projection.run(engine, observer)?;
         Ok(DocumentVectors {
             documents: 0..tokens.len(),
-            vectors: project(&vectors, components, &self.offsets, engine, observer)?,
+            vectors: coordinates(&product, self.dimensions(), &self.offsets),
             tokens,
         })
     }
 }
 
-fn project(
-    rows: &SparseRows,
-    (components, dimensions): (&Block, usize),
-    offsets: &[f64],
-    engine: &Engine,
-    observer: &dyn Observer,
-) -> Result<Array2<f32>> {
-    let product = engine.start(&Products([rows]), observer)?[0](components)?;
+/// The first `dimensions` columns of documents times components, less the offsets if there are any.
+fn coordinates(product: &Block, dimensions: usize, offsets: &[f64]) -> Array2<f32> {
     let offset = |dimension: usize| offsets.get(dimension).copied().unwrap_or(0.0) as f32;
-    Ok(Array2::from_shape_fn(
-        (rows.len(), dimensions),
-        |(row, column)| product.row(row)[column] - offset(column),
-    ))
+    Array2::from_shape_fn((product.rows, dimensions), |(row, column)| {
+        product.row(row)[column] - offset(column)
+    })
 }

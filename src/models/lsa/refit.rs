@@ -1,6 +1,7 @@
 //! The components as they would be had some documents been left out of training, or put in.
 
-use super::{Lsa, Svd, project};
+use super::{Lsa, coordinates};
+use crate::linalg::{Projection, Svd};
 use crate::similarity::Rows;
 use crate::{Corpus, Engine, Result, Silent};
 
@@ -14,7 +15,8 @@ impl Lsa {
         (fold, leaves): (&Corpus, bool),
         engine: &Engine,
     ) -> Result<(Rows, Vec<usize>)> {
-        let (all, in_fold) = (self.terms.transform(trained)?, trained.places_in(fold)?);
+        let all = self.terms.transform(trained)?;
+        let in_fold = trained.places_in(fold)?;
         let stays = |&row: &usize| all.tokens[row] > 0 && in_fold[row].is_none();
         let mut matrix = all.vectors.select((0..in_fold.len()).filter(stays));
         if !leaves {
@@ -34,8 +36,15 @@ impl Lsa {
             Some(factors) => {
                 let offsets = factors.vectors.weighted_sum(&factors.means);
                 let offsets = if centred { &offsets[..] } else { &[] };
-                let components = (&factors.vectors, factors.values.len());
-                project(&placed.vectors, components, offsets, engine, &Silent)?
+                let projection = Projection {
+                    rows: &placed.vectors,
+                    onto: &factors.vectors,
+                };
+                coordinates(
+                    &projection.run(engine, &Silent)?,
+                    factors.values.len(),
+                    offsets,
+                )
             }
             // Too few documents are left to factorise.
             None => self.transform(corpus, engine, &Silent)?.vectors,

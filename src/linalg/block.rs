@@ -1,9 +1,10 @@
-//! Tall dense matrices. Work is cut at fixed rows and summed in order, so threads change no bit.
+//! Tall dense matrices on the host. Work is cut at fixed rows and summed in order, so threads change no bit.
 
 use faer::linalg::matmul::matmul;
 use faer::{Accum, Mat, MatMut, MatRef, Par};
 use rayon::prelude::*;
 
+use crate::compute::random::Stream;
 use crate::compute::simd::{Aligned, LANES};
 
 const ROWS_TOGETHER: usize = 1024;
@@ -40,6 +41,25 @@ impl Block {
         block
     }
 
+    /// Values from -1 to 1. A column is the same whatever the width.
+    pub fn random(rows: usize, width: usize, seed: u64) -> Self {
+        Self::from_fn(rows, width, |row, column| {
+            Stream::new(seed, column as u32).at(row as u32) as i32 as f32 / i32::MAX as f32
+        })
+    }
+
+    pub(super) fn from_matrix(matrix: MatRef<f64>) -> Self {
+        Self::from_fn(matrix.nrows(), matrix.ncols(), |i, j| matrix[(i, j)] as f32)
+    }
+
+    pub(super) fn to_matrix(&self) -> Mat<f64> {
+        widen(MatRef::from_row_major_slice(
+            &self.values,
+            self.rows,
+            self.width,
+        ))
+    }
+
     pub fn row(&self, row: usize) -> &[f32] {
         &self.values[row * self.width..][..self.width]
     }
@@ -74,7 +94,7 @@ impl Block {
     }
 
     /// Its transpose times itself, in double precision, since that squares its condition.
-    pub fn gram(&self) -> Mat<f64> {
+    pub(super) fn gram(&self) -> Mat<f64> {
         self.sum_parts(Mat::zeros(self.width, self.width), |part| {
             let wide = widen(self.part(part).transpose());
             &wide * wide.transpose()
@@ -82,7 +102,7 @@ impl Block {
     }
 
     /// Its transpose times `other`.
-    pub fn products_with(&self, other: &Self) -> Mat<f64> {
+    pub(super) fn inner_products(&self, other: &Self) -> Mat<f64> {
         self.sum_parts(Mat::zeros(self.width, other.width), |part| {
             widen((self.part(part).transpose() * other.part(part)).as_ref())
         })
@@ -99,7 +119,7 @@ impl Block {
     }
 
     /// Itself times a small matrix.
-    pub fn times(&self, small: MatRef<f64>) -> Self {
+    pub(super) fn times(&self, small: MatRef<f64>) -> Self {
         let mut product = Self::zeros(self.rows, small.ncols());
         let width = product.width;
         let small = Mat::from_fn(self.width, width, |i, j| {
@@ -127,35 +147,16 @@ impl Block {
         product
     }
 
-    /// Gram-Schmidt by way of a Cholesky factor. A column that depends on those before it becomes
-    /// zero, which is why a library's factorisation, which would fail there, is not used.
-    pub fn orthonormal(&self) -> Self {
-        /// Of a column's squared length. Less than this is rounding.
-        const LEAST_NEW_PART: f64 = 1e-12;
-        let (mut lower, width) = (self.gram(), self.width);
-        let mut is_kept = vec![false; width];
-        for j in 0..width {
-            let (done, mut rest) = lower.as_mut().split_at_col_mut(j);
-            let square = rest[(j, 0)];
-            let mut column = rest.as_mut().col_mut(0);
-            column -= done.as_ref() * done.as_ref().row(j).transpose();
-            is_kept[j] = column[j] > LEAST_NEW_PART * square;
-            let scale = if is_kept[j] {
-                column[j].sqrt().recip()
-            } else {
-                0.0
-            };
-            (0..width).for_each(|i| column[i] *= if i < j { 0.0 } else { scale });
-        }
-        let mut inverse = Mat::from_fn(width, width, |i, j| f64::from(i == j && is_kept[j]));
-        (0..width)
-            .filter(|&j| !is_kept[j])
-            .for_each(|j| lower[(j, j)] = 1.0);
-        lower
-            .transpose()
-            .solve_upper_triangular_in_place(&mut inverse);
-        self.times(inverse.as_ref())
+    /// The largest difference from `truth`, as a part of its largest value. A NaN makes it NaN.
+    pub fn gap(&self, truth: &Self) -> f32 {
+        let pairs = self.values.iter().zip(truth.values.iter());
+        let gap = largest_magnitude(pairs.map(|(found, truth)| found - truth));
+        gap / largest_magnitude(truth.values.iter().copied()).max(f32::MIN_POSITIVE)
     }
+}
+
+fn largest_magnitude(values: impl Iterator<Item = f32>) -> f32 {
+    values.map(f32::abs).max_by(f32::total_cmp).unwrap_or(0.0)
 }
 
 fn widen(values: MatRef<f32>) -> Mat<f64> {
