@@ -18,6 +18,7 @@ mod files;
 mod generated;
 mod guided;
 mod help;
+mod inference;
 mod input;
 mod languages;
 mod limits;

@@ -5,6 +5,7 @@
 use std::ops::Range;
 
 use ndarray::{Array2, s};
+use rayon::prelude::*;
 
 use super::cvb0::Inference;
 use super::{Family, TopicModel};
@@ -29,7 +30,7 @@ pub struct Shares {
 }
 
 /// Fills documents x topics, which starts as zeros, with expected counts.
-type Infer<'a> = Box<dyn FnMut(&Counts, &mut [f32]) -> Result<()> + 'a>;
+type Infer<'a> = dyn FnMut(&Counts, &mut [f32]) -> Result<()> + 'a;
 
 impl TopicModel {
     /// The shares of every document of the corpus.
@@ -83,42 +84,52 @@ impl TopicModel {
         observer: &dyn Observer,
         mut receive: impl FnMut(Shares) -> Result<()>,
     ) -> Result<()> {
-        let mut infer = self.start_inference(engine, observer)?;
-        for documents in self.batches(total) {
-            let counts = Counts::gather(documents.clone(), &words_of);
-            let tokens: Vec<usize> = (0..counts.len()).map(|d| counts.tokens(d)).collect();
-            let mut shares = Array2::zeros((documents.len(), self.topic_count()));
-            let cells = shares.as_slice_mut().unwrap_or_default();
-            infer(&counts, cells)?;
-            for (row, &tokens) in cells.chunks_mut(self.topic_count()).zip(&tokens) {
-                self.counts_to_shares(row, tokens);
+        let mut batches = self.batches(total).peekable();
+        // A batch is left behind only once it is handed on, so a second engine goes on from there.
+        let mut infer_rest = |infer: &mut Infer| {
+            while let Some(documents) = batches.peek().cloned() {
+                let done = documents.end;
+                receive(self.shares_of(documents, &words_of, infer)?)?;
+                batches.next();
+                observer.report(Event::Inferred { done, total })?;
             }
-            let done = documents.end;
-            receive(Shares {
-                documents,
-                tokens,
-                shares,
-            })?;
-            observer.report(Event::Inferred { done, total })?;
-        }
-        Ok(())
-    }
-
-    fn start_inference(&self, engine: &Engine, observer: &dyn Observer) -> Result<Infer<'_>> {
-        // Every batch crosses to the GPU and back, and no measurement yet shows that this pays.
-        Ok(match &self.family {
+            Ok(())
+        };
+        match &self.family {
             Family::Lda(priors) => {
                 let inference = Inference {
                     model: self,
                     alpha: &priors.alpha,
+                    tokens: estimate_tokens(total, &words_of),
                 };
-                let mut inferrer = engine.start(&inference, observer)?;
-                Box::new(move |documents, cells| inferrer.expected_counts(documents, cells))
+                engine.run(&inference, observer, |mut inferrer| {
+                    infer_rest(&mut |documents, cells| inferrer.expected_counts(documents, cells))
+                })
             }
             &Family::Plsi { tempering } => {
                 let mut topics = FixedTopics::start(self, engine, observer)?;
-                Box::new(move |documents, cells| topics.fold_in(documents, tempering, cells))
+                infer_rest(&mut |documents, cells| topics.fold_in(documents, tempering, cells))
             }
+        }
+    }
+
+    fn shares_of(
+        &self,
+        documents: Range<usize>,
+        words_of: impl Fn(usize, &mut Vec<u32>) + Sync,
+        infer: &mut Infer,
+    ) -> Result<Shares> {
+        let counts = Counts::gather(documents.clone(), words_of);
+        let tokens = Vec::from_iter((0..counts.len()).map(|d| counts.tokens(d)));
+        let mut shares = Array2::zeros((documents.len(), self.topic_count()));
+        let cells = shares.as_slice_mut().expect("rows are contiguous");
+        infer(&counts, cells)?;
+        let rows = cells.par_chunks_mut(self.topic_count()).zip(&tokens);
+        rows.for_each(|(row, &tokens)| self.counts_to_shares(row, tokens));
+        Ok(Shares {
+            documents,
+            tokens,
+            shares,
         })
     }
 
@@ -134,4 +145,17 @@ impl TopicModel {
             *count = (smoothed(topic, *count) / sum) as f32;
         }
     }
+}
+
+/// The known tokens of `total` documents, judged from some that are evenly spaced.
+fn estimate_tokens(total: usize, words_of: impl Fn(usize, &mut Vec<u32>)) -> usize {
+    const SAMPLED_DOCUMENTS: usize = 256;
+    let step = total.div_ceil(SAMPLED_DOCUMENTS).max(1);
+    let mut words = Vec::new();
+    let length = |document| {
+        words.clear();
+        words_of(document, &mut words);
+        words.len()
+    };
+    step * (0..total).step_by(step).map(length).sum::<usize>()
 }

@@ -3,7 +3,7 @@
 use fearless_simd::{dispatch, f32x16, prelude::*};
 use rayon::prelude::*;
 
-use super::{Inference, Inferrer, MOST_PASSES, SinglePrecision, TOLERANCE};
+use super::{Inference, Inferrer, MAX_PASSES, SinglePrecision, TOLERANCE};
 use crate::Result;
 use crate::compute::SimdLevel;
 use crate::compute::simd::{Aligned, LANES};
@@ -25,21 +25,21 @@ impl<'a> CpuInferrer<'a> {
 
     #[inline(always)]
     fn infer<S: Simd>(&self, simd: S, words: &[Entry], tokens: usize) -> Aligned<f32> {
-        let (width, depth) = (self.alpha.len(), self.alpha.len() / LANES);
+        let width = self.alpha.len();
+        let depth = width / LANES;
         let mut probabilities = Aligned::zeroed(words.len() * width);
         for (entry, row) in words.iter().zip(probabilities.chunks_mut(width)) {
             self.model.write_probabilities(entry.word, row);
         }
         let mut beliefs = Aligned::<f32>::zeroed(words.len() * width);
-        let (mut expected, mut weights) = (Aligned::zeroed(width), Aligned::zeroed(width));
-        let (counts, weights) = (
-            &mut expected.vectors_mut()[..depth],
-            &mut weights.vectors_mut()[..depth],
-        );
+        let mut expected = Aligned::zeroed(width);
+        let mut weights = Aligned::zeroed(width);
+        let counts = &mut expected.vectors_mut()[..depth];
+        let weights = &mut weights.vectors_mut()[..depth];
         let alpha = &self.alpha.vectors()[..depth];
         let load = |values: &[f32; LANES]| f32x16::load_array_ref(simd, values);
 
-        for pass in 0..MOST_PASSES {
+        for pass in 0..MAX_PASSES {
             let influence = if pass == 0 { 0.0 } else { 1.0 };
             let mut moved = f32x16::splat(simd, 0.0);
             for (entry, &Entry { count, .. }) in words.iter().enumerate() {
@@ -73,7 +73,8 @@ impl Inferrer for CpuInferrer<'_> {
     fn expected_counts(&mut self, documents: &Counts, counts: &mut [f32]) -> Result<()> {
         let rows = counts.par_chunks_mut(self.model.alpha.len()).enumerate();
         rows.with_max_len(4).for_each(|(document, row)| {
-            let (words, tokens) = (documents.row(document), documents.tokens(document));
+            let words = documents.row(document);
+            let tokens = documents.tokens(document);
             let expected = dispatch!(self.simd.level, simd => self.infer(simd, words, tokens));
             row.copy_from_slice(&expected[..row.len()]);
         });

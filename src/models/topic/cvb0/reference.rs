@@ -1,6 +1,6 @@
 //! Inference in double precision, a document at a time.
 
-use super::{Inference, Inferrer, MOST_PASSES, TOLERANCE};
+use super::{Inference, Inferrer, MAX_PASSES, TOLERANCE};
 use crate::Result;
 use crate::corpus::{Counts, Entry};
 
@@ -23,7 +23,7 @@ impl Inferrer for ReferenceInferrer<'_> {
 
 impl ReferenceInferrer<'_> {
     fn infer(&self, entries: &[Entry]) -> Vec<f64> {
-        let Inference { model, alpha } = self.0;
+        let Inference { model, alpha, .. } = self.0;
         let topics = model.topic_count();
         let words: Vec<(Vec<f64>, f64)> = entries
             .iter()
@@ -38,7 +38,7 @@ impl ReferenceInferrer<'_> {
         let mut beliefs = vec![vec![0.0; topics]; words.len()];
         let mut expected = vec![0.0f64; topics];
 
-        for pass in 0..MOST_PASSES {
+        for pass in 0..MAX_PASSES {
             let mut moved = 0.0;
             for ((probabilities, count), belief) in words.iter().zip(&mut beliefs) {
                 // The first pass takes each word alone, so that none gains from coming early.
