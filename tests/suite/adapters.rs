@@ -33,13 +33,6 @@ pub fn bytes_asked_for(refusal: &Error) -> u64 {
     size.parse::<ByteSize>().unwrap().as_u64()
 }
 
-pub fn faulty_gpu(faults: Faults) -> Option<Engine> {
-    gpu(GpuOptions {
-        faults,
-        ..Default::default()
-    })
-}
-
 /// Dropped dispatches and zeroed read-backs, which spare the probe and this many submissions.
 pub fn faults_after(submissions: u64) -> [Faults; 2] {
     let later = Faults {

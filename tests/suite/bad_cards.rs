@@ -15,14 +15,14 @@ use semlat::{Corpus, Engine, Error, Result, Silent};
 use crate::generated::Story;
 use crate::support::*;
 
-fn bad_card(faults: Faults) -> Option<Engine> {
+pub fn bad_card(faults: Faults) -> Option<Engine> {
     gpu(GpuOptions {
         faults,
         ..Default::default()
     })
 }
 
-fn miscompiling(right: &'static str, wrong: &'static str) -> Option<Engine> {
+pub fn miscompiling(right: &'static str, wrong: &'static str) -> Option<Engine> {
     bad_card(Faults {
         miscompile: Some([right, wrong]),
         ..Default::default()

@@ -1,12 +1,13 @@
 //! Topic shares on a GPU: what crosses, what limits change, and what a faulty adapter ends in.
 
 use ndarray::Array2;
-use semlat::compute::gpu::{Faults, GpuOptions};
+use semlat::compute::gpu::GpuOptions;
 use semlat::diagnostics::Planted;
 use semlat::models::topic::TopicModel;
 use semlat::{Corpus, Engine, Error, Result, Silent};
 
 use crate::adapters::*;
+use crate::bad_cards::{bad_card, miscompiling};
 use crate::generated::corpus_of;
 use crate::support::*;
 
@@ -151,10 +152,7 @@ fn the_probe_catches_a_wrong_operation_in_each_kernel() {
             ["belief, alpha[vector]", "belief, 2.0 * alpha[vector]"],
         ),
     ] {
-        let Some(engine) = faulty_gpu(Faults {
-            miscompile: Some(wrong),
-            ..Default::default()
-        }) else {
+        let Some(engine) = miscompiling(wrong[0], wrong[1]) else {
             return;
         };
         assert_fails_its_probe(shares(&model(topics), &corpus, &engine));
@@ -165,7 +163,7 @@ fn the_probe_catches_a_wrong_operation_in_each_kernel() {
 fn an_adapter_that_goes_wrong_after_its_probe_is_blamed() {
     let model = model(20);
     for faults in faults_after(1) {
-        let Some(engine) = faulty_gpu(faults) else {
+        let Some(engine) = bad_card(faults) else {
             return;
         };
         assert!(

@@ -1,11 +1,12 @@
 //! LSA and PCA on a GPU: what crosses, what limits change, and what a faulty adapter ends in.
 
 use ndarray::Array2;
-use semlat::compute::gpu::{Faults, GpuOptions};
+use semlat::compute::gpu::GpuOptions;
 use semlat::models::lsa::{Lsa, LsaParams};
 use semlat::{Corpus, Engine, Error, Result, Silent};
 
 use crate::adapters::*;
+use crate::bad_cards::{bad_card, miscompiling};
 use crate::generated::corpus_of;
 use crate::lsa::planted;
 use crate::support::*;
@@ -141,10 +142,7 @@ fn the_probes_catch_a_wrong_operation_in_each_kernel() {
         ["-= multiple * other", "+= multiple * other"],
     ];
     for wrong in sparse.into_iter().chain(dense) {
-        let Some(engine) = faulty_gpu(Faults {
-            miscompile: Some(wrong),
-            ..Default::default()
-        }) else {
+        let Some(engine) = miscompiling(wrong[0], wrong[1]) else {
             return;
         };
         assert_fails_its_probe(pca(&corpus, 5, 1, &engine));
@@ -158,7 +156,7 @@ fn the_probes_catch_a_wrong_operation_in_each_kernel() {
 fn an_adapter_that_goes_wrong_midway_is_blamed() {
     let corpus = planted(300, 400);
     for faults in faults_after(25) {
-        let Some(engine) = faulty_gpu(faults) else {
+        let Some(engine) = bad_card(faults) else {
             return;
         };
         assert!(
