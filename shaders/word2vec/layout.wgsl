@@ -1,68 +1,92 @@
-// What the word2vec kernels share. The host defines RUNS, RUN, WINDOW, OUTPUTS, DEPTH, CBOW and GROUP.
+// What the three kernels of a word2vec step share. Twin: src/models/word2vec/gpu/layout.rs.
 //
-// Each run has SLOTS vectors of DEPTH vec4s: one for each position that its windows can reach, then
-// each window's outputs, then for CBOW each window's mean. A slot's item is the list of table rows
-// behind it: a word's inputs, or past the last word its output. Vec4 v holds a row's values v, v + DEPTH,
-// v + 2 DEPTH and v + 3 DEPTH, so that each atomic of neighbouring invocations meets neighbouring values.
+// The host defines RUN, WINDOW, OUTPUTS (a centre and its negatives), DEPTH (vec4s in a row) and CBOW.
+//
+// A run's windows reach SPAN positions, which count from the run's own first. A window's neighbours
+// are the 2 WINDOW positions around its centre. Its sources are the vectors that predict the centre:
+// the mean of its context for CBOW, and each word of its context for skip-gram. A run keeps a
+// source, and that source's gradient, in each of its SLOTS.
 
 const SPAN: u32 = RUN + 2u * WINDOW;
-const FIRST_MEAN: u32 = SPAN + RUN * OUTPUTS;
-const SLOTS: u32 = FIRST_MEAN + CBOW * RUN;
-// A window's sources are its mean, or the positions around its centre.
-const SOURCES: u32 = CBOW + (1u - CBOW) * 2u * WINDOW;
+const SOURCES: u32 = select(2u * WINDOW, 1u, CBOW == 1u);
+const SLOTS: u32 = select(SPAN, RUN, CBOW == 1u);
 const NONE: u32 = 0xffffffffu;
 // The table is fixed-point, so that atomic sums do not depend on their order.
 const ONE: f32 = 8388608.0;
 
-struct Step {
+struct Range {
+    start: u32,
+    end: u32,
+}
+
+// What one dispatch works on. An ordinary step has one part for each kernel.
+struct Part {
+    // The rows of the table that are bound.
+    tile: vec2<u32>,
+    runs: vec2<u32>,
+    // score.wgsl's batches.
+    batches: vec2<u32>,
+    // 1 if no earlier dispatch of this kernel has worked on these runs in this step.
+    is_first: u32,
+}
+
+// Where training stands in the shard of tokens that is on the device.
+struct Cursor {
     key: vec2<u32>,
-    number: u32,
-    steps: u32,
-    rate: f32,
-    most_hits: f32,
+    epoch_steps: u32,
+    first_step: u32,
+    shard_steps: u32,
     words: u32,
+    first_output_row: u32,
+    // The next step, counted from `first_step`.
+    turn: u32,
 }
 
-struct Tile {
-    first_row: u32,
-    end_row: u32,
+struct Input {
+    // The places in `lists` of the rows whose mean is the word. It is empty if no window uses the word.
+    list: Range,
+    // A bit for each window that has this position in its context.
+    windows: u32,
 }
 
-struct Invocation {
-    @builtin(global_invocation_id) id: vec3<u32>,
-    @builtin(num_workgroups) groups: vec3<u32>,
+// All that a step works out for a run, but for its vectors.
+struct Plan {
+    rate: f32,
+    max_hits: f32,
+    next_turn: u32,
+    // The neighbours that are in each window's context. Past the end of the corpus there are none.
+    contexts: array<Range, RUN>,
+    inputs: array<Input, SPAN>,
+    // Rows of the table, or NONE for a negative that is skipped.
+    outputs: array<u32, RUN * OUTPUTS>,
+    // Minus the loss's slope in each dot product, times the rate.
+    slopes: array<f32, RUN * SOURCES * OUTPUTS>,
 }
 
-// Positions and slots count from the run's own first.
-fn centre_of(window: u32) -> u32 {
-    return WINDOW + window % RUN;
+@group(0) @binding(0) var<uniform> part: Part;
+
+fn is_in_tile(row: u32) -> bool {
+    return row - part.tile.x < part.tile.y - part.tile.x;
 }
 
-fn first_slot(window: u32) -> u32 {
-    return window / RUN * SLOTS;
+fn neighbour_position(window: u32, neighbour: u32) -> u32 {
+    return window + neighbour + u32(neighbour >= WINDOW);
 }
 
-fn output_slot(window: u32, output: u32) -> u32 {
-    return first_slot(window) + SPAN + window % RUN * OUTPUTS + output;
+fn sources_of(context: Range) -> Range {
+    if CBOW == 1u {
+        return Range(0u, u32(context.end > context.start));
+    }
+    return context;
 }
 
-// `span` is where a window starts and ends. An unused window's is empty.
-fn source_count(span: vec2<u32>) -> u32 {
-    return select(0u, select(span.y - span.x - 1u, 1u, CBOW == 1u), span.y > span.x);
+// The place of a slot's first vec4 among all runs' sources, or among their gradients.
+fn slot_at(run: u32, slot: u32) -> u32 {
+    return (run * SLOTS + slot) * DEPTH;
 }
 
-// The windows that could reach a position.
-fn windows_near(run: u32, position: u32) -> vec2<u32> {
-    return run * RUN + vec2(max(position, 2u * WINDOW) - 2u * WINDOW, min(position + 1u, RUN));
-}
-
-fn has_context(window: u32, span: vec2<u32>, position: u32) -> bool {
-    return position >= span.x && position < span.y && position != centre_of(window);
-}
-
-fn source_slot(window: u32, span: vec2<u32>, source: u32) -> u32 {
-    let position = span.x + source + u32(span.x + source >= centre_of(window));
-    return first_slot(window) + select(position, FIRST_MEAN + window % RUN, CBOW == 1u);
+fn source_slot(window: u32, source: u32) -> u32 {
+    return select(neighbour_position(window, source), window, CBOW == 1u);
 }
 
 fn slope_at(window: u32, source: u32, output: u32) -> u32 {

@@ -1,11 +1,10 @@
 //! Word vector training on each engine against the reference.
 
 use crate::models::vectors::{Method, Ngrams, WordVectors};
-use crate::models::word2vec::Word2VecParams;
+use crate::models::word2vec::{STEP_TOLERANCE, Word2VecParams};
 use crate::{Corpus, Engine, Result, Silent, Vocabulary};
 
-/// How far any value may lie from the reference's.
-const AFTER_ONE_STEP: f32 = 1e-5;
+/// How far any value may lie from the reference's after two epochs.
 const AFTER_MANY_STEPS: f32 = 1e-3;
 
 /// Hands `record` each kernel's name, an engine's place, and whether it passed, with the detail.
@@ -46,7 +45,7 @@ pub(super) fn check(
         let step = |engine| one.update(&truth, corpus, &Default::default(), engine, &Silent);
         let stepped = step(&Engine::Reference)?;
         for (index, engine) in engines.iter().enumerate() {
-            let outcome = step(engine).and_then(|model| compare(&model, &stepped, AFTER_ONE_STEP));
+            let outcome = step(engine).and_then(|model| compare(&model, &stepped, STEP_TOLERANCE));
             record(&format!("{name}, one step"), index, outcome);
             let outcome = fit(engine).and_then(|model| compare(&model, &truth, AFTER_MANY_STEPS));
             record(&format!("{name}, two epochs"), index, outcome);

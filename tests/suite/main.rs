@@ -52,3 +52,4 @@ mod vector_files;
 mod vectors;
 mod vocabulary;
 mod word2vec;
+mod word2vec_gpu;

@@ -10,19 +10,19 @@ use semlat::{Corpus, Engine, Silent};
 use crate::generated::corpus_of;
 use crate::support::*;
 
-const NGRAMS: Ngrams = Ngrams {
+pub const NGRAMS: Ngrams = Ngrams {
     shortest: 3,
     longest: 5,
     buckets: 5000,
 };
-const KINDS: [(Method, Option<Ngrams>); 3] = [
+pub const KINDS: [(Method, Option<Ngrams>); 3] = [
     (Method::Cbow, None),
     (Method::Skipgram, None),
     (Method::Skipgram, Some(NGRAMS)),
 ];
 
 /// Each document takes its words from one of two groups, `a0`... and `b0`..., but for a part that is `the`.
-fn two_groups(documents: usize, words: usize, part_the: f64) -> Vec<String> {
+pub fn two_groups(documents: usize, words: usize, part_the: f64) -> Vec<String> {
     let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
     let mut word = |group| match random.random_bool(part_the) {
         true => "the ".to_owned(),
@@ -33,7 +33,7 @@ fn two_groups(documents: usize, words: usize, part_the: f64) -> Vec<String> {
         .collect()
 }
 
-fn settings(
+pub fn settings(
     (method, ngrams): (Method, Option<Ngrams>),
     dimensions: usize,
     epochs: u32,
@@ -48,13 +48,13 @@ fn settings(
     }
 }
 
-fn train(params: &Word2VecParams, corpus: &Corpus, engine: &Engine) -> WordVectors {
+pub fn train(params: &Word2VecParams, corpus: &Corpus, engine: &Engine) -> WordVectors {
     params
         .fit(corpus, &whole_vocabulary(corpus), engine, &Silent)
         .unwrap()
 }
 
-fn losses(model: &WordVectors) -> Vec<f64> {
+pub fn losses(model: &WordVectors) -> Vec<f64> {
     model
         .training()
         .unwrap()

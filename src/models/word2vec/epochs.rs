@@ -1,48 +1,50 @@
-//! The epochs, in rounds. After a round a team merges its tables, and a checkpoint may be saved.
+//! The epochs, in rounds. To the training loop a round is one step. After it a team merges its tables.
 
 use serde::{Deserialize, Serialize};
 
 use super::merge::Merger;
-use super::subsample::Fate;
+use super::subsample::{Fate, Subsampler};
 use super::{Epoch, Setup, Trainer};
 use crate::compute::random::Stream;
 use crate::models::vectors::{EpochRecord, Settings};
-use crate::store::{ContainerWriter, Spill};
-use crate::train::{Checkpointer, Run};
-use crate::{Corpus, Error, Event, Result};
+use crate::store::ContainerWriter;
+use crate::train::{Checkpointer, Run, Step, Steps, run_steps};
+use crate::{Corpus, Engine, Error, Event, Result};
 
 /// The rate ends at this part of its start.
 const LAST_RATE: f64 = 1e-4;
 /// A member's windows in a round, alone and in a team.
 const ROUND_WINDOWS: f64 = (1 << 21) as f64;
 pub(super) const TEAM_ROUND_WINDOWS: f64 = (1 << 18) as f64;
-/// So that the members' tables of a small corpus do not drift apart.
-const LEAST_MERGES: u32 = 200;
-const MOST_TEAM_GAIN: f64 = 2.0;
+/// A team merges this often at least, so that its tables of a small corpus do not drift apart.
+const MIN_MERGES: u32 = 200;
+const MAX_TEAM_GAIN: f64 = 2.0;
 
 /// With the table, all that a checkpoint needs.
 #[derive(Serialize, Deserialize)]
 pub(super) struct Progress {
     /// The runs in a step, which must stay when the engine changes.
     pub runs: usize,
-    /// Of the epochs that have ended, an earlier model's included.
+    /// The epochs that have ended, an earlier model's included.
     pub records: Vec<EpochRecord>,
-    /// Of this run.
+    /// The epochs of this run that have ended.
     pub epochs: u32,
-    /// Those done of the present epoch, and all that it has.
+    /// The rounds of the present epoch that are done, and all that it has.
     pub rounds: (usize, usize),
     pub loss: f64,
 }
 
+/// What all of a run's epochs share.
 pub(super) struct Epochs<'a> {
     pub corpus: &'a Corpus,
     pub fates: Vec<Fate>,
-    /// Known ones, before subsampling.
+    /// The known tokens, before subsampling.
     pub tokens: u64,
     pub setup: &'a Setup<'a>,
     pub seed: u64,
     pub run: &'a Run<'a>,
-    pub checkpointer: Checkpointer<'a>,
+    /// The engine that the trainer is on.
+    pub engine: Engine,
 }
 
 pub(super) fn diverged(settings: &Settings) -> Error {
@@ -53,109 +55,56 @@ pub(super) fn diverged(settings: &Settings) -> Error {
 }
 
 impl Epochs<'_> {
-    fn rounds(&self) -> usize {
-        let (epochs, members) = (self.setup.settings.epochs, self.run.team.size());
-        let windows = self.setup.windows / f64::from(epochs);
-        match members {
-            1 => (windows / ROUND_WINDOWS) as usize + 1,
-            _ => ((windows / TEAM_ROUND_WINDOWS) as usize + 1)
-                .max(LEAST_MERGES.div_ceil(epochs) as usize),
-        }
-    }
-
-    /// Returns the record of each.
+    /// Returns the record of each epoch.
     pub fn train(
-        mut self,
+        &self,
         trainer: &mut dyn Trainer,
         mut progress: Progress,
+        checkpointer: &mut Checkpointer,
     ) -> Result<Vec<EpochRecord>> {
-        let (settings, team, rounds) = (self.setup.settings, &*self.run.team, self.rounds());
-        let epochs = settings.epochs;
-        // Merging averages like changes, as a larger batch would, so each may be larger.
-        let first_rate = settings.learning_rate * (team.size() as f64).sqrt().min(MOST_TEAM_GAIN);
-        let rate = |done: u32| {
-            first_rate * (1.0 - (1.0 - LAST_RATE) * f64::from(done) / f64::from(epochs))
-        };
         // A team of another size has other rounds.
-        progress.rounds = (
-            progress.rounds.0 * rounds / progress.rounds.1.max(1),
-            rounds,
-        );
-        let mut merger = (!team.is_alone())
-            .then(|| Merger::new(trainer, self.setup))
-            .transpose()?;
-        while progress.epochs < epochs {
-            let (done, number) = (progress.epochs, progress.records.len() as u32);
-            let mut epoch = Epoch {
-                tokens: Spill::default(),
-                stream: Stream::new(
-                    self.seed.wrapping_add((team.rank() as u64) << 32),
-                    2 * number,
-                ),
-                runs: trainer.runs(),
-                negatives: settings.negatives,
-                rates: (rate(done), rate(done + 1)),
-            };
-            epoch.subsample(
-                self.corpus,
-                self.corpus.share(team),
-                &self.fates,
-                Stream::new(self.seed, 2 * number + 1),
-            )?;
-            while progress.rounds.0 < rounds {
-                let step = |round: usize| epoch.steps() * round / rounds;
-                progress.loss += team.total(
-                    trainer.train(&epoch, step(progress.rounds.0)..step(progress.rounds.0 + 1))?,
-                );
-                if !progress.loss.is_finite() {
-                    return Err(diverged(settings));
-                }
-                merger
-                    .as_mut()
-                    .map(|merger| merger.merge(trainer, team))
-                    .transpose()?;
-                progress.rounds.0 += 1;
-                let seen = self.tokens * u64::from(done)
-                    + self.tokens * progress.rounds.0 as u64 / rounds as u64;
-                self.run.observer.report(Event::Step {
-                    unit: "token",
-                    done: seen,
-                    planned: self.tokens * u64::from(epochs),
-                    tokens: seen,
-                    objective: progress.records.last().map(|record| ("loss", record.loss)),
-                })?;
-                self.keep(trainer, &progress)?;
-            }
-            let tokens = team.total(epoch.tokens.len() as f64) as u64;
-            let loss = std::mem::take(&mut progress.loss) / tokens.max(1) as f64;
-            progress.records.push(EpochRecord { tokens, loss });
-            (progress.epochs, progress.rounds.0) = (done + 1, 0);
-            self.run.observer.report(Event::Epoch {
-                done: done + 1,
-                planned: epochs,
-                tokens,
-                loss,
-            })?;
-        }
-        self.check(&progress.records).map(|()| progress.records)
+        let count = self.rounds();
+        progress.rounds = (progress.rounds.0 * count / progress.rounds.1.max(1), count);
+        let merger = (!self.run.team.is_alone()).then(|| Merger::new(trainer, self.setup));
+        let mut rounds = Rounds {
+            epochs: self,
+            merger: merger.transpose()?,
+            trainer,
+            progress,
+            present: None,
+            next: None,
+        };
+        run_steps(&mut rounds, &self.engine, checkpointer)?;
+        rounds.end_epoch_if_done()?;
+        let records = rounds.progress.records;
+        self.check(&records).map(|()| records)
     }
 
-    fn keep(&mut self, trainer: &dyn Trainer, progress: &Progress) -> Result<()> {
-        if !self.checkpointer.is_due() {
-            return Ok(());
+    /// The rounds in an epoch.
+    fn rounds(&self) -> usize {
+        let epochs = self.setup.settings.epochs;
+        let windows = self.setup.windows / f64::from(epochs);
+        match self.run.team.size() {
+            1 => (windows / ROUND_WINDOWS) as usize + 1,
+            _ => ((windows / TEAM_ROUND_WINDOWS) as usize + 1)
+                .max(MIN_MERGES.div_ceil(epochs) as usize),
         }
-        let ((table, remainders), mut file) =
-            (self.setup.snapshot(trainer)?, ContainerWriter::default());
-        file.add("table", &table);
-        if !remainders.is_empty() {
-            file.add("remainders", &remainders);
-        }
-        let percent = 100 * progress.rounds.0 / progress.rounds.1;
-        self.checkpointer.save(
-            format!("{percent}% of epoch {}", progress.epochs + 1),
-            progress,
-            file,
-        )
+    }
+
+    /// The learning rate after `done` epochs.
+    fn rate(&self, done: u32) -> f64 {
+        let settings = self.setup.settings;
+        // Merging averages like changes, as a larger batch would, so each may be larger.
+        let gain = (self.run.team.size() as f64).sqrt().min(MAX_TEAM_GAIN);
+        let left = 1.0 - (1.0 - LAST_RATE) * f64::from(done) / f64::from(settings.epochs);
+        settings.learning_rate * gain * left
+    }
+
+    /// `number` counts an earlier model's epochs too.
+    fn subsampler(&self, number: usize) -> Result<Subsampler<'_>> {
+        let documents = self.corpus.share(&*self.run.team);
+        let stream = Stream::new(self.seed, 2 * number as u32 + 1);
+        Subsampler::new(self.corpus, documents, &self.fates, stream)
     }
 
     fn check(&self, records: &[EpochRecord]) -> Result<()> {
@@ -177,5 +126,121 @@ impl Epochs<'_> {
             return Err(Error::input(self.corpus.name(), problem));
         }
         Ok(())
+    }
+}
+
+/// Training that is under way.
+struct Rounds<'a> {
+    epochs: &'a Epochs<'a>,
+    trainer: &'a mut dyn Trainer,
+    merger: Option<Merger>,
+    progress: Progress,
+    present: Option<Epoch>,
+    /// While a GPU trains on the present epoch, the host subsamples the next.
+    next: Option<Subsampler<'a>>,
+}
+
+impl Rounds<'_> {
+    /// Takes the present epoch, or begins it.
+    fn take_epoch(&mut self) -> Result<Epoch> {
+        if let Some(epoch) = self.present.take() {
+            return Ok(epoch);
+        }
+        let epochs = self.epochs;
+        let settings = epochs.setup.settings;
+        let done = self.progress.epochs;
+        let number = self.progress.records.len();
+        let subsampler = match self.next.take() {
+            Some(begun) => begun,
+            None => epochs.subsampler(number)?,
+        };
+        if matches!(epochs.engine, Engine::Gpu(_)) && done + 1 < settings.epochs {
+            self.next = Some(epochs.subsampler(number + 1)?);
+        }
+        let rank = epochs.run.team.rank() as u64;
+        Ok(Epoch {
+            tokens: subsampler.finish(),
+            stream: Stream::new(epochs.seed.wrapping_add(rank << 32), 2 * number as u32),
+            runs: self.trainer.runs(),
+            negatives: settings.negatives,
+            rates: (epochs.rate(done), epochs.rate(done + 1)),
+        })
+    }
+
+    /// Returns this member's loss.
+    fn train_round(&mut self, epoch: &Epoch) -> Result<f64> {
+        let (round, rounds) = self.progress.rounds;
+        let steps = epoch.steps() * round / rounds..epoch.steps() * (round + 1) / rounds;
+        let Some(next) = &mut self.next else {
+            return self.trainer.train(epoch, steps);
+        };
+        rayon::in_place_scope(|scope| {
+            scope.spawn(|_| next.advance_to(round + 1, rounds));
+            self.trainer.train(epoch, steps)
+        })
+    }
+
+    fn end_epoch_if_done(&mut self) -> Result<()> {
+        if self.progress.rounds.0 < self.progress.rounds.1 {
+            return Ok(());
+        }
+        let run = self.epochs.run;
+        let tokens = run.team.total(self.take_epoch()?.tokens.len() as f64) as u64;
+        let loss = std::mem::take(&mut self.progress.loss) / tokens.max(1) as f64;
+        self.progress.records.push(EpochRecord { tokens, loss });
+        self.progress.epochs += 1;
+        self.progress.rounds.0 = 0;
+        run.observer.report(Event::Epoch {
+            done: self.progress.epochs,
+            planned: self.epochs.setup.settings.epochs,
+            tokens,
+            loss,
+        })
+    }
+}
+
+impl Steps for Rounds<'_> {
+    fn step(&mut self) -> Result<Option<Step>> {
+        let settings = self.epochs.setup.settings;
+        let team = &*self.epochs.run.team;
+        self.end_epoch_if_done()?;
+        if self.progress.epochs >= settings.epochs {
+            return Ok(None);
+        }
+        let epoch = self.take_epoch()?;
+        self.progress.loss += team.total(self.train_round(&epoch)?);
+        self.present = Some(epoch);
+        if !self.progress.loss.is_finite() {
+            return Err(diverged(settings));
+        }
+        if let Some(merger) = &mut self.merger {
+            merger.merge(self.trainer, team)?;
+        }
+        self.progress.rounds.0 += 1;
+
+        let progress = &self.progress;
+        let (round, rounds) = progress.rounds;
+        let tokens = self.epochs.tokens;
+        let seen = tokens * u64::from(progress.epochs) + tokens * round as u64 / rounds as u64;
+        Ok(Some(Step {
+            unit: "token",
+            done: seen,
+            planned: tokens * u64::from(settings.epochs),
+            tokens: seen,
+            objective: progress.records.last().map(|record| ("loss", record.loss)),
+            is_last: round == rounds && progress.epochs + 1 == settings.epochs,
+        }))
+    }
+
+    fn save(&mut self, checkpointer: &mut Checkpointer) -> Result<()> {
+        let (table, remainders) = self.epochs.setup.snapshot(self.trainer)?;
+        let mut file = ContainerWriter::default();
+        file.add("table", &table);
+        if !remainders.is_empty() {
+            file.add("remainders", &remainders);
+        }
+        let percent = 100 * self.progress.rounds.0 / self.progress.rounds.1;
+        let after = format!("{percent}% of epoch {}", self.progress.epochs + 1);
+        checkpointer.save(after, &self.progress, file)
     }
 }

@@ -9,7 +9,9 @@
 
 mod cpu;
 mod epochs;
-pub(crate) mod gpu;
+mod footprint;
+mod generated;
+mod gpu;
 mod merge;
 mod noise;
 mod params;
@@ -27,16 +29,19 @@ use std::sync::Arc;
 
 use crate::Result;
 use crate::compute::gpu::Gpu;
-use crate::compute::{Job, SimdLevel};
+use crate::compute::{Job, SimdLevel, Trial};
 use crate::models::vectors::Settings;
 use crate::store::Spill;
+pub(crate) use generated::STEP_TOLERANCE;
+#[cfg(test)]
+pub(crate) use gpu::kernel_variants;
 use noise::Noise;
 pub use params::Word2VecParams;
 use rows::Rows;
 use schedule::{Epoch, RUN};
 
 /// Gets a row's number and values, and the bits that a fixed-point table has beyond `f32`'s, if any.
-pub(crate) type RowVisitor<'a> = dyn FnMut(usize, &[f32], &[u8]) + 'a;
+type RowVisitor<'a> = dyn FnMut(usize, &[f32], &[u8]) + 'a;
 
 /// The step on one engine, with the table.
 trait Trainer {
@@ -64,6 +69,8 @@ struct Setup<'a> {
     /// A member's windows of all epochs, as expected.
     windows: f64,
     batch_size: Option<usize>,
+    /// The runs in a step of the checkpoint that training goes on from.
+    resumed_runs: Option<usize>,
     write_first_row: &'a (dyn Fn(usize, &mut [f32]) + Sync),
     /// From a checkpoint of a fixed-point table, or empty.
     remainders: &'a [u8],
@@ -72,10 +79,8 @@ struct Setup<'a> {
 impl Setup<'_> {
     /// The table as rows x dimensions, and its remainders.
     fn snapshot(&self, trainer: &dyn Trainer) -> Result<(Spill<f32>, Vec<u8>)> {
-        let (mut table, mut remainders) = (
-            Spill::zeroed(self.rows.len() * self.dimensions)?,
-            Vec::new(),
-        );
+        let mut table = Spill::zeroed(self.rows.len() * self.dimensions)?;
+        let mut remainders = Vec::new();
         trainer.visit_rows(&mut |row, values, rest| {
             table[row * self.dimensions..][..values.len()].copy_from_slice(values);
             remainders.extend_from_slice(rest);
@@ -83,18 +88,39 @@ impl Setup<'_> {
         Ok((table, remainders))
     }
 
-    /// The runs in a step, on an engine that does best with `usual`.
-    fn runs(&self, usual: usize) -> usize {
-        runs_in_step(self.batch_size, self.windows, usual)
+    /// The runs in a step, on an engine that does best with `default`.
+    fn runs(&self, default: usize) -> usize {
+        let fresh = runs_in_step(self.batch_size, self.windows, default);
+        self.resumed_runs.unwrap_or(fresh).max(1)
     }
 }
 
-fn runs_in_step(batch_size: Option<usize>, windows: f64, usual: usize) -> usize {
+fn runs_in_step(batch_size: Option<usize>, windows: f64, default: usize) -> usize {
     /// A small corpus would be over before its vectors had moved.
-    const LEAST_STEPS: f64 = 1000.0;
-    let most = (windows / LEAST_STEPS) as usize / RUN;
+    const MIN_STEPS: f64 = 1000.0;
+    let max = (windows / MIN_STEPS) as usize / RUN;
     let given = batch_size.map(|windows| windows.div_ceil(RUN));
-    given.unwrap_or(usual.min(most)).max(1)
+    given.unwrap_or(default.min(max)).max(1)
+}
+
+/// Cuts a range into pieces of `len`, and a last one that may be shorter.
+fn pieces(range: Range<usize>, len: usize) -> impl Iterator<Item = Range<usize>> {
+    let end = range.end;
+    let starts = range.step_by(len);
+    starts.map(move |start| start..end.min(start.saturating_add(len)))
+}
+
+/// Names all the settings that shape a GPU's kernels.
+fn describe(settings: &Settings, dimensions: usize) -> String {
+    let method = if settings.is_cbow() {
+        "CBOW"
+    } else {
+        "skip-gram"
+    };
+    format!(
+        "{method} with {dimensions} dimensions, a window of {} and {} negatives",
+        settings.window, settings.negatives
+    )
 }
 
 impl<'a> Job for &'a Setup<'a> {
@@ -111,10 +137,16 @@ impl<'a> Job for &'a Setup<'a> {
     fn on_gpu(&self, gpu: &Arc<Gpu>) -> Result<Self::Running> {
         Ok(Box::new(gpu::GpuTrainer::new(self, gpu)?))
     }
-}
 
-/// This module's GPU kernels, at ordinary and at extreme sizes.
-#[cfg(test)]
-pub(crate) fn kernel_variants(_: crate::compute::gpu::Lanes) -> Vec<crate::compute::gpu::Kernel> {
-    Vec::new()
+    fn describe(&self) -> String {
+        describe(self.settings, self.dimensions)
+    }
+
+    fn probe(&self, gpu: &Arc<Gpu>) -> Result<bool> {
+        generated::probe(self, gpu)
+    }
+
+    fn trial(&self) -> Option<Trial<'_>> {
+        generated::trial(self)
+    }
 }

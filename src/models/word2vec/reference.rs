@@ -7,7 +7,7 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use super::{Epoch, Setup, Trainer, cpu};
+use super::{Epoch, RowVisitor, Setup, Trainer, cpu};
 use crate::Result;
 
 pub(super) struct ReferenceTrainer<'a> {
@@ -26,7 +26,7 @@ impl<'a> ReferenceTrainer<'a> {
             (setup.write_first_row)(row, &mut values);
             values.into_iter().map(f64::from).collect()
         };
-        let runs = setup.runs(cpu::USUAL_RUNS);
+        let runs = setup.runs(cpu::DEFAULT_RUNS);
         Self {
             setup,
             runs,
@@ -105,7 +105,7 @@ impl Trainer for ReferenceTrainer<'_> {
             }
             let (mut hits, most) = (
                 HashMap::<usize, f64>::new(),
-                f64::from(epoch.most_hits(step)),
+                f64::from(epoch.max_hits(step)),
             );
             updates
                 .iter()
@@ -118,7 +118,7 @@ impl Trainer for ReferenceTrainer<'_> {
         Ok(loss)
     }
 
-    fn visit_rows(&self, visit: &mut crate::models::word2vec::RowVisitor) -> Result<()> {
+    fn visit_rows(&self, visit: &mut RowVisitor) -> Result<()> {
         for (row, values) in self.table.iter().enumerate() {
             visit(row, &Vec::from_iter(values.iter().map(|&x| x as f32)), &[]);
         }

@@ -52,6 +52,11 @@ impl Rows {
         2 * self.words() + self.buckets.len()
     }
 
+    /// The mean number of rows that make up a word, rounded up.
+    pub fn mean_inputs(&self) -> usize {
+        self.lists.len().div_ceil(self.words())
+    }
+
     /// The rows whose mean is a word's vector.
     #[inline(always)]
     pub fn inputs(&self, word: usize) -> &[u32] {

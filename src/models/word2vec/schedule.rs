@@ -1,5 +1,5 @@
 //! Which windows a step takes, and what each one draws. It depends on the corpus, the settings and
-//! the seed alone. Twin: shaders/word2vec/plan.wgsl.
+//! the seed alone. Twin: shaders/word2vec/gather.wgsl.
 //!
 //! An epoch's tokens, after subsampling, are cut into as many lanes as a step has runs. Each step
 //! takes the next [`RUN`] windows of every lane. A window may reach past its run, so documents of any
@@ -38,17 +38,24 @@ impl Epoch {
 
     /// The gradients of one step all see the same frozen row, so many together would overshoot.
     /// A row that gets n of them, more than this, moves by this / n of their sum.
-    pub fn most_hits(&self, step: usize) -> f32 {
+    pub fn max_hits(&self, step: usize) -> f32 {
         // With 20 distinct words and 5 negatives, training diverges at three times this.
-        const MOST_TOTAL_RATE: f32 = 0.7;
+        const MAX_TOTAL_RATE: f32 = 0.7;
         let steepness = ((1 + self.negatives) as f32 / 6.0).max(1.0).sqrt();
-        MOST_TOTAL_RATE / (steepness * self.rate(step))
+        MAX_TOTAL_RATE / (steepness * self.rate(step))
     }
 
     /// The centres of a run's windows. The last lanes may have none left.
     pub fn centres(&self, step: usize, run: usize) -> Range<usize> {
         let start = (run * self.steps() + step) * RUN;
         start.min(self.tokens.len())..(start + RUN).min(self.tokens.len())
+    }
+
+    /// The number of windows in these steps.
+    pub fn windows(&self, steps: Range<usize>) -> usize {
+        let start = |step: usize, run: usize| self.centres(step, run).start;
+        let of_run = |run: usize| start(steps.end, run) - start(steps.start, run);
+        (0..self.runs).map(of_run).sum()
     }
 
     #[inline(always)]

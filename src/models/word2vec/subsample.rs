@@ -5,9 +5,11 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::schedule::{Epoch, FIRST};
+use super::pieces;
+use super::schedule::FIRST;
 use crate::compute::cache::ask_for_huge_pages;
 use crate::compute::random::Stream;
+use crate::compute::slices::split_mut;
 use crate::store::Spill;
 use crate::{Corpus, Result, Vocabulary};
 
@@ -56,54 +58,89 @@ pub(super) fn fates_of(
     Ok((fates, kept, tokens))
 }
 
-impl Epoch {
-    /// Replaces the tokens with a fresh sample of these documents'.
-    pub fn subsample(
-        &mut self,
-        corpus: &Corpus,
+/// Draws one epoch's sample of some documents' tokens. It may do so in parts, which change nothing.
+pub(super) struct Subsampler<'a> {
+    corpus: &'a Corpus,
+    all_tokens: &'a [u32],
+    documents: Range<usize>,
+    fates: &'a [Fate],
+    stream: Stream,
+    next_document: usize,
+    /// It has room for every token, and the first `len` are the sample so far.
+    kept: Spill<u32>,
+    len: usize,
+}
+
+impl<'a> Subsampler<'a> {
+    pub fn new(
+        corpus: &'a Corpus,
         documents: Range<usize>,
-        fates: &[Fate],
+        fates: &'a [Fate],
         stream: Stream,
-    ) -> Result<()> {
+    ) -> Result<Self> {
+        let lengths = documents
+            .clone()
+            .map(|document| corpus.span(document).len());
+        let mut kept = Spill::zeroed(lengths.sum())?;
+        ask_for_huge_pages(&mut kept);
+        Ok(Self {
+            corpus,
+            all_tokens: corpus.tokens()?,
+            next_document: documents.start,
+            documents,
+            fates,
+            stream,
+            kept,
+            len: 0,
+        })
+    }
+
+    /// Goes on until `done` of the documents' `parts` are sampled.
+    pub fn advance_to(&mut self, done: usize, parts: usize) {
         const DOCUMENTS_TOGETHER: usize = 256;
-        let (all, mut start) = (corpus.tokens()?, 0);
-        self.tokens = Spill::zeroed(
-            documents
-                .clone()
-                .map(|document| corpus.span(document).len())
-                .sum(),
-        )?;
-        ask_for_huge_pages(&mut self.tokens);
-        let (mut rest, mut parts) = (&mut self.tokens[..], Vec::new());
-        for first in documents.clone().step_by(DOCUMENTS_TOGETHER) {
-            let part = first..documents.end.min(first + DOCUMENTS_TOGETHER);
-            let len = corpus.span(part.end - 1).end - corpus.span(first).start;
-            let room = rest.split_off_mut(..len);
-            parts.push((part, start, room.unwrap_or_default()));
-            start += len;
+        let end = self.documents.start + self.documents.len() * done / parts;
+        let groups = Vec::from_iter(pieces(self.next_document..end, DOCUMENTS_TOGETHER));
+        let room = |group: &Range<usize>| {
+            self.corpus.span(group.end - 1).end - self.corpus.span(group.start).start
+        };
+        let mut kept = std::mem::take(&mut self.kept);
+        let rooms = split_mut(&mut kept[self.len..], groups.iter().map(room));
+        let filled = rooms.into_par_iter().zip(&groups);
+        let lengths: Vec<usize> = filled
+            .map(|(room, group)| self.sample(group.clone(), room))
+            .collect();
+        let mut start = self.len;
+        for (group, len) in groups.iter().zip(lengths) {
+            kept.copy_within(start..start + len, self.len);
+            self.len += len;
+            start += room(group);
         }
-        let filled = parts.into_par_iter().map(|(part, start, kept)| {
-            let mut len = 0;
-            for span in part.map(|document| corpus.span(document)) {
-                let first = len;
-                for (position, &token) in span.clone().zip(&all[span]) {
-                    let fate = fates[token as usize];
-                    kept[len] = fate.word;
-                    len += usize::from(stream.at(position as u32) >> 1 < fate.chance);
-                }
-                match len - first {
-                    ..2 => len = first,
-                    _ => kept[first] |= FIRST,
-                }
-            }
-            start..start + len
-        });
+        self.kept = kept;
+        self.next_document = end;
+    }
+
+    /// Returns how many tokens it kept.
+    fn sample(&self, documents: Range<usize>, kept: &mut [u32]) -> usize {
         let mut len = 0;
-        for span in filled.collect::<Vec<_>>() {
-            self.tokens.copy_within(span.clone(), len);
-            len += span.len();
+        for span in documents.map(|document| self.corpus.span(document)) {
+            let first = len;
+            for (position, &token) in span.clone().zip(&self.all_tokens[span]) {
+                let fate = self.fates[token as usize];
+                kept[len] = fate.word;
+                len += usize::from(self.stream.at(position as u32) >> 1 < fate.chance);
+            }
+            match len - first {
+                ..2 => len = first,
+                _ => kept[first] |= FIRST,
+            }
         }
-        self.tokens.truncate(len);
-        Ok(())
+        len
+    }
+
+    /// The whole sample, as [`Epoch::tokens`](super::Epoch::tokens).
+    pub fn finish(mut self) -> Spill<u32> {
+        self.advance_to(1, 1);
+        self.kept.truncate(self.len);
+        self.kept
     }
 }

@@ -1,6 +1,6 @@
 use super::reference::ReferenceTrainer;
 use super::schedule::FIRST;
-use super::subsample::Fate;
+use super::subsample::{Fate, Subsampler};
 use super::*;
 use crate::compute::random::Stream;
 use crate::models::vectors::{Method, Ngrams};
@@ -45,6 +45,7 @@ fn gradients_match_finite_differences() {
             noise: Noise::new(&[1; 6]),
             windows: 1.0,
             batch_size: None,
+            resumed_runs: None,
             remainders: &[],
             write_first_row: &|row, values| {
                 (0..3).for_each(|d| values[d] = ((7 * row + 3 * d) as f32).sin())
@@ -114,15 +115,9 @@ fn every_token_is_a_centre_once_and_no_window_leaves_its_document() {
         word,
         chance: 1 << 31,
     }));
-    let mut epoch = epoch(Vec::new(), 7);
-    epoch
-        .subsample(
-            &corpus,
-            0..corpus.document_count(),
-            &fates,
-            Stream::new(1, 1),
-        )
-        .unwrap();
+    let documents = 0..corpus.document_count();
+    let subsampler = Subsampler::new(&corpus, documents, &fates, Stream::new(1, 1));
+    let epoch = epoch(subsampler.unwrap().finish().to_vec(), 7);
     let each_run = (0..7).flat_map(|run| (0..epoch.steps()).map(move |step| (step, run)));
     let centres: Vec<usize> = each_run
         .flat_map(|(step, run)| epoch.centres(step, run))
@@ -143,4 +138,46 @@ fn every_token_is_a_centre_once_and_no_window_leaves_its_document() {
         reaches[0] == 0 && reaches[1..].iter().all(|&times| times > 500),
         "{reaches:?}"
     );
+}
+
+#[test]
+fn a_sample_drawn_in_parts_is_the_one_drawn_at_once() {
+    let text = |document: usize| format!("a b{} c ", document % 7).repeat(document % 5);
+    let corpus = Corpus::from_texts((0..1000).map(text), Tokenizer::Pretokenized);
+    let fates = Vec::from_iter((0..corpus.words().len() as u32).map(|word| Fate {
+        word,
+        chance: 1 << 30,
+    }));
+    let subsampler = || Subsampler::new(&corpus, 3..990, &fates, Stream::new(1, 1)).unwrap();
+    let mut in_parts = subsampler();
+    for done in [1, 1, 2, 5] {
+        in_parts.advance_to(done, 7);
+    }
+    let whole = subsampler().finish();
+    assert!(whole.len() > 2000 && *in_parts.finish() == *whole);
+}
+
+#[test]
+fn only_a_long_run_has_a_trial_and_resuming_does_not_change_it() {
+    let words = ["ant", "bee", "cow"].into_iter().collect();
+    let rows = Rows::new(&words, None, &[]).unwrap();
+    let settings = Word2VecParams::default().settings(1, None);
+    let trial = |windows, resumed_runs| {
+        generated::trial(&Setup {
+            settings: &settings,
+            dimensions: 100,
+            rows: &rows,
+            noise: Noise::new(&[1; 3]),
+            windows,
+            batch_size: None,
+            resumed_runs,
+            remainders: &[],
+            write_first_row: &|_, _| {},
+        })
+    };
+    assert!(trial(1e7, None).is_none());
+    let fresh = trial(1e9, None).unwrap();
+    assert_eq!(fresh.name, trial(1e9, Some(32)).unwrap().name);
+    let rate = (fresh.rate)(&crate::Engine::Cpu(SimdLevel::best()), 1.0 / 16.0).unwrap();
+    assert!(rate.is_finite() && rate > 1e3, "{rate}");
 }

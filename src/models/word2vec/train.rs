@@ -2,18 +2,19 @@
 
 use rayon::prelude::*;
 
-use super::epochs::{Epochs, Progress, TEAM_ROUND_WINDOWS, diverged};
+use super::epochs::{Epochs, Progress, diverged};
+use super::footprint::Footprint;
 use super::start::Start;
 use super::subsample::fates_of;
-use super::{Noise, RUN, Rows, Setup, Word2VecParams, cpu, runs_in_step};
+use super::{Noise, RUN, Rows, Setup, Word2VecParams};
 use crate::corpus::{LanguageChoice, VocabularyOptions};
 use crate::models::vectors::{Parts, Settings, Training, WordVectors};
 use crate::train::{Checkpointer, Identity, Needs, Run};
 use crate::{Corpus, Engine, Error, Observer, Result, Vocabulary};
 
 /// A token's position is its random counter.
-const MOST_TOKENS: usize = u32::MAX as usize;
-const MOST_CELLS: u128 = 1 << 32;
+const MAX_TOKENS: usize = u32::MAX as usize;
+const MAX_CELLS: u128 = 1 << 32;
 
 impl Word2VecParams {
     /// Trains a model. Its bytes do not depend on the number of threads.
@@ -42,12 +43,14 @@ impl Word2VecParams {
     /// These settings with the step that the corpus gets, and what training takes.
     pub fn plan(&self, corpus: &Corpus, vocabulary: &Vocabulary) -> Result<(Self, Needs)> {
         let settings = self.settings(vocabulary.counts().iter().sum(), None);
-        let needs = self.needs(
-            corpus,
-            vocabulary,
-            (&self.rows(vocabulary, None)?, &settings),
-            (1, true),
-        );
+        let footprint = Footprint {
+            params: self,
+            settings: &settings,
+            rows: &self.rows(vocabulary, None)?,
+            members: 1,
+            may_use_cpu: true,
+        };
+        let needs = footprint.needs(corpus, vocabulary);
         Ok((
             Self {
                 epochs: Some(settings.epochs),
@@ -67,42 +70,6 @@ impl Word2VecParams {
         rows.ok_or_else(|| {
             Error::Limit("the words have over 2^32 n-grams; raise --min-count".to_owned())
         })
-    }
-
-    fn needs(
-        &self,
-        corpus: &Corpus,
-        vocabulary: &Vocabulary,
-        (rows, settings): (&Rows, &Settings),
-        (members, may_use_cpu): (u64, bool),
-    ) -> Needs {
-        let table = 4 * (rows.len() * self.dimensions.next_multiple_of(16)) as u64;
-        let merged = if members == 1 {
-            0
-        } else {
-            (members + 2) * table.min(TEAM_ROUND_WINDOWS as u64 * 4 * self.dimensions as u64)
-        };
-        let tokens = vocabulary.counts().iter().sum::<u64>();
-        let windows = tokens as f64 * f64::from(settings.epochs);
-        let runs = if may_use_cpu {
-            runs_in_step(self.batch_size, windows, cpu::USUAL_RUNS)
-        } else {
-            0
-        };
-        let step = (runs * cpu::bytes_for_run(settings, self.dimensions)) as u64;
-        Needs {
-            tokens,
-            passes: settings.epochs.into()..=settings.epochs.into(),
-            model: table * 3 / 2
-                + merged
-                + step
-                + 4 * rows.lists.len() as u64
-                + 128 * vocabulary.len() as u64,
-            stream: 4 * corpus.token_count() as u64 / members + table * members.min(2),
-            checkpoint: table * 5 / 4,
-            gpu: 0,
-            advice: "Lower --dimensions, --max-words, --buckets or --batch-size, or raise --min-count or --memory.",
-        }
     }
 
     fn identity(
@@ -200,26 +167,21 @@ impl Word2VecParams {
         );
         let rows = self.rows(&vocabulary, earlier)?;
         check_size(corpus, rows.len(), self.dimensions)?;
-        let _memory = self
-            .needs(
-                corpus,
-                &vocabulary,
-                (&rows, &settings),
-                (
-                    run.team.size() as u64,
-                    matches!(run.engine, Engine::Auto(_) | Engine::Cpu(_)),
-                ),
-            )
-            .reserve()?;
+        let footprint = Footprint {
+            params: self,
+            settings: &settings,
+            rows: &rows,
+            members: run.team.size() as u64,
+            may_use_cpu: matches!(run.engine, Engine::Auto(_) | Engine::Cpu(_)),
+        };
+        let _memory = footprint.needs(corpus, &vocabulary).reserve()?;
         let (mut checkpointer, saved) = Checkpointer::open::<Progress>(run, || {
             self.identity(corpus, &vocabulary, &settings, earlier)
         })?;
         let (fates, windows, tokens) = fates_of(corpus, &vocabulary, settings.sample)?;
 
-        let (start, cells) = (
-            Start::new(&vocabulary, &rows, earlier, self.seed)?,
-            rows.len() * self.dimensions,
-        );
+        let start = Start::new(&vocabulary, &rows, earlier, self.seed)?;
+        let cells = rows.len() * self.dimensions;
         let table = saved
             .as_ref()
             .map(|saved| saved.tensor::<f32>("table", cells))
@@ -234,10 +196,8 @@ impl Word2VecParams {
             rows: &rows,
             noise: Noise::new(vocabulary.counts()),
             windows: windows * f64::from(settings.epochs) / run.team.size() as f64,
-            batch_size: saved
-                .as_ref()
-                .map(|saved| saved.state.runs * RUN)
-                .or(self.batch_size),
+            batch_size: self.batch_size,
+            resumed_runs: saved.as_ref().map(|saved| saved.state.runs),
             write_first_row: &|row, values| match &table {
                 Some(table) => {
                     values.copy_from_slice(&table[row * self.dimensions..][..self.dimensions])
@@ -246,10 +206,7 @@ impl Word2VecParams {
             },
             remainders: remainders.as_deref().unwrap_or_default(),
         };
-        // It ignores threads, since the engine shows in the model's bits.
-        let repays_gpu = setup.windows >= 1e8;
         let (mut trainer, engine) = run.engine.start_chosen(&&setup, run.observer)?;
-        checkpointer.expect_faults_of(&engine);
         let fresh = || Progress {
             runs: trainer.runs(),
             records: before.map_or_else(Vec::new, |training| training.epochs.clone()),
@@ -265,9 +222,11 @@ impl Word2VecParams {
             setup: &setup,
             seed: self.seed,
             run,
-            checkpointer,
+            engine,
         };
-        let epochs = epochs.train(&mut *trainer, progress)?;
+        let epochs = epochs.train(&mut *trainer, progress, &mut checkpointer)?;
+        // From here on, a request to stop ends the process at once.
+        drop(checkpointer);
 
         let batch_size = trainer.runs() * RUN;
         let table = trainer.finish()?;
@@ -294,17 +253,18 @@ impl Word2VecParams {
 }
 
 fn check_size(corpus: &Corpus, rows: usize, dimensions: usize) -> Result<()> {
-    let (tokens, cells) = (corpus.token_count(), rows as u128 * dimensions as u128);
-    if tokens > MOST_TOKENS {
+    let tokens = corpus.token_count();
+    let cells = rows as u128 * dimensions as u128;
+    if tokens > MAX_TOKENS {
         return Err(Error::Limit(format!(
-            "word vectors take at most {MOST_TOKENS} tokens, and there are {tokens}"
+            "word vectors take at most {MAX_TOKENS} tokens, and there are {tokens}"
         )));
     }
-    if cells > MOST_CELLS || rows >= 1 << 31 {
+    if cells > MAX_CELLS || rows >= 1 << 31 {
         let gigabytes = cells as f64 * 4e-9;
         return Err(Error::Limit(format!(
             "{rows} vectors x {dimensions} dimensions is {cells} values ({gigabytes:.1} GB), and training \
-             takes at most {MOST_CELLS}\n  Lower --dimensions or --buckets, or raise --min-count."
+             takes at most {MAX_CELLS}\n  Lower --dimensions or --buckets, or raise --min-count."
         )));
     }
     Ok(())

@@ -20,7 +20,7 @@ mod updates;
 
 use std::ops::Range;
 
-use super::{Epoch, Setup, Trainer};
+use super::{Epoch, RowVisitor, Setup, Trainer};
 use crate::Result;
 use crate::compute::SimdLevel;
 use crate::compute::phases::{self, Owners, Task};
@@ -29,7 +29,7 @@ use step::{Buffers, Item, Scratch};
 use table::Table;
 
 /// Few enough for a step's rows and gradients to stay in cache.
-pub(super) const USUAL_RUNS: usize = 32;
+pub(super) const DEFAULT_RUNS: usize = 32;
 
 pub(super) struct CpuTrainer<'a> {
     table: Table,
@@ -63,7 +63,7 @@ const _: () = assert!(Work::Add.delay() < step::STEPS_AT_ONCE);
 impl<'a> CpuTrainer<'a> {
     pub fn new(setup: &'a Setup<'a>, simd: SimdLevel) -> Self {
         let table = Table::new(setup.rows.len(), setup.dimensions, setup.write_first_row);
-        let (runs, bands) = (setup.runs(USUAL_RUNS), table.bands());
+        let (runs, bands) = (setup.runs(DEFAULT_RUNS), table.bands());
         let parts = rayon::current_num_threads().div_ceil(bands).min(runs);
         Self {
             table,
@@ -135,7 +135,7 @@ impl Trainer for CpuTrainer<'_> {
         Ok(self.buffers.take_loss())
     }
 
-    fn visit_rows(&self, visit: &mut crate::models::word2vec::RowVisitor) -> Result<()> {
+    fn visit_rows(&self, visit: &mut RowVisitor) -> Result<()> {
         let mut values = vec![0.0; self.buffers.setup.dimensions];
         for row in 0..self.buffers.setup.rows.len() {
             self.table.read_row(row, &mut values);

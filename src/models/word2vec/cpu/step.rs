@@ -139,8 +139,8 @@ impl<'a> Buffers<'a> {
                 self.updates(step)[number].write(),
             )
         };
-        let (part, most_hits) = (Part::new(number, self.parts()), epoch.most_hits(step));
-        dispatch!(self.simd.level, _simd => updates.list(self.setup, plans, part, most_hits, &mut scratch.hits));
+        let (part, max_hits) = (Part::new(number, self.parts()), epoch.max_hits(step));
+        dispatch!(self.simd.level, _simd => updates.list(self.setup, plans, part, max_hits, &mut scratch.hits));
     }
 
     /// # Safety

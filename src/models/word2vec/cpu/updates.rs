@@ -89,7 +89,7 @@ impl List {
     /// `hits` has a zero for each of the part's rows, and is left so. A row's are added in the same
     /// order for any number of parts.
     #[inline(always)]
-    fn damp(&mut self, part: Part, most_hits: f32, hits: &mut [f32]) {
+    fn damp(&mut self, part: Part, max_hits: f32, hits: &mut [f32]) {
         let len = self.len();
         let updates = &mut self.updates[..len];
         for update in updates.iter() {
@@ -97,7 +97,7 @@ impl List {
         }
         for update in updates.iter_mut() {
             let hits = hits[part.place(update.row)];
-            update.damping = most_hits / if hits > most_hits { hits } else { most_hits };
+            update.damping = max_hits / if hits > max_hits { hits } else { max_hits };
         }
         updates
             .iter()
@@ -113,7 +113,7 @@ impl Updates {
         setup: &Setup,
         plans: &[Settled<Plan>],
         part: Part,
-        most_hits: f32,
+        max_hits: f32,
         hits: &mut Vec<f32>,
     ) {
         let Self { outputs, inputs } = self;
@@ -165,8 +165,8 @@ impl Updates {
             inputs.ends.push((inputs.len() + len) as u32);
         }
         hits.resize(part.place(setup.rows.len() as u32) + 1, 0.0);
-        outputs.damp(part, most_hits, hits);
-        inputs.damp(part, most_hits, hits);
+        outputs.damp(part, max_hits, hits);
+        inputs.damp(part, max_hits, hits);
     }
 }
 

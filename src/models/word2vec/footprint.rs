@@ -1,0 +1,56 @@
+//! What training takes of memory, of disk and of a GPU. docs/scale.md has the formulas.
+
+use super::epochs::TEAM_ROUND_WINDOWS;
+use super::{Rows, Word2VecParams, cpu, gpu, runs_in_step};
+use crate::models::vectors::Settings;
+use crate::train::Needs;
+use crate::{Corpus, Vocabulary};
+
+pub(super) struct Footprint<'a> {
+    pub params: &'a Word2VecParams,
+    pub settings: &'a Settings,
+    pub rows: &'a Rows,
+    /// The size of the team.
+    pub members: u64,
+    pub may_use_cpu: bool,
+}
+
+impl Footprint<'_> {
+    pub fn needs(&self, corpus: &Corpus, vocabulary: &Vocabulary) -> Needs {
+        let Self {
+            settings,
+            rows,
+            members,
+            ..
+        } = *self;
+        let dimensions = self.params.dimensions;
+        let table = 4 * (rows.len() * dimensions.next_multiple_of(16)) as u64;
+        let merged = match members {
+            1 => 0,
+            _ => (members + 2) * table.min(TEAM_ROUND_WINDOWS as u64 * 4 * dimensions as u64),
+        };
+        let tokens = vocabulary.counts().iter().sum::<u64>();
+        let windows = tokens as f64 * f64::from(settings.epochs);
+        let runs = |default| runs_in_step(self.params.batch_size, windows, default);
+        let step = match self.may_use_cpu {
+            true => (runs(cpu::DEFAULT_RUNS) * cpu::bytes_for_run(settings, dimensions)) as u64,
+            false => 0,
+        };
+        let layout = gpu::Layout::new(settings, dimensions);
+        // A GPU's next epoch is subsampled beside the present one.
+        let samples = u64::from(settings.epochs.min(2));
+        Needs {
+            tokens,
+            passes: settings.epochs.into()..=settings.epochs.into(),
+            model: table * 3 / 2
+                + merged
+                + step
+                + 4 * rows.lists.len() as u64
+                + 128 * vocabulary.len() as u64,
+            stream: 4 * samples * corpus.token_count() as u64 / members + table * members.min(2),
+            checkpoint: table * 5 / 4,
+            gpu: gpu::max_bytes(layout, rows, runs(layout.default_runs())),
+            advice: "Lower --dimensions, --max-words, --buckets or --batch-size, or raise --min-count or --memory.",
+        }
+    }
+}
