@@ -53,5 +53,5 @@ pub use space::{Space, SpaceOptions};
 /// This module's GPU kernels, at ordinary and at extreme sizes.
 #[cfg(test)]
 pub(crate) fn kernel_variants(_: crate::compute::gpu::Lanes) -> Vec<crate::compute::gpu::Kernel> {
-    Vec::new()
+    kmeans::kernel_variants()
 }

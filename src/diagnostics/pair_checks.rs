@@ -3,8 +3,8 @@
 use ndarray::Array2;
 
 use super::timing::{Timing, Unit, timed};
-use crate::compute::random::{Stream, below};
-use crate::similarity::{Comparison, Match, Metric, Rows, SparseRows, TOLERANCE, WordSimilarity};
+use crate::similarity::samples::{bags, largest_gap, shares};
+use crate::similarity::{Comparison, Match, Metric, Rows, TOLERANCE, WordSimilarity};
 use crate::{Engine, Observer, Result, Silent};
 
 const TOP: usize = 10;
@@ -15,34 +15,6 @@ const DENSE_METRICS: [(&str, Metric); 5] = [
     ("kullback-leibler", Metric::KullbackLeibler),
     ("jensen-shannon", Metric::JensenShannon),
 ];
-
-/// Rows like topic shares: a few large values, and many tiny ones.
-fn shares(rows: usize, width: usize, seed: u64) -> Array2<f32> {
-    let stream = Stream::new(seed, 0);
-    let uniform = |at: usize| (f64::from(stream.at(at as u32)) + 1.0) / 2f64.powi(32);
-    Array2::from_shape_fn((rows, width), |(row, column)| {
-        (uniform(row * width + column).powi(20) + 1e-6) as f32
-    })
-}
-
-/// Rows like documents, in which low columns are the common ones.
-fn bags(rows: usize, width: usize, terms: u32, seed: u64) -> SparseRows {
-    let mut bags = SparseRows::new(width);
-    for row in 0..rows as u32 {
-        let stream = Stream::new(seed, row);
-        let column = |term: u32| {
-            below(
-                stream.at(2 * term),
-                1 + below(stream.at(2 * term + 1), width as u32),
-            )
-        };
-        bags.push(
-            (0..below(stream.at(u32::MAX), 2 * terms))
-                .map(|term| (column(term), 1.0 / (1 + term % 5) as f32)),
-        );
-    }
-    bags
-}
 
 fn nearest(
     comparison: &Comparison,
@@ -55,13 +27,6 @@ fn nearest(
         Ok(())
     })?;
     Ok(all)
-}
-
-fn largest_gap(pairs: impl Iterator<Item = (f32, f32)>) -> f32 {
-    let gaps = pairs
-        .filter(|(a, b)| a != b)
-        .map(|(a, b)| (a - b).abs() / b.abs().max(1.0));
-    gaps.map(f32::abs).max_by(f32::total_cmp).unwrap_or(0.0)
 }
 
 pub(super) fn check(

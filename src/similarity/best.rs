@@ -16,7 +16,7 @@ pub struct Match {
 pub(crate) struct Best {
     /// A cost's key above a row's number, so that a tie goes to the earlier row.
     worst_first: BinaryHeap<u64>,
-    pub most: usize,
+    most: usize,
     /// A value times this is its cost.
     pub sign: f32,
     /// No higher cost can get in.
@@ -43,7 +43,7 @@ impl Best {
         }
     }
 
-    pub fn insert(&mut self, key: u32, other: u32) {
+    fn insert(&mut self, key: u32, other: u32) {
         let entry = u64::from(key) << 32 | u64::from(other);
         if self.worst_first.len() < self.most {
             self.worst_first.push(entry);
@@ -57,6 +57,16 @@ impl Best {
                 .peek()
                 .map_or(self.limit, |&worst| cost(worst));
         }
+    }
+
+    /// Takes a finished list of entries. Returns whether they are in order, with values that are
+    /// numbers and rows under `others`.
+    pub fn adopt(&mut self, nearest_first: Vec<u64>, others: usize) -> bool {
+        let is_valid = |&entry: &u64| (entry as u32 as usize) < others && !cost(entry).is_nan();
+        let is_sound =
+            nearest_first.is_sorted_by(|a, b| a < b) && nearest_first.iter().all(is_valid);
+        self.worst_first = nearest_first.into();
+        is_sound
     }
 
     pub fn nearest_first(self) -> Vec<Match> {
@@ -75,7 +85,7 @@ impl Best {
 const SIGN: u32 = 1 << 31;
 
 /// A number that rises with the cost, and is the same for both zeros.
-/// Twin: shaders/pairwise/keep_nearest.wgsl.
+/// Twin: shaders/similarity/pairs.wgsl.
 fn key(cost: f32) -> u32 {
     match cost.to_bits() {
         bits @ ..=SIGN => bits | SIGN,

@@ -2,22 +2,21 @@
 
 use std::borrow::Cow;
 use std::ops::Range;
-use std::sync::Arc;
 
 use ndarray::{Array2, ArrayView2, s};
 use rayon::prelude::*;
 
 use super::best::Best;
+use super::job::Compare;
 use super::reference::Reference;
 use super::words::{Factor, Table};
-use super::{Match, Metric, Rows, WordSimilarity, cpu, gpu};
-use crate::compute::gpu::Gpu;
-use crate::compute::{Job, SimdLevel};
-use crate::{Engine, Error, Event, Observer, Result};
+use super::{Match, Metric, Rows, WordSimilarity, cpu};
+use crate::compute::SimdLevel;
+use crate::{Engine, Error, Observer, Result};
 
 /// Values or matches that are held at once.
 const BAND_CELLS: usize = 1 << 22;
-const MOST_BAND_ROWS: usize = 4096;
+const MAX_BAND_ROWS: usize = 4096;
 
 pub struct Comparison<'a> {
     pub(super) left: Cow<'a, Rows>,
@@ -133,35 +132,16 @@ impl<'a> Comparison<'a> {
         observer: &dyn Observer,
         mut receive: impl FnMut(Range<usize>, &[f32]) -> Result<()>,
     ) -> Result<()> {
-        // Every value would cross back from a GPU, and no measurement yet shows that this pays.
-        let (mut comparer, others) = (engine.start(&self, observer)?, self.right.len());
-        // One band is handed on, often to be written, while the next is worked out.
-        let (mut values, mut next_values, mut ready) = (Vec::new(), Vec::new(), None);
-        for next in bands(0..self.left.len(), 2 * others)
-            .map(Some)
-            .chain([None])
-        {
-            let mut filled = Ok(());
-            rayon::in_place_scope(|scope| {
-                if let Some(rows) = next.clone() {
-                    scope.spawn(|_| {
-                        next_values.resize(rows.len() * others, 0.0);
-                        filled = comparer.fill(&self.left, rows, &mut next_values);
-                    });
-                }
-                ready.take().map_or(Ok(()), |rows: Range<usize>| {
-                    receive(rows.clone(), &values)?;
-                    observer.report(Event::Compared {
-                        done: rows.end,
-                        total: self.left.len(),
-                    })
-                })
-            })?;
-            filled?;
-            std::mem::swap(&mut values, &mut next_values);
-            ready = next;
-        }
-        Ok(())
+        let job = Compare {
+            comparison: self,
+            top: None,
+        };
+        job.run(
+            engine,
+            observer,
+            |comparer, rows, values| self.fill(comparer, rows, values),
+            |rows, values| receive(rows, values),
+        )
     }
 
     /// Hands on each row's number and its `top` nearest, in order. Ties go to the earlier row.
@@ -172,54 +152,68 @@ impl<'a> Comparison<'a> {
         observer: &dyn Observer,
         mut receive: impl FnMut(usize, Vec<Match>) -> Result<()>,
     ) -> Result<()> {
-        let (others, mut values) = (self.right.len(), Vec::new());
-        let top = top.min(others);
-        let mut comparer = engine.start(&self, observer)?;
-        for rows in bands(0..self.left.len(), top) {
-            let mut best = vec![Best::new(top, self.metric); rows.len()];
-            match comparer.find_nearest(&self.left, rows.clone(), &mut best) {
-                Some(outcome) => outcome?,
-                None => {
-                    for part in bands(rows.clone(), others) {
-                        values.resize(part.len() * others, 0.0);
-                        comparer.fill(&self.left, part.clone(), &mut values)?;
-                        let lists = best[part.start - rows.start..].par_iter_mut();
-                        lists
-                            .zip(values.par_chunks(others))
-                            .for_each(|(best, values)| best.offer(0, values));
-                    }
-                }
-            }
-            rows.clone()
-                .zip(best)
-                .try_for_each(|(row, best)| receive(row, best.nearest_first()))?;
-            observer.report(Event::Compared {
-                done: rows.end,
-                total: self.left.len(),
-            })?;
+        let top = top.min(self.right.len());
+        let job = Compare {
+            comparison: self,
+            top: Some(top),
+        };
+        let mut values = Vec::new();
+        job.run(
+            engine,
+            observer,
+            |comparer, rows, lists| self.find_nearest(comparer, rows, top, lists, &mut values),
+            |rows, lists| {
+                rows.zip(lists.drain(..))
+                    .try_for_each(|(row, list)| receive(row, list.nearest_first()))
+            },
+        )
+    }
+
+    /// Replaces `values` by those of these rows.
+    pub(super) fn fill(
+        &self,
+        comparer: &mut dyn Comparer,
+        rows: Range<usize>,
+        values: &mut Vec<f32>,
+    ) -> Result<()> {
+        values.resize(rows.len() * self.right.len(), 0.0);
+        comparer.fill(&self.left, rows, values)
+    }
+
+    /// Replaces `lists` by those of these rows. `values` is scratch space.
+    pub(super) fn find_nearest(
+        &self,
+        comparer: &mut dyn Comparer,
+        rows: Range<usize>,
+        top: usize,
+        lists: &mut Vec<Best>,
+        values: &mut Vec<f32>,
+    ) -> Result<()> {
+        *lists = vec![Best::new(top, self.metric); rows.len()];
+        if let Some(outcome) = comparer.find_nearest(&self.left, rows.clone(), lists) {
+            return outcome;
+        }
+        let others = self.right.len();
+        for part in cut(rows.clone(), band_len(others)) {
+            self.fill(comparer, part.clone(), values)?;
+            lists[part.start - rows.start..]
+                .par_iter_mut()
+                .zip(values.par_chunks(others))
+                .for_each(|(list, values)| list.offer(0, values));
         }
         Ok(())
     }
 
-    /// Sets the second matrix up once, to meet many first ones.
-    pub(crate) fn resident(
-        &self,
-        engine: &Engine,
-        observer: &dyn Observer,
-    ) -> Result<Resident<'_>> {
-        Ok(Resident {
-            comparer: engine.start(&self, observer)?,
+    /// Sets the second matrix up once on the CPU or the reference, to meet many first ones.
+    pub(crate) fn resident(&self, simd: Option<SimdLevel>) -> Resident<'_> {
+        Resident {
+            comparer: match simd {
+                Some(simd) => cpu::start(self, simd),
+                None => Box::new(Reference(self)),
+            },
             others: self.right.len(),
             values: Vec::new(),
-        })
-    }
-
-    /// An estimate: a few seconds of work for each of the CPU's threads.
-    fn repays_gpu(&self, top: usize) -> bool {
-        let terms = self.left.len() as f64 * self.right.len() as f64 * self.left.width() as f64;
-        self.left.as_sparse().is_none()
-            && top <= gpu::MOST_KEPT
-            && terms >= 2e11 * rayon::current_num_threads() as f64
+        }
     }
 }
 
@@ -232,7 +226,7 @@ pub(crate) struct Resident<'a> {
 impl Resident<'_> {
     /// Hands on each row's values. `left` is not checked: its rows must be like the second matrix's.
     pub fn each_row(&mut self, left: &Rows, mut receive: impl FnMut(usize, &[f32])) -> Result<()> {
-        for rows in bands(0..left.len(), self.others) {
+        for rows in cut(0..left.len(), band_len(self.others)) {
             self.values.resize(rows.len() * self.others, 0.0);
             self.comparer.fill(left, rows.clone(), &mut self.values)?;
             rows.zip(self.values.chunks(self.others))
@@ -242,39 +236,14 @@ impl Resident<'_> {
     }
 }
 
-/// Cuts rows that have `cells` each into bands that every thread has a share of.
-fn bands(rows: Range<usize>, cells: usize) -> impl Iterator<Item = Range<usize>> {
-    let len = (BAND_CELLS / cells.max(1)).min(MOST_BAND_ROWS);
-    cut(rows, len.max(rayon::current_num_threads()))
+/// The rows in a band, if they have `cells` each. Every thread has a share of it.
+pub(super) fn band_len(cells: usize) -> usize {
+    let len = (BAND_CELLS / cells.max(1)).min(MAX_BAND_ROWS);
+    len.max(rayon::current_num_threads())
 }
 
-pub(super) fn cut(rows: Range<usize>, len: usize) -> impl Iterator<Item = Range<usize>> {
+pub(crate) fn cut(rows: Range<usize>, len: usize) -> impl Iterator<Item = Range<usize>> {
     rows.clone()
         .step_by(len)
         .map(move |start| start..rows.end.min(start + len))
-}
-
-impl<'a> Job for &'a Comparison<'a> {
-    type Running = Box<dyn Comparer + 'a>;
-
-    fn on_reference(&self) -> Result<Self::Running> {
-        Ok(Box::new(Reference(self)))
-    }
-
-    fn on_cpu(&self, simd: SimdLevel) -> Result<Self::Running> {
-        Ok(match (self.right.as_sparse(), self.table) {
-            (Some(right), Some(table)) => {
-                Box::new(cpu::Soft::new(self, &table.factor, right, simd))
-            }
-            (Some(right), None) => Box::new(cpu::Sparse::new(self, right)),
-            (None, _) => Box::new(cpu::Dense::new(self, simd)),
-        })
-    }
-
-    fn on_gpu(&self, gpu: &Arc<Gpu>) -> Result<Self::Running> {
-        Ok(match self.right.as_sparse() {
-            Some(right) => Box::new(gpu::Tiled::new(gpu::Sparse::new(self, right, gpu), gpu)?),
-            None => Box::new(gpu::Tiled::new(gpu::Dense::new(self, gpu), gpu)?),
-        })
-    }
 }

@@ -15,18 +15,22 @@
 mod best;
 mod comparison;
 mod cpu;
-pub(crate) mod gpu;
+mod gpu;
+mod job;
 mod metric;
 mod planes;
+mod probe;
 mod reference;
 mod rows;
+pub(crate) mod samples;
 mod sparse;
 mod spelling;
 mod words;
 
 pub use best::Match;
 pub use comparison::Comparison;
-pub(crate) use comparison::Resident;
+pub(crate) use comparison::{Resident, cut};
+pub(crate) use job::{MIN_TERMS_FOR_GPU, TERMS_PER_CORE_SECOND};
 pub use metric::Metric;
 pub use reference::generalized_jensen_shannon;
 pub use rows::Rows;
@@ -40,5 +44,5 @@ pub const TOLERANCE: f64 = 1e-5;
 /// This module's GPU kernels, at ordinary and at extreme sizes.
 #[cfg(test)]
 pub(crate) fn kernel_variants(_: crate::compute::gpu::Lanes) -> Vec<crate::compute::gpu::Kernel> {
-    Vec::new()
+    gpu::kernel_variants()
 }

@@ -16,8 +16,8 @@ const LEAST_SHARE: f64 = 1e-30;
 const LOG_OF_ZERO: f64 = -1e37;
 /// A Kullback-Leibler divergence past this is infinite. No finite one of doubles reaches 750.
 pub(super) const LARGEST_DIVERGENCE: f32 = 1e4;
-/// Under this part of the squared lengths, a distance from a sparse product has lost too many digits.
-pub(super) const LEAST_SOUND_PART: f32 = 0.25;
+/// More than rounding can move a value and a bound on it together.
+pub(super) const BOUND_SLACK: f32 = 1e-4;
 
 /// What a dense kernel sums over the columns, and what it does with the sum.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -45,6 +45,20 @@ pub(super) enum Plane {
     Log,
     /// p log2(2 p).
     Entropy,
+}
+
+/// Rows that are packed together, each padded with zeros to `depth` columns.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Panel {
+    pub rows: usize,
+    pub depth: usize,
+}
+
+impl Panel {
+    /// The values in the panels that hold this many rows.
+    pub fn len_for(self, rows: usize) -> usize {
+        rows.next_multiple_of(self.rows) * self.depth
+    }
 }
 
 impl Comparison<'_> {
@@ -125,20 +139,36 @@ impl Plane {
 
     /// Panels of `lanes` rows, each as `depth` columns x `lanes`, padded with zeros.
     pub fn pack(self, all: &Rows, rows: Range<usize>, lanes: usize, depth: usize) -> Aligned<f32> {
-        let len = rows.len().next_multiple_of(lanes) * depth;
+        let panel = Panel { rows: lanes, depth };
+        let len = panel.len_for(rows.len());
         let mut packed = Aligned::zeroed(len);
-        let panels = packed[..len]
-            .par_chunks_mut(lanes * depth)
+        let values = |at| (at < rows.len()).then(|| all.values(rows.start + at));
+        self.pack_into::<1>(&mut packed[..len], panel, values);
+        packed
+    }
+
+    /// Fills zeroed panels, in which the rows take turns with `RUN` columns each. `values` gives the
+    /// row for a place, if there is one.
+    pub fn pack_into<const RUN: usize>(
+        self,
+        packed: &mut [f32],
+        panel: Panel,
+        values: impl Fn(usize) -> Option<Vec<f64>> + Sync,
+    ) {
+        let panels = packed
+            .par_chunks_mut(panel.rows * panel.depth)
             .enumerate()
             .with_min_len(16);
-        panels.for_each(|(panel, values)| {
-            for (lane, row) in (0..lanes).zip(rows.start + panel * lanes..rows.end) {
-                let cells = values[lane..].iter_mut().step_by(lanes);
-                cells
-                    .zip(self.of(all.values(row)))
-                    .for_each(|(cell, x)| *cell = x as f32);
+        panels.for_each(|(number, cells)| {
+            let rows = (0..panel.rows).map_while(|at| values(number * panel.rows + at));
+            for (at, row) in rows.enumerate() {
+                let mut row = self.of(row);
+                row.resize(panel.depth, 0.0);
+                let runs = cells.as_chunks_mut::<RUN>().0[at..].iter_mut();
+                runs.step_by(panel.rows)
+                    .zip(row.as_chunks::<RUN>().0)
+                    .for_each(|(run, values)| *run = values.map(|x| x as f32));
             }
         });
-        packed
     }
 }

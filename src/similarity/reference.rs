@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::comparison::Comparer;
 use super::rows::{fault_in, to_distribution, to_unit_length};
 use super::sparse::{sum_of_squares, widened};
-use super::{Comparison, Metric, Rows};
+use super::{Comparison, Match, Metric, Rows};
 use crate::compute::Accumulator;
 use crate::{Error, Result};
 
@@ -136,6 +136,19 @@ impl Reference<'_> {
                 .collect()
         };
         value(*metric, spread(x), spread(y))
+    }
+
+    /// Whether a sound engine could have `found` this for a row, on even the most awkward input.
+    pub fn is_plausible(&self, left: &Rows, row: usize, found: Match) -> bool {
+        let truth = self.pair(left, row, found.other, &mut Accumulator::new(left.width()));
+        // Engines round coordinates to single precision, which moves a distance by a part of their size.
+        let rounding = match self.0.metric {
+            Metric::Euclidean => 1e-6 * sum_of_squares(left.entries(row).into_iter()).sqrt(),
+            _ => 0.0,
+        };
+        let value = f64::from(found.value);
+        let allowed = 1e-3 * truth.abs().max(1.0) + rounding;
+        value == truth || (truth.is_finite() && (value - truth).abs() <= allowed)
     }
 }
 

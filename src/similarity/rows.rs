@@ -91,6 +91,24 @@ impl Rows {
         )
     }
 
+    /// The values that a row stores.
+    pub(crate) fn row_len(&self, row: usize) -> usize {
+        self.as_sparse()
+            .map_or(self.width(), |rows| rows.row(row).len())
+    }
+
+    /// It is at least 1.
+    pub(crate) fn mean_row_len(&self) -> usize {
+        let mean = |rows: &SparseRows| rows.weights().len() / rows.len().max(1);
+        self.as_sparse().map_or(self.width(), mean).max(1)
+    }
+
+    /// Up to `len` of the rows, evenly spaced.
+    pub(crate) fn sample(&self, len: usize) -> Self {
+        let len = len.min(self.len());
+        self.like(len, || (), |(), at| self.entries(at * self.len() / len))
+    }
+
     /// A row's columns and values.
     pub(crate) fn entries(&self, row: usize) -> Vec<(u32, f64)> {
         match self.as_sparse() {

@@ -11,7 +11,7 @@ use serde_json::Value;
 
 use crate::support::*;
 
-fn inertia(points: &Array2<f32>, clusters: &[usize], count: usize) -> f64 {
+pub fn inertia(points: &Array2<f32>, clusters: &[usize], count: usize) -> f64 {
     let of = |cluster: usize| {
         let own = Vec::from_iter((0..clusters.len()).filter(|&row| clusters[row] == cluster));
         let own = points.select(ndarray::Axis(0), &own).mapv(f64::from);

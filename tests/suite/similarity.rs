@@ -13,7 +13,7 @@ use semlat::{Engine, Silent};
 
 use crate::support::*;
 
-const METRICS: [Metric; 5] = [Cosine, Euclidean, Hellinger, KullbackLeibler, JensenShannon];
+pub const METRICS: [Metric; 5] = [Cosine, Euclidean, Hellinger, KullbackLeibler, JensenShannon];
 
 fn engines() -> Vec<Engine> {
     let small_tiles = GpuOptions {
@@ -59,17 +59,17 @@ fn textbook(metric: Metric, x: &[f64], y: &[f64]) -> f64 {
     }
 }
 
-fn truth(metric: Metric, left: &Array2<f64>, right: &Array2<f64>) -> Array2<f64> {
+pub fn truth(metric: Metric, left: &Array2<f64>, right: &Array2<f64>) -> Array2<f64> {
     let value = |(i, j)| textbook(metric, &left.row(i).to_vec(), &right.row(j).to_vec());
     Array2::from_shape_fn((left.nrows(), right.nrows()), value)
 }
 
-fn widen(matrix: &Array2<f32>) -> Array2<f64> {
+pub fn widen(matrix: &Array2<f32>) -> Array2<f64> {
     matrix.mapv(f64::from)
 }
 
 /// Peaked, flat and half-zero rows. The second matrix starts with copies of the first's rows, ever less exact.
-fn matrices(rows: usize, others: usize, width: usize) -> [Array2<f32>; 2] {
+pub fn matrices(rows: usize, others: usize, width: usize) -> [Array2<f32>; 2] {
     let mut random = Xoshiro256PlusPlus::seed_from_u64((rows * width) as u64);
     let [left, mut right] = [rows, others].map(|rows| {
         Array2::from_shape_fn((rows, width), |(row, column)| {
@@ -92,7 +92,7 @@ fn matrices(rows: usize, others: usize, width: usize) -> [Array2<f32>; 2] {
     [left, right]
 }
 
-fn sparse(matrix: &Array2<f32>) -> SparseRows {
+pub fn sparse(matrix: &Array2<f32>) -> SparseRows {
     let mut rows = SparseRows::new(matrix.ncols());
     matrix
         .rows()
@@ -101,7 +101,7 @@ fn sparse(matrix: &Array2<f32>) -> SparseRows {
     rows
 }
 
-fn nearest(comparison: &Comparison, top: usize, engine: &Engine) -> Vec<Vec<Match>> {
+pub fn nearest(comparison: &Comparison, top: usize, engine: &Engine) -> Vec<Vec<Match>> {
     let mut lists = Vec::new();
     let outcome = comparison.nearest(top, engine, &Silent, |row, matches| {
         assert_eq!(row, lists.len());
@@ -113,7 +113,7 @@ fn nearest(comparison: &Comparison, top: usize, engine: &Engine) -> Vec<Vec<Matc
 
 /// Also checks that each of `tops` is the start of the sorted matrix.
 #[track_caller]
-fn assert_matches(
+pub fn assert_matches(
     comparison: &Comparison,
     metric: Metric,
     truth: &Array2<f64>,

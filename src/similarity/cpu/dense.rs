@@ -13,12 +13,10 @@ use crate::compute::SimdLevel;
 use crate::compute::simd::{Aligned, LANES, Vector};
 use crate::similarity::best::Best;
 use crate::similarity::comparison::Comparer;
-use crate::similarity::planes::{Formula, LARGEST_DIVERGENCE, Plane};
+use crate::similarity::planes::{BOUND_SLACK, Formula, LARGEST_DIVERGENCE, Plane};
 use crate::similarity::{Comparison, Rows};
 
 const MOST_ROWS_IN_TASK: usize = 16 * GROUP;
-/// More than rounding can move a divergence and its lower bound together.
-const BOUND_SLACK: f32 = 1e-4;
 
 pub struct Dense<'a> {
     comparison: &'a Comparison<'a>,

@@ -5,6 +5,16 @@ mod soft;
 mod sparse;
 mod terms;
 
-pub(super) use dense::Dense;
-pub(super) use soft::Soft;
-pub(super) use sparse::Sparse;
+use super::Comparison;
+use super::comparison::Comparer;
+use crate::compute::SimdLevel;
+
+pub(super) fn start<'a>(comparison: &'a Comparison<'a>, simd: SimdLevel) -> Box<dyn Comparer + 'a> {
+    match (comparison.right.as_sparse(), comparison.table) {
+        (Some(right), Some(table)) => {
+            Box::new(soft::Soft::new(comparison, &table.factor, right, simd))
+        }
+        (Some(right), None) => Box::new(sparse::Sparse::new(comparison, right)),
+        (None, _) => Box::new(dense::Dense::new(comparison, simd)),
+    }
+}

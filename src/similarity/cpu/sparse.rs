@@ -11,7 +11,7 @@ use crate::similarity::reference::squared_distance;
 use crate::similarity::sparse::{sum_of_squares, widened};
 use crate::similarity::{Comparison, Metric, Rows, SparseRows};
 
-/// As `planes::LEAST_SOUND_PART`, for products in double precision.
+/// Under this part of the squared lengths, a distance from a product has lost too many digits.
 const LEAST_SOUND_PART: f64 = 1e-6;
 
 pub struct Sparse<'a> {

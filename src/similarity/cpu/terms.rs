@@ -122,7 +122,9 @@ pub fn jensen_shannon<S: Simd>(
 }
 
 /// A column's part of the divergence, in a form that is never negative.
-/// Twin: shaders/pairwise/dense.wgsl, which derives it.
+///
+/// With d = (p - q) / (p + q) it is (p + q) / 2 x f(d), where 2 f(d) = (1 + d) ln(1 + d) + (1 - d) ln(1 - d).
+/// Near 0 that cancels, so its series stands in.
 #[inline(always)]
 fn careful_term<S: Simd>(p: f32x16<S>, q: f32x16<S>) -> f32x16<S> {
     let inverse = 1.0 / (p + q).max(1e-30);

@@ -1,142 +1,124 @@
-//! Dense rows on a GPU, tiled as a matrix product is.
+//! Dense rows on a GPU. See shaders/similarity/panels.wgsl.
 
 use std::ops::Range;
-use std::sync::Arc;
 
-use bytemuck::{Pod, Zeroable};
-
-use super::{Kernel, MOST_TILE_ROWS};
-use crate::Result;
-use crate::compute::gpu::{Dispatch, Gpu, Shader};
+use super::{Costs, Kernels, Layout, Shape};
+use crate::compute::gpu::{Kernel, wgsl};
 use crate::compute::simd::TERMS_TOGETHER;
-use crate::similarity::comparison::cut;
-use crate::similarity::planes::{Formula, LARGEST_DIVERGENCE, Plane};
+use crate::similarity::planes::{BOUND_SLACK, Formula, Panel, Plane};
 use crate::similarity::{Comparison, Rows};
 
-/// A workgroup takes this many rows of each matrix.
-const PANEL: usize = 64;
-/// The columns that it holds at once.
-const STEP: usize = 16;
+/// Eight quads fill a cache line.
+const PANEL_ROWS: usize = 8;
+const QUAD: usize = 4;
 
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct Settings {
-    rows: u32,
-    others: u32,
-    steps: u32,
-    factor: f32,
-    most: f32,
-}
-
-/// `formula` is a variant's place in [`Formula`].
-pub(super) fn shader(formula: u32) -> Shader {
-    let constants = [
-        ("FORMULA", formula),
-        ("STEPS_TOGETHER", (TERMS_TOGETHER / STEP) as u32),
-    ];
-    Shader::new(
-        "pairwise_dense",
-        &constants,
-        &[include_str!("../../../shaders/pairwise/dense.wgsl")],
-    )
-}
-
-pub struct Dense<'a> {
-    comparison: &'a Comparison<'a>,
-    gpu: Arc<Gpu>,
+pub(super) struct Dense<'a> {
+    right: &'a Rows,
     formula: Formula,
-    planes: [Plane; 2],
-    depth: usize,
-    /// That fit a binding.
-    most_rows: usize,
+    left_planes: Vec<Plane>,
+    right_plane: Plane,
+    panel: Panel,
 }
 
 impl<'a> Dense<'a> {
-    pub fn new(comparison: &'a Comparison<'a>, gpu: &Arc<Gpu>) -> Self {
-        let ((formula, planes), depth) = (
-            comparison.formula(),
-            comparison.left.width().next_multiple_of(STEP),
-        );
-        let most_rows = (gpu.tile_len() / (depth * PANEL)).max(1) * PANEL;
+    pub fn new(comparison: &'a Comparison<'a>) -> Self {
+        let (formula, [left, right]) = comparison.formula();
+        let (left_planes, right_plane) = match formula {
+            Formula::KullbackLeibler => (vec![left, Plane::Log], right),
+            Formula::JensenShannon => (vec![Plane::Root], Plane::Root),
+            Formula::Product | Formula::Distance { .. } => (vec![left], right),
+        };
         Self {
-            comparison,
-            gpu: Arc::clone(gpu),
+            right: &comparison.right,
             formula,
-            planes,
-            depth,
-            most_rows,
+            left_planes,
+            right_plane,
+            panel: Panel {
+                rows: PANEL_ROWS,
+                depth: comparison.right.width().next_multiple_of(QUAD),
+            },
         }
+    }
+
+    fn pack(
+        &self,
+        planes: &[Plane],
+        all: &Rows,
+        len: usize,
+        row: impl Fn(usize) -> usize + Sync,
+    ) -> Vec<u32> {
+        let plane_len = self.panel.len_for(len);
+        let mut words = vec![0; planes.len() * plane_len];
+        for (plane, words) in planes.iter().zip(words.chunks_mut(plane_len)) {
+            let values = |at| (at < len).then(|| all.values(row(at)));
+            plane.pack_into::<QUAD>(bytemuck::cast_slice_mut(words), self.panel, values);
+        }
+        words
     }
 }
 
-impl Kernel for Dense<'_> {
-    /// The main plane, and for Kullback-Leibler the logarithms.
-    type Band = [wgpu::Buffer; 2];
-    type Tile = wgpu::Buffer;
-
-    fn upload_tiles(&self) -> Result<Vec<(Range<usize>, Self::Tile)>> {
-        let right = &self.comparison.right;
-        // A band should fill its panel within the limit on a submission's work.
-        let for_work = (super::MOST_TERMS / (PANEL * self.depth)).next_multiple_of(PANEL);
-        let tiles = cut(
-            0..right.len(),
-            self.most_rows.min(MOST_TILE_ROWS).min(for_work.max(PANEL)),
-        )
-        .map(|rows| {
-            let panels = self.planes[1].pack(right, rows.clone(), PANEL, self.depth);
-            Ok((rows, self.gpu.storage(&panels)?))
-        });
-        tiles.collect()
+impl Layout for Dense<'_> {
+    fn kernels(&self) -> Kernels {
+        // Partial sums and logarithms need the registers that a second half of the block would take.
+        let has_spare_registers =
+            self.panel.depth <= TERMS_TOGETHER && self.formula != Formula::KullbackLeibler;
+        let block = Shape {
+            rows: 128,
+            others: if has_spare_registers { 128 } else { 64 },
+        };
+        let (name, formula) = match self.formula {
+            Formula::Product => ("pairwise_product", 0),
+            Formula::Distance { .. } => ("pairwise_distance", 1),
+            Formula::KullbackLeibler => ("pairwise_kullback_leibler", 2),
+            Formula::JensenShannon => ("pairwise_overlap", 3),
+        };
+        let constants = [
+            ("FORMULA", formula),
+            ("BLOCK_OTHERS", block.others as u32),
+            ("PANEL", PANEL_ROWS as u32),
+            ("QUADS", (self.panel.depth / QUAD) as u32),
+            ("QUADS_TOGETHER", (TERMS_TOGETHER / QUAD) as u32),
+            ("BOUND_SLACK_BITS", BOUND_SLACK.to_bits()),
+        ];
+        let kernel = |name, workgroup, own: &[&str]| {
+            let shared = [wgsl!("similarity/pairs"), wgsl!("similarity/panels")];
+            Kernel::new(name, workgroup, &constants, &[&shared, own].concat())
+        };
+        let product = [wgsl!("similarity/candidates"), wgsl!("similarity/dense")];
+        Kernels {
+            pairs: kernel(name, 256, &product),
+            block,
+            exact: (self.formula == Formula::JensenShannon)
+                .then(|| kernel("jensen_shannon", 128, &[wgsl!("similarity/jensen_shannon")])),
+        }
     }
 
-    fn upload_band(
-        &self,
-        left: &Rows,
-        rows: Range<usize>,
-        _: usize,
-    ) -> Result<(usize, Self::Band)> {
-        let rows = rows.start..rows.end.min(rows.start + self.most_rows);
-        let upload = |plane: Plane| {
-            self.gpu
-                .storage(&plane.pack(left, rows.clone(), PANEL, self.depth))
-        };
-        let logs = match self.formula {
-            Formula::KullbackLeibler => upload(Plane::Log)?,
-            _ => self.gpu.zeros(4)?,
-        };
-        Ok((rows.len(), [upload(self.planes[0])?, logs]))
+    fn costs(&self) -> Costs {
+        let padding = PANEL_ROWS * self.panel.depth;
+        Costs {
+            // Jensen-Shannon takes ten times this at worst, which is still far from a watchdog's limit.
+            operations_per_pair: 2 * self.panel.depth,
+            max_tile_rows: usize::MAX,
+            band_overhead: self.left_planes.len() * padding,
+            tile_overhead: padding,
+        }
     }
 
-    fn terms_in_pair(&self) -> usize {
-        self.depth
+    fn left_len(&self, _: &Rows, _: usize) -> usize {
+        self.left_planes.len() * self.panel.depth
     }
 
-    fn dispatch(
-        &self,
-        [left, logs]: &Self::Band,
-        right: &Self::Tile,
-        (rows, others): (usize, usize),
-        values: &wgpu::Buffer,
-    ) -> Result<Dispatch> {
-        let (formula, factor, most) = match self.formula {
-            Formula::Product => (0, 1.0, 1.0),
-            Formula::Distance { factor, most } => (1, factor, most),
-            Formula::KullbackLeibler => (2, 1.0, LARGEST_DIVERGENCE),
-            Formula::JensenShannon => (3, 1.0, std::f32::consts::LN_2.sqrt()),
-        };
-        let steps = (self.depth / STEP) as u32;
-        let settings = self.gpu.uniform(Settings {
-            rows: rows as u32,
-            others: others as u32,
-            steps,
-            factor,
-            most,
-        })?;
-        let workgroups = rows.div_ceil(PANEL) * others.div_ceil(PANEL);
-        self.gpu.dispatch(
-            &shader(formula),
-            &[&settings, left, logs, right, values],
-            workgroups,
-        )
+    fn right_len(&self, _: usize) -> usize {
+        self.panel.depth
+    }
+
+    fn pack_left(&self, left: &Rows, rows: Range<usize>) -> Vec<u32> {
+        self.pack(&self.left_planes, left, rows.len(), |at| rows.start + at)
+    }
+
+    fn pack_right(&self, ids: &[u32]) -> Vec<u32> {
+        self.pack(&[self.right_plane], self.right, ids.len(), |at| {
+            ids[at] as usize
+        })
     }
 }

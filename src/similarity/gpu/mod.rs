@@ -1,204 +1,104 @@
-//! The `gpu` engine. The second matrix stays on the device in tiles, and the first passes through in
-//! bands. For the nearest few, only each row's list comes back.
+//! The `gpu` engine. The first matrix passes through in bands, and each band meets the second tile by
+//! tile. Tiles stay on the device if they fit.
+//!
+//! For the top N each row has a list on the device, and a kernel writes only the candidates that beat
+//! its end. Tiles start small and sample the whole matrix, so that the lists are soon hard to beat.
 
+mod band;
 mod dense;
+mod plan;
 mod sparse;
+mod tiled;
 
 use std::ops::Range;
-use std::sync::Arc;
 
-use bytemuck::{Pod, Zeroable};
-pub(super) use dense::Dense;
-pub(super) use sparse::Sparse;
+use dense::Dense;
+use sparse::Sparse;
+use tiled::Tiled;
 
-use super::Rows;
-use super::best::Best;
-use super::comparison::{Comparer, cut};
+use super::comparison::Comparer;
+use super::job::Compare;
+use super::{Comparison, Rows};
 use crate::Result;
-use crate::compute::gpu::{Commands, Dispatch, Gpu, Shader};
+use crate::compute::gpu::{Gpu, Kernel, wgsl};
 
 /// The longest list that the device keeps. For a longer one, every value comes back.
-pub(super) const MOST_KEPT: usize = 256;
-const MOST_TILE_ROWS: usize = 1 << 14;
-const MOST_VALUES: usize = 1 << 24;
-/// Multiply-adds in one submission: a tenth of a second or less on a modest card.
-const MOST_TERMS: usize = 1 << 32;
+const MAX_TOP: usize = 512;
+
+/// How dense or sparse rows lie on the device, and the kernels that compare them. Lengths are in
+/// 4-byte words.
+trait Layout: Send + Sync {
+    fn kernels(&self) -> Kernels;
+    fn costs(&self) -> Costs;
+    /// The most that a row of the first matrix adds to a band.
+    fn left_len(&self, left: &Rows, row: usize) -> usize;
+    /// The most that a row of the second matrix adds to a tile.
+    fn right_len(&self, row: usize) -> usize;
+    fn pack_left(&self, left: &Rows, rows: Range<usize>) -> Vec<u32>;
+    fn pack_right(&self, ids: &[u32]) -> Vec<u32>;
+}
+
+struct Kernels {
+    /// It meets every pair.
+    pairs: Kernel,
+    /// The pairs that one of its workgroups takes.
+    block: Shape,
+    /// If there is one, it finds the values, and `pairs` only rules candidates out.
+    exact: Option<Kernel>,
+}
+
+struct Costs {
+    operations_per_pair: usize,
+    max_tile_rows: usize,
+    /// The most words that a band takes beside its rows' own.
+    band_overhead: usize,
+    tile_overhead: usize,
+}
+
+/// Rows of the first matrix x rows of the second.
+#[derive(Clone, Copy)]
+struct Shape {
+    rows: usize,
+    others: usize,
+}
+
+impl Compare<'_> {
+    /// The length of the lists, if the device keeps them.
+    pub(super) fn top_on_gpu(&self) -> Option<usize> {
+        self.top.filter(|top| (1..=MAX_TOP).contains(top))
+    }
+}
+
+pub(super) fn start<'a>(job: &Compare<'a>, gpu: &Gpu) -> Result<Box<dyn Comparer + 'a>> {
+    Ok(Box::new(Tiled::new(job, layout(job.comparison), gpu)?))
+}
+
+fn layout<'a>(comparison: &'a Comparison<'a>) -> Box<dyn Layout + 'a> {
+    match comparison.right.as_sparse() {
+        Some(right) => Box::new(Sparse { comparison, right }),
+        None => Box::new(Dense::new(comparison)),
+    }
+}
+
+fn keep_kernel(top: usize) -> Kernel {
+    let parts = [wgsl!("similarity/pairs"), wgsl!("similarity/keep_nearest")];
+    Kernel::new("keep_nearest", 64, &[("TOP", top as u32)], &parts)
+}
 
 #[cfg(test)]
-pub(crate) fn shaders() -> Vec<Shader> {
-    Vec::from_iter(
-        (0..4)
-            .map(dense::shader)
-            .chain([sparse::shader(), keep_shader()]),
-    )
-}
+pub(super) fn kernel_variants() -> Vec<Kernel> {
+    use super::Metric::*;
 
-fn keep_shader() -> Shader {
-    let source = include_str!("../../../shaders/pairwise/keep_nearest.wgsl");
-    Shader::new(
-        "keep_nearest",
-        &[("MOST_KEPT", MOST_KEPT as u32)],
-        &[source],
-    )
-}
-
-/// Works out the values of a band of the first matrix against a tile of the second.
-pub(super) trait Kernel: Send {
-    type Band;
-    type Tile: Send;
-
-    /// The second matrix, each tile with its rows.
-    fn upload_tiles(&self) -> Result<Vec<(Range<usize>, Self::Tile)>>;
-    /// Takes as many of these rows as it can, at least one, and says how many that is.
-    fn upload_band(
-        &self,
-        left: &Rows,
-        rows: Range<usize>,
-        cells: usize,
-    ) -> Result<(usize, Self::Band)>;
-    /// About how many multiply-adds a pair takes.
-    fn terms_in_pair(&self) -> usize;
-    /// `values` gets `rows` x `others`.
-    fn dispatch(
-        &self,
-        band: &Self::Band,
-        tile: &Self::Tile,
-        shape: (usize, usize),
-        values: &wgpu::Buffer,
-    ) -> Result<Dispatch>;
-}
-
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct KeepSettings {
-    rows: u32,
-    others: u32,
-    first_other: u32,
-    most: u32,
-    /// The sign bit, where a higher value is nearer.
-    flip: u32,
-}
-
-pub(super) struct Tiled<K: Kernel> {
-    kernel: K,
-    gpu: Arc<Gpu>,
-    commands: Commands,
-    tiles: Vec<(Range<usize>, K::Tile)>,
-    widest_tile: usize,
-}
-
-impl<K: Kernel> Tiled<K> {
-    pub fn new(kernel: K, gpu: &Arc<Gpu>) -> Result<Self> {
-        let tiles = kernel.upload_tiles()?;
-        Ok(Self {
-            widest_tile: tiles
-                .iter()
-                .map(|(others, _)| others.len())
-                .max()
-                .unwrap_or(1),
-            commands: Commands::new(gpu),
-            gpu: Arc::clone(gpu),
-            kernel,
-            tiles,
-        })
-    }
-
-    /// The next band, with a buffer for its values against any tile.
-    fn next_band(&self, left: &Rows, rows: Range<usize>) -> Result<(usize, K::Band, wgpu::Buffer)> {
-        let cells = MOST_VALUES
-            .min(self.gpu.tile_len() / 2)
-            .min(MOST_TERMS / self.kernel.terms_in_pair());
-        let rows = cut(rows, (cells / self.widest_tile).max(1))
-            .next()
-            .unwrap_or_default();
-        let (len, band) = self.kernel.upload_band(left, rows, self.widest_tile)?;
-        Ok((len, band, self.gpu.zeros(len * self.widest_tile)?))
-    }
-
-    fn keep_nearest(
-        &mut self,
-        left: &Rows,
-        mut rows: Range<usize>,
-        mut best: &mut [Best],
-    ) -> Result<()> {
-        let (most, flip) = (best[0].most, best[0].sign.to_bits() & 1 << 31);
-        let mut all_lists = Vec::new();
-        while !rows.is_empty() {
-            let (len, band, values) = self.next_band(left, rows.clone())?;
-            // Distinct entries that any real one beats.
-            let unfilled = (0..len * most).map(|at| [u32::MAX, (1 << 31) + (at % most) as u32]);
-            let lists = self.gpu.storage(&Vec::from_iter(unfilled))?;
-            for (others, tile) in &self.tiles {
-                let settings = self.gpu.uniform(KeepSettings {
-                    rows: len as u32,
-                    others: others.len() as u32,
-                    first_other: others.start as u32,
-                    most: most as u32,
-                    flip,
-                })?;
-                self.commands.submit(&[
-                    self.kernel
-                        .dispatch(&band, tile, (len, others.len()), &values)?,
-                    self.gpu
-                        .dispatch(&keep_shader(), &[&settings, &values, &lists], len)?,
-                ])?;
+    let dense = [1, 100, 30_001].map(|width| super::samples::shares(1, width, 1).into());
+    let sparse = super::samples::bags(1, 9, 3, 1).into();
+    let mut all = Vec::from([1, 10, MAX_TOP].map(keep_kernel));
+    for rows in dense.iter().chain([&sparse]) {
+        for metric in [Cosine, Euclidean, KullbackLeibler, JensenShannon] {
+            if let Ok(comparison) = Comparison::new(rows, rows, metric) {
+                let kernels = layout(&comparison).kernels();
+                all.extend(kernels.exact.into_iter().chain([kernels.pairs]));
             }
-            all_lists.push(lists);
-            rows.start += len;
         }
-        self.commands.finish()?;
-        for lists in all_lists {
-            let lists: Vec<[u32; 2]> = self.gpu.read(&lists)?;
-            if lists.iter().any(|&[key, _]| key == u32::MAX) {
-                return Err(self.gpu.failure("it left a list of the nearest unfilled"));
-            }
-            for (best, list) in best.iter_mut().zip(lists.chunks(most)) {
-                list.iter()
-                    .for_each(|&[key, other]| best.insert(key, other));
-            }
-            best = &mut best[lists.len() / most..];
-        }
-        Ok(())
     }
-}
-
-impl<K: Kernel> Comparer for Tiled<K> {
-    fn fill(&mut self, left: &Rows, mut rows: Range<usize>, mut all: &mut [f32]) -> Result<()> {
-        let width = all.len() / rows.len();
-        while !rows.is_empty() {
-            let (len, band, values) = self.next_band(left, rows.clone())?;
-            for (others, tile) in &self.tiles {
-                self.commands.submit(&[self.kernel.dispatch(
-                    &band,
-                    tile,
-                    (len, others.len()),
-                    &values,
-                )?])?;
-                let found: Vec<f32> = self.gpu.read(&values)?;
-                if found.iter().any(|value| value.is_nan()) {
-                    return Err(self.gpu.failure("it returned a value that is not a number"));
-                }
-                for (row, found) in all
-                    .chunks_mut(width)
-                    .zip(found.chunks(others.len()))
-                    .take(len)
-                {
-                    row[others.clone()].copy_from_slice(found);
-                }
-            }
-            (rows.start, all) = (rows.start + len, &mut all[len * width..]);
-        }
-        self.commands.finish()
-    }
-
-    fn find_nearest(
-        &mut self,
-        left: &Rows,
-        rows: Range<usize>,
-        best: &mut [Best],
-    ) -> Option<Result<()>> {
-        (1..=MOST_KEPT)
-            .contains(&best[0].most)
-            .then(|| self.keep_nearest(left, rows, best))
-    }
+    all
 }

@@ -1,172 +1,120 @@
 //! Sparse rows on a GPU, through an index of each tile by column.
+//!
+//! A band or a tile is an array of pairs of words, and a start is a place in it. In order, it has:
+//! - each row's start and length, and then where the last row ends;
+//! - the rows' columns and values, which a tile needs only for a distance;
+//! - in a tile, the start of each column's postings and the end of the last, two to a pair;
+//! - in a tile, the postings: a row of the tile, and its value at unit length.
 
 use std::ops::Range;
-use std::sync::Arc;
 
-use bytemuck::{Pod, Zeroable};
-
-use super::{Kernel, MOST_TILE_ROWS};
-use crate::Result;
-use crate::compute::gpu::{Dispatch, Gpu, Shader, tiles};
+use super::{Costs, Kernels, Layout, Shape};
+use crate::compute::gpu::{Kernel, wgsl};
 use crate::compute::simd::TERMS_TOGETHER;
-use crate::similarity::comparison::cut;
-use crate::similarity::planes::LEAST_SOUND_PART;
 use crate::similarity::sparse::{sum_of_squares, widened};
 use crate::similarity::{Comparison, Metric, Rows, SparseRows, Weight};
 
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct Settings {
-    rows: u32,
-    others: u32,
-    /// 0 for a cosine; else what a distance is multiplied by.
-    factor: f32,
-    least_sound_part: f32,
+/// Their products fill the 16 KiB of workgroup memory that every adapter has.
+const MAX_TILE_ROWS: usize = 4096;
+/// Under this part of the squared lengths, a distance from a product has lost too many digits.
+const MIN_SOUND_PART: f32 = 0.25;
+
+pub(super) struct Sparse<'a> {
+    pub comparison: &'a Comparison<'a>,
+    pub right: &'a SparseRows,
 }
 
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct Span {
-    start: u32,
-    end: u32,
-    square: f32,
+/// It is never too small to divide by.
+fn length(row: &[Weight]) -> f32 {
+    (sum_of_squares(widened(row)).sqrt() as f32).max(1e-30)
 }
 
-pub(super) fn shader() -> Shader {
-    let source = include_str!("../../../shaders/pairwise/sparse.wgsl");
-    Shader::new(
-        "pairwise_sparse",
-        &[("TERMS_TOGETHER", TERMS_TOGETHER as u32)],
-        &[source],
-    )
+fn pack_rows(rows: &SparseRows, with_weights: bool) -> Vec<u32> {
+    let lengths = rows.rows().map(length).chain([0.0]);
+    let heads = rows.offsets().iter().zip(lengths);
+    let mut words = Vec::from_iter(heads.flat_map(|(&offset, length)| {
+        let start = rows.len() + 1 + if with_weights { offset } else { 0 };
+        [start as u32, length.to_bits()]
+    }));
+    if with_weights {
+        words.extend_from_slice(bytemuck::cast_slice(rows.weights()));
+    }
+    words
 }
 
-pub struct Sparse<'a> {
-    comparison: &'a Comparison<'a>,
-    right: &'a SparseRows,
-    gpu: Arc<Gpu>,
-}
-
-impl<'a> Sparse<'a> {
-    pub fn new(comparison: &'a Comparison<'a>, right: &'a SparseRows, gpu: &Arc<Gpu>) -> Self {
-        Self {
-            comparison,
-            right,
-            gpu: Arc::clone(gpu),
-        }
+impl Sparse<'_> {
+    fn is_distance(&self) -> bool {
+        self.comparison.metric == Metric::Euclidean
     }
 
-    /// Consecutive rows whose spans and weights each fit a binding.
-    fn fitting(
-        &self,
-        all: &SparseRows,
-        rows: Range<usize>,
-    ) -> impl Iterator<Item = Range<usize>> + use<> {
-        let sizes = rows.clone().map(|row| 2 * all.row(row).len() + 3);
-        let parts = tiles(sizes, self.gpu.tile_len()).into_iter();
-        parts.map(move |part| rows.start + part.start..rows.start + part.end)
-    }
-
-    fn upload_weights(&self, weights: &[Weight]) -> Result<wgpu::Buffer> {
-        // A binding must hold at least one element.
-        let none = [Weight::zeroed()];
-        self.gpu
-            .storage(if weights.is_empty() { &none } else { weights })
-    }
-
-    /// The spans and the weights.
-    fn upload(&self, rows: &SparseRows) -> Result<[wgpu::Buffer; 2]> {
-        let spans = rows
-            .offsets()
-            .windows(2)
-            .zip(rows.rows())
-            .map(|(ends, row)| Span {
-                start: ends[0] as u32,
-                end: ends[1] as u32,
-                square: sum_of_squares(widened(row)) as f32,
-            });
-        Ok([
-            self.gpu.storage(&Vec::from_iter(spans))?,
-            self.upload_weights(rows.weights())?,
-        ])
+    fn starts_len(&self) -> usize {
+        (self.right.width() + 1).next_multiple_of(2)
     }
 }
 
-impl Kernel for Sparse<'_> {
-    /// The rows, and room for their unfinished sums.
-    type Band = ([wgpu::Buffer; 2], wgpu::Buffer);
-    /// By row, and by column.
-    type Tile = [[wgpu::Buffer; 2]; 2];
-
-    fn upload_tiles(&self) -> Result<Vec<(Range<usize>, Self::Tile)>> {
-        let parts = cut(0..self.right.len(), MOST_TILE_ROWS)
-            .flat_map(|rows| self.fitting(self.right, rows));
-        let tiles = parts.map(|rows| {
-            let tile = self.comparison.scaled(self.right, rows.clone(), false);
-            let by_column = tile.transposed();
-            let starts = Vec::from_iter(by_column.offsets().iter().map(|&start| start as u32));
-            let index = [
-                self.gpu.storage(&starts)?,
-                self.upload_weights(by_column.weights())?,
-            ];
-            Ok((rows, [self.upload(&tile)?, index]))
-        });
-        tiles.collect()
-    }
-
-    fn upload_band(
-        &self,
-        left: &Rows,
-        mut rows: Range<usize>,
-        cells: usize,
-    ) -> Result<(usize, Self::Band)> {
-        let left = &left.to_sparse();
-        // A row that spreads to similar words may reach every column.
-        if self.comparison.table.is_some() {
-            rows.end = rows
-                .end
-                .min(rows.start + (self.gpu.tile_len() / (2 * left.width() + 3)).max(1));
-        }
-        let rows = self.fitting(left, rows).next().unwrap_or_default();
-        let band = self.upload(&self.comparison.scaled(left, rows.clone(), true))?;
-        Ok((rows.len(), (band, self.gpu.zeros(rows.len() * cells)?)))
-    }
-
-    fn terms_in_pair(&self) -> usize {
-        /// A scattered update costs about this many multiply-adds.
-        const SCATTER: usize = 8;
-        SCATTER * (1 + self.right.weights().len() / self.right.len())
-    }
-
-    fn dispatch(
-        &self,
-        ([spans, weights], parts): &Self::Band,
-        [[other_spans, other_weights], [starts, postings]]: &Self::Tile,
-        (rows, others): (usize, usize),
-        values: &wgpu::Buffer,
-    ) -> Result<Dispatch> {
-        let is_distance = self.comparison.metric == Metric::Euclidean;
-        let settings = self.gpu.uniform(Settings {
-            rows: rows as u32,
-            others: others as u32,
-            factor: if is_distance {
-                self.comparison.scale.recip() as f32
-            } else {
-                0.0
-            },
-            least_sound_part: LEAST_SOUND_PART,
-        })?;
-        let buffers = [
-            &settings,
-            spans,
-            weights,
-            other_spans,
-            other_weights,
-            starts,
-            postings,
-            parts,
-            values,
+impl Layout for Sparse<'_> {
+    fn kernels(&self) -> Kernels {
+        let constants = [
+            ("IS_DISTANCE", self.is_distance().into()),
+            ("MAX_OTHERS", MAX_TILE_ROWS as u32),
+            ("TERMS_TOGETHER", TERMS_TOGETHER as u32),
+            ("MIN_SOUND_PART_BITS", MIN_SOUND_PART.to_bits()),
         ];
-        self.gpu.dispatch(&shader(), &buffers, rows)
+        let parts = [
+            wgsl!("similarity/pairs"),
+            wgsl!("similarity/candidates"),
+            wgsl!("similarity/sparse"),
+        ];
+        Kernels {
+            pairs: Kernel::new("pairwise_sparse", 256, &constants, &parts),
+            block: Shape {
+                rows: 1,
+                others: MAX_TILE_ROWS,
+            },
+            exact: None,
+        }
+    }
+
+    fn costs(&self) -> Costs {
+        Costs {
+            operations_per_pair: 4 * self.comparison.right.mean_row_len(),
+            max_tile_rows: MAX_TILE_ROWS,
+            band_overhead: 2,
+            tile_overhead: 2 + self.starts_len(),
+        }
+    }
+
+    fn left_len(&self, left: &Rows, row: usize) -> usize {
+        match self.comparison.table {
+            // A row that spreads to similar words may reach every column.
+            Some(_) => 2 + 2 * left.width(),
+            None => 2 + 2 * left.row_len(row),
+        }
+    }
+
+    fn right_len(&self, row: usize) -> usize {
+        let copies = 1 + usize::from(self.is_distance());
+        2 + 2 * copies * self.right.row(row).len()
+    }
+
+    fn pack_left(&self, left: &Rows, rows: Range<usize>) -> Vec<u32> {
+        pack_rows(&self.comparison.scaled(&left.to_sparse(), rows, true), true)
+    }
+
+    fn pack_right(&self, ids: &[u32]) -> Vec<u32> {
+        let chosen = self.right.select(ids.iter().map(|&id| id as usize));
+        let tile = self.comparison.scaled(&chosen, 0..ids.len(), false);
+        let lengths = Vec::from_iter(tile.rows().map(length));
+        let by_column = tile.transposed();
+        let mut words = pack_rows(&tile, self.is_distance());
+        let before_postings = words.len() + self.starts_len();
+        let starts = by_column.offsets().iter();
+        words.extend(starts.map(|offset| (before_postings / 2 + offset) as u32));
+        words.resize(before_postings, 0);
+        words.extend(by_column.weights().iter().flat_map(|posting| {
+            let value = posting.value / lengths[posting.column as usize];
+            [posting.column, value.to_bits()]
+        }));
+        words
     }
 }

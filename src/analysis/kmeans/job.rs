@@ -1,0 +1,131 @@
+//! k-means as a job: how it is started, probed and timed for `auto`.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use rayon::prelude::*;
+
+use super::State;
+use super::cpu::CpuState;
+use super::gpu::GpuState;
+use crate::compute::gpu::Gpu;
+use crate::compute::{Job, SimdLevel, Trial};
+use crate::similarity::{Comparison, MIN_TERMS_FOR_GPU, Metric, Rows, TERMS_PER_CORE_SECOND};
+use crate::{Engine, Result, Silent};
+
+/// Rounding can put two copies of a document this part of their length apart.
+const MIN_DISTANCE: f64 = 1e-6;
+/// About the steps of one run, with the passes that its start takes.
+const TYPICAL_STEPS: f64 = 30.0;
+const TRIAL_STEPS: usize = 3;
+
+pub(super) struct Points<'a> {
+    pub rows: &'a Rows,
+    pub clusters: usize,
+    pub comparison: Comparison<'a>,
+    /// The largest squared length.
+    pub longest: f64,
+}
+
+pub(super) struct Fit<'a> {
+    pub points: &'a Points<'a>,
+    pub restarts: u32,
+}
+
+impl<'a> Points<'a> {
+    pub fn new(rows: &'a Rows, clusters: usize) -> Result<Self> {
+        Ok(Self {
+            rows,
+            clusters,
+            comparison: Comparison::new(rows, rows, Metric::Euclidean)?,
+            longest: (0..rows.len())
+                .into_par_iter()
+                .map(|row| rows.values(row).iter().map(|x| x * x).sum())
+                .reduce(|| 0.0, f64::max),
+        })
+    }
+
+    /// A squared distance up to this counts as none.
+    pub fn negligible(&self) -> f64 {
+        MIN_DISTANCE.powi(2) * self.longest
+    }
+
+    pub fn copies(&self, chosen: &[usize]) -> Rows {
+        let entries = |(): &mut (), at: usize| self.rows.entries(chosen[at]);
+        self.rows.like(chosen.len(), || (), entries)
+    }
+
+    fn kind(&self) -> &'static str {
+        self.rows.as_sparse().map_or("dense", |_| "sparse")
+    }
+
+    /// What a point costs the CPU in a step, in multiply-adds. Each distance must also be compared.
+    fn terms_per_point(&self) -> f64 {
+        (self.clusters * (2 * self.rows.mean_row_len() + 32)) as f64
+    }
+
+    /// Points a second through Lloyd's steps, on evenly spaced rows.
+    fn rate(&self, engine: &Engine, part: f64) -> Result<f64> {
+        let len = part * TERMS_PER_CORE_SECOND / self.terms_per_point() / TRIAL_STEPS as f64;
+        let rows = self.rows.sample(self.clusters.max(len as usize));
+        let fit = Fit {
+            points: &Points::new(&rows, self.clusters)?,
+            restarts: 1,
+        };
+        let mut state = engine.start(&fit, &Silent)?;
+        let start = (0..self.clusters).map(|centre| centre * rows.len() / self.clusters);
+        state.set_centres(&Vec::from_iter(start))?;
+        state.assign()?;
+        let started = Instant::now();
+        for _ in 0..TRIAL_STEPS {
+            state.move_centres()?;
+            state.assign()?;
+        }
+        Ok((TRIAL_STEPS * rows.len()) as f64 / started.elapsed().as_secs_f64())
+    }
+}
+
+impl<'a> Job for Fit<'a> {
+    type Running = Box<dyn State + 'a>;
+
+    fn on_reference(&self) -> Result<Self::Running> {
+        Ok(Box::new(CpuState::new(self.points, None)))
+    }
+
+    fn on_cpu(&self, simd: SimdLevel) -> Result<Self::Running> {
+        Ok(Box::new(CpuState::new(self.points, Some(simd))))
+    }
+
+    fn on_gpu(&self, gpu: &Arc<Gpu>) -> Result<Self::Running> {
+        Ok(Box::new(GpuState::new(self.points, gpu)?))
+    }
+
+    fn describe(&self) -> String {
+        let points = self.points;
+        format!(
+            "k-means on {} rows of {}",
+            points.kind(),
+            points.rows.width()
+        )
+    }
+
+    fn probe(&self, gpu: &Arc<Gpu>) -> Result<bool> {
+        super::probe::agrees(self.points.rows, gpu)
+    }
+
+    fn trial(&self) -> Option<Trial<'_>> {
+        let points = self.points;
+        let steps = TYPICAL_STEPS * f64::from(self.restarts);
+        let terms = steps * points.rows.len() as f64 * points.terms_per_point();
+        (terms >= MIN_TERMS_FOR_GPU).then(|| Trial {
+            name: format!(
+                "k-means with up to {} clusters, on {} rows of up to {}",
+                points.clusters.next_power_of_two(),
+                points.kind(),
+                points.rows.mean_row_len().next_power_of_two()
+            ),
+            same_bytes: false,
+            rate: Box::new(|engine, part| points.rate(engine, part)),
+        })
+    }
+}
