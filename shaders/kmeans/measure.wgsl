@@ -61,7 +61,10 @@ fn sum_potentials(block: u32, own: Nearest, has_point: bool) {
 }
 
 fn run(grid: Grid) {
-    for (var block = grid.workgroup; block * BLOCK < shard.rows; block += grid.workgroups) {
+    // Lavapipe crashes in a workgroup with no block if `table` is first read in an inner loop's test.
+    let sets = (table.centres + SET - 1u) / SET;
+    let blocks = (shard.rows + BLOCK - 1u) / BLOCK;
+    for (var block = grid.workgroup; block < blocks; block += grid.workgroups) {
         let has_point = local_index < min(BLOCK, shard.rows - block * BLOCK);
         let row = shard.first_row + block * BLOCK + local_index;
         var own = Nearest(FAR, 0u);
@@ -70,7 +73,7 @@ fn run(grid: Grid) {
         } else if has_point && table.task == ASSIGN {
             previous[row] = nearest[row].cluster;
         }
-        for (var first = 0u; first < table.centres; first += SET) {
+        for (var first = 0u; first < sets * SET; first += SET) {
             measure_set(block * BLOCK, first);
             let count = select(0u, min(SET, table.centres - first), has_point && table.task == ASSIGN);
             for (var centre = 0u; centre < count; centre++) {

@@ -6,6 +6,7 @@
 // Twin:     src/analysis/kmeans/cpu.rs, `move_centres`.
 
 const TEAM: u32 = 32u;
+const ELSEWHERE: u32 = 0xffffffffu;
 
 @group(0) @binding(0) var<uniform> shard: Shard;
 @group(0) @binding(1) var<uniform> table: Table;
@@ -15,7 +16,7 @@ const TEAM: u32 = 32u;
 @group(0) @binding(5) var<storage, read_write> sums: array<atomic<u32>>;
 
 fn add(centre: u32, column: u32, value: i32) {
-    if centre >= table.centres || value == 0 {
+    if centre == ELSEWHERE || value == 0 {
         return;
     }
     let at = 2u * (centre * WIDTH + column);
@@ -47,12 +48,17 @@ fn transfer(row: u32, source: u32, destination: u32) {
     }
 }
 
+fn centre_in_table(cluster: u32) -> u32 {
+    // Clusters before this table's, and none at all, wrap round to numbers past it.
+    let centre = cluster - 1u - table.first_centre;
+    return select(ELSEWHERE, centre, centre < table.centres);
+}
+
 fn run(grid: Grid) {
     for (var row = global_index(grid) / TEAM; row < shard.rows; row += invocations(grid) / TEAM) {
-        // Clusters before this table's, and none at all, wrap round to numbers past it.
-        let source = previous[shard.first_row + row] - 1u - table.first_centre;
-        let destination = nearest[shard.first_row + row].cluster - 1u - table.first_centre;
-        if source != destination && min(source, destination) < table.centres {
+        let source = centre_in_table(previous[shard.first_row + row]);
+        let destination = centre_in_table(nearest[shard.first_row + row].cluster);
+        if source != destination {
             transfer(row, source, destination);
         }
     }

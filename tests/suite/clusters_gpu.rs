@@ -4,12 +4,14 @@ use ndarray::Array2;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 use semlat::analysis::KMeans;
-use semlat::compute::gpu::{Faults, GpuOptions};
+use semlat::compute::gpu::GpuOptions;
 use semlat::similarity::Rows;
 use semlat::{Engine, Error, Result, Silent};
 
+use crate::adapters::{faults_after, take_work};
+use crate::bad_cards::{bad_card, miscompiling};
 use crate::clusters::inertia;
-use crate::similarity_gpu::{dense_or_sparse, miscompiled, take_work};
+use crate::similarity_gpu::dense_or_sparse;
 use crate::support::*;
 
 /// Values of both signs, of which half are zero.
@@ -137,7 +139,7 @@ fn the_probe_catches_a_wrong_operation_in_each_kernel() {
             "own.column, 0.99 * own.value",
         ),
     ] {
-        let Some(engine) = miscompiled(right, wrong) else {
+        let Some(engine) = miscompiling(right, wrong) else {
             return;
         };
         let outcome = fit(&dense_or_sparse(&scattered(20, 5), is_sparse), 2, &engine);
@@ -148,19 +150,8 @@ fn the_probe_catches_a_wrong_operation_in_each_kernel() {
 #[test]
 fn a_card_that_fails_midway_is_an_error_of_the_card() {
     let rows = Rows::from(scattered(500, 5));
-    for (drop_over, zero_over, after) in
-        [(Some(1), None, 0), (Some(1), None, 40), (None, Some(8), 40)]
-    {
-        let faults = Faults {
-            drop_over,
-            zero_over,
-            after: Some(after),
-            miscompile: None,
-        };
-        let Some(engine) = gpu(GpuOptions {
-            faults,
-            ..Default::default()
-        }) else {
+    for faults in [0, 40].into_iter().flat_map(faults_after) {
+        let Some(engine) = bad_card(faults) else {
             return;
         };
         assert!(matches!(fit(&rows, 3, &engine), Err(Error::Gpu(_))));

@@ -1,30 +1,15 @@
 //! Pairwise metrics on a GPU: awkward orders, short memory and faulty cards.
 
 use ndarray::Array2;
-use semlat::compute::gpu::{Faults, GpuOptions, GpuWork};
+use semlat::compute::gpu::GpuOptions;
 use semlat::similarity::Metric::*;
 use semlat::similarity::{Comparison, Rows};
-use semlat::{Engine, Error, Silent};
+use semlat::{Error, Silent};
 
+use crate::adapters::{faults_after, take_work};
+use crate::bad_cards::{bad_card, miscompiling};
 use crate::similarity::{METRICS, assert_matches, matrices, nearest, sparse, truth, widen};
 use crate::support::*;
-
-pub fn take_work(engine: &Engine) -> GpuWork {
-    let Engine::Gpu(gpu) = engine else {
-        panic!("{engine} is no GPU");
-    };
-    gpu.take_work().unwrap()
-}
-
-pub fn miscompiled(right: &'static str, wrong: &'static str) -> Option<Engine> {
-    gpu(GpuOptions {
-        faults: Faults {
-            miscompile: Some([right, wrong]),
-            ..Default::default()
-        },
-        ..Default::default()
-    })
-}
 
 pub fn dense_or_sparse(matrix: &Array2<f32>, is_sparse: bool) -> Rows {
     match is_sparse {
@@ -145,7 +130,7 @@ fn the_probe_catches_a_wrong_operation_in_each_kernel() {
             "(values.x + 1.0) * values.x +",
         ),
     ] {
-        let Some(engine) = miscompiled(right_text, wrong_text) else {
+        let Some(engine) = miscompiling(right_text, wrong_text) else {
             return;
         };
         let [a, b] = [&left, &right].map(|matrix| dense_or_sparse(matrix, is_sparse));
@@ -163,17 +148,8 @@ fn a_card_that_fails_midway_hands_on_only_sound_rows() {
         return;
     };
     let truth = nearest(&comparison, 2, &sound);
-    for (drop_over, zero_over) in [(Some(1), None), (None, Some(64))] {
-        let faults = Faults {
-            drop_over,
-            zero_over,
-            after: Some(6),
-            miscompile: None,
-        };
-        let engine = gpu(GpuOptions {
-            faults,
-            ..Default::default()
-        });
+    for faults in faults_after(6) {
+        let engine = bad_card(faults);
         let mut lists = Vec::new();
         let outcome = comparison.nearest(2, &engine.unwrap(), &Silent, |_, list| {
             lists.push(list);

@@ -77,10 +77,10 @@ impl Planner<'_> {
         Shape { rows, others }
     }
 
-    /// The words that rows may take in a buffer that also holds `overhead`.
+    /// The words that rows may take in a buffer that also holds `overhead`, which should not outweigh them.
     fn words_beside(&self, overhead: usize) -> usize {
         let all = self.gpu.tile_len().min(MAX_WORDS);
-        all.saturating_sub(overhead).max(all / 2)
+        all.saturating_sub(overhead).max(overhead)
     }
 
     fn row_lens(&self, tile: &Range<usize>) -> impl Iterator<Item = usize> {
