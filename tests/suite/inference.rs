@@ -47,7 +47,7 @@ fn every_shape_of_lane_group_gives_the_shares_of_the_reference() {
     // A lane group is narrowed, kept, widened, and too narrow to hold the counts.
     for (topics, lanes, lane_groups, without_subgroups) in [
         (10, 32, 4, false),
-        (50, 4, 8, false),
+        (45, 4, 8, false),
         (100, 32, 4, true),
         (150, 4, 8, false),
         (150, 4, 2, false),

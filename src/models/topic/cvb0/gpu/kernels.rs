@@ -4,8 +4,8 @@ use crate::compute::gpu::{Kernel, Lanes, wgsl};
 
 /// The entries of a document between two looks at whether it has settled.
 pub(super) const ROUND_ENTRIES: usize = 128;
-/// The most vectors of each row that a lane holds in registers.
-const MAX_DEPTH: u32 = 4;
+/// The most vectors of each row that a lane holds in registers. With more, Apple's GPUs spill.
+const MAX_DEPTH: u32 = 3;
 const MIN_LANES: u32 = 8;
 const MAX_LANES: u32 = 128;
 
@@ -60,7 +60,7 @@ fn lanes_for(vectors: u32, of_adapter: Lanes) -> Lanes {
 /// This module's GPU kernels, at ordinary and at extreme sizes.
 #[cfg(test)]
 pub(crate) fn kernel_variants(lanes: Lanes) -> Vec<Kernel> {
-    let shaped = [1, 20, 100, 2048, 65_535].map(|topics| Kernels::new(topics, lanes));
+    let shaped = [1, 20, 100, 1536, 65_535].map(|topics| Kernels::new(topics, lanes));
     let both = |kernels: Kernels| [kernels.expand_rows, kernels.infer_shares];
     shaped.into_iter().flat_map(both).collect()
 }
