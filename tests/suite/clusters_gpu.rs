@@ -8,7 +8,7 @@ use semlat::compute::gpu::GpuOptions;
 use semlat::similarity::Rows;
 use semlat::{Engine, Error, Result, Silent};
 
-use crate::adapters::{faults_after, take_work};
+use crate::adapters::{faults_after, gpu_with_memory, take_work};
 use crate::bad_cards::{bad_card, miscompiling};
 use crate::clusters::inertia;
 use crate::similarity_gpu::dense_or_sparse;
@@ -78,16 +78,13 @@ fn short_memory_and_small_bindings_change_no_bit() {
     let Some(roomy) = gpu(GpuOptions::default()) else {
         return;
     };
-    let tight = GpuOptions {
-        memory: Some(BUDGET),
-        without_subgroups: true,
-        ..Default::default()
-    };
+    let tight = gpu_with_memory(BUDGET);
     let small_bindings = GpuOptions {
+        without_subgroups: true,
         binding_limit: Some(4 << 10),
         ..Default::default()
     };
-    let [tight, small_bindings] = [tight, small_bindings].map(|options| gpu(options).unwrap());
+    let small_bindings = gpu(small_bindings).unwrap();
     for is_sparse in [false, true] {
         let rows = dense_or_sparse(&scattered(400, 40), is_sparse);
         let truth = fit(&rows, 20, &roomy).unwrap();

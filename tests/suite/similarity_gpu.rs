@@ -6,7 +6,7 @@ use semlat::similarity::Metric::*;
 use semlat::similarity::{Comparison, Rows};
 use semlat::{Error, Silent};
 
-use crate::adapters::{faults_after, take_work};
+use crate::adapters::{faults_after, gpu_with_memory, take_work};
 use crate::bad_cards::{bad_card, miscompiling};
 use crate::similarity::{METRICS, assert_matches, matrices, nearest, sparse, truth, widen};
 use crate::support::*;
@@ -68,16 +68,13 @@ fn short_memory_changes_no_bit_and_only_lists_come_back() {
     let Some(roomy) = gpu(GpuOptions::default()) else {
         return;
     };
-    let tight = GpuOptions {
-        memory: Some(BUDGET),
-        without_subgroups: true,
-        ..Default::default()
-    };
+    let tight = gpu_with_memory(BUDGET);
     let short_dispatches = GpuOptions {
+        without_subgroups: true,
         dispatch_operations: Some(1 << 19),
         ..Default::default()
     };
-    let [tight, short_dispatches] = [tight, short_dispatches].map(|options| gpu(options).unwrap());
+    let short_dispatches = gpu(short_dispatches).unwrap();
     let [left, right] = matrices(140, 500, 21);
     for (metric, is_sparse) in [(Cosine, false), (JensenShannon, false), (Euclidean, true)] {
         let [a, b] = [&left, &right].map(|matrix| dense_or_sparse(matrix, is_sparse));
