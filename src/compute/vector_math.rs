@@ -76,7 +76,7 @@ pub(crate) fn rough_log2<S: Simd>(x: f32x16<S>) -> f32x16<S> {
 /// `exp(digamma(x))` as `factor * exp(exponent)`, for `x` from 1e-30 to 1e18.
 ///
 /// The product itself underflows from `x` = 0.01 down, so callers rescale the exponent first.
-/// Twin: shaders/em/expect.wgsl.
+/// Twin: shaders/em/exp_digamma.wgsl.
 #[inline(always)]
 pub(crate) fn exp_digamma<S: Simd>(x: f32x16<S>) -> (f32x16<S>, f32x16<S>) {
     // digamma(x) = digamma(x + 4) - 1/x - 1/(x + 3) - 1/(x + 1) - 1/(x + 2)

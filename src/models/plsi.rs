@@ -3,14 +3,14 @@
 //! It is the E-step and the sum by word of [`em`](super::em), with weights that are the
 //! probabilities themselves, raised to a power if training is tempered. docs/plsi.md describes it.
 
-use super::em::{BatchFit, Blend, Em, Fitted, Rule, Size, TopicCounts};
+use super::em::{BatchFit, Blend, Em, Fitted, PriorKind, Rule, Size};
 use super::topic::{Family, TopicModel, Training, check_iterations, choose_topics};
 use crate::train::{Identity, Needs, Run};
 use crate::{Corpus, Engine, Error, Observer, Result, Vocabulary};
 
 /// Passes over a document in one iteration. Each raises the likelihood, and costs less than the M-step.
 const PASSES: u32 = 3;
-/// Below this [`Em::distinctness`], the topics are all but the same.
+/// Below this [distinctness](super::em::Statistics::distinctness), the topics are all but the same.
 const MELTED: f64 = 0.01;
 
 #[derive(Debug, Clone, PartialEq)]
@@ -98,7 +98,7 @@ impl PlsiParams {
             vocabulary,
             &training,
         );
-        let (zeros, tempering) = (vec![0.0; size.topics], self.tempering);
+        let tempering = self.tempering;
         let identify = || {
             Ok(Identity::new("pLSI", corpus, vocabulary)?
                 .with("--topics", size.topics)
@@ -107,24 +107,23 @@ impl PlsiParams {
                 .with("--min-tokens", self.min_tokens)
                 .with("--seed", self.seed))
         };
-        let step = |em: &mut Em, counts: &mut TopicCounts, _: &mut ()| {
-            let logs = em.update(
-                &Rule::plsi(&zeros, tempering, PASSES),
-                counts,
-                Blend::REPLACE,
-            )?;
-            Ok(logs.of_words() / tempering)
+        let mut distinctness = 0.0;
+        let step = |em: &mut Em, _: &mut ()| {
+            let statistics = em.iterate(&Rule::plsi(tempering, PASSES), Blend::REPLACE)?;
+            distinctness = statistics.distinctness();
+            Ok(statistics.logs.of_words() / tempering)
         };
         let fit = BatchFit {
             known,
             size,
+            prior: PriorKind::Tempered,
             iterations: self.iterations,
             run,
         };
-        let Fitted { mut em, counts, .. } = fit.fit(&mut training, identify, (), step)?;
+        let Fitted { mut em, .. } = fit.fit(&mut training, identify, (), step)?;
 
         if tempering < 1.0 {
-            if size.topics > 1 && em.distinctness() < MELTED {
+            if size.topics > 1 && distinctness < MELTED {
                 let problem = "has made all the topics alike; raise it toward 1";
                 run.observer
                     .warn(&format!("--tempering {tempering} {problem}"))?;
@@ -133,18 +132,17 @@ impl PlsiParams {
             training.curve.clear();
         }
         // Each point so far was taken just before its M-step.
-        let logs = em.expect(&Rule::plsi(&zeros, 1.0, 1), &counts)?;
+        let logs = em.expect(&Rule::plsi(1.0, 1))?.logs;
         training.curve.pop();
         let likelihood = logs.of_words() / training.tokens as f64;
         training.curve.push((training.iterations, likelihood));
 
-        drop(em);
-        let (family, counts) = (Family::Plsi { tempering }, counts.finish());
+        let counts = em.into_topics()?;
         Ok(TopicModel::new(
             vocabulary.clone(),
             size.topics,
-            family,
-            counts,
+            Family::Plsi { tempering },
+            counts.finish(),
             training,
         ))
     }

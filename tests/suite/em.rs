@@ -13,12 +13,12 @@ use crate::generated::{Story, corpus_of};
 use crate::support::*;
 
 #[derive(Debug, Clone, Copy)]
-enum Kind {
+pub enum Kind {
     Lda(Method),
     Plsi(f64),
 }
 
-const KINDS: [Kind; 4] = [
+pub const KINDS: [Kind; 4] = [
     Kind::Lda(Method::Variational),
     Kind::Lda(Method::Online),
     Kind::Plsi(1.0),
@@ -26,7 +26,7 @@ const KINDS: [Kind; 4] = [
 ];
 
 impl Kind {
-    fn fit(
+    pub fn fit(
         self,
         topics: usize,
         iterations: Option<u32>,
@@ -61,7 +61,7 @@ impl Kind {
 }
 
 /// Empty documents first, last and in between, one of a single token, and a long one.
-fn awkward_corpus(documents: usize, tokens: usize) -> Corpus {
+pub fn awkward_corpus(documents: usize, tokens: usize) -> Corpus {
     let mut texts = Story::new(5, 200, 1).texts(documents, tokens, &[0.1; 5]);
     texts.extend([
         texts[..documents / 4].concat(),
@@ -74,7 +74,7 @@ fn awkward_corpus(documents: usize, tokens: usize) -> Corpus {
     corpus_of(texts)
 }
 
-fn largest_gap<T: Copy + Into<f64>>(a: &Array2<T>, b: &Array2<T>) -> f64 {
+pub fn largest_gap<T: Copy + Into<f64>>(a: &Array2<T>, b: &Array2<T>) -> f64 {
     let rows = a.rows().into_iter().zip(b.rows());
     let gaps = rows.map(|(a, b)| {
         a.iter()
@@ -96,32 +96,6 @@ fn word_ids(model: &TopicModel, corpus: &Corpus) -> Vec<Vec<usize>> {
         .spans()
         .map(|span| tokens[span].iter().map(id).collect())
         .collect()
-}
-
-#[test]
-fn a_step_on_a_gpu_moves_one_table_each_way_however_many_shards_there_are() {
-    let small_shards = GpuOptions {
-        binding_limit: Some(1 << 16),
-        ..Default::default()
-    };
-    let Some(engine @ Engine::Gpu(device)) = &gpu(small_shards) else {
-        return;
-    };
-    let corpus = Story::new(5, 400, 1).corpus(1200, 60);
-    let [fewer, more] = [1, 2].map(|iterations| {
-        Kind::Plsi(1.0).fit(12, Some(iterations), &corpus, engine);
-        device.take_work().unwrap()
-    });
-    let table = 4 * 12 * corpus.words().len() as u64;
-    for moved in [
-        more.bytes_up - fewer.bytes_up,
-        more.bytes_down - fewer.bytes_down,
-    ] {
-        assert!(
-            (table..table + 1000).contains(&moved),
-            "{moved} bytes, and a table has {table}"
-        );
-    }
 }
 
 /// `selftest` compares single steps, in engines.rs.

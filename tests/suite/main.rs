@@ -11,6 +11,7 @@ mod commands;
 mod count_files;
 mod dates;
 mod em;
+mod em_gpu;
 mod engines;
 mod evaluate;
 mod failures;

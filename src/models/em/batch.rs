@@ -3,7 +3,7 @@
 use crate::corpus::Counts;
 
 #[derive(Default)]
-pub(super) struct Batch {
+pub(crate) struct Batch {
     /// An entry's `word` is a row: a place in `words`.
     pub counts: Counts,
     /// The vocabulary's id of each row, rising.
@@ -12,6 +12,7 @@ pub(super) struct Batch {
     pub word_tokens: Vec<f64>,
     /// The tokens of each document.
     pub lengths: Vec<f64>,
+    pub tokens: f64,
 }
 
 impl Batch {
@@ -34,6 +35,7 @@ impl Batch {
         }
         Self {
             lengths: Vec::from_iter((0..counts.len()).map(|d| counts.tokens(d) as f64)),
+            tokens: word_tokens.iter().sum(),
             counts,
             words,
             word_tokens,

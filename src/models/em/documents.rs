@@ -2,42 +2,59 @@
 
 use rayon::prelude::*;
 
-use super::Em;
-use crate::Result;
-use crate::store::Spill;
-
 /// Rows that one thread sums in order, so that no total depends on the number of threads.
 const SUMMED_TOGETHER: usize = 64;
 
+/// What holds the documents' counts on the host.
+pub(crate) trait DocumentCounts: Sync {
+    /// Writes a document's `n_dk` after the last step.
+    fn write_document(&self, document: usize, counts: &mut [f64]);
+}
+
+/// Fills `wide` from the first of `counts`.
+pub(super) fn widen(counts: &[f32], wide: &mut [f64]) {
+    wide.iter_mut()
+        .zip(counts)
+        .for_each(|(to, &count)| *to = count.into());
+}
+
+/// Fills the first of `narrow` from `counts`.
+pub(super) fn narrow(counts: &[f64], narrow: &mut [f32]) {
+    narrow
+        .iter_mut()
+        .zip(counts)
+        .for_each(|(to, &count)| *to = count as f32);
+}
+
 /// A member's own.
-pub(crate) struct Documents<'a>(pub(super) &'a Em);
+pub(crate) struct Documents<'a> {
+    pub counts: &'a dyn DocumentCounts,
+    pub len: usize,
+    pub topics: usize,
+}
 
 impl Documents<'_> {
     pub fn write(&self, document: usize, counts: &mut [f64]) {
-        self.0.kernels.write_document(document, counts);
+        self.counts.write_document(document, counts);
     }
 
-    /// Documents x topics.
-    pub(super) fn all(&self) -> Result<Spill<f32>> {
-        let topics = self.0.topics;
-        let mut all = Spill::zeroed(self.0.lengths().len() * topics)?;
+    /// Fills documents x topics.
+    pub fn write_all(&self, all: &mut [f32]) {
+        let topics = self.topics;
         let rows = all.par_chunks_mut(topics).enumerate();
         rows.for_each_init(
             || vec![0.0; topics],
             |wide, (document, row)| {
                 self.write(document, wide);
-                row.iter_mut()
-                    .zip(wide)
-                    .for_each(|(to, count)| *to = *count as f32);
+                narrow(wide, row);
             },
         );
-        Ok(all)
     }
 
     /// `len` sums, to which `add` adds something for each document's counts.
-    pub(super) fn sum(&self, len: usize, add: impl Fn(&mut [f64], &[f64]) + Sync) -> Vec<f64> {
+    pub fn sum(&self, len: usize, add: impl Fn(&mut [f64], &[f64]) + Sync) -> Vec<f64> {
         let write = |document, row: &mut [f64]| self.write(document, row);
-        sum_over_rows(self.0.lengths().len(), self.0.topics, write, len, add)
+        sum_over_rows(self.len, self.topics, write, len, add)
     }
 }
 

@@ -4,54 +4,87 @@
 //! every topic, the Dirichlet-multinomial evidence of its expected counts. This holds whatever
 //! weights the E-step used, so their floor and rounding cannot turn the bound into something else.
 
-use super::documents::sum_over_rows;
-use super::{Em, TopicCounts};
-use crate::Result;
+use super::TopicCounts;
+use super::documents::{Documents, sum_over_rows};
 use crate::compute::special::{digamma, ln_gamma};
+use crate::compute::team::Team;
 
 /// Sums over the rows of a table of counts under a Dirichlet prior.
+#[derive(Debug, Clone, Default)]
 pub(crate) struct Evidence {
-    /// ln p(counts | prior).
-    pub log: f64,
-    /// For each topic, the sum of `digamma(prior + count) - digamma(prior)`.
-    pub pulls: Vec<f64>,
-    /// The same sum for the totals of the counts, under the total of the prior.
-    pub resistance: f64,
+    /// For each topic, the sums of the [`Rise`]s of its counts.
+    pub(super) of_counts: Vec<[f64; 2]>,
+    /// The same sums for the totals of the counts, under the total of the prior.
+    pub(super) of_totals: [f64; 2],
 }
 
 impl Evidence {
-    /// Of the documents' counts after the last step.
-    pub fn of_documents(em: &mut Em, alpha: &[f64]) -> Result<Self> {
+    /// ln p(counts | prior).
+    pub fn log(&self) -> f64 {
+        self.of_counts.iter().map(|sums| sums[0]).sum::<f64>() - self.of_totals[0]
+    }
+
+    /// For each topic, the sum of `digamma(prior + count) - digamma(prior)`.
+    pub fn pulls(&self) -> impl Iterator<Item = f64> {
+        self.of_counts.iter().map(|sums| sums[1])
+    }
+
+    /// The same sum for the totals of the counts.
+    pub fn resistance(&self) -> f64 {
+        self.of_totals[1]
+    }
+
+    pub(super) fn of_documents(documents: &Documents, lengths: &[f64], alpha: &[f64]) -> Self {
         let rises: Vec<Rise> = alpha.iter().map(|&alpha| Rise::new(alpha)).collect();
-        let mut sums = em.documents()?.sum(2 * alpha.len(), |sums, counts| {
+        let sums = documents.sum(2 * alpha.len(), |sums, counts| {
             let terms = sums.as_chunks_mut().0.iter_mut().zip(counts).zip(&rises);
             terms.for_each(|((sums, &count), rise)| rise.add(count, sums));
         });
-        let mut of_totals = Rise::new(alpha.iter().sum()).summed(em.lengths().iter().copied());
-        em.team.sum(&mut sums);
-        em.team.sum(&mut of_totals);
-        Ok(Self::new(sums.as_chunks().0, of_totals))
-    }
-
-    pub fn of_topics(counts: &TopicCounts, beta: f64) -> Self {
-        let (words, topics, rise) = (counts.word_count(), counts.topic_count(), Rise::new(beta));
-        let write = |word, row: &mut [f64]| counts.write_row(word, row);
-        let sums = sum_over_rows(words, topics, write, 2 * topics, |sums, counts| {
-            let terms = sums.as_chunks_mut().0.iter_mut().zip(counts);
-            terms.for_each(|(sums, &count)| rise.add(count, sums));
-        });
-        Self::new(
-            sums.as_chunks().0,
-            Rise::new(beta * words as f64).summed(counts.totals()),
-        )
-    }
-
-    fn new(of_counts: &[[f64; 2]], of_totals: [f64; 2]) -> Self {
         Self {
-            log: of_counts.iter().map(|sums| sums[0]).sum::<f64>() - of_totals[0],
-            pulls: of_counts.iter().map(|sums| sums[1]).collect(),
-            resistance: of_totals[1],
+            of_counts: sums.as_chunks().0.to_vec(),
+            of_totals: Rise::new(alpha.iter().sum()).summed(lengths.iter().copied()),
         }
+    }
+
+    /// `of_totals` for documents, from each length and the number of documents that have it.
+    pub(super) fn of_lengths(histogram: &[[f64; 2]], alpha: &[f64]) -> [f64; 2] {
+        let rise = Rise::new(alpha.iter().sum());
+        histogram
+            .iter()
+            .fold([0.0; 2], |sums, &[length, documents]| {
+                let rises = rise.exact(length);
+                [0, 1].map(|f| sums[f] + documents * rises[f])
+            })
+    }
+
+    pub(super) fn of_topics(counts: &TopicCounts, beta: f64) -> Self {
+        let topics = counts.topic_count();
+        let rise = Rise::new(beta);
+        let write = |word, row: &mut [f64]| counts.write_row(word, row);
+        let sums = sum_over_rows(
+            counts.word_count(),
+            topics,
+            write,
+            2 * topics,
+            |sums, counts| {
+                let terms = sums.as_chunks_mut().0.iter_mut().zip(counts);
+                terms.for_each(|(sums, &count)| rise.add(count, sums));
+            },
+        );
+        Self {
+            of_counts: sums.as_chunks().0.to_vec(),
+            of_totals: Self::of_topic_totals(counts, beta),
+        }
+    }
+
+    /// `of_totals` for topics.
+    pub(super) fn of_topic_totals(counts: &TopicCounts, beta: f64) -> [f64; 2] {
+        Rise::new(beta * counts.word_count() as f64).summed(counts.totals())
+    }
+
+    pub(super) fn sum_over(&mut self, team: &dyn Team) {
+        team.sum(self.of_counts.as_flattened_mut());
+        team.sum(&mut self.of_totals);
     }
 }
 

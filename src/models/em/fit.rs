@@ -1,33 +1,35 @@
 //! The loop of a batch method: its start, its curve, its checkpoints and its end.
 
+use std::ops::Range;
+
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::start::{STEPS, Start};
-use super::{Em, Size, TopicCounts};
+use super::start::STEPS;
+use super::{Em, EmJob, PriorKind, Size, Start, TopicCounts};
+use crate::Result;
 use crate::corpus::KnownWords;
 use crate::models::topic::{Training, with_spares};
-use crate::store::{Charge, ContainerWriter};
-use crate::train::{Checkpointer, Identity, Needs, Run};
-use crate::{Event, Result};
+use crate::store::{Charge, ContainerWriter, Spill};
+use crate::train::{Checkpointer, Identity, Needs, Run, Step, Steps, run_steps};
 
-const MOST_ITERATIONS: u32 = 500;
+const MAX_ITERATIONS: u32 = 500;
 /// Training has levelled off when this many iterations raise the objective, for each token, by less
 /// than the gain.
 const WINDOW: usize = 5;
-const LEAST_GAIN: f64 = 0.001;
+const MIN_GAIN: f64 = 0.001;
 
 pub(crate) struct BatchFit<'a> {
     pub known: &'a KnownWords<'a>,
     pub size: Size,
+    pub prior: PriorKind,
     /// Exactly this many, or else until the objective levels off.
     pub iterations: Option<u32>,
     pub run: &'a Run<'a>,
 }
 
 pub(crate) struct Fitted<Own> {
-    pub em: Em,
-    pub counts: TopicCounts<'static>,
+    pub em: Em<'static>,
     pub own: Own,
     _memory: Charge,
 }
@@ -42,109 +44,137 @@ struct Progress<Own> {
 
 impl Size {
     pub fn batch_needs(self, iterations: Option<u32>, members: u64) -> Needs {
-        let (fewest, most) = iterations.map_or((WINDOW as u32 + 1, MOST_ITERATIONS), |exactly| {
+        let (fewest, most) = iterations.map_or((WINDOW as u32 + 1, MAX_ITERATIONS), |exactly| {
             (exactly, exactly)
         });
-        let (topics, documents) = (with_spares(self.topics) as u64, self.documents as u64);
+        let topics = with_spares(self.topics) as u64;
+        let documents = self.documents as u64;
         let of_documents = 4 * documents * topics.next_multiple_of(16);
+        let share = Self {
+            documents: self.documents.div_ceil(members as usize),
+            tokens: self.tokens.div_ceil(members),
+            ..self
+        };
         Needs {
             tokens: self.tokens,
             passes: STEPS + u64::from(fewest)..=STEPS + u64::from(most),
             model: self.table_bytes() + documents * (32 + topics / 4) / members,
             stream: (24 * self.tokens + 2 * of_documents) / members,
             checkpoint: 8 * self.words as u64 * topics + of_documents,
-            gpu: 0,
+            gpu: share.gpu_bytes(),
             advice: Self::ADVICE,
         }
     }
 }
 
 impl BatchFit<'_> {
-    /// `step` makes an iteration and returns its objective. `own` is what it carries to the next.
+    /// `iterate` makes an iteration and returns its objective. `own` is what it carries to the next.
     pub fn fit<Own: Serialize + DeserializeOwned>(
         self,
         training: &mut Training,
         identify: impl FnOnce() -> Result<Identity>,
         own: Own,
-        mut step: impl FnMut(&mut Em, &mut TopicCounts, &mut Own) -> Result<f64>,
+        iterate: impl FnMut(&mut Em, &mut Own) -> Result<f64>,
     ) -> Result<Fitted<Own>> {
         let Self {
             known, size, run, ..
         } = self;
-        size.check()?;
-        let memory = size
-            .batch_needs(self.iterations, run.team.size() as u64)
-            .reserve()?;
+        let job = EmJob::training(size, self.prior)?;
+        let needs = size.batch_needs(self.iterations, run.team.size() as u64);
+        let memory = needs.reserve()?;
         let (mut checkpointer, saved) = Checkpointer::open::<Progress<Own>>(run, identify)?;
         let share = known.corpus.share(&*run.team);
-        let mut em = Em::in_team(size, run)?;
-        checkpointer.expect_faults_of(&em.engine);
+        let mut em = Em::in_team(job, run)?;
         em.pin(&training.pins, 1.0);
         em.load(known.all_counts(share.clone())?);
-        let (mut progress, mut counts) = match saved {
+        let progress = match saved {
             Some(saved) => {
                 let topics = saved.state.start.topics;
                 let documents = saved.tensor("documents", size.documents * topics)?;
-                em.restore(topics, &documents[share.start * topics..share.end * topics])?;
-                let mut counts = TopicCounts::empty(size.words, topics);
-                counts.restore(&saved)?;
-                (saved.state, counts)
+                em.restore(TopicCounts::empty(size.words, topics).restored(&saved)?)?;
+                em.restore_documents(&documents[share.start * topics..share.end * topics])?;
+                saved.state
             }
-            None => {
-                let (start, counts) = em.begin(size.words, training.seed)?;
-                (
-                    Progress {
-                        start,
-                        curve: Vec::new(),
-                        own,
-                    },
-                    counts,
-                )
-            }
+            None => Progress {
+                start: Start::begin(&mut em, size.words, size.topics, training.seed)?,
+                curve: Vec::new(),
+                own,
+            },
         };
+        let engine = em.engine().clone();
+        let mut steps = BatchSteps {
+            fit: self,
+            objective: training.objective(),
+            share,
+            em,
+            progress,
+            iterate,
+        };
+        run_steps(&mut steps, &engine, &mut checkpointer)?;
+        training.iterations = steps.progress.curve.len() as u32;
+        training.curve = steps.progress.curve;
+        Ok(Fitted {
+            em: steps.em,
+            own: steps.progress.own,
+            _memory: memory,
+        })
+    }
+}
 
-        let planned = self.iterations.unwrap_or(MOST_ITERATIONS);
-        loop {
-            let after = if progress.start.done < STEPS {
-                em.starting_step(&mut progress.start, &mut counts, size.topics, run.observer)?;
-                format!("starting step {}", progress.start.done)
-            } else {
-                let value = step(&mut em, &mut counts, &mut progress.own)? / training.tokens as f64;
-                let done = progress.curve.len() as u32 + 1;
-                progress.curve.push((done, value));
-                run.observer.report(Event::Step {
-                    unit: "iteration",
-                    done: done.into(),
-                    planned: planned.into(),
-                    tokens: training.tokens * u64::from(done),
-                    objective: Some((training.objective(), value)),
-                })?;
-                let before = progress
-                    .curve
-                    .iter()
-                    .nth_back(WINDOW)
-                    .filter(|_| self.iterations.is_none());
-                if done >= planned || before.is_some_and(|before| value - before.1 < LEAST_GAIN) {
-                    (training.iterations, training.curve) = (done, progress.curve);
-                    return Ok(Fitted {
-                        em,
-                        counts,
-                        own: progress.own,
-                        _memory: memory,
-                    });
-                }
-                format!("iteration {done}")
-            };
-            if checkpointer.is_due() {
-                let (topics, mut file) = (em.topics, ContainerWriter::default());
-                let place = (share.start * topics, share.len() * topics);
-                let documents =
-                    run.team
-                        .assemble(em.documents()?.all()?, &[place], size.documents * topics)?;
-                file.add("documents", &documents);
-                counts.add_to(&mut file);
-                checkpointer.save(after, &progress, file)?;
-            }
+struct BatchSteps<'a, Own, Iterate> {
+    fit: BatchFit<'a>,
+    objective: &'static str,
+    /// This member's documents.
+    share: Range<usize>,
+    em: Em<'static>,
+    progress: Progress<Own>,
+    iterate: Iterate,
+}
+
+impl<Own, Iterate> Steps for BatchSteps<'_, Own, Iterate>
+where
+    Own: Serialize,
+    Iterate: FnMut(&mut Em, &mut Own) -> Result<f64>,
+{
+    fn step(&mut self) -> Result<Option<Step>> {
+        let BatchFit {
+            size, iterations, ..
+        } = self.fit;
+        let Progress { start, curve, own } = &mut self.progress;
+        if !start.is_over() {
+            return start.step(&mut self.em, size.topics).map(Some);
         }
+        let value = (self.iterate)(&mut self.em, own)? / size.tokens as f64;
+        let done = curve.len() as u32 + 1;
+        curve.push((done, value));
+        let planned = iterations.unwrap_or(MAX_ITERATIONS);
+        let before = curve.iter().nth_back(WINDOW);
+        let is_level = before.is_some_and(|before| value - before.1 < MIN_GAIN);
+        Ok(Some(Step {
+            unit: "iteration",
+            done: done.into(),
+            planned: planned.into(),
+            tokens: size.tokens * u64::from(done),
+            objective: Some((self.objective, value)),
+            is_last: done >= planned || (iterations.is_none() && is_level),
+        }))
+    }
+
+    fn save(&mut self, checkpointer: &mut Checkpointer) -> Result<()> {
+        let topics = self.em.topic_count();
+        let mut own = Spill::zeroed(self.share.len() * topics)?;
+        self.em.documents()?.write_all(&mut own);
+        let place = (self.share.start * topics, own.len());
+        let all = self.fit.size.documents * topics;
+        let documents = self.fit.run.team.assemble(own, &[place], all)?;
+        let counts = self.em.snapshot()?;
+        let mut file = ContainerWriter::default();
+        file.add("documents", &documents);
+        counts.add_to(&mut file);
+        let after = match self.progress.curve.len() {
+            0 => format!("starting step {}", self.progress.start.done),
+            done => format!("iteration {done}"),
+        };
+        checkpointer.save(after, &self.progress, file)
     }
 }

@@ -1,40 +1,35 @@
-//! The E-step against a trained model's topics.
+//! The E-step against a trained model's topics, which an engine gets once.
 
-use super::{Em, Evidence, Rule, TopicCounts, Weighting};
+use super::{DocumentPrior, Em, EmJob, PriorKind, Rule, TopicCounts, Weighting};
 use crate::corpus::Counts;
-use crate::models::topic::TopicModel;
+use crate::models::topic::{Family, TopicModel};
 use crate::{Engine, Observer, Result};
 
 pub(crate) struct FixedTopics<'a> {
-    model: &'a TopicModel,
-    counts: TopicCounts<'a>,
-    em: Em,
+    beta: f64,
+    em: Em<'a>,
 }
 
 impl<'a> FixedTopics<'a> {
     pub fn start(model: &'a TopicModel, engine: &Engine, observer: &dyn Observer) -> Result<Self> {
+        let prior = match model.family() {
+            Family::Lda(_) => PriorKind::Dirichlet,
+            Family::Plsi { .. } => PriorKind::Tempered,
+        };
+        let mut em = Em::start(EmJob::plain(model.topic_count(), prior), engine, observer)?;
+        em.restore(TopicCounts::fixed(model))?;
         Ok(Self {
-            model,
-            counts: TopicCounts::fixed(model),
-            em: Em::start(model.topic_count(), false, engine, observer)?,
+            beta: model.beta(),
+            em,
         })
     }
 
     /// pLSI's folding-in. It fills documents x topics with expected counts.
     pub fn fold_in(&mut self, documents: &Counts, tempering: f64, cells: &mut [f32]) -> Result<()> {
-        let mut row = vec![0.0; self.model.topic_count()];
-        let weighting = Weighting::Power(tempering);
         self.em.load(documents.clone());
-        self.em
-            .expect(&self.rule(&row, weighting, weighting), &self.counts)?;
-        let documents = self.em.documents()?;
-        for (document, cells) in cells.chunks_mut(row.len()).enumerate() {
-            documents.write(document, &mut row);
-            cells
-                .iter_mut()
-                .zip(&row)
-                .for_each(|(to, &n)| *to = n as f32);
-        }
+        let rule = self.rule(DocumentPrior::Tempered(tempering), tempering);
+        self.em.expect(&rule)?;
+        self.em.documents()?.write_all(cells);
         Ok(())
     }
 
@@ -42,19 +37,19 @@ impl<'a> FixedTopics<'a> {
     /// prior is not charged to the documents.
     pub fn bound(&mut self, documents: Counts, alpha: &[f64]) -> Result<f64> {
         self.em.load(documents);
-        let rule = self.rule(alpha, Weighting::Digamma, Weighting::Power(1.0));
-        let logs = self.em.expect(&rule, &self.counts)?;
-        Ok(logs.of_words() + Evidence::of_documents(&mut self.em, alpha)?.log)
+        let rule = self.rule(DocumentPrior::Dirichlet(alpha), 1.0);
+        let statistics = self.em.expect(&rule)?;
+        Ok(statistics.logs.of_words() + statistics.evidence.log())
     }
 
-    fn rule<'b>(&self, alpha: &'b [f64], documents: Weighting, words: Weighting) -> Rule<'b> {
+    /// The words' weights are their probabilities, to this power.
+    fn rule<'b>(&self, prior: DocumentPrior<'b>, power: f64) -> Rule<'b> {
         Rule {
-            alpha,
-            documents,
-            beta: self.model.beta(),
-            words,
+            prior,
+            beta: self.beta,
+            words: Weighting::Power(power),
             warm: false,
-            most_passes: 200,
+            max_passes: 200,
             tolerance: 1e-4,
         }
     }

@@ -3,11 +3,16 @@
 use super::TopicCounts;
 use crate::models::topic::Pins;
 
+#[derive(Clone, Default)]
+pub(crate) struct SeedCounts {
+    pub pins: Pins,
+    /// The part of the corpus that the real counts stand for.
+    pub part: f64,
+}
+
 pub(super) struct Pinned<'a> {
     pub counts: &'a TopicCounts<'a>,
-    pub pins: &'a Pins,
-    /// The part of the corpus that the counts stand for.
-    pub part: f64,
+    pub seeds: &'a SeedCounts,
 }
 
 impl Pinned<'_> {
@@ -23,8 +28,8 @@ impl Pinned<'_> {
     #[inline(always)]
     pub fn write_row(&self, word: usize, row: &mut [f64]) {
         self.counts.write_row(word, row);
-        for pin in self.pins.of_word(word) {
-            row[usize::from(pin.topic)] += self.part * f64::from(pin.count);
+        for pin in self.seeds.pins.of_word(word) {
+            row[usize::from(pin.topic)] += self.seeds.part * f64::from(pin.count);
         }
     }
 }

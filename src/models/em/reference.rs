@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use super::{Batch, FLOOR, Kernels, Logs, Pinned, Rule, TopicCounts, Weighting};
+use super::documents::DocumentCounts;
+use super::host::Kernels;
+use super::{Batch, FLOOR, Logs, Pinned, Rule, TopicCounts, Weighting};
 use crate::Result;
-use crate::compute::special::digamma;
 
 pub(super) struct ReferenceKernels {
     topics: usize,
@@ -27,15 +28,7 @@ impl ReferenceKernels {
 
     /// One pass. It returns `e_dk`, and how each distinct word's tokens are shared among topics.
     fn share_out(&self, document: usize, rule: &Rule) -> (Vec<f64>, Vec<Shared>) {
-        let counts = self.in_documents[document].iter().zip(rule.alpha);
-        let smoothed: Vec<f64> = counts.map(|(n, alpha)| n + alpha).collect();
-        let total = match rule.documents {
-            Weighting::Digamma => smoothed.iter().copied().fold(0.0, f64::max),
-            Weighting::Power(_) => smoothed.iter().sum(),
-        };
-        let weight = |&count: &f64| ln_weight(rule.documents, count, total).exp().max(FLOOR);
-        let weights: Vec<f64> = smoothed.iter().map(weight).collect();
-
+        let weights = rule.prior.weights(&self.in_documents[document]);
         let words = self.batch.counts.row(document).iter().map(|entry| {
             let (row, count) = (entry.word as usize, f64::from(entry.count));
             let products = || {
@@ -69,7 +62,7 @@ impl ReferenceKernels {
                 moved += (fresh - std::mem::replace(count, fresh)).abs();
             }
             passes += 1;
-            if passes == rule.most_passes || moved <= rule.tolerance * length {
+            if passes == rule.max_passes || moved <= rule.tolerance * length {
                 return (weights, words);
             }
         }
@@ -85,20 +78,13 @@ struct Shared {
     tokens: Vec<f64>,
 }
 
-fn ln_weight(weighting: Weighting, count: f64, total: f64) -> f64 {
-    match weighting {
-        Weighting::Digamma => digamma(count) - digamma(total),
-        Weighting::Power(power) => power * (count / total).ln(),
-    }
-}
-
 fn sum_times_ln(counts: &[f64], weights: &[f64]) -> f64 {
     counts.iter().zip(weights).map(|(n, w)| n * w.ln()).sum()
 }
 
 impl Kernels for ReferenceKernels {
-    fn with_topics(&self, topics: usize) -> Result<Box<dyn Kernels>> {
-        Ok(Box::new(Self::new(topics)))
+    fn with_topics(&self, topics: usize) -> Box<dyn Kernels> {
+        Box::new(Self::new(topics))
     }
 
     fn load(&mut self, batch: Arc<Batch>) -> Result<()> {
@@ -107,12 +93,11 @@ impl Kernels for ReferenceKernels {
         Ok(())
     }
 
-    fn restore(&mut self, counts: &[f32]) -> Result<()> {
+    fn restore(&mut self, counts: &[f32]) {
         self.in_documents = counts
             .chunks(self.topics)
             .map(|row| row.iter().copied().map(f64::from).collect())
             .collect();
-        Ok(())
     }
 
     fn weigh_words(&mut self, counts: &Pinned, rule: &Rule) -> f64 {
@@ -123,7 +108,7 @@ impl Kernels for ReferenceKernels {
             let mut row = vec![0.0; self.topics];
             counts.write_row(word as usize, &mut row);
             for (cell, total) in row.iter_mut().zip(counts.totals()) {
-                *cell = ln_weight(rule.words, *cell + beta, total + all_betas);
+                *cell = rule.words.ln_weight(*cell + beta, total + all_betas);
             }
             let largest = row.iter().copied().fold(f64::MIN, f64::max);
             let scaled = row.iter().map(|log| (log - largest).exp().max(FLOOR));
@@ -133,7 +118,7 @@ impl Kernels for ReferenceKernels {
         scales
     }
 
-    fn step(&mut self, rule: &Rule, counts: Option<&mut TopicCounts>) -> Result<Logs> {
+    fn step(&mut self, rule: &Rule, counts: Option<&mut TopicCounts>) -> Logs {
         let mut logs = Logs::default();
         let mut target = counts.map(TopicCounts::for_adding);
         for document in 0..self.in_documents.len() {
@@ -142,7 +127,7 @@ impl Kernels for ReferenceKernels {
             }
             let (weights, words) = self.settle(document, rule);
             logs.documents += words.iter().map(|word| word.log).sum::<f64>();
-            if rule.documents == Weighting::Digamma {
+            if rule.prior.has_posterior() {
                 logs.documents -= sum_times_ln(&self.in_documents[document], &weights);
             }
             let Some((cells, gain)) = &mut target else {
@@ -159,9 +144,11 @@ impl Kernels for ReferenceKernels {
                     .for_each(|(c, n)| *c += *gain * n);
             }
         }
-        Ok(logs)
+        logs
     }
+}
 
+impl DocumentCounts for ReferenceKernels {
     fn write_document(&self, document: usize, counts: &mut [f64]) {
         counts.copy_from_slice(&self.in_documents[document]);
     }

@@ -1,10 +1,10 @@
-//! The size of an EM job: its limits, and whether it is worth a GPU.
+//! The size of an EM job: its limits, and the host's memory for it.
 
 use crate::models::topic::{Training, with_spares};
 use crate::{Error, Result, Vocabulary};
 
-const MOST_WORD_CELLS: u64 = 1 << 30;
-const MOST_DOCUMENT_CELLS: u64 = 1 << 31;
+const MAX_WORD_CELLS: u64 = 1 << 30;
+const MAX_DOCUMENT_CELLS: u64 = 1 << 31;
 
 /// Of one step.
 #[derive(Debug, Clone, Copy)]
@@ -40,11 +40,11 @@ impl Size {
         let for_words = "Lower --topics or --max-words, or train LDA with --method gibbs.";
         let for_documents = "Lower --topics, or train LDA with --method online in smaller batches.";
         for (rows, name, most, advice) in [
-            (self.words, "words", MOST_WORD_CELLS, for_words),
+            (self.words, "words", MAX_WORD_CELLS, for_words),
             (
                 self.documents,
                 "documents",
-                MOST_DOCUMENT_CELLS,
+                MAX_DOCUMENT_CELLS,
                 for_documents,
             ),
         ] {
@@ -58,10 +58,5 @@ impl Size {
             }
         }
         Ok(())
-    }
-
-    /// Unlike the sampler's rule this ignores threads, since the engine shows in the model's bits.
-    pub(super) fn repays_gpu(self) -> bool {
-        self.documents >= 16_000 && self.tokens as f64 * self.topics as f64 >= 4e9
     }
 }

@@ -9,156 +9,142 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Blend, Em, Rule, TopicCounts};
+use super::{Blend, Em, Rule, Statistics, TopicCounts};
+use crate::Result;
 use crate::corpus::Counts;
 use crate::models::topic::{Sample, merge_spares, with_spares};
-use crate::{Event, Observer, Result};
+use crate::train::Step;
 
 pub(super) const STEPS: u64 = 40;
 const STEPS_WITH_SPARES: u64 = 25;
-const PASSES: u32 = 5;
+pub(super) const PASSES: u32 = 5;
 const SAMPLE_STEPS: u64 = 30;
-/// The power falls from 1 to this as [`Em::distinctness`] rises through the range.
-const LEAST_POWER: f64 = 0.8;
+/// The power falls from 1 to this as [`Statistics::distinctness`] rises through the range.
+const MIN_POWER: f64 = 0.8;
 const TEMPERED_RANGE: (f64, f64) = (0.3, 0.6);
 
+/// The steps that find topics for the loaded documents, whose counts are left to go on from.
 #[derive(Serialize, Deserialize)]
-pub(super) struct Start {
-    pub done: u64,
+pub(crate) struct Start {
+    pub(super) done: u64,
     /// With the spare ones, until they are merged.
-    pub topics: usize,
+    pub(super) topics: usize,
     power: f64,
 }
 
-impl Em {
-    /// Topics for the loaded documents, whose counts are left to go on from.
-    pub fn first_topics(
-        &mut self,
-        words: usize,
-        seed: u64,
-        observer: &dyn Observer,
-    ) -> Result<TopicCounts<'static>> {
-        let topics = self.topics;
-        let (mut start, mut counts) = self.begin(words, seed)?;
-        while start.done < STEPS {
-            self.starting_step(&mut start, &mut counts, topics, observer)?;
-        }
-        Ok(counts)
-    }
-
-    pub(super) fn begin(
-        &mut self,
-        words: usize,
-        seed: u64,
-    ) -> Result<(Start, TopicCounts<'static>)> {
-        self.set_topics(with_spares(self.topics))?;
-        let start = Start {
+impl Start {
+    /// Gives `em` random topics, with spares.
+    pub fn begin(em: &mut Em, words: usize, topics: usize, seed: u64) -> Result<Self> {
+        let topics = with_spares(topics);
+        em.restore(TopicCounts::random(words, topics, seed))?;
+        Ok(Self {
             done: 0,
-            topics: self.topics,
+            topics,
             power: 1.0,
-        };
-        Ok((start, TopicCounts::random(words, self.topics, seed)))
-    }
-
-    /// `topics` is the number to end with.
-    pub(super) fn starting_step(
-        &mut self,
-        start: &mut Start,
-        counts: &mut TopicCounts,
-        topics: usize,
-        observer: &dyn Observer,
-    ) -> Result<()> {
-        let (done, mut passes) = (start.done + 1, PASSES);
-        if done > STEPS_WITH_SPARES && self.topics > topics {
-            self.merge_spares(counts, topics)?;
-            // The documents start afresh.
-            passes *= 4;
-        }
-        let zeros = vec![0.0; self.topics];
-        self.update(
-            &Rule::plsi(&zeros, start.power, passes),
-            counts,
-            Blend::REPLACE,
-        )?;
-        *start = Start {
-            done,
-            topics: self.topics,
-            power: self.next_power(),
-        };
-        observer.report(Event::Step {
-            unit: "starting step",
-            done,
-            planned: STEPS,
-            tokens: self.tokens() as u64 * done,
-            objective: None,
         })
     }
 
-    /// Goes on from [`first_topics`](Self::first_topics) of one sample, with a fresh one each step,
-    /// until the topics are those of a corpus of `tokens` tokens.
-    pub fn widen_topics(
-        &mut self,
-        counts: &mut TopicCounts,
-        tokens: f64,
-        sample: impl Fn(u64) -> Counts,
-        observer: &dyn Observer,
-    ) -> Result<()> {
-        counts.multiply(tokens / self.tokens());
-        let (zeros, mut seen) = (vec![0.0; self.topics], 0.0);
-        for done in 1..=SAMPLE_STEPS {
-            let rule = Rule {
-                // Lets a word into a topic that no sample so far has shown it in.
-                beta: 0.01,
-                ..Rule::plsi(&zeros, self.next_power(), 2 * PASSES)
-            };
-            self.load(sample(done));
-            let blend = Blend {
-                keep: 0.5,
-                gain: 0.5 * tokens / self.tokens(),
-            };
-            self.update(&rule, counts, blend)?;
-            seen += self.tokens();
-            observer.report(Event::Step {
-                unit: "starting sample",
-                done,
-                planned: SAMPLE_STEPS,
-                tokens: seen as u64,
-                objective: None,
-            })?;
+    pub fn is_over(&self) -> bool {
+        self.done >= STEPS
+    }
+
+    /// `topics` is the number to end with.
+    pub fn step(&mut self, em: &mut Em, topics: usize) -> Result<Step> {
+        let mut passes = PASSES;
+        self.done += 1;
+        if self.done > STEPS_WITH_SPARES && self.topics > topics {
+            drop_spares(em, topics)?;
+            self.topics = topics;
+            // The documents start afresh.
+            passes *= 4;
         }
-        Ok(())
+        self.power = next_power(&em.iterate(&Rule::plsi(self.power, passes), Blend::REPLACE)?);
+        Ok(Step {
+            unit: "starting step",
+            done: self.done,
+            planned: STEPS,
+            tokens: em.tokens() as u64 * self.done,
+            objective: None,
+            is_last: false,
+        })
     }
 
-    fn merge_spares(&mut self, counts: &mut TopicCounts, topics: usize) -> Result<()> {
-        let of_word = |word, row: &mut [f64]| counts.write_row(word, row);
-        let (team, own, width) = (Arc::clone(&self.team), self.lengths().len(), self.topics);
-        let (shares, documents) = (team.gather_one(own), self.documents()?);
-        let places = (shares[..team.rank()].iter().sum()..).take(own);
-        let of_document = |document, row: &mut [f64]| documents.write(document, row);
-        let sample = Sample::gather((places, shares.iter().sum()), width, of_document, &*team);
-        let numbers = merge_spares(
-            (self.topics, topics, self.pins.0.topic_count()),
-            (counts.word_count(), of_word),
-            &sample,
-        );
-        counts.merge(&numbers, topics);
-        self.set_topics(topics)
+    /// Goes on from a start on one sample, toward the topics of a corpus of `tokens` tokens.
+    pub fn widen(&self, em: &mut Em, tokens: f64) -> Result<Widening> {
+        let mut counts = em.take_topics()?;
+        counts.multiply(tokens / em.tokens());
+        em.restore(counts)?;
+        Ok(Widening {
+            done: 0,
+            power: self.power,
+            tokens,
+            seen: 0.0,
+        })
+    }
+}
+
+/// Further steps of the start, each on a fresh sample of a large corpus.
+pub(crate) struct Widening {
+    done: u64,
+    power: f64,
+    /// Those of the corpus, and those of the samples so far.
+    tokens: f64,
+    seen: f64,
+}
+
+impl Widening {
+    pub fn is_over(&self) -> bool {
+        self.done >= SAMPLE_STEPS
     }
 
-    fn next_power(&self) -> f64 {
-        let (low, high) = TEMPERED_RANGE;
-        let depth = ((self.distinctness() - low) / (high - low)).clamp(0.0, 1.0);
-        1.0 - (1.0 - LEAST_POWER) * depth
+    /// `sample` draws the sample of a number, from 1.
+    pub fn step(&mut self, em: &mut Em, sample: impl FnOnce(u32) -> Counts) -> Result<Step> {
+        self.done += 1;
+        em.load(sample(self.done as u32));
+        let rule = Rule {
+            // Lets a word into a topic that no sample so far has shown it in.
+            beta: 0.01,
+            ..Rule::plsi(self.power, 2 * PASSES)
+        };
+        let blend = Blend {
+            keep: 0.5,
+            gain: 0.5 * self.tokens / em.tokens(),
+        };
+        self.power = next_power(&em.iterate(&rule, blend)?);
+        self.seen += em.tokens();
+        Ok(Step {
+            unit: "starting sample",
+            done: self.done,
+            planned: SAMPLE_STEPS,
+            tokens: self.seen as u64,
+            objective: None,
+            is_last: false,
+        })
     }
+}
 
-    /// After an update: 0 if all documents have the same shares, up to 1 if each has one topic.
-    ///
-    /// It is the logarithm, to base K, of 1 + chi-square / tokens for the table of documents x topics.
-    pub fn distinctness(&self) -> f64 {
-        let of_topics = self.topic_sums.iter();
-        let ratio: f64 = of_topics
-            .map(|[square, total]| square / total.max(1e-9))
-            .sum();
-        libm::log(ratio.max(1.0)) / libm::log(self.topics.max(2) as f64)
-    }
+/// Merges topics until `kept` are left. This happens once in a run, on the host.
+fn drop_spares(em: &mut Em, kept: usize) -> Result<()> {
+    let team = Arc::clone(&em.team);
+    let topics = em.topic_count();
+    let documents = em.documents()?;
+    let shares = team.gather_one(documents.len);
+    let places = (shares[..team.rank()].iter().sum()..).take(documents.len);
+    let of_document = |document, row: &mut [f64]| documents.write(document, row);
+    let sample = Sample::gather((places, shares.iter().sum()), topics, of_document, &*team);
+    let mut counts = em.take_topics()?;
+    let of_word = |word, row: &mut [f64]| counts.write_row(word, row);
+    let numbers = merge_spares(
+        (topics, kept, em.pins().topic_count()),
+        (counts.word_count(), of_word),
+        &sample,
+    );
+    counts.merge(&numbers, kept);
+    em.restore(counts)
+}
+
+fn next_power(statistics: &Statistics) -> f64 {
+    let (low, high) = TEMPERED_RANGE;
+    let depth = ((statistics.distinctness() - low) / (high - low)).clamp(0.0, 1.0);
+    1.0 - (1.0 - MIN_POWER) * depth
 }

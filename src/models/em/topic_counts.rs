@@ -26,11 +26,12 @@ impl Blend {
     };
 }
 
+#[derive(Clone)]
 pub(crate) struct TopicCounts<'a> {
     /// A model whose counts lie under these, and never fade.
     earlier: Option<&'a TopicModel>,
     words: usize,
-    /// Words x topics, or nothing if the topics are fixed.
+    /// Words x topics, or nothing if the topics are fixed or a GPU holds the cells.
     cells: Vec<f64>,
     totals: Vec<f64>,
     /// What `cells` and `totals` are multiplied by, so that fading need not visit every word.
@@ -143,13 +144,18 @@ impl<'a> TopicCounts<'a> {
         const LEAST_SCALE: f64 = 1e-100;
         self.scale *= blend.keep;
         if self.scale < LEAST_SCALE {
-            let scale = std::mem::replace(&mut self.scale, 1.0);
-            let parts = self.cells.par_chunks_mut(1 << 16);
-            parts
-                .chain([self.totals.as_mut_slice()])
-                .for_each(|part| part.iter_mut().for_each(|n| *n *= scale));
+            self.apply_scale();
         }
         self.gain = blend.gain / self.scale;
+    }
+
+    /// Multiplies the cells and the totals by the scale, which becomes 1.
+    pub(super) fn apply_scale(&mut self) {
+        let scale = std::mem::replace(&mut self.scale, 1.0);
+        let parts = self.cells.par_chunks_mut(1 << 16);
+        parts
+            .chain([self.totals.as_mut_slice()])
+            .for_each(|part| part.iter_mut().for_each(|n| *n *= scale));
     }
 
     /// Words x topics, to which sums by word are added after they are multiplied by the number.
@@ -162,6 +168,26 @@ impl<'a> TopicCounts<'a> {
         totals.for_each(|(total, sum)| *total += self.gain * sum);
     }
 
+    /// Whether a model's counts lie under the cells.
+    pub(super) fn has_earlier(&self) -> bool {
+        self.earlier.is_some()
+    }
+
+    /// For an engine that keeps the cells elsewhere, and fades them itself. The totals stay here.
+    pub(super) fn take_cells(&mut self) -> Vec<f64> {
+        self.apply_scale();
+        std::mem::take(&mut self.cells)
+    }
+
+    /// Undoes [`take_cells`](Self::take_cells), with the cells as they now are.
+    pub(super) fn with_cells(&self, cells: Vec<f64>) -> Self {
+        debug_assert!(self.cells.is_empty() && self.scale == 1.0);
+        Self {
+            cells,
+            ..self.clone()
+        }
+    }
+
     /// For a checkpoint.
     pub fn add_to<'f>(&'f self, file: &mut ContainerWriter<'f>) {
         file.add("cells", &self.cells);
@@ -170,7 +196,7 @@ impl<'a> TopicCounts<'a> {
     }
 
     /// Takes a checkpoint's counts, which must have the same shape.
-    pub fn restore<State>(&mut self, saved: &Saved<State>) -> Result<()> {
+    pub fn restored<State>(mut self, saved: &Saved<State>) -> Result<Self> {
         for (name, values) in [
             ("cells", &mut self.cells[..]),
             ("totals", &mut self.totals),
@@ -178,7 +204,7 @@ impl<'a> TopicCounts<'a> {
         ] {
             values.copy_from_slice(&saved.tensor(name, values.len())?);
         }
-        Ok(())
+        Ok(self)
     }
 
     /// The counts as a model stores them.

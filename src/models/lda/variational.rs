@@ -5,7 +5,7 @@
 
 use super::LdaParams;
 use super::priors::{next_alpha, next_beta};
-use crate::models::em::{BatchFit, Blend, Em, Evidence, Fitted, Rule, Size, TopicCounts};
+use crate::models::em::{BatchFit, Blend, Em, Evidence, Fitted, PriorKind, Rule, Size};
 use crate::models::topic::{Family, Priors, TopicModel, Training};
 use crate::train::Run;
 use crate::{Corpus, Result, Vocabulary};
@@ -23,31 +23,30 @@ impl LdaParams {
         let priors = self.starting_priors(training.filled_documents())?;
         let size = Size::of(priors.alpha.len(), vocabulary, &training);
         // Learned priors wait for the next iteration, so that a model's bound is that of its own.
-        let step = |em: &mut Em, counts: &mut TopicCounts, [priors, next]: &mut [Priors; 2]| {
+        let step = |em: &mut Em, [priors, next]: &mut [Priors; 2]| {
             priors.clone_from(next);
-            let logs = em.update(&Rule::lda(priors), counts, Blend::REPLACE)?;
-            let documents = Evidence::of_documents(em, &priors.alpha)?;
-            let topics = Evidence::of_topics(counts, priors.beta);
+            let statistics = em.iterate(&Rule::lda(priors), Blend::REPLACE)?;
+            let topics = em.topic_evidence(priors.beta)?;
             if self.learn_priors {
-                next.alpha = improved_alpha(&priors.alpha, &documents, 1.0);
+                next.alpha = improved_alpha(&priors.alpha, &statistics.evidence, 1.0);
                 next.beta = improved_beta(priors.beta, &topics, size.words);
             }
-            Ok(logs.entropy() + documents.log + topics.log)
+            Ok(statistics.logs.entropy() + statistics.evidence.log() + topics.log())
         };
-        let (fit, identify) = (
-            BatchFit {
-                known,
-                size,
-                iterations: self.iterations,
-                run,
-            },
-            || self.identity(size.topics, corpus, vocabulary),
-        );
+        let fit = BatchFit {
+            known,
+            size,
+            prior: PriorKind::Dirichlet,
+            iterations: self.iterations,
+            run,
+        };
+        let identify = || self.identity(size.topics, corpus, vocabulary);
         let Fitted {
-            counts,
+            em,
             own: [priors, _],
             ..
         } = fit.fit(&mut training, identify, [priors.clone(), priors], step)?;
+        let counts = em.into_topics()?;
         Ok(TopicModel::new(
             vocabulary.clone(),
             size.topics,
@@ -60,20 +59,20 @@ impl LdaParams {
 
 /// `weight` is how many documents each one behind the evidence stands for.
 pub(super) fn improved_alpha(alpha: &[f64], documents: &Evidence, weight: f64) -> Vec<f64> {
-    let improve = |(&value, &pull): (&f64, &f64)| {
+    let improve = |(&value, pull): (&f64, f64)| {
         let guarded = next_alpha(
             value,
             weight * pull,
-            weight * documents.resistance,
+            weight * documents.resistance(),
             alpha.len(),
         );
         // The guard may hold alpha back, but moving it the other way would lower the bound.
-        let likeliest = value * pull / documents.resistance;
+        let likeliest = value * pull / documents.resistance();
         guarded.clamp(value.min(likeliest), value.max(likeliest))
     };
-    alpha.iter().zip(&documents.pulls).map(improve).collect()
+    alpha.iter().zip(documents.pulls()).map(improve).collect()
 }
 
 pub(super) fn improved_beta(beta: f64, topics: &Evidence, words: usize) -> f64 {
-    next_beta(beta, topics.pulls.iter().sum(), topics.resistance, words)
+    next_beta(beta, topics.pulls().sum(), topics.resistance(), words)
 }

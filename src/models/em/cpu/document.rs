@@ -5,12 +5,12 @@
 
 use fearless_simd::{f32x16, prelude::*};
 
+use super::word_weights::{WordWeights, sum_times_ln};
 use crate::compute::cache::prefetch;
 use crate::compute::simd::{Aligned, LANES, Vector, sum_pairs};
 use crate::compute::vector_math::{exp, exp_digamma, ln};
 use crate::corpus::Entry;
-use crate::models::em::word_weights::{WordWeights, sum_times_ln};
-use crate::models::em::{FLOOR, Rule, Weighting};
+use crate::models::em::{DocumentPrior, FLOOR, Rule};
 
 pub(super) struct Document<'a> {
     pub entries: &'a [Entry],
@@ -112,7 +112,7 @@ impl Settler<'_> {
             counts.as_flattened_mut()[..self.topics].fill(document.length / self.topics as f32);
         }
         scratch.gather(document.entries, self.words);
-        for _ in 0..self.rule.most_passes {
+        for _ in 0..self.rule.max_passes {
             self.weigh(simd, counts, weights);
             scratch.pass(simd, weights);
             let mut moved = f32x16::splat(simd, 0.0);
@@ -132,13 +132,13 @@ impl Settler<'_> {
             *ratio = tokens / norm;
         }
         let log = sum_times_ln(simd, scratch.tokens.vectors(), scratch.norms.vectors());
-        match self.rule.documents {
-            Weighting::Digamma => log - sum_times_ln(simd, counts, weights),
-            Weighting::Power(_) => log,
+        match self.rule.prior.has_posterior() {
+            true => log - sum_times_ln(simd, counts, weights),
+            false => log,
         }
     }
 
-    /// Sets `e_dk`.
+    /// Sets `e_dk`, as [`DocumentPrior::weights`] defines them.
     #[inline(always)]
     fn weigh<S: Simd>(&self, simd: S, counts: &[Vector], weights: &mut [Vector]) {
         let load = |values: &Vector| f32x16::load_array_ref(simd, values);
@@ -149,8 +149,8 @@ impl Settler<'_> {
             smoothed.store_array(weights);
             (largest, sum) = (largest.max(smoothed), sum + smoothed);
         }
-        match self.rule.documents {
-            Weighting::Digamma => {
+        match self.rule.prior {
+            DocumentPrior::Dirichlet(_) => {
                 let (top_factor, top_exponent) =
                     exp_digamma(f32x16::splat(simd, largest.reduce_max()));
                 let scale = 1.0 / top_factor;
@@ -160,7 +160,7 @@ impl Settler<'_> {
                     weight.max(FLOOR as f32).store_array(weights);
                 }
             }
-            Weighting::Power(power) => {
+            DocumentPrior::Tempered(power) => {
                 let scale = sum.reduce_sum().recip();
                 for weights in weights {
                     let mut weight = load(weights) * scale;

@@ -1,20 +1,23 @@
 //! The kernels with a document, or a word, to a thread, and topics across the lanes.
 
 mod document;
+mod word_weights;
 
 use std::sync::Arc;
 
 use fearless_simd::{dispatch, f32x16, prelude::*};
 use rayon::prelude::*;
 
+use super::documents::{DocumentCounts, widen};
+use super::host::Kernels;
 use super::shard::{Limits, Posting, Shard};
-use super::word_weights::{RowSums, WordWeights};
-use super::{Batch, Kernels, Logs, Pinned, Rule, TopicCounts};
+use super::{Batch, Logs, Pinned, Rule, TopicCounts};
 use crate::Result;
 use crate::compute::SimdLevel;
 use crate::compute::simd::{Aligned, LANES, Vector};
 use crate::store::Spill;
 use document::{Document, Scratch, Settler};
+use word_weights::{RowSums, WordWeights};
 
 /// A shard's `e_dk` should stay in cache for the sum by word.
 const SHARD_CELLS: usize = 1 << 19;
@@ -54,7 +57,9 @@ impl CpuKernels {
         let documents = self.shards[shard].documents.clone();
         let settler = Settler {
             words: &self.words,
-            alpha: self.words.padded(rule.alpha.iter().copied(), 0.0),
+            alpha: self
+                .words
+                .padded(rule.prior.pseudo_counts().iter().copied(), 0.0),
             topics: self.topics,
             rule,
         };
@@ -93,8 +98,8 @@ impl CpuKernels {
 }
 
 impl Kernels for CpuKernels {
-    fn with_topics(&self, topics: usize) -> Result<Box<dyn Kernels>> {
-        Ok(Box::new(Self::new(topics, self.simd)))
+    fn with_topics(&self, topics: usize) -> Box<dyn Kernels> {
+        Box::new(Self::new(topics, self.simd))
     }
 
     fn load(&mut self, batch: Arc<Batch>) -> Result<()> {
@@ -110,20 +115,19 @@ impl Kernels for CpuKernels {
         Ok(())
     }
 
-    fn restore(&mut self, counts: &[f32]) -> Result<()> {
+    fn restore(&mut self, counts: &[f32]) {
         let rows = self
             .in_documents
             .chunks_mut(self.words.depth * LANES)
             .zip(counts.chunks(self.topics));
         rows.for_each(|(padded, row)| padded[..row.len()].copy_from_slice(row));
-        Ok(())
     }
 
     fn weigh_words(&mut self, counts: &Pinned, rule: &Rule) -> f64 {
         self.words.set(&self.batch, counts, rule)
     }
 
-    fn step(&mut self, rule: &Rule, mut counts: Option<&mut TopicCounts>) -> Result<Logs> {
+    fn step(&mut self, rule: &Rule, mut counts: Option<&mut TopicCounts>) -> Logs {
         let mut logs = Logs::default();
         for index in 0..self.shards.len() {
             logs.documents += self.expect(index, rule);
@@ -140,15 +144,16 @@ impl Kernels for CpuKernels {
                     .add_sums((&self.batch, &shard.rows), &sums, rule, counts);
             }
         }
-        Ok(logs)
+        logs
     }
+}
 
+impl DocumentCounts for CpuKernels {
     fn write_document(&self, document: usize, counts: &mut [f64]) {
-        let row = &self.in_documents[document * self.words.depth * LANES..];
-        counts
-            .iter_mut()
-            .zip(row)
-            .for_each(|(to, &n)| *to = n.into());
+        widen(
+            &self.in_documents[document * self.words.depth * LANES..],
+            counts,
+        );
     }
 }
 

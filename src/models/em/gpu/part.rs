@@ -1,105 +1,245 @@
-//! The documents that are on the device together: a shard, or where memory is short, a part of one.
+//! The documents that a dispatch can reach at once, and their form on the device.
 //!
-//! A word's postings in a shard are summed in segments, each in document order. A part goes on from the
-//! sums that the part before it left, so no way of cutting a shard changes a bit.
+//! All sums over documents are in fixed point, so no way of cutting them into parts changes a bit.
 
+use std::cmp::Reverse;
 use std::ops::Range;
-use std::sync::Arc;
 
+use bytemuck::{Pod, Zeroable};
+
+use super::settle::Run;
+use super::shape::Shape;
+use super::statistics::scale_for;
+use super::tiled::Tiling;
 use crate::Result;
+use crate::compute::gpu::{Buffer, Gpu};
 use crate::models::em::Batch;
-use crate::models::em::shard::Shard;
+use crate::models::em::shard::{Posting, Shard};
 
-/// The most postings that one invocation sums.
-pub(super) const SEGMENT: usize = 1024;
+/// The most postings that one invocation sums, so that a frequent word does not keep the rest waiting.
+pub(super) const SEGMENT_LEN: usize = 64;
 
-#[derive(Clone)]
-pub(super) struct Part {
-    pub shard: Arc<Shard>,
-    /// Each of the shard's rows' first segment, and the end.
-    pub first_segments: Arc<[usize]>,
-    /// The part's own documents, rows and postings.
-    pub index: Arc<Shard>,
+/// Twin: shaders/em/layout.wgsl.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Entry {
+    row: u32,
+    count: f32,
 }
 
-/// What a part has of one of its shard's segments.
+/// Twin: shaders/em/layout.wgsl.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Document {
+    row: u32,
+    first: u32,
+    end: u32,
+    length: f32,
+    /// The E-step's own. Steps count from 1, so zeros say that the document has yet to begin.
+    progress: [u32; 3],
+}
+
+/// Twin: shaders/em/sum_by_word.wgsl.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
 pub(super) struct Segment {
-    pub postings: Range<usize>,
-    /// Among the shard's segments.
-    pub number: usize,
+    first: u32,
+    end: u32,
+    row: u32,
+    place: u32,
+    scale: f32,
+}
+
+/// The sizes of a part, or of the buffers that must hold any of several.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Lens {
+    pub documents: usize,
+    pub entries: usize,
+    pub words: usize,
+    pub segments: usize,
+}
+
+impl Lens {
+    pub fn of_document(entries: usize) -> Self {
+        Self {
+            documents: 1,
+            entries,
+            words: entries,
+            segments: entries,
+        }
+    }
+
+    pub fn max(self, other: Self) -> Self {
+        Self {
+            documents: self.documents.max(other.documents),
+            entries: self.entries.max(other.entries),
+            words: self.words.max(other.words),
+            segments: self.segments.max(other.segments),
+        }
+    }
+}
+
+pub(super) struct Part {
+    shard: Shard,
+    /// The vocabulary's id of each of its rows.
+    pub words: Vec<u32>,
+    /// Each row's first segment, and the end.
+    first_segments: Vec<u32>,
+    /// Its documents that have words, counted from its first. The longest lead, so that they start first.
+    order: Vec<u32>,
+    pub runs: Vec<Run>,
 }
 
 impl Part {
-    pub fn whole(shard: Shard) -> Self {
+    pub fn new(shard: Shard, batch: &Batch, shape: Shape, gpu: &Gpu) -> Self {
+        let entries = |&row: &u32| batch.counts.row(shard.documents.start + row as usize).len();
+        let mut order =
+            Vec::from_iter((0..shard.documents.len() as u32).filter(|row| entries(row) > 0));
+        order.sort_by_key(|row| Reverse(entries(row)));
         let ends = (0..shard.rows.len()).scan(0, |end, row| {
-            *end += shard.span(row).len().div_ceil(SEGMENT);
+            *end += shard.span(row).len().div_ceil(SEGMENT_LEN) as u32;
             Some(*end)
         });
-        let first_segments = std::iter::once(0).chain(ends).collect();
-        let shard = Arc::new(shard);
         Self {
-            first_segments,
-            index: Arc::clone(&shard),
+            words: shard
+                .rows
+                .iter()
+                .map(|&row| batch.words[row as usize])
+                .collect(),
+            first_segments: std::iter::once(0).chain(ends).collect(),
+            runs: Run::plan(&Vec::from_iter(order.iter().map(entries)), shape, gpu),
+            order,
             shard,
         }
     }
 
-    pub fn starts_shard(&self) -> bool {
-        self.index.documents.start == self.shard.documents.start
-    }
-
-    pub fn ends_shard(&self) -> bool {
-        self.index.documents.end == self.shard.documents.end
-    }
-
-    pub fn can_halve(&self) -> bool {
-        self.index.documents.len() > 1
-    }
-
-    pub fn halves(&self, batch: &Batch) -> Result<[Self; 2]> {
-        let Range { start, end } = self.index.documents;
-        let half = |documents| -> Result<Self> {
-            Ok(Self {
-                index: Arc::new(Shard::new(batch, documents)?),
-                ..self.clone()
-            })
-        };
-        let middle = start.midpoint(end);
-        Ok([half(start..middle)?, half(middle..end)?])
-    }
-
-    /// As `first_segments`, for each of the batch's `rows`.
-    pub fn first_segments_of_all(&self, rows: usize) -> Vec<u32> {
-        let mut all = Vec::with_capacity(rows + 1);
-        let ends = self
-            .shard
-            .rows
-            .iter()
-            .map(|&row| row as usize)
-            .chain([rows]);
-        ends.zip(&*self.first_segments)
-            .for_each(|(row, &first)| all.resize(row + 1, first as u32));
-        all
-    }
-
-    pub fn segments(&self) -> Vec<Segment> {
-        let (shard, first) = (&*self.shard, &self.first_segments);
-        let earlier_documents = (self.index.documents.start - shard.documents.start) as u32;
-        let mut segments = Vec::new();
-        for (number, &row) in self.index.rows.iter().enumerate() {
-            let in_shard = shard.rows.partition_point(|&other| other < row);
-            let mut summed = shard.postings[shard.span(in_shard)]
-                .partition_point(|posting| posting.document < earlier_documents);
-            let mut rest = self.index.span(number);
-            while !rest.is_empty() {
-                let len = rest.len().min(SEGMENT - summed % SEGMENT);
-                segments.push(Segment {
-                    postings: rest.start..rest.start + len,
-                    number: first[in_shard] + summed / SEGMENT,
-                });
-                (rest.start, summed) = (rest.start + len, summed + len);
-            }
+    pub fn lens(&self) -> Lens {
+        Lens {
+            documents: self.shard.documents.len(),
+            entries: self.shard.postings.len(),
+            words: self.words.len(),
+            segments: self.first_segments[self.words.len()] as usize,
         }
-        segments
+    }
+
+    /// The documents that have words.
+    pub fn filled_documents(&self) -> usize {
+        self.order.len()
+    }
+
+    /// Where its counts lie in the batch's documents x topics.
+    pub fn cells(&self, shape: Shape) -> Range<usize> {
+        self.shard.documents.start * shape.topics..self.shard.documents.end * shape.topics
+    }
+
+    pub fn segments_of(&self, rows: Range<usize>) -> Range<u32> {
+        self.first_segments[rows.start]..self.first_segments[rows.end]
+    }
+
+    fn in_batch(&self, row: u32) -> usize {
+        self.shard.documents.start + row as usize
+    }
+}
+
+pub(super) struct PartBuffers {
+    pub documents: Buffer<Document>,
+    pub entries: Buffer<Entry>,
+    pub postings: Buffer<Posting>,
+    pub segments: Buffer<Segment>,
+    /// Where each of its words lies in its tile.
+    pub places: Buffer<u32>,
+    /// `n_dk`.
+    pub counts: Buffer<f32>,
+}
+
+impl PartBuffers {
+    pub fn bytes(lens: Lens, shape: Shape) -> u64 {
+        let of_documents = lens.documents * (size_of::<Document>() + 4 * shape.topics);
+        let of_entries = lens.entries * (size_of::<Entry>() + size_of::<Posting>());
+        (of_documents + of_entries + lens.segments * size_of::<Segment>() + 4 * lens.words) as u64
+    }
+
+    pub fn new(gpu: &Gpu, lens: Lens, shape: Shape) -> Result<Self> {
+        Ok(Self {
+            documents: gpu.buffer(lens.documents)?,
+            entries: gpu.buffer(lens.entries)?,
+            postings: gpu.buffer(lens.entries)?,
+            segments: gpu.buffer(lens.segments)?,
+            places: gpu.buffer(lens.words)?,
+            counts: gpu.buffer(lens.documents * shape.topics)?,
+        })
+    }
+
+    /// Sends all of a part but its counts.
+    pub fn write(&self, part: &Part, batch: &Batch, tiling: Tiling) -> Result<()> {
+        let shard = &part.shard;
+        let first_entry = batch.counts.span(shard.documents.clone()).start;
+        let document = |&row: &u32| {
+            let in_batch = part.in_batch(row);
+            let span = batch.counts.span(in_batch..in_batch + 1);
+            Document {
+                row,
+                first: (span.start - first_entry) as u32,
+                end: (span.end - first_entry) as u32,
+                length: batch.lengths[in_batch] as f32,
+                progress: [0; 3],
+            }
+        };
+        self.documents
+            .write(&Vec::from_iter(part.order.iter().map(document)))?;
+
+        let mut entries = vec![Entry::zeroed(); shard.postings.len()];
+        let mut segments = Vec::new();
+        let mut places = Vec::new();
+        for (row, &word) in part.words.iter().enumerate() {
+            let span = shard.span(row);
+            for posting in &shard.postings[span.clone()] {
+                let at = posting.entry as usize;
+                entries[at] = Entry {
+                    row: row as u32,
+                    count: batch.counts.entries[first_entry + at].count as f32,
+                };
+            }
+            let place = tiling.place(row, word);
+            places.push(place);
+            segments.extend(span.clone().step_by(SEGMENT_LEN).map(|first| Segment {
+                first: first as u32,
+                end: span.end.min(first + SEGMENT_LEN) as u32,
+                row: row as u32,
+                place,
+                scale: scale_for(batch.word_tokens[shard.rows[row] as usize]),
+            }));
+        }
+        self.entries.write(&entries)?;
+        self.postings.write(&shard.postings)?;
+        self.segments.write(&segments)?;
+        self.places.write(&places)
+    }
+}
+
+/// The buffers that parts take turns with.
+pub(super) struct Scratch {
+    /// `t_wk`, and the logarithm of what each word's were divided by.
+    pub words: Buffer<f32>,
+    pub word_logs: Buffer<f32>,
+    /// `e_dk` and `r_dw`.
+    pub weights: Buffer<f32>,
+    pub ratios: Buffer<f32>,
+}
+
+impl Scratch {
+    pub fn bytes(lens: Lens, shape: Shape) -> u64 {
+        4 * (lens.words * (shape.width() + 1)
+            + lens.documents * shape.working_width()
+            + lens.entries) as u64
+    }
+
+    pub fn new(gpu: &Gpu, lens: Lens, shape: Shape) -> Result<Self> {
+        Ok(Self {
+            words: gpu.buffer(lens.words * shape.width())?,
+            word_logs: gpu.buffer(lens.words)?,
+            weights: gpu.buffer(lens.documents * shape.working_width())?,
+            ratios: gpu.buffer(lens.entries)?,
+        })
     }
 }

@@ -1,14 +1,14 @@
-//! The host's part of a step for the `cpu` and `gpu` engines: `t_wk` in single precision before it,
+//! The words' side of a step on the `cpu` engine: `t_wk` in single precision before it,
 //! and the product of `t_wk` and the sums by word after it.
 
 use fearless_simd::{dispatch, f32x16, prelude::*};
 use rayon::prelude::*;
 
-use super::{Batch, FLOOR, Pinned, Rule, TopicCounts, Weighting};
 use crate::compute::SimdLevel;
 use crate::compute::simd::{Aligned, LANES, Vector};
 use crate::compute::special::digamma;
 use crate::compute::vector_math::{exp, exp_digamma, ln};
+use crate::models::em::{Batch, FLOOR, Pinned, Rule, TopicCounts, Weighting};
 
 /// Words that one thread takes at a time.
 const WORDS_TOGETHER: usize = 32;
@@ -51,7 +51,7 @@ impl WordWeights {
         row
     }
 
-    /// Returns [`Logs::word_scales`](super::Logs).
+    /// Returns [`Logs::word_scales`](crate::models::em::Logs).
     pub fn set(&mut self, batch: &Batch, counts: &Pinned, rule: &Rule) -> f64 {
         let all_betas = rule.beta * counts.word_count() as f64;
         let totals = counts.totals().map(|total| total + all_betas);
@@ -88,7 +88,7 @@ impl WordWeights {
         scales.collect::<Vec<f64>>().iter().sum()
     }
 
-    /// Adds the `n_wk` of these of the batch's rows, which rise, to `counts`, and returns [`Logs::words`](super::Logs).
+    /// Adds the `n_wk` of these of the batch's rows, which rise, to `counts`, and returns [`Logs::words`](crate::models::em::Logs).
     pub fn add_sums(
         &self,
         (batch, rows): (&Batch, &[u32]),

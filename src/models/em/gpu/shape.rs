@@ -1,0 +1,167 @@
+//! How the kernels lay a number of topics out over lanes, and their sources for it.
+
+use super::prior::weights_part;
+use super::statistics::{Statistic, columns};
+use crate::compute::gpu::{Kernel, Lanes, wgsl};
+use crate::models::em::PriorKind;
+
+/// The most topics whose E-step runs in registers. More would pass 16 KiB of workgroup memory.
+const MAX_NARROW_TOPICS: usize = 1024;
+/// The vectors of a word's row that one lane holds. Each takes twelve registers.
+const MAX_VECTORS: usize = 4;
+/// With fewer lanes in a lane group, a workgroup would be a single subgroup.
+const MIN_LANES: usize = 4;
+/// With more lane groups or invocations than these, a short document would leave many idle.
+const MAX_LANE_GROUPS: u32 = 16;
+const MAX_WORKGROUP: u32 = 128;
+/// A turn of the E-step takes at most about this many entries x topics.
+const CHUNK_CELLS: usize = 1 << 17;
+/// Its `f32` sums must not grow so long that they drift.
+const MAX_CHUNK: usize = 2048;
+/// For the kernels whose invocations work alone.
+const PLAIN_WORKGROUP: u32 = 128;
+
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Shape {
+    pub topics: usize,
+}
+
+impl Shape {
+    /// The vectors of four in a row of weights.
+    pub fn depth(self) -> usize {
+        self.topics.div_ceil(4)
+    }
+
+    /// The values in a row of weights, with its padding.
+    pub fn width(self) -> usize {
+        4 * self.depth()
+    }
+
+    fn is_narrow(self) -> bool {
+        self.topics <= MAX_NARROW_TOPICS
+    }
+
+    /// The values that the E-step works in for each document. The row of weights comes first.
+    pub fn working_width(self) -> usize {
+        self.width() * if self.is_narrow() { 1 } else { 2 }
+    }
+
+    /// The most entries in a turn of the E-step. It sets the order of sums, so it follows nothing else.
+    pub fn chunk_len(self) -> usize {
+        (CHUNK_CELLS / self.topics.next_power_of_two()).clamp(4, MAX_CHUNK)
+    }
+
+    /// A lane group shares one word's row, so it is as small as the row allows.
+    fn lanes(self, of_adapter: Lanes) -> Lanes {
+        if !self.is_narrow() {
+            return of_adapter;
+        }
+        let count = self
+            .depth()
+            .div_ceil(MAX_VECTORS)
+            .next_power_of_two()
+            .max(MIN_LANES) as u32;
+        let groups = of_adapter.workgroup().min(MAX_WORKGROUP) / count;
+        Lanes {
+            count,
+            groups: groups.clamp(1, MAX_LANE_GROUPS),
+            ..of_adapter
+        }
+    }
+
+    fn constants(self) -> Vec<(&'static str, u32)> {
+        let sizes = [
+            ("TOPICS", self.topics),
+            ("DEPTH", self.depth()),
+            ("WORKING_DEPTH", self.working_width() / 4),
+            ("CHUNK", self.chunk_len()),
+            ("COLUMNS", columns(self.topics)),
+        ];
+        let sizes = sizes.into_iter().map(|(name, size)| (name, size as u32));
+        sizes.chain(Statistic::constants()).collect()
+    }
+}
+
+/// A kernel is compiled when it is first used.
+pub(super) struct Kernels {
+    shape: Shape,
+    lanes: Lanes,
+    pub weigh_words: Kernel,
+    pub find_unsettled: Kernel,
+    pub sum_documents: Kernel,
+    pub sum_entries: Kernel,
+    pub sum_by_word: Kernel,
+    pub blend: Kernel,
+    pub sum_evidence: Kernel,
+}
+
+impl Kernels {
+    pub fn new(shape: Shape, of_adapter: Lanes) -> Self {
+        let lanes = shape.lanes(of_adapter);
+        let constants = shape.constants();
+        let layout = wgsl!("em/layout");
+        let summing = |name, source| {
+            let parts = [
+                layout,
+                wgsl!("em/fixed_point"),
+                wgsl!("em/statistics"),
+                source,
+            ];
+            Kernel::new(name, PLAIN_WORKGROUP, &constants, &parts)
+        };
+        let weighing = [layout, wgsl!("em/exp_digamma"), wgsl!("em/weigh_words")];
+        let finding = [layout, wgsl!("em/find_unsettled")];
+        Self {
+            shape,
+            lanes,
+            weigh_words: Kernel::with_lanes("weigh_words", lanes, &constants, &weighing),
+            find_unsettled: Kernel::new("find_unsettled", PLAIN_WORKGROUP, &[], &finding),
+            sum_documents: summing("sum_documents", wgsl!("em/sum_documents")),
+            sum_entries: summing("sum_entries", wgsl!("em/sum_entries")),
+            sum_by_word: summing("sum_by_word", wgsl!("em/sum_by_word")),
+            blend: summing("blend", wgsl!("em/blend")),
+            sum_evidence: summing("sum_evidence", wgsl!("em/sum_evidence")),
+        }
+    }
+
+    pub fn expect(&self, prior: PriorKind) -> Kernel {
+        let slots = match self.shape.is_narrow() {
+            true => wgsl!("em/expect_narrow"),
+            false => wgsl!("em/expect_wide"),
+        };
+        let parts = [
+            wgsl!("em/layout"),
+            wgsl!("em/exp_digamma"),
+            wgsl!("em/expect"),
+            slots,
+            weights_part(prior),
+        ];
+        Kernel::with_lanes("expect", self.lanes, &self.shape.constants(), &parts)
+    }
+
+    /// The words that one workgroup weighs at a time.
+    pub fn words_together(&self) -> usize {
+        self.lanes.groups as usize
+    }
+}
+
+/// This module's GPU kernels, at ordinary and at extreme sizes.
+#[cfg(test)]
+pub(crate) fn kernel_variants(lanes: Lanes) -> Vec<Kernel> {
+    let of_size = |topics| {
+        let kernels = Kernels::new(Shape { topics }, lanes);
+        [
+            kernels.expect(PriorKind::Dirichlet),
+            kernels.expect(PriorKind::Tempered),
+            kernels.weigh_words,
+            kernels.find_unsettled,
+            kernels.sum_documents,
+            kernels.sum_entries,
+            kernels.sum_by_word,
+            kernels.blend,
+            kernels.sum_evidence,
+        ]
+    };
+    let sizes = [1, 100, MAX_NARROW_TOPICS, u16::MAX.into()];
+    sizes.into_iter().flat_map(of_size).collect()
+}

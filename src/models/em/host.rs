@@ -1,0 +1,145 @@
+//! The state of the `reference` and `cpu` engines, which keep the topics' counts in `f64`.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use super::documents::{DocumentCounts, Documents};
+use super::state::State;
+use super::{
+    Batch, Blend, DocumentPrior, Evidence, Logs, Pinned, Rule, SeedCounts, Statistics, TopicCounts,
+};
+use crate::Result;
+use crate::compute::team::Team;
+
+/// One engine's form of the E-step and the sum by word.
+pub(super) trait Kernels: DocumentCounts + Send {
+    /// The same engine's kernels for another number of topics.
+    fn with_topics(&self, topics: usize) -> Box<dyn Kernels>;
+
+    fn load(&mut self, batch: Arc<Batch>) -> Result<()>;
+
+    /// Sets `n_dk` for the batch, as documents x topics.
+    fn restore(&mut self, counts: &[f32]);
+
+    /// Sets `t_wk` for the batch's words, and returns [`Logs::word_scales`].
+    fn weigh_words(&mut self, counts: &Pinned, rule: &Rule) -> f64;
+
+    /// Runs the E-step, and adds the sums by word to `counts` if they are given.
+    fn step(&mut self, rule: &Rule, counts: Option<&mut TopicCounts>) -> Logs;
+}
+
+pub(super) struct HostState<'a> {
+    kernels: Box<dyn Kernels>,
+    counts: TopicCounts<'a>,
+    seeds: SeedCounts,
+    batch: Arc<Batch>,
+}
+
+impl HostState<'_> {
+    pub fn new(kernels: impl Kernels + 'static) -> Self {
+        Self {
+            kernels: Box::new(kernels),
+            counts: TopicCounts::empty(0, 0),
+            seeds: SeedCounts::default(),
+            batch: Arc::default(),
+        }
+    }
+
+    fn view_documents(&self) -> Documents<'_> {
+        Documents {
+            counts: &*self.kernels,
+            len: self.batch.lengths.len(),
+            topics: self.counts.topic_count(),
+        }
+    }
+
+    /// Returns [`Statistics::by_topic`].
+    fn sum_by_topic(&self) -> Vec<[f64; 2]> {
+        let add = |sums: &mut [f64], in_topics: &[f64]| {
+            let inverse = in_topics.iter().sum::<f64>().max(f64::MIN_POSITIVE).recip();
+            for ([square, total], n) in sums.as_chunks_mut().0.iter_mut().zip(in_topics) {
+                *square += n * n * inverse;
+                *total += n;
+            }
+        };
+        let sums = self
+            .view_documents()
+            .sum(2 * self.counts.topic_count(), add);
+        sums.as_chunks().0.to_vec()
+    }
+
+    fn document_evidence(&self, prior: DocumentPrior) -> Evidence {
+        match prior {
+            DocumentPrior::Dirichlet(alpha) => {
+                Evidence::of_documents(&self.view_documents(), &self.batch.lengths, alpha)
+            }
+            DocumentPrior::Tempered(_) => Evidence::default(),
+        }
+    }
+}
+
+impl<'a> State<'a> for HostState<'a> {
+    fn restore(&mut self, counts: TopicCounts<'a>, seeds: &SeedCounts) -> Result<()> {
+        self.kernels = self.kernels.with_topics(counts.topic_count());
+        self.counts = counts;
+        self.seeds = seeds.clone();
+        Ok(())
+    }
+
+    fn snapshot(&self) -> Result<Cow<'_, TopicCounts<'a>>> {
+        Ok(Cow::Borrowed(&self.counts))
+    }
+
+    fn take_topics(&mut self) -> Result<TopicCounts<'a>> {
+        self.kernels = self.kernels.with_topics(0);
+        Ok(std::mem::replace(
+            &mut self.counts,
+            TopicCounts::empty(0, 0),
+        ))
+    }
+
+    fn load(&mut self, batch: Arc<Batch>, counts: Option<&[f32]>) -> Result<()> {
+        self.batch = Arc::clone(&batch);
+        self.kernels.load(batch)?;
+        if let Some(counts) = counts {
+            self.kernels.restore(counts);
+        }
+        Ok(())
+    }
+
+    fn documents(&mut self) -> Result<Documents<'_>> {
+        Ok(self.view_documents())
+    }
+
+    fn iterate(
+        &mut self,
+        rule: &Rule,
+        blend: Option<Blend>,
+        team: &dyn Team,
+    ) -> Result<Statistics> {
+        let pinned = Pinned {
+            counts: &self.counts,
+            seeds: &self.seeds,
+        };
+        let word_scales = self.kernels.weigh_words(&pinned, rule);
+        let mut own = Statistics::default();
+        match blend {
+            None => own.logs = self.kernels.step(rule, None),
+            Some(blend) => {
+                self.counts.fade(blend);
+                own.logs = self.kernels.step(rule, Some(&mut self.counts));
+                team.sum(self.counts.for_adding().0);
+                own.by_topic = self.sum_by_topic();
+            }
+        }
+        own.logs.word_scales = word_scales;
+        own.evidence = self.document_evidence(rule.prior);
+        let statistics = own.summed_over(team);
+        self.counts.add_to_totals(statistics.totals());
+        Ok(statistics)
+    }
+
+    fn topic_evidence(&mut self, beta: f64) -> Result<Evidence> {
+        Ok(Evidence::of_topics(&self.counts, beta))
+    }
+}

@@ -1,0 +1,172 @@
+//! Stochastic variational inference (Hoffman, Blei and Bach, 2010), which holds one batch of
+//! documents at a time.
+//!
+//! Batch `t` moves the topics a part `(offset + t)^-decay` of the way to what they would be if the whole
+//! corpus were like it. Batches are drawn from all over the corpus, which may be sorted by label.
+
+mod stream;
+
+use super::LdaParams;
+use crate::models::em::Size;
+use crate::models::topic::{Family, Method, Priors, TopicModel, Training};
+use crate::train::{Needs, Run};
+use crate::{Corpus, Engine, Error, Observer, Result, Vocabulary};
+use stream::{Origin, Stream};
+
+/// The first topics come from samples, of at most this many tokens, documents, and
+/// documents x topics.
+const SAMPLE_TOKENS: u64 = 1 << 20;
+const SAMPLE_DOCUMENTS: usize = 1 << 16;
+const SAMPLE_CELLS: usize = 1 << 26;
+/// By default there are enough passes for this many batches, within the most.
+const DEFAULT_BATCHES: usize = 40;
+const MAX_DEFAULT_PASSES: usize = 20;
+
+fn max_sample_documents(topics: usize) -> usize {
+    SAMPLE_DOCUMENTS.min(SAMPLE_CELLS / topics)
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct OnlineParams {
+    /// The most documents in a batch.
+    pub batch_size: usize,
+    /// From 0.5 to 1. The higher, the sooner the topics stop following each batch.
+    pub decay: f64,
+}
+
+impl Default for OnlineParams {
+    fn default() -> Self {
+        Self {
+            batch_size: 2048,
+            decay: 0.7,
+        }
+    }
+}
+
+impl OnlineParams {
+    pub(super) fn check(self) -> Result<()> {
+        let problem = match self {
+            Self { batch_size: 0, .. } => "--batch-size must be at least 1".to_owned(),
+            Self {
+                decay: 0.5..=1.0, ..
+            } => return Ok(()),
+            Self { decay, .. } => format!("--decay must be from 0.5 to 1, not {decay}"),
+        };
+        Err(Error::Setting(problem))
+    }
+}
+
+impl LdaParams {
+    fn passes(&self, batches: usize) -> u32 {
+        self.iterations
+            .unwrap_or(DEFAULT_BATCHES.div_ceil(batches).min(MAX_DEFAULT_PASSES) as u32)
+    }
+
+    pub(super) fn online_needs(&self, size: Size) -> Needs {
+        let batches = size.documents.div_ceil(self.online.batch_size);
+        let passes = self.passes(batches).into();
+        let held = (size.tokens / batches as u64)
+            .max(SAMPLE_TOKENS)
+            .min(size.tokens);
+        let documents = max_sample_documents(size.topics).max(self.online.batch_size);
+        let largest_step = Size {
+            documents: documents.min(size.documents),
+            tokens: held,
+            ..size
+        };
+        Needs {
+            tokens: size.tokens,
+            passes: passes..=passes,
+            model: size.table_bytes() + 16 * held,
+            stream: 16 * held,
+            checkpoint: 8 * (size.words * size.topics) as u64,
+            gpu: largest_step.gpu_bytes(),
+            advice: Size::ADVICE,
+        }
+    }
+
+    pub(super) fn fit_online(
+        &self,
+        corpus: &Corpus,
+        vocabulary: &Vocabulary,
+        mut training: Training,
+        run: &Run,
+    ) -> Result<TopicModel> {
+        let known = vocabulary.known_words(corpus)?.at_least(self.min_tokens);
+
+        let priors = self.starting_priors(training.filled_documents())?;
+        let topics = priors.alpha.len();
+        let stream = Stream::new(self, known, Size::of(topics, vocabulary, &training));
+        let identify = || self.identity(topics, corpus, vocabulary);
+        let fitted = stream.fit(Origin::Random(priors), &mut training, run, identify)?;
+        Ok(TopicModel::new(
+            vocabulary.clone(),
+            topics,
+            Family::Lda(fitted.priors),
+            fitted.counts,
+            training,
+        ))
+    }
+
+    /// Continues an online model on new documents, with its own words, priors and topic numbers.
+    ///
+    /// The model's counts stay whole, as a prior under those of the new documents, so each document
+    /// counts the same whenever it came. Of these settings, `iterations`, `online`, `min_tokens` and
+    /// `seed` apply.
+    pub fn update(
+        &self,
+        model: &TopicModel,
+        corpus: &Corpus,
+        engine: &Engine,
+        observer: &dyn Observer,
+    ) -> Result<TopicModel> {
+        self.update_in(model, corpus, &Run::new(engine, observer))
+    }
+
+    /// As [`update`](Self::update), with checkpoints.
+    pub fn update_in(&self, model: &TopicModel, corpus: &Corpus, run: &Run) -> Result<TopicModel> {
+        self.check()?;
+        run.train(|run| self.add_documents(model, corpus, run))
+    }
+
+    fn add_documents(&self, model: &TopicModel, corpus: &Corpus, run: &Run) -> Result<TopicModel> {
+        let priors = Self::check_updatable(model)?.clone();
+        let vocabulary = model.vocabulary();
+        let topics = model.topic_count();
+        if let Some(part) = model.trained_part(corpus)? {
+            let percent = 100.0 * part;
+            run.observer.warn(&format!("the model has met about {percent:.0}% of these documents before, and now counts them twice"))?;
+        }
+        let known = vocabulary.known_words(corpus)?.at_least(self.min_tokens);
+        let added = Training::begin(Some(Method::Online), self.seed, &known)?;
+        let size = Size::of(topics, vocabulary, &added);
+        let identify = || {
+            let earlier = crc32fast::hash(bytemuck::cast_slice(&model.counts().counts));
+            Ok(self.identity(topics, corpus, vocabulary)?.with(
+                "--update",
+                format_args!("a model with checksum {earlier:08x}"),
+            ))
+        };
+        let mut training = model.training().clone();
+        training.add_documents(added);
+        let origin = Origin::Model(model, priors);
+        let fitted = Stream::new(self, known, size).fit(origin, &mut training, run, identify)?;
+        let family = Family::Lda(fitted.priors);
+        let mut updated =
+            TopicModel::new(vocabulary.clone(), topics, family, fitted.counts, training);
+        updated.name_topics(
+            (0..topics).filter_map(|topic| Some((topic, model.topic_name(topic)?.to_owned()))),
+        )?;
+        Ok(updated)
+    }
+
+    /// The model's priors, if [`update`](Self::update) can continue it.
+    pub fn check_updatable(model: &TopicModel) -> Result<&Priors> {
+        let is_online = model.training().method == Some(Method::Online);
+        model.priors().filter(|_| is_online).ok_or_else(|| {
+            let problem = "--update continues only an LDA model trained with --method online\n  \
+                Train that way, or train again on the old and the new documents together.";
+            Error::Setting(problem.to_owned())
+        })
+    }
+}
