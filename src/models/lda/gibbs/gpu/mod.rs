@@ -22,6 +22,13 @@ use streamed::StreamedSampler;
 use tables::Tables;
 use tokens::Tokens;
 
+/// Whether the tokens stay on the device. Only then are their documents' counts tallied there.
+#[derive(Clone, Copy)]
+enum Residency {
+    Resident,
+    Streamed,
+}
+
 /// Tokens stay on the device if they fit, and if no other member needs their changes.
 pub(super) fn sampler<'a>(chain: &'a Chain<'a>, gpu: &Gpu) -> Result<Box<dyn Sampler + 'a>> {
     if chain.team.is_alone()
@@ -38,7 +45,7 @@ pub(super) fn bytes(topics: usize, word_totals: &[u64], documents: u64) -> u64 {
     let tokens = word_totals.iter().sum();
     let [pieces, stored] = Schedule::bounds(tokens, documents, topics);
     let word_totals = Vec::from_iter(word_totals.iter().map(|&total| total as usize));
-    Tables::bytes(layout, &word_totals, pieces as usize)
+    Tables::bytes(layout, &word_totals, pieces as usize, Residency::Resident)
         + Tokens::bytes(
             tokens as usize,
             pieces as usize,

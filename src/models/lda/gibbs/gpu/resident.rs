@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::Tables;
 use super::tokens::{PieceRecord, RECORD_LEN, Token, Tokens};
+use super::{Residency, Tables};
 use crate::Result;
 use crate::compute::gpu::{Dispatch, Gpu};
 use crate::compute::random::Stream;
@@ -114,6 +114,7 @@ impl<'a> ResidentSampler<'a> {
         let mut tables = Tables::new(
             chain,
             gpu,
+            Residency::Resident,
             Tokens::bytes(chain.bags.words.len(), pieces, count_cells),
         )?;
 

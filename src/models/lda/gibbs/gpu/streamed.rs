@@ -3,8 +3,8 @@
 
 use std::ops::Range;
 
-use super::Tables;
 use super::tokens::{PieceRecord, RECORD_LEN, Token, Tokens};
+use super::{Residency, Tables};
 use crate::Result;
 use crate::compute::gpu::{Gpu, halving};
 use crate::compute::random::Stream;
@@ -58,7 +58,12 @@ impl<'a> StreamedSampler<'a> {
         let useful = slices
             .map(|slice| sizes(slice).sum())
             .fold(CHANGES_TOGETHER, usize::max);
-        let tables = Tables::new(chain, gpu, Tokens::bytes(least, least / RECORD_LEN, least))?;
+        let tables = Tables::new(
+            chain,
+            gpu,
+            Residency::Streamed,
+            Tokens::bytes(least, least / RECORD_LEN, least),
+        )?;
         let most = useful.min(gpu.tile_len()).min(tables.dispatch_tokens());
         let buffers = halving(most, least, |capacity| {
             let buffers = Tokens::new(gpu, capacity, capacity / RECORD_LEN, capacity)?;

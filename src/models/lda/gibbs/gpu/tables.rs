@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use bytemuck::Zeroable;
 
+use super::Residency;
 use super::layout::{Batch, Layout, PIECE_INVOCATIONS, Sweep};
 use super::tally::Tally;
 use super::tile::Tile;
@@ -56,18 +57,23 @@ fn scratch_len(layout: Layout, pieces: usize, limit: usize) -> usize {
 
 impl Tables {
     /// `widest` is the most pieces in a slice.
-    pub fn bytes(layout: Layout, word_totals: &[usize], widest: usize) -> u64 {
+    pub fn bytes(
+        layout: Layout,
+        word_totals: &[usize],
+        widest: usize,
+        residency: Residency,
+    ) -> u64 {
         /// The constants of a sweep's dispatches.
         const SMALL_BUFFERS: u64 = 16 << 10;
         let by_topic = 6 * layout.width() + scratch_len(layout, widest, usize::MAX);
         Tile::bytes_of_all(layout, word_totals)
-            + Tally::bytes(layout, word_totals.iter().sum())
+            + Tally::bytes(layout, word_totals.iter().sum(), residency)
             + 4 * by_topic as u64
             + SMALL_BUFFERS
     }
 
     /// Only the pinned tokens are counted. `token_bytes` must then fit beside the tables.
-    pub fn new(chain: &Chain, gpu: &Gpu, token_bytes: u64) -> Result<Self> {
+    pub fn new(chain: &Chain, gpu: &Gpu, residency: Residency, token_bytes: u64) -> Result<Self> {
         let layout = Layout::on(gpu, chain.topics);
         let word_totals = chain.word_totals();
         let widest = chain
@@ -77,7 +83,7 @@ impl Tables {
             .map(Vec::len)
             .fold(1, usize::max);
         gpu.require_room(
-            Self::bytes(layout, &word_totals, widest) + token_bytes,
+            Self::bytes(layout, &word_totals, widest, residency) + token_bytes,
             "Lower --topics or --max-words",
         )?;
 
@@ -105,7 +111,7 @@ impl Tables {
                 prepare.workgroups_for(chain.topics),
             )?,
             build_lists: build_lists.collect::<Result<_>>()?,
-            tally: Tally::new(gpu, layout, chain.bags.all_tokens, &tiles)?,
+            tally: Tally::new(gpu, layout, chain.bags.all_tokens, residency, &tiles)?,
             add_pins: change_pins(gpu, layout, &tiles, &chain.pins, 1)?,
             remove_pins: change_pins(gpu, layout, &tiles, &chain.pins, -1)?,
             scratch: scratch.transpose()?,

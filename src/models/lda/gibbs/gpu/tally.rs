@@ -1,5 +1,6 @@
 //! Histograms of counts, made on the device. Twin: shaders/gibbs/histograms.wgsl.
 
+use super::Residency;
 use super::layout::Layout;
 use super::tables::RESIDENT_WORKGROUPS;
 use super::tile::Tile;
@@ -29,21 +30,34 @@ fn bins_len(layout: Layout) -> usize {
 }
 
 /// A count past the bins has that many tokens, and n distinct counts have at least n^2 / 2.
-fn entries_len(layout: Layout, tokens: usize) -> usize {
-    let in_bins = bins_len(layout)
-        .min((2 * tokens * layout.topics).isqrt() + 1)
-        .min(tokens);
-    1 + ENTRY_LEN * (in_bins + tokens / DOCUMENT_BINS)
+fn entries_len(layout: Layout, tokens: usize, residency: Residency) -> usize {
+    let most_entries = |histograms: usize, bins: usize| {
+        (histograms * bins)
+            .min((2 * tokens * histograms).isqrt())
+            .min(tokens)
+            + tokens / bins
+    };
+    let of_documents = match residency {
+        Residency::Resident => most_entries(layout.topics, DOCUMENT_BINS),
+        Residency::Streamed => 0,
+    };
+    1 + ENTRY_LEN * most_entries(1, WORD_BINS).max(of_documents)
 }
 
 impl Tally {
-    pub fn bytes(layout: Layout, tokens: usize) -> u64 {
-        4 * (bins_len(layout) + entries_len(layout, tokens)) as u64
+    pub fn bytes(layout: Layout, tokens: usize, residency: Residency) -> u64 {
+        4 * (bins_len(layout) + entries_len(layout, tokens, residency)) as u64
     }
 
-    pub fn new(gpu: &Gpu, layout: Layout, tokens: usize, tiles: &[Tile]) -> Result<Self> {
+    pub fn new(
+        gpu: &Gpu,
+        layout: Layout,
+        tokens: usize,
+        residency: Residency,
+        tiles: &[Tile],
+    ) -> Result<Self> {
         let bins = gpu.buffer(bins_len(layout))?;
-        let entries = gpu.buffer(entries_len(layout, tokens))?;
+        let entries = gpu.buffer(entries_len(layout, tokens, residency))?;
         let tally_words = layout.tally_words();
         let of_tile = |tile: &Tile| {
             let workgroups = tally_words
