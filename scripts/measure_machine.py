@@ -150,7 +150,7 @@ def plan(recorder: Recorder, has_gpu: bool) -> list[tuple[str, int, Callable[[],
         experiments += [
             ("tuning", 14, lambda: grow(*kernels, *TUNED_CONSTANTS)),
             ("tuning, 1,024 topics", 5, lambda: grow(*GIBBS, "--topics", "1024", *TUNED_CONSTANTS)),
-            ("batch sizes", 7, lambda: grow("--kernels", "vectors", "--batch-size", "8192,32768,131072")),
+            ("batch sizes", 7, lambda: grow("--kernels", "vectors", "--batch-size", "4096,16384,65536")),
         ]
     return [*experiments, ("threads", 12, recorder.time_threads)]
 
