@@ -16,19 +16,13 @@ pub(crate) trait Job {
 
     /// The work with every setting that shapes its kernels, as in "Gibbs sampling with 100 topics".
     /// An adapter is probed once for each description.
-    fn describe(&self) -> String {
-        String::new()
-    }
+    fn describe(&self) -> String;
 
     /// Whether the adapter and the CPU agree on a little generated work, with this job's own kernels.
-    fn probe(&self, _gpu: &Arc<Gpu>) -> Result<bool> {
-        Ok(true)
-    }
+    fn probe(&self, gpu: &Arc<Gpu>) -> Result<bool>;
 
     /// How `auto` is to time the engines. There is none if the job is too small to repay opening a GPU.
-    fn trial(&self) -> Option<Trial<'_>> {
-        None
-    }
+    fn trial(&self) -> Option<Trial<'_>>;
 }
 
 /// A short run that stands for a job.

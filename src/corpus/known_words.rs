@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::{Corpus, Counts, Vocabulary};
 use crate::Result;
-use crate::compute::gpu::tiles;
+use crate::compute::slices::tiles;
 
 pub(crate) struct KnownWords<'a> {
     pub corpus: &'a Corpus,

@@ -116,7 +116,9 @@ pub fn bench_transform(
     let mut timings = Vec::new();
     let mut first_shares = None;
     for (index, engine) in engines.iter().enumerate() {
-        let (rows, span) = timed(engine, || model.transform(&sample, engine, observer))?;
+        let (rows, span) = timed(engine, observer, |observer| {
+            model.transform(&sample, engine, observer)
+        })?;
         let first = first_shares.get_or_insert_with(|| rows.shares.clone());
         let gaps = first.iter().zip(&rows.shares).map(|(a, b)| (a - b).abs());
         timings.push(Timing {
@@ -131,7 +133,7 @@ pub fn bench_transform(
     Ok(timings)
 }
 
-/// Times an epoch of CBOW and of skip-gram, set-up included, each engine with its own size of step.
+/// Times an epoch of CBOW and of skip-gram, each engine with its own size of step unless one is given.
 pub fn bench_vectors(
     corpus: &Corpus,
     vocabulary: &Vocabulary,
@@ -150,7 +152,9 @@ pub fn bench_vectors(
         };
         let mut first_loss = None;
         for (index, engine) in engines.iter().enumerate() {
-            let (model, span) = timed(engine, || params.fit(corpus, vocabulary, engine, observer))?;
+            let (model, span) = timed(engine, observer, |observer| {
+                params.fit(corpus, vocabulary, engine, observer)
+            })?;
             let loss = model
                 .training()
                 .map_or(0.0, |training| training.epochs[0].loss);

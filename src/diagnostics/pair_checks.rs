@@ -125,7 +125,9 @@ pub fn bench_pairs(
     {
         let (comparison, mut first) = (Comparison::new(left, right, metric)?, None);
         for (index, engine) in engines.iter().enumerate() {
-            let (found, span) = timed(engine, || nearest(&comparison, engine, observer))?;
+            let (found, span) = timed(engine, observer, |observer| {
+                nearest(&comparison, engine, observer)
+            })?;
             let first = first.get_or_insert_with(|| found.clone());
             let gap = largest_gap(found.iter().zip(first).map(|(a, b)| (a.value, b.value)));
             timings.push(Timing {

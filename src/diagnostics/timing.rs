@@ -1,9 +1,10 @@
 //! A timed piece of work on one engine.
 
+use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use crate::compute::gpu::GpuWork;
-use crate::{Engine, Result};
+use crate::{Engine, Event, Observer, Result};
 
 /// What a kernel's rate counts.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -72,10 +73,25 @@ impl<'a> Stopwatch<'a> {
     }
 }
 
-/// Times `work`, its set-up included.
-pub(super) fn timed<T>(engine: &Engine, work: impl FnOnce() -> Result<T>) -> Result<(T, Span)> {
-    let watch = Stopwatch::start(engine)?;
-    Ok((work()?, watch.stop()?))
+/// Times `work`. Its set-up, with any probe, ends when it tells the given observer of its engine.
+pub(super) fn timed<T>(
+    engine: &Engine,
+    observer: &dyn Observer,
+    work: impl FnOnce(&dyn Observer) -> Result<T>,
+) -> Result<(T, Span)> {
+    let watch = Mutex::new(Stopwatch::start(engine)?);
+    let outcome = work(&|event: Event| {
+        if let Event::Engine(_) = event {
+            // A GPU that fails here fails the work too, which reports it.
+            let _ = watch
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+                .end_setup();
+        }
+        observer.observe(event)
+    })?;
+    let watch = watch.into_inner().unwrap_or_else(PoisonError::into_inner);
+    Ok((outcome, watch.stop()?))
 }
 
 fn take_gpu_work(engine: &Engine) -> Result<Option<GpuWork>> {

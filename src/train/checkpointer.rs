@@ -108,14 +108,14 @@ impl<'a> Checkpointer<'a> {
     }
 
     /// For a loop that has started its engine.
-    pub fn expect_faults_of(&mut self, engine: &Engine) {
+    pub(super) fn expect_faults_of(&mut self, engine: &Engine) {
         if matches!(engine, Engine::Gpu(_)) {
             self.interval = self.interval.min(FIRST_GPU_INTERVAL);
         }
     }
 
     /// After a step: whether to [`save`](Self::save). A whole team gets one answer.
-    pub fn is_due(&mut self) -> bool {
+    pub(super) fn is_due(&mut self) -> bool {
         let Some(checkpoints) = self.run.checkpoints else {
             return false;
         };

@@ -17,7 +17,6 @@ pub(crate) struct Dispatch {
     pipeline: wgpu::ComputePipeline,
     bindings: wgpu::BindGroup,
     workgroups: u32,
-    is_counted: bool,
     /// The bindings keep these buffers alive, so they stay charged.
     _memory: Arc<[Arc<Memory>]>,
 }
@@ -54,12 +53,11 @@ impl Gpu {
                 ..kernel.clone()
             })?,
         };
-        let is_counted = kernel.workgroup > 0;
-        let status = is_counted.then_some((&self.device.status.record, STATUS_BINDING));
+        let status = (&self.device.status.record, STATUS_BINDING);
         let entries = buffers
             .into_iter()
             .zip(0..)
-            .chain(status)
+            .chain([status])
             .map(|(buffer, binding)| {
                 let resource = buffer.as_entire_binding();
                 wgpu::BindGroupEntry { binding, resource }
@@ -78,7 +76,6 @@ impl Gpu {
             pipeline,
             bindings,
             workgroups: workgroups.clamp(1, most as usize) as u32,
-            is_counted,
             _memory: Arc::default(),
         })
     }
@@ -113,11 +110,9 @@ impl Gpu {
         pass: &mut wgpu::ComputePass,
         expected: &mut Record,
     ) {
-        if dispatch.is_counted {
-            expected.finished_workgroups = expected
-                .finished_workgroups
-                .wrapping_add(dispatch.workgroups);
-        }
+        expected.finished_workgroups = expected
+            .finished_workgroups
+            .wrapping_add(dispatch.workgroups);
         if self
             .faults()
             .drop_over
