@@ -104,12 +104,14 @@ impl<'a> Comparison<'a> {
             Metric::Euclidean => left.largest_magnitude().max(right.largest_magnitude()),
             _ => 1.0,
         };
+        // As large as a sum of squares allows, since a GPU flushes the smallest squares to zero.
+        let exponent = 60.0 - (left.width() as f64).log2() / 2.0;
         Ok(Self {
             left: Cow::Borrowed(left),
             right: Cow::Borrowed(right),
             metric,
             table: None,
-            scale: 2f64.powi((32.0 - largest.log2()).clamp(-100.0, 100.0) as i32),
+            scale: 2f64.powi((exponent - largest.log2()).clamp(-100.0, 100.0) as i32),
         })
     }
 

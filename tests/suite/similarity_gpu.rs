@@ -19,6 +19,32 @@ pub fn dense_or_sparse(matrix: &Array2<f32>, is_sparse: bool) -> Rows {
 }
 
 #[test]
+fn a_huge_outlier_leaves_the_euclidean_distances_of_other_rows_right() {
+    let value = |(row, column): (usize, usize)| match row {
+        0 => 9e29,
+        _ => ((row * 7 + column * 13) % 31) as f32 / 31.0,
+    };
+    let matrix = Array2::from_shape_fn((21, 5), value);
+    for engine in gpu(GpuOptions::default()).into_iter().chain([cpu()]) {
+        for is_sparse in [false, true] {
+            let rows = dense_or_sparse(&matrix, is_sparse);
+            let found = Comparison::new(&rows, &rows, Euclidean)
+                .unwrap()
+                .matrix(&engine, &Silent)
+                .unwrap();
+            for ((row, other), found) in found.indexed_iter() {
+                let differences = (&matrix.row(row) - &matrix.row(other)).mapv(f64::from);
+                let expected = differences.dot(&differences).sqrt();
+                assert!(
+                    (f64::from(*found) - expected).abs() <= 1e-5 * expected.max(1.0),
+                    "{engine}: {found} for {expected}"
+                );
+            }
+        }
+    }
+}
+
+#[test]
 fn lists_are_exact_whatever_the_order_of_the_rows() {
     let Some(engine) = gpu(GpuOptions::default()) else {
         return;
