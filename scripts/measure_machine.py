@@ -19,7 +19,7 @@ from typing import Any
 
 MAX_SECONDS = 450
 # Each size is four times the work of the one before. The last is 75 million tokens, or 100,000 x 100,000 pairs.
-SIZES = range(6)
+SIZES = range(5)
 LARGEST_DOCUMENTS = 375_000
 LARGEST_ROWS = 100_000
 
@@ -77,8 +77,10 @@ class Recorder:
         """Goes on to the largest size that should end by the deadline, and returns the last that it ran."""
         size = SIZES[0]
         while (outcome := attempt(size))["status"] == "passed":
-            left = deadline - time.monotonic()
-            fitting = [larger for larger in SIZES[size + 1 :] if outcome["seconds"] * 4 ** (larger - size) < left]
+            # Opening a GPU and compiling take as long at any size. The timed work grows, and so does making its data.
+            growing = 2 * sum(row["seconds"] for row in outcome["rows"])
+            left = deadline - time.monotonic() - outcome["seconds"]
+            fitting = [larger for larger in SIZES[size + 1 : size + 3] if growing * (4 ** (larger - size) - 1) < left]
             if not fitting:
                 break
             size = fitting[-1]
@@ -172,7 +174,9 @@ def main() -> int:
         version = subprocess.check_output([options.semlat, "--version"], text=True).strip()
     except OSError as error:
         parser.error(f"cannot run {options.semlat}: {error.strerror}; name the binary with --semlat")
-    recorder = Recorder(options, {"version": version, "system": platform.platform()}, experiment="devices", deadline=end)
+    recorder = Recorder(
+        options, {"version": version, "system": platform.platform()}, experiment="devices", deadline=end
+    )
     kinds = {row["kind"] for row in recorder.semlat("devices")["rows"]}
     experiments = plan(recorder, options.device.startswith("gpu") or bool(kinds - {"cpu", "software"}))
     for number, (name, share, experiment) in enumerate(experiments):
