@@ -16,8 +16,8 @@ pub enum Event<'a> {
     Deduplicated {
         copies: usize,
     },
-    /// What `auto` has measured, and chooses the engine by.
-    Timed(&'a str),
+    /// What `auto` has found out about a GPU, and chooses the engine by.
+    Auto(&'a str),
     /// The engine that the work has started on.
     Engine(&'a str),
     /// Training goes on from a checkpoint, after a step such as `sweep 120`.

@@ -257,7 +257,7 @@ impl Observer for Reporter {
                 drop(state);
                 self.say("resumed", format!("after {after}"));
             }
-            Event::Timed(timing) => self.say("auto", timing),
+            Event::Auto(reason) => self.say("auto", reason),
             Event::Took(choice) => self.say("took", choice),
             Event::Warning(message) => self.warn(message),
             _ => {}

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use bytesize::ByteSize;
 use serde::{Deserialize, Serialize};
 
 use super::gpu::{AdapterKind, Gpu, GpuOptions, adapters};
@@ -17,10 +18,12 @@ use crate::{Error, Event, Observer, Result};
 
 /// A trial leaves out the GPU's set-up, so that must be faster by this factor.
 const MIN_GAIN: f64 = 1.25;
-/// Parts of a full trial. A small one comes first, so that a slow adapter costs little time.
-const PARTS: [f64; 3] = [1.0 / 16.0, 1.0 / 4.0, 1.0];
-/// Once both engines together take this long, a larger part would not change the verdict enough.
+/// The parts of a full trial that come first, so that a slow adapter costs little time. After each, the
+/// trial ends if it took longer than the patience and the GPU's gain is below the second number.
+const FIRST_PARTS: [(f64, f64); 2] = [(1.0 / 16.0, 0.1), (1.0 / 4.0, 0.5)];
 const PATIENCE: Duration = Duration::from_secs(2);
+/// Another program may slow one timing, so each engine's best of this many counts.
+const FULL_TRIALS: usize = 2;
 
 /// Where verdicts are kept. Without their files, `auto` times the engines again.
 pub fn verdicts_folder() -> Option<PathBuf> {
@@ -33,6 +36,8 @@ pub(super) struct Candidate {
     pub options: GpuOptions,
     pub name: String,
     pub driver: String,
+    /// The bytes that a job may take on it, if that is known.
+    pub room: Option<u64>,
     pub verdicts: Option<PathBuf>,
 }
 
@@ -55,6 +60,11 @@ impl Candidate {
             index: 0,
             options: GpuOptions::default(),
             name: adapter.to_string(),
+            room: adapter
+                .usable_memory()
+                .into_iter()
+                .chain(gpu_budget())
+                .min(),
             driver: adapter.driver,
             verdicts: verdicts_folder(),
         })
@@ -64,9 +74,18 @@ impl Candidate {
     pub fn if_faster(
         &self,
         trial: &Trial,
+        resident_bytes: u64,
         simd: SimdLevel,
         observer: &dyn Observer,
     ) -> Result<Option<Engine>> {
+        if self.room.is_some_and(|room| resident_bytes > room) {
+            let size = ByteSize(resident_bytes).display().si();
+            let reason = format!(
+                "{} has no room for all {size} of this work, so the CPU takes it",
+                self.name
+            );
+            return observer.report(Event::Auto(&reason)).map(|()| None);
+        }
         let conditions = self.conditions(trial, simd);
         let file_name = format!("{:08x}.json", crc32fast::hash(conditions.as_bytes()));
         let path = self.verdicts.as_ref().map(|folder| folder.join(file_name));
@@ -100,7 +119,7 @@ impl Candidate {
             "{} ran a trial of this work at {:.2} times the CPU's speed",
             self.name, verdict.gain
         );
-        observer.report(Event::Timed(&timing))?;
+        observer.report(Event::Auto(&timing))?;
         (verdict.gain >= MIN_GAIN)
             .then(|| opened.map_or_else(|| self.open(), Ok))
             .transpose()
@@ -111,14 +130,13 @@ impl Candidate {
     }
 
     fn conditions(&self, trial: &Trial, simd: SimdLevel) -> String {
-        let budget = Budget::current().and_then(|budget| budget.gpu_bytes);
         format!(
             "semlat {}; {}; {}, {}, {}; {} cores, {simd}",
             env!("CARGO_PKG_VERSION"),
             trial.name,
             self.name,
             self.driver,
-            budget.map_or("all memory".to_owned(), |bytes| format!("{bytes} bytes")),
+            gpu_budget().map_or("all memory".to_owned(), |bytes| format!("{bytes} bytes")),
             all_cores(),
         )
     }
@@ -138,6 +156,10 @@ impl Candidate {
     }
 }
 
+fn gpu_budget() -> Option<u64> {
+    Budget::current().and_then(|budget| budget.gpu_bytes)
+}
+
 fn all_cores() -> usize {
     std::thread::available_parallelism().map_or(1, usize::from)
 }
@@ -153,18 +175,22 @@ fn measure(trial: &Trial, simd: SimdLevel, gpu: &Engine) -> Result<f64> {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
     let pool =
         pool.map_err(|cause| Error::Limit(format!("cannot start {threads} threads: {cause}")))?;
-    let mut gain = 0.0;
-    for (number, part) in PARTS.into_iter().enumerate() {
+    let rate = |engine: &Engine, part| pool.install(|| (trial.rate)(engine, part));
+    let cpu = &Engine::Cpu(simd);
+    for (part, hopeless) in FIRST_PARTS {
         let clock = Instant::now();
-        gain = pool.install(|| {
-            Ok::<_, Error>((trial.rate)(gpu, part)? / (trial.rate)(&Engine::Cpu(simd), part)?)
-        })?;
-        // The first part's time is mostly that of compiling and probing, unless the adapter is far slower.
-        if clock.elapsed() > PATIENCE && (number > 0 || gain < part) {
-            break;
+        let gain = rate(gpu, part)? / rate(cpu, part)?;
+        if gain < hopeless && clock.elapsed() > PATIENCE {
+            return Ok(gain);
         }
     }
-    Ok(gain)
+    let mut best_on_gpu = 0.0f64;
+    let mut best_on_cpu = 0.0f64;
+    for _ in 0..FULL_TRIALS {
+        best_on_gpu = best_on_gpu.max(rate(gpu, 1.0)?);
+        best_on_cpu = best_on_cpu.max(rate(cpu, 1.0)?);
+    }
+    Ok(best_on_gpu / best_on_cpu)
 }
 
 fn read(path: &Path) -> Option<Verdict> {

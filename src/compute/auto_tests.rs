@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex};
 use super::auto::Candidate;
 use super::gpu::{Gpu, GpuOptions};
 use super::{Engine, Job, SimdLevel, Trial};
-use crate::{Error, Event, Result};
+use crate::{Error, Event, Result, Silent};
 
 #[derive(Default)]
 struct Pretend {
@@ -16,6 +16,7 @@ struct Pretend {
     same_bytes: bool,
     is_wrong: bool,
     lacks_memory: bool,
+    resident_bytes: u64,
     timings: AtomicUsize,
 }
 
@@ -42,6 +43,10 @@ impl Job for Pretend {
 
     fn probe(&self, _: &Arc<Gpu>) -> Result<bool> {
         Ok(!self.is_wrong)
+    }
+
+    fn resident_bytes(&self) -> u64 {
+        self.resident_bytes
     }
 
     fn trial(&self) -> Option<Trial<'_>> {
@@ -75,6 +80,7 @@ fn choose(job: &Pretend, verdicts: &Path) -> (&'static str, String) {
         options: GpuOptions::default(),
         name: "a card".to_owned(),
         driver: String::new(),
+        room: Some(1000),
         verdicts: Some(verdicts.to_owned()),
     };
     let warnings = Mutex::new(String::new());
@@ -102,6 +108,18 @@ fn a_gpu_is_taken_only_where_it_is_clearly_faster() {
             choose(&with_gain(gain), folder.path()),
             (expected, String::new())
         );
+    }
+}
+
+#[test]
+fn a_job_that_would_not_stay_resident_is_left_to_the_cpu() {
+    let Some(folder) = folder() else { return };
+    for (resident_bytes, expected) in [(1000, "gpu"), (1001, "cpu")] {
+        let job = Pretend {
+            resident_bytes,
+            ..with_gain(3.0)
+        };
+        assert_eq!(choose(&job, folder.path()).0, expected);
     }
 }
 
@@ -155,4 +173,22 @@ fn a_wrong_or_full_gpu_leaves_the_job_to_the_cpu_however_fast() {
         let (engine, warning) = choose(&job, folder.path());
         assert!(engine == "cpu" && warning.contains(cause), "{warning}");
     }
+}
+
+#[test]
+fn work_that_a_gpu_fails_midway_is_finished_on_the_cpu_only_under_auto() {
+    let Some(gpu) = crate::skip::without_gpu(Gpu::open(0, GpuOptions::default())) else {
+        return;
+    };
+    let gpu = Engine::Gpu(Arc::new(gpu));
+    let finish = |engine: &Engine, failure: fn() -> Error| {
+        let work = |running| (running == "cpu").then_some(running).ok_or_else(failure);
+        engine
+            .run_started(("gpu", gpu.clone()), &Pretend::default(), &Silent, work)
+            .ok()
+    };
+    let lost = || Error::Gpu("lost".to_owned());
+    assert_eq!(finish(&Engine::default(), lost), Some("cpu"));
+    assert_eq!(finish(&gpu, lost), None);
+    assert_eq!(finish(&Engine::default(), || Error::Cancelled), None);
 }

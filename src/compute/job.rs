@@ -23,6 +23,12 @@ pub(crate) trait Job {
 
     /// How `auto` is to time the engines. There is none if the job is too small to repay opening a GPU.
     fn trial(&self) -> Option<Trial<'_>>;
+
+    /// The GPU memory that keeps the job resident, if it is bound by the host without that. A trial is
+    /// small enough to be resident, and so says nothing about such a job on a card with less.
+    fn resident_bytes(&self) -> u64 {
+        0
+    }
 }
 
 /// A short run that stands for a job.
@@ -75,7 +81,7 @@ impl Engine {
         if let Some(trial) = job.trial()
             && let Some(candidate) = candidate()
         {
-            let faster = candidate.if_faster(&trial, simd, observer);
+            let faster = candidate.if_faster(&trial, job.resident_bytes(), simd, observer);
             match faster.and_then(|gpu| gpu.map(|gpu| gpu.start_chosen(job, observer)).transpose())
             {
                 Ok(Some(started)) => return Ok(started),
@@ -92,9 +98,18 @@ impl Engine {
         &self,
         job: &J,
         observer: &dyn Observer,
+        work: impl FnMut(J::Running) -> Result<T>,
+    ) -> Result<T> {
+        self.run_started(self.start_chosen(job, observer)?, job, observer, work)
+    }
+
+    pub(super) fn run_started<J: Job, T>(
+        &self,
+        (running, chosen): (J::Running, Self),
+        job: &J,
+        observer: &dyn Observer,
         mut work: impl FnMut(J::Running) -> Result<T>,
     ) -> Result<T> {
-        let (running, chosen) = self.start_chosen(job, observer)?;
         match (work(running), self, chosen) {
             (Err(error), Self::Auto(simd), Self::Gpu(_)) => {
                 observer.warn(&going_on_without(error)?)?;

@@ -40,6 +40,7 @@ pub(crate) struct EmJob<'a> {
     /// The last is the job's own.
     stages: Vec<Stage>,
     is_large: bool,
+    resident_bytes: u64,
     model: PhantomData<&'a ()>,
 }
 
@@ -49,6 +50,7 @@ impl EmJob<'_> {
         Self {
             stages: vec![Stage { topics, prior }],
             is_large: false,
+            resident_bytes: 0,
             model: PhantomData,
         }
     }
@@ -59,6 +61,7 @@ impl EmJob<'_> {
         Ok(Self {
             is_large: size.documents >= MIN_TRIAL_DOCUMENTS
                 && size.tokens * size.topics as u64 >= MIN_TRIAL_PRODUCTS,
+            resident_bytes: size.gpu_bytes(),
             ..Self::plain(size.topics, prior)
         })
     }
@@ -109,6 +112,10 @@ impl<'a> Job for EmJob<'a> {
             }
         }
         Ok(true)
+    }
+
+    fn resident_bytes(&self) -> u64 {
+        self.resident_bytes
     }
 
     fn trial(&self) -> Option<Trial<'_>> {

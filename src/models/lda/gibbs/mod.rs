@@ -209,6 +209,14 @@ impl<'a> Job for &'a Chain<'a> {
         probe::agrees(self.topics, gpu)
     }
 
+    fn resident_bytes(&self) -> u64 {
+        gpu::bytes(
+            self.topics,
+            &self.word_totals(),
+            self.bags.origins.len() as u64,
+        )
+    }
+
     fn trial(&self) -> Option<Trial<'_>> {
         self.timing_trial()
     }

@@ -34,6 +34,7 @@ impl LdaParams {
         };
         let [_, stored_documents] = Schedule::bounds(tokens, size.documents, topics);
         let document_counts = 4 * stored_documents * topics.next_multiple_of(LANES) as u64;
+        let word_totals = Vec::from_iter(vocabulary.counts().iter().map(|&count| count as usize));
         let slice = tokens / Bags::group_count(tokens as usize) as u64;
         let changes = if members == 1 { 16 } else { 48 } * slice;
         let fewest = u64::from(LEAST_SWEEPS)
@@ -56,7 +57,7 @@ impl LdaParams {
                 + (10 * tokens + document_counts) / members
                 + if members == 1 { 0 } else { 2 * tokens },
             checkpoint: 2 * tokens,
-            gpu: super::gpu::bytes(topics, vocabulary.counts(), size.documents),
+            gpu: super::gpu::bytes(topics, &word_totals, size.documents),
             advice: "Lower --topics or --max-words, or raise --memory.",
         }
     }

@@ -17,7 +17,7 @@ use crate::models::topic::{Pin, Pins, Priors};
 const WORDS: u32 = 30;
 /// The reference weighs every topic for every token, so with many topics there are fewer tokens.
 const MAX_WEIGHTS: usize = 1 << 22;
-/// Long enough to have two pieces in a slice, where its counts are stored.
+/// Long enough to have stored counts, and two pieces in a slice.
 const LONG_DOCUMENT: usize = 4200;
 
 pub(crate) fn agrees(topics: usize, gpu: &Gpu) -> Result<bool> {

@@ -16,8 +16,6 @@ use rayon::prelude::*;
 use crate::corpus::{Bags, LEAST_GROUPS};
 
 const PIECE_TOKENS: usize = 256;
-/// Counts are stored for a document with this many tokens for each topic, which bounds their memory.
-const STORED_TOKENS_PER_TOPIC: usize = 2;
 /// A [`Piece::row`] for a document that is recounted.
 const NO_ROW: u32 = u32::MAX;
 
@@ -72,17 +70,14 @@ impl Schedule {
             for own in group.documents.clone() {
                 let document = bags.span(own..own + 1);
                 let shift = bags.origins[own].position.wrapping_sub(document.start) as u32;
-                let mut pieces = document.len().div_ceil(PIECE_TOKENS);
+                let pieces = document.len().div_ceil(PIECE_TOKENS);
                 let mut row = NO_ROW;
-                if is_stored(document.len(), topics) {
+                if document.len() > longest_recounted(topics) {
                     row = stored.len() as u32;
                     stored.push(StoredDocument {
                         tokens: document.clone(),
                         is_shared: pieces > count,
                     });
-                } else {
-                    // Engines draw in place, so a recount must not meet another piece at work.
-                    pieces = pieces.min(LEAST_GROUPS);
                 }
                 let cut = |piece: usize| (document.start + document.len() * piece / pieces) as u32;
                 for piece in 0..pieces {
@@ -105,14 +100,15 @@ impl Schedule {
 
     /// Upper bounds on the pieces and on the stored documents of a corpus.
     pub fn bounds(tokens: u64, documents: u64, topics: usize) -> [u64; 2] {
-        let shortest_stored = PIECE_TOKENS.max(STORED_TOKENS_PER_TOPIC * topics) as u64;
         [
             documents + tokens / PIECE_TOKENS as u64,
-            documents.min(tokens / shortest_stored),
+            documents.min(tokens / longest_recounted(topics) as u64),
         ]
     }
 }
 
-fn is_stored(document_len: usize, topics: usize) -> bool {
-    document_len > PIECE_TOKENS.max(STORED_TOKENS_PER_TOPIC * topics)
+/// Counts are stored from two tokens for each topic, which bounds their memory. They must also be stored
+/// if two pieces could meet in a slice, since engines draw in place and a recount would see that.
+fn longest_recounted(topics: usize) -> usize {
+    (2 * topics).clamp(PIECE_TOKENS, PIECE_TOKENS * LEAST_GROUPS)
 }

@@ -229,7 +229,7 @@ fn a_sweep_visits_each_token_once_and_only_shared_documents_twice_in_a_slice() {
 
 #[test]
 fn a_sweeps_serial_chain_is_4096_draws_however_long_the_documents() {
-    let schedule = Schedule::new(&Bags::scattered(50, 40_000, 10).unwrap(), 1000);
+    let schedule = Schedule::new(&Bags::scattered(50, 40_000, 10).unwrap(), 30_000);
     let longest = |slice: &Vec<_>| {
         slice
             .iter()

@@ -1,5 +1,6 @@
 //! The steps of training, which are the same for every engine: sweeps, priors and stopping.
 
+use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
@@ -13,7 +14,7 @@ use crate::models::topic::{
 };
 use crate::store::{ContainerWriter, Spill};
 use crate::train::{Checkpointer, Run, Saved, Step, Steps, run_steps};
-use crate::{Observer, Result, Silent};
+use crate::{Event, Result};
 
 pub(super) const MOST_SWEEPS: u32 = 1000;
 /// The three windows of [`has_levelled_off`].
@@ -48,6 +49,8 @@ struct Stages<'a> {
     pins: Pins,
     planned: u32,
     progress: Progress,
+    /// The engine that the last stage ran on.
+    engine_name: Option<String>,
 }
 
 /// The sweeps of one stage.
@@ -106,12 +109,13 @@ impl LdaParams {
             pins: training.pins.clone(),
             planned,
             progress,
+            engine_name: None,
         };
         let has_spares = stages.progress.topics > topics;
         if has_spares {
             start = Some(stages.with_spares(start, topics)?);
         }
-        let counts = stages.finish(start, if has_spares { &Silent } else { run.observer })?;
+        let counts = stages.finish(start)?;
 
         let Progress {
             sweep,
@@ -143,14 +147,20 @@ impl<'a> Stages<'a> {
         })
     }
 
-    /// Returns the sampler after the stage's last sweep. `observer` hears which engine it is.
+    /// Returns the sampler after the stage's last sweep.
     fn sweep<'c>(
         &'c mut self,
         chain: &'c Chain<'c>,
         has_spares: bool,
-        observer: &dyn Observer,
     ) -> Result<Box<dyn Sampler + 'c>> {
-        let (sampler, engine) = self.run.engine.start_chosen(&chain, observer)?;
+        // A later stage chooses its engine afresh, but mentions that only if it is another one.
+        let without_repeats = |event: Event| match (event, &self.engine_name) {
+            (Event::Auto(_), Some(_)) => ControlFlow::Continue(()),
+            (Event::Engine(name), Some(before)) if name == before => ControlFlow::Continue(()),
+            _ => self.run.observer.observe(event),
+        };
+        let (sampler, engine) = self.run.engine.start_chosen(&chain, &without_repeats)?;
+        self.engine_name = Some(engine.to_string());
         let mut sweeps = Sweeps {
             params: self.params,
             chain,
@@ -168,15 +178,14 @@ impl<'a> Stages<'a> {
     /// Returns the assignments, with their topics merged until `topics` are left.
     fn with_spares(&mut self, start: Option<Spill<u16>>, topics: usize) -> Result<Spill<u16>> {
         let chain = self.chain(start)?;
-        let merged =
-            merged_assignments(&chain, self.sweep(&chain, true, self.run.observer)?, topics)?;
+        let merged = merged_assignments(&chain, self.sweep(&chain, true)?, topics)?;
         self.progress.topics = topics;
         Ok(merged)
     }
 
-    fn finish(&mut self, start: Option<Spill<u16>>, observer: &dyn Observer) -> Result<WordTopics> {
+    fn finish(&mut self, start: Option<Spill<u16>>) -> Result<WordTopics> {
         let chain = self.chain(start)?;
-        let table = self.sweep(&chain, false, observer)?.word_topics()?;
+        let table = self.sweep(&chain, false)?.word_topics()?;
         Ok(chain.without_pins(table))
     }
 }

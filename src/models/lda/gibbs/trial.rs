@@ -19,6 +19,10 @@ impl Chain<'_> {
         if tokens as u64 * u64::from(self.planned_sweeps) < MIN_DRAWS_PER_THREAD * threads as u64 {
             return None;
         }
+        // A team's tokens pass through the host in every sweep, which a trial would not show.
+        if !self.team.is_alone() {
+            return None;
+        }
         let rate = move |engine: &Engine, part: f64| {
             let draws =
                 (part * TRIAL_DRAWS * (100.0 / self.topics as f64).sqrt().min(1.0)) as usize;

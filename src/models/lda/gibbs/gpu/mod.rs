@@ -40,12 +40,11 @@ pub(super) fn sampler<'a>(chain: &'a Chain<'a>, gpu: &Gpu) -> Result<Box<dyn Sam
 }
 
 /// What a run takes on an adapter like most cards, with all tokens resident.
-pub(super) fn bytes(topics: usize, word_totals: &[u64], documents: u64) -> u64 {
+pub(super) fn bytes(topics: usize, word_totals: &[usize], documents: u64) -> u64 {
     let layout = Layout::typical(topics);
-    let tokens = word_totals.iter().sum();
+    let tokens = word_totals.iter().sum::<usize>() as u64;
     let [pieces, stored] = Schedule::bounds(tokens, documents, topics);
-    let word_totals = Vec::from_iter(word_totals.iter().map(|&total| total as usize));
-    Tables::bytes(layout, &word_totals, pieces as usize, Residency::Resident)
+    Tables::bytes(layout, word_totals, pieces as usize, Residency::Resident)
         + Tokens::bytes(
             tokens as usize,
             pieces as usize,

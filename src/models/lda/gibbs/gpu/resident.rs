@@ -37,6 +37,7 @@ pub(in crate::models::lda::gibbs) struct ResidentSampler<'a> {
     shards: Vec<Shard>,
     /// Each with the tokens that it draws.
     sweep: Vec<(Dispatch, usize)>,
+    tally_documents: Vec<Dispatch>,
 }
 
 impl Shard {
@@ -119,7 +120,15 @@ impl<'a> ResidentSampler<'a> {
         )?;
 
         // Shards are as large as can be, since each dispatch ends by waiting for its last pieces.
-        let sizes = chain.bags.spans().map(|span| span.len().max(RECORD_LEN));
+        let size = |span: Range<usize>| {
+            let stored = schedule
+                .stored
+                .binary_search_by_key(&span.start, |stored| stored.tokens.start);
+            span.len()
+                .max(RECORD_LEN)
+                .max(stored.map_or(0, |_| tables.layout.width()))
+        };
+        let sizes = chain.bags.spans().map(size);
         let mut first_topics = chain.first_assignments();
         let upload = |documents| Shard::upload(chain, &tables, documents, &mut first_topics);
         let shards: Vec<Shard> = tiles(sizes, gpu.tile_len())
@@ -128,6 +137,7 @@ impl<'a> ResidentSampler<'a> {
             .collect::<Result<_>>()?;
 
         let mut sweep = Vec::new();
+        let mut tally_documents = Vec::new();
         for slice in 0..schedule.slices.len() {
             sweep.push((tables.prepare_terms.clone(), 0));
             let mut changes = Vec::new();
@@ -137,6 +147,7 @@ impl<'a> ResidentSampler<'a> {
                     let each = batch.tokens.div_ceil(draws.len());
                     sweep.extend(draws.into_iter().map(|draw| (draw, each)));
                     changes.extend(tables.changes(&shard.tokens, &batch.pieces, false)?);
+                    tally_documents.push(tables.tally.of_documents(&shard.tokens, &batch.pieces)?);
                     let first_counts = tables.changes(&shard.tokens, &batch.pieces, true)?;
                     tables.commands.submit(&first_counts)?;
                 }
@@ -151,6 +162,7 @@ impl<'a> ResidentSampler<'a> {
             tables,
             shards,
             sweep,
+            tally_documents,
         })
     }
 
@@ -203,9 +215,7 @@ impl Sampler for ResidentSampler<'_> {
     }
 
     fn in_documents(&self) -> Result<Option<Vec<Histogram>>> {
-        self.tables
-            .in_documents(self.shards.iter().map(|shard| &shard.tokens))
-            .map(Some)
+        self.tables.in_documents(&self.tally_documents).map(Some)
     }
 
     fn word_counts(&self) -> Result<Option<WordCounts>> {

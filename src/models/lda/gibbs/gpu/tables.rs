@@ -42,7 +42,7 @@ pub(super) struct Tables {
     totals: Buffer<u32>,
     terms: Buffer<[f32; 4]>,
     scratch: Option<Buffer<u32>>,
-    tally: Tally,
+    pub tally: Tally,
     add_pins: Vec<Dispatch>,
     remove_pins: Vec<Dispatch>,
 }
@@ -245,13 +245,9 @@ impl Tables {
         })
     }
 
-    /// For each topic, its counts in the documents of `shards`, which must be all of them.
-    pub fn in_documents<'a>(
-        &self,
-        shards: impl Iterator<Item = &'a Tokens>,
-    ) -> Result<Vec<Histogram>> {
-        let dispatches = shards.map(|tokens| self.tally.of_documents(tokens));
-        let mut histograms = self.tally.run(&dispatches.collect::<Result<Vec<_>>>()?)?;
+    /// For each topic, its counts in documents. `dispatches` must tally them all.
+    pub fn in_documents(&self, dispatches: &[Dispatch]) -> Result<Vec<Histogram>> {
+        let mut histograms = self.tally.run(dispatches)?;
         histograms.truncate(self.layout.topics);
         let totals = self.totals.read()?.into_iter().map(u64::from);
         self.ensure_whole(histograms.iter().map(Histogram::total).eq(totals))?;

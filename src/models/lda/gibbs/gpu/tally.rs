@@ -1,12 +1,14 @@
 //! Histograms of counts, made on the device. Twin: shaders/gibbs/histograms.wgsl.
 
+use std::ops::Range;
+
 use super::Residency;
 use super::layout::Layout;
 use super::tables::RESIDENT_WORKGROUPS;
 use super::tile::Tile;
 use super::tokens::Tokens;
 use crate::Result;
-use crate::compute::gpu::{Buffer, Commands, Dispatch, Gpu};
+use crate::compute::gpu::{Binding, Buffer, Commands, Dispatch, Gpu};
 use crate::models::lda::gibbs::statistics::Histogram;
 
 /// Counts below these have a bin, in each topic's histogram of documents and in the histogram of words.
@@ -84,23 +86,32 @@ impl Tally {
         &self.of_words
     }
 
-    pub fn of_documents(&self, tokens: &Tokens) -> Result<Dispatch> {
-        let kernel = self.layout.tally_documents();
-        let workgroups = tokens.records.len().min(4 * RESIDENT_WORKGROUPS);
+    /// For the documents that begin with one of these pieces.
+    pub fn of_documents(&self, tokens: &Tokens, pieces: &Range<usize>) -> Result<Dispatch> {
+        let bounds = self
+            .gpu
+            .constant([pieces.start as u32, pieces.end as u32])?;
+        let buffers: [&dyn Binding; 6] = [
+            &self.bins,
+            &self.entries,
+            &bounds,
+            &tokens.topics,
+            &tokens.records,
+            &tokens.document_counts,
+        ];
         self.gpu.bind(
-            &kernel,
-            &[&self.bins, &self.entries, &tokens.topics, &tokens.records],
-            workgroups,
+            &self.layout.tally_documents(),
+            &buffers,
+            pieces.len().min(RESIDENT_WORKGROUPS),
         )
     }
 
     /// Returns what `dispatches` tally: a histogram for each topic, and then that of words.
     pub fn run(&self, dispatches: &[Dispatch]) -> Result<Vec<Histogram>> {
-        let mut commands = Commands::new(&self.gpu);
         self.entries.write(&[0])?;
-        for dispatch in dispatches.iter().chain([&self.list_bins]) {
-            commands.submit(std::slice::from_ref(dispatch))?;
-        }
+        let all = dispatches.iter().chain([&self.list_bins]);
+        Commands::new(&self.gpu)
+            .submit_paced(&Vec::from_iter(all.map(|dispatch| (dispatch.clone(), 1))))?;
         let end = 1 + ENTRY_LEN * self.entries.read_range(0..1)?[0] as usize;
         self.gpu.ensure(
             end <= self.entries.len(),
