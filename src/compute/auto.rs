@@ -81,7 +81,7 @@ impl Candidate {
         if self.room.is_some_and(|room| resident_bytes > room) {
             let size = ByteSize(resident_bytes).display().si();
             let reason = format!(
-                "{} has no room for all {size} of this work, so the CPU takes it",
+                "the GPU ({}) has no room for all {size} of this work, so the CPU takes it",
                 self.name
             );
             return observer.report(Event::Auto(&reason)).map(|()| None);
@@ -116,7 +116,7 @@ impl Candidate {
             }
         };
         let timing = format!(
-            "{} ran a trial of this work at {:.2} times the CPU's speed",
+            "the GPU ({}) ran a trial of this work at {:.2} times the CPU's speed",
             self.name, verdict.gain
         );
         observer.report(Event::Auto(&timing))?;
@@ -149,7 +149,7 @@ impl Candidate {
                 folder.display().to_string()
             });
         format!(
-            "{} is {gain:.1} times as fast as the CPU, but that cannot be noted in {folder}\n  \
+            "the GPU ({}) is {gain:.1} times as fast as the CPU, but that cannot be noted in {folder}\n  \
              Using the CPU, so that every run gives the same result. --device gpu takes the GPU.",
             self.name
         )

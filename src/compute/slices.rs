@@ -16,7 +16,8 @@ pub(crate) fn split_mut<T>(
 ///
 /// An item that is too large by itself gets a range of its own.
 pub(crate) fn tiles(sizes: impl Iterator<Item = usize>, limit: usize) -> Vec<Range<usize>> {
-    let (mut tiles, mut filled) = (Vec::<Range<usize>>::new(), 0);
+    let mut tiles = Vec::<Range<usize>>::new();
+    let mut filled = 0;
     for (item, size) in sizes.enumerate() {
         filled += size;
         match tiles.last_mut() {

@@ -78,7 +78,7 @@ impl Gpu {
                 "this needs at least {needed} on the GPU, and --gpu-memory allows {limit}\n  {advice}, raise --gpu-memory, or use --device cpu."
             ),
             _ => format!(
-                "this needs at least {needed} on the GPU, and {} has {limit} to spare\n  {advice}, or use --device cpu.",
+                "this needs at least {needed} on the GPU, and the card ({}) has {limit} to spare\n  {advice}, or use --device cpu.",
                 self.adapter()
             ),
         }))

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::schedule::Piece;
-use super::weights::{self, MOST_WEIGHTS_SCALED_ONCE, Smoothing, TopicTerms};
+use super::weights::{self, MAX_WEIGHTS_SCALED_ONCE, Smoothing, TopicTerms};
 use super::{Chain, Sampler};
 use crate::compute::random::{Stream, another, below};
 use crate::models::lda::gibbs::WordTopics;
@@ -213,7 +213,7 @@ fn to_integers(weights: &[f32]) -> Vec<u32> {
     let truncate = |scale: f32| weights.iter().map(move |weight| (weight * scale) as u32);
     let largest = weights.iter().copied().fold(0.0, f32::max);
     let mut scale = weights::scale(largest, weights::bits_for(weights.len()));
-    if weights.len() > MOST_WEIGHTS_SCALED_ONCE {
+    if weights.len() > MAX_WEIGHTS_SCALED_ONCE {
         scale = weights::rescale(scale, truncate(scale).sum(), weights.len());
     }
     truncate(scale).collect()

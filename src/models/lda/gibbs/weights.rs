@@ -6,7 +6,7 @@
 use crate::models::topic::Priors;
 
 /// Truncation loses up to a unit for each weight, so a longer list is scaled a second time.
-pub(super) const MOST_WEIGHTS_SCALED_ONCE: usize = 256;
+pub(super) const MAX_WEIGHTS_SCALED_ONCE: usize = 256;
 
 /// A topic's terms, fixed for one slice.
 #[derive(Debug, Clone, Copy, Default)]

@@ -63,7 +63,8 @@ const _: () = assert!(Work::Add.delay() < step::STEPS_AT_ONCE);
 impl<'a> CpuTrainer<'a> {
     pub fn new(setup: &'a Setup<'a>, simd: SimdLevel) -> Self {
         let table = Table::new(setup.rows.len(), setup.dimensions, setup.write_first_row);
-        let (runs, bands) = (setup.runs(DEFAULT_RUNS), table.bands());
+        let runs = setup.runs(DEFAULT_RUNS);
+        let bands = table.bands();
         let parts = rayon::current_num_threads().div_ceil(bands).min(runs);
         Self {
             table,

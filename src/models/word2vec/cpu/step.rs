@@ -139,7 +139,8 @@ impl<'a> Buffers<'a> {
                 self.updates(step)[number].write(),
             )
         };
-        let (part, max_hits) = (Part::new(number, self.parts()), epoch.max_hits(step));
+        let part = Part::new(number, self.parts());
+        let max_hits = epoch.max_hits(step);
         dispatch!(self.simd.level, _simd => updates.list(self.setup, plans, part, max_hits, &mut scratch.hits));
     }
 

@@ -12,7 +12,7 @@ use crate::compute::cache::prefetch;
 use crate::compute::random::{another, below};
 use crate::compute::simd::{Aligned, LANES, running_sum};
 use crate::models::lda::gibbs::schedule::Piece;
-use crate::models::lda::gibbs::weights::{self, MOST_WEIGHTS_SCALED_ONCE};
+use crate::models::lda::gibbs::weights::{self, MAX_WEIGHTS_SCALED_ONCE};
 
 /// Topics whose masses share a sum, so that a smoothing draw can skip them together.
 const BLOCK: usize = 64;
@@ -183,7 +183,7 @@ impl Document {
 
         let largest = f32::from_bits(largest.reduce_max() as u32);
         let mut scale = weights::scale(largest, weights::bits_for(len + 1));
-        if len + 1 > MOST_WEIGHTS_SCALED_ONCE {
+        if len + 1 > MAX_WEIGHTS_SCALED_ONCE {
             let mut sums = i32x16::splat(simd, 0);
             for weights in &*weights {
                 sums += truncate(f32x16::load_array_ref(simd, weights), scale);
