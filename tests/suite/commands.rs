@@ -180,9 +180,12 @@ fn devices_selftest_and_bench_report_each_engine() {
                     "{row}"
                 );
                 let is_gpu = row["engine"].as_str().unwrap().starts_with("gpu");
-                for column in ["kernel_seconds", "dispatches", "bytes_up", "bytes_down"] {
+                for column in ["kernel_seconds", "dispatches", "bytes_up"] {
                     assert_eq!(row[column].as_f64() > Some(0.0), is_gpu, "{row}");
                 }
+                // Sweeps under fixed priors read nothing back.
+                let reads_back = is_gpu && row["kernel"] != "gibbs";
+                assert_eq!(row["bytes_down"].as_f64() > Some(0.0), reads_back, "{row}");
                 assert!(
                     row["kernel_seconds"].as_f64() <= row["seconds"].as_f64(),
                     "{row}"

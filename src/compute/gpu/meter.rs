@@ -10,6 +10,7 @@ pub struct GpuWork {
     pub dispatches: u64,
     /// From the host to the device.
     pub bytes_up: u64,
+    /// Without the 8 bytes of status that come with each read-back.
     pub bytes_down: u64,
     /// The most that buffers held at once.
     pub peak_bytes: u64,

@@ -41,6 +41,8 @@ impl Gpu {
         offset: u64,
         bytes: &mut [u8],
     ) -> Result<()> {
+        self.meter
+            .note(|work| work.bytes_down += bytes.len() as u64);
         let mut parts = bytes
             .chunks_mut(TRANSFER_BYTES)
             .zip((offset..).step_by(TRANSFER_BYTES));
@@ -94,7 +96,6 @@ impl Gpu {
     fn fetch(&self, mut encoder: wgpu::CommandEncoder, bytes: &mut [u8]) -> Result<Record> {
         let status = &self.device.status;
         let staged = ..RECORD_BYTES + bytes.len() as u64;
-        self.meter.note(|work| work.bytes_down += staged.end);
         encoder.copy_buffer_to_buffer(&status.record, 0, &status.staging, 0, RECORD_BYTES);
         self.device.staged_bytes.store(0, Relaxed);
         let submission = self.submit(encoder)?;
