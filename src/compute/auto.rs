@@ -5,15 +5,13 @@
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use bytesize::ByteSize;
 use serde::{Deserialize, Serialize};
 
-use super::gpu::{AdapterKind, Gpu, GpuOptions, adapters};
-use super::{Engine, SimdLevel, Trial};
-use crate::store::Budget;
+use super::gpu::{AdapterKind, adapters, gpu_budget};
+use super::{Device, Engine, SimdLevel, Trial};
 use crate::{Error, Event, Observer, Result};
 
 /// A trial leaves out the GPU's set-up, so that must be faster by this factor.
@@ -30,10 +28,8 @@ pub fn verdicts_folder() -> Option<PathBuf> {
     dirs::cache_dir().map(|cache| cache.join("semlat").join("auto"))
 }
 
-/// The adapter that `auto` may take.
+/// The adapter that `auto` may take, which is the first.
 pub(super) struct Candidate {
-    pub index: usize,
-    pub options: GpuOptions,
     pub name: String,
     pub driver: String,
     /// The bytes that a job may take on it, if that is known.
@@ -57,8 +53,6 @@ impl Candidate {
             .next()
             .filter(|adapter| adapter.kind != AdapterKind::Software)?;
         Some(Self {
-            index: 0,
-            options: GpuOptions::default(),
             name: adapter.to_string(),
             room: adapter
                 .usable_memory()
@@ -94,12 +88,13 @@ impl Candidate {
                 .and_then(read)
                 .filter(|verdict| verdict.conditions == conditions)
         };
+        let open = || Engine::open(Device::Gpu(0), simd);
         let mut opened = None;
         let verdict = match stored() {
             Some(verdict) => verdict,
             None => {
                 let measured = Verdict {
-                    gain: measure(trial, simd, opened.insert(self.open()?))?,
+                    gain: measure(trial, simd, opened.insert(open()?))?,
                     conditions: conditions.clone(),
                 };
                 // If another process has stored its verdict meanwhile, both follow that one.
@@ -121,12 +116,8 @@ impl Candidate {
         );
         observer.report(Event::Auto(&timing))?;
         (verdict.gain >= MIN_GAIN)
-            .then(|| opened.map_or_else(|| self.open(), Ok))
+            .then(|| opened.map_or_else(open, Ok))
             .transpose()
-    }
-
-    fn open(&self) -> Result<Engine> {
-        Ok(Engine::Gpu(Arc::new(Gpu::open(self.index, self.options)?)))
     }
 
     fn conditions(&self, trial: &Trial, simd: SimdLevel) -> String {
@@ -154,10 +145,6 @@ impl Candidate {
             self.name
         )
     }
-}
-
-fn gpu_budget() -> Option<u64> {
-    Budget::current().and_then(|budget| budget.gpu_bytes)
 }
 
 fn all_cores() -> usize {

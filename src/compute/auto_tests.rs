@@ -76,8 +76,6 @@ fn with_gain(gain: f64) -> Pretend {
 /// The engine that the job ends up on, and the warnings.
 fn choose(job: &Pretend, verdicts: &Path) -> (&'static str, String) {
     let candidate = Candidate {
-        index: 0,
-        options: GpuOptions::default(),
         name: "a card".to_owned(),
         driver: String::new(),
         room: Some(1000),

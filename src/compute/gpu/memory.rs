@@ -20,6 +20,11 @@ pub(super) struct Ledger {
     held: AtomicU64,
 }
 
+/// What the user allows on each adapter.
+pub(crate) fn gpu_budget() -> Option<u64> {
+    Budget::current().and_then(|budget| budget.gpu_bytes)
+}
+
 impl Adapter {
     /// The bytes that a job's buffers may take, if that is known.
     pub fn usable_memory(&self) -> Option<u64> {
@@ -36,9 +41,7 @@ impl Ledger {
     pub fn new(adapter: &Adapter, options: GpuOptions) -> Self {
         Self {
             capacity: adapter.usable_memory().unwrap_or(ASSUMED_BYTES),
-            budget: options
-                .memory
-                .or(Budget::current().and_then(|budget| budget.gpu_bytes)),
+            budget: options.memory.or(gpu_budget()),
             held: 0.into(),
         }
     }

@@ -1,9 +1,11 @@
 //! What an adapter has been asked to do, and how long its kernels took by its own clock.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use wgpu::BufferUsages;
+
+use super::device::lock;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct GpuWork {
@@ -23,7 +25,7 @@ pub(super) struct Meter(Arc<Mutex<GpuWork>>);
 
 impl Meter {
     pub fn note<T>(&self, change: impl FnOnce(&mut GpuWork) -> T) -> T {
-        change(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner))
+        change(&mut lock(&self.0))
     }
 }
 

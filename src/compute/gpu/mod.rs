@@ -24,7 +24,7 @@ pub(crate) use buffer::{Binding, Buffer};
 pub(crate) use commands::Commands;
 pub(crate) use dispatch::Dispatch;
 pub(crate) use kernel::{Kernel, Lanes, wgsl};
-pub(crate) use memory::{halving, if_it_fits};
+pub(crate) use memory::{gpu_budget, halving, if_it_fits};
 pub use meter::GpuWork;
 pub use options::{Faults, GpuOptions};
 #[cfg(test)]
