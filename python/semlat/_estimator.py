@@ -42,6 +42,7 @@ class Estimator(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     phrase_threshold: float | None = None
     keep_all: bool = False
     pretokenized: bool = False
+    strip_quoted: bool = False
     random_state: int | None = None
     device: str = "auto"
     n_jobs: int | None = None
@@ -82,8 +83,6 @@ class Estimator(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes a `.slm` file, which `semlat.load` and the command line read."""
         self._fitted.save(path, Work())
-        if (weighting := self._word_weighting()) != "count":
-            warn(f"a model file has no place for weighting={weighting!r}; set it again after load, or use pickle")
 
     def report(
         self,

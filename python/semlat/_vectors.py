@@ -1,5 +1,6 @@
 """word2vec and fastText."""
 
+import os
 from collections.abc import Iterable
 from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
@@ -9,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._estimator import Estimator
+from ._work import Work
 from .errors import SettingError
 
 
@@ -50,6 +52,10 @@ class Word2Vec(Estimator):
             raise SettingError("n must be at least 1")
         plus, minus = ([words] if isinstance(words, str) else list(words) for words in (positive, negative))
         return self._fitted.neighbors(plus, minus, n, self._work())
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Writes a `.slm` file, with `weighting` as it is set now."""
+        self._fitted.with_weighting(self.weighting).save(path, Work())
 
     def __getitem__(self, word: str) -> NDArray[np.float32]:
         if word in self.vocabulary_:

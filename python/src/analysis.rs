@@ -211,7 +211,7 @@ pub fn report(
 ) -> PyResult<(String, usize)> {
     work.run(py, |engine, observer| {
         let mut reading = Reading::of(&model.0);
-        reading.keep_text = page.text;
+        reading.options.keep_text = page.text;
         let mut corpus = documents
             .map(|documents| documents.corpus(reading, observer))
             .transpose()?;

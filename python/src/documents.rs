@@ -76,20 +76,11 @@ impl Documents {
 impl Documents {
     /// Token lists stay as they are, unless a model has its own way of reading.
     pub fn corpus(&self, reading: Reading, observer: &dyn Observer) -> semlat::Result<Corpus> {
-        let Reading {
-            tokenizer,
-            keep_text,
-            ..
-        } = reading;
+        let Reading { tokenizer, options } = &reading;
+        let tokenizer = *tokenizer;
         match &self.0 {
-            Form::Texts(texts) => {
-                let mut corpus = Corpus::from_texts(texts, tokenizer);
-                if keep_text {
-                    corpus.set_texts(texts.iter().collect())?;
-                }
-                Ok(corpus)
-            }
-            Form::Tokens(corpus) if reading.is_fixed && tokenizer == Tokenizer::Unicode => {
+            Form::Texts(texts) => Ok(Corpus::read_texts(texts, options, tokenizer)),
+            Form::Tokens(corpus) if options.model.is_some() && tokenizer == Tokenizer::Unicode => {
                 let tokens = corpus.tokens()?;
                 let joined = |span: std::ops::Range<usize>| {
                     Vec::from_iter(
@@ -112,24 +103,15 @@ impl Documents {
                     .map(|ends| cells[ends[0]..ends[1]].to_vec()),
                 words,
             ),
-            Form::Path(path) => Corpus::load(
-                path.as_path(),
-                &ReadOptions {
-                    keep_text,
-                    ..Default::default()
-                },
-                tokenizer,
-                observer,
-            ),
+            Form::Path(path) => Corpus::load(path.as_path(), options, tokenizer, observer),
         }
     }
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub struct Reading {
     tokenizer: Tokenizer,
-    is_fixed: bool,
-    pub keep_text: bool,
+    pub options: ReadOptions,
 }
 
 impl Reading {
@@ -141,16 +123,18 @@ impl Reading {
         };
         Self {
             tokenizer,
-            is_fixed: false,
-            keep_text: false,
+            options: ReadOptions::default(),
         }
     }
 
     pub fn of(model: &semlat::models::Model) -> Self {
+        let vocabulary = model.vocabulary();
         Self {
-            tokenizer: model.vocabulary().tokenizer(),
-            is_fixed: true,
-            keep_text: false,
+            tokenizer: vocabulary.tokenizer(),
+            options: ReadOptions {
+                model: Some(vocabulary.reading().clone()),
+                ..Default::default()
+            },
         }
     }
 }

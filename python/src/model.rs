@@ -108,17 +108,11 @@ impl Model {
             }
             Lsa(model) => {
                 facts.set_item("iterations", model.training().iterations)?;
-                facts.set_item("random_state", model.training().seed)?;
-                facts.set_item("ngrams", model.terms().params().ngrams)?;
                 facts.set_item("singular_values", model.singular_values())?;
                 facts.set_item("variance_shares", model.variance_shares())?;
             }
             Vectors(model) if let Some(training) = model.training() => {
                 facts.set_item("iterations", training.settings.epochs)?;
-                facts.set_item("random_state", training.seed)?;
-                facts.set_item("method", lower(&training.settings.method))?;
-                facts.set_item("window", training.settings.window)?;
-                facts.set_item("negatives", training.settings.negatives)?;
             }
             _ => {}
         }
@@ -211,6 +205,17 @@ impl Model {
                 .topics(Ranking::Relevance { lambda: relevance }, top))
         })?;
         Ok(topics.into_iter().map(|topic| topic.words).collect())
+    }
+
+    fn with_weighting(&self, weighting: &str) -> PyResult<Self> {
+        let weighting = choice("weighting", weighting).map_err(exception)?;
+        let model = self.vectors().map_err(exception)?.clone();
+        Ok(Self(Vectors(model.with_weighting(weighting).into())))
+    }
+
+    /// As JSON, by the names that `info` shows.
+    fn settings(&self) -> String {
+        serde_json::Value::from(self.0.settings()).to_string()
     }
 
     fn with_names(&self, names: Vec<(usize, String)>) -> PyResult<Self> {

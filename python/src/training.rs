@@ -88,7 +88,7 @@ impl<'py> Settings<'py> {
                 }
             }),
             max_words: self.get("max_words")?,
-            remember_dropped: false,
+            defaults: Default::default(),
             stem: self.get("stem")?,
             lemmatize: self.get("lemmatize")?,
             strip_accents: self.get("strip_accents")?,
@@ -164,6 +164,7 @@ impl<'py> Settings<'py> {
                 sample: self.get("sample")?,
                 learning_rate: self.get("learning_rate")?,
                 batch_size: self.get("batch_size")?,
+                weighting: Some(self.choice("weighting")?),
                 seed,
                 ..Default::default()
             }),
@@ -181,7 +182,8 @@ pub fn train(
 ) -> PyResult<Model> {
     let settings = Settings(settings);
     let (params, filters) = (settings.params(kind)?, settings.filters()?);
-    let reading = Reading::new(settings.get("pretokenized")?);
+    let mut reading = Reading::new(settings.get("pretokenized")?);
+    reading.options.strip_quoted = settings.get("strip_quoted")?;
     let trained = work.run(py, |engine, observer| {
         match &params {
             Params::Lda(params) => params.check(),

@@ -91,7 +91,7 @@ impl Opened<'_> {
         reading: &Reading,
         reporter: &Reporter,
     ) -> Result<Corpus> {
-        let corpus = reading.load_with(path, self.model.vocabulary().tokenizer(), reporter)?;
+        let corpus = reading.load_for(self.model.vocabulary(), path, reporter)?;
         reporter.say(heading, corpus_size(&corpus));
         if let (Model::Vectors(model), "read") = (self.model.features(), heading) {
             super::summary::note_folding(model, &corpus, reporter);
@@ -315,7 +315,7 @@ impl Against {
         let is_picked = !self.reference_where.is_empty() && !is_pipe(path);
         let whole = self.reference_reading(&[]);
         let whole = (is_picked && CrossFit::suits(model))
-            .then(|| whole.load_with(path, model.vocabulary().tokenizer(), &Silent))
+            .then(|| whole.load_for(model.vocabulary(), path, &Silent))
             .transpose()?;
         let cross_fit = CrossFit {
             model,

@@ -158,11 +158,7 @@ pub fn read(
     (documents, reading): (&Path, &Reading),
     reporter: &Reporter,
 ) -> Result<Corpus> {
-    let mut corpus = reading.load_with(
-        documents,
-        model.features().vocabulary().tokenizer(),
-        reporter,
-    )?;
+    let mut corpus = reading.load_for(model.features().vocabulary(), documents, reporter)?;
     reporter.say("read", corpus_size(&corpus));
     let own_column = model
         .label_column

@@ -81,8 +81,7 @@ pub fn run(
         true => (Reporter::new(global), global.engine()?),
         false => (Reporter::without_engine(global), Engine::default()),
     };
-    let tokenizer = model.vocabulary().tokenizer();
-    let corpus = reading.load_with(documents, tokenizer, &reporter)?;
+    let corpus = reading.load_for(model.vocabulary(), documents, &reporter)?;
     reporter.say("read", corpus_size(&corpus));
 
     let coherence = wants(Score::Coherence).then(|| options.of_model(model, &corpus));

@@ -64,11 +64,10 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
         return Err(Error::input(args.model.display(), problem));
     };
     let (reporter, engine) = (Reporter::new(global), global.engine()?);
-    let corpus = args.reading.keeping_text().load_with(
-        &args.documents,
-        model.vocabulary().tokenizer(),
-        &reporter,
-    )?;
+    let corpus =
+        args.reading
+            .keeping_text()
+            .load_for(model.vocabulary(), &args.documents, &reporter)?;
     let document = match (&args.id, corpus.document_count()) {
         (Some(id), _) => corpus.find(id)?,
         (None, 1) => 0,

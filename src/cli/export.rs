@@ -196,7 +196,7 @@ fn documents_after_model(
     let missing =
         || Error::Setting("this format needs documents too; name them after the model".to_owned());
     let (documents, reading) = args.reading.shifted().ok_or_else(missing)?;
-    reading.load_with(documents, vocabulary.tokenizer(), reporter)
+    reading.load_for(vocabulary, documents, reporter)
 }
 
 fn topics(args: &Args, global: &Global, engine: &Engine, reporter: &Reporter) -> Result<()> {

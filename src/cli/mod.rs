@@ -16,6 +16,7 @@ mod export;
 mod holdout;
 mod import;
 mod info;
+mod info_model;
 mod long_run;
 mod manual;
 mod names;

@@ -214,7 +214,7 @@ impl Filtering {
                 limit => limit,
             }),
             max_words: self.max_words,
-            remember_dropped: false,
+            defaults: Default::default(),
             stem: self.stem,
             lemmatize: self.lemmatize,
             strip_accents: self.strip_accents,

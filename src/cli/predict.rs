@@ -31,11 +31,9 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
     let output = Output::for_rows(global, &inputs)?;
     let model = Classifier::open(&args.model)?;
     let (reporter, engine) = Reporter::with_engine_if(model.features().has_kernel(), global)?;
-    let corpus = args.reading.load_with(
-        &args.documents,
-        model.features().vocabulary().tokenizer(),
-        &reporter,
-    )?;
+    let corpus =
+        args.reading
+            .load_for(model.features().vocabulary(), &args.documents, &reporter)?;
     let kept = args.columns.of(&corpus, &args.reading)?;
     reporter.say("read", corpus_size(&corpus));
     let predictions = model.predict(&corpus, &engine, &reporter)?;

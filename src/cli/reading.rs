@@ -10,7 +10,7 @@ use semlat::formats::is_npy;
 use semlat::input::{
     Condition, Cut, DateOrder, Dates, Encoding, Format, Period, ReadOptions, Source,
 };
-use semlat::{Corpus, Error, Observer, Result, Tokenizer};
+use semlat::{Corpus, Error, Observer, Result, Tokenizer, Vocabulary};
 
 #[derive(Args, Clone)]
 #[command(next_help_heading = "Reading")]
@@ -143,16 +143,17 @@ impl Reading {
     }
 
     pub fn load(&self, documents: &Path, observer: &dyn Observer) -> Result<Corpus> {
-        self.load_with(documents, Tokenizer::Unicode, observer)
+        self.load_for(None, documents, observer)
     }
 
-    /// Reads raw text with `usual`, unless --pretokenized was given.
-    pub fn load_with(
+    /// Reads raw text as the training text of the model with this vocabulary was read.
+    pub fn load_for<'a>(
         &self,
+        model: impl Into<Option<&'a Vocabulary>>,
         documents: &Path,
-        usual: Tokenizer,
         observer: &dyn Observer,
     ) -> Result<Corpus> {
+        let model = model.into();
         let options = ReadOptions {
             format: self.input_format,
             encoding: self.encoding,
@@ -173,6 +174,7 @@ impl Reading {
                 .pieces
                 .map(Cut::Pieces)
                 .or(self.chunk_tokens.map(Cut::Tokens)),
+            model: model.map(|vocabulary| vocabulary.reading().clone()),
         };
         if is_npy(documents) {
             let problem = format!(
@@ -188,7 +190,7 @@ impl Reading {
             Role::Second => options.for_second(documents)?,
             Role::Queries => options.for_queries(documents)?,
         };
-        let tokenizer = self.tokenizer(usual);
+        let tokenizer = self.tokenizer(model.map_or(Tokenizer::Unicode, Vocabulary::tokenizer));
         let paths = Vec::from_iter(
             [documents]
                 .into_iter()

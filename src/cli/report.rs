@@ -71,7 +71,7 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
             Model::Topics(_) | Model::Lsa(_) if !args.no_text => &args.reading.keeping_text(),
             _ => &args.reading,
         };
-        let corpus = reading.load_with(documents, model.vocabulary().tokenizer(), &reporter);
+        let corpus = reading.load_for(model.vocabulary(), documents, &reporter);
         corpus.inspect(|corpus| reporter.say("read", corpus_size(corpus)))
     };
     let corpus = args.documents.as_ref().map(read).transpose()?;

@@ -47,7 +47,7 @@ impl Args {
         (engine, seed): (&Engine, u64),
         reporter: &Reporter,
     ) -> Result<()> {
-        let corpus = reading.load_with(documents, model.vocabulary().tokenizer(), reporter)?;
+        let corpus = reading.load_for(model.vocabulary(), documents, reporter)?;
         reporter.say("read", corpus_size(&corpus));
         let has_periods = reading.dates().is_some()
             || (corpus.column("label", "").is_err() && corpus.column("period", "").is_ok());

@@ -26,7 +26,7 @@ pub enum Kind {
     Lda {
         #[command(flatten)]
         options: LdaOptions,
-        /// Continue this online model on the documents, with its own words, priors and topic numbers
+        /// Continue this online model on the documents, with its own words, priors, batches and topic numbers
         #[arg(long, value_name = "MODEL")]
         #[arg(conflicts_with_all = ["topics", "alpha", "alpha_sum", "beta", "seed_words", "Filtering", "dry_run"])]
         update: Option<PathBuf>,
@@ -163,19 +163,20 @@ fn update(model: &Path, mut options: LdaOptions, args: &Args, global: &Global) -
             "--update goes with --method online".to_owned(),
         ));
     }
-    let params = options.params(None, global.seed)?;
     // The old model may be replaced, since the new one holds all of its counts.
     let long_run = args
         .long_run
         .begin(global, &args.reading.files(&args.documents))?;
     let old = TopicModel::open(model)?;
-    LdaParams::check_updatable(&old)?;
+    let params = options.params_over(LdaParams {
+        seed: global.seed,
+        ..LdaParams::for_update(&old)?
+    })?;
 
     let reporter = &long_run.reporter;
-    let tokenizer = old.vocabulary().tokenizer();
     let corpus = args
         .reading
-        .load_with(&args.documents, tokenizer, reporter)?;
+        .load_for(old.vocabulary(), &args.documents, reporter)?;
     reporter.say("read", corpus_size(&corpus));
     let model = long_run.train(|run| params.update_in(&old, &corpus, run))?;
     let (before, after) = (old.training(), model.training());

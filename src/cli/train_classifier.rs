@@ -6,7 +6,7 @@ use semlat::evaluate::Classification;
 use semlat::models::Model;
 use semlat::models::classifier::{BayesMethod, Labels, Learner};
 use semlat::models::tfidf::{TermWeighting, TfIdfParams};
-use semlat::{Corpus, Result, Tokenizer};
+use semlat::{Corpus, Result};
 
 use super::holdout::Holdout;
 use super::options::{DOCUMENTS_HELP, Filtering, Global};
@@ -127,12 +127,10 @@ fn run(
     let (reporter, engine) =
         Reporter::with_engine_if(given.as_ref().is_some_and(Model::has_kernel), global)?;
 
-    let tokenizer = given
-        .as_ref()
-        .map_or(Tokenizer::Unicode, |model| model.vocabulary().tokenizer());
+    let of_features = given.as_ref().map(Model::vocabulary);
     let corpus = args
         .reading
-        .load_with(&args.documents, tokenizer, &reporter)?;
+        .load_for(of_features, &args.documents, &reporter)?;
     reporter.say("read", corpus_size(&corpus));
     check_labels(&corpus, &reporter)?;
     let split = args

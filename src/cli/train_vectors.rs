@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use semlat::models::vectors::{Method, Ngrams, Precision, WordVectors};
+use semlat::models::vectors::{Method, Ngrams, Precision, Weighting, WordVectors};
 use semlat::models::word2vec::Word2VecParams;
-use semlat::{Error, Result, Tokenizer};
+use semlat::{Error, Result};
 
 use super::long_run::LongRunOptions;
 use super::options::{Filtering, Global, Storage};
@@ -52,6 +52,9 @@ pub struct Args {
     /// Windows in a step; fix it to compare devices [default: by the device and the corpus]
     #[arg(long, value_name = "N")]
     batch_size: Option<usize>,
+    /// How `transform` will weigh a document's words [default: count]
+    #[arg(long)]
+    weighting: Option<Weighting>,
     /// Train this model further, with its own method, window and negatives, adding new words
     #[arg(long, value_name = "MODEL", conflicts_with = "dry_run")]
     update: Option<PathBuf>,
@@ -104,6 +107,7 @@ pub fn run(args: &Args, ngrams: Option<Ngrams>, global: &Global) -> Result<()> {
         learning_rate: args.learning_rate,
         batch_size: args.batch_size,
         precision: args.storage.precision(),
+        weighting: args.weighting,
         seed: global.seed,
     };
     params.check()?;
@@ -129,12 +133,8 @@ pub fn run(args: &Args, ngrams: Option<Ngrams>, global: &Global) -> Result<()> {
     let filters = args.filtering.options()?;
 
     let reporter = &long_run.reporter;
-    let tokenizer = old
-        .as_ref()
-        .map_or(Tokenizer::Unicode, |old| old.vocabulary().tokenizer());
-    let corpus = args
-        .reading
-        .load_with(&args.documents, tokenizer, reporter)?;
+    let earlier = old.as_ref().map(WordVectors::vocabulary);
+    let corpus = args.reading.load_for(earlier, &args.documents, reporter)?;
     reporter.say("read", corpus_size(&corpus));
     corpus.require_word_order("word vectors")?;
     old.iter()

@@ -52,14 +52,22 @@ pub struct LdaOptions {
     /// Online: how fast the rate of learning falls, from 0.5 to 1 [default: 0.7]
     #[arg(long, value_name = "X", allow_negative_numbers = true)]
     decay: Option<f64>,
-    /// Leave documents with fewer words, after filtering, out of training
-    #[arg(long, value_name = "N", default_value_t = 1)]
-    min_tokens: usize,
+    /// Leave documents with fewer words, after filtering, out of training [default: 1]
+    #[arg(long, value_name = "N")]
+    min_tokens: Option<usize>,
 }
 
 impl LdaOptions {
     pub fn params(&self, topics: Option<usize>, seed: u64) -> Result<LdaParams> {
-        let defaults = LdaParams::default();
+        self.params_over(LdaParams {
+            topics,
+            seed,
+            ..Default::default()
+        })
+    }
+
+    /// What the options leave unset comes from `defaults`.
+    pub fn params_over(&self, defaults: LdaParams) -> Result<LdaParams> {
         let method = self.method.unwrap_or(defaults.method);
         if method != Method::Online && (self.batch_size.is_some() || self.decay.is_some()) {
             let problem = "--batch-size and --decay go with --method online";
@@ -77,17 +85,16 @@ impl LdaOptions {
             seed_topics: self.seed_topics.get_or_init(|| seed_topics).clone(),
             seed_weight: self.seed_weight,
             method,
-            topics,
             iterations: self.iterations,
             alpha: alpha.unwrap_or(defaults.alpha),
             beta: self.beta.unwrap_or(defaults.beta),
             learn_priors: !self.fixed_priors,
-            min_tokens: self.min_tokens,
+            min_tokens: self.min_tokens.unwrap_or(defaults.min_tokens),
             online: OnlineParams {
                 batch_size: self.batch_size.unwrap_or(defaults.online.batch_size),
                 decay: self.decay.unwrap_or(defaults.online.decay),
             },
-            seed,
+            ..defaults
         };
         params.check().map(|()| params)
     }
@@ -132,7 +139,7 @@ impl<'a> Trainer<'a> {
 
     pub fn min_tokens(self) -> usize {
         match self {
-            Self::Lda(options) => options.min_tokens,
+            Self::Lda(options) => options.min_tokens.unwrap_or(1),
             Self::Plsi(options) => options.min_tokens,
         }
     }

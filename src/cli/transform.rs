@@ -20,7 +20,7 @@ use super::reporter::{Reporter, counted};
 #[command(
     after_help = "Example:\n  semlat transform posts.slm new.csv -o shares.csv --keep-columns label"
 )]
-#[command(mut_arg("weighting", |arg| arg.help("How word vectors are weighted in a document's mean [default: count, or tfidf on a map]")))]
+#[command(mut_arg("weighting", |arg| arg.help("How word vectors are weighted in a document's mean [default: the model's, or tfidf on a map]")))]
 #[command(mut_arg("metric", |arg| arg.help("The distance for --map mds [default: the model's own]")))]
 pub struct Args {
     /// A model from `semlat train` or `semlat import`
@@ -80,11 +80,12 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
         reporter.end_progress();
     }
 
-    let weighting = args
-        .map
-        .map_or(args.measure.weighting.unwrap_or(Weighting::Count), |_| {
-            space.weighting()
-        });
+    let weighting = match model {
+        Model::Vectors(model) if args.map.is_none() => {
+            args.measure.weighting.unwrap_or(model.weighting())
+        }
+        _ => space.weighting(),
+    };
     let dense = Dense {
         output: &output,
         corpus: &corpus,

@@ -97,6 +97,7 @@ pub(super) fn read(mut reader: Box<dyn Reader>, loading: Loading) -> Result<Corp
             })
             .collect(),
         texts: texts.map(StringsBuilder::finish),
+        reading: options.settings(),
         ..builder.finish(cells.ids.finish())
     };
     let mut seen = foldhash::HashSet::default();
@@ -262,6 +263,7 @@ impl Builder {
             tokenizer: self.tokenizer,
             words: self.words.into_words(),
             from_counts: false,
+            reading: Default::default(),
             offsets: self.offsets.into(),
             tokens: Tokens::Owned(self.tokens),
             ids,

@@ -34,6 +34,7 @@ pub(super) fn corpus(mut file: CountFile, source: &Source, tokenizer: Tokenizer)
         name: source.to_string(),
         tokenizer,
         from_counts: true,
+        reading: Default::default(),
         words: words.into_words(),
         offsets: offsets.into(),
         tokens: Tokens::Owned(tokens),

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use super::vocabulary::Description;
-use super::{Corpus, Vocabulary, VocabularyOptions};
+use super::{Corpus, Origin, Vocabulary, VocabularyOptions};
 use crate::Result;
 use crate::store::Strings;
 use crate::text::Tokenizer;
@@ -20,6 +20,7 @@ impl Vocabulary {
                 reduction: Default::default(),
                 stopped: Default::default(),
                 phrases: Vec::new(),
+                origin: Origin::imported(),
             },
             document_counts: vec![0; words.len()],
             words,
@@ -41,18 +42,22 @@ impl Vocabulary {
             )
         });
         let mut entries: Vec<(&str, u64, u64)> = old.collect();
-        let (mut description, mut filters) = (self.description.clone(), filters.clone());
-        filters
-            .extra_stop_words
-            .extend(description.stopped.iter().cloned());
+        let mut description = self.description.clone();
+        description.origin.version = Origin::VERSION.to_owned();
+        description.origin.given_stop_words += filters.given_stop_words().count();
+        let earlier = description.origin.filters.as_ref();
+        let mut filters = earlier
+            .map_or_else(|| filters.clone(), |earlier| filters.or(earlier))
+            .resolved();
+        filters.extra_stop_words.extend(self.dropped_in(corpus));
         // The corpus has been read and mapped, so only its filters can fail here: then no word is new.
-        let own = Self::build_with(corpus, &filters, Some(self.reduction())).ok();
-        if let Some(own) = &own {
-            let (known, reduction) = (self.index(), self.reduction());
-            let is_unknown = |word: &&String| !known.contains_key(&*reduction.root(word));
+        let own = Self::sift(corpus, &filters, Some(self.reduction())).ok();
+        if let Some((own, stopped)) = &own {
+            let known = self.index();
+            let is_unknown = |word: &&String| !known.contains_key(&*self.reduction().root(word));
             description
                 .stopped
-                .extend(own.description.stopped.iter().filter(is_unknown).cloned());
+                .extend(stopped.iter().filter(is_unknown));
             // The stem of a stem may be another word.
             let ids = match self.reduction().is_none() {
                 true => self.ids_of_tokens(&own.words, corpus),
@@ -70,5 +75,14 @@ impl Vocabulary {
             counts: entries.iter().map(|entry| entry.1).collect(),
             document_counts: entries.iter().map(|entry| entry.2).collect(),
         })
+    }
+
+    /// The spellings and roots in a corpus that this vocabulary remembers dropping.
+    fn dropped_in(&self, corpus: &Corpus) -> Vec<String> {
+        let forms = corpus.words().iter().flat_map(|word| {
+            let root = self.reduction().root(self.description.without_clitic(word));
+            [self.description.spelling(word), root.into_owned()]
+        });
+        forms.filter(|form| self.has_dropped(form)).collect()
     }
 }

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Column, Corpus};
 use crate::Result;
+use crate::input::ReadSettings;
 use crate::store::{Array, Container, ContainerWriter, Mapped, Spill, Strings, offsets_cover};
 use crate::text::Tokenizer;
 
@@ -19,6 +20,8 @@ struct Description {
     columns: Vec<String>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     from_counts: bool,
+    #[serde(default)]
+    reading: ReadSettings,
 }
 
 pub(super) enum Tokens {
@@ -75,6 +78,7 @@ impl Corpus {
             tokenizer: self.tokenizer,
             columns: self.column_names(),
             from_counts: self.from_counts,
+            reading: self.reading.clone(),
         };
         file.save_with(path, KIND, &description, before_replacing)
     }
@@ -86,6 +90,7 @@ impl Corpus {
             tokenizer,
             columns,
             from_counts,
+            reading,
         } = file.content(&[KIND], "a prepared corpus")?;
         let columns = columns.into_iter().enumerate().map(|(index, name)| {
             let values = Strings::map(&file, &format!("columns.{index}"))?;
@@ -107,6 +112,7 @@ impl Corpus {
             name: path.as_ref().display().to_string(),
             tokenizer,
             from_counts,
+            reading,
             words: Strings::read(&file, "words")?,
             offsets,
             tokens: Tokens::Mapped {

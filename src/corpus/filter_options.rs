@@ -8,7 +8,8 @@ use crate::text::Language;
 use crate::{Error, Result};
 
 /// Every limit that is left unset gets a default that suits the size of the corpus.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct VocabularyOptions {
     /// Turns off every default filter, leaving only those set here.
     pub keep_all: bool,
@@ -29,12 +30,68 @@ pub struct VocabularyOptions {
     pub strip_accents: bool,
     /// Counts neighbours as one word if their NPMI is at least this.
     pub phrases: Option<f64>,
-    /// Stores the words that are dropped for any reason but being rare, so that an update does not
-    /// add them and n-grams do not make vectors for them.
-    pub remember_dropped: bool,
+    pub defaults: FilterDefaults,
+}
+
+/// The kind of model whose defaults fill the limits that are left unset.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum FilterDefaults {
+    /// Stop words, single letters, and rare and widespread words go.
+    #[default]
+    Topics,
+    /// No word goes for its frequency, since a search needs the rare ones.
+    Search,
+    /// Only words that occur less often than this go. The vocabulary remembers what else it drops,
+    /// so that an update does not add it and n-grams do not make vectors for it.
+    WordVectors { min_count: u64 },
 }
 
 impl VocabularyOptions {
+    /// With the defaults that differ from those of topics written out.
+    pub(super) fn resolved(&self) -> Self {
+        let given = self.clone();
+        match self.defaults {
+            FilterDefaults::Topics => given,
+            FilterDefaults::Search => Self {
+                min_df: self.min_df.or(Some(DocumentLimit::Count(1))),
+                max_df: self.max_df.or(Some(DocumentLimit::Share(1.0))),
+                max_words: self.max_words.or(Some(usize::MAX)),
+                ..given
+            },
+            FilterDefaults::WordVectors { min_count } => {
+                let is_default = !self.keep_all && self.min_df.is_none();
+                Self {
+                    keep_all: true,
+                    min_count: self.min_count.or(is_default.then_some(min_count)),
+                    ..given
+                }
+            }
+        }
+    }
+
+    /// For an update: what is unset here is taken from the options of the first training.
+    pub(super) fn or(&self, earlier: &Self) -> Self {
+        let rare = match self.min_count.is_some() || self.min_df.is_some() {
+            true => self,
+            false => earlier,
+        };
+        Self {
+            keep_all: self.keep_all || earlier.keep_all,
+            language: self.language.or(earlier.language),
+            stop_words: match self.stop_words {
+                StopWords::OfLanguage => earlier.stop_words.clone(),
+                StopWords::List(_) => self.stop_words.clone(),
+            },
+            min_length: self.min_length.or(earlier.min_length),
+            min_count: rare.min_count,
+            min_df: rare.min_df,
+            max_df: self.max_df.or(earlier.max_df),
+            max_words: self.max_words.or(earlier.max_words),
+            ..self.clone()
+        }
+    }
+
     /// The user's own entries, from both lists.
     pub fn given_stop_words(&self) -> impl Iterator<Item = &String> {
         let own = match &self.stop_words {
@@ -45,7 +102,8 @@ impl VocabularyOptions {
     }
 }
 
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum StopWords {
     /// The list of the corpus's language.
     #[default]
@@ -55,7 +113,8 @@ pub enum StopWords {
 }
 
 /// A number of documents, outright or as a share of those that are not empty.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(untagged)]
 pub enum DocumentLimit {
     Count(u64),
     Share(f64),
@@ -118,4 +177,8 @@ pub struct Removed {
     pub filter: String,
     pub words: u64,
     pub tokens: u64,
+    /// The words themselves, commonest first, for a language's stop list and for `--max-df`. Rare
+    /// words and the user's own stop words may be private, and are not kept.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub listed: Vec<String>,
 }

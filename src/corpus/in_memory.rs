@@ -1,17 +1,33 @@
 //! Corpora from what a program holds: token lists and counts, with their ids, texts and columns.
 
+use rayon::prelude::*;
+
 use super::Corpus;
 use super::file::Tokens;
 use super::interner::Interner;
-use crate::input::MOST_TOKEN_BYTES;
+use crate::input::{MOST_TOKEN_BYTES, ReadOptions};
 use crate::store::{Spill, Strings};
-use crate::text::Tokenizer;
+use crate::text::{Tokenizer, without_quoted};
 use crate::{Error, Result};
 
 /// As for a count file.
 const MOST_COUNTED_TOKENS: u64 = u32::MAX as u64;
 
 impl Corpus {
+    /// As [`from_texts`](Self::from_texts), with those of the options that apply to bare texts:
+    /// whether to strip quotations, and `keep_text`.
+    pub fn read_texts(texts: &[String], options: &ReadOptions, tokenizer: Tokenizer) -> Self {
+        let stripped: Option<Vec<String>> = options
+            .strips_quoted()
+            .then(|| texts.par_iter().map(|text| without_quoted(text)).collect());
+        let texts = stripped.as_deref().unwrap_or(texts);
+        Self {
+            reading: options.settings(),
+            texts: options.keep_text.then(|| texts.iter().collect()),
+            ..Self::from_texts(texts, tokenizer)
+        }
+    }
+
     /// Tokens are taken as they are, and may hold spaces. Empty ones are skipped.
     pub fn from_tokens<T: AsRef<str>>(
         documents: impl IntoIterator<Item = impl IntoIterator<Item = T>>,
@@ -83,6 +99,7 @@ impl Corpus {
             name: "the corpus".to_owned(),
             tokenizer,
             from_counts: false,
+            reading: Default::default(),
             words: words.into_words(),
             ids: (1..offsets.len()).map(|row| row.to_string()).collect(),
             offsets: offsets.into(),

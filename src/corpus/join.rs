@@ -3,7 +3,7 @@
 use super::file::Tokens;
 use super::interner::Interner;
 use super::{Column, Corpus};
-use crate::input::find_column;
+use crate::input::{ReadSettings, find_column};
 use crate::store::{Spill, Strings};
 use crate::{Error, Result};
 
@@ -54,6 +54,7 @@ impl Corpus {
             name: first.name.clone(),
             tokenizer: first.tokenizer,
             from_counts: parts.iter().any(|part| part.from_counts),
+            reading: ReadSettings::joined(parts.iter().map(|part| &part.reading)),
             words: words.into_words(),
             offsets: offsets.into(),
             tokens: Tokens::Owned(tokens),

@@ -5,7 +5,7 @@ use super::{Corpus, builder, expand};
 use crate::input::{self, Opened, ReadOptions, Selection, Source};
 use crate::store::{self, FileKind};
 use crate::text::Tokenizer;
-use crate::{Error, Observer, Result};
+use crate::{Error, Event, Observer, Result};
 
 /// How one source is read.
 #[derive(Clone, Copy)]
@@ -55,6 +55,14 @@ impl Corpus {
             };
             parts.push(loading.part(&mut by_line)?);
         }
+        if options.strips_quoted()
+            && !options.strip_quoted
+            && parts.iter().any(|part| part.reading.strips_quoted())
+        {
+            observer.report(Event::Took(
+                "the text without headers, quoted replies and signatures, as in training",
+            ))?;
+        }
         if by_line > 1 && options.format.is_none() {
             observer.warn(&format!(
                 "{by_line} text files were read with a document a line\n  \
@@ -72,6 +80,8 @@ impl Corpus {
         if options.dedupe {
             corpus = corpus.without_copies(observer)?;
         }
+        corpus.reading.dedupe |= options.dedupe;
+        corpus.reading.cut = options.cut.or(corpus.reading.cut);
         match options.cut {
             Some(cut) => corpus.cut(cut),
             None => Ok(corpus),
@@ -99,7 +109,10 @@ impl Corpus {
             (options.label_column.is_some(), "--label-column"),
             (options.vocabulary.is_some(), "--vocabulary"),
             (options.sheet.is_some(), "--sheet"),
-            (options.strip_quoted, "--strip-quoted"),
+            (
+                options.strip_quoted && !self.reading.strips_quoted(),
+                "--strip-quoted",
+            ),
         ];
         if let Some((_, option)) = settled.iter().find(|(is_given, _)| *is_given) {
             let problem = format!("this corpus is already prepared, so {option} cannot change it");

@@ -12,6 +12,7 @@ mod file;
 mod filter_options;
 mod fingerprints;
 mod frequencies;
+mod hashed_words;
 mod in_memory;
 mod interner;
 mod join;
@@ -19,6 +20,7 @@ mod known_words;
 mod lengths;
 mod list_index;
 mod load;
+mod origin;
 mod periods;
 mod phrases;
 mod phrasing;
@@ -33,18 +35,20 @@ use std::ops::Range;
 pub(crate) use bags::{Bags, LEAST_GROUPS};
 pub(crate) use counts::{Counts, Entry};
 pub use filter_options::{
-    DocumentLimit, FilterReport, LanguageChoice, Removed, StopWords, VocabularyOptions,
+    DocumentLimit, FilterDefaults, FilterReport, LanguageChoice, Removed, StopWords,
+    VocabularyOptions,
 };
 pub(crate) use fingerprints::Fingerprints;
 pub(crate) use known_words::KnownWords;
 pub(crate) use lengths::Lengths;
+pub use origin::Origin;
 pub use split::Split;
 pub use telling::TellingWords;
 pub(crate) use vocabulary::Description as VocabularyDescription;
 pub use vocabulary::Vocabulary;
 
 use crate::compute::team::Team;
-use crate::input;
+use crate::input::{self, ReadSettings};
 use crate::store::{Array, Spill, Strings};
 use crate::text::Tokenizer;
 use crate::{Error, Result};
@@ -55,6 +59,7 @@ pub struct Corpus {
     tokenizer: Tokenizer,
     /// Whether it came from a count file, so that the order of its tokens means nothing.
     from_counts: bool,
+    reading: ReadSettings,
     /// Distinct words in order of first appearance.
     words: Strings,
     /// Document `d` is `tokens[offsets[d]..offsets[d + 1]]`.
@@ -89,6 +94,10 @@ impl Corpus {
 
     pub fn tokenizer(&self) -> Tokenizer {
         self.tokenizer
+    }
+
+    pub fn reading(&self) -> &ReadSettings {
+        &self.reading
     }
 
     /// False for a corpus from a count file, whose documents are bags of words.
@@ -256,6 +265,7 @@ impl Corpus {
             name: self.name.clone(),
             tokenizer: self.tokenizer,
             from_counts: self.from_counts,
+            reading: self.reading.clone(),
             words,
             offsets: offsets.into(),
             tokens: file::Tokens::Owned(tokens),

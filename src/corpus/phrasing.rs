@@ -112,6 +112,7 @@ impl Corpus {
             name: self.name.clone(),
             tokenizer: self.tokenizer,
             from_counts: false,
+            reading: self.reading.clone(),
             words: words.into_words(),
             offsets: offsets.into(),
             tokens: Tokens::Owned(tokens),

@@ -1,14 +1,15 @@
 //! A model's words, and the map from any corpus's words to them.
 
 use std::borrow::Cow;
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use foldhash::HashMap;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::{Corpus, FilterReport};
+use super::hashed_words::HashedWords;
+use super::{Corpus, FilterReport, Origin};
+use crate::input::ReadSettings;
 use crate::store::{Container, ContainerWriter, Strings};
 use crate::text::{Language, Reduction, Tokenizer, fold};
 use crate::{Error, Result};
@@ -33,10 +34,12 @@ pub(crate) struct Description {
     pub(super) verbatim: bool,
     #[serde(default, skip_serializing_if = "Reduction::is_none")]
     pub(super) reduction: Reduction,
-    /// Stop words whose root is in the vocabulary, as `will` is by `willing`, or with
-    /// `remember_dropped` all the unwanted words.
-    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
-    pub(super) stopped: BTreeSet<String>,
+    /// Stop words whose root is in the vocabulary, as `will` is by `willing`. Word vectors have
+    /// every word that was dropped for any reason but being rare.
+    #[serde(default, skip_serializing_if = "HashedWords::is_empty")]
+    pub(super) stopped: HashedWords,
+    #[serde(default = "Origin::of_format_1")]
+    pub(super) origin: Origin,
     /// Runs of words without their clitics, joined by spaces, in byte order.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(super) phrases: Vec<String>,
@@ -83,6 +86,15 @@ impl Vocabulary {
         self.description.tokenizer
     }
 
+    /// How the training text was read. Give it to new text as [`ReadOptions::model`](crate::input::ReadOptions::model).
+    pub fn reading(&self) -> &ReadSettings {
+        &self.description.origin.reading
+    }
+
+    pub fn origin(&self) -> &Origin {
+        &self.description.origin
+    }
+
     /// How words are made to count as one.
     pub fn reduction(&self) -> Reduction {
         self.description.reduction
@@ -94,7 +106,7 @@ impl Vocabulary {
             self.description.without_clitic(token),
             &self.description.stopped,
         );
-        (stopped.is_empty() || !stopped.contains(&*self.reduction().plain(word)))
+        (stopped.is_empty() || !stopped.contains(&self.reduction().plain(word)))
             .then(|| self.reduction().root(word))
     }
 
@@ -120,6 +132,11 @@ impl Vocabulary {
                 "it was read {corpus_way} --pretokenized and the model's training text {model_way}, \
                  so their words would not match\n  Give the raw text, which is read the model's way."
             );
+            return Err(Error::input(corpus.name(), problem));
+        }
+        if self.reading().strips_quoted() && corpus.reading.strip_quoted == Some(false) {
+            let problem = "it was read without --strip-quoted and the model's training text with it\n  \
+                Give the raw text, which is read the model's way, or prepare it with --strip-quoted.";
             return Err(Error::input(corpus.name(), problem));
         }
         Ok(self.ids_of_tokens(corpus.words(), corpus))

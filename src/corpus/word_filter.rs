@@ -6,12 +6,12 @@ use std::collections::HashSet;
 use rayon::prelude::*;
 
 use super::filter_options::{
-    DocumentLimit, FilterReport, GIVEN_STOP_WORDS, LanguageChoice, Removed, StopWords,
-    VocabularyOptions,
+    DocumentLimit, FilterDefaults, FilterReport, GIVEN_STOP_WORDS, LanguageChoice, Removed,
+    StopWords, VocabularyOptions,
 };
 use super::interner::Interner;
 use super::vocabulary::Description;
-use super::{Corpus, Vocabulary};
+use super::{Corpus, Origin, Vocabulary};
 use crate::text::{Language, Reduction, Tokenizer, is_dense_script};
 use crate::{Error, Result};
 
@@ -24,10 +24,13 @@ struct Candidate<'a> {
 
 impl Vocabulary {
     pub fn build(corpus: &Corpus, options: &VocabularyOptions) -> Result<Self> {
-        match options.phrases {
-            Some(threshold) => Self::build_with_phrases(corpus, options, threshold),
-            None => Self::build_with(corpus, options, None),
-        }
+        let resolved = &options.resolved();
+        let mut vocabulary = match options.phrases {
+            Some(threshold) => Self::build_with_phrases(corpus, resolved, threshold),
+            None => Self::build_with(corpus, resolved, None),
+        }?;
+        vocabulary.description.origin = Origin::new(corpus, options);
+        Ok(vocabulary)
     }
 
     /// `settled` takes the place of the stemming, lemmas and accents that `options` asks for.
@@ -36,6 +39,17 @@ impl Vocabulary {
         options: &VocabularyOptions,
         settled: Option<Reduction>,
     ) -> Result<Self> {
+        let (mut vocabulary, stopped) = Self::sift(corpus, options, settled)?;
+        vocabulary.description.stopped.extend(stopped.iter());
+        Ok(vocabulary)
+    }
+
+    /// The vocabulary, and apart from it the dropped words that it has to remember.
+    pub(super) fn sift(
+        corpus: &Corpus,
+        options: &VocabularyOptions,
+        settled: Option<Reduction>,
+    ) -> Result<(Self, Vec<String>)> {
         let tokens = corpus.tokens()?;
         if tokens.is_empty() {
             let problem = "the documents hold no words\n  Numbers, punctuation and addresses are \
@@ -58,6 +72,7 @@ impl Vocabulary {
                 .map_or_else(|| asked.check(language.unwrap_or(Language::ENGLISH)), Ok)?,
             stopped: Default::default(),
             phrases: Vec::new(),
+            origin: Origin::new(corpus, options),
             report: FilterReport {
                 language: chosen,
                 removed: Vec::new(),
@@ -98,7 +113,7 @@ impl Vocabulary {
         unwanted.extend(sieve.remove_widespread_words()?);
         sieve.keep_most_frequent()?;
 
-        if options.remember_dropped {
+        if let FilterDefaults::WordVectors { .. } = options.defaults {
             stopped.extend(unwanted.into_iter().map(str::to_owned));
         } else if description.reduction.is_none() {
             stopped.clear();
@@ -106,18 +121,19 @@ impl Vocabulary {
             let standing = sieve.words();
             stopped.retain(|word| standing.contains(&*description.reduction.root(word)));
         }
-        description.stopped = stopped
+        let stopped = stopped
             .iter()
             .map(|word| description.spelling(word))
             .collect();
         description.report.removed = sieve.removed;
         let kept = || sieve.candidates.iter();
-        Ok(Self {
+        let vocabulary = Self {
             words: kept().map(|c| c.word).collect(),
             counts: kept().map(|c| c.count).collect(),
             document_counts: kept().map(|c| c.documents).collect(),
             description,
-        })
+        };
+        Ok((vocabulary, stopped))
     }
 }
 
@@ -196,6 +212,7 @@ impl<'a> Sieve<'a> {
                 !list.contains(&*word) && !list.contains(&word.to_lowercase())
             };
             let gone = self.retain(format!("{language} stop words"), STOP_WORD_ADVICE, keep)?;
+            self.list(&gone);
             list.extend(gone.into_iter().map(str::to_owned));
         }
         list.extend(self.remove_given_words(description)?);
@@ -276,9 +293,11 @@ impl<'a> Sieve<'a> {
             least.unwrap_or(0),
             self.documents
         );
-        self.retain(format!("--max-df {shown}"), &advice, |c| {
+        let gone = self.retain(format!("--max-df {shown}"), &advice, |c| {
             c.documents <= most
-        })
+        })?;
+        self.list(&gone);
+        Ok(gone)
     }
 
     fn keep_most_frequent(&mut self) -> Result<()> {
@@ -291,6 +310,15 @@ impl<'a> Sieve<'a> {
             rank <= most
         })?;
         Ok(())
+    }
+
+    /// Names the words that the last filter took out in its report.
+    fn list(&mut self, gone: &[&str]) {
+        if let Some(removed) = self.removed.last_mut() {
+            removed
+                .listed
+                .extend(gone.iter().copied().map(str::to_owned));
+        }
     }
 
     fn by_default<T>(&self, value: T) -> Option<T> {
@@ -335,6 +363,7 @@ impl<'a> Sieve<'a> {
                 filter,
                 words,
                 tokens,
+                listed: Vec::new(),
             });
         }
         Ok(gone)

@@ -45,6 +45,12 @@ impl Layout {
         self.roles.iter().any(|role| role.id)
     }
 
+    /// The text columns, if they were taken because a model was trained on them.
+    pub fn text_of_model(&self) -> Option<&[String]> {
+        let columns = self.options.model_text_columns();
+        columns.filter(|&columns| columns == self.text)
+    }
+
     pub fn holds_text(&self, column: usize) -> bool {
         self.roles[column].text.is_some()
     }
@@ -130,7 +136,7 @@ impl Layout {
                 parts[part] = match text.as_str() {
                     // As R and Excel write a missing value.
                     "NA" | "#N/A" => String::new(),
-                    text if self.options.strip_quoted => without_quoted(text),
+                    text if self.options.strips_quoted() => without_quoted(text),
                     _ => text,
                 };
             }

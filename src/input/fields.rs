@@ -122,10 +122,15 @@ impl Sampled {
         find_column(self.fields.names(), column).is_some()
     }
 
-    /// The text columns that the user or the format names, if they are there to be had.
+    /// The text columns that the user, the model or the format names, if they are there to be had.
     pub fn named_text(&self, options: &ReadOptions) -> Option<Vec<String>> {
         if !options.text_columns.is_empty() {
             return Some(options.text_columns.clone());
+        }
+        if let Some(columns) = options.model_text_columns()
+            && columns.iter().all(|name| self.has(name))
+        {
+            return Some(columns.to_vec());
         }
         let usual = self.fields.usual_text();
         (self.rows.is_empty() || usual.iter().all(|name| self.has(name)))
@@ -238,6 +243,12 @@ impl Reader for FieldReader {
         remarks.extend(self.guessed.iter().map(|column| {
             Remark::Note(format!(
                 "the column `{column:.60}` as the text (--text-column overrides it)"
+            ))
+        }));
+        remarks.extend(self.layout.text_of_model().map(|columns| {
+            Remark::Note(format!(
+                "{} as the text, as in training (--text-column overrides it)",
+                super::columns::listed(columns)
             ))
         }));
         if let count @ 1.. = self.without_text {

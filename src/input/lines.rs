@@ -71,7 +71,7 @@ impl LineReader {
         Self {
             lines: Lines::new(stream),
             doubt,
-            strip_quoted: options.strip_quoted,
+            strip_quoted: options.strips_quoted(),
         }
     }
 }
@@ -108,7 +108,7 @@ impl WholeReader {
     pub fn new(stream: TextStream, options: &ReadOptions) -> Self {
         Self {
             stream: Some(stream),
-            strip_quoted: options.strip_quoted,
+            strip_quoted: options.strips_quoted(),
         }
     }
 }

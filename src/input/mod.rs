@@ -25,6 +25,7 @@ mod parquet;
 mod prose;
 mod quotes;
 mod second;
+mod settings;
 mod stream;
 mod table;
 mod timeline;
@@ -49,6 +50,7 @@ pub(crate) use limits::MOST_TOKEN_BYTES;
 pub(crate) use lines::Lines;
 pub(crate) use open::{Opened, open};
 pub(crate) use second::OTHER_ID_NAMES;
+pub use settings::ReadSettings;
 pub(crate) use stream::TextStream;
 
 use crate::{Error, Result};
@@ -115,6 +117,8 @@ pub struct ReadOptions {
     pub keep_text: bool,
     /// Cuts each document that is kept into pieces.
     pub cut: Option<Cut>,
+    /// For text that goes to a model: [how its training text was read](crate::Vocabulary::reading).
+    pub model: Option<ReadSettings>,
 }
 
 impl ReadOptions {
@@ -126,7 +130,8 @@ impl ReadOptions {
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Cut {
     /// This many, of equal length, or one for each token of a shorter document.
     Pieces(NonZeroUsize),

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::fields::Sampled;
 use super::open::{Found, examine};
-use super::{Format, ReadOptions, Source, find_column};
+use super::{Format, ReadOptions, ReadSettings, Source, find_column};
 use crate::Result;
 use crate::store::{FileKind, file_kind};
 
@@ -94,6 +94,7 @@ impl ReadOptions {
             dedupe: false,
             cut: None,
             strip_quoted: false,
+            model: Some(ReadSettings::default()),
             ..self.for_second(path)?
         };
         if let Some(glance) = Glance::at(path, &options)? {

@@ -6,6 +6,7 @@ pub(crate) mod em;
 pub mod lda;
 pub mod lsa;
 pub mod plsi;
+mod settings;
 pub mod tfidf;
 pub mod topic;
 pub mod vectors;

@@ -3,8 +3,10 @@
 //! It is the E-step and the sum by word of [`em`](super::em), with weights that are the
 //! probabilities themselves, raised to a power if training is tempered. docs/plsi.md describes it.
 
+use serde::{Deserialize, Serialize};
+
 use super::em::{BatchFit, Blend, Em, Fitted, PriorKind, Rule, Size};
-use super::topic::{Family, TopicModel, Training, check_iterations, choose_topics};
+use super::topic::{Family, TopicModel, TopicParams, Training, check_iterations, choose_topics};
 use crate::train::{Identity, Needs, Run};
 use crate::{Corpus, Engine, Error, Observer, Result, Vocabulary};
 
@@ -13,7 +15,8 @@ const PASSES: u32 = 3;
 /// Below this [distinctness](super::em::Statistics::distinctness), the topics are all but the same.
 const MELTED: f64 = 0.01;
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct PlsiParams {
     /// When unset: 5, 10, 20, 50 or 100, by the number of documents.
     pub topics: Option<usize>,
@@ -98,6 +101,10 @@ impl PlsiParams {
             vocabulary,
             &training,
         );
+        training.params = Some(TopicParams::Plsi(Self {
+            topics: Some(size.topics),
+            ..self.clone()
+        }));
         let tempering = self.tempering;
         let identify = || {
             Ok(Identity::new("pLSI", corpus, vocabulary)?

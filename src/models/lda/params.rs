@@ -1,15 +1,18 @@
 //! The settings of LDA training, their defaults and their limits.
 
+use serde::{Deserialize, Serialize};
+
 use super::OnlineParams;
 use crate::models::em::Size;
 use crate::models::topic::{
-    Method, PRIOR_RANGE, Pins, Priors, SeedTopic, TopicModel, Training, check_iterations,
-    choose_topics,
+    Method, PRIOR_RANGE, Pins, Priors, SeedTopic, TopicModel, TopicParams, Training,
+    check_iterations, choose_topics,
 };
 use crate::train::{Identity, Needs, Run};
 use crate::{Corpus, Engine, Error, Observer, Result, Vocabulary};
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct LdaParams {
     pub method: Method,
     /// When unset: 5, 10, 20, 50 or 100, by the number of documents.
@@ -32,7 +35,8 @@ pub struct LdaParams {
 }
 
 /// Tools disagree on what "alpha" means, so the meaning is part of the value.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Alpha {
     /// As in gensim, scikit-learn and tomotopy.
     EachTopic(f64),
@@ -109,7 +113,12 @@ impl LdaParams {
     ) -> Result<TopicModel> {
         let known = vocabulary.known_words(corpus)?.at_least(self.min_tokens);
         let mut training = Training::begin(Some(self.method), self.seed, &known)?;
-        (training.learned_priors, training.pins) = (self.learn_priors, pins.clone());
+        training.learned_priors = self.learn_priors;
+        training.pins = pins.clone();
+        training.params = Some(TopicParams::Lda(Self {
+            topics: Some(self.topics_for(training.filled_documents())?),
+            ..self.clone()
+        }));
         run.train(|run| {
             let training = training.clone();
             match self.method {

@@ -133,6 +133,7 @@ impl LsaParams {
             training: Training {
                 documents: documents as u64,
                 iterations: factors.iterations,
+                fixed_iterations: self.iterations,
                 has_settled: factors.has_settled,
                 seed: self.seed,
             },
@@ -149,6 +150,9 @@ pub struct Training {
     pub documents: u64,
     /// 0 if the corpus was small enough to be factorised outright.
     pub iterations: u32,
+    /// The number that was asked for, if any.
+    #[serde(default)]
+    pub fixed_iterations: Option<u32>,
     /// If not, the last singular values are somewhat low.
     pub has_settled: bool,
     pub seed: u64,

@@ -8,7 +8,7 @@ use std::borrow::Cow;
 use serde::{Deserialize, Serialize};
 
 use crate::compute::Accumulator;
-use crate::corpus::{DocumentLimit, KnownWords, VocabularyOptions};
+use crate::corpus::{FilterDefaults, KnownWords, VocabularyOptions};
 use crate::similarity::SparseRows;
 use crate::{Corpus, Error, Result, Vocabulary};
 use ngrams::Ngrams;
@@ -32,7 +32,8 @@ pub enum Idf {
 }
 
 /// The usual ways to weigh terms for LSA, PCA and classifiers.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, clap::ValueEnum)]
+#[serde(rename_all = "kebab-case")]
 pub enum TermWeighting {
     /// Raw counts
     #[value(alias = "counts")]
@@ -107,9 +108,7 @@ impl TfIdfParams {
     /// Turns off the default frequency limits, which suit topics: a search needs its rare words.
     pub fn filters(given: &VocabularyOptions) -> VocabularyOptions {
         VocabularyOptions {
-            min_df: given.min_df.or(Some(DocumentLimit::Count(1))),
-            max_df: given.max_df.or(Some(DocumentLimit::Share(1.0))),
-            max_words: given.max_words.or(Some(usize::MAX)),
+            defaults: FilterDefaults::Search,
             ..given.clone()
         }
     }

@@ -6,6 +6,7 @@ pub(super) mod file;
 mod model;
 mod names;
 mod open_counts;
+mod params;
 mod pins;
 mod ranking;
 mod refit;
@@ -17,6 +18,7 @@ mod word_topics;
 
 pub use model::{Family, Priors, TopicModel};
 pub(crate) use model::{PLSI_BETA, PRIOR_RANGE};
+pub use params::TopicParams;
 pub use pins::{Pin, Pins, SeedTopic};
 pub use ranking::{Ranking, Topic};
 pub(crate) use refit::Refit;

@@ -15,7 +15,7 @@ use crate::{Error, Observer, Result, Vocabulary};
 const PART_OF_TOPIC: f64 = 0.1;
 
 /// A topic to steer toward some words. The n-th one becomes topic n.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct SeedTopic {
     pub name: String,
     /// Each is read as the documents were. One that ends in `*` stands for all words that start so.

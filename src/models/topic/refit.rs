@@ -6,10 +6,8 @@
 use rayon::prelude::*;
 
 use super::open_counts::{Bag, OpenCounts};
-use super::{Family, Method, TopicModel};
+use super::{Method, TopicModel, TopicParams};
 use crate::compute::random::Stream;
-use crate::models::lda::{Alpha, LdaParams};
-use crate::models::plsi::PlsiParams;
 use crate::train::Run;
 use crate::{Corpus, Engine, Result, Silent};
 
@@ -139,41 +137,12 @@ impl<'a> Refit<'a> {
         let is_in = |&document: &usize| self.places(document, fold).1;
         let kept = Vec::from_iter((0..self.bags.len()).filter(is_in));
         let corpus = Corpus::joined(&[&self.reference.subset(&kept)?, others])?;
-        let TopicModel {
-            vocabulary,
-            training,
-            family,
-            ..
-        } = self.model;
-        let (topics, seed) = (Some(self.model.topic_count()), training.seed);
-        let iterations = Some(training.iterations);
-        match (family, training.method) {
-            (&Family::Plsi { tempering }, _) => PlsiParams {
-                topics,
-                iterations,
-                tempering,
-                seed,
-                ..Default::default()
-            }
-            .fit(&corpus, vocabulary, engine, &Silent),
-            (Family::Lda(priors), method) => {
-                let mut params = LdaParams {
-                    topics,
-                    iterations,
-                    seed,
-                    learn_priors: training.learned_priors,
-                    ..Default::default()
-                };
-                params.method = method.unwrap_or(Method::Variational);
-                if !params.learn_priors {
-                    (params.alpha, params.beta) = (Alpha::Sum(priors.alpha_sum()), priors.beta);
-                }
-                params.fit_pinned(
-                    &corpus,
-                    vocabulary,
-                    &training.pins,
-                    &Run::new(engine, &Silent),
-                )
+        let vocabulary = &self.model.vocabulary;
+        let run = Run::new(engine, &Silent);
+        match self.model.params() {
+            TopicParams::Plsi(params) => params.fit_in(&corpus, vocabulary, &run),
+            TopicParams::Lda(params) => {
+                params.fit_pinned(&corpus, vocabulary, &self.model.training.pins, &run)
             }
         }
     }

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::{Pins, TopicModel};
+use super::{Pins, TopicModel, TopicParams};
 use crate::corpus::{Fingerprints, KnownWords};
 use crate::{Corpus, Error, Result};
 
@@ -41,6 +41,9 @@ pub struct Training {
     /// The pseudo-counts of seed words, which the model's counts leave out.
     #[serde(default, skip_serializing_if = "Pins::is_empty")]
     pub pins: Pins,
+    /// As they were given. None for an import and in format 1.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub params: Option<TopicParams>,
     #[serde(skip)]
     pub(super) fingerprints: Fingerprints,
 }
@@ -72,6 +75,7 @@ impl Training {
             tokens,
             curve: Vec::new(),
             pins: Pins::default(),
+            params: None,
             fingerprints: Fingerprints::of(known),
         })
     }

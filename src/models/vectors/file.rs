@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::matrix::Matrix;
-use super::{Ngrams, Precision, Training, WordVectors};
+use super::{Ngrams, Precision, Training, Weighting, WordVectors};
 use crate::Result;
 use crate::corpus::{Vocabulary, VocabularyDescription};
 use crate::store::{Container, ContainerWriter};
@@ -18,6 +18,8 @@ pub(crate) struct Description {
     precision: Precision,
     ngrams: Option<Ngrams>,
     training: Option<Training>,
+    #[serde(default)]
+    weighting: Weighting,
 }
 
 impl WordVectors {
@@ -36,6 +38,7 @@ impl WordVectors {
             precision: self.precision(),
             ngrams: self.ngrams,
             training: self.training.clone(),
+            weighting: self.weighting,
         };
         file.add("ngrams.buckets", &self.buckets);
         self.vectors.add_to(file, "vectors")?;
@@ -63,6 +66,7 @@ impl WordVectors {
             dimensions: description.dimensions,
             ngrams: description.ngrams,
             training: description.training,
+            weighting: description.weighting,
             vocabulary: Vocabulary::read(file, description.vocabulary)?,
         };
         let (words, buckets) = (

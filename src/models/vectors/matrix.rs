@@ -19,16 +19,19 @@ pub enum Precision {
     Half,
 }
 
+#[derive(Clone)]
 pub(super) struct Matrix {
     dimensions: usize,
     values: Typed,
 }
 
+#[derive(Clone)]
 enum Typed {
     Single(Values<f32>),
     Half(Values<f16>),
 }
 
+#[derive(Clone)]
 enum Values<T> {
     /// A range of a table's bytes seen as `T`, so that cutting the table up copies nothing.
     Shared(Arc<Vec<f32>>, Range<usize>),

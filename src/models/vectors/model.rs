@@ -6,9 +6,10 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::matrix::Matrix;
-use super::{Ngrams, Precision, Training};
+use super::{Ngrams, Precision, Training, Weighting};
 use crate::{Error, Result, Vocabulary};
 
+#[derive(Clone)]
 pub struct WordVectors {
     pub(super) vocabulary: Vocabulary,
     pub(super) dimensions: usize,
@@ -21,6 +22,7 @@ pub struct WordVectors {
     /// The vectors that training predicts with. There are none without `training`.
     pub(super) outputs: Matrix,
     pub(super) training: Option<Training>,
+    pub(super) weighting: Weighting,
 }
 
 /// A model as training and fastText's files have it.
@@ -65,6 +67,7 @@ impl Parts {
             of_buckets,
             outputs,
             training: self.training,
+            weighting: Weighting::default(),
         })
     }
 }
@@ -107,6 +110,15 @@ impl WordVectors {
 
     pub fn precision(&self) -> Precision {
         self.vectors.precision()
+    }
+
+    /// How `transform` weighs a document's words, unless it is told otherwise.
+    pub fn weighting(&self) -> Weighting {
+        self.weighting
+    }
+
+    pub fn with_weighting(self, weighting: Weighting) -> Self {
+        Self { weighting, ..self }
     }
 
     /// None for vectors that were imported without it.

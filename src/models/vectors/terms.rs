@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use foldhash::HashMap;
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use super::WordVectors;
 use crate::compute::Accumulator;
@@ -11,9 +12,11 @@ use crate::models::tfidf::Idf;
 use crate::similarity::SparseRows;
 use crate::{Corpus, Result};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "kebab-case")]
 pub enum Weighting {
     /// Every token alike
+    #[default]
     #[value(alias = "mean")]
     Count,
     /// Each token by ln((1 + documents) / (1 + documents with its word)) + 1

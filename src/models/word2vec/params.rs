@@ -1,11 +1,11 @@
 //! The settings of word vector training, their defaults and their limits.
 
-use crate::corpus::VocabularyOptions;
-use crate::models::vectors::{Method, Ngrams, Precision, Settings};
+use crate::corpus::{FilterDefaults, VocabularyOptions};
+use crate::models::vectors::{Method, Ngrams, Precision, Settings, Weighting};
 use crate::{Corpus, Error, Result};
 
 /// What is left unset gets a default that suits the corpus. An update keeps the model's method,
-/// window and negatives.
+/// window, negatives and weighting.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Word2VecParams {
     /// Skip-gram by default.
@@ -25,6 +25,8 @@ pub struct Word2VecParams {
     /// The windows in a step. By default it suits the engine.
     pub batch_size: Option<usize>,
     pub precision: Precision,
+    /// Of a document's words, in the model's `transform`. Plain means by default.
+    pub weighting: Option<Weighting>,
     pub seed: u64,
 }
 
@@ -41,6 +43,7 @@ impl Default for Word2VecParams {
             learning_rate: None,
             batch_size: None,
             precision: Precision::Single,
+            weighting: None,
             seed: 1,
         }
     }
@@ -88,17 +91,14 @@ impl Word2VecParams {
 
     /// Replaces the default filters, which suit topics, with one on rare words. Stop words stay.
     pub fn filters(given: &VocabularyOptions, corpus: &Corpus) -> VocabularyOptions {
-        let usual = match corpus.token_count() {
+        let min_count = match corpus.token_count() {
             ..20_000 => 1,
             20_000..200_000 => 2,
             200_000..1_000_000 => 3,
             1_000_000.. => 5,
         };
-        let by_default = !given.keep_all && given.min_df.is_none();
         VocabularyOptions {
-            keep_all: true,
-            remember_dropped: true,
-            min_count: given.min_count.or(by_default.then_some(usual)),
+            defaults: FilterDefaults::WordVectors { min_count },
             ..given.clone()
         }
     }

@@ -248,7 +248,10 @@ impl Word2VecParams {
             table,
             training: Some(training),
         };
-        parts.assemble(self.precision)
+        let weighting = self.weighting.or(earlier.map(WordVectors::weighting));
+        Ok(parts
+            .assemble(self.precision)?
+            .with_weighting(weighting.unwrap_or_default()))
     }
 }
 

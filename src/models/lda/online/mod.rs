@@ -6,9 +6,11 @@
 
 mod stream;
 
+use serde::{Deserialize, Serialize};
+
 use super::LdaParams;
 use crate::models::em::Size;
-use crate::models::topic::{Family, Method, Priors, TopicModel, Training};
+use crate::models::topic::{Family, Method, Priors, TopicModel, TopicParams, Training};
 use crate::train::{Needs, Run};
 use crate::{Corpus, Engine, Error, Observer, Result, Vocabulary};
 use stream::{Origin, Stream};
@@ -26,7 +28,7 @@ fn max_sample_documents(topics: usize) -> usize {
     SAMPLE_DOCUMENTS.min(SAMPLE_CELLS / topics)
 }
 
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct OnlineParams {
     /// The most documents in a batch.
     pub batch_size: usize,
@@ -108,6 +110,20 @@ impl LdaParams {
         ))
     }
 
+    /// The default settings for [`update`](Self::update): the model's own batches and `min_tokens`.
+    pub fn for_update(model: &TopicModel) -> Result<Self> {
+        Self::check_updatable(model)?;
+        let mut params = Self {
+            method: Method::Online,
+            ..Default::default()
+        };
+        if let TopicParams::Lda(earlier) = model.params() {
+            params.online = earlier.online;
+            params.min_tokens = earlier.min_tokens;
+        }
+        Ok(params)
+    }
+
     /// Continues an online model on new documents, with its own words, priors and topic numbers.
     ///
     /// The model's counts stay whole, as a prior under those of the new documents, so each document
@@ -149,6 +165,10 @@ impl LdaParams {
         };
         let mut training = model.training().clone();
         training.add_documents(added);
+        if let Some(TopicParams::Lda(params)) = &mut training.params {
+            params.online = self.online;
+            params.min_tokens = self.min_tokens;
+        }
         let origin = Origin::Model(model, priors);
         let fitted = Stream::new(self, known, size).fit(origin, &mut training, run, identify)?;
         let family = Family::Lda(fitted.priors);

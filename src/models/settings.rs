@@ -1,0 +1,182 @@
+//! A model's settings by name, for `info` and for Python's `load`.
+
+use serde_json::{Map, Value, json};
+
+use super::Model;
+use super::classifier::{BayesMethod, Learner};
+use super::lda::{Alpha, Method};
+use super::tfidf::{TermWeighting, TfIdf};
+use super::topic::TopicParams;
+use super::vectors::{Precision, WordVectors};
+use crate::Vocabulary;
+use crate::corpus::StopWords;
+use crate::input::Cut;
+
+impl Model {
+    /// What the model was trained with, by the options' names with underscores. A setting that was
+    /// left to the corpus, that is switched off, or that the file does not record is left out.
+    ///
+    /// Where a result has the option's name, the setting is `fixed_iterations`, `initial_alpha`,
+    /// `initial_alpha_sum` or `initial_beta`. A classifier gives its own, then its features'.
+    pub fn settings(&self) -> Map<String, Value> {
+        let mut settings = Map::new();
+        let parts = [self.own_settings(), of_vocabulary(self.vocabulary())];
+        for (name, value) in parts.into_iter().flat_map(entries) {
+            if !value.is_null() {
+                settings.insert(name, value);
+            }
+        }
+        settings
+    }
+
+    fn own_settings(&self) -> Value {
+        match self {
+            Self::Topics(model) => model.training().params.as_ref().map(of_topics).into(),
+            Self::Vectors(model) => of_vectors(model),
+            Self::TfIdf(model) => of_terms(model),
+            Self::Lsa(model) => {
+                let training = model.training();
+                let own = json!({
+                    "fixed_iterations": training.fixed_iterations,
+                    "seed": training.seed,
+                });
+                Value::from_iter(
+                    entries(own)
+                        .into_iter()
+                        .chain(entries(of_terms(model.terms()))),
+                )
+            }
+            Self::Classifier(model) => {
+                let mut own = entries(of_learner(model.learner()));
+                own.insert("label_column".to_owned(), json!(model.label_column));
+                let features = entries(model.features().own_settings()).into_iter();
+                own.extend(features.map(|(name, value)| (format!("features_{name}"), value)));
+                own.into()
+            }
+        }
+    }
+}
+
+fn entries(object: Value) -> Map<String, Value> {
+    match object {
+        Value::Object(entries) => entries,
+        _ => Map::new(),
+    }
+}
+
+fn switch(is_on: bool) -> Option<bool> {
+    is_on.then_some(true)
+}
+
+fn of_topics(params: &TopicParams) -> Value {
+    let params = match params {
+        TopicParams::Lda(params) => params,
+        TopicParams::Plsi(params) => {
+            return json!({
+                "fixed_iterations": params.iterations,
+                "tempering": params.tempering,
+                "min_tokens": params.min_tokens,
+                "seed": params.seed,
+            });
+        }
+    };
+    let (alpha_name, alpha) = match params.alpha {
+        Alpha::EachTopic(alpha) => ("initial_alpha", alpha),
+        Alpha::Sum(sum) => ("initial_alpha_sum", sum),
+    };
+    let online = (params.method == Method::Online).then_some(params.online);
+    let seeds = params.seed_topics.iter();
+    let seeds = Map::from_iter(seeds.map(|seed| (seed.name.clone(), json!(seed.words))));
+    let is_guided = !seeds.is_empty();
+    json!({
+        "method": params.method,
+        "fixed_iterations": params.iterations,
+        alpha_name: alpha,
+        "initial_beta": params.beta,
+        "learned_priors": params.learn_priors,
+        "min_tokens": params.min_tokens,
+        "batch_size": online.map(|online| online.batch_size),
+        "decay": online.map(|online| online.decay),
+        "seed_words": is_guided.then_some(seeds),
+        "seed_weight": is_guided.then_some(params.seed_weight),
+        "seed": params.seed,
+    })
+}
+
+fn of_vectors(model: &WordVectors) -> Value {
+    let settings = model.training().map(|training| &training.settings);
+    // An imported fastText file records only the settings of its loss.
+    let run = model.training().filter(|run| !run.epochs.is_empty());
+    json!({
+        "method": settings.map(|settings| settings.method),
+        "epochs": settings.map(|settings| settings.epochs),
+        "window": settings.map(|settings| settings.window),
+        "negatives": settings.map(|settings| settings.negatives),
+        "sample": settings.map(|settings| settings.sample),
+        "learning_rate": run.map(|run| run.settings.learning_rate),
+        "batch_size": run.map(|run| run.batch_size),
+        "seed": run.map(|run| run.seed),
+        "min_n": model.ngrams().map(|ngrams| ngrams.shortest),
+        "max_n": model.ngrams().map(|ngrams| ngrams.longest),
+        "buckets": model.ngrams().map(|ngrams| ngrams.buckets),
+        "half": model.precision() == Precision::Half,
+        "weighting": model.weighting(),
+    })
+}
+
+fn of_terms(model: &TfIdf) -> Value {
+    let params = model.params();
+    let mut weightings = <TermWeighting as clap::ValueEnum>::value_variants().iter();
+    json!({
+        "weighting": weightings.find(|weighting| weighting.params(params.ngrams) == params),
+        "ngrams": params.ngrams,
+        "idf": params.idf,
+        "sublinear": params.sublinear,
+        "normalize": params.unit_length,
+    })
+}
+
+fn of_learner(learner: Learner) -> Value {
+    match learner {
+        Learner::Bayes { method, smoothing } => json!({
+            "method": match method {
+                BayesMethod::Multinomial => "multinomial",
+                BayesMethod::Bayesian => "bayesian",
+            },
+            "smoothing": smoothing,
+        }),
+        Learner::Svm { cost, seed } => json!({ "cost": cost, "seed": seed }),
+    }
+}
+
+fn of_vocabulary(vocabulary: &Vocabulary) -> Value {
+    let origin = vocabulary.origin();
+    let reading = &origin.reading;
+    let filters = origin.filters.clone().unwrap_or_default();
+    let reduction = vocabulary.reduction();
+    let (cut_name, cut) = match reading.cut {
+        Some(Cut::Tokens(tokens)) => ("chunk_tokens", Some(tokens)),
+        Some(Cut::Pieces(pieces)) => ("pieces", Some(pieces)),
+        None => ("pieces", None),
+    };
+    json!({
+        "text_columns": Some(&reading.text_columns).filter(|columns| !columns.is_empty()),
+        "strip_quoted": reading.strip_quoted,
+        "dedupe": switch(reading.dedupe),
+        cut_name: cut,
+        "keep_all": switch(filters.keep_all),
+        "given_language": filters.language,
+        "stop_words": (filters.stop_words != StopWords::OfLanguage).then_some("replaced"),
+        "given_stop_words": Some(origin.given_stop_words).filter(|&count| count > 0),
+        "min_length": filters.min_length,
+        "min_count": filters.min_count,
+        "min_df": filters.min_df,
+        "max_df": filters.max_df,
+        "max_words": filters.max_words,
+        "stem": switch(reduction.stem.is_some()),
+        "lemmatize": switch(reduction.lemmatize),
+        "strip_accents": switch(reduction.strip_accents),
+        "phrase_threshold": filters.phrases,
+        "semlat_version": origin.version,
+    })
+}
