@@ -1,20 +1,34 @@
-//! Clusters of documents, by k-means or from seed texts, and how well they follow labels.
+//! Clusters of documents, by k-means or from seed texts, how tight they are, and how well they follow labels.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use rayon::prelude::*;
+
 use super::{KMeans, Pairing, Space};
+use crate::compute::Accumulator;
 use crate::models::classifier::members;
-use crate::similarity::Metric;
+use crate::similarity::{Metric, Rows};
 use crate::{Corpus, Engine, Error, Observer, Result};
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Clustering {
     /// None for a document with no known word, or that no seed took.
     pub clusters: Vec<Option<usize>>,
     pub count: usize,
     /// From k-means: the sum of the squared distances from the centres.
     pub inertia: Option<f64>,
+    /// For each document in a cluster: its Euclidean distance from the centre, among the points that
+    /// k-means works on, or 1 less its cosine with the seed.
+    pub distances: Vec<Option<f64>>,
+    /// For each cluster: 1 if its documents are all alike, and 0 if they are no closer than any others.
+    ///
+    /// From k-means it is 1 less the mean squared distance between two members, over that between any two
+    /// documents. With seeds it is 1 less the members' mean distance from the seed, over that of all documents.
+    /// None where there is nothing to compare.
+    pub cohesion: Vec<Option<f64>>,
+    /// How many of each document's tokens the model knows.
+    pub tokens: Vec<usize>,
 }
 
 /// Over the documents that have both a cluster and a label.
@@ -56,29 +70,72 @@ impl Space<'_> {
             }
             entries
         };
-        let (found, inertia) = kmeans.fit(
-            &rows
-                .like(rows.len(), || (), straighten)
-                .named(corpus.name()),
-            engine,
-            observer,
-        )?;
+        let points = rows
+            .like(rows.len(), || (), straighten)
+            .named(corpus.name());
+        let (found, inertia) = kmeans.fit(&points, engine, observer)?;
         let mut groups = members(
             &Vec::from_iter(found.into_iter().map(Some)),
             kmeans.clusters,
         );
         groups.sort_by_key(|own| (Reverse(own.len()), own[0]));
+        let scratch = || Accumulator::new(points.width());
+        let squares: Vec<Vec<f64>> = groups
+            .par_iter()
+            .map_init(scratch, |sums, own| squared_distances(&points, own, sums))
+            .collect();
+        let all = Vec::from_iter(0..points.len());
+        let overall = variance(&squared_distances(&points, &all, &mut scratch()));
         let mut clusters = vec![None; corpus.document_count()];
-        for (cluster, own) in groups.iter().enumerate() {
-            own.iter()
-                .for_each(|&row| clusters[places[row]] = Some(cluster));
+        let mut distances = vec![None; corpus.document_count()];
+        for (cluster, (own, squares)) in groups.iter().zip(&squares).enumerate() {
+            for (&row, square) in own.iter().zip(squares) {
+                clusters[places[row]] = Some(cluster);
+                distances[places[row]] = Some(square.sqrt());
+            }
         }
         Ok(Clustering {
             clusters,
             count: kmeans.clusters,
             inertia: Some(inertia),
+            distances,
+            cohesion: Vec::from_iter(squares.iter().map(|own| cohesion(variance(own), overall))),
+            tokens: self.known_tokens(corpus)?,
         })
     }
+}
+
+/// Of these rows from their mean. The work follows the stored values, and not the width.
+fn squared_distances(points: &Rows, rows: &[usize], sums: &mut Accumulator) -> Vec<f64> {
+    for (column, x) in rows.iter().flat_map(|&row| points.entries(row)) {
+        sums.add(column, x);
+    }
+    let mut centre = vec![0.0; points.width()];
+    let mut square = 0.0;
+    for (column, sum) in sums.take() {
+        let mean = sum / rows.len() as f64;
+        centre[column as usize] = mean;
+        square += mean * mean;
+    }
+    let of_row = |&row: &usize| {
+        let entries = points.entries(row).into_iter();
+        let change = entries.map(|(column, x)| x * (x - 2.0 * centre[column as usize]));
+        (square + change.sum::<f64>()).max(0.0)
+    };
+    rows.par_iter().map(of_row).collect()
+}
+
+/// Half the mean squared distance between two points, from their squared distances from their mean.
+fn variance(squares: &[f64]) -> Option<f64> {
+    (squares.len() > 1).then(|| squares.iter().sum::<f64>() / (squares.len() - 1) as f64)
+}
+
+fn mean(values: &[f64]) -> Option<f64> {
+    (!values.is_empty()).then(|| values.iter().sum::<f64>() / values.len() as f64)
+}
+
+fn cohesion(within: Option<f64>, overall: Option<f64>) -> Option<f64> {
+    Some(1.0 - within? / overall.filter(|&overall| overall > 0.0)?)
 }
 
 impl Pairing {
@@ -95,19 +152,30 @@ impl Pairing {
                 "--seeds goes by cosines; use --metric cosine or soft-cosine".to_owned(),
             ));
         }
-        let mut clusters = vec![None; self.other_tokens().len()];
+        let documents = self.other_tokens().len();
+        let mut found = Clustering {
+            clusters: vec![None; documents],
+            count: self.tokens().len(),
+            distances: vec![None; documents],
+            tokens: self.other_tokens().to_vec(),
+            ..Default::default()
+        };
         self.each_row(engine, observer, |seed, cosines| {
-            for (cluster, &cosine) in clusters.iter_mut().zip(cosines) {
-                *cluster =
-                    cluster.or(((1.0 - f64::from(cosine)).powi(2) <= threshold).then_some(seed));
+            let mut all = Vec::new();
+            let mut taken = Vec::new();
+            for (document, &cosine) in cosines.iter().enumerate().filter(|(_, x)| !x.is_nan()) {
+                let distance = (1.0 - f64::from(cosine)).max(0.0);
+                all.push(distance);
+                if found.clusters[document].is_none() && distance.powi(2) <= threshold {
+                    found.clusters[document] = Some(seed);
+                    found.distances[document] = Some(distance);
+                    taken.push(distance);
+                }
             }
+            found.cohesion.push(cohesion(mean(&taken), mean(&all)));
             Ok(())
         })?;
-        Ok(Clustering {
-            clusters,
-            count: self.tokens().len(),
-            inertia: None,
-        })
+        Ok(found)
     }
 }
 

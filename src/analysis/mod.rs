@@ -19,6 +19,7 @@
 //! # Ok::<(), semlat::Error>(())
 //! ```
 
+mod cluster_words;
 mod clusters;
 mod cross_fit;
 mod explain;
@@ -35,6 +36,7 @@ mod soft_cosine;
 mod space;
 pub mod statistics;
 
+pub use cluster_words::{ClusterWord, ClusterWords, MIN_LABEL_COVERAGE};
 pub use clusters::{Agreement, Clustering};
 pub use cross_fit::CrossFit;
 pub use explain::{ExplainedWord, Explanation};

@@ -1,7 +1,6 @@
 use std::path::{Path, PathBuf};
 
-use semlat::analysis::{Agreement, Clustering, KMeans, Map};
-use semlat::corpus::TellingWords;
+use semlat::analysis::{Agreement, ClusterWords, Clustering, KMeans, MIN_LABEL_COVERAGE, Map};
 use semlat::formats::Cell;
 use semlat::input::read_lines;
 use semlat::models::classifier::Labels;
@@ -48,7 +47,7 @@ pub struct Args {
         allow_negative_numbers = true
     )]
     threshold: f64,
-    /// Also write a row for each cluster to this file, with its size and telling words
+    /// Also write a row for each cluster to this file, with its size, cohesion and telling words
     #[arg(long, value_name = "FILE")]
     summary: Option<PathBuf>,
     #[command(flatten)]
@@ -114,14 +113,14 @@ pub fn run(mut args: Args, global: &Global) -> Result<()> {
     };
     reporter.end_progress();
     let members = clustering.members();
-    let telling = vocabulary.telling_words(&corpus, &members, DEFAULT_TOP)?;
+    let words = clustering.words(vocabulary, &corpus, DEFAULT_TOP)?;
     let drawn = args.plot.draw(&reporter, || {
         let map = opened
             .space(1)?
             .map(Map::Pca, &corpus, global.seed, &engine, &Silent)?;
-        Ok(Figure::of_clusters(&clustering, &telling, &map))
+        Ok(Figure::of_clusters(&clustering, &words, &map))
     });
-    let mut names = vec!["id", "cluster"];
+    let mut names = vec!["id", "cluster", "distance", "tokens"];
     names.extend(kept.iter().map(|column| column.name.as_str()));
     output.write_rows(&names, |rows| {
         clustering
@@ -132,6 +131,8 @@ pub fn run(mut args: Args, global: &Global) -> Result<()> {
                 let mut cells = vec![
                     Cell::Text(&corpus.ids()[document]),
                     Cell::Integer(cluster.map_or(-1, |cluster| cluster as i64)),
+                    clustering.distances[document].into(),
+                    Cell::Count(clustering.tokens[document] as u64),
                 ];
                 cells.extend(
                     kept.iter()
@@ -142,7 +143,7 @@ pub fn run(mut args: Args, global: &Global) -> Result<()> {
     })?;
 
     let found = Found {
-        telling,
+        words,
         sizes: members.iter().map(Vec::len).collect(),
         agreement: Labels::of(&corpus)
             .ok()
@@ -170,53 +171,86 @@ fn read_seeds(path: &Path) -> Result<Vec<String>> {
     }
 }
 
+const SUMMARY_NAMES: [&str; 10] = [
+    "cluster",
+    "documents",
+    "words",
+    "seed",
+    "inertia",
+    "nmi",
+    "purity",
+    "cohesion",
+    "coverage",
+    "typical_words",
+];
+
 struct Found {
     clustering: Clustering,
     sizes: Vec<usize>,
-    telling: Vec<TellingWords>,
+    words: Vec<ClusterWords>,
     agreement: Option<Agreement>,
     seeds: Vec<String>,
 }
 
 impl Found {
+    fn describe_cluster(&self, cluster: usize) -> String {
+        const EXAMPLES: usize = 3;
+        let words = &self.words[cluster];
+        let mut line = format!("{cluster}, {}", counted(self.sizes[cluster], "document"));
+        if let Some(cohesion) = self.clustering.cohesion[cluster] {
+            line += &format!(", cohesion {cohesion:.2}");
+        }
+        if self.sizes[cluster] > 0 {
+            line += &format!(": {}", words.caption(DEFAULT_TOP));
+        }
+        if words.label().is_empty() && !words.0.is_empty() {
+            let first = words
+                .0
+                .iter()
+                .take(EXAMPLES)
+                .map(|word| word.with_coverage());
+            line += &format!(" (only {})", Vec::from_iter(first).join(", "));
+        }
+        line
+    }
+
     fn describe(&self, reporter: &Reporter) {
-        const MOST_SHOWN: usize = 50;
-        for (cluster, (&size, telling)) in self
-            .sizes
-            .iter()
-            .zip(&self.telling)
-            .enumerate()
-            .take(MOST_SHOWN)
-        {
-            reporter.say(
-                "cluster",
-                format!(
-                    "{cluster}, {}: {}",
-                    counted(size, "document"),
-                    telling.words.join(" ")
-                ),
-            );
+        const MAX_SHOWN: usize = 50;
+        for cluster in 0..self.sizes.len().min(MAX_SHOWN) {
+            reporter.say("cluster", self.describe_cluster(cluster));
         }
-        if self.sizes.len() > MOST_SHOWN {
-            reporter.say(
-                "cluster",
-                format!(
-                    "and {} more, which --summary lists",
-                    self.sizes.len() - MOST_SHOWN
-                ),
-            );
+        if self.sizes.len() > MAX_SHOWN {
+            let more = self.sizes.len() - MAX_SHOWN;
+            reporter.say("cluster", format!("and {more} more, which --summary lists"));
         }
-        let (left, why) = match self.clustering.inertia {
-            Some(_) => ("with no known word", ""),
-            None => ("that no seed took", "; a higher --threshold takes more"),
-        };
-        match self.clustering.clusters.len() - self.sizes.iter().sum::<usize>() {
-            0 => {}
-            count => reporter.say(
-                "cluster",
-                format!("-1, {} {left}{why}", counted(count, "document")),
+        let tokens = &self.clustering.tokens;
+        let empty = tokens.iter().filter(|&&tokens| tokens == 0).count();
+        let untaken = tokens.len() - empty - self.sizes.iter().sum::<usize>();
+        for (count, why) in [
+            (empty, "with no known word"),
+            (
+                untaken,
+                "that no seed took; a higher --threshold takes more",
             ),
+        ] {
+            if count > 0 {
+                reporter.say(
+                    "cluster",
+                    format!("-1, {} {why}", counted(count, "document")),
+                );
+            }
         }
+        reporter.say(
+            "words",
+            format!(
+                "each with the part of its cluster that has it; a typical word has {:.0}% or more",
+                100.0 * MIN_LABEL_COVERAGE
+            ),
+        );
+        reporter.say(
+            "cohesion",
+            "1 if a cluster's documents are all alike, and 0 if they are no closer than any others",
+        );
         self.clustering
             .inertia
             .inspect(|inertia| reporter.say("inertia", format!("{inertia:.4}")));
@@ -237,35 +271,27 @@ impl Found {
     }
 
     fn write(&self, summary: &Output) -> Result<()> {
-        summary.write_rows(
-            &[
-                "cluster",
-                "documents",
-                "words",
-                "seed",
-                "inertia",
-                "nmi",
-                "purity",
-            ],
-            |rows| {
-                self.sizes
-                    .iter()
-                    .zip(&self.telling)
-                    .enumerate()
-                    .try_for_each(|(cluster, (&size, telling))| {
-                        rows.write(&[
-                            Cell::Count(cluster as u64),
-                            Cell::Count(size as u64),
-                            Cell::Words(&Vec::from_iter(telling.words.iter().map(String::as_str))),
-                            self.seeds
-                                .get(cluster)
-                                .map_or(Cell::Missing, |seed| Cell::Text(seed)),
-                            self.clustering.inertia.into(),
-                            self.agreement.map(|agreement| agreement.nmi).into(),
-                            self.agreement.map(|agreement| agreement.purity).into(),
-                        ])
-                    })
-            },
-        )
+        summary.write_rows(&SUMMARY_NAMES, |rows| {
+            self.words
+                .iter()
+                .enumerate()
+                .try_for_each(|(cluster, words)| {
+                    let label = words.label().into_iter().map(|word| &*word.word);
+                    rows.write(&[
+                        Cell::Count(cluster as u64),
+                        Cell::Count(self.sizes[cluster] as u64),
+                        Cell::Words(&Vec::from_iter(words.0.iter().map(|word| &*word.word))),
+                        self.seeds
+                            .get(cluster)
+                            .map_or(Cell::Missing, |seed| Cell::Text(seed)),
+                        self.clustering.inertia.into(),
+                        self.agreement.map(|agreement| agreement.nmi).into(),
+                        self.agreement.map(|agreement| agreement.purity).into(),
+                        self.clustering.cohesion[cluster].into(),
+                        Cell::Numbers(&Vec::from_iter(words.0.iter().map(|word| word.coverage))),
+                        Cell::Words(&Vec::from_iter(label)),
+                    ])
+                })
+        })
     }
 }

@@ -15,7 +15,7 @@ pub(super) const MOST_COLOURS: usize = COLOURS.len();
 pub(super) const GREY: &str = "#999999";
 const GRID: &str = "#e8e8e8";
 const TICK_SIZE: u32 = 11;
-const LABEL_WIDTH: usize = 36;
+pub(super) const LABEL_WIDTH: usize = 36;
 const MOST_MARKED: usize = 24;
 const ROW_HEIGHT: f64 = 18.0;
 

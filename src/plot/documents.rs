@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use super::Figure;
-use super::chart::{Chart, MOST_COLOURS, Row, Series, colour};
-use crate::analysis::{Clustering, Group, Groups, Threshold};
+use super::chart::{Chart, LABEL_WIDTH, MOST_COLOURS, Row, Series, colour};
+use crate::analysis::{ClusterWords, Clustering, Group, Groups, Threshold};
 use crate::compute::random::{Shuffle, Stream};
-use crate::corpus::{Column, TellingWords};
+use crate::corpus::Column;
 use crate::models::vectors::DocumentVectors;
 use crate::{Error, Result};
 
@@ -157,10 +157,10 @@ impl Figure {
         Self::new(vec![chart], 1).note(&note)
     }
 
-    /// The documents on a `map`, and each cluster's size and words.
+    /// The documents on a `map`, and each cluster's size, cohesion and typical words.
     pub fn of_clusters(
         clustering: &Clustering,
-        words: &[TellingWords],
+        words: &[ClusterWords],
         map: &DocumentVectors,
     ) -> Self {
         let mut series = Vec::from_iter((0..=MOST_COLOURS).map(|number| Series::new(number, [])));
@@ -181,13 +181,16 @@ impl Figure {
         series[..MOST_COLOURS].reverse();
         let members = clustering.members();
         let rows = members.iter().zip(words).enumerate().take(MOST_ROWS).map(
-            |(number, (members, telling))| {
-                let words = &telling.words[..telling.words.len().min(3)];
-                Row::new(
-                    format!("{number} {}", words.join(", ")),
-                    members.len() as f64,
-                )
-                .coloured(number)
+            |(number, (members, words))| {
+                let cohesion = clustering.cohesion[number]
+                    .map_or(String::new(), |cohesion| format!(" ({cohesion:.2})"));
+                // A label that is cut short would lose its last word's coverage.
+                let label = |top| format!("{number}{cohesion} {}", words.caption(top));
+                let fitting = (1..=3)
+                    .rev()
+                    .map(label)
+                    .find(|label| label.chars().count() <= LABEL_WIDTH);
+                Row::new(fitting.unwrap_or_else(|| label(1)), members.len() as f64).coloured(number)
             },
         );
         let sizes = Chart::bars(&Vec::from_iter(rows))
@@ -206,7 +209,11 @@ impl Figure {
             ],
             2,
         );
-        let mut notes = Vec::new();
+        let mut notes = vec![
+            "In brackets is the cohesion, which is 0 for unrelated documents and 1 for equal ones. \
+             Each word has the part of its cluster that holds it."
+                .to_owned(),
+        ];
         notes.extend(
             (members.len() > MOST_COLOURS)
                 .then(|| format!("Clusters from {MOST_COLOURS} on are grey.")),

@@ -82,7 +82,7 @@ fn nmi_and_purity_are_those_of_the_textbook_example() {
     let agreement = Clustering {
         clusters,
         count: 3,
-        inertia: None,
+        ..Default::default()
     }
     .agreement(&labels)
     .unwrap();

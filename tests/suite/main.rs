@@ -4,6 +4,7 @@ mod adapters;
 mod bad_cards;
 mod budgets;
 mod classifiers;
+mod cluster_quality;
 mod clusters;
 mod clusters_gpu;
 mod coherence;
