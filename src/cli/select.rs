@@ -7,6 +7,7 @@ use semlat::train::Run;
 use semlat::{Corpus, Error, Result, Vocabulary};
 
 use super::evaluate_topics::{COHERENCE_NAMES, coherence_cells, warn_of_no_word_order};
+use super::holdout::Holdout;
 use super::options::{DOCUMENTS_HELP, Filtering, Global};
 use super::output::{self, Output};
 use super::plot::{PlotOption, plot_help};
@@ -43,12 +44,13 @@ pub enum Kind {
     Lsa(select_dimensions::Args),
     /// The same for PCA
     #[command(
-        after_help = "Example:\n  semlat select pca novels.jsonl --pieces 100 --label-column author --group-by source"
+        after_help = "Example:\n  semlat select pca novels.jsonl --pieces 100 --label-column author"
     )]
     Pca(select_dimensions::Args),
 }
 
 #[derive(clap::Args)]
+#[command(mut_arg("holdout", |arg| arg.help("The share of the documents to hold out for perplexity [default: 0.1 to 0.3, by size]").display_order(0)))]
 #[command(mut_arg("plot", |arg| arg.help(plot_help("the scores by size"))))]
 pub struct Args {
     #[arg(value_name = "DOCS", help = DOCUMENTS_HELP)]
@@ -57,16 +59,14 @@ pub struct Args {
     #[arg(short = 'k', long, value_name = "K,K", value_delimiter = ',')]
     #[arg(display_order = 0)]
     topics: Vec<usize>,
-    /// The share of the documents to hold out for perplexity [default: 0.1 to 0.3, by size]
-    #[arg(long, value_name = "SHARE")]
-    #[arg(allow_negative_numbers = true, display_order = 0)]
-    holdout: Option<f64>,
     /// Train each size with this many seeds: scores are means, and `stability` compares the topics
     #[arg(long, value_name = "N", default_value_t = 1, display_order = 0)]
     repeats: u32,
     /// Train the recommended size on all the documents, and save it here
     #[arg(long, value_name = "MODEL", display_order = 0)]
     save_model: Option<PathBuf>,
+    #[command(flatten)]
+    holdout: Holdout,
     #[command(flatten)]
     plot: PlotOption,
     #[command(flatten)]
@@ -84,10 +84,11 @@ pub fn run(kind: Kind, global: &Global) -> Result<()> {
     };
     let sizes = Sizes {
         topics: args.topics.clone(),
-        holdout: args.holdout,
+        holdout: None,
         repeats: args.repeats,
         seed: global.seed,
     };
+    args.holdout.check()?;
     sizes.check()?;
     sizes
         .topics
@@ -112,7 +113,11 @@ pub fn run(kind: Kind, global: &Global) -> Result<()> {
             &Run::new(&engine, &reporter),
         )
     };
-    let selection = sizes.select(&corpus, &filters, &engine, &reporter, fit)?;
+    let share = sizes.holdout_share(&corpus);
+    let split = args
+        .holdout
+        .split(&corpus, share, &args.reading, global, &reporter)?;
+    let selection = sizes.select_with_split(&corpus, split, &filters, &engine, &reporter, fit)?;
     reporter.say("device", reporter.engine());
     reporter.clear_progress();
     let drawn = args
@@ -162,7 +167,9 @@ pub fn outputs<'a>(
 fn write(selection: &Selection, output: &Output) -> Result<()> {
     let mut names = vec!["topics", "perplexity"];
     names.extend(COHERENCE_NAMES);
-    names.push("diversity");
+    let has_windows = selection.trials[0].coherence.by_windows.is_some();
+    names.extend((!has_windows).then_some("document_npmi"));
+    names.extend(["npmi_error", "diversity"]);
     names.extend(selection.trials[0].stability.map(|_| "stability"));
     names.push("recommended");
     output.write_rows(&names, |rows| {
@@ -172,7 +179,8 @@ fn write(selection: &Selection, output: &Output) -> Result<()> {
                 Cell::Number(trial.perplexity),
             ];
             cells.extend(coherence_cells(trial.coherence));
-            cells.push(Cell::Number(trial.diversity));
+            cells.extend((!has_windows).then_some(Cell::Number(trial.npmi)));
+            cells.extend([trial.npmi_error, trial.diversity].map(Cell::Number));
             cells.extend(trial.stability.map(Cell::Number));
             cells.push(Cell::Flag(trial.topics == selection.recommended));
             rows.write(&cells)
@@ -183,23 +191,28 @@ fn write(selection: &Selection, output: &Output) -> Result<()> {
 fn explain(selection: &Selection, reporter: &Reporter) {
     /// With fewer, sizes differ by more than the margin through luck alone.
     const ENOUGH_TOKENS: u64 = 1000;
-    let documents = counted(selection.held_out_documents, "document");
     let tokens = counted(selection.scored_tokens, "token");
+    reporter.say("scored", format!("{tokens}, by document completion"));
+    let coherent = selection.coherent();
+    let sizes = Vec::from_iter(coherent.iter().map(|trial| trial.topics.to_string())).join(", ");
     reporter.say(
-        "held out",
-        format!("{documents}; {tokens} scored by document completion"),
+        "coherent",
+        format!("{sizes}: the sizes whose NPMI is within its standard error of the highest"),
     );
-    let (topics, percent) = (
-        counted(selection.recommended, "topic"),
-        100.0 * Selection::MARGIN,
-    );
-    let rule = format!("the fewest whose perplexity is within {percent}% of the lowest");
+    let topics = counted(selection.recommended, "topic");
+    let percent = 100.0 * Selection::MARGIN;
+    let rule = match coherent.len() {
+        1 => "the most coherent size".to_owned(),
+        _ => format!("the fewest of those whose perplexity is within {percent}% of their lowest"),
+    };
     reporter.say("choice", format!("{topics}, {rule}"));
     if let [_, .., last] = &selection.trials[..]
         && last.topics == selection.recommended
     {
-        let advice = "more topics may predict better still, yet read worse: compare npmi";
-        reporter.say("note", format!("that is the largest size tried; {advice}"));
+        reporter.say(
+            "note",
+            "that is the largest size tried; more topics may do better",
+        );
     }
     if let [first, _, ..] = &selection.trials[..]
         && first.topics == selection.recommended

@@ -62,31 +62,18 @@ pub fn run(
     reporter.say("read", corpus_size(&corpus));
 
     // Labels that seldom repeat are titles or ids, and no test of accuracy.
+    let texts = corpus.uncut_count().unwrap_or(corpus.document_count());
     let are_classes =
-        |labels: Labels| (2..=labels.labelled().len() / 2).contains(&labels.names.len());
+        |labels: Labels| (2..=texts.min(labels.labelled().len()) / 2).contains(&labels.names.len());
     let has_classes = match Labels::of(&corpus) {
         labels if holdout.is_given() => labels.map(|_| true)?,
         labels => labels.is_ok_and(are_classes),
     };
-    let (trials, rule) = if has_classes {
+    let trials = if has_classes {
         let split = holdout.split(&corpus, 0.2, &options.reading, global, &reporter)?;
-        let rule = format!(
-            "the fewest whose accuracy is within {} of the best",
-            DimensionTrials::ACCURACY_MARGIN
-        );
-        (
-            DimensionTrials::labelled(params, sizes, &split, &filters, &engine, &reporter)?,
-            rule,
-        )
+        DimensionTrials::labelled(params, sizes, &split, &filters, &engine, &reporter)?
     } else {
-        let rule = format!(
-            "the fewest that explain {}% of what the most do; labels would give a better test",
-            100.0 * DimensionTrials::VARIANCE_PART
-        );
-        (
-            DimensionTrials::unlabelled(params, sizes, &corpus, &filters, &engine, &reporter)?.0,
-            rule,
-        )
+        DimensionTrials::unlabelled(params, sizes, &corpus, &filters, &engine, &reporter)?.0
     };
     reporter.say("device", reporter.engine());
     reporter.clear_progress();
@@ -114,10 +101,7 @@ pub fn run(
             })
         },
     )?;
-    reporter.say(
-        "choice",
-        format!("{}, {rule}", counted(recommended, "dimension")),
-    );
+    explain(&trials, &reporter);
     if let Some(path) = save_model {
         train_lsa::fit(
             LsaParams {
@@ -133,4 +117,34 @@ pub fn run(
         reporter.say("wrote", path.display().to_string());
     }
     drawn
+}
+
+fn explain(trials: &DimensionTrials, reporter: &Reporter) {
+    let Some(largest) = trials.0.last() else {
+        return;
+    };
+    let rule = match largest.accuracy {
+        Some(_) => format!(
+            "the fewest whose accuracy is within {} of the best",
+            DimensionTrials::ACCURACY_MARGIN
+        ),
+        None if largest.reaches_noise => {
+            "the fewest after which the singular values are only a floor of noise".to_owned()
+        }
+        None => format!(
+            "the fewest that explain {}% of what the most do; labels would give a better test",
+            100.0 * DimensionTrials::VARIANCE_PART
+        ),
+    };
+    let recommended = trials.recommended();
+    reporter.say(
+        "choice",
+        format!("{}, {rule}", counted(recommended, "dimension")),
+    );
+    if trials.0.len() > 1 && recommended == largest.dimensions && !largest.reaches_noise {
+        reporter.say(
+            "note",
+            "that is the largest size tried; more dimensions may do better",
+        );
+    }
 }

@@ -11,8 +11,8 @@ use super::reporter::{Reporter, corpus_size};
 
 /// Split documents at random into a training and a test corpus
 ///
-/// Each label is split in proportion, and copies of a document stay on one side. -o names a folder
-/// for train.slc and test.slc; --train and --test name the files instead.
+/// Each label is split in proportion, and a text's copies and pieces stay on one side. -o names a
+/// folder for train.slc and test.slc; --train and --test name the files instead.
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  semlat split posts.csv --holdout 0.1 -o posts\n  \

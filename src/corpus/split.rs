@@ -2,12 +2,15 @@
 
 use std::path::Path;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use indexmap::IndexMap;
 
 use super::{Column, Corpus};
 use crate::compute::random::Shuffle;
 use crate::{Error, Result};
+
+const PIECES_ADVICE: &str = "The pieces of a text stay on one side.\n  \
+    --split-pieces holds out single pieces, for a score that says nothing of other texts.";
 
 /// Each side keeps its documents' order, ids and columns.
 pub struct Split {
@@ -31,6 +34,26 @@ impl Split {
         Err(Error::Setting(problem))
     }
 
+    /// Fails if a classifier that learns from `train` could get nothing in `test` right.
+    pub fn check_labels(&self) -> Result<()> {
+        let [trained, tested] = [&self.train, &self.test].map(|side| {
+            let cells = side
+                .label_column()
+                .into_iter()
+                .flat_map(|c| c.values.iter());
+            HashSet::from_iter(cells.map(str::trim).filter(|label| !label.is_empty()))
+        });
+        if !trained.is_disjoint(&tested) {
+            return Ok(());
+        }
+        let advice = match self.test.uncut_count() {
+            Some(_) => format!("A label needs two texts or more. {PIECES_ADVICE}"),
+            None => "A label needs two documents or more; check --label-column.".to_owned(),
+        };
+        let problem = format!("no held-out document has a label that training met\n  {advice}");
+        Err(Error::input(self.test.name(), problem))
+    }
+
     /// Neither file is replaced until both are written, since sides of different splits overlap.
     pub fn save(&self, train: impl AsRef<Path>, test: impl AsRef<Path>) -> Result<()> {
         self.train
@@ -41,30 +64,42 @@ impl Split {
 impl Corpus {
     /// Holds out that share of the documents, and of each label's if there is a `label` column.
     ///
-    /// Copies stay on one side, since a test that has been trained on would flatter every model.
+    /// Copies stay on one side, and so do the pieces of one text, since a test that has been trained
+    /// on would flatter every model.
     pub fn split(&self, holdout: f64, seed: u64) -> Result<Split> {
         self.split_by(&[], holdout, seed)
     }
 
     /// The same, and documents with one value in a column of `together` stay on one side too.
     pub fn split_by(&self, together: &[&Column], holdout: f64, seed: u64) -> Result<Split> {
+        let mut groups = Groups::of_copies(self)?;
+        if let Some(first_pieces) = self.first_pieces() {
+            groups = groups.by_text(&first_pieces);
+        }
+        for column in together {
+            groups.join(column);
+        }
+        self.split_groups(groups, holdout, seed)
+    }
+
+    /// As [`split`](Self::split), but the pieces of one text may fall on both sides.
+    pub fn split_pieces(&self, holdout: f64, seed: u64) -> Result<Split> {
+        self.split_groups(Groups::of_copies(self)?, holdout, seed)
+    }
+
+    fn split_groups(&self, groups: Groups, holdout: f64, seed: u64) -> Result<Split> {
         Split::check(holdout)?;
-        let (mut originals, documents) = (self.originals()?, self.document_count());
-        let copies = (0..documents)
-            .filter(|&document| originals[document] != document)
-            .count();
-        together
-            .iter()
-            .for_each(|column| join(&mut originals, column));
+        let Groups { leaders, copies } = groups;
+        let documents = self.document_count();
         let mut sizes = vec![0usize; documents];
-        originals.iter().for_each(|&original| sizes[original] += 1);
+        leaders.iter().for_each(|&leader| sizes[leader] += 1);
         let order = Shuffle::new(documents, seed, 0);
         let groups = (0..documents)
             .map(|at| order.at(at))
             .filter(|&d| sizes[d] > 0);
         let (strata, labels) = self.strata(groups.collect());
 
-        let classes = self.classes(&originals).filter(|_| labels > 0);
+        let classes = self.classes(&leaders).filter(|_| labels > 0);
         // A stratum's first group stays behind, so that training meets its label. So does a group of each other class.
         let mut stays = vec![false; documents];
         strata.iter().for_each(|stratum| stays[stratum[0]] = true);
@@ -90,13 +125,20 @@ impl Corpus {
         }
         if taken == 0 {
             let Some(&group) = strata.iter().flatten().find(|&&group| !stays[group]) else {
-                let problem = "there are too few different documents to hold any out";
+                let problem = match self.uncut_count() {
+                    Some(texts) if texts < documents => {
+                        format!(
+                            "there are too few texts ({texts}) to hold one out. {PIECES_ADVICE}"
+                        )
+                    }
+                    _ => "there are too few different documents to hold any out".to_owned(),
+                };
                 return Err(Error::input(self.name(), problem));
             };
             is_test[group] = true;
         }
         let (test, train): (Vec<usize>, Vec<usize>) =
-            (0..documents).partition(|&document| is_test[originals[document]]);
+            (0..documents).partition(|&document| is_test[leaders[document]]);
         Ok(Split {
             train: self.subset(&train)?,
             test: self.subset(&test)?,
@@ -144,26 +186,63 @@ impl Corpus {
     }
 }
 
-/// Makes each document's leader the first that it is tied to, through copies or equal cells.
-fn join(leaders: &mut [usize], column: &Column) {
-    let root = |leaders: &mut [usize], mut document: usize| {
-        while leaders[document] != document {
-            leaders[document] = leaders[leaders[document]];
-            document = leaders[document];
+/// The documents that must stay on one side.
+struct Groups {
+    /// For each document, the first of its group.
+    leaders: Vec<usize>,
+    /// Documents that are in a group as a copy.
+    copies: usize,
+}
+
+impl Groups {
+    fn of_copies(corpus: &Corpus) -> Result<Self> {
+        let leaders = corpus.originals()?;
+        let copies = (0..leaders.len()).filter(|&d| leaders[d] != d).count();
+        Ok(Self { leaders, copies })
+    }
+
+    /// Turns groups of copied pieces into groups of whole texts and their copies. One shared piece
+    /// does not tie two texts, or stock phrases would chain the whole corpus together.
+    fn by_text(self, first_pieces: &[usize]) -> Self {
+        let mut texts = IndexMap::<usize, Vec<usize>>::new();
+        for (&first, original) in first_pieces.iter().zip(self.leaders) {
+            texts.entry(first).or_default().push(original);
+        }
+        let mut originals = HashMap::default();
+        for (&first, pieces) in &texts {
+            originals.entry(pieces).or_insert(first);
+        }
+        let mut leaders = first_pieces.to_vec();
+        let mut copies = 0;
+        for (piece, &first) in first_pieces.iter().enumerate() {
+            leaders[piece] = match piece == first {
+                true => originals[&texts[&first]],
+                false => leaders[first],
+            };
+            copies += usize::from(leaders[piece] != first);
+        }
+        Self { leaders, copies }
+    }
+
+    /// Merges the groups of documents that have equal cells.
+    fn join(&mut self, column: &Column) {
+        let mut firsts = HashMap::default();
+        let cells = column.values.iter().map(str::trim).enumerate();
+        for (document, value) in cells.filter(|(_, value)| !value.is_empty()) {
+            let first = *firsts.entry(value).or_insert(document);
+            let [a, b] = [document, first].map(|member| self.root(member));
+            self.leaders[a.max(b)] = a.min(b);
+        }
+        for document in 0..self.leaders.len() {
+            self.leaders[document] = self.root(document);
+        }
+    }
+
+    fn root(&mut self, mut document: usize) -> usize {
+        while self.leaders[document] != document {
+            self.leaders[document] = self.leaders[self.leaders[document]];
+            document = self.leaders[document];
         }
         document
-    };
-    let mut firsts = HashMap::default();
-    for (document, value) in column
-        .values
-        .iter()
-        .map(str::trim)
-        .enumerate()
-        .filter(|(_, value)| !value.is_empty())
-    {
-        let [a, b] = [document, *firsts.entry(value).or_insert(document)]
-            .map(|member| root(leaders, member));
-        leaders[a.max(b)] = a.min(b);
     }
-    (0..leaders.len()).for_each(|document| leaders[document] = root(leaders, document));
 }

@@ -7,7 +7,7 @@ use crate::corpus::{Split, VocabularyOptions};
 use crate::models::classifier::{Labelled, Labels, Learner, highest, svm};
 use crate::models::lsa::{Lsa, LsaParams};
 use crate::similarity::Rows;
-use crate::{Corpus, Engine, Error, Observer, Result, Vocabulary};
+use crate::{Corpus, Engine, Observer, Result, Vocabulary};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct DimensionTrial {
@@ -16,6 +16,8 @@ pub struct DimensionTrial {
     pub explained_variance: f64,
     /// Of an SVM, on the held-out documents that have a label.
     pub accuracy: Option<f64>,
+    /// Whether the singular values drop to a floor of noise, and this size has all that are above it.
+    pub reaches_noise: bool,
 }
 
 /// By rising size.
@@ -25,10 +27,10 @@ pub struct DimensionTrials(pub Vec<DimensionTrial>);
 impl DimensionTrials {
     /// How far under the best accuracy the recommended size may be.
     pub const ACCURACY_MARGIN: f64 = 0.01;
-    /// Without labels, the part of the largest size's variance that it must explain.
+    /// With no labels and no floor of noise, the part of the largest size's variance that it must explain.
     pub const VARIANCE_PART: f64 = 0.9;
 
-    /// By explained variance alone. With no `sizes`, it tries some up to the model's default.
+    /// By the singular values alone. With no `sizes`, it tries some up to the model's default.
     pub fn unlabelled(
         params: LsaParams,
         sizes: &[usize],
@@ -48,11 +50,13 @@ impl DimensionTrials {
             engine,
             observer,
         )?;
-        let usual = [2, 5, 10, 20, 50]
+        let signal = dimensions_above_noise(model.singular_values());
+        let defaults = [2, 5, 10, 20, 50]
             .into_iter()
+            .chain(signal)
             .filter(|&size| size < model.dimensions() && sizes.is_empty());
         let sizes = std::collections::BTreeSet::from_iter(
-            usual
+            defaults
                 .chain(sizes.iter().copied())
                 .chain([model.dimensions()]),
         );
@@ -60,6 +64,7 @@ impl DimensionTrials {
             dimensions,
             explained_variance: model.variance_shares()[..dimensions].iter().sum(),
             accuracy: None,
+            reaches_noise: signal.is_some_and(|signal| dimensions >= signal),
         };
         Ok((Self(sizes.into_iter().map(trial).collect()), model))
     }
@@ -73,18 +78,10 @@ impl DimensionTrials {
         engine: &Engine,
         observer: &dyn Observer,
     ) -> Result<Self> {
-        let (known, truth) = (Labels::of(&split.train)?, Labels::of(&split.test)?);
+        split.check_labels()?;
+        let known = Labels::of(&split.train)?;
+        let truth = Labels::of(&split.test)?;
         Learner::check_labels(&known, &split.train)?;
-        if !truth
-            .names
-            .iter()
-            .any(|name| known.names.binary_search(name).is_ok())
-        {
-            return Err(Error::input(
-                split.test.name(),
-                "no held-out document has a label that training met; check --label-column",
-            ));
-        }
         let (mut trials, model) =
             Self::unlabelled(params, sizes, &split.train, filters, engine, observer)?;
         let (train, test) = (
@@ -123,8 +120,10 @@ impl DimensionTrials {
         let best = |score: fn(&DimensionTrial) -> Option<f64>| {
             self.0.iter().filter_map(score).fold(0.0, f64::max)
         };
+        let has_floor = self.0.iter().any(|trial| trial.reaches_noise);
         let is_near = |trial: &&DimensionTrial| match trial.accuracy {
             Some(accuracy) => accuracy >= best(|trial| trial.accuracy) - Self::ACCURACY_MARGIN,
+            None if has_floor => trial.reaches_noise,
             None => {
                 trial.explained_variance
                     >= Self::VARIANCE_PART * best(|trial| Some(trial.explained_variance))
@@ -135,4 +134,19 @@ impl DimensionTrials {
             .find(is_near)
             .map_or(0, |trial| trial.dimensions)
     }
+}
+
+/// How many singular values stand above a floor of noise: they end in one step that is steeper than
+/// the whole fall after it. Most real text has no such step, since its values fall as a power law.
+fn dimensions_above_noise(values: &[f64]) -> Option<usize> {
+    /// The least ratio of two neighbouring values that counts as a step.
+    const MIN_STEP: f64 = 1.2;
+    /// Fewer values after a step do not show that they are level.
+    const MIN_FLOOR_VALUES: usize = 10;
+    let last = values.last()?;
+    // The first value stands out in any corpus, since it is the mean document's.
+    (2..=values.len() / 2).rfind(|&size| {
+        let step = values[size - 1] / values[size];
+        values.len() - size >= MIN_FLOOR_VALUES && step >= MIN_STEP.max(values[size] / last)
+    })
 }

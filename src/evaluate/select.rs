@@ -1,9 +1,12 @@
-//! Choosing the number of topics by held-out perplexity.
+//! Choosing the number of topics by coherence and held-out perplexity.
+//!
+//! On real text perplexity falls for as long as topics are added, while the topics read worse. So
+//! coherence says which sizes may be chosen, and perplexity chooses among them.
 
 use super::coherence::mean;
 use super::perplexity::count_tokens;
 use super::stability::stability;
-use super::{CoherenceOptions, Scores, perplexity};
+use super::{Coherence, CoherenceOptions, Scores, perplexity};
 use crate::corpus::{Split, VocabularyOptions};
 use crate::models::topic::{TopicModel, choose_topics};
 use crate::{Corpus, Engine, Error, Event, Observer, Result, Vocabulary};
@@ -31,6 +34,10 @@ pub struct Trial {
     pub perplexity: f64,
     /// On all documents, since a small sample lacks most pairs of words.
     pub coherence: Scores,
+    /// The coherence that the choice goes by. Without word order, its unit is a whole document.
+    pub npmi: f64,
+    /// The standard error of `npmi`, as a mean over topics.
+    pub npmi_error: f64,
     pub diversity: f64,
     /// The part of their top words that two runs share. It takes two runs.
     pub stability: Option<f64>,
@@ -40,7 +47,8 @@ pub struct Trial {
 pub struct Selection {
     /// The smallest first.
     pub trials: Vec<Trial>,
-    /// The fewest topics whose perplexity is within [`MARGIN`](Self::MARGIN) of the lowest.
+    /// Of the [`coherent`](Self::coherent) sizes, the fewest topics whose perplexity is within
+    /// [`MARGIN`](Self::MARGIN) of their lowest.
     pub recommended: usize,
     pub held_out_documents: usize,
     pub scored_tokens: u64,
@@ -49,6 +57,42 @@ pub struct Selection {
 impl Selection {
     /// Topics beyond the true ones cost little, so the lowest perplexity alone would be luck.
     pub const MARGIN: f64 = 0.01;
+
+    /// The sizes whose NPMI is within its standard error of the highest, the smallest first.
+    pub fn coherent(&self) -> Vec<&Trial> {
+        coherent(&self.trials)
+    }
+}
+
+fn coherent(trials: &[Trial]) -> Vec<&Trial> {
+    let highest = trials.iter().map(|t| t.npmi).fold(f64::MIN, f64::max);
+    let is_near = |trial: &&Trial| trial.npmi + trial.npmi_error >= highest;
+    trials.iter().filter(is_near).collect()
+}
+
+fn recommend(trials: &[Trial]) -> usize {
+    let sizes = coherent(trials);
+    let lowest = sizes.iter().map(|t| t.perplexity).fold(f64::MAX, f64::min);
+    let is_near = |trial: &&Trial| trial.perplexity <= lowest * (1.0 + Selection::MARGIN);
+    sizes.into_iter().find(is_near).unwrap_or(&trials[0]).topics
+}
+
+impl Trial {
+    fn of_run(perplexity: f64, coherence: &Coherence) -> Self {
+        let topics = coherence.topics.len();
+        let scores = coherence.topics.iter().map(|topic| topic.npmi);
+        let npmi = mean(scores.clone());
+        let spread = mean(scores.map(|score| (score - npmi).powi(2)));
+        Self {
+            topics,
+            perplexity,
+            coherence: coherence.mean,
+            npmi,
+            npmi_error: (spread / (topics.max(2) - 1) as f64).sqrt(),
+            diversity: coherence.diversity,
+            stability: None,
+        }
+    }
 }
 
 impl Sizes {
@@ -68,6 +112,12 @@ impl Sizes {
         Err(Error::Setting(problem))
     }
 
+    /// The share of the corpus to hold out.
+    pub fn holdout_share(&self, corpus: &Corpus) -> f64 {
+        let default = (100.0 / corpus.document_count() as f64).clamp(0.1, 0.3);
+        self.holdout.unwrap_or(default)
+    }
+
     /// Splits the corpus, takes a vocabulary from the training side alone, and scores every model.
     ///
     /// `fit` trains one on that side, given the number of topics and the seed.
@@ -79,12 +129,22 @@ impl Sizes {
         observer: &dyn Observer,
         fit: impl Fn(usize, u64, &Corpus, &Vocabulary) -> Result<TopicModel>,
     ) -> Result<Selection> {
+        let split = corpus.split(self.holdout_share(corpus), self.seed)?;
+        self.select_with_split(corpus, split, filters, engine, observer, fit)
+    }
+
+    /// As [`select`](Self::select), with the caller's own split of `corpus`.
+    pub fn select_with_split(
+        &self,
+        corpus: &Corpus,
+        Split { train, test, .. }: Split,
+        filters: &VocabularyOptions,
+        engine: &Engine,
+        observer: &dyn Observer,
+        fit: impl Fn(usize, u64, &Corpus, &Vocabulary) -> Result<TopicModel>,
+    ) -> Result<Selection> {
         self.check()?;
         let documents = corpus.document_count();
-        let holdout = self
-            .holdout
-            .unwrap_or((100.0 / documents as f64).clamp(0.1, 0.3));
-        let Split { train, test, .. } = corpus.split(holdout, self.seed)?;
         let vocabulary = Vocabulary::build(&train, filters)?;
         let (_, scored_tokens) = count_tokens(&vocabulary.known_words(&test)?);
         if scored_tokens == 0 {
@@ -110,7 +170,7 @@ impl Sizes {
                 let model = fit(topics, seed, &train, &vocabulary)?;
                 let perplexity = perplexity(&model, &test, self.seed, engine, observer)?.value;
                 let coherence = options.of_model(&model, corpus)?;
-                runs.push((perplexity, coherence.mean, coherence.diversity));
+                runs.push(Trial::of_run(perplexity, &coherence));
                 top_words.push(model.top_words(options.top));
                 observer.report(Event::Tried {
                     topics,
@@ -120,21 +180,17 @@ impl Sizes {
             }
             trials.push(Trial {
                 topics,
-                perplexity: mean(runs.iter().map(|run| run.0)),
-                coherence: Scores::mean(runs.iter().map(|run| run.1)),
-                diversity: mean(runs.iter().map(|run| run.2)),
+                perplexity: mean(runs.iter().map(|run| run.perplexity)),
+                coherence: Scores::mean(runs.iter().map(|run| run.coherence)),
+                npmi: mean(runs.iter().map(|run| run.npmi)),
+                // Runs find much the same topics, so more of them do not shrink the error.
+                npmi_error: mean(runs.iter().map(|run| run.npmi_error)),
+                diversity: mean(runs.iter().map(|run| run.diversity)),
                 stability: stability(&top_words),
             });
         }
-        let lowest = trials
-            .iter()
-            .map(|trial| trial.perplexity)
-            .fold(f64::MAX, f64::min);
-        let good = trials
-            .iter()
-            .position(|t| t.perplexity <= lowest * (1.0 + Selection::MARGIN));
         Ok(Selection {
-            recommended: trials[good.unwrap_or(0)].topics,
+            recommended: recommend(&trials),
             trials,
             held_out_documents: test.document_count(),
             scored_tokens,
