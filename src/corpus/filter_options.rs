@@ -42,6 +42,8 @@ pub enum FilterDefaults {
     Topics,
     /// No word goes for its frequency, since a search needs the rare ones.
     Search,
+    /// Every word stays, stop words and single letters too.
+    Classifier,
     /// Only words that occur less often than this go. The vocabulary remembers what else it drops,
     /// so that an update does not add it and n-grams do not make vectors for it.
     WordVectors { min_count: u64 },
@@ -59,6 +61,16 @@ impl VocabularyOptions {
                 max_words: self.max_words.or(Some(usize::MAX)),
                 ..given
             },
+            FilterDefaults::Classifier => Self {
+                stop_words: match given.stop_words {
+                    StopWords::OfLanguage => StopWords::List(Vec::new()),
+                    own => own,
+                },
+                min_length: self.min_length.or(Some(1)),
+                defaults: FilterDefaults::Search,
+                ..given
+            }
+            .resolved(),
             FilterDefaults::WordVectors { min_count } => {
                 let is_default = !self.keep_all && self.min_df.is_none();
                 Self {

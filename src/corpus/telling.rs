@@ -1,8 +1,10 @@
 //! The words that set a group of documents apart from the rest.
 
+use foldhash::HashSet;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::word_filter::choose_language;
 use super::{Corpus, Vocabulary};
 use crate::Result;
 use crate::compute::Accumulator;
@@ -37,8 +39,39 @@ impl TellingWords {
 }
 
 impl Vocabulary {
+    /// For each word, whether it is a stop word of the corpus's language, as it may be in a model
+    /// that keeps those. A stem or a lemma is one if most of its tokens in the corpus are.
+    pub(crate) fn stop_word_flags(&self, corpus: &Corpus) -> Result<Vec<bool>> {
+        let corpus = self.phrased(corpus)?;
+        let tokens = corpus.tokens()?;
+        let mut language = self.report().language;
+        if language.is_none() && !tokens.is_empty() {
+            language = choose_language(corpus, tokens, &Default::default());
+        }
+        let Some((language, _)) = language else {
+            return Ok(vec![false; self.len()]);
+        };
+        // Text that came ready tokenised may still have its capitals.
+        let spelling = |word: &str| {
+            let word = word.to_lowercase();
+            self.description.spelling(language.without_clitic(&word))
+        };
+        let list = HashSet::from_iter(language.stop_words().iter().map(|word| spelling(word)));
+        let words = corpus.words();
+        let is_listed = |word| list.contains(&spelling(&words[word]));
+        let listed: Vec<bool> = (0..words.len()).into_par_iter().map(is_listed).collect();
+        let frequencies = corpus.frequencies(words.len(), |word| Some(word as usize))?;
+        let mut votes = vec![0i64; self.len()];
+        for ((id, frequency), is_listed) in self.map(corpus)?.iter().zip(frequencies).zip(listed) {
+            if let Some(id) = *id {
+                votes[id as usize] += frequency.tokens as i64 * if is_listed { 1 } else { -1 };
+            }
+        }
+        Ok(votes.into_iter().map(|vote| vote > 0).collect())
+    }
+
     /// For each group of documents, its words by p ln(p / q), where p is a word's share of the group's
-    /// words and q of the whole corpus's. A word counts once in a document.
+    /// words and q of the whole corpus's. A word counts once in a document. Stop words are left out.
     pub fn telling_words(
         &self,
         corpus: &Corpus,
@@ -46,6 +79,7 @@ impl Vocabulary {
         top: usize,
     ) -> Result<Vec<TellingWords>> {
         let counts = self.known_words(corpus)?.counts(0..corpus.document_count());
+        let is_stop_word = self.stop_word_flags(corpus)?;
         let mut overall = vec![0.0; self.len()];
         counts
             .entries
@@ -67,9 +101,10 @@ impl Vocabulary {
                     count / own * libm::log(count * all / (own * overall[word as usize])),
                 )
             };
-            TellingWords::best(found.into_iter().map(score), top, |word| {
-                self.words[word].to_owned()
-            })
+            let found = found
+                .into_iter()
+                .filter(|&(word, _)| !is_stop_word[word as usize]);
+            TellingWords::best(found.map(score), top, |word| self.words[word].to_owned())
         };
         Ok(groups
             .par_iter()

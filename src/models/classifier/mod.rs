@@ -4,6 +4,7 @@ mod bayes;
 mod file;
 mod labels;
 pub(crate) mod svm;
+mod terms;
 
 pub use bayes::BayesMethod;
 pub use labels::Labels;
@@ -136,7 +137,8 @@ impl Learner {
         Err(Error::input(corpus.name(), problem))
     }
 
-    /// Learns from the documents that have a label.
+    /// Learns from the documents that have a label. [`default_terms`](Self::default_terms) shows
+    /// how to make the usual features.
     pub fn fit(
         self,
         features: Model,
@@ -181,23 +183,7 @@ impl Learner {
             }
         };
         let telling = match &features {
-            Model::TfIdf(terms) => {
-                let (name, bayes) = (
-                    |term| terms.term(term).into_owned(),
-                    self.bayes(&table, count),
-                );
-                let of_class = |class: usize| match &bayes {
-                    Some(bayes) => {
-                        TellingWords::best((0..).zip(bayes.telling(class)), TELLING_WORDS, name)
-                    }
-                    None => TellingWords::best(
-                        (0..).zip(table[class..].iter().step_by(count).map(|&x| x.into())),
-                        TELLING_WORDS,
-                        name,
-                    ),
-                };
-                (0..count).into_par_iter().map(of_class).collect()
-            }
+            Model::TfIdf(terms) => self.telling_terms(terms, &table, corpus)?,
             model => model
                 .vocabulary()
                 .telling_words(corpus, &members, TELLING_WORDS)?,

@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use foldhash::HashMap;
 use rayon::prelude::*;
 
+use super::TfIdf;
 use crate::corpus::{KnownWords, VocabularyOptions};
 use crate::{Error, Result};
 
@@ -118,5 +119,21 @@ impl Ngrams {
             (self.keys[ngram] >> 32) as usize,
             self.keys[ngram] as u32 as usize,
         )
+    }
+}
+
+impl TfIdf {
+    /// The words of a term, from its last to its first.
+    pub(crate) fn words_of(&self, term: usize) -> impl Iterator<Item = usize> {
+        let mut rest = Some(term);
+        std::iter::from_fn(move || {
+            let term = rest.take()?;
+            let Some(ngram) = term.checked_sub(self.vocabulary.len()) else {
+                return Some(term);
+            };
+            let (start, last) = self.ngrams.parts(ngram);
+            rest = Some(start);
+            Some(last)
+        })
     }
 }
