@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use semlat::corpus::Split;
 use semlat::evaluate::Classification;
 use semlat::models::Model;
 use semlat::models::classifier::{BayesMethod, Labels, Learner};
@@ -45,16 +46,18 @@ pub struct SvmArgs {
 #[derive(clap::Args)]
 #[command(mut_arg("min_df", |arg| arg.help(super::train_tfidf::MIN_DF_HELP)))]
 #[command(mut_arg("max_df", |arg| arg.help(super::train_tfidf::MAX_DF_HELP)))]
+#[command(mut_arg("stop_words", |arg| arg.help("A file of words to leave out [default: none]")))]
+#[command(mut_arg("min_length", |arg| arg.help("Drop words of fewer characters, except in Chinese and Korean script")))]
 #[command(mut_arg("max_words", |arg| arg.help(super::train_tfidf::MAX_WORDS_HELP)))]
 struct Args {
     #[arg(value_name = "DOCS", help = DOCUMENTS_HELP)]
     documents: PathBuf,
-    /// How terms are weighted [default: count for nb, tfidf for svm]
+    /// How terms are weighted [default: count for nb; for svm, TF-IDF of 1 + ln(count)]
     #[arg(long)]
     weighting: Option<TermWeighting>,
-    /// Also take runs of up to this many words as terms
-    #[arg(long, value_name = "N", default_value_t = 1)]
-    ngrams: usize,
+    /// Also take runs of up to this many words as terms [default: 1, or 2 for an svm on short texts]
+    #[arg(long, value_name = "N")]
+    ngrams: Option<usize>,
     /// Learn from this model's vectors instead of from terms; the classifier's file will contain it
     #[arg(long, value_name = "MODEL", conflicts_with_all = ["weighting", "ngrams", "Filtering"])]
     features: Option<PathBuf>,
@@ -66,6 +69,19 @@ struct Args {
     filtering: Filtering,
 }
 
+impl Args {
+    /// `defaults`, with the options that were given in their place.
+    fn terms(&self, defaults: TfIdfParams) -> TfIdfParams {
+        let terms = self
+            .weighting
+            .map_or(defaults, |weighting| weighting.params(1));
+        TfIdfParams {
+            ngrams: self.ngrams.unwrap_or(terms.ngrams),
+            ..terms
+        }
+    }
+}
+
 pub fn bayes(
     BayesArgs {
         method,
@@ -74,31 +90,24 @@ pub fn bayes(
     }: &BayesArgs,
     global: &Global,
 ) -> Result<()> {
-    let terms = args
-        .weighting
-        .unwrap_or(TermWeighting::Count)
-        .params(args.ngrams);
     let learner = |features: Option<&Model>| {
         let is_unit = match features {
             Some(Model::TfIdf(given)) => given.params().unit_length,
-            _ => terms.unit_length,
+            _ => args
+                .weighting
+                .is_some_and(|weighting| weighting != TermWeighting::Count),
         };
         Learner::Bayes {
             method: *method,
             smoothing: smoothing.unwrap_or(if is_unit { 0.01 } else { 0.1 }),
         }
     };
-    run(args, terms, learner, global)
+    run(args, learner, global)
 }
 
 pub fn svm(SvmArgs { cost, args }: &SvmArgs, global: &Global) -> Result<()> {
-    let terms = args
-        .weighting
-        .unwrap_or(TermWeighting::Tfidf)
-        .params(args.ngrams);
     run(
         args,
-        terms,
         |_| Learner::Svm {
             cost: *cost,
             seed: global.seed,
@@ -107,13 +116,8 @@ pub fn svm(SvmArgs { cost, args }: &SvmArgs, global: &Global) -> Result<()> {
     )
 }
 
-fn run(
-    args: &Args,
-    terms: TfIdfParams,
-    learner: impl Fn(Option<&Model>) -> Learner,
-    global: &Global,
-) -> Result<()> {
-    terms.check()?;
+fn run(args: &Args, learner: impl Fn(Option<&Model>) -> Learner, global: &Global) -> Result<()> {
+    args.terms(TfIdfParams::default()).check()?;
     args.holdout.check()?;
     let mut inputs = args.reading.files(&args.documents);
     inputs.extend(args.filtering.files().chain(args.features.as_deref()));
@@ -141,6 +145,7 @@ fn run(
                 .split(&corpus, 0.1, &args.reading, global, &reporter)
         })
         .transpose()?;
+    split.iter().try_for_each(Split::check_labels)?;
     let side = split.as_ref().map_or(&corpus, |split| &split.train);
     // Unlabelled documents go only now, so that the split is the one that `split` makes.
     let kept = Labels::of(side)?.labelled();
@@ -150,15 +155,16 @@ fn run(
     let train = labelled.as_ref().unwrap_or(side);
     let features = match given {
         Some(model) => model,
-        None => Model::TfIdf(
-            terms
-                .fit(
-                    train,
-                    build_vocabulary(train, &TfIdfParams::filters(&limits), &reporter)?,
-                    &limits,
-                )?
-                .into(),
-        ),
+        None => {
+            let vocabulary = build_vocabulary(train, &Learner::filters(&limits), &reporter)?;
+            let terms = args.terms(learner.default_terms(train));
+            if terms.ngrams > 1 && args.ngrams.is_none() {
+                let choice =
+                    "words and pairs of words, since the texts are short (--ngrams overrides it)";
+                reporter.say("terms", choice);
+            }
+            Model::TfIdf(terms.fit(train, vocabulary, &limits)?.into())
+        }
     };
     let mut model = learner.fit(features, train, &engine, &reporter)?;
     model.label_column = args.reading.label_column().map(str::to_owned);
