@@ -9,15 +9,16 @@ import scipy.sparse
 from numpy.typing import NDArray
 
 from . import _native
-from ._documents import Documents, as_counts, column_names, from_counts, from_text
+from ._documents import Counts, Documents, from_text, settled
 from ._estimator import Estimator
+from ._tables import collected, rows_of
 from ._work import Work, warn
 from .errors import InputError, SettingError
 
 
 def _rows(matrix: Any, name: str, as_sparse: bool) -> Any:
     is_sparse = scipy.sparse.issparse(matrix)
-    values: Any = matrix if is_sparse else np.asarray(matrix)
+    values: Any = matrix if is_sparse else np.asarray(collected(matrix))
     if values.ndim != 2 or values.dtype.kind not in "biuf":
         raise InputError(f"{name} must be a matrix of numbers with a row for each item, such as `transform` gives")
     values = values.astype(np.float32 if values.dtype == np.float32 else np.float64, copy=False)
@@ -80,11 +81,11 @@ def coherence(
         with topics._work() as work:
             scores = _native.coherence(topics._fitted, topics._read(documents), sizes, work)
     else:
-        given = list(topics)
+        given = topics.tolist() if isinstance(topics, np.ndarray) else rows_of(topics, "topics")
         if any(isinstance(words, str) or not all(isinstance(word, str) for word in words) for words in given):
             raise InputError("topics must be a fitted model, or a list of words for each topic")
-        matrix = as_counts(documents)
-        corpus = from_text(documents)[0] if matrix is None else from_counts(matrix, column_names(documents) or [])
+        found = settled(documents)
+        corpus = found.read(found.words or []) if isinstance(found, Counts) else from_text(found)[0]
         scores = _native.coherence([list(words) for words in given], corpus, sizes, Work())
     return {name: np.array(scores[name]) for name in ("umass", "uci", "npmi", "c_v") if name in scores}
 

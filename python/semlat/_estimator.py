@@ -12,8 +12,9 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from . import _native
-from ._documents import Documents, as_counts, column_names, from_counts, from_text, listed_words, rereadable
+from ._documents import Counts, Documents, from_text, listed_words, settled
 from ._report import Column, Report, make_report
+from ._tables import words_of
 from ._work import Work, warn
 from .errors import InputError, SettingError
 
@@ -50,29 +51,41 @@ class Estimator(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def fit(self, X: Documents, y: object = None, *, words: Iterable[str] | None = None) -> Self:
         """Trains on strings, token lists, a matrix of counts or a `Path`. `words` names a matrix's columns."""
-        matrix, columns = as_counts(X), None
-        if matrix is not None:
-            columns = column_names(X) if words is None else listed_words(words)
-            columns = [f"w{column}" for column in range(matrix.shape[1])] if columns is None else columns
-            documents = from_counts(matrix, columns)
+        given = settled(X)
+        columns = None
+        if isinstance(given, Counts):
+            columns = (given.words or given.numbered_words()) if words is None else listed_words(words)
+            documents = given.read(columns)
         elif words is None:
-            documents, _ = from_text(X)
+            documents, _ = from_text(given, pretokenized=self.pretokenized)
         else:
             raise SettingError("words names the columns of a matrix, and these documents are none")
         with self._work() as work:
             self._adopt(_native.train(self._kind, self._settings(), documents, work), columns)
+        if warning := self._model.facts().get("warning"):
+            warn(warning)
         return self
 
     def transform(self, X: Documents) -> NDArray[np.float32]:
-        """A row for each document, in order. One with no known word gets the model's average, or zeros."""
+        """A row for each document, in order. One with no known word gets zeros, and draws a warning."""
         with self._work() as work:
-            vectors, filled = self._fitted.transform(self._read(X), self._word_weighting(), work)
-        if len(vectors) > 0 and filled == 0:
-            warn("no document has a word that the model knows")
+            vectors, empty = self._fitted.transform(self._read(X), self._word_weighting(), work)
+        if empty:
+            # The prior's shares would pass for a result, and NaN would stop a Pipeline.
+            vectors[empty] = 0
+            warn(
+                f"{len(empty)} of {len(vectors)} documents have no word that the model knows, such as the one at "
+                f"position {empty[0]}, and their rows are zeros\n  known_tokens(X) > 0 picks the others."
+            )
         return vectors
 
+    def known_tokens(self, X: Documents) -> NDArray[np.int64]:
+        """How many of each document's tokens the model knows, as in the command line's `tokens`."""
+        with self._work() as work:
+            return np.array(self._fitted.known_tokens(self._read(X), work), dtype=np.int64)
+
     def fit_transform(self, X: Documents, y: object = None, *, words: Iterable[str] | None = None) -> Any:
-        documents = rereadable(X)
+        documents = settled(X)
         return self.fit(documents, words=words).transform(documents)
 
     def get_feature_names_out(self, input_features: object = None) -> NDArray[np.object_]:
@@ -98,6 +111,7 @@ class Estimator(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     ) -> Report:
         """The page of `semlat report`, which a notebook shows. It quotes documents, unless `text` is false.
 
+        Without text it also leaves out the words, ids and groups that only one document has.
         `by` and `dates` have a value for each document, or for a `Path` name one of its columns. `ids` are by
         default a pandas column's index, or else count from 1. Word vectors need no documents.
         """
@@ -153,13 +167,14 @@ class Estimator(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return padded[:, [place.get(word, -1) for word in self._term_columns]]
 
     def _read(self, X: Documents) -> _native.Documents:
-        model, matrix = self._fitted, as_counts(X)
-        if matrix is None:
-            documents, are_texts = from_text(X)
-            if are_texts and model.facts()["pretokenized"] and not self.pretokenized:
+        given = settled(X)
+        knows_phrases = self._fitted.facts()["pretokenized"]
+        if not isinstance(given, Counts):
+            documents, are_texts = from_text(given, pretokenized=self.pretokenized, knows_phrases=knows_phrases)
+            if are_texts and knows_phrases and not self.pretokenized:
                 warn("the model was trained on token lists, so these strings are only split at spaces")
             return documents
-        columns = column_names(X) or self._columns
+        columns = given.words or self._columns
         if columns is None:
             # The command line numbers the words of a count file so, and such a model knows them by that.
             is_numbered = all(word[0] == "w" and word[1:].isdigit() for word in self.words_)
@@ -168,15 +183,15 @@ class Estimator(TransformerMixin, BaseEstimator):  # type: ignore[misc]
                     "it is not known which words this matrix's columns are\n"
                     "  Give text, or pandas.DataFrame.sparse.from_spmatrix(matrix, columns=words)."
                 )
-            columns = [f"w{column}" for column in range(matrix.shape[1])]
-        return from_counts(matrix, columns)
+            columns = given.numbered_words()
+        return given.read(columns)
 
     def _settings(self) -> dict[str, Any]:
         settings: dict[str, Any] = self.get_params(deep=False)
         for name in ("stop_words", "extra_stop_words"):
             if isinstance(settings[name], str):
                 raise SettingError(f"{name} is a list of words; for a built-in list, give language='english'")
-            settings[name] = None if settings[name] is None else list(settings[name])
+            settings[name] = None if settings[name] is None else words_of(settings[name], name)
         return settings
 
     def _seed(self) -> int:

@@ -35,7 +35,9 @@ def load(path: str | os.PathLike[str]) -> Loaded:
         raise ModelFileError(f"{path}: only the command line uses this kind of model ({model.kind})")
     estimator = CLASSES[model.kind]()
     known = estimator.get_params()
-    settings = model.facts() | {PARAMETERS.get(name, name): value for name, value in json.loads(model.settings()).items()}
+    settings = model.facts() | {
+        PARAMETERS.get(name, name): value for name, value in json.loads(model.settings()).items()
+    }
     if "stop_words" in settings:
         settings["stop_words"] = []
     settings["phrases"] = "phrase_threshold" in settings

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
 from . import _native
-from ._documents import cells
+from ._tables import cells
 from ._work import Work, warn
 
 # A value for each document, or the name of a file's column.
@@ -53,7 +53,7 @@ class _Page:
         """Returns what the column is called."""
         if column is None or isinstance(column, str):
             return column
-        self.columns.append((name, cells(column)))
+        self.columns.append((name, cells(column, f"values of {name}")))
         return name
 
 
@@ -61,7 +61,7 @@ def make_report(
     model: _native.Model, documents: _native.Documents | None, work: Work, title: str, seed: int, **given: Any
 ) -> Report:
     by, dates, ids = given.pop("by"), given.pop("dates"), given.pop("ids")
-    page = _Page(title, seed, ids=None if ids is None else cells(ids), **given)
+    page = _Page(title, seed, ids=None if ids is None else cells(ids, "ids"), **given)
     page.by = page.add(by, str(getattr(by, "name", None) or "group"))
     page.date_column = page.add(dates, "dates")
     return Report(*_native.report(model, documents, page, work))

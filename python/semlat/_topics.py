@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from . import _native
 from ._documents import Documents
 from ._estimator import Estimator
+from ._tables import cells, words_of
 from .errors import SettingError
 
 
@@ -21,7 +22,9 @@ class TopicModel(Estimator):
     """`n_components` is by default 5 to 100, by the number of documents. `n_iter` runs exactly that many
     passes, and by default training goes on until the fit levels off.
 
-    After `fit`: `components_`, `words_`, `topic_names_`, `topic_shares_`, `curve_` and `n_iter_`.
+    After `fit`: `components_`, `words_`, `topic_names_`, `token_shares_`, `curve_` and `n_iter_`.
+    `token_shares_`, also called `topic_shares_`, is each topic's part of the training tokens, so long documents
+    weigh more. The mean of `transform`'s rows is by documents instead.
     """
 
     n_components: int | None = None
@@ -42,7 +45,7 @@ class TopicModel(Estimator):
 
     def name_topics(self, names: Mapping[int, str] | Iterable[str | None]) -> None:
         """Names go into reports, `get_feature_names_out` and the saved model."""
-        pairs = names.items() if isinstance(names, Mapping) else enumerate(names)
+        pairs = names.items() if isinstance(names, Mapping) else enumerate(cells(names, "names"))
         self._adopt(self._fitted.with_names([(topic, name or "") for topic, name in pairs]), self._columns)
 
     def perplexity(self, X: Documents) -> float:
@@ -56,7 +59,7 @@ class TopicModel(Estimator):
 
     def _note(self, facts: dict[str, Any]) -> None:
         self.topic_names_: list[str | None] = facts["names"]
-        self.topic_shares_ = np.array(facts["shares"])
+        self.token_shares_ = self.topic_shares_ = np.array(facts["shares"])
         self.curve_ = np.array(facts["curve"]).reshape(-1, 2)
 
 
@@ -86,7 +89,10 @@ class LDA(TopicModel):
         if isinstance(given, str | os.PathLike):
             seeds = _native.read_seed_words(given)
         elif isinstance(given, Mapping):
-            seeds = [(str(name), [words] if isinstance(words, str) else list(words)) for name, words in given.items()]
+            seeds = [
+                (str(name), [words] if isinstance(words, str) else words_of(words, "seed words"))
+                for name, words in given.items()
+            ]
         else:
             raise SettingError("seed_words maps names to words, as in {'space': ['nasa', 'orbit']}")
         return super()._settings() | {"seed_words": seeds}

@@ -6,6 +6,7 @@ use numpy::ndarray::Array2;
 use numpy::{IntoPyArray, PyArray1, PyArray2};
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyDict};
+use semlat::analysis::Space;
 use semlat::compute::SimdLevel;
 use semlat::models::Model::{Lsa, Topics, Vectors};
 use semlat::models::topic::{Family, Ranking, TopicModel};
@@ -224,14 +225,14 @@ impl Model {
         Ok(Self(Topics(model.into())))
     }
 
-    /// Each document's vector, and how many of them have a known word.
+    /// Each document's vector, and the places of those that have no known word.
     fn transform<'py>(
         &self,
         py: Python<'py>,
         documents: &Documents,
         weighting: &str,
         work: Work,
-    ) -> PyResult<(Bound<'py, PyArray2<f32>>, usize)> {
+    ) -> PyResult<(Bound<'py, PyArray2<f32>>, Vec<usize>)> {
         let (vectors, tokens) = work.run(py, |engine, observer| {
             let corpus = documents.corpus(Reading::of(&self.0), observer)?;
             match &self.0 {
@@ -263,8 +264,17 @@ impl Model {
         })?;
         Ok((
             vectors.into_pyarray(py),
-            tokens.iter().filter(|&&tokens| tokens > 0).count(),
+            (0..tokens.len())
+                .filter(|&document| tokens[document] == 0)
+                .collect(),
         ))
+    }
+
+    fn known_tokens(&self, py: Python, documents: &Documents, work: Work) -> PyResult<Vec<usize>> {
+        work.run(py, |_, observer| {
+            let corpus = documents.corpus(Reading::of(&self.0), observer)?;
+            Space::new(&self.0, Default::default())?.known_tokens(&corpus)
+        })
     }
 
     fn perplexity(

@@ -55,9 +55,10 @@ def test_every_form_of_the_same_documents_gives_the_same_result(posts, sample):
         np.testing.assert_array_equal(semlat.LDA(5, n_jobs=1).fit_transform(form), expected)
     model = semlat.LDA(5).fit(texts)
     np.testing.assert_array_equal(model.transform([text.split() for text in texts]), expected)
-    with_gaps = model.transform(pd.Series([None, texts[1], np.nan, pd.NA]))
+    with pytest.warns(semlat.SemlatWarning, match="3 of 4 documents"):
+        with_gaps = model.transform(pd.Series([None, texts[1], np.nan, pd.NA]))
     np.testing.assert_array_equal(with_gaps[1], expected[1])
-    np.testing.assert_allclose(with_gaps[[0, 2, 3]], [model.alpha_ / model.alpha_.sum()] * 3, rtol=1e-6)
+    assert not with_gaps[[0, 2, 3]].any()
     assert model.transform([]).shape == (0, 5)
 
 

@@ -58,14 +58,23 @@ impl Pairing {
     }
 
     /// Plain matrices. With no `others`, the first is compared with itself.
+    ///
+    /// Under a metric for distributions, a row of zeros is a document with no known word.
     pub fn of_rows(first: Rows, others: Option<Rows>, metric: Metric) -> Result<Self> {
         let side = |rows: Rows| {
-            let tokens = vec![1; rows.len()];
-            Side::new(rows, tokens, 1)
+            let tokens = match metric.needs_distributions() {
+                true => rows
+                    .are_distributions(metric)?
+                    .into_iter()
+                    .map(usize::from)
+                    .collect(),
+                false => vec![1; rows.len()],
+            };
+            Ok::<_, Error>(Side::new(rows, tokens, 1))
         };
         let (first, others) = match others {
-            Some(others) => (Some(side(first)), side(others)),
-            None => (None, side(first)),
+            Some(others) => (Some(side(first)?), side(others)?),
+            None => (None, side(first)?),
         };
         Self::new(first, others, metric, None)
     }

@@ -115,14 +115,12 @@ impl<'a> Space<'a> {
         };
         for weighting in tried {
             self.options.weighting = weighting;
-            let (fresh, _) =
+            let (fresh, known) =
                 self.model
                     .vectors(&part, (self.weighting(), others), engine, &Silent)?;
-            if sample
-                .iter()
-                .enumerate()
-                .all(|(at, &row)| are_alike(&fresh.values(at), &vectors.values(row)))
-            {
+            // A document with no known word is never compared, whatever its row holds.
+            let mut filled = sample.iter().enumerate().filter(|&(at, _)| known[at] > 0);
+            if filled.all(|(at, &row)| are_alike(&fresh.values(at), &vectors.values(row))) {
                 let tokens = self.known_tokens(others)?;
                 self.saved = Some(Side::new(vectors, tokens, self.options.min_tokens));
                 return Ok(());
@@ -190,7 +188,8 @@ impl<'a> Space<'a> {
         }
     }
 
-    pub(super) fn known_tokens(&self, corpus: &Corpus) -> Result<Vec<usize>> {
+    /// How many of each document's tokens the model knows.
+    pub fn known_tokens(&self, corpus: &Corpus) -> Result<Vec<usize>> {
         Ok(match self.model {
             Model::Vectors(model) => model.terms(corpus, Weighting::Count, corpus)?.lengths(),
             model => model.vocabulary().known_words(corpus)?.lengths(),

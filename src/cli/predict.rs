@@ -61,7 +61,11 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
                 let mut cells = vec![
                     Cell::Text(&corpus.ids()[document]),
                     Cell::Count(tokens),
-                    Cell::Text(label),
+                    if tokens > 0 {
+                        Cell::Text(label)
+                    } else {
+                        Cell::Missing
+                    },
                 ];
                 cells.extend(
                     kept.iter()
@@ -80,7 +84,7 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
         reporter.say(
             "empty",
             format!(
-                "{} with no known word: tokens is 0, and the label is a guess",
+                "{} with no known word: tokens is 0, and the label is empty",
                 counted(empty, "document")
             ),
         );

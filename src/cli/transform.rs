@@ -128,8 +128,12 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
         "known",
         format!("{} by the model", counted(known_tokens, "token")),
     );
-    if unknown_documents > 0 {
-        let documents = counted(unknown_documents, "document");
+    let documents = counted(unknown_documents, "document");
+    if unknown_documents > 0 && (output.is_npy() || output.is_matrix_market()) {
+        reporter.warn(&format!(
+            "the matrix has rows of zeros for {documents} with no known word; leave those out of any mean"
+        ));
+    } else if unknown_documents > 0 {
         reporter.say(
             "empty",
             format!("{documents} with no known word: tokens is 0, and {of_empty}"),
@@ -192,14 +196,19 @@ impl Dense<'_> {
         let (output, mut all_tokens) = (self.output, Vec::new());
         if output.is_npy() {
             let failed = |cause| Error::write(output.name(), cause);
+            let zeros = vec![0.0f32; self.width];
             output.write(|out| {
                 let mut matrix = NpyWriter::new(out, self.corpus.document_count(), self.width)
                     .map_err(failed)?;
                 each_batch(&mut |tokens, vectors| {
                     all_tokens.extend(tokens);
-                    matrix
-                        .write(vectors.as_slice().unwrap_or_default())
-                        .map_err(failed)
+                    // A matrix has no `tokens` to tell a prior's shares from a real document's.
+                    let mut rows = tokens.iter().zip(vectors.rows());
+                    rows.try_for_each(|(&tokens, row)| match tokens {
+                        0 => matrix.write(&zeros),
+                        _ => matrix.write(row.as_slice().expect("rows are contiguous")),
+                    })
+                    .map_err(failed)
                 })
             })?;
             return Ok(all_tokens);

@@ -168,7 +168,9 @@ pub fn export_doc_topics(
     observer: &dyn Observer,
     (out, name): (&mut dyn Write, &str),
 ) -> Result<()> {
+    let mut empty = 0;
     model.transform_in_batches(corpus, engine, observer, |batch| {
+        empty += batch.tokens.iter().filter(|&&tokens| tokens == 0).count();
         let mut rows = batch.documents.zip(batch.shares.rows());
         let written = rows.try_for_each(|(document, shares)| {
             write!(
@@ -182,5 +184,12 @@ pub fn export_doc_topics(
             writeln!(out)
         });
         written.map_err(|cause| Error::write(name, cause))
-    })
+    })?;
+    if empty > 0 {
+        observer.warn(&format!(
+            "documents with no known word, whose shares are the model's average as in MALLET: {empty}\n  \
+             `semlat transform` marks them, with 0 tokens."
+        ))?;
+    }
+    Ok(())
 }

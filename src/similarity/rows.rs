@@ -177,7 +177,26 @@ impl Rows {
 
     /// Fails on the first row that `metric` cannot take.
     pub(crate) fn check(&self, metric: Metric) -> Result<()> {
-        let fault = (0..self.len()).into_par_iter().find_map_first(|row| {
+        self.check_some(metric, |_| true)
+    }
+
+    /// False for a row of zeros. It fails on any other fault, and if all rows are zeros.
+    pub(crate) fn are_distributions(&self, metric: Metric) -> Result<Vec<bool>> {
+        let is_filled = |row| self.values(row).iter().any(|&x| x != 0.0);
+        let filled: Vec<bool> = (0..self.len()).into_par_iter().map(is_filled).collect();
+        // With no such row, or only such rows, the comparison's own check says what is wrong.
+        if !filled.contains(&true) || !filled.contains(&false) {
+            return Ok(vec![true; self.len()]);
+        }
+        self.check_some(metric, |row| filled[row])?;
+        Ok(filled)
+    }
+
+    fn check_some(&self, metric: Metric, is_checked: impl Fn(usize) -> bool + Sync) -> Result<()> {
+        let rows = (0..self.len())
+            .into_par_iter()
+            .filter(|&row| is_checked(row));
+        let fault = rows.find_map_first(|row| {
             let (at, problem) = fault_in(&self.values(row), metric)?;
             let column = at.map(|at| {
                 self.as_sparse()

@@ -1,0 +1,126 @@
+"""Tables and columns of any library, told by their attributes so that none has to be installed.
+
+Iterating over a table gives its columns or their names, so no table may reach code that expects rows.
+"""
+
+import dataclasses
+import sys
+from collections.abc import Iterable, Mapping
+from collections.abc import Set as AbstractSet
+from typing import Any
+
+import numpy as np
+
+from .errors import InputError
+
+MAX_NAMES_SHOWN = 8
+
+
+def is_missing(value: object) -> bool:
+    pandas = sys.modules.get("pandas")
+    if pandas is not None and (value is pandas.NA or value is pandas.NaT):
+        return True
+    return value is None or (isinstance(value, float | np.floating | np.datetime64) and bool(np.isnan(value)))
+
+
+def collected(value: Any) -> Any:
+    """Runs a lazy polars query."""
+    return value.collect() if hasattr(type(value), "collect_schema") and hasattr(type(value), "collect") else value
+
+
+def column_names(value: Any) -> list[Any] | None:
+    """None if it is no table with named columns."""
+    if isinstance(value, np.ndarray):
+        return list(value.dtype.names) if value.dtype.names else None
+    # The type is asked, since a pandas column offers its index's labels as attributes.
+    attribute = next((name for name in ("column_names", "columns") if hasattr(type(value), name)), None)
+    return None if attribute is None else list(getattr(value, attribute))
+
+
+def is_table(value: Any) -> bool:
+    return column_names(value) is not None or getattr(value, "ndim", 1) > 1
+
+
+def is_record(value: Any) -> bool:
+    return isinstance(value, Mapping | np.void) or hasattr(value, "_fields") or dataclasses.is_dataclass(value)
+
+
+def numbers_of(table: Any) -> Any | None:
+    """A two-dimensional array, if the table holds only numbers. A missing number is 0."""
+    if hasattr(table, "iloc") and table.ndim == 2:
+        # pandas' nullable numbers would come out as objects.
+        return table.to_numpy(float, na_value=0) if all(kind.kind in "biuf" for kind in table.dtypes) else None
+    if names := column_names(table):
+        columns = []
+        for name in names:
+            columns.append(np.asarray(table[name]))
+            if columns[-1].ndim != 1 or columns[-1].dtype.kind not in "biuf":
+                return None
+        matrix = np.column_stack(columns)
+        return np.where(np.isnan(matrix), 0, matrix)
+    is_numeric = getattr(table, "ndim", None) == 2 and np.asarray(table[:1]).dtype.kind in "biuf"
+    return np.asarray(table) if is_numeric else None
+
+
+def rows_of(values: Any, what: str) -> list[Any]:
+    """The items of a list, a column or a table of one column, in order. Errors call them `what`."""
+    values = collected(values)
+    if isinstance(values, str | bytes):
+        raise InputError(f"one string is no list of {what}; give [{values[:20]!r}] or a column")
+    if isinstance(values, Mapping):
+        raise InputError(
+            f"the {what} are a {type(values).__name__}\n"
+            "  Give one of its columns, as in table['name'], or if it maps ids to them, list(table.values())."
+        )
+    if isinstance(values, AbstractSet):
+        raise InputError(f"the {what} are a set, which has no order; give a list")
+    if is_table(values):
+        values = _only_column(values, what)
+    if hasattr(type(values), "to_pylist"):
+        return list(values.to_pylist())
+    if hasattr(type(values), "to_list"):
+        return list(values.to_list())
+    if not isinstance(values, Iterable) or getattr(values, "ndim", 1) == 0:
+        raise InputError(f"the {what} must be a list or a column, not {type(values).__name__}")
+    return list(values)
+
+
+def _only_column(table: Any, what: str) -> Any:
+    names = column_names(table)
+    if names is None:
+        array = np.asarray(table, dtype=object)
+        if array.shape[1:] != (1,):
+            raise InputError(
+                f"the array has the shape {array.shape}; give the column with the {what}, as in array[:, 0]\n"
+                "  If each row is a document's tokens, give array.tolist()."
+            )
+        return array[:, 0]
+    if len(names) != 1:
+        shown = ", ".join(map(repr, names[:MAX_NAMES_SHOWN]))
+        example = "text" if "text" in names else "name"
+        raise InputError(
+            f"the table has {len(names)} columns ({shown}); give the one with the {what}, as in table[{example!r}]"
+        )
+    return table[names[0]]
+
+
+def cells(values: Any, what: str) -> list[str]:
+    """A column as text, with missing values empty."""
+
+    def spelt(value: Any) -> str:
+        if isinstance(value, list | tuple | np.ndarray) and len(value) == 1:
+            value = value[0]
+        # A tuple is the id of a row in pandas' MultiIndex.
+        if is_record(value) or (isinstance(value, Iterable) and not isinstance(value, str | bytes | tuple)):
+            raise InputError(f"the {what} must be single values, and one is {value!r:.60}; give one column")
+        # pandas turns integers into floats if some are missing.
+        if isinstance(value, float) and value.is_integer():
+            return str(int(value))
+        return "" if is_missing(value) else str(value)
+
+    return [value if type(value) is str else spelt(value) for value in rows_of(values, what)]
+
+
+def words_of(values: Any, what: str) -> list[str]:
+    """Words whose order does not matter, so they may also be a set or a mapping's keys."""
+    return cells(list(values) if isinstance(values, AbstractSet | Mapping) else values, what)
