@@ -51,6 +51,13 @@ pub enum Error {
         checkpoint: std::path::PathBuf,
     },
 
+    /// A finished result could not be put at its path, and was saved at another.
+    #[error("{failure}\n  The result is not lost: it is in {}.", place.display())]
+    Rescued {
+        failure: Box<Error>,
+        place: std::path::PathBuf,
+    },
+
     /// The [`Observer`](crate::Observer) asked to stop.
     #[error("cancelled")]
     Cancelled,

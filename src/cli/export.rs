@@ -12,7 +12,7 @@ use semlat::store::{FileKind, file_kind, is_stream};
 use semlat::{Corpus, Engine, Error, Result, Vocabulary};
 
 use super::options::Global;
-use super::output::{Output, check, refuse_inputs, refuse_misleading_name};
+use super::output::{Output, check, check_in_folder, refuse_misleading_name};
 use super::reading::{KeepColumns, Reading};
 use super::reporter::{Reporter, counted};
 
@@ -115,9 +115,7 @@ fn npy(args: &Args, global: &Global, reporter: &Reporter) -> Result<()> {
         .ok_or_else(|| Error::Setting("name a folder to write, such as -o arrays".to_owned()))?;
     let model = Model::open(&args.file)?;
     let names = npy_files(&model);
-    names
-        .iter()
-        .try_for_each(|name| refuse_inputs(&folder.join(name), &[&args.file]))?;
+    check_in_folder(folder, &names, &[&args.file])?;
     export_npy(&model, folder)?;
     reporter.say(
         "wrote",

@@ -130,6 +130,7 @@ impl LongRun<'_> {
             fit(&Run {
                 team,
                 checkpoints,
+                output: Some(self.path),
                 ..Run::new(engine, observer)
             })
         };

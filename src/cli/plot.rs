@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use semlat::Result;
 use semlat::plot::{Figure, ImageFormat};
+use semlat::store::ResultKind;
 
 use super::output;
 use super::reporter::Reporter;
@@ -28,7 +29,8 @@ impl PlotOption {
         self.plot.iter().try_for_each(|path| {
             ImageFormat::of(path)?;
             output::refuse_same(path, model)?;
-            output::check(path, inputs)
+            output::check(path, inputs)?;
+            ResultKind::Plot.check_replaces(path)
         })
     }
 

@@ -13,6 +13,9 @@ static STATUS: AtomicU8 = AtomicU8::new(130);
 pub fn listen() {
     // Without a handler a signal still stops the run; it only leaves a draft behind.
     let _ = ctrlc::try_set_handler(|| stop(130));
+    // Once this is caught, a limit on a file's size fails the write instead of ending the process.
+    #[cfg(unix)]
+    let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Arc::default());
     #[cfg(unix)]
     if let Ok(mut signals) = signal_hook::iterator::Signals::new([signal_hook::consts::SIGTERM]) {
         std::thread::spawn(move || signals.forever().for_each(|_| stop(143)));

@@ -34,13 +34,15 @@ pub struct Args {
     reading: Reading,
 }
 
+const NAMES: [&str; 2] = ["train.slc", "test.slc"];
+
 pub fn run(args: Args, global: &Global) -> Result<()> {
     args.holdout.check()?;
     let folder = global.output_path();
     let paths = match (folder, args.train.clone().zip(args.test.clone())) {
         (None, Some((train, test))) => [train, test],
         (Some(folder), None) if !folder.is_file() && !output::has_known_extension(folder) => {
-            ["train.slc", "test.slc"].map(|name| folder.join(name))
+            NAMES.map(|name| folder.join(name))
         }
         _ => {
             let problem =
@@ -48,13 +50,16 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
             return Err(Error::Setting(problem.to_owned()));
         }
     };
-    // A folder that is yet to be made holds no input.
-    if folder.is_none_or(|folder| folder.is_dir()) {
-        let inputs = args.reading.files(&args.documents);
-        paths
-            .iter()
-            .try_for_each(|path| output::check_stored(path, "slc", &inputs))?;
-        output::refuse_same(&paths[0], Some(&paths[1]))?;
+    let inputs = args.reading.files(&args.documents);
+    match folder.filter(|folder| !folder.is_dir()) {
+        // It is made only once there is something to put in it.
+        Some(missing) => output::claim_missing_folder(missing)?,
+        None => {
+            paths
+                .iter()
+                .try_for_each(|path| output::check_stored(path, "slc", &inputs))?;
+            output::refuse_same(&paths[0], Some(&paths[1]))?;
+        }
     }
 
     let reporter = Reporter::without_engine(global);
@@ -65,7 +70,7 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
         .holdout
         .split(&corpus, 0.1, &args.reading, global, &reporter)?;
     if let Some(folder) = folder {
-        std::fs::create_dir_all(folder).map_err(|cause| Error::write(folder.display(), cause))?;
+        output::check_in_folder(folder, &NAMES, &inputs)?;
     }
     split.save(&paths[0], &paths[1])?;
 

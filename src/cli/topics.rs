@@ -86,6 +86,7 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
     );
     inputs.extend(args.names.file());
     if let Some(path) = &args.save_model {
+        output::add_inputs(&[&args.model]);
         // It may replace the model, of which it keeps everything.
         output::check_stored(path, "slm", &inputs)?;
         output::refuse_same(path, global.output_path())?;

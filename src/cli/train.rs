@@ -163,6 +163,7 @@ fn update(model: &Path, mut options: LdaOptions, args: &Args, global: &Global) -
             "--update goes with --method online".to_owned(),
         ));
     }
+    super::output::add_inputs(&[model]);
     // The old model may be replaced, since the new one holds all of its counts.
     let long_run = args
         .long_run

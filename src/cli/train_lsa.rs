@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use semlat::corpus::VocabularyOptions;
 use semlat::models::lsa::{Lsa, LsaParams};
 use semlat::models::tfidf::TermWeighting;
+use semlat::store::check_room;
 use semlat::{Corpus, Engine, Result};
 
 use super::options::{DOCUMENTS_HELP, Filtering, Global};
@@ -82,7 +83,10 @@ pub fn run(
     );
     let corpus = options.reading.load(&options.documents, &reporter)?;
     reporter.say("read", corpus_size(&corpus));
-    let model = fit(params, &corpus, &filters, &engine, &reporter)?;
+    let vocabulary = build_vocabulary(&corpus, &filters, &reporter)?;
+    check_room(path, params.min_file_bytes(&corpus, &vocabulary))?;
+    let model = params.fit(&corpus, vocabulary, &filters, &engine, &reporter)?;
+    describe(&model, &corpus, &reporter);
     model.save(path)?;
     reporter.say("wrote", path.display().to_string());
     if model.dimensions() > MOST_SHOWN {
@@ -113,6 +117,11 @@ pub fn fit(
         engine,
         reporter,
     )?;
+    describe(&model, corpus, reporter);
+    Ok(model)
+}
+
+fn describe(model: &Lsa, corpus: &Corpus, reporter: &Reporter) {
     reporter.end_progress();
     let (training, dimensions) = (model.training(), counted(model.dimensions(), "dimension"));
     let empty = corpus.document_count() as u64 - training.documents;
@@ -145,5 +154,4 @@ pub fn fit(
         ),
     );
     reporter.say("device", reporter.engine());
-    Ok(model)
 }

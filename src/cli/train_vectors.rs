@@ -116,6 +116,7 @@ pub fn run(args: &Args, ngrams: Option<Ngrams>, global: &Global) -> Result<()> {
     if args.long_run.dry_run {
         return dry_run(args, &params, global);
     }
+    super::output::add_inputs(args.update.as_deref().as_slice());
     let long_run = args.long_run.begin(global, &inputs)?;
     let old = args.update.as_deref().map(WordVectors::open).transpose()?;
     if let Some(old) = &old {
@@ -148,7 +149,7 @@ pub fn run(args: &Args, ngrams: Option<Ngrams>, global: &Global) -> Result<()> {
         }
     };
     describe(&model, old.as_ref(), reporter);
-    // Some systems cannot replace a file that is still mapped.
+    // Some systems cannot replace a file that is still open.
     drop(old);
     long_run.finish(|path| model.save(path), |_| Ok(()))
 }

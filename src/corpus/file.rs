@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::{Column, Corpus};
 use crate::Result;
 use crate::input::ReadSettings;
-use crate::store::{Array, Container, ContainerWriter, Mapped, Spill, Strings, offsets_cover};
+use crate::store::{Array, Container, ContainerWriter, LazyTensor, Spill, Strings, offsets_cover};
 use crate::text::Tokenizer;
 
 const KIND: &str = "corpus";
@@ -26,8 +26,8 @@ struct Description {
 
 pub(super) enum Tokens {
     Owned(Spill<u32>),
-    Mapped {
-        tensor: Mapped<u32>,
+    Stored {
+        tensor: LazyTensor<u32>,
         in_range: OnceLock<bool>,
     },
 }
@@ -36,7 +36,7 @@ impl Tokens {
     pub fn get(&self, words: usize) -> Result<&[u32]> {
         let (tensor, in_range) = match self {
             Self::Owned(tokens) => return Ok(tokens),
-            Self::Mapped { tensor, in_range } => (tensor, in_range),
+            Self::Stored { tensor, in_range } => (tensor, in_range),
         };
         let tokens = tensor.get()?;
         let largest = || {
@@ -83,7 +83,7 @@ impl Corpus {
         file.save_with(path, KIND, &description, before_replacing)
     }
 
-    /// Maps a prepared corpus. Only its list of words is copied out of the file.
+    /// Opens a prepared corpus. Its tokens are read when they are first used.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let file = Arc::new(Container::open(path.as_ref())?);
         let Description {
@@ -93,13 +93,13 @@ impl Corpus {
             reading,
         } = file.content(&[KIND], "a prepared corpus")?;
         let columns = columns.into_iter().enumerate().map(|(index, name)| {
-            let values = Strings::map(&file, &format!("columns.{index}"))?;
+            let values = Strings::load(&file, &format!("columns.{index}"))?;
             Ok(Column { name, values })
         });
         let columns = columns.collect::<Result<Vec<_>>>()?;
-        let ids = Strings::map(&file, "ids")?;
-        let offsets = Array::map(&file, "offsets")?;
-        let tensor = file.mapped("tokens")?;
+        let ids = Strings::load(&file, "ids")?;
+        let offsets = Array::load(&file, "offsets")?;
+        let tensor = file.lazy("tokens")?;
         if !offsets_cover(&offsets, tensor.len())
             || offsets.len() != ids.len() + 1
             || columns.iter().any(|c| c.values.len() != ids.len())
@@ -115,7 +115,7 @@ impl Corpus {
             reading,
             words: Strings::read(&file, "words")?,
             offsets,
-            tokens: Tokens::Mapped {
+            tokens: Tokens::Stored {
                 tensor,
                 in_range: OnceLock::new(),
             },

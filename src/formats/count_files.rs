@@ -4,10 +4,11 @@ use std::collections::BTreeSet;
 use std::io::{self, Write};
 use std::path::Path;
 
+use super::export::write_lines;
 use super::printable;
 use crate::corpus::Counts;
 use crate::input::SVMLIGHT_ONE_BASED;
-use crate::store::write_atomically;
+use crate::store::Draft;
 use crate::{Corpus, Error, Result, Vocabulary};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -30,33 +31,31 @@ pub fn export_counts(
         .known_words(corpus)?
         .all_counts(0..corpus.document_count())?;
     let words_path = path.with_added_extension("vocab");
-    // Nested, so that the two files are replaced only once both have been written.
-    write_atomically(&words_path, |list| {
-        let written = vocabulary
-            .words()
-            .iter()
-            .try_for_each(|word| writeln!(list, "{}", printable(word)));
-        written
-            .and_then(|()| list.flush())
-            .map_err(|cause| Error::write(words_path.display(), cause))?;
-        write_atomically(path, |out| {
-            let (documents, words, entries) =
-                (counts.len(), vocabulary.len(), counts.entries.len());
-            match format {
-                CountFormat::LdaC => lda_c(&counts, out),
-                CountFormat::Uci => writeln!(out, "{documents}\n{words}\n{entries}")
-                    .and_then(|()| coordinates(&counts, out)),
-                // gensim refuses `integer`.
-                CountFormat::MatrixMarket => writeln!(
-                    out,
-                    "%%MatrixMarket matrix coordinate real general\n{documents} {words} {entries}"
-                )
+    let mut list = Draft::new(&words_path)?;
+    list.fill(|out| {
+        write_lines(vocabulary.words().iter(), out)
+            .map_err(|cause| Error::write(words_path.display(), cause))
+    })?;
+    let documents = counts.len();
+    let words = vocabulary.len();
+    let entries = counts.entries.len();
+    let mut matrix = Draft::new(path)?;
+    matrix.fill(|out| {
+        match format {
+            CountFormat::LdaC => lda_c(&counts, out),
+            CountFormat::Uci => writeln!(out, "{documents}\n{words}\n{entries}")
                 .and_then(|()| coordinates(&counts, out)),
-                CountFormat::Svmlight => svmlight(&counts, corpus, out),
-            }
-            .map_err(|cause| Error::write(path.display(), cause))
-        })
-    })
+            // gensim refuses `integer`.
+            CountFormat::MatrixMarket => writeln!(
+                out,
+                "%%MatrixMarket matrix coordinate real general\n{documents} {words} {entries}"
+            )
+            .and_then(|()| coordinates(&counts, out)),
+            CountFormat::Svmlight => svmlight(&counts, corpus, out),
+        }
+        .map_err(|cause| Error::write(path.display(), cause))
+    })?;
+    Draft::commit_all(vec![matrix, list])
 }
 
 fn lda_c(counts: &Counts, out: &mut dyn Write) -> io::Result<()> {

@@ -2,59 +2,92 @@
 
 use std::borrow::Cow;
 use std::io::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::{Cell, NpyWriter, RowFormat, RowWriter, printable};
 use crate::models::Model;
 use crate::models::tfidf::TfIdf;
 use crate::models::topic::TopicModel;
-use crate::store::{check_writable, write_atomically};
+use crate::store::{Draft, is_own};
 use crate::{Corpus, Error, Result};
+
+const TOPIC_WORD: &str = "topic_word.npy";
+const VECTORS: &str = "vectors.npy";
+const IDF: &str = "idf.npy";
+const COMPONENTS: &str = "components.npy";
+const VOCABULARY: &str = "vocabulary.txt";
+const TOPIC_NAMES: &str = "topic_names.txt";
 
 /// What [`export_npy`] writes into its folder: the matrix, the words, and any names of topics.
 pub fn npy_files(model: &Model) -> Vec<&'static str> {
-    let (matrix, has_names) = match model {
-        Model::Topics(model) => ("topic_word.npy", model.has_names()),
-        Model::Vectors(_) => ("vectors.npy", false),
-        Model::TfIdf(_) => ("idf.npy", false),
-        Model::Lsa(_) => ("components.npy", false),
-        Model::Classifier(model) => return npy_files(model.features()),
-    };
-    [matrix, "vocabulary.txt"]
-        .into_iter()
-        .chain(has_names.then_some("topic_names.txt"))
-        .collect()
+    match model {
+        Model::Topics(model) if model.has_names() => vec![TOPIC_WORD, VOCABULARY, TOPIC_NAMES],
+        Model::Topics(_) => vec![TOPIC_WORD, VOCABULARY],
+        Model::Vectors(_) => vec![VECTORS, VOCABULARY],
+        Model::TfIdf(_) => vec![IDF, VOCABULARY],
+        Model::Lsa(_) => vec![COMPONENTS, VOCABULARY],
+        Model::Classifier(model) => npy_files(model.features()),
+    }
 }
 
 /// Writes the words, one a line, and p(word | topic) as topics x words in `f64`, or word vectors
 /// as words x dimensions in `f32`, or inverse document frequencies as 1 x terms in `f64`, or components
 /// as dimensions x terms in `f32`. For a classifier it writes the feature model.
+///
+/// What an earlier export of another model left in the folder is deleted.
 pub fn export_npy(model: &Model, folder: &Path) -> Result<()> {
     let failed = |cause| Error::write(folder.display(), cause);
     std::fs::create_dir_all(folder).map_err(failed)?;
-    let paths = Vec::from_iter(npy_files(model).into_iter().map(|name| folder.join(name)));
-    let (matrix_path, words_path) = (&paths[0], &paths[1]);
-    check_writable(matrix_path)?;
+    let names = npy_files(model);
+    let outdated = outdated_files(folder, &names)?;
+    let draft = |name| {
+        let mut draft = Draft::new(&folder.join(name))?;
+        draft.fill(|out| match (name, model.features()) {
+            (VOCABULARY, _) => write_lines(words(model), out).map_err(failed),
+            (TOPIC_NAMES, Model::Topics(model)) => {
+                let name = |topic| model.topic_name(topic).unwrap_or_default();
+                write_lines((0..model.topic_count()).map(name), out).map_err(failed)
+            }
+            _ => write_matrix(model, out, &failed),
+        })?;
+        Ok(draft)
+    };
+    Draft::commit_all(names.into_iter().map(draft).collect::<Result<_>>()?)?;
+    let mut outdated = outdated.iter();
+    outdated.try_for_each(std::fs::remove_file).map_err(failed)
+}
 
-    let words: Vec<Cow<str>> = match model.features() {
+/// The files in `folder` that would pass for parts of an export of `names`, and are not. It is an
+/// error if semlat cannot tell that it wrote them.
+fn outdated_files(folder: &Path, names: &[&str]) -> Result<Vec<PathBuf>> {
+    let others = [TOPIC_WORD, VECTORS, IDF, COMPONENTS, TOPIC_NAMES];
+    let others = others.iter().filter(|name| !names.contains(name));
+    let paths = others.map(|name| folder.join(name));
+    let found = Vec::from_iter(paths.filter(|path| path.exists()));
+    match found.iter().find(|path| !is_own(path)) {
+        None => Ok(found),
+        Some(path) => Err(Error::Setting(format!(
+            "{} would pass for a part of this model\n  Choose another folder, or delete it first.",
+            path.display()
+        ))),
+    }
+}
+
+/// Escapes keep each word on its line, whatever a reader takes for a line break.
+pub(super) fn write_lines(
+    lines: impl IntoIterator<Item = impl AsRef<str>>,
+    out: &mut dyn Write,
+) -> std::io::Result<()> {
+    let mut lines = lines.into_iter();
+    lines.try_for_each(|line| writeln!(out, "{}", printable(line.as_ref())))
+}
+
+fn words(model: &Model) -> Vec<Cow<'_, str>> {
+    match model.features() {
         Model::TfIdf(model) => terms(model),
         Model::Lsa(model) => terms(model.terms()),
         _ => model.vocabulary().words().iter().map(Cow::from).collect(),
-    };
-    // Nested, so that the two files are replaced only once both have been written.
-    write_atomically(words_path, |list| {
-        // Escapes keep each word on its line, whatever a reader takes for a line break.
-        let mut lines = words.iter().map(|word| printable(word));
-        let written = lines.try_for_each(|word| writeln!(list, "{word}"));
-        written.and_then(|()| list.flush()).map_err(failed)?;
-        write_atomically(matrix_path, |out| write_matrix(model, out, &failed))
-    })?;
-    let (Model::Topics(model), Some(path)) = (model.features(), paths.get(2)) else {
-        return Ok(());
-    };
-    let line = |topic| printable(model.topic_name(topic).unwrap_or_default()) + "\n";
-    let names = String::from_iter((0..model.topic_count()).map(line));
-    write_atomically(path, |out| out.write_all(names.as_bytes()).map_err(failed))
+    }
 }
 
 fn terms(model: &TfIdf) -> Vec<Cow<'_, str>> {

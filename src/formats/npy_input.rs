@@ -9,6 +9,7 @@ use ndarray_npy::ReadableElement;
 use ndarray_npy::npy::header::Header;
 
 use crate::similarity::Rows;
+use crate::store::WatchedFile;
 use crate::{Error, Result};
 
 const MAGIC: &[u8] = b"\x93NUMPY";
@@ -29,7 +30,7 @@ pub fn is_npy(path: &Path) -> bool {
 pub fn read_npy(path: &Path) -> Result<Rows> {
     let name = path.display();
     let failed = |cause| Error::read(&name, cause);
-    let mut file = BufReader::new(File::open(path).map_err(failed)?);
+    let mut file = BufReader::new(WatchedFile::open(path).map_err(failed)?);
     let header = Header::from_reader(&mut file).map_err(|cause| {
         Error::input(
             &name,
@@ -49,7 +50,7 @@ pub fn read_npy(path: &Path) -> Result<Rows> {
             ));
         }
     };
-    let bytes = file.get_ref().metadata().map_err(failed)?.len();
+    let bytes = file.get_ref().file().metadata().map_err(failed)?.len();
     let bytes = bytes.saturating_sub(file.stream_position().map_err(failed)?);
     let values = Values {
         file,
@@ -87,7 +88,7 @@ pub fn read_npy(path: &Path) -> Result<Rows> {
 }
 
 struct Values<'a> {
-    file: BufReader<File>,
+    file: BufReader<WatchedFile>,
     header: &'a Header,
     shape: (usize, usize),
     /// That are left in the file.

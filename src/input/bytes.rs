@@ -9,6 +9,7 @@ use flate2::read::MultiGzDecoder;
 
 use super::Source;
 use super::limits::{Expands, check_expansion};
+use crate::store::{Changed, WatchedFile};
 use crate::{Error, Result};
 
 /// How much of the start is at hand for telling formats apart.
@@ -67,7 +68,7 @@ fn unpack(source: &Source, is_limited: bool) -> io::Result<(Peeked, Option<File>
         Source::Path(path) => {
             let file = File::open(path)?;
             let copy = file.metadata()?.is_file().then(|| file.try_clone());
-            (Box::new(file), copy.transpose()?)
+            (Box::new(WatchedFile::new(file)?), copy.transpose()?)
         }
         Source::Stdin => (Box::new(io::stdin()), None),
     };
@@ -117,6 +118,7 @@ impl Read for Unpacker {
             .read(buffer)
             .map_err(|cause| match cause.raw_os_error() {
                 Some(_) => cause,
+                None if cause.get_ref().is_some_and(|inner| inner.is::<Changed>()) => cause,
                 None => io::Error::other(Damaged(cause)),
             })?;
         self.unpacked += read as u64;

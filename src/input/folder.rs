@@ -8,7 +8,9 @@ use walkdir::WalkDir;
 use super::fields::{FieldReader, Sampled};
 use super::format::extension;
 use super::open::{Found, examine};
-use super::{Format, ReadOptions, Reader, Record, Remark, Source, find_column, mail, prose};
+use super::{
+    Format, ReadOptions, Reader, Record, Remark, Source, find_column, foreign, mail, prose,
+};
 use crate::{Error, Result};
 
 pub(super) struct FolderReader {
@@ -26,6 +28,33 @@ pub(super) struct FolderReader {
     guess: Option<String>,
     has_tables: bool,
     records: u64,
+    census: Census,
+}
+
+/// What has become of the files, apart from hidden ones and housekeeping.
+#[derive(Default)]
+struct Census {
+    read: usize,
+    /// Skipped files that most likely hold text, such as PDFs.
+    unread_documents: usize,
+    /// Skipped images, count files and tables without prose.
+    clutter: usize,
+}
+
+impl Census {
+    /// More than this, and such files are what the folder is for, as with scanned pages.
+    const MAX_CLUTTER: usize = 10;
+
+    fn skipped(&self) -> usize {
+        self.unread_documents + self.clutter
+    }
+
+    fn is_mostly_skipped(&self) -> bool {
+        match self.clutter > Self::MAX_CLUTTER {
+            true => self.skipped() > self.read,
+            false => self.unread_documents > self.read,
+        }
+    }
 }
 
 struct Current {
@@ -49,6 +78,7 @@ impl FolderReader {
             guess: None,
             has_tables: false,
             records: 0,
+            census: Census::default(),
         };
         let mut files = reader.list()?;
         let is_of_shards = files.iter().any(|path| {
@@ -119,7 +149,9 @@ impl FolderReader {
     /// None for a file that is skipped.
     fn open(&mut self, path: PathBuf, id: &str) -> Result<Option<Box<dyn Reader>>> {
         let source = Source::Path(path);
-        let fate = match examine(&source, &self.options, true)? {
+        let found = examine(&source, &self.options, true)?;
+        let is_document = matches!(found, Found::Foreign(kind) if !foreign::is_image(kind));
+        let fate = match found {
             Found::Plain(reader, _) => return Ok(Some(reader)),
             Found::Foreign(kind) => format!("files skipped, each {kind}"),
             Found::Counts(..) => "count files skipped (name one by itself to read it)".to_owned(),
@@ -128,6 +160,10 @@ impl FolderReader {
                 None => "tables skipped that list the files or have no column of text".to_owned(),
             },
         };
+        match is_document {
+            true => self.census.unread_documents += 1,
+            false => self.census.clutter += 1,
+        }
         self.tally(&fate, id);
         Ok(None)
     }
@@ -208,6 +244,17 @@ impl FolderReader {
                     Vec::from_iter(self.tallied()).join("\n  ")
                 )
             }
+            _ if self.census.is_mostly_skipped() => {
+                format!(
+                    "most of this folder would be skipped: {} files, against {} that can be read\n  {}\n  \
+                     Convert them to text first, as pdftotext and pandoc do. To go without them, move them out,\n  \
+                     or name the other files, as in {} --input-format document.",
+                    self.census.skipped(),
+                    self.census.read,
+                    Vec::from_iter(self.tallied()).join("\n  "),
+                    self.root.join("*.txt").display(),
+                )
+            }
             Some(column) if !self.has_tables => {
                 format!(
                     "there is no column `{column}`, since this is a folder with a document a file"
@@ -253,6 +300,7 @@ impl Reader for FolderReader {
                 id,
                 places: Vec::new(),
             });
+            self.census.read += usize::from(self.current.is_some());
         }
     }
 

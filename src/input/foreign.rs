@@ -45,6 +45,7 @@ pub(super) fn signed_kind(head: &[u8]) -> Option<&'static str> {
     };
     match head {
         [0x80, 2..=5, ..] => Some("a Python pickle"),
+        _ if at(0, b"RIFF") && at(8, b"WEBP") => Some("a WebP image"),
         _ if at(0, b"BZh") && at(4, b"1AY&SY") => Some("a bzip2 archive"),
         _ if at(257, b"ustar\0") || at(257, b"ustar  \0") => Some("a tar archive"),
         _ => SIGNATURES
@@ -122,4 +123,8 @@ pub(super) fn refusal(name: &str, kind: &str) -> Error {
         name,
         format_args!("this is {kind}, which semlat does not read\n  {advice}"),
     )
+}
+
+pub(super) fn is_image(kind: &str) -> bool {
+    kind.ends_with(" image")
 }

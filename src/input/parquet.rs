@@ -12,6 +12,7 @@ use parquet::schema::types::TypePtr;
 use super::fields::{Fields, Row, Value};
 use super::guard::{guarded, unreadable};
 use super::limits::{MOST_RECORD_BYTES, check_expansion, long_record};
+use crate::store::WatchedFile;
 use crate::{Error, Result};
 
 const WHAT: &str = "Parquet file";
@@ -20,6 +21,7 @@ const ROW_BYTES: usize = 16;
 
 pub(super) struct Rows {
     name: String,
+    file: WatchedFile,
     rows: RowIter<'static>,
     names: Vec<String>,
     /// The row reader gives these times as plain numbers.
@@ -39,6 +41,8 @@ impl Rows {
             .metadata()
             .map_err(|cause| Error::read(&name, cause))?
             .len();
+        let watched = file.try_clone().and_then(WatchedFile::new);
+        let watched = watched.map_err(|cause| Error::read(&name, cause))?;
         guarded(&name, WHAT, || {
             let reader =
                 SerializedFileReader::new(file).map_err(|cause| unreadable(&name, WHAT, cause))?;
@@ -60,6 +64,7 @@ impl Rows {
             let is_in_nanoseconds = |column: &TypePtr| matches!(column.get_basic_info().logical_type_ref(), Some(LogicalType::Timestamp(time)) if time.unit == TimeUnit::NANOS);
             Ok(Self {
                 name: name.clone(),
+                file: watched,
                 rows: RowIter::from_file_into(Box::new(reader)),
                 names: columns
                     .iter()
@@ -92,6 +97,8 @@ impl Fields for Rows {
             }))
         })?;
         let Some(cells) = cells else {
+            let unchanged = self.file.check_unchanged();
+            unchanged.map_err(|cause| Error::read(&self.name, cause))?;
             return Ok(None);
         };
         let bytes: usize = cells.iter().map(|(_, value)| value.as_str().len()).sum();

@@ -8,7 +8,7 @@ use resvg::{tiny_skia, usvg};
 
 use super::chart::Chart;
 use super::text::{self, FONT, label};
-use crate::store::write_atomically;
+use crate::store::{PNG_SOFTWARE, write_atomically};
 use crate::{Error, Result};
 
 /// Pixels for each point: 300 to the inch for a figure that is printed at its own size.
@@ -188,6 +188,17 @@ impl Figure {
             tiny_skia::Transform::from_scale(scale, scale),
             &mut pixels.as_mut(),
         );
-        pixels.encode_png().map_err(std::io::Error::other)
+        let png = pixels.encode_png().map_err(std::io::Error::other)?;
+        Ok(with_chunk(png, PNG_SOFTWARE))
     }
+}
+
+/// Adds a chunk, given as its type and data, after a PNG's header.
+fn with_chunk(mut png: Vec<u8>, chunk: &[u8]) -> Vec<u8> {
+    const HEADER_END: usize = 33;
+    const TYPE_BYTES: u32 = 4;
+    let length = (chunk.len() as u32 - TYPE_BYTES).to_be_bytes();
+    let checksum = crc32fast::hash(chunk).to_be_bytes();
+    png.splice(HEADER_END..HEADER_END, [&length, chunk, &checksum].concat());
+    png
 }

@@ -1,29 +1,24 @@
-//! Values that are either in memory or left in their mapped file.
+//! Values that no longer change, and so can be shared.
 
 use std::ops::Deref;
 use std::sync::Arc;
 
-use super::{Container, Element, Mapped, Spill};
+use super::{Container, Element, Spill};
 use crate::Result;
 
 #[derive(Clone)]
-pub(crate) enum Array<T> {
-    Owned(Arc<Spill<T>>),
-    /// Its checksums have been verified.
-    Mapped(Mapped<T>),
-}
+pub(crate) struct Array<T>(Arc<Spill<T>>);
 
 impl<T: Element> Array<T> {
-    pub fn map(file: &Arc<Container>, name: &str) -> Result<Self> {
-        let tensor = file.mapped(name)?;
-        tensor.get()?;
-        Ok(Self::Mapped(tensor))
+    /// Copies a tensor out of the file, within the memory budget.
+    pub fn load(file: &Container, name: &str) -> Result<Self> {
+        file.read_into(name, Spill::in_huge_pages).map(Self::from)
     }
 }
 
 impl<T> From<Spill<T>> for Array<T> {
     fn from(values: Spill<T>) -> Self {
-        Self::Owned(Arc::new(values))
+        Self(Arc::new(values))
     }
 }
 
@@ -38,9 +33,6 @@ impl<T: Element> Deref for Array<T> {
 
     #[inline]
     fn deref(&self) -> &[T] {
-        match self {
-            Self::Owned(values) => values,
-            Self::Mapped(tensor) => tensor.verified(),
-        }
+        &self.0
     }
 }

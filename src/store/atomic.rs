@@ -3,85 +3,45 @@
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use tempfile::NamedTempFile;
 
+use super::claim::Terms;
+use super::lock::{Listed, Locking, hidden_prefix, lock, sweep_beside};
+use super::ownership;
 use super::write_behind::WriteBehind;
 use crate::{Error, Result};
 
-/// Replaces `path` with what `fill` writes. After a failure the old file is as it was.
+/// Replaces `path` with what `fill` writes, unless a file that is not semlat's is there. After a
+/// failure the old file is as it was.
 pub fn write_atomically<T>(
     path: &Path,
     fill: impl FnOnce(&mut dyn Write) -> Result<T>,
 ) -> Result<T> {
-    let failed = |cause| Error::write(path.display(), cause);
-    let fill_file = |file: &File| {
-        let mut writer = BufWriter::with_capacity(1 << 16, WriteBehind::new(file));
-        let value = fill(&mut writer)?;
-        writer.flush().map_err(failed)?;
-        Ok(value)
-    };
-    match Destination::of(path).map_err(failed)? {
-        Destination::Stream => fill_file(&File::options().append(true).open(path).map_err(failed)?),
-        Destination::File { target, draft } => {
-            let _listed = Listed::new(draft.path());
-            let value = fill_file(draft.as_file())?;
-            draft.as_file().sync_all().map_err(failed)?;
-            draft.persist(target).map_err(|e| failed(e.error))?;
-            Ok(value)
-        }
+    if is_stream(path) {
+        let stream = File::options().append(true).open(path);
+        let stream = stream.map_err(|cause| Error::write(path.display(), cause))?;
+        return fill_file(&stream, path, fill);
+    }
+    let mut draft = Draft::new(path)?;
+    let value = draft.fill(fill)?;
+    match draft.check_replaces() {
+        Ok(()) => draft.rename().map(|()| value),
+        Err(refusal) if Terms::of(path).keeps_work => Err(draft.set_aside(refusal)),
+        Err(refusal) => Err(refusal),
     }
 }
 
-/// Fails now if [`write_atomically`] could not start on `path`. It changes nothing.
-pub fn check_writable(path: &Path) -> Result<()> {
-    Destination::of(path)
-        .map(drop)
-        .map_err(|cause| Error::write(path.display(), cause))
-}
-
-/// The bytes that are free where `path` would be written, if it is a file and the system tells.
-pub fn free_space(path: &Path) -> Option<u64> {
-    match Destination::of(path).ok()? {
-        Destination::File { draft, .. } => fs4::available_space(draft.path()).ok(),
-        // Standard output may have been sent to a file.
-        Destination::Stream => fs4::available_space(path).ok().filter(|_| path.is_file()),
-    }
-}
-
-/// Deletes the unfinished files of writes in progress, for a program that is about to exit.
-pub fn remove_drafts() {
-    drafts()
-        .iter()
-        .for_each(|draft| drop(fs::remove_file(draft)));
-}
-
-fn drafts() -> MutexGuard<'static, Vec<PathBuf>> {
-    static DRAFTS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
-    DRAFTS.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-/// Keeps a draft in the list while it is being written.
-pub(super) struct Listed(PathBuf);
-
-impl Listed {
-    pub fn new(draft: &Path) -> Self {
-        drafts().push(draft.to_owned());
-        Self(draft.to_owned())
-    }
-}
-
-impl Drop for Listed {
-    fn drop(&mut self) {
-        drafts().retain(|draft| *draft != self.0);
-    }
-}
-
-/// What the names of a file's drafts start with.
-pub(super) fn draft_prefix(target: &Path) -> String {
-    let name = target.file_name().unwrap_or_default();
-    format!(".semlat-{:08x}-", crc32fast::hash(name.as_encoded_bytes()))
+fn fill_file<T>(
+    file: &File,
+    path: &Path,
+    fill: impl FnOnce(&mut dyn Write) -> Result<T>,
+) -> Result<T> {
+    let mut writer = BufWriter::with_capacity(1 << 16, WriteBehind::new(file));
+    let value = fill(&mut writer)?;
+    let flushed = writer.flush();
+    flushed.map_err(|cause| Error::write(path.display(), cause))?;
+    Ok(value)
 }
 
 /// Whether `path` is a pipe, a device or an open descriptor, which a rename would destroy.
@@ -91,28 +51,53 @@ pub fn is_stream(path: &Path) -> bool {
         || fs::metadata(path).is_ok_and(|found| !found.is_file() && !found.is_dir())
 }
 
-enum Destination {
-    Stream,
-    File {
-        target: PathBuf,
-        draft: NamedTempFile,
-    },
+/// The one name of a file that need not exist yet. For a symbolic link it is the file behind it.
+pub fn resolve(path: &Path) -> PathBuf {
+    let whole = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+    let in_folder = || {
+        Some(
+            whole
+                .parent()?
+                .canonicalize()
+                .ok()?
+                .join(whole.file_name()?),
+        )
+    };
+    whole
+        .canonicalize()
+        .ok()
+        .or_else(in_folder)
+        .unwrap_or(whole)
 }
 
-impl Destination {
-    fn of(path: &Path) -> io::Result<Self> {
+/// A hidden file that is to take the place of another. It is deleted if it is dropped.
+pub(crate) struct Draft {
+    /// As the user spelt it.
+    path: PathBuf,
+    target: PathBuf,
+    pub(super) file: NamedTempFile,
+    /// Whether the file system took [`ownership::mark`].
+    is_marked: bool,
+    _listed: Listed,
+}
+
+impl Draft {
+    pub fn new(path: &Path) -> Result<Self> {
+        Self::create(path).map_err(|cause| Error::write(path.display(), cause))
+    }
+
+    fn create(path: &Path) -> io::Result<Self> {
         let existing = fs::metadata(path).ok();
         let names_folder = path.to_string_lossy().ends_with(std::path::is_separator);
-        let target = match &existing {
-            _ if is_stream(path) => return Ok(Self::Stream),
+        match &existing {
             Some(old) if old.is_file() && old.permissions().readonly() => {
                 return Err(io::Error::other("the file is read-only"));
             }
-            // Replace the file behind a symbolic link, not the link.
-            Some(old) if old.is_file() => fs::canonicalize(path)?,
-            None if !names_folder => std::path::absolute(path)?,
+            Some(old) if old.is_file() => {}
+            None if !names_folder => {}
             _ => return Err(io::Error::other("that is a folder; name a file")),
-        };
+        }
+        let target = resolve(path);
         let folder = target.parent().filter(|folder| folder.is_dir());
         let folder = folder.ok_or_else(|| io::Error::other("its folder does not exist"))?;
         if let Err(cause) = fs::symlink_metadata(&target)
@@ -120,13 +105,72 @@ impl Destination {
         {
             return Err(cause);
         }
-        // tempfile's own files are private to their owner; a result should follow the umask.
-        let draft = tempfile::Builder::new()
-            .prefix(&draft_prefix(&target))
-            .make_in(folder, |path| File::create_new(path))?;
-        if let Some(old) = existing {
-            draft.as_file().set_permissions(old.permissions())?;
+        sweep_beside(&target);
+        let prefix = hidden_prefix(&target);
+        let mut builder = tempfile::Builder::new();
+        builder.prefix(&prefix);
+        let usual = match existing {
+            Some(old) => old,
+            // A plain new file shows what the umask and the folder would give.
+            None => builder
+                .make_in(folder, |path| File::create_new(path))?
+                .as_file()
+                .metadata()?,
+        };
+        // It starts private, so that nobody can open it before its permissions are set.
+        let file = loop {
+            let file = builder.tempfile_in(folder)?;
+            if let Locking::Taken = lock(file.as_file(), file.path()) {
+                break file;
+            }
+        };
+        Terms::of(path)
+            .access
+            .apply(file.as_file(), &usual, folder)?;
+        Ok(Self {
+            path: path.to_owned(),
+            target,
+            _listed: Listed::new(file.path()),
+            file,
+            is_marked: false,
+        })
+    }
+
+    /// Writes the whole of it, and waits for the disk.
+    pub fn fill<T>(&mut self, fill: impl FnOnce(&mut dyn Write) -> Result<T>) -> Result<T> {
+        let file = self.file.as_file();
+        let value = fill_file(file, &self.path, fill)?;
+        let synced = file.sync_all();
+        synced.map_err(|cause| Error::write(self.path.display(), cause))?;
+        self.is_marked = ownership::mark(file);
+        Ok(value)
+    }
+
+    /// Puts files that belong together in place, or none of them if one is refused.
+    pub fn commit_all(drafts: Vec<Self>) -> Result<()> {
+        drafts.iter().try_for_each(Self::check_replaces)?;
+        drafts.into_iter().try_for_each(Self::rename)
+    }
+
+    fn check_replaces(&self) -> Result<()> {
+        ownership::check_replaces(&self.path, self.file.as_file(), self.is_marked)
+    }
+
+    fn rename(self) -> Result<()> {
+        let renamed = self.file.persist(&self.target).map(drop);
+        renamed.map_err(|failure| Error::write(self.path.display(), failure.error))
+    }
+
+    /// Keeps a result that may not replace `name.csv` as `name.semlat.csv`, and says so.
+    fn set_aside(mut self, refusal: Error) -> Error {
+        let extension = self.path.extension().unwrap_or_default();
+        let aside = self.target.with_extension("semlat");
+        self.target = aside.with_added_extension(extension);
+        self.path = self.target.clone();
+        let place = self.path.clone();
+        match Self::commit_all(vec![self]) {
+            Ok(()) => super::rescue::kept_in(refusal, &place),
+            Err(_) => refusal,
         }
-        Ok(Self::File { target, draft })
     }
 }

@@ -1,75 +1,112 @@
-//! Keeps two runs from working toward one file, where the later would replace the other's result.
+//! Reserves a path for one run's result, and sets the terms on which it is written.
 
-use std::fs::{self, File, TryLockError};
+use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use same_file::Handle;
-
-use super::atomic::{Listed, draft_prefix};
+use super::atomic::resolve;
+use super::lock::{Listed, Locking, hidden_prefix, lock, sweep_beside};
+use super::{Access, is_stream};
 use crate::{Error, Result};
 
-/// Held until it is dropped, or the process ends in any way.
+/// While it lasts, no other run can claim the path, and every write to the path follows its terms.
+/// It lasts until it is dropped, or the process ends in any way.
+///
+/// ```no_run
+/// # use std::path::Path;
+/// use semlat::store::{Access, Claim};
+/// # fn save(model: &semlat::models::topic::TopicModel) -> semlat::Result<()> {
+/// let access = Access::of(Path::new("mail.mbox"));
+/// let _claim = Claim::take(Path::new("mail.slm"))?.with_access(access);
+/// model.save("mail.slm")
+/// # }
+/// ```
 pub struct Claim {
-    path: PathBuf,
-    _lock: File,
-    _listed: Listed,
+    target: PathBuf,
+    /// None for a pipe or a device, which runs may share.
+    lock: Option<(Listed, File)>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Terms {
+    pub access: Access,
+    pub keeps_work: bool,
+}
+
+impl Terms {
+    pub fn of(path: &Path) -> Self {
+        let target = resolve(path);
+        let claims = claims();
+        let found = claims.iter().find(|claim| claim.0 == target);
+        found.map_or_else(Self::default, |claim| claim.1)
+    }
+}
+
+fn claims() -> MutexGuard<'static, Vec<(PathBuf, Terms)>> {
+    static CLAIMS: Mutex<Vec<(PathBuf, Terms)>> = Mutex::new(Vec::new());
+    CLAIMS.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Claim {
-    /// Also deletes the drafts of `target` that a killed run has left.
-    pub fn take(target: &Path) -> Result<Self> {
-        let failed = |cause| Error::write(target.display(), cause);
-        let whole = fs::canonicalize(target)
-            .or_else(|_| std::path::absolute(target))
-            .map_err(failed)?;
-        let prefix = draft_prefix(&whole);
-        let path = whole.with_file_name(format!("{prefix}lock"));
-        let lock = loop {
-            let lock = File::options()
-                .create(true)
-                .append(true)
-                .open(&path)
-                .map_err(failed)?;
-            match lock.try_lock() {
-                Err(TryLockError::WouldBlock) => {
-                    return Err(failed(io::Error::other(
-                        "another run of semlat is making it; wait for that, or choose another name",
-                    )));
-                }
-                // Some network file systems have no locks.
-                Err(TryLockError::Error(_)) => break lock,
-                // The run before may have deleted the file between the two calls.
-                Ok(())
-                    if lock.try_clone().and_then(Handle::from_file).ok()
-                        == Handle::from_path(&path).ok() =>
-                {
-                    let siblings = whole
-                        .parent()
-                        .into_iter()
-                        .flat_map(fs::read_dir)
-                        .flatten()
-                        .flatten();
-                    let drafts = siblings
-                        .filter(|entry| entry.file_name().to_string_lossy().starts_with(&prefix));
-                    drafts
-                        .filter(|draft| draft.path() != path)
-                        .for_each(|draft| drop(fs::remove_file(draft.path())));
-                    break lock;
-                }
-                Ok(()) => {}
+    /// Also deletes what killed runs have left in the folder.
+    pub fn take(path: &Path) -> Result<Self> {
+        let target = resolve(path);
+        let lock = (!is_stream(path)).then(|| lock_for(&target)).transpose();
+        let lock = lock.map_err(|cause| Error::write(path.display(), cause))?;
+        claims().push((target.clone(), Terms::default()));
+        Ok(Self { target, lock })
+    }
+
+    /// The file will be no more readable than this allows.
+    #[must_use]
+    pub fn with_access(self, access: Access) -> Self {
+        self.change(|terms| terms.access = access)
+    }
+
+    /// A finished result that cannot be put at the path is saved elsewhere, and the error says where.
+    #[must_use]
+    pub fn keeping_work(self) -> Self {
+        self.change(|terms| terms.keeps_work = true)
+    }
+
+    /// Whether this is the claim on `path`, however that is spelt.
+    pub fn is_on(&self, path: &Path) -> bool {
+        self.target == resolve(path)
+    }
+
+    fn change(self, change: impl Fn(&mut Terms)) -> Self {
+        let mut claims = claims();
+        let own = claims.iter_mut().filter(|claim| claim.0 == self.target);
+        own.for_each(|claim| change(&mut claim.1));
+        self
+    }
+}
+
+fn lock_for(target: &Path) -> io::Result<(Listed, File)> {
+    sweep_beside(target);
+    let path = target.with_file_name(hidden_prefix(target) + "lock");
+    let mut options = File::options();
+    options.create(true).read(true).append(true);
+    loop {
+        let file = options.open(&path)?;
+        match lock(&file, &path) {
+            Locking::Taken => return Ok((Listed::new(&path), file)),
+            Locking::HeldByAnother => {
+                return Err(io::Error::other(
+                    "another run of semlat is making it; wait for that, or choose another name",
+                ));
             }
-        };
-        Ok(Self {
-            _listed: Listed::new(&path),
-            path,
-            _lock: lock,
-        })
+            Locking::Retry => std::thread::yield_now(),
+        }
     }
 }
 
 impl Drop for Claim {
     fn drop(&mut self) {
-        drop(fs::remove_file(&self.path));
+        claims().retain(|claim| claim.0 != self.target);
+        if let Some((Listed(path), _)) = &self.lock {
+            drop(fs::remove_file(path));
+        }
     }
 }

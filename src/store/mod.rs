@@ -2,26 +2,43 @@
 //!
 //! docs/files.md gives the layout.
 
+mod access;
 mod array;
 mod atomic;
+mod blocks;
 mod claim;
+mod lazy;
+mod lock;
 mod memory;
+mod ownership;
 mod reader;
+mod rescue;
+mod room;
 mod spill;
 mod strings;
+mod watch;
 mod write_behind;
 mod writer;
 
+pub use access::Access;
 pub(crate) use array::Array;
-pub use atomic::{check_writable, free_space, is_stream, remove_drafts, write_atomically};
+pub(crate) use atomic::Draft;
+pub use atomic::{is_stream, resolve, write_atomically};
 pub use claim::Claim;
+pub(crate) use lazy::LazyTensor;
+pub use lock::remove_drafts;
 pub use memory::Budget;
 pub(crate) use memory::{Charge, size_to_ask_for};
-pub(crate) use reader::{Container, Mapped};
+pub use ownership::ResultKind;
+pub(crate) use ownership::{PNG_SOFTWARE, is_own};
+pub(crate) use reader::Container;
 pub use reader::{FileKind, file_kind};
+pub(crate) use room::MIN_BYTES_PER_WORD;
+pub use room::{check_room, check_writable, free_space};
 pub(crate) use spill::Spill;
 pub use strings::Strings;
 pub(crate) use strings::StringsBuilder;
+pub(crate) use watch::{Changed, WatchedFile};
 pub(crate) use writer::ContainerWriter;
 
 use safetensors::Dtype;
@@ -29,7 +46,7 @@ use serde::{Deserialize, Serialize};
 
 const _: () = assert!(
     cfg!(target_endian = "little"),
-    "files are mapped without swapping bytes"
+    "files are read without swapping bytes"
 );
 
 /// The newest layout that this release writes and reads.
@@ -45,6 +62,16 @@ struct Envelope<T> {
     version: u32,
     kind: String,
     content: T,
+}
+
+impl<T> Envelope<T> {
+    fn new(kind: &str, content: T) -> Self {
+        Self {
+            version: FORMAT_VERSION,
+            kind: kind.to_owned(),
+            content,
+        }
+    }
 }
 
 /// A type that tensors can hold.

@@ -1,25 +1,25 @@
-//! Mapping the container. A block is checked when a tensor in it is first used.
+//! Opening the container. Its header is checked then, and a block when it is read.
 
 use std::fmt::Display;
 use std::fs::File;
 use std::io::{self, Read};
-use std::marker::PhantomData;
-use std::ops::Range;
+use std::ops::{DerefMut, Range};
 use std::path::Path;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
-use memmap2::Mmap;
-use rayon::prelude::*;
-use safetensors::SafeTensors;
 use safetensors::tensor::Metadata;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::{BLOCK_BYTES, CHECKSUMS, Element, Envelope, FORMAT_VERSION, METADATA_KEY};
+use super::blocks::{Blocks, checksum, damaged};
+use super::{
+    BLOCK_BYTES, CHECKSUMS, Element, Envelope, FORMAT_VERSION, LazyTensor, METADATA_KEY,
+    WatchedFile,
+};
 use crate::{Error, Result};
 
 /// What every header starts with, after its length.
-const SIGNATURE: &[u8] = br#"{"__metadata__":{"semlat":"#;
+pub(super) const SIGNATURE: &[u8] = br#"{"__metadata__":{"semlat":"#;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum FileKind {
@@ -50,15 +50,11 @@ fn has_signature(path: &Path) -> Result<bool> {
 }
 
 pub(crate) struct Container {
-    name: String,
-    map: Mmap,
+    pub(super) blocks: Blocks,
     metadata: Metadata,
     envelope: Envelope<Value>,
-    /// Where tensor offsets count from.
-    data_start: usize,
-    /// Where the checksummed blocks begin.
-    blocks_start: usize,
-    intact: Vec<OnceLock<bool>>,
+    /// Tensor offsets count from the checksums, and blocks from their end.
+    checksum_bytes: usize,
 }
 
 impl Container {
@@ -69,17 +65,25 @@ impl Container {
                 `semlat train` writes models (.slm), and `semlat prepare` corpora (.slc).";
             return Err(Error::stored(name, problem));
         }
-        let map = map(path).map_err(|cause| Error::read(&name, cause))?;
-        let (header_len, metadata) = SafeTensors::read_metadata(&map)
-            .map_err(|_| damaged(&name, "it is cut short, or its header is broken"))?;
+        let failed = |cause| Error::read(&name, cause);
+        let mut file = WatchedFile::open(path).map_err(failed)?;
+        let len = file.file().metadata().map_err(failed)?.len() as usize;
+        let header = read_header(&mut file).map_err(failed)?;
+        let metadata = serde_json::from_slice::<Metadata>(&header[8..]).ok();
+        let metadata = metadata
+            .filter(|metadata| len.checked_sub(header.len()) == Some(metadata.data_len()))
+            .ok_or_else(|| damaged(&name, "it is cut short, or its header is broken"))?;
 
-        let data_start = 8 + header_len;
-        let checksums = metadata.info(CHECKSUMS).map(|info| info.data_offsets);
-        let blocks_start = data_start + checksums.map_or(0, |(_, end)| end);
-        let blocks = (map.len() - blocks_start).div_ceil(BLOCK_BYTES);
-        if checksums != Some((0, 8 * (blocks + 1)))
-            || !matches_checksum(&map[..data_start], &map[data_start..])
-        {
+        let place = metadata.info(CHECKSUMS).map(|info| info.data_offsets);
+        let checksum_bytes = place.map_or(0, |(_, end)| end);
+        let extent = header.len() + checksum_bytes..len;
+        let mut checksums = vec![0; 1 + extent.len().div_ceil(BLOCK_BYTES)];
+        let is_placed = place == Some((0, size_of_val(&checksums[..])));
+        if is_placed {
+            let read = file.read_exact(bytemuck::cast_slice_mut(&mut checksums));
+            file.check_unchanged().and(read).map_err(failed)?;
+        }
+        if !is_placed || checksums.remove(0) != checksum(&header) {
             return Err(damaged(&name, "its header does not match its checksum"));
         }
 
@@ -95,13 +99,10 @@ impl Container {
             return Err(Error::stored(name, problem));
         }
         Ok(Self {
-            name,
-            map,
+            blocks: Blocks::new(name, file, extent, checksums),
             metadata,
             envelope,
-            data_start,
-            blocks_start,
-            intact: vec![OnceLock::new(); blocks],
+            checksum_bytes,
         })
     }
 
@@ -119,7 +120,7 @@ impl Container {
                 model => format!("a model ({model})"),
             };
             let problem = format!("this is {found}, but {needed} is needed here");
-            return Err(Error::stored(&self.name, problem));
+            return Err(Error::stored(&self.blocks.name, problem));
         }
         T::deserialize(&self.envelope.content).map_err(|cause| self.damaged(cause))
     }
@@ -130,95 +131,48 @@ impl Container {
 
     /// Copies a tensor out of the file.
     pub fn read<T: Element>(&self, name: &str) -> Result<Vec<T>> {
-        Ok(self.checked(self.locate::<T>(name)?)?.to_vec())
+        self.read_into(name, |len| Ok(bytemuck::zeroed_vec(len)))
+    }
+
+    /// Copies a tensor into the room that `allocate` makes for its number of values.
+    pub(super) fn read_into<T: Element, Room: DerefMut<Target = [T]>>(
+        &self,
+        name: &str,
+        allocate: impl FnOnce(usize) -> Result<Room>,
+    ) -> Result<Room> {
+        let bytes = self.locate::<T>(name)?;
+        let mut values = allocate(bytes.len() / size_of::<T>())?;
+        let out = bytemuck::cast_slice_mut(&mut values);
+        self.blocks.read(bytes.start, out).map(|()| values)
     }
 
     /// Finds a tensor without touching its bytes.
-    pub fn mapped<T: Element>(self: &Arc<Self>, name: &str) -> Result<Mapped<T>> {
-        Ok(Mapped {
-            bytes: self.locate::<T>(name)?,
-            file: Arc::clone(self),
-            element: PhantomData,
-        })
+    pub fn lazy<T: Element>(self: &Arc<Self>, name: &str) -> Result<LazyTensor<T>> {
+        Ok(LazyTensor::new(Arc::clone(self), self.locate::<T>(name)?))
     }
 
     pub fn damaged(&self, detail: impl Display) -> Error {
-        damaged(&self.name, detail)
+        damaged(&self.blocks.name, detail)
     }
 
+    /// A tensor's bytes, counted from the first block.
     fn locate<T: Element>(&self, name: &str) -> Result<Range<usize>> {
         let info = self.metadata.info(name).filter(|t| t.dtype == T::DTYPE);
-        info.map(|t| self.data_start + t.data_offsets.0..self.data_start + t.data_offsets.1)
-            .filter(|bytes| bytes.start >= self.blocks_start)
+        let offsets = info.map(|tensor| tensor.data_offsets);
+        offsets
+            .filter(|(start, _)| *start >= self.checksum_bytes)
+            .map(|(start, end)| start - self.checksum_bytes..end - self.checksum_bytes)
             .ok_or_else(|| self.damaged(format_args!("it has no tensor `{name}`")))
     }
-
-    fn checked<T: Element>(&self, bytes: Range<usize>) -> Result<&[T]> {
-        let first = (bytes.start - self.blocks_start) / BLOCK_BYTES;
-        let end = (bytes.end - self.blocks_start).div_ceil(BLOCK_BYTES);
-        let is_broken = |block: &usize| !self.is_intact(*block);
-        let broken = match end - first {
-            ..=2 => (first..end).find(is_broken),
-            _ => (first..end).into_par_iter().find_first(is_broken),
-        };
-        if let Some(block) = broken {
-            return Err(self.damaged(format_args!("block {block} does not match its checksum")));
-        }
-        bytemuck::try_cast_slice(&self.map[bytes]).map_err(|cause| self.damaged(cause))
-    }
-
-    fn is_intact(&self, block: usize) -> bool {
-        *self.intact[block].get_or_init(|| {
-            let rest = &self.map[self.blocks_start + block * BLOCK_BYTES..];
-            let stored = &self.map[self.data_start + 8 * (block + 1)..];
-            matches_checksum(&rest[..rest.len().min(BLOCK_BYTES)], stored)
-        })
-    }
 }
 
-/// A tensor that stays in its file.
-#[derive(Clone)]
-pub(crate) struct Mapped<T> {
-    pub file: Arc<Container>,
-    bytes: Range<usize>,
-    element: PhantomData<T>,
-}
-
-impl<T: Element> Mapped<T> {
-    pub fn len(&self) -> usize {
-        self.bytes.len() / size_of::<T>()
-    }
-
-    pub fn get(&self) -> Result<&[T]> {
-        self.file.checked(self.bytes.clone())
-    }
-
-    /// Checks only the blocks that these values lie in.
-    pub fn part(&self, values: Range<usize>) -> Result<&[T]> {
-        assert!(values.end <= self.len());
-        let at = |index: usize| self.bytes.start + index * size_of::<T>();
-        self.file.checked(at(values.start)..at(values.end))
-    }
-
-    /// For a tensor that [`get`](Self::get) has accepted.
-    #[inline]
-    pub(super) fn verified(&self) -> &[T] {
-        bytemuck::cast_slice(&self.file.map[self.bytes.clone()])
-    }
-}
-
-fn map(path: &Path) -> io::Result<Mmap> {
-    let file = File::open(path)?;
-    // SAFETY: the map is read-only, and semlat replaces its files by renaming, which leaves
-    // mapped bytes as they were. Only another program writing in place could change them.
-    unsafe { Mmap::map(&file) }
-}
-
-fn matches_checksum(bytes: &[u8], stored: &[u8]) -> bool {
-    stored.starts_with(&u64::from(crc32fast::hash(bytes)).to_le_bytes())
-}
-
-fn damaged(name: &str, detail: impl Display) -> Error {
-    let problem = format!("the file is damaged: {detail}\n  Copy it again, or make it anew.");
-    Error::stored(name, problem)
+/// The length field and the JSON after it, or as much of that as there is.
+fn read_header(file: &mut WatchedFile) -> io::Result<Vec<u8>> {
+    /// The limit of safetensors, which keeps a damaged length from reading a whole corpus.
+    const MAX_HEADER_BYTES: u64 = 100_000_000;
+    let mut length = [0; 8];
+    file.read_exact(&mut length)?;
+    let stated = u64::from_le_bytes(length).min(MAX_HEADER_BYTES);
+    let mut header = length.to_vec();
+    file.take(stated).read_to_end(&mut header).map(|_| header)
 }

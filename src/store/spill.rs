@@ -20,7 +20,8 @@ pub(crate) struct Spill<T> {
 enum Place<T> {
     /// Without a charge, it was in memory before it was a spill, and stays there.
     Memory(Vec<T>, Option<Charge>),
-    Scratch(MmapMut),
+    /// Memory of its own from the system, with a charge, or else a scratch file.
+    Mapped(MmapMut, Option<Charge>),
 }
 
 impl<T: Pod> Spill<T> {
@@ -28,16 +29,37 @@ impl<T: Pod> Spill<T> {
         let bytes = (len * size_of::<T>()) as u64;
         let place = match Charge::hold(bytes) {
             Ok(charge) => Place::Memory(bytemuck::zeroed_vec(len), Some(charge)),
-            Err(folder) => Place::Scratch(map_scratch(&folder, bytes).map_err(|cause| {
-                let name = format!(
-                    "a scratch file of {} in {} (see --scratch)",
-                    bytesize::ByteSize(bytes),
-                    folder.display()
-                );
-                Error::write(name, cause)
-            })?),
+            Err(folder) => {
+                let map = map_scratch(&folder, bytes).map_err(|cause| {
+                    let name = format!(
+                        "a scratch file of {} in {} (see --scratch)",
+                        bytesize::ByteSize(bytes),
+                        folder.display()
+                    );
+                    Error::write(name, cause)
+                })?;
+                Place::Mapped(map, None)
+            }
         };
         Ok(Self { place, len })
+    }
+
+    /// As [`zeroed`](Self::zeroed), for a copy of a file. With small pages, their faults would
+    /// take longer than the copying.
+    pub fn in_huge_pages(len: usize) -> Result<Self> {
+        const MIN_BYTES: usize = 4 << 20;
+        let bytes = len * size_of::<T>();
+        if bytes >= MIN_BYTES
+            && let Ok(charge) = Charge::hold(bytes as u64)
+            && let Ok(map) = MmapMut::map_anon(bytes)
+        {
+            // It is only advice, so a refusal changes nothing.
+            #[cfg(target_os = "linux")]
+            drop(map.advise(memmap2::Advice::HugePage));
+            let place = Place::Mapped(map, Some(charge));
+            return Ok(Self { place, len });
+        }
+        Self::zeroed(len)
     }
 
     pub fn extend_from_slice(&mut self, values: &[T]) -> Result<()> {
@@ -45,7 +67,7 @@ impl<T: Pod> Spill<T> {
         match &mut self.place {
             Place::Memory(room, None) => room.resize(end, T::zeroed()),
             Place::Memory(room, _) if end <= room.len() => {}
-            Place::Scratch(room) if end * size_of::<T>() <= room.len() => {}
+            Place::Mapped(room, _) if end * size_of::<T>() <= room.len() => {}
             _ => {
                 let mut larger = Self::zeroed(end.max(2 * start))?;
                 larger[..start].copy_from_slice(self);
@@ -69,7 +91,7 @@ impl<T: Pod> Spill<T> {
     /// Has the system start to read these values, if they are on disk.
     pub fn prefetch(&self, values: Range<usize>) {
         #[cfg(unix)]
-        if let Place::Scratch(map) = &self.place {
+        if let Place::Mapped(map, None) = &self.place {
             let size = size_of::<T>();
             // It is only advice, so a refusal changes nothing.
             drop(map.advise_range(
@@ -125,7 +147,7 @@ impl<T: Pod> Deref for Spill<T> {
     fn deref(&self) -> &[T] {
         match &self.place {
             Place::Memory(values, _) => &values[..self.len],
-            Place::Scratch(map) => bytemuck::cast_slice(&map[..self.len * size_of::<T>()]),
+            Place::Mapped(map, _) => bytemuck::cast_slice(&map[..self.len * size_of::<T>()]),
         }
     }
 }
@@ -135,7 +157,9 @@ impl<T: Pod> DerefMut for Spill<T> {
     fn deref_mut(&mut self) -> &mut [T] {
         match &mut self.place {
             Place::Memory(values, _) => &mut values[..self.len],
-            Place::Scratch(map) => bytemuck::cast_slice_mut(&mut map[..self.len * size_of::<T>()]),
+            Place::Mapped(map, _) => {
+                bytemuck::cast_slice_mut(&mut map[..self.len * size_of::<T>()])
+            }
         }
     }
 }

@@ -15,7 +15,7 @@ enum Storage {
         text: String,
         offsets: Vec<u64>,
     },
-    Mapped {
+    Shared {
         text: Array<u8>,
         offsets: Array<u64>,
     },
@@ -49,7 +49,7 @@ impl Strings {
                 text.push_str(string);
                 offsets.push(text.len() as u64);
             }
-            Storage::Mapped { .. } => *self = self.iter().chain([string]).collect(),
+            Storage::Shared { .. } => *self = self.iter().chain([string]).collect(),
         }
     }
 
@@ -57,7 +57,7 @@ impl Strings {
     fn parts(&self) -> (&[u8], &[u64]) {
         match &self.0 {
             Storage::Owned { text, offsets } => (text.as_bytes(), offsets),
-            Storage::Mapped { text, offsets } => (text, offsets),
+            Storage::Shared { text, offsets } => (text, offsets),
         }
     }
 
@@ -67,10 +67,10 @@ impl Strings {
         writer.add(&format!("{name}.offsets"), offsets);
     }
 
-    /// Leaves them in the file.
-    pub(crate) fn map(file: &Arc<Container>, name: &str) -> Result<Self> {
-        let offsets = Array::<u64>::map(file, &format!("{name}.offsets"))?;
-        let text = Array::map(file, &format!("{name}.text"))?;
+    /// Copies them out of the file, within the memory budget.
+    pub(crate) fn load(file: &Arc<Container>, name: &str) -> Result<Self> {
+        let offsets = Array::<u64>::load(file, &format!("{name}.offsets"))?;
+        let text = Array::load(file, &format!("{name}.text"))?;
         let is_sound = str::from_utf8(&text).is_ok_and(|text| {
             offsets_cover(&offsets, text.len())
                 && offsets.iter().all(|&at| text.is_char_boundary(at as usize))
@@ -78,12 +78,12 @@ impl Strings {
         if !is_sound {
             return Err(file.damaged(format_args!("`{name}` is not a list of strings")));
         }
-        Ok(Self(Storage::Mapped { text, offsets }))
+        Ok(Self(Storage::Shared { text, offsets }))
     }
 
-    /// Copies them out of the file.
+    /// Copies them into memory, where they are faster to index.
     pub(crate) fn read(file: &Arc<Container>, name: &str) -> Result<Self> {
-        Ok(Self::map(file, name)?.iter().collect())
+        Ok(Self::load(file, name)?.iter().collect())
     }
 }
 
@@ -108,7 +108,7 @@ impl StringsBuilder {
     }
 
     pub fn finish(self) -> Strings {
-        Strings(Storage::Mapped {
+        Strings(Storage::Shared {
             text: self.text.into(),
             offsets: self.offsets.into(),
         })
@@ -123,7 +123,7 @@ impl std::ops::Index<usize> for Strings {
         let span = |offsets: &[u64]| offsets[index] as usize..offsets[index + 1] as usize;
         match &self.0 {
             Storage::Owned { text, offsets } => &text[span(offsets)],
-            Storage::Mapped { text, offsets } => {
+            Storage::Shared { text, offsets } => {
                 str::from_utf8(&text[span(offsets)]).unwrap_or_default()
             }
         }

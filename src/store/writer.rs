@@ -10,7 +10,11 @@ use safetensors::Dtype;
 use safetensors::tensor::{Metadata, TensorInfo};
 use serde::Serialize;
 
-use super::{BLOCK_BYTES, CHECKSUMS, Element, Envelope, FORMAT_VERSION, METADATA_KEY};
+use super::claim::Terms;
+use super::rescue::rescue;
+use super::{
+    BLOCK_BYTES, CHECKSUMS, Element, Envelope, METADATA_KEY, ResultKind, write_atomically,
+};
 use crate::{Error, Result};
 
 #[derive(Default)]
@@ -52,27 +56,51 @@ impl<'a> ContainerWriter<'a> {
         self.save_with(path, kind, content, || Ok(()))
     }
 
+    /// As [`save`](Self::save), but for work that must not be lost whatever the claim on `path` says.
+    pub fn save_or_rescue(self, path: &Path, kind: &str, content: &impl Serialize) -> Result<()> {
+        self.finish(path, &Envelope::new(kind, content), true, || Ok(()))
+    }
+
     /// Runs `before_replacing` once the draft is written. If that fails, the old file stays.
     pub fn save_with(
-        mut self,
+        self,
         path: &Path,
         kind: &str,
         content: &impl Serialize,
         before_replacing: impl FnOnce() -> Result<()>,
     ) -> Result<()> {
+        let envelope = Envelope::new(kind, content);
+        let keeps_work = Terms::of(path).keeps_work;
+        self.finish(path, &envelope, keeps_work, before_replacing)
+    }
+
+    fn finish(
+        mut self,
+        path: &Path,
+        envelope: &Envelope<impl Serialize>,
+        keeps_work: bool,
+        before_replacing: impl FnOnce() -> Result<()>,
+    ) -> Result<()> {
         // Widest elements first, so that every tensor is aligned without padding.
         self.tensors
             .sort_by_key(|(_, dtype, _)| Reverse(dtype.bitsize()));
-        let envelope = Envelope {
-            version: FORMAT_VERSION,
-            kind: kind.to_owned(),
-            content,
+        let fill = |path: &Path, out: &mut dyn Write| {
+            let written = self.write(out, envelope).and_then(|()| out.flush());
+            written.map_err(|cause| Error::write(path.display(), cause))
         };
-        super::write_atomically(path, |out| {
-            let written = self.write(out, &envelope).and_then(|()| out.flush());
-            written.map_err(|cause| Error::write(path.display(), cause))?;
-            before_replacing()
-        })
+        let saved = ResultKind::stored_as(&envelope.kind)
+            .check_replaces(path)
+            .and_then(|()| {
+                write_atomically(path, |out| {
+                    fill(path, out).and_then(|()| before_replacing())
+                })
+            });
+        match saved {
+            Err(failure) if keeps_work => Err(rescue(path, failure, |place| {
+                write_atomically(place, |out| fill(place, out))
+            })),
+            saved => saved,
+        }
     }
 
     fn write(&self, out: &mut dyn Write, envelope: &impl Serialize) -> io::Result<()> {

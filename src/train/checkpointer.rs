@@ -41,7 +41,7 @@ pub(crate) struct Saved<State> {
 impl<State> Saved<State> {
     /// A tensor that must have `len` values.
     pub fn tensor<T: Element>(&self, name: &str, len: usize) -> Result<Array<T>> {
-        let tensor = Array::map(&self.file, name)?;
+        let tensor = Array::load(&self.file, name)?;
         self.check(tensor.len() == len).map(|()| tensor)
     }
 
@@ -144,6 +144,7 @@ impl<'a> Checkpointer<'a> {
             state,
         };
         let written = match self.run.team.rank() {
+            0 if self.is_stopping => tensors.save_or_rescue(checkpoints.path(), KIND, &content),
             0 => tensors.save(checkpoints.path(), KIND, &content),
             _ => Ok(()),
         };

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 use std::time::Duration;
 
+use crate::store::ResultKind;
 use crate::{Error, Result};
 
 /// What to do with a checkpoint that is already there.
@@ -31,6 +32,10 @@ impl Checkpoints {
     pub const USUAL_INTERVAL: Duration = Duration::from_secs(300);
 
     pub fn new(path: PathBuf, every: Duration, earlier: Earlier) -> Result<Self> {
+        // A run that resumes says more exactly what is wrong with the file.
+        if earlier != Earlier::Resume {
+            ResultKind::Checkpoint.check_replaces(&path)?;
+        }
         if earlier == Earlier::Refuse && path.exists() {
             let problem = "an unfinished run has left this checkpoint\n  \
                 Go on from it with --resume, or discard it with --restart.";

@@ -6,7 +6,10 @@ mod identity;
 mod needs;
 mod steps;
 
+use std::path::Path;
 use std::sync::Arc;
+
+use bytesize::ByteSize;
 
 pub(crate) use checkpointer::{Checkpointer, Saved};
 pub use checkpoints::{Checkpoints, Earlier};
@@ -15,6 +18,7 @@ pub use needs::{Needs, Pace};
 pub(crate) use steps::{Step, Steps, run_steps};
 
 use crate::compute::team::{Alone, Team};
+use crate::store::{Charge, check_room, free_space};
 use crate::{Engine, Error, Observer, Result};
 
 #[derive(Clone)]
@@ -24,6 +28,8 @@ pub struct Run<'a> {
     pub fallback: Option<Engine>,
     pub team: Arc<dyn Team>,
     pub checkpoints: Option<&'a Checkpoints>,
+    /// Where the model will be saved. Training does not start if that has no room for it.
+    pub output: Option<&'a Path>,
     pub observer: &'a dyn Observer,
 }
 
@@ -38,8 +44,31 @@ impl<'a> Run<'a> {
             },
             team: Arc::new(Alone),
             checkpoints: None,
+            output: None,
             observer,
         }
+    }
+
+    /// Takes a run's memory, and checks that the disk has room for its model, which will take
+    /// `min_file_bytes` or more.
+    pub(crate) fn reserve(&self, needs: &Needs, min_file_bytes: u64) -> Result<Charge> {
+        let memory = needs.reserve()?;
+        let Some(output) = self.output.filter(|_| self.team.rank() == 0) else {
+            return Ok(memory);
+        };
+        check_room(output, min_file_bytes)?;
+        // This only warns, since a short run writes no checkpoint, and a long one can do without.
+        let free = self.checkpoints.and_then(|saved| free_space(saved.path()));
+        if let Some(free) = free.filter(|&free| free < needs.checkpoint + min_file_bytes) {
+            self.observer.warn(&format!(
+                "the disk of {} has {} free, which may not hold a checkpoint of {} beside the model\n  \
+                 Make room, if this run is to survive an interruption.",
+                output.display(),
+                ByteSize(free).display().si(),
+                ByteSize(needs.checkpoint).display().si(),
+            ))?;
+        }
+        Ok(memory)
     }
 
     pub(crate) fn train<T>(&self, train: impl Fn(&Self) -> Result<T>) -> Result<T> {

@@ -375,13 +375,14 @@ fn ctrl_c_during_a_write_leaves_the_old_file_and_no_other() {
     let desk = Desk::with_model();
     desk.run("train lda sample.csv --topics 2000 --iterations 5 -o wide.slm");
     desk.write("d.txt", "dough oven goal bank soil\n".repeat(10_000));
-    desk.write("out/shares.csv", "old");
+    let old = "id,tokens,topic_0\n";
+    desk.write("out/shares.csv", old);
     let mut run = desk
         .process("transform wide.slm d.txt -q -o out/shares.csv")
         .spawn()
         .unwrap();
     let entries = || std::fs::read_dir(desk.path("out")).unwrap().flatten();
-    while !entries().any(|entry| entry.metadata().is_ok_and(|draft| draft.len() > 3)) {
+    while !entries().any(|entry| entry.metadata().is_ok_and(|draft| draft.len() > 100)) {
         assert!(run.try_wait().unwrap().is_none());
         std::thread::sleep(std::time::Duration::from_millis(5));
     }
@@ -392,7 +393,7 @@ fn ctrl_c_during_a_write_leaves_the_old_file_and_no_other() {
         .unwrap();
     // A shell starts its background jobs with Ctrl-C ignored, and the run then ends by itself.
     if run.wait().unwrap().code() == Some(130) {
-        assert_eq!(desk.text("out/shares.csv"), "old");
+        assert_eq!(desk.text("out/shares.csv"), old);
     }
     assert_eq!(entries().count(), 1);
 }

@@ -117,7 +117,7 @@ fn files_of_format_version_1_open_whole() {
 fn replacing_a_file_keeps_its_link_and_its_permissions() {
     use std::os::unix::fs::{PermissionsExt, symlink};
     let desk = Desk::with_model();
-    let target = desk.write("private.csv", "old");
+    let target = desk.write("private.csv", "");
     std::fs::set_permissions(&target, PermissionsExt::from_mode(0o600)).unwrap();
     symlink(&target, desk.path("link.csv")).unwrap();
     desk.run("topics m.slm -o link.csv");

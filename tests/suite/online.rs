@@ -106,14 +106,13 @@ fn a_small_update_takes_no_count_away_and_may_replace_its_model() {
 
 #[cfg(target_os = "linux")]
 #[test]
-fn ten_times_the_documents_add_only_mapped_pages() {
+fn ten_times_the_documents_add_no_memory_beyond_the_budget() {
     let texts = Story::new(2, 50, 3).texts(1000, 8, &[0.1; 2]).join("\n") + "\n";
     let peak_kilobytes = |copies: usize| {
         let desk = Desk::new();
         desk.write("d.txt", texts.repeat(copies));
         desk.run("prepare d.txt --pretokenized -o c.slc");
-        let train =
-            "train lda c.slc --keep-all -k 1 --method online --passes 1 --threads 1 -q -o m.slm";
+        let train = "train lda c.slc --keep-all -k 1 --method online --passes 1 --threads 1 --memory 8M -q -o m.slm";
         let mut child = desk
             .process(train)
             .stdout(std::process::Stdio::null())

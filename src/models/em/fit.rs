@@ -9,7 +9,7 @@ use super::start::STEPS;
 use super::{Em, EmJob, PriorKind, Size, Start, TopicCounts};
 use crate::Result;
 use crate::corpus::KnownWords;
-use crate::models::topic::{Training, with_spares};
+use crate::models::topic::{TopicModel, Training, with_spares};
 use crate::store::{Charge, ContainerWriter, Spill};
 use crate::train::{Checkpointer, Identity, Needs, Run, Step, Steps, run_steps};
 
@@ -81,7 +81,7 @@ impl BatchFit<'_> {
         } = self;
         let job = EmJob::training(size, self.prior)?;
         let needs = size.batch_needs(self.iterations, run.team.size() as u64);
-        let memory = needs.reserve()?;
+        let memory = run.reserve(&needs, TopicModel::min_file_bytes(size.words))?;
         let (mut checkpointer, saved) = Checkpointer::open::<Progress<Own>>(run, identify)?;
         let share = known.corpus.share(&*run.team);
         let mut em = Em::in_team(job, run)?;

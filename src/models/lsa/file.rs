@@ -5,16 +5,27 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Lsa, Training};
-use crate::Result;
+use super::{DEFAULT_DIMENSIONS, Lsa, LsaParams, Training};
 use crate::linalg::Block;
 use crate::models::tfidf::{self, TfIdf};
-use crate::store::{Container, ContainerWriter};
+use crate::store::{Container, ContainerWriter, MIN_BYTES_PER_WORD};
+use crate::{Corpus, Result, Vocabulary};
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Description {
     terms: tfidf::file::Description,
     training: Training,
+}
+
+impl LsaParams {
+    /// About the least that the model's file will take. N-grams come on top.
+    pub fn min_file_bytes(&self, corpus: &Corpus, vocabulary: &Vocabulary) -> u64 {
+        let words = vocabulary.len();
+        let max_rank = corpus.document_count().min(words);
+        let default = DEFAULT_DIMENSIONS.min(max_rank / 2);
+        let dimensions = self.dimensions.unwrap_or(default).min(max_rank);
+        words as u64 * (MIN_BYTES_PER_WORD + (dimensions * size_of::<f32>()) as u64)
+    }
 }
 
 impl Lsa {
@@ -43,7 +54,7 @@ impl Lsa {
         let singular_values = file.read::<f64>("singular_values")?;
         let variance_shares = file.read::<f64>("variance_shares")?;
         let offsets = file.read::<f64>("offsets")?;
-        let stored = file.mapped::<f32>("components")?;
+        let stored = file.read::<f32>("components")?;
         let dimensions = singular_values.len();
         let is_sound = dimensions > 0
             && variance_shares.len() == dimensions
@@ -52,7 +63,6 @@ impl Lsa {
         if !is_sound {
             return Err(file.damaged("its parts disagree on the components"));
         }
-        let stored = stored.get()?;
         let components = Block::from_fn(terms.term_count(), dimensions, |term, dimension| {
             stored[term * dimensions + dimension]
         });

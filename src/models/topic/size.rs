@@ -1,5 +1,6 @@
 //! The settings that every topic model's training has, with their defaults and limits.
 
+use crate::store::MIN_BYTES_PER_WORD;
 use crate::{Error, Result};
 
 /// Topics are 16-bit numbers, with one value set aside.
@@ -26,5 +27,14 @@ pub(crate) fn check_iterations(iterations: Option<u32>) -> Result<()> {
             "--iterations, or --passes, must be at least 1".to_owned(),
         )),
         _ => Ok(()),
+    }
+}
+
+impl super::TopicModel {
+    /// No model with this many words has a smaller file. How many counts it has is not known
+    /// before training.
+    pub(crate) fn min_file_bytes(words: usize) -> u64 {
+        const ROW_OFFSET_BYTES: u64 = 8;
+        (MIN_BYTES_PER_WORD + ROW_OFFSET_BYTES) * words as u64
     }
 }

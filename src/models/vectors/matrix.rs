@@ -8,7 +8,7 @@ use half::f16;
 use half::slice::HalfFloatSliceExt;
 use serde::{Deserialize, Serialize};
 
-use crate::store::{Container, ContainerWriter, Element, Mapped};
+use crate::store::{Container, ContainerWriter, Element, LazyTensor};
 use crate::{Error, Result};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -35,22 +35,22 @@ enum Typed {
 enum Values<T> {
     /// A range of a table's bytes seen as `T`, so that cutting the table up copies nothing.
     Shared(Arc<Vec<f32>>, Range<usize>),
-    /// A block is checked when a row in it is first read.
-    Mapped(Mapped<T>),
+    /// A block is copied out of the file when a row in it is first read.
+    Stored(Arc<LazyTensor<T>>),
 }
 
 impl<T: Element> Values<T> {
     fn len(&self) -> usize {
         match self {
             Self::Shared(_, range) => range.len(),
-            Self::Mapped(tensor) => tensor.len(),
+            Self::Stored(tensor) => tensor.len(),
         }
     }
 
     fn get(&self, part: Range<usize>) -> Result<&[T]> {
         match self {
             Self::Shared(table, range) => Ok(&bytemuck::cast_slice(table)[range.clone()][part]),
-            Self::Mapped(tensor) => tensor.part(part),
+            Self::Stored(tensor) => tensor.part(part),
         }
     }
 }
@@ -86,8 +86,8 @@ impl Matrix {
         precision: Precision,
     ) -> Result<Self> {
         let values = match precision {
-            Precision::Single => Typed::Single(Values::Mapped(file.mapped(name)?)),
-            Precision::Half => Typed::Half(Values::Mapped(file.mapped(name)?)),
+            Precision::Single => Typed::Single(Values::Stored(file.lazy(name)?.into())),
+            Precision::Half => Typed::Half(Values::Stored(file.lazy(name)?.into())),
         };
         Ok(Self { dimensions, values })
     }
@@ -102,7 +102,11 @@ impl Matrix {
 
     /// Checks every block now.
     pub fn verify(&self) -> Result<()> {
-        self.add_to(&mut ContainerWriter::default(), "")
+        match &self.values {
+            Typed::Single(Values::Stored(tensor)) => tensor.verify(),
+            Typed::Half(Values::Stored(tensor)) => tensor.verify(),
+            Typed::Single(Values::Shared(..)) | Typed::Half(Values::Shared(..)) => Ok(()),
+        }
     }
 
     pub fn precision(&self) -> Precision {

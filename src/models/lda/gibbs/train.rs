@@ -78,9 +78,8 @@ impl LdaParams {
 
         let priors = self.starting_priors(training.filled_documents())?;
         let (topics, planned) = (priors.alpha.len(), self.iterations.unwrap_or(MOST_SWEEPS));
-        let _memory = self
-            .gibbs_needs(topics, vocabulary, &training, run.team.size() as u64)
-            .reserve()?;
+        let needs = self.gibbs_needs(topics, vocabulary, &training, run.team.size() as u64);
+        let _memory = run.reserve(&needs, TopicModel::min_file_bytes(vocabulary.len()))?;
         let (checkpointer, saved) =
             Checkpointer::open::<Progress>(run, || self.identity(topics, corpus, vocabulary))?;
         let bags = Bags::new(&known, vocabulary.len(), &*run.team)?;

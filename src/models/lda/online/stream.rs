@@ -69,7 +69,8 @@ impl<'a> Stream<'a> {
             None => EmJob::training(self.batch_size(), PriorKind::Dirichlet)?,
             Some(_) => EmJob::continuing(self.batch_size(), PriorKind::Dirichlet)?,
         };
-        let _memory = self.params.online_needs(self.size).reserve()?;
+        let needs = self.params.online_needs(self.size);
+        let _memory = run.reserve(&needs, TopicModel::min_file_bytes(words))?;
         let (mut checkpointer, saved) = Checkpointer::open::<Progress>(run, identify)?;
         let mut steps = OnlineSteps {
             stream: self,

@@ -1,16 +1,19 @@
-//! Where results go. A path is checked before the work starts, and never replaces an input.
+//! Where results go. A path is checked and claimed before the work starts, and never replaces an input.
+
+mod claims;
 
 use std::io::{self, BufWriter, Write};
-use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::path::Path;
 
 use same_file::{Handle, is_same_file};
 use semlat::formats::{Cell, RowFormat, RowWriter};
 use semlat::input::{is_document_in_folder, vocabulary_beside};
-use semlat::store::{Claim, check_writable, free_space, is_stream, write_atomically};
+use semlat::store::{ResultKind, check_writable, free_space, is_stream, resolve, write_atomically};
 use semlat::{Error, Result};
 
 use super::options::Global;
+
+pub use claims::{add_inputs, claim, release_claims};
 
 /// The path of a corpus or model to write. `extension` is the usual one for it.
 pub fn required_path<'a>(
@@ -24,45 +27,21 @@ pub fn required_path<'a>(
     check_stored(path, extension, inputs).map(|()| path)
 }
 
-/// Checks the path of a corpus or model to write.
+/// Checks the path of a corpus, model or report to write.
 pub fn check_stored(path: &Path, extension: &str, inputs: &[&Path]) -> Result<()> {
     check(path, inputs)?;
     refuse_misleading_name(path, &[extension])?;
-    claim(path)
-}
-
-static CLAIMS: Mutex<Vec<(PathBuf, Claim)>> = Mutex::new(Vec::new());
-
-/// Keeps other runs from making this file, until the command ends.
-pub fn claim(path: &Path) -> Result<()> {
-    let mut claims = CLAIMS.lock().unwrap_or_else(PoisonError::into_inner);
-    if !is_stream(path)
-        && claims
-            .iter()
-            .all(|(other, _)| refuse_same(path, Some(other)).is_ok())
-    {
-        claims.push((path.to_owned(), Claim::take(path)?));
-    }
-    Ok(())
-}
-
-pub fn release_claims() {
-    CLAIMS
-        .lock()
-        .unwrap_or_else(PoisonError::into_inner)
-        .clear();
+    let kind = match extension {
+        "slc" => ResultKind::Corpus,
+        "html" => ResultKind::Report,
+        _ => ResultKind::Model,
+    };
+    kind.check_replaces(path)
 }
 
 /// Two results of one command, neither of which need exist yet.
 pub fn refuse_same(path: &Path, other: Option<&Path>) -> Result<()> {
-    let place = |path: &Path| {
-        let path = path
-            .canonicalize()
-            .or_else(|_| std::path::absolute(path))
-            .ok()?;
-        Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?))
-    };
-    if other.is_some_and(|other| place(path).is_some() && place(path) == place(other)) {
+    if other.is_some_and(|other| resolve(path) == resolve(other)) {
         let problem = format!("{} is named for two different results", path.display());
         return Err(Error::Setting(problem));
     }
@@ -108,12 +87,36 @@ pub fn refuse_misleading_name(path: &Path, fitting: &[&str]) -> Result<()> {
     Ok(())
 }
 
+/// Checks that a result made from `inputs` can be written, and claims its path.
 pub fn check(path: &Path, inputs: &[&Path]) -> Result<()> {
+    prepare(path, inputs)?;
+    claims::claim_result(path)
+}
+
+fn prepare(path: &Path, inputs: &[&Path]) -> Result<()> {
     refuse_inputs(path, inputs)?;
+    add_inputs(inputs);
     check_writable(path)
 }
 
-pub fn refuse_inputs(path: &Path, inputs: &[&Path]) -> Result<()> {
+/// Claims a folder that is yet to be made, if its parent is there to hold the claim.
+pub fn claim_missing_folder(folder: &Path) -> Result<()> {
+    match resolve(folder).parent().is_some_and(Path::is_dir) {
+        true => claim(folder),
+        false => Ok(()),
+    }
+}
+
+/// As [`check`], for files that are to go into `folder`, which is made if it is missing.
+pub fn check_in_folder(folder: &Path, names: &[&str], inputs: &[&Path]) -> Result<()> {
+    std::fs::create_dir_all(folder).map_err(|cause| Error::write(folder.display(), cause))?;
+    names.iter().try_for_each(|name| {
+        let path = folder.join(name);
+        prepare(&path, inputs).and_then(|()| claim(&path))
+    })
+}
+
+fn refuse_inputs(path: &Path, inputs: &[&Path]) -> Result<()> {
     let is_read_from = |&input: &&Path| {
         if input == Path::new("-") {
             matches!((Handle::stdin(), Handle::from_path(path)), (Ok(a), Ok(b)) if a == b)
