@@ -16,9 +16,14 @@ def sample():
 
 
 @pytest.fixture
-def cli(tmp_path):
-    """Runs the binary that `cargo test` built in a scratch folder, and returns its rows."""
-    binary = (ROOT / os.environ.get("CARGO_TARGET_DIR", "target") / "debug" / "semlat").resolve()
+def binary():
+    """The program that `cargo test` built."""
+    return (ROOT / os.environ.get("CARGO_TARGET_DIR", "target") / "debug" / "semlat").resolve()
+
+
+@pytest.fixture
+def cli(binary, tmp_path):
+    """Runs the binary in a scratch folder, and returns its rows."""
 
     def run(*arguments):
         done = subprocess.run([binary, *arguments, "--json"], cwd=tmp_path, capture_output=True, text=True, check=False)

@@ -180,22 +180,22 @@ classification() {
 
 authorship() {
     semlat prepare "$data/novels/novels.jsonl.gz" --label-column author --pieces 100 -o novels.slc
-    local terms="--stem --stop-words none --max-df 1 --max-words 4731 --weighting count" held together kind seed
+    local terms="--stem --stop-words none --max-df 1 --max-words 4731 --weighting count" held apart kind seed
     heading "Accuracy of an SVM, by features" 10 20 50 100 200
     for held in pieces books; do
-        together=$([ $held = pieces ] || echo --group-by source)
+        apart=$([ $held = books ] || echo --split-pieces)
         for kind in pca lsa; do
             for seed in $seeds; do
-                semlat select $kind novels.slc $terms --dimensions 10,20,50,100,200 --holdout 0.1 $together --seed "$seed" -o sizes.tsv
+                semlat select $kind novels.slc $terms --dimensions 10,20,50,100,200 --holdout 0.1 $apart --seed "$seed" -o sizes.tsv
                 pick sizes.tsv accuracy | paste -s
             done | mean_row "${kind^^}, $held held out"
         done
     done
     heading "Accuracy on all the terms" "Pieces held out" "Books held out"
-    for kind in "nb $terms --smoothing 1" "svm --stop-words none"; do
+    for kind in "nb $terms --smoothing 1" svm; do
         for seed in $seeds; do
-            for together in "" "--group-by source"; do
-                semlat split novels.slc $together --seed "$seed" -o authors >/dev/null
+            for apart in --split-pieces ""; do
+                semlat split novels.slc $apart --seed "$seed" -o authors >/dev/null
                 semlat train $kind authors/train.slc -o authors.slm >/dev/null
                 semlat evaluate authors.slm authors/test.slc -o scores.tsv
                 pick scores.tsv accuracy
