@@ -10,6 +10,7 @@ from ._load import load
 from ._lsa import LSA, PCA
 from ._native import VERSION as __version__
 from ._report import Report
+from ._scores import Coherence, Score
 from ._topics import LDA, PLSI
 from ._vectors import FastText, Word2Vec
 from .errors import (
@@ -28,6 +29,7 @@ __all__ = [
     "LSA",
     "PCA",
     "PLSI",
+    "Coherence",
     "FastText",
     "GpuError",
     "InputError",
@@ -35,6 +37,7 @@ __all__ = [
     "ModelFileError",
     "Relevance",
     "Report",
+    "Score",
     "SemlatError",
     "SemlatWarning",
     "SettingError",

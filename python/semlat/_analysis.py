@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from . import _native
 from ._documents import Counts, Documents, from_text, settled
 from ._estimator import Estimator
+from ._scores import Coherence
 from ._tables import collected, rows_of
 from ._work import Work, warn
 from .errors import InputError, SettingError
@@ -69,7 +70,7 @@ def coherence(
     top: int = 10,
     window: int = 10,
     c_v_window: int = 110,
-) -> dict[str, NDArray[np.float64]]:
+) -> Coherence:
     """Each topic's `umass`, `uci`, `npmi` and `c_v`. A matrix has no word order, and so gives only `umass`.
 
     `topics` is a fitted topic model, or any tool's lists of words with the best first.
@@ -79,20 +80,25 @@ def coherence(
     sizes = (top, window, c_v_window)
     if isinstance(topics, Estimator):
         with topics._work() as work:
-            scores = _native.coherence(topics._fitted, topics._read(documents), sizes, work)
+            scores, exposure = _native.coherence(topics._fitted, topics._read(documents), sizes, work)
     else:
         given = topics.tolist() if isinstance(topics, np.ndarray) else rows_of(topics, "topics")
         if any(isinstance(words, str) or not all(isinstance(word, str) for word in words) for words in given):
             raise InputError("topics must be a fitted model, or a list of words for each topic")
         found = settled(documents)
         corpus = found.read(found.words or []) if isinstance(found, Counts) else from_text(found)[0]
-        scores = _native.coherence([list(words) for words in given], corpus, sizes, Work())
-    return {name: np.array(scores[name]) for name in ("umass", "uci", "npmi", "c_v") if name in scores}
+        scores, exposure = _native.coherence([list(words) for words in given], corpus, sizes, Work())
+    result = Coherence({name: np.array(scores[name]) for name in ("umass", "uci", "npmi", "c_v") if name in scores})
+    result.exposure, result.trained_share = exposure
+    return result
 
 
 @dataclass(frozen=True)
 class Relevance:
-    """A document with no known word has a score of NaN, and is kept."""
+    """A document with no known word has a score of NaN, and is kept.
+
+    `expected_recall` is NaN where no recall can be promised, and a warning says why.
+    """
 
     scores: NDArray[np.float64]
     keep: NDArray[np.bool_]
@@ -118,8 +124,12 @@ def relevance(
         raise SettingError("model must be one of semlat's estimators, and nearest at least 1")
     sets = model._read(documents), model._read(reference)
     with model._work() as work:
-        found, threshold, expected = _native.relevance(model._fitted, sets, (metric, index, nearest), recall, work)
-    if expected < recall - 1e-9:
+        found, threshold, expected, doubt = _native.relevance(
+            model._fitted, sets, (metric, index, nearest), recall, work
+        )
+    if doubt:
+        warn(f"no recall can be promised: {doubt}")
+    elif expected < recall - 1e-9:
         warn(f"the reference is too small to promise a recall of {recall}; expect {expected:.3f}")
     scores = np.array(found, dtype=np.float64)
     return Relevance(scores, ~(scores < threshold), threshold, expected)

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from . import _native
 from ._documents import Documents
 from ._estimator import Estimator
+from ._scores import Score
 from ._tables import cells, words_of
 from .errors import SettingError
 
@@ -48,14 +49,18 @@ class TopicModel(Estimator):
         pairs = names.items() if isinstance(names, Mapping) else enumerate(cells(names, "names"))
         self._adopt(self._fitted.with_names([(topic, name or "") for topic, name in pairs]), self._columns)
 
-    def perplexity(self, X: Documents) -> float:
-        """By document completion: half of each document gives its shares, and the other half is scored."""
-        with self._work() as work:
-            return self._fitted.perplexity(self._read(X), self._seed(), work)
+    def perplexity(self, X: Documents) -> Score:
+        """By document completion: half of each document gives its shares, and the other half is scored.
 
-    def score(self, X: Documents, y: object = None) -> float:
+        The result's `exposure` says whether the documents were held out, and training documents draw a warning.
+        """
+        with self._work() as work:
+            return Score(*self._fitted.perplexity(self._read(X), self._seed(), work))
+
+    def score(self, X: Documents, y: object = None) -> Score:
         """The log-likelihood for each token behind `perplexity`. It compares only models with the same words."""
-        return -math.log(self.perplexity(X))
+        perplexity = self.perplexity(X)
+        return Score(-math.log(perplexity), (perplexity.exposure, perplexity.trained_share))
 
     def _note(self, facts: dict[str, Any]) -> None:
         self.topic_names_: list[str | None] = facts["names"]

@@ -7,6 +7,7 @@ use numpy::{IntoPyArray, PyArray2, PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
 use semlat::Error;
 use semlat::analysis::{CrossFit, Index, Space, SpaceOptions, Threshold};
+use semlat::corpus::Exposure;
 use semlat::evaluate::CoherenceOptions;
 use semlat::input::Dates;
 use semlat::report::{Report, ReportOptions};
@@ -14,7 +15,7 @@ use semlat::similarity::{Comparison, Rows, SparseRows};
 
 use crate::documents::{Documents, Reading};
 use crate::errors::choice;
-use crate::model::Model;
+use crate::model::{Model, NamedExposure, named};
 use crate::work::Work;
 
 #[derive(FromPyObject)]
@@ -95,7 +96,7 @@ pub enum Topics {
     Words(Vec<Vec<String>>),
 }
 
-/// Each topic's scores by their names.
+/// Each topic's scores by their names, and whether the model was trained on the documents.
 #[pyfunction]
 pub fn coherence(
     py: Python,
@@ -103,15 +104,20 @@ pub fn coherence(
     documents: &Documents,
     sizes: (usize, usize, usize),
     work: Work,
-) -> PyResult<HashMap<&'static str, Vec<f64>>> {
+) -> PyResult<(HashMap<&'static str, Vec<f64>>, NamedExposure)> {
     let options = CoherenceOptions {
         top: sizes.0,
         window: sizes.1,
         c_v_window: sizes.2,
     };
     work.run(py, |_, observer| {
+        let mut exposure = Exposure::Unknown;
         let found = match &topics {
-            Topics::Model(model) => options.of_model(model.get().topics()?, &documents.corpus(Reading::of(&model.get().0), observer)?),
+            Topics::Model(model) => {
+                let corpus = documents.corpus(Reading::of(&model.get().0), observer)?;
+                exposure = model.get().0.exposure(&corpus)?;
+                options.of_model(model.get().topics()?, &corpus)
+            }
             Topics::Words(lists) => {
                 let lists = Vec::from_iter(lists.iter().map(|words| Vec::from_iter(words.iter().map(String::as_str))));
                 options.of_words(&lists, &documents.corpus(Reading::new(false), observer)?)
@@ -128,11 +134,11 @@ pub fn coherence(
             let by_windows = topic.scores.by_windows.into_iter().flat_map(|by| [("uci", by.uci), ("npmi", by.npmi), ("c_v", by.c_v)]);
             by_windows.chain([("umass", topic.scores.umass)]).for_each(|(name, score)| scores.entry(name).or_default().push(score));
         }
-        Ok(scores)
+        Ok((scores, named(exposure)))
     })
 }
 
-/// The scores, the threshold, and the recall to expect of it.
+/// The scores, the threshold, and either the recall to expect of it or why there is none.
 #[pyfunction]
 pub fn relevance(
     py: Python,
@@ -141,7 +147,7 @@ pub fn relevance(
     how: (Option<String>, Option<String>, usize),
     recall: f64,
     work: Work,
-) -> PyResult<(Vec<Option<f64>>, f64, f64)> {
+) -> PyResult<(Vec<Option<f64>>, f64, f64, Option<String>)> {
     let (model, (metric, index, nearest)) = (&model.0, how);
     work.run(py, |engine, observer| {
         Threshold::check_recall(recall)?;
@@ -157,14 +163,12 @@ pub fn relevance(
             }
         };
         let metric = metric.map(|name| choice("metric", &name)).transpose()?;
-        let space = Space::new(
-            model,
-            SpaceOptions {
-                metric,
-                min_tokens: 1,
-                ..Default::default()
-            },
-        )?;
+        let options = SpaceOptions {
+            metric,
+            min_tokens: 1,
+            ..Default::default()
+        };
+        let space = Space::new(model, options)?;
         let read = |set: &Py<Documents>| set.get().corpus(Reading::of(model), observer);
         let (documents, reference) = (&read(&sets.0)?, &read(&sets.1)?);
         let pairing = space.pair(documents, reference, engine, observer)?;
@@ -173,16 +177,18 @@ pub fn relevance(
             pairing.relevance(index, &documents.places_in(reference)?, engine, observer)?;
         let cross_fit = CrossFit {
             model,
+            options,
+            index,
             documents,
             reference,
             source: reference,
-            min_tokens: 1,
         };
-        let threshold = match cross_fit.scores(&pairing, index, engine, observer)? {
-            Some(scores) => Threshold::new(scores, recall),
-            None => pairing.threshold(index, recall, engine, observer),
-        }?;
-        Ok((scores, threshold.score, threshold.expected_recall))
+        let calibration = cross_fit.calibrate(&pairing, recall, engine, observer)?;
+        let expected = calibration
+            .promise()
+            .map_or(f64::NAN, |t| t.expected_recall);
+        let doubt = calibration.doubt.map(|doubt| doubt.to_string());
+        Ok((scores, calibration.threshold.score, expected, doubt))
     })
 }
 

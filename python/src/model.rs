@@ -8,6 +8,7 @@ use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyDict};
 use semlat::analysis::Space;
 use semlat::compute::SimdLevel;
+use semlat::corpus::Exposure;
 use semlat::models::Model::{Lsa, Topics, Vectors};
 use semlat::models::topic::{Family, Ranking, TopicModel};
 use semlat::models::vectors::WordVectors;
@@ -283,13 +284,23 @@ impl Model {
         documents: &Documents,
         seed: u64,
         work: Work,
-    ) -> PyResult<f64> {
+    ) -> PyResult<(f64, NamedExposure)> {
         work.run(py, |engine, observer| {
             let corpus = documents.corpus(Reading::of(&self.0), observer)?;
-            Ok(
-                semlat::evaluate::perplexity(self.topics()?, &corpus, seed, engine, observer)?
-                    .value,
-            )
+            let perplexity =
+                semlat::evaluate::perplexity(self.topics()?, &corpus, seed, engine, observer)?;
+            let exposure = self.0.exposure(&corpus)?;
+            if exposure.trained_share().is_some() {
+                let _ = observer.observe(semlat::Event::Warning(&exposure.to_string()));
+            }
+            Ok((perplexity.value, named(exposure)))
         })
     }
+}
+
+/// Twin: `Exposure` in semlat/_scores.py.
+pub type NamedExposure = (&'static str, Option<f64>);
+
+pub fn named(exposure: Exposure) -> NamedExposure {
+    (exposure.name(), exposure.trained_share())
 }

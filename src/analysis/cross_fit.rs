@@ -1,164 +1,317 @@
-//! Scores of the reference that can stand for those of the documents, though the model was trained
-//! on only one of the two.
+//! The threshold of a relevance filter, and whether its recall can be promised.
 //!
-//! A model places its training text more sharply than other text, which moves every score. So each
-//! fold of the reference is scored by a model that has been refitted to treat it as the documents
-//! are treated.
+//! The reference's scores stand for the documents' only if the model treats the two alike. A model
+//! knows its training text's words, and places that text more sharply than any other. So where it
+//! was trained on one side only, each fold of the reference is scored by a model that has been
+//! refitted to treat the fold as the documents are treated.
 
 use ndarray::Array2;
 use rayon::prelude::*;
 
-use super::{Index, Pairing};
-use crate::models::Model;
-use crate::models::topic::{Refit, TopicModel};
-use crate::similarity::{Metric, Rows};
-use crate::{Corpus, Engine, Event, Observer, Result, Silent};
+use super::{Index, Pairing, Space, SpaceOptions, Threshold, WordSource};
+use crate::corpus::Exposure;
+use crate::models::topic::{Method, Refit, TopicModel};
+use crate::models::{Model, Retrainer};
+use crate::similarity::Rows;
+use crate::{Corpus, Engine, Error, Event, Observer, Result, Silent};
 
 const FOLDS: usize = 5;
+/// Shares of training text that differ by no more than this count as the same.
+const SHARE_MARGIN: f64 = 0.1;
 
 pub struct CrossFit<'a> {
     pub model: &'a Model,
+    /// Those that the documents were scored with.
+    pub options: SpaceOptions<'a>,
+    pub index: Index,
     pub documents: &'a Corpus,
     pub reference: &'a Corpus,
-    /// What the reference was picked from, or else the reference. The more of the training text
-    /// this holds, the better the refit.
+    /// What the reference was picked from, or else the reference. A refit needs the model's whole
+    /// training corpus, and looks for it here and in the documents.
     pub source: &'a Corpus,
-    pub min_tokens: usize,
 }
 
-/// A vector for each reference document, and its known tokens.
-type Placed = (Rows, Vec<usize>);
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Calibration {
+    /// Its recall holds only where there is no `doubt`.
+    pub threshold: Threshold,
+    /// Whether the threshold comes from refitted models.
+    pub is_refitted: bool,
+    pub doubt: Option<Doubt>,
+}
+
+impl Calibration {
+    /// The threshold, if its expected recall and its interval hold.
+    pub fn promise(&self) -> Option<&Threshold> {
+        self.doubt.is_none().then_some(&self.threshold)
+    }
+}
+
+/// Why no recall can be promised.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Doubt {
+    #[error(
+        "whether the model was trained on the reference could not be checked\n  \
+         Train one on the reference and the documents together, or give a larger reference."
+    )]
+    Unchecked,
+    #[error(
+        "the model was trained on more of one set than of the other\n  \
+         Train one on the reference and the documents together."
+    )]
+    Mixed,
+    #[error(
+        "the model was trained on only one of the two sets, and its whole training corpus is not here to refit it\n  \
+         Pick the reference from that corpus, or train a model on the reference and the documents together."
+    )]
+    NoTrainingText,
+    #[error(
+        "the model was trained on only one of the two sets, and is too large to train again\n  \
+         Train one on the reference and the documents together."
+    )]
+    TooLarge,
+    #[error(
+        "the model was trained on only one of the two sets, and could not be trained again in the same way\n  \
+         Train one on the reference and the documents together."
+    )]
+    NotRepeatable,
+}
+
+/// How the reference and the other documents stand to a model's training.
+#[derive(Clone, Copy, PartialEq)]
+enum Footing {
+    Equal,
+    OneSided { has_reference: bool },
+    Doubtful(Doubt),
+}
+
+impl Footing {
+    fn new(reference: Exposure, documents: Exposure) -> Self {
+        // Even a few documents show as trained on if they are, so the unknown ones count as new.
+        let of_documents = documents.trained_share().unwrap_or(0.0);
+        let of_reference = reference.trained_share().unwrap_or(0.0);
+        let gap = (of_reference - of_documents).abs();
+        if reference == Exposure::Unknown {
+            Self::Doubtful(Doubt::Unchecked)
+        } else if gap <= SHARE_MARGIN {
+            Self::Equal
+        } else if gap >= 1.0 - SHARE_MARGIN {
+            let has_reference = of_reference > of_documents;
+            Self::OneSided { has_reference }
+        } else {
+            Self::Doubtful(Doubt::Mixed)
+        }
+    }
+}
+
+/// The work of scoring each fold of the reference by a model of its own.
+struct Folds<'a> {
+    fit: &'a CrossFit<'a>,
+    pairing: &'a Pairing,
+    /// Whether the model was trained on the reference, so that a fold leaves and does not join.
+    has_reference: bool,
+    engine: &'a Engine,
+    observer: &'a dyn Observer,
+}
 
 impl CrossFit<'_> {
-    /// Whether a model of this kind can need it.
-    pub fn suits(model: &Model) -> bool {
-        matches!(model.features(), Model::Topics(_) | Model::Lsa(_))
-    }
-
-    /// Scores for [`Threshold::new`](super::Threshold::new), or None where the two are on an equal
-    /// footing and [`Pairing::threshold`] serves.
-    pub fn scores(
+    /// `pairing` is that of the documents with the reference.
+    pub fn calibrate(
         &self,
         pairing: &Pairing,
-        index: Index,
+        recall: f64,
         engine: &Engine,
         observer: &dyn Observer,
-    ) -> Result<Option<Vec<f64>>> {
-        // Neighbours in a file are often alike, as the posts of a thread are, so a fold is a block.
-        let places = pairing.other_places();
-        let folds = Vec::from_iter(places.chunks(places.len().div_ceil(FOLDS)));
-        let Some(placed) = self.place(&folds, engine, observer)? else {
+    ) -> Result<Calibration> {
+        let own = self.documents.places_in(self.reference)?;
+        let is_outside = |&at: &usize| own[at].is_none() && !self.documents.span(at).is_empty();
+        let outside = Vec::from_iter((0..own.len()).filter(is_outside));
+        let outside = self.documents.subset(&outside)?;
+        let trained = self.find_training()?;
+
+        let (scores, doubt) = match self.footing(&outside, trained.as_ref())? {
+            Footing::Equal => (None, None),
+            Footing::Doubtful(doubt) => (None, Some(doubt)),
+            Footing::OneSided { has_reference } => {
+                let folds = Folds {
+                    fit: self,
+                    pairing,
+                    has_reference,
+                    engine,
+                    observer,
+                };
+                folds.refit(trained.as_ref())?
+            }
+        };
+        Ok(Calibration {
+            is_refitted: scores.is_some(),
+            threshold: match scores {
+                Some(scores) => Threshold::new(scores, recall)?,
+                None => pairing.threshold(self.index, recall, engine, observer)?,
+            },
+            doubt,
+        })
+    }
+
+    /// The model's whole training corpus, if it is at hand.
+    fn find_training(&self) -> Result<Option<Corpus>> {
+        for corpus in [self.source, self.reference, self.documents] {
+            if let Some(documents) = self.model.features().find_training(corpus)? {
+                return corpus.subset(&documents).map(Some);
+            }
+        }
+        Ok(None)
+    }
+
+    /// `outside` has the documents that are not in the reference.
+    fn footing(&self, outside: &Corpus, trained: Option<&Corpus>) -> Result<Footing> {
+        if outside.document_count() == 0 {
+            return Ok(Footing::Equal);
+        }
+        let exposure = |corpus: &Corpus| match trained {
+            Some(trained) => Exposure::among(corpus, trained),
+            None => self.model.features().exposure(corpus),
+        };
+        // Word vectors that only say which words are alike are not refitted.
+        if let Some(WordSource::Vectors(words)) = self.options.word_source
+            && let Footing::OneSided { .. } | Footing::Doubtful(Doubt::Mixed) =
+                Footing::new(words.exposure(self.reference)?, words.exposure(outside)?)
+        {
+            return Ok(Footing::Doubtful(Doubt::Mixed));
+        }
+        Ok(Footing::new(exposure(self.reference)?, exposure(outside)?))
+    }
+}
+
+impl Folds<'_> {
+    /// The reference's scores, by the best refit that can be had.
+    fn refit(&self, trained: Option<&Corpus>) -> Result<(Option<Vec<f64>>, Option<Doubt>)> {
+        let model = self.fit.model.features();
+        let topics = match model {
+            Model::Topics(topics) => Some(topics),
+            _ => None,
+        };
+        // A sampler forgets documents that leave. Those that join settled topics never fit them as
+        // well as those that shaped them.
+        let can_resample = self.has_reference
+            && topics.is_some_and(|topics| topics.training().method == Some(Method::Gibbs));
+        let doubt = match trained {
+            None => Some(Doubt::NoTrainingText),
+            Some(_) if can_resample => None,
+            Some(_) if !Retrainer::is_quick(model) => Some(Doubt::TooLarge),
+            Some(trained) => match self.by_retraining(trained)? {
+                Some(scores) => return Ok((Some(scores), None)),
+                None => Some(Doubt::NotRepeatable),
+            },
+        };
+        // Changed counts give a better threshold than none, even where they promise nothing.
+        let scores = topics.map(|topics| self.by_changing_counts(topics, trained));
+        Ok(match scores.transpose()?.flatten() {
+            Some(scores) => (Some(scores), doubt),
+            None => (None, doubt.or(Some(Doubt::NotRepeatable))),
+        })
+    }
+
+    /// Neighbours in a file are often alike, as the posts of a thread are, so a fold is a block.
+    fn blocks(&self) -> Vec<&[usize]> {
+        let places = self.pairing.other_places();
+        places.chunks(places.len().div_ceil(FOLDS)).collect()
+    }
+
+    fn by_retraining(&self, trained: &Corpus) -> Result<Option<Vec<f64>>> {
+        let Some(retrainer) = Retrainer::new(self.fit.model, trained) else {
             return Ok(None);
         };
-
+        let reference = self.fit.reference;
         let mut scores = Vec::new();
-        for (fold, placed) in folds.iter().zip(placed) {
-            scores.extend(self.score(fold, placed, (pairing.metric(), index), engine)?);
+        for (done, block) in self.blocks().into_iter().enumerate() {
+            let fold = reference.subset(block)?;
+            let places = trained.places_in(&fold)?;
+            let others = Vec::from_iter((0..places.len()).filter(|&at| places[at].is_none()));
+            let mut corpus = trained.subset(&others)?;
+            if !self.has_reference {
+                corpus = Corpus::joined(&[&corpus, &fold])?;
+            }
+            let scored = retrainer
+                .fit(&corpus, self.engine)
+                .and_then(|model| self.score_in(&model, &fold, block));
+            match scored {
+                Ok(scored) => scores.extend(scored),
+                // Too little is left for a model of this size.
+                Err(Error::Input { .. } | Error::Setting(_)) => return Ok(None),
+                Err(error) => return Err(error),
+            }
+            self.report(done + 1)?;
         }
         Ok((scores.len() >= 2).then_some(scores))
     }
 
-    fn place(
-        &self,
-        folds: &[&[usize]],
-        engine: &Engine,
-        observer: &dyn Observer,
-    ) -> Result<Option<Vec<Placed>>> {
-        let own = self.documents.places_in(self.reference)?;
-        let outside = Vec::from_iter((0..own.len()).filter(|&document| own[document].is_none()));
-        if outside.is_empty() || folds.len() < 2 {
-            return Ok(None);
-        }
-        let outside = self.documents.subset(&outside)?;
-        let report = |done: usize| {
-            let (unit, done, planned) = ("fold", done as u64, folds.len() as u64);
-            observer.report(Event::Iterated {
-                unit,
-                done,
-                planned,
-            })
-        };
-        let mut all = Vec::new();
-        match self.model.features() {
-            Model::Topics(model) => {
-                let has_fitted = |corpus| model.trained_part(corpus).map(|part| part > Some(0.5));
-                let is_trained = has_fitted(self.reference)?;
-                if is_trained == has_fitted(&outside)? {
-                    return Ok(None);
-                }
-                let trained = if is_trained { self.source } else { &outside };
-                let refit = Refit::new(model, (self.reference, is_trained), trained, engine)?;
-                for folds in folds.chunks(refit.folds_at_once()) {
-                    let refitted = folds.par_iter().map(|fold| refit.changing(fold, engine));
-                    for (fold, model) in folds.iter().zip(refitted.collect::<Vec<_>>()) {
-                        all.push(shares(&model?, &refit.known_words(fold), engine)?);
-                        report(all.len())?;
-                    }
-                }
-            }
-            Model::Lsa(model) => {
-                let mut trained = None;
-                for corpus in [self.reference, self.source, self.documents] {
-                    if trained.is_none() && model.terms().vocabulary().was_built_from(corpus)? {
-                        trained = Some(corpus);
-                    }
-                }
-                let Some(trained) = trained else {
-                    return Ok(None);
-                };
-                let holds = |corpus: &Corpus| -> Result<bool> {
-                    let held = corpus.places_in(trained)?.iter().flatten().count();
-                    Ok(2 * held as u64 > corpus.filled_documents())
-                };
-                let is_trained = holds(self.reference)?;
-                if is_trained == holds(&outside)? {
-                    return Ok(None);
-                }
-                for fold in folds {
-                    let fold = self.reference.subset(fold)?;
-                    all.push(model.place_after_refit(
-                        self.reference,
-                        trained,
-                        (&fold, is_trained),
-                        engine,
-                    )?);
-                    report(all.len())?;
-                }
-            }
-            _ => return Ok(None),
-        }
-        Ok(Some(all))
+    /// Each document of the fold against the rest of the reference.
+    fn score_in(&self, model: &Model, fold: &Corpus, block: &[usize]) -> Result<Vec<f64>> {
+        let reference = self.fit.reference;
+        let is_outside = |document: &usize| block.binary_search(document).is_err();
+        let rest = Vec::from_iter((0..reference.document_count()).filter(is_outside));
+        let space = Space::new(model, self.fit.options)?;
+        self.score(&space.pair(fold, &reference.subset(&rest)?, self.engine, &Silent)?)
     }
 
-    /// Each document of the fold against the rest of the reference.
-    fn score(
+    fn by_changing_counts(
         &self,
-        fold: &[usize],
-        (vectors, tokens): Placed,
+        model: &TopicModel,
+        trained: Option<&Corpus>,
+    ) -> Result<Option<Vec<f64>>> {
+        let reference = self.fit.reference;
+        let refit = Refit::new(model, reference, self.has_reference, trained, self.engine)?;
+        let mut scores = Vec::new();
+        let mut done = 0;
+        for blocks in self.blocks().chunks(rayon::current_num_threads()) {
+            let refitted: Vec<_> = blocks.par_iter().map(|b| refit.changing(b)).collect();
+            for (block, model) in blocks.iter().zip(refitted) {
+                scores.extend(self.score_words(&model, &refit.known_words(block), block)?);
+                done += 1;
+                self.report(done)?;
+            }
+        }
+        Ok((scores.len() >= 2).then_some(scores))
+    }
 
-        (metric, index): (Metric, Index),
-        engine: &Engine,
+    /// As [`score_in`](Self::score_in), from the known words of each reference document.
+    fn score_words(
+        &self,
+        model: &TopicModel,
+        words: &[Vec<u32>],
+        block: &[usize],
     ) -> Result<Vec<f64>> {
-        let (inside, rest): (Vec<usize>, Vec<usize>) = (0..tokens.len())
-            .filter(|&document| tokens[document] >= self.min_tokens.max(1))
-            .partition(|document| fold.binary_search(document).is_ok());
+        let (inside, rest): (Vec<usize>, Vec<usize>) = (0..words.len())
+            .filter(|&document| words[document].len() >= self.fit.options.min_tokens.max(1))
+            .partition(|document| block.binary_search(document).is_ok());
         if inside.is_empty() || rest.is_empty() {
             return Ok(Vec::new());
         }
-        let (inside, rest) = (vectors.clone().select(&inside), vectors.select(&rest));
-        let pairing = Pairing::of_rows(inside, Some(rest), metric)?;
-        let scores = pairing.relevance(index, &[], engine, &Silent)?;
+        let mut shares = Array2::<f32>::zeros((words.len(), model.topic_count()));
+        let words_of = |document: usize, list: &mut Vec<u32>| list.extend(&words[document]);
+        model.infer(words.len(), words_of, self.engine, &Silent, |batch| {
+            let mut rows = shares.slice_mut(ndarray::s![batch.documents, ..]);
+            rows.assign(&batch.shares);
+            Ok(())
+        })?;
+        let shares = Rows::from(shares);
+        let fold = shares.clone().select(&inside);
+        let metric = self.pairing.metric();
+        self.score(&Pairing::of_rows(fold, Some(shares.select(&rest)), metric)?)
+    }
+
+    fn score(&self, pairing: &Pairing) -> Result<Vec<f64>> {
+        let scores = pairing.relevance(self.fit.index, &[], self.engine, &Silent)?;
         Ok(scores.into_iter().flatten().collect())
     }
-}
 
-fn shares(model: &TopicModel, words: &[Vec<u32>], engine: &Engine) -> Result<Placed> {
-    let mut all = Array2::<f32>::zeros((words.len(), model.topic_count()));
-    let words_of = |document: usize, list: &mut Vec<u32>| list.extend(&words[document]);
-    model.infer(words.len(), words_of, engine, &Silent, |batch| {
-        all.slice_mut(ndarray::s![batch.documents, ..])
-            .assign(&batch.shares);
-        Ok(())
-    })?;
-    Ok((all.into(), words.iter().map(Vec::len).collect()))
+    fn report(&self, done: usize) -> Result<()> {
+        self.observer.report(Event::Iterated {
+            unit: "fold",
+            done: done as u64,
+            planned: self.blocks().len() as u64,
+        })
+    }
 }

@@ -38,7 +38,7 @@ pub mod statistics;
 
 pub use cluster_words::{ClusterWord, ClusterWords, MIN_LABEL_COVERAGE};
 pub use clusters::{Agreement, Clustering};
-pub use cross_fit::CrossFit;
+pub use cross_fit::{Calibration, CrossFit, Doubt};
 pub use explain::{ExplainedWord, Explanation};
 pub use groups::{Contrast, CurvePoint, Group, Groups};
 pub use kmeans::KMeans;

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use semlat::analysis::{CrossFit, Index, Pairing, Space, SpaceOptions, Threshold, WordSource};
+use semlat::analysis::{Calibration, CrossFit, Index, Pairing, Space, SpaceOptions, WordSource};
 use semlat::formats::read_npy;
 use semlat::input::Condition;
 use semlat::models::Model;
@@ -68,19 +68,22 @@ impl Measure {
 
 impl Opened<'_> {
     pub fn space(&self, min_tokens: usize) -> Result<Space<'_>> {
+        Space::new(&self.model, self.options(min_tokens))
+    }
+
+    fn options(&self, min_tokens: usize) -> SpaceOptions<'_> {
         let spelling = self
             .measure
             .word_similarity
             .as_ref()
             .map(|_| WordSource::Levenshtein);
-        let options = SpaceOptions {
+        SpaceOptions {
             metric: self.measure.metric,
             weighting: self.measure.weighting,
             word_source: self.words.as_ref().map(WordSource::Vectors).or(spelling),
             word_neighbors: self.measure.word_neighbors.map(usize::from),
             min_tokens,
-        };
-        Space::new(&self.model, options)
+        }
     }
 
     /// Reads documents the model's way, and says so under `heading`.
@@ -165,14 +168,14 @@ enum IndexName {
     Nearest,
 }
 
-pub struct Scored<T> {
+pub struct Scored<'a, T> {
     pub documents: Corpus,
     pub pairing: Pairing,
     pub index: Index,
     pub scores: Vec<Option<f64>>,
     /// What a score is.
     pub meaning: String,
-    model: Model,
+    opened: Opened<'a>,
     reference: Corpus,
     /// What `check` returned.
     pub checked: T,
@@ -217,7 +220,7 @@ impl Against {
         engine: &Engine,
         reporter: &Reporter,
         check: impl FnOnce(&Corpus) -> Result<T>,
-    ) -> Result<Scored<T>> {
+    ) -> Result<Scored<'_, T>> {
         let (index, reference) = (
             self.index()?,
             self.reference.as_ref().unwrap_or(&self.documents),
@@ -290,47 +293,42 @@ impl Against {
             index,
             scores,
             meaning,
-            model: opened.model,
+            opened,
             reference,
             checked,
         })
     }
 
-    pub fn threshold<T>(
+    pub fn calibrate<T>(
         &self,
         scored: &Scored<T>,
         recall: f64,
         engine: &Engine,
         reporter: &Reporter,
-    ) -> Result<Threshold> {
+    ) -> Result<Calibration> {
         let Scored {
-            model,
+            opened,
             documents,
             reference,
             pairing,
             index,
             ..
         } = scored;
+        let model = &opened.model;
         let path = self.reference.as_ref().unwrap_or(&self.documents);
         let is_picked = !self.reference_where.is_empty() && !is_pipe(path);
         let whole = self.reference_reading(&[]);
-        let whole = (is_picked && CrossFit::suits(model))
+        let whole = is_picked
             .then(|| whole.load_for(model.vocabulary(), path, &Silent))
             .transpose()?;
         let cross_fit = CrossFit {
             model,
+            options: opened.options(self.min_tokens),
+            index: *index,
             documents,
             reference,
             source: whole.as_ref().unwrap_or(reference),
-            min_tokens: self.min_tokens,
         };
-        let Some(scores) = cross_fit.scores(pairing, *index, engine, reporter)? else {
-            return pairing.threshold(*index, recall, engine, reporter);
-        };
-        reporter.say(
-            "refitted",
-            "the model for each fifth of the reference, since it was trained on only one of the two sets",
-        );
-        Threshold::new(scores, recall)
+        cross_fit.calibrate(pairing, recall, engine, reporter)
     }
 }

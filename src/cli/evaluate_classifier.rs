@@ -10,6 +10,7 @@ use semlat::models::classifier::Classifier;
 use semlat::plot::Figure;
 use semlat::{Corpus, Engine, Error, Result};
 
+use super::exposure::{EXPOSURE_NAMES, exposure_cells, exposure_fields, note_exposure};
 use super::options::Global;
 use super::output::Output;
 use super::plot::PlotOption;
@@ -117,7 +118,7 @@ pub fn compare(
             &engine,
             &reporter,
         )?;
-        note_hopeless(&scores, &reporter);
+        note_unfair(&scores, &reporter);
         let stem = path.file_stem().filter(|&stem| {
             paths
                 .iter()
@@ -182,9 +183,6 @@ fn score(
     reporter: &Reporter,
 ) -> Result<Classification> {
     let scores = Classification::new(model, corpus, engine, reporter)?;
-    if let Some(part) = model.trained_part(corpus)? {
-        reporter.warn(&format!("the model was trained on about {:.0}% of these documents, which flatters its scores\n  `semlat split` sets some aside.", 100.0 * part));
-    }
     if scores.unlabelled > 0 {
         reporter.say(
             "left out",
@@ -203,8 +201,9 @@ fn class_cells(class: &ClassScores) -> Vec<Cell<'_>> {
         .collect()
 }
 
-/// Documents that the model had no fair chance with.
-fn note_hopeless(scores: &Classification, reporter: &Reporter) {
+/// Documents that the model had met before, and those that it had no fair chance with.
+fn note_unfair(scores: &Classification, reporter: &Reporter) {
+    note_exposure(scores.exposure, reporter);
     if scores.wordless > 0 {
         reporter.say(
             "guessed",
@@ -226,19 +225,23 @@ fn note_hopeless(scores: &Classification, reporter: &Reporter) {
 }
 
 fn write_by_class(scores: &Classification, output: &Output, reporter: &Reporter) -> Result<()> {
-    note_hopeless(scores, reporter);
+    note_unfair(scores, reporter);
     let labels = Vec::from_iter(scores.classes.iter().map(|class| class.label.as_str()));
-    output.write_rows(&[&CLASS_NAMES[..], &["predicted"]].concat(), |rows| {
-        rows.name_vector_columns("predicted_");
-        scores.classes.iter().try_for_each(|class| {
-            let counts = Cell::NamedCounts(&labels, &class.predicted_as);
-            rows.write(&[class_cells(class), vec![counts]].concat())
-        })
-    })
+    output.write_rows(
+        &[&CLASS_NAMES[..], &["predicted"], &EXPOSURE_NAMES].concat(),
+        |rows| {
+            rows.name_vector_columns("predicted_");
+            scores.classes.iter().try_for_each(|class| {
+                let counts = Cell::NamedCounts(&labels, &class.predicted_as);
+                let exposure = exposure_cells(scores.exposure);
+                rows.write(&[&class_cells(class)[..], &[counts], &exposure].concat())
+            })
+        },
+    )
 }
 
 fn totals(scores: &Classification) -> Vec<(&'static str, Cell<'static>)> {
-    vec![
+    let mut fields = vec![
         ("documents", Cell::Count(scores.documents() as u64)),
         ("accuracy", Cell::Number(scores.accuracy())),
         (
@@ -254,12 +257,14 @@ fn totals(scores: &Classification) -> Vec<(&'static str, Cell<'static>)> {
             Cell::Number(scores.macro_mean(|class| class.f1)),
         ),
         ("auc", scores.auc().into()),
-    ]
+    ];
+    fields.extend(exposure_fields(scores.exposure));
+    fields
 }
 
 /// For people, a table of classes and then the totals. For programs, one row.
 pub fn write(scores: &Classification, output: &Output, reporter: &Reporter) -> Result<()> {
-    note_hopeless(scores, reporter);
+    note_unfair(scores, reporter);
     let mut fields = totals(scores);
     let labels = Vec::from_iter(scores.classes.iter().map(|class| class.label.as_str()));
     let each = |score: fn(&ClassScores) -> f64| Vec::from_iter(scores.classes.iter().map(score));

@@ -7,6 +7,7 @@ use semlat::evaluate::{Judgements, RankingScores};
 use semlat::formats::Cell;
 
 use super::comparing::{Measure, Saved};
+use super::exposure::{EXPOSURE_NAMES, exposure_cells, exposure_fields};
 use super::options::Global;
 use super::output::Output;
 use super::reading::{Reading, refuse_pipe_twice};
@@ -80,18 +81,22 @@ pub fn run(
     reporter.say("score", pairing.metric().meaning_of_score());
     reporter.say("device", reporter.engine());
 
+    // A model is commonly trained on the collection that it searches, so that draws no warning.
+    let exposure = opened.model.features().exposure(&documents)?;
     let cells = |s: RankingScores| {
         [s.average_precision, s.ndcg, s.ndcg_at_10, s.precision_at_10].map(Cell::Number)
     };
     let names = |first| [first, "ndcg", "ndcg_at_10", "precision_at_10"];
     if args.by_query {
         return output.write_rows(
-            &[&["query"], &names("average_precision")[..]].concat(),
+            &[&["query"], &names("average_precision")[..], &EXPOSURE_NAMES].concat(),
             |rows| {
                 let mut all = scores
                     .iter()
                     .map(|&(query, scores)| (Cell::Text(&queries.ids()[query]), cells(scores)));
-                all.try_for_each(|(query, cells)| rows.write(&[&[query], &cells[..]].concat()))
+                all.try_for_each(|(query, cells)| {
+                    rows.write(&[&[query], &cells[..], &exposure_cells(exposure)].concat())
+                })
             },
         );
     }
@@ -99,6 +104,7 @@ pub fn run(
     let fields = names("map")
         .into_iter()
         .zip(means)
-        .chain([("queries", Cell::Count(scores.len() as u64))]);
+        .chain([("queries", Cell::Count(scores.len() as u64))])
+        .chain(exposure_fields(exposure));
     output.write_record(&Vec::from_iter(fields))
 }

@@ -2,12 +2,14 @@
 
 use std::path::Path;
 
+use semlat::corpus::Exposure;
 use semlat::evaluate::{self, Coherence, CoherenceOptions, Scores};
 use semlat::formats::Cell;
 use semlat::models::topic::TopicModel;
 use semlat::plot::Figure;
 use semlat::{Corpus, Engine, Error, Result};
 
+use super::exposure::{EXPOSURE_NAMES, exposure_cells, exposure_fields, note_exposure};
 use super::names::{topic_cells, topic_headings};
 use super::options::Global;
 use super::output::Output;
@@ -90,12 +92,10 @@ pub fn run(
         ("topics", Cell::Count(model.topic_count() as u64)),
         ("documents", Cell::Count(corpus.document_count() as u64)),
     ];
-    if predicts && let Some(part) = model.trained_part(&corpus)? {
-        reporter.warn(&format!(
-            "the model was trained on about {:.0}% of these documents, so its perplexity is not held out\n  \
-             `semlat split` sets some aside.",
-            100.0 * part
-        ));
+    let exposure = model.exposure(&corpus)?;
+    // Coherence is commonly measured on the training text.
+    if predicts {
+        note_exposure(exposure, &reporter);
     }
     if wants(Score::Perplexity) {
         let perplexity = evaluate::perplexity(model, &corpus, global.seed, &engine, &reporter)?;
@@ -124,7 +124,7 @@ pub fn run(
         warn_of_no_word_order(&corpus, &reporter);
         let missing = warn_of_missing_words(&coherence, &reporter);
         if args.by_topic {
-            return write_by_topic(model, &coherence, output).and(drawn);
+            return write_by_topic(model, &coherence, exposure, output).and(drawn);
         }
         fields.extend(
             COHERENCE_NAMES
@@ -134,6 +134,7 @@ pub fn run(
         fields.push(("diversity", Cell::Number(coherence.diversity)));
         fields.push(("missing_words", Cell::Count(missing as u64)));
     }
+    fields.extend(exposure_fields(exposure));
     output.write_record(&fields).and(drawn)
 }
 
@@ -177,11 +178,17 @@ fn warn_of_missing_words(coherence: &Coherence, reporter: &Reporter) -> usize {
     missing.len()
 }
 
-fn write_by_topic(model: &TopicModel, coherence: &Coherence, output: &Output) -> Result<()> {
+fn write_by_topic(
+    model: &TopicModel,
+    coherence: &Coherence,
+    exposure: Exposure,
+    output: &Output,
+) -> Result<()> {
     let names = [
         topic_headings(model),
         &COHERENCE_NAMES[..],
         &["words", "missing"],
+        &EXPOSURE_NAMES,
     ]
     .concat();
     output.write_rows(&names, |rows| {
@@ -191,6 +198,7 @@ fn write_by_topic(model: &TopicModel, coherence: &Coherence, output: &Output) ->
                 let mut cells = topic_cells(model, number);
                 cells.extend(coherence_cells(topic.scores));
                 cells.extend([Cell::Words(&topic.words), Cell::Words(&topic.missing)]);
+                cells.extend(exposure_cells(exposure));
                 rows.write(&cells)
             })
     })

@@ -13,6 +13,7 @@ mod evaluate_topics;
 mod evaluate_vectors;
 mod explain;
 mod export;
+mod exposure;
 mod holdout;
 mod import;
 mod info;

@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use semlat::analysis::{FilterQuality, Threshold};
+use semlat::analysis::{Calibration, FilterQuality, Threshold};
 use semlat::formats::Cell;
 use semlat::plot::Figure;
 use semlat::{Corpus, Error, Result};
@@ -56,9 +56,10 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
         args.columns.of(documents, &args.against.reading)?;
         truth(documents, &args.relevant_label)
     })?;
-    let threshold = args
+    let calibration = args
         .against
-        .threshold(&scored, args.recall, &engine, &reporter)?;
+        .calibrate(&scored, args.recall, &engine, &reporter)?;
+    let threshold = calibration.threshold;
     let Scored {
         documents,
         pairing,
@@ -113,18 +114,13 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
         .iter()
         .filter(|&&score| !threshold.keeps(score))
         .count();
-    describe(
-        &threshold,
-        args.recall,
-        (discarded, scores.len()),
-        quality,
-        &reporter,
-    );
+    describe_threshold(&calibration, args.recall, &reporter);
+    describe((discarded, scores.len()), quality, &reporter);
     reporter.say("device", reporter.engine());
     reporter.say_written(&output);
     summary
         .map_or(Ok(()), |summary| {
-            summary.write_record(&fields(&threshold, (discarded, scores.len()), quality))
+            summary.write_record(&fields(&calibration, (discarded, scores.len()), quality))
         })
         .and(drawn)
 }
@@ -158,29 +154,26 @@ fn truth(documents: &Corpus, relevant: &[String]) -> Result<Option<Vec<Option<bo
     Ok(Some(labels.map(is_relevant).collect()))
 }
 
-fn describe(
-    threshold: &Threshold,
-    asked: f64,
-    (discarded, all): (usize, usize),
-    quality: Option<FilterQuality>,
-    reporter: &Reporter,
-) {
-    let percent = |share: Option<f64>| {
-        share.map_or("none".to_owned(), |share| format!("{:.1}%", 100.0 * share))
-    };
-    let figure =
-        |figure: Option<f64>| figure.map_or("none".to_owned(), |figure| format!("{figure:.3}"));
-    let (references, (low, high)) = (
-        counted(threshold.references, "reference document"),
-        threshold.recall_interval,
-    );
-    let expected = format!(
-        "{:.3} (95% interval {low:.3} to {high:.3})",
-        threshold.expected_recall
-    );
+fn describe_threshold(calibration: &Calibration, asked: f64, reporter: &Reporter) {
+    let threshold = &calibration.threshold;
+    let references = counted(threshold.references, "reference document");
+    if calibration.is_refitted {
+        reporter.say(
+            "refitted",
+            "the model for each fifth of the reference, since it was trained on only one of the two sets",
+        );
+    }
     reporter.say(
         "threshold",
         format!("{:.4}, from {references}", threshold.score),
+    );
+    if let Some(doubt) = calibration.doubt {
+        return reporter.warn(&format!("no recall can be promised: {doubt}"));
+    }
+    let (low, high) = threshold.recall_interval;
+    let expected = format!(
+        "{:.3} (95% interval {low:.3} to {high:.3})",
+        threshold.expected_recall
     );
     reporter.say(
         "expected",
@@ -194,6 +187,14 @@ fn describe(
     if threshold.expected_recall > asked + 1.0 / threshold.references as f64 {
         reporter.warn("many reference documents have the threshold's very score, so more is kept than was asked for\n  They may have too few words in common; try --nearest 3, or another model.");
     }
+}
+
+fn describe((discarded, all): (usize, usize), quality: Option<FilterQuality>, reporter: &Reporter) {
+    let percent = |share: Option<f64>| {
+        share.map_or("none".to_owned(), |share| format!("{:.1}%", 100.0 * share))
+    };
+    let figure =
+        |figure: Option<f64>| figure.map_or("none".to_owned(), |figure| format!("{figure:.3}"));
     reporter.say(
         "discarded",
         format!(
@@ -219,23 +220,19 @@ fn describe(
 }
 
 fn fields(
-    threshold: &Threshold,
+    calibration: &Calibration,
     (discarded, all): (usize, usize),
     quality: Option<FilterQuality>,
 ) -> Vec<(&'static str, Cell<'static>)> {
+    let threshold = &calibration.threshold;
+    let promised = |figure: fn(&Threshold) -> f64| Cell::from(calibration.promise().map(figure));
     let mut fields = vec![
         ("documents", Cell::Count(all as u64)),
         ("references", Cell::Count(threshold.references as u64)),
         ("threshold", Cell::Number(threshold.score)),
-        ("expected_recall", Cell::Number(threshold.expected_recall)),
-        (
-            "expected_recall_low",
-            Cell::Number(threshold.recall_interval.0),
-        ),
-        (
-            "expected_recall_high",
-            Cell::Number(threshold.recall_interval.1),
-        ),
+        ("expected_recall", promised(|t| t.expected_recall)),
+        ("expected_recall_low", promised(|t| t.recall_interval.0)),
+        ("expected_recall_high", promised(|t| t.recall_interval.1)),
         ("discarded", Cell::Number(discarded as f64 / all as f64)),
     ];
     if let Some(quality) = quality {

@@ -1,5 +1,6 @@
 use std::path::{Path, PathBuf};
 
+use semlat::corpus::Exposure;
 use semlat::evaluate::{Selection, Sizes};
 use semlat::formats::Cell;
 use semlat::plot::Figure;
@@ -123,7 +124,7 @@ pub fn run(kind: Kind, global: &Global) -> Result<()> {
     let drawn = args
         .plot
         .draw(&reporter, || Ok(Figure::of_selection(&selection)));
-    write(&selection, &output)?;
+    write(&selection, corpus.document_count(), &output)?;
     explain(&selection, &reporter);
 
     if let Some(path) = &args.save_model {
@@ -164,14 +165,17 @@ pub fn outputs<'a>(
     Ok(output)
 }
 
-fn write(selection: &Selection, output: &Output) -> Result<()> {
+fn write(selection: &Selection, documents: usize, output: &Output) -> Result<()> {
     let mut names = vec!["topics", "perplexity"];
     names.extend(COHERENCE_NAMES);
     let has_windows = selection.trials[0].coherence.by_windows.is_some();
     names.extend((!has_windows).then_some("document_npmi"));
     names.extend(["npmi_error", "diversity"]);
     names.extend(selection.trials[0].stability.map(|_| "stability"));
-    names.push("recommended");
+    names.extend(["recommended", "exposure", "coherence_exposure"]);
+    // Perplexity is measured on the held-out documents, and coherence on all.
+    let trained_share = 1.0 - selection.held_out_documents as f64 / documents as f64;
+    let exposures = [Exposure::HeldOut, Exposure::PartlyTrainedOn(trained_share)];
     output.write_rows(&names, |rows| {
         selection.trials.iter().try_for_each(|trial| {
             let mut cells = vec![
@@ -183,6 +187,7 @@ fn write(selection: &Selection, output: &Output) -> Result<()> {
             cells.extend([trial.npmi_error, trial.diversity].map(Cell::Number));
             cells.extend(trial.stability.map(Cell::Number));
             cells.push(Cell::Flag(trial.topics == selection.recommended));
+            cells.extend(exposures.map(|exposure| Cell::Text(exposure.name())));
             rows.write(&cells)
         })
     })

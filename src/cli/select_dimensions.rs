@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use semlat::Result;
+use semlat::corpus::Exposure;
 use semlat::evaluate::DimensionTrials;
 use semlat::formats::Cell;
 use semlat::models::classifier::Labels;
@@ -85,6 +86,7 @@ pub fn run(
             "explained_variance",
             "accuracy",
             "recommended",
+            "exposure",
         ],
         |rows| {
             trials.0.iter().try_for_each(|trial| {
@@ -92,11 +94,16 @@ pub fn run(
                     Cell::Count(trial.dimensions as u64),
                     Cell::Number(trial.explained_variance),
                 );
+                // Without an accuracy, the only score is the training documents' variance.
+                let exposure = trial
+                    .accuracy
+                    .map_or(Exposure::TrainedOn, |_| Exposure::HeldOut);
                 rows.write(&[
                     size,
                     variance,
                     trial.accuracy.into(),
                     Cell::Flag(trial.dimensions == recommended),
+                    Cell::Text(exposure.name()),
                 ])
             })
         },

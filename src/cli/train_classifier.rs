@@ -148,10 +148,7 @@ fn run(args: &Args, learner: impl Fn(Option<&Model>) -> Learner, global: &Global
     split.iter().try_for_each(Split::check_labels)?;
     let side = split.as_ref().map_or(&corpus, |split| &split.train);
     // Unlabelled documents go only now, so that the split is the one that `split` makes.
-    let kept = Labels::of(side)?.labelled();
-    let labelled = (kept.len() < side.document_count())
-        .then(|| side.subset(&kept))
-        .transpose()?;
+    let labelled = Labels::of(side)?.labelled_subset(side)?;
     let train = labelled.as_ref().unwrap_or(side);
     let features = match given {
         Some(model) => model,
@@ -181,7 +178,7 @@ fn run(args: &Args, learner: impl Fn(Option<&Model>) -> Learner, global: &Global
     );
     let scores = split
         .as_ref()
-        .map(|split| Classification::new(&model, &split.test, &engine, &reporter))
+        .map(|split| Classification::of_holdout(&model, split, &engine, &reporter))
         .transpose()?;
     model.save(path)?;
     reporter.end_progress();

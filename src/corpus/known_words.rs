@@ -9,7 +9,14 @@ use crate::Result;
 use crate::compute::slices::tiles;
 
 pub(crate) struct KnownWords<'a> {
+    /// With the vocabulary's phrases joined.
     pub corpus: &'a Corpus,
+    /// As it was given, with its columns.
+    pub source: &'a Corpus,
+    /// Whether the vocabulary's words met no tokeniser.
+    pub is_verbatim: bool,
+    /// Whether quotations were stripped or kept as they were in the vocabulary's own corpus.
+    pub is_read_alike: bool,
     tokens: &'a [u32],
     /// For each of the corpus's words.
     ids: Vec<Option<u32>>,
@@ -17,10 +24,13 @@ pub(crate) struct KnownWords<'a> {
 }
 
 impl Vocabulary {
-    pub(crate) fn known_words<'a>(&self, corpus: &'a Corpus) -> Result<KnownWords<'a>> {
-        let corpus = self.phrased(corpus)?;
+    pub(crate) fn known_words<'a>(&self, source: &'a Corpus) -> Result<KnownWords<'a>> {
+        let corpus = self.phrased(source)?;
         Ok(KnownWords {
             corpus,
+            source,
+            is_verbatim: self.is_verbatim(),
+            is_read_alike: self.reading().strips_quoted() == source.reading().strips_quoted(),
             ids: self.map(corpus)?,
             tokens: corpus.tokens()?,
             min_tokens: 0,
@@ -32,7 +42,7 @@ impl Vocabulary {
         let (known, mut counts) = (self.known_words(corpus)?, vec![0; self.len()]);
         let words = (0..corpus.document_count()).flat_map(|document| known.of(document));
         words.for_each(|word| counts[word as usize] += 1);
-        Ok(counts == self.counts())
+        Ok(counts == self.counts() && counts.iter().any(|&count| count > 0))
     }
 }
 
@@ -42,15 +52,20 @@ impl KnownWords<'_> {
         Self { min_tokens, ..self }
     }
 
+    /// All of a document's tokens, as places among the corpus's words.
+    pub fn tokens_of(&self, document: usize) -> &[u32] {
+        &self.tokens[self.corpus.span(document)]
+    }
+
     /// A document's word ids in order, however few they are.
     pub fn of(&self, document: usize) -> impl Iterator<Item = u32> {
-        let tokens = self.tokens[self.corpus.span(document)].iter();
+        let tokens = self.tokens_of(document).iter();
         tokens.filter_map(|&word| self.ids[word as usize])
     }
 
     /// All of a document's tokens, each with its id if it is known.
     pub fn spelt(&self, document: usize) -> impl Iterator<Item = (&str, Option<u32>)> {
-        let tokens = self.tokens[self.corpus.span(document)].iter();
+        let tokens = self.tokens_of(document).iter();
         tokens.map(|&word| (&self.corpus.words()[word as usize], self.ids[word as usize]))
     }
 

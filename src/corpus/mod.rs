@@ -10,7 +10,6 @@ mod expand;
 mod extend;
 mod file;
 mod filter_options;
-mod fingerprints;
 mod frequencies;
 mod hashed_words;
 mod in_memory;
@@ -25,6 +24,7 @@ mod periods;
 mod phrases;
 mod phrasing;
 mod pieces;
+mod record;
 mod split;
 mod telling;
 mod vocabulary;
@@ -38,10 +38,11 @@ pub use filter_options::{
     DocumentLimit, FilterDefaults, FilterReport, LanguageChoice, Removed, StopWords,
     VocabularyOptions,
 };
-pub(crate) use fingerprints::Fingerprints;
 pub(crate) use known_words::KnownWords;
 pub(crate) use lengths::Lengths;
 pub use origin::Origin;
+pub use record::Exposure;
+pub(crate) use record::{Hashing, TrainingRecord};
 pub use split::Split;
 pub use telling::TellingWords;
 pub(crate) use vocabulary::Description as VocabularyDescription;

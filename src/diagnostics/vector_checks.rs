@@ -2,6 +2,7 @@
 
 use crate::models::vectors::{Method, Ngrams, WordVectors};
 use crate::models::word2vec::{STEP_TOLERANCE, Word2VecParams};
+use crate::train::Run;
 use crate::{Corpus, Engine, Result, Silent, Vocabulary};
 
 /// How far any value may lie from the reference's after two epochs.
@@ -42,7 +43,10 @@ pub(super) fn check(
         let fit = |engine| many.fit(corpus, vocabulary, engine, &Silent);
         let truth = fit(&Engine::Reference)?;
         // From trained vectors, since the first step leaves the inputs as they are.
-        let step = |engine| one.update(&truth, corpus, &Default::default(), engine, &Silent);
+        let step = |engine| {
+            let run = Run::new(engine, &Silent);
+            one.train_further(&truth, corpus, &Default::default(), &run)
+        };
         let stepped = step(&Engine::Reference)?;
         for (index, engine) in engines.iter().enumerate() {
             let outcome = step(engine).and_then(|model| compare(&model, &stepped, STEP_TOLERANCE));

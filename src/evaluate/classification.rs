@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use rayon::prelude::*;
 
 use super::coherence::mean;
+use crate::corpus::{Exposure, Split};
 use crate::models::classifier::{Classifier, Labels, MOST_CLASSES, Predictions};
 use crate::{Corpus, Engine, Error, Observer, Result};
 
@@ -51,6 +52,8 @@ pub struct Classification {
     pub unlabelled: usize,
     /// Labelled documents with no known word. Their guessed labels count.
     pub wordless: usize,
+    /// Whether the model, or its feature model, was trained on the labelled documents.
+    pub exposure: Exposure,
     predictions: Predictions,
     /// Each labelled document, with its place in `classes`.
     truth: Vec<(usize, usize)>,
@@ -60,6 +63,29 @@ impl Classification {
     pub fn new(
         model: &Classifier,
         corpus: &Corpus,
+        engine: &Engine,
+        observer: &dyn Observer,
+    ) -> Result<Self> {
+        let subset = Labels::of(corpus)?.labelled_subset(corpus)?;
+        let exposure = model.exposure(subset.as_ref().unwrap_or(corpus))?;
+        Self::score(model, corpus, exposure, engine, observer)
+    }
+
+    /// On the test side of the split whose other side the model was trained on.
+    pub fn of_holdout(
+        model: &Classifier,
+        split: &Split,
+        engine: &Engine,
+        observer: &dyn Observer,
+    ) -> Result<Self> {
+        let exposure = model.exposure_of_holdout(split)?;
+        Self::score(model, &split.test, exposure, engine, observer)
+    }
+
+    fn score(
+        model: &Classifier,
+        corpus: &Corpus,
+        exposure: Exposure,
         engine: &Engine,
         observer: &dyn Observer,
     ) -> Result<Self> {
@@ -133,6 +159,7 @@ impl Classification {
         let mut all = Self {
             classes,
             unlabelled: labels.classes.len() - truth.len(),
+            exposure,
             wordless,
             predictions,
             truth,

@@ -57,7 +57,7 @@ pub(super) fn body(model: &Classifier, corpus: &Corpus, work: &Work) -> Result<B
             "accuracy": scores.accuracy(),
             "f1": scores.macro_mean(|class| class.f1),
             "auc": scores.auc(),
-            "trainedPart": model.trained_part(corpus)?,
+            "exposure": super::exposure(scores.exposure),
             "classes": Vec::from_iter(classes),
             "confusion": Vec::from_iter(drawn.iter().map(row)),
             "drawn": drawn,

@@ -14,7 +14,7 @@ use std::path::Path;
 use indicatif::HumanCount;
 use serde_json::{Value, json};
 
-use crate::corpus::{Column, Lengths};
+use crate::corpus::{Column, Exposure, Lengths};
 use crate::models::Model;
 use crate::store::write_atomically;
 use crate::{Corpus, Engine, Error, Observer, Result};
@@ -187,6 +187,17 @@ fn short(text: &str) -> String {
         Some((end, _)) => format!("{}…", &text[..end]),
         None => text.to_owned(),
     }
+}
+
+/// What a page says of the documents behind its scores.
+fn exposure(exposure: Exposure) -> Value {
+    let mut sentence = format!("{exposure}.");
+    sentence[..1].make_ascii_uppercase();
+    json!({
+        "name": exposure.name(),
+        "sentence": sentence,
+        "trained": exposure.trained_share().is_some(),
+    })
 }
 
 fn nothing_known(corpus: &Corpus) -> Error {

@@ -119,6 +119,7 @@ pub(super) fn body(model: &TopicModel, corpus: &Corpus, work: &Work) -> Result<B
             "words": words.listed,
             "vocabulary": model.vocabulary().len(),
             "coherence": coherence.mean.usual().0,
+            "exposure": super::exposure(model.exposure(corpus)?),
             "groups": by(groups)?,
             "periods": by(periods)?,
         }),

@@ -88,11 +88,6 @@ impl SparseRows {
         }
     }
 
-    pub(crate) fn append(&mut self, more: &Self) {
-        more.rows()
-            .for_each(|row| self.push_ordered(row.iter().copied()));
-    }
-
     pub fn len(&self) -> usize {
         self.offsets.len() - 1
     }

@@ -91,6 +91,7 @@ fn fixed_topics_are_sent_once_for_all_batches() {
 #[test]
 fn no_limit_on_memory_bindings_or_dispatches_changes_a_bit() {
     let corpus = awkward_corpus(36, 25);
+    let more = awkward_corpus(36, 24);
     let seeded = |method| LdaParams {
         seed_topics: vec![SeedTopic {
             name: "first".to_owned(),
@@ -102,7 +103,7 @@ fn no_limit_on_memory_bindings_or_dispatches_changes_a_bit() {
         let engine = gpu(options)?;
         let batch = fit(&seeded(Method::Variational), &corpus, &engine);
         let online = fit(&seeded(Method::Online), &corpus, &engine);
-        let updated = seeded(Method::Online).update(&online, &corpus, &engine, &Silent);
+        let updated = seeded(Method::Online).update(&online, &more, &engine, &Silent);
         let bound = bound(&batch, &corpus, &engine, &Silent).unwrap();
         Some((batch, online, updated.unwrap(), bound))
     };

@@ -75,13 +75,10 @@ fn training_documents_are_known_again_after_a_split_an_update_or_a_change_of_ord
         [None, Some(100)]
     );
     assert!((47..=53).contains(&part("reversed.txt").unwrap()));
-    let update = || {
-        desk.run("train lda parts/test.slc --update m.slm --passes 1 -o m.slm")
-            .1
-    };
-    assert!(!update().contains("warning"));
+    let update = "train lda parts/test.slc --update m.slm --passes 1 -o m.slm";
+    assert!(!desk.run(update).1.contains("warning"));
     assert_eq!(part("d.txt"), Some(100));
-    assert_mentions(&update(), &["100%", "twice"]);
+    assert_mentions(&desk.error(update, 1), &["100%", "twice"]);
 }
 
 #[test]

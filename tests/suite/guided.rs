@@ -235,7 +235,8 @@ fn names_follow_the_topics_into_every_output_and_through_an_update() {
         desk.run("train lda sample.csv -k 5 --method online --seed-words s.txt -o g.slm");
     assert_mentions(shown.lines().nth(1).unwrap(), &["night sky", "telescope"]);
     desk.run("topics g.slm --names n.txt --save-model g.slm");
-    desk.run("train lda sample.csv --update g.slm -o u.slm");
+    desk.write("more.txt", "a telescope at night\nflour in the oven\n");
+    desk.run("train lda more.txt --update g.slm -o u.slm");
     assert_eq!(desk.json("info u.slm")[0]["seeded_topics"], 1);
     for command in [
         "topics u.slm",

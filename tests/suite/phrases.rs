@@ -151,7 +151,8 @@ fn every_kind_of_model_takes_phrases() {
         );
     }
     desk.run("train word2vec d.txt --phrases --sample 0 -o w.slm");
-    desk.run("train word2vec d.txt --update w.slm --sample 0 -o w.slm");
+    desk.write("more.txt", "new hard drives spin\nold hard drives fail\n");
+    desk.run("train word2vec more.txt --update w.slm --sample 0 -o w.slm");
     desk.run("neighbors w.slm Hard_Drives");
     assert!(
         desk.run("export w.slm --format word2vec")

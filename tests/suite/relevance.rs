@@ -10,7 +10,7 @@ fn a_document_is_known_in_the_reference_by_its_tokens_and_ties_are_owned_up_to()
     let desk = Desk::new();
     desk.write("d.txt", "eel\nant bee\ncow\n");
     desk.write("r.txt", "Ant, bee!\ndog\nfox\ngnu\nhen\n");
-    desk.run("train tfidf r.txt -o t.slm");
+    desk.run("train tfidf r.txt d.txt -o t.slm");
     let filter = "relevance t.slm d.txt --reference r.txt --recall 0.5";
     assert_eq!(desk.json(filter)[1]["score"], 0.0);
     assert_mentions(&desk.run(filter).1, &["recall 0.833", "more is kept"]);

@@ -192,11 +192,12 @@ fn a_damaged_vector_is_found_when_it_is_read() {
     let mut bytes = desk.read("v.slm");
     bytes[1_200_000] ^= 1;
     desk.write("v.slm", bytes);
+    desk.write("more.txt", "a telescope at night\nflour in the oven\n");
     for command in [
         "neighbors v.slm the",
         "info v.slm",
         "export v.slm --format glove -o v.txt",
-        "train word2vec sample.csv --update v.slm -o w.slm",
+        "train word2vec more.txt --update v.slm -o w.slm",
     ] {
         assert_mentions(&desk.error(command, 1), &["damaged"]);
     }
@@ -295,7 +296,8 @@ fn models_from_the_real_fasttext_import_with_its_vectors_for_known_and_unseen_wo
         desk.run("export m.slm --format fasttext -o again.bin");
         assert_equal_to_fasttext(&desk, "m.slm", "again.bin", &ASKED);
         if method == "skipgram" {
-            desk.run("train fasttext d.txt --update m.slm --epochs 1 -o updated.slm");
+            desk.write("more.txt", desk.text("d.txt").replace(" and ", " "));
+            desk.run("train fasttext more.txt --update m.slm --epochs 1 -o updated.slm");
         }
     }
     fasttext(

@@ -308,6 +308,7 @@ fn an_update_adds_new_words_beside_their_kind_and_leaves_absent_ones_alone() {
     let new = texts
         .iter()
         .step_by(2)
+        .filter(|text| text.contains("a7 "))
         .take(300)
         .map(|text| text.replace("a7 ", "novel "));
     desk.write("new.txt", Vec::from_iter(new).join("\n"));
@@ -371,7 +372,11 @@ fn stop_words_are_kept_unless_asked_and_misspelt_words_get_fasttext_vectors() {
 fn an_update_keeps_stop_words_out_and_a_diverged_one_saves_nothing() {
     let desk = Desk::with_model();
     desk.run("train word2vec sample.csv --language english -o w.slm");
-    desk.run("train word2vec sample.csv --update w.slm -o w.slm");
+    desk.write(
+        "more.txt",
+        "the moon and the stars\nthe dough in the oven\n".repeat(5),
+    );
+    desk.run("train word2vec more.txt --update w.slm -o w.slm");
     assert_mentions(&desk.error("neighbors w.slm the", 1), &["no vector"]);
 
     // Values this large saturate every prediction, wrongly for half of them.

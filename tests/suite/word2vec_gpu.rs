@@ -232,6 +232,7 @@ fn divergence_and_a_loss_near_zero_are_not_blamed_on_the_adapter() {
     let desk = Desk::with_model();
     desk.run("train word2vec sample.csv --device cpu -o w.slm");
     desk.run("export w.slm --format fasttext -o w.bin");
+    desk.write("more.csv", desk.text("sample.csv").replace(" and ", " "));
     for (size, cause) in [(127f32, "diverged"), (1e6, "too large to train on a GPU")] {
         let mut bytes = desk.read("w.bin");
         for (value, place) in bytes.rchunks_exact_mut(4).zip(0..10_000u32) {
@@ -244,7 +245,7 @@ fn divergence_and_a_loss_near_zero_are_not_blamed_on_the_adapter() {
         }
         desk.write("big.bin", bytes);
         desk.run("import big.bin -o big.slm");
-        let update = "train word2vec sample.csv --update big.slm --epochs 1 --device gpu -o x.slm";
+        let update = "train word2vec more.csv --update big.slm --epochs 1 --device gpu -o x.slm";
         let message = desk.error(&format!("{update} --learning-rate 1"), 1);
         assert!(
             message.contains(cause) && !message.contains("failed"),

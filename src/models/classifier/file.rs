@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Class, Classifier, Learner};
 use crate::Result;
-use crate::corpus::Fingerprints;
+use crate::corpus::TrainingRecord;
 use crate::models::{Model, lsa, tfidf, topic, vectors};
 use crate::store::{Container, ContainerWriter};
 
@@ -17,6 +17,8 @@ struct Description {
     classes: Vec<Class>,
     features: Features,
     label_column: Option<String>,
+    #[serde(default)]
+    record: TrainingRecord,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -42,12 +44,12 @@ impl Classifier {
         };
         file.add("classifier.table", &self.table);
         file.add("classifier.biases", &self.biases);
-        file.add("classifier.fingerprints", &self.fingerprints.0);
         let description = Description {
             label_column: self.label_column.clone(),
             learner: self.learner,
             classes: self.classes.clone(),
             features,
+            record: self.record.add_to(&mut file, "classifier."),
         };
         file.save(path.as_ref(), self.kind(), &description)
     }
@@ -59,6 +61,7 @@ impl Classifier {
             classes,
             features,
             label_column,
+            record,
         } = file.content(&Self::KINDS, "a classifier (nb or svm)")?;
         let features = match features {
             Features::Topics(inner) => Model::Topics(topic::TopicModel::read(file, inner)?.into()),
@@ -83,7 +86,7 @@ impl Classifier {
                 classes,
                 table,
                 biases,
-                fingerprints: Fingerprints(file.read("classifier.fingerprints")?),
+                record: record.read(file, "classifier.")?,
                 label_column,
             }),
             false => Err(file.damaged("its parts disagree on the classes")),

@@ -42,6 +42,13 @@ impl Labels {
             .collect()
     }
 
+    /// Those documents as a corpus, or None if they are all of it.
+    pub fn labelled_subset(&self, corpus: &Corpus) -> Result<Option<Corpus>> {
+        let labelled = self.labelled();
+        let has_others = labelled.len() < corpus.document_count();
+        has_others.then(|| corpus.subset(&labelled)).transpose()
+    }
+
     /// Two names that differ only in case or as `1` and `1.0` do, which is more often a slip than not.
     pub fn near_twins(&self) -> Option<(&str, &str)> {
         let mut first = foldhash::HashMap::default();

@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Model;
 use super::vectors::Weighting;
-use crate::corpus::{Fingerprints, TellingWords};
+use crate::corpus::{Hashing, TellingWords, TrainingRecord};
 use crate::similarity::Rows;
 use crate::similarity::SparseRows;
 use crate::{Corpus, Engine, Error, Observer, Result};
@@ -64,7 +64,7 @@ pub struct Classifier {
     table: Vec<f32>,
     /// For each class: the log of its prior, or the SVM's bias.
     biases: Vec<f64>,
-    fingerprints: Fingerprints,
+    pub(super) record: TrainingRecord,
     /// What the training text called its labels, if not `label`.
     pub label_column: Option<String>,
 }
@@ -188,6 +188,11 @@ impl Learner {
                 .vocabulary()
                 .telling_words(corpus, &members, TELLING_WORDS)?,
         };
+        let subset = labels.labelled_subset(corpus)?;
+        let known = features
+            .vocabulary()
+            .known_words(subset.as_ref().unwrap_or(corpus))?;
+        let record = TrainingRecord::of(&known, Hashing::KnownWords);
         let described = labels.names.into_iter().zip(members).zip(telling);
         let classes = described.map(|((label, own), telling)| Class {
             label,
@@ -195,7 +200,7 @@ impl Learner {
             telling,
         });
         Ok(Classifier {
-            fingerprints: Fingerprints::of(&features.vocabulary().known_words(corpus)?),
+            record,
             label_column: None,
             features,
             learner: self,
@@ -266,13 +271,6 @@ impl Classifier {
     /// In the byte order of their labels.
     pub fn classes(&self) -> &[Class] {
         &self.classes
-    }
-
-    /// As [`TopicModel::trained_part`](super::topic::TopicModel::trained_part).
-    pub fn trained_part(&self, corpus: &Corpus) -> Result<Option<f64>> {
-        Ok(self
-            .fingerprints
-            .part_of(&self.features.vocabulary().known_words(corpus)?))
     }
 
     /// Like [`predict`](Self::predict), but naive Bayes gives the log of each joint probability.

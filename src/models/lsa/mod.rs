@@ -1,12 +1,11 @@
 //! Latent semantic analysis and principal components: the directions in which weighted terms vary most.
 
 pub(super) mod file;
-mod refit;
 
 use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 
-use super::tfidf::{SparseVectors, TermWeighting, TfIdf};
+use super::tfidf::{Idf, SparseVectors, TermWeighting, TfIdf};
 use super::vectors::DocumentVectors;
 use crate::corpus::{TellingWords, VocabularyOptions};
 use crate::linalg::{Block, Projection, Svd};
@@ -189,6 +188,23 @@ impl Lsa {
 
     pub fn training(&self) -> Training {
         self.training
+    }
+
+    /// The settings that train this model again, for as many iterations as it had.
+    pub(crate) fn params(&self) -> LsaParams {
+        let terms = self.terms.params();
+        LsaParams {
+            dimensions: Some(self.dimensions()),
+            centred: !self.offsets.is_empty(),
+            weighting: match terms.idf {
+                Idf::None => TermWeighting::Count,
+                Idf::Smooth | Idf::Classic => TermWeighting::Tfidf,
+                Idf::Entropy => TermWeighting::LogEntropy,
+            },
+            ngrams: terms.ngrams,
+            iterations: Some(self.training.iterations).filter(|&done| done > 0),
+            seed: self.training.seed,
+        }
     }
 
     pub fn singular_values(&self) -> &[f64] {

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Idf, Ngrams, TfIdf, TfIdfParams};
 use crate::Result;
-use crate::corpus::{Vocabulary, VocabularyDescription};
+use crate::corpus::{TrainingRecord, Vocabulary, VocabularyDescription};
 use crate::store::{Container, ContainerWriter};
 
 #[derive(Serialize, Deserialize)]
@@ -16,6 +16,8 @@ pub(crate) struct Description {
     #[serde(flatten)]
     params: TfIdfParams,
     documents: u64,
+    #[serde(default)]
+    record: TrainingRecord,
 }
 
 impl TfIdf {
@@ -32,6 +34,7 @@ impl TfIdf {
             vocabulary: self.vocabulary.add_to(file),
             params: self.params,
             documents: self.documents,
+            record: self.record.add_to(file, ""),
         };
         file.add("entropy_weights", &self.entropy_weights);
         file.add("ngrams.keys", &self.ngrams.keys);
@@ -49,6 +52,7 @@ impl TfIdf {
             vocabulary,
             params,
             documents,
+            record,
         } = description;
         let vocabulary = Vocabulary::read(file, vocabulary)?;
         let words = vocabulary.len();
@@ -82,6 +86,7 @@ impl TfIdf {
                 vocabulary,
                 ngrams,
                 entropy_weights,
+                record: record.read(file, "")?,
             }),
             false => Err(file.damaged("its parts disagree on the terms")),
         }

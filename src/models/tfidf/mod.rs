@@ -8,7 +8,7 @@ use std::borrow::Cow;
 use serde::{Deserialize, Serialize};
 
 use crate::compute::Accumulator;
-use crate::corpus::{FilterDefaults, KnownWords, VocabularyOptions};
+use crate::corpus::{FilterDefaults, Hashing, KnownWords, TrainingRecord, VocabularyOptions};
 use crate::similarity::SparseRows;
 use crate::{Corpus, Error, Result, Vocabulary};
 use ngrams::Ngrams;
@@ -124,18 +124,15 @@ impl TfIdfParams {
         if self.ngrams > 1 {
             corpus.require_word_order("n-grams")?;
         }
-        let ngrams = Ngrams::learn(
-            &vocabulary.known_words(corpus)?,
-            vocabulary.len(),
-            self.ngrams,
-            limits,
-        )?;
+        let known = vocabulary.known_words(corpus)?;
+        let ngrams = Ngrams::learn(&known, vocabulary.len(), self.ngrams, limits)?;
         let mut model = TfIdf {
             params: *self,
             documents: corpus.document_count() as u64,
             vocabulary,
             ngrams,
             entropy_weights: Vec::new(),
+            record: TrainingRecord::of(&known, Hashing::KnownWords),
         };
         if self.idf == Idf::Entropy {
             model.entropy_weights = model.entropies(corpus)?;
@@ -153,6 +150,7 @@ pub struct TfIdf {
     ngrams: Ngrams,
     /// For each term, with [`Idf::Entropy`] alone.
     entropy_weights: Vec<f64>,
+    pub(super) record: TrainingRecord,
 }
 
 #[derive(Debug, Clone, PartialEq)]

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Family, MOST_TOPICS, Method, PRIOR_RANGE, Priors, TopicModel, Training, WordTopics};
 use crate::Result;
-use crate::corpus::{Vocabulary, VocabularyDescription};
+use crate::corpus::{TrainingRecord, Vocabulary, VocabularyDescription};
 use crate::store::{Container, ContainerWriter, offsets_cover};
 
 const COUNTS: &str = "word_topics.counts";
@@ -18,6 +18,8 @@ pub(crate) struct Description {
     #[serde(flatten)]
     settings: Settings,
     training: Training,
+    #[serde(default)]
+    record: TrainingRecord,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     names: Vec<String>,
 }
@@ -49,7 +51,6 @@ impl TopicModel {
                 tempering,
             },
         };
-        file.add("fingerprints", &self.training.fingerprints.0);
         file.add("word_topics.offsets", &self.counts.offsets);
         file.add("word_topics.topics", &self.counts.topics);
         // Neither cast loses anything: the counts were widened from these types.
@@ -62,6 +63,7 @@ impl TopicModel {
             vocabulary: self.vocabulary.add_to(file),
             settings,
             training: self.training.clone(),
+            record: self.training.record.add_to(file, ""),
             names: self.names.clone(),
         }
     }
@@ -105,9 +107,7 @@ impl TopicModel {
             return Err(file.damaged("its parts disagree on the topics"));
         }
         let mut training = description.training;
-        if file.has("fingerprints") {
-            training.fingerprints.0 = file.read("fingerprints")?;
-        }
+        training.record = description.record.read(file, "")?;
         Ok(Self {
             names: description.names,
             ..Self::new(vocabulary, topics, family, counts, training)

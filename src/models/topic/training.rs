@@ -3,9 +3,9 @@
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::{Pins, TopicModel, TopicParams};
-use crate::corpus::{Fingerprints, KnownWords};
-use crate::{Corpus, Error, Result};
+use super::{Pins, TopicParams};
+use crate::corpus::{Hashing, KnownWords, TrainingRecord};
+use crate::{Error, Observer, Result};
 
 /// A way to train LDA.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
@@ -45,7 +45,7 @@ pub struct Training {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub params: Option<TopicParams>,
     #[serde(skip)]
-    pub(super) fingerprints: Fingerprints,
+    pub(crate) record: TrainingRecord,
 }
 
 impl Training {
@@ -76,18 +76,17 @@ impl Training {
             curve: Vec::new(),
             pins: Pins::default(),
             params: None,
-            fingerprints: Fingerprints::of(known),
+            record: TrainingRecord::of(known, Hashing::KnownWords),
         })
     }
 
     /// Adds the documents of an update.
-    pub(crate) fn add_documents(&mut self, added: Self) {
+    pub(crate) fn add_documents(&mut self, added: Self, observer: &dyn Observer) -> Result<()> {
         self.documents += added.documents;
         self.empty_documents += added.empty_documents;
         self.tokens += added.tokens;
-        self.fingerprints = added
-            .fingerprints
-            .merge(std::mem::take(&mut self.fingerprints));
+        self.record = self.record.followed_by(added.record, observer)?;
+        Ok(())
     }
 
     /// Those that took part.
@@ -103,17 +102,5 @@ impl Training {
             Some(Method::Variational) => "bound",
             Some(Method::Online) => "bound_of_documents",
         }
-    }
-}
-
-impl TopicModel {
-    /// About what part of the documents the model was trained on, if that is 1% or more.
-    ///
-    /// Only documents of 8 known tokens or more count, and of a large training corpus only a sample.
-    pub fn trained_part(&self, corpus: &Corpus) -> Result<Option<f64>> {
-        Ok(self
-            .training
-            .fingerprints
-            .part_of(&self.vocabulary.known_words(corpus)?))
     }
 }

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::matrix::Matrix;
 use super::{Ngrams, Precision, Training, Weighting, WordVectors};
 use crate::Result;
-use crate::corpus::{Vocabulary, VocabularyDescription};
+use crate::corpus::{TrainingRecord, Vocabulary, VocabularyDescription};
 use crate::store::{Container, ContainerWriter};
 
 #[derive(Serialize, Deserialize)]
@@ -20,6 +20,8 @@ pub(crate) struct Description {
     training: Option<Training>,
     #[serde(default)]
     weighting: Weighting,
+    #[serde(default)]
+    record: TrainingRecord,
 }
 
 impl WordVectors {
@@ -39,6 +41,7 @@ impl WordVectors {
             ngrams: self.ngrams,
             training: self.training.clone(),
             weighting: self.weighting,
+            record: self.record.add_to(file, ""),
         };
         file.add("ngrams.buckets", &self.buckets);
         self.vectors.add_to(file, "vectors")?;
@@ -67,6 +70,7 @@ impl WordVectors {
             ngrams: description.ngrams,
             training: description.training,
             weighting: description.weighting,
+            record: description.record.read(file, "")?,
             vocabulary: Vocabulary::read(file, description.vocabulary)?,
         };
         let (words, buckets) = (

@@ -7,6 +7,7 @@ use rayon::prelude::*;
 
 use super::matrix::Matrix;
 use super::{Ngrams, Precision, Training, Weighting};
+use crate::corpus::TrainingRecord;
 use crate::{Error, Result, Vocabulary};
 
 #[derive(Clone)]
@@ -23,6 +24,7 @@ pub struct WordVectors {
     pub(super) outputs: Matrix,
     pub(super) training: Option<Training>,
     pub(super) weighting: Weighting,
+    pub(crate) record: TrainingRecord,
 }
 
 /// A model as training and fastText's files have it.
@@ -68,6 +70,7 @@ impl Parts {
             outputs,
             training: self.training,
             weighting: Weighting::default(),
+            record: TrainingRecord::default(),
         })
     }
 }

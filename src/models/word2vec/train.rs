@@ -7,7 +7,7 @@ use super::footprint::Footprint;
 use super::start::Start;
 use super::subsample::fates_of;
 use super::{Noise, RUN, Rows, Setup, Word2VecParams};
-use crate::corpus::{LanguageChoice, VocabularyOptions};
+use crate::corpus::{Hashing, LanguageChoice, TrainingRecord, VocabularyOptions};
 use crate::models::vectors::{Parts, Settings, Training, WordVectors};
 use crate::train::{Checkpointer, Identity, Needs, Run};
 use crate::{Corpus, Engine, Error, Observer, Result, Vocabulary};
@@ -37,7 +37,9 @@ impl Word2VecParams {
         vocabulary: &Vocabulary,
         run: &Run,
     ) -> Result<WordVectors> {
-        run.train(|run| self.train(corpus, vocabulary.clone(), None, run))
+        let mut model = run.train(|run| self.train(corpus, vocabulary.clone(), None, run))?;
+        model.record = TrainingRecord::of(&vocabulary.known_words(corpus)?, Hashing::AllWords);
+        Ok(model)
     }
 
     /// These settings with the step that the corpus gets, and what training takes.
@@ -111,7 +113,8 @@ impl Word2VecParams {
 
     /// Trains a model further. The corpus's new words are added if they pass `filters`.
     ///
-    /// The dimensions and n-grams are the model's, and the rate starts afresh.
+    /// The dimensions and n-grams are the model's, and the rate starts afresh. It fails if the
+    /// model was already trained on many of the documents.
     pub fn update(
         &self,
         model: &WordVectors,
@@ -132,6 +135,25 @@ impl Word2VecParams {
         run: &Run,
     ) -> Result<WordVectors> {
         model.check_updatable()?;
+        let vocabulary = model.vocabulary();
+        model
+            .record
+            .check_update(vocabulary, corpus, run.observer)?;
+        let added = TrainingRecord::of(&vocabulary.known_words(corpus)?, Hashing::AllWords);
+        let record = model.record.followed_by(added, run.observer)?;
+        let mut updated = self.train_further(model, corpus, filters, run)?;
+        updated.record = record;
+        Ok(updated)
+    }
+
+    /// An update on any documents, which keeps no record of them.
+    pub(crate) fn train_further(
+        &self,
+        model: &WordVectors,
+        corpus: &Corpus,
+        filters: &VocabularyOptions,
+        run: &Run,
+    ) -> Result<WordVectors> {
         let params = Self {
             dimensions: model.dimensions(),
             ngrams: model.ngrams(),

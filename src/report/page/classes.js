@@ -1,6 +1,6 @@
 // The page of a classifier.
 
-const { classes, confusion, drawn, trainedPart } = data.own;
+const { classes, confusion, drawn, exposure } = data.own;
 const curved = classes.filter(({ curve }) => curve);
 let chosen = 0;
 
@@ -30,8 +30,8 @@ const score = (name, key) => ({ name, kind: "number", key: (one) => one[key] ?? 
 const menu = chooser("class", curved.map(({ label, auc }) => `${label} (AUC ${fixed(auc)})`), chosen, (at) => { chosen = at; curves.redraw(); });
 
 showPage(
-  section(`Accuracy ${fixed(data.own.accuracy)} · Macro F1 ${fixed(data.own.f1)} · AUC ${fixed(data.own.auc)}`,
-    trainedPart != null && html("p", { class: "warning" }, `The model was trained on about ${Math.round(100 * trainedPart)}% of these documents, which flatters its scores.`),
+  section(`Accuracy ${fixed(data.own.accuracy)} · Macro F1 ${fixed(data.own.f1)} · AUC ${fixed(data.own.auc)} (${exposure.name})`,
+    exposure.trained ? html("p", { class: "warning" }, exposure.sentence) : soft(exposure.sentence),
     table("Scores by class", classes, [
       { name: "Class", cell: ({ label }) => own(label) },
       { name: "Documents", kind: "number", key: ({ documents }) => documents, cell: ({ documents }) => whole(documents) },

@@ -98,7 +98,7 @@ showPage(
   section(["Typical documents of topic ", ofDocuments],
     soft(data.quoted ? "Those with the largest share of the topic. Marked words most likely came from it." : "Those with the largest share of the topic."), documentList),
   columns(groups && section(["Topic ", ofGroups, " by ", own(groups.column)], inGroups), periods && section(["Topic ", ofPeriods, " over time"], inPeriods)),
-  section("All topics", table("All topics", [...topics.keys()], [
+  section("All topics", soft(`${data.own.coherence} is measured on this page's documents (${data.own.exposure.name}).`), table("All topics", [...topics.keys()], [
     { name: "Topic", key: (topic) => topic, cell: (topic) => button("link", visit(topic), own(topics[topic].name ? `${topic} ${nameOf(topic)}` : `Topic\u00a0${topic}`)) },
     { name: "Share", kind: "number", key: (topic) => topics[topic].share, cell: (topic) => percent(topics[topic].share) },
     { name: data.own.coherence, kind: "number", key: (topic) => topics[topic].coherence, cell: (topic) => fixed(topics[topic].coherence) },

@@ -128,7 +128,7 @@ impl LdaParams {
     ///
     /// The model's counts stay whole, as a prior under those of the new documents, so each document
     /// counts the same whenever it came. Of these settings, `iterations`, `online`, `min_tokens` and
-    /// `seed` apply.
+    /// `seed` apply. It fails if the model was already trained on many of the documents.
     pub fn update(
         &self,
         model: &TopicModel,
@@ -149,10 +149,8 @@ impl LdaParams {
         let priors = Self::check_updatable(model)?.clone();
         let vocabulary = model.vocabulary();
         let topics = model.topic_count();
-        if let Some(part) = model.trained_part(corpus)? {
-            let percent = 100.0 * part;
-            run.observer.warn(&format!("the model has met about {percent:.0}% of these documents before, and now counts them twice"))?;
-        }
+        let record = &model.training().record;
+        record.check_update(vocabulary, corpus, run.observer)?;
         let known = vocabulary.known_words(corpus)?.at_least(self.min_tokens);
         let added = Training::begin(Some(Method::Online), self.seed, &known)?;
         let size = Size::of(topics, vocabulary, &added);
@@ -164,7 +162,7 @@ impl LdaParams {
             ))
         };
         let mut training = model.training().clone();
-        training.add_documents(added);
+        training.add_documents(added, run.observer)?;
         if let Some(TopicParams::Lda(params)) = &mut training.params {
             params.online = self.online;
             params.min_tokens = self.min_tokens;

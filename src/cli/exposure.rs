@@ -1,0 +1,30 @@
+//! Saying whether the documents behind a score were trained on.
+
+use semlat::corpus::Exposure;
+use semlat::formats::Cell;
+
+use super::reporter::Reporter;
+
+pub const EXPOSURE_NAMES: [&str; 2] = ["exposure", "trained_share"];
+
+pub fn exposure_cells(exposure: Exposure) -> [Cell<'static>; 2] {
+    [Cell::Text(exposure.name()), exposure.trained_share().into()]
+}
+
+pub fn exposure_fields(exposure: Exposure) -> impl Iterator<Item = (&'static str, Cell<'static>)> {
+    EXPOSURE_NAMES.into_iter().zip(exposure_cells(exposure))
+}
+
+/// For a score that training on its documents would flatter.
+pub fn note_exposure(exposure: Exposure, reporter: &Reporter) {
+    match exposure {
+        Exposure::HeldOut => {}
+        Exposure::Unknown => reporter.say(
+            "note",
+            format!("{exposure}; it takes 100 or more whole texts, and a model that records its own"),
+        ),
+        Exposure::TrainedOn | Exposure::PartlyTrainedOn(_) => reporter.warn(&format!(
+            "{exposure}\n  `semlat split` sets some aside. Train on the rest, and any --features model too."
+        )),
+    }
+}

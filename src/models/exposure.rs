@@ -1,0 +1,91 @@
+//! Whether a model was trained on the documents that it is scored on.
+
+use super::Model;
+use super::classifier::Classifier;
+use super::topic::TopicModel;
+use super::vectors::WordVectors;
+use crate::corpus::{Exposure, Split, TrainingRecord};
+use crate::{Corpus, Result};
+
+impl Model {
+    /// Whether the model was trained on these documents. For a classifier, its features count too.
+    pub fn exposure(&self, corpus: &Corpus) -> Result<Exposure> {
+        match self {
+            Self::Classifier(model) => model.exposure(corpus),
+            _ => self.record().exposure(self.vocabulary(), corpus),
+        }
+    }
+
+    /// The model's training documents in rising order, if the corpus has all of them together.
+    pub(crate) fn find_training(&self, corpus: &Corpus) -> Result<Option<Vec<usize>>> {
+        self.record().find(self.vocabulary(), corpus)
+    }
+
+    fn record(&self) -> &TrainingRecord {
+        match self {
+            Self::Topics(model) => &model.training().record,
+            Self::Vectors(model) => &model.record,
+            Self::TfIdf(model) => &model.record,
+            Self::Lsa(model) => &model.terms().record,
+            Self::Classifier(model) => &model.record,
+        }
+    }
+}
+
+impl TopicModel {
+    /// Whether the model was trained on these documents.
+    pub fn exposure(&self, corpus: &Corpus) -> Result<Exposure> {
+        self.training().record.exposure(self.vocabulary(), corpus)
+    }
+
+    /// The [`trained_share`](Exposure::trained_share) of its [`exposure`](Self::exposure).
+    pub fn trained_part(&self, corpus: &Corpus) -> Result<Option<f64>> {
+        Ok(self.exposure(corpus)?.trained_share())
+    }
+}
+
+impl WordVectors {
+    /// Whether the model was trained on these documents.
+    pub fn exposure(&self, corpus: &Corpus) -> Result<Exposure> {
+        self.record.exposure(self.vocabulary(), corpus)
+    }
+}
+
+impl Classifier {
+    /// Whether the classifier or its feature model was trained on these documents.
+    pub fn exposure(&self, corpus: &Corpus) -> Result<Exposure> {
+        let own = self.record.exposure(self.features().vocabulary(), corpus)?;
+        Ok(match self.has_own_features() {
+            true => own,
+            false => own.or_worse(self.features().exposure(corpus)?),
+        })
+    }
+
+    /// The [`trained_share`](Exposure::trained_share) of its [`exposure`](Self::exposure).
+    pub fn trained_part(&self, corpus: &Corpus) -> Result<Option<f64>> {
+        Ok(self.exposure(corpus)?.trained_share())
+    }
+
+    /// For the test side of the split that it was trained on, which only its features can have met.
+    pub(crate) fn exposure_of_holdout(&self, split: &Split) -> Result<Exposure> {
+        if self.has_own_features() {
+            return Ok(Exposure::HeldOut);
+        }
+        // The two sides together can settle it where the test side alone is too small.
+        let both = Corpus::joined(&[&split.train, &split.test])?;
+        let Some(trained) = self.features().find_training(&both)? else {
+            return self.features().exposure(&split.test);
+        };
+        Exposure::among(&split.test, &both.subset(&trained)?)
+    }
+
+    /// Whether the feature model was trained on the classifier's own documents and no others.
+    fn has_own_features(&self) -> bool {
+        let documents: u64 = self.classes().iter().map(|class| class.documents).sum();
+        match self.features() {
+            // Format 1 kept no record of a TF-IDF model's documents.
+            Model::TfIdf(terms) if terms.record.is_empty() => terms.documents() == documents,
+            features => !self.record.is_empty() && *features.record() == self.record,
+        }
+    }
+}
