@@ -16,6 +16,7 @@ mod em;
 mod em_gpu;
 mod engines;
 mod evaluate;
+mod exposure;
 mod failures;
 mod faults;
 mod files;
@@ -40,8 +41,9 @@ mod prevalence;
 mod properties;
 mod quality;
 mod relevance;
-mod replacing;
 #[cfg(unix)]
+mod repeated_updates;
+mod replacing;
 mod resume;
 mod saved_forms;
 mod search;
