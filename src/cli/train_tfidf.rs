@@ -48,6 +48,7 @@ pub fn run(args: &Args, global: &Global) -> Result<()> {
         sublinear: args.sublinear,
         unit_length: !args.no_normalize,
         ngrams: args.ngrams,
+        ..Default::default()
     };
     params.check()?;
     let mut inputs = args.reading.files(&args.documents);

@@ -132,6 +132,7 @@ fn of_terms(model: &TfIdf) -> Value {
         "ngrams": params.ngrams,
         "idf": params.idf,
         "sublinear": params.sublinear,
+        "damp_ngrams": params.damp_ngrams,
         "normalize": params.unit_length,
     })
 }

@@ -47,6 +47,7 @@ impl Learner {
             Self::Bayes { .. } => TermWeighting::Count.params(1),
             Self::Svm { .. } => TfIdfParams {
                 sublinear: true,
+                damp_ngrams: true,
                 ..TermWeighting::Tfidf.params(if has_pairs { 2 } else { 1 })
             },
         }

@@ -57,6 +57,7 @@ impl TermWeighting {
             sublinear: false,
             unit_length: self != Self::Count,
             ngrams,
+            damp_ngrams: false,
         }
     }
 }
@@ -82,6 +83,9 @@ pub struct TfIdfParams {
     pub unit_length: bool,
     /// The most words in a term.
     pub ngrams: usize,
+    /// Divides the weight of a term of n words by n, since those words count by themselves too.
+    #[serde(default)]
+    pub damp_ngrams: bool,
 }
 
 impl Default for TfIdfParams {
@@ -91,6 +95,7 @@ impl Default for TfIdfParams {
             sublinear: false,
             unit_length: true,
             ngrams: 1,
+            damp_ngrams: false,
         }
     }
 }
@@ -258,6 +263,9 @@ impl TfIdf {
                         (false, _) => *count,
                     };
                     *count = frequency * weights[*term as usize];
+                    if self.params.damp_ngrams {
+                        *count /= self.words_of(*term as usize).count() as f64;
+                    }
                 }
                 let length = row
                     .iter()
