@@ -6,7 +6,7 @@ use super::vocabulary::Description;
 use super::{Corpus, Origin, Vocabulary, VocabularyOptions};
 use crate::Result;
 use crate::store::Strings;
-use crate::text::Tokenizer;
+use crate::text::{Tokenizer, without_any_clitic};
 
 impl Vocabulary {
     /// Distinct words as another tool spelt and ordered them. A count that is not known is 0.
@@ -81,7 +81,12 @@ impl Vocabulary {
     fn dropped_in(&self, corpus: &Corpus) -> Vec<String> {
         let forms = corpus.words().iter().flat_map(|word| {
             let root = self.reduction().root(self.description.without_clitic(word));
-            [self.description.spelling(word), root.into_owned()]
+            let spelling = self.description.spelling(word);
+            [
+                without_any_clitic(&spelling).to_owned(),
+                spelling,
+                root.into_owned(),
+            ]
         });
         forms.filter(|form| self.has_dropped(form)).collect()
     }

@@ -12,7 +12,7 @@ use super::filter_options::{
 use super::interner::Interner;
 use super::vocabulary::Description;
 use super::{Corpus, Origin, Vocabulary};
-use crate::text::{Language, Reduction, Tokenizer, is_dense_script};
+use crate::text::{Language, Reduction, Tokenizer, is_dense_script, without_any_clitic};
 use crate::{Error, Result};
 
 #[derive(Clone, Copy, Default)]
@@ -224,7 +224,9 @@ impl<'a> Sieve<'a> {
         let words = entries.flat_map(|entry| self.corpus.tokenizer().list_entry(entry));
         let mut list: HashSet<String> = words.map(|word| description.spelling(&word)).collect();
         let gone = self.retain(GIVEN_STOP_WORDS.to_owned(), STOP_WORD_ADVICE, |c| {
-            !list.contains(&*description.reduction.plain(c.word))
+            // A removed name must not stay in a model that keeps its clitics, as `smith's`.
+            let word = description.reduction.plain(c.word);
+            !list.contains(&*word) && !list.contains(without_any_clitic(&word))
         })?;
         list.extend(gone.into_iter().map(str::to_owned));
         Ok(list)

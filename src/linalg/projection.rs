@@ -8,6 +8,7 @@ use super::{AGREEMENT, Block, MIN_WORK_FOR_GPU, cpu, generated, reference};
 use crate::compute::gpu::Gpu;
 use crate::compute::{Job, SimdLevel, Trial};
 use crate::similarity::SparseRows;
+use crate::store::{FEWER_DOCUMENTS, require_table};
 use crate::{Engine, Observer, Result, Silent};
 
 #[derive(Clone, Copy)]
@@ -20,6 +21,8 @@ pub(crate) struct Projection<'a> {
 impl Projection<'_> {
     /// If a GPU that `auto` chose fails, the CPU starts afresh.
     pub fn run(&self, engine: &Engine, observer: &dyn Observer) -> Result<Block> {
+        // Callers copy the product out of its padded block.
+        require_table::<[f32; 2]>(self.rows.len(), self.onto.width, FEWER_DOCUMENTS)?;
         engine.run(self, observer, |multiply| multiply())
     }
 }

@@ -11,6 +11,7 @@ use super::orthonormal::orthonormal;
 use super::{Block, Decomposition, Operator};
 use crate::compute::simd::LANES;
 use crate::similarity::SparseRows;
+use crate::store::require_memory;
 use crate::{Engine, Error, Event, Observer, Result};
 
 /// With a shorter side up to this, the basis is the whole side, and nothing is left to iterate.
@@ -69,6 +70,14 @@ impl Svd {
         }
     }
 
+    /// The host's memory beside the matrix: its transpose, two blocks on each side, and the small
+    /// square factors in double precision.
+    fn bytes(&self, matrix: &SparseRows) -> u64 {
+        let width = self.width(matrix.len().min(matrix.width())) as u64;
+        let sides = (matrix.len() + matrix.width()) as u64;
+        8 * matrix.weights().len() as u64 + 8 * sides * width + 32 * width * width
+    }
+
     /// If a GPU that `auto` chose fails, the CPU starts afresh.
     pub fn of(
         &self,
@@ -76,6 +85,17 @@ impl Svd {
         engine: &Engine,
         observer: &dyn Observer,
     ) -> Result<Factors> {
+        let what = format!(
+            "factorising {} x {} values into {} dimensions",
+            matrix.len(),
+            matrix.width(),
+            self.dimensions
+        );
+        require_memory(
+            self.bytes(matrix),
+            &what,
+            "Lower --dimensions, or give fewer documents.",
+        )?;
         let operator = Operator::new(matrix, self.centred);
         let job = Decomposition::new(*self, &operator);
         engine.run(&job, observer, |mut solver| {

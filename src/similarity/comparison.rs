@@ -12,6 +12,7 @@ use super::reference::Reference;
 use super::words::{Factor, Table};
 use super::{Match, Metric, Rows, WordSimilarity, cpu};
 use crate::compute::SimdLevel;
+use crate::store::{FEWER_DOCUMENTS, require_table, zeroed_table};
 use crate::{Engine, Error, Observer, Result};
 
 /// Values or matches that are held at once.
@@ -66,6 +67,7 @@ impl<'a> Comparison<'a> {
         match &words.0 {
             Factor::Sparse(table) => comparison.table = Some(table),
             Factor::Dense(vectors) => {
+                require_table::<f64>(left.len() + right.len(), vectors.ncols(), FEWER_DOCUMENTS)?;
                 let project = |rows| Cow::Owned(super::words::project(rows, vectors));
                 (comparison.left, comparison.right) = (project(left), project(right));
             }
@@ -98,6 +100,15 @@ impl<'a> Comparison<'a> {
                 i32::MAX
             )));
         }
+        if !is_sparse {
+            // The kernels keep the second matrix in a layout of their own, once for each plane.
+            let planes = if metric == Metric::JensenShannon {
+                3
+            } else {
+                1
+            };
+            require_table::<f32>(right.len(), planes * right.width(), FEWER_DOCUMENTS)?;
+        }
         left.check(metric)?;
         right.check(metric)?;
         let largest = match metric {
@@ -117,7 +128,8 @@ impl<'a> Comparison<'a> {
 
     /// Rows of the first matrix x rows of the second.
     pub fn matrix(&self, engine: &Engine, observer: &dyn Observer) -> Result<Array2<f32>> {
-        let mut all = Array2::zeros((self.left.len(), self.right.len()));
+        let advice = "Ask for only the --top few of each row, or give fewer rows at a time.";
+        let mut all = zeroed_table(self.left.len(), self.right.len(), advice)?;
         self.in_bands(engine, observer, |rows, values| {
             let band = ArrayView2::from_shape((rows.len(), self.right.len()), values);
             band.into_iter()

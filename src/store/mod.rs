@@ -9,6 +9,7 @@ mod blocks;
 mod claim;
 mod lazy;
 mod lock;
+mod machine;
 mod memory;
 mod ownership;
 mod reader;
@@ -27,7 +28,7 @@ pub use atomic::{is_stream, resolve, write_atomically};
 pub use claim::Claim;
 pub(crate) use lazy::LazyTensor;
 pub use lock::remove_drafts;
-pub use memory::Budget;
+pub use memory::{Budget, FEWER_DOCUMENTS, require_memory, require_table, zeroed_table};
 pub(crate) use memory::{Charge, size_to_ask_for};
 pub use ownership::ResultKind;
 pub(crate) use ownership::{PNG_SOFTWARE, is_own};
@@ -50,7 +51,7 @@ const _: () = assert!(
 );
 
 /// The newest layout that this release writes and reads.
-pub const FORMAT_VERSION: u32 = 1;
+pub const FORMAT_VERSION: u32 = 2;
 
 const BLOCK_BYTES: usize = 1 << 20;
 const METADATA_KEY: &str = "semlat";

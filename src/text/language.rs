@@ -128,6 +128,12 @@ impl Language {
     }
 }
 
+/// `word` without a possessive `'s` or an elided article, whatever the text's language.
+pub(crate) fn without_any_clitic(word: &str) -> &str {
+    let french = Language(isolang::Language::Fra);
+    french.without_clitic(Language::ENGLISH.without_clitic(word))
+}
+
 fn has_latin_letter(word: &str) -> bool {
     word.contains(|c: char| c.is_ascii_alphabetic())
 }

@@ -10,6 +10,7 @@ mod unspaced;
 
 pub(crate) use characters::is_dense_script;
 pub use language::Language;
+pub(crate) use language::without_any_clitic;
 pub(crate) use quoted::header_lines;
 pub use quoted::without_quoted;
 pub use reduction::Reduction;

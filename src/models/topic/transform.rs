@@ -12,6 +12,7 @@ use super::{Family, TopicModel};
 use crate::compute::Engine;
 use crate::corpus::{Corpus, Counts};
 use crate::models::em::FixedTopics;
+use crate::store::{FEWER_DOCUMENTS, zeroed_table};
 use crate::{Event, Observer, Result};
 
 /// Shares that are worked out before they are handed on.
@@ -43,7 +44,7 @@ impl TopicModel {
         let mut all = Shares {
             documents: 0..corpus.document_count(),
             tokens: Vec::new(),
-            shares: Array2::zeros((corpus.document_count(), self.topic_count())),
+            shares: zeroed_table(corpus.document_count(), self.topic_count(), FEWER_DOCUMENTS)?,
         };
         self.transform_in_batches(corpus, engine, observer, |batch| {
             all.tokens.extend(batch.tokens);

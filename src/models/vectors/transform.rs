@@ -6,6 +6,7 @@ use ndarray::Array2;
 use rayon::prelude::*;
 
 use super::{Terms, Weighting, WordVectors};
+use crate::store::{FEWER_DOCUMENTS, zeroed_table};
 use crate::{Corpus, Event, Observer, Result};
 
 /// Values that are worked out before they are handed on.
@@ -60,7 +61,7 @@ impl Terms<'_> {
                 .for_each(|(mean, sum)| *mean = (sum / f64::max(total, 1.0)) as f32);
             Ok(known)
         };
-        let mut vectors = Array2::zeros((documents.len(), dimensions));
+        let mut vectors = zeroed_table(documents.len(), dimensions, FEWER_DOCUMENTS)?;
         let rows = vectors
             .as_slice_mut()
             .unwrap_or_default()
