@@ -18,6 +18,7 @@ use super::vectors::Weighting;
 use crate::corpus::{Hashing, TellingWords, TrainingRecord};
 use crate::similarity::Rows;
 use crate::similarity::SparseRows;
+use crate::store::{FEWER_DOCUMENTS, require_table, zeroed_table};
 use crate::{Corpus, Engine, Error, Observer, Result};
 use bayes::Bayes;
 
@@ -156,6 +157,9 @@ impl Learner {
                 "features x classes is over a billion; raise --min-df or lower --ngrams".to_owned(),
             ));
         }
+        // Both learners sum in wider values than they store.
+        let advice = "Raise --min-df, or lower --ngrams.";
+        require_table::<[f32; 3]>(features.width(), count, advice)?;
         let rows = self
             .features_of(&features, corpus, engine, observer)?
             .0
@@ -226,6 +230,10 @@ impl Learner {
         engine: &Engine,
         observer: &dyn Observer,
     ) -> Result<(Rows, Vec<usize>)> {
+        if !matches!(model, Model::TfIdf(_)) {
+            // Dense features are held as they come, and again as sparse rows, whose cells are twice as large.
+            require_table::<[f32; 3]>(corpus.document_count(), model.width(), FEWER_DOCUMENTS)?;
+        }
         // Weights from the documents at hand would make one's label depend on the others.
         let weighting = match model {
             Model::Vectors(model) if !model.has_document_counts() => Weighting::Count,
@@ -283,11 +291,10 @@ impl Classifier {
         let (rows, tokens) = self
             .learner
             .features_of(&self.features, corpus, engine, observer)?;
-        let (rows, classes) = (rows.to_sparse(), self.classes.len());
-        let (bayes, mut scores) = (
-            self.learner.bayes(&self.table, classes),
-            Array2::zeros((rows.len(), classes)),
-        );
+        let rows = rows.to_sparse();
+        let classes = self.classes.len();
+        let bayes = self.learner.bayes(&self.table, classes);
+        let mut scores = zeroed_table(rows.len(), classes, FEWER_DOCUMENTS)?;
         let cells = scores
             .as_slice_mut()
             .unwrap_or_default()
