@@ -7,8 +7,8 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use flate2::read::MultiGzDecoder;
 
-use super::Source;
 use super::limits::{Expands, check_expansion};
+use super::source::Source;
 use crate::store::{Changed, WatchedFile};
 use crate::{Error, Result};
 

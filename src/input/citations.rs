@@ -1,10 +1,11 @@
 //! References as RIS or in PubMed's format. In both a line is a tag, a dash and a value.
 
-use super::fields::{Fields, Row};
+use super::format::Format;
 use super::limits::{MOST_RECORD_BYTES, long_record};
 use super::lines::Lines;
+use super::record::Remark;
+use super::row::{Fields, Row};
 use super::stream::TextStream;
-use super::{Format, Remark};
 use crate::Result;
 
 /// Each column, with its tags in RIS and in PubMed's format. The first tag that a record has fills it.

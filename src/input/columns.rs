@@ -2,8 +2,9 @@
 
 use std::collections::HashSet;
 
-use super::fields::Value;
-use super::{ReadOptions, Record};
+use super::options::ReadOptions;
+use super::record::Record;
+use super::row::Value;
 use crate::text::without_quoted;
 
 /// What becomes of one column's cells.

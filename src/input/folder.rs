@@ -5,12 +5,15 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
-use super::fields::{FieldReader, Sampled};
-use super::format::extension;
-use super::open::{Found, examine};
-use super::{
-    Format, ReadOptions, Reader, Record, Remark, Source, find_column, foreign, mail, prose,
-};
+use super::columns::find_column;
+use super::examine::{Found, examine};
+use super::fields::FieldReader;
+use super::format::{Format, extension};
+use super::options::ReadOptions;
+use super::record::{Reader, Record, Remark};
+use super::sample::Sampled;
+use super::source::Source;
+use super::{foreign, mail, prose};
 use crate::{Error, Result};
 
 pub(super) struct FolderReader {

@@ -1,8 +1,6 @@
-//! The formats, and how one is told from a file's name or its first lines.
+//! The formats, and how one is told from a file's name.
 
 use std::path::Path;
-
-use super::{ReadOptions, citations, counts, header, json, mail, mallet};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
@@ -57,37 +55,6 @@ impl Format {
             "svm" | "svmlight" | "libsvm" => Self::Svmlight,
             _ => return None,
         })
-    }
-
-    /// Those that no prose starts like.
-    pub(super) fn by_signature(head: &[u8]) -> Option<Self> {
-        if json::starts_like_json(head) {
-            Some(Self::Json)
-        } else if mail::starts_like_mailbox(head) {
-            Some(Self::Mbox)
-        } else {
-            citations::recognize(head)
-        }
-    }
-
-    /// Keeps a table or a count file that is piped in, or saved as `.txt`, from being taken for prose.
-    pub(super) fn by_content(head: &[u8], options: &ReadOptions) -> Self {
-        if let Some(format) = counts::recognize(head, options.vocabulary.is_some())
-            .or_else(|| Self::by_signature(head))
-        {
-            format
-        } else if mail::starts_like_message(head) {
-            Self::Eml
-        } else if !options.text_columns.is_empty()
-            || options.no_header
-            || header::is_present(head, options)
-        {
-            Self::Csv
-        } else if mallet::is_likely(head, &['\t']) {
-            Self::Mallet
-        } else {
-            Self::Text
-        }
     }
 }
 

@@ -3,9 +3,9 @@
 use std::cmp::Reverse;
 use std::io::Read;
 
-use super::ReadOptions;
 use super::bytes::HEAD_BYTES;
 use super::columns::find_column;
+use super::options::ReadOptions;
 
 const DELIMITERS: [u8; 4] = *b",\t;|";
 /// Titles, notes and Excel's `sep=` line may stand above the header.

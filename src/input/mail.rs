@@ -4,11 +4,13 @@ use encoding_rs::Encoding;
 use mail_parser::decoders::html::html_to_text;
 use mail_parser::{Address, Message, MessageParser, MessagePart, MimeHeaders};
 
-use super::fields::{Fields, Row};
+use super::format::Format;
 use super::limits::{MOST_NESTING, MOST_RECORD_BYTES, long_record};
 use super::lines::Lines;
+use super::options::ReadOptions;
+use super::record::Remark;
+use super::row::{Fields, Row};
 use super::stream::TextStream;
-use super::{Format, ReadOptions, Remark};
 use crate::text::header_lines;
 use crate::{Error, Result};
 

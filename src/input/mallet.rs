@@ -2,9 +2,9 @@
 
 use std::collections::HashSet;
 
-use super::Remark;
-use super::fields::{Fields, Row};
 use super::lines::Lines;
+use super::record::Remark;
+use super::row::{Fields, Row};
 use super::stream::TextStream;
 use crate::Result;
 

@@ -9,9 +9,9 @@ use parquet::record::Field;
 use parquet::record::reader::RowIter;
 use parquet::schema::types::TypePtr;
 
-use super::fields::{Fields, Row, Value};
 use super::guard::{guarded, unreadable};
 use super::limits::{MOST_RECORD_BYTES, check_expansion, long_record};
+use super::row::{Fields, Row, Value};
 use crate::store::WatchedFile;
 use crate::{Error, Result};
 

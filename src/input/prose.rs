@@ -1,7 +1,10 @@
 //! Finding the column that holds the prose, where none is called `text`.
 
-use super::fields::{Naming, Sampled, Value};
-use super::{ReadOptions, find_column, header, json, missing_column};
+use super::columns::{find_column, missing_column};
+use super::options::ReadOptions;
+use super::row::{Naming, Value};
+use super::sample::Sampled;
+use super::{header, lists};
 use crate::text::Tokenizer;
 
 /// A column is clearly the one if it has this many times the words of any other.
@@ -83,7 +86,7 @@ fn words(value: &Value) -> usize {
     let text = match value {
         Value::Text(text) => text,
         Value::Json(list) => {
-            joined = json::joined_strings(list).unwrap_or_default();
+            joined = lists::joined_strings(list).unwrap_or_default();
             &joined
         }
     };

@@ -2,9 +2,13 @@
 
 use std::path::Path;
 
-use super::fields::Sampled;
-use super::open::{Found, examine};
-use super::{Format, ReadOptions, ReadSettings, Source, find_column};
+use super::columns::find_column;
+use super::examine::{Found, examine};
+use super::format::Format;
+use super::options::ReadOptions;
+use super::sample::Sampled;
+use super::settings::ReadSettings;
+use super::source::Source;
 use crate::Result;
 use crate::store::{FileKind, file_kind};
 

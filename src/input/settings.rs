@@ -1,8 +1,17 @@
 //! The reading options that a corpus and its models remember.
 
+use std::num::NonZeroUsize;
+
 use serde::{Deserialize, Serialize};
 
-use super::{Cut, ReadOptions};
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Cut {
+    /// This many, of equal length, or one for each token of a shorter document.
+    Pieces(NonZeroUsize),
+    /// Of this many tokens, but for the last.
+    Tokens(NonZeroUsize),
+}
 
 /// How documents were read. New text for a model is read with its text columns and its treatment
 /// of quotations. It is never deduplicated or cut unasked, since that would shift its rows.
@@ -31,30 +40,6 @@ impl ReadSettings {
         Self {
             strip_quoted: parts.clone().filter_map(|part| part.strip_quoted).min(),
             ..parts.cloned().next().unwrap_or_default()
-        }
-    }
-}
-
-impl ReadOptions {
-    /// Whether the user or the model asks for it.
-    pub fn strips_quoted(&self) -> bool {
-        let model = self.model.as_ref();
-        self.strip_quoted || model.is_some_and(ReadSettings::strips_quoted)
-    }
-
-    /// The model's text columns, unless the user has named some.
-    pub(super) fn model_text_columns(&self) -> Option<&[String]> {
-        let columns = &self.model.as_ref()?.text_columns;
-        (self.text_columns.is_empty() && !columns.is_empty()).then_some(columns)
-    }
-
-    /// What raw text that is read with these options remembers, before it is deduplicated or cut.
-    pub(crate) fn settings(&self) -> ReadSettings {
-        let strips = self.strips_quoted();
-        ReadSettings {
-            strip_quoted: (strips || self.model.is_none()).then_some(strips),
-            text_columns: self.text_columns.clone(),
-            ..Default::default()
         }
     }
 }

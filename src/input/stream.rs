@@ -6,7 +6,8 @@ use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::bytes::{self, ByteStream, Peeked, read_error};
-use super::{Source, foreign};
+use super::foreign;
+use super::source::Source;
 use crate::{Error, Result};
 
 /// Decoded input. What is invalid passes through, for [`Origin::text`] to report with its line.

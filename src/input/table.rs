@@ -6,12 +6,13 @@ use std::ops::Range;
 use csv::ByteRecord;
 
 use super::bytes::read_error;
-use super::fields::{Fields, Naming, Row};
 use super::header::{self, parser};
 use super::limits::{MOST_COLUMNS, long_record};
+use super::options::ReadOptions;
 use super::quotes::{Fault, RowCheck};
+use super::record::Remark;
+use super::row::{Fields, Naming, Row};
 use super::stream::{Origin, TextStream};
-use super::{ReadOptions, Remark};
 use crate::{Error, Result};
 
 pub(super) struct Rows {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use chrono::{Datelike, NaiveDate};
 
-use super::Period;
+use super::dates::Period;
 
 impl Period {
     /// The kind of a period such as `2024-03`, and how many of that kind came before it.

@@ -8,12 +8,13 @@ use calamine::{
 };
 use zip::ZipArchive;
 
-use super::columns::listed;
-use super::fields::{Fields, Naming, Row, Value};
+use super::columns::{find_column, listed};
 use super::guard::{guarded, unreadable};
 use super::limits::{MOST_COLUMNS, check_expansion};
-use super::open::Found;
-use super::{ReadOptions, Remark, dates, find_column, foreign, header};
+use super::options::ReadOptions;
+use super::record::Remark;
+use super::row::{Fields, Naming, Row, Value};
+use super::{dates, foreign, header};
 use crate::{Error, Result};
 
 const WHAT: &str = "workbook";
@@ -22,13 +23,13 @@ type Book = Sheets<BufReader<File>>;
 /// The rows that have a cell, by their numbers from 1, with those cells by their columns.
 type Sheet = Vec<(u64, Vec<(usize, String)>)>;
 
-/// `kind` is what the file is by its first bytes.
+/// The sheet to read, or what else the file is. `kind` is what the file is by its first bytes.
 pub(super) fn open(
     file: File,
     kind: &'static str,
     name: String,
     options: &ReadOptions,
-) -> Result<Found> {
+) -> Result<std::result::Result<Box<dyn Fields>, &'static str>> {
     let packed = file
         .metadata()
         .map_err(|cause| Error::read(&name, cause))?
@@ -56,9 +57,9 @@ pub(super) fn open(
                     unsaved: 0,
                     packed,
                 };
-                Found::Fields(Box::new(workbook.choose(options)?))
+                Ok(Box::new(workbook.choose(options)?) as Box<dyn Fields>)
             }
-            Err(kind) => Found::Foreign(kind),
+            Err(kind) => Err(kind),
         })
     })
 }

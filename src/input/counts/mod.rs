@@ -4,23 +4,17 @@ mod names;
 mod parser;
 mod svmlight;
 
+use super::format::Format;
 use super::lines::Lines;
+use super::options::ReadOptions;
+use super::source::Source;
 use super::stream::TextStream;
-use super::{Format, ReadOptions, Source};
 use crate::Result;
 use crate::store::Strings;
 use names::Names;
 pub use names::vocabulary_beside;
-use parser::Parser;
+use parser::{Cell, Parser};
 pub(crate) use svmlight::ONE_BASED as SVMLIGHT_ONE_BASED;
-
-/// One word of one document. Both are numbered from 0, whatever the file does.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Cell {
-    pub document: u32,
-    pub word: u32,
-    pub count: u32,
-}
 
 pub(crate) struct CountFile {
     pub documents: usize,

@@ -4,8 +4,9 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use crate::input::lines::Lines;
+use crate::input::options::ReadOptions;
+use crate::input::source::Source;
 use crate::input::stream::TextStream;
-use crate::input::{ReadOptions, Source};
 use crate::{Error, Result};
 
 pub(super) struct Names {

@@ -2,10 +2,17 @@
 
 use std::fmt::Display;
 
-use super::Cell;
 use super::names::Names;
 use crate::input::lines::Lines;
 use crate::{Error, Result};
+
+/// One word of one document. Both are numbered from 0, whatever the file does.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Cell {
+    pub document: u32,
+    pub word: u32,
+    pub count: u32,
+}
 
 /// A corpus holds 4 bytes for each token that a count stands for.
 const MOST_TOKENS: u64 = i32::MAX as u64;

@@ -9,14 +9,15 @@ use std::io::Cursor;
 use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 
-use super::fields::{Fields, Naming, Row};
+use super::columns::find_column;
+use super::format::Format;
 use super::limits::MOST_KEYS;
 use super::lines::Lines;
+use super::record::Remark;
+use super::row::{Fields, Naming, Row};
 use super::stream::{Origin, TextStream};
-use super::{Format, Remark, find_column};
 use crate::{Error, Result};
 use split::Splitter;
-pub(super) use values::joined_strings;
 
 enum Layout {
     Lines(Lines),

@@ -2,12 +2,12 @@
 
 use std::fmt;
 
-use serde::de::{self, Deserializer, MapAccess, SeqAccess, Visitor};
+use serde::de::{self, Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
 use super::split::Scanner;
-use crate::input::fields::Value;
 use crate::input::limits::{MOST_KEYS, MOST_NESTING};
+use crate::input::row::Value;
 
 /// An object's keys and values. Raw values keep a number's digits, so a long id is not rounded.
 pub(super) fn entries(object: &str) -> serde_json::Result<Vec<(String, &RawValue)>> {
@@ -57,31 +57,6 @@ pub(super) fn cell(json: &str) -> Result<Value, String> {
         }
         _ => Value::Text(json.to_owned()),
     })
-}
-
-/// A list of strings as one, with spaces between.
-pub(in crate::input) fn joined_strings(list: &str) -> Option<String> {
-    struct Joined;
-
-    impl<'a> Visitor<'a> for Joined {
-        type Value = String;
-
-        fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-            f.write_str("a list of strings")
-        }
-
-        fn visit_seq<A: SeqAccess<'a>>(self, mut list: A) -> Result<String, A::Error> {
-            let mut joined = String::new();
-            while let Some(text) = list.next_element::<String>()? {
-                joined.extend([if joined.is_empty() { "" } else { " " }, &text]);
-            }
-            Ok(joined)
-        }
-    }
-
-    serde_json::Deserializer::from_str(list)
-        .deserialize_seq(Joined)
-        .ok()
 }
 
 /// The JSON with `null` for each bare `NaN`, which Python writes for a missing value.

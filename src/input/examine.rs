@@ -1,0 +1,119 @@
+//! Finding out what one file is, and starting the parser that suits it.
+
+use std::path::Path;
+
+use super::bytes::ByteStream;
+use super::format::{Format, extension};
+use super::lines::{LineReader, WholeReader};
+use super::options::ReadOptions;
+use super::record::Reader;
+use super::row::Fields;
+use super::source::Source;
+use super::stream::TextStream;
+use super::{citations, detect, foreign, header, json, mail, mallet, parquet, table, workbook};
+use crate::Result;
+
+/// What a file has turned out to be.
+pub(super) enum Found {
+    Fields(Box<dyn Fields>),
+    /// With no columns. The text says what it is, for a message.
+    Plain(Box<dyn Reader>, &'static str),
+    Counts(TextStream, Format),
+    Foreign(&'static str),
+}
+
+/// In a folder, a file is one document unless its name or a signature says otherwise.
+pub(super) fn examine(source: &Source, options: &ReadOptions, in_folder: bool) -> Result<Found> {
+    let (bytes, name) = (ByteStream::open(source)?, source.to_string());
+    match foreign::signed_kind(bytes.head()) {
+        Some(kind @ (foreign::ZIP | foreign::OLD_OFFICE)) => {
+            let sheet = workbook::open(bytes.into_file()?, kind, name, options)?;
+            return Ok(sheet.map_or_else(Found::Foreign, Found::Fields));
+        }
+        _ if parquet::is_signed(bytes.head()) => {
+            let rows = parquet::Rows::new(bytes.into_file()?, name)?;
+            return Ok(Found::Fields(Box::new(rows)));
+        }
+        Some(kind) => return Ok(Found::Foreign(kind)),
+        None => {}
+    }
+    let path = match source {
+        Source::Path(path) => path,
+        Source::Stdin => Path::new(""),
+    };
+    let named = options.format.or_else(|| Format::by_extension(path));
+    // Mail names its own character sets.
+    let is_mail = match named {
+        Some(format) => matches!(format, Format::Mbox | Format::Eml),
+        None => {
+            mail::starts_like_mailbox(bytes.head()) || is_message(path, bytes.head(), in_folder)
+        }
+    };
+    let stream = TextStream::decode(bytes, options.encoding.filter(|_| !is_mail))?;
+    let head = stream.head();
+    let markup = foreign::markup_kind(head).filter(|_| options.format.is_none());
+    if let Some(kind) = foreign::binary_kind(head).or(markup) {
+        return Ok(Found::Foreign(kind));
+    }
+    let format = match named {
+        Some(format) => format,
+        None if !in_folder => detect::by_content(head, options),
+        None if is_message(path, head, true) => Format::Eml,
+        None if header::is_tabbed(head, options) => Format::Tsv,
+        None => detect::by_signature(head).unwrap_or(Format::Document),
+    };
+    let fields: Box<dyn Fields> = match format {
+        Format::Text => {
+            let doubt = options
+                .format
+                .is_none()
+                .then(|| doubt_about_lines(head))
+                .flatten();
+            let what = "read as a document a line (see --input-format)";
+            return Ok(Found::Plain(
+                Box::new(LineReader::new(stream, doubt, options)),
+                what,
+            ));
+        }
+        Format::Document => {
+            return Ok(Found::Plain(
+                Box::new(WholeReader::new(stream, options)),
+                "read as one document",
+            ));
+        }
+        Format::LdaC | Format::Uci | Format::MatrixMarket | Format::Svmlight => {
+            return Ok(Found::Counts(stream, format));
+        }
+        Format::Csv => Box::new(table::Rows::new(stream, b',', options)?),
+        Format::Tsv => Box::new(table::Rows::new(stream, b'\t', options)?),
+        Format::Json | Format::Jsonl => Box::new(json::Objects::new(stream, format)),
+        Format::Ris | Format::Pubmed => Box::new(citations::Citations::new(stream, format)),
+        Format::Mbox | Format::Eml => Box::new(mail::Messages::new(stream, format, options)),
+        Format::Mallet => Box::new(mallet::ImportLines::new(stream, options.format.is_none())),
+    };
+    Ok(Found::Fields(fields))
+}
+
+/// In a folder, headers make a file mail only in a Maildir, so that like files are read alike.
+fn is_message(path: &Path, head: &[u8], in_folder: bool) -> bool {
+    let is_in_maildir = || {
+        let parent = path.parent().and_then(Path::file_name);
+        parent.is_some_and(|name| name == "cur" || name == "new")
+            && extension(path).as_deref() != Some("txt")
+    };
+    (!in_folder || is_in_maildir()) && mail::starts_like_message(head)
+}
+
+fn doubt_about_lines(head: &[u8]) -> Option<&'static str> {
+    if header::has_even_columns(head) {
+        Some(
+            "looks like a table with no header, and each whole line was read as a document\n  \
+            Give --no-header to read its columns, or confirm with --input-format text.",
+        )
+    } else {
+        mallet::is_likely(head, &[' ']).then_some(
+            "looks like MALLET's import lines, and each whole line was read as a document\n  \
+             Give --input-format mallet, or confirm with --input-format text.",
+        )
+    }
+}

@@ -1,0 +1,57 @@
+//! What every reader of text yields.
+
+use crate::Result;
+
+/// One document as it was read.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct Record {
+    pub id: String,
+    /// Whether the id only tells its place in the input.
+    pub is_numbered: bool,
+    pub text: String,
+    /// In the order of [`Reader::columns`]. Columns past the end are empty.
+    pub cells: Vec<String>,
+}
+
+impl Record {
+    pub fn numbered(number: u64, text: String) -> Self {
+        Self {
+            id: number.to_string(),
+            is_numbered: true,
+            text,
+            cells: Vec::new(),
+        }
+    }
+}
+
+/// What the user should know about the input.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) enum Remark {
+    /// A choice that was made, as it would follow "took".
+    Note(String),
+    Warning(String),
+}
+
+pub(crate) trait Reader: Send {
+    fn next_record(&mut self) -> Result<Option<Record>>;
+
+    /// The columns seen so far, without the text and the id. Later records may add more.
+    fn columns(&self) -> &[String] {
+        &[]
+    }
+
+    /// Whether the whole input is a single document.
+    fn is_single(&self) -> bool {
+        false
+    }
+
+    /// Whether it is plain text with a document a line.
+    fn is_by_line(&self) -> bool {
+        false
+    }
+
+    /// Once it has all been read.
+    fn remarks(&self) -> Vec<Remark> {
+        Vec::new()
+    }
+}

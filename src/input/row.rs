@@ -1,0 +1,75 @@
+//! Rows with named cells, which every format with columns yields.
+
+use super::lists;
+use super::record::Remark;
+use crate::Result;
+
+pub(super) enum Value {
+    Text(String),
+    /// A list or an object.
+    Json(String),
+}
+
+impl Value {
+    pub fn as_str(&self) -> &str {
+        let (Self::Text(text) | Self::Json(text)) = self;
+        text
+    }
+
+    /// None for JSON that is no list of strings.
+    pub fn into_prose(self) -> Option<String> {
+        match self {
+            Self::Text(text) => Some(text),
+            Self::Json(list) => lists::joined_strings(&list),
+        }
+    }
+}
+
+pub(super) struct Row {
+    /// None in a format that has no lines.
+    pub line: Option<u64>,
+    /// Each with its place among the names. Any may be left out.
+    pub cells: Vec<(usize, Value)>,
+}
+
+impl Row {
+    pub fn of_texts(line: Option<u64>, cells: impl IntoIterator<Item = String>) -> Self {
+        let cells = cells.into_iter().map(Value::Text).enumerate().collect();
+        Self { line, cells }
+    }
+}
+
+/// Where the names of the columns come from.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Naming {
+    /// A row, which may have been data after all.
+    Header,
+    Schema,
+    /// Each row's own keys, so that later rows may add names.
+    Keys,
+}
+
+pub(super) trait Fields: Send {
+    fn next_row(&mut self) -> Result<Option<Row>>;
+
+    fn names(&self) -> &[String];
+
+    fn naming(&self) -> Naming {
+        Naming::Schema
+    }
+
+    /// The columns that hold the text unless others are named.
+    fn usual_text(&self) -> &[&str] {
+        &["text"]
+    }
+
+    /// Whether the whole input is a single document.
+    fn is_single(&self) -> bool {
+        false
+    }
+
+    /// `has_ids` is false where documents are known by their numbers.
+    fn remarks(&self, _has_ids: bool) -> Vec<Remark> {
+        Vec::new()
+    }
+}

@@ -1,0 +1,70 @@
+//! A table's first rows, which settle what its columns hold.
+
+use std::collections::VecDeque;
+
+use super::columns::find_column;
+use super::options::ReadOptions;
+use super::row::{Fields, Naming, Row};
+use crate::Result;
+
+/// The rows that are looked at to settle the columns.
+const SAMPLE_ROWS: usize = 200;
+const SAMPLE_BYTES: usize = 1 << 22;
+
+/// Fields whose first rows have been read.
+pub(super) struct Sampled {
+    pub fields: Box<dyn Fields>,
+    pub rows: VecDeque<Row>,
+}
+
+impl Sampled {
+    pub fn new(mut fields: Box<dyn Fields>) -> Result<Self> {
+        let (mut rows, mut bytes) = (VecDeque::new(), 0);
+        while rows.len() < SAMPLE_ROWS
+            && bytes < SAMPLE_BYTES
+            && let Some(row) = fields.next_row()?
+        {
+            bytes += row
+                .cells
+                .iter()
+                .map(|(_, value)| value.as_str().len() + 1)
+                .sum::<usize>();
+            rows.push_back(row);
+        }
+        // Qualtrics has one or two more rows of header.
+        let is_header = |row: &mut Row| {
+            row.cells.iter().any(|(column, cell)| {
+                cell.as_str().starts_with("{\"ImportId\"")
+                    || (cell.as_str() == "Response ID" && fields.names()[*column] == "ResponseId")
+            })
+        };
+        if let Some(last) = rows
+            .iter_mut()
+            .take(2)
+            .rposition(is_header)
+            .filter(|_| fields.naming() == Naming::Header)
+        {
+            rows.drain(..=last);
+        }
+        Ok(Self { fields, rows })
+    }
+
+    pub fn has(&self, column: &str) -> bool {
+        find_column(self.fields.names(), column).is_some()
+    }
+
+    /// The text columns that the user, the model or the format names, if they are there to be had.
+    pub fn named_text(&self, options: &ReadOptions) -> Option<Vec<String>> {
+        if !options.text_columns.is_empty() {
+            return Some(options.text_columns.clone());
+        }
+        if let Some(columns) = options.model_text_columns()
+            && columns.iter().all(|name| self.has(name))
+        {
+            return Some(columns.to_vec());
+        }
+        let usual = self.fields.usual_text();
+        (self.rows.is_empty() || usual.iter().all(|name| self.has(name)))
+            .then(|| usual.iter().map(|&name| name.to_owned()).collect())
+    }
+}
