@@ -52,6 +52,9 @@ def pairwise(
     `cosine` is a similarity. `jensen-shannon`, `hellinger`, `euclidean` and `kullback-leibler` are distances.
     With `top`, it returns the values of each row's nearest and their places in `b`, and never holds the whole
     matrix; without `b`, a row is not among its own.
+
+    Under a metric for distributions, a row of zeros is a document with no known word. Its values are NaN, it is
+    never among the nearest, and a place that stays unfilled is -1.
     """
     if top is not None and top < 1:
         raise SettingError("top must be at least 1")

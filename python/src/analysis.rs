@@ -6,12 +6,12 @@ use numpy::ndarray::Array2;
 use numpy::{IntoPyArray, PyArray2, PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
 use semlat::Error;
-use semlat::analysis::{CrossFit, Index, Space, SpaceOptions, Threshold};
+use semlat::analysis::{CrossFit, Index, Pairing, Space, SpaceOptions, Threshold};
 use semlat::corpus::Exposure;
 use semlat::evaluate::CoherenceOptions;
 use semlat::input::Dates;
 use semlat::report::{Report, ReportOptions};
-use semlat::similarity::{Comparison, Rows, SparseRows};
+use semlat::similarity::{Rows, SparseRows};
 
 use crate::documents::{Documents, Reading};
 use crate::errors::choice;
@@ -66,18 +66,18 @@ pub fn pairwise<'py>(
 ) -> PyResult<Nearest<'py>> {
     let (a, b) = (a.rows("a"), b.map(|b| b.rows("b")));
     let (values, others) = work.run(py, |engine, observer| {
-        let (others, skipped) = (b.as_ref().unwrap_or(&a), usize::from(b.is_none()));
-        let comparison = Comparison::new(&a, others, choice("metric", metric)?)?;
+        let is_alone = b.is_none();
+        let pairing = Pairing::of_rows(a, b, choice("metric", metric)?)?;
         let Some(top) = top else {
-            return Ok((comparison.matrix(engine, observer)?, None));
+            return Ok((pairing.matrix(engine, observer)?, None));
         };
-        let shape = (a.len(), top.min(others.len().saturating_sub(skipped)));
-        let (mut values, mut places) = (Array2::zeros(shape), Array2::zeros(shape));
-        comparison.nearest(shape.1 + skipped, engine, observer, |row, found| {
-            let found = found
-                .iter()
-                .filter(|found| b.is_some() || found.other != row);
-            for (rank, found) in found.take(shape.1).enumerate() {
+        let others = pairing.other_tokens().len() - usize::from(is_alone);
+        let shape = (pairing.tokens().len(), top.min(others));
+        let mut values = Array2::from_elem(shape, f32::NAN);
+        let mut places = Array2::from_elem(shape, -1);
+        let own = |row| is_alone.then_some(row);
+        pairing.nearest(shape.1, own, engine, observer, |row, found| {
+            for (rank, found) in found.iter().enumerate() {
                 (values[[row, rank]], places[[row, rank]]) = (found.value, found.other as i64);
             }
             Ok(())

@@ -98,6 +98,7 @@ impl Model {
                 facts.set_item("method", training.method.map(|method| lower(&method)))?;
                 facts.set_item("curve", &training.curve)?;
                 facts.set_item("shares", model.topic_shares())?;
+                facts.set_item("warning", model.long_documents_warning(&[]))?;
                 facts.set_item(
                     "names",
                     Vec::from_iter((0..model.topic_count()).map(|topic| model.topic_name(topic))),

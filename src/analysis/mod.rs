@@ -35,6 +35,7 @@ mod search;
 mod soft_cosine;
 mod space;
 pub mod statistics;
+mod trends;
 
 pub use cluster_words::{ClusterWord, ClusterWords, MIN_LABEL_COVERAGE};
 pub use clusters::{Agreement, Clustering};
@@ -51,6 +52,7 @@ pub use relevance::{FilterQuality, Index, Threshold};
 pub use search::{Hit, Snippets};
 pub use soft_cosine::WordSource;
 pub use space::{Space, SpaceOptions};
+pub(crate) use trends::{Trend, Trends};
 
 /// This module's GPU kernels, at ordinary and at extreme sizes.
 #[cfg(test)]

@@ -1,5 +1,6 @@
 //! Two sets of vectors that are ready to be compared, less the documents that have no known word.
 
+use ndarray::Array2;
 use rayon::prelude::*;
 
 use crate::similarity::{Comparison, Match, Metric, Rows, WordSimilarity};
@@ -124,6 +125,21 @@ impl Pairing {
             Some(words) => Comparison::soft(&first.rows, &self.others.rows, words),
             None => Comparison::new(&first.rows, &self.others.rows, self.metric),
         }
+    }
+
+    /// All that [`each_row`](Self::each_row) gives, as one matrix.
+    pub fn matrix(&self, engine: &Engine, observer: &dyn Observer) -> Result<Array2<f32>> {
+        let first = self.first();
+        let filled = self.comparison(first)?.matrix(engine, observer)?;
+        let shape = (first.tokens.len(), self.others.tokens.len());
+        if filled.dim() == shape {
+            return Ok(filled);
+        }
+        let mut all = Array2::from_elem(shape, f32::NAN);
+        for ((row, other), &value) in filled.indexed_iter() {
+            all[[first.places[row], self.others.places[other]]] = value;
+        }
+        Ok(all)
     }
 
     /// Hands on each document's values against every other, in order. A pair in which a document

@@ -1,10 +1,9 @@
-//! How much of each topic the groups or periods of a corpus have, with bootstrap intervals.
+//! How much of each topic the groups of a corpus have, or its periods, or each group in each period.
 //!
-//! A group's share is the mean of its documents' shares. Each group is resampled by itself, and the
-//! pieces of one text are drawn together. The topics are taken as given.
+//! A group's share is the mean of its documents' shares, with a bootstrap interval. Each group is
+//! resampled by itself, and the pieces of one text are drawn together. The topics are taken as given.
 
 use std::collections::BTreeMap;
-use std::ops::Range;
 
 use ndarray::{Array1, Array2, Axis};
 use rayon::prelude::*;
@@ -19,10 +18,10 @@ use crate::{Corpus, Error, Result};
 
 const RESAMPLES: usize = 1000;
 /// A larger group draws this many texts, and scales the spread to its own size.
-const MOST_DRAWN: usize = 1000;
-const MOST_GROUPS: usize = 5000;
+const MAX_DRAWN: usize = 1000;
+const MAX_GROUPS: usize = 5000;
 /// Groups x topics. The resamples then take 1 GB.
-const MOST_CELLS: usize = 250_000;
+const MAX_CELLS: usize = 250_000;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Estimate {
@@ -34,12 +33,34 @@ pub struct Estimate {
 #[derive(Debug, Clone, PartialEq)]
 pub struct GroupShares {
     pub name: String,
+    /// Where groups are split by period, the one that this part is in.
+    pub period: Option<String>,
     /// Those with a known word.
     pub documents: usize,
+    key: Key,
     texts: usize,
     means: Array1<f64>,
+    /// With each document weighed by its known tokens.
+    token_means: Array1<f64>,
     /// Topics x resamples: how far each resample's mean lies from the group's.
     errors: Array2<f32>,
+}
+
+/// The groups are sorted by it.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+struct Key {
+    /// The rank of the group's name.
+    name: usize,
+    /// Where groups are split by period, its place in time.
+    period: Option<i64>,
+}
+
+/// One group's documents.
+struct Members<'a> {
+    name: &'a str,
+    period: Option<&'a str>,
+    key: Key,
+    documents: Vec<usize>,
 }
 
 /// What a group is set against.
@@ -47,12 +68,15 @@ pub struct GroupShares {
 pub enum Baseline {
     /// The documents of all other groups.
     Rest,
-    /// The group before it.
+    /// The group before it. Where groups are split by period, its own period before.
     Previous,
+    /// The group at this place. Where groups are split by period, the one of its name in the same period.
     Group(usize),
+    /// Where groups are split by period: the same group, in the period of the one at this place.
+    Period(usize),
 }
 
-/// The groups are in the order of their names, or of their values if all are numbers.
+/// The groups are in the order of their names, or of their values if all are numbers, and then of time.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Prevalence {
     period: Option<Period>,
@@ -64,15 +88,20 @@ pub struct Prevalence {
 impl Prevalence {
     /// Fails now if the column's values are too many, or none.
     pub fn check(column: &Column, topics: usize) -> Result<()> {
-        let (groups, most) = (
-            members(column, |_| true).len(),
-            MOST_GROUPS.min(MOST_CELLS / topics),
-        );
-        let problem = match groups {
-            0 => "all its cells are empty".to_owned(),
-            _ if groups > most => format!(
-                "it has {groups} different values, and with {topics} topics the limit is {most}\n  \
-                 Choose a column with fewer, or for dates a longer --period."
+        Self::check_by_period(column, None, topics)
+    }
+
+    /// The same for groups that are split by `periods`.
+    pub fn check_by_period(column: &Column, periods: Option<&Column>, topics: usize) -> Result<()> {
+        let groups = members(column, periods, |_| true).len();
+        let limit = MAX_GROUPS.min(MAX_CELLS / topics);
+        let problem = match (groups, periods) {
+            (0, None) => "all its cells are empty".to_owned(),
+            (0, Some(_)) => "no document has both a value and a date".to_owned(),
+            _ if groups > limit => format!(
+                "it has {groups} different {}, and with {topics} topics the limit is {limit}\n  \
+                 Choose a column with fewer, or for dates a longer --period.",
+                periods.map_or("values", |_| "pairs of a value and a period")
             ),
             _ => return Ok(()),
         };
@@ -84,9 +113,21 @@ impl Prevalence {
 
     /// `shares` are those of `corpus`. A document with an empty cell or no known word is in no group.
     pub fn new(corpus: &Corpus, column: &Column, shares: &Shares, seed: u64) -> Result<Self> {
+        Self::by_period(corpus, column, None, shares, seed)
+    }
+
+    /// With `periods`, a column that [`Corpus::add_periods`] made, each group is split into a part for each
+    /// period in which it has documents.
+    pub fn by_period(
+        corpus: &Corpus,
+        column: &Column,
+        periods: Option<&Column>,
+        shares: &Shares,
+        seed: u64,
+    ) -> Result<Self> {
         let topics = shares.shares.ncols();
-        Self::check(column, topics)?;
-        let members = members(column, |document| shares.tokens[document] > 0);
+        Self::check_by_period(column, periods, topics)?;
+        let members = members(column, periods, |document| shares.tokens[document] > 0);
         if members.is_empty() {
             let problem = format!(
                 "no document with a value in `{}` has a word that the model knows",
@@ -94,13 +135,15 @@ impl Prevalence {
             );
             return Err(Error::input(corpus.name(), problem));
         }
-        let resample = |(number, (name, documents)): (usize, (&str, Vec<usize>))| {
-            let texts = Vec::from_iter(documents.chunk_by(|&a, &b| corpus.are_pieces_of_one(a, b)));
-            GroupShares::new(name, &texts, shares, Stream::new(seed, number as u32))
+        let resample = |(number, members): (usize, Members)| {
+            GroupShares::new(corpus, &members, shares, Stream::new(seed, number as u32))
         };
         let groups: Vec<GroupShares> = members.into_par_iter().enumerate().map(resample).collect();
         let mut all = GroupShares {
             name: String::new(),
+            period: None,
+            key: Key::default(),
+            token_means: Array1::zeros(0),
             documents: 0,
             texts: 0,
             means: Array1::zeros(topics),
@@ -112,7 +155,7 @@ impl Prevalence {
             all.errors.scaled_add(group.documents as f32, &group.errors);
         }
         Ok(Self {
-            period: column.period(),
+            period: periods.unwrap_or(column).period(),
             groups,
             all,
         })
@@ -122,34 +165,33 @@ impl Prevalence {
         self.all.means.len()
     }
 
-    /// If the groups are periods: their kind, and each one's place in time.
+    /// If the groups are periods, or are split by period: their kind, and each one's place in time.
     pub fn timeline(&self) -> Option<(Period, Vec<i64>)> {
         let period = self.period?;
-        let places = self
-            .groups
-            .iter()
-            .map(|group| Some(Period::place_of(&group.name)?.1));
+        let places = self.groups.iter().map(|group| {
+            group
+                .key
+                .period
+                .or_else(|| Some(Period::place_of(&group.name)?.1))
+        });
         Some((period, places.collect::<Option<_>>()?))
     }
 
-    /// The groups that a chart shows, and a remark on any others. A few wrong dates, such as 1970, would
-    /// otherwise squeeze all real ones into a corner.
-    pub(crate) fn charted(&self) -> (Range<usize>, String) {
-        let documents = Vec::from_iter(self.groups.iter().map(|group| group.documents));
-        let shown = self.timeline().map_or(0..documents.len(), |(_, places)| {
-            Period::without_strays(&places, &documents)
-        });
-        let remark = match documents.iter().sum::<usize>()
-            - documents[shown.clone()].iter().sum::<usize>()
-        {
-            0 => String::new(),
-            strays => format!(
-                "The axis leaves out dates far from {} to {}, which {strays} of the documents have.",
-                self.groups[shown.start].name,
-                self.groups[shown.end - 1].name
-            ),
-        };
-        (shown, remark)
+    /// The period before where there are several, and else the rest.
+    pub fn default_baseline(&self) -> Baseline {
+        let has_several = |places: &[i64]| places.iter().any(|&place| place != places[0]);
+        match self.timeline() {
+            Some((_, places)) if has_several(&places) => Baseline::Previous,
+            _ => Baseline::Rest,
+        }
+    }
+
+    /// The group of this name, or else the period.
+    pub fn baseline_named(&self, name: &str) -> Option<Baseline> {
+        let group = self.groups.iter().position(|group| group.name == name);
+        let is_in_period = |group: &GroupShares| group.period.as_deref() == Some(name);
+        let period = self.groups.iter().position(is_in_period);
+        group.map(Baseline::Group).or(period.map(Baseline::Period))
     }
 
     /// Over all groups.
@@ -157,6 +199,12 @@ impl Prevalence {
         self.all.means[topic] / self.all.documents as f64
     }
 
+    /// The topic's part of the group's known tokens, so that long documents weigh more.
+    pub fn token_share(&self, group: usize, topic: usize) -> f64 {
+        self.groups[group].token_means[topic]
+    }
+
+    /// The mean of the documents' shares, so that each weighs the same.
     pub fn share(&self, group: usize, topic: usize) -> Estimate {
         let group = &self.groups[group];
         let errors = (group.texts > 1).then(|| group.errors.row(topic).to_vec());
@@ -165,11 +213,27 @@ impl Prevalence {
 
     /// The group that `baseline` means for this one, if it means a single other one.
     pub fn against(&self, group: usize, baseline: Baseline) -> Option<&GroupShares> {
-        match baseline {
-            Baseline::Rest => None,
-            Baseline::Previous => self.groups.get(group.checked_sub(1)?),
-            Baseline::Group(other) => self.groups.get(other).filter(|_| other != group),
-        }
+        let own = self.groups[group].key;
+        let key = match baseline {
+            Baseline::Rest => return None,
+            Baseline::Previous => {
+                let previous = self.groups.get(group.checked_sub(1)?)?;
+                return (own.period.is_none() || previous.key.name == own.name).then_some(previous);
+            }
+            Baseline::Group(other) => Key {
+                name: self.groups.get(other)?.key.name,
+                ..own
+            },
+            Baseline::Period(other) => Key {
+                period: self.groups.get(other)?.key.period,
+                ..own
+            },
+        };
+        let found = self.groups.binary_search_by_key(&key, |group| group.key);
+        found
+            .ok()
+            .filter(|&other| other != group)
+            .map(|other| &self.groups[other])
     }
 
     /// The group's share less the baseline's. None if it has nothing to be set against.
@@ -196,7 +260,11 @@ impl Prevalence {
     }
 }
 
-fn members(column: &Column, counts: impl Fn(usize) -> bool) -> Vec<(&str, Vec<usize>)> {
+fn members<'a>(
+    column: &'a Column,
+    periods: Option<&'a Column>,
+    counts: impl Fn(usize) -> bool,
+) -> Vec<Members<'a>> {
     let mut groups = BTreeMap::<&str, Vec<usize>>::new();
     for (document, name) in column.values.iter().map(str::trim).enumerate() {
         if !name.is_empty() && counts(document) {
@@ -208,27 +276,68 @@ fn members(column: &Column, counts: impl Fn(usize) -> bool) -> Vec<(&str, Vec<us
     if groups.iter().all(|(name, _)| number(name).is_finite()) {
         groups.sort_by(|a, b| number(a.0).total_cmp(&number(b.0)));
     }
-    groups
+    let mut found = Vec::new();
+    for (rank, (name, documents)) in groups.into_iter().enumerate() {
+        let mut parts = BTreeMap::<Option<&str>, Vec<usize>>::new();
+        for document in documents {
+            let period = periods.map(|periods| &periods.values[document]);
+            if period != Some("") {
+                parts.entry(period).or_default().push(document);
+            }
+        }
+        found.extend(parts.into_iter().map(|(period, documents)| Members {
+            name,
+            period,
+            key: Key {
+                name: rank,
+                period: period.and_then(Period::place_of).map(|(_, place)| place),
+            },
+            documents,
+        }));
+    }
+    found
+}
+
+impl Shares {
+    /// Of these documents' shares.
+    pub(crate) fn weighted_mean(
+        &self,
+        documents: &[usize],
+        weight: impl Fn(usize) -> usize,
+    ) -> Array1<f64> {
+        let mut sums = Array1::<f64>::zeros(self.shares.ncols());
+        for &document in documents {
+            let weight = weight(document) as f64;
+            sums.zip_mut_with(&self.shares.row(document), |sum, &share| {
+                *sum += weight * f64::from(share)
+            });
+        }
+        sums / documents.iter().copied().map(weight).sum::<usize>() as f64
+    }
 }
 
 impl GroupShares {
-    fn new(name: &str, texts: &[&[usize]], shares: &Shares, stream: Stream) -> Self {
-        let (topics, count) = (shares.shares.ncols(), texts.len());
-        let documents: usize = texts.iter().map(|text| text.len()).sum();
-        let mut means = Array1::<f64>::zeros(topics);
-        for &document in texts.iter().copied().flatten() {
-            means.zip_mut_with(&shares.shares.row(document), |sum, &share| {
-                *sum += f64::from(share)
-            });
+    /// Its name, and its period where it has one.
+    pub fn full_name(&self) -> String {
+        match &self.period {
+            Some(period) => format!("{}, {period}", self.name),
+            None => self.name.clone(),
         }
-        means /= documents as f64;
+    }
+
+    fn new(corpus: &Corpus, members: &Members, shares: &Shares, stream: Stream) -> Self {
+        let documents = &members.documents;
+        let texts = &Vec::from_iter(documents.chunk_by(|&a, &b| corpus.are_pieces_of_one(a, b)));
+        let topics = shares.shares.ncols();
+        let count = texts.len();
+        let means = shares.weighted_mean(documents, |_| 1);
 
         let mut sums = Array2::<f32>::zeros((count, topics));
         for (mut sum, text) in sums.rows_mut().into_iter().zip(texts) {
             text.iter()
                 .for_each(|&document| sum += &shares.shares.row(document));
         }
-        let drawn = count.min(MOST_DRAWN);
+        let drawn = count.min(MAX_DRAWN);
         let scale = widening(count) * (drawn as f64 / count as f64).sqrt();
         let resample = |number: usize| {
             let (mut total, mut size) = (Array1::<f32>::zeros(topics), 0);
@@ -249,8 +358,11 @@ impl GroupShares {
             .zip(&resamples)
             .for_each(|(mut column, resample)| column.assign(resample));
         Self {
-            name: name.to_owned(),
-            documents,
+            name: members.name.to_owned(),
+            period: members.period.map(str::to_owned),
+            documents: documents.len(),
+            key: members.key,
+            token_means: shares.weighted_mean(documents, |document| shares.tokens[document]),
             texts: count,
             means,
             errors,

@@ -20,7 +20,7 @@ use super::reporter::Reporter;
 )]
 #[command(mut_arg("plot", |arg| arg.help(plot_help("each group's distribution curves and histogram"))))]
 pub struct Args {
-    /// The column whose values are the groups [default: label, or with dates, period]
+    /// The column whose values are the groups; with --date-column each is split by period [default: label, or with dates, period]
     #[arg(long, value_name = "COLUMN")]
     by: Option<String>,
     /// Also write each group's density and cumulative share at 200 scores to this file
@@ -48,7 +48,9 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
             reading.column_name(args.by.as_deref().unwrap_or(usual)),
             "--by",
         )?;
-        Groups::check(column).map(|()| column.clone())
+        let periods = reading.dates().and(documents.periods());
+        let column = periods.map_or_else(|| column.clone(), |periods| column.split_by(periods));
+        Groups::check(&column).map(|()| column)
     })?;
     reporter.end_progress();
     let groups = Groups::new(&scored.checked, &scored.scores, &reporter)?;

@@ -15,6 +15,7 @@ use super::output::Output;
 use super::plot::{PlotOption, plot_help};
 use super::reading::Reading;
 use super::reporter::Reporter;
+use super::share_of::{ShareOf, WriteRow};
 use super::topics::DEFAULT_TOP;
 
 /// Show one document's topic shares, and the topic of each of its words
@@ -93,8 +94,8 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
         RowFormat::Table => {
             output.write(|out| show(model, &explanation, is_coloured, (out, &output.name())))
         }
-        _ => output.write_rows(&headings(model), |rows| {
-            write_topics(model, &explanation, false, rows)
+        _ => ShareOf::Tokens.write_rows(&output, &headings(model), |write| {
+            write_topics(model, &explanation, false, write)
         }),
     }
     .and(drawn)
@@ -109,7 +110,7 @@ fn write_topics(
     model: &TopicModel,
     explanation: &Explanation,
     is_brief: bool,
-    rows: &mut RowWriter,
+    write: WriteRow,
 ) -> Result<()> {
     let mut topics = if is_brief {
         explanation.topics()
@@ -122,7 +123,7 @@ fn write_topics(
             explanation.words_of(topic).into_iter().unzip();
         words.truncate(if is_brief { DEFAULT_TOP } else { usize::MAX });
         let tokens = Cell::Count(tokens.iter().sum::<usize>() as u64);
-        rows.write(
+        write(
             &[
                 topic_cells(model, topic),
                 vec![
@@ -166,8 +167,10 @@ fn show(
     (out, name): (&mut dyn Write, &str),
 ) -> Result<()> {
     let (mut table, topics) = (Vec::new(), explanation.topics());
-    let mut rows = RowWriter::new(&mut table, name, RowFormat::Table, &headings(model));
-    write_topics(model, explanation, true, &mut rows).and_then(|()| rows.finish())?;
+    let headings = ShareOf::Tokens.headings(&headings(model), RowFormat::Table);
+    let mut rows = RowWriter::new(&mut table, name, RowFormat::Table, &headings);
+    write_topics(model, explanation, true, &mut |cells| rows.write(cells))?;
+    rows.finish()?;
     let style = |rank: usize| {
         COLOURS
             .get(rank)

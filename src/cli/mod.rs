@@ -37,6 +37,7 @@ mod search;
 mod select;
 mod select_dimensions;
 mod selftest;
+mod share_of;
 mod signals;
 mod split;
 mod summary;

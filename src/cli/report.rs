@@ -25,7 +25,7 @@ pub struct Args {
     /// The column whose values are the groups [default: label, if it has up to 50]
     #[arg(long, value_name = "COLUMN")]
     by: Option<String>,
-    /// Quote no document; ids and groups are still shown
+    /// Quote no document, and show no word, id or group that only one text has
     #[arg(long)]
     no_text: bool,
     /// The page's heading [default: the model's file name]

@@ -112,4 +112,12 @@ pub fn describe_training(
         };
         reporter.say("fit", format!("{name} {value:.4} for each token"));
     }
+    warn_of_long_documents(model, &[], reporter);
+}
+
+/// `lengths` are the known tokens of any documents at hand.
+pub fn warn_of_long_documents(model: &TopicModel, lengths: &[usize], reporter: &Reporter) {
+    if let Some(warning) = model.long_documents_warning(lengths) {
+        reporter.warn(&warning);
+    }
 }

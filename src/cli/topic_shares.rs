@@ -1,8 +1,8 @@
-//! `topics` with documents: shares by group or period.
+//! `topics` with documents: shares by group, by period, or by both.
 
 use std::path::Path;
 
-use semlat::analysis::{Baseline, Estimate, Prevalence};
+use semlat::analysis::{Estimate, GroupShares, Prevalence};
 use semlat::formats::Cell;
 use semlat::models::topic::TopicModel;
 use semlat::plot::Figure;
@@ -13,21 +13,23 @@ use super::output::Output;
 use super::plot::PlotOption;
 use super::reading::Reading;
 use super::reporter::{Reporter, corpus_size, counted};
+use super::share_of::ShareOf;
+use super::summary::warn_of_long_documents;
 use super::topics::Choice;
 
 #[derive(clap::Args)]
 #[group(id = "shares", multiple = true, requires = "documents")]
 pub struct Args {
-    /// The column whose values are the groups [default: label, or with dates, period]
+    /// The column whose values are the groups; with --date-column each is split by period [default: label, or with dates, period]
     #[arg(long, value_name = "COLUMN")]
     by: Option<String>,
-    /// The group that the others are set against [default: all other documents, or the period before]
+    /// The group or period that the others are set against [default: all other documents, or the period before]
     #[arg(long, value_name = "GROUP")]
     baseline: Option<String>,
 }
 
+/// Those after the topic and the group.
 const NAMES: [&str; 9] = [
-    "group",
     "documents",
     "share",
     "share_low",
@@ -36,6 +38,7 @@ const NAMES: [&str; 9] = [
     "difference",
     "difference_low",
     "difference_high",
+    "token_share",
 ];
 
 impl Args {
@@ -56,31 +59,25 @@ impl Args {
             .as_deref()
             .unwrap_or(if has_periods { "period" } else { "label" });
         let column = corpus.column(reading.column_name(name), "--by")?;
-        reporter.say("groups", format!("by `{name}`"));
-        Prevalence::check(column, model.topic_count())?;
-        let prevalence = Prevalence::new(
-            &corpus,
-            column,
-            &model.transform(&corpus, engine, reporter)?,
-            seed,
-        )?;
+        let periods = corpus
+            .periods()
+            .filter(|&periods| reading.dates().is_some() && periods != column);
+        let split = periods.map_or("", |_| " and period");
+        reporter.say("groups", format!("by `{name}`{split}"));
+        Prevalence::check_by_period(column, periods, model.topic_count())?;
+        let shares = model.transform(&corpus, engine, reporter)?;
+        let prevalence = Prevalence::by_period(&corpus, column, periods, &shares, seed)?;
         reporter.end_progress();
         let groups = &prevalence.groups;
         let baseline = match &self.baseline {
-            Some(name) => Baseline::Group(
-                groups
-                    .iter()
-                    .position(|group| group.name == name.trim())
-                    .ok_or_else(|| {
-                        let problem = format!(
-                            "--baseline: there is no group `{name}`; the first is `{:.60}`",
-                            groups[0].name
-                        );
-                        Error::input(corpus.name(), problem)
-                    })?,
-            ),
-            None if prevalence.timeline().is_some() => Baseline::Previous,
-            None => Baseline::Rest,
+            Some(name) => prevalence.baseline_named(name.trim()).ok_or_else(|| {
+                let problem = format!(
+                    "--baseline: there is no group `{name}`; the first is `{:.60}`",
+                    groups[0].name
+                );
+                Error::input(corpus.name(), problem)
+            })?,
+            None => prevalence.default_baseline(),
         };
         let left_out =
             corpus.document_count() - groups.iter().map(|group| group.documents).sum::<usize>();
@@ -97,23 +94,33 @@ impl Args {
         let drawn = plot.draw(reporter, || {
             Figure::of_prevalence(model, &prevalence, choice.plotted(reporter))
         });
-        output.write_rows(&[topic_headings(model), &NAMES].concat(), |rows| {
+        let mut names = [topic_headings(model), &["group"]].concat();
+        names.extend(periods.map(|_| "period").into_iter().chain(NAMES));
+        ShareOf::Documents.write_rows(output, &names, |write| {
             for &topic in &choice.listed {
                 for (number, group) in groups.iter().enumerate() {
                     let difference = prevalence.difference(number, topic, baseline);
                     let against = prevalence
                         .against(number, baseline)
-                        .map_or("the rest", |other| &other.name);
+                        .map_or("the rest".to_owned(), GroupShares::full_name);
                     let mut cells = topic_cells(model, topic);
-                    cells.extend([Cell::Text(&group.name), Cell::Count(group.documents as u64)]);
+                    cells.push(Cell::Text(&group.name));
+                    cells.extend(group.period.as_deref().map(Cell::Text));
+                    cells.push(Cell::Count(group.documents as u64));
                     cells.extend(estimate_cells(Some(prevalence.share(number, topic))));
-                    cells.push(Cell::Text(difference.map_or("", |_| against)));
+                    cells.push(Cell::Text(difference.map_or("", |_| &against)));
                     cells.extend(estimate_cells(difference));
-                    rows.write(&cells)?;
+                    cells.push(Cell::Number(prevalence.token_share(number, topic)));
+                    write(&cells)?;
                 }
             }
             Ok(())
         })?;
+        warn_of_long_documents(model, &shares.tokens, reporter);
+        reporter.say(
+            "shares",
+            "of documents, which all weigh the same; in token_share long ones weigh more",
+        );
         reporter.say("intervals", "95%, by resampling each group's documents");
         reporter.say("device", reporter.engine());
         reporter.say_written(output);

@@ -14,11 +14,13 @@ use super::output::{self, Output};
 use super::plot::{PlotOption, plot_help};
 use super::reading::Reading;
 use super::reporter::Reporter;
+use super::share_of::ShareOf;
+use super::summary::warn_of_long_documents;
 use super::topic_shares;
 
 pub const DEFAULT_TOP: usize = 10;
 
-/// Show the top words of each topic, component or class; or with documents, topic shares by group or period
+/// Show the top words of each topic, component or class; or with documents, topic shares by group and period
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  semlat topics posts.slm --top 15 --rank relevance\n  \
@@ -236,6 +238,7 @@ fn show_topics(
     output: &Output,
     reporter: &Reporter,
 ) -> Result<()> {
+    warn_of_long_documents(model, &[], reporter);
     let topics = model.topics(ranking, args.top);
     let drawn = args.plot.draw(reporter, || {
         let list = |&number: &usize| {
@@ -281,23 +284,21 @@ pub fn write(model: &TopicModel, topics: &[Topic], output: &Output) -> Result<()
     } else {
         3
     };
-    output.write_rows(
-        &[
-            topic_headings(model),
-            &["share", "words", "weights"][..shown],
-        ]
-        .concat(),
-        |rows| {
-            topics.iter().try_for_each(|topic| {
-                let cells = [
-                    Cell::Number(topic.share),
-                    Cell::Words(&topic.words),
-                    Cell::Numbers(&topic.weights),
-                ];
-                rows.write(&[&topic_cells(model, topic.number), &cells[..shown]].concat())
-            })
-        },
-    )
+    let names = [
+        topic_headings(model),
+        &["share", "words", "weights"][..shown],
+    ]
+    .concat();
+    ShareOf::Tokens.write_rows(output, &names, |write| {
+        topics.iter().try_for_each(|topic| {
+            let cells = [
+                Cell::Number(topic.share),
+                Cell::Words(&topic.words),
+                Cell::Numbers(&topic.weights),
+            ];
+            write(&[&topic_cells(model, topic.number), &cells[..shown]].concat())
+        })
+    })
 }
 
 /// A component's largest weights of either sign.
@@ -324,9 +325,10 @@ pub fn write_components(
     } else {
         6
     };
-    output.write_rows(
+    ShareOf::Variance.write_rows(
+        output,
         &["topic", "share", "positive", "negative", "words", "weights"][..shown],
-        |rows| {
+        |write| {
             dimensions.iter().try_for_each(|&dimension| {
                 let (sides, share) = (
                     model.extremes(dimension, top),
@@ -342,7 +344,7 @@ pub fn write_components(
                     Cell::Words(&words),
                     Cell::Numbers(&weights),
                 ];
-                rows.write(
+                write(
                     &[
                         &[Cell::Count(dimension as u64), Cell::Number(share)],
                         &lists[..],
@@ -366,9 +368,10 @@ pub fn write_classes(
         5
     };
     let all: u64 = model.classes().iter().map(|class| class.documents).sum();
-    output.write_rows(
+    ShareOf::Documents.write_rows(
+        output,
         &["topic", "label", "share", "words", "weights"][..shown],
-        |rows| {
+        |write| {
             classes.iter().try_for_each(|&number| {
                 let class = &model.classes()[number];
                 let len = top
@@ -381,7 +384,7 @@ pub fn write_classes(
                     Cell::Words(&borrowed(&class.telling.words[..len])),
                     Cell::Numbers(&class.telling.weights[..len]),
                 ];
-                rows.write(&cells[..shown])
+                write(&cells[..shown])
             })
         },
     )

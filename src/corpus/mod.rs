@@ -6,6 +6,7 @@ mod bags;
 mod builder;
 mod copies;
 mod counts;
+mod distinct_texts;
 mod expand;
 mod extend;
 mod file;
@@ -34,6 +35,7 @@ use std::ops::Range;
 
 pub(crate) use bags::{Bags, LEAST_GROUPS};
 pub(crate) use counts::{Counts, Entry};
+pub(crate) use distinct_texts::{DistinctTexts, SeenIn};
 pub use filter_options::{
     DocumentLimit, FilterDefaults, FilterReport, LanguageChoice, Removed, StopWords,
     VocabularyOptions,

@@ -21,9 +21,37 @@ impl Column {
         let first = kinds.next()??;
         kinds.all(|kind| kind == Some(first)).then_some(first)
     }
+
+    /// A group for each value in each period, such as `Green, 2024-Q1`. With one period the groups stay.
+    pub fn split_by(&self, periods: &Self) -> Self {
+        let mut dated = periods.values.iter().filter(|period| !period.is_empty());
+        let first = dated.next();
+        if self == periods || dated.all(|period| Some(period) == first) {
+            return self.clone();
+        }
+        let both = |(value, period): (&str, &str)| match value.trim() {
+            value if value.is_empty() || period.is_empty() => String::new(),
+            value => format!("{value}, {period}"),
+        };
+        Self {
+            name: format!("{} by period", self.name),
+            values: self
+                .values
+                .iter()
+                .zip(periods.values.iter())
+                .map(both)
+                .collect(),
+        }
+    }
 }
 
 impl Corpus {
+    /// The column that [`add_periods`](Self::add_periods) made, if there is one.
+    pub fn periods(&self) -> Option<&Column> {
+        let column = self.column(PERIOD, "").ok()?;
+        column.period().map(|_| column)
+    }
+
     /// Adds the column `period`.
     pub fn add_periods(&mut self, dates: &Dates, observer: &dyn Observer) -> Result<()> {
         let values = &self.column(&dates.column, "--date-column")?.values;

@@ -1,16 +1,19 @@
 //! Topics: their words, their shares in groups and periods, and in one document.
 
-use std::ops::Range;
+use std::cmp::Reverse;
 
 use super::Figure;
 use super::chart::{Chart, GREY, MOST_COLOURS, Row, Series, colour};
-use crate::analysis::{Explanation, Prevalence};
+use crate::analysis::{Explanation, Prevalence, Trend, Trends};
 use crate::input::Period;
 use crate::models::topic::TopicModel;
 use crate::{Error, Result};
 
 const MOST_PANELS: usize = 100;
 const MOST_ROWS: usize = 60;
+/// With more lines, their bands would hide each other.
+const MAX_BANDS: usize = 4;
+const SHARE_AXIS: &str = "Mean share of documents";
 
 /// The top words of a topic, a component or a class.
 pub struct WordList<'a> {
@@ -41,61 +44,99 @@ impl Figure {
         Ok(Self::new(titled.collect(), columns(lists.len())))
     }
 
-    /// A panel for each of `topics`, with its share in each group or period.
+    /// A panel for each of `topics`, with its share in each group or period, or a line over time for each group.
     pub fn of_prevalence(
         model: &TopicModel,
         prevalence: &Prevalence,
         topics: &[usize],
     ) -> Result<Self> {
-        let (labels, timeline) = (model.topic_labels(), prevalence.timeline());
-        let rows = timeline.is_none().then_some(prevalence.groups.len());
+        let labels = model.topic_labels();
+        let trends = prevalence.trends();
+        let rows = trends.is_none().then_some(prevalence.groups.len());
         check_size(topics.len(), rows, "groups; choose some with --where")?;
-        let (shown, remark) = prevalence.charted();
+        if let Some(trends) = trends {
+            return Ok(Self::of_trends(prevalence, trends, topics, &labels));
+        }
         let panel = |&topic: &usize| {
-            let estimates = shown.clone().map(|group| prevalence.share(group, topic));
-            let Some((period, places)) = &timeline else {
-                let rows = estimates.zip(&prevalence.groups).map(|(share, group)| Row {
+            let rows = prevalence.groups.iter().enumerate().map(|(number, group)| {
+                let share = prevalence.share(number, topic);
+                Row {
                     interval: share.interval,
                     ..Row::new(&group.name, share.value)
-                });
-                let chart = Chart::estimates(&Vec::from_iter(rows));
-                return chart
-                    .mark(prevalence.overall(topic), "")
-                    .x_axis("Mean share")
-                    .title(&labels[topic]);
-            };
-            let places = &places[shown.clone()];
-            let band = Vec::from_iter(
-                estimates
-                    .clone()
-                    .map(|share| share.interval.unwrap_or((share.value, share.value))),
-            );
-            let top = band.iter().map(|ends| ends.1).fold(0.0, f64::max);
-            let points = Vec::from_iter(
-                places
-                    .iter()
-                    .map(|&place| place as f64)
-                    .zip(estimates.map(|share| share.value)),
-            );
-            let stretch = |span: Range<usize>| Series {
-                band: band[span.clone()].to_vec(),
-                ..Series::new(0, points[span].iter().copied())
-            };
-            let chart = Chart::lines(Period::stretches(places).into_iter().map(stretch).collect())
-                .sized(320.0, 220.0);
-            over_time(chart, *period, places)
-                .y_range((0.0, 1.05 * top))
-                .y_axis("Mean share")
+                }
+            });
+            Chart::estimates(&Vec::from_iter(rows))
+                .mark(prevalence.overall(topic), "")
+                .x_axis(SHARE_AXIS)
                 .title(&labels[topic])
         };
         let figure = Self::new(topics.iter().map(panel).collect(), columns(topics.len()));
-        Ok(figure.note(&match timeline {
-            Some(_) => format!("Bands are 95% bootstrap intervals. {remark}"),
-            None => {
-                "Lines are 95% bootstrap intervals. The dashed line is the mean of all documents."
-                    .to_owned()
+        Ok(figure.note(
+            "Lines are 95% bootstrap intervals. The dashed line is the mean of all documents.",
+        ))
+    }
+
+    fn of_trends(
+        prevalence: &Prevalence,
+        mut trends: Trends,
+        topics: &[usize],
+        labels: &[String],
+    ) -> Self {
+        let groups = trends.lines.len();
+        let size = |line: &Trend| -> usize {
+            line.groups
+                .iter()
+                .map(|&group| prevalence.groups[group].documents)
+                .sum()
+        };
+        trends.lines.sort_by_cached_key(|line| Reverse(size(line)));
+        trends.lines.truncate(MOST_COLOURS);
+        let has_bands = groups <= MAX_BANDS;
+        let panel = |(place, &topic): (usize, &usize)| {
+            let mut series = Vec::new();
+            for (number, line) in trends.lines.iter().enumerate() {
+                let shares = Vec::from_iter(
+                    line.groups
+                        .iter()
+                        .map(|&group| prevalence.share(group, topic)),
+                );
+                for span in Period::stretches(&line.places) {
+                    let shares = shares[span.clone()].iter();
+                    let dates = line.places[span].iter().map(|&place| place as f64);
+                    let band = shares
+                        .clone()
+                        .map(|share| share.interval.unwrap_or((share.value, share.value)));
+                    series.push(Series {
+                        band: band.filter(|_| has_bands).collect(),
+                        ..Series::new(number, dates.zip(shares.map(|share| share.value)))
+                    });
+                }
+                // One legend serves all panels.
+                let name = line.name.filter(|_| place + 1 == topics.len());
+                series.extend(name.map(|name| Series::new(number, []).named(name)));
             }
-        }))
+            let heights = series
+                .iter()
+                .flat_map(|one| one.band.iter().chain(&one.points));
+            let top = heights.map(|pair| pair.1).fold(0.0, f64::max);
+            over_time(
+                Chart::lines(series).sized(320.0, 220.0),
+                trends.period,
+                &trends.places,
+            )
+            .y_range((0.0, 1.05 * top))
+            .y_axis(SHARE_AXIS)
+            .title(&labels[topic])
+        };
+        let mut note = match has_bands {
+            true => "Bands are 95% bootstrap intervals. ".to_owned(),
+            false => format!("Intervals are drawn for up to {MAX_BANDS} groups. "),
+        };
+        if groups > MOST_COLOURS {
+            note += &format!("These are the {MOST_COLOURS} largest of {groups} groups. ");
+        }
+        let panels = topics.iter().enumerate().map(panel).collect();
+        Self::new(panels, columns(topics.len())).note(&(note + &trends.remark))
     }
 
     /// The document's largest topics, over the start of its text with their words in their colours.
@@ -119,7 +160,7 @@ impl Figure {
         let chart = chart
             .sized(680.0, height)
             .title(&format!("Document {id}"))
-            .x_axis("Share");
+            .x_axis("Share of the document's tokens");
         let tint = |topic: usize| {
             colour(
                 topics

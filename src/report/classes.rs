@@ -16,17 +16,22 @@ pub(super) fn body(model: &Classifier, corpus: &Corpus, work: &Work) -> Result<B
     drawn.sort_by_key(|&at| std::cmp::Reverse(scores.classes[at].documents()));
     drawn.truncate(MOST_DRAWN);
     drawn.sort_unstable();
+    let shows = work.disclosure.spelt_terms(model.features());
+    let mut rename = work
+        .disclosure
+        .renaming(&corpus.column("label", "--label-column")?.values);
     let classes = scores.classes.iter().enumerate().map(|(at, class)| {
         let trained = model.classes().iter().find(|trained| trained.label == class.label);
+        let words = trained.into_iter().flat_map(|class| &class.telling.words);
         let curve = drawn.contains(&at).then(|| scores.thinned_roc(at)).flatten();
         json!({
-            "label": short(&class.label),
+            "label": short(&rename(&class.label)),
             "documents": class.documents(),
             "precision": class.precision,
             "recall": class.recall,
             "f1": class.f1,
             "auc": class.auc,
-            "words": trained.map_or(&[][..], |class| &class.telling.words[..class.telling.words.len().min(8)]),
+            "words": Vec::from_iter(words.filter(|word| shows(word)).take(8)),
             "curve": curve.map(|curve| Vec::from_iter(curve.into_iter().map(|(x, y)| [x, y].map(rounded)))),
         })
     });

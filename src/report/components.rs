@@ -15,6 +15,7 @@ const OPENING_CHARACTERS: usize = 200;
 
 pub(super) fn body(model: &Lsa, corpus: &Corpus, work: &Work) -> Result<Body> {
     let groups = work.groups(corpus)?;
+    let groups = groups.as_deref();
     let lengths = model.terms().vocabulary().known_words(corpus)?.lengths();
     let order = Shuffle::new(lengths.len(), work.options.seed, 0);
     let filled = (0..lengths.len())
@@ -50,9 +51,10 @@ pub(super) fn body(model: &Lsa, corpus: &Corpus, work: &Work) -> Result<Body> {
             None => text,
         }
     };
+    let ids = work.disclosure.ids(corpus);
     let documents = shown.iter().enumerate().map(|(at, &document)| {
         json!({
-            "id": short(&corpus.ids()[document]),
+            "id": short(&ids[document]),
             "group": groups.map(|column| short(column.values[document].trim())),
             "place": Vec::from_iter((0..axes).map(|axis| rounded(vectors[[at, axis]]))),
             "opening": work.quotes(corpus).then(|| opening(at)),
@@ -60,7 +62,7 @@ pub(super) fn body(model: &Lsa, corpus: &Corpus, work: &Work) -> Result<Body> {
     });
     let sides = |dimension| {
         model
-            .extremes(dimension, 8)
+            .extremes_among(dimension, 8, |term| work.disclosure.shows(term))
             .map(|side: TellingWords| side.words)
     };
     Ok(Body {

@@ -5,15 +5,19 @@
 
 mod classes;
 mod components;
+mod disclosure;
+mod topic_shares;
 mod topic_words;
 mod topics;
 mod words;
 
+use std::borrow::Cow;
 use std::path::Path;
 
 use indicatif::HumanCount;
 use serde_json::{Value, json};
 
+use self::disclosure::Disclosure;
 use crate::corpus::{Column, Exposure, Lengths};
 use crate::models::Model;
 use crate::store::write_atomically;
@@ -24,7 +28,8 @@ pub struct ReportOptions {
     pub title: String,
     /// The column whose values are groups. When unset, `label`, if that has 2 to 50 values.
     pub by: Option<String>,
-    /// Whether the page has passages of documents. Their ids and groups are there in any case.
+    /// Whether the page has passages of documents. Without them it also has no word, phrase, id or
+    /// cell that only one text has.
     pub quotes: bool,
     pub seed: u64,
 }
@@ -51,6 +56,7 @@ struct Work<'a> {
     options: &'a ReportOptions,
     engine: &'a Engine,
     observer: &'a dyn Observer,
+    disclosure: Disclosure,
 }
 
 /// One kind's part of the page.
@@ -83,11 +89,17 @@ impl Report {
         engine: &Engine,
         observer: &dyn Observer,
     ) -> Result<Self> {
-        Self::needs_documents(model)?;
+        if Self::needs_documents(model)? && corpus.is_none() {
+            return Err(no_documents(model));
+        }
         let work = Work {
             options,
             engine,
             observer,
+            disclosure: match options.quotes {
+                true => Disclosure::default(),
+                false => Disclosure::without_text(model, corpus)?,
+            },
         };
         if options.by.is_some() && matches!(model, Model::Vectors(_) | Model::Classifier(_)) {
             return Err(Error::Setting(
@@ -99,10 +111,7 @@ impl Report {
             (Model::Topics(model), Some(corpus)) => topics::body(model, corpus, &work),
             (Model::Lsa(model), Some(corpus)) => components::body(model, corpus, &work),
             (Model::Classifier(model), Some(corpus)) => classes::body(model, corpus, &work),
-            _ => Err(Error::Setting(format!(
-                "a report on this model ({}) needs documents",
-                model.kind()
-            ))),
+            _ => Err(no_documents(model)),
         }?;
         let lengths = corpus.map(Lengths::of);
         let data = json!({
@@ -110,6 +119,7 @@ impl Report {
             "facts": body.facts,
             "version": env!("CARGO_PKG_VERSION"),
             "quoted": body.quoted,
+            "withholds": !options.quotes,
             "curve": model.curve(),
             "lengthsRemark": lengths.as_ref().and_then(Lengths::remark),
             "lengths": lengths,
@@ -144,9 +154,15 @@ impl Report {
 }
 
 impl Work<'_> {
-    fn groups<'c>(&self, corpus: &'c Corpus) -> Result<Option<&'c Column>> {
+    fn groups<'c>(&self, corpus: &'c Corpus) -> Result<Option<Cow<'c, Column>>> {
         if let Some(name) = &self.options.by {
-            return corpus.column(name, "--by").map(Some);
+            let column = corpus.column(name, "--by")?;
+            let is_period = Some(column) == corpus.periods();
+            return Ok(Some(if is_period {
+                Cow::Borrowed(column)
+            } else {
+                self.disclosure.column(column)
+            }));
         }
         // Labels that seldom repeat are titles, and no groups.
         let are_groups = |column: &&Column| {
@@ -159,7 +175,8 @@ impl Work<'_> {
             );
             (2..=50.min(corpus.document_count() / 2)).contains(&values.len())
         };
-        Ok(corpus.column("label", "").ok().filter(are_groups))
+        let labels = corpus.column("label", "").ok().filter(are_groups);
+        Ok(labels.map(|column| self.disclosure.column(column)))
     }
 
     fn quotes(&self, corpus: &Corpus) -> bool {
@@ -198,6 +215,13 @@ fn exposure(exposure: Exposure) -> Value {
         "sentence": sentence,
         "trained": exposure.trained_share().is_some(),
     })
+}
+
+fn no_documents(model: &Model) -> Error {
+    Error::Setting(format!(
+        "a report on this model ({}) needs documents",
+        model.kind()
+    ))
 }
 
 fn nothing_known(corpus: &Corpus) -> Error {

@@ -3,6 +3,7 @@
 use indexmap::IndexSet;
 use serde_json::{Value, json};
 
+use super::disclosure::Disclosure;
 use super::rounded;
 use crate::models::topic::{Ranking, TopicModel};
 
@@ -22,19 +23,22 @@ pub(super) struct TopicWords {
 }
 
 impl TopicWords {
-    pub fn of(model: &TopicModel) -> Self {
+    pub fn of(model: &TopicModel, disclosure: &Disclosure) -> Self {
+        let shows = |word| disclosure.shows(word);
         let vocabulary = model.vocabulary();
         let mut candidates = vec![IndexSet::new(); model.topic_count()];
         for step in (0..=SLIDER_STEPS).rev() {
             let lambda = f64::from(step) / f64::from(SLIDER_STEPS);
-            for (words, ranked) in candidates
-                .iter_mut()
-                .zip(model.rank(Ranking::Relevance { lambda }, SHOWN))
-            {
+            for (words, ranked) in candidates.iter_mut().zip(model.rank_among(
+                Ranking::Relevance { lambda },
+                SHOWN,
+                shows,
+            )) {
                 words.extend(ranked.into_iter().map(|(_, word)| word));
             }
         }
-        let mut words = IndexSet::<usize>::from_iter(0..vocabulary.len().min(MOST_SEARCHED));
+        let searched = (0..vocabulary.len()).filter(|&word| shows(word));
+        let mut words = IndexSet::<usize>::from_iter(searched.take(MOST_SEARCHED));
         let ranked = Vec::from_iter(candidates.into_iter().enumerate().map(
             |(topic, candidates)| {
                 Vec::from_iter(candidates.into_iter().map(|word| {

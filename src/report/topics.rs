@@ -5,12 +5,12 @@ use ndarray::Array2;
 use rayon::prelude::*;
 use serde_json::{Value, json};
 
+use super::topic_shares::Breakdowns;
 use super::topic_words::TopicWords;
 use super::{Body, Work, counted, nothing_known, rounded, short};
-use crate::analysis::{Explanation, Passage, Prevalence, layout};
-use crate::corpus::{Column, KnownWords};
+use crate::analysis::{Explanation, Passage, layout};
+use crate::corpus::KnownWords;
 use crate::evaluate::CoherenceOptions;
-use crate::input::Period;
 use crate::models::topic::{Shares, TopicModel};
 use crate::similarity::{Comparison, Metric, Rows};
 use crate::{Corpus, Error, Result, Silent};
@@ -31,23 +31,18 @@ pub(super) fn body(model: &TopicModel, corpus: &Corpus, work: &Work) -> Result<B
             "a report shows at most {MOST_TOPICS} topics, and the model has {count}"
         )));
     }
-    let periods = corpus
-        .column("period", "")
-        .ok()
-        .filter(|column| column.period().is_some());
-    let groups = work
-        .groups(corpus)?
-        .filter(|&column| Some(column) != periods);
-    groups
-        .into_iter()
-        .chain(periods)
-        .try_for_each(|column| Prevalence::check(column, count))?;
+    let groups = work.groups(corpus)?;
+    let breakdowns = Breakdowns::new(corpus, groups.as_deref(), count)?;
     let shares = model.transform(corpus, work.engine, work.observer)?;
     if shares.tokens.iter().all(|&tokens| tokens == 0) {
         return Err(nothing_known(corpus));
     }
     let coherence = CoherenceOptions::default().of_model(model, corpus)?;
-    let (distances, words) = (distances(model, work)?, TopicWords::of(model));
+    let distances = distances(model, work)?;
+    let words = TopicWords::of(model, &work.disclosure);
+    let ids = work.disclosure.ids(corpus);
+    let filled = (0..corpus.document_count()).filter(|&document| shares.tokens[document] > 0);
+    let document_shares = shares.weighted_mean(&Vec::from_iter(filled), |_| 1);
     let (known, sizes) = (
         model.vocabulary().known_words(corpus)?,
         model.topic_shares(),
@@ -65,10 +60,10 @@ pub(super) fn body(model: &TopicModel, corpus: &Corpus, work: &Work) -> Result<B
         let explain =
             |passage| Explanation::new(model, passage, shares.shares.row(document).to_vec());
         Ok(json!({
-            "id": short(&corpus.ids()[document]),
+            "id": short(&ids[document]),
             "share": rounded(shares.shares[[document, topic]]),
             "tokens": shares.tokens[document],
-            "about": Vec::from_iter(groups.into_iter().chain(periods).map(|column| short(&column.values[document]))),
+            "about": Vec::from_iter(breakdowns.columns().map(|column| short(&column.values[document]))),
             "passage": passage.map(|passage| marked(&explain(passage), topic)),
         }))
     };
@@ -79,6 +74,7 @@ pub(super) fn body(model: &TopicModel, corpus: &Corpus, work: &Work) -> Result<B
         Ok(json!({
             "name": model.topic_name(topic).map(short),
             "share": rounded(sizes[topic]),
+            "documentShare": rounded(document_shares[topic]),
             "place": places[topic].map(rounded),
             "coherence": rounded(scores.usual().1),
             "cv": scores.by_windows.map(|scores| rounded(scores.c_v)),
@@ -91,11 +87,10 @@ pub(super) fn body(model: &TopicModel, corpus: &Corpus, work: &Work) -> Result<B
         .into_par_iter()
         .map(topic)
         .collect::<Result<Vec<_>>>()?;
-    let by = |column: Option<&Column>| {
-        column
-            .map(|column| prevalence(corpus, column, &shares, work))
-            .transpose()
-    };
+    let warning = model.long_documents_warning(&shares.tokens);
+    if let Some(warning) = &warning {
+        work.observer.warn(warning)?;
+    }
     let quoted = HashSet::from_iter(typical.iter().flatten()).len();
     Ok(Body {
         script: concat!(
@@ -120,8 +115,8 @@ pub(super) fn body(model: &TopicModel, corpus: &Corpus, work: &Work) -> Result<B
             "vocabulary": model.vocabulary().len(),
             "coherence": coherence.mean.usual().0,
             "exposure": super::exposure(model.exposure(corpus)?),
-            "groups": by(groups)?,
-            "periods": by(periods)?,
+            "longDocuments": warning,
+            "breakdowns": breakdowns.data(corpus, &shares, work.options.seed)?,
         }),
         quoted: if work.quotes(corpus) { quoted } else { 0 },
     })
@@ -190,38 +185,4 @@ fn marked(explanation: &Explanation, topic: usize) -> Vec<String> {
         }
     }
     parts
-}
-
-fn prevalence(corpus: &Corpus, column: &Column, shares: &Shares, work: &Work) -> Result<Value> {
-    let prevalence = Prevalence::new(corpus, column, shares, work.options.seed)?;
-    let (shown, remark) = prevalence.charted();
-    let (groups, topics) = (
-        &prevalence.groups[shown.clone()],
-        0..prevalence.topic_count(),
-    );
-    let places = prevalence
-        .timeline()
-        .map(|(_, places)| places[shown.clone()].to_vec());
-    let of_topic = |topic: usize| {
-        Vec::from_iter(shown.clone().map(|group| {
-            let share = prevalence.share(group, topic);
-            let ends = share.interval.into_iter().flat_map(<[f64; 2]>::from);
-            Vec::from_iter(
-                [share.value]
-                    .into_iter()
-                    .chain(ends)
-                    .map(|value| (value * 1e5).round() / 1e5),
-            )
-        }))
-    };
-    Ok(json!({
-        "column": short(&column.name),
-        "names": Vec::from_iter(groups.iter().map(|group| short(&group.name))),
-        "documents": Vec::from_iter(groups.iter().map(|group| group.documents)),
-        "stretches": places.as_deref().map(Period::stretches),
-        "places": places,
-        "remark": remark,
-        "overall": Vec::from_iter(topics.clone().map(|topic| rounded(prevalence.overall(topic)))),
-        "shares": topics.into_par_iter().map(of_topic).collect::<Vec<_>>(),
-    }))
 }

@@ -1,13 +1,13 @@
 //! The page of word vectors.
 
-use ndarray::Array2;
+use ndarray::{Array2, aview1};
 use serde_json::json;
 
 use super::{Body, Work, counted, rounded};
 use crate::analysis::layout;
 use crate::models::vectors::WordVectors;
 use crate::similarity::{Comparison, Metric, Rows};
-use crate::{Result, Silent};
+use crate::{Error, Result, Silent};
 
 const MAPPED: usize = 500;
 /// The commonest words of all are grammar, and would take up the map.
@@ -18,15 +18,21 @@ const MOST_CANDIDATES: usize = 50_000;
 const NEIGHBOURS: usize = 10;
 
 pub(super) fn body(model: &WordVectors, work: &Work) -> Result<Body> {
-    let (words, dimensions) = (model.vocabulary().words(), model.dimensions());
-    let rows = |words: std::ops::Range<usize>| -> Result<Rows> {
-        let values = model.rows(words.clone())?;
-        Ok(
-            Array2::from_shape_fn((words.len(), dimensions), |(word, at)| {
-                values[word * dimensions + at]
-            })
-            .into(),
-        )
+    let vocabulary = model.vocabulary();
+    let dimensions = model.dimensions();
+    let shown = (0..vocabulary.len()).filter(|&word| work.disclosure.shows(word));
+    let words = Vec::from_iter(shown.take(MOST_CANDIDATES));
+    if words.is_empty() {
+        let problem =
+            "with --no-text there is no word to show, since none is in more than one text";
+        return Err(Error::Setting(problem.to_owned()));
+    }
+    let rows = |places: std::ops::Range<usize>| -> Result<Rows> {
+        let mut rows = Array2::<f32>::zeros((places.len(), dimensions));
+        for (mut row, &word) in rows.rows_mut().into_iter().zip(&words[places]) {
+            row.assign(&aview1(&model.rows(word..word + 1)?));
+        }
+        Ok(rows.into())
     };
     let first = words.len().saturating_sub(MAPPED).min(MOST_SKIPPED);
     let mapped = rows(first..words.len().min(first + MAPPED))?;
@@ -39,7 +45,7 @@ pub(super) fn body(model: &WordVectors, work: &Work) -> Result<Body> {
 
     let (listed, candidates) = (
         rows(0..words.len().min(MOST_LISTED))?,
-        rows(0..words.len().min(MOST_CANDIDATES))?,
+        rows(0..words.len())?,
     );
     let mut neighbours = Vec::new();
     Comparison::new(&listed, &candidates, Metric::Cosine)?.nearest(
@@ -66,12 +72,12 @@ pub(super) fn body(model: &WordVectors, work: &Work) -> Result<Body> {
                 "word2vec"
             }
             .to_owned(),
-            counted(words.len(), "word", "words"),
+            counted(vocabulary.len(), "word", "words"),
             counted(dimensions, "dimension", "dimensions"),
         ],
         data: json!({
-            "words": Vec::from_iter(words.iter().take(MOST_CANDIDATES)),
-            "vocabulary": words.len(),
+            "words": Vec::from_iter(words.iter().map(|&word| &vocabulary.words()[word])),
+            "vocabulary": vocabulary.len(),
             "firstMapped": first,
             "places": Vec::from_iter(places.into_iter().map(|place| place.map(rounded))),
             "neighbours": neighbours,

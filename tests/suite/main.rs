@@ -44,11 +44,13 @@ mod relevance;
 #[cfg(unix)]
 mod repeated_updates;
 mod replacing;
+mod report_without_text;
 mod resume;
 mod saved_forms;
 mod search;
 mod search_failures;
 mod sequential;
+mod share_tables;
 mod similarity;
 mod similarity_gpu;
 mod skip;

@@ -72,6 +72,7 @@ impl Header {
             seed: 0,
             documents: 0,
             epochs: Vec::new(),
+            min_shared_count: None,
         })
     }
 }

@@ -226,11 +226,22 @@ impl Lsa {
 
     /// A component's `top` terms with the highest weights, and those with the lowest.
     pub fn extremes(&self, dimension: usize, top: usize) -> [TellingWords; 2] {
+        self.extremes_among(dimension, top, |_| true)
+    }
+
+    /// The same among some of the terms.
+    pub(crate) fn extremes_among(
+        &self,
+        dimension: usize,
+        top: usize,
+        is_ranked: impl Fn(usize) -> bool,
+    ) -> [TellingWords; 2] {
         [1.0, -1.0].map(|sign| {
             let scores = (0..).zip(
                 self.component(dimension)
                     .map(|weight| sign * f64::from(weight)),
             );
+            let scores = scores.filter(|&(term, _)| is_ranked(term as usize));
             let mut best =
                 TellingWords::best(scores, top, |term| self.terms.term(term).into_owned());
             best.weights.iter_mut().for_each(|weight| *weight *= sign);

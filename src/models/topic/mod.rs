@@ -3,6 +3,7 @@
 
 pub(crate) mod cvb0;
 pub(super) mod file;
+mod long_documents;
 mod model;
 mod names;
 mod open_counts;
@@ -16,6 +17,7 @@ mod training;
 mod transform;
 mod word_topics;
 
+pub use long_documents::LongDocuments;
 pub use model::{Family, Priors, TopicModel};
 pub(crate) use model::{PLSI_BETA, PRIOR_RANGE};
 pub use params::TopicParams;

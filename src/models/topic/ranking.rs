@@ -58,6 +58,16 @@ impl TopicModel {
 
     /// `(score, word)` pairs for each topic, the best first.
     pub(crate) fn rank(&self, ranking: Ranking, top: usize) -> Vec<Vec<(f64, usize)>> {
+        self.rank_among(ranking, top, |_| true)
+    }
+
+    /// The same among some of the words.
+    pub(crate) fn rank_among(
+        &self,
+        ranking: Ranking,
+        top: usize,
+        is_ranked: impl Fn(usize) -> bool,
+    ) -> Vec<Vec<(f64, usize)>> {
         let ln_floors: Vec<f64> = (0..self.topic_count())
             .map(|topic| libm::log(self.probability(topic, 0.0)))
             .collect();
@@ -70,7 +80,8 @@ impl TopicModel {
             .sum::<f64>();
 
         let mut scored = vec![Vec::new(); self.topic_count()];
-        for (word, &occurrences) in self.vocabulary.counts().iter().enumerate() {
+        let words = self.vocabulary.counts().iter().enumerate();
+        for (word, &occurrences) in words.filter(|&(word, _)| is_ranked(word)) {
             let row = || {
                 self.counts
                     .row(word)

@@ -1,9 +1,8 @@
 //! The record of how a topic model came about.
 
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::{Pins, TopicParams};
+use super::{LongDocuments, Pins, TopicParams};
 use crate::corpus::{Hashing, KnownWords, TrainingRecord};
 use crate::{Error, Observer, Result};
 
@@ -38,6 +37,9 @@ pub struct Training {
     /// The last is that of this model.
     #[serde(rename = "log_likelihood")]
     pub curve: Vec<(u32, f64)>,
+    /// Those that held half of the tokens, if they were few and long.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub long_documents: Option<LongDocuments>,
     /// The pseudo-counts of seed words, which the model's counts leave out.
     #[serde(default, skip_serializing_if = "Pins::is_empty")]
     pub pins: Pins,
@@ -52,12 +54,9 @@ impl Training {
     /// The record before the first iteration. It fails if there is nothing to train on.
     pub(crate) fn begin(method: Option<Method>, seed: u64, known: &KnownWords) -> Result<Self> {
         let documents = known.corpus.document_count();
-        let lengths = (0..documents)
-            .into_par_iter()
-            .map(|d| known.length(d) as u64);
-        let (empty_documents, tokens) = lengths
-            .map(|length| (u64::from(length == 0), length))
-            .reduce(|| (0, 0), |a, b| (a.0 + b.0, a.1 + b.1));
+        let lengths = known.lengths();
+        let empty_documents = lengths.iter().filter(|&&length| length == 0).count() as u64;
+        let tokens = lengths.iter().sum::<usize>() as u64;
         if tokens == 0 {
             let problem = match known.min_tokens {
                 ..=1 => "no document has a word that the model knows".to_owned(),
@@ -74,6 +73,7 @@ impl Training {
             empty_documents,
             tokens,
             curve: Vec::new(),
+            long_documents: LongDocuments::among(lengths),
             pins: Pins::default(),
             params: None,
             record: TrainingRecord::of(known, Hashing::KnownWords),
@@ -85,6 +85,7 @@ impl Training {
         self.documents += added.documents;
         self.empty_documents += added.empty_documents;
         self.tokens += added.tokens;
+        self.long_documents = LongDocuments::merge(self.long_documents, added.long_documents);
         self.record = self.record.followed_by(added.record, observer)?;
         Ok(())
     }

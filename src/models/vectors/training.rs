@@ -46,6 +46,10 @@ pub struct Training {
     /// Of all runs, like the epochs. A fastText file records neither.
     pub documents: u64,
     pub epochs: Vec<EpochRecord>,
+    /// A word in this many documents is in several texts, and not only in the copies or pieces of one.
+    /// None after an update, whose documents may repeat earlier ones.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub min_shared_count: Option<u64>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]

@@ -262,6 +262,10 @@ impl Word2VecParams {
             seed: self.seed,
             documents: corpus.document_count() as u64 + before.map_or(0, |t| t.documents),
             epochs,
+            min_shared_count: before
+                .is_none()
+                .then(|| vocabulary.min_shared_count(corpus))
+                .transpose()?,
         };
         let parts = Parts {
             vocabulary,

@@ -77,10 +77,10 @@ showPage(
     controls(labelled("Across", axisMenu("across", 0)), labelled("Up", axisMenu("up", 1))), legend, map, meanings, answer),
   columns(
     section("Explained variance", soft("Each component's share of the training documents' variance."),
-      columnChart("Explained variance by component", variances, [-0.5, 1], { name: "Component", isWhole: true }, { name: "Share", format: percentTick },
+      columnChart("Explained variance by component", variances, [-0.5, 1], { name: "Component", isWhole: true }, { name: "Share of the variance", format: percentTick },
         (at) => `Component ${at}: ${percent(variances[at])}`)),
     section("Explained variance in all", soft(`All ${counted(variances.length, "dimension")} explain ${percent(sum)}.`),
-      lineChart("Explained variance by the number of dimensions", sums, { name: "Dimensions", isWhole: true }, { name: "Share", format: percentTick, range: [0, 1.05 * sum || 1] }))),
+      lineChart("Explained variance by the number of dimensions", sums, { name: "Dimensions", isWhole: true }, { name: "Share of the variance", format: percentTick, range: [0, 1.05 * sum || 1] }))),
   section(sides.length < variances.length ? `The first ${sides.length} components` : "Components", table("Components", [...sides.keys()], [
     { name: "Component", kind: "number", cell: String },
     { name: "Variance", kind: "number", cell: (at) => percent(variances[at]) },

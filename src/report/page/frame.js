@@ -16,8 +16,9 @@ function lengthHistogram({ width, counts }) {
 function showPage(...sections) {
   document.title = data.title;
   const quoting = data.quoted ? `This page quotes ${counted(data.quoted, "document")}.` : "This page quotes no document.";
+  const withholding = data.withholds ? " It leaves out the words, ids and groups that only one text has." : "";
   document.body.append(
     html("header", {}, html("h1", {}, own(data.title)), soft(data.facts.join(" · "))),
     html("main", {}, sections, columns(data.curve && trainingCurve(data.curve), data.lengths && lengthHistogram(data.lengths))),
-    html("footer", {}, `Made by semlat ${data.version}. ${quoting}`));
+    html("footer", {}, `Made by semlat ${data.version}. ${quoting}${withholding}`));
 }

@@ -1,7 +1,7 @@
 // A topic's share in each group, and over time. An estimate is a mean, and mostly the ends of its interval.
 
 const spelt = ([mean, low, high], documents) =>
-  `${percent(mean)} of ${counted(documents, "document")}${low == null ? "" : `; 95% interval ${percent(low)} to ${percent(high)}`}`;
+  `a mean of ${percent(mean)} over ${counted(documents, "document")}${low == null ? "" : `; 95% interval ${percent(low)} to ${percent(high)}`}`;
 
 function groupShares(groups, topic) {
   const estimates = groups.shares[topic];
@@ -20,19 +20,22 @@ function groupShares(groups, topic) {
   ];
 }
 
-function periodShares({ names, places, stretches, documents, shares, remark }, topic) {
+// `behind` are the lines of the other groups.
+function periodShares({ places: dates, names: dateNames, remark }, { names, places, stretches, documents, shares }, topic, behind = []) {
   const estimates = shares[topic];
+  const meansOf = (line) => line.shares[topic].map(([mean], at) => [line.places[at], mean]);
   const side = (end) => estimates.map((estimate, at) => [places[at], estimate[end] ?? estimate[0]]);
   const ticks = (across) => {
     const kept = [];
-    for (const place of [...places].reverse()) {
+    for (const place of [...dates].reverse()) {
       if (!kept.length || across(kept.at(-1)) - across(place) > 8 * names[0].length + 20) kept.push(place);
     }
     return kept;
   };
-  const x = { range: extent(places, 0.02), name: "", ticks, format: (place) => names[places.indexOf(place)] };
-  const y = { range: [0, 1.05 * highest(estimates.flat()) || 1], name: "Mean share", format: percentTick };
+  const x = { range: extent(dates, 0.02), name: "", ticks, format: (place) => dateNames[dates.indexOf(place)] };
+  const y = { range: [0, 1.05 * highest([...estimates.flat(), ...behind.flatMap(meansOf).map(([, mean]) => mean)]) || 1], name: "Mean share of documents", format: percentTick };
   const chart = responsive((width) => frame(width, 300, "The topic's share over time", x, y, ({ across, up, path }) => [
+    behind.map((line) => line.stretches.map(({ start, end }) => svg("path", { class: "line behind", d: path(meansOf(line).slice(start, end)) }))),
     stretches.map(({ start, end }) => {
       const [means, lows, highs] = [0, 1, 2].map((which) => side(which).slice(start, end));
       return [
@@ -45,10 +48,10 @@ function periodShares({ names, places, stretches, documents, shares, remark }, t
   ]));
   const figures = table("Shares over time", [...names.keys()], [
     { name: "Period", cell: (at) => names[at] },
-    { name: "Share", cell: (at) => spelt(estimates[at], documents[at]) },
+    { name: "Share of documents", cell: (at) => spelt(estimates[at], documents[at]) },
   ]);
   return [
-    soft("The mean share of the topic in each period's documents, with its 95% bootstrap interval. ", remark),
+    soft("The mean share of the topic in each period's documents, with its 95% bootstrap interval. ", behind.length > 0 && "The faint lines are the other groups. ", remark),
     chart, html("details", {}, html("summary", {}, "The figures"), figures),
   ];
 }

@@ -1,10 +1,11 @@
 // The page of a topic model.
 
 const SHOWN_WORDS = 20;
-const { topics, words, groups, periods } = data.own;
+const { topics, words, longDocuments } = data.own;
+const { groups, periods, groupPeriods } = data.own.breakdowns;
 const largestShare = highest(topics.map(({ share }) => share));
 const isFirst = topics.some(({ name }) => name) ? ({ name }) => name : ({ share }) => share === largestShare;
-const state = { chosen: topics.findIndex(isFirst), found: new Set() };
+const state = { chosen: topics.findIndex(isFirst), found: new Set(), line: 0 };
 const corpusWords = finder(words.map(([word]) => word));
 
 // By LDAvis's relevance, less a term that is the same for all words. Ties go to the commoner word.
@@ -22,7 +23,7 @@ const visit = (topic) => () => { choose(topic); moveFocusTo(heading); };
 const topicChip = (topic, figure) => button("chip", visit(topic), `${topic} `, own(nameOf(topic)), ` · ${figure}`);
 
 const menu = chooser("topic", topics.map((_, topic) => `${topic} ${nameOf(topic)}`), state.chosen, choose);
-const map = topicMap(topics, (topic) => `${topic} ${nameOf(topic)} (${percent(topics[topic].share)})`, state, choose);
+const map = topicMap(topics, (topic) => `${topic} ${nameOf(topic)} (${percent(topics[topic].share)} of the tokens)`, state, choose);
 const search = html("input", { type: "search", id: "search", size: 14, oninput: showSearch });
 const answer = html("div", { id: "found", class: "answer", role: "status" });
 const slider = html("input", { type: "range", id: "relevance", min: 0, max: 1, step: 0.05, value: 0.6, oninput: showWords });
@@ -30,6 +31,20 @@ const [heading, summary, lambdaShown] = [html("h2", { id: "chosen", tabindex: -1
 const [wordList, documentList] = [html("ol", { id: "words", class: "bars" }), html("ol", { id: "documents", class: "quotes" })];
 const [inGroups, inPeriods] = [html("div", { id: "groups" }), html("div", { id: "periods" })];
 const [ofDocuments, ofGroups, ofPeriods] = [html("span"), html("span"), html("span")];
+const inGroupPeriods = html("div", { id: "group-periods" });
+const ofGroupPeriods = html("span");
+
+function showGroupPeriods() {
+  const line = groupPeriods.lines[state.line];
+  put(inGroupPeriods, periodShares(groupPeriods, line, state.chosen, groupPeriods.lines.filter((other) => other !== line)));
+}
+
+function groupsOverTime() {
+  const pick = (line) => { state.line = line; showGroupPeriods(); };
+  const groupMenu = (lines) => controls(labelled(own(groups.column), chooser("group", lines.map(({ name }) => name), state.line, pick)));
+  return section(["Topic ", ofGroupPeriods, " by ", own(groups.column), " over time"],
+    groupPeriods.lines ? [groupMenu(groupPeriods.lines), inGroupPeriods] : soft("This is not drawn: ", own(groupPeriods.problem)));
+}
 
 function showWords() {
   const shown = ranked(state.chosen, Number(slider.value));
@@ -48,7 +63,7 @@ function showSearch() {
   map.update();
   if (place != null) {
     put(answer, html("strong", {}, own(word)), ` has ${counted(tokens, "token")}`, holders.length ? ", in " : ", spread thinly over the topics.",
-      holders.map(([topic, part]) => topicChip(topic, `${part}%`)));
+      holders.map(([topic, part]) => topicChip(topic, `${part}% of them`)));
   } else if (search.value.trim()) {
     const among = words.length < data.own.vocabulary ? `the ${whole(words.length)} words that this page holds, of the model's ${whole(data.own.vocabulary)}` : "the model's words";
     put(answer, soft("“", own(search.value), `” is not among ${among}.`));
@@ -67,12 +82,13 @@ function choose(number) {
   const topic = topics[(state.chosen = menu.selectedIndex = number)];
   const scores = [`${data.own.coherence} ${fixed(topic.coherence)}`, ...(topic.cv == null ? [] : [`C_v ${fixed(topic.cv)}`])];
   put(heading, `Topic ${number}: `, own(nameOf(number)));
-  put(summary, soft(`${percent(topic.share)} of the training tokens · Coherence: ${scores.join(", ")}`),
+  put(summary, soft(`${percent(topic.share)} of the training tokens · ${percent(topic.documentShare)} of the mean document here · Coherence: ${scores.join(", ")}`),
     topic.nearest.length > 0 && soft("Nearest: ", topic.nearest.map(([other, distance]) => topicChip(other, distance.toFixed(2)))));
   put(documentList, topic.documents.map(quote));
-  [ofDocuments, ofGroups, ofPeriods].forEach((node) => put(node, String(number)));
+  [ofDocuments, ofGroups, ofPeriods, ofGroupPeriods].forEach((node) => put(node, String(number)));
   if (groups) put(inGroups, groupShares(groups, number));
-  if (periods) put(inPeriods, periodShares(periods, number));
+  if (periods) put(inPeriods, periodShares(periods, periods.lines[0], number));
+  if (groupPeriods?.lines) showGroupPeriods();
   map.update();
   showWords();
 }
@@ -82,14 +98,15 @@ function largestOfGroups() {
   return section(["The largest topics of each ", own(groups.column)], table("The largest topics of each group", [...groups.names.keys()], [
     { name: own(groups.column), cell: (group) => own(groups.names[group]) },
     { name: "Documents", kind: "number", key: (group) => groups.documents[group], cell: (group) => whole(groups.documents[group]) },
-    { name: "Topics", kind: "wide", cell: (group) => largest(group).map((topic) => topicChip(topic, percent(groups.shares[topic][group][0]))) },
+    { name: "Topics, with their mean share of the documents", kind: "wide", cell: (group) => largest(group).map((topic) => topicChip(topic, percent(groups.shares[topic][group][0]))) },
   ]));
 }
 
 showPage(
+  longDocuments && section("A few long documents", html("p", { class: "warning" }, longDocuments.replace("\n ", "."))),
   columns(
     section("Map of topics",
-      soft("Topics with like words, by Jensen-Shannon distance, lie together; long distances mean little. Area follows a topic's share."),
+      soft("Topics with like words, by Jensen-Shannon distance, lie together; long distances mean little. Area follows a topic's share of the training tokens."),
       controls(labelled("Topic", menu)), map, controls(labelled("Find a word", search)), answer),
     html("section", {}, heading, summary,
       controls(labelled("Relevance λ", slider), lambdaShown),
@@ -98,9 +115,11 @@ showPage(
   section(["Typical documents of topic ", ofDocuments],
     soft(data.quoted ? "Those with the largest share of the topic. Marked words most likely came from it." : "Those with the largest share of the topic."), documentList),
   columns(groups && section(["Topic ", ofGroups, " by ", own(groups.column)], inGroups), periods && section(["Topic ", ofPeriods, " over time"], inPeriods)),
+  groupPeriods && groupsOverTime(),
   section("All topics", soft(`${data.own.coherence} is measured on this page's documents (${data.own.exposure.name}).`), table("All topics", [...topics.keys()], [
     { name: "Topic", key: (topic) => topic, cell: (topic) => button("link", visit(topic), own(topics[topic].name ? `${topic} ${nameOf(topic)}` : `Topic\u00a0${topic}`)) },
-    { name: "Share", kind: "number", key: (topic) => topics[topic].share, cell: (topic) => percent(topics[topic].share) },
+    { name: "Share of tokens", kind: "number", key: (topic) => topics[topic].share, cell: (topic) => percent(topics[topic].share) },
+    { name: "Share of documents", kind: "number", key: (topic) => topics[topic].documentShare, cell: (topic) => percent(topics[topic].documentShare) },
     { name: data.own.coherence, kind: "number", key: (topic) => topics[topic].coherence, cell: (topic) => fixed(topics[topic].coherence) },
     { name: "Words", kind: "wide", cell: (topic) => joined(topWords[topic].slice(0, 10).map(own), ", ") },
   ])),
