@@ -13,10 +13,14 @@ from sklearn.utils.validation import check_is_fitted
 
 from . import _native
 from ._documents import Counts, Documents, from_text, listed_words, settled
-from ._report import Column, Report, make_report
+from ._report import Column, Report, render
 from ._tables import words_of
 from ._work import Work, warn
 from .errors import InputError, SettingError
+
+
+def _with_file(access: _native.Access, documents: Documents | None) -> _native.Access:
+    return access.and_file(documents) if isinstance(documents, os.PathLike) else access
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -61,7 +65,8 @@ class Estimator(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         else:
             raise SettingError("words names the columns of a matrix, and these documents are none")
         with self._work() as work:
-            self._adopt(_native.train(self._kind, self._settings(), documents, work), columns)
+            model = _native.train(self._kind, self._settings(), documents, work)
+        self._adopt(model, columns, _with_file(self._access_of_settings(), X))
         if warning := self._model.facts().get("warning"):
             warn(warning)
         return self
@@ -94,8 +99,11 @@ class Estimator(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return np.array(facts.get("columns") or [f"dimension_{at}" for at in range(facts["n_components"])], object)
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Writes a `.slm` file, which `semlat.load` and the command line read."""
-        self._fitted.save(path, Work())
+        """Writes a `.slm` file, which `semlat.load` and the command line read.
+
+        It replaces only another model, and is no more readable than the files that this one came from.
+        """
+        self._fitted.save(path, self._access, Work())
 
     def report(
         self,
@@ -120,7 +128,8 @@ class Estimator(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             ids = X.index  # type: ignore[union-attr]
         page = {"by": by, "dates": dates, "period": period, "date_order": date_order, "ids": ids, "text": text}
         with self._work() as work:
-            return make_report(self._fitted, documents, work, title or type(self).__name__, self._seed(), **page)
+            html, quoted = render(self._fitted, documents, work, title or type(self).__name__, self._seed(), **page)
+        return Report(html, quoted, _access=_with_file(self._access, X))
 
     @cached_property
     def words_(self) -> NDArray[np.object_]:
@@ -143,10 +152,11 @@ class Estimator(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         check_is_fitted(self)
         return self._model
 
-    def _adopt(self, model: _native.Model, columns: list[str] | None) -> None:
+    def _adopt(self, model: _native.Model, columns: list[str] | None, access: _native.Access) -> None:
         for name in self._cached():
             del self.__dict__[name]
         self._model, self._columns = model, columns
+        self._access = access
         facts = model.facts()
         self.n_components_: int = facts["n_components"]
         self.n_iter_: int | None = facts.get("iterations")
@@ -194,6 +204,10 @@ class Estimator(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             settings[name] = None if settings[name] is None else words_of(settings[name], name)
         return settings
 
+    def _access_of_settings(self) -> _native.Access:
+        """Who may read the files that the parameters name."""
+        return _native.Access()
+
     def _seed(self) -> int:
         return 1 if self.random_state is None else self.random_state
 
@@ -222,4 +236,5 @@ class Estimator(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__.update(state)
         if "_model" in state:
+            self._access = state.get("_access", _native.Access())
             self._model = _native.Model.from_bytes(state["_model"], Work())

@@ -42,5 +42,5 @@ def load(path: str | os.PathLike[str]) -> Loaded:
         settings["stop_words"] = []
     settings["phrases"] = "phrase_threshold" in settings
     estimator.set_params(**{name: value for name, value in settings.items() if name in known})
-    estimator._adopt(model, None)
+    estimator._adopt(model, None, _native.Access().and_file(path))
     return estimator

@@ -1,5 +1,5 @@
 import os
-from typing import Any, TypeAlias, final
+from typing import Any, Self, TypeAlias, final
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +9,7 @@ from ._work import Work
 
 __all__ = [
     "VERSION",
+    "Access",
     "Documents",
     "Model",
     "coherence",
@@ -24,6 +25,12 @@ _Path: TypeAlias = str | os.PathLike[str]
 _Matrix: TypeAlias = NDArray[np.floating] | tuple[list[int], NDArray[np.uint32], NDArray[np.float32], int]
 
 VERSION: str
+
+@final
+class Access:
+    def __new__(cls, state: str | None = None) -> Self: ...
+    def __getnewargs__(self) -> tuple[str]: ...
+    def and_file(self, path: _Path) -> Access: ...
 
 @final
 class Documents:
@@ -42,7 +49,7 @@ class Documents:
 class Model:
     @staticmethod
     def open(path: _Path, work: Work) -> Model: ...
-    def save(self, path: _Path, work: Work) -> None: ...
+    def save(self, path: _Path, access: Access, work: Work) -> None: ...
     @staticmethod
     def from_bytes(bytes: bytes, work: Work) -> Model: ...
     def to_bytes(self, work: Work) -> bytes: ...
@@ -74,4 +81,4 @@ def relevance(
     model: Model, sets: tuple[Documents, Documents], how: tuple[str | None, str | None, int], recall: float, work: Work
 ) -> tuple[list[float | None], float, float, str | None]: ...
 def report(model: Model, documents: Documents | None, page: _Page, work: Work) -> tuple[str, int]: ...
-def save_page(html: str, path: _Path) -> None: ...
+def save_page(html: str, path: _Path, access: Access) -> None: ...

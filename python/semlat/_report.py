@@ -23,9 +23,10 @@ class Report:
     quoted: int
     # In a notebook, in pixels.
     height: int = 900
+    _access: _native.Access = field(default_factory=_native.Access, repr=False, compare=False)
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        _native.save_page(self.html, path)
+        _native.save_page(self.html, path, self._access)
         if self.quoted:
             warn(f"the page quotes {self.quoted} documents; report(text=False) leaves them out")
 
@@ -57,11 +58,12 @@ class _Page:
         return name
 
 
-def make_report(
+def render(
     model: _native.Model, documents: _native.Documents | None, work: Work, title: str, seed: int, **given: Any
-) -> Report:
+) -> tuple[str, int]:
+    """The page, and how many documents it quotes."""
     by, dates, ids = given.pop("by"), given.pop("dates"), given.pop("ids")
     page = _Page(title, seed, ids=None if ids is None else cells(ids, "ids"), **given)
     page.by = page.add(by, str(getattr(by, "name", None) or "group"))
     page.date_column = page.add(dates, "dates")
-    return Report(*_native.report(model, documents, page, work))
+    return _native.report(model, documents, page, work)

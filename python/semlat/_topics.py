@@ -47,7 +47,8 @@ class TopicModel(Estimator):
     def name_topics(self, names: Mapping[int, str] | Iterable[str | None]) -> None:
         """Names go into reports, `get_feature_names_out` and the saved model."""
         pairs = names.items() if isinstance(names, Mapping) else enumerate(cells(names, "names"))
-        self._adopt(self._fitted.with_names([(topic, name or "") for topic, name in pairs]), self._columns)
+        named = self._fitted.with_names([(topic, name or "") for topic, name in pairs])
+        self._adopt(named, self._columns, self._access)
 
     def perplexity(self, X: Documents) -> Score:
         """By document completion: half of each document gives its shares, and the other half is scored.
@@ -88,6 +89,10 @@ class LDA(TopicModel):
     seed_weight: float = 1.0
     batch_size: int = 2048
     decay: float = 0.7
+
+    def _access_of_settings(self) -> _native.Access:
+        access = super()._access_of_settings()
+        return access.and_file(self.seed_words) if isinstance(self.seed_words, str | os.PathLike) else access
 
     def _settings(self) -> dict[str, Any]:
         given = {} if self.seed_words is None else self.seed_words

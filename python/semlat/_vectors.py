@@ -55,7 +55,7 @@ class Word2Vec(Estimator):
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes a `.slm` file, with `weighting` as it is set now."""
-        self._fitted.with_weighting(self.weighting).save(path, Work())
+        self._fitted.with_weighting(self.weighting).save(path, self._access, Work())
 
     def __getitem__(self, word: str) -> NDArray[np.float32]:
         if word in self.vocabulary_:

@@ -15,6 +15,7 @@ use semlat::similarity::{Rows, SparseRows};
 
 use crate::documents::{Documents, Reading};
 use crate::errors::choice;
+use crate::files::Access;
 use crate::model::{Model, NamedExposure, named};
 use crate::work::Work;
 
@@ -255,8 +256,9 @@ pub fn report(
 }
 
 #[pyfunction]
-pub fn save_page(html: String, path: std::path::PathBuf) -> PyResult<()> {
-    Report { html, quoted: 0 }
-        .save(path)
+pub fn save_page(html: String, path: std::path::PathBuf, access: &Access) -> PyResult<()> {
+    let report = Report { html, quoted: 0 };
+    access
+        .save(&path, || report.save(&path))
         .map_err(crate::errors::exception)
 }

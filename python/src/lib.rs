@@ -4,6 +4,7 @@
 mod analysis;
 mod documents;
 mod errors;
+mod files;
 mod model;
 mod training;
 mod work;
@@ -16,6 +17,8 @@ mod _native {
     use super::analysis::{coherence, pairwise, relevance, report, save_page};
     #[pymodule_export]
     use super::documents::Documents;
+    #[pymodule_export]
+    use super::files::Access;
     #[pymodule_export]
     use super::model::Model;
     #[pymodule_export]

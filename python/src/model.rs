@@ -16,6 +16,7 @@ use semlat::{Error, Tokenizer};
 
 use crate::documents::{Documents, Reading};
 use crate::errors::{choice, exception};
+use crate::files::Access;
 use crate::work::Work;
 
 #[pyclass(frozen, module = "semlat._native")]
@@ -53,15 +54,21 @@ impl Model {
 impl Model {
     #[staticmethod]
     fn open(py: Python, path: PathBuf, work: Work) -> PyResult<Self> {
-        work.run(py, |_, _| semlat::models::Model::open(&path))
-            .map(Self)
+        work.run(py, |_, _| {
+            let model = semlat::models::Model::open(&path)?;
+            // A session lasts long, and the file may be overwritten meanwhile.
+            if let Vectors(vectors) = model.features() {
+                vectors.load()?;
+            }
+            Ok(Self(model))
+        })
     }
 
-    fn save(&self, py: Python, path: PathBuf, work: Work) -> PyResult<()> {
-        work.run(py, |_, _| self.write(&path))
+    fn save(&self, py: Python, path: PathBuf, access: &Access, work: Work) -> PyResult<()> {
+        work.run(py, |_, _| access.save(&path, || self.write(&path)))
     }
 
-    /// The library maps its files, so the bytes of a pickle pass through one.
+    /// The library reads models only from files, so the bytes of a pickle pass through one.
     #[staticmethod]
     fn from_bytes(py: Python, bytes: &[u8], work: Work) -> PyResult<Self> {
         let file = tempfile::NamedTempFile::new()?;
@@ -72,7 +79,7 @@ impl Model {
     fn to_bytes<'py>(&self, py: Python<'py>, work: Work) -> PyResult<Bound<'py, PyBytes>> {
         let folder = tempfile::tempdir()?;
         let path = folder.path().join("model.slm");
-        self.save(py, path.clone(), work)?;
+        self.save(py, path.clone(), &Access::OWNER, work)?;
         Ok(PyBytes::new(py, &std::fs::read(path)?))
     }
 

@@ -8,7 +8,7 @@ use super::{Cell, NpyWriter, RowFormat, RowWriter, printable};
 use crate::models::Model;
 use crate::models::tfidf::TfIdf;
 use crate::models::topic::TopicModel;
-use crate::store::{Draft, is_own};
+use crate::store::{Draft, is_exported};
 use crate::{Corpus, Error, Result};
 
 const TOPIC_WORD: &str = "topic_word.npy";
@@ -41,7 +41,7 @@ pub fn export_npy(model: &Model, folder: &Path) -> Result<()> {
     let names = npy_files(model);
     let outdated = outdated_files(folder, &names)?;
     let draft = |name| {
-        let mut draft = Draft::new(&folder.join(name))?;
+        let mut draft = Draft::in_export(&folder.join(name))?;
         draft.fill(|out| match (name, model.features()) {
             (VOCABULARY, _) => write_lines(words(model), out).map_err(failed),
             (TOPIC_NAMES, Model::Topics(model)) => {
@@ -58,13 +58,13 @@ pub fn export_npy(model: &Model, folder: &Path) -> Result<()> {
 }
 
 /// The files in `folder` that would pass for parts of an export of `names`, and are not. It is an
-/// error if semlat cannot tell that it wrote them.
+/// error if semlat cannot tell that an export wrote them.
 fn outdated_files(folder: &Path, names: &[&str]) -> Result<Vec<PathBuf>> {
     let others = [TOPIC_WORD, VECTORS, IDF, COMPONENTS, TOPIC_NAMES];
     let others = others.iter().filter(|name| !names.contains(name));
     let paths = others.map(|name| folder.join(name));
     let found = Vec::from_iter(paths.filter(|path| path.exists()));
-    match found.iter().find(|path| !is_own(path)) {
+    match found.iter().find(|path| !is_exported(path)) {
         None => Ok(found),
         Some(path) => Err(Error::Setting(format!(
             "{} would pass for a part of this model\n  Choose another folder, or delete it first.",

@@ -8,13 +8,25 @@ use tempfile::NamedTempFile;
 
 use super::claim::Terms;
 use super::lock::{Listed, Locking, hidden_prefix, lock, sweep_beside};
-use super::ownership;
+use super::ownership::{self, Role};
+use super::rescue::{kept_in, write_or_rescue};
 use super::write_behind::WriteBehind;
 use crate::{Error, Result};
 
 /// Replaces `path` with what `fill` writes, unless a file that is not semlat's is there. After a
 /// failure the old file is as it was.
 pub fn write_atomically<T>(
+    path: &Path,
+    fill: impl FnOnce(&mut dyn Write) -> Result<T>,
+) -> Result<T> {
+    match Terms::of(path).keeps_work {
+        true => write_or_rescue(path, fill),
+        false => write_once(path, fill),
+    }
+}
+
+/// As [`write_atomically`], but a write that fails is not tried elsewhere.
+pub(super) fn write_once<T>(
     path: &Path,
     fill: impl FnOnce(&mut dyn Write) -> Result<T>,
 ) -> Result<T> {
@@ -76,6 +88,7 @@ pub(crate) struct Draft {
     path: PathBuf,
     target: PathBuf,
     pub(super) file: NamedTempFile,
+    role: Role,
     /// Whether the file system took [`ownership::mark`].
     is_marked: bool,
     _listed: Listed,
@@ -84,6 +97,14 @@ pub(crate) struct Draft {
 impl Draft {
     pub fn new(path: &Path) -> Result<Self> {
         Self::create(path).map_err(|cause| Error::write(path.display(), cause))
+    }
+
+    /// For one of the files in an export's folder, which a later export may delete.
+    pub fn in_export(path: &Path) -> Result<Self> {
+        Ok(Self {
+            role: Role::InExport,
+            ..Self::new(path)?
+        })
     }
 
     fn create(path: &Path) -> io::Result<Self> {
@@ -132,6 +153,7 @@ impl Draft {
             target,
             _listed: Listed::new(file.path()),
             file,
+            role: Role::Alone,
             is_marked: false,
         })
     }
@@ -142,7 +164,7 @@ impl Draft {
         let value = fill_file(file, &self.path, fill)?;
         let synced = file.sync_all();
         synced.map_err(|cause| Error::write(self.path.display(), cause))?;
-        self.is_marked = ownership::mark(file);
+        self.is_marked = ownership::mark(file, self.role);
         Ok(value)
     }
 
@@ -169,7 +191,7 @@ impl Draft {
         self.path = self.target.clone();
         let place = self.path.clone();
         match Self::commit_all(vec![self]) {
-            Ok(()) => super::rescue::kept_in(refusal, &place),
+            Ok(()) => kept_in(refusal, &place),
             Err(_) => refusal,
         }
     }

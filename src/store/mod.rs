@@ -31,7 +31,7 @@ pub use lock::remove_drafts;
 pub use memory::{Budget, FEWER_DOCUMENTS, require_memory, require_table, zeroed_table};
 pub(crate) use memory::{Charge, size_to_ask_for};
 pub use ownership::ResultKind;
-pub(crate) use ownership::{PNG_SOFTWARE, is_own};
+pub(crate) use ownership::{PNG_SOFTWARE, is_exported};
 pub(crate) use reader::Container;
 pub use reader::{FileKind, file_kind};
 pub(crate) use room::MIN_BYTES_PER_WORD;

@@ -22,6 +22,13 @@ pub enum ResultKind {
     Plot,
 }
 
+/// What a mark says of its file.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Role {
+    Alone,
+    InExport,
+}
+
 /// The text chunk that names semlat as a PNG's maker.
 pub(crate) const PNG_SOFTWARE: &[u8] = b"tEXtSoftware\0semlat";
 
@@ -89,7 +96,7 @@ pub(super) fn check_replaces(path: &Path, new: &File, keeps_marks: bool) -> Resu
         if kind != ResultKind::of(old)? {
             return Ok(false);
         }
-        if kind.is_some() || is_marked(old) || has_same_bytes(old, new)? {
+        if kind.is_some() || marked_role(old).is_some() || has_same_bytes(old, new)? {
             return Ok(true);
         }
         let old_line = FirstLine::of(old)?;
@@ -101,9 +108,9 @@ pub(super) fn check_replaces(path: &Path, new: &File, keeps_marks: bool) -> Resu
     })
 }
 
-/// Whether semlat wrote this file, and nothing has changed it since.
-pub(crate) fn is_own(path: &Path) -> bool {
-    path.is_file() && File::open(path).is_ok_and(|file| is_marked(&file))
+/// Whether semlat wrote this file into an export's folder, and nothing has changed it since.
+pub(crate) fn is_exported(path: &Path) -> bool {
+    path.is_file() && File::open(path).is_ok_and(|file| marked_role(&file) == Some(Role::InExport))
 }
 
 fn check_old(path: &Path, is_replaceable: impl FnOnce(&File) -> io::Result<bool>) -> Result<()> {
@@ -132,36 +139,41 @@ fn check_old(path: &Path, is_replaceable: impl FnOnce(&File) -> io::Result<bool>
 /// Records the file's length and time on it, which any edit then contradicts. It is false where
 /// the file system has no extended attributes.
 #[cfg(unix)]
-pub(super) fn mark(file: &File) -> bool {
+pub(super) fn mark(file: &File, role: Role) -> bool {
     use xattr::FileExt;
-    current_mark(file).is_some_and(|mark| file.set_xattr(MARK, &mark).is_ok())
+    current_mark(file, role).is_some_and(|mark| file.set_xattr(MARK, &mark).is_ok())
 }
 
 #[cfg(unix)]
-fn is_marked(file: &File) -> bool {
+fn marked_role(file: &File) -> Option<Role> {
     use xattr::FileExt;
-    let stored = file.get_xattr(MARK).ok().flatten();
-    stored.is_some() && stored == current_mark(file)
+    let stored = file.get_xattr(MARK).ok()??;
+    let mut roles = [Role::Alone, Role::InExport].into_iter();
+    roles.find(|&role| current_mark(file, role).as_ref() == Some(&stored))
 }
 
 #[cfg(unix)]
 const MARK: &str = "user.semlat";
 
 #[cfg(unix)]
-fn current_mark(file: &File) -> Option<Vec<u8>> {
+fn current_mark(file: &File, role: Role) -> Option<Vec<u8>> {
     let stamp = super::watch::Stamp::of(file).ok()?;
-    let age = stamp.modified?.duration_since(std::time::UNIX_EPOCH).ok()?;
-    Some(format!("{} {}", stamp.len, age.as_nanos()).into_bytes())
+    let time = stamp.modified?.duration_since(std::time::UNIX_EPOCH).ok()?;
+    let role = match role {
+        Role::Alone => "result",
+        Role::InExport => "export",
+    };
+    Some(format!("{role} {} {}", stamp.len, time.as_nanos()).into_bytes())
 }
 
 #[cfg(not(unix))]
-pub(super) fn mark(_: &File) -> bool {
+pub(super) fn mark(_: &File, _: Role) -> bool {
     false
 }
 
 #[cfg(not(unix))]
-fn is_marked(_: &File) -> bool {
-    false
+fn marked_role(_: &File) -> Option<Role> {
+    None
 }
 
 fn from_start(mut file: &File) -> io::Result<BufReader<&File>> {

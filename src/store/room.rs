@@ -55,7 +55,7 @@ pub fn check_room(path: &Path, bytes: u64) -> Result<()> {
     ))
 }
 
-fn is_lack_of_room(cause: &io::Error) -> bool {
+pub(super) fn is_lack_of_room(cause: &io::Error) -> bool {
     use ErrorKind::{FileTooLarge, QuotaExceeded, StorageFull};
     matches!(cause.kind(), StorageFull | QuotaExceeded | FileTooLarge)
 }

@@ -10,11 +10,10 @@ use safetensors::Dtype;
 use safetensors::tensor::{Metadata, TensorInfo};
 use serde::Serialize;
 
+use super::atomic::write_once;
 use super::claim::Terms;
 use super::rescue::rescue;
-use super::{
-    BLOCK_BYTES, CHECKSUMS, Element, Envelope, METADATA_KEY, ResultKind, write_atomically,
-};
+use super::{BLOCK_BYTES, CHECKSUMS, Element, Envelope, METADATA_KEY, ResultKind};
 use crate::{Error, Result};
 
 #[derive(Default)]
@@ -91,13 +90,13 @@ impl<'a> ContainerWriter<'a> {
         let saved = ResultKind::stored_as(&envelope.kind)
             .check_replaces(path)
             .and_then(|()| {
-                write_atomically(path, |out| {
+                write_once(path, |out| {
                     fill(path, out).and_then(|()| before_replacing())
                 })
             });
         match saved {
             Err(failure) if keeps_work => Err(rescue(path, failure, |place| {
-                write_atomically(place, |out| fill(place, out))
+                write_once(place, |out| fill(place, out))
             })),
             saved => saved,
         }

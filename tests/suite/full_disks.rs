@@ -31,6 +31,8 @@ fn training_does_not_start_without_room_and_is_not_refused_with_just_enough() {
         "lda -k 2 --iterations 2 --method online",
         "plsi -k 2 --iterations 2",
         "lsa --dimensions 5",
+        "word2vec --epochs 1 --dimensions 16 --half",
+        "fasttext --epochs 1 --dimensions 16",
     ] {
         let command = format!("train {kind} sample.csv -o m.slm");
         desk.run(&command);
@@ -66,4 +68,15 @@ fn a_result_whose_last_write_fails_is_kept_privately_elsewhere() {
         assert_eq!(kept.metadata().unwrap().mode() & 0o077, 0);
         std::fs::remove_file(desk.path("whole")).unwrap();
     }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn rows_whose_write_fails_midway_are_kept_whole() {
+    let desk = Desk::new();
+    desk.write("d.txt", "telescope orbit\ndough oven\n".repeat(3000));
+    desk.run("train tfidf d.txt -o m.slm");
+    let rows = desk.run("transform m.slm d.txt --json").0;
+    let message = desk.error("transform m.slm d.txt --json --scratch . -o /dev/full", 1);
+    assert!(desk.text(&rescued_file(&message).to_string_lossy()) == rows);
 }

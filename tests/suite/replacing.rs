@@ -162,6 +162,11 @@ fn an_export_folder_holds_one_model() {
     let mut names = Vec::from_iter(entries.map(|entry| entry.file_name()));
     names.sort();
     assert_eq!(names, ["idf.npy", "notes.md", "vocabulary.txt"]);
+
+    // Documents' vectors are no leftover of an export.
+    desk.run("transform m.slm sample.csv -o arrays/vectors.npy");
+    let message = desk.error("export m.slm --format npy -o arrays", 2);
+    assert_mentions(&message, &["vectors.npy", "would pass for"]);
 }
 
 #[test]

@@ -10,7 +10,8 @@ use semlat::store::{Access, Claim};
 
 struct Claims {
     held: Vec<Claim>,
-    inputs: Vec<PathBuf>,
+    /// Kept so that a folder is walked only once.
+    inputs: Vec<(PathBuf, Access)>,
 }
 
 fn claims() -> MutexGuard<'static, Claims> {
@@ -29,9 +30,10 @@ pub fn add_inputs(inputs: &[&Path]) {
             true => Path::new("/dev/stdin"),
             false => input,
         };
-        if !claims.inputs.iter().any(|known| known == input) {
-            claims.inputs.push(input.to_owned());
-            claims.inputs.extend(vocabulary_beside(input));
+        if !claims.inputs.iter().any(|(known, _)| known == input) {
+            let of_words = vocabulary_beside(input).map(|words| Access::of(&words));
+            let access = Access::of(input).and(of_words.unwrap_or_default());
+            claims.inputs.push((input.to_owned(), access));
         }
     }
 }
@@ -49,7 +51,7 @@ pub fn claim(path: &Path) -> Result<()> {
 fn take(path: &Path, set_terms: impl FnOnce(Claim) -> Claim) -> Result<()> {
     let mut claims = claims();
     if !claims.held.iter().any(|claim| claim.is_on(path)) {
-        let each = claims.inputs.iter().map(|input| Access::of(input));
+        let each = claims.inputs.iter().map(|&(_, access)| access);
         let access = each.fold(Access::default(), Access::and);
         let claim = Claim::take(path)?.with_access(access);
         claims.held.push(set_terms(claim));

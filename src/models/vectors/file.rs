@@ -50,7 +50,7 @@ impl WordVectors {
         Ok(description)
     }
 
-    /// The vectors stay in the mapped file.
+    /// The vectors are read when they are first used.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let file = Arc::new(Container::open(path.as_ref())?);
         Self::read(
@@ -60,7 +60,7 @@ impl WordVectors {
     }
 
     pub(crate) fn read(file: &Arc<Container>, description: Description) -> Result<Self> {
-        let matrix = |name| Matrix::map(file, name, description.dimensions, description.precision);
+        let matrix = |name| Matrix::open(file, name, description.dimensions, description.precision);
         let model = Self {
             vectors: matrix("vectors")?,
             of_buckets: matrix("ngrams.vectors")?,

@@ -79,7 +79,7 @@ impl Matrix {
         }))
     }
 
-    pub fn map(
+    pub fn open(
         file: &Arc<Container>,
         name: &str,
         dimensions: usize,
@@ -98,6 +98,11 @@ impl Matrix {
             Typed::Half(values) => file.add(name, values.get(0..values.len())?),
         }
         Ok(())
+    }
+
+    /// Copies every block out of the file now.
+    pub fn load(&self) -> Result<()> {
+        self.add_to(&mut ContainerWriter::default(), "")
     }
 
     /// Checks every block now.

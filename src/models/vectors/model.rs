@@ -141,6 +141,13 @@ impl WordVectors {
             .try_for_each(Matrix::verify)
     }
 
+    /// Reads the whole of a stored model now, after which nothing that happens to its file matters.
+    pub fn load(&self) -> Result<()> {
+        [&self.vectors, &self.of_buckets, &self.outputs]
+            .into_iter()
+            .try_for_each(Matrix::load)
+    }
+
     pub fn check_updatable(&self) -> Result<()> {
         let problem = "--update needs the output vectors of negative sampling, which this import lacks\n  \
             It continues a model from `semlat train`, or from an unsupervised fastText .bin.";

@@ -2,7 +2,8 @@
 
 use super::epochs::TEAM_ROUND_WINDOWS;
 use super::{Rows, Word2VecParams, cpu, gpu, runs_in_step};
-use crate::models::vectors::Settings;
+use crate::models::vectors::{Precision, Settings};
+use crate::store::MIN_BYTES_PER_WORD;
 use crate::train::Needs;
 use crate::{Corpus, Vocabulary};
 
@@ -16,6 +17,16 @@ pub(super) struct Footprint<'a> {
 }
 
 impl Footprint<'_> {
+    /// The tables as they are stored, and the least for the words.
+    pub fn min_file_bytes(&self, words: usize) -> u64 {
+        let value_bytes = match self.params.precision {
+            Precision::Single => 4,
+            Precision::Half => 2,
+        };
+        let values = self.rows.len() * self.params.dimensions;
+        value_bytes * values as u64 + MIN_BYTES_PER_WORD * words as u64
+    }
+
     pub fn needs(&self, corpus: &Corpus, vocabulary: &Vocabulary) -> Needs {
         let Self {
             settings,

@@ -196,7 +196,8 @@ impl Word2VecParams {
             members: run.team.size() as u64,
             may_use_cpu: matches!(run.engine, Engine::Auto(_) | Engine::Cpu(_)),
         };
-        let _memory = footprint.needs(corpus, &vocabulary).reserve()?;
+        let needs = footprint.needs(corpus, &vocabulary);
+        let _memory = run.reserve(&needs, footprint.min_file_bytes(vocabulary.len()))?;
         let (mut checkpointer, saved) = Checkpointer::open::<Progress>(run, || {
             self.identity(corpus, &vocabulary, &settings, earlier)
         })?;
