@@ -47,7 +47,11 @@ pub struct Groups(Vec<Group>);
 impl Groups {
     /// Fails now if the column has too few or too many values to compare.
     pub fn check(column: &Column) -> Result<()> {
-        Self::gather(column, &vec![None; column.values.len()]).map(drop)
+        Self::gather(
+            &column.as_single_labels()?,
+            &vec![None; column.values.len()],
+        )
+        .map(drop)
     }
 
     fn gather<'a>(
@@ -58,7 +62,6 @@ impl Groups {
         let named = column
             .values
             .iter()
-            .map(str::trim)
             .zip(scores)
             .filter(|(name, _)| !name.is_empty());
         named.for_each(|(name, score)| groups.entry(name).or_default().extend(score));
@@ -84,7 +87,7 @@ impl Groups {
             return Err(Error::input("the scores", problem));
         }
         let mut groups = Vec::new();
-        for (name, mut scores) in Self::gather(column, scores)? {
+        for (name, mut scores) in Self::gather(&column.as_single_labels()?, scores)? {
             if scores.len() < 2 {
                 observer.warn(&format!(
                     "group `{name}` is left out, since under two of its documents have a score"

@@ -93,7 +93,7 @@ impl Prevalence {
 
     /// The same for groups that are split by `periods`.
     pub fn check_by_period(column: &Column, periods: Option<&Column>, topics: usize) -> Result<()> {
-        let groups = members(column, periods, |_| true).len();
+        let groups = members(&column.as_single_labels()?, periods, |_| true).len();
         let limit = MAX_GROUPS.min(MAX_CELLS / topics);
         let problem = match (groups, periods) {
             (0, None) => "all its cells are empty".to_owned(),
@@ -127,7 +127,8 @@ impl Prevalence {
     ) -> Result<Self> {
         let topics = shares.shares.ncols();
         Self::check_by_period(column, periods, topics)?;
-        let members = members(column, periods, |document| shares.tokens[document] > 0);
+        let labels = column.as_labels();
+        let members = members(&labels, periods, |document| shares.tokens[document] > 0);
         if members.is_empty() {
             let problem = format!(
                 "no document with a value in `{}` has a word that the model knows",
@@ -266,7 +267,7 @@ fn members<'a>(
     counts: impl Fn(usize) -> bool,
 ) -> Vec<Members<'a>> {
     let mut groups = BTreeMap::<&str, Vec<usize>>::new();
-    for (document, name) in column.values.iter().map(str::trim).enumerate() {
+    for (document, name) in column.values.iter().enumerate() {
         if !name.is_empty() && counts(document) {
             groups.entry(name).or_default().push(document);
         }

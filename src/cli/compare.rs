@@ -48,6 +48,7 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
             reading.column_name(args.by.as_deref().unwrap_or(usual)),
             "--by",
         )?;
+        let column = column.as_single_labels()?;
         let periods = reading.dates().and(documents.periods());
         let column = periods.map_or_else(|| column.clone(), |periods| column.split_by(periods));
         Groups::check(&column).map(|()| column)

@@ -33,6 +33,9 @@ pub struct Reading {
     /// Quotation marks in the table are text, and never enclose a cell
     #[arg(long)]
     no_quotes: bool,
+    /// NA, NULL, NaN and the like are values, and only an empty cell is missing
+    #[arg(long)]
+    keep_na: bool,
     /// The workbook's sheet, by name or by number from 1 [default: the only one with text]
     #[arg(long, value_name = "NAME")]
     sheet: Option<String>,
@@ -160,6 +163,7 @@ impl Reading {
             text_columns: self.text_column.clone(),
             no_header: self.no_header,
             no_quotes: self.no_quotes,
+            keep_na: self.keep_na,
             sheet: self.sheet.clone(),
             strip_quoted: self.strip_quoted,
             dates: self.dates(),

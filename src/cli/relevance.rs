@@ -1,9 +1,9 @@
 use std::path::PathBuf;
 
+use semlat::Result;
 use semlat::analysis::{Calibration, FilterQuality, Threshold};
 use semlat::formats::Cell;
 use semlat::plot::Figure;
-use semlat::{Corpus, Error, Result};
 
 use super::comparing::{Against, Scored};
 use super::options::Global;
@@ -54,7 +54,9 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
     let (reporter, engine) = (Reporter::new(global), global.engine()?);
     let scored = args.against.score(&engine, &reporter, |documents| {
         args.columns.of(documents, &args.against.reading)?;
-        truth(documents, &args.relevant_label)
+        let wanted = &args.relevant_label;
+        let truth = (!wanted.is_empty()).then(|| documents.has_any_label(wanted));
+        truth.transpose()
     })?;
     let calibration = args
         .against
@@ -123,35 +125,6 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
             summary.write_record(&fields(&calibration, (discarded, scores.len()), quality))
         })
         .and(drawn)
-}
-
-/// Whether each document is relevant. One with an empty label is not known to be either.
-fn truth(documents: &Corpus, relevant: &[String]) -> Result<Option<Vec<Option<bool>>>> {
-    if relevant.is_empty() {
-        return Ok(None);
-    }
-    let labels = documents
-        .column("label", "--label-column")?
-        .values
-        .iter()
-        .map(str::trim);
-    if let Some(absent) = relevant
-        .iter()
-        .find(|wanted| !labels.clone().any(|label| label == wanted.trim()))
-    {
-        let known = std::collections::BTreeSet::from_iter(labels)
-            .into_iter()
-            .take(20);
-        let known = Vec::from_iter(known.map(|label| format!("`{label:.40}`"))).join(", ");
-        let problem = format!(
-            "--relevant-label: no document has the label `{absent}`\n  Its labels include {known}."
-        );
-        return Err(Error::input(documents.name(), problem));
-    }
-    let is_relevant = |label: &str| {
-        (!label.is_empty()).then(|| relevant.iter().any(|wanted| wanted.trim() == label))
-    };
-    Ok(Some(labels.map(is_relevant).collect()))
 }
 
 fn describe_threshold(calibration: &Calibration, asked: f64, reporter: &Reporter) {

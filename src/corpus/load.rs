@@ -2,7 +2,7 @@
 
 use super::periods::PERIOD;
 use super::{Corpus, builder, expand};
-use crate::input::{self, Opened, ReadOptions, Selection, Source};
+use crate::input::{self, Opened, ReadOptions, Selection, Source, is_missing_mark};
 use crate::store::{self, FileKind};
 use crate::text::Tokenizer;
 use crate::{Error, Event, Observer, Result};
@@ -42,6 +42,7 @@ impl Corpus {
         (late.conditions, early.conditions) =
             options.conditions.iter().cloned().partition(|condition| {
                 is_part
+                    || condition.values.iter().any(|value| is_missing_mark(value))
                     || (options.dates.is_some() && condition.column.eq_ignore_ascii_case(PERIOD))
             });
         let (mut parts, mut by_line) = (Vec::new(), 0);
@@ -109,6 +110,7 @@ impl Corpus {
             (options.label_column.is_some(), "--label-column"),
             (options.vocabulary.is_some(), "--vocabulary"),
             (options.sheet.is_some(), "--sheet"),
+            (options.keep_na && !self.reading.keep_na, "--keep-na"),
             (
                 options.strip_quoted && !self.reading.strips_quoted(),
                 "--strip-quoted",
@@ -121,12 +123,32 @@ impl Corpus {
         Ok(())
     }
 
+    /// `--where label=NA` asks for the missing cells, unless the column has `NA` as a value.
+    fn read_marks_as_missing(&self, options: &mut ReadOptions) {
+        for condition in &mut options.conditions {
+            let name = match &options.label_column {
+                Some(name) if name.eq_ignore_ascii_case(&condition.column) => "label",
+                _ => &condition.column,
+            };
+            let cells = self.column(name, "").map_or(&self.ids, |c| &c.values);
+            for value in &mut condition.values {
+                if is_missing_mark(value) && !cells.iter().any(|cell| cell.trim() == value) {
+                    value.clear();
+                }
+            }
+        }
+    }
+
     fn select(self, options: &ReadOptions, observer: &dyn Observer) -> Result<Self> {
         if options.conditions.is_empty() {
             return Ok(self);
         }
         let names = self.column_names();
-        let mut selection = Selection::new(options);
+        let mut options = options.clone();
+        if !options.keeps_na() {
+            self.read_marks_as_missing(&mut options);
+        }
+        let mut selection = Selection::new(&options);
         let kept: Vec<usize> = (0..self.document_count())
             .filter(|&d| selection.keeps(&self.ids[d], &names, |c| &self.columns[c].values[d]))
             .collect();

@@ -17,6 +17,7 @@ mod in_memory;
 mod interner;
 mod join;
 mod known_words;
+mod labels;
 mod lengths;
 mod list_index;
 mod load;

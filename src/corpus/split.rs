@@ -7,6 +7,7 @@ use indexmap::IndexMap;
 
 use super::{Column, Corpus};
 use crate::compute::random::Shuffle;
+use crate::input::label_key;
 use crate::{Error, Result};
 
 const PIECES_ADVICE: &str = "The pieces of a text stay on one side.\n  \
@@ -41,7 +42,7 @@ impl Split {
                 .label_column()
                 .into_iter()
                 .flat_map(|c| c.values.iter());
-            HashSet::from_iter(cells.map(str::trim).filter(|label| !label.is_empty()))
+            HashSet::from_iter(cells.map(label_key).filter(|label| !label.is_empty()))
         });
         if !trained.is_disjoint(&tested) {
             return Ok(());
@@ -158,11 +159,11 @@ impl Corpus {
     }
 
     /// Each label, with the group of each of its documents. None if labels seldom repeat, as titles do.
-    fn classes(&self, groups: &[usize]) -> Option<IndexMap<&str, Vec<usize>>> {
-        let column = self.label_column()?;
+    fn classes(&self, groups: &[usize]) -> Option<IndexMap<String, Vec<usize>>> {
+        let column = self.label_column()?.as_labels();
         let mut classes = IndexMap::<_, Vec<usize>>::new();
         for (label, &group) in column.values.iter().zip(groups) {
-            classes.entry(label.trim()).or_default().push(group);
+            classes.entry(label.to_owned()).or_default().push(group);
         }
         classes.shift_remove("");
         (2 * classes.len() <= groups.len()).then_some(classes)
@@ -170,8 +171,8 @@ impl Corpus {
 
     /// The groups by label, and how many labels have a stratum. Labels with one group share one.
     fn strata(&self, groups: Vec<usize>) -> (Vec<Vec<usize>>, usize) {
-        let column = self.label_column();
-        let label = |group: usize| column.map(|column| column.values[group].trim());
+        let column = self.label_column().map(Column::as_labels);
+        let label = |group: usize| column.as_ref().map(|column| &column.values[group]);
         let mut frequencies = HashMap::<_, usize>::default();
         groups
             .iter()
@@ -227,7 +228,7 @@ impl Groups {
     /// Merges the groups of documents that have equal cells.
     fn join(&mut self, column: &Column) {
         let mut firsts = HashMap::default();
-        let cells = column.values.iter().map(str::trim).enumerate();
+        let cells = column.values.iter().map(label_key).enumerate();
         for (document, value) in cells.filter(|(_, value)| !value.is_empty()) {
             let first = *firsts.entry(value).or_insert(document);
             let [a, b] = [document, first].map(|member| self.root(member));

@@ -2,10 +2,12 @@
 
 use std::collections::BTreeSet;
 
+use foldhash::HashMap;
 use rayon::prelude::*;
 
 use super::coherence::mean;
 use crate::corpus::{Exposure, Split};
+use crate::input::label_key;
 use crate::models::classifier::{Classifier, Labels, MOST_CLASSES, Predictions};
 use crate::{Corpus, Engine, Error, Observer, Result};
 
@@ -89,7 +91,9 @@ impl Classification {
         engine: &Engine,
         observer: &dyn Observer,
     ) -> Result<Self> {
-        let labels = Labels::of(corpus)?;
+        let mut labels = Labels::of(corpus)?;
+        let classes = model.classes().iter();
+        labels.spell_as(classes.map(|class| class.label.as_str()));
         let class_of = |label: &str| {
             model
                 .classes()
@@ -117,7 +121,15 @@ impl Classification {
                 "no labelled document has a word that the model knows; check --text-column",
             ));
         }
-        let given = |document: usize| model.classes()[predictions.class(document)].label.as_str();
+        // A classifier of format 1 may have learned two spellings of one label as two classes.
+        let mut spellings = HashMap::default();
+        let spelt = model.classes().iter().map(|class| {
+            *spellings
+                .entry(label_key(&class.label))
+                .or_insert(class.label.as_str())
+        });
+        let spelt = Vec::from_iter(spelt);
+        let given = |document: usize| spelt[predictions.class(document)];
         let names = labels
             .names
             .iter()

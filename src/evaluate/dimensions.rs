@@ -80,7 +80,8 @@ impl DimensionTrials {
     ) -> Result<Self> {
         split.check_labels()?;
         let known = Labels::of(&split.train)?;
-        let truth = Labels::of(&split.test)?;
+        let mut truth = Labels::of(&split.test)?;
+        truth.spell_as(known.names.iter().map(String::as_str));
         Learner::check_labels(&known, &split.train)?;
         let (mut trials, model) =
             Self::unlabelled(params, sizes, &split.train, filters, engine, observer)?;

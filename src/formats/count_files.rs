@@ -79,8 +79,10 @@ fn coordinates(counts: &Counts, out: &mut dyn Write) -> io::Result<()> {
 
 /// A label must be a number there, so others are numbered from 0, and named in the header.
 fn svmlight(counts: &Counts, corpus: &Corpus, out: &mut dyn Write) -> io::Result<()> {
-    let labels = corpus.column("label", "").ok().map(|column| &column.values);
-    let label = |document: usize| labels.map_or("0", |labels| labels[document].trim());
+    let labels = corpus
+        .column("label", "")
+        .map(|column| column.as_labels().values);
+    let label = |document: usize| labels.as_ref().map_or("0", |labels| &labels[document]);
     let mut names = Vec::from_iter(BTreeSet::from_iter((0..counts.len()).map(label)));
     if names
         .iter()

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use super::missing::{MissingMarks, Purpose};
 use super::options::ReadOptions;
 use super::record::Record;
 use super::row::Value;
@@ -24,6 +25,7 @@ pub(super) struct Layout {
     names: Vec<String>,
     roles: Vec<Role>,
     kept: Vec<String>,
+    pub marks: MissingMarks,
 }
 
 impl Layout {
@@ -34,6 +36,7 @@ impl Layout {
             names: Vec::new(),
             roles: Vec::new(),
             kept: Vec::new(),
+            marks: MissingMarks::default(),
         }
     }
 
@@ -115,12 +118,20 @@ impl Layout {
     }
 
     /// `row` is the id of a record that has none of its own.
-    pub fn record(&self, row: u64, cells: Vec<(usize, Value)>) -> Result<Record, String> {
+    pub fn record(&mut self, row: u64, cells: Vec<(usize, Value)>) -> Result<Record, String> {
         let mut record = Record::numbered(row, String::new());
         record.cells.resize(self.kept.len(), String::new());
         let mut parts = vec![String::new(); self.text.len()];
-        for (column, value) in cells {
+        for (column, mut value) in cells {
             let role = self.roles[column];
+            if !self.options.keeps_na() {
+                let purpose = Purpose {
+                    column: &self.names[column],
+                    is_text: role.text.is_some(),
+                    is_label: role.cell.is_some_and(|cell| self.kept[cell] == "label"),
+                };
+                value = self.marks.settle(value, purpose);
+            }
             if role.id {
                 (record.id, record.is_numbered) = (value.as_str().to_owned(), false);
             }
@@ -134,11 +145,9 @@ impl Layout {
                         self.names[column]
                     )
                 })?;
-                parts[part] = match text.as_str() {
-                    // As R and Excel write a missing value.
-                    "NA" | "#N/A" => String::new(),
-                    text if self.options.strips_quoted() => without_quoted(text),
-                    _ => text,
+                parts[part] = match self.options.strips_quoted() {
+                    true => without_quoted(&text),
+                    false => text,
                 };
             }
         }

@@ -122,6 +122,7 @@ impl Reader for FieldReader {
                 super::columns::listed(columns)
             ))
         }));
+        remarks.extend(self.layout.marks.remarks(&self.name));
         if let count @ 1.. = self.without_text {
             let name = &self.name;
             remarks.push(Remark::Warning(format!(

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::fmt::Display;
 
+use super::cell::{label_key, labels_in};
 use super::columns::{find_column, missing_column};
 use super::condition::Condition;
 use super::options::ReadOptions;
@@ -20,6 +21,8 @@ pub(crate) struct Selection<'a> {
 
 struct Tally<'a> {
     condition: &'a Condition,
+    /// The [`label_key`] of each of its values.
+    keys: Vec<String>,
     matched: Vec<bool>,
     examples: BTreeSet<String>,
 }
@@ -28,6 +31,7 @@ impl<'a> Selection<'a> {
     pub fn new(options: &'a ReadOptions) -> Self {
         let tallies = options.conditions.iter().map(|condition| Tally {
             condition,
+            keys: Vec::from_iter(condition.values.iter().map(|value| label_key(value))),
             matched: vec![false; condition.values.len()],
             examples: BTreeSet::new(),
         });
@@ -56,12 +60,21 @@ impl<'a> Selection<'a> {
                 None => "",
             };
             let tally = &mut self.tallies[index];
-            let found = tally.condition.values.iter().position(|v| v == value);
-            found.inspect(|&found| tally.matched[found] = true);
+            // A list meets a condition by any of its items.
+            let labels = labels_in(value);
+            let items = labels.iter().filter(|_| labels.len() > 1);
+            let keys = items.map(|item| label_key(item)).chain([label_key(value)]);
+            let keys = Vec::from_iter(keys);
+            let mut is_met = false;
+            for (wanted, matched) in tally.keys.iter().zip(&mut tally.matched) {
+                let is_it = keys.contains(wanted);
+                *matched |= is_it;
+                is_met |= is_it;
+            }
             if tally.examples.len() < MOST_EXAMPLES {
                 tally.examples.insert(format!("`{value:.40}`"));
             }
-            keep &= found.is_some();
+            keep &= is_met;
         }
         self.seen += 1;
         self.kept += usize::from(keep);

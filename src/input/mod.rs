@@ -6,6 +6,7 @@
 //! The files here import from one another by name, never through this one, and in no circle.
 
 mod bytes;
+mod cell;
 mod citations;
 mod columns;
 mod condition;
@@ -26,6 +27,7 @@ mod lines;
 mod lists;
 mod mail;
 mod mallet;
+mod missing;
 mod open;
 mod options;
 mod parquet;
@@ -43,6 +45,8 @@ mod timeline;
 mod workbook;
 
 pub(crate) use bytes::{ByteStream, read_error};
+pub use cell::label_key;
+pub(crate) use cell::{is_missing_mark, label_in, labels_in};
 pub(crate) use columns::{find_column, missing_column};
 pub use condition::Condition;
 pub use counts::vocabulary_beside;

@@ -26,6 +26,8 @@ pub struct ReadOptions {
     pub no_header: bool,
     /// Quotation marks in a table are text, and never enclose a cell.
     pub no_quotes: bool,
+    /// `NA`, `NULL` and the like are values, and only an empty cell is missing.
+    pub keep_na: bool,
     /// Of a workbook, by name or by number from 1.
     pub sheet: Option<String>,
     /// Drops the headers, quoted replies and signatures of mail and posts.
@@ -62,6 +64,11 @@ impl ReadOptions {
         self.strip_quoted || model.is_some_and(ReadSettings::strips_quoted)
     }
 
+    /// Whether the user or the model asks for it.
+    pub(crate) fn keeps_na(&self) -> bool {
+        self.keep_na || self.model.as_ref().is_some_and(|model| model.keep_na)
+    }
+
     /// The model's text columns, unless the user has named some.
     pub(super) fn model_text_columns(&self) -> Option<&[String]> {
         let columns = &self.model.as_ref()?.text_columns;
@@ -74,6 +81,7 @@ impl ReadOptions {
         ReadSettings {
             strip_quoted: (strips || self.model.is_none()).then_some(strips),
             text_columns: self.text_columns.clone(),
+            keep_na: self.keeps_na(),
             ..Default::default()
         }
     }

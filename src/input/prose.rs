@@ -84,7 +84,7 @@ pub(super) fn is_wordy(sample: &Sampled) -> bool {
 fn words(value: &Value) -> usize {
     let joined;
     let text = match value {
-        Value::Text(text) => text,
+        Value::Text(text) | Value::Missing(text) => text,
         Value::Json(list) => {
             joined = lists::joined_strings(list).unwrap_or_default();
             &joined

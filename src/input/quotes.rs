@@ -1,6 +1,7 @@
 //! Finds what the CSV parser would accept silently: a row past the limits, and an unbalanced
 //! quotation mark, which joins the rows after it into a single cell.
 
+use std::collections::VecDeque;
 use std::io::{self, Read};
 
 use super::limits::{MOST_COLUMNS, MOST_RECORD_BYTES};
@@ -33,6 +34,15 @@ pub(super) struct RowCheck<R> {
     opened_on: u64,
     /// The line that the row starts on, and its bytes and delimiters so far.
     row: (u64, usize, usize),
+    /// The bytes read so far.
+    offset: u64,
+    /// The parser does not tell which cells were quoted.
+    quoted: VecDeque<QuotedCell>,
+}
+
+struct QuotedCell {
+    offset: u64,
+    column: usize,
 }
 
 impl<R> RowCheck<R> {
@@ -46,7 +56,15 @@ impl<R> RowCheck<R> {
             line: 1,
             opened_on: 0,
             row: (1, 0, 0),
+            offset: 0,
+            quoted: VecDeque::new(),
         }
+    }
+
+    /// The columns, in order, of the quoted cells since the last call that open before the byte `end`.
+    pub fn take_quoted(&mut self, end: u64) -> impl Iterator<Item = usize> {
+        let count = self.quoted.partition_point(|cell| cell.offset < end);
+        self.quoted.drain(..count).map(|cell| cell.column)
     }
 
     fn unclosed(&self) -> io::Error {
@@ -60,12 +78,14 @@ impl<R: Read> Read for RowCheck<R> {
         if read == 0 && self.state == State::Quoted {
             return Err(self.unclosed());
         }
-        for &byte in &buffer[..read] {
+        for (offset, &byte) in (self.offset..).zip(&buffer[..read]) {
             self.state = match (self.state, byte) {
                 (State::Quoted, b'"') => State::AfterMark,
                 (State::Quoted, _) | (State::AfterMark, b'"') => State::Quoted,
                 (State::CellStart, b'"') if self.has_quotes => {
                     self.opened_on = self.line;
+                    let column = self.row.2;
+                    self.quoted.push_back(QuotedCell { offset, column });
                     State::Quoted
                 }
                 (_, b'\n' | b'\r') => {
@@ -86,6 +106,7 @@ impl<R: Read> Read for RowCheck<R> {
             self.line += u64::from(byte == self.line_ending);
             self.row.1 += 1;
         }
+        self.offset += read as u64;
         match self.row {
             (_, ..=MOST_RECORD_BYTES, _) => Ok(read),
             (line, ..) => Err(io::Error::other(Fault::Long(line))),

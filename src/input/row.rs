@@ -1,5 +1,6 @@
 //! Rows with named cells, which every format with columns yields.
 
+use super::cell::is_missing_mark;
 use super::lists;
 use super::record::Remark;
 use crate::Result;
@@ -8,18 +9,28 @@ pub(super) enum Value {
     Text(String),
     /// A list or an object.
     Json(String),
+    /// A mark such as `NA`, which its writer did not set apart as a string.
+    Missing(String),
 }
 
 impl Value {
+    /// A cell without quotation marks or a type, so that `NA` stands for a missing value.
+    pub fn bare(text: String) -> Self {
+        match is_missing_mark(&text) {
+            true => Self::Missing(text),
+            false => Self::Text(text),
+        }
+    }
+
     pub fn as_str(&self) -> &str {
-        let (Self::Text(text) | Self::Json(text)) = self;
+        let (Self::Text(text) | Self::Json(text) | Self::Missing(text)) = self;
         text
     }
 
     /// None for JSON that is no list of strings.
     pub fn into_prose(self) -> Option<String> {
         match self {
-            Self::Text(text) => Some(text),
+            Self::Text(text) | Self::Missing(text) => Some(text),
             Self::Json(list) => lists::joined_strings(&list),
         }
     }

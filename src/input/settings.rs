@@ -26,6 +26,8 @@ pub struct ReadSettings {
     pub text_columns: Vec<String>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub dedupe: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub keep_na: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cut: Option<Cut>,
 }

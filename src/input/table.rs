@@ -11,15 +11,17 @@ use super::limits::{MOST_COLUMNS, long_record};
 use super::options::ReadOptions;
 use super::quotes::{Fault, RowCheck};
 use super::record::Remark;
-use super::row::{Fields, Naming, Row};
+use super::row::{Fields, Naming, Row, Value};
 use super::stream::{Origin, TextStream};
 use crate::{Error, Result};
 
 pub(super) struct Rows {
     origin: Origin,
-    table: csv::Reader<Box<dyn Read + Send>>,
+    table: csv::Reader<RowCheck<Box<dyn Read + Send>>>,
     has_crlf: bool,
     row: ByteRecord,
+    /// The columns whose cells in `row` were in quotation marks, in order.
+    quoted: Vec<usize>,
     /// Whether `row` has been read and not yet returned, as the first of a table without a header.
     is_row_ahead: bool,
     names: Vec<String>,
@@ -49,12 +51,14 @@ impl Rows {
             .saturating_sub(stream.head().starts_with(b"sep=").into());
         let is_web_of_science = header::is_web_of_science(stream.head());
         let has_quotes = !options.no_quotes && !is_web_of_science;
-        let text = RowCheck::new(stream.into_reader(), (delimiter, line_ending), has_quotes);
+        let text: Box<dyn Read + Send> = Box::new(stream.into_reader());
+        let text = RowCheck::new(text, (delimiter, line_ending), has_quotes);
         let mut reader = Self {
             origin,
-            table: parser(Box::new(text), delimiter, has_quotes),
+            table: parser(text, delimiter, has_quotes),
             has_crlf,
             row: ByteRecord::new(),
+            quoted: Vec::new(),
             is_row_ahead: false,
             names: Vec::new(),
             naming: if options.no_header {
@@ -93,7 +97,11 @@ impl Rows {
 
     fn read_row(&mut self) -> Result<bool> {
         let name = &self.origin.name;
-        self.table.read_byte_record(&mut self.row).map_err(|error| {
+        let has_row = self.table.read_byte_record(&mut self.row);
+        let end = self.table.position().byte();
+        self.quoted.clear();
+        self.quoted.extend(self.table.get_mut().take_quoted(end));
+        has_row.map_err(|error| {
             let csv::ErrorKind::Io(cause) = error.into_kind() else {
                 return Error::input(name, "the table cannot be parsed");
             };
@@ -182,10 +190,13 @@ impl Fields for Rows {
             if self.is_padded {
                 self.row.trim();
             }
-            return Ok(Some(Row::of_texts(
-                None,
-                self.cells()?.into_iter().take(width),
-            )));
+            let value = |(column, text)| match self.quoted.binary_search(&column) {
+                Ok(_) => (column, Value::Text(text)),
+                Err(_) => (column, Value::bare(text)),
+            };
+            let cells = self.cells()?.into_iter().take(width).enumerate();
+            let cells = cells.map(value).collect();
+            return Ok(Some(Row { line: None, cells }));
         }
         Ok(None)
     }

@@ -155,7 +155,7 @@ impl Workbook<'_> {
             Err(_) if titles.is_empty() => Err(Error::input(self.name, "there are no documents")),
             Err(_) => {
                 let problem = format!(
-                    "several sheets have data\n  They are {}. Name one with --sheet.",
+                    "several sheets have data\n  They are {}. Name one with --sheet, or save it in a file of its own.",
                     listed(&titles)
                 );
                 Err(Error::input(self.name, problem))
@@ -294,7 +294,7 @@ impl Fields for Rows {
             line: Some(number),
             cells: cells
                 .into_iter()
-                .map(|(column, text)| (column, Value::Text(text)))
+                .map(|(column, text)| (column, Value::bare(text)))
                 .collect(),
         }))
     }

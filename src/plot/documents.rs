@@ -105,7 +105,12 @@ impl Figure {
         threshold: &Threshold,
         score: &str,
     ) -> Self {
-        let label = |document: usize| labels.map_or("all", |column| column.values[document].trim());
+        let labels = labels.map(Column::as_labels);
+        let label = |document: usize| {
+            labels
+                .as_ref()
+                .map_or("all", |column| &column.values[document])
+        };
         let mut rows = BTreeMap::<&str, Vec<f64>>::new();
         for (document, score) in scores.iter().enumerate() {
             rows.entry(label(document))

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::Figure;
 use super::chart::{Chart, Row, Series, colour};
-use crate::corpus::Lengths;
+use crate::corpus::{Column, Lengths};
 use crate::models::Model;
 use crate::store::Strings;
 use crate::{Corpus, Result};
@@ -27,12 +27,9 @@ impl Figure {
         );
         charts.extend([ranks, commonest]);
         let mut labels = BTreeMap::<&str, u64>::new();
-        let cells = corpus
-            .column("label", "")
-            .into_iter()
-            .flat_map(|column| column.values.iter());
+        let column = corpus.column("label", "").map(Column::as_labels);
+        let cells = column.iter().flat_map(|column| column.values.iter());
         cells
-            .map(str::trim)
             .filter(|label| !label.is_empty())
             .for_each(|label| *labels.entry(label).or_default() += 1);
         charts.extend(

@@ -6,6 +6,7 @@ use std::borrow::Cow;
 use foldhash::{HashMap, HashSet};
 
 use crate::corpus::{Column, DistinctTexts, SeenIn};
+use crate::input::label_key;
 use crate::models::Model;
 use crate::models::tfidf::TfIdf;
 use crate::store::Strings;
@@ -91,15 +92,15 @@ impl Disclosure {
     }
 
     /// The column with the same groups, some of them under a number in place of their name.
-    pub fn column<'a>(&self, column: &'a Column) -> Cow<'a, Column> {
+    pub fn column(&self, column: Column) -> Column {
         if self.texts.is_none() {
-            return Cow::Borrowed(column);
+            return column;
         }
-        let mut rename = self.renaming(&column.values);
-        Cow::Owned(Column {
-            name: column.name.clone(),
-            values: column.values.iter().map(&mut rename).collect(),
-        })
+        let rename = self.renaming(&column.values);
+        Column {
+            values: column.values.iter().map(rename).collect(),
+            name: column.name,
+        }
     }
 
     /// Gives what to call a value, by how many texts have it among `cells`.
@@ -119,15 +120,16 @@ impl Disclosure {
     /// Tells whether a value has no letter, or is among the cells of several texts.
     fn values<'a>(&self, cells: &'a Strings) -> impl Fn(&str) -> bool + use<'a> {
         let seen = self.texts.as_ref().map(|texts| {
-            let mut seen = HashMap::<&str, SeenIn>::default();
+            let mut seen = HashMap::<String, SeenIn>::default();
             for (document, cell) in cells.iter().enumerate() {
-                texts.add(seen.entry(cell.trim()).or_default(), document);
+                texts.add(seen.entry(label_key(cell)).or_default(), document);
             }
             seen
         });
         move |value| {
-            let is_shared =
-                |seen: &HashMap<&str, SeenIn>| seen.get(value) == Some(&SeenIn::Several);
+            let is_shared = |seen: &HashMap<String, SeenIn>| {
+                seen.get(&label_key(value)) == Some(&SeenIn::Several)
+            };
             !value.contains(char::is_alphabetic) || seen.as_ref().is_none_or(is_shared)
         }
     }

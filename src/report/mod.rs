@@ -161,22 +161,20 @@ impl Work<'_> {
             return Ok(Some(if is_period {
                 Cow::Borrowed(column)
             } else {
-                self.disclosure.column(column)
+                Cow::Owned(self.disclosure.column(column.as_single_labels()?))
             }));
         }
         // Labels that seldom repeat are titles, and no groups.
-        let are_groups = |column: &&Column| {
-            let values = foldhash::HashSet::from_iter(
-                column
-                    .values
-                    .iter()
-                    .map(str::trim)
-                    .filter(|value| !value.is_empty()),
-            );
+        let are_groups = |column: &Column| {
+            let values = column.values.iter().filter(|value| !value.is_empty());
+            let values = foldhash::HashSet::from_iter(values);
             (2..=50.min(corpus.document_count() / 2)).contains(&values.len())
         };
-        let labels = corpus.column("label", "").ok().filter(are_groups);
-        Ok(labels.map(|column| self.disclosure.column(column)))
+        let labels = corpus
+            .column("label", "")
+            .and_then(Column::as_single_labels);
+        let labels = labels.ok().filter(are_groups);
+        Ok(labels.map(|column| Cow::Owned(self.disclosure.column(column))))
     }
 
     fn quotes(&self, corpus: &Corpus) -> bool {

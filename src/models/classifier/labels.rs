@@ -2,24 +2,25 @@
 
 use std::collections::BTreeSet;
 
+use foldhash::HashMap;
+
+use crate::input::label_key;
 use crate::{Corpus, Error, Result};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Labels {
-    /// In byte order, without outer spaces.
+    /// In byte order, and each in [one spelling](crate::corpus::Column::as_labels).
     pub names: Vec<String>,
     /// For each document, a place in `names`. None for an empty cell.
     pub classes: Vec<Option<usize>>,
 }
 
 impl Labels {
-    /// Fails if there is no `label` column, or no document has a label.
+    /// Fails if there is no `label` column, if no document has a label, or if one has several.
     pub fn of(corpus: &Corpus) -> Result<Self> {
-        let cells = corpus
-            .column("label", "--label-column")?
-            .values
-            .iter()
-            .map(str::trim);
+        let column = corpus.column("label", "--label-column")?;
+        let column = column.as_single_labels()?;
+        let cells = column.values.iter();
         let names = Vec::from_iter(BTreeSet::from_iter(
             cells.clone().filter(|cell| !cell.is_empty()),
         ));
@@ -33,6 +34,24 @@ impl Labels {
             classes: cells.map(|cell| names.binary_search(&cell).ok()).collect(),
             names: names.into_iter().map(str::to_owned).collect(),
         })
+    }
+
+    /// Takes the spelling of `known` for each label that is among them, as `1.0` is if they have `1`.
+    pub(crate) fn spell_as<'a>(&mut self, known: impl Iterator<Item = &'a str>) {
+        let mut spellings = HashMap::default();
+        for label in known {
+            spellings.entry(label_key(label)).or_insert(label);
+        }
+        let spell = |name: &String| match spellings.get(&label_key(name)) {
+            Some(&known) => known.to_owned(),
+            None => name.clone(),
+        };
+        let spelt = Vec::from_iter(self.names.iter().map(spell));
+        self.names.clone_from(&spelt);
+        self.names.sort_unstable();
+        for class in self.classes.iter_mut().flatten() {
+            *class = self.names.partition_point(|name| *name < spelt[*class]);
+        }
     }
 
     /// The documents that have a label.
@@ -49,11 +68,11 @@ impl Labels {
         has_others.then(|| corpus.subset(&labelled)).transpose()
     }
 
-    /// Two names that differ only in case or as `1` and `1.0` do, which is more often a slip than not.
+    /// Two names that differ only in case, which is more often a slip than not.
     pub fn near_twins(&self) -> Option<(&str, &str)> {
-        let mut first = foldhash::HashMap::default();
+        let mut first = HashMap::default();
         self.names.iter().find_map(|name| {
-            let plain = name.strip_suffix(".0").unwrap_or(name).to_lowercase();
+            let plain = name.to_lowercase();
             Some((first.insert(plain, name.as_str())?, name.as_str()))
         })
     }
