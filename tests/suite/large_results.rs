@@ -10,7 +10,10 @@ use crate::support::{Desk, assert_mentions, cpu};
 fn desk(documents: usize) -> Desk {
     let desk = Desk::new();
     let row = |at: usize| format!("c{},w{} w{}\n", at % 1000, at % 1000, at / 7 % 1000);
-    desk.write("d.csv", "label,text\n".to_owned() + &String::from_iter((0..documents).map(row)));
+    desk.write(
+        "d.csv",
+        "label,text\n".to_owned() + &String::from_iter((0..documents).map(row)),
+    );
     desk
 }
 
@@ -30,9 +33,18 @@ fn training_and_results_that_are_held_whole_keep_to_the_budget() {
     desk.run("train nb d.csv -o nb.slm");
     desk.run("train lda d.csv --topics 1000 --iterations 1 -o lda.slm");
     let cases = [
-        ("train lsa d.csv --dimensions 900 -o out.slm", "factorising 30000 x 1000"),
-        ("predict nb.slm d.csv -o out.csv", "30000 x 1000 values needs 2"),
-        ("cluster lda.slm d.csv --clusters 2 -o out.csv", "30000 x 1000 values needs 1"),
+        (
+            "train lsa d.csv --dimensions 900 -o out.slm",
+            "factorising 30000 x 1000",
+        ),
+        (
+            "predict nb.slm d.csv -o out.csv",
+            "30000 x 1000 values needs 2",
+        ),
+        (
+            "cluster lda.slm d.csv --clusters 2 -o out.csv",
+            "30000 x 1000 values needs 1",
+        ),
         ("train svm d.csv --features lda.slm -o out.slm", "of memory"),
     ];
     for (command, size) in cases {

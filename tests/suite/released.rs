@@ -36,10 +36,13 @@ fn assert_close(found: &Value, expected: &Value, context: &str) {
             assert!(gap < 2e-5, "{context}: {a} against {b}");
         }
         (Value::Array(a), Value::Array(b)) if a.len() == b.len() => {
-            a.iter().zip(b).for_each(|(a, b)| assert_close(a, b, context));
+            a.iter()
+                .zip(b)
+                .for_each(|(a, b)| assert_close(a, b, context));
         }
         (Value::Object(a), Value::Object(b)) if a.len() == b.len() => {
-            b.iter().for_each(|(key, b)| assert_close(&a[key], b, context));
+            b.iter()
+                .for_each(|(key, b)| assert_close(&a[key], b, context));
         }
         _ => assert_eq!(found, expected, "{context}"),
     }
@@ -54,7 +57,11 @@ fn assert_as_released(desk: &Desk, command: &str, recorded: &str) {
         // A document with no known word has no label to keep.
         let is_guess = |name: &str| expected["tokens"] == 0 && ["label", "scores"].contains(&name);
         for (name, value) in expected.iter().filter(|(name, _)| !is_guess(name)) {
-            assert_close(&row[name], value, &format!("{command}: {} {name}", row["id"]));
+            assert_close(
+                &row[name],
+                value,
+                &format!("{command}: {} {name}", row["id"]),
+            );
         }
     }
 }
@@ -74,7 +81,9 @@ fn every_kind_of_model_gives_the_vectors_that_it_gave() {
     }
     kinds.sort();
     kinds.dedup();
-    let all = ["fasttext", "lda", "lsa", "nb", "pca", "plsi", "svm", "tfidf", "word2vec"];
+    let all = [
+        "fasttext", "lda", "lsa", "nb", "pca", "plsi", "svm", "tfidf", "word2vec",
+    ];
     assert_eq!(kinds, all);
 }
 
@@ -99,9 +108,16 @@ fn removed_words_stay_removed_and_are_not_written_out_again() {
         .save(desk.path("again.slm"))
         .unwrap();
     assert!(!holds_name("again.slm"));
-    assert_as_released(&desk, "transform again.slm new.csv", "fasttext.vectors.jsonl");
+    assert_as_released(
+        &desk,
+        "transform again.slm new.csv",
+        "fasttext.vectors.jsonl",
+    );
 
     desk.run("train fasttext new.csv --update fasttext.slm --epochs 1 -o newer.slm");
     assert!(!holds_name("newer.slm"));
-    assert_mentions(&desk.error("neighbors newer.slm telescope", 1), &["dropped it"]);
+    assert_mentions(
+        &desk.error("neighbors newer.slm telescope", 1),
+        &["dropped it"],
+    );
 }

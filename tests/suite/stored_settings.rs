@@ -19,7 +19,10 @@ fn desk() -> Desk {
 fn write_reply(desk: &Desk) {
     let own = "Knead the dough and bake the loaf.";
     let quoted = "> The telescope shows a planet, its moon and the stars in orbit.";
-    desk.write("reply.jsonl", json!({ "text": format!("{own}\n{quoted}") }).to_string());
+    desk.write(
+        "reply.jsonl",
+        json!({ "text": format!("{own}\n{quoted}") }).to_string(),
+    );
     desk.write("own.jsonl", json!({ "text": own }).to_string());
 }
 
@@ -28,7 +31,13 @@ fn every_model_strips_quotations_if_its_training_did() {
     let desk = desk();
     write_reply(&desk);
     let vectors = format!("word2vec {QUICK_VECTORS}");
-    for kind in ["lda --iterations 5", "tfidf", "lsa --dimensions 3", "nb", &vectors] {
+    for kind in [
+        "lda --iterations 5",
+        "tfidf",
+        "lsa --dimensions 3",
+        "nb",
+        &vectors,
+    ] {
         desk.run(&format!("train {kind} sample.csv --strip-quoted -o m.slm"));
         let own = desk.json("transform m.slm own.jsonl");
         assert_eq!(desk.json("transform m.slm reply.jsonl"), own, "{kind}");
@@ -63,13 +72,22 @@ fn a_prepared_corpus_hands_its_reading_on_and_is_held_to_the_models() {
 #[test]
 fn a_model_takes_the_text_columns_that_it_was_trained_on() {
     let desk = Desk::new();
-    desk.write("a.csv", "title,text,clean\nmoon,noise here,bright comet\noven,noise there,warm loaf\n");
+    desk.write(
+        "a.csv",
+        "title,text,clean\nmoon,noise here,bright comet\noven,noise there,warm loaf\n",
+    );
     desk.run("train tfidf a.csv --text-column title --text-column clean -o m.slm");
     let named = desk.json("transform m.slm a.csv --text-column title --text-column clean");
     assert_eq!(named[0]["tokens"], 3);
     assert_eq!(desk.json("transform m.slm a.csv"), named);
-    assert_mentions(&desk.run("transform m.slm a.csv").1, &["`title`, `clean`", "as in training"]);
-    assert_eq!(desk.json("transform m.slm a.csv --text-column title")[0]["tokens"], 1);
+    assert_mentions(
+        &desk.run("transform m.slm a.csv").1,
+        &["`title`, `clean`", "as in training"],
+    );
+    assert_eq!(
+        desk.json("transform m.slm a.csv --text-column title")[0]["tokens"],
+        1
+    );
     desk.write("b.csv", "text\nwarm comet\n");
     assert_eq!(desk.json("transform m.slm b.csv")[0]["tokens"], 2);
 }
@@ -77,8 +95,13 @@ fn a_model_takes_the_text_columns_that_it_was_trained_on() {
 #[test]
 fn word_vectors_keep_their_weighting_through_an_update() {
     let desk = desk();
-    desk.write("more.txt", "the comet has a long tail of dust and the oven has a door\n");
-    desk.run(&format!("train word2vec sample.csv {QUICK_VECTORS} --weighting tfidf -o m.slm"));
+    desk.write(
+        "more.txt",
+        "the comet has a long tail of dust and the oven has a door\n",
+    );
+    desk.run(&format!(
+        "train word2vec sample.csv {QUICK_VECTORS} --weighting tfidf -o m.slm"
+    ));
     desk.run("train word2vec more.txt --update m.slm --epochs 1 -o newer.slm");
     for model in ["m.slm", "newer.slm"] {
         let with = |option: &str| desk.json(&format!("transform {model} more.txt{option}"));
@@ -121,13 +144,22 @@ fn an_update_goes_on_with_the_models_batches_and_filters() {
     desk.write("old.csv", lines[..41].join("\n"));
     desk.write("new.csv", [&lines[..1], &lines[41..]].concat().join("\n"));
     let settings = "--batch-size 5 --decay 0.9 --min-tokens 4";
-    desk.run(&format!("train lda old.csv --method online --passes 1 {settings} -o m.slm"));
+    desk.run(&format!(
+        "train lda old.csv --method online --passes 1 {settings} -o m.slm"
+    ));
     desk.run("train lda new.csv --update m.slm --passes 1 -o a.slm");
-    desk.run(&format!("train lda new.csv --update m.slm --passes 1 {settings} -o b.slm"));
+    desk.run(&format!(
+        "train lda new.csv --update m.slm --passes 1 {settings} -o b.slm"
+    ));
     assert!(desk.read("a.slm") == desk.read("b.slm"));
 
-    desk.write("more.txt", "quasar quasar quasar pulsar pulsar qq qq qq the oven\n");
-    desk.run(&format!("train word2vec old.csv {QUICK_VECTORS} --min-count 3 --min-length 3 -o w.slm"));
+    desk.write(
+        "more.txt",
+        "quasar quasar quasar pulsar pulsar qq qq qq the oven\n",
+    );
+    desk.run(&format!(
+        "train word2vec old.csv {QUICK_VECTORS} --min-count 3 --min-length 3 -o w.slm"
+    ));
     desk.run("train word2vec more.txt --update w.slm --epochs 1 -o w.slm");
     desk.run("neighbors w.slm quasar");
     desk.error("neighbors w.slm pulsar", 1);
@@ -155,7 +187,10 @@ fn info_shows_the_settings_and_the_version() {
 #[test]
 fn info_lists_the_stop_words_and_widespread_words_but_not_the_users_own() {
     let desk = Desk::new();
-    desk.write("d.txt", "the memo of hartwell plums\nthe memo and pears\na memo on figs\nplums pears figs\n");
+    desk.write(
+        "d.txt",
+        "the memo of hartwell plums\nthe memo and pears\na memo on figs\nplums pears figs\n",
+    );
     desk.run("train tfidf d.txt --max-df 2 --extra-stop-words hartwell -o m.slm");
     let rows = desk.json("info m.slm --dropped");
     let under = |filter: &str| {
@@ -175,7 +210,10 @@ fn no_model_holds_a_word_that_its_user_removed() {
         b,the brown comet of Hartwell was seen by Browning\n";
     desk.write("memos.csv", memos);
     desk.write("names.txt", "Hartwell\nBrowning\nOkonkwo\n");
-    desk.write("more.txt", "Okonkwo's letter says that Hartwell and Okonkwo saw the comet\n");
+    desk.write(
+        "more.txt",
+        "Okonkwo's letter says that Hartwell and Okonkwo saw the comet\n",
+    );
     let assert_clean = |how: &str| {
         let bytes = String::from_utf8_lossy(&desk.read("m.slm")).to_lowercase();
         for name in ["hartwel", "browning", "okonkwo"] {
@@ -185,7 +223,10 @@ fn no_model_holds_a_word_that_its_user_removed() {
     let word2vec = format!("word2vec {QUICK_VECTORS}");
     let fasttext = format!("fasttext {QUICK_VECTORS} --buckets 100");
     for kind in ["lda --iterations 1", "svm", &word2vec, &fasttext] {
-        for options in ["--extra-stop-words names.txt", "--stop-words names.txt --stem --language en"] {
+        for options in [
+            "--extra-stop-words names.txt",
+            "--stop-words names.txt --stem --language en",
+        ] {
             let command = format!("train {kind} memos.csv {options} -o m.slm");
             desk.run(&command);
             assert_clean(&command);
