@@ -79,7 +79,7 @@ impl Documents {
         let Reading { tokenizer, options } = &reading;
         let tokenizer = *tokenizer;
         match &self.0 {
-            Form::Texts(texts) => Ok(Corpus::read_texts(texts, options, tokenizer)),
+            Form::Texts(texts) => Corpus::read_texts(texts, options, tokenizer, observer),
             Form::Tokens(corpus) if options.model.is_some() && tokenizer == Tokenizer::Unicode => {
                 let tokens = corpus.tokens()?;
                 let joined = |span: std::ops::Range<usize>| {

@@ -9,7 +9,7 @@ use super::file::Tokens;
 use super::interner::Interner;
 use super::load::Loading;
 use super::{Column, Corpus};
-use crate::input::{MOST_TOKEN_BYTES, Reader, Record, Remark, Selection};
+use crate::input::{MOST_TOKEN_BYTES, Reader, Record, Remark, Selection, TextReview};
 use crate::store::{Spill, Strings, StringsBuilder};
 use crate::text::Tokenizer;
 use crate::{Error, Event, Result};
@@ -40,6 +40,7 @@ pub(super) fn read(mut reader: Box<dyn Reader>, loading: Loading) -> Result<Corp
         .keep_text
         .then(|| StringsBuilder::new(0))
         .transpose()?;
+    let mut review = TextReview::new(options, loading.tokenizer);
     let mut read_batch = || {
         fill_batch(|| {
             while let Some(mut record) = reader.next_record()? {
@@ -51,6 +52,9 @@ pub(super) fn read(mut reader: Box<dyn Reader>, loading: Loading) -> Result<Corp
                     };
                 }
                 if selection.keeps(&record.id, reader.columns(), |c| cell(&record, c)) {
+                    if !review.keeps(&record.text) {
+                        record.text.clear();
+                    }
                     return check_tokens(&record, loading).map(|()| Some(record));
                 }
             }
@@ -82,6 +86,7 @@ pub(super) fn read(mut reader: Box<dyn Reader>, loading: Loading) -> Result<Corp
             Remark::Warning(warning) => observer.warn(&warning)?,
         }
     }
+    review.report(&source.to_string(), observer)?;
     // One of several shards may be empty.
     if !loading.is_part {
         selection.finish(source, reader.columns(), observer)?;

@@ -5,27 +5,35 @@ use rayon::prelude::*;
 use super::Corpus;
 use super::file::Tokens;
 use super::interner::Interner;
-use crate::input::{MOST_TOKEN_BYTES, ReadOptions};
+use crate::input::{MOST_TOKEN_BYTES, ReadOptions, TextReview};
 use crate::store::{Spill, Strings};
 use crate::text::{Tokenizer, without_quoted};
-use crate::{Error, Result};
+use crate::{Error, Observer, Result};
 
 /// As for a count file.
 const MOST_COUNTED_TOKENS: u64 = u32::MAX as u64;
 
 impl Corpus {
     /// As [`from_texts`](Self::from_texts), with those of the options that apply to bare texts:
-    /// whether to strip quotations, and `keep_text`.
-    pub fn read_texts(texts: &[String], options: &ReadOptions, tokenizer: Tokenizer) -> Self {
+    /// whether to strip quotations and to keep placeholders, and `keep_text`. The texts are checked as a file's are.
+    pub fn read_texts(
+        texts: &[String],
+        options: &ReadOptions,
+        tokenizer: Tokenizer,
+        observer: &dyn Observer,
+    ) -> Result<Self> {
         let stripped: Option<Vec<String>> = options
             .strips_quoted()
             .then(|| texts.par_iter().map(|text| without_quoted(text)).collect());
-        let texts = stripped.as_deref().unwrap_or(texts);
-        Self {
+        let mut review = TextReview::new(options, tokenizer);
+        let texts = stripped.as_deref().unwrap_or(texts).iter();
+        let texts = Vec::from_iter(texts.map(|text| if review.keeps(text) { text } else { "" }));
+        review.report("the documents", observer)?;
+        Ok(Self {
             reading: options.settings(),
             texts: options.keep_text.then(|| texts.iter().collect()),
             ..Self::from_texts(texts, tokenizer)
-        }
+        })
     }
 
     /// Tokens are taken as they are, and may hold spaces. Empty ones are skipped.

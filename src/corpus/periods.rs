@@ -3,12 +3,9 @@
 use super::{Column, Corpus};
 use crate::input::{Date, DateOrder, Dates, Period};
 use crate::store::Strings;
-use crate::{Error, Observer, Result};
+use crate::{Error, Event, Observer, Result};
 
 pub(super) const PERIOD: &str = "period";
-
-/// A column's periods under one order of day and month, or the first document whose date has none.
-type Periods = std::result::Result<Strings, usize>;
 
 impl Column {
     /// The kind of its values, if it is the column `period` and they are all of one kind.
@@ -52,67 +49,28 @@ impl Corpus {
         column.period().map(|_| column)
     }
 
-    /// Adds the column `period`.
+    /// Adds the column `period`, and reports how the dates were read.
     pub fn add_periods(&mut self, dates: &Dates, observer: &dyn Observer) -> Result<()> {
-        let values = &self.column(&dates.column, "--date-column")?.values;
-        let under = |order| periods(values, order, dates.period);
-        let example = |at: usize| format!("`{:.60}` (document {:.60})", &values[at], &self.ids[at]);
+        let column = DateColumn {
+            values: &self.column(&dates.column, "--date-column")?.values,
+            ids: &self.ids,
+            options: dates,
+        };
         let fault = |problem: String| {
             Error::input(
                 &self.name,
                 format_args!("--date-column {}: {problem}", dates.column),
             )
         };
-        let mut orders = vec![DateOrder::DayFirst, DateOrder::MonthFirst];
-        orders.extend(
-            values
-                .iter()
-                .any(Date::may_be_year_first)
-                .then_some(DateOrder::YearFirst),
-        );
-        let orders = dates.order.map_or(orders, |order| vec![order]);
-        let (mut readings, mut failures) = (Vec::new(), Vec::new());
-        for &order in &orders {
-            match under(order) {
-                Ok(periods) => readings.push(periods),
-                Err(at) => failures.push(at),
-            }
-        }
-        let Some(periods) = readings.pop() else {
-            let is_date = |&at: &usize| {
-                orders
-                    .iter()
-                    .any(|&order| Date::parse(&values[at], order).is_some())
-            };
-            return Err(fault(match failures.iter().find(|at| !is_date(at)) {
-                Some(&at) if dates.order.is_some() => {
-                    format!("{} is not a date in that --date-order", example(at))
-                }
-                Some(&at) => format!(
-                    "{} is not a date\n  Write it as 2024-03-05, or leave it empty.",
-                    example(at)
-                ),
-                None => format!(
-                    "{} is day-first and {} month-first\n  Write all the dates one way, such as 2024-03-05.",
-                    example(failures[1]),
-                    example(failures[0])
-                ),
-            }));
-        };
-        if let Some(at) =
-            (0..periods.len()).find(|&at| readings.iter().any(|other| other[at] != periods[at]))
-        {
-            return Err(fault(format!(
-                "dates such as {} can be read in more than one order\n  \
-                 Say which with --date-order day-first, month-first or year-first.",
-                example(at)
-            )));
+        let (periods, note) = column.periods().map_err(fault)?;
+        if let Some(note) = note {
+            observer.report(Event::Took(&note))?;
         }
         let undated = periods.iter().filter(|period| period.is_empty()).count();
         if let Some(at) = periods.iter().position(str::is_empty) {
             let problem = format!(
                 "documents whose date is missing or too coarse, and whose period is empty: {undated}, such as {}",
-                example(at)
+                column.example(at)
             );
             if undated == periods.len() {
                 return Err(fault(format!(
@@ -126,13 +84,160 @@ impl Corpus {
     }
 }
 
-fn periods(values: &Strings, order: DateOrder, period: Period) -> Periods {
-    let of = |(at, value): (usize, &str)| match Date::is_missing(value) {
-        true => Ok(String::new()),
-        false => Ok(Date::parse(value, order)
-            .ok_or(at)?
-            .period(period)
-            .unwrap_or_default()),
-    };
-    values.iter().enumerate().map(of).collect()
+struct DateColumn<'a> {
+    values: &'a Strings,
+    ids: &'a Strings,
+    options: &'a Dates,
+}
+
+/// A column's dates under one order of day, month and year.
+struct Reading {
+    order: DateOrder,
+    dates: Vec<Option<Date>>,
+}
+
+impl Reading {
+    /// Such as `2023-11-02 to 2024-03-31`.
+    fn range(&self) -> Option<String> {
+        let dates = || self.dates.iter().flatten();
+        Some(format!("{} to {}", dates().min()?, dates().max()?))
+    }
+}
+
+impl DateColumn<'_> {
+    /// The periods and, if there is any date, a note on the reading. An error is what to tell the user.
+    fn periods(&self) -> std::result::Result<(Strings, Option<String>), String> {
+        let orders = self.orders();
+        let mut readings = Vec::new();
+        let mut failures = Vec::new();
+        for &order in &orders {
+            match self.read(order) {
+                Ok(reading) => readings.push(reading),
+                Err(at) => failures.push(at),
+            }
+        }
+        let Some((reading, rivals)) = readings.split_first() else {
+            return Err(self.unreadable(&orders, &failures));
+        };
+        let period = |date: Option<Date>| date?.period(self.options.period);
+        let is_disputed = |&at: &usize| {
+            let mut dates = rivals.iter().map(|rival| rival.dates[at]);
+            dates.any(|date| date != reading.dates[at] && period(date) != period(reading.dates[at]))
+        };
+        if let Some(at) = (0..self.values.len()).find(is_disputed) {
+            return Err(self.ambiguous(&readings, at));
+        }
+        let periods = reading
+            .dates
+            .iter()
+            .map(|&date| period(date).unwrap_or_default());
+        Ok((
+            periods.collect(),
+            self.note(&readings, failures.first().copied()),
+        ))
+    }
+
+    fn orders(&self) -> Vec<DateOrder> {
+        match self.options.order {
+            Some(order) => vec![order],
+            None if self.values.iter().any(Date::may_be_year_first) => {
+                vec![
+                    DateOrder::DayFirst,
+                    DateOrder::MonthFirst,
+                    DateOrder::YearFirst,
+                ]
+            }
+            None => vec![DateOrder::DayFirst, DateOrder::MonthFirst],
+        }
+    }
+
+    /// An error is the first document whose date does not fit the order.
+    fn read(&self, order: DateOrder) -> std::result::Result<Reading, usize> {
+        let date = |(at, value): (usize, &str)| match Date::is_missing(value) {
+            true => Ok(None),
+            false => Date::parse(value, order).map(Some).ok_or(at),
+        };
+        let dates = self.values.iter().enumerate().map(date);
+        Ok(Reading {
+            order,
+            dates: dates.collect::<std::result::Result<_, _>>()?,
+        })
+    }
+
+    /// `decisive` is a document whose date has ruled another order out.
+    fn note(&self, readings: &[Reading], decisive: Option<usize>) -> Option<String> {
+        let reading = &readings[0];
+        let at = decisive.or_else(|| reading.dates.iter().position(Option::is_some))?;
+        let value = &self.values[at];
+        let is_ordered = Date::may_be_year_first(value)
+            || Date::parse(value, DateOrder::DayFirst) != Date::parse(value, DateOrder::MonthFirst);
+        let how = match Date::unit(value) {
+            Some(unit) => unit.to_owned(),
+            None if is_ordered => {
+                let orders = readings.iter().map(|reading| reading.order.to_string());
+                Vec::from_iter(orders).join(" or ")
+            }
+            None => "written".to_owned(),
+        };
+        // Where several orders remain, they agree only on the periods.
+        let is_settled = readings.iter().all(|other| other.dates == reading.dates);
+        let shown = |date: &Date| match is_settled {
+            true => Some(date.to_string()),
+            false => date.period(self.options.period),
+        };
+        let dates = || reading.dates.iter().flatten();
+        Some(format!(
+            "the dates in `{:.60}` as {how} (`{value:.60}` is {}), from {} to {}",
+            self.options.column,
+            shown(&reading.dates[at]?)?,
+            shown(dates().min()?)?,
+            shown(dates().max()?)?,
+        ))
+    }
+
+    fn ambiguous(&self, readings: &[Reading], at: usize) -> String {
+        let choices = readings.iter().map(|reading| {
+            let range = reading.range().unwrap_or_default();
+            format!(
+                "\n  With --date-order {}, they run from {range}.",
+                reading.order
+            )
+        });
+        format!(
+            "dates such as {} can be read in more than one order; say which{}",
+            self.example(at),
+            String::from_iter(choices)
+        )
+    }
+
+    /// `failures` has the first document that does not fit each of the orders.
+    fn unreadable(&self, orders: &[DateOrder], failures: &[usize]) -> String {
+        let fits = |at: usize, order: DateOrder| Date::parse(&self.values[at], order).is_some();
+        let order_of = |at: usize| orders.iter().position(|&order| fits(at, order));
+        // The order that went furthest is the likeliest, so its failure is the odd one out.
+        let last = *failures.iter().max().expect("there is an order");
+        match order_of(last) {
+            None if self.options.order.is_some() => {
+                format!("{} is not a date in that --date-order", self.example(last))
+            }
+            None => format!(
+                "{} is not a date\n  Write it as 2024-03-05, or leave it empty.",
+                self.example(last)
+            ),
+            Some(order) => format!(
+                "{} is {} and {} {}\n  Write all the dates one way, such as 2024-03-05.",
+                self.example(failures[order]),
+                orders[order_of(failures[order]).expect("it fits the order that went furthest")],
+                self.example(last),
+                orders[order]
+            ),
+        }
+    }
+
+    fn example(&self, at: usize) -> String {
+        format!(
+            "`{:.60}` (document {:.60})",
+            &self.values[at], &self.ids[at]
+        )
+    }
 }

@@ -2,7 +2,7 @@
 
 use super::columns::Layout;
 use super::options::ReadOptions;
-use super::prose;
+use super::prose::{self, Guess};
 use super::record::{Reader, Record, Remark};
 use super::row::{Fields, Naming, Row};
 use super::sample::Sampled;
@@ -13,7 +13,7 @@ pub(super) struct FieldReader {
     name: String,
     source: Sampled,
     layout: Layout,
-    guessed: Option<String>,
+    guessed: Option<Guess>,
     records: u64,
     without_text: u64,
 }
@@ -33,11 +33,11 @@ impl FieldReader {
 
     pub fn with_guess(
         sampled: Sampled,
-        guess: String,
+        guess: Guess,
         source: &Source,
         options: &ReadOptions,
     ) -> Result<Self> {
-        let reader = Self::with_text(sampled, vec![guess.clone()], source, options)?;
+        let reader = Self::with_text(sampled, vec![guess.column.clone()], source, options)?;
         Ok(Self {
             guessed: Some(guess),
             ..reader
@@ -111,11 +111,7 @@ impl Reader for FieldReader {
 
     fn remarks(&self) -> Vec<Remark> {
         let mut remarks = self.source.fields.remarks(self.layout.has_id());
-        remarks.extend(self.guessed.iter().map(|column| {
-            Remark::Note(format!(
-                "the column `{column:.60}` as the text (--text-column overrides it)"
-            ))
-        }));
+        remarks.extend(self.guessed.iter().map(Guess::note).map(Remark::Note));
         remarks.extend(self.layout.text_of_model().map(|columns| {
             Remark::Note(format!(
                 "{} as the text, as in training (--text-column overrides it)",

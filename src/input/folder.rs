@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
+use chrono::NaiveDate;
 use walkdir::WalkDir;
 
 use super::columns::find_column;
@@ -28,7 +29,7 @@ pub(super) struct FolderReader {
     tallies: BTreeMap<String, (usize, String)>,
     remarks: Vec<Remark>,
     /// The column that was taken for the text, which later shards then follow.
-    guess: Option<String>,
+    guess: Option<prose::Guess>,
     has_tables: bool,
     records: u64,
     census: Census,
@@ -88,7 +89,11 @@ impl FolderReader {
             let extension = extension(path).unwrap_or_default();
             Format::by_extension(path).is_some() || matches!(&*extension, "parquet" | "xlsx")
         });
-        for path in files.extract_if(.., |path| is_housekeeping(path, is_of_shards)) {
+        let is_slack = is_slack_export(root, &files);
+        let only_describes = |path: &mut PathBuf| {
+            is_housekeeping(path, is_of_shards) || (is_slack && path.parent() == Some(root))
+        };
+        for path in files.extract_if(.., only_describes) {
             reader.tally(
                 "files skipped that only describe the others",
                 &reader.id(&path),
@@ -176,7 +181,7 @@ impl FolderReader {
             self.has_tables = true;
             return FieldReader::with_text(table, text, source, &self.options).map(Some);
         }
-        let guess = self.guess.clone().filter(|guess| table.has(guess));
+        let guess = self.guess.clone().filter(|guess| table.has(&guess.column));
         let guess = match guess.map_or_else(|| prose::choose(&table, &self.options), Ok) {
             _ if self.lists_files(&table) => return Ok(None),
             Ok(guess) => self.guess.insert(guess).clone(),
@@ -339,6 +344,17 @@ fn is_housekeeping(path: &Path, is_of_shards: bool) -> bool {
     (is_note && is_of_shards)
         || path.extension().is_some_and(|e| e == "msf")
         || NAMES.iter().any(|name| path.ends_with(name))
+}
+
+/// Its messages are in a file for each channel and day. The files at its top list channels and people.
+fn is_slack_export(root: &Path, files: &[PathBuf]) -> bool {
+    let is_day = |path: &PathBuf| {
+        let day = path
+            .file_name()
+            .and_then(|name| name.to_str()?.strip_suffix(".json"));
+        path.parent() != Some(root) && day.is_some_and(|day| day.parse::<NaiveDate>().is_ok())
+    };
+    root.join("channels.json").is_file() && files.iter().any(is_day)
 }
 
 /// Office keeps a lock file whose name starts with `~$` beside an open document.

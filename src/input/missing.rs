@@ -3,6 +3,7 @@
 use indexmap::IndexMap;
 
 use super::cell::is_missing_mark;
+use super::placeholders::is_placeholder;
 use super::record::Remark;
 use super::row::Value;
 
@@ -29,9 +30,10 @@ pub(super) struct Purpose<'a> {
 }
 
 impl MissingMarks {
-    /// A mark alone is no document, however it is written.
+    /// A mark or a placeholder alone is no document, however it is written.
     pub fn settle(&mut self, value: Value, purpose: Purpose) -> Value {
-        if !is_missing_mark(value.as_str()) {
+        let stands_for_text = purpose.is_text && is_placeholder(value.as_str());
+        if !stands_for_text && !is_missing_mark(value.as_str()) {
             return value;
         }
         let is_missing = purpose.is_text || matches!(value, Value::Missing(_));

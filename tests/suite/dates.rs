@@ -129,6 +129,87 @@ fn the_order_of_day_and_month_is_never_guessed() {
 }
 
 #[test]
+fn a_two_digit_year_may_come_first_whatever_the_separator() {
+    let desk = Desk::new();
+    for separator in [".", "/", "-", ". "] {
+        let dates = ["16.04.27", "16.05.03", "16.05.30"].map(|date| date.replace('.', separator));
+        write(&desk, &dates.each_ref().map(String::as_str));
+        assert_mentions(
+            &desk.error("info d.csv --period month", 1),
+            &[
+                "--date-order day-first, they run from 2003-05-16 to 2030-05-16",
+                "--date-order year-first, they run from 2016-04-27 to 2016-05-30",
+            ],
+        );
+        assert_eq!(
+            periods(&desk, "--date-order year-first"),
+            ["2016-04", "2016-05", "2016-05"]
+        );
+    }
+    write(&desk, &["16-Apr-27", "24/3/5"]);
+    assert_eq!(
+        periods(&desk, "--date-order year-first"),
+        ["2016-04", "2024-03"]
+    );
+    // No year has one digit, and no day is over 31.
+    write(&desk, &["16.04.27", "3.05.26"]);
+    assert_eq!(periods(&desk, "--period month"), ["2027-04", "2026-05"]);
+    write(&desk, &["16.04.27", "99.05.26"]);
+    assert_eq!(periods(&desk, "--period month"), ["2016-04", "1999-05"]);
+}
+
+#[test]
+fn the_summary_shows_the_reading_an_example_and_the_range() {
+    let desk = Desk::new();
+    for (dates, note) in [
+        (
+            ["03/04/2024", "01/13/2023"],
+            "as month-first (`01/13/2023` is 2023-01-13), from 2023-01-13 to 2024-03-04",
+        ),
+        (
+            ["03/04/2024", "01/02/2023"],
+            "as day-first or month-first (`03/04/2024` is 2024), from 2023 to 2024",
+        ),
+        (
+            ["45366", "45367"],
+            "as Excel's days (`45366` is 2024-03-15), from 2024-03-15 to 2024-03-16",
+        ),
+        (
+            ["Q3 2021", "5 May 1999"],
+            "as written (`Q3 2021` is 2021-Q3), from 1999-05-05 to 2021-Q3",
+        ),
+    ] {
+        write(&desk, &dates);
+        assert_mentions(&desk.run("info d.csv --period year").1, &["took", note]);
+    }
+}
+
+#[test]
+fn a_word_or_a_mark_that_is_not_understood_is_never_skipped() {
+    let desk = Desk::new();
+    for date in [
+        "circa 1850",
+        "~1850",
+        "<1900",
+        "-0044-03-15",
+        "0044-03-15 12:00 BC",
+        "T3 2024",
+        "Q5 2024",
+        "1st Q 2024",
+        "Q1 Mar 2024",
+        "we 10 2024",
+        "Winter 2011/12",
+        "5 jui 2024",
+        "mar 2024-06-05",
+        "٥ March 2024",
+    ] {
+        write(&desk, &["2024-03-15", date]);
+        let message = desk.error("info d.csv --period year", 1);
+        assert_mentions(&message, &[date, "is not a date"]);
+    }
+}
+
+#[test]
 fn periods_choose_and_group_the_documents_of_a_prepared_corpus() {
     let desk = Desk::new();
     let rows = (0..8).map(|row| format!("{} May {},ant bee w{row}x\n", row + 1, 2020 + row % 2));

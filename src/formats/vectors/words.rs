@@ -3,6 +3,7 @@
 use encoding_rs::{Encoding, UTF_8};
 use indexmap::IndexSet;
 
+use crate::input::NotWords;
 use crate::{Error, Event, Observer, Result, Vocabulary};
 
 pub(super) struct Words<'a> {
@@ -82,6 +83,12 @@ impl<'a> Words<'a> {
                     "{name}: {count} of the words {what}; the first is `{first:.40}`"
                 ))?;
             }
+        }
+        if let Some((kind, example)) = NotWords::find(self.distinct.iter().map(AsRef::as_ref)) {
+            self.observer.warn(&format!(
+                "{name}: {}\n  Check that each row starts with its word and nothing else.",
+                kind.describe(example)
+            ))?;
         }
         Ok(Vocabulary::verbatim(
             self.distinct.iter().collect(),

@@ -7,6 +7,7 @@ use crate::input::lines::Lines;
 use crate::input::options::ReadOptions;
 use crate::input::source::Source;
 use crate::input::stream::TextStream;
+use crate::input::words::NotWords;
 use crate::{Error, Result};
 
 pub(super) struct Names {
@@ -75,7 +76,9 @@ impl Names {
         let repeated = repeated.map(|word| {
             format!("{file} repeats words, such as `{word:.40}`; their counts are added")
         });
-        spare.into_iter().chain(repeated).collect()
+        let odd = NotWords::find(self.words.iter().map(String::as_str));
+        let odd = odd.map(|(kind, example)| format!("{file}: {}", kind.describe(example)));
+        spare.into_iter().chain(repeated).chain(odd).collect()
     }
 }
 
@@ -91,20 +94,16 @@ fn from_list(lines: Vec<String>, file: &str) -> Result<Vec<String>> {
     if lines.is_empty() {
         return Err(Error::input(file, "the vocabulary has no words"));
     }
-    let has_number = |line: &String| {
-        line.rsplit_once([' ', ','])
-            .is_some_and(|(_, last)| last.parse::<u64>().is_ok())
-            || line
-                .split_once([' ', ','])
-                .is_some_and(|(first, _)| first.parse::<u64>().is_ok())
-    };
     let is_json = lines[0].starts_with(['{', '[']) && lines[lines.len() - 1].ends_with(['}', ']']);
-    if is_json || lines.iter().skip(1).all(has_number) && lines.len() > 1 {
-        let problem =
-            "a vocabulary has one word a line and nothing else, in the order of their numbers";
-        return Err(Error::input(file, problem));
-    }
-    Ok(lines)
+    let fault = match NotWords::find(lines.iter().map(String::as_str)) {
+        _ if is_json => "this is JSON".to_owned(),
+        None | Some((NotWords::Numbers, _)) => return Ok(lines),
+        Some((kind, example)) => kind.describe(example),
+    };
+    let problem = format!(
+        "{fault}\n  A vocabulary has one word a line and nothing else, in the order of their numbers."
+    );
+    Err(Error::input(file, problem))
 }
 
 /// `id`, `word` and `documents`, as gensim's `Dictionary.save_as_text` writes them.
