@@ -30,6 +30,9 @@ pub struct Reading {
     /// The table's first row is data; its columns are column_1, column_2, ...
     #[arg(long)]
     no_header: bool,
+    /// The rows of the table's header, of which the first has the names [default: as the rows show]
+    #[arg(long, value_name = "N", conflicts_with = "no_header")]
+    header_rows: Option<NonZeroUsize>,
     /// Quotation marks in the table are text, and never enclose a cell
     #[arg(long)]
     no_quotes: bool,
@@ -162,6 +165,7 @@ impl Reading {
             encoding: self.encoding,
             text_columns: self.text_column.clone(),
             no_header: self.no_header,
+            header_rows: self.header_rows,
             no_quotes: self.no_quotes,
             keep_na: self.keep_na,
             sheet: self.sheet.clone(),

@@ -84,6 +84,13 @@ pub(super) fn read(mut reader: Box<dyn Reader>, loading: Loading) -> Result<Corp
         match remark {
             Remark::Note(choice) => observer.report(Event::Took(&choice))?,
             Remark::Warning(warning) => observer.warn(&warning)?,
+            Remark::ListedToken(token) if loading.tokenizer.tokens(&token).len() > 1 => {
+                observer.warn(&format!(
+                    "{source}: its texts are lists of tokens, and tokens such as `{token:.60}` were cut up again\n  \
+                     Give --pretokenized to keep them as they are."
+                ))?;
+            }
+            Remark::ListedToken(_) => {}
         }
     }
     review.report(&source.to_string(), observer)?;

@@ -4,6 +4,8 @@ use std::borrow::Cow;
 
 use icu_normalizer::ComposingNormalizer;
 
+use super::literals::{Item, items};
+
 /// What R, pandas, spreadsheets and databases write for a missing value. `None` is not among them,
 /// since it is a usual name for a class.
 const MISSING_MARKS: [&str; 17] = [
@@ -68,42 +70,17 @@ fn without_zero_fraction(label: &str) -> &str {
 
 /// The items of a list as JSON, Python, NumPy or R writes it. None for other text, such as `[deleted]`.
 pub(super) fn list_items(cell: &str) -> Option<Vec<String>> {
-    let mut rest = [("[", "]"), ("{", "}"), ("c(", ")"), ("(", ",)")]
-        .iter()
-        .find_map(|(open, close)| cell.strip_prefix(open)?.strip_suffix(close))?;
-    let is_gap = |c: char| c == ',' || c.is_whitespace();
-    let mut items = Vec::new();
-    loop {
-        rest = rest.trim_start_matches(is_gap);
-        let len = match rest.chars().next() {
-            None => return Some(items),
-            Some(quote @ ('"' | '\'')) => {
-                let len = quoted_len(rest, quote)?;
-                let plain = || rest[1..len - 1].replace("\\'", "'");
-                items.push(serde_json::from_str(&rest[..len]).unwrap_or_else(|_| plain()));
-                len
-            }
-            Some(_) => {
-                let item = &rest[..rest.find(is_gap).unwrap_or(rest.len())];
+    let mut labels = Vec::new();
+    for item in items(cell)? {
+        match item? {
+            Item::String(label) => labels.push(label),
+            Item::Bare(item) if item == "None" || is_missing_mark(item) => {}
+            Item::Bare(item) => {
                 let is_flag = matches!(&*item.to_lowercase(), "true" | "false");
-                if item != "None" && !is_missing_mark(item) {
-                    (is_flag || item.parse::<f64>().is_ok()).then_some(())?;
-                    items.push(item.to_owned());
-                }
-                item.len()
+                (is_flag || item.parse::<f64>().is_ok()).then_some(())?;
+                labels.push(item.to_owned());
             }
-        };
-        rest = &rest[len..];
+        }
     }
-}
-
-/// The bytes of the string that `text` opens with, its quotation marks included.
-fn quoted_len(text: &str, quote: char) -> Option<usize> {
-    let mut is_escaped = false;
-    let (end, _) = text.char_indices().skip(1).find(|&(_, c)| {
-        let closes = c == quote && !is_escaped;
-        is_escaped = c == '\\' && !is_escaped;
-        closes
-    })?;
-    Some(end + 1)
+    Some(labels)
 }

@@ -1,5 +1,7 @@
 //! References as RIS or in PubMed's format. In both a line is a tag, a dash and a value.
 
+use std::collections::VecDeque;
+
 use super::format::Format;
 use super::limits::{MOST_RECORD_BYTES, long_record};
 use super::lines::Lines;
@@ -11,12 +13,20 @@ use crate::Result;
 /// Each column, with its tags in RIS and in PubMed's format. The first tag that a record has fills it.
 const COLUMNS: [(&str, &[&str], &[&str]); 9] = [
     ("id", &["ID", "AN"], &["PMID"]),
-    ("title", &["TI", "T1", "CT", "BT"], &["TI", "BTI", "TT"]),
+    (
+        "title",
+        &["TI", "T1", "CT", "BT", "TT", "ST"],
+        &["TI", "BTI", "TT"],
+    ),
     ("abstract", &["AB", "N2"], &["AB", "OAB"]),
     ("authors", &["AU", "A1"], &["FAU", "AU"]),
     ("year", &["PY", "Y1", "DA"], &["DP"]),
     ("date", &["DA", "Y1", "PY"], &["DP"]),
-    ("journal", &["JF", "JO", "T2", "JA"], &["JT", "TA"]),
+    (
+        "journal",
+        &["JF", "JO", "T2", "JA", "J1", "J2"],
+        &["JT", "TA"],
+    ),
     ("keywords", &["KW"], &["MH", "OT"]),
     ("doi", &["DO"], &["LID", "AID"]),
 ];
@@ -25,8 +35,10 @@ pub(super) struct Citations {
     lines: Lines,
     is_ris: bool,
     names: Vec<String>,
-    /// A line that has been read, and that starts the next record.
-    ahead: Option<String>,
+    /// Lines that have been read, and not yet used.
+    ahead: VecDeque<String>,
+    /// Whether the last record was closed by `ER`.
+    follows_end: bool,
     records: u64,
     without_abstract: u64,
 }
@@ -34,10 +46,12 @@ pub(super) struct Citations {
 impl Citations {
     pub fn new(stream: TextStream, format: Format) -> Self {
         Self {
+            // PubMed's files get renamed to .ris, for programs that take nothing else.
+            is_ris: recognize(stream.head()).unwrap_or(format) == Format::Ris,
             lines: Lines::new(stream),
-            is_ris: format == Format::Ris,
             names: COLUMNS.map(|column| column.0.to_owned()).into(),
-            ahead: None,
+            ahead: VecDeque::new(),
+            follows_end: false,
             records: 0,
             without_abstract: 0,
         }
@@ -50,80 +64,142 @@ impl Citations {
             .map(move |(_, ris, pubmed)| if is_ris { ris } else { pubmed })
     }
 
-    /// The values of the next record, by the tags that have a column.
-    fn next_entries(&mut self) -> Result<Option<Vec<(&'static str, String)>>> {
-        let opening = if self.is_ris { "TY" } else { "PMID" };
-        let (mut entries, mut start) = (Vec::<(&str, String)>::new(), None);
-        let (mut open, mut bytes) = (None, 0);
-        while let Some(line) = self
-            .ahead
-            .take()
-            .map_or_else(|| self.lines.next_line(), |line| Ok(Some(line)))?
-        {
-            let (tag, value) = tagged(&line)
-                .filter(|(tag, _)| !self.is_ris || tag.len() == 2)
-                .unwrap_or(("", line.trim()));
-            if tag == opening && start.is_some() {
-                self.ahead = Some(line);
-                break;
-            } else if tag == opening {
-                start = Some(self.lines.number);
-            }
-            let Some(start) = start else {
-                // Databases put their name above the records, and some number them.
-                match tag {
-                    "" | "ER" => continue,
-                    _ => {
-                        return Err(self.lines.fault(format_args!(
-                            "a record must start with `{opening}`, not `{tag}`"
-                        )));
-                    }
+    /// A lone CR ends a line too, as do the byte order marks of files that were joined.
+    fn next_line(&mut self) -> Result<Option<String>> {
+        const BREAKS: [char; 2] = ['\r', '\u{feff}'];
+        if self.ahead.is_empty() {
+            match self.lines.next_line()? {
+                Some(line) if line.contains(BREAKS) => {
+                    self.ahead.extend(line.split(BREAKS).map(str::to_owned))
                 }
-            };
-            bytes += line.len();
-            if bytes > MOST_RECORD_BYTES {
-                return Err(long_record(&self.lines.origin.name, start, "record"));
-            }
-            let mut separator = " ";
-            if tag == "ER" {
-                break;
-            } else if !tag.is_empty() {
-                let is_other_id = matches!(tag, "LID" | "AID") && !value.ends_with("[doi]");
-                let known = self
-                    .tags()
-                    .flatten()
-                    .find(|&&known| known == tag && !is_other_id);
-                open = known.map(|&tag| {
-                    entries
-                        .iter()
-                        .position(|entry| entry.0 == tag)
-                        .unwrap_or_else(|| {
-                            entries.push((tag, String::new()));
-                            entries.len() - 1
-                        })
-                });
-                separator = if matches!(tag, "AB" | "N2") {
-                    "\n"
-                } else {
-                    "; "
-                };
-            }
-            if let Some((tag, text)) = open
-                .filter(|_| !value.is_empty())
-                .map(|at| &mut entries[at])
-            {
-                // EndNote lists keywords one a line, under one tag.
-                let separator = if *tag == "KW" { "; " } else { separator };
-                text.extend([if text.is_empty() { "" } else { separator }, value]);
+                line => return Ok(line),
             }
         }
-        Ok(start.map(|_| entries))
+        Ok(self.ahead.pop_front())
+    }
+
+    /// A record is a run of tagged lines, up to `ER` or the start of the next. What lies between records is passed over.
+    fn next_reference(&mut self) -> Result<Option<Reference>> {
+        let opening = if self.is_ris { "TY" } else { "PMID" };
+        let mut reference = Reference::default();
+        let mut follows_blank = false;
+        while let Some(line) = self.next_line()? {
+            let is_blank = line.trim().is_empty();
+            match if self.is_ris {
+                ris_line(&line)
+            } else {
+                tagged(&line)
+            } {
+                Some(("ER", rest)) => {
+                    // A file may lack its last line break, and be joined to another.
+                    if !rest.is_empty() {
+                        self.ahead.push_front(rest.to_owned());
+                    }
+                    self.follows_end = true;
+                    if reference.is_real {
+                        return Ok(Some(reference));
+                    }
+                    reference = Reference::default();
+                }
+                Some((tag, _))
+                    if (tag == opening && reference.has_opening)
+                        || (follows_blank && reference.is_real && tag == reference.first_tag) =>
+                {
+                    self.ahead.push_front(line);
+                    break;
+                }
+                Some((tag, value)) => {
+                    let is_other_id = matches!(tag, "LID" | "AID") && !value.ends_with("[doi]");
+                    let known = self
+                        .tags()
+                        .flatten()
+                        .find(|&&known| known == tag && !is_other_id);
+                    let is_text = self
+                        .tags()
+                        .skip(1)
+                        .take(2)
+                        .flatten()
+                        .any(|&text| text == tag);
+                    if reference.first_tag.is_empty() {
+                        reference.first_tag = tag.to_owned();
+                        reference.line = self.lines.number;
+                    }
+                    reference.has_opening |= tag == opening;
+                    reference.is_real |= tag == opening || is_text;
+                    reference.add(known.copied(), value);
+                }
+                // Ovid writes more tags of a record after its end.
+                None if self.follows_end && !reference.is_real => {
+                    self.follows_end = false;
+                    reference = Reference::default();
+                }
+                None if follows_blank && is_between_records(&line) => continue,
+                None => reference.append(" ", line.trim()),
+            }
+            follows_blank = is_blank;
+            if reference.bytes > MOST_RECORD_BYTES {
+                return Err(long_record(
+                    &self.lines.origin.name,
+                    reference.line,
+                    "record",
+                ));
+            }
+        }
+        self.follows_end = false;
+        Ok(reference.is_real.then_some(reference))
+    }
+}
+
+/// One record, while it is read.
+#[derive(Default)]
+struct Reference {
+    /// The values of the tags that have a column.
+    entries: Vec<(&'static str, String)>,
+    /// The entry that a line without a tag goes on with.
+    open: Option<usize>,
+    first_tag: String,
+    /// Whether it has its `TY` or `PMID`.
+    has_opening: bool,
+    /// Whether it has that, a title or an abstract, unlike stray tags.
+    is_real: bool,
+    line: u64,
+    bytes: usize,
+}
+
+impl Reference {
+    /// `tag` is None for one that has no column.
+    fn add(&mut self, tag: Option<&'static str>, value: &str) {
+        self.open = tag.map(|tag| {
+            let known = self.entries.iter().position(|entry| entry.0 == tag);
+            known.unwrap_or_else(|| {
+                self.entries.push((tag, String::new()));
+                self.entries.len() - 1
+            })
+        });
+        self.append(
+            if matches!(tag, Some("AB" | "N2")) {
+                "\n"
+            } else {
+                "; "
+            },
+            value,
+        );
+    }
+
+    fn append(&mut self, separator: &str, value: &str) {
+        self.bytes += value.len();
+        if let Some(at) = self.open.filter(|_| !value.is_empty()) {
+            let (tag, text) = &mut self.entries[at];
+            // EndNote lists keywords one a line, under one tag.
+            let separator = if *tag == "KW" { "; " } else { separator };
+            text.extend([if text.is_empty() { "" } else { separator }, value]);
+        }
     }
 }
 
 impl Fields for Citations {
     fn next_row(&mut self) -> Result<Option<Row>> {
-        let Some(entries) = self.next_entries()? else {
+        let Some(Reference { entries, .. }) = self.next_reference()? else {
             return Ok(None);
         };
         self.records += 1;
@@ -168,6 +244,44 @@ impl Fields for Citations {
     }
 }
 
+/// A record's number, or the name of its database, which must not join a record that lacks its `ER`.
+fn is_between_records(line: &str) -> bool {
+    const STARTS: [&str; 5] = [
+        "Record #",
+        "Provider:",
+        "Database:",
+        "Content:",
+        "Link to the Ovid",
+    ];
+    let is_number = !line.contains(char::is_alphabetic);
+    is_number || STARTS.iter().any(|start| line.starts_with(start))
+}
+
+/// As [`tagged`], with what else exporters of RIS write: indented tags, no space after the dash, and `ER` with less.
+fn ris_line(line: &str) -> Option<(&str, &str)> {
+    let (tag, rest) = line.trim().split_at_checked(2)?;
+    let full = rest
+        .strip_prefix("  -")
+        .filter(|_| is_tag(tag))
+        .map(|value| (tag, value.trim()));
+    match full.or_else(|| tagged(line).filter(|(tag, _)| tag.len() == 2)) {
+        // A wrapped abstract may go on with `ER - positive`.
+        Some(("ER", rest)) if !rest.is_empty() && tagged(rest).is_none() => {
+            full.map(|_| ("ER", ""))
+        }
+        None if matches!(line.trim_end(), "ER" | "ER-") => Some(("ER", "")),
+        found => found,
+    }
+}
+
+fn is_tag(text: &str) -> bool {
+    text.len() >= 2
+        && text.starts_with(|c: char| c.is_ascii_uppercase())
+        && text
+            .bytes()
+            .all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit())
+}
+
 /// A tag starts its line, and spaces fill it up to the dash, which a word processor may have lengthened.
 fn tagged(line: &str) -> Option<(&str, &str)> {
     let (dash, place) = line
@@ -178,15 +292,11 @@ fn tagged(line: &str) -> Option<(&str, &str)> {
         line[..dash.0].trim_end(),
         &line[dash.0 + dash.1.len_utf8()..],
     );
-    let is_tag = tag.len() >= 2
+    let is_tagged = is_tag(tag)
         && place >= 3
-        && tag.starts_with(|c: char| c.is_ascii_uppercase())
-        && tag
-            .bytes()
-            .all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit())
         && (tag.len() < place || tag.len() == 4)
         && (value.is_empty() || value.starts_with(char::is_whitespace));
-    is_tag.then(|| (tag, value.trim()))
+    is_tagged.then(|| (tag, value.trim()))
 }
 
 fn year(date: &str) -> Option<&str> {
@@ -195,15 +305,22 @@ fn year(date: &str) -> Option<&str> {
 }
 
 pub(super) fn recognize(head: &[u8]) -> Option<Format> {
-    const MOST_LINES_ABOVE: usize = 10;
-    let head = String::from_utf8_lossy(&head[..head.len().min(4096)]);
+    const MAX_LINES_ABOVE: usize = 10;
+    let head = String::from_utf8_lossy(head);
     let lines = head
         .split(['\n', '\r'])
         .filter(|line| !line.trim().is_empty());
-    let mut tags = lines.take(MOST_LINES_ABOVE).filter_map(tagged);
-    match (tags.next()?.0, tags.next()?) {
+    let mut first = lines
+        .clone()
+        .take(MAX_LINES_ABOVE)
+        .filter_map(|line| tagged(line).or(ris_line(line)));
+    match (first.next()?.0, first.next()?) {
         ("TY", _) => Some(Format::Ris),
         ("PMID", _) => Some(Format::Pubmed),
-        _ => None,
+        // Some exporters put `TY` later, or leave it out.
+        _ => lines
+            .filter_map(ris_line)
+            .any(|line| line == ("ER", ""))
+            .then_some(Format::Ris),
     }
 }

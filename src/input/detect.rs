@@ -2,7 +2,7 @@
 
 use super::format::Format;
 use super::options::ReadOptions;
-use super::{citations, counts, header, json, mail, mallet};
+use super::{citations, counts, fasttext, header, json, mail, mallet};
 
 /// Those that no prose starts like.
 pub(super) fn by_signature(head: &[u8]) -> Option<Format> {
@@ -10,6 +10,8 @@ pub(super) fn by_signature(head: &[u8]) -> Option<Format> {
         Some(Format::Json)
     } else if mail::starts_like_mailbox(head) {
         Some(Format::Mbox)
+    } else if fasttext::is_likely(head) {
+        Some(Format::Fasttext)
     } else {
         citations::recognize(head)
     }

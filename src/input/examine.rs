@@ -5,12 +5,16 @@ use std::path::Path;
 use super::bytes::ByteStream;
 use super::format::{Format, extension};
 use super::lines::{LineReader, WholeReader};
+use super::nested::Nested;
 use super::options::ReadOptions;
 use super::record::Reader;
-use super::row::Fields;
+use super::row::{Fields, Naming};
 use super::source::Source;
 use super::stream::TextStream;
-use super::{citations, detect, foreign, header, json, mail, mallet, parquet, table, workbook};
+use super::subheaders::Body;
+use super::{
+    citations, detect, fasttext, foreign, header, json, mail, mallet, parquet, table, workbook,
+};
 use crate::Result;
 
 /// What a file has turned out to be.
@@ -24,6 +28,17 @@ pub(super) enum Found {
 
 /// In a folder, a file is one document unless its name or a signature says otherwise.
 pub(super) fn examine(source: &Source, options: &ReadOptions, in_folder: bool) -> Result<Found> {
+    let mut table = match start_parser(source, options, in_folder)? {
+        Found::Fields(table) => table,
+        other => return Ok(other),
+    };
+    if table.naming() == Naming::Header && !table.names().is_empty() {
+        table = Box::new(Body::new(table, source.to_string(), options.header_rows));
+    }
+    Ok(Found::Fields(Box::new(Nested::new(table, options))))
+}
+
+fn start_parser(source: &Source, options: &ReadOptions, in_folder: bool) -> Result<Found> {
     let (bytes, name) = (ByteStream::open(source)?, source.to_string());
     match foreign::signed_kind(bytes.head()) {
         Some(kind @ (foreign::ZIP | foreign::OLD_OFFICE)) => {
@@ -86,9 +101,13 @@ pub(super) fn examine(source: &Source, options: &ReadOptions, in_folder: bool) -
         }
         Format::Csv => Box::new(table::Rows::new(stream, b',', options)?),
         Format::Tsv => Box::new(table::Rows::new(stream, b'\t', options)?),
-        Format::Json | Format::Jsonl => Box::new(json::Objects::new(stream, format)),
+        Format::Json | Format::Jsonl => Box::new(json::Objects::new(stream, format, options)?),
         Format::Ris | Format::Pubmed => Box::new(citations::Citations::new(stream, format)),
         Format::Mbox | Format::Eml => Box::new(mail::Messages::new(stream, format, options)),
+        Format::Fasttext => Box::new(fasttext::LabelledLines::new(
+            stream,
+            options.format.is_none(),
+        )),
         Format::Mallet => Box::new(mallet::ImportLines::new(stream, options.format.is_none())),
     };
     Ok(Found::Fields(fields))

@@ -1,6 +1,6 @@
 //! Rows with named cells, from any format, to documents.
 
-use super::columns::Layout;
+use super::layout::Layout;
 use super::options::ReadOptions;
 use super::prose::{self, Guess};
 use super::record::{Reader, Record, Remark};
@@ -118,6 +118,7 @@ impl Reader for FieldReader {
                 super::columns::listed(columns)
             ))
         }));
+        remarks.extend(self.layout.lists.remarks(&self.name));
         remarks.extend(self.layout.marks.remarks(&self.name));
         if let count @ 1.. = self.without_text {
             let name = &self.name;

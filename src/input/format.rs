@@ -25,6 +25,8 @@ pub enum Format {
     Eml,
     /// MALLET's import lines: a name, a label, then the text
     Mallet,
+    /// fastText's lines: `__label__x`, then the text
+    Fasttext,
     /// Counts: `N word:count ...` for each document
     #[value(alias = "ldac")]
     LdaC,

@@ -1,10 +1,12 @@
 //! Finding a table's header, and with it the delimiter.
 
 use std::cmp::Reverse;
+use std::collections::HashSet;
 use std::io::Read;
 
 use super::bytes::HEAD_BYTES;
 use super::columns::find_column;
+use super::escapes::Unescaped;
 use super::options::ReadOptions;
 
 const DELIMITERS: [u8; 4] = *b",\t;|";
@@ -16,6 +18,15 @@ pub(super) const FIRST_ROWS: usize = 40;
 pub(super) struct Header {
     pub row: usize,
     pub names_text: bool,
+    /// Set where each row has one cell more than the header, at its start.
+    pub row_names: Option<RowNames>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum RowNames {
+    /// 1, 2, 3 and so on, as R gives by default.
+    Counted,
+    Own,
 }
 
 /// The first row that names the text column. Failing that, the first that is as full as the rows below.
@@ -27,6 +38,7 @@ pub(super) fn find(rows: &[Vec<String>], gap: Option<usize>, options: &ReadOptio
         return Header {
             row: first,
             names_text: false,
+            row_names: None,
         };
     }
     let mut candidates = first..rows.len().min(MOST_ROWS_ABOVE + 1);
@@ -63,11 +75,15 @@ pub(super) fn find(rows: &[Vec<String>], gap: Option<usize>, options: &ReadOptio
     Header {
         row: row.unwrap_or(first),
         names_text: named.is_some(),
+        row_names: None,
     }
 }
 
 /// The delimiter under which the first rows make the best table, and that table's header.
 pub(super) fn find_delimited(head: &[u8], usual: u8, options: &ReadOptions) -> (u8, Header) {
+    if let Some(table) = as_r_writes(head, options) {
+        return table;
+    }
     let readings = DELIMITERS.map(|delimiter| {
         let rows = first_rows(head, delimiter);
         let header = find(&rows, first_gap(head, delimiter), options);
@@ -96,6 +112,93 @@ pub(super) fn find_delimited(head: &[u8], usual: u8, options: &ReadOptions) -> (
         (usual, find(&[], None, options)),
         |(_, delimiter, header)| (delimiter, header),
     )
+}
+
+/// The delimiter and the header of a table as only R's `write.table` makes them: with spaces between
+/// quoted cells, or with row names that the header has no cell for.
+fn as_r_writes(head: &[u8], options: &ReadOptions) -> Option<(u8, Header)> {
+    let mut lines = head
+        .split(|byte| b"\r\n".contains(byte))
+        .filter(|line| !line.is_empty());
+    let first_line = lines.next()?;
+    let is_row_quoted = lines.next().is_some_and(|line| line.starts_with(b"\""));
+    DELIMITERS.into_iter().chain([b' ']).find_map(|delimiter| {
+        let rows = first_rows(head, delimiter);
+        let (names, below) = rows.split_first()?;
+        let len = below.first()?.len();
+        let quoted = Vec::from_iter(names.iter().map(|name| format!("\"{name}\"")));
+        let is_quoted = first_line == quoted.join(&char::from(delimiter).to_string()).as_bytes();
+        let text = find_column(
+            names,
+            options.text_columns.first().map_or("text", String::as_str),
+        );
+        let has_row_names = len == names.len() + 1
+            && !options.no_header
+            && starts_with_names(below, delimiter, is_quoted && is_row_quoted, text);
+        let is_spaced = delimiter == b' '
+            && len == names.len()
+            && (is_quoted || (options.no_header && is_row_quoted && first_line.starts_with(b"\"")))
+            && len > 1;
+        let is_counted = below
+            .iter()
+            .zip(1..)
+            .all(|(row, number)| row[0].parse() == Ok(number));
+        let header = Header {
+            row: 0,
+            names_text: text.is_some(),
+            row_names: has_row_names.then_some(if is_counted {
+                RowNames::Counted
+            } else {
+                RowNames::Own
+            }),
+        };
+        let is_even = below.iter().all(|row| row.len() == len);
+        (is_even && (has_row_names || is_spaced)).then_some((delimiter, header))
+    })
+}
+
+/// Whether the cell too many in each row is its first. It might also come from a delimiter in the
+/// text or at the end, or the supposed header might be a title. `text` is the header's text column.
+fn starts_with_names(
+    rows: &[Vec<String>],
+    delimiter: u8,
+    is_quoted: bool,
+    text: Option<usize>,
+) -> bool {
+    let column = |at: usize| {
+        rows.iter()
+            .filter_map(move |row| row.get(at).map(String::as_str))
+    };
+    let letters = |at: usize| {
+        column(at)
+            .flat_map(str::chars)
+            .filter(|c| c.is_alphabetic())
+            .count()
+    };
+    let are_distinct = HashSet::<&str>::from_iter(column(0)).len() == rows.len();
+    let are_numbers = column(0).all(|name| name.parse::<u64>().is_ok());
+    let is_data = |(at, cell): (usize, &String)| {
+        is_sentence(cell)
+            || cell.parse::<f64>().is_ok()
+            || is_like_its_cells(cell, column(at).skip(1))
+    };
+    let is_below_header =
+        text.is_some() || delimiter == b' ' || rows[0].iter().enumerate().any(is_data);
+    let ends_empty = column(rows[0].len() - 1).all(|cell| cell.trim().is_empty());
+    let finds_text = text.map(|text| letters(text + 1) > letters(text));
+    let is_likely = match delimiter {
+        _ if ends_empty => finds_text == Some(true) && (is_quoted || are_numbers),
+        _ if is_quoted => true,
+        b' ' => false,
+        b'\t' => finds_text.unwrap_or(are_numbers),
+        // Without quotation marks, a comma in the text is the likelier cause.
+        _ => {
+            are_numbers
+                && text == Some(0)
+                && !rows.iter().flatten().any(|cell| cell.starts_with(' '))
+        }
+    };
+    are_distinct && is_below_header && is_likely
 }
 
 pub(super) fn is_separator_line(row: &[String]) -> bool {
@@ -189,6 +292,9 @@ pub(super) fn is_sentence(name: &str) -> bool {
 /// Whether input of no known format has a header, with rows to match below it.
 pub(super) fn is_present(head: &[u8], options: &ReadOptions) -> bool {
     let (delimiter, header) = find_delimited(head, b',', options);
+    if header.row_names.is_some() || delimiter == b' ' {
+        return true;
+    }
     let rows = first_rows(head, delimiter);
     let Some((names, below)) = rows.get(header.row..).and_then(<[_]>::split_first) else {
         return false;
@@ -227,13 +333,14 @@ fn is_even(rows: &[Vec<String>], delimiter: u8) -> bool {
         && below.iter().all(|row| has_len(row, first.len()))
 }
 
-/// Whether a file of no known format is a table with tabs between its cells.
+/// Whether a file of no known format is a table with tabs between its cells, or one of R's.
 pub(super) fn is_tabbed(head: &[u8], options: &ReadOptions) -> bool {
     let rows = first_rows(head, b'\t');
-    rows.first()
-        .is_some_and(|names| names.len() > 1 && !names[1].is_empty())
-        && is_even(&rows, b'\t')
-        && is_present(head, options)
+    let has_names = rows
+        .first()
+        .is_some_and(|names| names.len() > 1 && !names[1].is_empty());
+    (has_names && is_even(&rows, b'\t') && is_present(head, options))
+        || (head.starts_with(b"\"") && as_r_writes(head, options).is_some())
 }
 
 fn first_gap(head: &[u8], delimiter: u8) -> Option<usize> {
@@ -254,9 +361,14 @@ fn first_gap(head: &[u8], delimiter: u8) -> Option<usize> {
 }
 
 fn first_rows(head: &[u8], delimiter: u8) -> Vec<Vec<String>> {
-    let rows = parser(head, delimiter, !is_web_of_science(head))
-        .into_byte_records()
-        .flatten();
+    let has_quotes = !is_web_of_science(head);
+    let rows = parser(
+        Unescaped::new(head, delimiter, has_quotes),
+        delimiter,
+        has_quotes,
+    )
+    .into_byte_records()
+    .flatten();
     let cells = |row: csv::ByteRecord| {
         row.iter()
             .map(|c| String::from_utf8_lossy(c).into())

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use super::bytes::read_error;
 use super::limits::{MOST_RECORD_BYTES, long_record};
+use super::lists::PrintedLists;
 use super::options::ReadOptions;
 use super::record::{Reader, Record, Remark};
 use super::source::Source;
@@ -66,6 +67,7 @@ pub(super) struct LineReader {
     lines: Lines,
     /// What else the lines might be.
     doubt: Option<&'static str>,
+    lists: PrintedLists,
     strip_quoted: bool,
 }
 
@@ -74,6 +76,7 @@ impl LineReader {
         Self {
             lines: Lines::new(stream),
             doubt,
+            lists: PrintedLists::default(),
             strip_quoted: options.strips_quoted(),
         }
     }
@@ -83,6 +86,7 @@ impl Reader for LineReader {
     fn next_record(&mut self) -> Result<Option<Record>> {
         let line = self.lines.next_line()?;
         let line = line.map(|line| {
+            let line = self.lists.read(line);
             if self.strip_quoted {
                 without_quoted(&line)
             } else {
@@ -98,7 +102,9 @@ impl Reader for LineReader {
 
     fn remarks(&self) -> Vec<Remark> {
         let warning = |doubt| Remark::Warning(format!("{} {doubt}", self.lines.origin.name));
-        Vec::from_iter(self.doubt.map(warning))
+        let mut remarks = self.lists.remarks(&self.lines.origin.name);
+        remarks.extend(self.doubt.map(warning));
+        remarks
     }
 }
 

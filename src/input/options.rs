@@ -1,5 +1,6 @@
 //! What the user can say about how an input is read.
 
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use encoding_rs::Encoding;
@@ -24,6 +25,8 @@ pub struct ReadOptions {
     pub label_column: Option<String>,
     /// A table's first row is data, and its columns are `column_1`, `column_2` and so on.
     pub no_header: bool,
+    /// The rows of a table's header, of which the first has the names. When unset, as the rows show.
+    pub header_rows: Option<NonZeroUsize>,
     /// Quotation marks in a table are text, and never enclose a cell.
     pub no_quotes: bool,
     /// `NA`, `NULL` and the like are values, and only an empty cell is missing.
@@ -56,6 +59,14 @@ impl ReadOptions {
             .iter()
             .chain(&self.id_column)
             .chain(&self.label_column)
+    }
+
+    /// Those, the model's, and the ones that choose or date documents.
+    pub(super) fn columns_to_read(&self) -> impl Iterator<Item = &String> {
+        self.named_columns()
+            .chain(self.model_text_columns().into_iter().flatten())
+            .chain(self.conditions.iter().map(|condition| &condition.column))
+            .chain(self.dates.iter().map(|dates| &dates.column))
     }
 
     /// Whether the user or the model asks for it.

@@ -30,6 +30,8 @@ pub(crate) enum Remark {
     /// A choice that was made, as it would follow "took".
     Note(String),
     Warning(String),
+    /// One of the tokens that the input lists, which a tokeniser may cut up.
+    ListedToken(String),
 }
 
 pub(crate) trait Reader: Send {

@@ -1,7 +1,7 @@
 //! Rows with named cells, which every format with columns yields.
 
 use super::cell::is_missing_mark;
-use super::lists;
+use super::paths::cell_text;
 use super::record::Remark;
 use crate::Result;
 
@@ -27,11 +27,10 @@ impl Value {
         text
     }
 
-    /// None for JSON that is no list of strings.
-    pub fn into_prose(self) -> Option<String> {
-        match self {
-            Self::Text(text) | Self::Missing(text) => Some(text),
-            Self::Json(list) => lists::joined_strings(&list),
+    pub fn of_json(json: &str) -> Self {
+        match json.starts_with(['[', '{']) {
+            true => Self::Json(json.to_owned()),
+            false => Self::Text(cell_text(json)),
         }
     }
 }
@@ -47,6 +46,14 @@ impl Row {
     pub fn of_texts(line: Option<u64>, cells: impl IntoIterator<Item = String>) -> Self {
         let cells = cells.into_iter().map(Value::Text).enumerate().collect();
         Self { line, cells }
+    }
+
+    /// As it would be written with delimiters.
+    pub fn bytes(&self) -> usize {
+        self.cells
+            .iter()
+            .map(|(_, value)| value.as_str().len() + 1)
+            .sum()
     }
 }
 

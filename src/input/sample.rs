@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use super::columns::find_column;
 use super::options::ReadOptions;
-use super::row::{Fields, Naming, Row};
+use super::row::{Fields, Row};
 use crate::Result;
 
 /// The rows that are looked at to settle the columns.
@@ -24,27 +24,8 @@ impl Sampled {
             && bytes < SAMPLE_BYTES
             && let Some(row) = fields.next_row()?
         {
-            bytes += row
-                .cells
-                .iter()
-                .map(|(_, value)| value.as_str().len() + 1)
-                .sum::<usize>();
+            bytes += row.bytes();
             rows.push_back(row);
-        }
-        // Qualtrics has one or two more rows of header.
-        let is_header = |row: &mut Row| {
-            row.cells.iter().any(|(column, cell)| {
-                cell.as_str().starts_with("{\"ImportId\"")
-                    || (cell.as_str() == "Response ID" && fields.names()[*column] == "ResponseId")
-            })
-        };
-        if let Some(last) = rows
-            .iter_mut()
-            .take(2)
-            .rposition(is_header)
-            .filter(|_| fields.naming() == Naming::Header)
-        {
-            rows.drain(..=last);
         }
         Ok(Self { fields, rows })
     }

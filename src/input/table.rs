@@ -6,7 +6,9 @@ use std::ops::Range;
 use csv::ByteRecord;
 
 use super::bytes::read_error;
-use super::header::{self, parser};
+use super::columns::find_column;
+use super::escapes::Unescaped;
+use super::header::{self, RowNames, parser};
 use super::limits::{MOST_COLUMNS, long_record};
 use super::options::ReadOptions;
 use super::quotes::{Fault, RowCheck};
@@ -38,6 +40,7 @@ pub(super) struct Rows {
     doubtful_quote: Option<u64>,
     is_tabbed: bool,
     is_web_of_science: bool,
+    has_row_names: bool,
 }
 
 impl Rows {
@@ -51,7 +54,8 @@ impl Rows {
             .saturating_sub(stream.head().starts_with(b"sep=").into());
         let is_web_of_science = header::is_web_of_science(stream.head());
         let has_quotes = !options.no_quotes && !is_web_of_science;
-        let text: Box<dyn Read + Send> = Box::new(stream.into_reader());
+        let text: Box<dyn Read + Send> =
+            Box::new(Unescaped::new(stream.into_reader(), delimiter, has_quotes));
         let text = RowCheck::new(text, (delimiter, line_ending), has_quotes);
         let mut reader = Self {
             origin,
@@ -74,6 +78,7 @@ impl Rows {
             doubtful_quote: None,
             is_tabbed: delimiter == b'\t',
             is_web_of_science,
+            has_row_names: header.row_names.is_some(),
         };
         for _ in 0..=header.row {
             if !reader.read_row()? {
@@ -81,7 +86,11 @@ impl Rows {
             }
         }
         (reader.next_line, reader.is_row_ahead) = (reader.lines().end, options.no_header);
-        let cells = reader.cells()?;
+        let mut cells = reader.cells()?;
+        if let Some(kind) = header.row_names {
+            let are_ids = kind == RowNames::Own && find_column(&cells, "id").is_none();
+            cells.insert(0, if are_ids { "id" } else { "row_name" }.to_owned());
+        }
         reader.header_len = cells.len();
         reader.is_padded = cells.get(1).is_some_and(|name| name.starts_with(' '));
         reader.names = header::names(cells, options);
@@ -220,6 +229,12 @@ impl Fields for Rows {
     fn remarks(&self, has_ids: bool) -> Vec<Remark> {
         let name = &self.origin.name;
         let mut remarks = skipped_rows(name, (self.rows_above_header, self.empty_rows), has_ids);
+        remarks.extend(self.has_row_names.then(|| {
+            Remark::Note(format!(
+                "the first cells as R's row names, in the column `{}`, since the header is one cell short",
+                self.names[0]
+            ))
+        }));
         remarks.extend(self.doubtful_quote.map(|line| {
             Remark::Warning(format!(
                 "{name}, line {line}: a quoted cell spans lines that look like rows of their own\n  \

@@ -28,6 +28,14 @@ impl Scanner {
     }
 }
 
+pub(super) struct Located {
+    /// The line that it starts on.
+    pub line: u64,
+    pub json: String,
+    /// Whether it is in an array, where a string is a document too.
+    pub is_element: bool,
+}
+
 /// The elements of an array, or objects that follow one another.
 pub(super) struct Splitter {
     origin: Origin,
@@ -49,12 +57,7 @@ impl Splitter {
         }
     }
 
-    pub fn is_in_array(&self) -> bool {
-        self.in_array
-    }
-
-    /// The next value and the line that it starts on.
-    pub fn next_value(&mut self) -> Result<Option<(u64, String)>> {
+    pub fn next_value(&mut self) -> Result<Option<Located>> {
         let (mut value, mut scanner, mut start) = (Vec::new(), Scanner::default(), self.line);
         let name = &self.origin.name;
         loop {
@@ -108,7 +111,11 @@ impl Splitter {
             }
             self.text.consume(used);
             if is_whole {
-                return Ok(Some((start, self.origin.text(value, || start)?)));
+                return Ok(Some(Located {
+                    line: start,
+                    json: self.origin.text(value, || start)?,
+                    is_element: self.in_array,
+                }));
             }
         }
     }

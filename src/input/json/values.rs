@@ -42,21 +42,16 @@ pub(super) fn too_many_keys() -> String {
 }
 
 pub(super) fn cell(json: &str) -> Result<Value, String> {
-    Ok(match json {
-        "null" => Value::Text(String::new()),
-        _ if json.starts_with('"') => Value::Text(unescape(json)),
-        _ if json.starts_with(['[', '{']) => {
-            let mut scanner = Scanner::default();
-            for byte in json.bytes() {
-                scanner.take(byte);
-                if scanner.depth > MOST_NESTING {
-                    return Err(format!("the JSON is nested over {MOST_NESTING} deep"));
-                }
+    if json.starts_with(['[', '{']) {
+        let mut scanner = Scanner::default();
+        for byte in json.bytes() {
+            scanner.take(byte);
+            if scanner.depth > MOST_NESTING {
+                return Err(format!("the JSON is nested over {MOST_NESTING} deep"));
             }
-            Value::Json(json.to_owned())
         }
-        _ => Value::Text(json.to_owned()),
-    })
+    }
+    Ok(Value::of_json(json))
 }
 
 /// The JSON with `null` for each bare `NaN`, which Python writes for a missing value.
@@ -74,12 +69,4 @@ pub(super) fn without_nan(json: &str) -> Option<String> {
         part.bytes().for_each(|byte| scanner.take(byte));
     }
     (mended != json).then_some(mended)
-}
-
-/// The text of a JSON string. Half an emoji, as in a cut tweet, becomes U+FFFD.
-fn unescape(json: &str) -> String {
-    serde_json::from_str(json).unwrap_or_else(|_| {
-        let bytes: serde_bytes::ByteBuf = serde_json::from_str(json).unwrap_or_default();
-        String::from_utf8_lossy(&bytes).into_owned()
-    })
 }
