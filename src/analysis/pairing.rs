@@ -1,9 +1,10 @@
 //! Two sets of vectors that are ready to be compared, less the documents that have no known word.
 
-use ndarray::Array2;
+use ndarray::{Array2, aview1};
 use rayon::prelude::*;
 
 use crate::similarity::{Comparison, Match, Metric, Rows, WordSimilarity};
+use crate::store::{FEWER_DOCUMENTS, zeroed_table};
 use crate::{Engine, Error, Observer, Result};
 
 /// One set of documents as vectors.
@@ -130,15 +131,19 @@ impl Pairing {
     /// All that [`each_row`](Self::each_row) gives, as one matrix.
     pub fn matrix(&self, engine: &Engine, observer: &dyn Observer) -> Result<Array2<f32>> {
         let first = self.first();
-        let filled = self.comparison(first)?.matrix(engine, observer)?;
-        let shape = (first.tokens.len(), self.others.tokens.len());
-        if filled.dim() == shape {
-            return Ok(filled);
+        let is_whole = |side: &Side| side.places.len() == side.tokens.len();
+        if is_whole(first) && is_whole(&self.others) {
+            return self.comparison(first)?.matrix(engine, observer);
         }
-        let mut all = Array2::from_elem(shape, f32::NAN);
-        for ((row, other), &value) in filled.indexed_iter() {
-            all[[first.places[row], self.others.places[other]]] = value;
-        }
+        let mut all = zeroed_table(
+            first.tokens.len(),
+            self.others.tokens.len(),
+            FEWER_DOCUMENTS,
+        )?;
+        self.each_row(engine, observer, |row, values| {
+            all.row_mut(row).assign(&aview1(values));
+            Ok(())
+        })?;
         Ok(all)
     }
 

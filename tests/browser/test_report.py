@@ -1,6 +1,7 @@
 """Reports in headless Chromium."""
 
 import csv
+import re
 
 import numpy as np
 import pytest
@@ -74,6 +75,21 @@ def test_picking_sliding_and_searching_show_what_the_command_line_shows(cli, sho
     expect(page.locator("#words")).to_contain_text("telescope")
     page.locator("#search").fill("__proto__")
     expect(page.locator("#found")).to_contain_text("is not among")
+
+
+def test_each_group_has_its_own_line_over_time(cli, show, marked):
+    cli("train", "lda", marked, "-k", "5", "--iterations", "50", "-o", "m.slm")
+    options = ["--by", "label", "--date-column", "date", "--period", "quarter"]
+    page = show("m.slm", marked, *options)
+    page.locator("#topic").select_option(index=3)
+    page.locator("#group").select_option(index=2)
+    rows = cli("topics", "m.slm", marked, *options, "--only", "3")
+    rows = [row for row in rows if row["group"] == page.locator("#group").input_value()]
+    assert len(rows) == 3
+    expect(page.locator("#group-periods tbody td:first-child")).to_have_text([row["period"] for row in rows])
+    shown = page.locator("#group-periods tbody td:last-child").all_text_contents()
+    means = [float(re.search(r"([\d.]+)%", text)[1]) / 100 for text in shown]
+    np.testing.assert_allclose(means, [row["share"] for row in rows], atol=6e-4)
 
 
 def test_the_keyboard_reaches_every_topic_and_the_slider(cli, show, sample):
