@@ -12,9 +12,10 @@ use semlat::evaluate::CoherenceOptions;
 use semlat::input::Dates;
 use semlat::report::{Report, ReportOptions};
 use semlat::similarity::{Rows, SparseRows};
+use semlat::store::require_table;
 
 use crate::documents::{Documents, Reading};
-use crate::errors::choice;
+use crate::errors::{choice, exception};
 use crate::files::Access;
 use crate::model::{Model, NamedExposure, named};
 use crate::work::Work;
@@ -33,10 +34,10 @@ pub enum Matrix<'py> {
 }
 
 impl Matrix<'_> {
-    fn rows(&self, name: &str) -> Rows {
-        match self {
-            Self::Single(values) => Rows::from(values.as_array().as_standard_layout().into_owned()),
-            Self::Double(values) => Rows::from(values.as_array().as_standard_layout().into_owned()),
+    fn rows(&self, name: &str) -> semlat::Result<Rows> {
+        let rows = match self {
+            Self::Single(values) => Rows::from(copied(values)?),
+            Self::Double(values) => Rows::from(copied(values)?),
             Self::Sparse(offsets, columns, values, width) => {
                 let (mut rows, columns, values) = (
                     SparseRows::new(*width),
@@ -48,9 +49,16 @@ impl Matrix<'_> {
                 });
                 rows.into()
             }
-        }
-        .named(name)
+        };
+        Ok(rows.named(name))
     }
+}
+
+/// A view that NumPy has broadcast or mapped may be far larger than memory.
+fn copied<T: numpy::Element + Clone>(values: &PyReadonlyArray2<T>) -> semlat::Result<Array2<T>> {
+    let values = values.as_array();
+    require_table::<T>(values.nrows(), values.ncols(), "Give fewer rows at a time.")?;
+    Ok(values.as_standard_layout().into_owned())
 }
 
 type Nearest<'py> = (Bound<'py, PyArray2<f32>>, Option<Bound<'py, PyArray2<i64>>>);
@@ -65,7 +73,8 @@ pub fn pairwise<'py>(
     top: Option<usize>,
     work: Work,
 ) -> PyResult<Nearest<'py>> {
-    let (a, b) = (a.rows("a"), b.map(|b| b.rows("b")));
+    let a = a.rows("a").map_err(exception)?;
+    let b = b.map(|b| b.rows("b")).transpose().map_err(exception)?;
     let (values, others) = work.run(py, |engine, observer| {
         let is_alone = b.is_none();
         let pairing = Pairing::of_rows(a, b, choice("metric", metric)?)?;
@@ -74,6 +83,8 @@ pub fn pairwise<'py>(
         };
         let others = pairing.other_tokens().len() - usize::from(is_alone);
         let shape = (pairing.tokens().len(), top.min(others));
+        // Each entry is a float32 value and an int64 place.
+        require_table::<[u8; 12]>(shape.0, shape.1, "Lower --top.")?;
         let mut values = Array2::from_elem(shape, f32::NAN);
         let mut places = Array2::from_elem(shape, -1);
         let own = |row| is_alone.then_some(row);
@@ -258,7 +269,5 @@ pub fn report(
 #[pyfunction]
 pub fn save_page(html: String, path: std::path::PathBuf, access: &Access) -> PyResult<()> {
     let report = Report { html, quoted: 0 };
-    access
-        .save(&path, || report.save(&path))
-        .map_err(crate::errors::exception)
+    access.save(&path, || report.save(&path)).map_err(exception)
 }

@@ -12,6 +12,7 @@ use semlat::corpus::Exposure;
 use semlat::models::Model::{Lsa, Topics, Vectors};
 use semlat::models::topic::{Family, Ranking, TopicModel};
 use semlat::models::vectors::WordVectors;
+use semlat::store::{FEWER_DOCUMENTS, require_table, zeroed_table};
 use semlat::{Error, Tokenizer};
 
 use crate::documents::{Documents, Reading};
@@ -141,6 +142,9 @@ impl Model {
 
     /// Topics or components x terms.
     fn components<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArray2<f64>>> {
+        let advice = "Ask for the best few words of each instead.";
+        let terms = self.terms().len();
+        require_table::<f64>(self.0.width(), terms, advice).map_err(exception)?;
         let table = py.detach(|| match &self.0 {
             Lsa(model) => {
                 let mut table = Array2::zeros((model.dimensions(), model.terms().term_count()));
@@ -163,10 +167,9 @@ impl Model {
         work: Work,
     ) -> PyResult<Bound<'py, PyArray1<f32>>> {
         let values = work.run(py, |_, _| {
-            Ok(self
-                .vectors()?
-                .rows(0..self.0.vocabulary().len())?
-                .into_owned())
+            let words = self.0.vocabulary().len();
+            require_table::<f32>(words, self.0.width(), "Ask for neighbours instead.")?;
+            Ok(self.vectors()?.rows(0..words)?.into_owned())
         })?;
         Ok(values.into_pyarray(py))
     }
@@ -252,10 +255,9 @@ impl Model {
                     .transform(&corpus, engine, observer)
                     .map(|all| (all.vectors, all.tokens)),
                 _ => {
-                    let (mut all, mut tokens) = (
-                        Array2::zeros((corpus.document_count(), self.0.width())),
-                        Vec::new(),
-                    );
+                    let mut all =
+                        zeroed_table(corpus.document_count(), self.0.width(), FEWER_DOCUMENTS)?;
+                    let mut tokens = Vec::new();
                     self.vectors()?.transform_in_batches(
                         &corpus,
                         choice("weighting", weighting)?,

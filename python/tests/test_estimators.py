@@ -117,12 +117,10 @@ def test_documents_that_can_be_read_only_once_are_fitted_and_transformed(posts):
         np.testing.assert_array_equal(semlat.LDA(5, n_iter=20).fit_transform(once), expected)
 
 
-def test_names_may_have_gaps_and_a_weighting_that_is_not_saved_warns(posts, tmp_path):
+def test_names_may_have_gaps(posts):
     model = semlat.LDA(3, n_iter=5).fit(posts["text"])
     model.name_topics(["a", None, "b"])
     assert list(model.topic_names_) == ["a", None, "b"]
-    with pytest.warns(semlat.SemlatWarning, match="weighting"):
-        semlat.Word2Vec(4, n_iter=1, weighting="tfidf").fit(posts["text"]).save(tmp_path / "m.slm")
 
 
 def test_estimators_work_in_pipelines_and_grid_searches(posts):

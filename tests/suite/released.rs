@@ -101,7 +101,7 @@ fn classifiers_give_the_scores_that_they_gave() {
 #[test]
 fn removed_words_stay_removed_and_are_not_written_out_again() {
     let desk = desk();
-    let holds_name = |file| desk.read(file).windows(11).any(|w| w == b"\"telescope\"");
+    let holds_name = |file| desk.read(file).windows(10).any(|w| w == br"telescope\");
     assert!(holds_name("fasttext.slm"));
     WordVectors::open(desk.path("fasttext.slm"))
         .unwrap()

@@ -117,6 +117,7 @@ impl LdaParams {
         training.pins = pins.clone();
         training.params = Some(TopicParams::Lda(Self {
             topics: Some(self.topics_for(training.filled_documents())?),
+            seed_topics: pins.as_pinned(&self.seed_topics, vocabulary),
             ..self.clone()
         }));
         run.train(|run| {

@@ -93,6 +93,19 @@ impl Pins {
         Ok(Self::from_iter(pins))
     }
 
+    /// The seed topics with their words as the vocabulary spells them, and without those that it lacks.
+    pub(crate) fn as_pinned(&self, seeds: &[SeedTopic], vocabulary: &Vocabulary) -> Vec<SeedTopic> {
+        let pinned = |(topic, seed): (usize, &SeedTopic)| {
+            let pins = self.0.iter().filter(|pin| usize::from(pin.topic) == topic);
+            let words = pins.map(|pin| vocabulary.words()[pin.word as usize].to_owned());
+            SeedTopic {
+                name: seed.name.clone(),
+                words: words.collect(),
+            }
+        };
+        seeds.iter().enumerate().map(pinned).collect()
+    }
+
     pub fn all(&self) -> &[Pin] {
         &self.0
     }
