@@ -99,7 +99,7 @@ impl Corpus {
         let columns = columns.collect::<Result<Vec<_>>>()?;
         let ids = Strings::load(&file, "ids")?;
         let offsets = Array::load(&file, "offsets")?;
-        let tensor = file.lazy("tokens")?;
+        let tensor = file.lazy("tokens", Spill::leaving_room)?;
         if !offsets_cover(&offsets, tensor.len())
             || offsets.len() != ids.len() + 1
             || columns.iter().any(|c| c.values.len() != ids.len())

@@ -12,7 +12,7 @@ pub(crate) struct Array<T>(Arc<Spill<T>>);
 impl<T: Element> Array<T> {
     /// Copies a tensor out of the file, within the memory budget.
     pub fn load(file: &Container, name: &str) -> Result<Self> {
-        file.read_into(name, Spill::in_huge_pages).map(Self::from)
+        file.read_into(name, Spill::leaving_room).map(Self::from)
     }
 }
 

@@ -9,12 +9,15 @@ use super::blocks::Blocks;
 use super::{Container, Element, Spill};
 use crate::Result;
 
+/// One of the constructors of a [`Spill`].
+pub(super) type Allocate<T> = fn(usize) -> Result<Spill<T>>;
+
 pub(crate) struct LazyTensor<T> {
     pub file: Arc<Container>,
     bytes: Range<usize>,
     /// Made on first use, so that a tensor that is never read takes none of the budget.
     room: OnceLock<Room<T>>,
-    making_room: Mutex<()>,
+    allocate: Mutex<Allocate<T>>,
     /// One for each block that the tensor lies in.
     states: Vec<BlockState>,
 }
@@ -32,13 +35,13 @@ struct BlockState {
 }
 
 impl<T: Element> LazyTensor<T> {
-    pub(super) fn new(file: Arc<Container>, bytes: Range<usize>) -> Self {
+    pub(super) fn new(file: Arc<Container>, bytes: Range<usize>, allocate: Allocate<T>) -> Self {
         Self {
             file,
             states: Vec::from_iter(Blocks::covering(&bytes).map(|_| BlockState::default())),
             bytes,
             room: OnceLock::new(),
-            making_room: Mutex::new(()),
+            allocate: Mutex::new(allocate),
         }
     }
 
@@ -79,14 +82,12 @@ impl<T: Element> LazyTensor<T> {
         if let Some(room) = self.room.get() {
             return Ok(room);
         }
-        let _alone = self
-            .making_room
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner);
+        // The lock keeps a second thread from charging the budget too.
+        let allocate = self.allocate.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(room) = self.room.get() {
             return Ok(room);
         }
-        let mut values = Spill::in_huge_pages(self.len())?;
+        let mut values = allocate(self.len())?;
         Ok(self.room.get_or_init(|| Room {
             start: AtomicPtr::new(values.as_mut_ptr()),
             _values: values,

@@ -12,6 +12,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::blocks::{Blocks, checksum, damaged};
+use super::lazy::Allocate;
 use super::{
     BLOCK_BYTES, CHECKSUMS, Element, Envelope, FORMAT_VERSION, LazyTensor, METADATA_KEY,
     WatchedFile,
@@ -147,8 +148,16 @@ impl Container {
     }
 
     /// Finds a tensor without touching its bytes.
-    pub fn lazy<T: Element>(self: &Arc<Self>, name: &str) -> Result<LazyTensor<T>> {
-        Ok(LazyTensor::new(Arc::clone(self), self.locate::<T>(name)?))
+    pub fn lazy<T: Element>(
+        self: &Arc<Self>,
+        name: &str,
+        allocate: Allocate<T>,
+    ) -> Result<LazyTensor<T>> {
+        Ok(LazyTensor::new(
+            Arc::clone(self),
+            self.locate::<T>(name)?,
+            allocate,
+        ))
     }
 
     pub fn damaged(&self, detail: impl Display) -> Error {

@@ -8,7 +8,7 @@ use std::path::Path;
 use bytemuck::Pod;
 use memmap2::MmapMut;
 
-use super::memory::Charge;
+use super::memory::{Budget, Charge};
 use crate::{Error, Result};
 
 pub(crate) struct Spill<T> {
@@ -26,22 +26,38 @@ enum Place<T> {
 
 impl<T: Pod> Spill<T> {
     pub fn zeroed(len: usize) -> Result<Self> {
+        match Charge::hold((len * size_of::<T>()) as u64) {
+            Ok(charge) => Ok(Self {
+                place: Place::Memory(bytemuck::zeroed_vec(len), Some(charge)),
+                len,
+            }),
+            Err(folder) => Self::in_scratch(&folder, len),
+        }
+    }
+
+    fn in_scratch(folder: &Path, len: usize) -> Result<Self> {
         let bytes = (len * size_of::<T>()) as u64;
-        let place = match Charge::hold(bytes) {
-            Ok(charge) => Place::Memory(bytemuck::zeroed_vec(len), Some(charge)),
-            Err(folder) => {
-                let map = map_scratch(&folder, bytes).map_err(|cause| {
-                    let name = format!(
-                        "a scratch file of {} in {} (see --scratch)",
-                        bytesize::ByteSize(bytes),
-                        folder.display()
-                    );
-                    Error::write(name, cause)
-                })?;
-                Place::Mapped(map, None)
-            }
-        };
+        let map = map_scratch(folder, bytes).map_err(|cause| {
+            let name = format!(
+                "a scratch file of {} in {} (see --scratch)",
+                bytesize::ByteSize(bytes),
+                folder.display()
+            );
+            Error::write(name, cause)
+        })?;
+        let place = Place::Mapped(map, None);
         Ok(Self { place, len })
+    }
+
+    /// For a copy of a stored corpus or checkpoint. It stays in memory only if it is small beside
+    /// the budget, which the model may need nearly all of.
+    pub fn leaving_room(len: usize) -> Result<Self> {
+        const BUDGET_PARTS: u64 = 8;
+        let bytes = (len * size_of::<T>()) as u64;
+        match Budget::current().filter(|budget| bytes > budget.bytes / BUDGET_PARTS) {
+            Some(budget) => Self::in_scratch(&budget.scratch, len),
+            None => Self::in_huge_pages(len),
+        }
     }
 
     /// As [`zeroed`](Self::zeroed), for a copy of a file. With small pages, their faults would

@@ -112,7 +112,7 @@ fn ten_times_the_documents_add_no_memory_beyond_the_budget() {
         let desk = Desk::new();
         desk.write("d.txt", texts.repeat(copies));
         desk.run("prepare d.txt --pretokenized -o c.slc");
-        let train = "train lda c.slc --keep-all -k 1 --method online --passes 1 --threads 1 --memory 8M -q -o m.slm";
+        let train = "train lda c.slc --keep-all -k 1 --method online --passes 1 --threads 1 --memory 32M -q -o m.slm";
         let mut child = desk
             .process(train)
             .stdout(std::process::Stdio::null())

@@ -8,7 +8,7 @@ use half::f16;
 use half::slice::HalfFloatSliceExt;
 use serde::{Deserialize, Serialize};
 
-use crate::store::{Container, ContainerWriter, Element, LazyTensor};
+use crate::store::{Container, ContainerWriter, Element, LazyTensor, Spill};
 use crate::{Error, Result};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -86,8 +86,12 @@ impl Matrix {
         precision: Precision,
     ) -> Result<Self> {
         let values = match precision {
-            Precision::Single => Typed::Single(Values::Stored(file.lazy(name)?.into())),
-            Precision::Half => Typed::Half(Values::Stored(file.lazy(name)?.into())),
+            Precision::Single => Typed::Single(Values::Stored(
+                file.lazy(name, Spill::in_huge_pages)?.into(),
+            )),
+            Precision::Half => Typed::Half(Values::Stored(
+                file.lazy(name, Spill::in_huge_pages)?.into(),
+            )),
         };
         Ok(Self { dimensions, values })
     }
