@@ -18,7 +18,7 @@ from .errors import InputError
 Documents: TypeAlias = Iterable[str | None] | Iterable[Iterable[str]] | os.PathLike[str] | Any
 
 # Four words, or a clause of a script without spaces. Phrases such as "New York City" are still tokens.
-SENTENCE = re.compile(r"\S\s+\S+\s+\S+\s+\S|\w[。，、！？]")  # noqa: RUF001
+SENTENCE = re.compile(r"\S\s+\S+\s+\S+\s+\S|\w[。，、！？]")
 SAMPLED_DOCUMENTS = 200
 SAMPLED_TOKENS = 50
 # With fewer rows, a word's counts may look like row numbers by chance.

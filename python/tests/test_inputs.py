@@ -136,6 +136,7 @@ def test_a_document_with_no_known_word_is_a_row_of_zeros_and_draws_a_warning(mod
     assert list(model.known_tokens(documents)) == [2, 0, 0]
     with pytest.warns(semlat.SemlatWarning, match="2 of 3 documents .* position 1"):
         assert list(model.transform(documents).any(axis=1)) == [True, False, False]
+    with pytest.warns(semlat.SemlatWarning, match="2 of 3 documents"):
         assert len(pipeline.predict(documents)) == 3
 
 
@@ -161,5 +162,5 @@ def test_a_report_without_text_has_no_word_or_index_of_a_single_document(posts):
 def test_a_fit_warns_when_a_few_long_documents_hold_most_tokens(posts):
     with pytest.warns(semlat.SemlatWarning, match="1 of the 61 training documents"):
         model = semlat.LDA(3, n_iter=2).fit([*posts["text"], "dough oven " * 2000])
-    data = json.loads(re.search(r'id="data"[^>]*>(.*?)</script>', model.report(posts["text"]).html, re.S)[1])
+    data = json.loads(re.search(r'id="data"[^>]*>(.*?)</script>', model.report(posts["text"]).html, re.DOTALL)[1])
     np.testing.assert_allclose([topic["share"] for topic in data["own"]["topics"]], model.token_shares_, rtol=1e-3)
