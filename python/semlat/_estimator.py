@@ -33,8 +33,8 @@ class Estimator(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     _kind: ClassVar[str]
 
     language: str | None = None
-    stop_words: Iterable[str] | None = None
-    extra_stop_words: Iterable[str] | None = None
+    stop_words: Iterable[str] | os.PathLike[str] | None = None
+    extra_stop_words: Iterable[str] | os.PathLike[str] | None = None
     min_length: int | None = None
     min_count: int | None = None
     min_df: int | float | None = None
@@ -200,13 +200,21 @@ class Estimator(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         settings: dict[str, Any] = self.get_params(deep=False)
         for name in ("stop_words", "extra_stop_words"):
             if isinstance(settings[name], str):
-                raise SettingError(f"{name} is a list of words; for a built-in list, give language='english'")
+                raise SettingError(
+                    f"{name} is a list of words or a pathlib.Path; for a built-in list, give language='english'"
+                )
+            if isinstance(settings[name], os.PathLike):
+                settings[name] = _native.read_words(settings[name])
             settings[name] = None if settings[name] is None else words_of(settings[name], name)
         return settings
 
     def _access_of_settings(self) -> _native.Access:
         """Who may read the files that the parameters name."""
-        return _native.Access()
+        access = _native.Access()
+        for words in (self.stop_words, self.extra_stop_words):
+            if isinstance(words, os.PathLike):
+                access = access.and_file(words)
+        return access
 
     def _seed(self) -> int:
         return 1 if self.random_state is None else self.random_state

@@ -15,6 +15,7 @@ __all__ = [
     "coherence",
     "pairwise",
     "read_seed_words",
+    "read_words",
     "relevance",
     "report",
     "save_page",
@@ -71,6 +72,7 @@ class Model:
 
 def train(kind: str, settings: dict[str, Any], documents: Documents, work: Work) -> Model: ...
 def read_seed_words(path: _Path) -> list[tuple[str, list[str]]]: ...
+def read_words(path: _Path) -> list[str]: ...
 def pairwise(
     a: _Matrix, b: _Matrix | None, metric: str, top: int | None, work: Work
 ) -> tuple[NDArray[np.float32], NDArray[np.int64] | None]: ...

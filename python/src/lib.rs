@@ -22,7 +22,7 @@ mod _native {
     #[pymodule_export]
     use super::model::Model;
     #[pymodule_export]
-    use super::training::{read_seed_words, train};
+    use super::training::{read_seed_words, read_words, train};
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

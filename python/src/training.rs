@@ -226,3 +226,10 @@ pub fn read_seed_words(path: PathBuf) -> PyResult<Vec<(String, Vec<String>)>> {
         topics.into_iter().map(|topic| (topic.name, topic.words)),
     ))
 }
+
+#[pyfunction]
+pub fn read_words(path: PathBuf) -> PyResult<Vec<String>> {
+    let table = semlat::input::SideTable::read(&path, None);
+    let words = table.and_then(|table| table.words("words", &semlat::Silent));
+    words.map_err(exception)
+}

@@ -164,7 +164,7 @@ impl Args {
     }
 
     fn corpus(&self, global: &Global, reporter: &Reporter) -> Result<(Corpus, VocabularyOptions)> {
-        let filters = self.filtering.options()?;
+        let filters = self.filtering.options(&self.reading, reporter)?;
         if let Some(path) = &self.input {
             return Ok((self.reading.load(path, reporter)?, filters));
         }

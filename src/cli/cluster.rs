@@ -1,8 +1,7 @@
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use semlat::analysis::{Agreement, ClusterWords, Clustering, KMeans, MIN_LABEL_COVERAGE, Map};
 use semlat::formats::Cell;
-use semlat::input::read_lines;
 use semlat::models::classifier::Labels;
 use semlat::plot::Figure;
 use semlat::similarity::Metric;
@@ -76,14 +75,12 @@ pub fn run(mut args: Args, global: &Global) -> Result<()> {
     let output = Output::for_rows(global, &inputs)?;
     let summary = output.beside(args.summary.as_deref(), &inputs)?;
     args.plot.check(&inputs, None)?;
-    let seeds = args
-        .seeds
-        .as_deref()
-        .map(read_seeds)
-        .transpose()?
-        .unwrap_or_default();
     let opened = args.measure.open(&args.model)?;
     let (space, reporter, engine) = (opened.space(1)?, Reporter::new(global), global.engine()?);
+    let seeds = match &args.seeds {
+        Some(path) => args.reading.side_table(path)?.texts("seeds", &reporter)?,
+        None => Vec::new(),
+    };
     let corpus = opened.read("read", &args.documents, &args.reading, &reporter)?;
     let (kept, vocabulary) = (
         args.columns.of(&corpus, &args.reading)?,
@@ -157,18 +154,6 @@ pub fn run(mut args: Args, global: &Global) -> Result<()> {
     summary
         .map_or(Ok(()), |summary| found.write(&summary))
         .and(drawn)
-}
-
-fn read_seeds(path: &Path) -> Result<Vec<String>> {
-    let mut seeds = read_lines(path)?;
-    seeds.retain(|line| !line.trim().is_empty());
-    match seeds.is_empty() {
-        true => Err(Error::input(
-            path.display(),
-            "there are no seeds; give one text a line",
-        )),
-        false => Ok(seeds),
-    }
 }
 
 const SUMMARY_NAMES: [&str; 10] = [

@@ -116,7 +116,7 @@ pub fn run(mut args: Args, global: &Global) -> Result<()> {
             );
         }
         (Model::Vectors(model), None, true) => {
-            return evaluate_vectors::run(&args.of_vectors, &model, &output, global);
+            return evaluate_vectors::run(&args.of_vectors, &model, &args.reading, &output, global);
         }
         (Model::Topics(_), ..) => {
             "a topic model is scored on documents: semlat evaluate MODEL DOCS"

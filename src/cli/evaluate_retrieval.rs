@@ -59,8 +59,9 @@ pub fn run(
     global: &Global,
 ) -> Result<()> {
     refuse_pipe_twice(documents, queries)?;
-    let (opened, judgements) = (args.measure.open(model)?, Judgements::read(qrels)?);
+    let opened = args.measure.open(model)?;
     let (space, reporter, engine) = (opened.space(1)?, Reporter::new(global), global.engine()?);
+    let judgements = Judgements::from_table(&reading.side_table(qrels)?, &reporter)?;
     let documents = opened.read("read", documents, &reading.beside(queries), &reporter)?;
     let queries = opened.read("queries", queries, &reading.for_queries(), &reporter)?;
     let judged = judgements.locate(&queries, &documents, &reporter)?;
@@ -91,9 +92,9 @@ pub fn run(
         return output.write_rows(
             &[&["query"], &names("average_precision")[..], &EXPOSURE_NAMES].concat(),
             |rows| {
-                let mut all = scores
-                    .iter()
-                    .map(|&(query, scores)| (Cell::Text(&queries.ids()[query]), cells(scores)));
+                let mut all = scores.iter().map(|&(query, scores)| {
+                    (Cell::Text(&judged.query_ids()[query]), cells(scores))
+                });
                 all.try_for_each(|(query, cells)| {
                     rows.write(&[&[query], &cells[..], &exposure_cells(exposure)].concat())
                 })

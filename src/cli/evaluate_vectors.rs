@@ -9,6 +9,7 @@ use semlat::models::vectors::WordVectors;
 
 use super::options::Global;
 use super::output::Output;
+use super::reading::Reading;
 use super::reporter::Reporter;
 
 #[derive(clap::Args)]
@@ -43,10 +44,18 @@ impl Args {
     }
 }
 
-pub fn run(args: &Args, model: &WordVectors, output: &Output, global: &Global) -> Result<()> {
-    let analogies = args.analogies.as_deref().map(Analogies::read).transpose()?;
-    let pairs = args.pairs.as_deref().map(RatedPairs::read).transpose()?;
+pub fn run(
+    args: &Args,
+    model: &WordVectors,
+    reading: &Reading,
+    output: &Output,
+    global: &Global,
+) -> Result<()> {
     let reporter = Reporter::without_engine(global);
+    let read_analogies = |path| Analogies::from_table(&reading.side_table(path)?);
+    let read_pairs = |path| RatedPairs::from_table(&reading.side_table(path)?, &reporter);
+    let analogies = args.analogies.as_deref().map(read_analogies).transpose()?;
+    let pairs = args.pairs.as_deref().map(read_pairs).transpose()?;
     let mut fields = Vec::new();
     if let Some(analogies) = analogies {
         let scores = analogies.score(model, args.max_words)?;

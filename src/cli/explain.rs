@@ -56,7 +56,7 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
     let output = Output::for_rows(global, &inputs)?;
     args.plot.check(&inputs, None)?;
     let mut model = Model::open(&args.model)?;
-    args.names.give_to(&mut model)?;
+    args.names.give_to(&mut model, &args.reading, global)?;
     let Model::Topics(model) = &model else {
         let problem = format!(
             "this is a model ({}), but a topic model is needed here",
@@ -65,12 +65,15 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
         return Err(Error::input(args.model.display(), problem));
     };
     let (reporter, engine) = (Reporter::new(global), global.engine()?);
-    let corpus =
+    let mut corpus =
         args.reading
             .keeping_text()
             .load_for(model.vocabulary(), &args.documents, &reporter)?;
     let document = match (&args.id, corpus.document_count()) {
-        (Some(id), _) => corpus.find(id)?,
+        (Some(id), _) => {
+            corpus.settle_ids(&[id], &reporter)?;
+            corpus.find(id)?
+        }
         (None, 1) => 0,
         (None, all) => {
             return Err(Error::Setting(format!(

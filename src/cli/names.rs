@@ -2,10 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use semlat::formats::{Cell, read_topic_names};
+use semlat::formats::Cell;
 use semlat::models::Model;
 use semlat::models::topic::TopicModel;
 use semlat::{Error, Result};
+
+use super::options::Global;
+use super::reading::Reading;
+use super::reporter::Reporter;
 
 #[derive(clap::Args)]
 pub struct Names {
@@ -19,11 +23,12 @@ impl Names {
         self.names.as_deref()
     }
 
-    pub fn give_to(&self, model: &mut Model) -> Result<()> {
+    pub fn give_to(&self, model: &mut Model, reading: &Reading, global: &Global) -> Result<()> {
         match (self.file(), model) {
             (None, _) => Ok(()),
             (Some(path), Model::Topics(model)) => {
-                model.name_topics(read_topic_names(path, model.topic_count())?)
+                let table = reading.side_table(path)?;
+                model.name_topics(table.topic_names(model.topic_count(), &Reporter::new(global))?)
             }
             _ => Err(Error::Setting("--names goes with a topic model".to_owned())),
         }

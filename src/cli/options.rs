@@ -2,14 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
+use super::reading::Reading;
 use clap::Args;
 use semlat::compute::{Device, SimdLevel};
 use semlat::corpus::{DocumentLimit, StopWords, VocabularyOptions};
-use semlat::input::read_lines;
 use semlat::models::vectors::Precision;
 use semlat::store::{Budget, is_stream};
 use semlat::text::Language;
-use semlat::{Engine, Error, Result};
+use semlat::{Engine, Error, Observer, Result};
 
 pub const DOCUMENTS_HELP: &str = "A prepared corpus, a text file with a document a line, a folder, \
     a table (CSV, Excel, Parquet, JSON), references, mail, a count file, or -";
@@ -178,12 +178,8 @@ impl Filtering {
         self.stop_words.as_deref().into_iter().chain(extra)
     }
 
-    pub fn options(&self) -> Result<VocabularyOptions> {
-        let list = |path: &Path| -> Result<Vec<String>> {
-            let mut lines = read_lines(path)?;
-            lines.retain(|line| !line.starts_with("# "));
-            Ok(lines)
-        };
+    pub fn options(&self, reading: &Reading, observer: &dyn Observer) -> Result<VocabularyOptions> {
+        let list = |path: &Path| reading.side_table(path)?.words("stop words", observer);
         let stop_words = match &self.stop_words {
             None => StopWords::OfLanguage,
             Some(path) if path == Path::new("none") => StopWords::List(Vec::new()),

@@ -8,7 +8,7 @@ use clap::Args;
 use semlat::corpus::Column;
 use semlat::formats::is_npy;
 use semlat::input::{
-    Condition, Cut, DateOrder, Dates, Encoding, Format, Period, ReadOptions, Source,
+    Condition, Cut, DateOrder, Dates, Encoding, Format, Period, ReadOptions, SideTable, Source,
 };
 use semlat::{Corpus, Error, Observer, Result, Tokenizer, Vocabulary};
 
@@ -178,6 +178,7 @@ impl Reading {
             vocabulary: self.vocabulary.clone(),
             dedupe: self.dedupe,
             keep_text: self.keep_text,
+            are_queries: false,
             cut: self
                 .pieces
                 .map(Cut::Pieces)
@@ -226,6 +227,11 @@ impl Reading {
         } else {
             usual
         }
+    }
+
+    /// A word list or the like, which may be in the documents' encoding.
+    pub fn side_table(&self, path: &Path) -> Result<SideTable> {
+        SideTable::read(path, self.encoding)
     }
 
     pub fn label_column(&self) -> Option<&str> {

@@ -55,7 +55,7 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
         )));
     }
     let mut model = Model::open(&args.model)?;
-    args.names.give_to(&mut model)?;
+    args.names.give_to(&mut model, &args.reading, global)?;
     if Report::needs_documents(&model)? && args.documents.is_none() {
         return Err(Error::Setting(
             "name the documents too: semlat report MODEL DOCS -o report.html".to_owned(),

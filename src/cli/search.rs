@@ -69,7 +69,8 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
         .queries
         .as_ref()
         .map_or(args.reading.clone(), |queries| args.reading.beside(queries));
-    let documents = opened.read("read", &args.documents, &reading.keeping_text(), &reporter)?;
+    let mut documents = opened.read("read", &args.documents, &reading.keeping_text(), &reporter)?;
+    documents.settle_ids(args.like.as_deref().as_slice(), &reporter)?;
     let kept = args.columns.of(&documents, &args.reading)?;
 
     let text = args.query.join(" ");

@@ -94,15 +94,16 @@ pub fn run(kind: Kind, global: &Global) -> Result<()> {
     sizes
         .topics
         .iter()
-        .try_for_each(|&topics| trainer.check(Some(topics)))?;
+        .try_for_each(|&topics| trainer.check(Some(topics), &args.reading))?;
     let mut inputs = args.reading.files(&args.documents);
     inputs.extend(args.filtering.files().chain(trainer.files()));
     args.plot.check(&inputs, args.save_model.as_deref())?;
     let output = outputs(args.save_model.as_deref(), &inputs, global)?;
-    let filters = args.filtering.options()?;
     let engine = global.engine()?;
 
     let reporter = Reporter::new(global);
+    let filters = args.filtering.options(&args.reading, &reporter)?;
+    trainer.describe_seeds(&reporter)?;
     let corpus = args.reading.load(&args.documents, &reporter)?;
     reporter.say("read", corpus_size(&corpus));
     warn_of_no_word_order(&corpus, &reporter);

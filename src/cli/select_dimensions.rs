@@ -54,11 +54,9 @@ pub fn run(
     inputs.extend(options.filtering.files());
     plot.check(&inputs, save_model.as_deref())?;
     let output = super::select::outputs(save_model.as_deref(), &inputs, global)?;
-    let (filters, engine, reporter) = (
-        options.filtering.options()?,
-        global.engine()?,
-        Reporter::new(global),
-    );
+    let reporter = Reporter::new(global);
+    let filters = options.filtering.options(&options.reading, &reporter)?;
+    let engine = global.engine()?;
     let corpus = options.reading.load(&options.documents, &reporter)?;
     reporter.say("read", corpus_size(&corpus));
 

@@ -103,7 +103,7 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
         ));
     }
     let mut model = Model::open(&args.model)?;
-    args.names.give_to(&mut model)?;
+    args.names.give_to(&mut model, &args.reading, global)?;
     let (reporter, engine) = Reporter::with_engine_if(args.documents.is_some(), global)?;
     let problem = match &model {
         Model::Topics(model) => {

@@ -123,11 +123,12 @@ pub fn run(kind: Kind, global: &Global) -> Result<()> {
 }
 
 fn train(trainer: Trainer, args: &Args, global: &Global) -> Result<()> {
-    trainer.check(args.topics)?;
+    trainer.check(args.topics, &args.reading)?;
     let mut inputs = args.reading.files(&args.documents);
     inputs.extend(args.filtering.files().chain(trainer.files()));
     let read = |reporter: &Reporter| {
-        let filters = args.filtering.options()?;
+        let filters = args.filtering.options(&args.reading, reporter)?;
+        trainer.describe_seeds(reporter)?;
         let corpus = args.reading.load(&args.documents, reporter)?;
         reporter.say("read", corpus_size(&corpus));
         build_vocabulary(&corpus, &filters, reporter).map(|vocabulary| (corpus, vocabulary))
@@ -169,6 +170,7 @@ fn update(model: &Path, mut options: LdaOptions, args: &Args, global: &Global) -
         .long_run
         .begin(global, &args.reading.files(&args.documents))?;
     let old = TopicModel::open(model)?;
+    options.read_seeds(&args.reading)?;
     let params = options.params_over(LdaParams {
         seed: global.seed,
         ..LdaParams::for_update(&old)?

@@ -123,7 +123,10 @@ fn run(args: &Args, learner: impl Fn(Option<&Model>) -> Learner, global: &Global
     inputs.extend(args.filtering.files().chain(args.features.as_deref()));
     let path = output::required_path(global, "slm", &inputs)?;
     let given = args.features.as_deref().map(Model::open).transpose()?;
-    let (learner, limits) = (learner(given.as_ref()), args.filtering.options()?);
+    let learner = learner(given.as_ref());
+    let limits = args
+        .filtering
+        .options(&args.reading, &Reporter::new(global))?;
     learner.check()?;
     given
         .iter()

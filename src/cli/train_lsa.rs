@@ -76,11 +76,9 @@ pub fn run(
     let mut inputs = options.reading.files(&options.documents);
     inputs.extend(options.filtering.files());
     let path = output::required_path(global, "slm", &inputs)?;
-    let (filters, engine, reporter) = (
-        options.filtering.options()?,
-        global.engine()?,
-        Reporter::new(global),
-    );
+    let reporter = Reporter::new(global);
+    let filters = options.filtering.options(&options.reading, &reporter)?;
+    let engine = global.engine()?;
     let corpus = options.reading.load(&options.documents, &reporter)?;
     reporter.say("read", corpus_size(&corpus));
     let vocabulary = build_vocabulary(&corpus, &filters, &reporter)?;

@@ -54,9 +54,9 @@ pub fn run(args: &Args, global: &Global) -> Result<()> {
     let mut inputs = args.reading.files(&args.documents);
     inputs.extend(args.filtering.files());
     let path = output::required_path(global, "slm", &inputs)?;
-    let limits = args.filtering.options()?;
 
     let reporter = Reporter::without_engine(global);
+    let limits = args.filtering.options(&args.reading, &reporter)?;
     let corpus = args.reading.load(&args.documents, &reporter)?;
     reporter.say("read", corpus_size(&corpus));
     let vocabulary = build_vocabulary(&corpus, &TfIdfParams::filters(&limits), &reporter)?;

@@ -131,7 +131,7 @@ pub fn run(args: &Args, ngrams: Option<Ngrams>, global: &Global) -> Result<()> {
             params.precision = Precision::Half;
         }
     }
-    let filters = args.filtering.options()?;
+    let filters = args.filtering.options(&args.reading, &long_run.reporter)?;
 
     let reporter = &long_run.reporter;
     let earlier = old.as_ref().map(WordVectors::vocabulary);
@@ -155,7 +155,8 @@ pub fn run(args: &Args, ngrams: Option<Ngrams>, global: &Global) -> Result<()> {
 }
 
 fn dry_run(args: &Args, params: &Word2VecParams, global: &Global) -> Result<()> {
-    let (filters, reporter) = (args.filtering.options()?, Reporter::new(global));
+    let reporter = Reporter::new(global);
+    let filters = args.filtering.options(&args.reading, &reporter)?;
     let corpus = args.reading.load(&args.documents, &reporter)?;
     reporter.say("read", corpus_size(&corpus));
     let vocabulary = build_vocabulary(

@@ -3,12 +3,14 @@
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use semlat::formats::read_seed_words;
+use semlat::input::SideTable;
 use semlat::models::lda::{Alpha, LdaParams, Method, OnlineParams};
 use semlat::models::plsi::PlsiParams;
 use semlat::models::topic::{SeedTopic, TopicModel};
 use semlat::train::{Needs, Run};
-use semlat::{Corpus, Error, Result, Vocabulary};
+use semlat::{Corpus, Error, Observer, Result, Silent, Vocabulary};
+
+use super::reading::Reading;
 
 #[derive(clap::Args)]
 pub struct LdaOptions {
@@ -45,7 +47,7 @@ pub struct LdaOptions {
     seed_weight: f64,
     /// A pipe can be read only once.
     #[arg(skip)]
-    seed_topics: OnceLock<Vec<SeedTopic>>,
+    seed_table: OnceLock<SideTable>,
     /// Online: documents in a batch [default: 2048]
     #[arg(long, value_name = "N")]
     batch_size: Option<usize>,
@@ -58,6 +60,20 @@ pub struct LdaOptions {
 }
 
 impl LdaOptions {
+    /// It must come before the settings are asked for.
+    pub fn read_seeds(&self, reading: &Reading) -> Result<()> {
+        if let (Some(path), None) = (&self.seed_words, self.seed_table.get()) {
+            let table = reading.side_table(path)?;
+            self.seed_table.get_or_init(|| table);
+        }
+        Ok(())
+    }
+
+    fn seed_topics(&self, observer: &dyn Observer) -> Result<Vec<SeedTopic>> {
+        let table = self.seed_table.get();
+        table.map_or(Ok(Vec::new()), |table| table.seed_topics(observer))
+    }
+
     pub fn params(&self, topics: Option<usize>, seed: u64) -> Result<LdaParams> {
         self.params_over(LdaParams {
             topics,
@@ -77,12 +93,8 @@ impl LdaOptions {
             .alpha
             .map(Alpha::EachTopic)
             .or(self.alpha_sum.map(Alpha::Sum));
-        let seed_topics = match (&self.seed_words, self.seed_topics.get()) {
-            (Some(path), None) => read_seed_words(path)?,
-            (_, read) => read.cloned().unwrap_or_default(),
-        };
         let params = LdaParams {
-            seed_topics: self.seed_topics.get_or_init(|| seed_topics).clone(),
+            seed_topics: self.seed_topics(&Silent)?,
             seed_weight: self.seed_weight,
             method,
             iterations: self.iterations,
@@ -130,10 +142,21 @@ impl<'a> Trainer<'a> {
     }
 
     /// Finds what is wrong with the settings before any document is read.
-    pub fn check(self, topics: Option<usize>) -> Result<()> {
+    pub fn check(self, topics: Option<usize>, reading: &Reading) -> Result<()> {
         match self {
-            Self::Lda(options) => options.params(topics, 0).map(drop),
+            Self::Lda(options) => {
+                options.read_seeds(reading)?;
+                options.params(topics, 0).map(drop)
+            }
             Self::Plsi(options) => plsi_params(options, topics, 0).check(),
+        }
+    }
+
+    /// Reports how the seed words were understood.
+    pub fn describe_seeds(self, observer: &dyn Observer) -> Result<()> {
+        match self {
+            Self::Lda(options) => options.seed_topics(observer).map(drop),
+            Self::Plsi(_) => Ok(()),
         }
     }
 

@@ -65,7 +65,8 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
         return Err(Error::Setting("a metric goes with --map mds".to_owned()));
     }
     let mut opened = args.measure.open(&args.model)?;
-    args.names.give_to(&mut opened.model)?;
+    args.names
+        .give_to(&mut opened.model, &args.reading, global)?;
     let (model, space) = (opened.model.features(), opened.space(1)?);
     if output.is_matrix_market() && (args.map.is_some() || !matches!(model, Model::TfIdf(_))) {
         return Err(Error::Setting(

@@ -35,6 +35,7 @@ pub(super) fn read(mut reader: Box<dyn Reader>, loading: Loading) -> Result<Corp
         ids: StringsBuilder::new(0)?,
         columns: Vec::new(),
         len: 0,
+        has_own_ids: false,
     };
     let mut texts = options
         .keep_text
@@ -110,6 +111,7 @@ pub(super) fn read(mut reader: Box<dyn Reader>, loading: Loading) -> Result<Corp
             .collect(),
         texts: texts.map(StringsBuilder::finish),
         reading: options.settings(),
+        has_own_ids: cells.has_own_ids,
         ..builder.finish(cells.ids.finish())
     };
     let mut seen = foldhash::HashSet::default();
@@ -190,6 +192,7 @@ struct Cells {
     ids: StringsBuilder,
     columns: Vec<StringsBuilder>,
     len: usize,
+    has_own_ids: bool,
 }
 
 impl Cells {
@@ -199,6 +202,7 @@ impl Cells {
             values.push(cell(record, column))?;
         }
         self.len += 1;
+        self.has_own_ids |= !record.is_numbered;
         self.ids.push(&record.id)
     }
 
@@ -281,6 +285,7 @@ impl Builder {
             ids,
             texts: None,
             phrasing: Default::default(),
+            has_own_ids: false,
             columns: Vec::new(),
         }
     }

@@ -46,5 +46,6 @@ pub(super) fn corpus(mut file: CountFile, source: &Source, tokenizer: Tokenizer)
             values,
         })),
         phrasing: Default::default(),
+        has_own_ids: false,
     })
 }

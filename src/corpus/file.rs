@@ -20,6 +20,8 @@ struct Description {
     columns: Vec<String>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     from_counts: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    has_own_ids: bool,
     #[serde(default)]
     reading: ReadSettings,
 }
@@ -78,6 +80,7 @@ impl Corpus {
             tokenizer: self.tokenizer,
             columns: self.column_names(),
             from_counts: self.from_counts,
+            has_own_ids: self.has_own_ids,
             reading: self.reading.clone(),
         };
         file.save_with(path, KIND, &description, before_replacing)
@@ -90,6 +93,7 @@ impl Corpus {
             tokenizer,
             columns,
             from_counts,
+            has_own_ids,
             reading,
         } = file.content(&[KIND], "a prepared corpus")?;
         let columns = columns.into_iter().enumerate().map(|(index, name)| {
@@ -120,6 +124,7 @@ impl Corpus {
                 in_range: OnceLock::new(),
             },
             ids,
+            has_own_ids,
             columns,
         })
     }

@@ -115,11 +115,15 @@ impl Corpus {
             columns: Vec::new(),
             texts: None,
             phrasing: Default::default(),
+            has_own_ids: false,
         }
     }
 
     pub fn set_ids(&mut self, ids: Strings) -> Result<()> {
-        self.check_len("ids", &ids).map(|()| self.ids = ids)
+        self.check_len("ids", &ids)?;
+        self.ids = ids;
+        self.has_own_ids = true;
+        Ok(())
     }
 
     /// The texts that the tokens were cut from, for reports to quote.

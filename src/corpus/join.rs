@@ -60,6 +60,7 @@ impl Corpus {
             tokens: Tokens::Owned(tokens),
             ids: parts.iter().flat_map(|part| part.ids.iter()).collect(),
             phrasing: Default::default(),
+            has_own_ids: parts.iter().any(|part| part.has_own_ids),
             columns: names.into_iter().map(column).collect(),
             texts: texts.map(|texts| texts.into_iter().flat_map(Strings::iter).collect()),
         })

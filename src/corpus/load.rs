@@ -74,6 +74,9 @@ impl Corpus {
             Ok([only]) => only,
             Err(parts) => Self::of_files(&parts)?,
         };
+        if options.are_queries {
+            corpus = corpus.with_query_ids(options.id_column.as_deref(), observer)?;
+        }
         if let Some(dates) = &options.dates {
             corpus.add_periods(dates, observer)?;
         }

@@ -13,6 +13,7 @@ mod file;
 mod filter_options;
 mod frequencies;
 mod hashed_words;
+mod ids;
 mod in_memory;
 mod interner;
 mod join;
@@ -70,6 +71,8 @@ pub struct Corpus {
     offsets: Array<u64>,
     tokens: file::Tokens,
     ids: Strings,
+    /// Whether the ids are known to be more than row numbers.
+    has_own_ids: bool,
     columns: Vec<Column>,
     /// Each document as it was read, if that was asked for. It is not stored.
     texts: Option<Strings>,
@@ -136,23 +139,6 @@ impl Corpus {
 
     pub fn ids(&self) -> &Strings {
         &self.ids
-    }
-
-    /// The one document that has this id.
-    pub fn find(&self, id: &str) -> Result<usize> {
-        let has_it = |&document: &usize| self.ids[document].trim() == id.trim();
-        let problem = match Vec::from_iter((0..self.ids.len()).filter(has_it))[..] {
-            [document] => return Ok(document),
-            [] => {
-                let first = self.ids.iter().next().unwrap_or_default();
-                format!("no document has the id `{id}`; the first has `{first:.60}`")
-            }
-            ref all => format!(
-                "{} documents have the id `{id}`; --id-column names another column for it",
-                all.len()
-            ),
-        };
-        Err(Error::input(&self.name, problem))
     }
 
     /// Only for raw input that was read with `keep_text`.
@@ -274,6 +260,7 @@ impl Corpus {
             offsets: offsets.into(),
             tokens: file::Tokens::Owned(tokens),
             ids: pick(&self.ids),
+            has_own_ids: self.has_own_ids,
             columns: columns.collect(),
             texts: self.texts.as_ref().map(pick),
             phrasing: self.phrasing.inherited(),

@@ -120,6 +120,7 @@ impl Corpus {
             columns: Vec::new(),
             texts: None,
             phrasing: Phrasing::default(),
+            has_own_ids: self.has_own_ids,
         })
     }
 }

@@ -6,9 +6,9 @@ use ndarray::{Array2, ArrayView2};
 use rayon::prelude::*;
 
 use super::caseless::Caseless;
-use crate::input::read_lines;
+use crate::Result;
+use crate::input::SideTable;
 use crate::models::vectors::{WordVectors, inverse_length};
-use crate::{Error, Result};
 
 const QUESTIONS_TOGETHER: usize = 256;
 const WORDS_TOGETHER: usize = 1024;
@@ -47,28 +47,27 @@ impl AnalogyScore {
 impl Analogies {
     /// Four words a line. A line that starts with `:` names a section, and one with `#` is a comment.
     pub fn read(path: &Path) -> Result<Self> {
+        Self::from_table(&SideTable::read(path, None)?)
+    }
+
+    /// The same from any table.
+    pub fn from_table(table: &SideTable) -> Result<Self> {
         let mut sections = vec![(String::new(), Vec::new())];
-        for (number, line) in (1..).zip(read_lines(path)?) {
+        for row in table.spaced_rows().iter().skip(table.has_header().into()) {
             let last = sections.len() - 1;
-            match (
-                line.trim_ascii().strip_prefix(':'),
-                &super::pairs::fields(&line)[..],
-            ) {
+            match (row.text.strip_prefix(':'), &row.cells[..]) {
                 (Some(name), _) => sections.push((name.trim().to_owned(), Vec::new())),
-                (_, []) => {}
                 (_, [a, b, c, d]) => sections[last].1.push([a, b, c, d].map(String::clone)),
                 _ => {
-                    return Err(Error::input_line(
-                        path.display(),
-                        number,
-                        format_args!("expected four words or `: section`, not `{line:.60}`"),
-                    ));
+                    let problem =
+                        format!("expected four words or `: section`, not `{:.60}`", row.text);
+                    return Err(table.fault_in(row, problem));
                 }
             }
         }
         sections.retain(|(_, questions)| !questions.is_empty());
         match sections.is_empty() {
-            true => Err(Error::input(path.display(), "there are no questions")),
+            true => Err(table.fault("there are no questions")),
             false => Ok(Self(sections)),
         }
     }

@@ -4,9 +4,9 @@ use std::path::Path;
 
 use super::caseless::Caseless;
 use super::coherence::mean;
-use crate::input::read_lines;
+use crate::input::{SideRow, SideTable};
 use crate::models::vectors::{WordVectors, inverse_length};
-use crate::{Error, Result};
+use crate::{Observer, Result, Silent};
 
 /// Two words and a rating each.
 #[derive(Debug, Clone, PartialEq)]
@@ -20,32 +20,6 @@ pub struct PairScore {
     pub scored: usize,
     pub spearman: Option<f64>,
     pub pearson: Option<f64>,
-}
-
-/// The cells of a line that is cut by tabs, semicolons, commas or spaces. A comment has none.
-pub(super) fn fields(line: &str) -> Vec<String> {
-    let delimiter = b"\t;,"
-        .iter()
-        .copied()
-        .find(|delimiter| line.as_bytes().contains(delimiter));
-    let mut parser = csv::ReaderBuilder::new();
-    parser
-        .has_headers(false)
-        .comment(Some(b'#'))
-        .trim(csv::Trim::All)
-        .delimiter(delimiter.unwrap_or(b' '));
-    let row = parser
-        .from_reader(line.trim_ascii().as_bytes())
-        .records()
-        .flatten()
-        .next();
-    let cells = row
-        .iter()
-        .flatten()
-        .filter(|cell| delimiter.is_some() || !cell.is_empty());
-    let mut cells: Vec<String> = cells.map(str::to_owned).collect();
-    while cells.pop_if(|cell| cell.is_empty()).is_some() {}
-    cells
 }
 
 /// A comma is left in a cell only where it is no delimiter, and so is a decimal mark.
@@ -72,30 +46,38 @@ fn columns(row: &[String]) -> Option<(usize, usize)> {
 }
 
 impl RatedPairs {
-    /// Two words a line, and then their rating: in the column where the first row has a number.
-    /// There may be a header.
+    /// As [`from_table`](Self::from_table), with nothing reported.
     pub fn read(path: &Path) -> Result<Self> {
-        let lines = read_lines(path)?;
-        let rows = (1..)
-            .zip(&lines)
-            .map(|(number, line)| (number, line, fields(line)));
-        let mut rows = rows.filter(|(_, _, row)| !row.is_empty()).peekable();
-        rows.next_if(|(_, _, row)| columns(row).is_none());
-        let Some((_, _, row)) = rows.peek() else {
-            return Err(Error::input(path.display(), "there are no pairs"));
+        Self::from_table(&SideTable::read(path, None)?, &Silent)
+    }
+
+    /// Two words a row, and then their rating: in the column where the first row has a number.
+    /// There may be titles and a header.
+    pub fn from_table(table: &SideTable, observer: &dyn Observer) -> Result<Self> {
+        let rows = table.spaced_rows();
+        let mut rows = rows.iter().peekable();
+        rows.next_if(|row| columns(&row.cells).is_none());
+        let Some(row) = rows.peek() else {
+            return Err(table.fault("there are no pairs"));
         };
-        let (first, rated) = columns(row).unwrap_or((0, 2));
-        let pair = |(line_number, line, row): (u64, &String, Vec<String>)| {
-            let rating = row
-                .get(rated)
-                .and_then(|cell| number(cell))
-                .ok_or_else(|| {
-                    let problem = format!("expected two words and a rating, not `{line:.60}`");
-                    Error::input_line(path.display(), line_number, problem)
-                })?;
-            Ok((row[first].clone(), row[first + 1].clone(), rating))
+        let (first, rated) = columns(&row.cells).unwrap_or((0, 2));
+        let pair = |row: &SideRow| match number(row.cell(rated)) {
+            Some(rating) => Ok((
+                row.cells[first].clone(),
+                row.cells[first + 1].clone(),
+                rating,
+            )),
+            None => {
+                let problem = format!("expected two words and a rating, not `{:.60}`", row.text);
+                Err(table.fault_in(row, problem))
+            }
         };
-        rows.map(pair).collect::<Result<_>>().map(Self)
+        let pairs = rows.map(pair).collect::<Result<Vec<_>>>()?;
+        let shown = pairs
+            .iter()
+            .map(|(a, b, rating)| format!("`{a:.40}` `{b:.40}` {rating}"));
+        table.echo("rated pairs", shown, observer)?;
+        Ok(Self(pairs))
     }
 
     pub fn score(&self, model: &WordVectors) -> Result<PairScore> {

@@ -6,10 +6,10 @@ use foldhash::HashMap;
 use indexmap::IndexMap;
 
 use super::coherence::mean;
-use super::pairs::fields;
 use crate::analysis::Pairing;
-use crate::input::{OTHER_ID_NAMES, read_lines};
-use crate::{Corpus, Engine, Error, Observer, Result};
+use crate::input::{SideTable, label_key};
+use crate::store::Strings;
+use crate::{Corpus, Engine, Error, Observer, Result, Silent};
 
 const CUTOFF: usize = 10;
 
@@ -69,7 +69,10 @@ impl RankingScores {
 type Relevant = Vec<(Option<usize>, f64)>;
 
 /// Judgements by place, for each of the queries.
-pub struct Judged(Vec<Relevant>);
+pub struct Judged {
+    relevant: Vec<Relevant>,
+    query_ids: Strings,
+}
 
 /// Where a header has the query, the document and the grade.
 fn named_columns(row: &[String]) -> Option<[usize; 3]> {
@@ -90,142 +93,130 @@ fn named_columns(row: &[String]) -> Option<[usize; 3]> {
 }
 
 impl Judgements {
-    /// Lines of `query 0 document grade` (TREC) or `query document grade`, or a table whose header
-    /// names those three (BEIR). A grade over 0 is relevant.
+    /// As [`from_table`](Self::from_table), with nothing reported.
     pub fn read(path: &Path) -> Result<Self> {
-        let (name, lines) = (path.display().to_string(), read_lines(path)?);
-        let rows = (1..)
-            .zip(&lines)
-            .map(|(number, line)| (number, line, fields(line)));
-        let rows = Vec::from_iter(rows.filter(|(.., row)| !row.is_empty()));
-        let header = rows
-            .iter()
-            .take(10)
-            .enumerate()
-            .find_map(|(at, (.., row))| Some((at, named_columns(row)?)));
-        let width = rows.first().map_or(0, |(.., row)| row.len().clamp(3, 4));
-        let (first, columns) = header.map_or(
-            (0, [0, width.max(2) - 2, width.max(1) - 1]),
-            |(at, columns)| (at + 1, columns),
-        );
+        Self::from_table(&SideTable::read(path, None)?, &Silent)
+    }
+
+    /// Rows of `query 0 document grade` (TREC) or `query document grade`, or a table whose header
+    /// names those three (BEIR). A grade over 0 is relevant.
+    pub fn from_table(table: &SideTable, observer: &dyn Observer) -> Result<Self> {
+        let rows = table.spaced_rows();
+        let mut top = rows.iter().take(10).enumerate();
+        let header = top.find_map(|(at, row)| Some((at, named_columns(&row.cells)?)));
+        let width = rows.first().map_or(3, |row| row.cells.len().clamp(3, 4));
+        let (first, [query, document, grade]) = match header {
+            Some((at, columns)) => (at + 1, columns),
+            None => (0, [0, width - 2, width - 1]),
+        };
         let mut relevant = IndexMap::<String, IndexMap<_, _>>::new();
-        for (number, line, row) in &rows[first..] {
-            let [query, document, grade] = columns.map(|column| {
-                row.get(column)
-                    .filter(|_| header.is_some() || row.len() == width)
-            });
-            let grade = grade
-                .and_then(|grade| grade.parse().ok())
-                .filter(|grade: &f64| grade.abs() < 1e100);
-            let Some(((query, document), grade)) = query.zip(document).zip(grade) else {
+        for row in &rows[first..] {
+            let ids = [query, document].map(|column| label_key(row.cell(column)));
+            let is_whole = (header.is_some() || row.cells.len() == width)
+                && ids.iter().all(|id| !id.is_empty());
+            let Some(grade) = grade_in(row.cell(grade)).filter(|_| is_whole) else {
                 let expected = match (header, width) {
                     (Some(_), _) => "a query, a document and a grade under the header",
                     (None, 4) => "`query 0 document grade`",
                     (None, _) => "`query document grade`, or a header that names those three",
                 };
-                return Err(Error::input_line(
-                    name,
-                    *number,
-                    format!("expected {expected}, not `{line:.60}`"),
-                ));
+                return Err(
+                    table.fault_in(row, format!("expected {expected}, not `{:.60}`", row.text))
+                );
             };
             if grade > 0.0 {
-                relevant
-                    .entry(query.clone())
-                    .or_default()
-                    .insert(document.clone(), grade);
+                let [query, document] = ids;
+                relevant.entry(query).or_default().insert(document, grade);
             }
         }
-        match relevant.is_empty() {
-            true => Err(Error::input(
-                name,
-                "no document is judged relevant, with a grade over 0",
-            )),
-            false => Ok(Self { name, relevant }),
+        if relevant.is_empty() {
+            return Err(table.fault("no document is judged relevant, with a grade over 0"));
         }
+        let shown = relevant.iter().map(|(query, grades)| {
+            let (document, _) = grades.first().expect("a query comes with a document");
+            format!("`{query:.40}` has `{document:.40}` among {}", grades.len())
+        });
+        table.echo("queries' relevant documents", shown, observer)?;
+        Ok(Self {
+            name: table.name().to_owned(),
+            relevant,
+        })
     }
 
     /// Matches the ids. It fails if no query or no document matches, and warns if some do not.
+    /// Where an input had no `id`, the column that holds the judged ids is used, and reported.
     pub fn locate(
         &self,
         queries: &Corpus,
         documents: &Corpus,
         observer: &dyn Observer,
     ) -> Result<Judged> {
-        let mut judged = vec![Relevant::new(); queries.document_count()];
-        let query_places = self.places(
-            self.relevant.keys(),
-            queries,
-            "queries",
-            "are left out",
-            observer,
-        )?;
+        let wanted = Vec::from_iter(self.relevant.keys().map(String::as_str));
+        let query_ids = queries.ids_for(&wanted, observer)?;
+        let side = Side {
+            name: queries.name(),
+            ids: query_ids,
+            what: "queries",
+            fate: "are left out",
+        };
+        let query_places = self.places(&wanted, side, observer)?;
         let asked = || {
             self.relevant
                 .iter()
-                .filter_map(|(query, grades)| Some((*query_places.get(&**query)?, grades)))
+                .filter_map(|(query, grades)| Some((*query_places.get(query)?, grades)))
         };
-        let ids = asked().flat_map(|(_, grades)| grades.keys());
-        let places = self.places(
-            ids,
-            documents,
-            "relevant documents",
-            "count as not found",
-            observer,
-        )?;
+        let wanted = asked().flat_map(|(_, grades)| grades.keys());
+        let wanted = Vec::from_iter(wanted.map(String::as_str));
+        let side = Side {
+            name: documents.name(),
+            ids: documents.ids_for(&wanted, observer)?,
+            what: "relevant documents",
+            fate: "count as not found",
+        };
+        let places = self.places(&wanted, side, observer)?;
+        let mut relevant = vec![Relevant::new(); queries.document_count()];
         for (query, grades) in asked() {
-            judged[query] = grades
+            relevant[query] = grades
                 .iter()
-                .map(|(id, &grade)| (places.get(&**id).copied(), grade))
+                .map(|(id, &grade)| (places.get(id).copied(), grade))
                 .collect();
         }
-        Ok(Judged(judged))
+        Ok(Judged {
+            relevant,
+            query_ids: query_ids.clone(),
+        })
     }
 
-    fn places<'a>(
+    fn places(
         &self,
-        ids: impl Iterator<Item = &'a String>,
-        corpus: &'a Corpus,
-        what: &str,
-        fate: &str,
+        wanted: &[&str],
+        side: Side,
         observer: &dyn Observer,
-    ) -> Result<HashMap<&'a str, usize>> {
-        let is_numbered = corpus.ids().iter().all(|id| id.parse::<u64>().is_ok())
-            && corpus
-                .ids()
-                .iter()
-                .is_sorted_by_key(|id| id.parse::<u64>().ok());
-        let likely = OTHER_ID_NAMES
-            .iter()
-            .find_map(|name| corpus.column(name, "").ok());
-        if let Some(column) = likely.filter(|column| is_numbered && column.values != *corpus.ids())
-        {
-            let column = &column.name;
-            let problem = format!(
-                "its ids look like row numbers, and it has a column `{column}`\n  If the judgements go by that, give --id-column {column}; if not, take the column out."
-            );
-            return Err(Error::input(corpus.name(), problem));
-        }
-        let wanted = indexmap::IndexSet::<&str>::from_iter(ids.map(String::as_str));
-        let (mut places, name) = (HashMap::default(), corpus.name());
-        for (place, id) in corpus.ids().iter().map(str::trim).enumerate() {
-            if wanted.contains(id) && places.insert(id, place).is_some() {
+    ) -> Result<HashMap<String, usize>> {
+        let Side {
+            name,
+            ids,
+            what,
+            fate,
+        } = side;
+        let wanted = indexmap::IndexSet::<&str>::from_iter(wanted.iter().copied());
+        let mut places = HashMap::default();
+        for (place, id) in ids.iter().map(label_key).enumerate() {
+            if wanted.contains(&*id) && places.insert(id.clone(), place).is_some() {
                 return Err(Error::input(
                     name,
                     format!("the id `{id}` is judged, and more than one document has it"),
                 ));
             }
         }
-        if let Some(absent) = wanted.iter().find(|id| !places.contains_key(*id)) {
-            let (count, example) = (
-                wanted.len() - places.len(),
-                corpus.ids().iter().next().unwrap_or_default(),
-            );
+        if let Some(absent) = wanted.iter().find(|id| !places.contains_key(**id)) {
             let problem = format!(
-                "{count} of its {} {what}, such as `{absent}`, are not in {name}",
+                "{} of its {} {what}, such as `{absent}`, are not in {name}",
+                wanted.len() - places.len(),
                 wanted.len()
             );
             if places.is_empty() {
+                let example = ids.iter().next().unwrap_or_default();
                 return Err(Error::input(
                     &self.name,
                     format!("{problem}, whose first id is `{example}`"),
@@ -237,7 +228,29 @@ impl Judgements {
     }
 }
 
+/// The queries or the documents, with the words for those that are judged but absent.
+struct Side<'a> {
+    name: &'a str,
+    ids: &'a Strings,
+    what: &'a str,
+    fate: &'a str,
+}
+
+fn grade_in(cell: &str) -> Option<f64> {
+    match label_key(cell).as_str() {
+        "true" => Some(1.0),
+        "false" => Some(0.0),
+        // A comma is left in a cell only as a decimal mark.
+        number => (number.replace(',', ".").parse().ok()).filter(|grade: &f64| grade.abs() < 1e100),
+    }
+}
+
 impl Judged {
+    /// As the judgements know the queries.
+    pub fn query_ids(&self) -> &Strings {
+        &self.query_ids
+    }
+
     /// The scores of each query that has a relevant document, from a ranking of all the documents.
     /// A query with no known word finds nothing, and so scores 0.
     pub fn score(
@@ -247,7 +260,7 @@ impl Judged {
         observer: &dyn Observer,
     ) -> Result<Vec<(usize, RankingScores)>> {
         let scored = pairing.summarize(engine, observer, |query, scores| {
-            let relevant = &self.0[query];
+            let relevant = &self.relevant[query];
             let rank = |&(document, grade): &(Option<usize>, f64)| {
                 let at = pairing.other_places().binary_search(&document?).ok()?;
                 let (earlier, later) = scores.split_at(at);
@@ -265,7 +278,7 @@ impl Judged {
             .map(Option::unwrap_or_default)
             .enumerate();
         Ok(all
-            .filter(|&(query, _)| !self.0[query].is_empty())
+            .filter(|&(query, _)| !self.relevant[query].is_empty())
             .collect())
     }
 }

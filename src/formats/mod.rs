@@ -11,7 +11,8 @@ mod npy_input;
 mod parquet;
 mod pyldavis;
 mod rows;
-mod topic_lists;
+mod seed_words;
+mod topic_names;
 mod vectors;
 
 pub use count_files::{CountFormat, export_counts};
@@ -24,5 +25,6 @@ pub use npy::NpyWriter;
 pub use npy_input::{is_npy, read_npy};
 pub use pyldavis::export_pyldavis;
 pub use rows::{Cell, RowFormat, RowWriter};
-pub use topic_lists::{read_seed_words, read_topic_names};
+pub use seed_words::read_seed_words;
+pub use topic_names::read_topic_names;
 pub use vectors::{ImportOptions, VectorFormat, export_vectors, import_vectors};

@@ -47,6 +47,8 @@ pub struct ReadOptions {
     pub dedupe: bool,
     /// Keeps raw documents' text in memory beside their tokens, for snippets.
     pub keep_text: bool,
+    /// The texts are queries, which may start with their ids. It needs `keep_text`.
+    pub are_queries: bool,
     /// Cuts each document that is kept into pieces.
     pub cut: Option<Cut>,
     /// For text that goes to a model: [how its training text was read](crate::Vocabulary::reading).

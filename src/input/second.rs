@@ -18,6 +18,26 @@ pub(crate) const OTHER_ID_NAMES: [&str; 8] = [
 ];
 const QUERY_NAMES: [&str; 3] = ["text", "query", "question"];
 
+/// Whether a column's name says that it holds ids, as `Document ID`, `docno` and `number` do.
+pub(crate) fn is_id_name(name: &str) -> bool {
+    const SUBJECTS: [&str; 13] = [
+        "", "q", "p", "pm", "u", "uu", "doc", "document", "query", "question", "topic", "passage",
+        "record",
+    ];
+    let plain = name
+        .to_lowercase()
+        .replace(|c: char| !c.is_alphanumeric(), "");
+    let is_of_subject = ["id", "no", "nr", "num", "number", "identifier"]
+        .iter()
+        .any(|ending| {
+            (plain.strip_suffix(ending)).is_some_and(|subject| SUBJECTS.contains(&subject))
+        });
+    let last_word = name.trim().rsplit(|c: char| !c.is_alphanumeric()).next();
+    is_of_subject
+        || name.ends_with("Id")
+        || last_word.is_some_and(|word| word.eq_ignore_ascii_case("id"))
+}
+
 /// What a first look at an input shows.
 #[derive(Default)]
 struct Glance {
@@ -95,6 +115,8 @@ impl ReadOptions {
     /// query is kept, and whole.
     pub fn for_queries(&self, path: &Path) -> Result<Self> {
         let mut options = Self {
+            are_queries: true,
+            keep_text: true,
             dedupe: false,
             cut: None,
             strip_quoted: false,
@@ -108,6 +130,17 @@ impl ReadOptions {
                     .find(|name| glance.has(name))
                     .map(|&name| name.to_owned())
             };
+            // MS MARCO's queries have no header, so the first id has been taken for a name.
+            if let [id, _] = &glance.columns[..]
+                && id.ends_with(|c: char| c.is_ascii_digit())
+                && !id.starts_with("column_")
+                && options.named_columns().next().is_none()
+                && first(&QUERY_NAMES).is_none()
+            {
+                options.no_header = true;
+                options.id_column = Some("column_1".to_owned());
+                options.text_columns.push("column_2".to_owned());
+            }
             if options.text_columns.is_empty() {
                 options.text_columns.extend(first(&QUERY_NAMES));
             }

@@ -193,7 +193,7 @@ fn seed_files_as_people_write_them_give_the_same_topics() {
     for (text, cause) in [
         ("sky star, moon", "where the name ends"),
         ("a: b\nsky:", "line 2"),
-        ("{\"sky\": [\"star\"]}", "JSON"),
+        ("{\"sky\": [\"star\"", "JSON"),
         ("\n", "empty"),
     ] {
         assert_mentions(&read(text).unwrap_err(), &[cause]);

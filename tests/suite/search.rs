@@ -260,7 +260,8 @@ fn judgements_never_meet_row_numbers_where_a_table_has_ids() {
     desk.write("qrels.txt", "1 0 2 1\n2 0 1 1\n");
     desk.run("train tfidf d.csv -o t.slm");
     let evaluate = "evaluate t.slm d.csv --qrels qrels.txt --queries q.csv";
-    assert_mentions(&desk.error(evaluate, 1), &["--id-column _id"]);
+    assert_mentions(&desk.run(evaluate).1, &["the column `_id` as the ids"]);
+    assert_eq!(desk.json(evaluate)[0]["map"], 1.0);
     assert_eq!(
         desk.json(&format!("{evaluate} --id-column _id"))[0]["map"],
         1.0

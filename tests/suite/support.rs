@@ -84,6 +84,17 @@ impl Desk {
         desk
     }
 
+    /// With the files of a folder in `tests/fixtures/cases`.
+    pub fn with_case(case: &str) -> Self {
+        let desk = Self::new();
+        let folder = format!("{}/tests/fixtures/cases/{case}", env!("CARGO_MANIFEST_DIR"));
+        for file in std::fs::read_dir(folder).unwrap().flatten() {
+            let bytes = std::fs::read(file.path()).unwrap();
+            desk.write(file.file_name().to_str().unwrap(), bytes);
+        }
+        desk
+    }
+
     pub fn path(&self, name: &str) -> PathBuf {
         self.0.path().join(name)
     }

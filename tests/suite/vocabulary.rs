@@ -216,7 +216,7 @@ fn new_text_is_read_as_the_training_text_was() {
 }
 
 #[test]
-fn a_stop_list_is_utf8_whatever_the_documents_are_and_an_idle_one_is_reported() {
+fn a_stop_list_is_utf8_or_in_the_documents_encoding_and_an_idle_one_is_reported() {
     let desk = Desk::new();
     desk.write("d.txt", b"caf\xe9 cake\n");
     desk.write("stop.txt", "café\n");
@@ -225,9 +225,14 @@ fn a_stop_list_is_utf8_whatever_the_documents_are_and_an_idle_one_is_reported() 
         ["cake"]
     );
     let train = "train lda d.txt --encoding cp1252 -o m.slm";
+    desk.write("old.txt", b"caf\xe9\n");
+    assert_eq!(
+        desk.vocabulary("d.txt --encoding cp1252 --stop-words old.txt"),
+        ["cake"]
+    );
     assert_mentions(
-        &desk.error(&format!("{train} --stop-words d.txt"), 1),
-        &["line 1", "saved as UTF-8"],
+        &desk.error("train lda stop.txt --stop-words old.txt -o m.slm", 1),
+        &["old.txt, line 1", "--encoding"],
     );
     assert_mentions(
         &desk.run(&format!("{train} --extra-stop-words stoplist")).1,

@@ -3,12 +3,18 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use crate::input::format::extension;
 use crate::input::lines::Lines;
 use crate::input::options::ReadOptions;
+use crate::input::side::SideTable;
 use crate::input::source::Source;
 use crate::input::stream::TextStream;
 use crate::input::words::NotWords;
 use crate::{Error, Result};
+
+const TABLE_EXTENSIONS: [&str; 9] = [
+    "csv", "tsv", "xlsx", "xls", "xlsb", "ods", "json", "jsonl", "parquet",
+];
 
 pub(super) struct Names {
     /// For messages.
@@ -38,6 +44,12 @@ impl Names {
         let Some(path) = options.vocabulary.clone().or_else(beside) else {
             return Ok(None);
         };
+        // In any other file every line is a word, whatever it holds.
+        let is_table = extension(&path).is_some_and(|name| TABLE_EXTENSIONS.contains(&&*name));
+        if is_table && let Some(words) = SideTable::read(&path, options.encoding)?.vocabulary()? {
+            let file = path.display().to_string();
+            return Ok(Some(Self { file, words }));
+        }
         let stream = TextStream::open(&Source::Path(path), options.encoding)?;
         if let [0x80, 2..=5, ..] = stream.head() {
             let problem = "this is a Python pickle; write a gensim dictionary with save_as_text";

@@ -1,0 +1,234 @@
+//! Which values name the documents when they are looked up by id.
+//!
+//! Input with no `id` column is numbered by row. Joining on those numbers is wrong, and looks right,
+//! where another column holds the ids.
+
+use foldhash::HashSet;
+
+use super::{Column, Corpus};
+use crate::input::{OTHER_ID_NAMES, find_column, is_id_name, label_key};
+use crate::store::Strings;
+use crate::{Error, Event, Observer, Result};
+
+/// A column with a different value for every document.
+struct Candidate<'a> {
+    column: &'a Column,
+    is_named_id: bool,
+    /// How many of the wanted ids it has.
+    matches: usize,
+}
+
+impl Corpus {
+    /// The one document that has this id. If the input had no `id`, one of its columns may hold the ids.
+    pub fn find(&self, id: &str) -> Result<usize> {
+        let ids = self.ids_for(&[id], &crate::Silent)?;
+        let having = |is_it: &dyn Fn(&str) -> bool| {
+            Vec::from_iter((0..ids.len()).filter(|&document| is_it(&ids[document])))
+        };
+        let key = label_key(id);
+        let mut found = having(&|own| own.trim() == id.trim());
+        if found.is_empty() {
+            found = having(&|own| label_key(own) == key);
+        }
+        let problem = match found[..] {
+            [document] => return Ok(document),
+            [] => {
+                let first = ids.iter().next().unwrap_or_default();
+                format!("no document has the id `{id}`; the first has `{first:.60}`")
+            }
+            ref all => format!(
+                "{} documents have the id `{id}`; --id-column names another column for it",
+                all.len()
+            ),
+        };
+        Err(Error::input(&self.name, problem))
+    }
+
+    /// Puts the column that holds the ids, if there is one, in the place of row numbers, and reports the
+    /// choice. `wanted` are the ids that will be looked up, and may be none.
+    pub fn settle_ids(&mut self, wanted: &[&str], observer: &dyn Observer) -> Result<()> {
+        self.ids = self.ids_for(wanted, observer)?.clone();
+        self.has_own_ids = true;
+        Ok(())
+    }
+
+    /// The values that `wanted` are to be looked up in. Fails if there are two plausible choices.
+    pub(crate) fn ids_for(&self, wanted: &[&str], observer: &dyn Observer) -> Result<&Strings> {
+        if !self.has_row_numbers() {
+            return Ok(&self.ids);
+        }
+        let column = self.id_column(wanted, observer)?;
+        let ids = column.map_or(&self.ids, |column| &column.values);
+        self.report_ids(column.map(|column| &*column.name), ids, observer)?;
+        Ok(ids)
+    }
+
+    fn report_ids(
+        &self,
+        column: Option<&str>,
+        ids: &Strings,
+        observer: &dyn Observer,
+    ) -> Result<()> {
+        let source = match column {
+            Some(name) => format!("the column `{name:.60}`"),
+            None => "row numbers".to_owned(),
+        };
+        observer.report(Event::Took(&format!(
+            "{source} as the ids of {}, such as `{:.60}` (--id-column overrides it)",
+            self.name,
+            ids.iter().next().unwrap_or_default()
+        )))
+    }
+
+    /// Rows may have been left out, and a corpus of format 1 does not record where its ids came from.
+    fn has_row_numbers(&self) -> bool {
+        let numbers = self.ids.iter().map(|id| id.parse::<u64>().ok());
+        !self.has_own_ids && numbers.clone().all(|n| n.is_some()) && numbers.is_sorted()
+    }
+
+    fn id_column(&self, wanted: &[&str], observer: &dyn Observer) -> Result<Option<&Column>> {
+        let wanted = HashSet::from_iter(wanted.iter().map(|id| label_key(id)));
+        let of_rows = self.ids.iter().filter(|&id| wanted.contains(id)).count();
+        let mut candidates = self.id_candidates(&wanted);
+        // A column of another name needs the evidence of several ids.
+        candidates.retain(|c| c.is_named_id || (c.matches > 1 && c.matches >= of_rows));
+        candidates.sort_by_key(|c| std::cmp::Reverse((c.matches, c.is_named_id)));
+        let Some((best, others)) = candidates.split_first() else {
+            return Ok(None);
+        };
+        let name = &best.column.name;
+        let is_rival = |other: &&Candidate| {
+            (other.matches, other.is_named_id) == (best.matches, best.is_named_id)
+                && other.column.values != best.column.values
+        };
+        let rival = others.iter().find(is_rival);
+        if best.matches == 0 && (of_rows > 0 || rival.is_some()) {
+            observer.warn(&format!(
+                "{}: documents go by their row numbers, though the column `{name:.60}` looks like ids\n  --id-column names the column that holds them.",
+                self.name
+            ))?;
+            return Ok(None);
+        }
+        let is_clear = best.matches > of_rows
+            || (best.matches == of_rows && best.is_named_id)
+            || best.column.values == self.ids;
+        let other = match rival {
+            Some(rival) => format!("the column `{:.60}`", rival.column.name),
+            None if is_clear => return Ok(Some(best.column)),
+            None => "the row numbers".to_owned(),
+        };
+        let problem = format!(
+            "its ids may be in the column `{name:.60}`, or be {other}\n  \
+             Name the right column, as in --id-column {name:.60}, or take out the one that is not."
+        );
+        Err(Error::input(&self.name, problem))
+    }
+
+    /// A column with an id's name may repeat values, which the look-up then reports.
+    fn id_candidates<'a>(&'a self, wanted: &HashSet<String>) -> Vec<Candidate<'a>> {
+        let candidate = |column: &'a Column| {
+            let Column { name, values } = column;
+            let is_named_id = is_id_name(name);
+            if !is_named_id && wanted.len() < 2 {
+                return None;
+            }
+            let max_repeats = match is_named_id {
+                true if wanted.len() > 1 && find_column(&OTHER_ID_NAMES, name).is_some() => {
+                    values.len()
+                }
+                true => values.len() / 10,
+                false => 0,
+            };
+            let mut keys = HashSet::default();
+            for (seen, value) in (1..).zip(values.iter()) {
+                keys.extend(Some(label_key(value)).filter(|key| !key.is_empty()));
+                if seen - keys.len() > max_repeats {
+                    return None;
+                }
+            }
+            Some(Candidate {
+                column,
+                is_named_id,
+                matches: wanted.intersection(&keys).count(),
+            })
+        };
+        self.columns.iter().filter_map(candidate).collect()
+    }
+
+    /// For queries: takes the ids from the starts of their texts, as in `3 violin concert`, or else from
+    /// the one column with an id's name. `id_column` is the one that they were read from.
+    pub(super) fn with_query_ids(
+        mut self,
+        id_column: Option<&str>,
+        observer: &dyn Observer,
+    ) -> Result<Self> {
+        if !self.has_row_numbers() {
+            id_column
+                .iter()
+                .try_for_each(|name| self.report_ids(Some(name), &self.ids, observer))?;
+            return Ok(self);
+        }
+        let named = self.id_candidates(&HashSet::default());
+        if named.len() == 1 {
+            self.settle_ids(&[], observer)?;
+        } else if named.is_empty()
+            && let Some((ids, texts)) = self.texts().and_then(leading_ids)
+        {
+            observer.report(Event::Took(&format!(
+                "the start of each line of {} as its id, such as `{:.60}` for `{:.40}` (a column `id` overrides it)",
+                self.name,
+                ids.iter().find(|id| !id.is_empty()).unwrap_or_default(),
+                texts.iter().find(|text| !text.is_empty()).unwrap_or_default()
+            )))?;
+            let tokenized = Self::from_texts(texts.iter(), self.tokenizer);
+            return Ok(Self {
+                name: self.name,
+                reading: self.reading,
+                columns: self.columns,
+                has_own_ids: true,
+                texts: Some(texts),
+                ids,
+                ..tokenized
+            });
+        }
+        Ok(self)
+    }
+}
+
+/// The ids and the rest of the texts, if every text that is not blank starts with an id of its own.
+fn leading_ids(texts: &Strings) -> Option<(Strings, Strings)> {
+    let mut ids = Strings::default();
+    let mut rests = Strings::default();
+    let mut seen = HashSet::default();
+    let mut is_marked = false;
+    for text in texts.iter().map(str::trim) {
+        let (id, rest) = match text {
+            "" => ("", ""),
+            text => leading_id(text).filter(|(id, _)| seen.insert(*id))?,
+        };
+        is_marked |= !rest.is_empty() && !rest.starts_with(' ');
+        ids.push(id);
+        rests.push(rest.trim_start_matches(SEPARATORS));
+    }
+    // `2020 election` is a query.
+    let is_year = |id: &&str| {
+        id.parse()
+            .is_ok_and(|year: u32| (1500..2100).contains(&year))
+    };
+    let is_numbered = is_marked || (seen.len() > 1 && !seen.iter().all(is_year));
+    is_numbered.then_some((ids, rests))
+}
+
+const SEPARATORS: [char; 8] = [' ', '\t', ':', '.', ')', ',', ';', '|'];
+
+/// Whatever stands before a tab, or else a number such as `3` or `Q3`.
+fn leading_id(text: &str) -> Option<(&str, &str)> {
+    if let Some(end) = text.find('\t').filter(|&end| !text[..end].contains(' ')) {
+        return Some((text[..end].trim_end_matches(SEPARATORS), &text[end..]));
+    }
+    let (id, rest) = text.split_at(text.find(SEPARATORS)?);
+    let number = id.strip_prefix(['q', 'Q']).unwrap_or(id);
+    // `3.5 inch disks` starts with no id.
+    let is_decimal = !rest.starts_with(' ') && rest[1..].starts_with(|c: char| c.is_ascii_digit());
+    (number.parse::<u64>().is_ok() && !is_decimal).then_some((id, rest))
+}

@@ -1,0 +1,58 @@
+//! A side file's text to rows, with the delimiter and the parser of a table of documents.
+
+use std::io;
+
+use super::row::SideRow;
+use crate::input::format::Format;
+use crate::input::header;
+use crate::input::options::ReadOptions;
+use crate::input::quotes::RowCheck;
+
+/// `format` is what the file's name says. A line that starts with `# ` is a comment.
+pub(super) fn rows(text: &str, format: Option<Format>) -> Vec<SideRow> {
+    let text = without_comments(text);
+    let options = ReadOptions {
+        no_header: true,
+        ..Default::default()
+    };
+    let usual = match format {
+        Some(Format::Tsv) => b'\t',
+        _ => b',',
+    };
+    let (delimiter, first) = header::find_delimited(text.as_bytes(), usual, &options);
+    // A quotation mark may be an entry of its own, and must not then swallow the lines after it.
+    let has_quotes = match format {
+        Some(Format::Csv | Format::Tsv) => {
+            let mut check = RowCheck::new(text.as_bytes(), (delimiter, b'\n'), true);
+            io::copy(&mut check, &mut io::sink()).is_ok()
+        }
+        _ => text.lines().all(|line| line.matches('"').count() % 2 == 0),
+    };
+    let mut parser = header::parser(text.as_bytes(), delimiter, has_quotes);
+    let mut record = csv::StringRecord::new();
+    let mut rows = Vec::new();
+    let mut start = 0;
+    let mut line = 1;
+    while (parser.read_record(&mut record)).expect("rows of valid text may have any length") {
+        let end = parser.position().byte() as usize;
+        let passed = &text[start..end];
+        let blank_lines = passed.len() - passed.trim_start_matches('\n').len();
+        let cells = record.iter().map(str::to_owned).collect();
+        let typed = passed.trim_matches(['\n', ' ']);
+        rows.push(SideRow::typed(line + blank_lines as u64, typed, cells));
+        line += passed.matches('\n').count() as u64;
+        start = end;
+    }
+    rows.drain(..first.row);
+    rows.retain(|row| !row.text.trim().is_empty());
+    rows
+}
+
+/// Every line keeps its number, and ends in LF.
+fn without_comments(text: &str) -> String {
+    let text = text.replace("\r\n", "\n").replace('\r', "\n");
+    // Files joined with `cat` keep their byte order marks.
+    let lines = text.lines().map(|line| line.trim_start_matches('\u{feff}'));
+    let lines = lines.map(|line| if line.starts_with("# ") { "" } else { line });
+    lines.flat_map(|line| [line, "\n"]).collect()
+}

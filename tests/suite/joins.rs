@@ -1,0 +1,106 @@
+//! Look-ups by id never fall back on row numbers while a column holds the ids.
+
+use crate::support::*;
+
+fn desk() -> Desk {
+    let desk = Desk::with_case("query-id-column-ignored");
+    desk.run("train tfidf docs.csv -o m.slm");
+    desk
+}
+
+#[test]
+fn queries_meet_their_judgements_wherever_their_ids_stand() {
+    let desk = desk();
+    desk.write(
+        "number.csv",
+        desk.text("queries.csv").replace("topic_id", "Number"),
+    );
+    desk.write(
+        "bare.tsv",
+        desk.text("queries.txt")
+            .replace("3 ", "3\t")
+            .replace("1 ", "1.0\t")
+            .replace("2 ", "2\t"),
+    );
+    desk.write(
+        "dotted.txt",
+        "3. violin concert\n\n1. frogs pond\n2. train ticket\n",
+    );
+    for file in [
+        "queries.csv",
+        "queries.txt",
+        "queries-id.csv",
+        "number.csv",
+        "bare.tsv",
+        "dotted.txt",
+    ] {
+        let command = format!("evaluate m.slm docs.csv --queries {file} --qrels qrels.txt");
+        assert_eq!(desk.json(&command)[0]["map"], 1.0, "{file}");
+        assert_mentions(&desk.run(&command).1, &[&format!("of {file}")]);
+        let hits = desk.json(&format!("search m.slm docs.csv --queries {file}"));
+        assert_eq!(hits[0]["query"], "3", "{file}");
+    }
+}
+
+#[test]
+fn a_column_that_may_or_may_not_hold_the_ids_stops_the_run() {
+    let desk = desk();
+    desk.write(
+        "q.csv",
+        desk.text("queries.csv").replace("topic_id", "thema"),
+    );
+    let command = "evaluate m.slm docs.csv --queries q.csv --qrels qrels.txt";
+    assert_mentions(
+        &desk.error(command, 1),
+        &["row numbers", "--id-column thema"],
+    );
+    assert_eq!(
+        desk.json(&format!("{command} --id-column thema"))[0]["map"],
+        1.0
+    );
+}
+
+#[test]
+fn queries_that_start_with_years_keep_them() {
+    let desk = desk();
+    desk.write("q.txt", "2020 pond\n1999 train\n");
+    assert_eq!(
+        desk.json("search m.slm docs.csv --queries q.txt")[0]["query"],
+        "1"
+    );
+}
+
+#[test]
+fn documents_are_found_by_the_column_that_holds_their_ids() {
+    let desk = Desk::new();
+    desk.write(
+        "d.csv",
+        "Document ID,text\n3,ant bee\n1,cow dog\n2,ant elk\n",
+    );
+    desk.write(
+        "own.csv",
+        "id,docno,text\n1,3,ant bee\n2,1,cow dog\n3,2,ant elk\n",
+    );
+    desk.run("train tfidf d.csv -o t.slm");
+    desk.run("train lda d.csv -k 2 --iterations 2 -o l.slm");
+    desk.run("prepare d.csv -o d.slc");
+    desk.run("prepare own.csv -o own.slc");
+    for file in ["d.csv", "d.slc"] {
+        let command = format!("search t.slm {file} --like 3");
+        assert_eq!(desk.json(&command)[0]["id"], "2");
+        assert_mentions(
+            &desk.run(&command).1,
+            &["the column `Document ID` as the ids"],
+        );
+        assert_mentions(
+            &desk.run(&format!("explain l.slm {file} --id 1")).0,
+            &["cow"],
+        );
+    }
+    for file in ["own.csv", "own.slc"] {
+        assert_eq!(
+            desk.json(&format!("search t.slm {file} --like 3"))[0]["id"],
+            "1"
+        );
+    }
+}
