@@ -4,6 +4,8 @@ use std::fmt;
 
 use chrono::{DateTime, Datelike, Days, NaiveDate, NaiveDateTime, NaiveTime};
 
+use super::cell::is_missing_mark;
+
 /// Which column gives the column `period`, and how.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Dates {
@@ -82,11 +84,8 @@ const ZONES: [&str; 8] = ["Z", "UTC", "MEZ", "MESZ", "MSK", "MSD", "WIB", "WITA"
 
 impl Date {
     pub fn is_missing(text: &str) -> bool {
-        let text = text.trim().to_ascii_lowercase();
-        matches!(
-            &*text,
-            "" | "-" | "na" | "n/a" | "#n/a" | "nan" | "nat" | "null" | "none"
-        )
+        let other = text.trim().to_ascii_lowercase();
+        is_missing_mark(text) || matches!(&*other, "" | "-" | "na" | "none")
     }
 
     /// Whether it is three numbers such as `24.03.05`, whose first and last may each be the year.
@@ -332,7 +331,7 @@ fn without_time(text: &str) -> String {
             || (is_abbreviation && name.ends_with('T'))
     };
     let after = text[at..]
-        .trim_start_matches(|c: char| is_digit(c) || c == ':' || c == '.')
+        .trim_start_matches(|c: char| is_digit(c) || ":.,".contains(c))
         .split_whitespace();
     format!(
         "{before} {}",

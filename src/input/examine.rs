@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::bytes::ByteStream;
+use super::foreign::{Kind, structured};
 use super::format::{Format, extension};
 use super::lines::{LineReader, WholeReader};
 use super::nested::Nested;
@@ -23,7 +24,7 @@ pub(super) enum Found {
     /// With no columns. The text says what it is, for a message.
     Plain(Box<dyn Reader>, &'static str),
     Counts(TextStream, Format),
-    Foreign(&'static str),
+    Foreign(Kind),
 }
 
 /// In a folder, a file is one document unless its name or a signature says otherwise.
@@ -43,13 +44,13 @@ fn start_parser(source: &Source, options: &ReadOptions, in_folder: bool) -> Resu
     match foreign::signed_kind(bytes.head()) {
         Some(kind @ (foreign::ZIP | foreign::OLD_OFFICE)) => {
             let sheet = workbook::open(bytes.into_file()?, kind, name, options)?;
-            return Ok(sheet.map_or_else(Found::Foreign, Found::Fields));
+            return Ok(sheet.map_or_else(|kind| Found::Foreign(Kind::Binary(kind)), Found::Fields));
         }
         _ if parquet::is_signed(bytes.head()) => {
             let rows = parquet::Rows::new(bytes.into_file()?, name)?;
             return Ok(Found::Fields(Box::new(rows)));
         }
-        Some(kind) => return Ok(Found::Foreign(kind)),
+        Some(kind) => return Ok(Found::Foreign(Kind::Binary(kind))),
         None => {}
     }
     let path = match source {
@@ -66,8 +67,8 @@ fn start_parser(source: &Source, options: &ReadOptions, in_folder: bool) -> Resu
     };
     let stream = TextStream::decode(bytes, options.encoding.filter(|_| !is_mail))?;
     let head = stream.head();
-    let markup = foreign::markup_kind(head).filter(|_| options.format.is_none());
-    if let Some(kind) = foreign::binary_kind(head).or(markup) {
+    let markup = structured::by_start(head).filter(|_| options.format.is_none());
+    if let Some(kind) = foreign::binary_kind(head).map(Kind::Binary).or(markup) {
         return Ok(Found::Foreign(kind));
     }
     let format = match named {
@@ -77,6 +78,15 @@ fn start_parser(source: &Source, options: &ReadOptions, in_folder: bool) -> Resu
         None if header::is_tabbed(head, options) => Format::Tsv,
         None => detect::by_signature(head).unwrap_or(Format::Document),
     };
+    let structure = match format {
+        _ if named.is_some() => None,
+        Format::Text | Format::Mallet => structured::by_lines(head),
+        Format::Document => structured::in_folder(head),
+        _ => None,
+    };
+    if let Some(kind) = structure {
+        return Ok(Found::Foreign(kind));
+    }
     let fields: Box<dyn Fields> = match format {
         Format::Text => {
             let doubt = options
@@ -99,8 +109,9 @@ fn start_parser(source: &Source, options: &ReadOptions, in_folder: bool) -> Resu
         Format::LdaC | Format::Uci | Format::MatrixMarket | Format::Svmlight => {
             return Ok(Found::Counts(stream, format));
         }
-        Format::Csv => Box::new(table::Rows::new(stream, b',', options)?),
-        Format::Tsv => Box::new(table::Rows::new(stream, b'\t', options)?),
+        Format::Csv | Format::Tsv => {
+            Box::new(table::Rows::new(stream, format, named.is_some(), options)?)
+        }
         Format::Json | Format::Jsonl => Box::new(json::Objects::new(stream, format, options)?),
         Format::Ris | Format::Pubmed => Box::new(citations::Citations::new(stream, format)),
         Format::Mbox | Format::Eml => Box::new(mail::Messages::new(stream, format, options)),
@@ -128,6 +139,11 @@ fn doubt_about_lines(head: &[u8]) -> Option<&'static str> {
         Some(
             "looks like a table with no header, and each whole line was read as a document\n  \
             Give --no-header to read its columns, or confirm with --input-format text.",
+        )
+    } else if structured::is_wrapped(head) {
+        Some(
+            "has sentences that run on from line to line, and each line was read as a document\n  \
+             Give --input-format document, with --chunk-tokens to cut it up, or confirm with --input-format text.",
         )
     } else {
         mallet::is_likely(head, &[' ']).then_some(

@@ -14,7 +14,7 @@ use super::options::ReadOptions;
 use super::record::{Reader, Record, Remark};
 use super::sample::Sampled;
 use super::source::Source;
-use super::{foreign, mail, prose};
+use super::{mail, prose};
 use crate::{Error, Result};
 
 pub(super) struct FolderReader {
@@ -158,10 +158,10 @@ impl FolderReader {
     fn open(&mut self, path: PathBuf, id: &str) -> Result<Option<Box<dyn Reader>>> {
         let source = Source::Path(path);
         let found = examine(&source, &self.options, true)?;
-        let is_document = matches!(found, Found::Foreign(kind) if !foreign::is_image(kind));
+        let is_document = matches!(found, Found::Foreign(kind) if !kind.is_image());
         let fate = match found {
             Found::Plain(reader, _) => return Ok(Some(reader)),
-            Found::Foreign(kind) => format!("files skipped, each {kind}"),
+            Found::Foreign(kind) => format!("files skipped, each {}", kind.name()),
             Found::Counts(..) => "count files skipped (name one by itself to read it)".to_owned(),
             Found::Fields(fields) => match self.open_table(Sampled::new(fields)?, &source)? {
                 Some(reader) => return Ok(Some(Box::new(reader))),

@@ -3,10 +3,10 @@
 use super::counts::{self, CountFile};
 use super::examine::{Found, examine};
 use super::fields::FieldReader;
+use super::folder;
 use super::options::ReadOptions;
 use super::record::Reader;
 use super::source::Source;
-use super::{folder, foreign};
 use crate::{Error, Result};
 
 pub(crate) enum Opened {
@@ -27,7 +27,7 @@ pub(crate) fn open(source: &Source, options: &ReadOptions) -> Result<Opened> {
         _ => match examine(source, options, false)? {
             Found::Fields(fields) => Box::new(FieldReader::new(fields, source, options)?),
             Found::Plain(reader, what) => no_columns(what).map(|()| reader)?,
-            Found::Foreign(kind) => return Err(foreign::refusal(&source.to_string(), kind)),
+            Found::Foreign(kind) => return Err(kind.refusal(&source.to_string())),
             Found::Counts(stream, format) => {
                 no_columns("a count file")?;
                 return counts::read(stream, format, source, options)

@@ -63,7 +63,7 @@ impl TextStream {
     pub(super) fn refuse_binary(&self) -> Result<()> {
         let kind = foreign::binary_kind(self.head());
         kind.map_or(Ok(()), |kind| {
-            Err(foreign::refusal(&self.origin.name, kind))
+            Err(foreign::Kind::Binary(kind).refusal(&self.origin.name))
         })
     }
 

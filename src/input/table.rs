@@ -6,8 +6,9 @@ use std::ops::Range;
 use csv::ByteRecord;
 
 use super::bytes::read_error;
-use super::columns::find_column;
+use super::columns::{find_column, listed};
 use super::escapes::Unescaped;
+use super::format::Format;
 use super::header::{self, RowNames, parser};
 use super::limits::{MOST_COLUMNS, long_record};
 use super::options::ReadOptions;
@@ -38,13 +39,22 @@ pub(super) struct Rows {
     empty_rows: u64,
     /// The first line with a quoted cell that may have swallowed the rows after it.
     doubtful_quote: Option<u64>,
-    is_tabbed: bool,
+    delimiter: u8,
+    /// Whether the delimiter is the named format's own.
+    is_as_named: bool,
     is_web_of_science: bool,
     has_row_names: bool,
 }
 
 impl Rows {
-    pub fn new(stream: TextStream, usual_delimiter: u8, options: &ReadOptions) -> Result<Self> {
+    /// `is_named` is whether the user or the file's extension gave the format.
+    pub fn new(
+        stream: TextStream,
+        format: Format,
+        is_named: bool,
+        options: &ReadOptions,
+    ) -> Result<Self> {
+        let usual_delimiter = if format == Format::Tsv { b'\t' } else { b',' };
         let (delimiter, header) = header::find_delimited(stream.head(), usual_delimiter, options);
         let (origin, line_ending) = (stream.origin.clone(), stream.line_ending());
         let first_line = stream.head().split(|&byte| byte == b'\n').next();
@@ -76,7 +86,8 @@ impl Rows {
             next_line: 0,
             empty_rows: 0,
             doubtful_quote: None,
-            is_tabbed: delimiter == b'\t',
+            delimiter,
+            is_as_named: is_named && delimiter == usual_delimiter,
             is_web_of_science,
             has_row_names: header.row_names.is_some(),
         };
@@ -151,12 +162,30 @@ impl Rows {
         self.empty_rows += lines.start.saturating_sub(self.next_line);
         self.next_line = lines.end;
         // Many programs write TSV without quoting, so its marks may be part of the text.
-        if self.is_tabbed
+        if self.delimiter == b'\t'
             && breaks > 0
             && self.count(b'\t') == breaks * (self.names.len().max(2) as u64 - 1)
         {
             self.doubtful_quote.get_or_insert(lines.start);
         }
+    }
+
+    fn layout_note(&self) -> String {
+        const MAX_SHOWN: usize = 4;
+        let delimiters = match self.delimiter {
+            b',' => "commas",
+            b';' => "semicolons",
+            b'\t' => "tabs",
+            b' ' => "spaces",
+            _ => "bars",
+        };
+        let shown = listed(&self.names[..self.names.len().min(MAX_SHOWN)]);
+        let more = if self.names.len() > MAX_SHOWN {
+            ", ..."
+        } else {
+            ""
+        };
+        format!("{delimiters} as the delimiter of a table with the columns {shown}{more}")
     }
 
     fn cells(&self) -> Result<Vec<String>> {
@@ -229,6 +258,8 @@ impl Fields for Rows {
     fn remarks(&self, has_ids: bool) -> Vec<Remark> {
         let name = &self.origin.name;
         let mut remarks = skipped_rows(name, (self.rows_above_header, self.empty_rows), has_ids);
+        let is_evident = self.is_as_named && self.rows_above_header == 0;
+        remarks.extend((!is_evident).then(|| Remark::Note(self.layout_note())));
         remarks.extend(self.has_row_names.then(|| {
             Remark::Note(format!(
                 "the first cells as R's row names, in the column `{}`, since the header is one cell short",
