@@ -5,6 +5,7 @@
 //! was trained on one side only, each fold of the reference is scored by a model that has been
 //! refitted to treat the fold as the documents are treated.
 
+use indexmap::IndexSet;
 use ndarray::Array2;
 use rayon::prelude::*;
 
@@ -15,7 +16,6 @@ use crate::models::{Model, Retrainer};
 use crate::similarity::Rows;
 use crate::{Corpus, Engine, Error, Event, Observer, Result, Silent};
 
-const FOLDS: usize = 5;
 /// Shares of training text that differ by no more than this count as the same.
 const SHARE_MARGIN: f64 = 0.1;
 
@@ -76,6 +76,11 @@ pub enum Doubt {
          Train one on the reference and the documents together."
     )]
     NotRepeatable,
+    #[error(
+        "the model was trained on only one of the two sets, and is word vectors or has many topics for its documents, so each refit scores differently\n  \
+         Train one on the reference and the documents together."
+    )]
+    Unsteady,
 }
 
 /// How the reference and the other documents stand to a model's training.
@@ -109,6 +114,8 @@ impl Footing {
 struct Folds<'a> {
     fit: &'a CrossFit<'a>,
     pairing: &'a Pairing,
+    /// As [`texts_of`] gives them for the reference.
+    texts: &'a [usize],
     /// Whether the model was trained on the reference, so that a fold leaves and does not join.
     has_reference: bool,
     engine: &'a Engine,
@@ -129,6 +136,12 @@ impl CrossFit<'_> {
         let outside = Vec::from_iter((0..own.len()).filter(is_outside));
         let outside = self.documents.subset(&outside)?;
         let trained = self.find_training()?;
+        let mut texts = texts_of(self.reference)?;
+        // The pieces of a single text have only one another to be scored against.
+        let places = pairing.other_places();
+        if places.iter().all(|&at| texts[at] == texts[places[0]]) {
+            texts = (0..texts.len()).collect();
+        }
 
         let (scores, doubt) = match self.footing(&outside, trained.as_ref())? {
             Footing::Equal => (None, None),
@@ -137,6 +150,7 @@ impl CrossFit<'_> {
                 let folds = Folds {
                     fit: self,
                     pairing,
+                    texts: &texts,
                     has_reference,
                     engine,
                     observer,
@@ -148,7 +162,10 @@ impl CrossFit<'_> {
             is_refitted: scores.is_some(),
             threshold: match scores {
                 Some(scores) => Threshold::new(scores, recall)?,
-                None => pairing.threshold(self.index, recall, engine, observer)?,
+                None => {
+                    let scores = pairing.reference_scores(self.index, &texts, engine, observer)?;
+                    Threshold::new(scores, recall)?
+                }
             },
             doubt,
         })
@@ -156,12 +173,19 @@ impl CrossFit<'_> {
 
     /// The model's whole training corpus, if it is at hand.
     fn find_training(&self) -> Result<Option<Corpus>> {
+        let find = |corpus: &Corpus| {
+            let documents = self.model.features().find_training(corpus)?;
+            documents.map(|found| corpus.subset(&found)).transpose()
+        };
         for corpus in [self.source, self.reference, self.documents] {
-            if let Some(documents) = self.model.features().find_training(corpus)? {
-                return corpus.subset(&documents).map(Some);
+            if let Some(trained) = find(corpus)? {
+                return Ok(Some(trained));
             }
         }
-        Ok(None)
+        match self.reference.tokenizer() == self.documents.tokenizer() {
+            true => find(&Corpus::joined(&[self.source, self.documents])?),
+            false => Ok(None),
+        }
     }
 
     /// `outside` has the documents that are not in the reference.
@@ -196,12 +220,13 @@ impl Folds<'_> {
         // well as those that shaped them.
         let can_resample = self.has_reference
             && topics.is_some_and(|topics| topics.training().method == Some(Method::Gibbs));
+        let unsteady = (!is_steady(model)).then_some(Doubt::Unsteady);
         let doubt = match trained {
             None => Some(Doubt::NoTrainingText),
-            Some(_) if can_resample => None,
+            Some(_) if can_resample => unsteady,
             Some(_) if !Retrainer::is_quick(model) => Some(Doubt::TooLarge),
             Some(trained) => match self.by_retraining(trained)? {
-                Some(scores) => return Ok((Some(scores), None)),
+                Some(scores) => return Ok((Some(scores), unsteady)),
                 None => Some(Doubt::NotRepeatable),
             },
         };
@@ -213,10 +238,17 @@ impl Folds<'_> {
         })
     }
 
-    /// Neighbours in a file are often alike, as the posts of a thread are, so a fold is a block.
-    fn blocks(&self) -> Vec<&[usize]> {
-        let places = self.pairing.other_places();
-        places.chunks(places.len().div_ceil(FOLDS)).collect()
+    /// The reference's texts are dealt out in turn, since a file may be sorted by label or by date.
+    fn folds(&self) -> Vec<Vec<usize>> {
+        let count = fold_count(self.fit.model);
+        let mut folds = vec![Vec::new(); count];
+        let mut texts = IndexSet::new();
+        for &document in self.pairing.other_places() {
+            let (turn, _) = texts.insert_full(self.texts[document]);
+            folds[turn % count].push(document);
+        }
+        folds.truncate(texts.len());
+        folds
     }
 
     fn by_retraining(&self, trained: &Corpus) -> Result<Option<Vec<f64>>> {
@@ -225,17 +257,17 @@ impl Folds<'_> {
         };
         let reference = self.fit.reference;
         let mut scores = Vec::new();
-        for (done, block) in self.blocks().into_iter().enumerate() {
-            let fold = reference.subset(block)?;
-            let places = trained.places_in(&fold)?;
+        for (done, fold) in self.folds().iter().enumerate() {
+            let held = reference.subset(fold)?;
+            let places = trained.places_in(&held)?;
             let others = Vec::from_iter((0..places.len()).filter(|&at| places[at].is_none()));
             let mut corpus = trained.subset(&others)?;
             if !self.has_reference {
-                corpus = Corpus::joined(&[&corpus, &fold])?;
+                corpus = Corpus::joined(&[&corpus, &held])?;
             }
             let scored = retrainer
                 .fit(&corpus, self.engine)
-                .and_then(|model| self.score_in(&model, &fold, block));
+                .and_then(|model| self.score_in(&model, &held, fold));
             match scored {
                 Ok(scored) => scores.extend(scored),
                 // Too little is left for a model of this size.
@@ -248,12 +280,12 @@ impl Folds<'_> {
     }
 
     /// Each document of the fold against the rest of the reference.
-    fn score_in(&self, model: &Model, fold: &Corpus, block: &[usize]) -> Result<Vec<f64>> {
+    fn score_in(&self, model: &Model, held: &Corpus, fold: &[usize]) -> Result<Vec<f64>> {
         let reference = self.fit.reference;
-        let is_outside = |document: &usize| block.binary_search(document).is_err();
+        let is_outside = |document: &usize| fold.binary_search(document).is_err();
         let rest = Vec::from_iter((0..reference.document_count()).filter(is_outside));
         let space = Space::new(model, self.fit.options)?;
-        self.score(&space.pair(fold, &reference.subset(&rest)?, self.engine, &Silent)?)
+        self.score(&space.pair(held, &reference.subset(&rest)?, self.engine, &Silent)?)
     }
 
     fn by_changing_counts(
@@ -265,10 +297,10 @@ impl Folds<'_> {
         let refit = Refit::new(model, reference, self.has_reference, trained, self.engine)?;
         let mut scores = Vec::new();
         let mut done = 0;
-        for blocks in self.blocks().chunks(rayon::current_num_threads()) {
-            let refitted: Vec<_> = blocks.par_iter().map(|b| refit.changing(b)).collect();
-            for (block, model) in blocks.iter().zip(refitted) {
-                scores.extend(self.score_words(&model, &refit.known_words(block), block)?);
+        for folds in self.folds().chunks(rayon::current_num_threads()) {
+            let refitted: Vec<_> = folds.par_iter().map(|fold| refit.changing(fold)).collect();
+            for (fold, model) in folds.iter().zip(refitted) {
+                scores.extend(self.score_words(&model, &refit.known_words(fold), fold)?);
                 done += 1;
                 self.report(done)?;
             }
@@ -281,11 +313,11 @@ impl Folds<'_> {
         &self,
         model: &TopicModel,
         words: &[Vec<u32>],
-        block: &[usize],
+        fold: &[usize],
     ) -> Result<Vec<f64>> {
         let (inside, rest): (Vec<usize>, Vec<usize>) = (0..words.len())
             .filter(|&document| words[document].len() >= self.fit.options.min_tokens.max(1))
-            .partition(|document| block.binary_search(document).is_ok());
+            .partition(|document| fold.binary_search(document).is_ok());
         if inside.is_empty() || rest.is_empty() {
             return Ok(Vec::new());
         }
@@ -297,9 +329,9 @@ impl Folds<'_> {
             Ok(())
         })?;
         let shares = Rows::from(shares);
-        let fold = shares.clone().select(&inside);
+        let held = shares.clone().select(&inside);
         let metric = self.pairing.metric();
-        self.score(&Pairing::of_rows(fold, Some(shares.select(&rest)), metric)?)
+        self.score(&Pairing::of_rows(held, Some(shares.select(&rest)), metric)?)
     }
 
     fn score(&self, pairing: &Pairing) -> Result<Vec<f64>> {
@@ -311,7 +343,37 @@ impl Folds<'_> {
         self.observer.report(Event::Iterated {
             unit: "fold",
             done: done as u64,
-            planned: self.blocks().len() as u64,
+            planned: self.folds().len() as u64,
         })
     }
+}
+
+/// Whether models trained on nearly the same documents give scores on the same scale.
+fn is_steady(model: &Model) -> bool {
+    match model {
+        // With more, single documents get topics of their own.
+        Model::Topics(model) => 2 * model.topic_count() <= model.training().filled_documents(),
+        Model::Vectors(_) => false,
+        Model::TfIdf(_) | Model::Lsa(_) | Model::Classifier(_) => true,
+    }
+}
+
+/// Smaller folds make a refit more like the model, so there are more where training is cheap.
+fn fold_count(model: &Model) -> usize {
+    let tokens: u64 = model.vocabulary().counts().iter().sum();
+    match (model.features(), tokens) {
+        (Model::TfIdf(_), ..1_000_000) | (Model::Lsa(_), ..50_000) => 20,
+        _ => 5,
+    }
+}
+
+/// For each document, the first one that is a copy of it or a piece of the same text.
+fn texts_of(corpus: &Corpus) -> Result<Vec<usize>> {
+    let pieces = corpus.first_pieces();
+    let copies = corpus.places_in(corpus)?.into_iter().enumerate();
+    let first = |(document, copy): (usize, Option<usize>)| {
+        let copy = copy.unwrap_or(document);
+        pieces.as_ref().map_or(copy, |pieces| pieces[copy])
+    };
+    Ok(copies.map(first).collect())
 }

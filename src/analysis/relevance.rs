@@ -63,7 +63,8 @@ impl Pairing {
             .collect())
     }
 
-    /// The threshold that keeps about `recall` of new documents that are like the reference.
+    /// The threshold that keeps about `recall` of new documents that are like the reference, if
+    /// the model treats the two alike. [`CrossFit`](super::CrossFit) checks that.
     pub fn threshold(
         &self,
         index: Index,
@@ -71,9 +72,27 @@ impl Pairing {
         engine: &Engine,
         observer: &dyn Observer,
     ) -> Result<Threshold> {
-        let of = |document, scores| index.of(self.without(Some(document), scores));
+        let scores = self.reference_scores(index, &[], engine, observer)?;
+        Threshold::new(scores, recall)
+    }
+
+    /// Each reference document's index against the rest. `texts` may number the text that each
+    /// comes from: a new document has no copy or sibling piece in the reference, so those are left out.
+    pub(super) fn reference_scores(
+        &self,
+        index: Index,
+        texts: &[usize],
+        engine: &Engine,
+        observer: &dyn Observer,
+    ) -> Result<Vec<f64>> {
+        let text = |document: usize| texts.get(document).copied().unwrap_or(document);
+        let of = |document: usize, scores: Vec<f64>| {
+            let others = self.other_places().iter().zip(scores);
+            let unrelated = others.filter(|&(&other, _)| text(other) != text(document));
+            index.of(unrelated.map(|(_, score)| score).collect())
+        };
         let scores = self.summarize_others(engine, observer, of)?;
-        Threshold::new(scores.into_iter().flatten().flatten().collect(), recall)
+        Ok(scores.into_iter().flatten().flatten().collect())
     }
 
     fn without(&self, other: Option<usize>, mut scores: Vec<f64>) -> Vec<f64> {

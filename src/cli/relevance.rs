@@ -133,7 +133,7 @@ fn describe_threshold(calibration: &Calibration, asked: f64, reporter: &Reporter
     if calibration.is_refitted {
         reporter.say(
             "refitted",
-            "the model for each fifth of the reference, since it was trained on only one of the two sets",
+            "the model for each fold of the reference, since it was trained on only one of the two sets",
         );
     }
     reporter.say(

@@ -137,19 +137,82 @@ fn the_filter_separates_newsgroups_at_the_recall_asked_for() {
 #[test]
 fn the_recall_holds_whichever_side_a_model_was_trained_on() {
     let Some(desk) = newsgroups() else { return };
-    for training in [
-        "lda train.slc --topics 50 --method variational",
-        "plsi train.slc --topics 50",
-        "plsi test.slc --topics 50",
-        "lda test.slc --topics 50",
-        "lsa train.slc",
-        "pca test.slc",
-    ] {
+    let trainings = [
+        "lda half/train.slc --topics 20 --method variational",
+        "plsi half/test.slc --topics 20",
+        "lda half/test.slc --topics 20",
+        "lsa half/train.slc --dimensions 50",
+        "pca half/test.slc --dimensions 50",
+        "tfidf half/train.slc",
+        "tfidf half/test.slc",
+    ];
+    for (training, seed) in trainings.into_iter().zip(1..) {
+        // A random split, since the promise is for documents like the reference.
+        desk.run(&format!(
+            "split train.slc --dedupe --holdout 0.5 --seed {seed} -o half"
+        ));
         desk.run(&format!("train {training} -o m.slm"));
-        let (recall, _) = filter(&desk, 0.8);
-        // Three standard errors of a share of about 180 posts, at a threshold from about 350.
-        assert!((recall - 0.8).abs() <= 0.11, "{training}: {recall}");
+        desk.run(&format!(
+            "relevance m.slm half/test.slc --reference half/train.slc --relevant-label {FIVE_GROUPS} --recall 0.8 --summary s.jsonl"
+        ));
+        let summary: Value = serde_json::from_str(&desk.text("s.jsonl")).unwrap();
+        let [reached, promised, references, relevant] =
+            ["recall", "expected_recall", "references", "relevant"]
+                .map(|name| number(&summary[name]));
+        // Both the threshold and the share that passes it are sampled. Three errors are under 0.05.
+        let error = (0.8 * 0.2 * (1.0 / references + 1.0 / relevant)).sqrt();
+        assert!(
+            (reached - promised).abs() <= 3.0 * error,
+            "{training}: {reached}"
+        );
     }
+}
+
+#[test]
+fn no_recall_is_promised_where_the_model_cannot_be_refitted() {
+    let desk = Desk::new();
+    desk.write("sample.csv", std::fs::read(SAMPLE).unwrap());
+    desk.write("new.txt", "flour and yeast make the dough rise\n");
+    desk.run("prepare sample.csv --where label=baking,banking -o part.slc");
+    let promised = |reference: &str| {
+        let filter = format!("relevance m.slm new.txt --reference {reference} --summary s.jsonl");
+        let messages = desk.run(&filter).1;
+        let summary: Value = serde_json::from_str(&desk.text("s.jsonl")).unwrap();
+        let is_promised = messages.contains("95% interval");
+        assert_eq!(messages.contains("no recall can be promised"), !is_promised);
+        for name in [
+            "expected_recall",
+            "expected_recall_low",
+            "expected_recall_high",
+        ] {
+            assert_eq!(summary[name].is_number(), is_promised);
+        }
+        is_promised
+    };
+    for kind in ["lsa", "tfidf", "lda --iterations 5", "plsi --iterations 5"] {
+        desk.run(&format!("train {kind} sample.csv -o m.slm"));
+        assert!(promised("sample.csv") && !promised("part.slc"), "{kind}");
+    }
+    desk.run("train lda sample.csv -k 40 --iterations 5 -o m.slm");
+    assert!(!promised("sample.csv"));
+    let vectors = "train word2vec --dimensions 4 --epochs 1 -o m.slm";
+    desk.run(&format!("{vectors} sample.csv"));
+    assert!(!promised("sample.csv"));
+    desk.run(&format!("{vectors} part.slc new.txt"));
+    assert!(promised("part.slc"));
+}
+
+#[test]
+fn a_reference_piece_is_not_scored_against_its_own_text() {
+    let desk = Desk::new();
+    desk.write(
+        "r.txt",
+        "ant bee bee ant\ncow dog dog cow\neel fox fox eel\n",
+    );
+    desk.run("train tfidf r.txt -o t.slm");
+    desk.run("relevance t.slm r.txt --reference r.txt --pieces 2 --nearest 1 --summary s.jsonl");
+    let summary: Value = serde_json::from_str(&desk.text("s.jsonl")).unwrap();
+    assert_eq!(summary["threshold"], 0.0);
 }
 
 #[test]
