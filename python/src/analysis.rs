@@ -151,6 +151,8 @@ pub fn coherence(
 }
 
 /// The scores, the threshold, and either the recall to expect of it or why there is none.
+type Filtered = (Vec<Option<f64>>, f64, f64, Option<String>);
+
 #[pyfunction]
 pub fn relevance(
     py: Python,
@@ -159,7 +161,7 @@ pub fn relevance(
     how: (Option<String>, Option<String>, usize),
     recall: f64,
     work: Work,
-) -> PyResult<(Vec<Option<f64>>, f64, f64, Option<String>)> {
+) -> PyResult<Filtered> {
     let (model, (metric, index, nearest)) = (&model.0, how);
     work.run(py, |engine, observer| {
         Threshold::check_recall(recall)?;
