@@ -122,7 +122,11 @@ fn what_is_not_read_is_named() {
         archive.finish().unwrap().into_inner()
     };
     let desk = Desk::new();
-    desk.write("in/a.txt", "ant");
+    // Enough that the folder is never mostly skipped.
+    let texts = Vec::from_iter((0..10).map(|number| format!("a{number}.txt")));
+    for name in &texts {
+        desk.write(&format!("in/{name}"), "ant");
+    }
     for (name, bytes, kind) in [
         ("letter.docx", zipped("word/document.xml"), "a Word file"),
         ("data.zip", zipped("data.csv"), "a zip archive"),
@@ -148,10 +152,8 @@ fn what_is_not_read_is_named() {
         assert_mentions(&desk.error(&format!("info in/{name}"), 1), &[name, kind]);
         assert_mentions(&desk.run("info in").1, &[name, kind]);
     }
-    assert_eq!(
-        documents(&desk, "in"),
-        json!([{"id": "a.txt", "tokens": ["ant"]}])
-    );
+    let expected = texts.iter().map(|id| json!({"id": id, "tokens": ["ant"]}));
+    assert_eq!(documents(&desk, "in"), json!(Vec::from_iter(expected)));
 }
 
 #[test]

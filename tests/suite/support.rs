@@ -88,9 +88,10 @@ impl Desk {
     pub fn with_case(case: &str) -> Self {
         let desk = Self::new();
         let folder = format!("{}/tests/fixtures/cases/{case}", env!("CARGO_MANIFEST_DIR"));
-        for file in std::fs::read_dir(folder).unwrap().flatten() {
-            let bytes = std::fs::read(file.path()).unwrap();
-            desk.write(file.file_name().to_str().unwrap(), bytes);
+        let entries = walkdir::WalkDir::new(&folder).into_iter().flatten();
+        for file in entries.filter(|entry| entry.file_type().is_file()) {
+            let name = file.path().strip_prefix(&folder).unwrap();
+            desk.write(name.to_str().unwrap(), std::fs::read(file.path()).unwrap());
         }
         desk
     }

@@ -36,7 +36,7 @@ const CHAT: Kind = kind(
 const UNNAMED: Kind = kind("a file of records or markup", AS_TABLE);
 
 /// How files start, in any case.
-const STARTS: [(&str, Kind); 14] = [
+const STARTS: [(&str, Kind); 16] = [
     ("<!doctype html", HTML),
     ("<html", HTML),
     ("<?xml", XML),
@@ -45,6 +45,8 @@ const STARTS: [(&str, Kind); 14] = [
     ("FN Clarivate", WEB_OF_SCIENCE),
     ("FN Thomson", WEB_OF_SCIENCE),
     ("FN ISI", WEB_OF_SCIENCE),
+    ("PT J\n", WEB_OF_SCIENCE),
+    ("PT J\r", WEB_OF_SCIENCE),
     ("%0 ", kind("EndNote's tagged list of references", AS_RIS)),
     ("WEBVTT", SUBTITLES),
     ("[Script Info]", SUBTITLES),
