@@ -9,7 +9,7 @@ use super::file::Tokens;
 use super::interner::Interner;
 use super::load::Loading;
 use super::{Column, Corpus};
-use crate::input::{MOST_TOKEN_BYTES, Reader, Record, Remark, Selection, TextReview};
+use crate::input::{MOST_TOKEN_BYTES, Reader, Record, Selection, TextReview};
 use crate::store::{Spill, Strings, StringsBuilder};
 use crate::text::Tokenizer;
 use crate::{Error, Event, Result};
@@ -82,17 +82,7 @@ pub(super) fn read(mut reader: Box<dyn Reader>, loading: Loading) -> Result<Corp
         })?;
     }
     for remark in reader.remarks() {
-        match remark {
-            Remark::Note(choice) => observer.report(Event::Took(&choice))?,
-            Remark::Warning(warning) => observer.warn(&warning)?,
-            Remark::ListedToken(token) if loading.tokenizer.tokens(&token).len() > 1 => {
-                observer.warn(&format!(
-                    "{source}: its texts are lists of tokens, and tokens such as `{token:.60}` were cut up again\n  \
-                     Give --pretokenized to keep them as they are."
-                ))?;
-            }
-            Remark::ListedToken(_) => {}
-        }
+        remark.report(&source.to_string(), loading.tokenizer, observer)?;
     }
     review.report(&source.to_string(), observer)?;
     // One of several shards may be empty.
@@ -286,6 +276,7 @@ impl Builder {
             texts: None,
             phrasing: Default::default(),
             has_own_ids: false,
+            nested: Default::default(),
             columns: Vec::new(),
         }
     }

@@ -47,5 +47,6 @@ pub(super) fn corpus(mut file: CountFile, source: &Source, tokenizer: Tokenizer)
         })),
         phrasing: Default::default(),
         has_own_ids: false,
+        nested: Default::default(),
     })
 }

@@ -124,6 +124,7 @@ impl Corpus {
                 in_range: OnceLock::new(),
             },
             ids,
+            nested: Default::default(),
             has_own_ids,
             columns,
         })

@@ -1,11 +1,13 @@
 //! Corpora from what a program holds: token lists and counts, with their ids, texts and columns.
 
+use std::borrow::Cow;
+
 use rayon::prelude::*;
 
 use super::Corpus;
 use super::file::Tokens;
 use super::interner::Interner;
-use crate::input::{MOST_TOKEN_BYTES, ReadOptions, TextReview};
+use crate::input::{MOST_TOKEN_BYTES, PrintedLists, ReadOptions, TextReview};
 use crate::store::{Spill, Strings};
 use crate::text::{Tokenizer, without_quoted};
 use crate::{Error, Observer, Result};
@@ -22,13 +24,23 @@ impl Corpus {
         tokenizer: Tokenizer,
         observer: &dyn Observer,
     ) -> Result<Self> {
+        const INPUT: &str = "the documents";
         let stripped: Option<Vec<String>> = options
             .strips_quoted()
             .then(|| texts.par_iter().map(|text| without_quoted(text)).collect());
         let mut review = TextReview::new(options, tokenizer);
-        let texts = stripped.as_deref().unwrap_or(texts).iter();
-        let texts = Vec::from_iter(texts.map(|text| if review.keeps(text) { text } else { "" }));
-        review.report("the documents", observer)?;
+        let mut lists = PrintedLists::default();
+        let texts = stripped.as_deref().unwrap_or(texts).iter().map(|text| {
+            let text = lists
+                .joined(text)
+                .map_or(Cow::Borrowed(text.as_str()), Cow::Owned);
+            if review.keeps(&text) { text } else { "".into() }
+        });
+        let texts = Vec::from_iter(texts);
+        for remark in lists.remarks(INPUT) {
+            remark.report(INPUT, tokenizer, observer)?;
+        }
+        review.report(INPUT, observer)?;
         Ok(Self {
             reading: options.settings(),
             texts: options.keep_text.then(|| texts.iter().collect()),
@@ -116,6 +128,7 @@ impl Corpus {
             texts: None,
             phrasing: Default::default(),
             has_own_ids: false,
+            nested: Default::default(),
         }
     }
 

@@ -61,6 +61,7 @@ impl Corpus {
             ids: parts.iter().flat_map(|part| part.ids.iter()).collect(),
             phrasing: Default::default(),
             has_own_ids: parts.iter().any(|part| part.has_own_ids),
+            nested: Default::default(),
             columns: names.into_iter().map(column).collect(),
             texts: texts.map(|texts| texts.into_iter().flat_map(Strings::iter).collect()),
         })

@@ -146,14 +146,19 @@ impl Corpus {
         if options.conditions.is_empty() {
             return Ok(self);
         }
-        let names = self.column_names();
+        let nested = options
+            .conditions
+            .iter()
+            .filter_map(|condition| self.nested_column(&condition.column));
+        let columns = Vec::from_iter(self.columns.iter().chain(nested));
+        let names = Vec::from_iter(columns.iter().map(|column| column.name.clone()));
         let mut options = options.clone();
         if !options.keeps_na() {
             self.read_marks_as_missing(&mut options);
         }
         let mut selection = Selection::new(&options);
         let kept: Vec<usize> = (0..self.document_count())
-            .filter(|&d| selection.keeps(&self.ids[d], &names, |c| &self.columns[c].values[d]))
+            .filter(|&d| selection.keeps(&self.ids[d], &names, |c| &columns[c].values[d]))
             .collect();
         selection.finish(&self.name, &names, observer)?;
         self.subset(&kept)

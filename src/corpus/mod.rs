@@ -22,6 +22,7 @@ mod labels;
 mod lengths;
 mod list_index;
 mod load;
+mod nested;
 mod origin;
 mod periods;
 mod phrases;
@@ -74,6 +75,7 @@ pub struct Corpus {
     /// Whether the ids are known to be more than row numbers.
     has_own_ids: bool,
     columns: Vec<Column>,
+    nested: nested::NestedColumns,
     /// Each document as it was read, if that was asked for. It is not stored.
     texts: Option<Strings>,
     phrasing: phrasing::Phrasing,
@@ -150,15 +152,15 @@ impl Corpus {
         &self.columns
     }
 
-    /// The column called `name`, in any case. `option` is how the user asked, for the error.
+    /// The column called `name`, in any case, or at that dotted path in a column of JSON.
+    /// `option` is how the user asked, for the error.
     pub fn column(&self, name: &str, option: &str) -> Result<&Column> {
         let names = self.column_names();
         match input::find_column(&names, name) {
             Some(found) => Ok(&self.columns[found]),
-            None => Err(Error::input(
-                &self.name,
-                input::missing_column(name, &names, option),
-            )),
+            None => self.nested_column(name).ok_or_else(|| {
+                Error::input(&self.name, input::missing_column(name, &names, option))
+            }),
         }
     }
 
@@ -172,6 +174,7 @@ impl Corpus {
     }
 
     fn set_column(&mut self, name: &str, values: Strings) {
+        self.nested = Default::default();
         self.columns.retain(|column| column.name != name);
         self.columns.push(Column {
             name: name.to_owned(),
@@ -261,6 +264,7 @@ impl Corpus {
             tokens: file::Tokens::Owned(tokens),
             ids: pick(&self.ids),
             has_own_ids: self.has_own_ids,
+            nested: Default::default(),
             columns: columns.collect(),
             texts: self.texts.as_ref().map(pick),
             phrasing: self.phrasing.inherited(),

@@ -121,6 +121,7 @@ impl Corpus {
             texts: None,
             phrasing: Phrasing::default(),
             has_own_ids: self.has_own_ids,
+            nested: Default::default(),
         })
     }
 }

@@ -30,7 +30,7 @@ impl Fields for LabelledLines {
             return Ok(None);
         };
         let (labels, words): (Vec<_>, Vec<_>) = line
-            .split_ascii_whitespace()
+            .split_whitespace()
             .partition(|word| word.starts_with(PREFIX));
         // Scripts that convert tables leave a comma after a label.
         let labels = labels.iter().flat_map(|word| word.split(PREFIX).skip(1));
@@ -60,7 +60,7 @@ pub(super) fn is_likely(head: &[u8]) -> bool {
     const LINES: usize = 20;
     let head = String::from_utf8_lossy(head);
     let has_label = |line: &str| {
-        let mut words = line.split_ascii_whitespace();
+        let mut words = line.split_whitespace();
         words.any(|word| {
             word.strip_prefix(PREFIX)
                 .is_some_and(|label| !label.is_empty())

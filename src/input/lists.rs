@@ -95,7 +95,7 @@ impl<'a> Visitor<'a> for &mut Parts {
 
 /// The texts so far that were lists written as strings, such as `['new_york', 'pizza']`.
 #[derive(Default)]
-pub(super) struct PrintedLists {
+pub(crate) struct PrintedLists {
     count: u64,
     /// The start of the first that had items.
     example: Option<String>,
@@ -108,10 +108,12 @@ pub(super) struct PrintedLists {
 impl PrintedLists {
     /// The items with spaces between them, or the text itself if it is no list of strings.
     pub fn read(&mut self, text: String) -> String {
-        self.joined(text.trim()).unwrap_or(text)
+        self.joined(&text).unwrap_or(text)
     }
 
-    fn joined(&mut self, text: &str) -> Option<String> {
+    /// None for a text that is no list of strings.
+    pub fn joined(&mut self, text: &str) -> Option<String> {
+        let text = text.trim();
         let mut joined = String::new();
         let mut phrase = None;
         let mut is_shortened = false;

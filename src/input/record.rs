@@ -1,6 +1,7 @@
 //! What every reader of text yields.
 
-use crate::Result;
+use crate::text::Tokenizer;
+use crate::{Event, Observer, Result};
 
 /// One document as it was read.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -32,6 +33,21 @@ pub(crate) enum Remark {
     Warning(String),
     /// One of the tokens that the input lists, which a tokeniser may cut up.
     ListedToken(String),
+}
+
+impl Remark {
+    /// `tokenizer` is the one that the text of `input` went to.
+    pub fn report(&self, input: &str, tokenizer: Tokenizer, observer: &dyn Observer) -> Result<()> {
+        match self {
+            Self::Note(choice) => observer.report(Event::Took(choice)),
+            Self::Warning(warning) => observer.warn(warning),
+            Self::ListedToken(token) if tokenizer.tokens(token).len() > 1 => observer.warn(&format!(
+                "{input}: the texts are lists of tokens, and tokens such as `{token:.60}` were cut up again\n  \
+                 Give --pretokenized to keep them as they are."
+            )),
+            Self::ListedToken(_) => Ok(()),
+        }
+    }
 }
 
 pub(crate) trait Reader: Send {

@@ -87,6 +87,7 @@ impl ReadOptions {
         let options = Self {
             format: None,
             no_header: self.no_header && is_table,
+            header_rows: self.header_rows.filter(|_| is_table),
             dates: None,
             ..self.clone()
         };
@@ -120,6 +121,7 @@ impl ReadOptions {
             dedupe: false,
             cut: None,
             strip_quoted: false,
+            header_rows: None,
             model: Some(ReadSettings::default()),
             ..self.for_second(path)?
         };

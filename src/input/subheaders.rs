@@ -122,10 +122,10 @@ impl Fields for Body {
 
     fn remarks(&self, has_ids: bool) -> Vec<Remark> {
         let mut remarks = self.table.remarks(has_ids);
-        if self.header_rows.is_none() && self.headers.len() > 1 {
+        if self.headers.len() > 1 {
             let rows = Vec::from_iter(self.headers[1..].iter().map(|row| shown(row)));
             remarks.push(Remark::Note(format!(
-                "{} rows as the header, with {} below the names (--header-rows overrides it)",
+                "{} rows as the header, with {} below the names (see --header-rows)",
                 self.headers.len(),
                 rows.join(" and ")
             )));
@@ -267,17 +267,17 @@ impl<'a> Candidate<'a> {
         // In a list of words, `text` and `time` are words like any other.
         let is_over_prose = |column| {
             self.values(column)
-                .filter(|value| value.contains(' ') || !value.is_ascii())
-                .count()
-                > 0
+                .any(|value| value.contains(' ') || !value.is_ascii())
         };
-        let has_flags = self.below.first().is_some_and(|row| is_flags(row));
+        let is_type =
+            |(column, cell)| is(&TEXT, cell) || is(&OTHER, cell) || lists_values(column, cell);
+        let has_flags = self
+            .below
+            .first()
+            .is_some_and(|row| is_flags(row) && row.iter().any(|cell| cell.len() > 1));
         self.filled()
             .any(|(column, cell)| is(&TEXT, cell) && is_over_prose(column))
-            && (has_flags || self.filled().count() > 1)
-            && self.filled().all(|(column, cell)| {
-                is(&TEXT, cell) || is(&OTHER, cell) || lists_values(column, cell)
-            })
+            && (has_flags || (self.filled().count() > 1 && self.filled().all(is_type)))
     }
 
     /// Whether it describes each column, as a survey's questions do below their codes.

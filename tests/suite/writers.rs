@@ -1,5 +1,6 @@
 //! Files as other programs write them: reference managers, R, survey tools, APIs, pandas and fastText.
 
+use semlat::{Corpus, Silent, Tokenizer};
 use serde_json::{Value, json};
 
 use crate::input::documents;
@@ -155,6 +156,23 @@ fn tables_from_r_keep_their_columns() {
     ]);
     assert_eq!(cells(&desk, "spaces.txt", "id"), json!(["a", "b"]));
     assert_eq!(cells(&desk, "commas.csv", "id"), json!(["d1", "d2"]));
+    desk.write("stop.txt", "\"x\"\n\"1\" \"frogs\"\n\"2\" \"train\"\n");
+    let words =
+        desk.vocabulary("commas.csv --topics 2 --min-df 1 --max-df 1.0 --stop-words stop.txt");
+    assert!(
+        words.contains(&"ponds".into()) && !words.contains(&"frogs".into()),
+        "{words:?}"
+    );
+    let speech = "ant ".repeat(20_000);
+    for (header, start) in [
+        ("\"n\" \"text\"", "\"1\" 3"),
+        ("\"text\" \"n\"", "\"1\""),
+        ("\"n\" \"text\"", "3"),
+    ] {
+        let end = if header.ends_with("n\"") { " 3" } else { "" };
+        desk.write("long.txt", format!("{header}\n{start} \"{speech}\"{end}\n"));
+        assert_eq!(texts(&desk, "long.txt"), [speech.trim()]);
+    }
     // One cell too many in each row is no proof of row names.
     for text in [
         "id,text\n1,ant,bee cow\n2,dog,elk fox\n",
@@ -291,6 +309,8 @@ fn documents_are_found_inside_json() {
     let post = |text| json!({"id": 1, "body": text, "tags": [{"text": "a tag that is longer than the body of the post"}]});
     let tweet = |text| json!({"tweet": {"full_text": text, "tags": [{"text": "tag"}]}});
     let turns = |a, b| json!({"id": a, "turns": [{"role": "x", "content": a}, {"content": b}]});
+    let said = |a, b| json!({"turns": [{"role": "user", "text": a}, {"role": "bot", "text": b}]});
+    let tagged = |text: &str| json!({"tokens": Vec::from_iter(text.split(' ')), "entities": [{"text": "x"}]});
     let cut = json!({"text": "frogs breed… https://t.co/x", "note_tweet": {"text": "ONE"}});
     let glued = json!({"text": ["the tr", {"type": "bold", "text": "ain"}, " was late"]});
     assert_both_texts(&[
@@ -302,6 +322,8 @@ fn documents_are_found_inside_json() {
         ("archive.json", &json!([tweet("ONE"), tweet("TWO")]).to_string()),
         ("turns.jsonl --text-column turns.content", &lines(&[turns("frogs breed", "in ponds"), turns("the train", "was late")])),
         ("second.jsonl --text-column turns.1.content", &lines(&[turns("a", "ONE"), turns("b", "TWO")])),
+        ("said.jsonl", &lines(&[said("frogs breed", "in ponds"), said("the train", "was late")])),
+        ("tagged.jsonl", &lines(&[tagged(ONE), tagged(TWO)])),
         ("parts.jsonl", &lines(&[cut, glued])),
         ("sentences.jsonl", &lines(&[json!({"text": [["frogs", "breed"], ["in", "ponds"]]}), json!({"text": [{"text": "the train"}, {"image": 1}, {"text": "was late"}]})])),
     ]);
@@ -338,6 +360,13 @@ fn every_column_option_takes_a_dotted_path() {
         &desk.error("info d.jsonl --text-column post.title", 1),
         &["no column `post.title`"],
     );
+    desk.run("prepare d.jsonl --text-column post.body -o d.slc");
+    let kept = desk.json("export d.slc --format jsonl --where meta.kind=y --keep-columns meta.key");
+    assert_eq!(json!([kept.len(), kept[0]["meta.key"]]), json!([1, "b"]));
+    assert_mentions(
+        &desk.error("info d.slc --where meta.sort=y", 1),
+        &["no column `meta.sort`"],
+    );
     desk.run("train tfidf d.jsonl --text-column post.body --keep-all -o m.slm");
     assert_mentions(
         &desk.run("transform m.slm d.jsonl").1,
@@ -372,6 +401,13 @@ fn lists_that_were_written_as_strings_are_read_as_lists() {
     let rows = cases.map(|(cell, _)| format!("\"{}\"\n", cell.replace('"', "\"\"")));
     desk.write("d.csv", format!("text\n{}", rows.concat()));
     assert_eq!(texts(&desk, "d.csv"), cases.map(|case| case.1));
+    let held = Corpus::read_texts(
+        &[cases[1].0.to_owned()],
+        &Default::default(),
+        Tokenizer::Pretokenized,
+        &Silent,
+    );
+    assert!(held.unwrap().words().iter().eq(["ant", "bee", "cow"]));
     desk.write("lines.txt", "['ant', 'bee']\n['cow' ... 'dog']\n");
     assert_eq!(texts(&desk, "lines.txt"), ["ant bee", "cow dog"]);
     assert_mentions(&summary(&desk, "lines.txt"), &["warning", "`...`"]);

@@ -135,6 +135,7 @@ impl Search {
             let is_most = 2 * list.len() > object.len();
             match has_own_fields {
                 _ if self.is_alone && (is_most || is_named) => true,
+                _ if is_part(element) => false,
                 // Such as a chat, which has a name and an id as its messages do.
                 true => has_text && is_most && has_id(element) && !has_prose,
                 false => has_text || is_most,
@@ -213,6 +214,12 @@ fn has_id(object: &str) -> bool {
     keys(object).iter().any(|key| is_id(key))
 }
 
+/// Such as a turn of a conversation or a block of formatted text, which belongs with the others in its list.
+fn is_part(element: &str) -> bool {
+    const KEYS: [&str; 4] = ["role", "from", "speaker", "type"];
+    !has_id(element) && KEYS.iter().any(|key| has(element, key))
+}
+
 fn is_id(key: &str) -> bool {
     key == "id"
         || ["_id", "Id", "ID"]
@@ -220,16 +227,21 @@ fn is_id(key: &str) -> bool {
             .any(|ending| key.ends_with(ending))
 }
 
-/// In a string, up to the number that makes it a text. Scripts without spaces count by their length.
+/// In a string or a list of tokens, up to the number that makes it a text. Scripts without spaces count by their length.
 fn words(json: &str) -> usize {
     const LETTERS_IN_WORD: usize = 3;
-    let text = if json.starts_with('"') { json } else { "" };
+    let inside = json.trim_start_matches(|c: char| c == '[' || c.is_whitespace());
+    let text = if inside.starts_with('"') { inside } else { "" };
     let letters = text
         .chars()
         .filter(|c| !c.is_ascii())
         .take(LETTERS_IN_WORD * MIN_PROSE_WORDS)
         .count();
-    let spaced = text.split_whitespace().take(MIN_PROSE_WORDS).count();
+    let pieces = text.split(|c: char| c == '"' || c.is_whitespace());
+    let spaced = pieces
+        .filter(|piece| piece.contains(char::is_alphanumeric))
+        .take(MIN_PROSE_WORDS)
+        .count();
     if spaced > 1 {
         spaced
     } else {

@@ -3,8 +3,9 @@
 use std::io;
 
 use super::row::SideRow;
+use crate::input::escapes::Unescaped;
 use crate::input::format::Format;
-use crate::input::header;
+use crate::input::header::{self, RTable};
 use crate::input::options::ReadOptions;
 use crate::input::quotes::RowCheck;
 
@@ -19,6 +20,9 @@ pub(super) fn rows(text: &str, format: Option<Format>) -> Vec<SideRow> {
         Some(Format::Tsv) => b'\t',
         _ => b',',
     };
+    if let Some(table) = RTable::recognize(text.as_bytes(), &ReadOptions::default()) {
+        return rows_from_r(&text, &table);
+    }
     let (delimiter, first) = header::find_delimited(text.as_bytes(), usual, &options);
     // A quotation mark may be an entry of its own, and must not then swallow the lines after it.
     let has_quotes = match format {
@@ -46,6 +50,21 @@ pub(super) fn rows(text: &str, format: Option<Format>) -> Vec<SideRow> {
     rows.drain(..first.row);
     rows.retain(|row| !row.text.trim().is_empty());
     rows
+}
+
+/// As `write.csv` would have written them, with an empty cell above any row names.
+fn rows_from_r(text: &str, table: &RTable) -> Vec<SideRow> {
+    let text = Unescaped::new(text.as_bytes(), table.delimiter, true);
+    let records = header::parser(text, table.delimiter, true).into_records();
+    let row = |(index, record): (usize, csv::StringRecord)| {
+        let corner = (index == 0 && table.row_names.is_some()).then_some("");
+        let cells = corner.into_iter().chain(&record).map(str::to_owned);
+        SideRow::of_cells(
+            record.position().map_or(1, csv::Position::line),
+            cells.collect(),
+        )
+    };
+    records.flatten().enumerate().map(row).collect()
 }
 
 /// Every line keeps its number, and ends in LF.
