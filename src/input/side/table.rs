@@ -8,7 +8,6 @@ use encoding_rs::Encoding;
 use super::row::SideRow;
 use super::{delimited, json};
 use crate::input::examine::{Found, examine};
-use crate::input::foreign;
 use crate::input::format::Format;
 use crate::input::json::starts_like_json;
 use crate::input::options::ReadOptions;
@@ -80,7 +79,7 @@ impl SideTable {
         }
         match found {
             Found::Fields(fields) => table.take_rows(fields)?,
-            Found::Foreign(kind) => return Err(foreign::refusal(&name, kind)),
+            Found::Foreign(kind) => return Err(kind.refusal(&name)),
             Found::Plain(..) | Found::Counts(..) => {}
         }
         Ok(table)
