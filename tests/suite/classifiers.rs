@@ -183,6 +183,13 @@ fn a_classifier_contains_its_feature_model_of_any_kind() {
     }
 }
 
+/// `--holdout` knows its own split, but so few documents may be more than `evaluate` can clear.
+fn assert_same_scores(mut held: Vec<Value>, mut evaluated: Vec<Value>) {
+    assert_eq!(held[0]["exposure"].take(), "held out");
+    evaluated[0]["exposure"].take();
+    assert_eq!(held, evaluated);
+}
+
 #[test]
 fn a_holdout_is_the_split_and_teaches_the_model_nothing() {
     let desk = Desk::with_model();
@@ -190,7 +197,7 @@ fn a_holdout_is_the_split_and_teaches_the_model_nothing() {
     desk.run("split sample.csv --holdout 0.25 --seed 3 -o parts");
     desk.run("train svm parts/train.slc --seed 3 -o alone.slm");
     assert_eq!(desk.read("c.slm"), desk.read("alone.slm"));
-    assert_eq!(held, desk.json("evaluate alone.slm parts/test.slc"));
+    assert_same_scores(held, desk.json("evaluate alone.slm parts/test.slc"));
     assert!(
         desk.json("evaluate c.slm parts/test.slc --by-class")
             .iter()
@@ -211,7 +218,7 @@ fn a_holdout_is_the_split_with_unlabelled_rows_too_and_training_documents_draw_a
     desk.run("split d.csv --holdout 0.25 -o parts");
     desk.run("train nb parts/train.slc -o alone.slm");
     assert_eq!(desk.read("c.slm"), desk.read("alone.slm"));
-    assert_eq!(held, desk.json("evaluate c.slm parts/test.slc"));
+    assert_same_scores(held, desk.json("evaluate c.slm parts/test.slc"));
     assert!(
         !desk
             .run("evaluate c.slm parts/test.slc")
