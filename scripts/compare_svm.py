@@ -12,7 +12,7 @@ import json
 import subprocess
 import sys
 import tempfile
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -37,6 +37,8 @@ class Corpus:
     files: tuple[str, ...]
     label: str = "label"
     repeats: int = 1
+    # Whole texts that are slow to train on take only this many of the splits.
+    max_whole_splits: int | None = None
 
 
 CORPORA = {
@@ -44,9 +46,9 @@ CORPORA = {
     "newsgroups-stripped": Corpus(("20newsgroups/train-stripped", "20newsgroups/test-stripped")),
     "mcintire": Corpus(("fake-news/mcintire",)),
     "horne-adali": Corpus(("fake-news/horne-adali",), repeats=10),
-    "enron-genres": Corpus(("enron/berkeley",), repeats=3),
+    "enron-genres": Corpus(("enron/berkeley",), repeats=12),
     "enron-spam": Corpus(("enron/enron1-spam",)),
-    "novels": Corpus(("novels/novels",), label="author", repeats=20),
+    "novels": Corpus(("novels/novels",), label="author", repeats=20, max_whole_splits=FOLDS),
     "poliblog": Corpus(("poliblog/poliblog5k",), label="rating"),
     "gadarian": Corpus(("gadarian/gadarian",), label="treatment", repeats=20),
     "sotu": Corpus(("sotu/sotu",), label="party", repeats=10),
@@ -125,16 +127,18 @@ def main() -> None:
     if unknown := set(arguments.corpora) - set(CORPORA):
         parser.error(f"there is no corpus called {min(unknown)}")
 
-    print("| Accuracy | Splits | Whole: semlat | scikit-learn | Ten words: semlat | scikit-learn |")
-    print("| --- | ---: | ---: | ---: | ---: | ---: |")
+    print("| Accuracy | Whole: splits | semlat | scikit-learn | Ten words: splits | semlat | scikit-learn |")
+    print("| --- | ---: | ---: | ---: | ---: | ---: | ---: |")
     behind = []
     for name in arguments.corpora or CORPORA:
-        whole = load(CORPORA[name], arguments.data)
-        cells = [name, str(len(whole.splits))]
-        for length, task in {"whole": whole, "ten words": whole.first_words()}.items():
+        corpus = CORPORA[name]
+        loaded = load(corpus, arguments.data)
+        whole = replace(loaded, splits=loaded.splits[: corpus.max_whole_splits])
+        cells = [name]
+        for length, task in {"whole": whole, "ten words": loaded.first_words()}.items():
             ours = semlat_accuracy(task, arguments.semlat.resolve())
             theirs = scikit_learn_accuracy(task)
-            cells += [f"{ours:.3f}", f"{theirs:.3f}"]
+            cells += [str(len(task.splits)), f"{ours:.3f}", f"{theirs:.3f}"]
             if ours < theirs - TOLERANCE:
                 behind.append(f"{name} ({length})")
         print(f"| {' | '.join(cells)} |", flush=True)

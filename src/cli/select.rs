@@ -169,9 +169,7 @@ pub fn outputs<'a>(
 fn write(selection: &Selection, documents: usize, output: &Output) -> Result<()> {
     let mut names = vec!["topics", "perplexity"];
     names.extend(COHERENCE_NAMES);
-    let has_windows = selection.trials[0].coherence.by_windows.is_some();
-    names.extend((!has_windows).then_some("document_npmi"));
-    names.extend(["npmi_error", "diversity"]);
+    names.extend(["coherence_error", "diversity"]);
     names.extend(selection.trials[0].stability.map(|_| "stability"));
     names.extend(["recommended", "exposure", "coherence_exposure"]);
     // Perplexity is measured on the held-out documents, and coherence on all.
@@ -184,8 +182,7 @@ fn write(selection: &Selection, documents: usize, output: &Output) -> Result<()>
                 Cell::Number(trial.perplexity),
             ];
             cells.extend(coherence_cells(trial.coherence));
-            cells.extend((!has_windows).then_some(Cell::Number(trial.npmi)));
-            cells.extend([trial.npmi_error, trial.diversity].map(Cell::Number));
+            cells.extend([trial.coherence_error, trial.diversity].map(Cell::Number));
             cells.extend(trial.stability.map(Cell::Number));
             cells.push(Cell::Flag(trial.topics == selection.recommended));
             cells.extend(exposures.map(|exposure| Cell::Text(exposure.name())));
@@ -199,11 +196,13 @@ fn explain(selection: &Selection, reporter: &Reporter) {
     const ENOUGH_TOKENS: u64 = 1000;
     let tokens = counted(selection.scored_tokens, "token");
     reporter.say("scored", format!("{tokens}, by document completion"));
+    let has_windows = selection.trials[0].coherence.by_windows.is_some();
+    let measure = if has_windows { "NPMI" } else { "UMass" };
     let coherent = selection.coherent();
     let sizes = Vec::from_iter(coherent.iter().map(|trial| trial.topics.to_string())).join(", ");
     reporter.say(
         "coherent",
-        format!("{sizes}: the sizes whose NPMI is within its standard error of the highest"),
+        format!("{sizes}: the sizes whose {measure} is within its standard error of the highest"),
     );
     let topics = counted(selection.recommended, "topic");
     let percent = 100.0 * Selection::MARGIN;

@@ -57,8 +57,6 @@ pub struct TopicCoherence<'a> {
     /// Those that the corpus lacks. Each counts as if it were in one unit, with no other word.
     pub missing: Vec<&'a str>,
     pub scores: Scores,
-    /// By windows, or by whole documents on a corpus without word order.
-    pub(super) npmi: f64,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -154,16 +152,10 @@ impl CoherenceOptions {
                     .iter()
                     .zip(numbers)
                     .filter(|&(_, &n)| counts.of(n, n)[0] == 0);
-                let scores = score(&counts, numbers, corpus.has_word_order());
-                let npmi = match scores.by_windows {
-                    Some(scores) => scores.npmi,
-                    None => over_pairs(numbers, |a, b| Units(&counts, 0).npmi(a, b)),
-                };
                 TopicCoherence {
                     missing: missing.map(|(&word, _)| word).collect(),
                     words,
-                    scores,
-                    npmi,
+                    scores: score(&counts, numbers, corpus.has_word_order()),
                 }
             });
         let topics: Vec<TopicCoherence> = topics.collect();
@@ -220,22 +212,20 @@ impl Units<'_> {
     }
 }
 
-/// The mean of a score over each word and each that ranks higher.
-fn over_pairs(words: &[u32], score: impl Fn(u32, u32) -> f64) -> f64 {
-    let pairs = (0..words.len()).flat_map(|i| (0..i).map(move |j| (words[i], words[j])));
-    mean(pairs.map(|(lower, higher)| score(lower, higher)))
-}
-
 fn score(counts: &Cooccurrence, words: &[u32], has_word_order: bool) -> Scores {
     let [documents, narrow, wide] = [0, 1, 2].map(|unit| Units(counts, unit));
+    let over_pairs = |of: &dyn Fn(u32, u32) -> f64| {
+        let pairs = (0..words.len()).flat_map(|i| (0..i).map(move |j| (words[i], words[j])));
+        mean(pairs.map(|(lower, higher)| of(lower, higher)))
+    };
     Scores {
-        umass: over_pairs(words, |lower, higher| {
+        umass: over_pairs(&|lower, higher| {
             let together = documents.probability(lower, higher) + EPSILON;
             libm::log(together / documents.probability(higher, higher))
         }),
         by_windows: has_word_order.then(|| WindowScores {
-            uci: over_pairs(words, |a, b| narrow.pmi(a, b)),
-            npmi: over_pairs(words, |a, b| narrow.npmi(a, b)),
+            uci: over_pairs(&|a, b| narrow.pmi(a, b)),
+            npmi: over_pairs(&|a, b| narrow.npmi(a, b)),
             c_v: c_v(wide, words),
         }),
     }

@@ -34,10 +34,8 @@ pub struct Trial {
     pub perplexity: f64,
     /// On all documents, since a small sample lacks most pairs of words.
     pub coherence: Scores,
-    /// The coherence that the choice goes by. Without word order, its unit is a whole document.
-    pub npmi: f64,
-    /// The standard error of `npmi`, as a mean over topics.
-    pub npmi_error: f64,
+    /// The standard error of the mean over topics: of NPMI, or without word order of UMass.
+    pub coherence_error: f64,
     pub diversity: f64,
     /// The part of their top words that two runs share. It takes two runs.
     pub stability: Option<f64>,
@@ -58,15 +56,16 @@ impl Selection {
     /// Topics beyond the true ones cost little, so the lowest perplexity alone would be luck.
     pub const MARGIN: f64 = 0.01;
 
-    /// The sizes whose NPMI is within its standard error of the highest, the smallest first.
+    /// The sizes whose coherence is within its standard error of the highest, the smallest first.
     pub fn coherent(&self) -> Vec<&Trial> {
         coherent(&self.trials)
     }
 }
 
 fn coherent(trials: &[Trial]) -> Vec<&Trial> {
-    let highest = trials.iter().map(|t| t.npmi).fold(f64::MIN, f64::max);
-    let is_near = |trial: &&Trial| trial.npmi + trial.npmi_error >= highest;
+    let score = |trial: &Trial| trial.coherence.usual().1;
+    let highest = trials.iter().map(score).fold(f64::MIN, f64::max);
+    let is_near = |trial: &&Trial| score(trial) + trial.coherence_error >= highest;
     trials.iter().filter(is_near).collect()
 }
 
@@ -80,15 +79,14 @@ fn recommend(trials: &[Trial]) -> usize {
 impl Trial {
     fn of_run(perplexity: f64, coherence: &Coherence) -> Self {
         let topics = coherence.topics.len();
-        let scores = coherence.topics.iter().map(|topic| topic.npmi);
-        let npmi = mean(scores.clone());
-        let spread = mean(scores.map(|score| (score - npmi).powi(2)));
+        let scores = coherence.topics.iter().map(|topic| topic.scores.usual().1);
+        let centre = coherence.mean.usual().1;
+        let spread = mean(scores.map(|score| (score - centre).powi(2)));
         Self {
             topics,
             perplexity,
             coherence: coherence.mean,
-            npmi,
-            npmi_error: (spread / (topics.max(2) - 1) as f64).sqrt(),
+            coherence_error: (spread / (topics.max(2) - 1) as f64).sqrt(),
             diversity: coherence.diversity,
             stability: None,
         }
@@ -182,9 +180,8 @@ impl Sizes {
                 topics,
                 perplexity: mean(runs.iter().map(|run| run.perplexity)),
                 coherence: Scores::mean(runs.iter().map(|run| run.coherence)),
-                npmi: mean(runs.iter().map(|run| run.npmi)),
                 // Runs find much the same topics, so more of them do not shrink the error.
-                npmi_error: mean(runs.iter().map(|run| run.npmi_error)),
+                coherence_error: mean(runs.iter().map(|run| run.coherence_error)),
                 diversity: mean(runs.iter().map(|run| run.diversity)),
                 stability: stability(&top_words),
             });

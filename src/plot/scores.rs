@@ -15,11 +15,17 @@ impl Figure {
     /// Each score by the number of topics.
     pub fn of_selection(selection: &Selection) -> Self {
         type Score = fn(&Trial) -> Option<f64>;
+        let has_windows = selection.trials[0].coherence.by_windows.is_some();
         let scores: [(&str, Score); 5] = [
             ("Held-out perplexity (lower is better)", |trial| {
                 Some(trial.perplexity)
             }),
-            ("Coherence, NPMI", |trial| Some(trial.npmi)),
+            match has_windows {
+                true => ("Coherence, NPMI", |trial| {
+                    Some(trial.coherence.by_windows?.npmi)
+                }),
+                false => ("Coherence, UMass", |trial| Some(trial.coherence.umass)),
+            },
             ("Coherence, C_v", |trial| {
                 Some(trial.coherence.by_windows?.c_v)
             }),
