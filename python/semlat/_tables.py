@@ -108,8 +108,8 @@ def cells(values: Any, what: str) -> list[str]:
     """A column as text, with missing values empty."""
 
     def spelt(value: Any) -> str:
-        if isinstance(value, list | tuple | np.ndarray) and len(value) == 1:
-            value = value[0]
+        if isinstance(value, list | tuple | np.ndarray) and len(value) <= 1:
+            value = value[0] if len(value) else None
         # A tuple is the id of a row in pandas' MultiIndex.
         if is_record(value) or (isinstance(value, Iterable) and not isinstance(value, str | bytes | tuple)):
             raise InputError(f"the {what} must be single values, and one is {value!r:.60}; give one column")

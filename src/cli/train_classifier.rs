@@ -207,6 +207,11 @@ fn check_labels(corpus: &Corpus, reporter: &Reporter) -> Result<()> {
             "the labels `{a:.60}` and `{b:.60}` are nearly the same, and are taken as two classes"
         ));
     }
+    if let Some(name) = labels.joined_name() {
+        reporter.warn(&format!(
+            "`{name:.60}` looks like several labels, and is taken as a class of its own"
+        ));
+    }
     let unlabelled = corpus.document_count() - labels.labelled().len();
     if unlabelled > 0 {
         reporter.say(

@@ -1,7 +1,7 @@
 //! Learning phrases: neighbours that are together far more often than chance would have them,
 //! by normalised pointwise mutual information (Bouma, 2009).
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use foldhash::HashMap;
 
@@ -9,6 +9,7 @@ use super::interner::Interner;
 use super::vocabulary::Description;
 use super::word_filter::choose_language;
 use super::{Corpus, StopWords, Vocabulary, VocabularyOptions};
+use crate::text::Tokenizer;
 use crate::{Error, Result};
 
 /// The second joins the phrases of the first, for up to four words.
@@ -18,21 +19,32 @@ const LEAST_TOKENS: u64 = 5;
 
 impl VocabularyOptions {
     pub const USUAL_PHRASE_THRESHOLD: f64 = 0.5;
+
+    /// The user's stop words as tokens. An entry of several is a phrase, with spaces between them.
+    pub(super) fn stop_entries(&self, tokenizer: Tokenizer) -> impl Iterator<Item = String> {
+        let entries = self.given_stop_words();
+        entries.map(move |entry| tokenizer.list_entry(entry).join(" "))
+    }
 }
 
 impl Vocabulary {
-    pub(super) fn build_with_phrases(
-        corpus: &Corpus,
-        options: &VocabularyOptions,
-        threshold: f64,
-    ) -> Result<Self> {
-        if !(threshold > 0.0 && threshold < 1.0) {
-            return Err(Error::Setting(format!(
-                "--phrase-threshold must lie between 0 and 1, not {threshold}"
-            )));
+    /// With the phrases that `options` has learned, and without those that its stop lists name. Both kinds
+    /// are joined first, so that the words of a stopped phrase stay wherever else they occur.
+    pub(super) fn build_with_phrases(corpus: &Corpus, options: &VocabularyOptions) -> Result<Self> {
+        if let Some(threshold) = options.phrases {
+            if !(threshold > 0.0 && threshold < 1.0) {
+                return Err(Error::Setting(format!(
+                    "--phrase-threshold must lie between 0 and 1, not {threshold}"
+                )));
+            }
+            corpus.require_word_order("phrases")?;
         }
-        corpus.require_word_order("phrases")?;
         let plain = Self::build_with(corpus, options, None)?;
+        let entries = options.stop_entries(corpus.tokenizer);
+        let stopped = BTreeSet::from_iter(entries.filter(|entry| entry.contains(' ')));
+        if !corpus.has_word_order() || (options.phrases.is_none() && stopped.is_empty()) {
+            return Ok(plain);
+        }
         let language = plain.report().language;
         let options = &VocabularyOptions {
             language: language
@@ -41,14 +53,17 @@ impl Vocabulary {
                 .or(options.language),
             ..options.clone()
         };
-        let (stop_words, mut phrases) = (stop_words(corpus, options)?, Vec::new());
-        for round in 0..ROUNDS {
-            let joined = corpus.with_phrases(&phrases, &plain.description)?;
-            let mut found = collocations(&joined, &plain.description, &stop_words, threshold)?;
-            found.retain(|phrase| phrase.matches(' ').count() > round);
-            phrases.extend(found);
-            phrases.sort_unstable();
-            phrases.dedup();
+        let mut phrases = Vec::from_iter(stopped.iter().cloned());
+        if let Some(threshold) = options.phrases {
+            let stop_words = stop_words(corpus, options)?;
+            for round in 0..ROUNDS {
+                let joined = corpus.with_phrases(&phrases, &plain.description)?;
+                let mut found = collocations(&joined, &plain.description, &stop_words, threshold)?;
+                found.retain(|phrase| phrase.matches(' ').count() > round);
+                phrases.extend(found);
+                phrases.sort_unstable();
+                phrases.dedup();
+            }
         }
         // A phrase that a filter drops would take its words with it.
         loop {
@@ -59,9 +74,10 @@ impl Vocabulary {
             )?;
             let (known, learned) = (vocabulary.index(), phrases.len());
             phrases.retain(|phrase| {
-                vocabulary
-                    .form(phrase)
-                    .is_some_and(|form| known.contains_key(&*form))
+                stopped.contains(phrase)
+                    || vocabulary
+                        .form(phrase)
+                        .is_some_and(|form| known.contains_key(&*form))
             });
             if phrases.len() == learned {
                 vocabulary.description.phrases = phrases;
@@ -80,9 +96,7 @@ fn stop_words(corpus: &Corpus, options: &VocabularyOptions) -> Result<HashSet<St
         ..options.clone()
     };
     let language = choose_language(corpus, corpus.tokens()?, &filtering).filter(|_| !has_own);
-    let given = options
-        .given_stop_words()
-        .flat_map(|entry| corpus.tokenizer.list_entry(entry));
+    let given = options.stop_entries(corpus.tokenizer);
     Ok(given
         .chain(language.into_iter().flat_map(|found| found.0.stop_words()))
         .collect())

@@ -25,10 +25,7 @@ struct Candidate<'a> {
 impl Vocabulary {
     pub fn build(corpus: &Corpus, options: &VocabularyOptions) -> Result<Self> {
         let resolved = &options.resolved();
-        let mut vocabulary = match options.phrases {
-            Some(threshold) => Self::build_with_phrases(corpus, resolved, threshold),
-            None => Self::build_with(corpus, resolved, None),
-        }?;
+        let mut vocabulary = Self::build_with_phrases(corpus, resolved)?;
         vocabulary.description.origin = Origin::new(corpus, options);
         Ok(vocabulary)
     }
@@ -220,8 +217,7 @@ impl<'a> Sieve<'a> {
     }
 
     fn remove_given_words(&mut self, description: &Description) -> Result<HashSet<String>> {
-        let entries = self.options.given_stop_words();
-        let words = entries.flat_map(|entry| self.corpus.tokenizer().list_entry(entry));
+        let words = self.options.stop_entries(self.corpus.tokenizer());
         let mut list: HashSet<String> = words.map(|word| description.spelling(&word)).collect();
         let gone = self.retain(GIVEN_STOP_WORDS.to_owned(), STOP_WORD_ADVICE, |c| {
             // A removed name must not stay in a model that keeps its clitics, as `smith's`.

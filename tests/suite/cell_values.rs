@@ -121,6 +121,14 @@ fn several_labels_are_refused_where_a_document_needs_one() {
     let rows = desk.json("transform l.slm tags.jsonl --where label=nature");
     assert_eq!(column(&rows, "id"), json!(["1", "3", "4"]));
     desk.write(
+        "joined.csv",
+        "text,label\npond,a\ntrain,b\npond train,b; a\n",
+    );
+    assert_mentions(
+        &desk.run("train nb joined.csv -o m.slm").1,
+        &["`b; a` looks like several"],
+    );
+    desk.write(
         "bins.csv",
         "text,label\npond,\"[0,10]\"\ntrain,\"(10,20]\"\n",
     );

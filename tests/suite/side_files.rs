@@ -183,3 +183,18 @@ fn comments_in_a_stop_list_remove_nothing() {
         "and change climate first government of signed states treaty united"
     );
 }
+
+#[test]
+fn a_phrase_in_a_stop_list_is_removed_and_its_words_stay_elsewhere() {
+    let desk = Desk::with_case("stop-list-comments-phrases");
+    for options in ["--keep-all", "--stem", "--phrases"] {
+        desk.run(&format!(
+            "train lda docs.txt {options} --stop-words stop-phrase.txt --iterations 1 -o m.slm"
+        ));
+        let rows = desk.json("transform m.slm docs.txt");
+        let tokens = Vec::from_iter(rows.iter().map(|row| row["tokens"].clone()));
+        // The second is `climate change and the change of government`, and the third has `climate`.
+        assert_eq!(tokens, [5, 2, 2], "{options}");
+        assert_eq!(desk.json("info m.slm")[0]["tokens"], 9, "{options}");
+    }
+}

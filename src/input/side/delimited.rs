@@ -12,10 +12,6 @@ use crate::input::quotes::RowCheck;
 /// `format` is what the file's name says. A line that starts with `# ` is a comment.
 pub(super) fn rows(text: &str, format: Option<Format>) -> Vec<SideRow> {
     let text = without_comments(text);
-    let options = ReadOptions {
-        no_header: true,
-        ..Default::default()
-    };
     let usual = match format {
         Some(Format::Tsv) => b'\t',
         _ => b',',
@@ -23,7 +19,7 @@ pub(super) fn rows(text: &str, format: Option<Format>) -> Vec<SideRow> {
     if let Some(table) = RTable::recognize(text.as_bytes(), &ReadOptions::default()) {
         return rows_from_r(&text, &table);
     }
-    let (delimiter, first) = header::find_delimited(text.as_bytes(), usual, &options);
+    let delimiter = delimiter(&text, usual);
     // A quotation mark may be an entry of its own, and must not then swallow the lines after it.
     let has_quotes = match format {
         Some(Format::Csv | Format::Tsv) => {
@@ -47,9 +43,30 @@ pub(super) fn rows(text: &str, format: Option<Format>) -> Vec<SideRow> {
         line += passed.matches('\n').count() as u64;
         start = end;
     }
-    rows.drain(..first.row);
+    rows.drain(..usize::from(text.starts_with("sep=")));
     rows.retain(|row| !row.text.trim().is_empty());
     rows
+}
+
+/// That of a table below titles, unless more lines have another, as they may where rows differ in length.
+fn delimiter(text: &str, usual: u8) -> u8 {
+    let [below_titles, from_top] = [false, true].map(|no_header| {
+        let options = ReadOptions {
+            no_header,
+            ..Default::default()
+        };
+        header::find_delimited(text.as_bytes(), usual, &options).0
+    });
+    let lines_with = |delimiter: u8| {
+        let lines = text.lines().take(header::FIRST_ROWS);
+        lines
+            .filter(|line| line.contains(char::from(delimiter)))
+            .count()
+    };
+    match lines_with(from_top) > lines_with(below_titles) {
+        true => from_top,
+        false => below_titles,
+    }
 }
 
 /// As `write.csv` would have written them, with an empty cell above any row names.

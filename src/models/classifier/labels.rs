@@ -7,6 +7,8 @@ use foldhash::HashMap;
 use crate::input::label_key;
 use crate::{Corpus, Error, Result};
 
+const JOINERS: [char; 3] = [',', ';', '|'];
+
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Labels {
     /// In byte order, and each in [one spelling](crate::corpus::Column::as_labels).
@@ -66,6 +68,17 @@ impl Labels {
         let labelled = self.labelled();
         let has_others = labelled.len() < corpus.document_count();
         has_others.then(|| corpus.subset(&labelled)).transpose()
+    }
+
+    /// A name such as `a;b`, whose parts are names too.
+    pub fn joined_name(&self) -> Option<&str> {
+        let is_name = |part: &str| {
+            self.names
+                .binary_search_by_key(&part.trim(), String::as_str)
+                .is_ok()
+        };
+        let mut names = self.names.iter().map(String::as_str);
+        names.find(|name| name.contains(JOINERS) && name.split(JOINERS).all(is_name))
     }
 
     /// Two names that differ only in case, which is more often a slip than not.
