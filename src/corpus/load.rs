@@ -186,6 +186,9 @@ impl Loading<'_> {
                     return builder::read(reader, self);
                 }
                 Opened::Counts(file) => {
+                    for note in &file.notes {
+                        observer.report(Event::Took(note))?;
+                    }
                     file.warnings
                         .iter()
                         .try_for_each(|warning| observer.warn(warning))?;

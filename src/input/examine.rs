@@ -114,7 +114,10 @@ fn start_parser(source: &Source, options: &ReadOptions, in_folder: bool) -> Resu
         }
         Format::Json | Format::Jsonl => Box::new(json::Objects::new(stream, format, options)?),
         Format::Ris | Format::Pubmed => Box::new(citations::Citations::new(stream, format)),
-        Format::Mbox | Format::Eml => Box::new(mail::Messages::new(stream, format, options)),
+        Format::Mbox | Format::Eml => {
+            let is_guessed = named.is_none() && !in_folder;
+            Box::new(mail::Messages::new(stream, format, is_guessed, options))
+        }
         Format::Fasttext => Box::new(fasttext::LabelledLines::new(
             stream,
             options.format.is_none(),

@@ -20,6 +20,8 @@ const MOST_LINES_OF_STRUCTURE: usize = 500_000;
 pub(super) struct Messages {
     lines: Lines,
     is_mailbox: bool,
+    /// Whether only its first lines say that the file is one message.
+    is_guessed: bool,
     /// For bytes whose character set the message does not name.
     encoding: Option<&'static Encoding>,
     names: [String; 6],
@@ -30,10 +32,16 @@ pub(super) struct Messages {
 }
 
 impl Messages {
-    pub fn new(stream: TextStream, format: Format, options: &ReadOptions) -> Self {
+    pub fn new(
+        stream: TextStream,
+        format: Format,
+        is_guessed: bool,
+        options: &ReadOptions,
+    ) -> Self {
         Self {
             lines: Lines::new(stream),
             is_mailbox: format == Format::Mbox,
+            is_guessed: is_guessed && format == Format::Eml,
             encoding: options.encoding,
             names: ["subject", "body", "from", "to", "date", "message_id"].map(str::to_owned),
             parser: MessageParser::default(),
@@ -258,7 +266,9 @@ impl Fields for Messages {
                 self.lines.origin.name
             ))
         };
-        Vec::from_iter(self.damaged.map(warning))
+        let note = "the whole file as one mail message (--input-format overrides it)";
+        let note = self.is_guessed.then(|| Remark::Note(note.to_owned()));
+        note.into_iter().chain(self.damaged.map(warning)).collect()
     }
 }
 

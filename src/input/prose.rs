@@ -119,6 +119,8 @@ struct Candidate {
     score: f64,
     /// Whether its cells could be documents, however the other columns are.
     is_prose: bool,
+    /// Whether it is one notice or question in every row.
+    is_boilerplate: bool,
 }
 
 impl Candidate {
@@ -149,7 +151,8 @@ impl Candidate {
                     .unwrap_or_default(),
             },
             score: new * kind.weight(),
-            is_prose: kind == NameKind::Text || (is_wordy && !is_constant),
+            is_prose: kind == NameKind::Text || is_wordy,
+            is_boilerplate: is_constant && kind != NameKind::Text,
         }
     }
 }
@@ -181,7 +184,7 @@ pub(super) fn choose(sample: &Sampled, options: &ReadOptions) -> Result<Guess, S
     let mut ranked =
         Vec::from_iter(columns.map(|column| Candidate::new(&names[column], &values[column])));
     let is_only = ranked.len() == 1;
-    ranked.retain(|candidate| candidate.score > 0.0);
+    ranked.retain(|candidate| candidate.score > 0.0 && (is_only || !candidate.is_boilerplate));
     ranked.sort_by(|a, b| b.score.total_cmp(&a.score));
     let rivals = ranked.partition_point(|other| LEAD * other.score > ranked[0].score);
     let best = match &ranked[..rivals] {

@@ -24,6 +24,8 @@ pub(crate) struct CountFile {
     /// Only SVMlight has these.
     pub ids: Option<Strings>,
     pub labels: Option<Strings>,
+    /// The choices that were made, as they would follow "took".
+    pub notes: Vec<String>,
     pub warnings: Vec<String>,
 }
 
@@ -64,7 +66,23 @@ pub(super) fn read(
             "{source} is a count file, and without --vocabulary FILE its words are only numbers"
         )],
     };
+    let is_named = options.format.is_some()
+        || matches!(source, Source::Path(path) if Format::by_extension(path).is_some());
+    // The other layouts have a header that tells them.
+    let layout = match format {
+        Format::LdaC if !is_named => Some("LDA-C's counts, each after its number of words"),
+        Format::Svmlight if !is_named => Some("SVMlight's counts, each after its label"),
+        _ => None,
+    };
+    let layout =
+        layout.map(|layout| format!("the lines as {layout} (--input-format overrides it)"));
+    let beside = names.as_ref().filter(|_| options.vocabulary.is_none());
+    let beside = beside.map(|Names { file, words }| {
+        let first = words.first().map_or("", String::as_str);
+        format!("the words from {file}, starting with `{first:.40}` (--vocabulary overrides it)")
+    });
     Ok(CountFile {
+        notes: layout.into_iter().chain(beside).collect(),
         documents,
         cells,
         names,

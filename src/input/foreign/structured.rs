@@ -30,13 +30,13 @@ const SUBTITLES: Kind = kind(
     "Save the spoken text without numbers and times, with a file for each recording.",
 );
 const CHAT: Kind = kind(
-    "a chat export or a log, with times and names among the text",
+    "a chat export, a timed transcript or a log",
     "Convert it to CSV or JSON, with a row for each message.",
 );
 const UNNAMED: Kind = kind("a file of records or markup", AS_TABLE);
 
 /// How files start, in any case.
-const STARTS: [(&str, Kind); 16] = [
+const STARTS: [(&str, Kind); 18] = [
     ("<!doctype html", HTML),
     ("<html", HTML),
     ("<?xml", XML),
@@ -48,6 +48,8 @@ const STARTS: [(&str, Kind); 16] = [
     ("PT J\n", WEB_OF_SCIENCE),
     ("PT J\r", WEB_OF_SCIENCE),
     ("%0 ", kind("EndNote's tagged list of references", AS_RIS)),
+    ("@relation ", kind("an ARFF file", AS_TABLE)),
+    ("@UTF8", kind("a transcript in the CHAT format", AS_TABLE)),
     ("WEBVTT", SUBTITLES),
     ("[Script Info]", SUBTITLES),
     (
@@ -78,7 +80,12 @@ struct Mark {
     min_share: f32,
 }
 
-const MARKS: [Mark; 8] = [
+const MARKS: [Mark; 9] = [
+    Mark {
+        kind: kind("an SQL dump", AS_TABLE),
+        fits: |line| line.starts_with("INSERT INTO "),
+        min_share: 0.01,
+    },
     Mark {
         kind: SUBTITLES,
         fits: is_cue_timing,
@@ -182,7 +189,9 @@ fn count(lines: &[&str], fits: impl Fn(&str) -> bool) -> usize {
 }
 
 fn named(lines: &[&str]) -> Option<Kind> {
-    if is_lone_tag(lines.first()?) && lines.iter().any(|line| line.contains("</")) {
+    let first = lines.first()?;
+    let is_unbroken = lines.len() == 1 && first.starts_with('<') && first.contains("><");
+    if (is_lone_tag(first) || is_unbroken) && lines.iter().any(|line| line.contains("</")) {
         return Some(SGML);
     }
     // CoNLL's comments may outnumber a short sentence's tokens.
@@ -193,7 +202,7 @@ fn named(lines: &[&str]) -> Option<Kind> {
 
 /// Whether most lines are markup, or fields come again and again in one order.
 fn has_structure(lines: &[&str]) -> bool {
-    const MIN_MARKUP_LINES: usize = 3;
+    const MIN_MARKUP_LINES: usize = 2;
     let markup = count(lines, is_markup);
     (markup >= MIN_MARKUP_LINES && 5 * markup > 2 * lines.len()) || has_records(lines)
 }
@@ -238,16 +247,18 @@ fn field_name(line: &str) -> Option<&str> {
     name.contains(char::is_alphabetic).then_some(name)
 }
 
-/// Whether a line is a tag, a bracket, a rule or a row of figures.
+/// Whether a line is a tag, a bracket, a whole record or tree, a rule or a row of figures.
 fn is_markup(line: &str) -> bool {
     let is_bracket =
         line.ends_with(['{', '[']) || line.trim_matches(['}', ']', ',', ';']).is_empty();
+    let is_nested = (line.starts_with('{') && line.trim_end_matches(',').ends_with('}'))
+        || (line.starts_with('(') && line.ends_with("))"));
     // Whole numbers may be tokens, and a short run of marks is how people decline to answer.
     let is_wordless = line.len() > 3
         && line.is_ascii()
         && !line.contains(char::is_alphabetic)
         && line.contains(|c: char| c.is_ascii_punctuation());
-    is_bracket || is_wordless || is_lone_tag(line)
+    is_bracket || is_nested || is_wordless || is_lone_tag(line)
 }
 
 fn is_lone_tag(line: &str) -> bool {
@@ -335,11 +346,15 @@ fn is_tagged_token(line: &str) -> bool {
                 .bytes()
                 .all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_punctuation())
     };
+    let is_numbered = line.starts_with(char::is_numeric);
     let fields = || line.split_ascii_whitespace();
     match (fields().count(), fields().next_back()) {
-        (10.., _) => line.starts_with(char::is_numeric) && fields().any(|field| field == "_"),
+        (10.., _) => is_numbered && fields().any(|field| field == "_"),
         (2, Some(tag)) if line.contains('\t') => is_entity_tag(tag) || is_word_class(tag),
-        (2..=5, Some(tag)) => is_entity_tag(tag),
+        (2..=5, Some(tag)) if is_entity_tag(tag) => true,
+        (4.., _) if is_numbered && line.split('\t').count() == fields().count() => {
+            fields().skip(2).any(is_word_class)
+        }
         _ => false,
     }
 }
