@@ -5,7 +5,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-
 import semlat
 
 TEXTS = ["frogs sing in ponds", "newts swim in ponds", "trains run late", "trains and frogs"] * 5

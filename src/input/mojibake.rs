@@ -2,7 +2,7 @@
 //!
 //! It is named and not repaired, since such programs often lose bytes too.
 
-use encoding_rs::{Encoding, MACINTOSH, WINDOWS_1251, WINDOWS_1252};
+use encoding_rs::{EncoderResult, Encoding, MACINTOSH, WINDOWS_1251, WINDOWS_1252};
 
 /// Of those that are not all ASCII.
 const MAX_DOCUMENTS: usize = 1000;
@@ -70,8 +70,12 @@ fn repaired(run: &str, encoding: &'static Encoding) -> Option<String> {
         .chars()
         .map(|c| u8::try_from(c).ok().filter(|_| encoding == WINDOWS_1252));
     let bytes = latin_1.collect::<Option<Vec<u8>>>().or_else(|| {
-        let (bytes, _, is_unmappable) = encoding.encode(run);
-        (!is_unmappable).then(|| bytes.into_owned())
+        // This stops at the first character that the encoding lacks, as most sound text has.
+        let mut bytes = Vec::with_capacity(run.len());
+        let mut encoder = encoding.new_encoder();
+        let (result, _) =
+            encoder.encode_from_utf8_to_vec_without_replacement(run, &mut bytes, true);
+        (result == EncoderResult::InputEmpty).then_some(bytes)
     });
     let meant = String::from_utf8(bytes?).ok()?;
     // A letter and a mark, as in `Spaß…` or `JOSÉ’S`, decode to one rare character.
