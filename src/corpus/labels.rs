@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use foldhash::HashMap;
 
 use super::{Column, Corpus};
-use crate::input::{label_in, label_key, labels_in};
-use crate::{Error, Result};
+use crate::input::{is_missing_mark, label_in, label_key, labels_in};
+use crate::{Error, Observer, Result};
 
 impl Column {
     /// The column with each label in one spelling: the shortest of those that share its
@@ -59,6 +59,22 @@ impl Column {
 }
 
 impl Corpus {
+    /// For a prepared corpus, which no longer shows whether its `NA` was written as a string.
+    pub(super) fn warn_of_marked_labels(&self, observer: &dyn Observer) -> Result<()> {
+        let labels = self
+            .column("label", "")
+            .ok()
+            .filter(|_| !self.reading.keep_na);
+        let mut cells = labels.iter().flat_map(|column| column.values.iter());
+        match cells.find(|cell| is_missing_mark(cell)) {
+            Some(mark) => observer.warn(&format!(
+                "{}: took `{mark}` in `label` as a value\n  If it is missing, prepare the documents again; if not, do so with --keep-na.",
+                self.name
+            )),
+            None => Ok(()),
+        }
+    }
+
     /// Whether each document has one of the labels, which is not known for one with no label.
     /// Fails on a label that no document has.
     pub fn has_any_label(&self, wanted: &[String]) -> Result<Vec<Option<bool>>> {

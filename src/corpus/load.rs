@@ -178,6 +178,7 @@ impl Loading<'_> {
             Source::Path(path) if store::file_kind(path)? != FileKind::Other => {
                 let corpus = Corpus::open(path)?;
                 corpus.refuse_settled(options)?;
+                corpus.warn_of_marked_labels(observer)?;
                 corpus
             }
             _ => match input::open(source, options)? {

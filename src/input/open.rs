@@ -6,6 +6,7 @@ use super::fields::FieldReader;
 use super::folder;
 use super::options::ReadOptions;
 use super::record::Reader;
+use super::side;
 use super::source::Source;
 use crate::{Error, Result};
 
@@ -30,7 +31,8 @@ pub(crate) fn open(source: &Source, options: &ReadOptions) -> Result<Opened> {
             Found::Foreign(kind) => return Err(kind.refusal(&source.to_string())),
             Found::Counts(stream, format) => {
                 no_columns("a count file")?;
-                return counts::read(stream, format, source, options)
+                let listed = side::listed_vocabulary(options)?;
+                return counts::read(stream, format, source, options, listed)
                     .map(|file| Opened::Counts(Box::new(file)));
             }
         },

@@ -44,6 +44,12 @@ fn na_is_north_america_in_quotation_marks_or_when_asked() {
         json!(["1"])
     );
 
+    desk.run("prepare r.csv -o r.slc");
+    assert_mentions(
+        &desk.run("train nb r.slc -o r.slm").1,
+        &["warning", "`NA` in `label`"],
+    );
+
     desk.write("pandas.csv", "text,label\nmaple,NA\nolive,EU\nfog,\n");
     desk.run("train nb pandas.csv --keep-na -o p.slm");
     let scores = &desk.json("evaluate p.slm pandas.csv")[0];

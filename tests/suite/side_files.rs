@@ -198,3 +198,22 @@ fn a_phrase_in_a_stop_list_is_removed_and_its_words_stay_elsewhere() {
         assert_eq!(desk.json("info m.slm")[0]["tokens"], 9, "{options}");
     }
 }
+
+#[test]
+fn a_count_files_words_may_be_a_table_in_any_order() {
+    let desk = Desk::new();
+    desk.write("c.ldac", "2 0:1 1:2\n1 2:3\n");
+    for (name, text) in [
+        ("v.json", r#"{"cow": 2, "ant": 0, "null": 1}"#),
+        ("v.csv", "id,word\n3,cow\n1,ant\n2,null\n"),
+        ("v.csv", "word\nant\nnull\ncow\n"),
+        ("v.csv", "ant\nnull\ncow\n"),
+    ] {
+        desk.write(name, text);
+        desk.run(&format!(
+            "train lda c.ldac --vocabulary {name} --keep-all -k 1 --iterations 1 -o m.slm"
+        ));
+        let words = &desk.json("topics m.slm")[0]["words"];
+        assert_eq!(*words, serde_json::json!(["cow", "null", "ant"]), "{text}");
+    }
+}

@@ -9,19 +9,6 @@ use crate::support::*;
 const ONE: &str = "frogs breed in ponds";
 const TWO: &str = "the train was late";
 
-/// A desk with the files of a folder in `tests/fixtures/cases`.
-fn desk_with(case: &str) -> Desk {
-    let desk = Desk::new();
-    let folder = format!("{}/tests/fixtures/cases/{case}", env!("CARGO_MANIFEST_DIR"));
-    for file in std::fs::read_dir(folder).unwrap().flatten() {
-        desk.write(
-            file.file_name().to_str().unwrap(),
-            std::fs::read(file.path()).unwrap(),
-        );
-    }
-    desk
-}
-
 /// Each document's words, as they stood in its text.
 fn texts(desk: &Desk, arguments: &str) -> Vec<String> {
     let tokens = cells(desk, &format!("{arguments} --pretokenized"), "tokens");
@@ -56,7 +43,7 @@ fn assert_both_texts(files: &[(&str, &str)]) -> Desk {
 
 #[test]
 fn ris_is_read_as_exporters_write_it() {
-    let desk = desk_with("ris-lines-between-records");
+    let desk = Desk::with_case("ris-lines-between-records");
     assert_eq!(
         texts(&desk, "ovid.ris"),
         ["Hedges and bees Bees like hedges", "Ponds Frogs breed"]
@@ -111,7 +98,7 @@ fn ris_is_read_as_exporters_write_it() {
 
 #[test]
 fn tables_from_r_keep_their_columns() {
-    let desk = desk_with("r-write-table");
+    let desk = Desk::with_case("r-write-table");
     assert_eq!(
         texts(&desk, "row-names.tsv"),
         ["frogs in the pond", "the late train"]
@@ -208,7 +195,7 @@ fn a_backslash_escapes_only_quotation_marks_and_only_where_they_are_not_doubled(
 
 #[test]
 fn further_header_rows_are_no_documents() {
-    let desk = desk_with("extra-header-rows");
+    let desk = Desk::with_case("extra-header-rows");
     assert_eq!(
         cells(&desk, "orange.tab", "Kind"),
         json!(["nature", "travel"])
@@ -279,7 +266,7 @@ fn a_first_document_that_is_unlike_the_others_is_kept() {
 
 #[test]
 fn documents_are_found_inside_json() {
-    let desk = desk_with("json-nested-documents");
+    let desk = Desk::with_case("json-nested-documents");
     let messages = ["ferry at noon", "bring a coat", "rain later"];
     assert_eq!(texts(&desk, "telegram.json"), messages[..2]);
     assert_eq!(texts(&desk, "pages.jsonl"), messages);
@@ -376,7 +363,7 @@ fn every_column_option_takes_a_dotted_path() {
 
 #[test]
 fn lists_that_were_written_as_strings_are_read_as_lists() {
-    let desk = desk_with("token-lists-as-strings");
+    let desk = Desk::with_case("token-lists-as-strings");
     assert_eq!(
         texts(&desk, "tokens.csv"),
         ["new_york pizza", "pizza new_york"]

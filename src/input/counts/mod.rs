@@ -39,13 +39,15 @@ impl CountFile {
     }
 }
 
+/// `listed` are the words of a vocabulary that is a table.
 pub(super) fn read(
     stream: TextStream,
     format: Format,
     source: &Source,
     options: &ReadOptions,
+    listed: Option<Vec<String>>,
 ) -> Result<CountFile> {
-    let names = Names::find(source, options)?;
+    let names = Names::find(source, options, listed)?;
     let mut parser = Parser::new(Lines::new(stream), names.as_ref());
     let (mut ids, mut labels) = (None, None);
     let (documents, words) = match format {

@@ -3,18 +3,12 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use crate::input::format::extension;
 use crate::input::lines::Lines;
 use crate::input::options::ReadOptions;
-use crate::input::side::SideTable;
 use crate::input::source::Source;
 use crate::input::stream::TextStream;
 use crate::input::words::NotWords;
 use crate::{Error, Result};
-
-const TABLE_EXTENSIONS: [&str; 9] = [
-    "csv", "tsv", "xlsx", "xls", "xlsb", "ods", "json", "jsonl", "parquet",
-];
 
 pub(super) struct Names {
     /// For messages.
@@ -36,7 +30,12 @@ pub fn vocabulary_beside(counts: &Path) -> Option<PathBuf> {
 
 impl Names {
     /// The file that the options name, or else the one that gensim writes beside a corpus.
-    pub fn find(source: &Source, options: &ReadOptions) -> Result<Option<Self>> {
+    /// `listed` are its words, if it is a table.
+    pub fn find(
+        source: &Source,
+        options: &ReadOptions,
+        listed: Option<Vec<String>>,
+    ) -> Result<Option<Self>> {
         let beside = || match source {
             Source::Path(path) => vocabulary_beside(path),
             Source::Stdin => None,
@@ -44,9 +43,7 @@ impl Names {
         let Some(path) = options.vocabulary.clone().or_else(beside) else {
             return Ok(None);
         };
-        // In any other file every line is a word, whatever it holds.
-        let is_table = extension(&path).is_some_and(|name| TABLE_EXTENSIONS.contains(&&*name));
-        if is_table && let Some(words) = SideTable::read(&path, options.encoding)?.vocabulary()? {
+        if let Some(words) = listed {
             let file = path.display().to_string();
             return Ok(Some(Self { file, words }));
         }

@@ -12,3 +12,4 @@ mod words;
 
 pub(crate) use row::SideRow;
 pub use table::SideTable;
+pub(super) use vocabulary::listed_vocabulary;

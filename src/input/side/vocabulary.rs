@@ -5,15 +5,30 @@ use super::table::SideTable;
 use super::words::WORD_HEADINGS;
 use crate::Result;
 use crate::input::cell::label_key;
+use crate::input::format::extension;
+use crate::input::options::ReadOptions;
 
 const NUMBER_HEADINGS: [&str; 7] = [
     "id", "wordid", "termid", "tokenid", "index", "column", "number",
 ];
 
+/// The words of `--vocabulary`, if it is a table. In any other file each line is a word, whatever it holds.
+pub(in crate::input) fn listed_vocabulary(options: &ReadOptions) -> Result<Option<Vec<String>>> {
+    let Some(path) = &options.vocabulary else {
+        return Ok(None);
+    };
+    let needs_header = match extension(path).as_deref() {
+        Some("csv" | "tsv") => true,
+        Some("xlsx" | "xls" | "xlsb" | "ods" | "json" | "jsonl" | "parquet") => false,
+        _ => return Ok(None),
+    };
+    SideTable::read(path, options.encoding)?.vocabulary(needs_header)
+}
+
 impl SideTable {
     /// The words in the order of their numbers, or of the rows if they have none. None for a table with
-    /// several columns and no header.
-    pub(crate) fn vocabulary(&self) -> Result<Option<Vec<String>>> {
+    /// no header, unless it needs none and has one column.
+    fn vocabulary(&self, needs_header: bool) -> Result<Option<Vec<String>>> {
         let number = |cell: &str| label_key(cell).parse::<usize>().ok();
         // scikit-learn's and gensim's mappings have words for keys.
         if let [words, numbers] = &self.rows[..]
@@ -31,7 +46,9 @@ impl SideTable {
             .then(|| first.cells.len() - 1);
         let (column, rows) = match first.find(&WORD_HEADINGS).or(only) {
             Some(column) => (column, below),
-            None if self.rows.iter().all(|row| row.cells.len() < 2) => (0, &self.rows[..]),
+            None if !needs_header && self.rows.iter().all(|row| row.cells.len() < 2) => {
+                (0, &self.rows[..])
+            }
             None => return Ok(None),
         };
         let words = Vec::from_iter(rows.iter().map(|row| row.cell(column).to_owned()));
