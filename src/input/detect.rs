@@ -2,7 +2,7 @@
 
 use super::format::Format;
 use super::options::ReadOptions;
-use super::{citations, counts, fasttext, header, json, mail, mallet};
+use super::{citations, count_layouts, fasttext, header, json, mail, mallet};
 
 /// Those that no prose starts like.
 pub(super) fn by_signature(head: &[u8]) -> Option<Format> {
@@ -20,7 +20,7 @@ pub(super) fn by_signature(head: &[u8]) -> Option<Format> {
 /// Keeps a table or a count file that is piped in, or saved as `.txt`, from being taken for prose.
 pub(super) fn by_content(head: &[u8], options: &ReadOptions) -> Format {
     if let Some(format) =
-        counts::recognize(head, options.vocabulary.is_some()).or_else(|| by_signature(head))
+        count_layouts::recognize(head, options.vocabulary.is_some()).or_else(|| by_signature(head))
     {
         format
     } else if mail::starts_like_message(head) {

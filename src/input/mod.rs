@@ -10,6 +10,7 @@ mod cell;
 mod citations;
 mod columns;
 mod condition;
+mod count_layouts;
 mod counts;
 mod dates;
 mod detect;

@@ -31,6 +31,8 @@ pub(super) struct Rows {
     naming: Naming,
     /// Cells in the header, with those at its end that have no name.
     header_len: usize,
+    /// Cells that every row must have: those up to the last name.
+    min_len: usize,
     /// Whether the file has a space after each delimiter, as the header shows.
     is_padded: bool,
     rows_above_header: usize,
@@ -62,6 +64,7 @@ impl Rows {
         let rows_above_header = header
             .row
             .saturating_sub(stream.head().starts_with(b"sep=").into());
+        let filled_len = header::filled_len(stream.head(), delimiter);
         let is_web_of_science = header::is_web_of_science(stream.head());
         let has_quotes = !options.no_quotes && !is_web_of_science;
         let text: Box<dyn Read + Send> =
@@ -81,6 +84,7 @@ impl Rows {
                 Naming::Header
             },
             header_len: 0,
+            min_len: 0,
             is_padded: false,
             rows_above_header,
             next_line: 0,
@@ -105,6 +109,12 @@ impl Rows {
         reader.header_len = cells.len();
         reader.is_padded = cells.get(1).is_some_and(|name| name.starts_with(' '));
         reader.names = header::names(cells, options);
+        reader.min_len = reader.names.len();
+        // A survey's last question may span columns that have no name of their own.
+        let unnamed = reader.min_len..filled_len.min(reader.header_len);
+        reader
+            .names
+            .extend(unnamed.map(|column| format!("column_{}", column + 1)));
         for name in reader.names.iter_mut().filter(|_| is_web_of_science) {
             match name.as_str() {
                 "ID" => "keywords_plus".clone_into(name),
@@ -201,7 +211,7 @@ impl Fields for Rows {
     fn next_row(&mut self) -> Result<Option<Row>> {
         let is_blank = |cell: &[u8]| cell.trim_ascii().is_empty();
         while std::mem::take(&mut self.is_row_ahead) || self.read_row()? {
-            let width = self.names.len();
+            let width = self.min_len;
             // With a single column, an empty cell is an empty document.
             if (width > 1 || self.row.len() > 1) && self.row.iter().all(is_blank) {
                 continue;
@@ -232,7 +242,7 @@ impl Fields for Rows {
                 Ok(_) => (column, Value::Text(text)),
                 Err(_) => (column, Value::bare(text)),
             };
-            let cells = self.cells()?.into_iter().take(width).enumerate();
+            let cells = self.cells()?.into_iter().take(self.names.len()).enumerate();
             let cells = cells.map(value).collect();
             return Ok(Some(Row { line: None, cells }));
         }

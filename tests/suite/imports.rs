@@ -69,7 +69,8 @@ fn graph(sources: &BTreeMap<Module, String>) -> Graph {
             .match_indices("crate::")
             .chain(code.match_indices("super::"))
         {
-            if !code[..at].ends_with("::") {
+            // `pub(in crate::input)` imports nothing.
+            if !code[..at].ends_with("::") && !code[..at].ends_with("(in ") {
                 expand(&mut &code[at..], module.clone(), &mut paths);
             }
         }
@@ -86,13 +87,14 @@ fn graph(sources: &BTreeMap<Module, String>) -> Graph {
     sources.iter().map(uses).collect()
 }
 
-/// The modules that lead to a circle, found by removing those that use nothing which is left.
+/// The modules in circles, found by removing those that use nothing which is left, or that nothing uses.
 fn tangled(mut graph: Graph) -> Graph {
     loop {
         let left = BTreeSet::from_iter(graph.keys().cloned());
-        graph.retain(|_, used| {
+        let needed = BTreeSet::from_iter(graph.values().flatten().cloned());
+        graph.retain(|module, used| {
             used.retain(|other| left.contains(other));
-            !used.is_empty()
+            !used.is_empty() && needed.contains(module)
         });
         if graph.len() == left.len() {
             return graph;
@@ -117,7 +119,7 @@ fn input_has_no_import_circle() {
     graph.retain(|module, _| module[0] == "input");
     assert!(graph.len() > 20);
     let tangled = tangled(graph);
-    assert!(tangled.is_empty(), "these lead to a circle: {tangled:?}");
+    assert!(tangled.is_empty(), "these form a circle: {tangled:?}");
 }
 
 #[test]

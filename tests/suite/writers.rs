@@ -217,6 +217,10 @@ fn further_header_rows_are_no_documents() {
             "values.tab",
             "kind\ttext\nnature travel\tstring\nclass\tmeta\nnature\tONE\ntravel\tTWO\n",
         ),
+        (
+            "last.csv",
+            "n,Rating,\n,Food,Other\n1,good,ONE\n2,bad,TWO\n",
+        ),
         ("types.csv", "n,text\nint,string\n1,ONE\n2,TWO\n"),
         (
             "labels.csv",

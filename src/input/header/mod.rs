@@ -110,6 +110,13 @@ pub(super) fn find_delimited(head: &[u8], usual: u8, options: &ReadOptions) -> (
     )
 }
 
+/// The number of columns up to the last that one of the first rows fills.
+pub(super) fn filled_len(head: &[u8], delimiter: u8) -> usize {
+    let len = |row: &Vec<String>| row.iter().rposition(|cell| !cell.trim().is_empty());
+    let rows = first_rows(head, delimiter);
+    rows.iter().filter_map(len).max().map_or(0, |last| last + 1)
+}
+
 pub(super) fn is_separator_line(row: &[String]) -> bool {
     row.len() <= 2
         && row
