@@ -47,6 +47,7 @@ class Estimator(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     phrase_threshold: float | None = None
     keep_all: bool = False
     pretokenized: bool = False
+    protect: Iterable[str] | os.PathLike[str] | None = None
     strip_quoted: bool = False
     random_state: int | None = None
     device: str = "auto"
@@ -198,11 +199,10 @@ class Estimator(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def _settings(self) -> dict[str, Any]:
         settings: dict[str, Any] = self.get_params(deep=False)
-        for name in ("stop_words", "extra_stop_words"):
+        for name in ("stop_words", "extra_stop_words", "protect"):
             if isinstance(settings[name], str):
-                raise SettingError(
-                    f"{name} is a list of words or a pathlib.Path; for a built-in list, give language='english'"
-                )
+                advice = "" if name == "protect" else "; for a built-in list, give language='english'"
+                raise SettingError(f"{name} is a list of words or a pathlib.Path{advice}")
             if isinstance(settings[name], os.PathLike):
                 settings[name] = _native.read_words(settings[name])
             settings[name] = None if settings[name] is None else words_of(settings[name], name)
@@ -211,7 +211,7 @@ class Estimator(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     def _access_of_settings(self) -> _native.Access:
         """Who may read the files that the parameters name."""
         access = _native.Access()
-        for words in (self.stop_words, self.extra_stop_words):
+        for words in (self.stop_words, self.extra_stop_words, self.protect):
             if isinstance(words, os.PathLike):
                 access = access.and_file(words)
         return access

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use numpy::PyReadonlyArray1;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedStr;
-use semlat::input::ReadOptions;
+use semlat::input::{ReadOptions, ReadSettings};
 use semlat::{Corpus, Observer, Tokenizer};
 
 enum Form {
@@ -80,7 +80,7 @@ impl Documents {
         let tokenizer = *tokenizer;
         match &self.0 {
             Form::Texts(texts) => Corpus::read_texts(texts, options, tokenizer, observer),
-            Form::Tokens(corpus) if options.model.is_some() && tokenizer == Tokenizer::Unicode => {
+            Form::Tokens(corpus) if options.model.is_some() && tokenizer.normalizes() => {
                 let tokens = corpus.tokens()?;
                 let joined = |span: std::ops::Range<usize>| {
                     Vec::from_iter(
@@ -90,7 +90,17 @@ impl Documents {
                     )
                     .join(" ")
                 };
-                Ok(Corpus::from_texts(corpus.spans().map(joined), tokenizer))
+                let texts = Vec::from_iter(corpus.spans().map(joined));
+                // Tokens have no lines, and so no quotations to strip.
+                let unquoted = |model| ReadSettings {
+                    strip_quoted: None,
+                    ..model
+                };
+                let options = ReadOptions {
+                    model: options.model.clone().map(unquoted),
+                    ..Default::default()
+                };
+                Ok(Corpus::read_texts(&texts, &options, tokenizer))
             }
             Form::Tokens(corpus) => corpus.subset(&Vec::from_iter(0..corpus.document_count())),
             Form::Counts {

@@ -184,6 +184,7 @@ pub fn train(
     let (params, filters) = (settings.params(kind)?, settings.filters()?);
     let mut reading = Reading::new(settings.get("pretokenized")?);
     reading.options.strip_quoted = settings.get("strip_quoted")?;
+    reading.options.protected_terms = settings.get::<Option<_>>("protect")?.unwrap_or_default();
     let trained = work.run(py, |engine, observer| {
         match &params {
             Params::Lda(params) => params.check(),

@@ -3,7 +3,6 @@
 use std::ops::Range;
 
 use crate::corpus::KnownWords;
-use crate::text::Tokenizer;
 use crate::{Corpus, Result};
 
 pub(crate) struct Passage {
@@ -15,10 +14,17 @@ pub(crate) struct Passage {
 impl Passage {
     /// `known` is of the same corpus. One that kept no text shows its tokens.
     pub fn of(corpus: &Corpus, known: &KnownWords, document: usize) -> Result<Self> {
-        let spelt = |&word: &u32| &corpus.words()[word as usize];
-        let tokens = Vec::from_iter(corpus.tokens()?[corpus.span(document)].iter().map(spelt));
+        // A phrase is one of the model's tokens and several of the text's.
+        let spelt = known
+            .spelt(document)
+            .flat_map(|(token, _)| token.split(' '));
+        let tokens = Vec::from_iter(spelt);
         let (text, spans) = match corpus.texts().map(|texts| &texts[document]) {
-            Some(text) => (text.to_owned(), locate(text, &tokens, corpus.tokenizer())),
+            Some(text) => {
+                let text = corpus.tokenizer().plain_text(text);
+                let spans = locate(&text, &tokens, known.corpus);
+                (text.into_owned(), spans)
+            }
             None => {
                 let mut end = 0;
                 let spans = tokens.iter().map(|token| {
@@ -28,11 +34,9 @@ impl Passage {
                 (tokens.join(" "), spans.collect())
             }
         };
-        // A phrase is one of the model's tokens and several of the corpus's.
         let (mut words, mut first) = (Vec::new(), 0);
         for (token, id) in known.spelt(document) {
-            let joined = token.matches(' ').count();
-            let last = first + if tokens[first] == token { 0 } else { joined };
+            let last = first + token.matches(' ').count();
             words.extend(id.map(|id| (spans[first].start..spans[last].end, id)));
             first = last + 1;
         }
@@ -41,12 +45,15 @@ impl Passage {
 }
 
 /// Where each token stands. One whose spelling was normalised is taken to be the next word.
-fn locate(text: &str, tokens: &[&str], tokenizer: Tokenizer) -> Vec<Range<usize>> {
+fn locate(text: &str, tokens: &[&str], corpus: &Corpus) -> Vec<Range<usize>> {
+    let protected = corpus.reading().protected();
     let (mut spans, mut start) = (Vec::new(), 0);
     for chunk in text.split_inclusive(|c: char| c.is_ascii_whitespace()) {
-        // By bytes, since Chinese may be cut otherwise out of its context.
+        // By characters, since Chinese may be cut otherwise out of its context.
         let mut left = 0;
-        tokenizer.tokenize(chunk, |token| left += token.len());
+        corpus
+            .tokenizer()
+            .scan(chunk, &protected, |token, _| left += token.chars().count());
         let mut from = 0;
         while left > 0
             && let Some(token) = tokens.get(spans.len())
@@ -54,7 +61,7 @@ fn locate(text: &str, tokens: &[&str], tokenizer: Tokenizer) -> Vec<Range<usize>
             let found =
                 find_caseless(&chunk[from..], token).unwrap_or_else(|| next_word(&chunk[from..]));
             spans.push(start + from + found.start..start + from + found.end);
-            (from, left) = (from + found.end, left.saturating_sub(token.len()));
+            (from, left) = (from + found.end, left.saturating_sub(token.chars().count()));
         }
         start += chunk.len();
     }
@@ -64,7 +71,11 @@ fn locate(text: &str, tokens: &[&str], tokenizer: Tokenizer) -> Vec<Range<usize>
 
 fn find_caseless(text: &str, token: &str) -> Option<Range<usize>> {
     const MOST_SKIPPED: usize = 200;
-    let is_same = |a: char, b: char| a == b || a.to_lowercase().eq([b]) || (a, b) == ('’', '\'');
+    let is_same = |a: char, b: char| {
+        a == b
+            || a.to_lowercase().eq([b])
+            || matches!((a, b), ('’', '\'') | ('I', 'ı') | ('İ', 'i'))
+    };
     text.char_indices()
         .take(MOST_SKIPPED)
         .find_map(|(start, _)| {

@@ -156,7 +156,9 @@ pub(super) fn pair<'a>(
 /// Another model's vectors for these words. One that it lacks gets zeros.
 fn look_up(source: &WordVectors, words: &[&str], observer: &dyn Observer) -> Result<Array2<f32>> {
     // Read as text, a word finds its stem or its n-grams, and a phrase the mean of its words.
-    let corpus = Corpus::from_texts(words, source.vocabulary().tokenizer());
+    let corpus = source
+        .vocabulary()
+        .read_queries(words, source.vocabulary().tokenizer());
     let terms = source.terms(&corpus, Weighting::Count, &corpus)?;
     let mut vectors = terms.means(0..words.len())?.vectors;
     for (mut row, id) in vectors

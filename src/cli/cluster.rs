@@ -5,7 +5,7 @@ use semlat::formats::Cell;
 use semlat::models::classifier::Labels;
 use semlat::plot::Figure;
 use semlat::similarity::Metric;
-use semlat::{Corpus, Error, Result, Silent};
+use semlat::{Error, Result, Silent};
 
 use super::comparing::Measure;
 use super::options::{DOCUMENTS_HELP, Global};
@@ -95,7 +95,7 @@ pub fn run(mut args: Args, global: &Global) -> Result<()> {
         };
         space.cluster(&corpus, kmeans, &engine, &reporter)?
     } else {
-        let texts = Corpus::from_texts(&seeds, args.reading.tokenizer(vocabulary.tokenizer()));
+        let texts = vocabulary.read_queries(&seeds, args.reading.tokenizer(vocabulary.tokenizer()));
         let pairing = space.pair(&texts, &corpus, &engine, &reporter)?;
         for (seed, _) in seeds
             .iter()

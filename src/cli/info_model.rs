@@ -218,7 +218,7 @@ pub fn count(value: usize) -> Cell<'static> {
 
 pub fn tokenizer(tokenizer: Tokenizer) -> Cell<'static> {
     Cell::Text(match tokenizer {
-        Tokenizer::Unicode => "unicode",
+        Tokenizer::Unicode | Tokenizer::Unicode1 => "unicode",
         Tokenizer::Pretokenized => "pretokenized",
     })
 }

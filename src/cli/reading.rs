@@ -66,6 +66,9 @@ pub struct Reading {
     /// Split on spaces and change nothing
     #[arg(long)]
     pretokenized: bool,
+    /// Terms that are one token each and that no filter drops, such as .NET: a file with one a line, or a list
+    #[arg(long, value_name = "FILE|A,B", conflicts_with = "pretokenized")]
+    protect: Vec<String>,
     /// The words of a count file (LDA-C, UCI, Matrix Market or SVMlight), one a line [default: DOCS.vocab]
     #[arg(long, value_name = "FILE")]
     vocabulary: Option<PathBuf>,
@@ -120,7 +123,12 @@ impl Reading {
             .iter()
             .chain(&self.vocabulary)
             .map(PathBuf::as_path);
-        Vec::from_iter([documents].into_iter().chain(more))
+        let protected = self
+            .protect
+            .iter()
+            .map(Path::new)
+            .filter(|path| path.is_file());
+        Vec::from_iter([documents].into_iter().chain(more).chain(protected))
     }
 
     /// For a command whose first path is a model: the first of the documents, and the reading of the rest.
@@ -168,6 +176,7 @@ impl Reading {
             header_rows: self.header_rows,
             no_quotes: self.no_quotes,
             keep_na: self.keep_na,
+            protected_terms: self.protected_terms(observer)?,
             sheet: self.sheet.clone(),
             strip_quoted: self.strip_quoted,
             dates: self.dates(),
@@ -219,6 +228,22 @@ impl Reading {
             return Err(Error::Setting(problem.to_owned()));
         }
         Ok(corpus)
+    }
+
+    fn protected_terms(&self, observer: &dyn Observer) -> Result<Vec<String>> {
+        let mut terms = Vec::new();
+        for given in &self.protect {
+            let path = Path::new(given);
+            // A term may have a dot or a slash, but a mistyped file name must not pass for one.
+            let is_list = |extension: &str| ["txt", "csv", "tsv", "xlsx"].contains(&extension);
+            let extension = path.extension().and_then(|extension| extension.to_str());
+            if path.is_file() || (extension.is_some_and(is_list) && !given.contains(',')) {
+                terms.extend(self.side_table(path)?.words("protected terms", observer)?);
+            } else {
+                terms.extend(given.split(',').map(str::to_owned));
+            }
+        }
+        Ok(terms)
     }
 
     pub fn tokenizer(&self, usual: Tokenizer) -> Tokenizer {

@@ -82,7 +82,7 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
     let queries = match (&args.queries, liked) {
         (Some(path), _) => opened.read("queries", path, &args.reading.for_queries(), &reporter)?,
         (_, Some(document)) => documents.subset(&[document])?,
-        _ => Corpus::from_texts(
+        _ => opened.model.vocabulary().read_queries(
             [&text],
             args.reading
                 .tokenizer(opened.model.vocabulary().tokenizer()),

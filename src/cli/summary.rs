@@ -3,7 +3,7 @@
 use semlat::corpus::{LanguageChoice, VocabularyOptions};
 use semlat::models::topic::{Family, Method, TopicModel, Training};
 use semlat::models::vectors::WordVectors;
-use semlat::{Corpus, Result, Tokenizer, Vocabulary};
+use semlat::{Corpus, Result, Vocabulary};
 
 use super::reporter::{Reporter, counted};
 
@@ -53,8 +53,8 @@ pub fn build_vocabulary(
 pub fn note_folding(model: &WordVectors, corpus: &Corpus, reporter: &Reporter) {
     const CHECKED: usize = 1000;
     let words = model.vocabulary().words().iter().take(CHECKED);
-    let is_changed = |word: &&str| Tokenizer::Unicode.tokens(word) != [*word];
-    if corpus.tokenizer() == Tokenizer::Unicode
+    let is_changed = |word: &&str| corpus.tokenizer().tokens(word) != [*word];
+    if corpus.tokenizer().normalizes()
         && 10 * words.clone().filter(is_changed).count() > words.len()
     {
         reporter.warn(

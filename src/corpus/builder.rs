@@ -5,13 +5,14 @@
 
 use rayon::prelude::*;
 
+use super::breaks::BreaksBuilder;
 use super::file::Tokens;
 use super::interner::Interner;
 use super::load::Loading;
 use super::{Column, Corpus};
-use crate::input::{MOST_TOKEN_BYTES, Reader, Record, Selection, TextReview};
+use crate::input::{MOST_TOKEN_BYTES, ReadSettings, Reader, Record, Selection, TextReview};
 use crate::store::{Spill, Strings, StringsBuilder};
-use crate::text::Tokenizer;
+use crate::text::{ProtectedTerms, Tokenizer};
 use crate::{Error, Event, Result};
 
 /// Text that one thread tokenises at a time.
@@ -30,7 +31,7 @@ pub(super) fn read(mut reader: Box<dyn Reader>, loading: Loading) -> Result<Corp
         ..
     } = loading;
     let (mut selection, prefix) = (Selection::new(options), loading.id_prefix());
-    let mut builder = Builder::new(loading.tokenizer, Spill::default());
+    let mut builder = Builder::new(loading.tokenizer, options.settings());
     let mut cells = Cells {
         ids: StringsBuilder::new(0)?,
         columns: Vec::new(),
@@ -100,7 +101,6 @@ pub(super) fn read(mut reader: Box<dyn Reader>, loading: Loading) -> Result<Corp
             })
             .collect(),
         texts: texts.map(StringsBuilder::finish),
-        reading: options.settings(),
         has_own_ids: cells.has_own_ids,
         ..builder.finish(cells.ids.finish())
     };
@@ -136,13 +136,18 @@ fn check_tokens(record: &Record, loading: Loading) -> Result<()> {
 pub(super) fn from_texts<T: AsRef<str>>(
     texts: impl IntoIterator<Item = T>,
     tokenizer: Tokenizer,
+    reading: ReadSettings,
 ) -> Corpus {
     let mut records = texts
         .into_iter()
         .zip(1u64..)
         .map(|(text, row)| Record::numbered(row, text.as_ref().to_owned()));
     // Tokens that stay in memory cannot fail to be added.
-    let mut builder = Builder::new(tokenizer, Vec::new().into());
+    let mut builder = Builder {
+        tokens: Vec::new().into(),
+        breaks: BreaksBuilder(Vec::new().into()),
+        ..Builder::new(tokenizer, reading)
+    };
     while let Ok(batch) = fill_batch(|| Ok(records.next()))
         && !batch.is_empty()
         && builder.add(&batch).is_ok()
@@ -207,9 +212,12 @@ impl Cells {
 
 struct Builder {
     tokenizer: Tokenizer,
+    reading: ReadSettings,
+    protected: ProtectedTerms,
     words: Interner,
     offsets: Vec<u64>,
     tokens: Spill<u32>,
+    breaks: BreaksBuilder,
 }
 
 /// A chunk's tokens. Words that the table lacked are numbered on from its end.
@@ -217,16 +225,25 @@ struct Builder {
 struct Tokenized {
     tokens: Vec<u32>,
     ends: Vec<usize>,
+    /// The tokens that punctuation stood before.
+    breaks: Vec<usize>,
     new_words: Interner,
 }
 
 impl Builder {
-    fn new(tokenizer: Tokenizer, tokens: Spill<u32>) -> Self {
+    fn new(tokenizer: Tokenizer, mut reading: ReadSettings) -> Self {
+        // Only today's rules know protected terms.
+        if tokenizer != Tokenizer::Unicode {
+            reading.protected_terms.clear();
+        }
         Self {
             tokenizer,
+            protected: reading.protected(),
+            reading,
             words: Interner::default(),
             offsets: vec![0],
-            tokens,
+            tokens: Spill::default(),
+            breaks: BreaksBuilder::default(),
         }
     }
 
@@ -240,6 +257,9 @@ impl Builder {
             let start = self.tokens.len();
             let ends = chunk.ends.iter().map(|end| (start + end) as u64);
             self.offsets.extend(ends);
+            for token in chunk.breaks {
+                self.breaks.add_before(start + token)?;
+            }
             for id in &mut chunk.tokens {
                 *id = id
                     .checked_sub(known)
@@ -253,11 +273,15 @@ impl Builder {
     fn tokenize(&self, records: &[Record], known: u32) -> Tokenized {
         let mut chunk = Tokenized::default();
         for record in records {
-            self.tokenizer.tokenize(&record.text, |word| {
-                let id = self.words.get(word);
-                let id = id.unwrap_or_else(|| known + chunk.new_words.intern(word));
-                chunk.tokens.push(id);
-            });
+            self.tokenizer
+                .scan(&record.text, &self.protected, |word, is_after_break| {
+                    if is_after_break {
+                        chunk.breaks.push(chunk.tokens.len());
+                    }
+                    let id = self.words.get(word);
+                    let id = id.unwrap_or_else(|| known + chunk.new_words.intern(word));
+                    chunk.tokens.push(id);
+                });
             chunk.ends.push(chunk.tokens.len());
         }
         chunk
@@ -269,7 +293,8 @@ impl Builder {
             tokenizer: self.tokenizer,
             words: self.words.into_words(),
             from_counts: false,
-            reading: Default::default(),
+            reading: self.reading,
+            breaks: self.breaks.finish(),
             offsets: self.offsets.into(),
             tokens: Tokens::Owned(self.tokens),
             ids,

@@ -38,6 +38,7 @@ pub(super) fn corpus(mut file: CountFile, source: &Source, tokenizer: Tokenizer)
         words: words.into_words(),
         offsets: offsets.into(),
         tokens: Tokens::Owned(tokens),
+        breaks: Default::default(),
         ids: file
             .ids
             .unwrap_or_else(|| (1..=file.documents).map(|row| row.to_string()).collect()),

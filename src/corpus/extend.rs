@@ -3,10 +3,11 @@
 use std::cmp::Reverse;
 
 use super::vocabulary::Description;
+use super::word_filter::names_in;
 use super::{Corpus, Origin, Vocabulary, VocabularyOptions};
 use crate::Result;
 use crate::store::Strings;
-use crate::text::{Tokenizer, without_any_clitic};
+use crate::text::Tokenizer;
 
 impl Vocabulary {
     /// Distinct words as another tool spelt and ordered them. A count that is not known is 0.
@@ -20,6 +21,7 @@ impl Vocabulary {
                 reduction: Default::default(),
                 stopped: Default::default(),
                 phrases: Vec::new(),
+                counts_parts: false,
                 origin: Origin::imported(),
             },
             document_counts: vec![0; words.len()],
@@ -54,7 +56,7 @@ impl Vocabulary {
         let own = Self::sift(corpus, &filters, Some(self.reduction())).ok();
         if let Some((own, stopped)) = &own {
             let known = self.index();
-            let is_unknown = |word: &&String| !known.contains_key(&*self.reduction().root(word));
+            let is_unknown = |word: &&String| !known.contains_key(&*self.description.root(word));
             description
                 .stopped
                 .extend(stopped.iter().filter(is_unknown));
@@ -80,13 +82,10 @@ impl Vocabulary {
     /// The spellings and roots in a corpus that this vocabulary remembers dropping.
     fn dropped_in(&self, corpus: &Corpus) -> Vec<String> {
         let forms = corpus.words().iter().flat_map(|word| {
-            let root = self.reduction().root(self.description.without_clitic(word));
+            let root = self.description.root(self.description.without_clitic(word));
             let spelling = self.description.spelling(word);
-            [
-                without_any_clitic(&spelling).to_owned(),
-                spelling,
-                root.into_owned(),
-            ]
+            let names = names_in(&spelling).map(str::to_owned);
+            Vec::from_iter(names.chain([root.into_owned()]))
         });
         forms.filter(|form| self.has_dropped(form)).collect()
     }

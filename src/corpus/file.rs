@@ -6,6 +6,7 @@ use std::sync::{Arc, OnceLock};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::breaks::Breaks;
 use super::{Column, Corpus};
 use crate::Result;
 use crate::input::ReadSettings;
@@ -71,6 +72,7 @@ impl Corpus {
         let mut file = ContainerWriter::default();
         file.add("offsets", &self.offsets);
         file.add("tokens", self.tokens()?);
+        self.breaks.add_to(&mut file);
         self.words.add_to(&mut file, "words");
         self.ids.add_to(&mut file, "ids");
         for (index, column) in self.columns.iter().enumerate() {
@@ -119,6 +121,7 @@ impl Corpus {
             reading,
             words: Strings::read(&file, "words")?,
             offsets,
+            breaks: Breaks::load(&file)?,
             tokens: Tokens::Stored {
                 tensor,
                 in_range: OnceLock::new(),

@@ -14,10 +14,10 @@ pub(crate) struct Frequency {
 
 impl Corpus {
     /// For each of `len` groups, into which `group_of` sorts the corpus's words.
-    pub(crate) fn frequencies(
+    pub(crate) fn frequencies<Groups: IntoIterator<Item = usize>>(
         &self,
         len: usize,
-        group_of: impl Fn(u32) -> Option<usize> + Sync,
+        group_of: impl Fn(u32) -> Groups + Sync,
     ) -> Result<Vec<Frequency>> {
         /// Each has a tally of every group.
         const MOST_PARTS: usize = 4;
@@ -31,7 +31,7 @@ impl Corpus {
             for document in documents * part / parts..documents * (part + 1) / parts {
                 for group in tokens[self.span(document)]
                     .iter()
-                    .filter_map(|&word| group_of(word))
+                    .flat_map(|&word| group_of(word))
                 {
                     let (frequency, last_seen) = &mut tallies[group];
                     frequency.tokens += 1;

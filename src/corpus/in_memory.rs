@@ -42,9 +42,8 @@ impl Corpus {
         }
         review.report(INPUT, observer)?;
         Ok(Self {
-            reading: options.settings(),
             texts: options.keep_text.then(|| texts.iter().collect()),
-            ..Self::from_texts(texts, tokenizer)
+            ..super::builder::from_texts(texts, tokenizer, options.settings())
         })
     }
 
@@ -124,6 +123,7 @@ impl Corpus {
             ids: (1..offsets.len()).map(|row| row.to_string()).collect(),
             offsets: offsets.into(),
             tokens: Tokens::Owned(tokens),
+            breaks: Default::default(),
             columns: Vec::new(),
             texts: None,
             phrasing: Default::default(),

@@ -1,5 +1,6 @@
 //! Several corpora as one.
 
+use super::breaks::BreaksBuilder;
 use super::file::Tokens;
 use super::interner::Interner;
 use super::{Column, Corpus};
@@ -8,11 +9,41 @@ use crate::store::{Spill, Strings};
 use crate::{Error, Result};
 
 impl Corpus {
+    /// Fails unless its tokens were cut with the protected terms of `other`, which is called `name`.
+    pub(super) fn check_protected_terms(&self, other: &ReadSettings, name: &str) -> Result<()> {
+        let own = &self.reading.protected_terms;
+        let others = &other.protected_terms;
+        let is_in_one = |term: &&String| own.contains(term) != others.contains(term);
+        let is_cut = self.has_word_order() && self.tokenizer.normalizes();
+        let Some(term) = (is_cut && own != others)
+            .then(|| own.iter().chain(others).find(is_in_one))
+            .flatten()
+        else {
+            return Ok(());
+        };
+        let problem = format!(
+            "only one of this and {name} was read with `{term}` protected, so their words would not match\n  \
+             Give the raw text, or read both with the same --protect."
+        );
+        Err(Error::input(&self.name, problem))
+    }
+
     /// The documents of each in turn, with their ids. A column that a part lacks is empty there.
     pub fn joined(parts: &[&Self]) -> Result<Self> {
         let Some(first) = parts.first() else {
             return Err(Error::Setting("there are no documents to join".to_owned()));
         };
+        // Today's tokens can be cut as semlat 0.1 cut them, but not the other way.
+        let is_newer = |part: &&Self| {
+            parts
+                .iter()
+                .any(|other| part.is_newer_than(other.tokenizer))
+        };
+        if let Some(at) = parts.iter().position(is_newer) {
+            let older = parts[at].in_released_tokens()?;
+            return Self::joined(&[&parts[..at], &[&older], &parts[at + 1..]].concat());
+        }
+        let mut breaks = BreaksBuilder::default();
         let (mut words, mut tokens, mut offsets) = (
             Interner::default(),
             Spill::zeroed(parts.iter().map(|part| part.token_count()).sum())?,
@@ -20,19 +51,21 @@ impl Corpus {
         );
         let mut names: Vec<&str> = Vec::new();
         for part in parts {
-            if part.tokenizer != first.tokenizer {
+            if part.tokenizer.normalizes() != first.tokenizer.normalizes() {
                 let problem = format!(
                     "only one of this and {} was read with --pretokenized, so their words would not match",
                     first.name
                 );
                 return Err(Error::input(&part.name, problem));
             }
+            part.check_protected_terms(&first.reading, &first.name)?;
             let ids = Vec::from_iter(part.words.iter().map(|word| words.intern(word)));
             let start = offsets[offsets.len() - 1] as usize;
             tokens[start..]
                 .iter_mut()
                 .zip(part.tokens()?)
                 .for_each(|(to, &word)| *to = ids[word as usize]);
+            breaks.copy(&part.breaks, 0..part.token_count(), start)?;
             offsets.extend(part.spans().map(|span| (start + span.end) as u64));
             let new = part.columns.iter().map(|column| column.name.as_str());
             let new = Vec::from_iter(new.filter(|name| find_column(&names, name).is_none()));
@@ -58,6 +91,7 @@ impl Corpus {
             words: words.into_words(),
             offsets: offsets.into(),
             tokens: Tokens::Owned(tokens),
+            breaks: breaks.finish(),
             ids: parts.iter().flat_map(|part| part.ids.iter()).collect(),
             phrasing: Default::default(),
             has_own_ids: parts.iter().any(|part| part.has_own_ids),

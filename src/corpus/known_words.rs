@@ -20,6 +20,8 @@ pub(crate) struct KnownWords<'a> {
     tokens: &'a [u32],
     /// For each of the corpus's words.
     ids: Vec<Option<u32>>,
+    /// For each of the corpus's words, the ids of its parts. Empty unless the vocabulary counts those.
+    parts: Vec<Box<[u32]>>,
     pub min_tokens: usize,
 }
 
@@ -32,6 +34,7 @@ impl Vocabulary {
             is_verbatim: self.is_verbatim(),
             is_read_alike: self.reading().strips_quoted() == source.reading().strips_quoted(),
             ids: self.map(corpus)?,
+            parts: self.map_parts(corpus),
             tokens: corpus.tokens()?,
             min_tokens: 0,
         })
@@ -57,9 +60,29 @@ impl KnownWords<'_> {
         &self.tokens[self.corpus.span(document)]
     }
 
-    /// A document's word ids in order, however few they are.
+    /// A document's word ids in order, however few they are, and then those of its codes' parts.
     pub fn of(&self, document: usize) -> impl Iterator<Item = u32> {
-        let tokens = self.tokens_of(document).iter();
+        let words = self.in_span(self.corpus.span(document));
+        words.chain(self.parts_of(document))
+    }
+
+    /// The word ids of each stretch of a document that holds no punctuation.
+    pub fn clauses(&self, document: usize) -> impl Iterator<Item = impl Iterator<Item = u32>> {
+        let clauses = self.corpus.breaks.clauses(self.corpus.span(document));
+        clauses.map(|clause| self.in_span(clause))
+    }
+
+    /// The ids of the parts of a document's codes, such as `covid` for `covid-19`.
+    pub fn parts_of(&self, document: usize) -> impl Iterator<Item = u32> {
+        let tokens = match self.parts.is_empty() {
+            true => &[],
+            false => self.tokens_of(document),
+        };
+        (tokens.iter()).flat_map(|&word| self.parts[word as usize].iter().copied())
+    }
+
+    fn in_span(&self, span: Range<usize>) -> impl Iterator<Item = u32> {
+        let tokens = self.tokens[span].iter();
         tokens.filter_map(|&word| self.ids[word as usize])
     }
 

@@ -3,10 +3,12 @@
 use foldhash::HashMap;
 
 use super::Vocabulary;
+use crate::text::ProtectedTerms;
 
 pub(crate) struct ListIndex<'a> {
     vocabulary: &'a Vocabulary,
     ids: HashMap<&'a str, u32>,
+    protected: ProtectedTerms,
 }
 
 impl Vocabulary {
@@ -14,6 +16,7 @@ impl Vocabulary {
         ListIndex {
             vocabulary: self,
             ids: self.index(),
+            protected: self.reading().protected(),
         }
     }
 }
@@ -38,7 +41,9 @@ impl ListIndex<'_> {
     }
 
     fn tokens(&self, text: &str) -> Vec<String> {
-        self.vocabulary.tokenizer().list_entry(text)
+        self.vocabulary
+            .tokenizer()
+            .list_entry(text, &self.protected)
     }
 
     fn token(&self, token: &str) -> Option<u32> {

@@ -3,6 +3,7 @@
 //! A [`Corpus`] keeps every token in order and filters nothing, so one corpus serves every model.
 
 mod bags;
+mod breaks;
 mod builder;
 mod copies;
 mod counts;
@@ -29,6 +30,7 @@ mod phrases;
 mod phrasing;
 mod pieces;
 mod record;
+mod released;
 mod split;
 mod telling;
 mod vocabulary;
@@ -71,6 +73,7 @@ pub struct Corpus {
     /// Document `d` is `tokens[offsets[d]..offsets[d + 1]]`.
     offsets: Array<u64>,
     tokens: file::Tokens,
+    breaks: breaks::Breaks,
     ids: Strings,
     /// Whether the ids are known to be more than row numbers.
     has_own_ids: bool,
@@ -94,7 +97,7 @@ impl Corpus {
         texts: impl IntoIterator<Item = T>,
         tokenizer: Tokenizer,
     ) -> Self {
-        builder::from_texts(texts, tokenizer)
+        builder::from_texts(texts, tokenizer, ReadSettings::default())
     }
 
     pub fn name(&self) -> &str {
@@ -239,7 +242,9 @@ impl Corpus {
                 .sum(),
         )?;
         let (mut words, mut offsets, mut end) = (Strings::default(), vec![0], 0);
+        let mut breaks = breaks::BreaksBuilder::default();
         for span in documents.iter().map(|&document| self.span(document)) {
+            breaks.copy(&self.breaks, span.clone(), end)?;
             for (to, &word) in tokens[end..].iter_mut().zip(&all_tokens[span.clone()]) {
                 *to = *renumbered[word as usize].get_or_insert_with(|| {
                     words.push(&self.words[word as usize]);
@@ -262,6 +267,7 @@ impl Corpus {
             words,
             offsets: offsets.into(),
             tokens: file::Tokens::Owned(tokens),
+            breaks: breaks.finish(),
             ids: pick(&self.ids),
             has_own_ids: self.has_own_ids,
             nested: Default::default(),

@@ -7,12 +7,12 @@ use foldhash::HashMap;
 
 use super::interner::Interner;
 use super::vocabulary::Description;
-use super::word_filter::choose_language;
+use super::word_filter::{choose_language, names_in};
 use super::{Corpus, StopWords, Vocabulary, VocabularyOptions};
-use crate::text::Tokenizer;
+use crate::text::{Language, Tokenizer, is_bare_number};
 use crate::{Error, Result};
 
-/// The second joins the phrases of the first, for up to four words.
+/// The second joins the phrases of the first, for up to four words and their links.
 const ROUNDS: usize = 2;
 /// NPMI is highest for words that occur just once, side by side.
 const LEAST_TOKENS: u64 = 5;
@@ -21,9 +21,11 @@ impl VocabularyOptions {
     pub const USUAL_PHRASE_THRESHOLD: f64 = 0.5;
 
     /// The user's stop words as tokens. An entry of several is a phrase, with spaces between them.
-    pub(super) fn stop_entries(&self, tokenizer: Tokenizer) -> impl Iterator<Item = String> {
+    pub(super) fn stop_entries(&self, corpus: &Corpus) -> impl Iterator<Item = String> + use<'_> {
+        let tokenizer = corpus.tokenizer;
+        let protected = corpus.reading.protected();
         let entries = self.given_stop_words();
-        entries.map(move |entry| tokenizer.list_entry(entry).join(" "))
+        entries.map(move |entry| tokenizer.list_entry(entry, &protected).join(" "))
     }
 }
 
@@ -40,7 +42,7 @@ impl Vocabulary {
             corpus.require_word_order("phrases")?;
         }
         let plain = Self::build_with(corpus, options, None)?;
-        let entries = options.stop_entries(corpus.tokenizer);
+        let entries = options.stop_entries(corpus);
         let stopped = BTreeSet::from_iter(entries.filter(|entry| entry.contains(' ')));
         if !corpus.has_word_order() || (options.phrases.is_none() && stopped.is_empty()) {
             return Ok(plain);
@@ -56,9 +58,11 @@ impl Vocabulary {
         let mut phrases = Vec::from_iter(stopped.iter().cloned());
         if let Some(threshold) = options.phrases {
             let stop_words = stop_words(corpus, options)?;
+            let links = links(corpus, options)?;
             for round in 0..ROUNDS {
                 let joined = corpus.with_phrases(&phrases, &plain.description)?;
-                let mut found = collocations(&joined, &plain.description, &stop_words, threshold)?;
+                let mut found =
+                    collocations(&joined, &plain.description, &stop_words, &links, threshold)?;
                 found.retain(|phrase| phrase.matches(' ').count() > round);
                 phrases.extend(found);
                 phrases.sort_unstable();
@@ -88,17 +92,42 @@ impl Vocabulary {
     }
 }
 
-/// No phrase holds one. `of the` is none even for a model that keeps its stop words.
-fn stop_words(corpus: &Corpus, options: &VocabularyOptions) -> Result<HashSet<String>> {
-    let has_own = matches!(&options.stop_words, StopWords::List(own) if !own.is_empty());
+/// The stop words that may stand inside a phrase, as in `bank of england`. A corpus that does not
+/// know its punctuation has none, and none is among the user's extra stop words.
+fn links(corpus: &Corpus, options: &VocabularyOptions) -> Result<Vec<&'static str>> {
+    if corpus.tokenizer != Tokenizer::Unicode {
+        return Ok(Vec::new());
+    }
+    let links: &[&str] = match phrase_language(corpus, options)?.map(Language::code) {
+        Some("en") => &["of", "of the"],
+        Some("fr") => &["de", "de la", "des", "du"],
+        Some("es") => &["de", "de la", "del"],
+        Some("it") => &["del", "della", "di"],
+        Some("pt") => &["da", "de", "do"],
+        Some("nl") => &["van", "van de"],
+        _ => &[],
+    };
+    let is_removed = |link: &&str| options.extra_stop_words.iter().any(|word| word == link);
+    Ok(Vec::from_iter(
+        links.iter().copied().filter(|link| !is_removed(link)),
+    ))
+}
+
+fn phrase_language(corpus: &Corpus, options: &VocabularyOptions) -> Result<Option<Language>> {
     let filtering = VocabularyOptions {
         keep_all: false,
         ..options.clone()
     };
-    let language = choose_language(corpus, corpus.tokens()?, &filtering).filter(|_| !has_own);
-    let given = options.stop_entries(corpus.tokenizer);
+    Ok(choose_language(corpus, corpus.tokens()?, &filtering).map(|found| found.0))
+}
+
+/// No phrase starts or ends with one. `of the` is none even for a model that keeps its stop words.
+fn stop_words(corpus: &Corpus, options: &VocabularyOptions) -> Result<HashSet<String>> {
+    let has_own = matches!(&options.stop_words, StopWords::List(own) if !own.is_empty());
+    let language = phrase_language(corpus, options)?.filter(|_| !has_own);
+    let given = options.stop_entries(corpus);
     Ok(given
-        .chain(language.into_iter().flat_map(|found| found.0.stop_words()))
+        .chain(language.into_iter().flat_map(Language::stop_words))
         .collect())
 }
 
@@ -106,6 +135,7 @@ fn collocations(
     corpus: &Corpus,
     description: &Description,
     stop_words: &HashSet<String>,
+    links: &[&str],
     threshold: f64,
 ) -> Result<Vec<String>> {
     let mut forms = Interner::default();
@@ -115,30 +145,57 @@ fn collocations(
             .iter()
             .map(|word| forms.intern(description.without_clitic(word))),
     );
+    // Each link's words, after the empty link of plain neighbours.
+    let links = Vec::from_iter([""].iter().chain(links).filter_map(|&link| {
+        let words = link.split_whitespace().map(|word| forms.get(word));
+        Some((link, words.collect::<Option<Vec<u32>>>()?))
+    }));
     let forms = forms.into_words();
     let counts = corpus.frequencies(forms.len(), |word| Some(form_of[word as usize] as usize))?;
     let may_join = Vec::from_iter(forms.iter().zip(&counts).map(|(form, count)| {
         count.tokens >= LEAST_TOKENS
             && form.contains(char::is_alphanumeric)
-            && !stop_words.contains(form)
+            && !(description.keeps_codes() && is_bare_number(form))
+            && !names_in(form).any(|name| stop_words.contains(name))
             && !stop_words.contains(&form.to_lowercase())
     }));
-    let (tokens, mut pairs) = (corpus.tokens()?, HashMap::<[u32; 2], u64>::default());
-    for pair in corpus.spans().flat_map(|span| tokens[span].windows(2)) {
-        let pair = [pair[0], pair[1]].map(|word| form_of[word as usize]);
-        if pair[0] != pair[1] && pair.iter().all(|&form| may_join[form as usize]) {
-            *pairs.entry(pair).or_default() += 1;
+    let tokens = corpus.tokens()?;
+    let form = |word: &u32| form_of[*word as usize];
+    let mut pairs = HashMap::<([u32; 2], u8), u64>::default();
+    for clause in corpus.spans().flat_map(|span| corpus.breaks.clauses(span)) {
+        for start in clause
+            .clone()
+            .filter(|&at| may_join[form(&tokens[at]) as usize])
+        {
+            let rest = &tokens[start + 1..clause.end];
+            for (link, (_, words)) in (0..).zip(&links) {
+                let Some(last) = rest.get(words.len()) else {
+                    continue;
+                };
+                let pair = [&tokens[start], last].map(form);
+                let is_linked = rest
+                    .iter()
+                    .zip(words)
+                    .all(|(word, &link)| form(word) == link);
+                if is_linked && pair[0] != pair[1] && may_join[pair[1] as usize] {
+                    *pairs.entry((pair, link)).or_default() += 1;
+                }
+            }
         }
     }
     let log_share = |count: u64| libm::log(count as f64 / tokens.len() as f64);
-    let phrase = |(pair, together): ([u32; 2], u64)| {
+    let phrase = |((pair, link), together): (([u32; 2], u8), u64)| {
         let [a, b] = pair.map(|form| form as usize);
         let npmi =
             (log_share(counts[a].tokens) + log_share(counts[b].tokens)) / log_share(together) - 1.0;
         // Initials and the letters of a formula.
         let are_letters = [a, b].iter().all(|&form| forms[form].len() == 1);
-        (together >= LEAST_TOKENS && npmi >= threshold && !are_letters)
-            .then(|| format!("{} {}", &forms[a], &forms[b]))
+        (together >= LEAST_TOKENS && npmi >= threshold && !are_letters).then(|| {
+            match links[usize::from(link)].0 {
+                "" => format!("{} {}", &forms[a], &forms[b]),
+                link => format!("{} {link} {}", &forms[a], &forms[b]),
+            }
+        })
     };
     Ok(pairs.into_iter().filter_map(phrase).collect())
 }

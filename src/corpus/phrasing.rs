@@ -1,16 +1,18 @@
-//! A corpus in which a vocabulary's phrases are single tokens.
+//! A corpus in the tokens of a vocabulary: cut by its rules, and with its phrases as single tokens.
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::OnceLock;
 
 use foldhash::HashMap;
 
+use super::breaks::BreaksBuilder;
 use super::file::Tokens;
 use super::interner::Interner;
 use super::vocabulary::Description;
 use super::{Corpus, Vocabulary};
 use crate::Result;
 use crate::store::Spill;
+use crate::text::Tokenizer;
 
 /// Lets every model borrow its view of a corpus, which is made once.
 #[derive(Default)]
@@ -32,19 +34,25 @@ impl Phrasing {
 
 impl Vocabulary {
     /// The corpus with this vocabulary's phrases as single tokens, or itself if there are none.
+    ///
+    /// For a vocabulary of semlat 0.1, its tokens are also cut as that release cut them.
     pub fn phrased<'a>(&self, corpus: &'a Corpus) -> Result<&'a Corpus> {
         let description = &self.description;
-        if description.phrases.is_empty() || !corpus.has_word_order() {
+        let is_newer = corpus.is_newer_than(description.tokenizer);
+        if !is_newer && (description.phrases.is_empty() || !corpus.has_word_order()) {
             return Ok(corpus);
         }
         let key = BuildHasherDefault::<DefaultHasher>::new().hash_one((
             &description.phrases,
+            description.tokenizer == Tokenizer::Unicode1,
             description.clitics.map(|language| language.code()),
         ));
         let mut view = corpus;
         while view.phrasing.key != Some(key) {
             if view.phrasing.view.get().is_none() {
-                let mut joined = corpus.with_phrases(&description.phrases, description)?;
+                let older = is_newer.then(|| corpus.in_released_tokens()).transpose()?;
+                let words = older.as_ref().unwrap_or(corpus);
+                let mut joined = words.with_phrases(&description.phrases, description)?;
                 joined.phrasing.key = Some(key);
                 // Another thread may have been first.
                 drop(view.phrasing.view.set(Box::new(joined)));
@@ -62,6 +70,7 @@ impl Vocabulary {
 
 impl Corpus {
     /// From the left, the longest phrase that starts at a token takes the place of its words.
+    /// None crosses punctuation.
     pub(super) fn with_phrases(
         &self,
         phrases: &[String],
@@ -86,42 +95,55 @@ impl Corpus {
         );
         let (all, mut ids) = (self.tokens()?, vec![None; self.words.len()]);
         let (mut tokens, mut offsets, mut len) = (Spill::zeroed(all.len())?, vec![0], 0);
+        let mut breaks = BreaksBuilder::default();
         for span in self.spans() {
-            let mut rest = &all[span];
-            while let Some(&first) = rest.first() {
-                let path = rest.iter().scan(0, |node, &word| {
-                    *node = *edges.get(&(*node, form_of[word as usize]?))?;
-                    Some(ends[*node as usize])
-                });
-                let longest = path
-                    .zip(1..)
-                    .filter_map(|(phrase, len)| Some((phrase?, len)))
-                    .last();
-                tokens[len] = match longest {
-                    Some((phrase, _)) => words.intern(phrase),
-                    None => *ids[first as usize]
-                        .get_or_insert_with(|| words.intern(&self.words[first as usize])),
-                };
-                len += 1;
-                rest = &rest[longest.map_or(1, |(_, len)| len)..];
+            for clause in self.breaks.clauses(span) {
+                breaks.copy(&self.breaks, clause.start..clause.start + 1, len)?;
+                let mut rest = &all[clause];
+                while let Some(&first) = rest.first() {
+                    let path = rest.iter().scan(0, |node, &word| {
+                        *node = *edges.get(&(*node, form_of[word as usize]?))?;
+                        Some(ends[*node as usize])
+                    });
+                    let longest = path
+                        .zip(1..)
+                        .filter_map(|(phrase, len)| Some((phrase?, len)))
+                        .last();
+                    tokens[len] = match longest {
+                        Some((phrase, _)) => words.intern(phrase),
+                        None => *ids[first as usize]
+                            .get_or_insert_with(|| words.intern(&self.words[first as usize])),
+                    };
+                    len += 1;
+                    rest = &rest[longest.map_or(1, |(_, len)| len)..];
+                }
             }
             offsets.push(len as u64);
         }
         tokens.truncate(len);
         Ok(Self {
+            breaks: breaks.finish(),
+            ..self.with_tokens(words, Tokens::Owned(tokens), offsets)
+        })
+    }
+
+    /// The same documents in other tokens, without their columns, texts or punctuation.
+    pub(super) fn with_tokens(&self, words: Interner, tokens: Tokens, offsets: Vec<u64>) -> Self {
+        Self {
             name: self.name.clone(),
             tokenizer: self.tokenizer,
             from_counts: false,
             reading: self.reading.clone(),
             words: words.into_words(),
             offsets: offsets.into(),
-            tokens: Tokens::Owned(tokens),
+            tokens,
+            breaks: Default::default(),
             ids: self.ids.clone(),
             columns: Vec::new(),
             texts: None,
             phrasing: Phrasing::default(),
             has_own_ids: self.has_own_ids,
             nested: Default::default(),
-        })
+        }
     }
 }

@@ -11,7 +11,7 @@ use super::hashed_words::HashedWords;
 use super::{Corpus, FilterReport, Origin};
 use crate::input::ReadSettings;
 use crate::store::{Container, ContainerWriter, Strings};
-use crate::text::{Language, Reduction, Tokenizer, fold};
+use crate::text::{Language, Reduction, Tokenizer, is_code, parts};
 use crate::{Error, Result};
 
 /// Words in falling frequency, with ties in byte order. Imported words keep their file's order.
@@ -43,13 +43,37 @@ pub(crate) struct Description {
     /// Runs of words without their clitics, joined by spaces, in byte order.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(super) phrases: Vec<String>,
+    /// Whether a code also counts as each of its parts, so that `covid` finds `covid-19`.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(super) counts_parts: bool,
 }
 
 impl Description {
     pub(super) fn without_clitic<'a>(&self, word: &'a str) -> &'a str {
         self.clitics
-            .filter(|_| !word.contains(' '))
+            .filter(|_| word.contains('\'') && !word.contains(' ') && !self.is_protected(word))
             .map_or(word, |language| language.without_clitic(word))
+    }
+
+    pub(super) fn is_protected(&self, word: &str) -> bool {
+        let terms = &self.origin.reading.protected_terms;
+        terms
+            .binary_search_by(|term| term.as_str().cmp(word))
+            .is_ok()
+    }
+
+    /// What a word without its clitic counts as. Codes and protected terms have no stems.
+    pub(super) fn root<'a>(&self, word: &'a str) -> Cow<'a, str> {
+        let is_kept_whole = || self.is_protected(word) || (self.keeps_codes() && is_code(word));
+        match self.reduction.is_none() || is_kept_whole() {
+            true => self.reduction.plain(word),
+            false => self.reduction.root(word),
+        }
+    }
+
+    /// Whether its words were cut by today's rules.
+    pub(super) fn keeps_codes(&self) -> bool {
+        self.tokenizer == Tokenizer::Unicode && !self.verbatim
     }
 
     /// A word as it meets a stop list.
@@ -107,7 +131,7 @@ impl Vocabulary {
             &self.description.stopped,
         );
         (stopped.is_empty() || !stopped.contains(&self.reduction().plain(word)))
-            .then(|| self.reduction().root(word))
+            .then(|| self.description.root(word))
     }
 
     /// Whether a form that is not among the words was left out on purpose.
@@ -123,10 +147,10 @@ impl Vocabulary {
     /// For each of the corpus's words, its id here. To find phrases too, give the [`phrased`](Self::phrased) corpus.
     pub fn map(&self, corpus: &Corpus) -> Result<Vec<Option<u32>>> {
         let both_tokenized = corpus.has_word_order() && !self.description.verbatim;
-        if both_tokenized && corpus.tokenizer() != self.tokenizer() {
-            let (corpus_way, model_way) = match self.tokenizer() {
-                Tokenizer::Unicode => ("with", "without"),
-                Tokenizer::Pretokenized => ("without", "with"),
+        if both_tokenized && corpus.tokenizer().normalizes() != self.tokenizer().normalizes() {
+            let (corpus_way, model_way) = match self.tokenizer().normalizes() {
+                true => ("with", "without"),
+                false => ("without", "with"),
             };
             let problem = format!(
                 "it was read {corpus_way} --pretokenized and the model's training text {model_way}, \
@@ -139,29 +163,79 @@ impl Vocabulary {
                 Give the raw text, which is read the model's way, or prepare it with --strip-quoted.";
             return Err(Error::input(corpus.name(), problem));
         }
+        if self.description.keeps_codes() {
+            corpus.check_protected_terms(self.reading(), "the model's training text")?;
+        }
         Ok(self.ids_of_tokens(corpus.words(), corpus))
     }
 
+    /// For each of the corpus's words, the ids of its parts. Empty if parts do not count here.
+    pub(crate) fn map_parts(&self, corpus: &Corpus) -> Vec<Box<[u32]>> {
+        if !self.description.counts_parts || !corpus.has_word_order() {
+            return Vec::new();
+        }
+        let known = self.index();
+        let words = corpus.words();
+        let ids = |word: usize| {
+            let parts = parts(self.description.without_clitic(&words[word])).into_iter();
+            parts
+                .filter_map(|part| known.get(&*self.form(part)?).copied())
+                .collect()
+        };
+        (0..words.len()).into_par_iter().map(ids).collect()
+    }
+
+    /// Texts in memory, such as queries, cut up as the training text was.
+    pub fn read_queries<T: AsRef<str>>(
+        &self,
+        texts: impl IntoIterator<Item = T>,
+        tokenizer: Tokenizer,
+    ) -> Corpus {
+        let reading = ReadSettings {
+            protected_terms: self.reading().protected_terms.clone(),
+            ..Default::default()
+        };
+        super::builder::from_texts(texts, tokenizer, reading)
+    }
+
     /// For words as they are in `corpus`. Where the tokeniser has folded those and not these,
-    /// `paris` also finds `Paris`.
+    /// `paris` also finds `Paris`, and `#paris` does too.
     pub(super) fn ids_of_tokens(&self, words: &Strings, corpus: &Corpus) -> Vec<Option<u32>> {
         let known = self.index();
         let id = |word| known.get(&*self.form(&words[word])?).copied();
         let mut ids: Vec<Option<u32>> = (0..words.len()).into_par_iter().map(id).collect();
-        if self.is_verbatim() && corpus.has_word_order() && corpus.tokenizer() == Tokenizer::Unicode
-        {
-            let forms = self.folded_forms();
-            (ids.iter_mut().zip(words.iter()))
-                .for_each(|(id, word)| *id = id.or(forms.get(word).copied()));
+        let unknown = ids
+            .iter_mut()
+            .zip(words.iter())
+            .filter(|(id, _)| id.is_none());
+        if self.is_verbatim() && corpus.has_word_order() && corpus.tokenizer().normalizes() {
+            let forms = self.respelt(|word| corpus.tokenizer().fold(word));
+            let find = |word: &str| known.get(word).or(forms.get(word)).copied();
+            for (id, word) in unknown {
+                *id = forms
+                    .get(word)
+                    .copied()
+                    .or_else(|| parts(word).into_iter().find_map(find));
+            }
+        } else if self.description.counts_parts && self.is_turkish() {
+            // A query such as `KIRMIZI` is too short to show that its capitals are Turkish.
+            let forms = self.respelt(|word| Some(word.replace('ı', "i")));
+            for (id, word) in unknown {
+                *id = self.form(word).and_then(|form| forms.get(&*form).copied());
+            }
         }
         ids
     }
 
-    /// The first word with each folded form, of those that folding changes.
-    fn folded_forms(&self) -> HashMap<String, u32> {
+    fn is_turkish(&self) -> bool {
+        (self.description.clitics).is_some_and(|language| language.code() == "tr")
+    }
+
+    /// The first word with each other spelling, of those that `respell` changes.
+    fn respelt(&self, respell: impl Fn(&str) -> Option<String>) -> HashMap<String, u32> {
         let mut forms = HashMap::default();
         for (word, id) in self.words.iter().zip(0..) {
-            if let Some(form) = fold(word).filter(|form| form != word) {
+            if let Some(form) = respell(word).filter(|form| form != word) {
                 forms.entry(form).or_insert(id);
             }
         }

@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::HashSet;
+use std::ops::Range;
 
 use rayon::prelude::*;
 
@@ -12,7 +13,10 @@ use super::filter_options::{
 use super::interner::Interner;
 use super::vocabulary::Description;
 use super::{Corpus, Origin, Vocabulary};
-use crate::text::{Language, Reduction, Tokenizer, is_dense_script, without_any_clitic};
+use crate::text::{
+    ArabicLetters, Language, Reduction, is_bare_number, is_code, is_dense_script, parts,
+    without_any_clitic,
+};
 use crate::{Error, Result};
 
 #[derive(Clone, Copy, Default)]
@@ -49,38 +53,49 @@ impl Vocabulary {
     ) -> Result<(Self, Vec<String>)> {
         let tokens = corpus.tokens()?;
         if tokens.is_empty() {
-            let problem = "the documents hold no words\n  Numbers, punctuation and addresses are \
+            let problem = "the documents hold no words\n  Punctuation and addresses are \
                 dropped. Check --text-column, or keep everything with --pretokenized.";
             return Err(Error::input(corpus.name(), problem));
         }
         let chosen = choose_language(corpus, tokens, options);
         let language = chosen.map(|(language, _)| language);
+        let is_text = corpus.has_word_order() && corpus.tokenizer().normalizes();
+        let arabic = ArabicLetters::of(corpus.words().iter());
         let asked = Reduction {
+            arabic: arabic.filter(|_| is_text || options.strip_accents),
             strip_accents: options.strip_accents,
             lemmatize: options.lemmatize,
             stem: language.filter(|_| options.stem),
         };
         let mut description = Description {
             tokenizer: corpus.tokenizer(),
-            clitics: language
-                .filter(|_| !options.keep_all && corpus.tokenizer() == Tokenizer::Unicode),
+            clitics: language.filter(|_| !options.keep_all && corpus.tokenizer().normalizes()),
             verbatim: !corpus.has_word_order(),
             reduction: settled
                 .map_or_else(|| asked.check(language.unwrap_or(Language::ENGLISH)), Ok)?,
             stopped: Default::default(),
             phrases: Vec::new(),
+            counts_parts: false,
             origin: Origin::new(corpus, options),
             report: FilterReport {
                 language: chosen,
                 removed: Vec::new(),
             },
         };
+        description.counts_parts =
+            description.keeps_codes() && options.defaults == FilterDefaults::Search;
         let (mut spellings, mut roots) = (Interner::default(), Interner::default());
-        let spell = |word| Some(spellings.intern(description.without_clitic(word)));
-        let spelling_ids: Vec<Option<u32>> = corpus.words().iter().map(spell).collect();
+        let mut spelling_ids = Forms::default();
+        for word in corpus.words().iter() {
+            let word = description.without_clitic(word);
+            let parts = description.counts_parts.then(|| parts(word));
+            let forms = [word].into_iter().chain(parts.into_iter().flatten());
+            spelling_ids.push(forms.map(|form| spellings.intern(description.without_clitic(form))));
+        }
         let mut sieve = Sieve {
             corpus,
             options,
+            protected: &corpus.reading.protected_terms,
             documents: corpus.filled_documents(),
             candidates: count_forms(corpus, &spellings, &spelling_ids)?,
             removed: Vec::new(),
@@ -88,24 +103,36 @@ impl Vocabulary {
         // --keep-all keeps stop words, though a stemmer may need the language.
         let listed = language.filter(|_| !options.keep_all || options.language.is_some());
         let mut stopped = sieve.remove_stop_words(listed, &description)?;
+        if description.keeps_codes()
+            && options.defaults == FilterDefaults::Topics
+            && !options.keep_all
+        {
+            let advice = "Keep them with --keep-all, or check --text-column.";
+            sieve.retain("bare numbers".to_owned(), advice, |c| {
+                !is_bare_number(c.word)
+            })?;
+        }
         if !description.reduction.is_none() {
             let (standing, words) = (sieve.words(), spellings.words());
             let root = |word| {
                 standing
                     .contains(&words[word])
-                    .then(|| description.reduction.root(&words[word]))
+                    .then(|| description.root(&words[word]))
             };
             let found: Vec<_> = (0..words.len()).into_par_iter().map(root).collect();
             let root_ids: Vec<Option<u32>> = found
                 .iter()
                 .map(|root| Some(roots.intern(root.as_ref()?)))
                 .collect();
-            let ids = Vec::from_iter(spelling_ids.iter().map(|id| root_ids[(*id)? as usize]));
+            let mut ids = Forms::default();
+            for word in 0..corpus.words().len() as u32 {
+                ids.push(spelling_ids.of(word).filter_map(|id| root_ids[id]));
+            }
             sieve.candidates = count_forms(corpus, &roots, &ids)?;
             // People list the stems that they see in their topics.
             sieve.remove_given_words(&description)?;
         }
-        let mut unwanted = sieve.remove_short_words()?;
+        let mut unwanted = sieve.remove_short_words(description.keeps_codes())?;
         sieve.remove_rare_words()?;
         unwanted.extend(sieve.remove_widespread_words()?);
         sieve.keep_most_frequent()?;
@@ -116,7 +143,7 @@ impl Vocabulary {
             stopped.clear();
         } else {
             let standing = sieve.words();
-            stopped.retain(|word| standing.contains(&*description.reduction.root(word)));
+            stopped.retain(|word| standing.contains(&*description.root(word)));
         }
         let stopped = stopped
             .iter()
@@ -144,20 +171,57 @@ pub(super) fn choose_language(
         return options.language.map(|given| (given, LanguageChoice::Given));
     }
     let sample = tokens.iter().step_by(tokens.len().div_ceil(SAMPLE_TOKENS));
-    let sample: Vec<&str> = sample.map(|&w| &corpus.words()[w as usize]).collect();
+    let sample: Vec<&str> = sample
+        .map(|&w| &corpus.words()[w as usize])
+        .filter(|word| !is_code(word))
+        .collect();
     Some(match Language::detect(&sample) {
         Some(language) => (language, LanguageChoice::Detected),
         None => (Language::ENGLISH, LanguageChoice::Assumed),
     })
 }
 
+/// For each of a corpus's words, the forms that it counts as: its own, and those of its parts.
+#[derive(Default)]
+struct Forms {
+    ids: Vec<u32>,
+    spans: Vec<Range<u32>>,
+}
+
+impl Forms {
+    fn push(&mut self, ids: impl Iterator<Item = u32>) {
+        let start = self.ids.len() as u32;
+        self.ids.extend(ids);
+        self.spans.push(start..self.ids.len() as u32);
+    }
+
+    fn of(&self, word: u32) -> impl Iterator<Item = usize> {
+        let Range { start, end } = self.spans[word as usize];
+        let ids = self.ids[start as usize..end as usize].iter();
+        ids.map(|&id| id as usize)
+    }
+}
+
+/// The spellings by which a user's stop list can name a token, so that a removed name does not stay
+/// as `#smith`, `@john_smith` or `smith's`.
+pub(super) fn names_in(token: &str) -> impl Iterator<Item = &str> {
+    // A list that has `at` or `i` says nothing about `at_home` or `i-95`.
+    const MIN_NAME_LETTERS: usize = 3;
+    let bare = without_any_clitic(token);
+    let is_name =
+        |part: &&str| part.chars().filter(|c| c.is_alphabetic()).count() >= MIN_NAME_LETTERS;
+    let untagged = bare.trim_start_matches(['#', '@']);
+    let parts = parts(bare).into_iter().filter(is_name);
+    [token, untagged].into_iter().chain(parts)
+}
+
 /// The most frequent first.
 fn count_forms<'a>(
     corpus: &Corpus,
     forms: &'a Interner,
-    form_ids: &[Option<u32>],
+    form_ids: &Forms,
 ) -> Result<Vec<Candidate<'a>>> {
-    let form_of = |word: u32| form_ids[word as usize].map(|id| id as usize);
+    let form_of = |word: u32| form_ids.of(word);
     let words = forms
         .words()
         .iter()
@@ -176,6 +240,8 @@ fn count_forms<'a>(
 struct Sieve<'a> {
     corpus: &'a Corpus,
     options: &'a VocabularyOptions,
+    /// In byte order. Only the user's own stop list drops one.
+    protected: &'a [String],
     /// Those that are not empty.
     documents: u64,
     candidates: Vec<Candidate<'a>>,
@@ -211,27 +277,30 @@ impl<'a> Sieve<'a> {
             let gone = self.retain(format!("{language} stop words"), STOP_WORD_ADVICE, keep)?;
             self.list(&gone);
             list.extend(gone.into_iter().map(str::to_owned));
+            list.retain(|word| !description.is_protected(word));
         }
         list.extend(self.remove_given_words(description)?);
         Ok(list)
     }
 
     fn remove_given_words(&mut self, description: &Description) -> Result<HashSet<String>> {
-        let words = self.options.stop_entries(self.corpus.tokenizer());
+        let words = self.options.stop_entries(self.corpus);
         let mut list: HashSet<String> = words.map(|word| description.spelling(&word)).collect();
         let gone = self.retain(GIVEN_STOP_WORDS.to_owned(), STOP_WORD_ADVICE, |c| {
-            // A removed name must not stay in a model that keeps its clitics, as `smith's`.
             let word = description.reduction.plain(c.word);
-            !list.contains(&*word) && !list.contains(without_any_clitic(&word))
+            list.is_empty() || !names_in(&word).any(|name| list.contains(name))
         })?;
         list.extend(gone.into_iter().map(str::to_owned));
         Ok(list)
     }
 
-    fn remove_short_words(&mut self) -> Result<Vec<&'a str>> {
+    fn remove_short_words(&mut self, keeps_codes: bool) -> Result<Vec<&'a str>> {
+        let by_default = self.options.min_length.is_none();
         let least = self.options.min_length.or(self.by_default(2)).unwrap_or(0);
         self.retain(format!("--min-length {least}"), "Lower it.", |c| {
-            c.word.chars().count() >= least || c.word.chars().any(is_dense_script)
+            // A digit or an emoji means something by itself, as a single letter seldom does.
+            let is_sign = || by_default && keeps_codes && is_code(c.word);
+            c.word.chars().count() >= least || c.word.chars().any(is_dense_script) || is_sign()
         })
     }
 
@@ -339,7 +408,20 @@ impl<'a> Sieve<'a> {
         mut keep: impl FnMut(&Candidate) -> bool,
     ) -> Result<Vec<&'a str>> {
         let (mut gone, mut tokens) = (Vec::new(), 0);
-        for candidate in self.candidates.extract_if(.., |c| !keep(c)) {
+        let protected = if filter == GIVEN_STOP_WORDS {
+            &[]
+        } else {
+            self.protected
+        };
+        let is_protected = |word| {
+            protected
+                .binary_search_by(|term| term.as_str().cmp(word))
+                .is_ok()
+        };
+        for candidate in self
+            .candidates
+            .extract_if(.., |c| !keep(c) && !is_protected(c.word))
+        {
             gone.push(candidate.word);
             tokens += candidate.count;
         }

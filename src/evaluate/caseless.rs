@@ -4,7 +4,6 @@
 use foldhash::HashMap;
 
 use crate::models::vectors::WordVectors;
-use crate::text::fold;
 
 pub(super) struct Caseless<'a>(HashMap<String, usize>, &'a WordVectors);
 
@@ -19,6 +18,7 @@ impl<'a> Caseless<'a> {
     }
 
     pub fn find(&self, word: &str) -> Option<usize> {
+        let fold = |word| self.1.vocabulary().tokenizer().fold(word);
         self.0
             .get(&word.to_lowercase())
             .or_else(|| self.0.get(&fold(word)?))

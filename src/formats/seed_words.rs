@@ -53,7 +53,9 @@ impl SideTable {
             }
             // `Sky` and `sky.` are the same name as `sky`.
             let bare = name.trim_end_matches('.');
-            let key = crate::text::fold(bare).unwrap_or_else(|| bare.to_lowercase());
+            let key = crate::Tokenizer::Unicode
+                .fold(bare)
+                .unwrap_or_else(|| bare.to_lowercase());
             let topic = topics.entry(key).or_insert(SeedTopic {
                 name,
                 words: Vec::new(),

@@ -9,6 +9,7 @@ use super::condition::Condition;
 use super::dates::Dates;
 use super::format::Format;
 use super::settings::{Cut, ReadSettings};
+use crate::text::ProtectedTerms;
 
 #[derive(Debug, Clone, Default)]
 pub struct ReadOptions {
@@ -31,6 +32,8 @@ pub struct ReadOptions {
     pub no_quotes: bool,
     /// `NA`, `NULL` and the like are values, and only an empty cell is missing.
     pub keep_na: bool,
+    /// Each is one token however it is spelt, such as `.NET` or `New York`, and no filter drops it.
+    pub protected_terms: Vec<String>,
     /// Of a workbook, by name or by number from 1.
     pub sheet: Option<String>,
     /// Drops the headers, quoted replies and signatures of mail and posts.
@@ -95,6 +98,10 @@ impl ReadOptions {
             strip_quoted: (strips || self.model.is_none()).then_some(strips),
             text_columns: self.text_columns.clone(),
             keep_na: self.keeps_na(),
+            protected_terms: match &self.model {
+                Some(model) if self.protected_terms.is_empty() => model.protected_terms.clone(),
+                _ => ProtectedTerms::tokens_of(&self.protected_terms),
+            },
             ..Default::default()
         }
     }

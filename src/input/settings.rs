@@ -4,6 +4,8 @@ use std::num::NonZeroUsize;
 
 use serde::{Deserialize, Serialize};
 
+use crate::text::ProtectedTerms;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Cut {
@@ -30,9 +32,16 @@ pub struct ReadSettings {
     pub keep_na: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cut: Option<Cut>,
+    /// The user's terms that are one token each, as those tokens are spelt, in byte order.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub protected_terms: Vec<String>,
 }
 
 impl ReadSettings {
+    pub(crate) fn protected(&self) -> ProtectedTerms {
+        ProtectedTerms::new(&self.protected_terms)
+    }
+
     pub fn strips_quoted(&self) -> bool {
         self.strip_quoted == Some(true)
     }

@@ -163,6 +163,7 @@ fn of_vocabulary(vocabulary: &Vocabulary) -> Value {
     json!({
         "text_columns": Some(&reading.text_columns).filter(|columns| !columns.is_empty()),
         "strip_quoted": reading.strip_quoted,
+        "protect": Some(&reading.protected_terms).filter(|terms| !terms.is_empty()),
         "dedupe": switch(reading.dedupe),
         cut_name: cut,
         "keep_all": switch(filters.keep_all),

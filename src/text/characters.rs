@@ -3,9 +3,17 @@
 use icu_casemap::CaseMapper;
 use icu_normalizer::{ComposingNormalizer, DecomposingNormalizer};
 use icu_properties::props::{
-    DefaultIgnorableCodePoint, GeneralCategory, GeneralCategoryGroup, Script,
+    DefaultIgnorableCodePoint, EmojiPresentation, ExtendedPictographic, GeneralCategory,
+    GeneralCategoryGroup, Script,
 };
 use icu_properties::{CodePointMapData, CodePointSetData};
+
+/// Makes one picture of two emoji.
+pub(super) const JOINER: char = '\u{200d}';
+/// Stretches a word in Arabic script, and spells nothing.
+const TATWEEL: char = '\u{640}';
+/// Stands in normalised text for any punctuation mark beyond ASCII. It joins no code or address.
+const PUNCTUATION: char = '\0';
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Class {
@@ -72,19 +80,43 @@ pub(crate) fn is_dense_script(c: char) -> bool {
     matches!(script(c), Script::Han | Script::Hangul)
 }
 
+pub(super) fn is_currency(c: char) -> bool {
+    let category = || CodePointMapData::<GeneralCategory>::new().get(c);
+    c == '$' || (!c.is_ascii() && category() == GeneralCategory::CurrencySymbol)
+}
+
+/// Unicode also counts `©`, `™`, arrows and bullets as pictures, but in text they are not.
+pub(super) fn is_emoji(c: char) -> bool {
+    let is_picture =
+        || c >= '\u{2600}' && CodePointSetData::new::<ExtendedPictographic>().contains(c);
+    c >= '\u{2300}' && (CodePointSetData::new::<EmojiPresentation>().contains(c) || is_picture())
+}
+
+pub(super) fn is_skin_tone(c: char) -> bool {
+    ('\u{1f3fb}'..='\u{1f3ff}').contains(&c)
+}
+
 /// NFKC with case folded, invisible characters removed and one kind of apostrophe.
-pub(super) fn normalize(text: &str) -> String {
+///
+/// Signs beyond ASCII become spaces, unless `keeps_codes`.
+pub(super) fn normalize(text: &str, keeps_codes: bool) -> String {
     let ignorable = CodePointSetData::new::<DefaultIgnorableCodePoint>();
     let visible: String = text
-        .chars()
-        .filter_map(|c| match c {
+        .char_indices()
+        .filter_map(|(at, c)| match c {
             '’' | '‘' | '´' | 'ʼ' => Some('\''),
             '\0'..='\x7f' | '！'..='～' => Some(c),
             '\u{200b}' => Some(' '),
+            TATWEEL if keeps_codes => None,
+            JOINER if keeps_codes && text[at + c.len_utf8()..].starts_with(is_emoji) => Some(c),
             _ if ignorable.contains(c) => None,
+            _ if class(c) != Class::Other => Some(c),
+            _ if !keeps_codes || c.is_whitespace() => Some(' '),
+            '\u{2010}' | '\u{2011}' => Some('-'),
+            '₀'..='₉' => Some(c),
+            _ if is_emoji(c) || is_currency(c) => Some(c),
             // NFKC would spell out ™ and ², and join them to the word before.
-            _ if class(c) == Class::Other => Some(' '),
-            _ => Some(c),
+            _ => Some(PUNCTUATION),
         })
         .collect();
     let nfkc = ComposingNormalizer::new_nfkc();

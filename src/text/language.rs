@@ -102,8 +102,12 @@ impl Language {
             .chain(more.flat_map(|(_, words)| words.split_whitespace()));
         // The parts of a listed phrase are often content words.
         entries
-            .filter_map(|entry| <[String; 1]>::try_from(Tokenizer::Unicode.list_entry(entry)).ok())
+            .filter_map(|entry| {
+                <[String; 1]>::try_from(Tokenizer::Unicode.list_entry(entry, &Default::default()))
+                    .ok()
+            })
             .map(|[word]| word)
+            .filter(|word| !super::is_code(word))
             .chain(
                 (self.code() == "ja")
                     .then(short_hiragana)

@@ -1,18 +1,27 @@
 //! Text to words: the tokeniser, and what depends on the language.
 
+mod arabic;
 mod characters;
+mod codes;
+mod escapes;
 mod language;
+mod markup;
 mod noise;
+mod protected;
 mod quoted;
 mod reduction;
+mod scanner;
 mod tokenizer;
+mod turkish;
 mod unspaced;
 
+pub use arabic::ArabicLetters;
 pub(crate) use characters::is_dense_script;
+pub(crate) use codes::{is_bare_number, is_code, parts};
 pub use language::Language;
 pub(crate) use language::without_any_clitic;
+pub(crate) use protected::ProtectedTerms;
 pub(crate) use quoted::header_lines;
 pub use quoted::without_quoted;
 pub use reduction::Reduction;
 pub use tokenizer::Tokenizer;
-pub(crate) use tokenizer::fold;

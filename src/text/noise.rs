@@ -1,8 +1,58 @@
 //! Runs of characters that look like words but are not: addresses, markup, numbers and encoded data.
 
+use std::ops::Range;
+
 use super::characters::{Class, class};
 
-/// The length of the URL or e-mail address at the start of normalised text.
+/// The URL or e-mail address at the start of normalised text, without the words that touch it.
+///
+/// It starts later if a word runs into it, as in `wow...www.example.org`.
+pub(super) fn address(text: &str) -> Option<Range<usize>> {
+    let address = &text[..address_len(text)?];
+    let name = name_at(address);
+    let scheme = ["https", "http", "ftp"].into_iter().find_map(|scheme| {
+        let before = name.strip_suffix(scheme)?;
+        (address[name.len()..].starts_with("://") && before.len() > 1).then_some(before.len())
+    });
+    let gap = ["..", "--", "-www.", ".www.", ".pic."].into_iter();
+    let gap = gap.filter_map(|gap| name.find(gap)).min();
+    Some(scheme.or(gap).unwrap_or(0)..end_of_address(address))
+}
+
+/// Where prose takes over from a run of characters that an address may hold.
+fn end_of_address(address: &str) -> usize {
+    let mut brackets = 0;
+    let mut has_path = false;
+    let mut has_query = false;
+    for (at, byte) in address.bytes().enumerate().filter(|(_, b)| b.is_ascii()) {
+        let before = &address[..at];
+        let after = &address[at + 1..];
+        let is_before_word = after.bytes().take_while(u8::is_ascii_alphabetic).count() > 2;
+        match byte {
+            b'(' | b'[' => brackets += 1,
+            b')' | b']' if brackets > 0 => brackets -= 1,
+            b')' | b']' | b'|' => return at,
+            b'/' => has_path |= !before.ends_with([':', '/']),
+            b'?' if after.contains('=') => has_query = true,
+            b'.' if after.starts_with("..") => return at,
+            b',' | b';' | b'!' | b'?' if is_before_word && !has_query => return at,
+            b'.' | b'-' if is_before_word && !has_path && ends_host(before, after) => return at,
+            _ => {}
+        }
+    }
+    address.len()
+}
+
+/// Whether the next sentence follows a host with no space, as in `www.example.com.Then`.
+fn ends_host(before: &str, after: &str) -> bool {
+    let ending = before.rsplit_once('.').map_or("", |(_, ending)| ending);
+    let is_last = !after.trim_end_matches('.').contains(['.', '/', '@']);
+    is_last && GENERIC_DOMAINS.contains(&ending)
+}
+
+const GENERIC_DOMAINS: [&str; 6] = ["com", "org", "net", "edu", "gov", "mil"];
+
+/// The length of all that may belong to an address at the start of normalised text.
 pub(super) fn address_len(text: &str) -> Option<usize> {
     let name = name_at(text);
     let rest = &text[name.len()..];
@@ -39,13 +89,13 @@ fn is_host(name: &str, rest: &str) -> bool {
     };
     let has_path = rest.starts_with('/');
     match ending {
-        "com" | "org" | "net" | "edu" | "gov" | "mil" => has_path || site.contains('.'),
+        _ if GENERIC_DOMAINS.contains(&ending) => has_path || site.contains('.'),
         "co" | "io" | "ly" | "uk" => has_path,
         _ => false,
     }
 }
 
-/// The length of the HTML that exports often leave in plain text, such as `<br` or `&amp;`.
+/// The length of the HTML that semlat 0.1 knew, such as `<br` or `&amp;`.
 pub(super) fn markup_len(text: &str) -> Option<usize> {
     const ENTITIES: [&str; 8] = ["amp", "apos", "gt", "lt", "mdash", "nbsp", "ndash", "quot"];
     const TAGS: [&str; 12] = [
@@ -82,13 +132,15 @@ pub(super) fn colour_code_len(bytes: &[u8]) -> Option<usize> {
         .then_some(numbers + 3)
 }
 
-/// Whether a run that starts with a digit is a number, perhaps with a unit or an ending.
+/// Whether semlat 0.1 took a run for a number, perhaps with a unit or an ending.
 ///
 /// `42`, `3rd`, `1990s` and `10km` are; `3d`, `5g` and `23andme` are not.
 pub(super) fn is_number(run: &str) -> bool {
     let letters = run.chars().rev();
     let letters = letters.take_while(|&c| class(c) != Class::Digit).count();
-    letters < 4 && !(letters == 1 && run.chars().count() == 2)
+    run.starts_with(|c| class(c) == Class::Digit)
+        && letters < 4
+        && !(letters == 1 && run.chars().count() == 2)
 }
 
 /// Whether text with no spaces is a line of base64, uuencode or hexadecimal.

@@ -8,8 +8,8 @@ use moult::PartOfSpeech::Verb;
 use serde::{Deserialize, Serialize};
 use snowball_stemmers_rs::{Algorithm, Stemmer};
 
-use super::Language;
 use super::characters::without_accents;
+use super::{ArabicLetters, Language};
 use crate::{Error, Result};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -18,6 +18,9 @@ pub struct Reduction {
     pub lemmatize: bool,
     /// The language whose stemmer is used.
     pub stem: Option<Language>,
+    /// Set where the variants of Arabic script are folded.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub arabic: Option<ArabicLetters>,
 }
 
 impl Reduction {
@@ -46,9 +49,12 @@ impl Reduction {
 
     /// The word as it meets a stop list.
     pub(crate) fn plain(self, word: &str) -> Cow<'_, str> {
+        let word = self
+            .arabic
+            .map_or(word.into(), |letters| letters.fold(word));
         match self.strip_accents && !word.is_ascii() {
-            true => without_accents(word).into(),
-            false => word.into(),
+            true => without_accents(&word).into(),
+            false => word,
         }
     }
 

@@ -9,6 +9,7 @@ mod classifiers;
 mod cluster_quality;
 mod clusters;
 mod clusters_gpu;
+mod codes;
 mod coherence;
 mod commands;
 mod count_files;

@@ -218,8 +218,8 @@ impl TfIdf {
         document: usize,
         scratch: &mut Accumulator,
     ) -> Vec<(u32, f64)> {
-        let words = Vec::from_iter(known.of(document));
-        self.ngrams.each_term(&words, |term| scratch.add(term, 1.0));
+        self.ngrams
+            .each_term(known, document, |term| scratch.add(term, 1.0));
         let mut row = scratch.take();
         row.sort_unstable_by_key(|&(term, _)| term);
         row

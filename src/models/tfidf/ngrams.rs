@@ -1,4 +1,5 @@
-//! Runs of words that are terms of their own. A run passes over the words that the vocabulary lacks.
+//! Runs of words that are terms of their own. A run passes over the words that the vocabulary lacks,
+//! but not over punctuation.
 
 use std::cmp::Reverse;
 
@@ -20,6 +21,15 @@ pub(super) struct Ngrams {
 
 fn key(start: u32, last: u32) -> u64 {
     u64::from(start) << 32 | u64::from(last)
+}
+
+fn each_clause(known: &KnownWords, document: usize, mut visit: impl FnMut(&[u32])) {
+    let mut words = Vec::new();
+    for clause in known.clauses(document) {
+        words.clear();
+        words.extend(clause);
+        visit(&words);
+    }
 }
 
 impl Ngrams {
@@ -75,11 +85,11 @@ impl Ngrams {
     /// The key, tokens and documents of each run of `len` words that starts with a term, by key.
     fn count(&self, known: &KnownWords, len: usize) -> Vec<(u64, u64, u64)> {
         let in_document = |document| {
-            let words = Vec::from_iter(known.of(document));
-            let keys = words
-                .windows(len)
-                .filter_map(|run| Some(key(self.prefixes(run).nth(len - 2)?, run[len - 1])));
-            let mut keys = Vec::from_iter(keys);
+            let mut keys = Vec::new();
+            each_clause(known, document, |words| {
+                let key = |run: &[u32]| Some(key(self.prefixes(run).nth(len - 2)?, run[len - 1]));
+                keys.extend(words.windows(len).filter_map(key));
+            });
             keys.sort_unstable();
             Vec::from_iter(
                 keys.chunk_by(u64::eq)
@@ -107,10 +117,15 @@ impl Ngrams {
         })
     }
 
-    pub fn each_term(&self, words: &[u32], visit: impl FnMut(u32)) {
-        (0..words.len())
-            .flat_map(|start| self.prefixes(&words[start..]))
-            .for_each(visit);
+    pub fn each_term(&self, known: &KnownWords, document: usize, mut visit: impl FnMut(u32)) {
+        if self.keys.is_empty() {
+            return known.of(document).for_each(visit);
+        }
+        each_clause(known, document, |words| {
+            let terms = (0..words.len()).flat_map(|start| self.prefixes(&words[start..]));
+            terms.for_each(&mut visit);
+        });
+        known.parts_of(document).for_each(visit);
     }
 
     /// The term that an n-gram starts with, and its last word.

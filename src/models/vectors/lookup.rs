@@ -10,7 +10,6 @@ use std::borrow::Cow;
 use rayon::prelude::*;
 
 use super::WordVectors;
-use crate::text::{Tokenizer, fold};
 use crate::{Error, Result};
 
 impl WordVectors {
@@ -23,13 +22,18 @@ impl WordVectors {
                 .by_exponential_blocks()
                 .find_first(|&id| is_it(&words[id]))
         };
+        let fold = |word: &str| self.vocabulary.tokenizer().fold(word);
         let exact = |word: &str| first(&|other| other == word);
         let phrase = || {
             let parts = word.split([' ', '_']).map(fold).collect::<Option<Vec<_>>>();
             let phrase = parts.filter(|parts| parts.len() > 1)?.join(" ");
             exact(&self.vocabulary.form(&phrase)?)
         };
-        exact(word).or_else(phrase).or_else(|| {
+        let protected = || {
+            let terms = &self.vocabulary.reading().protected_terms;
+            exact(terms.iter().find(|term| **term == word.to_lowercase())?)
+        };
+        exact(word).or_else(protected).or_else(phrase).or_else(|| {
             let form = fold(word)?;
             let folds_to_it = |other: &str| fold(other).is_some_and(|other| other == form);
             let reduced = || exact(&self.vocabulary.form(&form).filter(|_| self.is_reduced())?);
@@ -53,7 +57,7 @@ impl WordVectors {
 
     /// Whether every word has been through the usual tokeniser.
     fn is_folded(&self) -> bool {
-        !self.vocabulary.is_verbatim() && self.vocabulary.tokenizer() == Tokenizer::Unicode
+        !self.vocabulary.is_verbatim() && self.vocabulary.tokenizer().normalizes()
     }
 
     /// A word's vector. The error for one that has none lists near spellings.
@@ -74,7 +78,10 @@ impl WordVectors {
         if word.contains(' ') {
             return Ok(None);
         }
-        let form = self.is_folded().then(|| fold(word)).flatten();
+        let form = self
+            .is_folded()
+            .then(|| self.vocabulary.tokenizer().fold(word))
+            .flatten();
         Ok(self
             .compose_token(form.as_deref().unwrap_or(word))?
             .map(Cow::Owned))
