@@ -27,7 +27,7 @@ fn words(desk: &Desk, arguments: &str) -> Vec<String> {
 
 /// The ids of the documents of `d.txt` that `m.slm` finds, the best first.
 fn found(desk: &Desk, query: &str) -> Vec<String> {
-    let hits = desk.json(&format!("search m.slm d.txt {query} --json"));
+    let hits = desk.json(&format!("search m.slm d.txt {query}"));
     let hits = hits.iter().filter(|hit| hit["score"].as_f64() > Some(0.0));
     hits.map(|hit| hit["id"].as_str().unwrap().to_owned())
         .collect()
@@ -63,7 +63,7 @@ fn entities_tags_and_escapes_are_not_words() {
 #[test]
 fn arabic_variants_are_one_word_and_meet_the_stop_list() {
     let desk = Desk::with_case("arabic-spelling-variants");
-    for option in ["", "--strip-accents"] {
+    for option in ["-q", "--strip-accents"] {
         let words = words(&desk, &format!("tfidf ar.txt --min-df 1 {option}"));
         let expected = "البيت السوق الصباح الكتاب المدرسة المساء المكتبة الولد جميل قال كتاب وقال";
         let stop_words = ["ذهب"];
@@ -135,7 +135,7 @@ fn a_removed_name_survives_in_no_other_spelling() {
         "d.txt",
         "Smith #smith @Smith @john_smith Smith's @smith's smith42 smithy\nother words\n",
     );
-    for options in ["", "--keep-all"] {
+    for options in ["-q", "--keep-all"] {
         let words = words(
             &desk,
             &format!("tfidf d.txt --extra-stop-words smith {options}"),
@@ -208,7 +208,7 @@ fn ngrams_cross_no_punctuation() {
     let desk = Desk::new();
     desk.write("d.txt", "apple pie\napple pie\napple, pie\n");
     words(&desk, "tfidf d.txt --ngrams 2");
-    let hits = desk.json("search m.slm d.txt apple pie --json");
+    let hits = desk.json("search m.slm d.txt apple pie");
     assert_eq!(hits[2]["id"], "3");
     // Two of three equal terms give sqrt(2/3) or less.
     assert!(hits[2]["score"].as_f64().unwrap() < 0.82);
