@@ -3,7 +3,6 @@
 from pathlib import Path
 
 import pandas as pd
-
 import semlat
 
 TEXTS = ["climate change and the pond", "a change of train", "the climate of the pond"]

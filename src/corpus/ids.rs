@@ -169,8 +169,15 @@ impl Corpus {
             return Ok(self);
         }
         let named = self.id_candidates(&HashSet::default());
-        if named.len() == 1 {
-            self.settle_ids(&[], observer)?;
+        // Beside the queries' own ids may stand those of their answers or their authors.
+        let is_own = |candidate: &&Candidate| {
+            let name = candidate.column.name.to_lowercase();
+            named.len() == 1 || name.starts_with('q') || name.starts_with("topic")
+        };
+        if let [own] = Vec::from_iter(named.iter().filter(is_own))[..] {
+            self.report_ids(Some(&own.column.name), &own.column.values, observer)?;
+            self.ids = own.column.values.clone();
+            self.has_own_ids = true;
         } else if named.is_empty()
             && let Some((ids, texts)) = self.texts().and_then(leading_ids)
         {

@@ -26,7 +26,12 @@ fn queries_meet_their_judgements_wherever_their_ids_stand() {
         "dotted.txt",
         "3. violin concert\n\n1. frogs pond\n2. train ticket\n",
     );
+    desk.write(
+        "two.csv",
+        "user_id,Topic No,query\n1,3,violin concert\n2,1,frogs pond\n3,2,train ticket\n",
+    );
     for file in [
+        "two.csv",
         "queries.csv",
         "queries.txt",
         "queries-id.csv",
