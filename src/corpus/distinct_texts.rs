@@ -1,27 +1,38 @@
 //! Which words are in more than one text, where copies and the pieces of one text count as one.
 
+use std::hash::BuildHasher;
+
+use foldhash::quality::FixedState;
+use rayon::prelude::*;
+
 use super::{Corpus, Vocabulary};
 use crate::Result;
+use crate::store::Spill;
 
 /// For each document, a number that it shares only with its copies and with the other pieces of its text.
-pub(crate) struct DistinctTexts(Vec<usize>);
+pub(crate) struct DistinctTexts(Spill<u64>);
 
 /// The texts that something has been seen in.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) enum SeenIn {
     #[default]
     None,
-    One(usize),
+    One(u64),
     Several,
 }
 
 impl DistinctTexts {
     pub fn of(corpus: &Corpus) -> Result<Self> {
-        let mut texts = corpus.originals()?;
+        let mut texts = Spill::zeroed(corpus.document_count())?;
         if let Some(first_pieces) = corpus.first_pieces() {
-            texts
-                .iter_mut()
-                .for_each(|text| *text = first_pieces[*text]);
+            let pairs = texts.iter_mut().zip(corpus.originals()?);
+            pairs.for_each(|(text, original)| *text = first_pieces[original] as u64);
+        } else {
+            // A hash tells copies with no table of all the documents, which the budget could not hold.
+            let tokens = corpus.tokens()?;
+            let hash = |document| FixedState::default().hash_one(&tokens[corpus.span(document)]);
+            let numbered = texts.par_iter_mut().enumerate();
+            numbered.for_each(|(document, text)| *text = hash(document));
         }
         Ok(Self(texts))
     }

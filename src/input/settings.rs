@@ -47,10 +47,10 @@ impl ReadSettings {
     }
 
     /// For several parts as one corpus. One part that kept its quotations decides for all.
-    pub(crate) fn joined<'a>(parts: impl Iterator<Item = &'a Self> + Clone) -> Self {
+    pub(crate) fn joined<'a>(mut parts: impl Iterator<Item = &'a Self> + Clone) -> Self {
         Self {
             strip_quoted: parts.clone().filter_map(|part| part.strip_quoted).min(),
-            ..parts.cloned().next().unwrap_or_default()
+            ..parts.next().cloned().unwrap_or_default()
         }
     }
 }

@@ -77,11 +77,7 @@ impl PlsiParams {
 
     /// These settings with the number of topics that the corpus gets, and what training takes.
     pub fn plan(&self, corpus: &Corpus, vocabulary: &Vocabulary) -> Result<(Self, Needs)> {
-        let training = Training::begin(
-            None,
-            self.seed,
-            &vocabulary.known_words(corpus)?.at_least(self.min_tokens),
-        )?;
+        let training = Training::sizes(&vocabulary.known_words(corpus)?.at_least(self.min_tokens))?;
         let topics = choose_topics(self.topics, training.filled_documents())?;
         let needs = Size::of(topics, vocabulary, &training).batch_needs(self.iterations, 1);
         Ok((

@@ -2,12 +2,13 @@
 //! nothing about one text.
 //!
 //! [`texts`] hashes a corpus, [`batch`] keeps a noisy table for each run of training, and
-//! [`exposure`] weighs what those say. docs/evaluation.md gives the error rates.
+//! [`exposure`] weighs what those say. docs/exposure.md gives the error rates.
 
 mod batch;
 mod exposure;
 mod texts;
 
+use std::collections::hash_map::Entry;
 use std::collections::{BTreeSet, HashMap};
 
 use serde::{Deserialize, Serialize};
@@ -19,7 +20,7 @@ use batch::Batch;
 use exposure::Evidence;
 pub use exposure::Exposure;
 pub(crate) use texts::Hashing;
-use texts::Texts;
+use texts::{Hashes, Texts};
 
 /// A batch can be confirmed by whoever has all of it, so a lone text is recorded only if it is
 /// as long as a corpus.
@@ -41,19 +42,20 @@ pub(crate) struct TrainingRecord {
 }
 
 impl TrainingRecord {
-    pub fn of(known: &KnownWords, hashing: Hashing) -> Self {
-        let texts = Texts::of(known, hashing);
-        let hashes = Vec::from_iter(texts.hashes.iter().copied());
+    pub fn of(known: &KnownWords, hashing: Hashing) -> Result<Self> {
+        let all = Hashes::of(known, hashing)?;
+        let are_whole = all.are_whole;
+        let hashes = all.into_distinct();
         let is_recorded = match hashes.len() {
             0 => false,
-            1 => texts.tokens >= MIN_LONE_TOKENS,
+            1 => known.source.token_count() >= MIN_LONE_TOKENS,
             _ => true,
         };
-        let batch = is_recorded.then(|| Batch::new(&hashes, hashing, texts.are_whole));
-        Self {
+        let batch = is_recorded.then(|| Batch::new(&hashes, hashing, are_whole));
+        Ok(Self {
             batches: Vec::from_iter(batch),
             is_complete: is_recorded,
-        }
+        })
     }
 
     /// With the record of an update added.
@@ -78,7 +80,7 @@ impl TrainingRecord {
         if self.is_told_by_counts(vocabulary, corpus)? {
             return Ok(Exposure::TrainedOn);
         }
-        let evidence = self.each_batch(&vocabulary.known_words(corpus)?, Evidence::new);
+        let evidence = self.each_batch(&vocabulary.known_words(corpus)?, Evidence::new)?;
         Ok(exposure::judge(&evidence, self.is_complete))
     }
 
@@ -100,7 +102,7 @@ impl TrainingRecord {
         }
         let found = self.each_batch(&vocabulary.known_words(corpus)?, |batch, texts| {
             Some(Vec::from_iter(texts.documents_of(batch.find(texts)?)))
-        });
+        })?;
         let found = found.into_iter().collect::<Option<Vec<_>>>();
         Ok(found.map(|found| Vec::from_iter(BTreeSet::from_iter(found.concat()))))
     }
@@ -112,7 +114,7 @@ impl TrainingRecord {
         corpus: &Corpus,
         observer: &dyn Observer,
     ) -> Result<()> {
-        let evidence = self.each_batch(&vocabulary.known_words(corpus)?, Evidence::new);
+        let evidence = self.each_batch(&vocabulary.known_words(corpus)?, Evidence::new)?;
         let exposure = match self.is_told_by_counts(vocabulary, corpus)? {
             true => Exposure::TrainedOn,
             false => exposure::judge(&evidence, self.is_complete),
@@ -136,14 +138,18 @@ impl TrainingRecord {
     }
 
     /// The corpus is hashed once for each way of hashing that the batches have.
-    fn each_batch<T>(&self, known: &KnownWords, test: impl Fn(&Batch, &Texts) -> T) -> Vec<T> {
+    fn each_batch<T>(
+        &self,
+        known: &KnownWords,
+        test: impl Fn(&Batch, &Texts) -> T,
+    ) -> Result<Vec<T>> {
         let mut hashed = HashMap::new();
         let tested = self.batches.iter().map(|batch| {
-            let texts = hashed.entry(batch.hashing);
-            test(
-                batch,
-                texts.or_insert_with(|| Texts::of(known, batch.hashing)),
-            )
+            let texts = match hashed.entry(batch.hashing) {
+                Entry::Occupied(found) => found.into_mut(),
+                Entry::Vacant(place) => place.insert(Texts::of(known, batch.hashing)?),
+            };
+            Ok(test(batch, texts))
         });
         tested.collect()
     }

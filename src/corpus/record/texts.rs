@@ -10,8 +10,10 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use siphasher::sip::SipHasher13;
 
+use crate::Result;
 use crate::compute::random::mix64;
 use crate::corpus::{Corpus, KnownWords};
+use crate::store::Spill;
 
 /// With fewer known tokens, texts that differ often have the same known words.
 const MIN_KNOWN_TOKENS: usize = 8;
@@ -35,43 +37,86 @@ pub(super) struct Texts {
     pub hashes: IndexSet<u64, foldhash::fast::RandomState>,
     /// Each text's documents, with its hash.
     documents: Vec<(Range<usize>, u64)>,
-    pub tokens: usize,
     /// False if many texts lack some of their pieces, and so match no other copy of themselves.
     pub are_whole: bool,
     /// False if many texts are copies or have no hash, or if they were read in another way.
     pub are_representative: bool,
 }
 
-impl Texts {
-    pub fn of(known: &KnownWords, hashing: Hashing) -> Self {
-        let corpus = known.source;
-        let mut texts = match hashing {
-            Hashing::Sampled { .. } => {
-                Vec::from_iter((0..corpus.document_count()).map(|at| at..at + 1))
-            }
-            _ => runs_of_pieces(corpus),
-        };
-        texts.retain(|text| text.clone().any(|at| !corpus.span(at).is_empty()));
-        let count = texts.len();
-        let covers = |part: usize| part as f64 >= MIN_COVERAGE * count as f64;
-        let whole = texts.iter().filter(|text| has_all_pieces(corpus, text));
-        let are_whole = matches!(hashing, Hashing::Sampled { .. }) || covers(whole.count());
+/// Marks a document at which no hashed text starts.
+const NO_HASH: u64 = 0;
 
+/// What training needs of [`Texts`]. It keeps to the memory budget, however many documents there are.
+pub(super) struct Hashes {
+    /// For each document, the hash of the text that starts there.
+    values: Spill<u64>,
+    /// How many texts have a token.
+    texts: usize,
+    pub are_whole: bool,
+}
+
+impl Hashes {
+    pub fn of(known: &KnownWords, hashing: Hashing) -> Result<Self> {
+        let corpus = known.source;
         let hasher = Hasher::new(known, hashing);
-        let hashed = |text: Range<usize>| Some((text.clone(), hasher.hash(text)?));
-        let documents: Vec<_> = texts.into_par_iter().filter_map(hashed).collect();
+        let mut values = Spill::zeroed(corpus.document_count())?;
+        let hash = |(document, value): (usize, &mut u64)| {
+            let text = text_from(corpus, document, hashing)?;
+            *value = hasher.hash(text.clone()).unwrap_or(NO_HASH);
+            Some((1, usize::from(has_all_pieces(corpus, &text))))
+        };
+        let counts = values.par_iter_mut().enumerate().filter_map(hash);
+        let (texts, whole) = counts.reduce(|| (0, 0), |a, b| (a.0 + b.0, a.1 + b.1));
+        Ok(Self {
+            values,
+            texts,
+            are_whole: matches!(hashing, Hashing::Sampled { .. }) || covers(whole, texts),
+        })
+    }
+
+    /// In rising order.
+    pub fn into_distinct(self) -> Spill<u64> {
+        let mut values = self.values;
+        values.par_sort_unstable();
+        let mut len = 0;
+        let mut last = NO_HASH;
+        for at in 0..values.len() {
+            if values[at] != last {
+                last = values[at];
+                values[len] = last;
+                len += 1;
+            }
+        }
+        values.truncate(len);
+        values
+    }
+}
+
+fn covers(part: usize, texts: usize) -> bool {
+    part as f64 >= MIN_COVERAGE * texts as f64
+}
+
+impl Texts {
+    pub fn of(known: &KnownWords, hashing: Hashing) -> Result<Self> {
+        let all = Hashes::of(known, hashing)?;
+        let starts = all
+            .values
+            .iter()
+            .enumerate()
+            .filter(|start| *start.1 != NO_HASH);
+        let text = |(document, &hash)| Some((text_from(known.source, document, hashing)?, hash));
+        let documents = Vec::from_iter(starts.filter_map(text));
         let mut hashes = IndexSet::from_iter(documents.iter().map(|&(_, hash)| hash));
-        let are_representative = covers(hashes.len()) && known.is_read_alike;
+        let are_representative = covers(hashes.len(), all.texts) && known.is_read_alike;
         if let Hashing::Sampled { limit } = hashing {
             hashes.retain(|&hash| hash <= limit);
         }
-        Self {
+        Ok(Self {
             hashes,
             documents,
-            tokens: corpus.token_count(),
-            are_whole,
+            are_whole: all.are_whole,
             are_representative,
-        }
+        })
     }
 
     /// The documents of the texts at these places in `hashes`.
@@ -85,16 +130,18 @@ impl Texts {
     }
 }
 
-/// The documents of each text: one, unless the text was cut.
-fn runs_of_pieces(corpus: &Corpus) -> Vec<Range<usize>> {
-    let mut runs: Vec<Range<usize>> = Vec::new();
-    for document in 0..corpus.document_count() {
-        match runs.last_mut() {
-            Some(run) if corpus.are_pieces_of_one(run.start, document) => run.end += 1,
-            _ => runs.push(document..document + 1),
-        }
+/// The documents of the text that starts at this one, if one does and it has a token. A text is one
+/// document unless it was cut.
+fn text_from(corpus: &Corpus, start: usize, hashing: Hashing) -> Option<Range<usize>> {
+    let joins_pieces = !matches!(hashing, Hashing::Sampled { .. });
+    let is_same = |&other: &usize| joins_pieces && corpus.are_pieces_of_one(start, other);
+    if start.checked_sub(1).filter(is_same).is_some() {
+        return None;
     }
-    runs
+    let later = (start + 1..corpus.document_count()).take_while(is_same);
+    let text = start..start + 1 + later.count();
+    let has_token = text.clone().any(|at| !corpus.span(at).is_empty());
+    has_token.then_some(text)
 }
 
 /// Whether no piece is missing before the last one here.

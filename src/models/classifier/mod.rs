@@ -196,7 +196,7 @@ impl Learner {
         let known = features
             .vocabulary()
             .known_words(subset.as_ref().unwrap_or(corpus))?;
-        let record = TrainingRecord::of(&known, Hashing::KnownWords);
+        let record = TrainingRecord::of(&known, Hashing::KnownWords)?;
         let described = labels.names.into_iter().zip(members).zip(telling);
         let classes = described.map(|((label, own), telling)| Class {
             label,

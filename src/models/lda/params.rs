@@ -85,8 +85,7 @@ impl LdaParams {
         let mut pins = Pins::default();
         if !self.seed_topics.is_empty() {
             let known = vocabulary.known_words(corpus)?.at_least(self.min_tokens);
-            let topics =
-                self.topics_for(Training::begin(None, self.seed, &known)?.filled_documents())?;
+            let topics = self.topics_for(Training::sizes(&known)?.filled_documents())?;
             pins = Pins::new(
                 (&self.seed_topics, self.seed_weight),
                 topics,
@@ -147,11 +146,7 @@ impl LdaParams {
 
     /// These settings with the number of topics that the corpus gets, and what training takes.
     pub fn plan(&self, corpus: &Corpus, vocabulary: &Vocabulary) -> Result<(Self, Needs)> {
-        let training = Training::begin(
-            None,
-            self.seed,
-            &vocabulary.known_words(corpus)?.at_least(self.min_tokens),
-        )?;
+        let training = Training::sizes(&vocabulary.known_words(corpus)?.at_least(self.min_tokens))?;
         let topics = self.topics_for(training.filled_documents())?;
         let size = Size::of(topics, vocabulary, &training);
         let needs = match self.method {

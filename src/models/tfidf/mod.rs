@@ -137,7 +137,7 @@ impl TfIdfParams {
             vocabulary,
             ngrams,
             entropy_weights: Vec::new(),
-            record: TrainingRecord::of(&known, Hashing::KnownWords),
+            record: TrainingRecord::of(&known, Hashing::KnownWords)?,
         };
         if self.idf == Idf::Entropy {
             model.entropy_weights = model.entropies(corpus)?;

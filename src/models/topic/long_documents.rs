@@ -1,9 +1,11 @@
 //! Whether a few long documents hold most of the tokens, and so decide the topics and their shares.
 
 use indicatif::HumanCount;
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::TopicModel;
+use super::length_counts::LengthCounts;
 
 /// A long document has this many times the tokens of the median one.
 const MIN_TIMES_MEDIAN: usize = 10;
@@ -16,23 +18,15 @@ pub struct LongDocuments {
 }
 
 impl LongDocuments {
-    /// From each document's known tokens.
-    pub fn among(mut lengths: Vec<usize>) -> Option<Self> {
-        lengths.retain(|&length| length > 0);
-        let all = lengths.iter().sum::<usize>() as u64;
-        let middle = lengths.len().checked_sub(1)? / 2;
-        let median = *lengths.select_nth_unstable(middle).1;
-        lengths.retain(|&length| length >= MIN_TIMES_MEDIAN * median);
-        lengths.sort_unstable();
+    pub(super) fn among(lengths: &LengthCounts) -> Option<Self> {
+        let min_length = MIN_TIMES_MEDIAN * lengths.median()?;
+        let half = lengths.tokens().div_ceil(2);
+        let longest = lengths.falling().take_while(|&length| length >= min_length);
         let mut tokens = 0;
-        lengths
-            .iter()
-            .rev()
-            .zip(1..)
-            .find_map(|(&length, documents)| {
-                tokens += length as u64;
-                (2 * tokens >= all).then_some(Self { documents, tokens })
-            })
+        longest.zip(1..).find_map(|(length, documents)| {
+            tokens += length as u64;
+            (tokens >= half).then_some(Self { documents, tokens })
+        })
     }
 
     /// Those of two sets of documents.
@@ -73,12 +67,15 @@ impl TopicModel {
                 long.figures(documents, training.tokens, "training documents")
             ));
         }
-        let documents = lengths.iter().filter(|&&length| length > 0).count() as u64;
-        let tokens = lengths.iter().sum::<usize>() as u64;
+        let lengths = LengthCounts::of(lengths.par_iter().copied());
         Some(format!(
             "{}, so any share of tokens is mostly theirs\n  \
              For the typical document, read the shares of documents.",
-            LongDocuments::among(lengths.to_vec())?.figures(documents, tokens, "documents given")
+            LongDocuments::among(&lengths)?.figures(
+                lengths.documents(),
+                lengths.tokens(),
+                "documents given"
+            )
         ))
     }
 }

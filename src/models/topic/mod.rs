@@ -3,6 +3,7 @@
 
 pub(crate) mod cvb0;
 pub(super) mod file;
+mod length_counts;
 mod long_documents;
 mod model;
 mod names;

@@ -1,7 +1,9 @@
 //! The record of how a topic model came about.
 
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::length_counts::LengthCounts;
 use super::{LongDocuments, Pins, TopicParams};
 use crate::corpus::{Hashing, KnownWords, TrainingRecord};
 use crate::{Error, Observer, Result};
@@ -53,10 +55,21 @@ pub struct Training {
 impl Training {
     /// The record before the first iteration. It fails if there is nothing to train on.
     pub(crate) fn begin(method: Option<Method>, seed: u64, known: &KnownWords) -> Result<Self> {
+        let sizes = Self::sizes(known)?;
+        Ok(Self {
+            method,
+            seed,
+            record: TrainingRecord::of(known, Hashing::KnownWords)?,
+            ..sizes
+        })
+    }
+
+    /// As [`begin`](Self::begin), with only what a plan needs.
+    pub(crate) fn sizes(known: &KnownWords) -> Result<Self> {
         let documents = known.corpus.document_count();
-        let lengths = known.lengths();
-        let empty_documents = lengths.iter().filter(|&&length| length == 0).count() as u64;
-        let tokens = lengths.iter().sum::<usize>() as u64;
+        let lengths = (0..documents).into_par_iter().map(|at| known.length(at));
+        let lengths = LengthCounts::of(lengths);
+        let tokens = lengths.tokens();
         if tokens == 0 {
             let problem = match known.min_tokens {
                 ..=1 => "no document has a word that the model knows".to_owned(),
@@ -65,18 +78,18 @@ impl Training {
             return Err(Error::input(known.corpus.name(), problem));
         }
         Ok(Self {
-            method,
-            seed,
+            method: None,
+            seed: 0,
             iterations: 0,
             learned_priors: false,
             documents: documents as u64,
-            empty_documents,
+            empty_documents: documents as u64 - lengths.documents(),
             tokens,
             curve: Vec::new(),
-            long_documents: LongDocuments::among(lengths),
+            long_documents: LongDocuments::among(&lengths),
             pins: Pins::default(),
             params: None,
-            record: TrainingRecord::of(known, Hashing::KnownWords),
+            record: TrainingRecord::default(),
         })
     }
 

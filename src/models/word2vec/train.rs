@@ -38,7 +38,7 @@ impl Word2VecParams {
         run: &Run,
     ) -> Result<WordVectors> {
         let mut model = run.train(|run| self.train(corpus, vocabulary.clone(), None, run))?;
-        model.record = TrainingRecord::of(&vocabulary.known_words(corpus)?, Hashing::AllWords);
+        model.record = TrainingRecord::of(&vocabulary.known_words(corpus)?, Hashing::AllWords)?;
         Ok(model)
     }
 
@@ -139,7 +139,7 @@ impl Word2VecParams {
         model
             .record
             .check_update(vocabulary, corpus, run.observer)?;
-        let added = TrainingRecord::of(&vocabulary.known_words(corpus)?, Hashing::AllWords);
+        let added = TrainingRecord::of(&vocabulary.known_words(corpus)?, Hashing::AllWords)?;
         let record = model.record.followed_by(added, run.observer)?;
         let mut updated = self.train_further(model, corpus, filters, run)?;
         updated.record = record;
