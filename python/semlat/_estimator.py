@@ -32,7 +32,7 @@ class Estimator(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     _kind: ClassVar[str]
 
-    language: str | None = None
+    language: str | Iterable[str] | None = None
     stop_words: Iterable[str] | os.PathLike[str] | None = None
     extra_stop_words: Iterable[str] | os.PathLike[str] | None = None
     min_length: int | None = None
@@ -199,6 +199,9 @@ class Estimator(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def _settings(self) -> dict[str, Any]:
         settings: dict[str, Any] = self.get_params(deep=False)
+        if self.language is not None:
+            names = self.language.split(",") if isinstance(self.language, str) else self.language
+            settings["language"] = words_of(names, "language")
         for name in ("stop_words", "extra_stop_words", "protect"):
             if isinstance(settings[name], str):
                 advice = "" if name == "protect" else "; for a built-in list, give language='english'"

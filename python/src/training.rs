@@ -64,12 +64,14 @@ impl<'py> Settings<'py> {
     }
 
     fn filters(&self) -> PyResult<VocabularyOptions> {
-        let language = self
-            .get::<Option<String>>("language")?
-            .map(|name| name.parse());
+        let names = self
+            .get::<Option<Vec<String>>>("language")?
+            .unwrap_or_default();
+        let languages: Result<Vec<_>, _> = names.iter().map(|name| name.parse()).collect();
         Ok(VocabularyOptions {
             keep_all: self.get("keep_all")?,
-            language: language.transpose().map_err(exception)?,
+            language: None,
+            other_languages: Vec::new(),
             stop_words: self
                 .get::<Option<_>>("stop_words")?
                 .map_or(StopWords::OfLanguage, StopWords::List),
@@ -95,7 +97,8 @@ impl<'py> Settings<'py> {
             phrases: self.get::<Option<f64>>("phrase_threshold")?.or(self
                 .get::<bool>("phrases")?
                 .then_some(VocabularyOptions::USUAL_PHRASE_THRESHOLD)),
-        })
+        }
+        .with_languages(&languages.map_err(exception)?))
     }
 
     fn lda(&self, seed: u64) -> PyResult<LdaParams> {

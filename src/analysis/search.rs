@@ -15,6 +15,11 @@ pub struct Hit {
 }
 
 impl Pairing {
+    /// Whether a score of 0 means that two documents have nothing in common.
+    pub(super) fn drops_zeros(&self) -> bool {
+        self.is_sparse() && self.metric().is_similarity()
+    }
+
     /// The hits of each document of the first set among the others, the best first.
     ///
     /// `skipped` is never a hit. Nor, with sparse vectors, is a document that has nothing in common with the query.
@@ -26,7 +31,7 @@ impl Pairing {
         observer: &dyn Observer,
     ) -> Result<Vec<Vec<Hit>>> {
         let (metric, mut all) = (self.metric(), Vec::new());
-        let drops_zeros = self.is_sparse() && metric.is_similarity();
+        let drops_zeros = self.drops_zeros();
         self.nearest(
             top,
             |_| skipped,

@@ -95,7 +95,10 @@ pub fn run(mut args: Args, global: &Global) -> Result<()> {
         };
         space.cluster(&corpus, kmeans, &engine, &reporter)?
     } else {
-        let texts = vocabulary.read_queries(&seeds, args.reading.tokenizer(vocabulary.tokenizer()));
+        let mut texts =
+            vocabulary.read_queries(&seeds, args.reading.tokenizer(vocabulary.tokenizer()));
+        texts.set_texts(seeds.iter().collect())?;
+        super::search::say_left_out(&space.left_out(&texts)?, &reporter);
         let pairing = space.pair(&texts, &corpus, &engine, &reporter)?;
         for (seed, _) in seeds
             .iter()

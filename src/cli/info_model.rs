@@ -59,7 +59,8 @@ impl Record<'_> {
     fn write(&self, own: Fields) -> Result<()> {
         let vocabulary = self.model.vocabulary();
         let report = vocabulary.report();
-        let language = report.language.map(|(language, _)| language.to_string());
+        let languages = Vec::from_iter(report.languages().map(|language| language.to_string()));
+        let language = report.language.map(|_| languages.join(", "));
         let filters = report.removed.iter().map(|removed| removed.filter.as_str());
         let filters = Vec::from_iter(filters).join(", ");
         let phrases = vocabulary.phrases().len();

@@ -123,7 +123,10 @@ enum Command {
 
 pub fn main() -> ExitCode {
     signals::listen();
-    let outcome = run(Cli::parse());
+    let outcome = run(Cli::parse_from(search::guard_exclusions(
+        std::env::args_os().collect(),
+        <Command as clap::Subcommand>::has_subcommand,
+    )));
     output::release_claims();
     let error = match outcome {
         Ok(code) => return code,

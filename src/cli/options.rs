@@ -127,9 +127,9 @@ impl Storage {
 #[derive(Args)]
 #[command(next_help_heading = "Vocabulary")]
 pub struct Filtering {
-    /// The language of the stop list, by name or code [default: detected]
-    #[arg(long, value_name = "NAME")]
-    language: Option<Language>,
+    /// The languages of the stop lists, by name or code, as in `en,fr` [default: detected]
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    language: Vec<Language>,
     /// A file of stop words to use instead of the language's, or `none`
     #[arg(long, value_name = "FILE|none")]
     stop_words: Option<PathBuf>,
@@ -198,7 +198,8 @@ impl Filtering {
         }
         Ok(VocabularyOptions {
             keep_all: self.keep_all,
-            language: self.language,
+            language: None,
+            other_languages: Vec::new(),
             stop_words,
             extra_stop_words,
             min_length: self.min_length,
@@ -217,6 +218,7 @@ impl Filtering {
             phrases: self.phrase_threshold.or(self
                 .phrases
                 .then_some(VocabularyOptions::USUAL_PHRASE_THRESHOLD)),
-        })
+        }
+        .with_languages(&self.language))
     }
 }

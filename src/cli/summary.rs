@@ -1,5 +1,6 @@
 //! What a command says about the vocabulary and the model that it has made.
 
+use semlat::analysis::some_words;
 use semlat::corpus::{LanguageChoice, VocabularyOptions};
 use semlat::models::topic::{Family, Method, TopicModel, Training};
 use semlat::models::vectors::WordVectors;
@@ -25,7 +26,26 @@ pub fn build_vocabulary(
             LanguageChoice::Detected => "detected (--language overrides it)",
             LanguageChoice::Assumed => "assumed, since none was clear (--language overrides it)",
         };
-        reporter.say("language", format!("{language}, {how}"));
+        let names = Vec::from_iter(report.languages().map(|language| language.to_string()));
+        reporter.say("language", format!("{}, {how}", names.join(" and ")));
+        if !report.shared_stop_words.is_empty() {
+            let words = some_words(&report.shared_stop_words);
+            reporter.say(
+                "language",
+                format!("dropped as stop words, though also used in the {language} text: {words}"),
+            );
+        }
+        if names.len() > 1 && (filters.stem || filters.lemmatize) {
+            let option = if filters.stem {
+                "--stem"
+            } else {
+                "--lemmatize"
+            };
+            reporter.warn(&format!(
+                "{option} uses the rules of {language} for the words of every language\n  \
+                 To use another's, name it first in --language."
+            ));
+        }
     }
     let size = |words: u64, tokens: u64| {
         format!("{}, {}", counted(words, "word"), counted(tokens, "token"))

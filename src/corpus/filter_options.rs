@@ -15,6 +15,9 @@ pub struct VocabularyOptions {
     pub keep_all: bool,
     /// Detected when unset.
     pub language: Option<Language>,
+    /// Further languages, whose stop lists and clitics apply beside those of `language`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub other_languages: Vec<Language>,
     pub stop_words: StopWords,
     pub extra_stop_words: Vec<String>,
     /// In characters. Chinese and Korean characters are exempt.
@@ -84,13 +87,17 @@ impl VocabularyOptions {
 
     /// For an update: what is unset here is taken from the options of the first training.
     pub(super) fn or(&self, earlier: &Self) -> Self {
+        let is_as_earlier = self.other_languages.is_empty()
+            && (self.language.is_none() || self.language == earlier.language);
+        let languages = if is_as_earlier { earlier } else { self };
         let rare = match self.min_count.is_some() || self.min_df.is_some() {
             true => self,
             false => earlier,
         };
         Self {
             keep_all: self.keep_all || earlier.keep_all,
-            language: self.language.or(earlier.language),
+            language: languages.language,
+            other_languages: languages.other_languages.clone(),
             stop_words: match self.stop_words {
                 StopWords::OfLanguage => earlier.stop_words.clone(),
                 StopWords::List(_) => self.stop_words.clone(),
@@ -101,6 +108,19 @@ impl VocabularyOptions {
             max_df: self.max_df.or(earlier.max_df),
             max_words: self.max_words.or(earlier.max_words),
             ..self.clone()
+        }
+    }
+
+    /// With these languages, the main one first. With none, they are detected.
+    pub fn with_languages(self, languages: &[Language]) -> Self {
+        let mut distinct = Vec::new();
+        for language in languages {
+            distinct.extend((!distinct.contains(language)).then_some(*language));
+        }
+        Self {
+            language: distinct.first().copied(),
+            other_languages: distinct.into_iter().skip(1).collect(),
+            ..self
         }
     }
 
@@ -169,6 +189,12 @@ pub enum LanguageChoice {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct FilterReport {
     pub language: Option<(Language, LanguageChoice)>,
+    /// Those that were given or detected beside it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub other_languages: Vec<Language>,
+    /// Their stop words that were dropped although the main language's text uses them too.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub shared_stop_words: Vec<String>,
     /// The filters that removed anything, in the order that they ran.
     pub removed: Vec<Removed>,
 }
@@ -176,6 +202,12 @@ pub struct FilterReport {
 pub(super) const GIVEN_STOP_WORDS: &str = "given stop words";
 
 impl FilterReport {
+    /// The main one first.
+    pub fn languages(&self) -> impl Iterator<Item = Language> {
+        let main = self.language.map(|(language, _)| language);
+        main.into_iter().chain(self.other_languages.iter().copied())
+    }
+
     pub fn used_given_stop_words(&self) -> bool {
         self.removed
             .iter()

@@ -2,6 +2,7 @@
 //!
 //! A [`Corpus`] keeps every token in order and filters nothing, so one corpus serves every model.
 
+mod absences;
 mod bags;
 mod breaks;
 mod builder;
@@ -20,6 +21,7 @@ mod interner;
 mod join;
 mod known_words;
 mod labels;
+mod languages;
 mod lengths;
 mod list_index;
 mod load;
@@ -38,6 +40,7 @@ mod word_filter;
 
 use std::ops::Range;
 
+pub(crate) use absences::Absences;
 pub(crate) use bags::{Bags, LEAST_GROUPS};
 pub(crate) use counts::{Counts, Entry};
 pub(crate) use distinct_texts::{DistinctTexts, SeenIn};

@@ -6,8 +6,9 @@ use std::collections::{BTreeSet, HashSet};
 use foldhash::HashMap;
 
 use super::interner::Interner;
+use super::languages::choose_languages;
 use super::vocabulary::Description;
-use super::word_filter::{choose_language, names_in};
+use super::word_filter::names_in;
 use super::{Corpus, StopWords, Vocabulary, VocabularyOptions};
 use crate::text::{Language, Tokenizer, is_bare_number};
 use crate::{Error, Result};
@@ -48,10 +49,12 @@ impl Vocabulary {
             return Ok(plain);
         }
         let language = plain.report().language;
+        // Several languages are detected anew, since lists that are given spare no shared word.
+        let is_settled = !options.keep_all && plain.report().other_languages.is_empty();
         let options = &VocabularyOptions {
             language: language
                 .map(|found| found.0)
-                .filter(|_| !options.keep_all)
+                .filter(|_| is_settled)
                 .or(options.language),
             ..options.clone()
         };
@@ -98,7 +101,10 @@ fn links(corpus: &Corpus, options: &VocabularyOptions) -> Result<Vec<&'static st
     if corpus.tokenizer != Tokenizer::Unicode {
         return Ok(Vec::new());
     }
-    let links: &[&str] = match phrase_language(corpus, options)?.map(Language::code) {
+    let links: &[&str] = match phrase_languages(corpus, options)?
+        .first()
+        .map(|main| main.code())
+    {
         Some("en") => &["of", "of the"],
         Some("fr") => &["de", "de la", "des", "du"],
         Some("es") => &["de", "de la", "del"],
@@ -113,21 +119,24 @@ fn links(corpus: &Corpus, options: &VocabularyOptions) -> Result<Vec<&'static st
     ))
 }
 
-fn phrase_language(corpus: &Corpus, options: &VocabularyOptions) -> Result<Option<Language>> {
+fn phrase_languages(corpus: &Corpus, options: &VocabularyOptions) -> Result<Vec<Language>> {
     let filtering = VocabularyOptions {
         keep_all: false,
         ..options.clone()
     };
-    Ok(choose_language(corpus, corpus.tokens()?, &filtering).map(|found| found.0))
+    let report = choose_languages(corpus, corpus.tokens()?, &filtering);
+    Ok(report.languages().collect())
 }
 
 /// No phrase starts or ends with one. `of the` is none even for a model that keeps its stop words.
 fn stop_words(corpus: &Corpus, options: &VocabularyOptions) -> Result<HashSet<String>> {
     let has_own = matches!(&options.stop_words, StopWords::List(own) if !own.is_empty());
-    let language = phrase_language(corpus, options)?.filter(|_| !has_own);
+    let languages = phrase_languages(corpus, options)?
+        .into_iter()
+        .filter(|_| !has_own);
     let given = options.stop_entries(corpus);
     Ok(given
-        .chain(language.into_iter().flat_map(Language::stop_words))
+        .chain(languages.flat_map(Language::stop_words))
         .collect())
 }
 

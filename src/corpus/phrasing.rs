@@ -12,7 +12,7 @@ use super::vocabulary::Description;
 use super::{Corpus, Vocabulary};
 use crate::Result;
 use crate::store::Spill;
-use crate::text::Tokenizer;
+use crate::text::{Language, Tokenizer};
 
 /// Lets every model borrow its view of a corpus, which is made once.
 #[derive(Default)]
@@ -45,7 +45,9 @@ impl Vocabulary {
         let key = BuildHasherDefault::<DefaultHasher>::new().hash_one((
             &description.phrases,
             description.tokenizer == Tokenizer::Unicode1,
-            description.clitics.map(|language| language.code()),
+            description
+                .clitics
+                .map(|_| Vec::from_iter(description.report.languages().map(Language::code))),
         ));
         let mut view = corpus;
         while view.phrasing.key != Some(key) {

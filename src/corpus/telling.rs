@@ -4,7 +4,7 @@ use foldhash::HashSet;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::word_filter::choose_language;
+use super::languages::{choose_languages, without_clitics};
 use super::{Corpus, Vocabulary};
 use crate::Result;
 use crate::compute::Accumulator;
@@ -44,19 +44,18 @@ impl Vocabulary {
     pub(crate) fn stop_word_flags(&self, corpus: &Corpus) -> Result<Vec<bool>> {
         let corpus = self.phrased(corpus)?;
         let tokens = corpus.tokens()?;
-        let mut language = self.report().language;
-        if language.is_none() && !tokens.is_empty() {
-            language = choose_language(corpus, tokens, &Default::default());
+        let mut languages = Vec::from_iter(self.report().languages());
+        if languages.is_empty() && !tokens.is_empty() {
+            languages.extend(choose_languages(corpus, tokens, &Default::default()).languages());
         }
-        let Some((language, _)) = language else {
-            return Ok(vec![false; self.len()]);
-        };
         // Text that came ready tokenised may still have its capitals.
         let spelling = |word: &str| {
             let word = word.to_lowercase();
-            self.description.spelling(language.without_clitic(&word))
+            self.description
+                .spelling(without_clitics(languages.iter().copied(), &word))
         };
-        let list = HashSet::from_iter(language.stop_words().iter().map(|word| spelling(word)));
+        let listed = languages.iter().flat_map(|language| language.stop_words());
+        let list = HashSet::from_iter(listed.map(|word| spelling(&word)));
         let words = corpus.words();
         let is_listed = |word| list.contains(&spelling(&words[word]));
         let listed: Vec<bool> = (0..words.len()).into_par_iter().map(is_listed).collect();

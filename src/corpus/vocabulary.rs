@@ -8,6 +8,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::hashed_words::HashedWords;
+use super::languages::without_clitics;
 use super::{Corpus, FilterReport, Origin};
 use crate::input::ReadSettings;
 use crate::store::{Container, ContainerWriter, Strings};
@@ -52,7 +53,9 @@ impl Description {
     pub(super) fn without_clitic<'a>(&self, word: &'a str) -> &'a str {
         self.clitics
             .filter(|_| word.contains('\'') && !word.contains(' ') && !self.is_protected(word))
-            .map_or(word, |language| language.without_clitic(word))
+            .map_or(word, |language| {
+                without_clitics([language].into_iter().chain(self.report.languages()), word)
+            })
     }
 
     pub(super) fn is_protected(&self, word: &str) -> bool {

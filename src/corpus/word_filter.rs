@@ -7,10 +7,10 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::filter_options::{
-    DocumentLimit, FilterDefaults, FilterReport, GIVEN_STOP_WORDS, LanguageChoice, Removed,
-    StopWords, VocabularyOptions,
+    DocumentLimit, FilterDefaults, GIVEN_STOP_WORDS, Removed, StopWords, VocabularyOptions,
 };
 use super::interner::Interner;
+use super::languages::{SharedWords, choose_languages, stop_filter};
 use super::vocabulary::Description;
 use super::{Corpus, Origin, Vocabulary};
 use crate::text::{
@@ -57,8 +57,8 @@ impl Vocabulary {
                 dropped. Check --text-column, or keep everything with --pretokenized.";
             return Err(Error::input(corpus.name(), problem));
         }
-        let chosen = choose_language(corpus, tokens, options);
-        let language = chosen.map(|(language, _)| language);
+        let report = choose_languages(corpus, tokens, options);
+        let language = report.languages().next();
         let is_text = corpus.has_word_order() && corpus.tokenizer().normalizes();
         let arabic = ArabicLetters::of(corpus.words().iter());
         let asked = Reduction {
@@ -77,10 +77,7 @@ impl Vocabulary {
             phrases: Vec::new(),
             counts_parts: false,
             origin: Origin::new(corpus, options),
-            report: FilterReport {
-                language: chosen,
-                removed: Vec::new(),
-            },
+            report,
         };
         description.counts_parts =
             description.keeps_codes() && options.defaults == FilterDefaults::Search;
@@ -101,16 +98,23 @@ impl Vocabulary {
             removed: Vec::new(),
         };
         // --keep-all keeps stop words, though a stemmer may need the language.
-        let listed = language.filter(|_| !options.keep_all || options.language.is_some());
-        let mut stopped = sieve.remove_stop_words(listed, &description)?;
+        let has_lists = options.stop_words == StopWords::OfLanguage
+            && (!options.keep_all || options.language.is_some());
+        let mut stopped = HashSet::new();
+        if has_lists {
+            let shared = SharedWords::find(corpus, tokens, &description);
+            for language in description.report.languages() {
+                stopped.extend(sieve.remove_stop_words(language, &shared.kept, &description)?);
+            }
+            description.report.shared_stop_words = shared.dropped;
+        }
+        stopped.extend(sieve.remove_given_words(&description)?);
         if description.keeps_codes()
             && options.defaults == FilterDefaults::Topics
             && !options.keep_all
         {
             let advice = "Keep them with --keep-all, or check --text-column.";
-            sieve.retain("bare numbers".to_owned(), advice, |c| {
-                !is_bare_number(c.word)
-            })?;
+            sieve.retain(BARE_NUMBERS.to_owned(), advice, |c| !is_bare_number(c.word))?;
         }
         if !description.reduction.is_none() {
             let (standing, words) = (sieve.words(), spellings.words());
@@ -161,26 +165,6 @@ impl Vocabulary {
     }
 }
 
-pub(super) fn choose_language(
-    corpus: &Corpus,
-    tokens: &[u32],
-    options: &VocabularyOptions,
-) -> Option<(Language, LanguageChoice)> {
-    const SAMPLE_TOKENS: usize = 5000;
-    if options.language.is_some() || (options.keep_all && !options.stem && !options.lemmatize) {
-        return options.language.map(|given| (given, LanguageChoice::Given));
-    }
-    let sample = tokens.iter().step_by(tokens.len().div_ceil(SAMPLE_TOKENS));
-    let sample: Vec<&str> = sample
-        .map(|&w| &corpus.words()[w as usize])
-        .filter(|word| !is_code(word))
-        .collect();
-    Some(match Language::detect(&sample) {
-        Some(language) => (language, LanguageChoice::Detected),
-        None => (Language::ENGLISH, LanguageChoice::Assumed),
-    })
-}
-
 /// For each of a corpus's words, the forms that it counts as: its own, and those of its parts.
 #[derive(Default)]
 struct Forms {
@@ -213,6 +197,10 @@ pub(super) fn names_in(token: &str) -> impl Iterator<Item = &str> {
     let untagged = bare.trim_start_matches(['#', '@']);
     let parts = parts(bare).into_iter().filter(is_name);
     [token, untagged].into_iter().chain(parts)
+}
+
+pub(super) fn is_long_enough(word: &str, min_length: usize) -> bool {
+    word.chars().count() >= min_length || word.chars().any(is_dense_script)
 }
 
 /// The most frequent first.
@@ -248,6 +236,7 @@ struct Sieve<'a> {
     removed: Vec<Removed>,
 }
 
+pub(super) const BARE_NUMBERS: &str = "bare numbers";
 const STOP_WORD_ADVICE: &str = "Use --stop-words none, or a shorter list.";
 
 impl<'a> Sieve<'a> {
@@ -258,28 +247,20 @@ impl<'a> Sieve<'a> {
     /// Returns every listed word, whether or not the corpus has it, and the corpus's spellings of them.
     fn remove_stop_words(
         &mut self,
-        language: Option<Language>,
+        language: Language,
+        kept: &HashSet<String>,
         description: &Description,
     ) -> Result<HashSet<String>> {
-        let mut list = HashSet::new();
-        if let (Some(language), StopWords::OfLanguage) = (language, &self.options.stop_words) {
-            list.extend(
-                language
-                    .stop_words()
-                    .iter()
-                    .map(|word| description.spelling(word)),
-            );
-            // Text that came ready tokenised may still have its capitals.
-            let keep = |c: &Candidate| {
-                let word = description.reduction.plain(c.word);
-                !list.contains(&*word) && !list.contains(&word.to_lowercase())
-            };
-            let gone = self.retain(format!("{language} stop words"), STOP_WORD_ADVICE, keep)?;
-            self.list(&gone);
-            list.extend(gone.into_iter().map(str::to_owned));
-            list.retain(|word| !description.is_protected(word));
-        }
-        list.extend(self.remove_given_words(description)?);
+        let mut list = &description.stop_list([language]) - kept;
+        // Text that came ready tokenised may still have its capitals.
+        let keep = |c: &Candidate| {
+            let word = description.reduction.plain(c.word);
+            !list.contains(&*word) && !list.contains(&word.to_lowercase())
+        };
+        let gone = self.retain(stop_filter(language), STOP_WORD_ADVICE, keep)?;
+        self.list(&gone);
+        list.extend(gone.into_iter().map(str::to_owned));
+        list.retain(|word| !description.is_protected(word));
         Ok(list)
     }
 
@@ -300,7 +281,7 @@ impl<'a> Sieve<'a> {
         self.retain(format!("--min-length {least}"), "Lower it.", |c| {
             // A digit or an emoji means something by itself, as a single letter seldom does.
             let is_sign = || by_default && keeps_codes && is_code(c.word);
-            c.word.chars().count() >= least || c.word.chars().any(is_dense_script) || is_sign()
+            is_long_enough(c.word, least) || is_sign()
         })
     }
 

@@ -11,6 +11,7 @@ use super::vectors::{Precision, WordVectors};
 use crate::Vocabulary;
 use crate::corpus::StopWords;
 use crate::input::Cut;
+use crate::text::Language;
 
 impl Model {
     /// What the model was trained with, by the options' names with underscores. A setting that was
@@ -154,6 +155,11 @@ fn of_vocabulary(vocabulary: &Vocabulary) -> Value {
     let origin = vocabulary.origin();
     let reading = &origin.reading;
     let filters = origin.filters.clone().unwrap_or_default();
+    let given = filters
+        .language
+        .iter()
+        .chain(&filters.other_languages)
+        .copied();
     let reduction = vocabulary.reduction();
     let (cut_name, cut) = match reading.cut {
         Some(Cut::Tokens(tokens)) => ("chunk_tokens", Some(tokens)),
@@ -167,7 +173,7 @@ fn of_vocabulary(vocabulary: &Vocabulary) -> Value {
         "dedupe": switch(reading.dedupe),
         cut_name: cut,
         "keep_all": switch(filters.keep_all),
-        "given_language": filters.language,
+        "given_language": filters.language.map(|_| Vec::from_iter(given.map(Language::code)).join(",")),
         "stop_words": (filters.stop_words != StopWords::OfLanguage).then_some("replaced"),
         "given_stop_words": Some(origin.given_stop_words).filter(|&count| count > 0),
         "min_length": filters.min_length,

@@ -271,7 +271,7 @@ fn judgements_never_meet_row_numbers_where_a_table_has_ids() {
     assert_eq!(column(&hits, "query"), ["2", "1"]);
     assert_mentions(
         &desk.run("search t.slm d.csv the ant zebra").1,
-        &["left out: zebra\n"],
+        &["zebra (not in the training text)"],
     );
 }
 

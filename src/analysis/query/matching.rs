@@ -1,0 +1,115 @@
+//! Finding a query's terms among the tokens of documents.
+
+use std::borrow::Cow;
+
+use foldhash::HashMap;
+use rayon::prelude::*;
+
+use super::condition::{Pattern, Term};
+use crate::text::{parts, without_any_clitic};
+use crate::{Corpus, Result, Vocabulary};
+
+pub(super) struct Matcher<'a> {
+    documents: &'a Corpus,
+    tokens: &'a [u32],
+    /// For each pattern, the rising places of the documents' words that it matches.
+    words: HashMap<Pattern, Vec<u32>>,
+}
+
+/// The forms in which a token is compared.
+struct Forms {
+    /// With and without its clitic, for prefixes.
+    spellings: [String; 2],
+    /// What the model counts it as. None for a stop word whose stem is another word's.
+    root: Option<String>,
+    /// Those of a code's parts, such as `covid` in `covid-19`.
+    parts: Vec<Forms>,
+}
+
+impl Forms {
+    fn new(token: &str, vocabulary: &Vocabulary, documents: &Corpus) -> Self {
+        // A count file's words met no tokeniser, and may have capitals.
+        let token = match documents.has_word_order() {
+            true => Cow::from(token),
+            false => token.to_lowercase().into(),
+        };
+        let bare = without_any_clitic(&token);
+        // A Greek prefix is given a final sigma, as if it were a whole word.
+        let spelling = |word| vocabulary.reduction().plain(word).replace('ς', "σ");
+        Self {
+            spellings: [spelling(&token), spelling(bare)],
+            root: vocabulary.form(bare).map(Cow::into_owned),
+            parts: parts(bare)
+                .into_iter()
+                .map(|part| Self::new(part, vocabulary, documents))
+                .collect(),
+        }
+    }
+
+    fn matches(&self, wanted: &Self, is_prefix: bool) -> bool {
+        let is_match = if is_prefix {
+            (self.spellings.iter()).any(|spelling| spelling.starts_with(&wanted.spellings[0]))
+        } else {
+            self.root == wanted.root
+                && (self.root.is_some() || self.spellings[1] == wanted.spellings[1])
+        };
+        is_match
+            || self
+                .parts
+                .iter()
+                .any(|part| part.matches(wanted, is_prefix))
+    }
+}
+
+impl<'a> Matcher<'a> {
+    /// It can then find these terms, and no others.
+    pub fn new(terms: &[&Term], vocabulary: &Vocabulary, documents: &'a Corpus) -> Result<Self> {
+        let forms_of = |token: &str| Forms::new(token, vocabulary, documents);
+        let compared = if terms.is_empty() {
+            0
+        } else {
+            documents.words().len()
+        };
+        let forms: Vec<Forms> = (0..compared)
+            .into_par_iter()
+            .map(|word| forms_of(&documents.words()[word]))
+            .collect();
+        let mut words = HashMap::default();
+        for pattern in terms.iter().flat_map(|term| &term.patterns) {
+            words.entry(pattern.clone()).or_insert_with(|| {
+                let wanted = forms_of(&pattern.token);
+                let matching = forms
+                    .iter()
+                    .zip(0..)
+                    .filter(|(word, _)| word.matches(&wanted, pattern.is_prefix));
+                matching.map(|(_, place)| place).collect()
+            });
+        }
+        Ok(Self {
+            documents,
+            tokens: documents.tokens()?,
+            words,
+        })
+    }
+
+    pub fn document_count(&self) -> usize {
+        self.documents.document_count()
+    }
+
+    /// The documents' words that a pattern matches.
+    pub fn words(&self, pattern: &Pattern) -> impl Iterator<Item = &'a str> {
+        let words = self.documents.words();
+        self.words[pattern]
+            .iter()
+            .map(move |&word| &words[word as usize])
+    }
+
+    pub fn has(&self, document: usize, term: &Term) -> bool {
+        let wanted = Vec::from_iter(term.patterns.iter().map(|pattern| &self.words[pattern]));
+        let mut runs = self.tokens[self.documents.span(document)].windows(wanted.len());
+        runs.any(|run| {
+            let mut pairs = run.iter().zip(&wanted);
+            pairs.all(|(token, words)| words.binary_search(token).is_ok())
+        })
+    }
+}

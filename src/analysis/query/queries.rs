@@ -1,0 +1,240 @@
+//! A set of queries as they were understood, and their hits.
+
+use foldhash::HashSet;
+
+use super::condition::{Clauses, Condition, Term};
+use super::matching::Matcher;
+use super::syntax::{has_operators, is_prose, parse};
+use crate::analysis::{Hit, Pairing, some_words};
+use crate::{Corpus, Engine, Error, Observer, Result, Vocabulary};
+
+const PLAIN_ADVICE: &str = "With --plain, a query is read as prose, with no operators.";
+
+/// Queries for one set of documents.
+pub struct Queries<'a> {
+    /// The words that rank the documents.
+    ranking: Corpus,
+    queries: Vec<Query>,
+    matcher: Matcher<'a>,
+}
+
+/// The operators of one query. Plain words have none.
+#[derive(Default)]
+pub struct Query {
+    clauses: Clauses,
+    prefixes: Vec<Prefix>,
+}
+
+/// A word that ends in `*`, and the documents' words that start so.
+pub struct Prefix {
+    pub start: String,
+    pub words: Vec<String>,
+}
+
+impl Query {
+    pub fn has_operators(&self) -> bool {
+        self.clauses.has_operators()
+    }
+
+    /// What every hit meets, written with AND, OR and NOT.
+    pub fn condition(&self) -> Option<String> {
+        let conditions = &self.clauses.conditions;
+        (!conditions.is_empty()).then(|| Condition::All(conditions.clone()).to_string())
+    }
+
+    /// Those that rank the documents.
+    pub fn prefixes(&self) -> &[Prefix] {
+        &self.prefixes
+    }
+
+    /// The terms that must be looked for in the documents.
+    fn sought(&self) -> Vec<&Term> {
+        let conditions = self.clauses.conditions.iter();
+        let terms = conditions.flat_map(|part| [part.terms(true), part.terms(false)]);
+        let prefixed = self.clauses.ranking.iter().filter(|term| term.has_prefix());
+        terms.flatten().chain(prefixed).collect()
+    }
+
+    /// The text that the model is given. A prefix becomes one word for each form that it matches.
+    fn expand(&mut self, matcher: &Matcher, vocabulary: &Vocabulary) -> String {
+        let mut words = Vec::new();
+        for term in &self.clauses.ranking {
+            if !term.has_prefix() {
+                words.push(term.text.as_str());
+                continue;
+            }
+            for pattern in &term.patterns {
+                if !pattern.is_prefix {
+                    words.push(&pattern.token);
+                    continue;
+                }
+                let mut forms = HashSet::default();
+                let matched = matcher.words(pattern);
+                words.extend(matched.filter(|word| forms.insert(vocabulary.form(word))));
+                self.prefixes.push(Prefix {
+                    start: pattern.token.clone(),
+                    words: matcher.words(pattern).map(str::to_owned).collect(),
+                });
+            }
+        }
+        words.join(" ")
+    }
+
+    fn allows(&self, matcher: &Matcher, document: usize) -> bool {
+        let mut conditions = self.clauses.conditions.iter();
+        conditions.all(|condition| condition.holds(&|term| matcher.has(document, term)))
+    }
+
+    /// Whether a document that is allowed is a hit even if the model cannot rank it.
+    fn names(&self, matcher: &Matcher, document: usize) -> bool {
+        let mut prefixed = self
+            .clauses
+            .optional
+            .iter()
+            .filter(|term| term.has_prefix());
+        self.clauses.requires_a_term() || prefixed.any(|term| matcher.has(document, term))
+    }
+}
+
+impl<'a> Queries<'a> {
+    /// Takes each of `asked` as plain words, as suits prose or a whole document.
+    pub fn plain(asked: Corpus, vocabulary: &Vocabulary, documents: &'a Corpus) -> Result<Self> {
+        Ok(Self {
+            queries: asked.spans().map(|_| Query::default()).collect(),
+            ranking: asked,
+            matcher: Matcher::new(&[], vocabulary, documents)?,
+        })
+    }
+
+    /// Reads the operators in the [texts](Corpus::texts) of `asked`.
+    ///
+    /// A single query that cannot be read is an error. One of several is taken as plain words, with a warning.
+    /// So is a paragraph, or one of several that is a sentence, unless it has AND, OR or NOT.
+    pub fn parse(
+        asked: Corpus,
+        vocabulary: &Vocabulary,
+        documents: &'a Corpus,
+        observer: &dyn Observer,
+    ) -> Result<Self> {
+        let Some(texts) = asked.texts() else {
+            return Self::plain(asked, vocabulary, documents);
+        };
+        let protected = documents.reading().protected();
+        let tokenize = |text: &str| {
+            let mut tokens = Vec::new();
+            let keep = |token: &str, _| tokens.push(token.to_owned());
+            documents.tokenizer().scan(text, &protected, keep);
+            tokens
+        };
+        let mut queries = Vec::new();
+        let mut prose = Vec::new();
+        for (text, id) in texts.iter().zip(asked.ids().iter()) {
+            if is_prose(text, texts.len() > 1) {
+                prose.extend(has_operators(text).then_some(id));
+                queries.push(Query::default());
+                continue;
+            }
+            let clauses = parse(text, &tokenize).or_else(|problem| {
+                if texts.len() == 1 {
+                    let name = format!("the query `{text:.60}`");
+                    return Err(Error::input(name, format!("{problem}\n  {PLAIN_ADVICE}")));
+                }
+                observer.warn(&format!(
+                    "the query `{id:.60}` is read as plain words: {problem}"
+                ))?;
+                Ok(Clauses::default())
+            })?;
+            queries.push(Query {
+                clauses,
+                prefixes: Vec::new(),
+            });
+        }
+        if !prose.is_empty() {
+            observer.warn(&format!(
+"quotes, dashes and stars are taken as punctuation in queries that read as prose: {}\n  \
+                 In a query that has AND, OR or NOT, they are operators.",
+some_words(&prose)
+))?;
+        }
+        if !queries.iter().any(Query::has_operators) {
+            return Self::plain(asked, vocabulary, documents);
+        }
+        let sought = Vec::from_iter(queries.iter().flat_map(Query::sought));
+        if sought.iter().any(|term| term.patterns.len() > 1) {
+            documents.require_word_order("a query's phrases")?;
+        }
+        let matcher = Matcher::new(&sought, vocabulary, documents)?;
+        let expanded =
+            queries
+                .iter_mut()
+                .zip(texts.iter())
+                .map(|(query, text)| match query.has_operators() {
+                    true => query.expand(&matcher, vocabulary),
+                    false => text.to_owned(),
+                });
+        let expanded = Vec::from_iter(expanded);
+        let mut ranking = vocabulary.read_queries(&expanded, asked.tokenizer());
+        ranking.set_texts(expanded.iter().collect())?;
+        ranking.set_ids(asked.ids().clone())?;
+        Ok(Self {
+            ranking,
+            queries,
+            matcher,
+        })
+    }
+
+    /// The words that rank the documents, as a document for each query.
+    pub fn ranking(&self) -> &Corpus {
+        &self.ranking
+    }
+
+    pub fn each(&self) -> &[Query] {
+        &self.queries
+    }
+
+    /// As [`Pairing::search`], among the documents that meet each query's conditions. `pairing` is
+    /// that of [`ranking`](Self::ranking) with the documents.
+    ///
+    /// A document that has what a query requires, or one of its prefixes, is a hit even if the model
+    /// cannot rank it. Such hits come last, and score 0 with sparse vectors and NaN with others.
+    pub fn search(
+        &self,
+        pairing: &Pairing,
+        top: usize,
+        skipped: Option<usize>,
+        engine: &Engine,
+        observer: &dyn Observer,
+    ) -> Result<Vec<Vec<Hit>>> {
+        if !self.queries.iter().any(Query::has_operators) {
+            return pairing.search(top, skipped, engine, observer);
+        }
+        let allows = |query: &Query, document| {
+            Some(document) != skipped && query.allows(&self.matcher, document)
+        };
+        let drops_zeros = pairing.drops_zeros();
+        let ranked = pairing.summarize(engine, observer, |query, scores| {
+            let scored = pairing.other_places().iter().zip(scores);
+            let mut hits = Vec::from_iter(scored.map(|(&document, score)| Hit { document, score }));
+            hits.retain(|hit| !(drops_zeros && hit.score == 0.0));
+            hits.sort_by(|a, b| b.score.total_cmp(&a.score));
+            let allowed = hits
+                .iter()
+                .filter(|hit| allows(&self.queries[query], hit.document));
+            Vec::from_iter(allowed.take(top).copied())
+        })?;
+        let score = if drops_zeros { 0.0 } else { f64::NAN };
+        let complete = |(query, hits): (&Query, Option<Vec<Hit>>)| {
+            let mut hits = hits.unwrap_or_default();
+            let found = HashSet::from_iter(hits.iter().map(|hit| hit.document));
+            let unranked = (0..self.matcher.document_count()).filter(|&document| {
+                !found.contains(&document)
+                    && query.names(&self.matcher, document)
+                    && allows(query, document)
+            });
+            let room = top - hits.len();
+            hits.extend(unranked.take(room).map(|document| Hit { document, score }));
+            hits
+        };
+        Ok(self.queries.iter().zip(ranked).map(complete).collect())
+    }
+}
