@@ -100,7 +100,7 @@ impl Documents {
                     model: options.model.clone().map(unquoted),
                     ..Default::default()
                 };
-                Ok(Corpus::read_texts(&texts, &options, tokenizer))
+                Corpus::read_texts(&texts, &options, tokenizer, observer)
             }
             Form::Tokens(corpus) => corpus.subset(&Vec::from_iter(0..corpus.document_count())),
             Form::Counts {
