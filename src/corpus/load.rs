@@ -70,6 +70,24 @@ impl Corpus {
                  For a document a file, name their folder or give --input-format document; --input-format text confirms it."
             ))?;
         }
+        let read_by = |rules| {
+            parts
+                .iter()
+                .find(|part| part.has_word_order() && part.tokenizer == rules)
+        };
+        let meets_newer = (options.model.is_some() && tokenizer == Tokenizer::Unicode)
+            || read_by(Tokenizer::Unicode).is_some();
+        if meets_newer && let Some(older) = read_by(Tokenizer::Unicode1) {
+            observer.warn(&format!(
+                "{} was prepared by semlat 0.1, which dropped numbers, codes and emoji, so none is matched here\n  \
+                 Prepare it again, or give its raw text.",
+                older.name
+            ))?;
+        }
+        if !options.protected_terms.is_empty() && tokenizer == Tokenizer::Unicode1 {
+            let problem = "--protect cannot change how a model of semlat 0.1 reads text";
+            return Err(Error::Setting(problem.to_owned()));
+        }
         let mut corpus = match <[Self; 1]>::try_from(parts) {
             Ok([only]) => only,
             Err(parts) => Self::of_files(&parts)?,
@@ -113,6 +131,11 @@ impl Corpus {
             (options.label_column.is_some(), "--label-column"),
             (options.vocabulary.is_some(), "--vocabulary"),
             (options.sheet.is_some(), "--sheet"),
+            (
+                !options.protected_terms.is_empty()
+                    && options.settings().protected_terms != self.reading.protected_terms,
+                "--protect",
+            ),
             (options.keep_na && !self.reading.keep_na, "--keep-na"),
             (
                 options.strip_quoted && !self.reading.strips_quoted(),
