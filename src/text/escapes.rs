@@ -49,7 +49,7 @@ pub(super) fn unescaped(text: &str) -> Cow<'_, str> {
             .into_iter()
             .find_map(|digits| code_point(&text[at..], "<U+", digits, ">")),
         [b'<', _, _, b'>', b'<', ..] => utf8(&text[at..], "<", ">"),
-        [b'_', b'x', ..] => utf16(&text[at..], "_x", "_"),
+        [b'_', b'x', b'0', b'0', ..] => utf16(&text[at..], "_x", "_"),
         _ => None,
     });
     decoded.map_or(text.into(), Cow::Owned)

@@ -27,16 +27,17 @@ fn end_of_address(address: &str) -> usize {
     for (at, byte) in address.bytes().enumerate().filter(|(_, b)| b.is_ascii()) {
         let before = &address[..at];
         let after = &address[at + 1..];
-        let is_before_word = after.bytes().take_while(u8::is_ascii_alphabetic).count() > 2;
+        let is_word = |letters: &[u8; 3]| letters.iter().all(u8::is_ascii_alphabetic);
+        let is_before_word = || after.as_bytes().first_chunk().is_some_and(is_word);
         match byte {
             b'(' | b'[' => brackets += 1,
             b')' | b']' if brackets > 0 => brackets -= 1,
             b')' | b']' | b'|' => return at,
             b'/' => has_path |= !before.ends_with([':', '/']),
-            b'?' if after.contains('=') => has_query = true,
+            b'?' if after[name_at(after).len()..].starts_with('=') => has_query = true,
             b'.' if after.starts_with("..") => return at,
-            b',' | b';' | b'!' | b'?' if is_before_word && !has_query => return at,
-            b'.' | b'-' if is_before_word && !has_path && ends_host(before, after) => return at,
+            b',' | b';' | b'!' | b'?' if is_before_word() && !has_query => return at,
+            b'.' | b'-' if is_before_word() && !has_path && ends_host(before, after) => return at,
             _ => {}
         }
     }

@@ -234,6 +234,7 @@ fn dropping_an_address_or_a_tag_takes_no_other_word() {
 fn paths_and_formulas_hold_no_escapes() {
     assert_tokens(&[
         (r"C:\new\table", "c new table"),
+        ("part_x1234_b", "part x1234 b"),
         (r"$\theta$ and $\nu$", "theta and nu"),
         (r"one\r\ntwo \ud83d\ude00 caf\xe9", "one two 😀 café"),
         ("R&notes &lt;p&gt;escaped&lt;/p&gt;", "r notes escaped"),
