@@ -22,19 +22,23 @@ pub(crate) struct KnownWords<'a> {
     ids: Vec<Option<u32>>,
     /// For each of the corpus's words, the ids of its parts. Empty unless the vocabulary counts those.
     parts: Vec<Box<[u32]>>,
+    /// Whether each has any. Few do, and this table is small enough to stay in cache.
+    has_parts: Vec<bool>,
     pub min_tokens: usize,
 }
 
 impl Vocabulary {
     pub(crate) fn known_words<'a>(&self, source: &'a Corpus) -> Result<KnownWords<'a>> {
         let corpus = self.phrased(source)?;
+        let parts = self.map_parts(corpus);
         Ok(KnownWords {
             corpus,
             source,
             is_verbatim: self.is_verbatim(),
             is_read_alike: self.reading().strips_quoted() == source.reading().strips_quoted(),
             ids: self.map(corpus)?,
-            parts: self.map_parts(corpus),
+            has_parts: parts.iter().map(|ids| !ids.is_empty()).collect(),
+            parts,
             tokens: corpus.tokens()?,
             min_tokens: 0,
         })
@@ -78,7 +82,8 @@ impl KnownWords<'_> {
             true => &[],
             false => self.tokens_of(document),
         };
-        (tokens.iter()).flat_map(|&word| self.parts[word as usize].iter().copied())
+        let codes = tokens.iter().filter(|&&word| self.has_parts[word as usize]);
+        codes.flat_map(|&word| self.parts[word as usize].iter().copied())
     }
 
     fn in_span(&self, span: Range<usize>) -> impl Iterator<Item = u32> {

@@ -5,11 +5,14 @@
 
 /// About a third of the words of Turkish text have one of its own letters.
 const MIN_TURKISH_PERCENT: usize = 10;
+/// Turkish text has one of them in about every 15 bytes.
+const MAX_BYTES_PER_LETTER: usize = 150;
 
 /// Whether many of its words, other than names, have letters that only Turkish and its kin use.
 pub(super) fn is_turkish(document: &str) -> bool {
-    // The UTF-8 of all those letters starts with one of these bytes.
-    if memchr::memchr2(0xc4, 0xc5, document.as_bytes()).is_none() || !document.contains('I') {
+    // The UTF-8 of all those letters starts with one of these bytes, which spares most text a closer look.
+    let candidates = memchr::memchr2_iter(0xc4, 0xc5, document.as_bytes()).count();
+    if candidates * MAX_BYTES_PER_LETTER < document.len() || !document.contains('I') {
         return false;
     }
     // Romanian is often typed with the same ş.
