@@ -14,8 +14,12 @@ pub(super) fn address(text: &str) -> Option<Range<usize>> {
         let before = name.strip_suffix(scheme)?;
         (address[name.len()..].starts_with("://") && before.len() > 1).then_some(before.len())
     });
-    let gap = ["..", "--", "-www.", ".www.", ".pic."].into_iter();
-    let gap = gap.filter_map(|gap| name.find(gap)).min();
+    let is_gap = |&at: &usize| {
+        let rest = &name.as_bytes()[at..];
+        let gaps = ["..", "--", "-www.", ".www.", ".pic."];
+        matches!(rest[0], b'.' | b'-') && gaps.iter().any(|gap| rest.starts_with(gap.as_bytes()))
+    };
+    let gap = (0..name.len()).find(is_gap);
     Some(scheme.or(gap).unwrap_or(0)..end_of_address(address))
 }
 
@@ -24,7 +28,11 @@ fn end_of_address(address: &str) -> usize {
     let mut brackets = 0;
     let mut has_path = false;
     let mut has_query = false;
-    for (at, byte) in address.bytes().enumerate().filter(|(_, b)| b.is_ascii()) {
+    for (at, byte) in address
+        .bytes()
+        .enumerate()
+        .filter(|(_, b)| b.is_ascii_punctuation())
+    {
         let before = &address[..at];
         let after = &address[at + 1..];
         let is_word = |letters: &[u8; 3]| letters.iter().all(u8::is_ascii_alphabetic);

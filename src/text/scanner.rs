@@ -62,11 +62,13 @@ impl<'a, Emit: FnMut(&str, bool)> Scanner<'a, Emit> {
                 }
                 self.chunk(&text[start..end], &lower[start..end]);
             }
-            // Lines are often wrapped inside a sentence, so only a blank one is a break.
-            if let [b'\n', b'\n', ..] | [b'\n', b'\r', b'\n', ..] = bytes[end..] {
-                self.is_after_break = true;
+            start = end + 1;
+            if byte_at(end) < b' ' {
+                // Lines are often wrapped inside a sentence, so only a blank one is a break.
+                let rest = &bytes[end..];
+                self.is_after_break |= rest.starts_with(b"\n\n") || rest.starts_with(b"\n\r\n");
+                start = end + noise::colour_code_len(rest).unwrap_or(1);
             }
-            start = end + noise::colour_code_len(&bytes[end..]).unwrap_or(1);
         }
     }
 
