@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use foldhash::{HashMap, HashSet};
 
 use super::Pairing;
+use crate::text::parts;
 use crate::{Corpus, Engine, Observer, Result, Vocabulary};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -92,6 +93,9 @@ impl<'a> Snippets<'a> {
         let mut ids: HashMap<Cow<str>, u32> = words
             .filter_map(|(word, id)| Some((word.into(), id?)))
             .collect();
+        // A query's word may stand in the documents only as a part of a code, as in `covid-19`.
+        let spelt = (0..queries.document_count()).flat_map(|query| known.spelt(query));
+        ids.extend(spelt.filter_map(|(word, id)| Some((word.to_owned().into(), id?))));
         let (phrased, tokens) = (known.corpus, known.corpus.tokens()?);
         let wanted = |query| {
             let mut wanted: HashSet<u32> = known.of(query).collect();
@@ -133,17 +137,20 @@ impl<'a> Snippets<'a> {
     /// The first passage that has the most of the query's words, on one line.
     pub fn of(&self, query: usize, document: usize) -> String {
         let (text, mut pieces, mut len) = (self.text(document), Vec::new(), 0);
+        let protected = self.documents.reading().protected();
         // Chinese and Japanese have only their punctuation to cut at.
         let cut = text.split_inclusive(|c: char| c.is_whitespace() || "。，、；！？".contains(c));
         for text in cut.filter(|piece| !piece.trim().is_empty()) {
             let mut found = Vec::new();
-            self.documents.tokenizer().tokenize(text, |word| {
-                found.extend(
-                    self.ids
-                        .get(word)
-                        .filter(|id| self.wanted[query].contains(id)),
-                );
-            });
+            self.documents
+                .tokenizer()
+                .scan(text, &protected, |token, _| {
+                    let ids = [token]
+                        .into_iter()
+                        .chain(parts(token))
+                        .filter_map(|word| self.ids.get(word));
+                    found.extend(ids.filter(|id| self.wanted[query].contains(id)));
+                });
             pieces.push(Piece {
                 text,
                 start: len,

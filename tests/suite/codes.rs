@@ -235,3 +235,14 @@ fn a_vocabulary_of_the_released_rules_reads_a_new_corpus_by_them() {
     let stored = Corpus::load(desk.path("old.slc"), &options, Tokenizer::Unicode, &Silent).unwrap();
     assert_eq!(stored.tokenizer(), Tokenizer::Unicode1);
 }
+
+#[test]
+fn a_snippet_shows_the_code_that_the_query_is_a_part_of() {
+    let desk = Desk::new();
+    desk.write(
+        "d.txt",
+        format!("{} COVID-19 wards\nother words\n", "filler ".repeat(100)),
+    );
+    words(&desk, "tfidf d.txt");
+    assert_mentions(&desk.run("search m.slm d.txt covid").0, &["COVID-19"]);
+}
