@@ -5,7 +5,6 @@ import pickle
 import random
 
 import pytest
-
 import semlat
 
 WORDS = [f"w{number}" for number in range(300)]

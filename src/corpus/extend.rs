@@ -20,6 +20,7 @@ impl Vocabulary {
                 report: Default::default(),
                 reduction: Default::default(),
                 stopped: Default::default(),
+                stopped_phrases: Default::default(),
                 phrases: Vec::new(),
                 counts_parts: false,
                 origin: Origin::imported(),
@@ -32,7 +33,13 @@ impl Vocabulary {
 
     /// These words with the corpus's counts added, and its other words that pass the filters.
     pub(crate) fn extended(&self, corpus: &Corpus, filters: &VocabularyOptions) -> Result<Self> {
-        let corpus = self.phrased(corpus)?;
+        let mut earlier = self.clone();
+        let entries = filters.stop_entries(corpus);
+        earlier.description.stopped_phrases.extend(entries);
+        earlier.with_words_of(earlier.phrased(corpus)?, filters)
+    }
+
+    fn with_words_of(&self, corpus: &Corpus, filters: &VocabularyOptions) -> Result<Self> {
         let ids = self.map(corpus)?;
         let added =
             corpus.frequencies(self.len(), |word| ids[word as usize].map(|id| id as usize))?;

@@ -42,6 +42,6 @@ impl From<Vec<Stored>> for HashedWords {
     }
 }
 
-fn hash(word: &str) -> u64 {
+pub(super) fn hash(word: &str) -> u64 {
     SipHasher13::new().hash(word.as_bytes())
 }

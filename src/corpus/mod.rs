@@ -34,6 +34,7 @@ mod pieces;
 mod record;
 mod released;
 mod split;
+mod stopped_phrases;
 mod telling;
 mod vocabulary;
 mod word_filter;

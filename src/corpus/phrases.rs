@@ -87,7 +87,12 @@ impl Vocabulary {
                         .is_some_and(|form| known.contains_key(&*form))
             });
             if phrases.len() == learned {
+                phrases.retain(|phrase| !stopped.contains(phrase));
                 vocabulary.description.phrases = phrases;
+                vocabulary
+                    .description
+                    .stopped_phrases
+                    .extend(stopped.into_iter());
                 vocabulary.description.report.language = language;
                 return Ok(vocabulary);
             }

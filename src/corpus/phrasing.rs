@@ -39,11 +39,14 @@ impl Vocabulary {
     pub fn phrased<'a>(&self, corpus: &'a Corpus) -> Result<&'a Corpus> {
         let description = &self.description;
         let is_newer = corpus.is_newer_than(description.tokenizer);
-        if !is_newer && (description.phrases.is_empty() || !corpus.has_word_order()) {
+        let has_phrases =
+            !description.phrases.is_empty() || !description.stopped_phrases.is_empty();
+        if !(is_newer || has_phrases && corpus.has_word_order()) {
             return Ok(corpus);
         }
         let key = BuildHasherDefault::<DefaultHasher>::new().hash_one((
             &description.phrases,
+            &description.stopped_phrases,
             description.tokenizer == Tokenizer::Unicode1,
             description
                 .clitics
@@ -54,7 +57,9 @@ impl Vocabulary {
             if view.phrasing.view.get().is_none() {
                 let older = is_newer.then(|| corpus.in_released_tokens()).transpose()?;
                 let words = older.as_ref().unwrap_or(corpus);
-                let mut joined = words.with_phrases(&description.phrases, description)?;
+                let mut phrases = description.phrases.clone();
+                phrases.extend(description.stopped_phrases.found_in(words, description)?);
+                let mut joined = words.with_phrases(&phrases, description)?;
                 joined.phrasing.key = Some(key);
                 // Another thread may have been first.
                 drop(view.phrasing.view.set(Box::new(joined)));

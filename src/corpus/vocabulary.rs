@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::hashed_words::HashedWords;
 use super::languages::without_clitics;
+use super::stopped_phrases::StoppedPhrases;
 use super::{Corpus, FilterReport, Origin};
 use crate::input::ReadSettings;
 use crate::store::{Container, ContainerWriter, Strings};
@@ -39,6 +40,8 @@ pub(crate) struct Description {
     /// every word that was dropped for any reason but being rare.
     #[serde(default, skip_serializing_if = "HashedWords::is_empty")]
     pub(super) stopped: HashedWords,
+    #[serde(default, skip_serializing_if = "StoppedPhrases::is_empty")]
+    pub(super) stopped_phrases: StoppedPhrases,
     #[serde(default = "Origin::of_format_1")]
     pub(super) origin: Origin,
     /// Runs of words without their clitics, joined by spaces, in byte order.

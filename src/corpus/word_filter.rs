@@ -74,6 +74,7 @@ impl Vocabulary {
             reduction: settled
                 .map_or_else(|| asked.check(language.unwrap_or(Language::ENGLISH)), Ok)?,
             stopped: Default::default(),
+            stopped_phrases: Default::default(),
             phrases: Vec::new(),
             counts_parts: false,
             origin: Origin::new(corpus, options),

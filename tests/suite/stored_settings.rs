@@ -239,3 +239,37 @@ fn no_model_holds_a_word_that_its_user_removed() {
     assert_clean("an update");
     desk.run("neighbors m.slm letter");
 }
+
+#[test]
+fn no_model_holds_a_full_name_that_its_user_removed() {
+    let desk = Desk::new();
+    desk.write(
+        "memos.txt",
+        "Ida Hartwell baked a loaf\nIda saw the comet with Ida Hartwell\n",
+    );
+    desk.write("names.txt", "Ida Hartwell\nChidi Okonkwo\n");
+    desk.write(
+        "more.txt",
+        "Chidi Okonkwo wrote to Ida Hartwell\nLena Voss wrote a letter\n",
+    );
+    desk.write("new.txt", "Ida Hartwell\nIda\n");
+    let assert_clean = || {
+        let bytes = String::from_utf8_lossy(&desk.read("m.slm")).to_lowercase();
+        for name in ["hartwell", "okonkwo", "voss"] {
+            assert!(!bytes.contains(name), "{name}");
+        }
+        let rows = desk.json("transform m.slm new.txt");
+        assert_eq!([&rows[0]["tokens"], &rows[1]["tokens"]], [0, 1]);
+    };
+    for kind in ["tfidf", &format!("fasttext {QUICK_VECTORS} --buckets 100")] {
+        desk.run(&format!(
+            "train {kind} memos.txt --extra-stop-words names.txt -o m.slm"
+        ));
+        assert_clean();
+    }
+    desk.write("other.txt", "Lena Voss\n");
+    desk.run(
+        "train fasttext more.txt --update m.slm --extra-stop-words other.txt --epochs 1 -o m.slm",
+    );
+    assert_clean();
+}
