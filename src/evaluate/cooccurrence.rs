@@ -7,7 +7,8 @@
 use foldhash::HashMap;
 use rayon::prelude::*;
 
-use crate::{Corpus, Result};
+use crate::text::is_bare_number;
+use crate::{Corpus, Result, Tokenizer};
 
 /// Counts for documents, narrow windows and wide windows, in that order.
 pub(super) type ByUnit = [u64; 3];
@@ -54,13 +55,19 @@ impl<'a> Cooccurrence<'a> {
     ) -> Result<Self> {
         let (tokens, parts) = (corpus.tokens()?, 2 * rayon::current_num_threads());
         let windows = [u64::MAX, narrow as u64, wide as u64];
+        // Numbers take no room in a window, so that a table does not push its words apart.
+        let is_passed_over = |(word, target): (&str, &Option<u32>)| {
+            corpus.tokenizer() == Tokenizer::Unicode && target.is_none() && is_bare_number(word)
+        };
+        let passed_over = Vec::from_iter(corpus.words().iter().zip(targets).map(is_passed_over));
         let count_part = |part: usize| {
             let (mut counts, mut ends) = (Self::new(pairs), vec![[0; 3]; pairs.partners.len()]);
             for document in (part..corpus.document_count()).step_by(parts) {
                 let words = tokens[corpus.span(document)]
                     .iter()
-                    .map(|&w| targets[w as usize]);
-                counts.add_document(words, windows, &mut ends);
+                    .filter(|&&w| !passed_over[w as usize]);
+                let words = Vec::from_iter(words.map(|&w| targets[w as usize]));
+                counts.add_document(words.into_iter(), windows, &mut ends);
             }
             counts
         };

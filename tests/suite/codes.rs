@@ -246,3 +246,18 @@ fn a_snippet_shows_the_code_that_the_query_is_a_part_of() {
     words(&desk, "tfidf d.txt");
     assert_mentions(&desk.run("search m.slm d.txt covid").0, &["COVID-19"]);
 }
+
+#[test]
+fn bare_numbers_take_no_room_in_the_windows_of_coherence() {
+    let desk = Desk::new();
+    let text = |gap: &str| format!("apple {gap} pear {gap} plum\nstar {gap} moon {gap} comet\n");
+    desk.write("d.txt", text(""));
+    desk.write("n.txt", text(&"42 ".repeat(20)));
+    desk.run("train lda d.txt --topics 2 --iterations 5 -o m.slm");
+    let npmi = |file: &str| {
+        desk.json(&format!("evaluate m.slm {file}"))[0]["npmi"]
+            .as_f64()
+            .unwrap()
+    };
+    assert_eq!(npmi("n.txt"), npmi("d.txt"));
+}
