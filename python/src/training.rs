@@ -199,7 +199,14 @@ pub fn train(
         if corpus.document_count() == 0 {
             return Err(Error::input(corpus.name(), "there are no documents"));
         }
-        let vocabulary = || Vocabulary::build(corpus, &filters);
+        let build = |filters: &VocabularyOptions| -> semlat::Result<Vocabulary> {
+            let vocabulary = Vocabulary::build(corpus, filters)?;
+            if let Some(warning) = vocabulary.report().reduction_warning(filters) {
+                let _ = observer.observe(semlat::Event::Warning(&warning));
+            }
+            Ok(vocabulary)
+        };
+        let vocabulary = || build(&filters);
         Ok(match &params {
             Params::Lda(params) => {
                 models::Model::Topics(params.fit(corpus, &vocabulary()?, engine, observer)?.into())
@@ -214,8 +221,7 @@ pub fn train(
             ),
             Params::Vectors(params) => {
                 corpus.require_word_order("word vectors")?;
-                let vocabulary =
-                    Vocabulary::build(corpus, &Word2VecParams::filters(&filters, corpus))?;
+                let vocabulary = build(&Word2VecParams::filters(&filters, corpus))?;
                 models::Model::Vectors(params.fit(corpus, &vocabulary, engine, observer)?.into())
             }
         })

@@ -99,7 +99,10 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
     };
     let understood = match args.plain || liked.is_some() {
         true => Queries::plain(asked, vocabulary, &documents)?,
-        false => Queries::parse(asked, vocabulary, &documents, &reporter)?,
+        false if args.queries.is_some() => {
+            Queries::parse(asked, vocabulary, &documents, &reporter)?
+        }
+        false => Queries::parse_typed(asked, vocabulary, &documents, &reporter)?,
     };
     let queries = understood.ranking();
     let left_out = match liked {

@@ -35,17 +35,9 @@ pub fn build_vocabulary(
                 format!("dropped as stop words, though also used in the {language} text: {words}"),
             );
         }
-        if names.len() > 1 && (filters.stem || filters.lemmatize) {
-            let option = if filters.stem {
-                "--stem"
-            } else {
-                "--lemmatize"
-            };
-            reporter.warn(&format!(
-                "{option} uses the rules of {language} for the words of every language\n  \
-                 To use another's, name it first in --language."
-            ));
-        }
+    }
+    if let Some(warning) = report.reduction_warning(filters) {
+        reporter.warn(&warning);
     }
     let size = |words: u64, tokens: u64| {
         format!("{}, {}", counted(words, "word"), counted(tokens, "token"))

@@ -208,6 +208,17 @@ impl FilterReport {
         main.into_iter().chain(self.other_languages.iter().copied())
     }
 
+    /// Says so if `options` stem or lemmatise text in several languages by the rules of one.
+    pub fn reduction_warning(&self, options: &VocabularyOptions) -> Option<String> {
+        let (language, _) = self.language.filter(|_| !self.other_languages.is_empty())?;
+        let option =
+            (options.stem.then_some("--stem")).or(options.lemmatize.then_some("--lemmatize"))?;
+        Some(format!(
+            "{option} uses the rules of {language} for the words of every language\n  \
+             To use another's, name it first in --language."
+        ))
+    }
+
     pub fn used_given_stop_words(&self) -> bool {
         self.removed
             .iter()

@@ -248,3 +248,106 @@ fn each_word_that_is_left_out_has_its_true_reason() {
         &reasons,
     );
 }
+
+/// Short documents with numbers, codes and signs.
+fn desk_of_codes() -> Desk {
+    let desk = Desk::new();
+    let texts = [
+        "C# and .NET job",
+        "nice job 😡",
+        "job pays $50",
+        "temperature fell to -5 degrees",
+        "compile with gcc -Wall",
+        "new COVID-19 cases",
+        "new covid 19 rules",
+        "covid hit 19 towns",
+        "#covid19 cases",
+        "type 1 diabetes",
+        "type 2 diabetes",
+    ];
+    desk.write("d.txt", texts.join("\n"));
+    desk.run("train tfidf d.txt --language en -o t.slm");
+    desk
+}
+
+fn assert_hits(desk: &Desk, files: &str, cases: &[(&str, &[usize])]) {
+    for (query, expected) in cases {
+        let (hits, _) = search(desk, files, &[query]);
+        assert_eq!(Vec::from_iter(hits), *expected, "{query}");
+    }
+}
+
+#[test]
+fn a_sign_takes_any_token_but_a_minus_belongs_to_its_number() {
+    assert_hits(
+        &desk_of_codes(),
+        "t.slm d.txt",
+        &[
+            ("job -.NET", &[2, 3]),
+            ("job -😡", &[1, 3]),
+            ("job -$50", &[1, 2]),
+            ("job +$50", &[3]),
+            ("job -> --nice", &[1, 2, 3]),
+            ("temperature -5", &[4]),
+            ("temperature gcc NOT 5", &[5]),
+        ],
+    );
+}
+
+#[test]
+fn a_typed_sentence_is_prose_unless_it_has_a_phrase_a_prefix_or_a_named_operator() {
+    assert_hits(
+        &desk_of_codes(),
+        "t.slm d.txt",
+        &[
+            ("Why did the temperature fall to -5 degrees?", &[4]),
+            ("How do I compile with gcc -Wall?", &[5]),
+            ("Is the temperature of a 27\" monitor high?", &[4]),
+            ("What is known of \"type 1\" diabetes?", &[10]),
+            ("What is known of the temperat* there?", &[4]),
+            ("What is known of diabetes NOT 1?", &[11]),
+        ],
+    );
+}
+
+#[test]
+fn a_file_of_one_query_is_read_as_a_file_of_many() {
+    let desk = desk_of_codes();
+    for (query, warning) in [
+        ("gcc AND", "read as plain words"),
+        ("How do I \"compile it\" with gcc?", "read as prose"),
+    ] {
+        desk.write("q.txt", query);
+        let (hits, summary) = search(&desk, "t.slm d.txt", &["--queries", "q.txt"]);
+        assert_eq!(hits, BTreeSet::from([5]));
+        assert_mentions(&summary, &[warning]);
+    }
+}
+
+#[test]
+fn a_phrase_matches_the_parts_of_a_code_in_order() {
+    assert_hits(
+        &desk_of_codes(),
+        "t.slm d.txt",
+        &[
+            ("\"covid 19\"", &[6, 7, 9]),
+            ("\"new covid 19 cases\"", &[6]),
+            ("\"19 covid\"", &[]),
+            ("\"covid covid\"", &[]),
+            ("covid -\"covid 19\"", &[8]),
+        ],
+    );
+}
+
+#[test]
+fn a_condition_that_the_tokeniser_would_cut_short_is_refused() {
+    let desk = desk_of_codes();
+    desk.write("old.slm", include_bytes!("../fixtures/format-1/tfidf.slm"));
+    for query in ["diabetes -\"type 1\"", "+covid-19", "job -$50", "job -C#"] {
+        let message = desk.error(&format!("search old.slm d.txt {query}"), 1);
+        assert_mentions(&message, &["semlat 0.1", "drops numbers"]);
+    }
+    assert_hits(&desk, "old.slm d.txt", &[("+job -\"nice job\"", &[1, 3])]);
+    let message = desk.error("search t.slm d.txt \"job ann@example.com\"", 1);
+    assert_mentions(&message, &["drops `ann@example.com`"]);
+}

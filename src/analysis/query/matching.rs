@@ -12,8 +12,58 @@ use crate::{Corpus, Result, Vocabulary};
 pub(super) struct Matcher<'a> {
     documents: &'a Corpus,
     tokens: &'a [u32],
-    /// For each pattern, the rising places of the documents' words that it matches.
-    words: HashMap<Pattern, Vec<u32>>,
+    matches: HashMap<Pattern, Matches>,
+}
+
+/// What a pattern matches among the documents' words.
+#[derive(Default)]
+struct Matches {
+    /// The words' places, rising.
+    words: Vec<u32>,
+    /// For those that are codes, the places of the smallest parts that it matches.
+    parts: HashMap<u32, Vec<usize>>,
+}
+
+impl Matches {
+    fn find(wanted: &Forms, is_prefix: bool, words: &[Forms]) -> Self {
+        let mut found = Self::default();
+        for (word, place) in words.iter().zip(0..) {
+            if !word.matches(wanted, is_prefix) {
+                continue;
+            }
+            found.words.push(place);
+            let smallest = word.parts.iter().filter(|part| part.parts.is_empty());
+            for (at, part) in smallest.enumerate() {
+                if part.matches(wanted, is_prefix) {
+                    found.parts.entry(place).or_default().push(at);
+                }
+            }
+        }
+        found
+    }
+
+    fn parts_of(&self, word: u32) -> &[usize] {
+        self.parts.get(&word).map_or(&[], Vec::as_slice)
+    }
+}
+
+/// Whether the tokens start with these patterns. A code may take several, one for each of its parts.
+fn starts_with(tokens: &[u32], mut wanted: &[&Matches]) -> bool {
+    for &token in tokens {
+        let Some(first) = wanted.first() else { break };
+        if first.words.binary_search(&token).is_err() {
+            return false;
+        }
+        let run = |&start: &usize| {
+            let pairs = wanted.iter().zip(start..);
+            pairs
+                .take_while(|(pattern, at)| pattern.parts_of(token).contains(at))
+                .count()
+        };
+        let taken = first.parts_of(token).iter().map(run).max().unwrap_or(1);
+        wanted = &wanted[taken..];
+    }
+    wanted.is_empty()
 }
 
 /// The forms in which a token is compared.
@@ -74,21 +124,16 @@ impl<'a> Matcher<'a> {
             .into_par_iter()
             .map(|word| forms_of(&documents.words()[word]))
             .collect();
-        let mut words = HashMap::default();
+        let mut matches = HashMap::default();
         for pattern in terms.iter().flat_map(|term| &term.patterns) {
-            words.entry(pattern.clone()).or_insert_with(|| {
-                let wanted = forms_of(&pattern.token);
-                let matching = forms
-                    .iter()
-                    .zip(0..)
-                    .filter(|(word, _)| word.matches(&wanted, pattern.is_prefix));
-                matching.map(|(_, place)| place).collect()
+            matches.entry(pattern.clone()).or_insert_with(|| {
+                Matches::find(&forms_of(&pattern.token), pattern.is_prefix, &forms)
             });
         }
         Ok(Self {
             documents,
             tokens: documents.tokens()?,
-            words,
+            matches,
         })
     }
 
@@ -99,17 +144,15 @@ impl<'a> Matcher<'a> {
     /// The documents' words that a pattern matches.
     pub fn words(&self, pattern: &Pattern) -> impl Iterator<Item = &'a str> {
         let words = self.documents.words();
-        self.words[pattern]
+        self.matches[pattern]
+            .words
             .iter()
             .map(move |&word| &words[word as usize])
     }
 
     pub fn has(&self, document: usize, term: &Term) -> bool {
-        let wanted = Vec::from_iter(term.patterns.iter().map(|pattern| &self.words[pattern]));
-        let mut runs = self.tokens[self.documents.span(document)].windows(wanted.len());
-        runs.any(|run| {
-            let mut pairs = run.iter().zip(&wanted);
-            pairs.all(|(token, words)| words.binary_search(token).is_ok())
-        })
+        let wanted = Vec::from_iter(term.patterns.iter().map(|pattern| &self.matches[pattern]));
+        let tokens = &self.tokens[self.documents.span(document)];
+        (0..tokens.len()).any(|start| starts_with(&tokens[start..], &wanted))
     }
 }

@@ -4,7 +4,7 @@ use foldhash::HashSet;
 
 use super::condition::{Clauses, Condition, Term};
 use super::matching::Matcher;
-use super::syntax::{has_operators, is_prose, parse};
+use super::syntax::{Lexicon, has_operators, is_prose, parse};
 use crate::analysis::{Hit, Pairing, some_words};
 use crate::{Corpus, Engine, Error, Observer, Result, Vocabulary};
 
@@ -108,10 +108,32 @@ impl<'a> Queries<'a> {
 
     /// Reads the operators in the [texts](Corpus::texts) of `asked`.
     ///
-    /// A single query that cannot be read is an error. One of several is taken as plain words, with a warning.
-    /// So is a paragraph, or one of several that is a sentence, unless it has AND, OR or NOT.
+    /// A query that cannot be read is taken as plain words, with a warning. So is a paragraph or a
+    /// sentence, unless it has AND, OR or NOT.
     pub fn parse(
         asked: Corpus,
+        vocabulary: &Vocabulary,
+        documents: &'a Corpus,
+        observer: &dyn Observer,
+    ) -> Result<Self> {
+        Self::read(asked, false, vocabulary, documents, observer)
+    }
+
+    /// As [`parse`](Self::parse), for a query that someone has just typed and can mend.
+    ///
+    /// One that cannot be read is an error, and a sentence keeps its phrases and prefixes.
+    pub fn parse_typed(
+        asked: Corpus,
+        vocabulary: &Vocabulary,
+        documents: &'a Corpus,
+        observer: &dyn Observer,
+    ) -> Result<Self> {
+        Self::read(asked, true, vocabulary, documents, observer)
+    }
+
+    fn read(
+        asked: Corpus,
+        is_typed: bool,
         vocabulary: &Vocabulary,
         documents: &'a Corpus,
         observer: &dyn Observer,
@@ -120,22 +142,21 @@ impl<'a> Queries<'a> {
             return Self::plain(asked, vocabulary, documents);
         };
         let protected = documents.reading().protected();
-        let tokenize = |text: &str| {
-            let mut tokens = Vec::new();
-            let keep = |token: &str, _| tokens.push(token.to_owned());
-            documents.tokenizer().scan(text, &protected, keep);
-            tokens
+        let lexicon = Lexicon {
+            tokenizer: documents.tokenizer(),
+            protected: &protected,
         };
         let mut queries = Vec::new();
         let mut prose = Vec::new();
         for (text, id) in texts.iter().zip(asked.ids().iter()) {
-            if is_prose(text, texts.len() > 1) {
-                prose.extend(has_operators(text).then_some(id));
+            if is_prose(text, is_typed, lexicon) {
+                let name = if is_typed { text } else { id };
+                prose.extend(has_operators(text).then_some(name));
                 queries.push(Query::default());
                 continue;
             }
-            let clauses = parse(text, &tokenize).or_else(|problem| {
-                if texts.len() == 1 {
+            let clauses = parse(text, lexicon).or_else(|problem| {
+                if is_typed {
                     let name = format!("the query `{text:.60}`");
                     return Err(Error::input(name, format!("{problem}\n  {PLAIN_ADVICE}")));
                 }
@@ -151,10 +172,10 @@ impl<'a> Queries<'a> {
         }
         if !prose.is_empty() {
             observer.warn(&format!(
-"quotes, dashes and stars are taken as punctuation in queries that read as prose: {}\n  \
+                "quotes, dashes and stars are taken as punctuation in queries that read as prose: {}\n  \
                  In a query that has AND, OR or NOT, they are operators.",
-some_words(&prose)
-))?;
+                some_words(&prose)
+            ))?;
         }
         if !queries.iter().any(Query::has_operators) {
             return Self::plain(asked, vocabulary, documents);

@@ -10,13 +10,55 @@ use std::iter::Peekable;
 use std::vec;
 
 use super::condition::{Clauses, Condition, Pattern, Term};
+use crate::text::{ProtectedTerms, Tokenizer};
 
 /// Bounds the depth of the tree, and so the stack.
 const MAX_NESTING: usize = 32;
 const QUOTES: [char; 4] = ['"', '“', '”', '„'];
 
 /// Cuts a text into tokens, as the documents were cut.
-type Tokenize<'a> = &'a dyn Fn(&str) -> Vec<String>;
+#[derive(Clone, Copy)]
+pub(super) struct Lexicon<'a> {
+    pub tokenizer: Tokenizer,
+    pub protected: &'a ProtectedTerms,
+}
+
+impl Lexicon<'_> {
+    fn tokens(self, text: &str) -> Vec<String> {
+        let mut tokens = Vec::new();
+        let keep = |token: &str, _| tokens.push(token.to_owned());
+        self.tokenizer.scan(text, self.protected, keep);
+        tokens
+    }
+
+    /// Why the documents' tokens cannot show which of them have a term.
+    fn loss(self, term: &Term) -> Option<String> {
+        let is_cut_short = |token: &String| {
+            let needed = token.trim_start_matches(['#', '@']).replace(['-', '&'], "");
+            self.tokens(token).concat().chars().count() < needed.chars().count()
+        };
+        if self.tokenizer == Tokenizer::Unicode1
+            && let Some(token) = Tokenizer::Unicode
+                .tokens(&term.text)
+                .into_iter()
+                .find(is_cut_short)
+        {
+            return Some(format!(
+                "semlat 0.1 made the model, and its tokeniser drops numbers and signs, as in \
+                 `{token:.40}`; train the model again from the text"
+            ));
+        }
+        if term.patterns.is_empty() {
+            return Some("the model reads no word in it".to_owned());
+        }
+        let is_dropped =
+            |word: &&str| word.contains(char::is_alphanumeric) && self.tokens(word).is_empty();
+        let word = term.text.split_whitespace().find(is_dropped)?;
+        Some(format!(
+            "the tokeniser drops `{word:.40}` as an address, markup or encoded data"
+        ))
+    }
+}
 
 /// The error says what is wrong with the query.
 type Parsed<T> = Result<T, String>;
@@ -35,14 +77,25 @@ enum Symbol<'a> {
 
 /// Whether a text would be read as more than plain words.
 pub fn has_operators(text: &str) -> bool {
-    parse(text, &|word| vec![word.to_owned()]).map_or(true, |clauses| clauses.has_operators())
+    let lexicon = Lexicon {
+        tokenizer: Tokenizer::default(),
+        protected: &ProtectedTerms::default(),
+    };
+    parse(text, lexicon).map_or(true, |clauses| clauses.has_operators())
 }
 
-/// Whether a text is a paragraph, or with `or_sentence` a sentence, whose quotes and dashes are punctuation.
-pub(super) fn is_prose(text: &str, or_sentence: bool) -> bool {
+/// Whether a text is a paragraph or a sentence, whose quotes and dashes are punctuation.
+///
+/// In a sentence that `is_typed` as the one query, a phrase or a prefix is meant.
+pub(super) fn is_prose(text: &str, is_typed: bool, lexicon: Lexicon) -> bool {
     const MIN_PARAGRAPH_WORDS: usize = 30;
     const MIN_SENTENCE_WORDS: usize = 6;
-    let min_words = match or_sentence && text.trim_end().ends_with(['.', '?', '!']) {
+    let is_meant = |symbol: &Symbol| match symbol {
+        Symbol::Word(word) => word.contains('*'),
+        other => matches!(other, Symbol::Quoted(_)),
+    };
+    let is_query = is_typed && symbols(text, lexicon).is_ok_and(|all| all.iter().any(is_meant));
+    let min_words = match !is_query && text.trim_end().ends_with(['.', '?', '!']) {
         true => MIN_SENTENCE_WORDS,
         false => MIN_PARAGRAPH_WORDS,
     };
@@ -50,10 +103,10 @@ pub(super) fn is_prose(text: &str, or_sentence: bool) -> bool {
     words.clone().count() >= min_words && !words.any(|word| matches!(word, "AND" | "OR" | "NOT"))
 }
 
-pub(super) fn parse(text: &str, tokenize: Tokenize) -> Parsed<Clauses> {
+pub(super) fn parse(text: &str, lexicon: Lexicon) -> Parsed<Clauses> {
     let mut parser = Parser {
-        symbols: symbols(text)?.into_iter().peekable(),
-        tokenize,
+        symbols: symbols(text, lexicon)?.into_iter().peekable(),
+        lexicon,
     };
     let clauses = parser.clauses(0)?;
     if parser.symbols.next().is_some() {
@@ -64,12 +117,13 @@ pub(super) fn parse(text: &str, tokenize: Tokenize) -> Parsed<Clauses> {
             .terms(true)
             .into_iter()
             .chain(condition.terms(false));
-        if let Some(term) = terms.find(|term| term.patterns.is_empty()) {
-            return Err(format!(
-                "`{:.40}` cannot be required or excluded, since the model reads no word in it",
+        terms.try_for_each(|term| match lexicon.loss(term) {
+            Some(reason) => Err(format!(
+                "`{:.40}` cannot be required or excluded, since {reason}",
                 term.text
-            ));
-        }
+            )),
+            None => Ok(()),
+        })?;
     }
     if clauses.ranking.is_empty() && !clauses.conditions.is_empty() {
         return Err("it only excludes; add a word to look for".to_owned());
@@ -77,11 +131,11 @@ pub(super) fn parse(text: &str, tokenize: Tokenize) -> Parsed<Clauses> {
     Ok(clauses)
 }
 
-fn symbols(text: &str) -> Parsed<Vec<Symbol<'_>>> {
+fn symbols<'a>(text: &'a str, lexicon: Lexicon) -> Parsed<Vec<Symbol<'a>>> {
     let mut symbols = Vec::new();
     let mut rest = text.trim_start();
     while !rest.is_empty() {
-        let (symbol, after) = first_symbol(rest)?;
+        let (symbol, after) = first_symbol(rest, lexicon)?;
         symbols.push(symbol);
         rest = after.trim_start();
     }
@@ -99,24 +153,24 @@ fn symbols(text: &str) -> Parsed<Vec<Symbol<'_>>> {
 }
 
 /// The symbol that a text starts with, and what follows it.
-fn first_symbol(text: &str) -> Parsed<(Symbol<'_>, &str)> {
+fn first_symbol<'a>(text: &'a str, lexicon: Lexicon) -> Parsed<(Symbol<'a>, &'a str)> {
     if let Some(quoted) = text.strip_prefix(QUOTES) {
         let (phrase, after) = quoted.split_once(QUOTES).ok_or("a quote is not closed")?;
         return Ok((Symbol::Quoted(phrase), after));
     }
-    let starts_operand = |c: char| c.is_alphanumeric() || "(#@".contains(c) || QUOTES.contains(&c);
     let mark = match text.split_at_checked(1) {
         Some(("(", after)) => Some((Symbol::Open, after)),
         Some((")", after)) => Some((Symbol::Close, after)),
-        Some(("-", after)) if after.starts_with(starts_operand) => Some((Symbol::Not, after)),
-        Some(("+", after)) if after.starts_with(starts_operand) => Some((Symbol::Plus, after)),
+        Some(("-", after)) if starts_operand(after, lexicon) && !starts_number(after) => {
+            Some((Symbol::Not, after))
+        }
+        Some(("+", after)) if starts_operand(after, lexicon) => Some((Symbol::Plus, after)),
         _ => None,
     };
     if let Some(mark) = mark {
         return Ok(mark);
     }
-    let end = text.find(|c: char| c.is_whitespace() || c == '(' || c == ')');
-    let (word, after) = text.split_at(end.unwrap_or(text.len()));
+    let (word, after) = split_word(text);
     let symbol = match word {
         "AND" | "&&" => Symbol::And,
         "OR" | "||" => Symbol::Or,
@@ -127,6 +181,28 @@ fn first_symbol(text: &str) -> Parsed<(Symbol<'_>, &str)> {
         },
     };
     Ok((symbol, after))
+}
+
+fn split_word(text: &str) -> (&str, &str) {
+    let end = text.find(|c: char| c.is_whitespace() || c == '(' || c == ')');
+    text.split_at(end.unwrap_or(text.len()))
+}
+
+/// Whether a sign before the text is an operator. A doubled one, as in `--force`, is punctuation.
+fn starts_operand(text: &str, lexicon: Lexicon) -> bool {
+    let (word, _) = split_word(text);
+    // What only an older tokeniser drops is an operand too, so that it is refused and not ignored.
+    let has_token =
+        !lexicon.tokens(word).is_empty() || !Tokenizer::default().tokens(word).is_empty();
+    text.starts_with(|c: char| c.is_alphanumeric() || c == '(' || QUOTES.contains(&c))
+        || (has_token && !text.starts_with(['-', '+']))
+}
+
+/// Whether a `-` before the text is a minus: so for `5`, `0.5%` and `5°C`, but not `401k` or `9/11`.
+fn starts_number(text: &str) -> bool {
+    let rest = text.trim_start_matches(|c: char| c.is_numeric() || c == '.' || c == ',');
+    text[..text.len() - rest.len()].contains(char::is_numeric)
+        && !rest.starts_with(|c: char| c.is_alphabetic() || "-/*".contains(c))
 }
 
 /// The name of another search engine's operator, if the word has one.
@@ -150,7 +226,7 @@ fn unsupported(word: &str) -> Option<&'static str> {
 
 struct Parser<'a> {
     symbols: Peekable<vec::IntoIter<Symbol<'a>>>,
-    tokenize: Tokenize<'a>,
+    lexicon: Lexicon<'a>,
 }
 
 impl Parser<'_> {
@@ -237,7 +313,7 @@ impl Parser<'_> {
     fn term(&self, text: &str, is_quoted: bool) -> Parsed<Term> {
         let mut patterns = Vec::new();
         for piece in text.split_inclusive('*') {
-            let tokens = (self.tokenize)(piece.trim_end_matches('*'));
+            let tokens = self.lexicon.tokens(piece.trim_end_matches('*'));
             let last = tokens.len().checked_sub(1).filter(|_| piece.ends_with('*'));
             patterns.extend(tokens.into_iter().enumerate().map(|(at, token)| Pattern {
                 token,
