@@ -64,6 +64,7 @@ pub fn run(
     let judgements = Judgements::from_table(&reading.side_table(qrels)?, &reporter)?;
     let documents = opened.read("read", documents, &reading.beside(queries), &reporter)?;
     let queries = opened.read("queries", queries, &reading.for_queries(), &reporter)?;
+    let queries = judgements.identify(queries, &reporter)?;
     let judged = judgements.locate(&queries, &documents, &reporter)?;
     let pairing = args
         .saved

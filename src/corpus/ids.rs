@@ -6,7 +6,7 @@
 use foldhash::HashSet;
 
 use super::{Column, Corpus};
-use crate::input::{OTHER_ID_NAMES, find_column, is_id_name, label_key};
+use crate::input::{OTHER_ID_NAMES, find_column, is_id_name, is_own_id_name, label_key};
 use crate::store::Strings;
 use crate::{Error, Event, Observer, Result};
 
@@ -18,10 +18,18 @@ struct Candidate<'a> {
     matches: usize,
 }
 
+/// What shows that a column holds the ids.
+#[derive(Clone, Copy, PartialEq)]
+enum Basis {
+    /// Its name alone. One wanted id shows nothing, since a foreign key may have it too.
+    Name,
+    Judgements,
+}
+
 impl Corpus {
     /// The one document that has this id. If the input had no `id`, one of its columns may hold the ids.
     pub fn find(&self, id: &str) -> Result<usize> {
-        let ids = self.ids_for(&[id], &crate::Silent)?;
+        let ids = self.ids_by(Basis::Name, &[id], &crate::Silent)?;
         let having = |is_it: &dyn Fn(&str) -> bool| {
             Vec::from_iter((0..ids.len()).filter(|&document| is_it(&ids[document])))
         };
@@ -47,17 +55,21 @@ impl Corpus {
     /// Puts the column that holds the ids, if there is one, in the place of row numbers, and reports the
     /// choice. `wanted` are the ids that will be looked up, and may be none.
     pub fn settle_ids(&mut self, wanted: &[&str], observer: &dyn Observer) -> Result<()> {
-        self.ids = self.ids_for(wanted, observer)?.clone();
+        self.ids = self.ids_by(Basis::Name, wanted, observer)?.clone();
         self.has_own_ids = true;
         Ok(())
     }
 
-    /// The values that `wanted` are to be looked up in. Fails if there are two plausible choices.
+    /// The values that the judged ids `wanted` are to be looked up in. Fails if there are two plausible choices.
     pub(crate) fn ids_for(&self, wanted: &[&str], observer: &dyn Observer) -> Result<&Strings> {
+        self.ids_by(Basis::Judgements, wanted, observer)
+    }
+
+    fn ids_by(&self, basis: Basis, wanted: &[&str], observer: &dyn Observer) -> Result<&Strings> {
         if !self.has_row_numbers() {
             return Ok(&self.ids);
         }
-        let column = self.id_column(wanted, observer)?;
+        let column = self.id_column(basis, wanted, observer)?;
         let ids = column.map_or(&self.ids, |column| &column.values);
         self.report_ids(column.map(|column| &*column.name), ids, observer)?;
         Ok(ids)
@@ -86,10 +98,15 @@ impl Corpus {
         !self.has_own_ids && numbers.clone().all(|n| n.is_some()) && numbers.is_sorted()
     }
 
-    fn id_column(&self, wanted: &[&str], observer: &dyn Observer) -> Result<Option<&Column>> {
+    fn id_column(
+        &self,
+        basis: Basis,
+        wanted: &[&str],
+        observer: &dyn Observer,
+    ) -> Result<Option<&Column>> {
         let wanted = HashSet::from_iter(wanted.iter().map(|id| label_key(id)));
         let of_rows = self.ids.iter().filter(|&id| wanted.contains(id)).count();
-        let mut candidates = self.id_candidates(&wanted);
+        let mut candidates = self.id_candidates(basis, &wanted);
         // A column of another name needs the evidence of several ids.
         candidates.retain(|c| c.is_named_id || (c.matches > 1 && c.matches >= of_rows));
         candidates.sort_by_key(|c| std::cmp::Reverse((c.matches, c.is_named_id)));
@@ -124,15 +141,18 @@ impl Corpus {
         Err(Error::input(&self.name, problem))
     }
 
-    /// A column with an id's name may repeat values, which the look-up then reports.
-    fn id_candidates<'a>(&'a self, wanted: &HashSet<String>) -> Vec<Candidate<'a>> {
+    /// With judgements, a column with an id's name may repeat values, which the look-up then reports.
+    fn id_candidates<'a>(&'a self, basis: Basis, wanted: &HashSet<String>) -> Vec<Candidate<'a>> {
         let candidate = |column: &'a Column| {
             let Column { name, values } = column;
-            let is_named_id = is_id_name(name);
-            if !is_named_id && wanted.len() < 2 {
+            let is_named_id = match basis {
+                Basis::Name => is_own_id_name(name),
+                Basis::Judgements => is_id_name(name),
+            };
+            if !is_named_id && (basis == Basis::Name || wanted.len() < 2) {
                 return None;
             }
-            let max_repeats = match is_named_id {
+            let max_repeats = match is_named_id && basis == Basis::Judgements {
                 true if wanted.len() > 1 && find_column(&OTHER_ID_NAMES, name).is_some() => {
                     values.len()
                 }
@@ -168,7 +188,7 @@ impl Corpus {
                 .try_for_each(|name| self.report_ids(Some(name), &self.ids, observer))?;
             return Ok(self);
         }
-        let named = self.id_candidates(&HashSet::default());
+        let named = self.id_candidates(Basis::Name, &HashSet::default());
         // Beside the queries' own ids may stand those of their answers or their authors.
         let is_own = |candidate: &&Candidate| {
             let name = candidate.column.name.to_lowercase();
@@ -179,51 +199,95 @@ impl Corpus {
             self.ids = own.column.values.clone();
             self.has_own_ids = true;
         } else if named.is_empty()
-            && let Some((ids, texts)) = self.texts().and_then(leading_ids)
+            && let Some(leading) = self.texts().and_then(LeadingIds::of)
+            && (leading.is_marked || leading.are_consecutive())
         {
-            observer.report(Event::Took(&format!(
-                "the start of each line of {} as its id, such as `{:.60}` for `{:.40}` (a column `id` overrides it)",
-                self.name,
-                ids.iter().find(|id| !id.is_empty()).unwrap_or_default(),
-                texts.iter().find(|text| !text.is_empty()).unwrap_or_default()
-            )))?;
-            let tokenized = Self::from_texts(texts.iter(), self.tokenizer);
-            return Ok(Self {
-                name: self.name,
-                reading: self.reading,
-                columns: self.columns,
-                has_own_ids: true,
-                texts: Some(texts),
-                ids,
-                ..tokenized
-            });
+            return self.with_leading_ids(leading, observer);
         }
         Ok(self)
     }
+
+    /// For queries: takes the numbers that start their texts as ids, if those are the `judged` ones.
+    pub(crate) fn with_judged_ids(self, judged: &[&str], observer: &dyn Observer) -> Result<Self> {
+        let judged = HashSet::from_iter(judged.iter().map(|id| label_key(id)));
+        let matches = |ids: &Strings| ids.iter().filter(|&id| judged.contains(id)).count();
+        let in_columns = self.id_candidates(Basis::Judgements, &judged);
+        let is_judged = |leading: &LeadingIds| {
+            let own = matches(&leading.ids);
+            let of_rows = matches(&self.ids);
+            (own > of_rows || (own == of_rows && own > 1))
+                && in_columns.iter().all(|column| column.matches < own)
+        };
+        let texts = self.texts().filter(|_| self.has_row_numbers());
+        match texts.and_then(LeadingIds::of).filter(is_judged) {
+            Some(leading) => self.with_leading_ids(leading, observer),
+            None => Ok(self),
+        }
+    }
+
+    fn with_leading_ids(self, leading: LeadingIds, observer: &dyn Observer) -> Result<Self> {
+        let LeadingIds { ids, rests, .. } = leading;
+        observer.report(Event::Took(&format!(
+            "the start of each line of {} as its id, such as `{:.60}` for `{:.40}` (a column `id` overrides it)",
+            self.name,
+            ids.iter().find(|id| !id.is_empty()).unwrap_or_default(),
+            rests.iter().find(|text| !text.is_empty()).unwrap_or_default()
+        )))?;
+        let tokenized = Self::from_texts(rests.iter(), self.tokenizer);
+        Ok(Self {
+            name: self.name,
+            reading: self.reading,
+            columns: self.columns,
+            has_own_ids: true,
+            texts: Some(rests),
+            ids,
+            ..tokenized
+        })
+    }
 }
 
-/// The ids and the rest of the texts, if every text that is not blank starts with an id of its own.
-fn leading_ids(texts: &Strings) -> Option<(Strings, Strings)> {
-    let mut ids = Strings::default();
-    let mut rests = Strings::default();
-    let mut seen = HashSet::default();
-    let mut is_marked = false;
-    for text in texts.iter().map(str::trim) {
-        let (id, rest) = match text {
-            "" => ("", ""),
-            text => leading_id(text).filter(|(id, _)| seen.insert(*id))?,
-        };
-        is_marked |= !rest.is_empty() && !rest.starts_with(' ');
-        ids.push(id);
-        rests.push(rest.trim_start_matches(SEPARATORS));
+/// Texts that are split into what may be their ids, and the rest.
+struct LeadingIds {
+    ids: Strings,
+    rests: Strings,
+    /// Whether more than a space sets an id apart, as in `3. violin concert`.
+    is_marked: bool,
+}
+
+impl LeadingIds {
+    /// None unless every text that is not blank starts with an id of its own.
+    fn of(texts: &Strings) -> Option<Self> {
+        let mut ids = Strings::default();
+        let mut rests = Strings::default();
+        let mut seen = HashSet::default();
+        let mut is_marked = false;
+        for text in texts.iter().map(str::trim) {
+            let (id, rest) = match text {
+                "" => ("", ""),
+                text => leading_id(text).filter(|(id, _)| seen.insert(*id))?,
+            };
+            is_marked |= !rest.is_empty() && !rest.starts_with(' ');
+            ids.push(id);
+            rests.push(rest.trim_start_matches(SEPARATORS));
+        }
+        Some(Self {
+            ids,
+            rests,
+            is_marked,
+        })
     }
-    // `2020 election` is a query.
-    let is_year = |id: &&str| {
-        id.parse()
-            .is_ok_and(|year: u32| (1500..2100).contains(&year))
-    };
-    let is_numbered = is_marked || (seen.len() > 1 && !seen.iter().all(is_year));
-    is_numbered.then_some((ids, rests))
+
+    /// In any order. The numbers of `10 downing street` and `2020 election` belong to the queries.
+    fn are_consecutive(&self) -> bool {
+        let mut numbers = Vec::from_iter(self.ids.iter().filter_map(id_number));
+        numbers.sort_unstable();
+        let are_years = numbers.iter().all(|number| (1500..2100).contains(number));
+        numbers.len() > 1 && !are_years && numbers.windows(2).all(|pair| pair[1] - pair[0] == 1)
+    }
+}
+
+fn id_number(id: &str) -> Option<u64> {
+    id.strip_prefix(['q', 'Q']).unwrap_or(id).parse().ok()
 }
 
 const SEPARATORS: [char; 8] = [' ', '\t', ':', '.', ')', ',', ';', '|'];
@@ -234,8 +298,7 @@ fn leading_id(text: &str) -> Option<(&str, &str)> {
         return Some((text[..end].trim_end_matches(SEPARATORS), &text[end..]));
     }
     let (id, rest) = text.split_at(text.find(SEPARATORS)?);
-    let number = id.strip_prefix(['q', 'Q']).unwrap_or(id);
     // `3.5 inch disks` starts with no id.
     let is_decimal = !rest.starts_with(' ') && rest[1..].starts_with(|c: char| c.is_ascii_digit());
-    (number.parse::<u64>().is_ok() && !is_decimal).then_some((id, rest))
+    (id_number(id).is_some() && !is_decimal).then_some((id, rest))
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use foldhash::HashMap;
 
 use super::{Column, Corpus};
-use crate::input::{is_missing_mark, label_in, label_key, labels_in};
+use crate::input::{has_several_labels, is_missing_mark, label_in, label_key};
 use crate::{Error, Observer, Result};
 
 impl Column {
@@ -40,7 +40,7 @@ impl Column {
             (cell.starts_with('(') && cell.ends_with(']'))
                 || (cell.starts_with('[') && cell.ends_with(')'))
         };
-        let mut several = cells().filter(|cell| labels_in(cell).len() > 1);
+        let mut several = cells().filter(|cell| has_several_labels(cell));
         let Some(example) = several.next().filter(|_| !cells().any(is_range)) else {
             drop(several);
             return Ok(labels);

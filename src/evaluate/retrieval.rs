@@ -143,6 +143,12 @@ impl Judgements {
         })
     }
 
+    /// The queries, with the numbers that start their texts as ids if those are the judged ones.
+    pub fn identify(&self, queries: Corpus, observer: &dyn Observer) -> Result<Corpus> {
+        let judged = Vec::from_iter(self.relevant.keys().map(String::as_str));
+        queries.with_judged_ids(&judged, observer)
+    }
+
     /// Matches the ids. It fails if no query or no document matches, and warns if some do not.
     /// Where an input had no `id`, the column that holds the judged ids is used, and reported.
     pub fn locate(

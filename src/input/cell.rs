@@ -31,6 +31,19 @@ pub(crate) fn labels_in(cell: &str) -> Vec<Cow<'_, str>> {
     labels
 }
 
+/// Whether the cell lists several labels, perhaps without quotation marks, as Spark's `[a, b]` and
+/// Postgres's `{a,b}` do.
+pub(crate) fn has_several_labels(cell: &str) -> bool {
+    let cell = cell.trim();
+    if list_items(cell).is_some() {
+        return labels_in(cell).len() > 1;
+    }
+    let inside = |open, close| cell.strip_prefix(open)?.strip_suffix(close);
+    let items = inside('[', ']').or_else(|| inside('{', '}'));
+    // `[a], [b]` is not in one pair of brackets, and a JSON object is no list.
+    items.is_some_and(|items| items.contains(',') && !items.contains(']') && !items.contains("\":"))
+}
+
 /// The cell as one label. A list of several stays as it is.
 pub(crate) fn label_in(cell: &str) -> Cow<'_, str> {
     match <[_; 1]>::try_from(labels_in(cell)) {

@@ -137,21 +137,24 @@ fn is_message(path: &Path, head: &[u8], in_folder: bool) -> bool {
     (!in_folder || is_in_maildir()) && mail::starts_like_message(head)
 }
 
-fn doubt_about_lines(head: &[u8]) -> Option<&'static str> {
-    if header::has_even_columns(head) {
-        Some(
-            "looks like a table with no header, and each whole line was read as a document\n  \
-            Give --no-header to read its columns, or confirm with --input-format text.",
+fn doubt_about_lines(head: &[u8]) -> Option<String> {
+    let doubt = if header::has_even_columns(head) {
+        "looks like a table with no header, and each whole line was read as a document\n  \
+         Give --no-header to read its columns"
+    } else if let Some(kind) = structured::suspected(head) {
+        &format!(
+            "may be {}, and each line was read as a document\n  \
+             Convert it to a table with a row for each document",
+            kind.name()
         )
     } else if structured::is_wrapped(head) {
-        Some(
-            "has sentences that run on from line to line, and each line was read as a document\n  \
-             Give --input-format document, with --chunk-tokens to cut it up, or confirm with --input-format text.",
-        )
+        "has sentences that run on from line to line, and each line was read as a document\n  \
+         Give --input-format document, with --chunk-tokens to cut it up"
+    } else if mallet::is_likely(head, &[' ']) {
+        "looks like MALLET's import lines, and each whole line was read as a document\n  \
+         Give --input-format mallet"
     } else {
-        mallet::is_likely(head, &[' ']).then_some(
-            "looks like MALLET's import lines, and each whole line was read as a document\n  \
-             Give --input-format mallet, or confirm with --input-format text.",
-        )
-    }
+        return None;
+    };
+    Some(format!("{doubt}, or confirm with --input-format text."))
 }

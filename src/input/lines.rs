@@ -66,13 +66,13 @@ impl Lines {
 pub(super) struct LineReader {
     lines: Lines,
     /// What else the lines might be.
-    doubt: Option<&'static str>,
+    doubt: Option<String>,
     lists: PrintedLists,
     strip_quoted: bool,
 }
 
 impl LineReader {
-    pub fn new(stream: TextStream, doubt: Option<&'static str>, options: &ReadOptions) -> Self {
+    pub fn new(stream: TextStream, doubt: Option<String>, options: &ReadOptions) -> Self {
         Self {
             lines: Lines::new(stream),
             doubt,
@@ -103,7 +103,7 @@ impl Reader for LineReader {
     fn remarks(&self) -> Vec<Remark> {
         let warning = |doubt| Remark::Warning(format!("{} {doubt}", self.lines.origin.name));
         let mut remarks = self.lists.remarks(&self.lines.origin.name);
-        remarks.extend(self.doubt.map(warning));
+        remarks.extend(self.doubt.as_ref().map(warning));
         remarks
     }
 }

@@ -59,7 +59,7 @@ mod workbook;
 
 pub(crate) use bytes::{ByteStream, read_error};
 pub use cell::label_key;
-pub(crate) use cell::{is_missing_mark, label_in, labels_in};
+pub(crate) use cell::{has_several_labels, is_missing_mark, label_in};
 pub(crate) use columns::{find_column, missing_column};
 pub use condition::Condition;
 pub use counts::vocabulary_beside;
@@ -79,7 +79,7 @@ pub use options::ReadOptions;
 pub(crate) use paths::{ColumnPath, cell_text};
 pub(crate) use record::{Reader, Record};
 pub(crate) use review::TextReview;
-pub(crate) use second::{OTHER_ID_NAMES, is_id_name};
+pub(crate) use second::{OTHER_ID_NAMES, is_id_name, is_own_id_name};
 pub use settings::{Cut, ReadSettings};
 pub(crate) use side::SideRow;
 pub use side::SideTable;

@@ -18,24 +18,27 @@ pub(crate) const OTHER_ID_NAMES: [&str; 8] = [
 ];
 const QUERY_NAMES: [&str; 3] = ["text", "query", "question"];
 
-/// Whether a column's name says that it holds ids, as `Document ID`, `docno` and `number` do.
-pub(crate) fn is_id_name(name: &str) -> bool {
-    const SUBJECTS: [&str; 13] = [
-        "", "q", "p", "pm", "u", "uu", "doc", "document", "query", "question", "topic", "passage",
+/// Whether a column's name says that it holds the rows' own ids, as `Document ID`, `docno` and `number` do.
+pub(crate) fn is_own_id_name(name: &str) -> bool {
+    const SUBJECTS: [&str; 12] = [
+        "", "q", "p", "pm", "uu", "doc", "document", "query", "question", "topic", "passage",
         "record",
     ];
     let plain = name
         .to_lowercase()
         .replace(|c: char| !c.is_alphanumeric(), "");
-    let is_of_subject = ["id", "no", "nr", "num", "number", "identifier"]
+    ["id", "no", "nr", "num", "number", "identifier"]
         .iter()
-        .any(|ending| {
-            (plain.strip_suffix(ending)).is_some_and(|subject| SUBJECTS.contains(&subject))
-        });
+        .filter_map(|ending| plain.strip_suffix(ending))
+        .any(|subject| SUBJECTS.contains(&subject))
+}
+
+/// Whether a column's name says that it holds ids, which may be foreign keys such as `user_id`.
+pub(crate) fn is_id_name(name: &str) -> bool {
     let last_word = name.trim().rsplit(|c: char| !c.is_alphanumeric()).next();
-    is_of_subject
+    is_own_id_name(name)
         || name.ends_with("Id")
-        || last_word.is_some_and(|word| word.eq_ignore_ascii_case("id"))
+        || last_word.is_some_and(|word| matches!(&*word.to_lowercase(), "id" | "uid"))
 }
 
 /// What a first look at an input shows.

@@ -285,13 +285,10 @@ impl<'a> Candidate<'a> {
         let repeats_name = |&(column, cell): &(usize, &str)| {
             has_letter(cell) && squeezed(cell) == squeezed(&self.names[column])
         };
-        let is_varied = HashSet::<&str>::from_iter(self.words_over_numbers(2)).len() > 1;
         let names_the_id = self
             .filled()
             .any(|(_, cell)| squeezed(cell) == "responseid");
-        names_the_id
-            || (self.is_all_words()
-                && (is_varied || self.filled().filter(repeats_name).count() > 1))
+        names_the_id || (self.is_all_words() && self.filled().filter(repeats_name).count() > 1)
     }
 
     /// Whether it divides the headings above it, as SurveyMonkey's second row does.
@@ -313,7 +310,9 @@ impl<'a> Candidate<'a> {
             .words_over_numbers(if asks { 2 } else { 5 })
             .next()
             .is_some();
-        self.is_all_words() && (is_worded || self.lacks_keys(2))
+        // Questions look like this, but so do answers such as `Never` and `Prefer not to say`.
+        let is_varied = HashSet::<&str>::from_iter(self.words_over_numbers(2)).len() > 1;
+        self.is_all_words() && (is_worded || is_varied || self.lacks_keys(2))
     }
 
     /// Whether no cell is a number or a date.

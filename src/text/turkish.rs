@@ -15,19 +15,18 @@ pub(super) fn is_turkish(document: &str) -> bool {
     if candidates * MAX_BYTES_PER_LETTER < document.len() || !document.contains('I') {
         return false;
     }
-    // Romanian is often typed with the same ş.
-    let own_letters = match document.contains(['ă', 'Ă', 'ţ', 'Ţ', 'ț', 'Ț']) {
-        true => "ıİğĞ",
-        false => "ıİğĞşŞ",
+    let words_with = |own_letters: &str| {
+        let is_evidence = |word: &&str| {
+            let mut letters = word.chars().filter(|c| c.is_alphabetic());
+            let is_name =
+                letters.next().is_some_and(char::is_uppercase) && letters.any(char::is_lowercase);
+            !is_name && word.contains(|c: char| !c.is_ascii() && own_letters.contains(c))
+        };
+        document.split_whitespace().filter(is_evidence).count()
     };
-    let is_evidence = |word: &&str| {
-        let mut letters = word.chars().filter(|c| c.is_alphabetic());
-        let is_name =
-            letters.next().is_some_and(char::is_uppercase) && letters.any(char::is_lowercase);
-        !is_name && word.contains(|c: char| !c.is_ascii() && own_letters.contains(c))
-    };
-    let words = document.split_whitespace();
-    100 * words.clone().filter(is_evidence).count() >= MIN_TURKISH_PERCENT * words.count()
+    // Romanian is often typed with the same ş, so it counts only beside the other letters.
+    words_with("ıİğĞ") > 0
+        && 100 * words_with("ıİğĞşŞ") >= MIN_TURKISH_PERCENT * document.split_whitespace().count()
 }
 
 /// With ı for each I, if the document is Turkish or the word itself has an ı or an İ.

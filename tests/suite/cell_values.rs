@@ -140,3 +140,20 @@ fn several_labels_are_refused_where_a_document_needs_one() {
     );
     assert_mentions(&desk.run("train nb bins.csv -o m.slm").1, &["2 classes"]);
 }
+
+#[test]
+fn lists_without_quotation_marks_are_several_labels_too() {
+    let desk = Desk::new();
+    for [a, both, b] in [["[a]", "[a, b]", "[b]"], ["{a}", "{a,b}", "{b}"]] {
+        desk.write(
+            "d.csv",
+            format!("text,label\nant,{a}\nbee,\"{both}\"\ncow,{b}\n"),
+        );
+        assert_mentions(
+            &desk.error("train nb d.csv -o m.slm", 1),
+            &["several labels in 1", both],
+        );
+    }
+    desk.write("d.csv", "text,label\nant,[deleted]\nbee,\"Arts, crafts\"\n");
+    assert_mentions(&desk.run("train nb d.csv -o m.slm").1, &["2 classes"]);
+}

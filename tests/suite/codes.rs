@@ -105,7 +105,7 @@ fn search_tells_numbers_apart_and_finds_a_code_by_its_parts() {
 #[test]
 fn a_turkish_query_in_capitals_finds_its_word() {
     let desk = Desk::new();
-    desk.write("d.txt", "kırmızı araba\nIŞIK YANDI\nmavi deniz\n");
+    desk.write("d.txt", "kırmızı araba\nIŞIK YİNE YANDI\nmavi deniz\n");
     assert!(words(&desk, "tfidf d.txt --language tr").contains(&"yandı".to_owned()));
     assert_eq!(found(&desk, "KIRMIZI"), ["1"]);
     assert_eq!(found(&desk, "ışık"), ["2"]);
@@ -260,4 +260,11 @@ fn bare_numbers_take_no_room_in_the_windows_of_coherence() {
             .unwrap()
     };
     assert_eq!(npmi("n.txt"), npmi("d.txt"));
+}
+
+#[test]
+fn romanian_keeps_its_dotted_i() {
+    let desk = Desk::new();
+    desk.write("d.txt", "Ion şi Maria merg la Iaşi\n");
+    assert!(words(&desk, "tfidf d.txt").contains(&"ion".to_owned()));
 }

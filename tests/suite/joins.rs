@@ -109,3 +109,40 @@ fn documents_are_found_by_the_column_that_holds_their_ids() {
         );
     }
 }
+
+#[test]
+fn a_foreign_key_or_a_column_with_repeats_gives_no_ids() {
+    let desk = Desk::new();
+    let others = String::from_iter((4..20).map(|id| format!("{id},fox\n")));
+    for (name, third) in [("user_id", 1), ("authorId", 1), ("doc_id", 2)] {
+        desk.write(
+            "d.csv",
+            format!("{name},text\n2,ant bee\n3,cow dog\n{third},ant elk\n{others}"),
+        );
+        desk.run("train tfidf d.csv -o t.slm");
+        assert_eq!(desk.json("search t.slm d.csv elk")[0]["id"], "3", "{name}");
+        assert_eq!(
+            desk.json("search t.slm d.csv --like 1")[0]["id"],
+            "3",
+            "{name}"
+        );
+    }
+}
+
+#[test]
+fn scattered_numbers_belong_to_the_queries_unless_they_are_judged() {
+    let desk = Desk::new();
+    desk.write(
+        "d.txt",
+        "downing street\n10 downing street\neleven hotels\n",
+    );
+    desk.write("q.txt", "10 downing street\n7 eleven hotels\n");
+    desk.run("train tfidf d.txt -o m.slm");
+    let hit = &desk.json("search m.slm d.txt --queries q.txt")[0];
+    assert_eq!([&hit["query"], &hit["id"]], ["1", "2"]);
+    for qrels in ["10 0 1 1\n7 0 3 1\n", "1 0 2 1\n2 0 3 1\n"] {
+        desk.write("qrels.txt", qrels);
+        let scores = desk.json("evaluate m.slm d.txt --queries q.txt --qrels qrels.txt");
+        assert_eq!(scores[0]["map"], 1.0, "{qrels}");
+    }
+}

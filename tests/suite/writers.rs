@@ -223,10 +223,6 @@ fn further_header_rows_are_no_documents() {
         ),
         ("types.csv", "n,text\nint,string\n1,ONE\n2,TWO\n"),
         (
-            "labels.csv",
-            "v1,v2,text\nAge,Day,Why?\n31,2024-03-05,ONE\n45,2024-03-06,TWO\n",
-        ),
-        (
             "names.csv",
             "StartDate,UserLanguage,text\nStart Date,User Language,Why?\nx,EN,ONE\ny,FR,TWO\n",
         ),
@@ -255,6 +251,8 @@ fn a_first_document_that_is_unlike_the_others_is_kept() {
         ("NA,NA,good", false),
         ("none,none,good", true),
         ("Age,,Why?", true),
+        ("Age,Day,Why?", true),
+        ("Prefer not to say,Never,Loved it", true),
     ] {
         desk.write("d.csv", format!("age,stars,text\n{first}\n{below}"));
         assert_eq!(texts(&desk, "d.csv").len(), 7, "{first}");
@@ -264,6 +262,12 @@ fn a_first_document_that_is_unlike_the_others_is_kept() {
             "{first}"
         );
     }
+    desk.write(
+        "few.csv",
+        "text,age,visits\nLoved it,Prefer not to say,Never\nToo noisy,34,2\nMore desks,51,4\n",
+    );
+    assert_eq!(texts(&desk, "few.csv").len(), 3);
+    assert_mentions(&summary(&desk, "few.csv"), &["--header-rows 2"]);
     desk.write("words.csv", "text\ntext\nstring\nold time\n");
     assert_eq!(texts(&desk, "words.csv").len(), 3);
 }

@@ -1,11 +1,14 @@
 //! Text files with a structure that semlat does not read, whose markup would pass for words and
 //! whose lines would pass for documents.
 //!
-//! [`has_structure`] is the general test. The tables only give the common kinds a name and advice.
+//! The tables give the common kinds a name and advice. Kinds that clean text can resemble are refused
+//! only on strong evidence.
 
-use foldhash::HashMap;
-
+use super::chats::{self, has_time};
+use super::conll;
+use super::evidence::{Evidence, count};
 use super::kind::Kind;
+use super::records::{self, is_lone_tag};
 
 /// Of a file in a folder, where there may be a million files to look at.
 const FOLDER_SAMPLE_BYTES: usize = 1 << 9;
@@ -30,13 +33,17 @@ const SUBTITLES: Kind = kind(
     "Save the spoken text without numbers and times, with a file for each recording.",
 );
 const CHAT: Kind = kind(
-    "a chat export, a timed transcript or a log",
+    "a chat export or a timed transcript",
     "Convert it to CSV or JSON, with a row for each message.",
+);
+const CONLL: Kind = kind(
+    "a CoNLL file, with a token a line",
+    "Join the tokens of each document on one line, and give --pretokenized.",
 );
 const UNNAMED: Kind = kind("a file of records or markup", AS_TABLE);
 
 /// How files start, in any case.
-const STARTS: [(&str, Kind); 18] = [
+const STARTS: [(&str, Kind); 19] = [
     ("<!doctype html", HTML),
     ("<html", HTML),
     ("<?xml", XML),
@@ -50,6 +57,7 @@ const STARTS: [(&str, Kind); 18] = [
     ("%0 ", kind("EndNote's tagged list of references", AS_RIS)),
     ("@relation ", kind("an ARFF file", AS_TABLE)),
     ("@UTF8", kind("a transcript in the CHAT format", AS_TABLE)),
+    ("-DOCSTART-", CONLL),
     ("WEBVTT", SUBTITLES),
     ("[Script Info]", SUBTITLES),
     (
@@ -80,7 +88,7 @@ struct Mark {
     min_share: f32,
 }
 
-const MARKS: [Mark; 9] = [
+const MARKS: [Mark; 7] = [
     Mark {
         kind: kind("an SQL dump", AS_TABLE),
         fits: |line| line.starts_with("INSERT INTO "),
@@ -90,19 +98,6 @@ const MARKS: [Mark; 9] = [
         kind: SUBTITLES,
         fits: is_cue_timing,
         min_share: 0.1,
-    },
-    Mark {
-        kind: CHAT,
-        fits: is_chat_message,
-        min_share: 0.25,
-    },
-    Mark {
-        kind: kind(
-            "a CoNLL file, with a token a line",
-            "Join the tokens of each document on one line, and give --pretokenized.",
-        ),
-        fits: is_tagged_token,
-        min_share: 0.6,
     },
     Mark {
         kind: kind("a BibTeX list of references", AS_RIS),
@@ -146,17 +141,34 @@ pub fn by_start(head: &[u8]) -> Option<Kind> {
 pub fn by_lines(head: &[u8]) -> Option<Kind> {
     let text = String::from_utf8_lossy(head);
     let lines = filled_lines(&text);
-    named(&lines)
-        .or_else(|| has_speaker_lines(&lines).then_some(CHAT))
-        .or_else(|| has_structure(&lines).then_some(UNNAMED))
+    named(&lines).or_else(|| resembled(&lines, Evidence::Strong))
+}
+
+/// What a file that is read with a document a line may be instead.
+pub fn suspected(head: &[u8]) -> Option<Kind> {
+    resembled(
+        &filled_lines(&String::from_utf8_lossy(head)),
+        Evidence::Thin,
+    )
+}
+
+fn resembled(lines: &[&str], needed: Evidence) -> Option<Kind> {
+    known(lines, needed).or_else(|| (records::evidence(lines) >= Some(needed)).then_some(UNNAMED))
+}
+
+fn known(lines: &[&str], needed: Evidence) -> Option<Kind> {
+    if chats::evidence(lines) >= Some(needed) {
+        return Some(CHAT);
+    }
+    (conll::evidence(lines) >= Some(needed)).then_some(CONLL)
 }
 
 /// What a file in a folder is. A document may well hold a list or a form, so only a known kind counts.
 pub fn in_folder(head: &[u8]) -> Option<Kind> {
     let text = String::from_utf8_lossy(&head[..head.len().min(FOLDER_SAMPLE_BYTES)]);
-    let mut lines = filled_lines(&text);
-    lines.truncate(FOLDER_SAMPLE_LINES);
-    named(&lines)
+    let lines = filled_lines(&text);
+    named(&lines[..lines.len().min(FOLDER_SAMPLE_LINES)])
+        .or_else(|| known(&lines, Evidence::Strong))
 }
 
 /// Whether the lines are those of a page, which break sentences wherever they reach a set width.
@@ -184,96 +196,15 @@ fn filled_lines(text: &str) -> Vec<&str> {
     lines.filter(|line| !line.is_empty()).collect()
 }
 
-fn count(lines: &[&str], fits: impl Fn(&str) -> bool) -> usize {
-    lines.iter().filter(|line| fits(line)).count()
-}
-
 fn named(lines: &[&str]) -> Option<Kind> {
     let first = lines.first()?;
     let is_unbroken = lines.len() == 1 && first.starts_with('<') && first.contains("><");
     if (is_lone_tag(first) || is_unbroken) && lines.iter().any(|line| line.contains("</")) {
         return Some(SGML);
     }
-    // CoNLL's comments may outnumber a short sentence's tokens.
-    let total = count(lines, |line| !line.starts_with("# ")) as f32;
+    let total = lines.len() as f32;
     let is_met = |mark: &&Mark| count(lines, mark.fits) as f32 > mark.min_share * total;
     MARKS.iter().find(is_met).map(|mark| mark.kind)
-}
-
-/// Whether most lines are markup, or fields come again and again in one order.
-fn has_structure(lines: &[&str]) -> bool {
-    const MIN_MARKUP_LINES: usize = 2;
-    let markup = count(lines, is_markup);
-    (markup >= MIN_MARKUP_LINES && 5 * markup > 2 * lines.len()) || has_records(lines)
-}
-
-/// Whether three fields keep following each other, and are seldom met otherwise. The speakers of a
-/// dialogue are named like fields, but keep no such order.
-fn has_records(lines: &[&str]) -> bool {
-    /// With fewer records, their fields must also be a good part of the file.
-    const CONVINCING_RECORDS: usize = 4;
-    let fields = Vec::from_iter(lines.iter().map(|line| field_name(line)));
-    let mut totals = HashMap::<&str, usize>::default();
-    for name in fields.iter().flatten() {
-        *totals.entry(name).or_default() += 1;
-    }
-    let mut runs = HashMap::<[&str; 3], usize>::default();
-    for run in fields.windows(3) {
-        if let [Some(a), Some(b), Some(c)] = *run
-            && a != b
-            && b != c
-            && a != c
-        {
-            *runs.entry([a, b, c]).or_default() += 1;
-        }
-    }
-    runs.into_iter().any(|(names, records)| {
-        (records >= CONVINCING_RECORDS || (records > 1 && 15 * records >= lines.len()))
-            && names.iter().all(|name| 5 * records >= 4 * totals[name])
-    })
-}
-
-/// The name in `Title: ...`, `"title": ...`, `title = ...`, `<title>...` or `TI ...`.
-fn field_name(line: &str) -> Option<&str> {
-    const MAX_NAME_BYTES: usize = 30;
-    let start = &line[..line.floor_char_boundary(MAX_NAME_BYTES)];
-    let is_code = |word: &&str| {
-        (2..=3).contains(&word.len()) && word.bytes().all(|byte| byte.is_ascii_uppercase())
-    };
-    let name = match start.split_once([':', '=', '>']) {
-        Some((name, rest)) if !rest.starts_with("//") && name.split(' ').count() <= 3 => name,
-        _ => start.split_whitespace().next().filter(is_code)?,
-    };
-    name.contains(char::is_alphabetic).then_some(name)
-}
-
-/// Whether a line is a tag, a bracket, a whole record or tree, a rule or a row of figures.
-fn is_markup(line: &str) -> bool {
-    let is_bracket =
-        line.ends_with(['{', '[']) || line.trim_matches(['}', ']', ',', ';']).is_empty();
-    let is_nested = (line.starts_with('{') && line.trim_end_matches(',').ends_with('}'))
-        || (line.starts_with('(') && line.ends_with("))"));
-    // Whole numbers may be tokens, and a short run of marks is how people decline to answer.
-    let is_wordless = line.len() > 3
-        && line.is_ascii()
-        && !line.contains(char::is_alphabetic)
-        && line.contains(|c: char| c.is_ascii_punctuation());
-    is_bracket || is_nested || is_wordless || is_lone_tag(line)
-}
-
-fn is_lone_tag(line: &str) -> bool {
-    let inside = line
-        .strip_prefix('<')
-        .and_then(|rest| rest.strip_suffix('>'));
-    inside.is_some_and(|inside| {
-        inside.starts_with(|c: char| c.is_ascii_alphabetic() || c == '/') && !inside.contains('>')
-    })
-}
-
-/// Whether the text holds a time such as `9:15`.
-fn has_time(text: &str) -> bool {
-    let is_time = |bytes: &[u8]| matches!(bytes, [b'0'..=b'9', b':', b'0'..=b'5', b'0'..=b'9']);
-    text.as_bytes().windows(4).any(is_time)
 }
 
 /// SubRip's and WebVTT's `00:00:01,000 --> 00:00:03,000`, or YouTube's with a comma between the times.
@@ -284,79 +215,6 @@ fn is_cue_timing(line: &str) -> bool {
     line.starts_with(char::is_numeric)
         && (line.split_once(" --> ").or_else(|| line.split_once(',')))
             .is_some_and(|(start, end)| is_time(start) && !start.contains(' ') && is_time(end))
-}
-
-/// A time, perhaps with a date, and then `Name: ` or `<name> `.
-fn is_chat_message(line: &str) -> bool {
-    const MAX_HEADING_BYTES: usize = 100;
-    /// Zoom writes `09:15:00 From Ann Example to Everyone:`. A numbered verse has more words before a colon.
-    const MAX_WORDS_WITHOUT_DATE: usize = 7;
-    if line.starts_with(char::is_alphabetic) {
-        return false;
-    }
-    let start = &line[..line.floor_char_boundary(MAX_HEADING_BYTES)];
-    let heading = start
-        .split_once(": ")
-        .or_else(|| start.split_once("> "))
-        .map(|parts| parts.0);
-    let Some(heading) = heading.or_else(|| start.strip_suffix(':')) else {
-        return false;
-    };
-    // WhatsApp spells dates and times in the phone's own way, but always with five numbers or more.
-    let numbers = heading
-        .split(|c: char| !c.is_numeric())
-        .filter(|number| !number.is_empty());
-    let first_word = heading.split_whitespace().next().unwrap_or_default();
-    (numbers.count() >= 5 && heading.contains([' ', '\u{a0}']))
-        || (has_time(first_word) && heading.split_whitespace().count() <= MAX_WORDS_WITHOUT_DATE)
-}
-
-/// Whether many lines are only a name and a time, as in text copied from Slack, Telegram or a meeting.
-fn has_speaker_lines(lines: &[&str]) -> bool {
-    const MAX_BYTES: usize = 60;
-    let is_speaker = |line: &str| {
-        line.len() <= MAX_BYTES
-            && has_time(line)
-            && line
-                .split_whitespace()
-                .filter(|word| word.starts_with(char::is_lowercase))
-                .count()
-                <= 1
-            && !line.contains('\t')
-    };
-    let speakers = count(lines, is_speaker);
-    speakers > 1 && speakers < lines.len() && 4 * speakers >= lines.len()
-}
-
-/// CoNLL-U's ten columns, or a token with tags such as `NNP` and `B-ORG`.
-fn is_tagged_token(line: &str) -> bool {
-    const MAX_BYTES: usize = 300;
-    if line.len() > MAX_BYTES {
-        return false;
-    }
-    if line.starts_with("# sent_id") || line.starts_with("# newdoc") {
-        return true;
-    }
-    let is_entity_tag = |tag: &str| {
-        tag == "O" || matches!(tag.as_bytes(), [b'B' | b'I' | b'E' | b'S', b'-', _, ..])
-    };
-    let is_word_class = |tag: &str| {
-        tag.len() <= 5
-            && tag
-                .bytes()
-                .all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_punctuation())
-    };
-    let is_numbered = line.starts_with(char::is_numeric);
-    let fields = || line.split_ascii_whitespace();
-    match (fields().count(), fields().next_back()) {
-        (10.., _) => is_numbered && fields().any(|field| field == "_"),
-        (2, Some(tag)) if line.contains('\t') => is_entity_tag(tag) || is_word_class(tag),
-        (2..=5, Some(tag)) if is_entity_tag(tag) => true,
-        (4.., _) if is_numbered && line.split('\t').count() == fields().count() => {
-            fields().skip(2).any(is_word_class)
-        }
-        _ => false,
-    }
 }
 
 /// Such as `@article{key,`.
