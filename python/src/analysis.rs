@@ -187,7 +187,7 @@ pub fn relevance(
         let (documents, reference) = (&read(&sets.0)?, &read(&sets.1)?);
         let pairing = space.pair(documents, reference, engine, observer)?;
         let index = index.unwrap_or_else(|| pairing.usual_index());
-        let scores =
+        let mut scores =
             pairing.relevance(index, &documents.places_in(reference)?, engine, observer)?;
         let cross_fit = CrossFit {
             model,
@@ -197,7 +197,7 @@ pub fn relevance(
             reference,
             source: reference,
         };
-        let calibration = cross_fit.calibrate(&pairing, recall, engine, observer)?;
+        let calibration = cross_fit.calibrate(&pairing, &mut scores, recall, engine, observer)?;
         let expected = calibration
             .promise()
             .map_or(f64::NAN, |t| t.expected_recall);

@@ -5,6 +5,8 @@
 //! was trained on one side only, each fold of the reference is scored by a model that has been
 //! refitted to treat the fold as the documents are treated.
 
+use std::collections::BTreeMap;
+
 use indexmap::IndexSet;
 use ndarray::Array2;
 use rayon::prelude::*;
@@ -18,6 +20,9 @@ use crate::{Corpus, Engine, Error, Event, Observer, Result, Silent};
 
 /// Shares of training text that differ by no more than this count as the same.
 const SHARE_MARGIN: f64 = 0.1;
+
+/// By the documents' places in the reference.
+type Scores = BTreeMap<usize, f64>;
 
 pub struct CrossFit<'a> {
     pub model: &'a Model,
@@ -123,10 +128,12 @@ struct Folds<'a> {
 }
 
 impl CrossFit<'_> {
-    /// `pairing` is that of the documents with the reference.
+    /// `pairing` is that of the documents with the reference, and `scores` are the documents'. After
+    /// a refit, a document that is in the reference gets its score from there, like the threshold.
     pub fn calibrate(
         &self,
         pairing: &Pairing,
+        scores: &mut [Option<f64>],
         recall: f64,
         engine: &Engine,
         observer: &dyn Observer,
@@ -143,7 +150,7 @@ impl CrossFit<'_> {
             texts = (0..texts.len()).collect();
         }
 
-        let (scores, doubt) = match self.footing(&outside, trained.as_ref())? {
+        let (refitted, doubt) = match self.footing(&outside, trained.as_ref())? {
             Footing::Equal => (None, None),
             Footing::Doubtful(doubt) => (None, Some(doubt)),
             Footing::OneSided { has_reference } => {
@@ -158,15 +165,18 @@ impl CrossFit<'_> {
                 folds.refit(trained.as_ref())?
             }
         };
-        Ok(Calibration {
-            is_refitted: scores.is_some(),
-            threshold: match scores {
-                Some(scores) => Threshold::new(scores, recall)?,
-                None => {
-                    let scores = pairing.reference_scores(self.index, &texts, engine, observer)?;
-                    Threshold::new(scores, recall)?
+        let of_reference = match &refitted {
+            Some(refitted) => {
+                for (score, place) in scores.iter_mut().zip(own) {
+                    *score = place.and_then(|at| refitted.get(&at).copied()).or(*score);
                 }
-            },
+                refitted.values().copied().collect()
+            }
+            None => pairing.reference_scores(self.index, &texts, engine, observer)?,
+        };
+        Ok(Calibration {
+            threshold: Threshold::new(of_reference, recall)?,
+            is_refitted: refitted.is_some(),
             doubt,
         })
     }
@@ -210,7 +220,7 @@ impl CrossFit<'_> {
 
 impl Folds<'_> {
     /// The reference's scores, by the best refit that can be had.
-    fn refit(&self, trained: Option<&Corpus>) -> Result<(Option<Vec<f64>>, Option<Doubt>)> {
+    fn refit(&self, trained: Option<&Corpus>) -> Result<(Option<Scores>, Option<Doubt>)> {
         let model = self.fit.model.features();
         let topics = match model {
             Model::Topics(topics) => Some(topics),
@@ -251,20 +261,24 @@ impl Folds<'_> {
         folds
     }
 
-    fn by_retraining(&self, trained: &Corpus) -> Result<Option<Vec<f64>>> {
+    fn by_retraining(&self, trained: &Corpus) -> Result<Option<Scores>> {
         let Some(retrainer) = Retrainer::new(self.fit.model, trained) else {
             return Ok(None);
         };
         let reference = self.fit.reference;
-        let mut scores = Vec::new();
+        let mut scores = Scores::new();
         for (done, fold) in self.folds().iter().enumerate() {
             let held = reference.subset(fold)?;
             let places = trained.places_in(&held)?;
             let others = Vec::from_iter((0..places.len()).filter(|&at| places[at].is_none()));
-            let mut corpus = trained.subset(&others)?;
-            if !self.has_reference {
-                corpus = Corpus::joined(&[&corpus, &held])?;
-            }
+            let corpus = match self.has_reference {
+                true => trained.subset(&others)?,
+                // A model fits each text less closely the more it has, so as many leave as join.
+                false => {
+                    let kept = thinned(&others, fold.len().min(others.len() / 2), done);
+                    Corpus::joined(&[&trained.subset(&kept)?, &held])?
+                }
+            };
             let scored = retrainer
                 .fit(&corpus, self.engine)
                 .and_then(|model| self.score_in(&model, &held, fold));
@@ -280,22 +294,25 @@ impl Folds<'_> {
     }
 
     /// Each document of the fold against the rest of the reference.
-    fn score_in(&self, model: &Model, held: &Corpus, fold: &[usize]) -> Result<Vec<f64>> {
+    fn score_in(&self, model: &Model, held: &Corpus, fold: &[usize]) -> Result<Scores> {
         let reference = self.fit.reference;
         let is_outside = |document: &usize| fold.binary_search(document).is_err();
         let rest = Vec::from_iter((0..reference.document_count()).filter(is_outside));
         let space = Space::new(model, self.fit.options)?;
-        self.score(&space.pair(held, &reference.subset(&rest)?, self.engine, &Silent)?)
+        self.score(
+            &space.pair(held, &reference.subset(&rest)?, self.engine, &Silent)?,
+            fold,
+        )
     }
 
     fn by_changing_counts(
         &self,
         model: &TopicModel,
         trained: Option<&Corpus>,
-    ) -> Result<Option<Vec<f64>>> {
+    ) -> Result<Option<Scores>> {
         let reference = self.fit.reference;
         let refit = Refit::new(model, reference, self.has_reference, trained, self.engine)?;
-        let mut scores = Vec::new();
+        let mut scores = Scores::new();
         let mut done = 0;
         for folds in self.folds().chunks(rayon::current_num_threads()) {
             let refitted: Vec<_> = folds.par_iter().map(|fold| refit.changing(fold)).collect();
@@ -314,12 +331,12 @@ impl Folds<'_> {
         model: &TopicModel,
         words: &[Vec<u32>],
         fold: &[usize],
-    ) -> Result<Vec<f64>> {
+    ) -> Result<Scores> {
         let (inside, rest): (Vec<usize>, Vec<usize>) = (0..words.len())
             .filter(|&document| words[document].len() >= self.fit.options.min_tokens.max(1))
             .partition(|document| fold.binary_search(document).is_ok());
         if inside.is_empty() || rest.is_empty() {
-            return Ok(Vec::new());
+            return Ok(Scores::new());
         }
         let mut shares = Array2::<f32>::zeros((words.len(), model.topic_count()));
         let words_of = |document: usize, list: &mut Vec<u32>| list.extend(&words[document]);
@@ -331,12 +348,19 @@ impl Folds<'_> {
         let shares = Rows::from(shares);
         let held = shares.clone().select(&inside);
         let metric = self.pairing.metric();
-        self.score(&Pairing::of_rows(held, Some(shares.select(&rest)), metric)?)
+        self.score(
+            &Pairing::of_rows(held, Some(shares.select(&rest)), metric)?,
+            &inside,
+        )
     }
 
-    fn score(&self, pairing: &Pairing) -> Result<Vec<f64>> {
+    /// `places` are those of the pairing's documents in the reference.
+    fn score(&self, pairing: &Pairing, places: &[usize]) -> Result<Scores> {
         let scores = pairing.relevance(self.fit.index, &[], self.engine, &Silent)?;
-        Ok(scores.into_iter().flatten().collect())
+        let placed = places.iter().zip(scores);
+        Ok(placed
+            .filter_map(|(&place, score)| Some((place, score?)))
+            .collect())
     }
 
     fn report(&self, done: usize) -> Result<()> {
@@ -346,6 +370,13 @@ impl Folds<'_> {
             planned: self.folds().len() as u64,
         })
     }
+}
+
+/// The documents without `count` of them, which are evenly spaced from place `offset` on.
+fn thinned(documents: &[usize], count: usize, offset: usize) -> Vec<usize> {
+    let stays = |at: &usize| (at + offset) * count % documents.len() >= count;
+    let places = (0..documents.len()).filter(stays);
+    places.map(|at| documents[at]).collect()
 }
 
 /// Whether models trained on nearly the same documents give scores on the same scale.

@@ -301,7 +301,7 @@ impl Against {
 
     pub fn calibrate<T>(
         &self,
-        scored: &Scored<T>,
+        scored: &mut Scored<T>,
         recall: f64,
         engine: &Engine,
         reporter: &Reporter,
@@ -312,6 +312,7 @@ impl Against {
             reference,
             pairing,
             index,
+            scores,
             ..
         } = scored;
         let model = &opened.model;
@@ -329,6 +330,6 @@ impl Against {
             reference,
             source: whole.as_ref().unwrap_or(reference),
         };
-        cross_fit.calibrate(pairing, recall, engine, reporter)
+        cross_fit.calibrate(pairing, scores, recall, engine, reporter)
     }
 }

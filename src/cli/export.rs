@@ -130,7 +130,10 @@ fn documents(args: &Args, global: &Global, reporter: &Reporter) -> Result<()> {
         refuse_misleading_name(path, &["jsonl", "json", "txt"])?;
     }
     let corpus = args.reading.load(&args.file, reporter)?;
-    let kept = args.columns.of(&corpus, &args.reading)?;
+    let mut kept = args.columns.of(&corpus, &args.reading)?;
+    // Without it, a later split could not keep a text's pieces together.
+    let source = corpus.uncut_count().and(corpus.column("source", "").ok());
+    kept.extend(source.filter(|source| !kept.contains(source)));
     reporter.end_progress();
     output.write(|out| export_corpus_jsonl(&corpus, &kept, out, &output.name()))
 }

@@ -52,7 +52,7 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
     let summary = output.beside(args.summary.as_deref(), &args.against.files())?;
     args.plot.check(&args.against.files(), None)?;
     let (reporter, engine) = (Reporter::new(global), global.engine()?);
-    let scored = args.against.score(&engine, &reporter, |documents| {
+    let mut scored = args.against.score(&engine, &reporter, |documents| {
         args.columns.of(documents, &args.against.reading)?;
         let wanted = &args.relevant_label;
         let truth = (!wanted.is_empty()).then(|| documents.has_any_label(wanted));
@@ -60,7 +60,7 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
     })?;
     let calibration = args
         .against
-        .calibrate(&scored, args.recall, &engine, &reporter)?;
+        .calibrate(&mut scored, args.recall, &engine, &reporter)?;
     let threshold = calibration.threshold;
     let Scored {
         documents,

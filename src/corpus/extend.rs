@@ -5,9 +5,9 @@ use std::cmp::Reverse;
 use super::vocabulary::Description;
 use super::word_filter::names_in;
 use super::{Corpus, Origin, Vocabulary, VocabularyOptions};
-use crate::Result;
 use crate::store::Strings;
 use crate::text::Tokenizer;
+use crate::{Error, Result};
 
 impl Vocabulary {
     /// Distinct words as another tool spelt and ordered them. A count that is not known is 0.
@@ -33,6 +33,14 @@ impl Vocabulary {
 
     /// These words with the corpus's counts added, and its other words that pass the filters.
     pub(crate) fn extended(&self, corpus: &Corpus, filters: &VocabularyOptions) -> Result<Self> {
+        let known = self.index();
+        let mut entries = filters.stop_entries(corpus);
+        if let Some(word) = entries.find(|entry| known.contains_key(entry.as_str())) {
+            return Err(Error::Setting(format!(
+                "the model already has the stop word `{word:.60}`, and --update cannot take a word out\n  \
+                 Train a new model without it, or take it off the list."
+            )));
+        }
         let mut earlier = self.clone();
         let entries = filters.stop_entries(corpus);
         earlier.description.stopped_phrases.extend(entries);

@@ -121,6 +121,10 @@ impl Vocabulary {
         &self.description.origin.reading
     }
 
+    pub(crate) fn reading_mut(&mut self) -> &mut ReadSettings {
+        &mut self.description.origin.reading
+    }
+
     pub fn origin(&self) -> &Origin {
         &self.description.origin
     }

@@ -46,6 +46,20 @@ impl ReadSettings {
         self.strip_quoted == Some(true)
     }
 
+    /// Adds what the user asked for when `corpus` was read for the same model. It is true if
+    /// quotations are stripped only from now on.
+    pub(crate) fn adopt(&mut self, corpus: &Self) -> bool {
+        let stripped = self.strips_quoted();
+        if corpus.strips_quoted() {
+            self.strip_quoted = Some(true);
+        }
+        if !corpus.text_columns.is_empty() {
+            self.text_columns.clone_from(&corpus.text_columns);
+        }
+        self.keep_na |= corpus.keep_na;
+        self.strips_quoted() != stripped
+    }
+
     /// For several parts as one corpus. One part that kept its quotations decides for all.
     pub(crate) fn joined<'a>(mut parts: impl Iterator<Item = &'a Self> + Clone) -> Self {
         Self {

@@ -5,14 +5,29 @@ use super::classifier::Classifier;
 use super::topic::TopicModel;
 use super::vectors::WordVectors;
 use crate::corpus::{Exposure, Split, TrainingRecord};
-use crate::{Corpus, Result};
+use crate::{Corpus, Result, Vocabulary};
 
 impl Model {
     /// Whether the model was trained on these documents. For a classifier, its features count too.
     pub fn exposure(&self, corpus: &Corpus) -> Result<Exposure> {
         match self {
             Self::Classifier(model) => model.exposure(corpus),
+            Self::Topics(model) => model.exposure(corpus),
             _ => self.record().exposure(self.vocabulary(), corpus),
+        }
+    }
+
+    /// Makes a classifier's feature model read new text as the classifier's own `corpus` was read.
+    pub(super) fn read_like(&mut self, corpus: &Corpus) {
+        let (vocabulary, record) = match self {
+            Self::Topics(model) => (&mut model.vocabulary, &mut model.training.record),
+            Self::Vectors(model) => (&mut model.vocabulary, &mut model.record),
+            Self::TfIdf(model) => (&mut model.vocabulary, &mut model.record),
+            Self::Lsa(model) => (&mut model.terms.vocabulary, &mut model.terms.record),
+            Self::Classifier(_) => unreachable!("a classifier's features are no classifier"),
+        };
+        if vocabulary.reading_mut().adopt(corpus.reading()) {
+            record.stop_clearing();
         }
     }
 
@@ -35,7 +50,14 @@ impl Model {
 impl TopicModel {
     /// Whether the model was trained on these documents.
     pub fn exposure(&self, corpus: &Corpus) -> Result<Exposure> {
-        self.training().record.exposure(self.vocabulary(), corpus)
+        let training = self.training();
+        let exposure = training.record.exposure(self.vocabulary(), corpus)?;
+        Ok(unless_read_otherwise(
+            exposure,
+            self.vocabulary(),
+            training.documents,
+            corpus,
+        ))
     }
 
     /// The [`trained_share`](Exposure::trained_share) of its [`exposure`](Self::exposure).
@@ -54,7 +76,9 @@ impl WordVectors {
 impl Classifier {
     /// Whether the classifier or its feature model was trained on these documents.
     pub fn exposure(&self, corpus: &Corpus) -> Result<Exposure> {
-        let own = self.record.exposure(self.features().vocabulary(), corpus)?;
+        let vocabulary = self.features().vocabulary();
+        let own = self.record.exposure(vocabulary, corpus)?;
+        let own = unless_read_otherwise(own, vocabulary, self.documents(), corpus);
         Ok(match self.has_own_features() {
             true => own,
             false => own.or_worse(self.features().exposure(corpus)?),
@@ -79,13 +103,35 @@ impl Classifier {
         Exposure::among(&split.test, &both.subset(&trained)?)
     }
 
+    fn documents(&self) -> u64 {
+        self.classes().iter().map(|class| class.documents).sum()
+    }
+
     /// Whether the feature model was trained on the classifier's own documents and no others.
     fn has_own_features(&self) -> bool {
-        let documents: u64 = self.classes().iter().map(|class| class.documents).sum();
         match self.features() {
             // Format 1 kept no record of a TF-IDF model's documents.
-            Model::TfIdf(terms) if terms.record.is_empty() => terms.documents() == documents,
+            Model::TfIdf(terms) if terms.record.is_empty() => terms.documents() == self.documents(),
             features => !self.record.is_empty() && *features.record() == self.record,
         }
+    }
+}
+
+/// Format 1 does not say how its training text was read. A corpus of that very size may be the same
+/// text with its quotations, or from another column.
+fn unless_read_otherwise(
+    exposure: Exposure,
+    vocabulary: &Vocabulary,
+    trained_documents: u64,
+    corpus: &Corpus,
+) -> Exposure {
+    let is_unrecorded = vocabulary.origin().filters.is_none();
+    match exposure {
+        Exposure::HeldOut
+            if is_unrecorded && trained_documents == corpus.document_count() as u64 =>
+        {
+            Exposure::Unknown
+        }
+        exposure => exposure,
     }
 }

@@ -99,6 +99,10 @@ pub(super) fn check_replaces(path: &Path, new: &File, keeps_marks: bool) -> Resu
         if kind.is_some() || marked_role(old).is_some() || has_same_bytes(old, new)? {
             return Ok(true);
         }
+        // A mark that no longer fits shows that somebody has edited the result.
+        if stored_mark(old).is_some() {
+            return Ok(false);
+        }
         let old_line = FirstLine::of(old)?;
         let new_line = FirstLine::of(new)?;
         Ok(match new_line.is_header() {
@@ -128,6 +132,9 @@ fn check_old(path: &Path, is_replaceable: impl FnOnce(&File) -> io::Result<bool>
     }
     let found = match ResultKind::of(&old).map_err(failed)? {
         Some(kind) => format!("is {}", kind.name()),
+        None if stored_mark(&old).is_some() && marked_role(&old).is_none() => {
+            "has been changed since semlat wrote it".to_owned()
+        }
         None => "is not what semlat would write there".to_owned(),
     };
     Err(Error::Setting(format!(
@@ -145,9 +152,13 @@ pub(super) fn mark(file: &File, role: Role) -> bool {
 }
 
 #[cfg(unix)]
-fn marked_role(file: &File) -> Option<Role> {
+fn stored_mark(file: &File) -> Option<Vec<u8>> {
     use xattr::FileExt;
-    let stored = file.get_xattr(MARK).ok()??;
+    file.get_xattr(MARK).ok()?
+}
+
+fn marked_role(file: &File) -> Option<Role> {
+    let stored = stored_mark(file)?;
     let mut roles = [Role::Alone, Role::InExport].into_iter();
     roles.find(|&role| current_mark(file, role).as_ref() == Some(&stored))
 }
@@ -155,7 +166,6 @@ fn marked_role(file: &File) -> Option<Role> {
 #[cfg(unix)]
 const MARK: &str = "user.semlat";
 
-#[cfg(unix)]
 fn current_mark(file: &File, role: Role) -> Option<Vec<u8>> {
     let stamp = super::watch::Stamp::of(file).ok()?;
     let time = stamp.modified?.duration_since(std::time::UNIX_EPOCH).ok()?;
@@ -172,7 +182,7 @@ pub(super) fn mark(_: &File, _: Role) -> bool {
 }
 
 #[cfg(not(unix))]
-fn marked_role(_: &File) -> Option<Role> {
+fn stored_mark(_: &File) -> Option<Vec<u8>> {
     None
 }
 
@@ -239,8 +249,8 @@ impl FirstLine {
         }
         let own = stems(self);
         let others = stems(old);
-        others.starts_with(&own[..own.len().min(LEADING)])
-            && others.iter().all(|stem| own.contains(stem))
+        let leading = own.len().min(others.len().clamp(2, LEADING));
+        others.starts_with(&own[..leading]) && others.iter().all(|stem| own.contains(stem))
     }
 
     /// The last resort where there are no marks: one binary format, or words and numbers alike.

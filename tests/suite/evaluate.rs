@@ -201,6 +201,8 @@ fn no_score_is_nan_or_infinite_for_extreme_models_and_strange_documents() {
                         .unwrap()
                         .retain(|name, _| !name.ends_with("_bound"));
                 }
+                // It is null where nothing is known to have been trained on.
+                row.as_object_mut().unwrap().remove("trained_share");
                 // JSON writes such numbers as null.
                 assert!(
                     !row.to_string().contains("null"),

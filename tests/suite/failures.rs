@@ -241,7 +241,7 @@ fn each_failure_names_its_cause_and_changes_no_file() {
         (
             "train lda digits.txt -o m.slm",
             1,
-            &["no words", "--pretokenized"],
+            &["no words", "bare numbers", "--keep-all"],
         ),
         (
             "train lda sample.csv --min-df 70 -o m.slm",

@@ -135,23 +135,28 @@ fn a_full_disk_keeps_the_old_model_and_the_last_checkpoint() {
     let desk = desk_of(400);
     let command = "train lda c.slc --topics 8 --iterations 600 --device cpu";
     let whole = model_bytes(&desk, command);
-    desk.write("m.slm", "old");
+    desk.run("train lda c.slc --topics 2 --iterations 1 -o m.slm");
+    let old = desk.read("m.slm");
     kill(start(&desk, &format!("{command} --checkpoint-every 0")));
     let saved = desk.read(CHECKPOINT);
     // A limit on the size of files fails a write midway, as a full disk does.
-    let script = format!(
-        "trap '' XFSZ; ulimit -f 2; exec \"$0\" {command} --resume --checkpoint-every 0.01 -o m.slm"
-    );
-    let mut full = std::process::Command::new("sh");
-    full.args(["-c", &script, env!("CARGO_BIN_EXE_semlat")]);
-    let (_, message) = expect_status(full.current_dir(desk.path("")).output().unwrap(), 1);
-    assert_mentions(&message, &["goes on without this checkpoint", "m.slm"]);
-    assert!(desk.text("m.slm") == "old" && desk.read(CHECKPOINT) == saved);
+    let resume_within = |blocks: usize, status: i32| {
+        let script = format!(
+            "trap '' XFSZ; ulimit -f {blocks}; exec \"$0\" {command} --resume --checkpoint-every 0.01 -o m.slm"
+        );
+        let mut full = std::process::Command::new("sh");
+        full.args(["-c", &script, env!("CARGO_BIN_EXE_semlat")]);
+        expect_status(full.current_dir(desk.path("")).output().unwrap(), status).1
+    };
+    assert_mentions(&resume_within(2, 1), &["m.slm", "needs at least"]);
+    assert!(desk.read("m.slm") == old && desk.read(CHECKPOINT) == saved);
     assert_eq!(
         file_names(&desk),
         ["c.slc", "m.slm", CHECKPOINT, "whole.slm"]
     );
-    desk.run(&format!("{command} --resume -o m.slm"));
+    // This much holds the model, and no checkpoint.
+    let message = resume_within(whole.len().div_ceil(512), 0);
+    assert_mentions(&message, &["goes on without this checkpoint"]);
     assert!(desk.read("m.slm") == whole);
 }
 

@@ -73,7 +73,7 @@ fn damage_deep_in_the_tokens_is_found_when_they_are_first_used() {
 fn a_newer_format_is_refused_by_its_version() {
     let desk = Desk::with_model();
     let mut bytes = desk.read("m.slm");
-    let field = br#"\"version\":1"#;
+    let field = br#"\"version\":2"#;
     let at = bytes
         .windows(field.len())
         .position(|window| window == field)

@@ -139,3 +139,16 @@ fn too_few_texts_are_refused_with_the_way_out() {
     // Labels with one text each are no test of accuracy, so the default goes without them.
     assert!(one_each.json("select lsa d.csv --pieces 5 -k 2")[0]["accuracy"].is_null());
 }
+
+#[test]
+fn exported_pieces_are_still_kept_together() {
+    let desk = Desk::new();
+    desk.write("sample.csv", std::fs::read(SAMPLE).unwrap());
+    desk.run("export sample.csv --pieces 3 --format jsonl -o pieces.jsonl");
+    desk.run("split pieces.jsonl --text-column tokens --holdout 0.3 -o parts");
+    let ids = desk.json("export parts/test.slc --format jsonl");
+    let texts = ids
+        .iter()
+        .map(|row| row["id"].as_str().unwrap().split('#').next());
+    assert_eq!(3 * BTreeSet::from_iter(texts).len(), ids.len());
+}

@@ -49,12 +49,13 @@ fn furnished() -> Desk {
             String::from_iter((0..2000).map(|_| format!(" w{}x", id % 2 * 100 + dice.below(3000))));
         novels += &format!("{}\n", serde_json::json!({"author": id % 2, "text": text}));
     }
-    for name in ["posts", "new", "wanted", "mail", "inbox", "more"] {
+    for name in ["posts", "new", "wanted", "mail", "inbox"] {
         desk.write(&format!("{name}.csv"), &table);
     }
     for name in ["articles", "abstracts", "mail"] {
         desk.write(&format!("{name}.jsonl"), &objects);
     }
+    desk.write("more.csv", "body\nflour and dough\na comet and a planet\n");
     desk.write("novels.jsonl", novels);
     desk.write("themes.txt", "baking: dough flour\n");
     desk.write("names.txt", "0 baking\n");

@@ -236,3 +236,18 @@ fn a_refit_takes_a_reference_of_any_size_and_is_the_same_on_any_threads() {
         }
     }
 }
+
+#[test]
+fn the_references_own_rows_are_kept_as_promised_by_a_model_that_was_trained_on_them() {
+    let Some(desk) = newsgroups() else { return };
+    let autos = "label=rec.autos";
+    for kind in ["tfidf", "lda --topics 10 --iterations 100"] {
+        desk.run(&format!("train {kind} train.slc --where {autos} -o m.slm"));
+        desk.run(&format!(
+            "relevance m.slm train.slc --reference-where {autos} --relevant-label rec.autos --summary s.jsonl"
+        ));
+        let summary: Value = serde_json::from_str(&desk.text("s.jsonl")).unwrap();
+        let reached = number(&summary["recall"]);
+        assert!((reached - 0.95).abs() < 0.01, "{kind}: {reached}");
+    }
+}

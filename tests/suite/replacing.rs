@@ -209,3 +209,22 @@ fn a_file_that_appears_during_training_stays_and_so_does_the_model() {
     let place = crate::full_disks::rescued_file(&message);
     assert_eq!(semlat::models::Model::open(place).unwrap().width(), 4);
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_result_that_was_corrected_by_hand_is_not_replaced() {
+    let desk = Desk::with_model();
+    desk.run("transform m.slm sample.csv -o shares.csv");
+    if xattr::get(desk.path("shares.csv"), "user.semlat")
+        .ok()
+        .flatten()
+        .is_none()
+    {
+        return crate::skip::announce("the file system has no extended attributes");
+    }
+    let corrected = desk.text("shares.csv").replace("baking-1,", "checked,");
+    desk.write("shares.csv", &corrected);
+    let message = desk.error("transform m.slm sample.csv -o shares.csv", 1);
+    assert_mentions(&message, &["changed since semlat wrote it"]);
+    assert_eq!(desk.text("shares.csv"), corrected);
+}

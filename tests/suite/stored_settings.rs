@@ -273,3 +273,29 @@ fn no_model_holds_a_full_name_that_its_user_removed() {
     );
     assert_clean();
 }
+
+#[test]
+fn a_classifier_on_another_models_features_reads_as_its_own_training_did() {
+    let desk = desk();
+    write_reply(&desk);
+    desk.run("train tfidf sample.csv -o terms.slm");
+    desk.run("train svm sample.csv --features terms.slm --strip-quoted -o m.slm");
+    assert_eq!(
+        desk.json("predict m.slm reply.jsonl"),
+        desk.json("predict m.slm own.jsonl")
+    );
+}
+
+#[test]
+fn an_update_cannot_pretend_to_remove_a_word_that_the_model_has() {
+    let desk = desk();
+    desk.write("more.txt", "a telescope for the quasar\n");
+    desk.run(&format!(
+        "train word2vec sample.csv {QUICK_VECTORS} -o m.slm"
+    ));
+    let command = "train word2vec more.txt --update m.slm --extra-stop-words Telescope -o n.slm";
+    assert_mentions(
+        &desk.error(command, 2),
+        &["`telescope`", "cannot take a word out"],
+    );
+}

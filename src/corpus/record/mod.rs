@@ -72,6 +72,11 @@ impl TrainingRecord {
         })
     }
 
+    /// For a model that now reads text otherwise, so that a training text may no longer be recognised.
+    pub fn stop_clearing(&mut self) {
+        self.is_complete = false;
+    }
+
     pub fn is_empty(&self) -> bool {
         self.batches.is_empty()
     }

@@ -142,13 +142,14 @@ impl Learner {
     /// how to make the usual features.
     pub fn fit(
         self,
-        features: Model,
+        mut features: Model,
         corpus: &Corpus,
         engine: &Engine,
         observer: &dyn Observer,
     ) -> Result<Classifier> {
         self.check()?;
         self.check_features(&features)?;
+        features.read_like(corpus);
         let labels = Labels::of(corpus)?;
         Self::check_labels(&labels, corpus)?;
         let count = labels.names.len();

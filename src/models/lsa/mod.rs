@@ -158,7 +158,7 @@ pub struct Training {
 }
 
 pub struct Lsa {
-    terms: TfIdf,
+    pub(super) terms: TfIdf,
     /// Terms x dimensions.
     components: Block,
     singular_values: Vec<f64>,

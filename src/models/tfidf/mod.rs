@@ -151,7 +151,7 @@ pub struct TfIdf {
     params: TfIdfParams,
     /// Of the training corpus, empty ones included.
     documents: u64,
-    vocabulary: Vocabulary,
+    pub(super) vocabulary: Vocabulary,
     ngrams: Ngrams,
     /// For each term, with [`Idf::Entropy`] alone.
     entropy_weights: Vec<f64>,

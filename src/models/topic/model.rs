@@ -14,11 +14,11 @@ pub(crate) const PLSI_BETA: f64 = 1e-12;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct TopicModel {
-    pub(super) vocabulary: Vocabulary,
+    pub(crate) vocabulary: Vocabulary,
     pub(super) family: Family,
     pub(super) counts: WordTopics,
     pub(super) topic_totals: Vec<f64>,
-    pub(super) training: Training,
+    pub(crate) training: Training,
     /// Up to the last topic that has one.
     pub(super) names: Vec<String>,
 }

@@ -12,7 +12,7 @@ use crate::{Error, Result, Vocabulary};
 
 #[derive(Clone)]
 pub struct WordVectors {
-    pub(super) vocabulary: Vocabulary,
+    pub(crate) vocabulary: Vocabulary,
     pub(super) dimensions: usize,
     /// A row for each word. With n-grams it is the mean of the word's own row and of theirs.
     pub(super) vectors: Matrix,
