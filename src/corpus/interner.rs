@@ -14,21 +14,24 @@ pub(super) struct Interner {
     hasher: RandomState,
 }
 
-/// A short word is known by `head` alone, which saves two cache misses on most tokens.
+const MAX_SHORT_BYTES: usize = 11;
+
+/// A short word is known by `head` and `rest` alone, which saves two cache misses on most tokens.
 struct Entry {
     head: u64,
-    len: u32,
+    rest: u32,
     id: u32,
 }
 
 impl Interner {
     #[inline]
     pub fn get(&self, word: &str) -> Option<u32> {
-        let (head, len) = (head(word.as_bytes()), word.len() as u32);
+        let head = head(word.as_bytes());
+        let rest = rest(word.as_bytes());
         let same = |entry: &Entry| {
             entry.head == head
-                && entry.len == len
-                && (word.len() <= 8 || &self.words[entry.id as usize] == word)
+                && entry.rest == rest
+                && (word.len() <= MAX_SHORT_BYTES || &self.words[entry.id as usize] == word)
         };
         let entry = self.table.find(hash(&self.hasher, word), same)?;
         Some(entry.id)
@@ -40,7 +43,7 @@ impl Interner {
             self.words.push(word);
             let entry = Entry {
                 head: head(word.as_bytes()),
-                len: word.len() as u32,
+                rest: rest(word.as_bytes()),
                 id,
             };
             let rehash = |entry: &Entry| hash(&self.hasher, &self.words[entry.id as usize]);
@@ -71,5 +74,41 @@ fn head(word: &[u8]) -> u64 {
         u64::from(u32::from_le_bytes(first)) << 32 | u64::from(u32::from_le_bytes(last))
     } else {
         word.iter().fold(0, |head, &b| head << 8 | u64::from(b))
+    }
+}
+
+/// The length, up to 255, and the three bytes that [`head`] misses in a word of up to eleven.
+#[inline]
+fn rest(word: &[u8]) -> u32 {
+    let len = word.len().min(255) as u8;
+    match *word {
+        [_, _, _, _, a, b, c, _, _, ..] => u32::from_le_bytes([len, a, b, c]),
+        _ => len.into(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn words_that_differ_in_any_one_byte_or_in_length_get_their_own_ids() {
+        let mut words = Vec::new();
+        for len in (1..20).chain(254..258) {
+            words.push("a".repeat(len));
+            words.extend((0..len).map(|at| "a".repeat(at) + "b" + &"a".repeat(len - at - 1)));
+        }
+        for (at, word) in words.iter().enumerate() {
+            let key = |word: &str| (head(word.as_bytes()), rest(word.as_bytes()));
+            let mut earlier = words[..at].iter();
+            assert!(word.len() > MAX_SHORT_BYTES || earlier.all(|other| key(other) != key(word)));
+        }
+        let mut interner = Interner::default();
+        assert!(
+            words
+                .iter()
+                .zip(0..)
+                .all(|(word, id)| interner.intern(word) == id)
+        );
     }
 }

@@ -30,7 +30,7 @@ pub(super) fn plain_text(document: &str) -> Cow<'_, str> {
     // A whole page may be escaped, so tags come last.
     for _ in 0..MAX_DECODINGS {
         // By the rules for attributes, `R&notes` is not `R¬es`.
-        if text.contains('&')
+        if memchr::memchr(b'&', text.as_bytes()).is_some()
             && let Cow::Owned(decoded) = htmlize::unescape_attribute(&*text)
         {
             text = decoded.into();

@@ -93,9 +93,13 @@ fn name_at(text: &str) -> &str {
 
 /// `ftp.example.edu` and `example.com/page` are addresses; `Amazon.com` and `ASP.NET` are names.
 fn is_host(name: &str, rest: &str) -> bool {
-    let Some((site, ending)) = name.trim_end_matches('.').rsplit_once('.') else {
+    let name = name.trim_end_matches('.');
+    // On a name this short, a plain loop is faster than a search.
+    let Some(dot) = name.bytes().rposition(|byte| byte == b'.') else {
         return false;
     };
+    let site = &name[..dot];
+    let ending = &name[dot + 1..];
     let has_path = rest.starts_with('/');
     match ending {
         _ if GENERIC_DOMAINS.contains(&ending) => has_path || site.contains('.'),
