@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::Vocabulary;
 use super::filter_options::{GIVEN_STOP_WORDS, Removed};
 use super::languages::stop_filter;
-use super::word_filter::{BARE_NUMBERS, is_long_enough};
+use super::sieve::{BARE_NUMBERS, is_long_enough};
 use crate::text::{Language, is_bare_number, is_code};
 
 pub(crate) struct Absences<'a> {

@@ -2,8 +2,8 @@
 
 use std::cmp::Reverse;
 
+use super::sieve::names_in;
 use super::vocabulary::Description;
-use super::word_filter::names_in;
 use super::{Corpus, Origin, Vocabulary, VocabularyOptions};
 use crate::store::Strings;
 use crate::text::Tokenizer;

@@ -33,6 +33,7 @@ mod phrasing;
 mod pieces;
 mod record;
 mod released;
+mod sieve;
 mod split;
 mod stopped_phrases;
 mod telling;

@@ -7,8 +7,8 @@ use foldhash::HashMap;
 
 use super::interner::Interner;
 use super::languages::choose_languages;
+use super::sieve::names_in;
 use super::vocabulary::Description;
-use super::word_filter::names_in;
 use super::{Corpus, StopWords, Vocabulary, VocabularyOptions};
 use crate::text::{Language, Tokenizer, is_bare_number};
 use crate::{Error, Result};
