@@ -2,8 +2,6 @@
 
 use std::collections::HashSet;
 
-use rayon::prelude::*;
-
 use super::Corpus;
 use super::filter_options::{DocumentLimit, GIVEN_STOP_WORDS, Removed, VocabularyOptions};
 use super::languages::stop_filter;
