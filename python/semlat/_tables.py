@@ -51,12 +51,13 @@ def numbers_of(table: Any) -> Any | None:
         # pandas' nullable numbers would come out as objects.
         return table.to_numpy(float, na_value=0) if all(kind.kind in "biuf" for kind in table.dtypes) else None
     if names := column_names(table):
-        columns = []
-        for name in names:
-            columns.append(np.asarray(table[name]))
-            if columns[-1].ndim != 1 or columns[-1].dtype.kind not in "biuf":
-                return None
-        matrix = np.column_stack(columns)
+        # NumPy would pad every string of a column to the longest, so only the first cell is tried.
+        firsts = (np.asarray(table[name][:1]) for name in names)
+        if not all(first.ndim == 1 and first.dtype.kind in "biuf" for first in firsts):
+            return None
+        matrix = np.column_stack([np.asarray(table[name]) for name in names])
+        if matrix.dtype.kind not in "biuf":
+            return None
         return np.where(np.isnan(matrix), 0, matrix)
     is_numeric = getattr(table, "ndim", None) == 2 and np.asarray(table[:1]).dtype.kind in "biuf"
     return np.asarray(table) if is_numeric else None

@@ -57,7 +57,7 @@ impl Model {
     fn open(py: Python, path: PathBuf, work: Work) -> PyResult<Self> {
         work.run(py, |_, _| {
             let model = semlat::models::Model::open(&path)?;
-            // A session lasts long, and the file may be overwritten meanwhile.
+            // An interpreter lives long, and the file may be overwritten meanwhile.
             if let Vectors(vectors) = model.features() {
                 vectors.load()?;
             }

@@ -3,6 +3,7 @@
 import io
 import json
 import re
+import tracemalloc
 
 import numpy as np
 import pandas as pd
@@ -164,3 +165,13 @@ def test_a_fit_warns_when_a_few_long_documents_hold_most_tokens(posts):
         model = semlat.LDA(3, n_iter=2).fit([*posts["text"], "dough oven " * 2000])
     data = json.loads(re.search(r'id="data"[^>]*>(.*?)</script>', model.report(posts["text"]).html, re.DOTALL)[1])
     np.testing.assert_allclose([topic["share"] for topic in data["own"]["topics"]], model.token_shares_, rtol=1e-3)
+
+
+def test_a_polars_table_with_one_long_text_takes_no_more_memory_than_its_texts():
+    table = pl.DataFrame({"text": ["dough oven " * 10_000] + ["star moon"] * 1000})
+    tracemalloc.start()
+    semlat.LSA(1).fit(table)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    # Padded to the longest, the texts would take 440 MB.
+    assert peak < 20e6
