@@ -162,7 +162,9 @@ impl<'a> Trainer<'a> {
 
     pub fn min_tokens(self) -> usize {
         match self {
-            Self::Lda(options) => options.min_tokens.unwrap_or(1),
+            Self::Lda(options) => options
+                .min_tokens
+                .unwrap_or(LdaParams::default().min_tokens),
             Self::Plsi(options) => options.min_tokens,
         }
     }

@@ -34,16 +34,21 @@ impl Vocabulary {
     /// These words with the corpus's counts added, and its other words that pass the filters.
     pub(crate) fn extended(&self, corpus: &Corpus, filters: &VocabularyOptions) -> Result<Self> {
         let known = self.index();
-        let mut entries = filters.stop_entries(corpus);
-        if let Some(word) = entries.find(|entry| known.contains_key(entry.as_str())) {
+        let entries = Vec::from_iter(filters.stop_entries(corpus));
+        if let Some(word) = entries
+            .iter()
+            .find(|entry| known.contains_key(entry.as_str()))
+        {
             return Err(Error::Setting(format!(
                 "the model already has the stop word `{word:.60}`, and --update cannot take a word out\n  \
                  Train a new model without it, or take it off the list."
             )));
         }
         let mut earlier = self.clone();
-        let entries = filters.stop_entries(corpus);
-        earlier.description.stopped_phrases.extend(entries);
+        earlier
+            .description
+            .stopped_phrases
+            .extend(entries.into_iter());
         earlier.with_words_of(earlier.phrased(corpus)?, filters)
     }
 

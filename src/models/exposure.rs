@@ -17,20 +17,6 @@ impl Model {
         }
     }
 
-    /// Makes a classifier's feature model read new text as the classifier's own `corpus` was read.
-    pub(super) fn read_like(&mut self, corpus: &Corpus) {
-        let (vocabulary, record) = match self {
-            Self::Topics(model) => (&mut model.vocabulary, &mut model.training.record),
-            Self::Vectors(model) => (&mut model.vocabulary, &mut model.record),
-            Self::TfIdf(model) => (&mut model.vocabulary, &mut model.record),
-            Self::Lsa(model) => (&mut model.terms.vocabulary, &mut model.terms.record),
-            Self::Classifier(_) => unreachable!("a classifier's features are no classifier"),
-        };
-        if vocabulary.reading_mut().adopt(corpus.reading()) {
-            record.stop_clearing();
-        }
-    }
-
     /// The model's training documents in rising order, if the corpus has all of them together.
     pub(crate) fn find_training(&self, corpus: &Corpus) -> Result<Option<Vec<usize>>> {
         self.record().find(self.vocabulary(), corpus)

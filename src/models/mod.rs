@@ -78,6 +78,20 @@ impl Model {
         }
     }
 
+    /// Makes a classifier's feature model read new text as the classifier's own `corpus` was read.
+    fn read_like(&mut self, corpus: &Corpus) {
+        let (vocabulary, record) = match self {
+            Self::Topics(model) => (&mut model.vocabulary, &mut model.training.record),
+            Self::Vectors(model) => (&mut model.vocabulary, &mut model.record),
+            Self::TfIdf(model) => (&mut model.vocabulary, &mut model.record),
+            Self::Lsa(model) => (&mut model.terms.vocabulary, &mut model.terms.record),
+            Self::Classifier(_) => unreachable!("a classifier's features are no classifier"),
+        };
+        if vocabulary.reading_mut().adopt(corpus.reading()) {
+            record.stop_clearing();
+        }
+    }
+
     pub fn kind(&self) -> &'static str {
         match self {
             Self::Topics(model) => model.kind(),
