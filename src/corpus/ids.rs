@@ -127,7 +127,7 @@ impl Corpus {
             return Ok(None);
         }
         let is_clear = best.matches > of_rows
-            || (best.matches == of_rows && best.is_named_id)
+            || (best.matches == of_rows && is_own_id_name(name))
             || best.column.values == self.ids;
         let other = match rival {
             Some(rival) => format!("the column `{:.60}`", rival.column.name),

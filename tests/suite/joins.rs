@@ -146,3 +146,17 @@ fn scattered_numbers_belong_to_the_queries_unless_they_are_judged() {
         assert_eq!(scores[0]["map"], 1.0, "{qrels}");
     }
 }
+
+#[test]
+fn a_foreign_key_that_ties_with_the_row_numbers_stops_the_run() {
+    let desk = Desk::new();
+    desk.write(
+        "docs.csv",
+        "user_id,text\n2,pond frogs\n3,late train\n1,violin concert\n",
+    );
+    desk.write("queries.csv", "id,text\n1,frogs\n2,violin\n");
+    desk.write("qrels.txt", "1 0 1 1\n2 0 3 1\n");
+    desk.run("train tfidf docs.csv -o m.slm");
+    let command = "evaluate m.slm docs.csv --queries queries.csv --qrels qrels.txt";
+    assert_mentions(&desk.error(command, 1), &["`user_id`", "row numbers"]);
+}

@@ -234,3 +234,16 @@ fn a_document_in_a_folder_may_start_with_a_time() {
     desk.write("in/b.txt", "frogs return\n");
     assert_eq!(desk.json("info in")[0]["documents"], 2);
 }
+
+#[test]
+fn timed_lyrics_and_chats_with_tabs_are_refused() {
+    let desk = Desk::new();
+    desk.write(
+        "song.txt",
+        "[ti:Ferry]\n[00:12.00]The ferry leaves\n[00:17.20]at dawn\n",
+    );
+    assert_mentions(&desk.error("info song.txt", 1), &["subtitle"]);
+    let turns = "09:15\tAnn\tis the ferry late\n09:16\tBo\tit left at dawn\n";
+    desk.write("talk.txt", turns.repeat(3));
+    assert_mentions(&desk.error("info talk.txt", 1), &["chat"]);
+}

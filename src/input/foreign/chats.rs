@@ -75,13 +75,18 @@ fn has_date(stamp: &str) -> bool {
     numbers.filter(|number| !number.is_empty()).count() >= 5
 }
 
-/// The name in `09:15 Ann: ...` or `[09:15] <ann> ...`. A date may stand before the time.
+/// The name in `09:15 Ann: ...` or `[09:15] <ann> ...`, or between tabs. A date may stand before the time.
 fn timed_speaker(line: &str) -> Option<&str> {
     let line = heading(line);
     let (stamp, rest) = line.split_at(line.find(|c: char| c.is_alphabetic() || c == '<')?);
     has_time(stamp).then_some(())?;
     match rest.strip_prefix('<') {
         Some(rest) => Some(rest.split_once("> ")?.0).filter(|nick| !is_log_level(nick)),
+        None if stamp.ends_with('\t')
+            && let Some((name, _)) = rest.split_once('\t') =>
+        {
+            Some(name).filter(|name| is_name(name.trim_end_matches(':')))
+        }
         None => {
             let rest = rest.trim_start_matches("AM").trim_start_matches("PM");
             label(rest.trim_start_matches([']', ' ', '-'])).filter(|label| is_name(label))

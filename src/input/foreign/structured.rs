@@ -88,7 +88,12 @@ struct Mark {
     min_share: f32,
 }
 
-const MARKS: [Mark; 7] = [
+const MARKS: [Mark; 8] = [
+    Mark {
+        kind: SUBTITLES,
+        fits: is_timed_lyric,
+        min_share: 0.5,
+    },
     Mark {
         kind: kind("an SQL dump", AS_TABLE),
         fits: |line| line.starts_with("INSERT INTO "),
@@ -205,6 +210,17 @@ fn named(lines: &[&str]) -> Option<Kind> {
     let total = lines.len() as f32;
     let is_met = |mark: &&Mark| count(lines, mark.fits) as f32 > mark.min_share * total;
     MARKS.iter().find(is_met).map(|mark| mark.kind)
+}
+
+/// A line of an LRC file, which starts as in `[01:07.50]`. A log's time has its hour too.
+fn is_timed_lyric(line: &str) -> bool {
+    let stamp = line.strip_prefix('[').and_then(|rest| rest.split_once(']'));
+    let parts = stamp.and_then(|(stamp, _)| stamp.split_once('.'));
+    parts.is_some_and(|(time, fraction)| {
+        time.len() == "01:07".len()
+            && super::chats::has_time(time)
+            && fraction.parse::<u16>().is_ok()
+    })
 }
 
 /// SubRip's and WebVTT's `00:00:01,000 --> 00:00:03,000`, or YouTube's with a comma between the times.
