@@ -49,7 +49,8 @@ fn train_and_transform(criterion: &mut Criterion) {
         }
         group.throughput(Throughput::Elements(tokens));
         group.bench_function(BenchmarkId::new("transform", topics), |bencher| {
-            let (engine, model) = (Engine::default(), fit(&Engine::default()));
+            let engine = Engine::default();
+            let model = fit(&Engine::default());
             bencher.iter(|| model.transform(&corpus, &engine, &Silent).unwrap());
         });
         group.bench_function(BenchmarkId::new("coherence", topics), |bencher| {

@@ -70,7 +70,7 @@ pub enum Event<'a> {
         perplexity: f64,
     },
     /// A choice about the input that was made for the user, as it would follow "took".
-    Took(&'a str),
+    Detected(&'a str),
     Warning(&'a str),
 }
 

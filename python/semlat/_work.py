@@ -10,7 +10,7 @@ from tqdm import tqdm
 
 from .errors import SemlatWarning, SettingError
 
-MOST_THREADS = 1024
+MAX_THREADS = 1024
 
 
 def warn(message: str) -> None:
@@ -25,8 +25,8 @@ class Work:
     """Twin: src/work.rs. As a context, it takes its progress bar away at the end."""
 
     def __init__(self, device: str = "auto", n_jobs: int | None = None, progress: bool = False) -> None:
-        if n_jobs is not None and not (isinstance(n_jobs, Integral) and 0 < abs(n_jobs) <= MOST_THREADS):
-            raise SettingError(f"n_jobs must be from 1 to {MOST_THREADS}, or -1 or None for all cores, not {n_jobs!r}")
+        if n_jobs is not None and not (isinstance(n_jobs, Integral) and 0 < abs(n_jobs) <= MAX_THREADS):
+            raise SettingError(f"n_jobs must be from 1 to {MAX_THREADS}, or -1 or None for all cores, not {n_jobs!r}")
         self.device = str(device)
         self.threads = 0 if n_jobs is None else int(effective_n_jobs(n_jobs))
         self.warn = warn

@@ -39,11 +39,9 @@ impl Matrix<'_> {
             Self::Single(values) => Rows::from(copied(values)?),
             Self::Double(values) => Rows::from(copied(values)?),
             Self::Sparse(offsets, columns, values, width) => {
-                let (mut rows, columns, values) = (
-                    SparseRows::new(*width),
-                    columns.as_array(),
-                    values.as_array(),
-                );
+                let mut rows = SparseRows::new(*width);
+                let columns = columns.as_array();
+                let values = values.as_array();
                 offsets.windows(2).for_each(|ends| {
                     rows.push((ends[0]..ends[1]).map(|at| (columns[at], values[at])))
                 });
@@ -184,9 +182,10 @@ pub fn relevance(
         };
         let space = Space::new(model, options)?;
         let read = |set: &Py<Documents>| set.get().corpus(Reading::of(model), observer);
-        let (documents, reference) = (&read(&sets.0)?, &read(&sets.1)?);
+        let documents = &read(&sets.0)?;
+        let reference = &read(&sets.1)?;
         let pairing = space.pair(documents, reference, engine, observer)?;
-        let index = index.unwrap_or_else(|| pairing.usual_index());
+        let index = index.unwrap_or_else(|| pairing.default_index());
         let mut scores =
             pairing.relevance(index, &documents.places_in(reference)?, engine, observer)?;
         let cross_fit = CrossFit {

@@ -32,13 +32,11 @@ impl<'py> Settings<'py> {
     fn get<T: FromPyObjectOwned<'py>>(&self, name: &str) -> PyResult<T> {
         let value = self.0.get_item(name)?;
         value.extract::<T>().map_err(|cause| {
-            let (cause, shown) = (
-                cause.into(),
-                value
-                    .repr()
-                    .map(|text| text.to_string())
-                    .unwrap_or_default(),
-            );
+            let cause = cause.into();
+            let shown = value
+                .repr()
+                .map(|text| text.to_string())
+                .unwrap_or_default();
             SettingError::new_err(format!(
                 "{name} cannot be {shown:.60}: {}",
                 cause.value(value.py())
@@ -96,7 +94,7 @@ impl<'py> Settings<'py> {
             strip_accents: self.get("strip_accents")?,
             phrases: self.get::<Option<f64>>("phrase_threshold")?.or(self
                 .get::<bool>("phrases")?
-                .then_some(VocabularyOptions::USUAL_PHRASE_THRESHOLD)),
+                .then_some(VocabularyOptions::DEFAULT_PHRASE_THRESHOLD)),
         }
         .with_languages(&languages.map_err(exception)?))
     }
@@ -184,7 +182,8 @@ pub fn train(
     work: Work,
 ) -> PyResult<Model> {
     let settings = Settings(settings);
-    let (params, filters) = (settings.params(kind)?, settings.filters()?);
+    let params = settings.params(kind)?;
+    let filters = settings.filters()?;
     let mut reading = Reading::new(settings.get("pretokenized")?);
     reading.options.strip_quoted = settings.get("strip_quoted")?;
     reading.options.protected_terms = settings.get::<Option<_>>("protect")?.unwrap_or_default();

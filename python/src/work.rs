@@ -54,7 +54,7 @@ impl Observer for Relay<'_> {
                 Some(Message::Progress("row", done as u64, total as u64))
             }
             Event::Warning(warning) => Some(Message::Warning(in_python_terms(warning))),
-            Event::Took(choice) => {
+            Event::Detected(choice) => {
                 // Python has no options for reading, so the one that overrides the choice is left out.
                 let choice = choice.rsplit_once(" (--").map_or(choice, |parts| parts.0);
                 Some(Message::Warning(format!("took {choice}")))

@@ -13,7 +13,7 @@ Documents = list[list[str]]
 
 ARTICLES = "wikipedia/articles.jsonl.gz"
 PASSAGE_TOKENS = 300
-LEAST_TOKENS = 10
+MIN_TOKENS = 10
 
 
 def texts(path: Path) -> list[str]:
@@ -42,7 +42,7 @@ def passages(articles: Iterable[str]) -> Iterator[list[str]]:
 
 def restricted(documents: Iterable[list[str]], known: Container[str]) -> Documents:
     shortened = ([word for word in document if word in known] for document in documents)
-    return [document for document in shortened if len(document) >= LEAST_TOKENS]
+    return [document for document in shortened if len(document) >= MIN_TOKENS]
 
 
 def for_topics(data: Path, name: str) -> tuple[Documents, Documents]:

@@ -207,7 +207,8 @@ impl Clustering {
                 .map(|count| count / total * (total / count).ln())
                 .sum::<f64>()
         };
-        let (joint, mut commonest) = (tally(|&pair| pair), vec![0.0f64; self.count]);
+        let joint = tally(|&pair| pair);
+        let mut commonest = vec![0.0f64; self.count];
         joint
             .iter()
             .for_each(|(&(cluster, _), &count)| commonest[cluster] = commonest[cluster].max(count));

@@ -109,7 +109,8 @@ impl<'a> Explanation<'a> {
 
     /// These bytes of the text in stretches, each with its topic if it is a known word.
     pub fn stretches(&self, bytes: Range<usize>) -> Vec<(&str, Option<usize>)> {
-        let (mut stretches, mut end) = (Vec::new(), bytes.start);
+        let mut stretches = Vec::new();
+        let mut end = bytes.start;
         for word in &self.words {
             if word.span.start >= end && word.span.end <= bytes.end {
                 stretches.push((&self.text[end..word.span.start], None));

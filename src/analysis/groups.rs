@@ -10,7 +10,7 @@ use crate::corpus::Column;
 use crate::{Error, Observer, Result};
 
 /// Each pair of groups is tested, so their number is limited.
-const MOST_GROUPS: usize = 200;
+const MAX_GROUPS: usize = 200;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Group {
@@ -65,9 +65,9 @@ impl Groups {
             .zip(scores)
             .filter(|(name, _)| !name.is_empty());
         named.for_each(|(name, score)| groups.entry(name).or_default().extend(score));
-        if !(2..=MOST_GROUPS).contains(&groups.len()) {
+        if !(2..=MAX_GROUPS).contains(&groups.len()) {
             let problem = format!(
-                "compare takes 2 to {MOST_GROUPS} groups, and its values make {}",
+                "compare takes 2 to {MAX_GROUPS} groups, and its values make {}",
                 groups.len()
             );
             return Err(Error::input(
@@ -96,10 +96,8 @@ impl Groups {
             }
             let median = statistics::median(&mut scores);
             scores.sort_unstable_by(f64::total_cmp);
-            let (mean, interval) = (
-                statistics::mean(&scores),
-                statistics::mean_interval(&scores),
-            );
+            let mean = statistics::mean(&scores);
+            let interval = statistics::mean_interval(&scores);
             groups.push(Group {
                 name: name.to_owned(),
                 scores,

@@ -31,7 +31,9 @@ pub(crate) fn layout(distances: &Array2<f32>, seed: u64) -> Vec<[f64; 2]> {
             (1.0, 0.85)
         };
         let forces = |own: usize| {
-            let (mut toward, mut away, mut total) = ([0.0; 2], [0.0; 2], -1.0);
+            let mut toward = [0.0; 2];
+            let mut away = [0.0; 2];
+            let mut total = -1.0;
             for (other, near) in points.iter().zip(near.row(own)) {
                 let gap = [other[0] - points[own][0], other[1] - points[own][1]];
                 let closeness = 1.0 / (1.0 + gap[0] * gap[0] + gap[1] * gap[1]);
@@ -59,10 +61,8 @@ pub(crate) fn layout(distances: &Array2<f32>, seed: u64) -> Vec<[f64; 2]> {
     }
     for axis in 0..2 {
         let along = || points.iter().map(|point| point[axis]);
-        let (low, high) = (
-            along().fold(f64::MAX, f64::min),
-            along().fold(f64::MIN, f64::max),
-        );
+        let low = along().fold(f64::MAX, f64::min);
+        let high = along().fold(f64::MIN, f64::max);
         let place = |x: f64| {
             if high > low {
                 (x - low) / (high - low)
@@ -86,7 +86,9 @@ fn neighbourhood(distances: &Array2<f32>, own: usize, perplexity: f64) -> Vec<f6
     let mut squares = Vec::from_iter(squares);
     squares[own] = f64::MAX;
     let nearest = squares.iter().copied().fold(f64::MAX, f64::min);
-    let (mut low, mut high, mut weights) = (-10.0, 20.0, Vec::new());
+    let mut low = -10.0;
+    let mut high = 20.0;
+    let mut weights = Vec::new();
     for _ in 0..24 {
         let middle = f64::midpoint(low, high);
         let sharpness = libm::exp(middle);

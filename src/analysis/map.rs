@@ -10,7 +10,7 @@ use crate::similarity::{Metric, SparseRows, widened};
 use crate::{Corpus, Engine, Error, Observer, Result, Silent};
 
 /// With more documents, this many are placed by their distances, and the rest by theirs from those.
-const MOST_LANDMARKS: usize = 3000;
+const MAX_LANDMARKS: usize = 3000;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Map {
@@ -36,10 +36,8 @@ impl Space<'_> {
             iterations: None,
             seed,
         };
-        let (tokens, mut vectors) = (
-            self.known_tokens(corpus)?,
-            Array2::zeros((corpus.document_count(), 2)),
-        );
+        let tokens = self.known_tokens(corpus)?;
+        let mut vectors = Array2::zeros((corpus.document_count(), 2));
         let points = match map {
             Map::Pca => self.principal_plane(corpus, plane(true), engine, observer)?,
             Map::Mds => self.scaled_plane(corpus, &tokens, plane(false), engine, observer)?,
@@ -96,7 +94,7 @@ impl Space<'_> {
         let landmarks = (0..tokens.len())
             .map(|at| order.at(at))
             .filter(|&document| tokens[document] > 0);
-        let mut landmarks = Vec::from_iter(landmarks.take(MOST_LANDMARKS));
+        let mut landmarks = Vec::from_iter(landmarks.take(MAX_LANDMARKS));
         landmarks.sort_unstable();
         let mut pairing = self.pair(corpus, corpus, engine, observer)?;
         pairing.keep_others(&landmarks);

@@ -12,7 +12,8 @@
 //! let vocabulary = Vocabulary::build(&corpus, &TfIdfParams::filters(&filters))?;
 //! let model = Model::TfIdf(Box::new(TfIdfParams::default().fit(&corpus, vocabulary, &filters)?));
 //!
-//! let (queries, engine) = (Corpus::from_texts(["Planets"], Tokenizer::Unicode), Engine::default());
+//! let queries = Corpus::from_texts(["Planets"], Tokenizer::Unicode);
+//! let engine = Engine::default();
 //! let pairing = Space::new(&model, SpaceOptions::default())?.pair(&queries, &corpus, &engine, &Silent)?;
 //! let hits = pairing.search(10, None, &engine, &Silent)?;
 //! assert_eq!(hits[0][0].document, 1);

@@ -155,9 +155,11 @@ impl Pairing {
         observer: &dyn Observer,
         mut receive: impl FnMut(usize, &[f32]) -> Result<()>,
     ) -> Result<()> {
-        let (first, others) = (self.first(), &self.others);
+        let first = self.first();
+        let others = &self.others;
         let blank = vec![f32::NAN; others.tokens.len()];
-        let (mut spread, mut next) = (blank.clone(), 0);
+        let mut spread = blank.clone();
+        let mut next = 0;
         self.comparison(first)?
             .in_bands(engine, observer, |rows, values| {
                 for (&document, values) in first.places[rows]
@@ -192,7 +194,8 @@ impl Pairing {
         observer: &dyn Observer,
         mut receive: impl FnMut(usize, &[Match]) -> Result<()>,
     ) -> Result<()> {
-        let (first, mut next) = (self.first(), 0);
+        let first = self.first();
+        let mut next = 0;
         let spare = first.places.iter().any(|&document| own(document).is_some());
         self.comparison(first)?.nearest(
             top.saturating_add(spare.into()),

@@ -34,7 +34,8 @@ impl Passage {
                 (tokens.join(" "), spans.collect())
             }
         };
-        let (mut words, mut first) = (Vec::new(), 0);
+        let mut words = Vec::new();
+        let mut first = 0;
         for (token, id) in known.spelt(document) {
             let last = first + token.matches(' ').count();
             words.extend(id.map(|id| (spans[first].start..spans[last].end, id)));
@@ -47,7 +48,8 @@ impl Passage {
 /// Where each token stands. One whose spelling was normalised is taken to be the next word.
 fn locate(text: &str, tokens: &[&str], corpus: &Corpus) -> Vec<Range<usize>> {
     let protected = corpus.reading().protected();
-    let (mut spans, mut start) = (Vec::new(), 0);
+    let mut spans = Vec::new();
+    let mut start = 0;
     for chunk in text.split_inclusive(|c: char| c.is_ascii_whitespace()) {
         // By characters, since Chinese may be cut otherwise out of its context.
         let mut left = 0;
@@ -70,16 +72,17 @@ fn locate(text: &str, tokens: &[&str], corpus: &Corpus) -> Vec<Range<usize>> {
 }
 
 fn find_caseless(text: &str, token: &str) -> Option<Range<usize>> {
-    const MOST_SKIPPED: usize = 200;
+    const MAX_SKIPPED: usize = 200;
     let is_same = |a: char, b: char| {
         a == b
             || a.to_lowercase().eq([b])
             || matches!((a, b), ('’', '\'') | ('I', 'ı') | ('İ', 'i'))
     };
     text.char_indices()
-        .take(MOST_SKIPPED)
+        .take(MAX_SKIPPED)
         .find_map(|(start, _)| {
-            let (mut rest, mut end) = (text[start..].chars(), start);
+            let mut rest = text[start..].chars();
+            let mut end = start;
             for wanted in token.chars() {
                 end += rest.next().filter(|&c| is_same(c, wanted))?.len_utf8();
             }

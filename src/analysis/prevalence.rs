@@ -239,8 +239,10 @@ impl Prevalence {
 
     /// The group's share less the baseline's. None if it has nothing to be set against.
     pub fn difference(&self, group: usize, topic: usize, baseline: Baseline) -> Option<Estimate> {
-        let (own, all) = (&self.groups[group], &self.all);
-        let (errors, size) = (own.errors.row(topic), own.documents as f64);
+        let own = &self.groups[group];
+        let all = &self.all;
+        let errors = own.errors.row(topic);
+        let size = own.documents as f64;
         let (mean, others, has_spread) = if baseline == Baseline::Rest {
             let rest = Some((all.documents - own.documents) as f64).filter(|&rest| rest > 0.0)?;
             (
@@ -341,7 +343,8 @@ impl GroupShares {
         let drawn = count.min(MAX_DRAWN);
         let scale = widening(count) * (drawn as f64 / count as f64).sqrt();
         let resample = |number: usize| {
-            let (mut total, mut size) = (Array1::<f32>::zeros(topics), 0);
+            let mut total = Array1::<f32>::zeros(topics);
+            let mut size = 0;
             for position in number * drawn..(number + 1) * drawn {
                 let text = below(stream.at(position as u32), count as u32) as usize;
                 total += &sums.row(text);
@@ -373,7 +376,8 @@ impl GroupShares {
 
 /// A small sample's bootstrap is too narrow, by what sets Student's interval apart from the normal one.
 fn widening(texts: usize) -> f64 {
-    let (n, upper) = (texts as f64, (1.0 + CONFIDENCE) / 2.0);
+    let n = texts as f64;
+    let upper = (1.0 + CONFIDENCE) / 2.0;
     StudentsT::new(0.0, 1.0, n - 1.0).map_or(0.0, |student| {
         (n / (n - 1.0)).sqrt() * student.inverse_cdf(upper) / Normal::standard().inverse_cdf(upper)
     })

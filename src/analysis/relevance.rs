@@ -16,7 +16,7 @@ pub enum Index {
 }
 
 impl Index {
-    pub const USUAL_NEAREST: usize = 10;
+    pub const DEFAULT_NEAREST: usize = 10;
 
     fn of(self, mut scores: Vec<f64>) -> Option<f64> {
         match self {
@@ -34,9 +34,9 @@ impl Index {
 
 impl Pairing {
     /// The median, unless the vectors are sparse: then it would be 0 for most documents.
-    pub fn usual_index(&self) -> Index {
+    pub fn default_index(&self) -> Index {
         if self.is_sparse() {
-            Index::Nearest(Index::USUAL_NEAREST)
+            Index::Nearest(Index::DEFAULT_NEAREST)
         } else {
             Index::Median
         }
@@ -165,7 +165,8 @@ impl Threshold {
 
     /// How the filter did on scored documents, each with whether it is truly relevant.
     pub fn quality(&self, documents: impl Iterator<Item = (f64, bool)>) -> FilterQuality {
-        let (mut relevant, mut others) = (Vec::new(), Vec::new());
+        let mut relevant = Vec::new();
+        let mut others = Vec::new();
         documents.for_each(|(score, is_relevant)| {
             if is_relevant {
                 &mut relevant

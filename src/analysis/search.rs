@@ -31,7 +31,8 @@ impl Pairing {
         engine: &Engine,
         observer: &dyn Observer,
     ) -> Result<Vec<Vec<Hit>>> {
-        let (metric, mut all) = (self.metric(), Vec::new());
+        let metric = self.metric();
+        let mut all = Vec::new();
         let drops_zeros = self.drops_zeros();
         self.nearest(
             top,
@@ -96,7 +97,8 @@ impl<'a> Snippets<'a> {
         // A query's word may stand in the documents only as a part of a code, as in `covid-19`.
         let spelt = (0..queries.document_count()).flat_map(|query| known.spelt(query));
         ids.extend(spelt.filter_map(|(word, id)| Some((word.to_owned().into(), id?))));
-        let (phrased, tokens) = (known.corpus, known.corpus.tokens()?);
+        let phrased = known.corpus;
+        let tokens = known.corpus.tokens()?;
         let wanted = |query| {
             let mut wanted: HashSet<u32> = known.of(query).collect();
             // A passage is searched word by word, so a phrase is wanted by its words.
@@ -136,7 +138,9 @@ impl<'a> Snippets<'a> {
 
     /// The first passage that has the most of the query's words, on one line.
     pub fn of(&self, query: usize, document: usize) -> String {
-        let (text, mut pieces, mut len) = (self.text(document), Vec::new(), 0);
+        let text = self.text(document);
+        let mut pieces = Vec::new();
+        let mut len = 0;
         let protected = self.documents.reading().protected();
         // Chinese and Japanese have only their punctuation to cut at.
         let cut = text.split_inclusive(|c: char| c.is_whitespace() || "。，、；！？".contains(c));

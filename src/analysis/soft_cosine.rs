@@ -15,7 +15,7 @@ use crate::models::vectors::{Weighting, WordVectors};
 use crate::similarity::{Metric, Rows, SparseRows, WordSimilarity};
 use crate::{Corpus, Engine, Error, Observer, Result};
 
-const USUAL_NEIGHBORS: usize = 20;
+const DEFAULT_NEIGHBORS: usize = 20;
 /// Word vectors keep their stop words, and at the usual least weight of 1 those would swamp a bag.
 const COMMON_WORD_DISCOUNT: f64 = 0.9;
 
@@ -121,7 +121,7 @@ pub(super) fn pair<'a>(
         WordSimilarity::nearest(
             vectors,
             candidates,
-            neighbors.unwrap_or(USUAL_NEIGHBORS),
+            neighbors.unwrap_or(DEFAULT_NEIGHBORS),
             engine,
             observer,
         )
@@ -131,7 +131,7 @@ pub(super) fn pair<'a>(
         Some(WordSource::Levenshtein) => Some(WordSimilarity::levenshtein(
             &names,
             candidates,
-            neighbors.unwrap_or(USUAL_NEIGHBORS),
+            neighbors.unwrap_or(DEFAULT_NEIGHBORS),
         )?),
         Some(WordSource::Vectors(source)) => Some(nearest(look_up(source, &names, observer)?)?),
         None => {

@@ -108,7 +108,8 @@ impl<'a> Space<'a> {
         }
         vectors.check(Metric::Cosine)?;
         let sample = Vec::from_iter((0..rows).rev().step_by(rows.div_ceil(CHECKED).max(1)));
-        let (part, given) = (others.subset(&sample)?, self.options.weighting);
+        let part = others.subset(&sample)?;
+        let given = self.options.weighting;
         let tried = match (self.model, given) {
             (Model::Vectors(_), None) => vec![Some(Weighting::Tfidf), Some(Weighting::Count)],
             _ => vec![given],

@@ -76,16 +76,16 @@ pub fn run(mut args: Args, global: &Global) -> Result<()> {
     let summary = output.beside(args.summary.as_deref(), &inputs)?;
     args.plot.check(&inputs, None)?;
     let opened = args.measure.open(&args.model)?;
-    let (space, reporter, engine) = (opened.space(1)?, Reporter::new(global), global.engine()?);
+    let space = opened.space(1)?;
+    let reporter = Reporter::new(global);
+    let engine = global.engine()?;
     let seeds = match &args.seeds {
         Some(path) => args.reading.side_table(path)?.texts("seeds", &reporter)?,
         None => Vec::new(),
     };
     let corpus = opened.read("read", &args.documents, &args.reading, &reporter)?;
-    let (kept, vocabulary) = (
-        args.columns.of(&corpus, &args.reading)?,
-        opened.model.vocabulary(),
-    );
+    let kept = args.columns.of(&corpus, &args.reading)?;
+    let vocabulary = opened.model.vocabulary();
 
     let clustering = if let Some(clusters) = args.clusters {
         let kmeans = KMeans {

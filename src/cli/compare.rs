@@ -40,7 +40,8 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
     let output = Output::for_rows(global, &args.against.files())?;
     let curves = output.beside(args.curves.as_deref(), &args.against.files())?;
     args.plot.check(&args.against.files(), None)?;
-    let (reporter, engine) = (Reporter::new(global), global.engine()?);
+    let reporter = Reporter::new(global);
+    let engine = global.engine()?;
     let scored = args.against.score(&engine, &reporter, |documents| {
         let reading = &args.against.reading;
         let usual = reading.dates().map_or("label", |_| "period");
@@ -96,7 +97,8 @@ fn group_cells(group: &Group) -> [Cell<'_>; 5] {
 }
 
 fn contrast_cells<'a>(contrast: &Contrast<'a>) -> Vec<Cell<'a>> {
-    let (ks, welch) = (contrast.kolmogorov_smirnov, contrast.welch);
+    let ks = contrast.kolmogorov_smirnov;
+    let welch = contrast.welch;
     let mut cells = Vec::from(contrast.groups.map(|group| Cell::Text(&group.name)));
     cells.extend([Cell::Number(ks.statistic), Cell::Chance(ks.p)]);
     cells.extend(welch.map_or([Cell::Missing; 3], |w| {

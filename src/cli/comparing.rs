@@ -206,7 +206,7 @@ impl Against {
             (Some(IndexName::Median), None) => Ok(Some(Index::Median)),
             (Some(IndexName::Mean), None) => Ok(Some(Index::Mean)),
             (None | Some(IndexName::Nearest | IndexName::Mean), few) => Ok(Some(Index::Nearest(
-                few.map_or(Index::USUAL_NEAREST, |few| few as usize),
+                few.map_or(Index::DEFAULT_NEAREST, |few| few as usize),
             ))),
             _ => Err(Error::Setting(
                 "--nearest takes a mean, so it cannot go with --index median".to_owned(),
@@ -221,10 +221,8 @@ impl Against {
         reporter: &Reporter,
         check: impl FnOnce(&Corpus) -> Result<T>,
     ) -> Result<Scored<'_, T>> {
-        let (index, reference) = (
-            self.index()?,
-            self.reference.as_ref().unwrap_or(&self.documents),
-        );
+        let index = self.index()?;
+        let reference = self.reference.as_ref().unwrap_or(&self.documents);
         refuse_pipe_twice(&self.documents, reference)?;
         let opened = self.measure.open(&self.model)?;
         let space = opened.space(self.min_tokens)?;
@@ -254,7 +252,7 @@ impl Against {
             other => other,
         })?;
         let pairing = space.pair(&documents, &reference, engine, reporter)?;
-        let index = index.unwrap_or_else(|| pairing.usual_index());
+        let index = index.unwrap_or_else(|| pairing.default_index());
 
         let own = documents.places_in(&reference)?;
         let scores = pairing.relevance(index, &own, engine, reporter)?;

@@ -56,7 +56,8 @@ fn details(adapter: &Adapter) -> String {
         Some((least, most)) if least == most => format!("subgroups of {least}"),
         Some((least, most)) => format!("subgroups of {least} to {most}"),
     };
-    let (backend, driver) = (&adapter.backend, &adapter.driver);
+    let backend = &adapter.backend;
+    let driver = &adapter.driver;
     let memory = adapter.usable_memory().map_or(String::new(), |bytes| {
         format!(", {} to spare", HumanBytes(bytes))
     });

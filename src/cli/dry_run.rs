@@ -6,7 +6,7 @@ use bytesize::ByteSize;
 use indicatif::HumanDuration;
 use semlat::formats::Cell;
 use semlat::store::Budget;
-use semlat::train::{Needs, Pace, Run};
+use semlat::train::{Pace, ResourceEstimate, Run};
 use semlat::{Corpus, Error, Result};
 
 use super::options::Global;
@@ -28,7 +28,7 @@ const NAMES: [&str; 8] = [
 /// `train` gets the sample.
 pub fn run(
     corpus: &Corpus,
-    needs: &Needs,
+    needs: &ResourceEstimate,
     global: &Global,
     reporter: &Reporter,
     train: impl Fn(&Corpus, &Run) -> Result<()>,
@@ -37,14 +37,12 @@ pub fn run(
         needs.stream.min(budget.room_beside(needs.model))
     });
     // An array goes to disk whole, so once any does, all may.
-    let (memory, scratch) = (
-        needs.model + in_memory,
-        if in_memory < needs.stream {
-            needs.stream
-        } else {
-            0
-        },
-    );
+    let memory = needs.model + in_memory;
+    let scratch = if in_memory < needs.stream {
+        needs.stream
+    } else {
+        0
+    };
     reporter.say(
         "memory",
         format!(

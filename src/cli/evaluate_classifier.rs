@@ -141,10 +141,8 @@ pub fn compare(
     output
         .write_rows(&names, |rows| {
             paths.iter().zip(&all).try_for_each(|(path, (_, scores))| {
-                let (path, totals) = (
-                    path.display().to_string(),
-                    totals(scores).into_iter().map(|(_, cell)| cell),
-                );
+                let path = path.display().to_string();
+                let totals = totals(scores).into_iter().map(|(_, cell)| cell);
                 rows.write(&Vec::from_iter(
                     [Cell::Text(&path)].into_iter().chain(totals),
                 ))
@@ -215,11 +213,10 @@ fn note_unfair(scores: &Classification, reporter: &Reporter) {
     }
     let new = Vec::from_iter(scores.classes.iter().filter(|class| !class.is_known()));
     if let Some(first) = new.first() {
-        let (labels, documents) = (
-            counted(new.len(), "label"),
-            new.iter().map(|class| class.documents()).sum::<u64>(),
-        );
-        let (example, documents) = (&first.label, counted(documents, "document"));
+        let labels = counted(new.len(), "label");
+        let documents = new.iter().map(|class| class.documents()).sum::<u64>();
+        let example = &first.label;
+        let documents = counted(documents, "document");
         reporter.warn(&format!("the model never met {labels} here, such as `{example:.60}`, so {documents} can only be wrong"));
     }
 }
@@ -268,11 +265,9 @@ pub fn write(scores: &Classification, output: &Output, reporter: &Reporter) -> R
     let mut fields = totals(scores);
     let labels = Vec::from_iter(scores.classes.iter().map(|class| class.label.as_str()));
     let each = |score: fn(&ClassScores) -> f64| Vec::from_iter(scores.classes.iter().map(score));
-    let (precision, recall, f1) = (
-        each(|class| class.precision),
-        each(|class| class.recall),
-        each(|class| class.f1),
-    );
+    let precision = each(|class| class.precision);
+    let recall = each(|class| class.recall);
+    let f1 = each(|class| class.f1);
     let confusion = Vec::from_iter(scores.classes.iter().map(|class| &class.predicted_as[..]));
     match output.format()? {
         RowFormat::Table => {

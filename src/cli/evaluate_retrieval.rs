@@ -60,7 +60,9 @@ pub fn run(
 ) -> Result<()> {
     refuse_pipe_twice(documents, queries)?;
     let opened = args.measure.open(model)?;
-    let (space, reporter, engine) = (opened.space(1)?, Reporter::new(global), global.engine()?);
+    let space = opened.space(1)?;
+    let reporter = Reporter::new(global);
+    let engine = global.engine()?;
     let judgements = Judgements::from_table(&reading.side_table(qrels)?, &reporter)?;
     let documents = opened.read("read", documents, &reading.beside(queries), &reporter)?;
     let queries = opened.read("queries", queries, &reading.for_queries(), &reporter)?;

@@ -140,11 +140,9 @@ pub fn run(
 
 pub fn coherence_cells(scores: Scores) -> [Cell<'static>; 4] {
     let windows = scores.by_windows;
-    let (uci, npmi, c_v) = (
-        windows.map(|w| w.uci),
-        windows.map(|w| w.npmi),
-        windows.map(|w| w.c_v),
-    );
+    let uci = windows.map(|w| w.uci);
+    let npmi = windows.map(|w| w.npmi);
+    let c_v = windows.map(|w| w.c_v);
     [Some(scores.umass), uci, npmi, c_v].map(Cell::from)
 }
 
@@ -159,12 +157,12 @@ pub fn warn_of_no_word_order(corpus: &Corpus, reporter: &Reporter) {
 
 /// Returns how many there are.
 fn warn_of_missing_words(coherence: &Coherence, reporter: &Reporter) -> usize {
-    const MOST_SHOWN: usize = 10;
+    const MAX_SHOWN: usize = 10;
     let missing = coherence.topics.iter().flat_map(|topic| &topic.missing);
     let missing: indexmap::IndexSet<&str> = missing.copied().collect();
     if !missing.is_empty() {
-        let shown = Vec::from_iter(missing.iter().copied().take(MOST_SHOWN)).join(" ");
-        let more = if missing.len() > MOST_SHOWN {
+        let shown = Vec::from_iter(missing.iter().copied().take(MAX_SHOWN)).join(" ");
+        let more = if missing.len() > MAX_SHOWN {
             " ..."
         } else {
             ""

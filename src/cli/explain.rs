@@ -64,7 +64,8 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
         );
         return Err(Error::input(args.model.display(), problem));
     };
-    let (reporter, engine) = (Reporter::new(global), global.engine()?);
+    let reporter = Reporter::new(global);
+    let engine = global.engine()?;
     let mut corpus =
         args.reading
             .keeping_text()
@@ -81,10 +82,8 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
             )));
         }
     };
-    let (explanation, id) = (
-        model.explain(&corpus, document, &engine, &reporter)?,
-        &corpus.ids()[document],
-    );
+    let explanation = model.explain(&corpus, document, &engine, &reporter)?;
+    let id = &corpus.ids()[document];
     reporter.end_progress();
     let drawn = args.plot.draw(&reporter, || {
         Ok(Figure::of_explanation(model, &explanation, id))
@@ -169,7 +168,8 @@ fn show(
     is_coloured: bool,
     (out, name): (&mut dyn Write, &str),
 ) -> Result<()> {
-    let (mut table, topics) = (Vec::new(), explanation.topics());
+    let mut table = Vec::new();
+    let topics = explanation.topics();
     let headings = ShareOf::Tokens.headings(&headings(model), RowFormat::Table);
     let mut rows = RowWriter::new(&mut table, name, RowFormat::Table, &headings);
     write_topics(model, explanation, true, &mut |cells| rows.write(cells))?;

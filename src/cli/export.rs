@@ -174,10 +174,8 @@ fn counts(
         (corpus, vocabulary)
     };
     export_counts(&corpus, &vocabulary, format, path)?;
-    let (documents, words) = (
-        counted(corpus.document_count(), "document"),
-        counted(vocabulary.len(), "word"),
-    );
+    let documents = counted(corpus.document_count(), "document");
+    let words = counted(vocabulary.len(), "word");
     reporter.say(
         "wrote",
         format!(
@@ -219,7 +217,8 @@ fn topics(args: &Args, global: &Global, engine: &Engine, reporter: &Reporter) ->
         None => reporter.end_progress(),
     }
     let output = Output::new(global, &args.reading.files(&args.file))?;
-    let (model, name) = (TopicModel::open(&args.file)?, output.name());
+    let model = TopicModel::open(&args.file)?;
+    let name = output.name();
     if matches!(args.format, Format::MalletTopicKeys) {
         output.write(|out| export_topic_keys(&model, out, &name))?;
     } else {

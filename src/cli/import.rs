@@ -38,10 +38,8 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
     };
     match import_model(&args.file, options, &reporter)? {
         Imported::Vectors(model, format) => {
-            let (words, dimensions) = (
-                counted(model.vocabulary().len(), "word"),
-                counted(model.dimensions(), "dimension"),
-            );
+            let words = counted(model.vocabulary().len(), "word");
+            let dimensions = counted(model.dimensions(), "dimension");
             let format = format
                 .to_possible_value()
                 .map(|value| value.get_name().to_owned())
@@ -50,10 +48,8 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
             model.save(path)
         }
         Imported::Topics(model) => {
-            let (topics, words) = (
-                counted(model.topic_count(), "topic"),
-                counted(model.vocabulary().len(), "word"),
-            );
+            let topics = counted(model.topic_count(), "topic");
+            let words = counted(model.vocabulary().len(), "word");
             let tokens = counted(model.training().tokens, "token");
             reporter.say(
                 "read",

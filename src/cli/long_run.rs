@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use semlat::compute::Device;
 use semlat::compute::team::in_threads;
-use semlat::train::{Checkpoints, Earlier, Run};
+use semlat::train::{Checkpoints, OnExisting, Run};
 use semlat::{Engine, Error, Observer, Result, Silent};
 
 use super::options::Global;
@@ -110,11 +110,13 @@ impl LongRunOptions {
                 file.display()
             ));
         }
-        let every = self.checkpoint_every.unwrap_or(Checkpoints::USUAL_INTERVAL);
+        let every = self
+            .checkpoint_every
+            .unwrap_or(Checkpoints::DEFAULT_INTERVAL);
         let earlier = match (self.resume, self.restart) {
-            (true, _) => Earlier::Resume,
-            (_, true) => Earlier::Replace,
-            _ => Earlier::Refuse,
+            (true, _) => OnExisting::Resume,
+            (_, true) => OnExisting::Replace,
+            _ => OnExisting::Refuse,
         };
         let checkpoints = Arc::new(Checkpoints::new(file, every, earlier)?);
         signals::save_on_signal(&checkpoints);
@@ -124,8 +126,9 @@ impl LongRunOptions {
 
 impl LongRun<'_> {
     pub fn train<Model: Send>(&self, fit: impl Fn(&Run) -> Result<Model> + Sync) -> Result<Model> {
-        let (engines, checkpoints, reporter) =
-            (&self.engines, self.checkpoints.as_deref(), &self.reporter);
+        let engines = &self.engines;
+        let checkpoints = self.checkpoints.as_deref();
+        let reporter = &self.reporter;
         let member = |engine, team, observer| {
             fit(&Run {
                 team,

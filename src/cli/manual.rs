@@ -9,7 +9,8 @@ use super::options::Global;
 use super::output::Output;
 
 pub fn completions(shell: clap_complete::Shell, global: &Global) -> Result<()> {
-    let (output, mut script) = (Output::new(global, &[])?, Vec::new());
+    let output = Output::new(global, &[])?;
+    let mut script = Vec::new();
     clap_complete::generate(shell, &mut Cli::command(), "semlat", &mut script);
     output.write(|out| {
         out.write_all(&script)

@@ -81,7 +81,7 @@ impl Global {
             )
         });
         Ok(Budget {
-            bytes: self.memory.unwrap_or_else(Budget::usual_bytes),
+            bytes: self.memory.unwrap_or_else(Budget::default_bytes),
             gpu_bytes: self.gpu_memory,
             scratch: self
                 .scratch
@@ -217,7 +217,7 @@ impl Filtering {
             strip_accents: self.strip_accents,
             phrases: self.phrase_threshold.or(self
                 .phrases
-                .then_some(VocabularyOptions::USUAL_PHRASE_THRESHOLD)),
+                .then_some(VocabularyOptions::DEFAULT_PHRASE_THRESHOLD)),
         }
         .with_languages(&self.language))
     }

@@ -56,7 +56,8 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
             "--top gives rows of id, other and value; write them as .csv or .jsonl".to_owned(),
         ));
     }
-    let (reporter, engine) = (Reporter::new(global), global.engine()?);
+    let reporter = Reporter::new(global);
+    let engine = global.engine()?;
     let (pairing, ids) = pair(&args, &output, &engine, &reporter)?;
     if global.output.is_none() {
         reporter.end_progress();
@@ -143,10 +144,8 @@ fn pair(
             let problem = "give .npy matrices and no option for text, or give documents with --model, which turns them into vectors";
             return Err(Error::Setting(problem.to_owned()));
         }
-        let (first, second) = (
-            read_npy(&args.first)?,
-            args.second.as_deref().map(read_npy).transpose()?,
-        );
+        let first = read_npy(&args.first)?;
+        let second = args.second.as_deref().map(read_npy).transpose()?;
         let ids = [&first, second.as_ref().unwrap_or(&first)]
             .map(|rows| (1..=rows.len()).map(|row| row.to_string()).collect());
         check_room(&ids)?;
@@ -192,7 +191,8 @@ fn check_room(output: &Output, ids: &[Strings; 2]) -> Result<()> {
         Ok(RowFormat::JsonLines) => spelt + 40.0,
         _ => spelt + 13.0,
     };
-    let (rows, others) = (ids[0].len(), ids[1].len());
+    let rows = ids[0].len();
+    let others = ids[1].len();
     let needed = rows as f64 * others as f64 * each;
     match output.free_space().filter(|&free| needed > free as f64) {
         None => Ok(()),

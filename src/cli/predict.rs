@@ -54,10 +54,8 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
             .into_iter()
             .enumerate()
             .try_for_each(|(document, scores)| {
-                let (tokens, label) = (
-                    predictions.tokens[document] as u64,
-                    labels[predictions.class(document)],
-                );
+                let tokens = predictions.tokens[document] as u64;
+                let label = labels[predictions.class(document)];
                 let mut cells = vec![
                     Cell::Text(&corpus.ids()[document]),
                     Cell::Count(tokens),

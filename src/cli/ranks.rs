@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use semlat::Result;
-use semlat::compute::team::{Alone, Team};
+use semlat::compute::team::{Alone, Communicator};
 
 pub struct Job {
-    pub team: Arc<dyn Team>,
+    pub team: Arc<dyn Communicator>,
     /// It is ended only after success. After an error, leaving without that brings the other ranks
     /// down, where ending it would wait for them.
     #[cfg(feature = "mpi")]

@@ -51,7 +51,8 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
     let output = Output::for_rows(global, &args.against.files())?;
     let summary = output.beside(args.summary.as_deref(), &args.against.files())?;
     args.plot.check(&args.against.files(), None)?;
-    let (reporter, engine) = (Reporter::new(global), global.engine()?);
+    let reporter = Reporter::new(global);
+    let engine = global.engine()?;
     let mut scored = args.against.score(&engine, &reporter, |documents| {
         args.columns.of(documents, &args.against.reading)?;
         let wanted = &args.relevant_label;
@@ -97,7 +98,8 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
     names.extend(kept.iter().map(|column| column.name.as_str()));
     output.write_rows(&names, |rows| {
         order.iter().try_for_each(|&document| {
-            let (tokens, score) = (pairing.tokens()[document] as u64, scores[document]);
+            let tokens = pairing.tokens()[document] as u64;
+            let score = scores[document];
             let mut cells = vec![
                 Cell::Text(&documents.ids()[document]),
                 Cell::Count(tokens),

@@ -162,10 +162,8 @@ impl Reporter {
     }
 
     fn show_progress(&self, what: &'static str, done: u64, total: u64, details: &str) {
-        let (seconds, first) = (
-            self.stage_seconds(what),
-            self.state().origin.map_or(0, |origin| origin.0),
-        );
+        let seconds = self.stage_seconds(what);
+        let first = self.state().origin.map_or(0, |origin| origin.0);
         let seconds_left =
             seconds * total.saturating_sub(done) as f64 / done.saturating_sub(first).max(1) as f64;
         let left = HumanDuration(Duration::from_secs_f64(seconds_left));
@@ -179,8 +177,8 @@ impl Observer for Reporter {
     fn observe(&self, event: Event<'_>) -> ControlFlow<()> {
         match event {
             Event::Read { documents, tokens } => {
-                let (documents, tokens) =
-                    (counted(documents, "document"), counted(tokens, "token"));
+                let documents = counted(documents, "document");
+                let tokens = counted(tokens, "token");
                 self.show(format!("reading: {documents}, {tokens}"));
             }
             Event::Engine(engine) => {
@@ -258,7 +256,7 @@ impl Observer for Reporter {
                 self.say("resumed", format!("after {after}"));
             }
             Event::Auto(reason) => self.say("auto", reason),
-            Event::Took(choice) => self.say("took", choice),
+            Event::Detected(choice) => self.say("took", choice),
             Event::Warning(message) => self.warn(message),
             _ => {}
         }

@@ -68,7 +68,9 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
         .iter()
         .try_for_each(|queries| refuse_pipe_twice(&args.documents, queries))?;
     let opened = args.measure.open(&args.model)?;
-    let (space, reporter, engine) = (opened.space(1)?, Reporter::new(global), global.engine()?);
+    let space = opened.space(1)?;
+    let reporter = Reporter::new(global);
+    let engine = global.engine()?;
     let reading = args
         .queries
         .as_ref()

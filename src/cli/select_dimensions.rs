@@ -88,10 +88,8 @@ pub fn run(
         ],
         |rows| {
             trials.0.iter().try_for_each(|trial| {
-                let (size, variance) = (
-                    Cell::Count(trial.dimensions as u64),
-                    Cell::Number(trial.explained_variance),
-                );
+                let size = Cell::Count(trial.dimensions as u64);
+                let variance = Cell::Number(trial.explained_variance);
                 // Without an accuracy, the only score is the training documents' variance.
                 let exposure = trial
                     .accuracy

@@ -106,7 +106,8 @@ pub fn describe_training(
     reporter.say("trained", format!("{topics}, {passes} {timing}"));
     reporter.say("device", reporter.engine());
     if let Family::Lda(priors) = model.family() {
-        let (sum, beta) = (priors.alpha_sum(), priors.beta);
+        let sum = priors.alpha_sum();
+        let beta = priors.beta;
         let each = sum / model.topic_count() as f64;
         let text = match run.learned_priors {
             true => format!(

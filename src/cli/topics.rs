@@ -197,7 +197,7 @@ pub struct Choice {
 
 impl Choice {
     fn new(only: &[usize], sizes: &[f64]) -> Result<Self> {
-        const MOST_PLOTTED: usize = 24;
+        const MAX_PLOTTED: usize = 24;
         if let Some(topic) = only.iter().find(|&&topic| topic >= sizes.len()) {
             return Err(Error::Setting(format!(
                 "--only: there is no topic {topic}; they are numbered from 0 to {}",
@@ -211,7 +211,7 @@ impl Choice {
         }
         let mut plotted = Vec::from_iter(0..sizes.len());
         plotted.sort_by(|&a, &b| sizes[b].total_cmp(&sizes[a]));
-        plotted.truncate(MOST_PLOTTED);
+        plotted.truncate(MAX_PLOTTED);
         plotted.sort_unstable();
         Ok(Self {
             listed: (0..sizes.len()).collect(),
@@ -220,7 +220,8 @@ impl Choice {
     }
 
     pub fn plotted(&self, reporter: &Reporter) -> &[usize] {
-        let (plotted, all) = (self.plotted.len(), self.listed.len());
+        let plotted = self.plotted.len();
+        let all = self.listed.len();
         if plotted < all {
             reporter.say(
                 "plotting",
@@ -330,10 +331,8 @@ pub fn write_components(
         &["topic", "share", "positive", "negative", "words", "weights"][..shown],
         |write| {
             dimensions.iter().try_for_each(|&dimension| {
-                let (sides, share) = (
-                    model.extremes(dimension, top),
-                    model.variance_shares()[dimension],
-                );
+                let sides = model.extremes(dimension, top);
+                let share = model.variance_shares()[dimension];
                 let (words, weights): (Vec<String>, Vec<f64>) =
                     strongest(model, dimension, top).into_iter().unzip();
                 let words = borrowed(&words);

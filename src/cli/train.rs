@@ -147,7 +147,8 @@ fn train(trainer: Trainer, args: &Args, global: &Global) -> Result<()> {
     let (corpus, vocabulary) = read(&long_run.reporter)?;
     let model =
         long_run.train(|run| trainer.fit((args.topics, global.seed), &corpus, &vocabulary, run))?;
-    let (min_tokens, is_default) = (trainer.min_tokens(), args.topics.is_none());
+    let min_tokens = trainer.min_tokens();
+    let is_default = args.topics.is_none();
     describe_training(
         &model,
         model.training(),
@@ -182,16 +183,15 @@ fn update(model: &Path, mut options: LdaOptions, args: &Args, global: &Global) -
         .load_for(old.vocabulary(), &args.documents, reporter)?;
     reporter.say("read", corpus_size(&corpus));
     let model = long_run.train(|run| params.update_in(&old, &corpus, run))?;
-    let (before, after) = (old.training(), model.training());
+    let before = old.training();
+    let after = model.training();
     let mut run = after.clone();
     run.iterations -= before.iterations;
     run.empty_documents -= before.empty_documents;
     run.tokens -= before.tokens;
     run.learned_priors = false;
-    let (added, earlier) = (
-        counted(run.tokens, "token"),
-        counted(before.tokens, "token"),
-    );
+    let added = counted(run.tokens, "token");
+    let earlier = counted(before.tokens, "token");
     reporter.say(
         "added",
         format!("{added} in the model's vocabulary, to its {earlier}"),
@@ -208,15 +208,15 @@ fn save_and_show(model: &TopicModel, long_run: LongRun, global: &Global) -> Resu
 }
 
 fn show(model: &TopicModel, global: &Global, reporter: &Reporter) -> Result<()> {
-    const MOST_SHOWN: usize = 100;
+    const MAX_SHOWN: usize = 100;
     let mut topics = model.topics(Ranking::Probability, super::topics::DEFAULT_TOP);
-    if !global.json && topics.len() > MOST_SHOWN {
+    if !global.json && topics.len() > MAX_SHOWN {
         topics.sort_by(|a, b| b.share.total_cmp(&a.share));
-        topics.truncate(MOST_SHOWN);
+        topics.truncate(MAX_SHOWN);
         topics.sort_by_key(|topic| topic.number);
         reporter.say(
             "showing",
-            format!("the {MOST_SHOWN} largest topics; `semlat topics` lists all"),
+            format!("the {MAX_SHOWN} largest topics; `semlat topics` lists all"),
         );
     }
     super::topics::write(model, &topics, &Output::standard(global))

@@ -168,10 +168,8 @@ fn run(args: &Args, learner: impl Fn(Option<&Model>) -> Learner, global: &Global
     };
     let mut model = learner.fit(features, train, &engine, &reporter)?;
     model.label_column = args.reading.label_column().map(str::to_owned);
-    let (classes, width) = (
-        model.classes().len(),
-        counted(model.features().width(), "feature"),
-    );
+    let classes = model.classes().len();
+    let width = counted(model.features().width(), "feature");
     reporter.say(
         "trained",
         format!(

@@ -50,7 +50,9 @@ impl LsaOptions {
         centred: bool,
         global: &Global,
     ) -> Result<LsaParams> {
-        let (weighting, ngrams, iterations) = (self.weighting, self.ngrams, self.iterations);
+        let weighting = self.weighting;
+        let ngrams = self.ngrams;
+        let iterations = self.iterations;
         let params = LsaParams {
             dimensions,
             centred,
@@ -71,7 +73,7 @@ pub fn run(
     centred: bool,
     global: &Global,
 ) -> Result<()> {
-    const MOST_SHOWN: usize = 10;
+    const MAX_SHOWN: usize = 10;
     let params = options.params(*dimensions, centred, global)?;
     let mut inputs = options.reading.files(&options.documents);
     inputs.extend(options.filtering.files());
@@ -87,15 +89,15 @@ pub fn run(
     describe(&model, &corpus, &reporter);
     model.save(path)?;
     reporter.say("wrote", path.display().to_string());
-    if model.dimensions() > MOST_SHOWN {
+    if model.dimensions() > MAX_SHOWN {
         reporter.say(
             "showing",
-            format!("the first {MOST_SHOWN} components; `semlat topics` lists all"),
+            format!("the first {MAX_SHOWN} components; `semlat topics` lists all"),
         );
     }
     super::topics::write_components(
         &model,
-        &Vec::from_iter(0..model.dimensions().min(MOST_SHOWN)),
+        &Vec::from_iter(0..model.dimensions().min(MAX_SHOWN)),
         6,
         &Output::standard(global),
     )
@@ -121,7 +123,8 @@ pub fn fit(
 
 fn describe(model: &Lsa, corpus: &Corpus, reporter: &Reporter) {
     reporter.end_progress();
-    let (training, dimensions) = (model.training(), counted(model.dimensions(), "dimension"));
+    let training = model.training();
+    let dimensions = counted(model.dimensions(), "dimension");
     let empty = corpus.document_count() as u64 - training.documents;
     if empty > 0 {
         reporter.say(

@@ -174,7 +174,8 @@ fn describe(model: &WordVectors, old: Option<&WordVectors>, reporter: &Reporter)
     reporter.end_progress();
     let tokens = |model: &WordVectors| model.vocabulary().counts().iter().sum::<u64>();
     if let Some(old) = old {
-        let (before, after) = (old.vocabulary().len(), model.vocabulary().len());
+        let before = old.vocabulary().len();
+        let after = model.vocabulary().len();
         reporter.say(
             "added",
             format!(
@@ -188,10 +189,8 @@ fn describe(model: &WordVectors, old: Option<&WordVectors>, reporter: &Reporter)
         return;
     };
     let method = format!("{:?}", settings.method).to_lowercase();
-    let (dimensions, epochs) = (
-        counted(model.dimensions(), "dimension"),
-        counted(settings.epochs, "epoch"),
-    );
+    let dimensions = counted(model.dimensions(), "dimension");
+    let epochs = counted(settings.epochs, "epoch");
     let timing = reporter
         .timing((tokens(model) - old.map_or(0, tokens)) as f64 * f64::from(settings.epochs));
     reporter.say(

@@ -7,7 +7,7 @@ use semlat::input::SideTable;
 use semlat::models::lda::{Alpha, LdaParams, Method, OnlineParams};
 use semlat::models::plsi::PlsiParams;
 use semlat::models::topic::{SeedTopic, TopicModel};
-use semlat::train::{Needs, Run};
+use semlat::train::{ResourceEstimate, Run};
 use semlat::{Corpus, Error, Observer, Result, Silent, Vocabulary};
 
 use super::reading::Reading;
@@ -192,7 +192,7 @@ impl<'a> Trainer<'a> {
         topics: Option<usize>,
         corpus: &Corpus,
         vocabulary: &Vocabulary,
-    ) -> Result<(Option<usize>, Needs)> {
+    ) -> Result<(Option<usize>, ResourceEstimate)> {
         match self {
             Self::Lda(options) => options
                 .params(topics, 0)?

@@ -67,7 +67,8 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
     let mut opened = args.measure.open(&args.model)?;
     args.names
         .give_to(&mut opened.model, &args.reading, global)?;
-    let (model, space) = (opened.model.features(), opened.space(1)?);
+    let model = opened.model.features();
+    let space = opened.space(1)?;
     if output.is_matrix_market() && (args.map.is_some() || !matches!(model, Model::TfIdf(_))) {
         return Err(Error::Setting(
             ".mtx is for TF-IDF's sparse vectors; write these as .npy".to_owned(),
@@ -194,7 +195,8 @@ impl Dense<'_> {
         columns: Vec<String>,
         each_batch: impl FnOnce(Receive) -> Result<()>,
     ) -> Result<Vec<usize>> {
-        let (output, mut all_tokens) = (self.output, Vec::new());
+        let output = self.output;
+        let mut all_tokens = Vec::new();
         if output.is_npy() {
             let failed = |cause| Error::write(output.name(), cause);
             let zeros = vec![0.0f32; self.width];

@@ -9,7 +9,7 @@ use semlat::{Corpus, Error, Result};
 use super::output::Output;
 
 /// A `.npy` spells out every zero, which is harmless only for a small matrix.
-const MOST_DENSE_CELLS: usize = 1 << 26;
+const MAX_DENSE_CELLS: usize = 1 << 26;
 
 /// Returns each document's known tokens.
 pub fn write(
@@ -48,8 +48,9 @@ pub fn write(
 }
 
 fn write_dense(vectors: &SparseRows, output: &Output) -> Result<()> {
-    let (rows, width) = (vectors.len(), vectors.width());
-    if rows.saturating_mul(width) > MOST_DENSE_CELLS {
+    let rows = vectors.len();
+    let width = vectors.width();
+    if rows.saturating_mul(width) > MAX_DENSE_CELLS {
         return Err(Error::Limit(format!(
             "{rows} x {width} values, nearly all zero, would take {:.1} GB as .npy\n  \
              Write .mtx, which scipy.io.mmread opens as a sparse matrix, or .jsonl.",

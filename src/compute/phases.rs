@@ -86,8 +86,10 @@ pub(crate) fn cycle<Kind: Copy + Sync, State>(
     );
     let done = Counter::default();
     (0..threads).into_par_iter().with_max_len(1).for_each(|_| {
-        let _alarm = Alarm(&done);
-        let (mut state, mut due, order) = (new_state(), 0, Vec::from_iter(own_first(threads)));
+        let _alarm = PanicGuard(&done);
+        let mut state = new_state();
+        let mut due = 0;
+        let order = Vec::from_iter(own_first(threads));
         for round in 0..rounds {
             for (tasks, items) in shares.iter().zip(&items) {
                 if !done.wait_for(due) {
@@ -95,7 +97,8 @@ pub(crate) fn cycle<Kind: Copy + Sync, State>(
                 }
                 due += items;
                 let mut finish = |share: &Share<Kind>| {
-                    let (len, mut finished) = (share.items.len(), 0);
+                    let len = share.items.len();
+                    let mut finished = 0;
                     // Taking waits for all earlier writes, so it is done seldom.
                     let together = len.div_ceil(8);
                     while len > 0
@@ -171,9 +174,9 @@ impl Counter {
 const PANICKED: usize = 1 << (usize::BITS - 1);
 
 /// Ends the other threads' waits if its own panics.
-struct Alarm<'a>(&'a Counter);
+struct PanicGuard<'a>(&'a Counter);
 
-impl Drop for Alarm<'_> {
+impl Drop for PanicGuard<'_> {
     fn drop(&mut self) {
         if std::thread::panicking() {
             self.0.0.fetch_or(PANICKED, Ordering::Relaxed);

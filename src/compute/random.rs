@@ -43,7 +43,8 @@ impl Shuffle {
     pub fn at(&self, mut place: usize) -> usize {
         let mask = (1 << self.half_bits) - 1;
         loop {
-            let (mut high, mut low) = (place >> self.half_bits, place & mask);
+            let mut high = place >> self.half_bits;
+            let mut low = place & mask;
             for round in 0..8 {
                 let random = self.stream.at((low as u32) << 3 | round);
                 (high, low) = (low, (high ^ random as usize) & mask);

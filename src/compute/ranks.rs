@@ -1,11 +1,11 @@
-//! The ranks of an MPI job as a [`Team`].
+//! The ranks of an MPI job as a [`Communicator`].
 
 use mpi::collective::SystemOperation;
 use mpi::datatype::PartitionMut;
 use mpi::topology::SimpleCommunicator;
 use mpi::traits::{Communicator, CommunicatorCollectives, Root};
 
-use super::team::Team;
+use super::team::Communicator;
 
 /// MPI counts in 32 bits.
 const VALUES_AT_ONCE: usize = 1 << 24;
@@ -13,7 +13,7 @@ const VALUES_AT_ONCE: usize = 1 << 24;
 /// All ranks. MPI must have been initialised, by the thread that trains.
 pub struct Ranks;
 
-impl Team for Ranks {
+impl Communicator for Ranks {
     fn rank(&self) -> usize {
         SimpleCommunicator::world().rank() as usize
     }
@@ -23,12 +23,11 @@ impl Team for Ranks {
     }
 
     fn exchange(&self, bytes: &[u8]) -> Vec<Vec<u8>> {
-        let (world, mut lens) = (SimpleCommunicator::world(), vec![0u64; self.size()]);
+        let world = SimpleCommunicator::world();
+        let mut lens = vec![0u64; self.size()];
         world.all_gather_into(&(bytes.len() as u64), &mut lens[..]);
-        let (mut all, most) = (
-            vec![Vec::new(); lens.len()],
-            (16 * VALUES_AT_ONCE).div_ceil(lens.len()),
-        );
+        let mut all = vec![Vec::new(); lens.len()];
+        let most = (16 * VALUES_AT_ONCE).div_ceil(lens.len());
         for start in (0..lens.iter().copied().max().unwrap_or(0) as usize).step_by(most) {
             let counts = Vec::from_iter(
                 lens.iter()

@@ -26,7 +26,8 @@ mod tests {
     #[test]
     fn digamma_matches_statrs() {
         for x in [1e-6, 0.01, 0.5, 1.0, 9.99, 10.0, 123.4, 1e9] {
-            let (ours, theirs) = (super::digamma(x), statrs::function::gamma::digamma(x));
+            let ours = super::digamma(x);
+            let theirs = statrs::function::gamma::digamma(x);
             assert!((ours - theirs).abs() < 1e-11 * theirs.abs().max(1.0), "{x}");
         }
     }

@@ -17,7 +17,7 @@ use crate::{Error, Result};
 const VALUES_AT_ONCE: usize = 1 << 20;
 
 /// Every member must make the same calls in the same order. If one fails, all are brought down.
-pub trait Team: Send + Sync {
+pub trait Communicator: Send + Sync {
     /// From 0. The first member writes the files.
     fn rank(&self) -> usize;
 
@@ -48,7 +48,7 @@ pub trait Team: Send + Sync {
 /// A team of one.
 pub struct Alone;
 
-impl Team for Alone {
+impl Communicator for Alone {
     fn rank(&self) -> usize {
         0
     }
@@ -64,7 +64,7 @@ impl Team for Alone {
     fn sum(&self, _: &mut [f64]) {}
 }
 
-impl dyn Team + '_ {
+impl dyn Communicator + '_ {
     pub fn is_alone(&self) -> bool {
         self.size() == 1
     }
@@ -123,10 +123,8 @@ impl dyn Team + '_ {
         if self.is_alone() {
             return Ok(own);
         }
-        let (mut whole, mut rest) = (
-            Spill::zeroed(if self.rank() == 0 { len } else { 0 })?,
-            &own[..],
-        );
+        let mut whole = Spill::zeroed(if self.rank() == 0 { len } else { 0 })?;
+        let mut rest = &own[..];
         let runs = places
             .iter()
             .map(|&(start, len)| (start, rest.split_off(..len).unwrap_or_default()));
@@ -153,12 +151,10 @@ impl dyn Team + '_ {
 /// They share out the current pool's number of threads.
 pub fn in_threads<T: Send>(
     size: usize,
-    work: impl Fn(Arc<dyn Team>) -> Result<T> + Sync,
+    work: impl Fn(Arc<dyn Communicator>) -> Result<T> + Sync,
 ) -> Result<T> {
-    let (table, threads) = (
-        Arc::new(Table::default()),
-        rayon::current_num_threads().div_ceil(size),
-    );
+    let table = Arc::new(Table::default());
+    let threads = rayon::current_num_threads().div_ceil(size);
     let member = |rank| {
         let _leaves = Leaves(&table);
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
@@ -227,7 +223,7 @@ impl Drop for Leaves<'_> {
     }
 }
 
-impl Team for Member {
+impl Communicator for Member {
     fn rank(&self) -> usize {
         self.rank
     }

@@ -106,7 +106,9 @@ mod tests {
                     let (factor, exponent) = exp_digamma(x);
                     (ln(x)[0], rough_log2(x)[0], exp(-ln(x))[0], (factor[0], exponent[0]))
                 });
-                let (x, log, back) = (f64::from(x), f64::from(log), f64::from(back));
+                let x = f64::from(x);
+                let log = f64::from(log);
+                let back = f64::from(back);
                 assert!((log - x.ln()).abs() <= 3e-7 * x.ln().abs(), "ln {x}");
                 assert!(
                     (f64::from(log2) - x.log2()).abs() <= 4e-7 + 1e-7 * x.log2().abs(),

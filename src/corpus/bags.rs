@@ -7,11 +7,11 @@ use rayon::prelude::*;
 use super::KnownWords;
 use crate::Result;
 use crate::compute::random::{Stream, another, below};
-use crate::compute::team::{Alone, Team};
+use crate::compute::team::{Alone, Communicator};
 use crate::store::Spill;
 
 /// Fewer make topics more diffuse, and more add only synchronisation.
-pub(crate) const LEAST_GROUPS: usize = 16;
+pub(crate) const MIN_GROUPS: usize = 16;
 /// A large corpus gets more groups, which bounds what a step holds.
 const GROUP_TOKENS: usize = 1 << 23;
 
@@ -47,7 +47,11 @@ pub(crate) struct Origin {
 }
 
 impl Bags {
-    pub fn new(known: &KnownWords, vocabulary_size: usize, team: &dyn Team) -> Result<Self> {
+    pub fn new(
+        known: &KnownWords,
+        vocabulary_size: usize,
+        team: &dyn Communicator,
+    ) -> Result<Self> {
         let fill = |document, bag: &mut [u32]| {
             bag.iter_mut()
                 .zip(known.of(document))
@@ -57,35 +61,35 @@ impl Bags {
     }
 
     pub fn group_count(tokens: usize) -> usize {
-        (tokens / GROUP_TOKENS).max(LEAST_GROUPS)
+        (tokens / GROUP_TOKENS).max(MIN_GROUPS)
     }
 
     fn deal(
         lengths: &[usize],
         fill: impl Fn(usize, &mut [u32]) + Sync,
         vocabulary_size: usize,
-        team: &dyn Team,
+        team: &dyn Communicator,
     ) -> Result<Self> {
         const FILLED_TOGETHER: usize = 1 << 16;
         let filled = Vec::from_iter((0..lengths.len()).filter(|&document| lengths[document] > 0));
         let count = Self::group_count(lengths.iter().sum());
-        let (mut offsets, mut groups, mut is_own) =
-            (vec![0], Vec::new(), vec![false; filled.len()]);
+        let mut offsets = vec![0];
+        let mut groups = Vec::new();
+        let mut is_own = vec![false; filled.len()];
         let starts = Vec::from_iter(filled.iter().scan(0, |end, &document| {
             Some(std::mem::replace(end, *end + lengths[document]))
         }));
-        let (mut origins, mut all_tokens) = (Vec::new(), 0);
+        let mut origins = Vec::new();
+        let mut all_tokens = 0;
         for group in 0..count {
             let members = || {
                 (group..filled.len())
                     .step_by(count)
                     .map(|number| (number, lengths[filled[number]]))
             };
-            let (tokens, first, mut start) = (
-                members().map(|member| member.1).sum::<usize>(),
-                offsets.len() - 1,
-                None,
-            );
+            let tokens = members().map(|member| member.1).sum::<usize>();
+            let first = offsets.len() - 1;
+            let mut start = None;
             let mut before = 0;
             for (number, length) in members() {
                 is_own[number] = (before + length / 2) * team.size() / tokens == team.rank();

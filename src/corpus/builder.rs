@@ -10,7 +10,7 @@ use super::file::Tokens;
 use super::interner::Interner;
 use super::load::Loading;
 use super::{Column, Corpus};
-use crate::input::{MOST_TOKEN_BYTES, ReadSettings, Reader, Record, Selection, TextReview};
+use crate::input::{MAX_TOKEN_BYTES, ReadSettings, Reader, Record, Selection, TextReview};
 use crate::store::{Spill, Strings, StringsBuilder};
 use crate::text::{ProtectedTerms, Tokenizer};
 use crate::{Error, Event, Result};
@@ -21,7 +21,7 @@ const CHUNKS_PER_THREAD: usize = 16;
 /// Enough to notice a column that holds no ids.
 const CHECKED_IDS: usize = 10_000;
 /// So that very long documents are not held by the dozen.
-const MOST_BATCH_BYTES: usize = 1 << 26;
+const MAX_BATCH_BYTES: usize = 1 << 26;
 
 pub(super) fn read(mut reader: Box<dyn Reader>, loading: Loading) -> Result<Corpus> {
     let Loading {
@@ -30,7 +30,8 @@ pub(super) fn read(mut reader: Box<dyn Reader>, loading: Loading) -> Result<Corp
         observer,
         ..
     } = loading;
-    let (mut selection, prefix) = (Selection::new(options), loading.id_prefix());
+    let mut selection = Selection::new(options);
+    let prefix = loading.id_prefix();
     let mut builder = Builder::new(loading.tokenizer, options.settings());
     let mut cells = Cells {
         ids: StringsBuilder::new(0)?,
@@ -119,13 +120,13 @@ pub(super) fn read(mut reader: Box<dyn Reader>, loading: Loading) -> Result<Corp
 
 /// The usual tokeniser drops long runs by itself.
 fn check_tokens(record: &Record, loading: Loading) -> Result<()> {
-    let is_long = |text: &str| text.len() > MOST_TOKEN_BYTES;
+    let is_long = |text: &str| text.len() > MAX_TOKEN_BYTES;
     if loading.tokenizer == Tokenizer::Pretokenized
         && is_long(&record.text)
         && record.text.split_ascii_whitespace().any(is_long)
     {
         let problem = format!(
-            "document {:.60} has a token over the limit of {MOST_TOKEN_BYTES} bytes; read it without --pretokenized",
+            "document {:.60} has a token over the limit of {MAX_TOKEN_BYTES} bytes; read it without --pretokenized",
             record.id
         );
         return Err(Error::input(loading.source, problem));
@@ -161,9 +162,12 @@ pub(super) fn from_texts<T: AsRef<str>>(
 type Batch = Vec<Vec<Record>>;
 
 fn fill_batch(mut next: impl FnMut() -> Result<Option<Record>>) -> Result<Batch> {
-    let (mut batch, mut chunk, mut bytes, mut held) = (Batch::new(), Vec::new(), 0, 0);
+    let mut batch = Batch::new();
+    let mut chunk = Vec::new();
+    let mut bytes = 0;
+    let mut held = 0;
     while batch.len() < CHUNKS_PER_THREAD * rayon::current_num_threads()
-        && held < MOST_BATCH_BYTES
+        && held < MAX_BATCH_BYTES
         && let Some(record) = next()?
     {
         bytes += record.text.len() + size_of::<Record>();

@@ -8,7 +8,8 @@ use crate::{Event, Observer, Result};
 impl Corpus {
     /// For each document, the first that it is a copy of, or itself.
     pub(super) fn originals(&self) -> Result<Vec<usize>> {
-        let (tokens, mut first) = (self.tokens()?, HashMap::default());
+        let tokens = self.tokens()?;
+        let mut first = HashMap::default();
         let original = |(document, span): (usize, std::ops::Range<usize>)| match &tokens[span] {
             [] => document,
             tokens => *first.entry(tokens).or_insert(document),
@@ -19,7 +20,9 @@ impl Corpus {
     /// For each document, the first in `other` that has the same tokens. Ids are not compared, since
     /// those of plain lines change when the lines are pasted into another file.
     pub fn places_in(&self, other: &Self) -> Result<Vec<Option<usize>>> {
-        let (ours, theirs, mut first) = (self.tokens()?, other.tokens()?, HashMap::default());
+        let ours = self.tokens()?;
+        let theirs = other.tokens()?;
+        let mut first = HashMap::default();
         for (place, span) in other.spans().enumerate() {
             first.entry(&theirs[span]).or_insert(place);
         }

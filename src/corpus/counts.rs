@@ -42,10 +42,8 @@ impl Counts {
             .into_par_iter()
             .fold(Default::default, count)
             .collect();
-        let (mut all, mut offsets) = (
-            Vec::with_capacity(parts.iter().map(|part| part.0.len()).sum()),
-            vec![0],
-        );
+        let mut all = Vec::with_capacity(parts.iter().map(|part| part.0.len()).sum());
+        let mut offsets = vec![0];
         for (entries, ends, _) in parts {
             offsets.extend(ends.iter().map(|end| all.len() + end));
             all.extend(entries);

@@ -15,11 +15,10 @@ use crate::text::Tokenizer;
 pub(super) fn corpus(mut file: CountFile, source: &Source, tokenizer: Tokenizer) -> Result<Corpus> {
     // Sorted, the same counts give the same corpus in every layout.
     file.cells.par_sort_unstable();
-    let (mut words, mut ids) = (Interner::default(), HashMap::default());
-    let (mut tokens, mut end) = (
-        Spill::zeroed(file.cells.iter().map(|c| c.count as usize).sum())?,
-        0,
-    );
+    let mut words = Interner::default();
+    let mut ids = HashMap::default();
+    let mut tokens = Spill::zeroed(file.cells.iter().map(|c| c.count as usize).sum())?;
+    let mut end = 0;
     let mut offsets = Vec::with_capacity(file.documents + 1);
     for cell in &file.cells {
         offsets.resize(cell.document as usize + 1, end as u64);

@@ -20,9 +20,10 @@ impl Corpus {
         group_of: impl Fn(u32) -> Groups + Sync,
     ) -> Result<Vec<Frequency>> {
         /// Each has a tally of every group.
-        const MOST_PARTS: usize = 4;
-        let (tokens, documents) = (self.tokens()?, self.document_count());
-        let most = rayon::current_num_threads().min(MOST_PARTS);
+        const MAX_PARTS: usize = 4;
+        let tokens = self.tokens()?;
+        let documents = self.document_count();
+        let most = rayon::current_num_threads().min(MAX_PARTS);
         let parts = (tokens.len() / (16 * len.max(1))).clamp(1, most);
         let charge = Charge::hold(((parts - 1) * len * size_of::<(Frequency, usize)>()) as u64);
         let parts = if charge.is_ok() { parts } else { 1 };

@@ -85,7 +85,7 @@ impl Corpus {
             Some(name) => format!("the column `{name:.60}`"),
             None => "row numbers".to_owned(),
         };
-        observer.report(Event::Took(&format!(
+        observer.report(Event::Detected(&format!(
             "{source} as the ids of {}, such as `{:.60}` (--id-column overrides it)",
             self.name,
             ids.iter().next().unwrap_or_default()
@@ -227,7 +227,7 @@ impl Corpus {
 
     fn with_leading_ids(self, leading: LeadingIds, observer: &dyn Observer) -> Result<Self> {
         let LeadingIds { ids, rests, .. } = leading;
-        observer.report(Event::Took(&format!(
+        observer.report(Event::Detected(&format!(
             "the start of each line of {} as its id, such as `{:.60}` for `{:.40}` (a column `id` overrides it)",
             self.name,
             ids.iter().find(|id| !id.is_empty()).unwrap_or_default(),

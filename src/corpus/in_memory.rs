@@ -7,13 +7,13 @@ use rayon::prelude::*;
 use super::Corpus;
 use super::file::Tokens;
 use super::interner::Interner;
-use crate::input::{MOST_TOKEN_BYTES, PrintedLists, ReadOptions, TextReview};
+use crate::input::{MAX_TOKEN_BYTES, PrintedLists, ReadOptions, TextReview};
 use crate::store::{Spill, Strings};
 use crate::text::{Tokenizer, without_quoted};
 use crate::{Error, Observer, Result};
 
 /// As for a count file.
-const MOST_COUNTED_TOKENS: u64 = u32::MAX as u64;
+const MAX_COUNTED_TOKENS: u64 = u32::MAX as u64;
 
 impl Corpus {
     /// As [`from_texts`](Self::from_texts), with those of the options that apply to bare texts:
@@ -51,15 +51,17 @@ impl Corpus {
     pub fn from_tokens<T: AsRef<str>>(
         documents: impl IntoIterator<Item = impl IntoIterator<Item = T>>,
     ) -> Result<Self> {
-        let (mut words, mut tokens, mut offsets) = (Interner::default(), Vec::new(), vec![0]);
+        let mut words = Interner::default();
+        let mut tokens = Vec::new();
+        let mut offsets = vec![0];
         for document in documents {
             for token in document {
                 match token.as_ref() {
                     "" => {}
-                    token if token.len() <= MOST_TOKEN_BYTES => tokens.push(words.intern(token)),
+                    token if token.len() <= MAX_TOKEN_BYTES => tokens.push(words.intern(token)),
                     _ => {
                         let problem = format!(
-                            "document {} has a token of over {MOST_TOKEN_BYTES} bytes",
+                            "document {} has a token of over {MAX_TOKEN_BYTES} bytes",
                             offsets.len()
                         );
                         return Err(Error::input("the corpus", problem));
@@ -84,13 +86,15 @@ impl Corpus {
         rows: impl IntoIterator<Item = Vec<(u32, u32)>>,
         words: &[impl AsRef<str>],
     ) -> Result<Self> {
-        let (mut known, mut tokens, mut offsets) = (Interner::default(), Spill::default(), vec![0]);
+        let mut known = Interner::default();
+        let mut tokens = Spill::default();
+        let mut offsets = vec![0];
         for mut row in rows {
             row.sort_unstable();
             let added: u64 = row.iter().map(|cell| u64::from(cell.1)).sum();
-            if tokens.len() as u64 + added > MOST_COUNTED_TOKENS {
+            if tokens.len() as u64 + added > MAX_COUNTED_TOKENS {
                 return Err(Error::Limit(format!(
-                    "counts may come to at most {MOST_COUNTED_TOKENS} tokens"
+                    "counts may come to at most {MAX_COUNTED_TOKENS} tokens"
                 )));
             }
             for (word, count) in row.into_iter().filter(|cell| cell.1 > 0) {
@@ -152,7 +156,8 @@ impl Corpus {
     }
 
     fn check_len(&self, what: &str, values: &Strings) -> Result<()> {
-        let (given, documents) = (values.len(), self.document_count());
+        let given = values.len();
+        let documents = self.document_count();
         let problem = format!("it has {documents} documents, and there are {given} {what}");
         (given == documents)
             .then_some(())

@@ -44,11 +44,9 @@ impl Corpus {
             return Self::joined(&[&parts[..at], &[&older], &parts[at + 1..]].concat());
         }
         let mut breaks = BreaksBuilder::default();
-        let (mut words, mut tokens, mut offsets) = (
-            Interner::default(),
-            Spill::zeroed(parts.iter().map(|part| part.token_count()).sum())?,
-            vec![0],
-        );
+        let mut words = Interner::default();
+        let mut tokens = Spill::zeroed(parts.iter().map(|part| part.token_count()).sum())?;
+        let mut offsets = vec![0];
         let mut names: Vec<&str> = Vec::new();
         for part in parts {
             if part.tokenizer.normalizes() != first.tokenizer.normalizes() {

@@ -46,7 +46,8 @@ impl Vocabulary {
 
     /// Whether its counts are those of this corpus.
     pub(crate) fn was_built_from(&self, corpus: &Corpus) -> Result<bool> {
-        let (known, mut counts) = (self.known_words(corpus)?, vec![0; self.len()]);
+        let known = self.known_words(corpus)?;
+        let mut counts = vec![0; self.len()];
         let words = (0..corpus.document_count()).flat_map(|document| known.of(document));
         words.for_each(|word| counts[word as usize] += 1);
         Ok(counts == self.counts() && counts.iter().any(|&count| count > 0))

@@ -22,13 +22,12 @@ impl Lengths {
         let mut lengths = Vec::from_iter(corpus.spans().map(|span| span.len()));
         lengths.sort_unstable();
         let at = |rank: usize| lengths.get(rank).copied().unwrap_or(0);
-        let (usual, longest) = (
-            at(lengths.len() * 19 / 20),
-            at(lengths.len().saturating_sub(1)),
-        );
+        let usual = at(lengths.len() * 19 / 20);
+        let longest = at(lengths.len().saturating_sub(1));
         let shown = if longest <= 3 * usual { longest } else { usual };
         let width = (shown + 1).div_ceil(BINS);
-        let (mut counts, mut longer) = (vec![0; shown / width + 1], 0);
+        let mut counts = vec![0; shown / width + 1];
+        let mut longer = 0;
         lengths
             .iter()
             .for_each(|length| *counts.get_mut(length / width).unwrap_or(&mut longer) += 1);

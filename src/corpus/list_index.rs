@@ -24,7 +24,8 @@ impl Vocabulary {
 impl ListIndex<'_> {
     /// The words of an entry, with the longest phrases among them. What is not found goes to `unknown`.
     pub fn find(&self, entry: &str, unknown: &mut Vec<String>) -> Vec<u32> {
-        let (parts, mut found) = (Vec::from_iter(entry.split_whitespace()), Vec::new());
+        let parts = Vec::from_iter(entry.split_whitespace());
+        let mut found = Vec::new();
         let mut rest = &parts[..];
         while let Some(&first) = rest.first() {
             let phrase = |len: usize| Some((self.whole(&rest[..len].join(" "))?, len));

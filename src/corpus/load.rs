@@ -38,14 +38,16 @@ impl Corpus {
     ) -> Result<Self> {
         let is_part = sources.len() > 1;
         // A condition is applied while reading, unless its column may come only later.
-        let (mut early, mut late) = (options.clone(), options.clone());
+        let mut early = options.clone();
+        let mut late = options.clone();
         (late.conditions, early.conditions) =
             options.conditions.iter().cloned().partition(|condition| {
                 is_part
                     || condition.values.iter().any(|value| is_missing_mark(value))
                     || (options.dates.is_some() && condition.column.eq_ignore_ascii_case(PERIOD))
             });
-        let (mut parts, mut by_line) = (Vec::new(), 0);
+        let mut parts = Vec::new();
+        let mut by_line = 0;
         for source in sources {
             let loading = Loading {
                 source,
@@ -60,7 +62,7 @@ impl Corpus {
             && !options.strip_quoted
             && parts.iter().any(|part| part.reading.strips_quoted())
         {
-            observer.report(Event::Took(
+            observer.report(Event::Detected(
                 "the text without headers, quoted replies and signatures, as in training",
             ))?;
         }
@@ -211,7 +213,7 @@ impl Loading<'_> {
                 }
                 Opened::Counts(file) => {
                     for note in &file.notes {
-                        observer.report(Event::Took(note))?;
+                        observer.report(Event::Detected(note))?;
                     }
                     file.warnings
                         .iter()

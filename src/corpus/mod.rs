@@ -43,7 +43,7 @@ mod word_filter;
 use std::ops::Range;
 
 pub(crate) use absences::Absences;
-pub(crate) use bags::{Bags, LEAST_GROUPS};
+pub(crate) use bags::{Bags, MIN_GROUPS};
 pub(crate) use counts::{Counts, Entry};
 pub(crate) use distinct_texts::{DistinctTexts, SeenIn};
 pub use filter_options::{
@@ -60,7 +60,7 @@ pub use telling::TellingWords;
 pub(crate) use vocabulary::Description as VocabularyDescription;
 pub use vocabulary::Vocabulary;
 
-use crate::compute::team::Team;
+use crate::compute::team::Communicator;
 use crate::input::{self, ReadSettings};
 use crate::store::{Array, Spill, Strings};
 use crate::text::Tokenizer;
@@ -216,7 +216,7 @@ impl Corpus {
     }
 
     /// A team member's documents. The shares have about equally many tokens.
-    pub(crate) fn share(&self, team: &dyn Team) -> Range<usize> {
+    pub(crate) fn share(&self, team: &dyn Communicator) -> Range<usize> {
         let start = |rank: usize| match rank == team.size() {
             true => self.document_count(),
             false => self.offsets.partition_point(|&start| {
@@ -246,7 +246,9 @@ impl Corpus {
                 .map(|&document| self.span(document).len())
                 .sum(),
         )?;
-        let (mut words, mut offsets, mut end) = (Strings::default(), vec![0], 0);
+        let mut words = Strings::default();
+        let mut offsets = vec![0];
+        let mut end = 0;
         let mut breaks = breaks::BreaksBuilder::default();
         for span in documents.iter().map(|&document| self.span(document)) {
             breaks.copy(&self.breaks, span.clone(), end)?;

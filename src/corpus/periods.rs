@@ -64,7 +64,7 @@ impl Corpus {
         };
         let (periods, note) = column.periods().map_err(fault)?;
         if let Some(note) = note {
-            observer.report(Event::Took(&note))?;
+            observer.report(Event::Detected(&note))?;
         }
         let undated = periods.iter().filter(|period| period.is_empty()).count();
         if let Some(at) = periods.iter().position(str::is_empty) {

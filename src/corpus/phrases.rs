@@ -16,10 +16,10 @@ use crate::{Error, Result};
 /// The second joins the phrases of the first, for up to four words and their links.
 const ROUNDS: usize = 2;
 /// NPMI is highest for words that occur just once, side by side.
-const LEAST_TOKENS: u64 = 5;
+const MIN_TOKENS: u64 = 5;
 
 impl VocabularyOptions {
-    pub const USUAL_PHRASE_THRESHOLD: f64 = 0.5;
+    pub const DEFAULT_PHRASE_THRESHOLD: f64 = 0.5;
 
     /// The user's stop words as tokens. An entry of several is a phrase, with spaces between them.
     pub(super) fn stop_entries(&self, corpus: &Corpus) -> impl Iterator<Item = String> + use<'_> {
@@ -79,7 +79,8 @@ impl Vocabulary {
                 options,
                 None,
             )?;
-            let (known, learned) = (vocabulary.index(), phrases.len());
+            let known = vocabulary.index();
+            let learned = phrases.len();
             phrases.retain(|phrase| {
                 stopped.contains(phrase)
                     || vocabulary
@@ -167,7 +168,7 @@ fn collocations(
     let forms = forms.into_words();
     let counts = corpus.frequencies(forms.len(), |word| Some(form_of[word as usize] as usize))?;
     let may_join = Vec::from_iter(forms.iter().zip(&counts).map(|(form, count)| {
-        count.tokens >= LEAST_TOKENS
+        count.tokens >= MIN_TOKENS
             && form.contains(char::is_alphanumeric)
             && !(description.keeps_codes() && is_bare_number(form))
             && !names_in(form).any(|name| stop_words.contains(name))
@@ -204,7 +205,7 @@ fn collocations(
             (log_share(counts[a].tokens) + log_share(counts[b].tokens)) / log_share(together) - 1.0;
         // Initials and the letters of a formula.
         let are_letters = [a, b].iter().all(|&form| forms[form].len() == 1);
-        (together >= LEAST_TOKENS && npmi >= threshold && !are_letters).then(|| {
+        (together >= MIN_TOKENS && npmi >= threshold && !are_letters).then(|| {
             match links[usize::from(link)].0 {
                 "" => format!("{} {}", &forms[a], &forms[b]),
                 link => format!("{} {link} {}", &forms[a], &forms[b]),

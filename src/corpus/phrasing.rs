@@ -83,7 +83,8 @@ impl Corpus {
         phrases: &[String],
         description: &Description,
     ) -> Result<Self> {
-        let (mut forms, mut words) = (Interner::default(), Interner::default());
+        let mut forms = Interner::default();
+        let mut words = Interner::default();
         // A tree: the node that a node and a form lead to, and the phrase that ends at each.
         let (mut edges, mut ends) = (HashMap::<(u32, u32), u32>::default(), vec![None]);
         for phrase in phrases {
@@ -100,8 +101,11 @@ impl Corpus {
                 .iter()
                 .map(|word| forms.get(description.without_clitic(word))),
         );
-        let (all, mut ids) = (self.tokens()?, vec![None; self.words.len()]);
-        let (mut tokens, mut offsets, mut len) = (Spill::zeroed(all.len())?, vec![0], 0);
+        let all = self.tokens()?;
+        let mut ids = vec![None; self.words.len()];
+        let mut tokens = Spill::zeroed(all.len())?;
+        let mut offsets = vec![0];
+        let mut len = 0;
         let mut breaks = BreaksBuilder::default();
         for span in self.spans() {
             for clause in self.breaks.clauses(span) {

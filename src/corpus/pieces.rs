@@ -62,7 +62,9 @@ impl Corpus {
     /// columns, and has the document's id as `source`. An empty document stays, as one piece.
     pub fn cut(mut self, cut: Cut) -> Result<Self> {
         self.require_word_order("pieces")?;
-        let (mut offsets, mut ids, mut sources) = (vec![0], Strings::default(), Vec::new());
+        let mut offsets = vec![0];
+        let mut ids = Strings::default();
+        let mut sources = Vec::new();
         for (document, span) in self.spans().enumerate() {
             let pieces = match cut {
                 Cut::Pieces(pieces) => span.len().min(pieces.get()),

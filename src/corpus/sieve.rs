@@ -180,7 +180,8 @@ impl<'a> Sieve<'a> {
         advice: &str,
         mut keep: impl FnMut(&Candidate) -> bool,
     ) -> Result<Vec<&'a str>> {
-        let (mut gone, mut tokens) = (Vec::new(), 0);
+        let mut gone = Vec::new();
+        let mut tokens = 0;
         let protected = if filter == GIVEN_STOP_WORDS {
             &[]
         } else {

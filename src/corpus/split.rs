@@ -108,14 +108,18 @@ impl Corpus {
             stays[groups[0]] |= !groups.iter().any(|&group| stays[group]);
         }
 
-        let (mut is_test, mut seen, mut taken) = (vec![false; documents], 0, 0);
+        let mut is_test = vec![false; documents];
+        let mut seen = 0;
+        let mut taken = 0;
         for stratum in &strata {
             let size = stratum.iter().map(|&group| sizes[group]).sum::<usize>();
             seen += size;
             // What the strata so far owe makes their roundings cancel. It is limited, or one large
             // group would starve the labels after it.
-            let (own, owed) = (holdout * size as f64, holdout * seen as f64 - taken as f64);
-            let (wanted, mut held) = (owed.clamp(own - 0.5, own + 0.5), 0);
+            let own = holdout * size as f64;
+            let owed = holdout * seen as f64 - taken as f64;
+            let wanted = owed.clamp(own - 0.5, own + 0.5);
+            let mut held = 0;
             for &group in stratum.iter().filter(|&&group| !stays[group]) {
                 let limit = if held == 0 { wanted.max(owed) } else { wanted };
                 if held as f64 + sizes[group] as f64 / 2.0 < limit {

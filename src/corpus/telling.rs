@@ -90,10 +90,8 @@ impl Vocabulary {
                 .flat_map(|&document| counts.row(document))
                 .for_each(|entry| sums.add(entry.word, 1.0));
             let found = sums.take();
-            let (own, all) = (
-                found.iter().map(|(_, count)| count).sum::<f64>(),
-                counts.entries.len() as f64,
-            );
+            let own = found.iter().map(|(_, count)| count).sum::<f64>();
+            let all = counts.entries.len() as f64;
             let score = |(word, count): (u32, f64)| {
                 (
                     word,

@@ -136,10 +136,8 @@ impl Vocabulary {
 
     /// What a token is looked up as. None for a stop word that might pass for another word.
     pub(crate) fn form<'a>(&self, token: &'a str) -> Option<Cow<'a, str>> {
-        let (word, stopped) = (
-            self.description.without_clitic(token),
-            &self.description.stopped,
-        );
+        let word = self.description.without_clitic(token);
+        let stopped = &self.description.stopped;
         (stopped.is_empty() || !stopped.contains(&self.reduction().plain(word)))
             .then(|| self.description.root(word))
     }

@@ -71,7 +71,8 @@ impl Vocabulary {
         };
         description.counts_parts =
             description.keeps_codes() && options.defaults == FilterDefaults::Search;
-        let (mut spellings, mut roots) = (Interner::default(), Interner::default());
+        let mut spellings = Interner::default();
+        let mut roots = Interner::default();
         let mut spelling_ids = Forms::default();
         for word in corpus.words().iter() {
             let word = description.without_clitic(word);
@@ -107,7 +108,8 @@ impl Vocabulary {
             sieve.retain(BARE_NUMBERS.to_owned(), advice, |c| !is_bare_number(c.word))?;
         }
         if !description.reduction.is_none() {
-            let (standing, words) = (sieve.words(), spellings.words());
+            let standing = sieve.words();
+            let words = spellings.words();
             let root = |word| {
                 standing
                     .contains(&words[word])

@@ -143,7 +143,8 @@ pub fn bench_vectors(
 ) -> Result<Vec<Timing>> {
     /// Steps of other sizes take other paths, so only the losses can be compared.
     const LOSS_AGREEMENT: f64 = 0.05;
-    let (tokens, mut timings) = (vocabulary.counts().iter().sum::<u64>() as f64, Vec::new());
+    let tokens = vocabulary.counts().iter().sum::<u64>() as f64;
+    let mut timings = Vec::new();
     for (kernel, method) in [("cbow", Method::Cbow), ("skipgram", Method::Skipgram)] {
         let params = Word2VecParams {
             method: Some(method),

@@ -50,14 +50,16 @@ pub(super) fn check(
         }
         Result::Ok(())
     };
-    let (left, mut right) = (shares(70, 150, 1), shares(203, 150, 2));
+    let left = shares(70, 150, 1);
+    let mut right = shares(203, 150, 2);
     // Zeros, equal rows, and rows that are nearly so.
     right.slice_mut(ndarray::s![100.., ..;3]).fill(0.0);
     for (at, change) in [0.0, 0.0, 1e-6, 1e-4, 1e-2, 0.5].into_iter().enumerate() {
         let changes = shares(1, 150, 3).mapv(|x| 1.0 + x * change);
         right.row_mut(at).assign(&(&left.row(0) * &changes.row(0)));
     }
-    let (left, right) = (Rows::from(left), Rows::from(right));
+    let left = Rows::from(left);
+    let right = Rows::from(right);
     for (kernel, metric) in DENSE_METRICS {
         check(
             kernel,
@@ -65,10 +67,8 @@ pub(super) fn check(
             metric.is_similarity(),
         )?;
     }
-    let (left, right) = (
-        Rows::from(bags(12, 500, 150, 1)),
-        Rows::from(bags(70, 500, 150, 1)),
-    );
+    let left = Rows::from(bags(12, 500, 150, 1));
+    let right = Rows::from(bags(70, 500, 150, 1));
     check(
         "sparse cosine",
         Comparison::new(&left, &right, Metric::Cosine)?,
@@ -123,7 +123,8 @@ pub fn bench_pairs(
             .into_iter()
             .chain([("sparse cosine", Metric::Cosine, &sparse)])
     {
-        let (comparison, mut first) = (Comparison::new(left, right, metric)?, None);
+        let comparison = Comparison::new(left, right, metric)?;
+        let mut first = None;
         for (index, engine) in engines.iter().enumerate() {
             let (found, span) = timed(engine, observer, |observer| {
                 nearest(&comparison, engine, observer)

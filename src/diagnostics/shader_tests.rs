@@ -79,7 +79,8 @@ fn every_shader_file_is_covered() {
 fn every_shader_translates_to_spirv_msl_and_hlsl() {
     for shader in all_kernels() {
         let subgroups = shader.source.contains("@builtin(subgroup_size)");
-        let (module, name) = (parse(&shader), shader.name);
+        let module = parse(&shader);
+        let name = shader.name;
         let mut capabilities = Capabilities::empty();
         capabilities.set(Capabilities::SUBGROUP, subgroups);
         let mut validator = Validator::new(ValidationFlags::all(), capabilities);
@@ -112,7 +113,8 @@ fn every_shader_translates_to_spirv_msl_and_hlsl() {
             },
             ..Default::default()
         };
-        let (mut direct, pipeline) = (String::new(), Default::default());
+        let mut direct = String::new();
+        let pipeline = Default::default();
         let mut writer = hlsl::Writer::new(&mut direct, &options, &pipeline);
         let entries = writer.write(&module, &info, None).expect(name);
         assert!(
@@ -126,7 +128,8 @@ fn every_shader_translates_to_spirv_msl_and_hlsl() {
 fn every_shader_fits_the_default_limits() {
     let limits = wgpu::Limits::default();
     for shader in all_kernels() {
-        let (module, name) = (parse(&shader), shader.name);
+        let module = parse(&shader);
+        let name = shader.name;
         let globals = || module.global_variables.iter().map(|(_, global)| global);
         let storage = globals().filter(|g| matches!(g.space, AddressSpace::Storage { .. }));
         assert!(

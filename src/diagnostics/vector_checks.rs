@@ -60,7 +60,8 @@ pub(super) fn check(
 
 fn compare(model: &WordVectors, truth: &WordVectors, allowed: f32) -> Result<(bool, String)> {
     let values = |model: &WordVectors| {
-        let (words, dimensions) = (model.vocabulary().len(), model.dimensions());
+        let words = model.vocabulary().len();
+        let dimensions = model.dimensions();
         let mut values = model.rows(0..words)?.repeat(2);
         let mut outputs = values[words * dimensions..]
             .chunks_mut(dimensions)

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::coherence::mean;
 use crate::corpus::{Exposure, Split};
 use crate::input::label_key;
-use crate::models::classifier::{Classifier, Labels, MOST_CLASSES, Predictions};
+use crate::models::classifier::{Classifier, Labels, MAX_CLASSES, Predictions};
 use crate::{Corpus, Engine, Error, Observer, Result};
 
 #[derive(Debug, Clone, PartialEq)]
@@ -101,9 +101,10 @@ impl Classification {
                 .ok()
         };
         if labels.names.iter().all(|name| class_of(name).is_none())
-            || labels.names.len() > 2 * MOST_CLASSES
+            || labels.names.len() > 2 * MAX_CLASSES
         {
-            let (theirs, ours) = (&labels.names[0], &model.classes()[0].label);
+            let theirs = &labels.names[0];
+            let ours = &model.classes()[0].label;
             let problem = format!(
                 "its labels, such as `{theirs:.60}`, are not the model's, such as `{ours:.60}`; check --label-column"
             );
@@ -142,20 +143,16 @@ impl Classification {
             .iter()
             .enumerate()
             .filter_map(|(document, class)| Some((document, place(&labels.names[(*class)?]))));
-        let (truth, mut confusion) = (
-            Vec::from_iter(truth),
-            vec![vec![0; names.len()]; names.len()],
-        );
+        let truth = Vec::from_iter(truth);
+        let mut confusion = vec![vec![0; names.len()]; names.len()];
         truth
             .iter()
             .for_each(|&(document, own)| confusion[own][place(given(document))] += 1);
 
         let score = |(at, label): (usize, &&str)| {
-            let (right, own, claimed) = (
-                confusion[at][at],
-                confusion[at].iter().sum::<u64>(),
-                confusion.iter().map(|row| row[at]).sum::<u64>(),
-            );
+            let right = confusion[at][at];
+            let own = confusion[at].iter().sum::<u64>();
+            let claimed = confusion.iter().map(|row| row[at]).sum::<u64>();
             let share = |part: u64, whole: u64| part as f64 / whole.max(1) as f64;
             ClassScores {
                 label: (*label).to_owned(),
@@ -213,25 +210,21 @@ impl Classification {
 
     /// The curve of one of [`classes`](Self::classes) against the rest, with a point for each distinct score.
     pub fn roc(&self, at: usize) -> Option<Vec<RocPoint>> {
-        let (class, own) = (
-            self.classes[at].class?,
-            self.classes[at].documents() as usize,
-        );
+        let class = self.classes[at].class?;
+        let own = self.classes[at].documents() as usize;
         let others = self.documents() - own;
         let mut scored =
             Vec::from_iter(self.truth.iter().map(|&(document, label)| {
                 (self.predictions.scores[[document, class]], label == at)
             }));
         scored.sort_unstable_by(|a, b| b.0.total_cmp(&a.0));
-        let (mut curve, mut right, mut wrong) = (
-            vec![RocPoint {
-                threshold: None,
-                false_positive_rate: 0.0,
-                true_positive_rate: 0.0,
-            }],
-            0,
-            0,
-        );
+        let mut curve = vec![RocPoint {
+            threshold: None,
+            false_positive_rate: 0.0,
+            true_positive_rate: 0.0,
+        }];
+        let mut right = 0;
+        let mut wrong = 0;
         for tied in scored.chunk_by(|a, b| a.0 == b.0) {
             let hits = tied.iter().filter(|(_, is_own)| *is_own).count();
             (right, wrong) = (right + hits, wrong + tied.len() - hits);
@@ -275,7 +268,8 @@ impl Classification {
         let curves = Vec::from_iter(scored.into_iter().filter_map(|at| self.thinned_roc(at)));
         let height = |curve: &Rates, x: f64| {
             let after = curve.partition_point(|point| point.0 <= x);
-            let (from, to) = (curve[after - 1], curve.get(after));
+            let from = curve[after - 1];
+            let to = curve.get(after);
             to.map_or(from.1, |to| {
                 from.1 + (to.1 - from.1) * (x - from.0) / (to.0 - from.0)
             })

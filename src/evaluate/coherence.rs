@@ -8,7 +8,7 @@ use crate::models::topic::TopicModel;
 use crate::{Corpus, Error, Result};
 
 const EPSILON: f64 = 1e-12;
-const MOST_PAIRS: usize = 10_000_000;
+const MAX_PAIRS: usize = 10_000_000;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct CoherenceOptions {
@@ -115,10 +115,10 @@ impl CoherenceOptions {
     fn check_size(&self, topics: usize, words: usize) -> Result<()> {
         self.check()?;
         let pairs = topics as u128 * (words as u128 * words.saturating_sub(1) as u128 / 2);
-        if pairs > MOST_PAIRS as u128 {
+        if pairs > MAX_PAIRS as u128 {
             return Err(Error::Limit(format!(
                 "{topics} topics of {words} words have {pairs} pairs, and coherence takes at most \
-                 {MOST_PAIRS}; lower --top"
+                 {MAX_PAIRS}; lower --top"
             )));
         }
         Ok(())

@@ -23,7 +23,8 @@ pub(super) struct Pairs {
 impl Pairs {
     /// Every two different words of each list.
     pub fn within(lists: &[Vec<u32>], words: usize) -> Self {
-        let (mut places, mut partners) = (HashMap::default(), vec![Vec::new(); words]);
+        let mut places = HashMap::default();
+        let mut partners = vec![Vec::new(); words];
         for list in lists {
             for (&a, &b) in list.iter().flat_map(|a| list.iter().map(move |b| (a, b))) {
                 if a < b && !places.contains_key(&(a, b)) {
@@ -53,7 +54,8 @@ impl<'a> Cooccurrence<'a> {
         pairs: &'a Pairs,
         [narrow, wide]: [usize; 2],
     ) -> Result<Self> {
-        let (tokens, parts) = (corpus.tokens()?, 2 * rayon::current_num_threads());
+        let tokens = corpus.tokens()?;
+        let parts = 2 * rayon::current_num_threads();
         let windows = [u64::MAX, narrow as u64, wide as u64];
         // Numbers take no room in a window, so that a table does not push its words apart.
         let is_passed_over = |(word, target): (&str, &Option<u32>)| {
@@ -61,7 +63,8 @@ impl<'a> Cooccurrence<'a> {
         };
         let passed_over = Vec::from_iter(corpus.words().iter().zip(targets).map(is_passed_over));
         let count_part = |part: usize| {
-            let (mut counts, mut ends) = (Self::new(pairs), vec![[0; 3]; pairs.partners.len()]);
+            let mut counts = Self::new(pairs);
+            let mut ends = vec![[0; 3]; pairs.partners.len()];
             for document in (part..corpus.document_count()).step_by(parts) {
                 let words = tokens[corpus.span(document)]
                     .iter()
@@ -107,7 +110,8 @@ impl<'a> Cooccurrence<'a> {
                 continue;
             };
             // The units that hold this token, and no earlier one of its word.
-            let (mut start, mut end) = ([0; 3], [0; 3]);
+            let mut start = [0; 3];
+            let mut end = [0; 3];
             for u in 0..3 {
                 let first = self.units[u] + position.saturating_sub(windows[u] - 1);
                 start[u] = first.max(ends[word][u]);
@@ -116,8 +120,8 @@ impl<'a> Cooccurrence<'a> {
             }
             ends[word] = end;
             for &(partner, place) in &self.pairs.partners[word] {
-                let (theirs, together) =
-                    (ends[partner as usize], &mut self.together[place as usize]);
+                let theirs = ends[partner as usize];
+                let together = &mut self.together[place as usize];
                 (0..3).for_each(|u| together[u] += theirs[u].saturating_sub(start[u]));
             }
         }

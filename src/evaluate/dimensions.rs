@@ -85,10 +85,8 @@ impl DimensionTrials {
         Learner::check_labels(&known, &split.train)?;
         let (mut trials, model) =
             Self::unlabelled(params, sizes, &split.train, filters, engine, observer)?;
-        let (train, test) = (
-            model.transform(&split.train, engine, observer)?.vectors,
-            model.transform(&split.test, engine, observer)?.vectors,
-        );
+        let train = model.transform(&split.train, engine, observer)?.vectors;
+        let test = model.transform(&split.test, engine, observer)?.vectors;
         let labels = Vec::from_iter(known.classes.iter().flatten().copied());
         for trial in &mut trials.0 {
             let [train, test] = [(&train, &known), (&test, &truth)].map(|(all, labels)| {
@@ -100,7 +98,8 @@ impl DimensionTrials {
                 labels: &labels,
                 classes: known.names.len(),
             };
-            let (linear, test) = (svm::fit(&data, true, 1.0, params.seed), test.to_sparse());
+            let linear = svm::fit(&data, true, 1.0, params.seed);
+            let test = test.to_sparse();
             let given = |row| {
                 &known.names[highest(
                     (0..data.classes)

@@ -83,7 +83,8 @@ impl RatedPairs {
     pub fn score(&self, model: &WordVectors) -> Result<PairScore> {
         let index = Caseless::new(model, usize::MAX);
         let vector = |word: &str| model.vector_of(index.find(word), word);
-        let (mut cosines, mut ratings) = (Vec::new(), Vec::new());
+        let mut cosines = Vec::new();
+        let mut ratings = Vec::new();
         for (a, b, rating) in &self.0 {
             if let (Some(a), Some(b)) = (vector(a)?, vector(b)?) {
                 let product: f64 = a
@@ -120,7 +121,8 @@ fn ranks(values: &[f64]) -> Vec<f64> {
 
 fn correlation(xs: &[f64], ys: &[f64]) -> Option<f64> {
     let covariance = |xs: &[f64], ys: &[f64]| {
-        let (x_mean, y_mean) = (mean(xs.iter().copied()), mean(ys.iter().copied()));
+        let x_mean = mean(xs.iter().copied());
+        let y_mean = mean(ys.iter().copied());
         xs.iter()
             .zip(ys)
             .map(|(x, y)| (x - x_mean) * (y - y_mean))

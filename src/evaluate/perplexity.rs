@@ -63,14 +63,14 @@ pub fn bound(
     let Some(priors) = model.priors() else {
         return Ok(None);
     };
-    let (known, total) = (
-        model.vocabulary().known_words(corpus)?,
-        corpus.document_count(),
-    );
+    let known = model.vocabulary().known_words(corpus)?;
+    let total = corpus.document_count();
     let mut topics = FixedTopics::start(model, engine, observer)?;
-    let (mut bound, mut tokens) = (0.0, 0);
+    let mut bound = 0.0;
+    let mut tokens = 0;
     for documents in model.batches(total) {
-        let (done, counts) = (documents.end, known.counts(documents));
+        let done = documents.end;
+        let counts = known.counts(documents);
         tokens += (0..counts.len()).map(|d| counts.tokens(d)).sum::<usize>();
         bound += topics.bound(counts, &priors.alpha)?;
         observer.report(Event::Inferred { done, total })?;

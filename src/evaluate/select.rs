@@ -12,7 +12,7 @@ use crate::models::topic::{TopicModel, choose_topics};
 use crate::{Corpus, Engine, Error, Event, Observer, Result, Vocabulary};
 
 /// Matching two runs takes the square of their topics in memory, and up to the cube in time.
-const MOST_REPEATED_TOPICS: usize = 5000;
+const MAX_REPEATED_TOPICS: usize = 5000;
 
 /// The models to compare.
 #[derive(Debug, Clone, PartialEq)]
@@ -102,8 +102,8 @@ impl Sizes {
         }
         let problem = match self.topics.iter().max() {
             _ if self.repeats == 0 => "--repeats must be at least 1".to_owned(),
-            Some(&most) if self.repeats > 1 && most > MOST_REPEATED_TOPICS => {
-                format!("--repeats takes at most {MOST_REPEATED_TOPICS} topics, not {most}")
+            Some(&most) if self.repeats > 1 && most > MAX_REPEATED_TOPICS => {
+                format!("--repeats takes at most {MAX_REPEATED_TOPICS} topics, not {most}")
             }
             _ => return Ok(()),
         };
@@ -150,7 +150,8 @@ impl Sizes {
             return Err(Error::input(corpus.name(), problem));
         }
 
-        let (mut sizes, options) = (self.topics.clone(), CoherenceOptions::default());
+        let mut sizes = self.topics.clone();
+        let options = CoherenceOptions::default();
         if sizes.is_empty() {
             sizes.extend(match documents {
                 ..100 => &[2, 3, 5, 8][..],
@@ -163,7 +164,8 @@ impl Sizes {
         sizes.dedup();
         let mut trials = Vec::new();
         for topics in sizes {
-            let (mut runs, mut top_words) = (Vec::new(), Vec::new());
+            let mut runs = Vec::new();
+            let mut top_words = Vec::new();
             for seed in (0..self.repeats).map(|run| self.seed.wrapping_add(run.into())) {
                 let model = fit(topics, seed, &train, &vocabulary)?;
                 let perplexity = perplexity(&model, &test, self.seed, engine, observer)?.value;

@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use super::escape::{inert, printable};
 use crate::input::{Lines, TextStream};
 use crate::models::topic::{
-    Family, MOST_TOPICS, Method, PRIOR_RANGE, Priors, TopicModel, Training, WordTopics,
+    Family, MAX_TOPICS, Method, PRIOR_RANGE, Priors, TopicModel, Training, WordTopics,
 };
 use crate::{Corpus, Engine, Error, Observer, Result, Tokenizer, Vocabulary};
 
@@ -26,14 +26,13 @@ pub(super) fn read_state(stream: TextStream) -> Result<TopicModel> {
             "a MALLET state file starts with `{STATE_HEADER}`"
         )));
     }
-    let (alpha, beta) = (
-        priors(&mut lines, "#alpha")?,
-        priors(&mut lines, "#beta")?[0],
-    );
+    let alpha = priors(&mut lines, "#alpha")?;
+    let beta = priors(&mut lines, "#beta")?[0];
     let topics = alpha.len();
     // Each word's text and its count in each topic, by MALLET's number.
     let mut words = HashMap::<u32, (String, HashMap<usize, u32>)>::default();
-    let (mut texts, mut last) = (Vec::<String>::new(), None);
+    let mut texts = Vec::<String>::new();
+    let mut last = None;
     while let Some(line) = lines.next_line()? {
         if line.trim().is_empty() {
             continue;
@@ -65,7 +64,8 @@ pub(super) fn read_state(stream: TextStream) -> Result<TopicModel> {
     // MALLET lists the later of two words with equal counts first, and semlat the earlier.
     let mut words = Vec::from_iter(words);
     words.sort_unstable_by_key(|word| std::cmp::Reverse(word.0));
-    let (mut table, mut totals) = (WordTopics::new(), Vec::new());
+    let mut table = WordTopics::new();
+    let mut totals = Vec::new();
     for (_, (_, counts)) in &words {
         let mut row = Vec::from_iter(counts.iter().map(|(&topic, &count)| (topic, count)));
         row.sort_unstable();
@@ -105,15 +105,15 @@ fn priors(lines: &mut Lines, name: &str) -> Result<Vec<f64>> {
     let values = values.and_then(|values| {
         values
             .split_whitespace()
-            .take(MOST_TOPICS + 1)
+            .take(MAX_TOPICS + 1)
             .map(prior)
             .collect::<Option<Vec<f64>>>()
     });
     values
-        .filter(|values| (1..=MOST_TOPICS).contains(&values.len()))
+        .filter(|values| (1..=MAX_TOPICS).contains(&values.len()))
         .ok_or_else(|| {
             lines.fault(format_args!(
-                "expected `{name} :` and up to {MOST_TOPICS} numbers from 0 to {}",
+                "expected `{name} :` and up to {MAX_TOPICS} numbers from 0 to {}",
                 PRIOR_RANGE.end()
             ))
         })
@@ -123,7 +123,9 @@ fn priors(lines: &mut Lines, name: &str) -> Result<Vec<f64>> {
 fn token(line: &str) -> Option<(u64, u32, &str, usize)> {
     let (document, rest) = line.trim_end().split_once(' ')?;
     let mut fields = rest.rsplitn(5, ' ');
-    let (topic, word, number) = (fields.next()?, fields.next()?, fields.next()?);
+    let topic = fields.next()?;
+    let word = fields.next()?;
+    let number = fields.next()?;
     fields
         .next()?
         .parse::<u64>()

@@ -15,7 +15,7 @@ use crate::{Error, Result};
 /// How much of the start is at hand for telling formats apart.
 pub(super) const HEAD_BYTES: usize = 1 << 16;
 /// `zstd --long=31`, which large dumps of posts are packed with.
-const MOST_ZSTD_WINDOW_LOG: u32 = 31;
+const MAX_ZSTD_WINDOW_LOG: u32 = 31;
 
 type Bytes = Box<dyn Read + Send>;
 pub(super) type Peeked = Chain<Cursor<Vec<u8>>, Bytes>;
@@ -72,13 +72,14 @@ fn unpack(source: &Source, is_limited: bool) -> io::Result<(Peeked, Option<File>
         }
         Source::Stdin => (Box::new(io::stdin()), None),
     };
-    let (raw, packed) = (peek(raw)?, Arc::new(AtomicU64::new(0)));
+    let raw = peek(raw)?;
+    let packed = Arc::new(AtomicU64::new(0));
     let bytes: Bytes = match head(&raw) {
         [0x1f, 0x8b, ..] => Box::new(MultiGzDecoder::new(Counted(raw, packed.clone()))),
         // The second is a skippable frame, which pzstd writes first.
         [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => {
             let mut decoder = zstd::Decoder::new(Counted(raw, packed.clone()))?;
-            decoder.window_log_max(MOST_ZSTD_WINDOW_LOG)?;
+            decoder.window_log_max(MAX_ZSTD_WINDOW_LOG)?;
             Box::new(decoder)
         }
         _ => return Ok((raw, file)),

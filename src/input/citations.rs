@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use super::format::Format;
-use super::limits::{MOST_RECORD_BYTES, long_record};
+use super::limits::{MAX_RECORD_BYTES, long_record};
 use super::lines::Lines;
 use super::record::Remark;
 use super::row::{Fields, Row};
@@ -137,7 +137,7 @@ impl Citations {
                 None => reference.append(" ", line.trim()),
             }
             follows_blank = is_blank;
-            if reference.bytes > MOST_RECORD_BYTES {
+            if reference.bytes > MAX_RECORD_BYTES {
                 return Err(long_record(
                     &self.lines.origin.name,
                     reference.line,
@@ -236,7 +236,9 @@ impl Fields for Citations {
     }
 
     fn remarks(&self, _: bool) -> Vec<Remark> {
-        let (name, count, all) = (&self.lines.origin.name, self.without_abstract, self.records);
+        let name = &self.lines.origin.name;
+        let count = self.without_abstract;
+        let all = self.records;
         let note = format!(
             "only the title of {count} of the {all} references in {name}, which have no abstract"
         );
@@ -288,10 +290,8 @@ fn tagged(line: &str) -> Option<(&str, &str)> {
         .char_indices()
         .zip(0..5)
         .find(|((_, c), _)| matches!(c, '-' | '–'))?;
-    let (tag, value) = (
-        line[..dash.0].trim_end(),
-        &line[dash.0 + dash.1.len_utf8()..],
-    );
+    let tag = line[..dash.0].trim_end();
+    let value = &line[dash.0 + dash.1.len_utf8()..];
     let is_tagged = is_tag(tag)
         && place >= 3
         && (tag.len() < place || tag.len() == 4)

@@ -10,12 +10,12 @@ pub(crate) fn find_column(names: &[impl AsRef<str>], wanted: &str) -> Option<usi
 }
 
 pub(super) fn listed(names: &[impl AsRef<str>]) -> String {
-    const MOST_SHOWN: usize = 80;
+    const MAX_SHOWN: usize = 80;
     let shown = names
         .iter()
-        .take(MOST_SHOWN)
+        .take(MAX_SHOWN)
         .map(|name| format!("`{:.60}`", name.as_ref()));
-    let more = (names.len() > MOST_SHOWN).then(|| format!("and {} more", names.len() - MOST_SHOWN));
+    let more = (names.len() > MAX_SHOWN).then(|| format!("and {} more", names.len() - MAX_SHOWN));
     Vec::from_iter(shown.chain(more)).join(", ")
 }
 

@@ -306,10 +306,8 @@ fn without_time(text: &str) -> String {
     let Some(at) = text.find(':').or(halves.min()) else {
         return text.to_owned();
     };
-    let (start, before) = (
-        text[..at].trim_end(),
-        text[..at].trim_end().trim_end_matches(is_digit),
-    );
+    let start = text[..at].trim_end();
+    let before = text[..at].trim_end().trim_end_matches(is_digit);
     // SAS puts a colon between the year and the hour.
     let before = if start.len() - before.len() > 2 {
         start

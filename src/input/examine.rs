@@ -40,7 +40,8 @@ pub(super) fn examine(source: &Source, options: &ReadOptions, in_folder: bool) -
 }
 
 fn start_parser(source: &Source, options: &ReadOptions, in_folder: bool) -> Result<Found> {
-    let (bytes, name) = (ByteStream::open(source)?, source.to_string());
+    let bytes = ByteStream::open(source)?;
+    let name = source.to_string();
     match foreign::signed_kind(bytes.head()) {
         Some(kind @ (foreign::ZIP | foreign::OLD_OFFICE)) => {
             let sheet = workbook::open(bytes.into_file()?, kind, name, options)?;

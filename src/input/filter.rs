@@ -51,7 +51,7 @@ impl<'a> Selection<'a> {
         columns: &[String],
         cell: impl Fn(usize) -> &'c str,
     ) -> bool {
-        const MOST_EXAMPLES: usize = 20;
+        const MAX_EXAMPLES: usize = 20;
         let mut keep = true;
         for index in 0..self.tallies.len() {
             let value = match self.locate(self.tallies[index].condition, columns) {
@@ -71,7 +71,7 @@ impl<'a> Selection<'a> {
                 *matched |= is_it;
                 is_met |= is_it;
             }
-            if tally.examples.len() < MOST_EXAMPLES {
+            if tally.examples.len() < MAX_EXAMPLES {
                 tally.examples.insert(format!("`{value:.40}`"));
             }
             keep &= is_met;

@@ -114,7 +114,8 @@ impl FolderReader {
 
     fn list(&mut self) -> Result<Vec<PathBuf>> {
         let walk = WalkDir::new(&self.root).min_depth(1).follow_links(true);
-        let (mut walk, mut files) = (walk.sort_by_file_name().into_iter(), Vec::new());
+        let mut walk = walk.sort_by_file_name().into_iter();
+        let mut files = Vec::new();
         while let Some(entry) = walk.next() {
             let path = match &entry {
                 Ok(entry) => entry.path(),
@@ -283,7 +284,7 @@ impl FolderReader {
 
 impl Reader for FolderReader {
     fn next_record(&mut self) -> Result<Option<Record>> {
-        const MOST_REMARKS: usize = 20;
+        const MAX_REMARKS: usize = 20;
         loop {
             if let Some(mut current) = self.current.take() {
                 if let Some(record) = current.reader.next_record()? {
@@ -292,7 +293,7 @@ impl Reader for FolderReader {
                     return Ok(Some(record));
                 }
                 for remark in current.reader.remarks() {
-                    if self.remarks.len() == MOST_REMARKS {
+                    if self.remarks.len() == MAX_REMARKS {
                         self.tally("more warnings about its files", &current.id);
                     } else if !self.remarks.contains(&remark) {
                         self.remarks.push(remark);

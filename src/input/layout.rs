@@ -66,7 +66,8 @@ impl Layout {
 
     /// Takes on the names that are new. One that is spelt exactly as asked wins over one in another case.
     pub fn extend(&mut self, all_names: &[String]) {
-        let (names, options) = (&all_names[self.names.len()..], &self.options);
+        let names = &all_names[self.names.len()..];
+        let options = &self.options;
         if names.is_empty() {
             return;
         }
@@ -83,10 +84,8 @@ impl Layout {
 
         let mut taken = HashSet::from_iter(self.kept.iter().cloned());
         for (column, name) in names.iter().enumerate() {
-            let (text, id) = (
-                parts.iter().position(|&at| at == Some(column)),
-                id == Some(column),
-            );
+            let text = parts.iter().position(|&at| at == Some(column));
+            let id = id == Some(column);
             let displaced = name.trim() == "label" && options.label_column.is_some();
             let kept_as = match name.trim() {
                 _ if label == Some(column) => Some("label"),

@@ -4,7 +4,7 @@ use std::io::{BufRead, Read};
 use std::path::Path;
 
 use super::bytes::read_error;
-use super::limits::{MOST_RECORD_BYTES, long_record};
+use super::limits::{MAX_RECORD_BYTES, long_record};
 use super::lists::PrintedLists;
 use super::options::ReadOptions;
 use super::record::{Reader, Record, Remark};
@@ -33,14 +33,15 @@ impl Lines {
 
     /// A line whose text is not checked.
     pub fn next_bytes(&mut self) -> Result<Option<Vec<u8>>> {
-        let (mut line, name) = (Vec::new(), &self.origin.name);
-        let mut text = self.text.by_ref().take(MOST_RECORD_BYTES as u64 + 1);
+        let mut line = Vec::new();
+        let name = &self.origin.name;
+        let mut text = self.text.by_ref().take(MAX_RECORD_BYTES as u64 + 1);
         match text
             .read_until(self.ending, &mut line)
             .map_err(|cause| read_error(name, cause))?
         {
             0 => return Ok(None),
-            1..=MOST_RECORD_BYTES => self.number += 1,
+            1..=MAX_RECORD_BYTES => self.number += 1,
             _ => return Err(long_record(name, self.number + 1, "line")),
         }
         while line.pop_if(|last| matches!(last, b'\n' | b'\r')).is_some() {}
@@ -127,12 +128,13 @@ impl Reader for WholeReader {
         let Some(stream) = self.stream.take() else {
             return Ok(None);
         };
-        let (origin, mut bytes) = (stream.origin.clone(), Vec::new());
+        let origin = stream.origin.clone();
+        let mut bytes = Vec::new();
         let read = stream
             .into_reader()
-            .take(MOST_RECORD_BYTES as u64 + 1)
+            .take(MAX_RECORD_BYTES as u64 + 1)
             .read_to_end(&mut bytes);
-        if read.map_err(|cause| read_error(&origin.name, cause))? > MOST_RECORD_BYTES {
+        if read.map_err(|cause| read_error(&origin.name, cause))? > MAX_RECORD_BYTES {
             return Err(long_record(&origin.name, 1, "file"));
         }
         let text = origin.text(bytes, || 1)?;

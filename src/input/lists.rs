@@ -5,7 +5,7 @@ use std::fmt;
 use serde::de::{Deserializer, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 
-use super::limits::MOST_NESTING;
+use super::limits::MAX_NESTING;
 use super::literals::{Item, items};
 use super::paths::{cell_text, members};
 use super::record::Remark;
@@ -42,7 +42,7 @@ struct Parts {
 impl Parts {
     fn add_list(&mut self, list: &str) -> Option<()> {
         self.depth += 1;
-        let is_list = self.depth <= MOST_NESTING
+        let is_list = self.depth <= MAX_NESTING
             && serde_json::Deserializer::from_str(list)
                 .deserialize_seq(&mut *self)
                 .is_ok();

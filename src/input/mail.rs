@@ -5,7 +5,7 @@ use mail_parser::decoders::html::html_to_text;
 use mail_parser::{Address, Message, MessageParser, MessagePart, MimeHeaders};
 
 use super::format::Format;
-use super::limits::{MOST_NESTING, MOST_RECORD_BYTES, long_record};
+use super::limits::{MAX_NESTING, MAX_RECORD_BYTES, long_record};
 use super::lines::Lines;
 use super::options::ReadOptions;
 use super::record::Remark;
@@ -15,7 +15,7 @@ use crate::text::header_lines;
 use crate::{Error, Result};
 
 /// The parser holds a few hundred bytes for each header and each part, however short.
-const MOST_LINES_OF_STRUCTURE: usize = 500_000;
+const MAX_LINES_OF_STRUCTURE: usize = 500_000;
 
 pub(super) struct Messages {
     lines: Lines,
@@ -64,8 +64,10 @@ impl Messages {
         if self.has_ended {
             return Ok(None);
         }
-        let (start, mut message) = (self.lines.number + 1, Vec::new());
-        let (mut structure, mut enclosed) = (0, 0);
+        let start = self.lines.number + 1;
+        let mut message = Vec::new();
+        let mut structure = 0;
+        let mut enclosed = 0;
         while let Some(line) = self.lines.next_bytes()? {
             if is_postmark(&line) && self.is_mailbox {
                 return Ok(Some((start, message)));
@@ -75,7 +77,7 @@ impl Messages {
             let quotes = line.iter().take_while(|&&byte| byte == b'>').count();
             let is_escaped = self.is_mailbox && quotes > 0 && line[quotes..].starts_with(b"From ");
             let name = &self.lines.origin.name;
-            if message.len() + line.len() >= MOST_RECORD_BYTES {
+            if message.len() + line.len() >= MAX_RECORD_BYTES {
                 return Err(long_record(name, start, "message"));
             }
             structure += usize::from(
@@ -87,10 +89,10 @@ impl Messages {
                         .any(|&byte| byte == b':'),
             );
             enclosed += usize::from(encloses(&line));
-            if structure > MOST_LINES_OF_STRUCTURE || enclosed > 8 * MOST_NESTING {
+            if structure > MAX_LINES_OF_STRUCTURE || enclosed > 8 * MAX_NESTING {
                 let problem = format!(
-                    "this message is past the limits of {MOST_LINES_OF_STRUCTURE} headers and parts, and of {} enclosed messages",
-                    8 * MOST_NESTING
+                    "this message is past the limits of {MAX_LINES_OF_STRUCTURE} headers and parts, and of {} enclosed messages",
+                    8 * MAX_NESTING
                 );
                 return Err(Error::input_line(name, start, problem));
             }

@@ -70,7 +70,7 @@ pub use encoding_rs::Encoding;
 pub(crate) use filter::Selection;
 pub use folder::is_document_in_folder;
 pub use format::Format;
-pub(crate) use limits::MOST_TOKEN_BYTES;
+pub(crate) use limits::MAX_TOKEN_BYTES;
 pub(crate) use lines::Lines;
 pub use lines::read_lines;
 pub(crate) use lists::PrintedLists;

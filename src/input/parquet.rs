@@ -10,7 +10,7 @@ use parquet::record::reader::RowIter;
 use parquet::schema::types::TypePtr;
 
 use super::guard::{guarded, unreadable};
-use super::limits::{MOST_RECORD_BYTES, check_expansion, long_record};
+use super::limits::{MAX_RECORD_BYTES, check_expansion, long_record};
 use super::row::{Fields, Row, Value};
 use crate::store::WatchedFile;
 use crate::{Error, Result};
@@ -103,7 +103,7 @@ impl Fields for Rows {
         };
         let bytes: usize = cells.iter().map(|(_, value)| value.as_str().len()).sum();
         self.count += 1;
-        if bytes > MOST_RECORD_BYTES {
+        if bytes > MAX_RECORD_BYTES {
             return Err(long_record(&self.name, self.count, "row"));
         }
         self.unpacked += (bytes + ROW_BYTES) as u64;

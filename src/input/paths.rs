@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use serde_json::value::RawValue;
 
 use super::columns::find_column;
-use super::limits::MOST_NESTING;
+use super::limits::MAX_NESTING;
 
 /// A column and the keys that follow it.
 #[derive(Clone)]
@@ -27,7 +27,7 @@ impl ColumnPath {
 
     /// The JSON at the path's end. A key that follows a list is taken from each element, which gives a list.
     pub fn follow(&self, cell: &str) -> Option<String> {
-        follow(cell.trim(), &self.keys, MOST_NESTING)
+        follow(cell.trim(), &self.keys, MAX_NESTING)
     }
 }
 

@@ -4,7 +4,7 @@
 use std::collections::VecDeque;
 use std::io::{self, Read};
 
-use super::limits::{MOST_COLUMNS, MOST_RECORD_BYTES};
+use super::limits::{MAX_COLUMNS, MAX_RECORD_BYTES};
 
 /// Each with the line that it starts on.
 #[derive(Debug, thiserror::Error)]
@@ -94,7 +94,7 @@ impl<R: Read> Read for RowCheck<R> {
                 }
                 _ if byte == self.delimiter => {
                     self.row.2 += 1;
-                    if self.row.2 == MOST_COLUMNS {
+                    if self.row.2 == MAX_COLUMNS {
                         return Err(io::Error::other(Fault::Wide(self.row.0)));
                     }
                     State::CellStart
@@ -108,7 +108,7 @@ impl<R: Read> Read for RowCheck<R> {
         }
         self.offset += read as u64;
         match self.row {
-            (_, ..=MOST_RECORD_BYTES, _) => Ok(read),
+            (_, ..=MAX_RECORD_BYTES, _) => Ok(read),
             (line, ..) => Err(io::Error::other(Fault::Long(line))),
         }
     }

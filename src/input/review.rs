@@ -47,7 +47,7 @@ impl TextReview {
     /// `input` is what the warnings call the texts.
     pub fn report(&self, input: &str, observer: &dyn Observer) -> Result<()> {
         if let Some(first) = &self.first_placeholder {
-            observer.report(Event::Took(&format!(
+            observer.report(Event::Detected(&format!(
                 "placeholders such as `{first}` as empty documents: {} (--keep-na overrides it)",
                 self.placeholders
             )))?;

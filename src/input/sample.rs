@@ -19,7 +19,8 @@ pub(super) struct Sampled {
 
 impl Sampled {
     pub fn new(mut fields: Box<dyn Fields>) -> Result<Self> {
-        let (mut rows, mut bytes) = (VecDeque::new(), 0);
+        let mut rows = VecDeque::new();
+        let mut bytes = 0;
         while rows.len() < SAMPLE_ROWS
             && bytes < SAMPLE_BYTES
             && let Some(row) = fields.next_row()?

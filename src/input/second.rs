@@ -51,7 +51,8 @@ struct Glance {
 impl Glance {
     /// None for a pipe, which cannot be looked at twice. A fault is left for the reading to report.
     fn at(path: &Path, options: &ReadOptions) -> Result<Option<Self>> {
-        let (in_folder, mut glance) = (path.is_dir(), Self::default());
+        let in_folder = path.is_dir();
+        let mut glance = Self::default();
         let files = walkdir::WalkDir::new(path)
             .follow_links(true)
             .sort_by_file_name();
@@ -108,7 +109,8 @@ impl ReadOptions {
 
     /// For the first input: without the columns that only the second has.
     pub fn for_first(&self, path: &Path, second: &Path) -> Result<Self> {
-        let (own, other) = (Glance::at(path, self)?, self.for_second(second)?);
+        let own = Glance::at(path, self)?;
+        let other = self.for_second(second)?;
         Ok(self.clone().keeping_columns(|column| {
             own.as_ref().is_none_or(|own| own.has(column))
                 || !other.named_columns().any(|name| name == column)

@@ -10,7 +10,7 @@ use super::columns::{find_column, listed};
 use super::escapes::Unescaped;
 use super::format::Format;
 use super::header::{self, RowNames, parser};
-use super::limits::{MOST_COLUMNS, long_record};
+use super::limits::{MAX_COLUMNS, long_record};
 use super::options::ReadOptions;
 use super::quotes::{Fault, RowCheck};
 use super::record::Remark;
@@ -58,7 +58,8 @@ impl Rows {
     ) -> Result<Self> {
         let usual_delimiter = if format == Format::Tsv { b'\t' } else { b',' };
         let (delimiter, header) = header::find_delimited(stream.head(), usual_delimiter, options);
-        let (origin, line_ending) = (stream.origin.clone(), stream.line_ending());
+        let origin = stream.origin.clone();
+        let line_ending = stream.line_ending();
         let first_line = stream.head().split(|&byte| byte == b'\n').next();
         let has_crlf = first_line.is_some_and(|line| line.ends_with(b"\r"));
         let rows_above_header = header
@@ -142,7 +143,7 @@ impl Rows {
                     Error::input_line(name, line, problem)
                 }
                 Ok(Fault::Long(line)) => long_record(name, line, "row"),
-                Ok(Fault::Wide(line)) => Error::input_line(name, line, format_args!("this row is over the limit of {MOST_COLUMNS} columns")),
+                Ok(Fault::Wide(line)) => Error::input_line(name, line, format_args!("this row is over the limit of {MAX_COLUMNS} columns")),
                 Err(cause) => read_error(name, cause),
             }
         })

@@ -55,11 +55,9 @@ impl Period {
             });
             sums.take_while(|&sum| sum <= few).count()
         };
-        let (len, first, last) = (
-            places.len(),
-            trimmable(&mut documents.iter()),
-            trimmable(&mut documents.iter().rev()),
-        );
+        let len = places.len();
+        let first = trimmable(&mut documents.iter());
+        let last = trimmable(&mut documents.iter().rev());
         let stands_apart = |shown: &Range<usize>| {
             let span = places[shown.end - 1] - places[shown.start];
             let is_far = |at: usize| at == 0 || at == len || places[at] - places[at - 1] > span;

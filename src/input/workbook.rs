@@ -10,7 +10,7 @@ use zip::ZipArchive;
 
 use super::columns::{find_column, listed};
 use super::guard::{guarded, unreadable};
-use super::limits::{MOST_COLUMNS, check_expansion};
+use super::limits::{MAX_COLUMNS, check_expansion};
 use super::options::ReadOptions;
 use super::record::Remark;
 use super::row::{Fields, Naming, Row, Value};
@@ -83,12 +83,14 @@ fn zipped(
             .unwrap_or_default();
     }
     let has = |entry: &str| archive.index_for_name(entry).is_some();
-    let (is_xlsx, is_xlsb) = (has("xl/workbook.xml"), has("xl/workbook.bin"));
+    let is_xlsx = has("xl/workbook.xml");
+    let is_xlsb = has("xl/workbook.bin");
     if !is_xlsx && !is_xlsb && !media_type.contains("spreadsheet") {
         return Ok(Err(foreign::zipped_kind(has)));
     }
     // The sizes that an archive states need not be true.
-    let (mut unpacked, mut piece) = (0, vec![0; 1 << 16]);
+    let mut unpacked = 0;
+    let mut piece = vec![0; 1 << 16];
     for entry in 0..archive.len() {
         let mut entry = archive.by_index(entry).map_err(|cause| damaged(&cause))?;
         while let read @ 1.. = entry.read(&mut piece).map_err(|cause| damaged(&cause))? {
@@ -166,7 +168,8 @@ impl Workbook<'_> {
     fn rows(&mut self, title: &str, options: &ReadOptions) -> Result<Rows> {
         let mut sheet = self.cells(title)?;
         let columns = || sheet.iter().flat_map(|row| &row.1).map(|cell| cell.0);
-        let (left, right) = (columns().min().unwrap_or(0), columns().max().unwrap_or(0));
+        let left = columns().min().unwrap_or(0);
+        let right = columns().max().unwrap_or(0);
         sheet
             .iter_mut()
             .flat_map(|row| &mut row.1)
@@ -218,16 +221,19 @@ impl Workbook<'_> {
     }
 
     fn cells(&mut self, title: &str) -> Result<Sheet> {
-        let (name, packed) = (self.name, self.packed);
+        let name = self.name;
+        let packed = self.packed;
         let damaged = |cause: &dyn std::fmt::Display| unreadable(name, WHAT, cause);
-        let (mut sheet, mut unpacked) = (Sheet::new(), 0);
+        let mut sheet = Sheet::new();
+        let mut unpacked = 0;
         let mut add = |row: usize, column: usize, data: Data| {
-            let (row, text) = (row as u64 + 1, spelt(data));
+            let row = row as u64 + 1;
+            let text = spelt(data);
             unpacked += text.len() as u64;
             check_expansion(packed, unpacked).map_err(|problem| Error::input(name, problem))?;
             match sheet.last_mut() {
                 _ if text.trim().is_empty() => {}
-                _ if column >= MOST_COLUMNS => {
+                _ if column >= MAX_COLUMNS => {
                     return Err(damaged(&"a cell lies past the last column"));
                 }
                 Some((last, cells)) if *last == row => cells.push((column, text)),

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::em::{BatchFit, Blend, Em, Fitted, PriorKind, Rule, Size};
 use super::topic::{Family, TopicModel, TopicParams, Training, check_iterations, choose_topics};
-use crate::train::{Identity, Needs, Run};
+use crate::train::{Identity, ResourceEstimate, Run};
 use crate::{Corpus, Engine, Error, Observer, Result, Vocabulary};
 
 /// Passes over a document in one iteration. Each raises the likelihood, and costs less than the M-step.
@@ -76,7 +76,11 @@ impl PlsiParams {
     }
 
     /// These settings with the number of topics that the corpus gets, and what training takes.
-    pub fn plan(&self, corpus: &Corpus, vocabulary: &Vocabulary) -> Result<(Self, Needs)> {
+    pub fn plan(
+        &self,
+        corpus: &Corpus,
+        vocabulary: &Vocabulary,
+    ) -> Result<(Self, ResourceEstimate)> {
         let training = Training::sizes(&vocabulary.known_words(corpus)?.at_least(self.min_tokens))?;
         let topics = choose_topics(self.topics, training.filled_documents())?;
         let needs = Size::of(topics, vocabulary, &training).batch_needs(self.iterations, 1);

@@ -11,12 +11,12 @@ const COLOURS: [&str; 10] = [
     "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#332288", "#882255",
     "#999933", "#000000",
 ];
-pub(super) const MOST_COLOURS: usize = COLOURS.len();
+pub(super) const MAX_COLOURS: usize = COLOURS.len();
 pub(super) const GREY: &str = "#999999";
 const GRID: &str = "#e8e8e8";
 const TICK_SIZE: u32 = 11;
 pub(super) const LABEL_WIDTH: usize = 36;
-const MOST_MARKED: usize = 24;
+const MAX_MARKED: usize = 24;
 const ROW_HEIGHT: f64 = 18.0;
 
 /// Grey past the last.
@@ -129,10 +129,8 @@ impl Chart {
             .iter()
             .flat_map(|series| &series.band)
             .flat_map(|&(low, high)| [low, high]);
-        let (x, y) = (
-            extent(points().map(|point| point.0)),
-            extent(points().map(|point| point.1).chain(bands)),
-        );
+        let x = extent(points().map(|point| point.0));
+        let y = extent(points().map(|point| point.1).chain(bands));
         let mut layout = Layout::new(x, y);
         (layout.data_x_range, layout.data_y_range) = (Some(x), Some(y));
         let legend = series
@@ -185,13 +183,13 @@ impl Chart {
                     .into()
             }));
             plots.extend(
-                (one.points.len() <= MOST_MARKED && one.name.is_none() && one.colour != GREY)
+                (one.points.len() <= MAX_MARKED && one.name.is_none() && one.colour != GREY)
                     .then(|| dots(one, 2.8, 1.0)),
             );
         }
         let chart = Self::of_series(&series, plots, LegendShape::Line);
         match &series[..] {
-            [one] if one.points.len() <= MOST_MARKED => chart.snug(),
+            [one] if one.points.len() <= MAX_MARKED => chart.snug(),
             _ => chart,
         }
     }
@@ -224,7 +222,8 @@ impl Chart {
         x: (f64, f64),
     ) -> Self {
         let labels = Vec::from_iter(labels.rev().map(|text| label(text, LABEL_WIDTH)));
-        let (count, margin) = (labels.len() as f64, widest(&labels) + 16.0);
+        let count = labels.len() as f64;
+        let margin = widest(&labels) + 16.0;
         let mut layout = Layout::new(x, (0.5, count + 0.5)).with_y_categories(labels);
         layout.data_x_range = Some(x);
         Self::new(
@@ -302,7 +301,8 @@ impl Chart {
     /// A square table of shares from 0 to 1, with the same labels on both sides.
     pub fn grid(labels: &[&str], rows: Vec<Vec<f64>>, meaning: &str) -> Self {
         let labels = Vec::from_iter(labels.iter().map(|text| label(text, 26)));
-        let (count, margin) = (labels.len() as f64, widest(&labels));
+        let count = labels.len() as f64;
+        let margin = widest(&labels);
         let mut cells = Heatmap::new()
             .with_data(rows.into_iter().rev())
             .with_color_map(ColorMap::Blues)
@@ -363,11 +363,9 @@ impl Chart {
 
     /// Ends the axes just beyond the values, and not at round numbers.
     fn snug(self) -> Self {
-        let (x, y, has_rows) = (
-            padded(self.layout.x_range),
-            padded(self.layout.y_range),
-            self.layout.y_categories.is_some(),
-        );
+        let x = padded(self.layout.x_range);
+        let y = padded(self.layout.y_range);
+        let has_rows = self.layout.y_categories.is_some();
         let chart = self.x_range(x);
         if has_rows { chart } else { chart.y_range(y) }
     }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::Figure;
-use super::chart::{Chart, LABEL_WIDTH, MOST_COLOURS, Row, Series, colour};
+use super::chart::{Chart, LABEL_WIDTH, MAX_COLOURS, Row, Series, colour};
 use crate::analysis::{ClusterWords, Clustering, Group, Groups, Threshold};
 use crate::compute::random::{Shuffle, Stream};
 use crate::corpus::Column;
@@ -11,21 +11,21 @@ use crate::models::vectors::DocumentVectors;
 use crate::{Error, Result};
 
 /// More would only darken the cloud, and swell the file.
-const MOST_POINTS: usize = 10_000;
-const MOST_ROWS: usize = 40;
+const MAX_POINTS: usize = 10_000;
+const MAX_ROWS: usize = 40;
 
 impl Figure {
     /// Each group's density, cumulative share and histogram. `score` says what the scores are.
     pub fn of_groups(groups: &Groups, score: &str) -> Result<Self> {
         const BINS: usize = 30;
-        if groups.groups().len() > MOST_ROWS {
+        if groups.groups().len() > MAX_ROWS {
             return Err(Error::Limit(format!(
-                "a plot shows at most {MOST_ROWS} groups; choose some with --where"
+                "a plot shows at most {MAX_ROWS} groups; choose some with --where"
             )));
         }
         let curves = Vec::from_iter(groups.groups().iter().map(|group| groups.curve(group, 200)));
         // With more groups than colours, those with the highest and the lowest means get them.
-        let has_colours = curves.len() <= MOST_COLOURS;
+        let has_colours = curves.len() <= MAX_COLOURS;
         let mut coloured = Vec::from_iter(0..curves.len());
         if !has_colours {
             coloured.sort_by(|&a, &b| groups.groups()[b].mean.total_cmp(&groups.groups()[a].mean));
@@ -35,11 +35,12 @@ impl Figure {
             coloured
                 .iter()
                 .position(|&other| other == number)
-                .unwrap_or(MOST_COLOURS)
+                .unwrap_or(MAX_COLOURS)
         };
         let mut order = Vec::from_iter(0..curves.len());
         order.sort_by_key(|&number| tint(number));
-        let (mut densities, mut shares) = (Vec::new(), Vec::new());
+        let mut densities = Vec::new();
+        let mut shares = Vec::new();
         for number in order {
             let curve = curves[number].iter();
             densities.push(Series::new(
@@ -118,17 +119,18 @@ impl Figure {
                 .extend(score.filter(|score| score.is_finite()));
         }
         let mut rows = Vec::from_iter(rows.into_iter().filter(|(_, scores)| !scores.is_empty()));
-        if rows.len() > MOST_ROWS {
+        if rows.len() > MAX_ROWS {
             rows.sort_by_key(|(_, scores)| std::cmp::Reverse(scores.len()));
             let rest = rows
-                .drain(MOST_ROWS - 1..)
+                .drain(MAX_ROWS - 1..)
                 .flat_map(|(_, scores)| scores)
                 .collect();
             rows.push(("all others", rest));
         }
         let mean = |scores: &[f64]| scores.iter().sum::<f64>() / scores.len() as f64;
         rows.sort_by(|a, b| mean(&b.1).total_cmp(&mean(&a.1)));
-        let (jitter, stride) = (Stream::new(1, 0), scores.len().div_ceil(MOST_POINTS).max(1));
+        let jitter = Stream::new(1, 0);
+        let stride = scores.len().div_ceil(MAX_POINTS).max(1);
         let mut sides = [
             Series::new(0, []).named("kept"),
             Series::new(1, []).named("discarded"),
@@ -168,24 +170,25 @@ impl Figure {
         words: &[ClusterWords],
         map: &DocumentVectors,
     ) -> Self {
-        let mut series = Vec::from_iter((0..=MOST_COLOURS).map(|number| Series::new(number, [])));
-        let (count, order) = (map.tokens.len(), Shuffle::new(map.tokens.len(), 1, 0));
+        let mut series = Vec::from_iter((0..=MAX_COLOURS).map(|number| Series::new(number, [])));
+        let count = map.tokens.len();
+        let order = Shuffle::new(map.tokens.len(), 1, 0);
         for document in (0..count)
             .map(|at| order.at(at))
             .filter(|&document| map.tokens[document] > 0)
-            .take(MOST_POINTS)
+            .take(MAX_POINTS)
         {
             let point = [0, 1].map(|axis| f64::from(map.vectors[[document, axis]]));
             series[clustering.clusters[document]
-                .unwrap_or(MOST_COLOURS)
-                .min(MOST_COLOURS)]
+                .unwrap_or(MAX_COLOURS)
+                .min(MAX_COLOURS)]
             .points
             .push(point.into());
         }
         // Small clusters in front of large ones, and grey ones behind.
-        series[..MOST_COLOURS].reverse();
+        series[..MAX_COLOURS].reverse();
         let members = clustering.members();
-        let rows = members.iter().zip(words).enumerate().take(MOST_ROWS).map(
+        let rows = members.iter().zip(words).enumerate().take(MAX_ROWS).map(
             |(number, (members, words))| {
                 let cohesion = clustering.cohesion[number]
                     .map_or(String::new(), |cohesion| format!(" ({cohesion:.2})"));
@@ -220,12 +223,12 @@ impl Figure {
                 .to_owned(),
         ];
         notes.extend(
-            (members.len() > MOST_COLOURS)
-                .then(|| format!("Clusters from {MOST_COLOURS} on are grey.")),
+            (members.len() > MAX_COLOURS)
+                .then(|| format!("Clusters from {MAX_COLOURS} on are grey.")),
         );
         notes.extend(
-            (members.len() > MOST_ROWS)
-                .then(|| format!("The first {MOST_ROWS} of {} are listed.", members.len())),
+            (members.len() > MAX_ROWS)
+                .then(|| format!("The first {MAX_ROWS} of {} are listed.", members.len())),
         );
         notes.extend(
             clustering
@@ -234,8 +237,8 @@ impl Figure {
                 .then(|| "Documents that no seed took are grey.".to_owned()),
         );
         notes.extend(
-            (count > MOST_POINTS)
-                .then(|| format!("The map has a sample of {MOST_POINTS} documents.")),
+            (count > MAX_POINTS)
+                .then(|| format!("The map has a sample of {MAX_POINTS} documents.")),
         );
         figure.note(&notes.join(" "))
     }

@@ -13,7 +13,7 @@ use crate::{Error, Result};
 
 /// Pixels for each point: 300 to the inch for a figure that is printed at its own size.
 const PNG_SCALE: f32 = 3.125;
-const MOST_PNG_SIDE: f32 = 8000.0;
+const MAX_PNG_SIDE: f32 = 8000.0;
 const TEXT_SIZE: u32 = 12;
 const LINE_HEIGHT: f64 = 19.0;
 const MARGIN: f64 = 24.0;
@@ -107,12 +107,15 @@ impl Figure {
         most_lines: usize,
     ) -> Self {
         let width = |label: &str| text::width(label, TEXT_SIZE);
-        let (scene, mut x, mut line) = (&mut self.0, MARGIN, 1);
+        let scene = &mut self.0;
+        let mut x = MARGIN;
+        let mut line = 1;
         let words = stretches.into_iter().flat_map(|(text, colour)| {
             text.split_inclusive(char::is_whitespace)
                 .map(move |word| (word, colour))
         });
-        let (mut may_break, mut is_cut) = (true, false);
+        let mut may_break = true;
+        let mut is_cut = false;
         for (spaced, colour) in words {
             let mut word = label(spaced.trim_end(), 40);
             let overhang = x + width(&word) - (scene.width - MARGIN);
@@ -179,8 +182,9 @@ impl Figure {
             .load_font_data(dejavu::sans::regular().to_vec());
         options.fontdb_mut().load_system_fonts();
         let tree = usvg::Tree::from_str(&self.to_svg(), &options).map_err(std::io::Error::other)?;
-        let (width, height) = (tree.size().width(), tree.size().height());
-        let scale = PNG_SCALE.min(MOST_PNG_SIDE / width.max(height));
+        let width = tree.size().width();
+        let height = tree.size().height();
+        let scale = PNG_SCALE.min(MAX_PNG_SIDE / width.max(height));
         let mut pixels = tiny_skia::Pixmap::new((width * scale) as u32, (height * scale) as u32)
             .ok_or_else(|| std::io::Error::other("the figure has no size"))?;
         resvg::render(

@@ -9,7 +9,7 @@ use crate::models::Model;
 use crate::store::Strings;
 use crate::{Corpus, Result};
 
-const MOST_ROWS: usize = 20;
+const MAX_ROWS: usize = 20;
 
 impl Figure {
     /// The documents' lengths and labels, and the words' frequencies before any filter.
@@ -45,7 +45,8 @@ impl Figure {
 
     /// How training went, and the frequencies of the words that the model kept.
     pub fn of_model(model: &Model) -> Option<Self> {
-        let (mut charts, mut remark) = (Vec::new(), "");
+        let mut charts = Vec::new();
+        let mut remark = "";
         if let Some(curve) = model.curve() {
             remark = curve.remark;
             let line = Chart::lines(vec![Series::new(0, curve.points)]).whole_x();
@@ -91,7 +92,7 @@ fn largest(mut counts: Vec<(&str, u64)>, what: &str) -> Chart {
     let rows = Vec::from_iter(
         counts
             .iter()
-            .take(MOST_ROWS)
+            .take(MAX_ROWS)
             .map(|&(name, count)| Row::new(name, count as f64)),
     );
     let chart = Chart::bars(&rows);
@@ -99,8 +100,8 @@ fn largest(mut counts: Vec<(&str, u64)>, what: &str) -> Chart {
     chart
         .sized(width + 80.0, height)
         .title(&match counts.len() {
-            ..=MOST_ROWS => format!("All {what}"),
-            all => format!("The top {MOST_ROWS} of {all} {what}"),
+            ..=MAX_ROWS => format!("All {what}"),
+            all => format!("The top {MAX_ROWS} of {all} {what}"),
         })
 }
 

@@ -1,15 +1,15 @@
 //! How well models do, and how fast engines are.
 
 use super::Figure;
-use super::chart::{Chart, MOST_COLOURS, Row, Series, colour};
+use super::chart::{Chart, MAX_COLOURS, Row, Series, colour};
 
 use crate::diagnostics::{Timing, Unit};
 use crate::evaluate::{Classification, Coherence, DimensionTrials, Selection, Trial};
 use crate::models::topic::TopicModel;
 use crate::{Error, Result};
 
-const MOST_GRID_CLASSES: usize = 40;
-const MOST_ROWS: usize = 100;
+const MAX_GRID_CLASSES: usize = 40;
+const MAX_ROWS: usize = 100;
 
 impl Figure {
     /// Each score by the number of topics.
@@ -71,11 +71,11 @@ impl Figure {
         rows.sort_by(|a, b| b.value.total_cmp(&a.value));
         let (all, (name, mean)) = (rows.len(), coherence.mean.usual());
         let mut note = "The dashed line is the mean.".to_owned();
-        if all > MOST_ROWS {
-            rows.drain(MOST_ROWS / 2..all - MOST_ROWS / 2);
+        if all > MAX_ROWS {
+            rows.drain(MAX_ROWS / 2..all - MAX_ROWS / 2);
             note += &format!(
                 " The best and the worst {} of {all} topics are shown.",
-                MOST_ROWS / 2
+                MAX_ROWS / 2
             );
         }
         let chart = Chart::bars(&rows);
@@ -95,7 +95,7 @@ impl Figure {
 
     /// One classifier's ROC curves and confusion matrix.
     pub fn of_classification(scores: &Classification) -> Self {
-        let has_colours = scores.classes.len() <= MOST_COLOURS;
+        let has_colours = scores.classes.len() <= MAX_COLOURS;
         let mut series = Vec::new();
         if !has_colours {
             series.extend(
@@ -107,11 +107,11 @@ impl Figure {
         for (at, class) in scores.classes.iter().enumerate() {
             series.extend(scores.thinned_roc(at).map(|curve| match has_colours {
                 true => Series::new(at, curve).named(&with_area(&class.label, class.auc)),
-                false => Series::new(MOST_COLOURS, curve),
+                false => Series::new(MAX_COLOURS, curve),
             }));
         }
         let mut charts = vec![roc(series).title("Each class against the rest")];
-        if scores.classes.len() <= MOST_GRID_CLASSES {
+        if scores.classes.len() <= MAX_GRID_CLASSES {
             let labels = Vec::from_iter(scores.classes.iter().map(|class| &*class.label));
             let rows = scores.classes.iter().map(|class| {
                 Vec::from_iter(
@@ -138,12 +138,13 @@ impl Figure {
 
     /// A ROC curve for each named classifier, all scored on the same documents.
     pub fn of_classifiers(all: &[(String, Classification)]) -> Result<Self> {
-        if all.len() > MOST_COLOURS {
+        if all.len() > MAX_COLOURS {
             return Err(Error::Limit(format!(
-                "a plot shows at most {MOST_COLOURS} models"
+                "a plot shows at most {MAX_COLOURS} models"
             )));
         }
-        let (mut series, mut title) = (Vec::new(), String::new());
+        let mut series = Vec::new();
+        let mut title = String::new();
         for (number, (name, scores)) in all.iter().enumerate() {
             if let Some((class, curve)) = scores.usual_roc() {
                 title = class.map_or("The mean of the classes' curves".to_owned(), |class| {

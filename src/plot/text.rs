@@ -10,7 +10,8 @@ pub(super) const FONT: &str = "DejaVu Sans, Verdana, sans-serif";
 
 /// On one line, at most so many columns wide, and with nothing that kuva would take for a formula.
 pub(super) fn label(text: &str, columns: usize) -> String {
-    let (mut label, mut used) = (String::new(), 0);
+    let mut label = String::new();
+    let mut used = 0;
     for c in printable(text).chars() {
         used += c.width().unwrap_or(1);
         match c {

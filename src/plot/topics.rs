@@ -3,14 +3,14 @@
 use std::cmp::Reverse;
 
 use super::Figure;
-use super::chart::{Chart, GREY, MOST_COLOURS, Row, Series, colour};
+use super::chart::{Chart, GREY, MAX_COLOURS, Row, Series, colour};
 use crate::analysis::{Explanation, Prevalence, Trend, Trends};
 use crate::input::Period;
 use crate::models::topic::TopicModel;
 use crate::{Error, Result};
 
-const MOST_PANELS: usize = 100;
-const MOST_ROWS: usize = 60;
+const MAX_PANELS: usize = 100;
+const MAX_ROWS: usize = 60;
 /// With more lines, their bands would hide each other.
 const MAX_BANDS: usize = 4;
 const SHARE_AXIS: &str = "Mean share of documents";
@@ -90,7 +90,7 @@ impl Figure {
                 .sum()
         };
         trends.lines.sort_by_cached_key(|line| Reverse(size(line)));
-        trends.lines.truncate(MOST_COLOURS);
+        trends.lines.truncate(MAX_COLOURS);
         let has_bands = groups <= MAX_BANDS;
         let panel = |(place, &topic): (usize, &usize)| {
             let mut series = Vec::new();
@@ -132,8 +132,8 @@ impl Figure {
             true => "Bands are 95% bootstrap intervals. ".to_owned(),
             false => format!("Intervals are drawn for up to {MAX_BANDS} groups. "),
         };
-        if groups > MOST_COLOURS {
-            note += &format!("These are the {MOST_COLOURS} largest of {groups} groups. ");
+        if groups > MAX_COLOURS {
+            note += &format!("These are the {MAX_COLOURS} largest of {groups} groups. ");
         }
         let panels = topics.iter().enumerate().map(panel).collect();
         Self::new(panels, columns(topics.len())).note(&(note + &trends.remark))
@@ -141,10 +141,11 @@ impl Figure {
 
     /// The document's largest topics, over the start of its text with their words in their colours.
     pub fn of_explanation(model: &TopicModel, explanation: &Explanation, id: &str) -> Self {
-        const MOST_LINES: usize = 30;
+        const MAX_LINES: usize = 30;
         // The last colour is black.
-        let (labels, mut topics) = (model.topic_labels(), explanation.topics());
-        topics.truncate(MOST_COLOURS - 2);
+        let labels = model.topic_labels();
+        let mut topics = explanation.topics();
+        topics.truncate(MAX_COLOURS - 2);
         let share = |topic: usize| f64::from(explanation.shares[topic]);
         let rows = topics
             .iter()
@@ -153,7 +154,7 @@ impl Figure {
         let mut rows = Vec::from_iter(rows);
         if topics.len() < labels.len() {
             let rest = 1.0 - topics.iter().copied().map(share).sum::<f64>();
-            rows.push(Row::new("all others", rest).coloured(MOST_COLOURS - 1));
+            rows.push(Row::new("all others", rest).coloured(MAX_COLOURS - 1));
         }
         let chart = Chart::bars(&rows);
         let height = chart.size.1;
@@ -166,13 +167,13 @@ impl Figure {
                 topics
                     .iter()
                     .position(|&shown| shown == topic)
-                    .unwrap_or(MOST_COLOURS - 1),
+                    .unwrap_or(MAX_COLOURS - 1),
             )
         };
         let stretches = explanation.stretches(0..explanation.text.len()).into_iter();
         Self::new(vec![chart], 1).paragraph(
             stretches.map(|(text, topic)| (text, topic.map_or(GREY, tint))),
-            MOST_LINES,
+            MAX_LINES,
         )
     }
 }
@@ -188,18 +189,19 @@ fn columns(panels: usize) -> usize {
 /// `advice` starts with what the rows are.
 fn check_size(panels: usize, rows: Option<usize>, advice: &str) -> Result<()> {
     match (panels, rows) {
-        (..=MOST_PANELS, None | Some(..=MOST_ROWS)) => Ok(()),
-        (..=MOST_PANELS, _) => Err(Error::Limit(format!(
-            "a panel of a plot shows at most {MOST_ROWS} {advice}"
+        (..=MAX_PANELS, None | Some(..=MAX_ROWS)) => Ok(()),
+        (..=MAX_PANELS, _) => Err(Error::Limit(format!(
+            "a panel of a plot shows at most {MAX_ROWS} {advice}"
         ))),
         _ => Err(Error::Limit(format!(
-            "a plot shows at most {MOST_PANELS} topics; choose fewer with --only"
+            "a plot shows at most {MAX_PANELS} topics; choose fewer with --only"
         ))),
     }
 }
 
 fn over_time(chart: Chart, period: Period, places: &[i64]) -> Chart {
-    let (first, last) = (places[0] as f64, places[places.len() - 1] as f64);
+    let first = places[0] as f64;
+    let last = places[places.len() - 1] as f64;
     let (steps, most_ticks): (&[f64], f64) = match period {
         Period::Year => (&[1.0, 2.0, 5.0, 10.0, 20.0, 50.0, 100.0], 5.0),
         Period::Quarter => (&[1.0, 2.0, 4.0, 8.0, 20.0, 40.0, 80.0], 3.5),

@@ -8,13 +8,13 @@ use crate::models::classifier::Classifier;
 use crate::{Corpus, Result};
 
 /// With more, only the largest get a curve and a place in the confusion matrix.
-const MOST_DRAWN: usize = 60;
+const MAX_DRAWN: usize = 60;
 
 pub(super) fn body(model: &Classifier, corpus: &Corpus, work: &Work) -> Result<Body> {
     let scores = Classification::new(model, corpus, work.engine, work.observer)?;
     let mut drawn = Vec::from_iter(0..scores.classes.len());
     drawn.sort_by_key(|&at| std::cmp::Reverse(scores.classes[at].documents()));
-    drawn.truncate(MOST_DRAWN);
+    drawn.truncate(MAX_DRAWN);
     drawn.sort_unstable();
     let shows = work.disclosure.spelt_terms(model.features());
     let mut rename = work

@@ -8,9 +8,9 @@ use crate::corpus::TellingWords;
 use crate::models::lsa::Lsa;
 use crate::{Corpus, Result};
 
-const MOST_POINTS: usize = 3000;
-const MOST_AXES: usize = 10;
-const MOST_LISTED: usize = 100;
+const MAX_POINTS: usize = 3000;
+const MAX_AXES: usize = 10;
+const MAX_LISTED: usize = 100;
 const OPENING_CHARACTERS: usize = 200;
 
 pub(super) fn body(model: &Lsa, corpus: &Corpus, work: &Work) -> Result<Body> {
@@ -21,18 +21,17 @@ pub(super) fn body(model: &Lsa, corpus: &Corpus, work: &Work) -> Result<Body> {
     let filled = (0..lengths.len())
         .map(|at| order.at(at))
         .filter(|&document| lengths[document] > 0);
-    let mut shown = Vec::from_iter(filled.clone().take(MOST_POINTS));
+    let mut shown = Vec::from_iter(filled.clone().take(MAX_POINTS));
     if shown.is_empty() {
         return Err(nothing_known(corpus));
     }
     shown.sort_unstable();
-    let (sample, axes) = (corpus.subset(&shown)?, model.dimensions().min(MOST_AXES));
-    let (vectors, tokens) = (
-        model
-            .transform(&sample, work.engine, work.observer)?
-            .vectors,
-        sample.tokens()?,
-    );
+    let sample = corpus.subset(&shown)?;
+    let axes = model.dimensions().min(MAX_AXES);
+    let vectors = model
+        .transform(&sample, work.engine, work.observer)?
+        .vectors;
+    let tokens = sample.tokens()?;
     let opening = |at: usize| {
         let words: Vec<&str> = match sample.texts() {
             Some(texts) => texts[at]
@@ -76,7 +75,7 @@ pub(super) fn body(model: &Lsa, corpus: &Corpus, work: &Work) -> Result<Body> {
         data: json!({
             "isCentred": model.kind() == "pca",
             "variances": Vec::from_iter(model.variance_shares().iter().copied().map(rounded)),
-            "sides": Vec::from_iter((0..model.dimensions().min(MOST_LISTED)).map(sides)),
+            "sides": Vec::from_iter((0..model.dimensions().min(MAX_LISTED)).map(sides)),
             "column": groups.map(|column| short(&column.name)),
             "documents": Vec::from_iter(documents),
             "all": filled.count(),

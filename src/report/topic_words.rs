@@ -10,10 +10,10 @@ use crate::models::topic::{Ranking, TopicModel};
 /// Twins: `SHOWN_WORDS` and the slider's step in page/topics.js.
 const SHOWN: usize = 20;
 const SLIDER_STEPS: u32 = 20;
-const MOST_SEARCHED: usize = 20_000;
+const MAX_SEARCHED: usize = 20_000;
 /// A word's topics are listed down to this part of its tokens.
-const LEAST_PART: f64 = 0.02;
-const MOST_TOPICS_OF_WORD: usize = 8;
+const MIN_PART: f64 = 0.02;
+const MAX_TOPICS_OF_WORD: usize = 8;
 
 pub(super) struct TopicWords {
     /// Each is the word, its tokens, and then topics with the percentage of those tokens that they hold.
@@ -38,7 +38,7 @@ impl TopicWords {
             }
         }
         let searched = (0..vocabulary.len()).filter(|&word| shows(word));
-        let mut words = IndexSet::<usize>::from_iter(searched.take(MOST_SEARCHED));
+        let mut words = IndexSet::<usize>::from_iter(searched.take(MAX_SEARCHED));
         let ranked = Vec::from_iter(candidates.into_iter().enumerate().map(
             |(topic, candidates)| {
                 Vec::from_iter(candidates.into_iter().map(|word| {
@@ -58,11 +58,11 @@ impl TopicWords {
         let entry = |word: usize| {
             let mut topics = Vec::from_iter(model.counts().row(word));
             let all: f64 = topics.iter().map(|cell| cell.1).sum();
-            topics.retain(|cell| cell.1 >= LEAST_PART * all);
+            topics.retain(|cell| cell.1 >= MIN_PART * all);
             topics.sort_by(|a, b| b.1.total_cmp(&a.1));
             let parts = topics
                 .iter()
-                .take(MOST_TOPICS_OF_WORD)
+                .take(MAX_TOPICS_OF_WORD)
                 .flat_map(|&(topic, count)| [topic, (100.0 * count / all).round() as usize]);
             let first = [
                 json!(&vocabulary.words()[word]),

@@ -15,20 +15,20 @@ use crate::models::topic::{Shares, TopicModel};
 use crate::similarity::{Comparison, Metric, Rows};
 use crate::{Corpus, Error, Result, Silent};
 
-const MOST_TOPICS: usize = 2000;
+const MAX_TOPICS: usize = 2000;
 const NEAREST: usize = 4;
 const TYPICAL: usize = 5;
 const PASSAGE_BYTES: usize = 420;
 /// A few words can make a whole document of one topic, and show nothing of it.
 const ENOUGH_TOKENS: usize = 30;
 /// Topics x words in the distances. Past that, the rarest words count as one.
-const MOST_COMPARED_CELLS: usize = 1 << 24;
+const MAX_COMPARED_CELLS: usize = 1 << 24;
 
 pub(super) fn body(model: &TopicModel, corpus: &Corpus, work: &Work) -> Result<Body> {
     let count = model.topic_count();
-    if count > MOST_TOPICS {
+    if count > MAX_TOPICS {
         return Err(Error::Limit(format!(
-            "a report shows at most {MOST_TOPICS} topics, and the model has {count}"
+            "a report shows at most {MAX_TOPICS} topics, and the model has {count}"
         )));
     }
     let groups = work.groups(corpus)?;
@@ -43,14 +43,10 @@ pub(super) fn body(model: &TopicModel, corpus: &Corpus, work: &Work) -> Result<B
     let ids = work.disclosure.ids(corpus);
     let filled = (0..corpus.document_count()).filter(|&document| shares.tokens[document] > 0);
     let document_shares = shares.weighted_mean(&Vec::from_iter(filled), |_| 1);
-    let (known, sizes) = (
-        model.vocabulary().known_words(corpus)?,
-        model.topic_shares(),
-    );
-    let (places, typical) = (
-        layout(&distances, work.options.seed),
-        typical_documents(&shares, &known),
-    );
+    let known = model.vocabulary().known_words(corpus)?;
+    let sizes = model.topic_shares();
+    let places = layout(&distances, work.options.seed);
+    let typical = typical_documents(&shares, &known);
 
     let document = |topic: usize, document: usize| -> Result<Value> {
         let passage = work
@@ -123,8 +119,9 @@ pub(super) fn body(model: &TopicModel, corpus: &Corpus, work: &Work) -> Result<B
 }
 
 fn distances(model: &TopicModel, work: &Work) -> Result<Array2<f32>> {
-    let (topics, words) = (model.topic_count(), model.vocabulary().len());
-    let columns = words.min(MOST_COMPARED_CELLS / topics);
+    let topics = model.topic_count();
+    let words = model.vocabulary().len();
+    let columns = words.min(MAX_COMPARED_CELLS / topics);
     let mut table = Array2::<f32>::zeros((topics, columns));
     for word in 0..words {
         let column = table.column_mut(word.min(columns - 1)).into_iter();

@@ -11,17 +11,17 @@ use crate::{Error, Result, Silent};
 
 const MAPPED: usize = 500;
 /// The commonest words of all are grammar, and would take up the map.
-const MOST_SKIPPED: usize = 150;
+const MAX_SKIPPED: usize = 150;
 /// The commonest words get neighbours, from among this many.
-const MOST_LISTED: usize = 10_000;
-const MOST_CANDIDATES: usize = 50_000;
+const MAX_LISTED: usize = 10_000;
+const MAX_CANDIDATES: usize = 50_000;
 const NEIGHBOURS: usize = 10;
 
 pub(super) fn body(model: &WordVectors, work: &Work) -> Result<Body> {
     let vocabulary = model.vocabulary();
     let dimensions = model.dimensions();
     let shown = (0..vocabulary.len()).filter(|&word| work.disclosure.shows(word));
-    let words = Vec::from_iter(shown.take(MOST_CANDIDATES));
+    let words = Vec::from_iter(shown.take(MAX_CANDIDATES));
     if words.is_empty() {
         let problem =
             "with --no-text there is no word to show, since none is in more than one text";
@@ -34,7 +34,7 @@ pub(super) fn body(model: &WordVectors, work: &Work) -> Result<Body> {
         }
         Ok(rows.into())
     };
-    let first = words.len().saturating_sub(MAPPED).min(MOST_SKIPPED);
+    let first = words.len().saturating_sub(MAPPED).min(MAX_SKIPPED);
     let mapped = rows(first..words.len().min(first + MAPPED))?;
     let cosines =
         Comparison::new(&mapped, &mapped, Metric::Cosine)?.matrix(work.engine, &Silent)?;
@@ -43,10 +43,8 @@ pub(super) fn body(model: &WordVectors, work: &Work) -> Result<Body> {
         work.options.seed,
     );
 
-    let (listed, candidates) = (
-        rows(0..words.len().min(MOST_LISTED))?,
-        rows(0..words.len())?,
-    );
+    let listed = rows(0..words.len().min(MAX_LISTED))?;
+    let candidates = rows(0..words.len())?;
     let mut neighbours = Vec::new();
     Comparison::new(&listed, &candidates, Metric::Cosine)?.nearest(
         NEIGHBOURS + 1,

@@ -77,7 +77,9 @@ impl<'a> Comparison<'a> {
 
     fn checked(left: &'a Rows, right: &'a Rows, metric: Metric) -> Result<Self> {
         if left.width() != right.width() {
-            let (ours, other, theirs) = (left.width(), right.name(), right.width());
+            let ours = left.width();
+            let other = right.name();
+            let theirs = right.width();
             let problem = format!(
                 "its rows have {ours} columns and those of {other} have {theirs}; the widths must be equal"
             );

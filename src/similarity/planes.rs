@@ -11,7 +11,7 @@ use crate::compute::Accumulator;
 use crate::compute::simd::Aligned;
 
 /// Smaller shares would make subnormal products.
-const LEAST_SHARE: f64 = 1e-30;
+const MIN_SHARE: f64 = 1e-30;
 /// Stands for ln 0. Times any share but zero, it passes [`LARGEST_DIVERGENCE`].
 const LOG_OF_ZERO: f64 = -1e37;
 /// A Kullback-Leibler divergence past this is infinite. No finite one of doubles reaches 750.
@@ -118,7 +118,7 @@ impl Plane {
             _ => to_distribution(&mut row),
         }
         for x in &mut row {
-            let share = if *x < LEAST_SHARE {
+            let share = if *x < MIN_SHARE {
                 0.0
             } else {
                 f64::from(*x as f32)
@@ -129,7 +129,7 @@ impl Plane {
                 Self::Share => share,
                 Self::Root => share.sqrt(),
                 Self::Weight if *x == 0.0 => 0.0,
-                Self::Weight => x.max(LEAST_SHARE),
+                Self::Weight => x.max(MIN_SHARE),
                 Self::Log => x.ln().max(LOG_OF_ZERO),
                 Self::Entropy => share * (2.0 * share).log2().max(LOG_OF_ZERO),
             };

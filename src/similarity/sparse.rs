@@ -131,8 +131,8 @@ impl SparseRows {
             .for_each(|weight| offsets[weight.column as usize + 1] += 1);
         (1..offsets.len()).for_each(|column| offsets[column] += offsets[column - 1]);
         // Each thread takes a stretch of the columns from every row.
-        const MOST_STRETCHES: usize = 8;
-        let stretches = rayon::current_num_threads().min(MOST_STRETCHES);
+        const MAX_STRETCHES: usize = 8;
+        let stretches = rayon::current_num_threads().min(MAX_STRETCHES);
         let start = |stretch: usize| {
             offsets.partition_point(|&offset| offset < self.weights.len() * stretch / stretches)
         };

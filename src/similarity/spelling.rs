@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use super::SparseRows;
 
 /// A longer word is like itself alone, since its deletions grow with the square of its length.
-const MOST_CHARACTERS: usize = 40;
+const MAX_CHARACTERS: usize = 40;
 
 fn allowed_edits(characters: usize) -> usize {
     (characters / 4).min(2)
@@ -19,10 +19,8 @@ fn allowed_edits(characters: usize) -> usize {
 
 /// The weights of Charlet and Damnati (2017), held to at most 1.
 fn similarity(a: &str, b: &str) -> Option<f32> {
-    let (edits, longer) = (
-        strsim::levenshtein(a, b),
-        a.chars().count().max(b.chars().count()),
-    );
+    let edits = strsim::levenshtein(a, b);
+    let longer = a.chars().count().max(b.chars().count());
     let same = 1.0 - edits as f32 / longer.max(1) as f32;
     (edits <= allowed_edits(longer)).then(|| (1.8 * same.powi(5)).min(1.0))
 }
@@ -30,11 +28,12 @@ fn similarity(a: &str, b: &str) -> Option<f32> {
 /// Hashes of the word, and of all that its allowed deletions leave.
 fn remainders(word: &str) -> Vec<u64> {
     let whole: Vec<char> = word.chars().collect();
-    if whole.len() > MOST_CHARACTERS {
+    if whole.len() > MAX_CHARACTERS {
         return Vec::new();
     }
     let edits = allowed_edits(whole.len());
-    let (mut all, mut latest) = (vec![whole], 0..1);
+    let mut all = vec![whole];
+    let mut latest = 0..1;
     for _ in 0..edits {
         for longer in latest.clone() {
             for at in 0..all[longer].len() {

@@ -32,7 +32,7 @@ static HELD: AtomicU64 = AtomicU64::new(0);
 
 impl Budget {
     /// 80% of the machine's memory, or of the container's.
-    pub fn usual_bytes() -> u64 {
+    pub fn default_bytes() -> u64 {
         machine::total_memory().map_or(u64::MAX, |bytes| bytes / 5 * 4)
     }
 

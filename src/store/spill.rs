@@ -79,7 +79,8 @@ impl<T: Pod> Spill<T> {
     }
 
     pub fn extend_from_slice(&mut self, values: &[T]) -> Result<()> {
-        let (start, end) = (self.len, self.len + values.len());
+        let start = self.len;
+        let end = self.len + values.len();
         match &mut self.place {
             Place::Memory(room, None) => room.resize(end, T::zeroed()),
             Place::Memory(room, _) if end <= room.len() => {}

@@ -141,7 +141,8 @@ impl<'a> ContainerWriter<'a> {
 
     fn block_checksums(&self) -> Vec<u64> {
         let mut checksums = Vec::new();
-        let (mut hasher, mut filled) = (crc32fast::Hasher::new(), 0);
+        let mut hasher = crc32fast::Hasher::new();
+        let mut filled = 0;
         for mut bytes in self.tensors.iter().map(|(_, _, bytes)| &bytes[..]) {
             while let Some(part) = bytes.split_off(..bytes.len().min(BLOCK_BYTES - filled))
                 && !part.is_empty()

@@ -138,7 +138,8 @@ pub(super) fn normalize(text: &str, keeps_codes: bool) -> String {
 
 /// Takes the marks off Latin and Greek letters. In other scripts marks are vowels, or make letters.
 pub(super) fn without_accents(word: &str) -> String {
-    let (mut plain, mut is_accentable) = (String::new(), false);
+    let mut plain = String::new();
+    let mut is_accentable = false;
     for c in DecomposingNormalizer::new_nfd().normalize(word).chars() {
         if class(c) != Class::Mark {
             is_accentable = matches!(script(c), Script::Latin | Script::Greek);

@@ -52,9 +52,9 @@ impl Language {
     pub fn detect(tokens: &[&str]) -> Option<Self> {
         // Running text is a fifth stop words or more. Keywords and names are not running text,
         // and the detector's guess for them would remove real words.
-        const LEAST_STOP_PERCENT: usize = 4;
+        const MIN_STOP_PERCENT: usize = 4;
         // In a few words, one or two can be on a list by chance: `dog` is Danish for `though`.
-        const LEAST_STOP_WORDS: usize = 3;
+        const MIN_STOP_WORDS: usize = 3;
         let listed = |language: Self| {
             let list = language.own_stop_words();
             let words = tokens.iter().map(|token| token.to_lowercase());
@@ -64,7 +64,7 @@ impl Language {
             let found = whatlang::detect(&text)?;
             let guess = Self::with_stop_list(isolang::Language::from_639_3(found.lang().code())?)?;
             let different = || listed(guess).collect::<HashSet<_>>().len();
-            (found.is_reliable() || different() >= LEAST_STOP_WORDS).then_some(guess)
+            (found.is_reliable() || different() >= MIN_STOP_WORDS).then_some(guess)
         };
         // The detector goes by the script with the most letters, which a few English terms may have.
         let other_script = Vec::from_iter(
@@ -78,7 +78,7 @@ impl Language {
         let (hits, best) = candidates
             .map(|l| (listed(l).count(), l))
             .max_by_key(|c| c.0)?;
-        (hits > 0 && hits * 100 >= tokens.len() * LEAST_STOP_PERCENT).then_some(best)
+        (hits > 0 && hits * 100 >= tokens.len() * MIN_STOP_PERCENT).then_some(best)
     }
 
     /// Normalised as text is. A language with its own script also has English's, for what it quotes.

@@ -82,8 +82,8 @@ pub(super) fn address_len(text: &str) -> Option<usize> {
 /// The longest start of `text` that could be a mailbox or a host.
 fn name_at(text: &str) -> &str {
     // No name is longer, and the bound keeps `a-a-a-...` from taking quadratic time.
-    const MOST_BYTES: usize = 128;
-    let text = &text[..text.floor_char_boundary(MOST_BYTES)];
+    const MAX_BYTES: usize = 128;
+    let text = &text[..text.floor_char_boundary(MAX_BYTES)];
     let ends = |c: char| match class(c) {
         Class::Other => !matches!(c, '.' | '_' | '%' | '+' | '-'),
         class => class == Class::Unspaced,
@@ -160,12 +160,14 @@ pub(super) fn is_number(run: &str) -> bool {
 ///
 /// Such lines are long, and change between kinds of character far more often than words do.
 pub(super) fn is_encoded_data(chunk: &str) -> bool {
-    const LEAST_BYTES: usize = 40;
-    const LEAST_MEAN_WORD_LETTERS: usize = 3;
-    if chunk.len() < LEAST_BYTES || !chunk.is_ascii() {
+    const MIN_BYTES: usize = 40;
+    const MIN_MEAN_WORD_LETTERS: usize = 3;
+    if chunk.len() < MIN_BYTES || !chunk.is_ascii() {
         return false;
     }
-    let (mut letters, mut runs, mut before) = (0, 0, [b' '; 2]);
+    let mut letters = 0;
+    let mut runs = 0;
+    let mut before = [b' '; 2];
     for byte in chunk.bytes() {
         if byte.is_ascii_alphabetic() {
             // A word is in capitals, or in small letters after at most one capital.
@@ -180,5 +182,5 @@ pub(super) fn is_encoded_data(chunk: &str) -> bool {
         }
         before = [before[1], byte];
     }
-    runs >= 5 && letters < LEAST_MEAN_WORD_LETTERS * runs
+    runs >= 5 && letters < MIN_MEAN_WORD_LETTERS * runs
 }

@@ -41,7 +41,7 @@ const ATTRIBUTION_ENDS: [&str; 8] = [
 ];
 const ATTRIBUTION_STARTS: [&str; 7] = ["On ", "In article ", "In <", "Le ", "El ", "Am ", "Op "];
 /// A bare `--` may be a dash in the text, so it starts a signature only this near the end.
-const MOST_SIGNATURE_LINES: usize = 12;
+const MAX_SIGNATURE_LINES: usize = 12;
 
 /// The text without those. What is forwarded is kept, less its headers.
 pub fn without_quoted(text: &str) -> String {
@@ -59,10 +59,12 @@ pub fn without_quoted(text: &str) -> String {
             .is_some()
         {}
     }
-    let (mut kept, mut is_forwarded) = (String::new(), false);
+    let mut kept = String::new();
+    let mut is_forwarded = false;
     // Where the last line with words starts in `kept`, if an attribution might, and the last bare
     // `--` with the lines since.
-    let (mut opening, mut dashes) = (None, None);
+    let mut opening = None;
+    let mut dashes = None;
     let opens = |line: &str| {
         line.len() < 300
             && ATTRIBUTION_STARTS
@@ -70,7 +72,8 @@ pub fn without_quoted(text: &str) -> String {
                 .any(|start| line.trim_start().starts_with(start))
     };
     while let Some(line) = lines.next() {
-        let (trimmed, rest) = (line.trim(), || std::iter::once(line).chain(lines.clone()));
+        let trimmed = line.trim();
+        let rest = || std::iter::once(line).chain(lines.clone());
         if is_quoted(line)
             || trimmed.starts_with("Sent from my ")
             || trimmed.starts_with("Get Outlook for ")
@@ -125,7 +128,7 @@ pub fn without_quoted(text: &str) -> String {
         opening = opens(line).then_some((kept.len(), line));
         kept.extend([line, "\n"]);
     }
-    if let Some((at, ..=MOST_SIGNATURE_LINES)) = dashes {
+    if let Some((at, ..=MAX_SIGNATURE_LINES)) = dashes {
         kept.truncate(at);
     }
     kept
@@ -133,7 +136,9 @@ pub fn without_quoted(text: &str) -> String {
 
 /// How many of the first lines are a header, or 0.
 pub(crate) fn header_lines<'a>(lines: impl Iterator<Item = &'a str>) -> usize {
-    let (mut count, mut known, mut is_of_mail) = (0, Vec::new(), false);
+    let mut count = 0;
+    let mut known = Vec::new();
+    let mut is_of_mail = false;
     for line in lines {
         let is_folded = count > 0 && line.starts_with([' ', '\t']) && !line.trim().is_empty();
         if !is_folded && !is_header_line(line) {

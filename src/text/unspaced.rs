@@ -15,9 +15,12 @@ static ICU: LazyLock<WordSegmenterBorrowed<'static>> =
 ///
 /// Their boundaries are better than a dictionary's, so they are kept.
 pub(super) fn is_segmented(document: &str) -> bool {
-    const MOST_MEAN_LETTERS: usize = 3;
-    let (mut letters, mut runs, mut spaced_runs) = (0, 0, 0);
-    let (mut in_run, mut space_since_run) = (false, false);
+    const MAX_MEAN_LETTERS: usize = 3;
+    let mut letters = 0;
+    let mut runs = 0;
+    let mut spaced_runs = 0;
+    let mut in_run = false;
+    let mut space_since_run = false;
     for c in document.chars() {
         match class(c) {
             Class::Unspaced => {
@@ -33,18 +36,18 @@ pub(super) fn is_segmented(document: &str) -> bool {
             }
         }
     }
-    2 * spaced_runs >= runs && letters <= MOST_MEAN_LETTERS * runs
+    2 * spaced_runs >= runs && letters <= MAX_MEAN_LETTERS * runs
 }
 
 /// Splits a run of such letters by dictionary.
 pub(super) fn segment(mut run: &str, emit: &mut impl FnMut(&str)) {
     // The segmenter's time grows faster than its input, and real clauses are far shorter.
-    const MOST_BYTES: usize = 3000;
+    const MAX_BYTES: usize = 3000;
     let may_be_chinese = run.chars().all(is_han);
     while let Some(first) = run.chars().next() {
         // The dictionary shatters katakana loanwords that it does not know.
         let katakana = is_katakana(first);
-        let window = &run[..run.floor_char_boundary(MOST_BYTES)];
+        let window = &run[..run.floor_char_boundary(MAX_BYTES)];
         let end = window.find(|c| is_katakana(c) != katakana);
         let (part, rest) = run.split_at(end.unwrap_or(window.len()));
         if katakana {

@@ -65,7 +65,8 @@ impl<'a> Checkpointer<'a> {
         let identity = (run.checkpoints.is_some() || !run.team.is_alone())
             .then(identify)
             .transpose()?;
-        let (mut saved, mut after) = (None, None);
+        let mut saved = None;
+        let mut after = None;
         if let Some((checkpoints, identity)) = run
             .checkpoints
             .zip(identity.as_ref())

@@ -9,7 +9,7 @@ use crate::{Error, Result};
 
 /// What to do with a checkpoint that is already there.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Earlier {
+pub enum OnExisting {
     Refuse,
     Resume,
     /// It stays until this run has something to put in its place.
@@ -20,7 +20,7 @@ pub enum Earlier {
 pub struct Checkpoints {
     path: PathBuf,
     pub(super) every: Duration,
-    earlier: Earlier,
+    earlier: OnExisting,
     /// Whether the file may be read: the caller said so, or this run wrote it.
     pub(super) is_ours: AtomicBool,
     pub(super) must_stop: AtomicBool,
@@ -29,14 +29,14 @@ pub struct Checkpoints {
 }
 
 impl Checkpoints {
-    pub const USUAL_INTERVAL: Duration = Duration::from_secs(300);
+    pub const DEFAULT_INTERVAL: Duration = Duration::from_secs(300);
 
-    pub fn new(path: PathBuf, every: Duration, earlier: Earlier) -> Result<Self> {
+    pub fn new(path: PathBuf, every: Duration, earlier: OnExisting) -> Result<Self> {
         // A run that resumes says more exactly what is wrong with the file.
-        if earlier != Earlier::Resume {
+        if earlier != OnExisting::Resume {
             ResultKind::Checkpoint.check_replaces(&path)?;
         }
-        if earlier == Earlier::Refuse && path.exists() {
+        if earlier == OnExisting::Refuse && path.exists() {
             let problem = "an unfinished run has left this checkpoint\n  \
                 Go on from it with --resume, or discard it with --restart.";
             return Err(Error::stored(path.display(), problem));
@@ -45,7 +45,7 @@ impl Checkpoints {
             path,
             every,
             earlier,
-            is_ours: (earlier == Earlier::Resume).into(),
+            is_ours: (earlier == OnExisting::Resume).into(),
             must_stop: false.into(),
             listeners: 0.into(),
         })
@@ -67,7 +67,7 @@ impl Checkpoints {
 
     /// For when the model has been saved.
     pub fn remove(&self) -> Result<()> {
-        match self.may_resume() || (self.earlier == Earlier::Replace && self.path.exists()) {
+        match self.may_resume() || (self.earlier == OnExisting::Replace && self.path.exists()) {
             true => std::fs::remove_file(&self.path)
                 .map_err(|cause| Error::write(self.path.display(), cause)),
             false => Ok(()),

@@ -21,7 +21,8 @@ impl Identity {
             .for_each(|span| text.update(&(span.end as u64).to_le_bytes()));
         let mut words = checksum(vocabulary.words());
         words.update(bytemuck::cast_slice(vocabulary.counts()));
-        let (documents, tokens) = (corpus.document_count(), corpus.token_count());
+        let documents = corpus.document_count();
+        let tokens = corpus.token_count();
         Ok(Self(Vec::new())
             .with("the model", kind)
             .with(

@@ -12,12 +12,12 @@ use std::sync::Arc;
 use bytesize::ByteSize;
 
 pub(crate) use checkpointer::{Checkpointer, Saved};
-pub use checkpoints::{Checkpoints, Earlier};
+pub use checkpoints::{Checkpoints, OnExisting};
 pub(crate) use identity::Identity;
-pub use needs::{Needs, Pace};
+pub use needs::{Pace, ResourceEstimate};
 pub(crate) use steps::{Step, Steps, run_steps};
 
-use crate::compute::team::{Alone, Team};
+use crate::compute::team::{Alone, Communicator};
 use crate::store::{Charge, check_room, free_space};
 use crate::{Engine, Error, Observer, Result};
 
@@ -26,7 +26,7 @@ pub struct Run<'a> {
     pub engine: Engine,
     /// Takes over from the last checkpoint if a GPU fails. A team has none.
     pub fallback: Option<Engine>,
-    pub team: Arc<dyn Team>,
+    pub team: Arc<dyn Communicator>,
     pub checkpoints: Option<&'a Checkpoints>,
     /// Where the model will be saved. Training does not start if that has no room for it.
     pub output: Option<&'a Path>,
@@ -51,7 +51,7 @@ impl<'a> Run<'a> {
 
     /// Takes a run's memory, and checks that the disk has room for its model, which will take
     /// `min_file_bytes` or more.
-    pub(crate) fn reserve(&self, needs: &Needs, min_file_bytes: u64) -> Result<Charge> {
+    pub(crate) fn reserve(&self, needs: &ResourceEstimate, min_file_bytes: u64) -> Result<Charge> {
         let memory = needs.reserve()?;
         let Some(output) = self.output.filter(|_| self.team.rank() == 0) else {
             return Ok(memory);
@@ -96,10 +96,8 @@ impl<'a> Run<'a> {
             });
             return Err(Error::Gpu(problem + &advice.unwrap_or_default()));
         };
-        let (cause, place) = (
-            problem.lines().next().unwrap_or_default(),
-            saved.map_or("the start", |_| "the last checkpoint"),
-        );
+        let cause = problem.lines().next().unwrap_or_default();
+        let place = saved.map_or("the start", |_| "the last checkpoint");
         self.observer
             .warn(&format!("{cause}\n  Going on with the CPU, from {place}."))?;
         train(&Self {

@@ -9,7 +9,7 @@ use crate::{Corpus, Error, Event, Observer, Result};
 
 /// Sizes are upper bounds in bytes, for one member of a team. docs/scale.md has the formulas.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Needs {
+pub struct ResourceEstimate {
     /// Known ones, in one pass.
     pub tokens: u64,
     /// From the fewest to the most that the stopping rule allows.
@@ -24,7 +24,7 @@ pub struct Needs {
     pub(crate) advice: &'static str,
 }
 
-impl Needs {
+impl ResourceEstimate {
     /// Fails if the model does not fit the [`Budget`](crate::store::Budget).
     pub fn check(&self) -> Result<()> {
         self.reserve().map(drop)
@@ -54,7 +54,8 @@ impl Pace {
 
     /// Runs `train` for about this long, and takes the rate of the last stage that it reached.
     pub fn of(patience: Duration, train: impl FnOnce(&dyn Observer) -> Result<()>) -> Result<Self> {
-        let (clock, steps) = (Instant::now(), Mutex::new(Vec::new()));
+        let clock = Instant::now();
+        let steps = Mutex::new(Vec::new());
         let observer = |event: Event| {
             let Event::Step { unit, tokens, .. } = event else {
                 return ControlFlow::Continue(());

@@ -18,10 +18,8 @@ const SHORT_RUNS: [&str; 4] = [
 ];
 
 fn desk_of_long_documents() -> Desk {
-    let (desk, texts) = (
-        Desk::new(),
-        Story::new(8, 2000, 1).texts(2000, 600, &[0.5; 8]),
-    );
+    let desk = Desk::new();
+    let texts = Story::new(8, 2000, 1).texts(2000, 600, &[0.5; 8]);
     desk.write("c.txt", texts.join("\n"));
     desk.run("prepare c.txt -o c.slc");
     desk
@@ -44,7 +42,8 @@ fn the_least_memory_gives_the_same_bytes_through_scratch_files() {
     desk.run("prepare c.txt --memory 1MB -o small.slc");
     assert!(desk.read("small.slc") == desk.read("c.slc"));
     for command in SHORT_RUNS.map(|command| format!("{command} --device cpu --threads 2")) {
-        let (whole, tight) = (model_bytes(&desk, &command), least_memory(&desk, &command));
+        let whole = model_bytes(&desk, &command);
+        let tight = least_memory(&desk, &command);
         assert!(desk.read("m.slm") == whole, "{tight}");
         // A folder that takes no files shows that the run did need one.
         let message = desk.error(&format!("{tight} --scratch /proc -o m.slm"), 1);
@@ -81,7 +80,8 @@ fn a_model_that_cannot_fit_is_refused_with_its_size_and_what_to_lower() {
 #[test]
 fn a_small_or_nearly_full_gpu_gives_the_same_bytes() {
     // The tokens alone take 960 kB.
-    let (desk, corpus) = (Desk::new(), Story::new(8, 300, 1).corpus(2000, 120));
+    let desk = Desk::new();
+    let corpus = Story::new(8, 300, 1).corpus(2000, 120);
     let vocabulary = whole_vocabulary(&corpus);
     let bytes = |method: Option<Method>, engine: Engine| {
         let vectors = Word2VecParams {

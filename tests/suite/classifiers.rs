@@ -12,10 +12,8 @@ const SPORTS: &str = "label,text\nSports,a great game\nOther,the election was ov
     Sports,a clean but forgettable game\nOther,it was a close election\n";
 
 fn raw_scores(desk: &Desk, text: &str) -> Vec<f64> {
-    let (model, corpus) = (
-        Classifier::open(desk.path("c.slm")).unwrap(),
-        Corpus::from_texts([text], Tokenizer::Unicode),
-    );
+    let model = Classifier::open(desk.path("c.slm")).unwrap();
+    let corpus = Corpus::from_texts([text], Tokenizer::Unicode);
     model
         .raw_scores(&corpus, &cpu(), &Silent)
         .unwrap()

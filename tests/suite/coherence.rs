@@ -62,7 +62,8 @@ fn brute_force(documents: &[Vec<&str>], topic: &[&str], options: CoherenceOption
         1.0 => 1.0,
         together => pmi(window, a, b) / -(together + 1e-12).ln(),
     };
-    let (mut sums, n) = ([0.0; 4], topic.len());
+    let mut sums = [0.0; 4];
+    let n = topic.len();
     let whole = |b| {
         topic
             .iter()
@@ -93,7 +94,8 @@ fn all_four_measures_equal_a_brute_force_count() {
     let mut words = ["ant", "bee", "cow", "dog", "elk", "fox", "gnu", "hen"];
     let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
     for case in 0..300 {
-        let (used, longest) = (random.random_range(1..=8), random.random_range(1..40));
+        let used = random.random_range(1..=8);
+        let longest = random.random_range(1..40);
         let documents: Vec<Vec<&str>> = (0..random.random_range(1..8))
             .map(|_| {
                 (0..random.random_range(0..=longest))
@@ -170,10 +172,8 @@ fn the_command_counts_filtered_words_as_positions_and_reports_each_topic() {
     desk.run("train lda train.txt -k 1 -o m.slm");
     let command = "evaluate m.slm text.txt --window 3";
     let expected = first_scores("ant the bee the the ant cow / bee cow", "ant bee yak", 3);
-    let (overall, topic) = (
-        &desk.json(command)[0],
-        &desk.json(&format!("{command} --by-topic"))[0],
-    );
+    let overall = &desk.json(command)[0];
+    let topic = &desk.json(&format!("{command} --by-topic"))[0];
     for row in [overall, topic] {
         let found = ["umass", "uci", "npmi", "c_v"].map(|name| row[name].as_f64().unwrap());
         assert_near(&found, &expected, 1e-12);

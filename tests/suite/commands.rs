@@ -56,10 +56,8 @@ fn csv_jsonl_and_npy_hold_the_same_shares() {
     let mut table = csv::Reader::from_path(desk.path("s.csv")).unwrap();
     let header = "id,tokens,label,topic_0,topic_1,topic_2,topic_3,topic_4";
     assert_eq!(table.headers().unwrap(), Vec::from_iter(header.split(',')));
-    let (records, lines) = (
-        Vec::from_iter(table.records().flatten()),
-        desk.text("s.jsonl"),
-    );
+    let records = Vec::from_iter(table.records().flatten());
+    let lines = desk.text("s.jsonl");
     assert_eq!(
         (matrix.nrows(), records.len(), lines.lines().count()),
         (60, 60, 60)

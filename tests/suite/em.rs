@@ -87,10 +87,8 @@ pub fn largest_gap<T: Copy + Into<f64>>(a: &Array2<T>, b: &Array2<T>) -> f64 {
 }
 
 fn word_ids(model: &TopicModel, corpus: &Corpus) -> Vec<Vec<usize>> {
-    let (ids, tokens) = (
-        model.vocabulary().map(corpus).unwrap(),
-        corpus.tokens().unwrap(),
-    );
+    let ids = model.vocabulary().map(corpus).unwrap();
+    let tokens = corpus.tokens().unwrap();
     let id = |&token: &u32| ids[token as usize].unwrap() as usize;
     corpus
         .spans()
@@ -147,7 +145,8 @@ fn engines_agree_across_shards_and_on_words_in_thousands_of_documents() {
 #[test]
 fn any_thread_count_gives_the_same_bytes_and_so_does_a_second_run_on_a_gpu() {
     let bytes = |kind: Kind, corpus: &Corpus, engine: &Engine| {
-        let (desk, model) = (Desk::new(), kind.fit(18, Some(3), corpus, engine));
+        let desk = Desk::new();
+        let model = kind.fit(18, Some(3), corpus, engine);
         model.save(desk.path("m.slm")).unwrap();
         assert_eq!(TopicModel::open(desk.path("m.slm")).unwrap(), model);
         (
@@ -155,7 +154,8 @@ fn any_thread_count_gives_the_same_bytes_and_so_does_a_second_run_on_a_gpu() {
             model.transform(corpus, engine, &Silent).unwrap(),
         )
     };
-    let (large, small) = (awkward_corpus(9000, 12), awkward_corpus(40, 20));
+    let large = awkward_corpus(9000, 12);
+    let small = awkward_corpus(40, 20);
     for kind in KINDS {
         let [one, two, seven] = [1, 2, 7].map(|n| with_threads(n, || bytes(kind, &large, &cpu())));
         assert!(one == two && one == seven, "{kind:?}");
@@ -278,10 +278,8 @@ fn the_stored_likelihood_of_plsi_is_that_of_its_topics_and_folded_in_shares() {
     let documents = word_ids(&model, &corpus).into_iter().enumerate();
     let logs =
         documents.map(|(d, words)| words.iter().map(|&w| mixtures[[d, w]].ln()).sum::<f64>());
-    let (found, stored) = (
-        logs.sum::<f64>() / 4000.0,
-        model.training().curve.last().unwrap().1,
-    );
+    let found = logs.sum::<f64>() / 4000.0;
+    let stored = model.training().curve.last().unwrap().1;
     assert!((found - stored).abs() < 5e-4, "{found} {stored}");
 }
 
@@ -317,7 +315,8 @@ fn every_method_finds_all_of_twenty_generated_topics() {
 
 #[test]
 fn an_uneven_alpha_is_learned() {
-    let (mut story, alpha) = (Story::new(4, 800, 5), [0.1, 0.2, 0.4, 0.8]);
+    let mut story = Story::new(4, 800, 5);
+    let alpha = [0.1, 0.2, 0.4, 0.8];
     let corpus = corpus_of(story.texts(2000, 150, &alpha));
     // Smaller alphas fit nearly as well with less distinct topics, and online training stops short.
     for (kind, allowed) in [(KINDS[0], 0.25), (KINDS[1], 0.35)] {

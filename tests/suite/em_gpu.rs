@@ -8,7 +8,7 @@ use semlat::compute::gpu::{GpuOptions, GpuWork};
 use semlat::evaluate::bound;
 use semlat::models::lda::{Alpha, LdaParams, Method};
 use semlat::models::topic::SeedTopic;
-use semlat::train::{Checkpoints, Earlier, Run};
+use semlat::train::{Checkpoints, OnExisting, Run};
 use semlat::{Corpus, Engine, Error, Event, Result, Silent};
 
 use crate::adapters::{bytes_asked_for, gpu_with_memory, take_work};
@@ -243,7 +243,7 @@ fn online_training_goes_on_from_a_checkpoint_of_either_engine() {
     };
     let resumed_from = |first: &Engine| {
         let checkpoints =
-            Checkpoints::new(desk.path("c"), Duration::ZERO, Earlier::Resume).unwrap();
+            Checkpoints::new(desk.path("c"), Duration::ZERO, OnExisting::Resume).unwrap();
         let train = |run| {
             params.fit_in(
                 &corpus,

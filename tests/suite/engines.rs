@@ -69,7 +69,8 @@ fn assert_same_bytes_everywhere(params: &LdaParams, corpus: &Corpus, gpus: &[(St
 
 #[test]
 fn few_topics_give_the_same_bytes_on_every_engine() {
-    let (corpus, gpus) = (awkward_corpus(None), gpu_variants(4 << 10));
+    let corpus = awkward_corpus(None);
+    let gpus = gpu_variants(4 << 10);
     for topics in [1, 3, 16, 17, 100, 255, 256] {
         // Long enough for the priors to be learned and then used.
         assert_same_bytes_everywhere(&params(topics, 12), &corpus, &gpus);
@@ -115,7 +116,8 @@ fn a_document_of_100_000_tokens_gives_the_same_bytes_on_every_engine() {
 
 #[test]
 fn priors_at_their_limits_give_the_same_bytes_on_every_engine() {
-    let (corpus, gpus) = (awkward_corpus(None), gpu_variants(64 << 10));
+    let corpus = awkward_corpus(None);
+    let gpus = gpu_variants(64 << 10);
     for topics in [9, 300] {
         for (alpha, beta) in [(1e-6, 1e-6), (1e4, 1e-6), (1e-6, 1e4), (1e4, 1e4)] {
             let params = LdaParams {
@@ -167,7 +169,8 @@ fn shares_agree_between_engines_and_do_not_depend_on_threads() {
     for topics in [1, 21, 300] {
         let model = fit(&params(topics, 60), &corpus, &cpu());
         let shares = |engine: &Engine| model.transform(&corpus, engine, &Silent).unwrap().shares;
-        let (expected, on_cpu) = (shares(&Engine::Reference), shares(&cpu()));
+        let expected = shares(&Engine::Reference);
+        let on_cpu = shares(&cpu());
         assert_eq!(with_threads(7, || shares(&cpu())), on_cpu);
         let on_gpus = gpu_variants(64 << 10)
             .into_iter()

@@ -107,7 +107,9 @@ fn completion_infers_from_every_other_known_token_and_scores_the_rest() {
             .iter()
             .position(|known| known == word)
     };
-    let (mut log, mut scored, mut unknown) = (0.0, 0, 0);
+    let mut log = 0.0;
+    let mut scored = 0;
+    let mut unknown = 0;
     for text in &texts {
         let (known, others): (Vec<&str>, Vec<&str>) =
             text.split_whitespace().partition(|w| id(w).is_some());
@@ -135,9 +137,11 @@ fn the_bound_lies_just_below_the_likelihood_summed_over_every_assignment() {
         ..params(3, 50)
     };
     let model = fit(&params, &Story::new(3, 40, 2).corpus(100, 30), &cpu());
-    let (words, p) = ([0, 1, 1, 2, 4, 5, 7, 9], model.topic_word());
+    let words = [0, 1, 1, 2, 4, 5, 7, 9];
+    let p = model.topic_word();
     let joint = |mut assignment: usize| {
-        let (mut counts, mut joint) = ([0.0; 3], 1.0);
+        let mut counts = [0.0; 3];
+        let mut joint = 1.0;
         for (seen, &word) in words.iter().enumerate() {
             let topic = assignment % 3;
             joint *= (counts[topic] + 2.0) / (seen as f64 + 6.0) * p[[topic, word]];

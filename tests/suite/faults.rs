@@ -8,7 +8,7 @@ use semlat::compute::gpu::GpuOptions;
 use semlat::models::lda::LdaParams;
 use semlat::models::topic::Method;
 use semlat::models::word2vec::Word2VecParams;
-use semlat::train::{Checkpoints, Earlier, Run};
+use semlat::train::{Checkpoints, OnExisting, Run};
 use semlat::{Engine, Error, Event, Silent};
 
 use crate::failures::snapshot;
@@ -18,8 +18,10 @@ use crate::support::*;
 
 #[test]
 fn after_a_lost_device_the_cpu_goes_on_or_a_checkpoint_is_left() {
-    let (desk, corpus) = (Desk::new(), Story::new(8, 300, 1).corpus(400, 60));
-    let (params, vocabulary) = (params(8, 600), whole_vocabulary(&corpus));
+    let desk = Desk::new();
+    let corpus = Story::new(8, 300, 1).corpus(400, 60);
+    let params = params(8, 600);
+    let vocabulary = whole_vocabulary(&corpus);
     let whole = fit(&params, &corpus, &cpu());
     let checkpoints =
         |earlier| Checkpoints::new(desk.path(CHECKPOINT), Duration::ZERO, earlier).unwrap();
@@ -35,7 +37,7 @@ fn after_a_lost_device_the_cpu_goes_on_or_a_checkpoint_is_left() {
         }) else {
             return;
         };
-        let first = checkpoints(Earlier::Refuse);
+        let first = checkpoints(OnExisting::Refuse);
         let run = Run {
             fallback: fallback.clone(),
             checkpoints: Some(&first),
@@ -50,7 +52,7 @@ fn after_a_lost_device_the_cpu_goes_on_or_a_checkpoint_is_left() {
             );
         } else {
             assert_mentions(&outcome.unwrap_err().to_string(), &["--resume", CHECKPOINT]);
-            let second = checkpoints(Earlier::Resume);
+            let second = checkpoints(OnExisting::Resume);
             let run = Run {
                 checkpoints: Some(&second),
                 ..Run::new(&cpu(), &Silent)
@@ -63,8 +65,10 @@ fn after_a_lost_device_the_cpu_goes_on_or_a_checkpoint_is_left() {
 
 #[test]
 fn em_and_word_vectors_lose_nothing_with_a_device() {
-    let (desk, corpus) = (Desk::new(), Story::new(8, 300, 1).corpus(400, 60));
-    let (vocabulary, saved) = (whole_vocabulary(&corpus), desk.path("m.slm"));
+    let desk = Desk::new();
+    let corpus = Story::new(8, 300, 1).corpus(400, 60);
+    let vocabulary = whole_vocabulary(&corpus);
+    let saved = desk.path("m.slm");
     let lda = LdaParams {
         method: Method::Variational,
         ..params(8, 30)
@@ -87,7 +91,7 @@ fn em_and_word_vectors_lose_nothing_with_a_device() {
     for (is_lda, lose_after) in [(true, 100), (false, 60)] {
         let whole = train(is_lda, &Run::new(&sound, &Silent)).unwrap();
         let checkpoints =
-            Checkpoints::new(desk.path(CHECKPOINT), Duration::ZERO, Earlier::Resume).unwrap();
+            Checkpoints::new(desk.path(CHECKPOINT), Duration::ZERO, OnExisting::Resume).unwrap();
         let keeping = |engine: &Engine| Run {
             checkpoints: Some(&checkpoints),
             ..Run::new(engine, &Silent)
@@ -109,10 +113,12 @@ fn em_and_word_vectors_lose_nothing_with_a_device() {
 
 #[test]
 fn every_flipped_byte_of_a_checkpoint_is_reported() {
-    let (desk, corpus) = (Desk::new(), Story::new(2, 20, 1).corpus(10, 10));
-    let (params, vocabulary) = (params(2, 5), whole_vocabulary(&corpus));
+    let desk = Desk::new();
+    let corpus = Story::new(2, 20, 1).corpus(10, 10);
+    let params = params(2, 5);
+    let vocabulary = whole_vocabulary(&corpus);
     let checkpoints =
-        Checkpoints::new(desk.path(CHECKPOINT), Duration::ZERO, Earlier::Resume).unwrap();
+        Checkpoints::new(desk.path(CHECKPOINT), Duration::ZERO, OnExisting::Resume).unwrap();
     let run = Run {
         checkpoints: Some(&checkpoints),
         ..Run::new(&cpu(), &Silent)

@@ -43,7 +43,8 @@ fn part_in_seeded_topic(method: Method, random_seed: u64) -> f64 {
 
 #[test]
 fn a_draw_sees_the_pseudo_count_beside_beta() {
-    let (seeded, free) = (1.0 + 2.0, 1.0);
+    let seeded = 1.0 + 2.0;
+    let free = 1.0;
     let mean = (0..3000)
         .map(|seed| part_in_seeded_topic(Method::Gibbs, seed))
         .sum::<f64>()
@@ -57,14 +58,16 @@ fn variational_lda_ends_at_the_fixed_point_of_the_raised_prior() {
     let weight = |n: f64, pinned: f64| {
         (digamma(2.0 + n) + digamma(1.0 + pinned + n) - digamma(3.0 + n)).exp()
     };
-    let (seeded, free) = (weight(part, 2.0), weight(1.0 - part, 0.0));
+    let seeded = weight(part, 2.0);
+    let free = weight(1.0 - part, 0.0);
     assert!((part - seeded / (seeded + free)).abs() < 1e-3, "{part}");
 }
 
 #[test]
 fn seeded_topics_come_first_on_every_engine_and_hold_only_real_tokens() {
     let mut story = Story::new(8, 300, 1);
-    let (corpus, wanted) = (story.corpus(400, 60), [5, 2, 7]);
+    let corpus = story.corpus(400, 60);
+    let wanted = [5, 2, 7];
     let seed_topics = wanted.map(|topic| {
         let mut words = Vec::from_iter(0..300);
         let lead = |word: usize| {

@@ -30,7 +30,8 @@ fn furnished() -> Desk {
             .into_records()
             .flatten(),
     );
-    let (mut table, mut objects) = ("id,label,source,body\n".to_owned(), String::new());
+    let mut table = "id,label,source,body\n".to_owned();
+    let mut objects = String::new();
     let mut novels = String::new();
     let mut dice = crate::properties::Dice::new(1);
     for id in 4500..4800 {

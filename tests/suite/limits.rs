@@ -18,10 +18,8 @@ fn capped(options: &str, [start, body, end]: [&[u8]; 3], bytes: usize) -> Output
         .stderr(Stdio::piped())
         .spawn()
         .unwrap();
-    let (mut input, piece) = (
-        child.stdin.take().unwrap(),
-        body.repeat(1_000_000 / body.len()),
-    );
+    let mut input = child.stdin.take().unwrap();
+    let piece = body.repeat(1_000_000 / body.len());
     let pieces = [start]
         .into_iter()
         .chain(std::iter::repeat_n(&piece[..], bytes / 1_000_000))

@@ -18,7 +18,8 @@ pub const CHECKPOINT: &str = "m.slm.checkpoint";
 
 /// With `c.slc`, of documents of 60 tokens from 8 topics.
 pub fn desk_of(documents: usize) -> Desk {
-    let (desk, corpus) = (Desk::new(), Story::new(8, 300, 1).corpus(documents, 60));
+    let desk = Desk::new();
+    let corpus = Story::new(8, 300, 1).corpus(documents, 60);
     corpus.save(desk.path("c.slc")).unwrap();
     desk
 }

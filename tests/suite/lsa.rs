@@ -72,7 +72,8 @@ fn centred(matrix: &Mat<f64>) -> Mat<f64> {
 /// The weighted matrix, from the tokens and the definitions alone.
 fn dense(corpus: &Corpus, weighting: TermWeighting) -> Mat<f64> {
     let vocabulary = whole_vocabulary(corpus);
-    let (ids, documents) = (vocabulary.map(corpus).unwrap(), corpus.document_count());
+    let ids = vocabulary.map(corpus).unwrap();
+    let documents = corpus.document_count();
     let mut matrix = Mat::<f64>::zeros(documents, vocabulary.len());
     for (document, span) in corpus.spans().enumerate() {
         corpus.tokens().unwrap()[span]
@@ -80,10 +81,8 @@ fn dense(corpus: &Corpus, weighting: TermWeighting) -> Mat<f64> {
             .for_each(|&word| matrix[(document, ids[word as usize].unwrap() as usize)] += 1.0);
     }
     for column in matrix.col_iter_mut().filter(|_| weighting != Count) {
-        let (counts, all) = (
-            Vec::from_iter(column.as_ref().iter().copied().filter(|&count| count > 0.0)),
-            1.0 + documents as f64,
-        );
+        let counts = Vec::from_iter(column.as_ref().iter().copied().filter(|&count| count > 0.0));
+        let all = 1.0 + documents as f64;
         let total: f64 = counts.iter().sum();
         let entropy = -counts
             .iter()
@@ -251,10 +250,8 @@ fn the_commands_show_both_signs_and_the_variance() {
     desk.run("train lsa sample.csv --dimensions 6 -o lsa.slm");
     desk.run("export lsa.slm --format npy -o out");
     let components: Array2<f32> = read_npy(desk.path("out/components.npy")).unwrap();
-    let (text, topic) = (
-        desk.text("out/vocabulary.txt"),
-        &desk.json("topics lsa.slm")[1],
-    );
+    let text = desk.text("out/vocabulary.txt");
+    let topic = &desk.json("topics lsa.slm")[1];
     let weight = |side: &str| {
         components[[
             1,
@@ -330,10 +327,8 @@ fn landmarks_keep_the_distances_of_points_that_lie_in_a_plane() {
     let desk = Desk::new();
     planted(3500, 100).save(desk.path("c.slc")).unwrap();
     desk.run("train pca c.slc --dimensions 2 --keep-all -o m.slm");
-    let (points, map) = (
-        load(&desk, "transform m.slm c.slc"),
-        load(&desk, "transform m.slm c.slc --map mds --metric euclidean"),
-    );
+    let points = load(&desk, "transform m.slm c.slc");
+    let map = load(&desk, "transform m.slm c.slc --map mds --metric euclidean");
     let apart = |all: &Mat<f64>, row: usize| (all.row(row) - all.row(row * 7 % 3500)).norm_l2();
     assert!((0..3500).all(|row| (apart(&points, row) - apart(&map, row)).abs() < 1e-4));
 }

@@ -25,7 +25,8 @@ fn a_corpus_sorted_by_topic_and_larger_than_the_sample_trains_as_well_as_in_one_
     let mut story = Story::new(6, 400, 1);
     let favouring = |topic| Vec::from_iter((0..6).map(|k| if k == topic { 2.0 } else { 0.05 }));
     let texts = (0..6).flat_map(|topic| story.texts(1000, 200, &favouring(topic)));
-    let (corpus, test) = (corpus_of(texts.collect::<Vec<_>>()), story.corpus(300, 100));
+    let corpus = corpus_of(texts.collect::<Vec<_>>());
+    let test = story.corpus(300, 100);
     let mut params = LdaParams {
         iterations: Some(1),
         ..online(6)
@@ -63,10 +64,8 @@ fn an_update_learns_from_new_documents_and_keeps_the_topics_in_place() {
         );
     }
     assert!(score(&updated, &test) < score(&model, &test));
-    let (held, trained) = (
-        updated.topic_totals().iter().sum::<f64>(),
-        updated.training().tokens,
-    );
+    let held = updated.topic_totals().iter().sum::<f64>();
+    let trained = updated.training().tokens;
     assert!((held / trained as f64 - 1.0).abs() < 1e-5 && trained > 100_000);
     assert_eq!(updated.training().documents, 2100);
 }
@@ -134,6 +133,7 @@ fn ten_times_the_documents_add_no_memory_beyond_the_budget() {
         peak
     };
     // The further documents' offsets alone would take 7 MB, and their tokens 29 MB.
-    let (one, ten) = (peak_kilobytes(100), peak_kilobytes(1000));
+    let one = peak_kilobytes(100);
+    let ten = peak_kilobytes(1000);
     assert!(one > 0 && ten < one + 5000, "{one} kB, then {ten} kB");
 }

@@ -21,10 +21,8 @@ fn the_pairs_that_are_learned_are_those_of_a_brute_force_npmi() {
         words
     };
     let texts = Vec::from_iter((0..300).map(|_| text()));
-    let (mut single, mut pairs) = (
-        HashMap::<&str, f64>::new(),
-        HashMap::<&[String], f64>::new(),
-    );
+    let mut single = HashMap::<&str, f64>::new();
+    let mut pairs = HashMap::<&[String], f64>::new();
     texts
         .iter()
         .flatten()
@@ -66,7 +64,8 @@ fn the_pairs_that_are_learned_are_those_of_a_brute_force_npmi() {
 }
 
 fn desk() -> Desk {
-    let (desk, mut dice) = (Desk::new(), Dice::new(2));
+    let desk = Desk::new();
+    let mut dice = Dice::new(2);
     let themes = [
         "New York's mayor",
         "the New York Times",

@@ -178,7 +178,8 @@ fn a_topic_has_one_number_in_every_listing_and_export() {
         let train = format!(
             "train lda d.txt --topics 2 --alpha 0.01 --fixed-priors --seed {seed} -o m.slm"
         );
-        let (shown, listed) = (desk.json(&train), desk.json("topics m.slm"));
+        let shown = desk.json(&train);
+        let listed = desk.json("topics m.slm");
         assert_eq!(shown, listed);
         desk.run("export m.slm --format npy -o out");
         let matrix: Array2<f64> = ndarray_npy::read_npy(desk.path("out/topic_word.npy")).unwrap();

@@ -124,10 +124,8 @@ fn a_group_has_the_mean_of_its_documents_shares_and_a_period_meets_the_one_befor
     );
     assert!(rows[0]["share_low"].is_null() && rows[0]["difference_low"].is_null());
     for row in &rows {
-        let (own, rest) = (
-            mean(&|year| row["group"] == year),
-            mean(&|year| row["group"] != year),
-        );
+        let own = mean(&|year| row["group"] == year);
+        let rest = mean(&|year| row["group"] != year);
         assert!(
             (row["share"].as_f64().unwrap() - own).abs() < 1e-6
                 && (row["difference"].as_f64().unwrap() - (own - rest)).abs() < 1e-6
@@ -168,10 +166,8 @@ fn each_word_gets_its_likeliest_topic_at_its_place_in_the_text() {
         "The TELESCOPE's (ﬂour) \u{1b}[31m see http://a.org/bread, dough/Oven… goal",
     );
     let shares = numbers(&desk.json("transform m.slm d.txt")[0]["vector"]);
-    let (model, rows) = (
-        TopicModel::open(desk.path("m.slm")).unwrap(),
-        desk.json("explain m.slm d.txt --by-word"),
-    );
+    let model = TopicModel::open(desk.path("m.slm")).unwrap();
+    let rows = desk.json("explain m.slm d.txt --by-word");
     assert_eq!(
         Vec::from_iter(rows.iter().map(|row| row["text"].as_str().unwrap())),
         ["TELESCOPE's", "ﬂour", "dough", "Oven", "goal"]

@@ -65,7 +65,8 @@ fn writing_and_reading_returns_all_that_a_format_holds() {
     let desk = Desk::new();
     for seed in 0..60 {
         let mut dice = Dice::new(seed);
-        let (mut lines, sure) = (String::new(), dice.below(6));
+        let mut lines = String::new();
+        let sure = dice.below(6);
         for document in 0..=sure + dice.below(6) {
             let words = Vec::from_iter(
                 (0..dice.below(3) * dice.below(9) + usize::from(document == sure))
@@ -186,7 +187,9 @@ fn no_bytes_make_a_parser_panic_or_hang() {
         "é語".as_bytes(),
         b"99999",
     ];
-    let (desk, mut dice, mut read) = (Desk::new(), Dice::new(1), 0);
+    let desk = Desk::new();
+    let mut dice = Dice::new(1);
+    let mut read = 0;
     for _ in 0..60 {
         for (name, sample) in &samples {
             let mut bytes = sample.clone();

@@ -116,7 +116,8 @@ fn the_sparse_sampler_recovers_planted_topics() {
 }
 
 fn as_ids(corpus: &Corpus, vocabulary: &Vocabulary) -> Vec<Vec<usize>> {
-    let (ids, tokens) = (vocabulary.map(corpus).unwrap(), corpus.tokens().unwrap());
+    let ids = vocabulary.map(corpus).unwrap();
+    let tokens = corpus.tokens().unwrap();
     let known = |&word: &u32| ids[word as usize].map(|id| id as usize);
     corpus
         .spans()
@@ -138,7 +139,8 @@ fn assert_as_good_as_sequential(
         beta: 0.01,
         sweeps,
     };
-    let (train_ids, test_ids) = (as_ids(train, vocabulary), as_ids(test, vocabulary));
+    let train_ids = as_ids(train, vocabulary);
+    let test_ids = as_ids(test, vocabulary);
     let ours = |seed| {
         let params = LdaParams {
             alpha: Alpha::EachTopic(setup.alpha),
@@ -158,7 +160,8 @@ fn assert_as_good_as_sequential(
             .map(|seed| setup.perplexity(&train(seed), &test_ids));
         perplexities.sum::<f64>() / 5.0
     };
-    let (ours, sequential) = (mean(&ours), mean(&|seed| setup.train(&train_ids, seed)));
+    let ours = mean(&ours);
+    let sequential = mean(&|seed| setup.train(&train_ids, seed));
     println!("{topics} topics: perplexity {ours:.1}, sequential {sequential:.1}");
     assert!(ours <= 1.01 * sequential, "{ours} against {sequential}");
 }
@@ -267,7 +270,8 @@ fn a_document_of_one_word_gets_its_exact_posterior_mean() {
     let model = fit(&params(8, 100), &PLANTED.corpus(), &cpu());
     let document = Corpus::from_texts([&model.vocabulary().words()[40]], Tokenizer::Pretokenized);
     let shares = model.transform(&document, &cpu(), &Silent).unwrap().shares;
-    let (alpha, likelihood) = (&model.priors().unwrap().alpha, model.word_probabilities(40));
+    let alpha = &model.priors().unwrap().alpha;
+    let likelihood = model.word_probabilities(40);
     let evidence: f64 = alpha.iter().zip(&likelihood).map(|(a, p)| a * p).sum();
     for k in 0..8 {
         let exact = (alpha[k] + alpha[k] * likelihood[k] / evidence)
@@ -279,7 +283,8 @@ fn a_document_of_one_word_gets_its_exact_posterior_mean() {
 #[test]
 fn rankings_follow_their_formulas() {
     let model = fit(&params(8, 50), &PLANTED.corpus(), &cpu());
-    let (p, counts) = (model.topic_word(), model.vocabulary().counts());
+    let p = model.topic_word();
+    let counts = model.vocabulary().counts();
     let tokens = counts.iter().sum::<u64>() as f64;
     let score = |ranking, k: usize, w: usize| match ranking {
         Ranking::Probability => p[[k, w]],

@@ -25,10 +25,8 @@ fn a_reference_may_be_laid_out_like_the_documents_or_in_the_usual_way() {
             .replacen("id,label,text", "key,kind,body", 1),
     );
     desk.run("prepare sample.csv -o sample.slc");
-    let (named, picked) = (
-        "--text-column body --id-column key --label-column kind",
-        "--reference-where label=baking",
-    );
+    let named = "--text-column body --id-column key --label-column kind";
+    let picked = "--reference-where label=baking";
     let expected = desk.json(&format!("relevance m.slm sample.csv {picked} --sort"));
     for (documents, reference) in [
         ("named.csv", "named.csv"),
@@ -68,7 +66,8 @@ fn compare_tests_one_score_for_each_document() {
         (10, 1 + 5 * 200)
     );
     for pair in &pairs {
-        let (a, b) = (scores(&pair["group"]), scores(&pair["other"]));
+        let a = scores(&pair["group"]);
+        let b = scores(&pair["other"]);
         let test = semlat::analysis::statistics::kolmogorov_smirnov(&a, &b);
         assert_eq!(
             [&pair["ks"], &pair["ks_p"], &pair["documents"]].map(number),
@@ -87,7 +86,8 @@ const MOTORCYCLES: &str =
 
 /// With the five groups as `train.slc` and `test.slc`.
 fn newsgroups() -> Option<Desk> {
-    let (desk, folder) = (Desk::new(), real_data("20newsgroups")?);
+    let desk = Desk::new();
+    let folder = real_data("20newsgroups")?;
     for part in ["train", "test"] {
         let raw = std::fs::read(folder.join(format!("{part}-stripped.jsonl.gz"))).unwrap();
         desk.write("raw.jsonl.gz", &raw);
@@ -110,7 +110,8 @@ fn filter(desk: &Desk, recall: f64) -> (f64, f64) {
 #[test]
 fn the_filter_separates_newsgroups_at_the_recall_asked_for() {
     let Some(desk) = newsgroups() else { return };
-    let (mut auc, mut low_recall) = (0.0, 0.0);
+    let mut auc = 0.0;
+    let mut low_recall = 0.0;
     for seed in 1..=5 {
         desk.run(&format!(
             "train lda train.slc --topics 100 --min-tokens 20 --seed {seed} -o m.slm"

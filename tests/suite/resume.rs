@@ -10,12 +10,14 @@ use crate::support::*;
 
 /// Each attempt takes the next of `devices`.
 fn assert_survives_kills(command: &str, kills: usize, devices: &[&str]) {
-    let (desk, mut random) = (desk_of(400), Xoshiro256PlusPlus::seed_from_u64(8));
+    let desk = desk_of(400);
+    let mut random = Xoshiro256PlusPlus::seed_from_u64(8);
     let whole = model_bytes(&desk, &format!("{command} --device {}", devices[0]));
     let mut attempts = devices.iter().cycle().map(|device| {
         format!("{command} --device {device} --resume --checkpoint-every 0 -o m.slm")
     });
-    let (mut killed, mut resumed) = (0, 0);
+    let mut killed = 0;
+    let mut resumed = 0;
     let checkpoint = || std::fs::read(desk.path(CHECKPOINT)).ok();
     while killed < kills {
         let before = checkpoint();

@@ -151,10 +151,8 @@ fn message(id: u32, title: &str, body: &str) -> String {
 /// A file's name and bytes, and the options that it needs.
 pub fn forms() -> Vec<(&'static str, Vec<u8>, &'static str)> {
     const SPREAD: &str = "--text-column text --text-column b --text-column c --text-column d --text-column e --text-column f";
-    let (csv, body) = (
-        two_columns(b',', &["id", "text"]),
-        two_columns(b';', &["id", "Body"]),
-    );
+    let csv = two_columns(b',', &["id", "text"]);
+    let body = two_columns(b';', &["id", "Body"]);
     let objects = Value::from_iter(
         sample()
             .iter()

@@ -31,7 +31,8 @@ impl Setup {
         let mut weights = vec![0.0; self.topics];
         for _ in 0..self.sweeps {
             for (d, w, k) in &mut tokens {
-                let (of_word, of_document) = (&mut of_word[*w], &mut of_document[*d]);
+                let of_word = &mut of_word[*w];
+                let of_document = &mut of_document[*d];
                 of_word[*k] -= 1.0;
                 of_document[*k] -= 1.0;
                 totals[*k] -= 1.0;
@@ -60,7 +61,8 @@ impl Setup {
                 .map(|(s, p)| s * p)
                 .sum()
         };
-        let (mut log_likelihood, mut scored) = (0.0, 0.0);
+        let mut log_likelihood = 0.0;
+        let mut scored = 0.0;
         for document in documents {
             let mut shares = vec![1.0 / self.topics as f64; self.topics];
             for _ in 0..30 {

@@ -164,12 +164,11 @@ fn dense_metrics_match_the_textbook_in_shapes_that_fill_no_tile() {
         (4, 20, 30_001),
     ] {
         let [left, right] = matrices(rows, others, width);
-        let (a, b) = (Rows::from(left.clone()), Rows::from(right.clone()));
+        let a = Rows::from(left.clone());
+        let b = Rows::from(right.clone());
         for metric in METRICS {
-            let (comparison, truth) = (
-                Comparison::new(&a, &b, metric).unwrap(),
-                truth(metric, &widen(&left), &widen(&right)),
-            );
+            let comparison = Comparison::new(&a, &b, metric).unwrap();
+            let truth = truth(metric, &widen(&left), &widen(&right));
             let tops: &[usize] = if width > 2000 {
                 &[3]
             } else {
@@ -238,16 +237,16 @@ fn signs_zero_rows_and_extreme_sizes_are_right() {
 
 #[test]
 fn sparse_rows_and_soft_cosine_match_the_dense_formulas() {
-    let (engines, mut random) = (engines(), Xoshiro256PlusPlus::seed_from_u64(1));
+    let engines = engines();
+    let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
     for (rows, others, width) in [(9, 70, 40), (4, 9, 700), (4, 5, 20_000)] {
         let [left, right] = matrices(rows, others, width)
             .map(|matrix| matrix.mapv(|x| if x < 0.01 { 0.0 } else { x }));
-        let (a, b) = (Rows::from(sparse(&left)), Rows::from(sparse(&right)));
+        let a = Rows::from(sparse(&left));
+        let b = Rows::from(sparse(&right));
         for metric in [Cosine, Euclidean] {
-            let (comparison, truth) = (
-                Comparison::new(&a, &b, metric).unwrap(),
-                truth(metric, &widen(&left), &widen(&right)),
-            );
+            let comparison = Comparison::new(&a, &b, metric).unwrap();
+            let truth = truth(metric, &widen(&left), &widen(&right));
             engines
                 .iter()
                 .for_each(|engine| drop(assert_matches(&comparison, metric, &truth, &[5], engine)));
@@ -271,8 +270,10 @@ fn sparse_rows_and_soft_cosine_match_the_dense_formulas() {
             ),
         ];
         for (words, factor) in tables {
-            let (words, s) = (words.unwrap(), truth(Cosine, &factor, &factor));
-            let (x, y) = (widen(&left), widen(&right));
+            let words = words.unwrap();
+            let s = truth(Cosine, &factor, &factor);
+            let x = widen(&left);
+            let y = widen(&right);
             let [xx, xy, yy] = [(&x, &x), (&x, &y), (&y, &y)].map(|(a, b)| a.dot(&s).dot(&b.t()));
             let truth = Array2::from_shape_fn(xy.dim(), |(i, j)| {
                 xy[[i, j]] / (xx[[i, i]] * yy[[j, j]]).sqrt()
@@ -296,10 +297,8 @@ fn the_table_of_nearest_words_is_that_of_a_sort() {
     let mut random = Xoshiro256PlusPlus::seed_from_u64(2);
     let mut vectors = Array2::from_shape_fn((50, 4), |_| random.random_range(-1.0f32..1.0));
     vectors.row_mut(7).fill(0.0);
-    let (cosines, mut factor) = (
-        truth(Cosine, &widen(&vectors), &widen(&vectors)),
-        Array2::eye(50),
-    );
+    let cosines = truth(Cosine, &widen(&vectors), &widen(&vectors));
+    let mut factor = Array2::eye(50);
     for (word, row) in cosines.slice(s![.., ..40]).rows().into_iter().enumerate() {
         let mut others = Vec::from_iter((0..40).filter(|&other| other != word && row[other] > 0.0));
         others.sort_by(|&a, &b| row[b].total_cmp(&row[a]));
@@ -387,10 +386,8 @@ fn pitfall_22_near_equal_rows_have_a_small_positive_distance() {
 
 #[test]
 fn the_generalized_divergence_is_the_entropy_of_the_mixture_less_the_mean_entropy() {
-    let (rows, weights) = (
-        [[0.2, 0.8, 0.0], [0.5, 0.25, 0.25], [0.0, 0.0, 1.0]],
-        [0.5, 0.3, 0.2],
-    );
+    let rows = [[0.2, 0.8, 0.0], [0.5, 0.25, 0.25], [0.0, 0.0, 1.0]];
+    let weights = [0.5, 0.3, 0.2];
     let mixture = [0.25, 0.475, 0.275];
     let expected = entropy(&mixture)
         - rows

@@ -77,7 +77,8 @@ fn the_prose_column_is_taken_only_where_it_is_clear() {
 
 #[test]
 fn the_header_and_the_delimiter_are_found_in_what_programs_export() {
-    let (one, two) = ("the cat sat down", "dogs bark at night");
+    let one = "the cat sat down";
+    let two = "dogs bark at night";
     let cases = [
         ("index.csv", format!(",type,content\n0,text,{one}\n1,photo,{two}\n"), ""),
         ("title.csv", format!("Customer feedback\r\n\r\ntext\r\n{one}\r\n{two}\r\n"), ""),
@@ -171,10 +172,8 @@ fn a_workbook_keeps_its_types_and_asks_which_sheet() {
             .unwrap()
             .write(1, 3, true)
             .unwrap();
-        let (day, format) = (
-            ExcelDateTime::from_ymd(2024, 3, 4).unwrap(),
-            Format::new().set_num_format("d/m/yy"),
-        );
+        let day = ExcelDateTime::from_ymd(2024, 3, 4).unwrap();
+        let format = Format::new().set_num_format("d/m/yy");
         sheet.write_with_format(1, 1, &day, &format).unwrap();
     }
     let desk = Desk::new();

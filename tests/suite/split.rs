@@ -119,7 +119,8 @@ fn copies_never_land_on_both_sides_even_under_different_labels() {
                 .map(|row| row["tokens"].to_string()),
         )
     };
-    let (train, test) = (texts("parts/train.slc"), texts("parts/test.slc"));
+    let train = texts("parts/train.slc");
+    let test = texts("parts/test.slc");
     assert!(train.is_disjoint(&test) && (train.len(), test.len()) == (70, 30));
 }
 

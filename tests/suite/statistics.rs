@@ -9,7 +9,8 @@ use semlat::corpus::Column;
 fn sample(len: usize, mut state: u64, power: f64, steps: u32) -> Vec<f64> {
     let next = |_| {
         state = (state * 1_103_515_245 + 12_345) % (1 << 31);
-        let (value, steps) = ((state as f64 / 2f64.powi(31)).powf(power), f64::from(steps));
+        let value = (state as f64 / 2f64.powi(31)).powf(power);
+        let steps = f64::from(steps);
         if steps > 0.0 {
             (value * steps).floor() / steps
         } else {
@@ -43,8 +44,10 @@ const SCIPY: [(Samples, [f64; 8]); 12] = [
 #[test]
 fn every_test_matches_scipy() {
     for (case @ (m, n, power, steps), expected) in SCIPY {
-        let (a, b) = (sample(m, 1, 1.0, steps), sample(n, 2, power, steps));
-        let (ks, t) = (kolmogorov_smirnov(&a, &b), welch(&a, &b).unwrap());
+        let a = sample(m, 1, 1.0, steps);
+        let b = sample(n, 2, power, steps);
+        let ks = kolmogorov_smirnov(&a, &b);
+        let t = welch(&a, &b).unwrap();
         let ad = anderson_darling(&[&a, &b, &sample(50, 3, 1.0, steps)]).unwrap();
         let found = [
             ks.statistic,
@@ -102,7 +105,8 @@ fn the_exact_p_value_is_a_count_of_all_merges() {
 
 #[test]
 fn samples_that_do_not_vary_give_no_test_and_no_nan() {
-    let (same, other) = ([0.1; 7], [0.3; 5]);
+    let same = [0.1; 7];
+    let other = [0.3; 5];
     assert_eq!(welch(&same, &other), None);
     assert_eq!(anderson_darling(&[&same, &same]), None);
     assert_eq!(kolmogorov_smirnov(&same, &same).p, 1.0);
@@ -152,7 +156,9 @@ fn a_threshold_is_an_order_statistic_with_scipys_beta_interval() {
 #[test]
 fn the_recall_interval_covers_the_true_recall_95_times_in_100() {
     // For uniform scores, the recall of a threshold is 1 less the threshold.
-    let (scores, mut covered, mut recall) = (sample(59 * 2000, 7, 1.0, 0), 0, 0.0);
+    let scores = sample(59 * 2000, 7, 1.0, 0);
+    let mut covered = 0;
+    let mut recall = 0.0;
     for reference in scores.chunks(59) {
         let threshold = Threshold::new(reference.to_vec(), 0.9).unwrap();
         let (low, high) = threshold.recall_interval;
@@ -168,10 +174,8 @@ fn the_recall_interval_covers_the_true_recall_95_times_in_100() {
 #[test]
 fn a_filters_quality_is_as_counted_by_hand() {
     let threshold = Threshold::new(vec![0.4, 0.9], 1.0).unwrap();
-    let (relevant, others) = (
-        [0.9, 0.5, 0.3].map(|s| (s, true)),
-        [0.5, 0.4, 0.35, 0.2, 0.1].map(|s| (s, false)),
-    );
+    let relevant = [0.9, 0.5, 0.3].map(|s| (s, true));
+    let others = [0.5, 0.4, 0.35, 0.2, 0.1].map(|s| (s, false));
     let quality = threshold.quality(relevant.into_iter().chain(others));
     assert_eq!(quality.auc, Some((5.0 + 4.5 + 2.0) / 15.0));
     assert_eq!(

@@ -71,8 +71,10 @@ fn a_cpu_and_a_gpu_in_one_team_give_the_model_of_either() {
     let Some(gpu) = gpu(Default::default()) else {
         return;
     };
-    let (engines, corpus) = ([cpu(), gpu], Story::new(8, 300, 1).corpus(400, 60));
-    let (params, vocabulary) = (params(8, 12), whole_vocabulary(&corpus));
+    let engines = [cpu(), gpu];
+    let corpus = Story::new(8, 300, 1).corpus(400, 60);
+    let params = params(8, 12);
+    let vocabulary = whole_vocabulary(&corpus);
     let shared = in_threads(2, |team| {
         let run = Run::new(&engines[team.rank()], &Silent);
         params.fit_in(&corpus, &vocabulary, &Run { team, ..run })
@@ -138,7 +140,8 @@ mod ranks {
 
     #[test]
     fn a_killed_rank_ends_the_job_and_fewer_ranks_go_on_from_its_checkpoint() {
-        let (desk, command) = (desk_of(400), "train lda c.slc --topics 8 --iterations 600");
+        let desk = desk_of(400);
+        let command = "train lda c.slc --topics 8 --iterations 600";
         let mut run = spawn(job(&desk, 3, &format!("{command} --checkpoint-every 0")));
         assert!(wait_until(&mut run, || desk.path(CHECKPOINT).exists()));
         let ranks = Command::new("pgrep")

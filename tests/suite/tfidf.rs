@@ -39,7 +39,8 @@ fn classic_weights_are_those_of_the_worked_example() {
 
 #[test]
 fn weights_and_ngrams_match_a_brute_force_count() {
-    let (desk, mut random) = (Desk::new(), Xoshiro256PlusPlus::seed_from_u64(1));
+    let desk = Desk::new();
+    let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
     let word = |random: &mut Xoshiro256PlusPlus| {
         ["ant", "bee", "cow", "dog", "eel", "the"][random.random_range(0..6)]
     };

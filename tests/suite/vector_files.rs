@@ -128,10 +128,8 @@ fn a_cut_or_wrong_file_names_the_place_and_trusts_no_header() {
     let desk = Desk::with_model();
     desk.run("train fasttext sample.csv --buckets 999 --dimensions 8 --epochs 1 -o f.slm");
     desk.run("export f.slm --format fasttext -o f.bin");
-    let (whole, rows) = (
-        desk.read("f.bin"),
-        binary(&[(b"ant", [1.0, 2.0]), (b"bee", [3.0, 4.0])], b"\n"),
-    );
+    let whole = desk.read("f.bin");
+    let rows = binary(&[(b"ant", [1.0, 2.0]), (b"bee", [3.0, 4.0])], b"\n");
     let cases: [(&[u8], &[&str]); 17] = [
         (
             b"2 2\nant 1 0\nbee 0\n",

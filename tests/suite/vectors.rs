@@ -124,7 +124,8 @@ fn analogies_leave_out_the_given_words_ignore_case_and_report_coverage() {
 fn pair_correlations_are_right_with_ties_however_the_file_is_saved() {
     let desk = with_vectors("a 1 0\nb 1 0\nc 3 4\nd 0 1\ne -1 0\n");
     // Cosines 1, 0.6, 0, -1 against ratings 9, 4.5, 4.5, 1: ranks 4, 3, 2, 1 against 4, 2.5, 2.5, 1.
-    let (spearman, pearson) = (4.5 / (5.0f64 * 4.5).sqrt(), 7.85 / (2.27f64 * 32.25).sqrt());
+    let spearman = 4.5 / (5.0f64 * 4.5).sqrt();
+    let pearson = 7.85 / (2.27f64 * 32.25).sqrt();
     for file in [
         "# rated\na\tb\t9\na\tc\t4.5\na\td\t4.5\nA\te\t1\na\tyak\t3\n",
         "\u{feff}Word 1,Word 2,Human\r\na,b,9\r\n\"a\",c,4.5\r\na,d,4.5\r\na,e,1\r\na,yak,3\r\n\r\n",
@@ -169,7 +170,8 @@ fn a_document_is_the_mean_of_its_words_and_imported_weights_come_from_the_docume
         json!({"id": "2", "tokens": 0, "vector": [0.0, 0.0]})
     );
     assert!(rows[0]["tokens"] == 3 && (numbers(&rows[0]["vector"])[0] - 2.0 / 3.0).abs() < 1e-6);
-    let (ant, bee) = ((4.0f64 / 2.0).ln() + 1.0, (4.0f64 / 3.0).ln() + 1.0);
+    let ant = (4.0f64 / 2.0).ln() + 1.0;
+    let bee = (4.0f64 / 3.0).ln() + 1.0;
     let weighted = numbers(&desk.json("transform m.slm d.txt --weighting tfidf")[0]["vector"]);
     assert!((weighted[0] - 2.0 * ant / (2.0 * ant + bee)).abs() < 1e-6);
     desk.run("transform m.slm d.txt -o v.csv");

@@ -160,10 +160,8 @@ fn any_window_negatives_and_threads_give_the_references_vectors() {
                     .unwrap()
                     .into_owned()
             };
-            let (found, truth) = (
-                with_threads(threads, || rows(&cpu())),
-                rows(&Engine::Reference),
-            );
+            let found = with_threads(threads, || rows(&cpu()));
+            let truth = rows(&Engine::Reference);
             let largest = truth
                 .iter()
                 .fold(0.0, |most: f32, value| most.max(value.abs()));
@@ -259,7 +257,8 @@ fn the_end_of_a_long_document_is_trained() {
         &corpus,
         &cpu(),
     );
-    let (before, after) = (still.vector("zz").unwrap(), model.vector("zz").unwrap());
+    let before = still.vector("zz").unwrap();
+    let after = model.vector("zz").unwrap();
     assert!(
         before
             .iter()

@@ -28,22 +28,20 @@ pub fn anderson_darling(samples: &[&[f64]]) -> Option<Test> {
     }
     let total = pooled.len() as f64;
     let departure = |sample: &&[f64]| {
-        let (sample, mut sum) = (sorted(sample), 0.0);
-        let (mut own_before, mut all_before) = (0, 0);
+        let sample = sorted(sample);
+        let mut sum = 0.0;
+        let mut own_before = 0;
+        let mut all_before = 0;
         for tied in pooled.chunk_by(f64::eq) {
             let own = sample[own_before..]
                 .iter()
                 .take_while(|&&x| x == tied[0])
                 .count();
             // Tied values count half.
-            let (own_rank, rank) = (
-                own_before as f64 + own as f64 / 2.0,
-                all_before as f64 + tied.len() as f64 / 2.0,
-            );
-            let (gap, ties) = (
-                total * own_rank - sample.len() as f64 * rank,
-                tied.len() as f64,
-            );
+            let own_rank = own_before as f64 + own as f64 / 2.0;
+            let rank = all_before as f64 + tied.len() as f64 / 2.0;
+            let gap = total * own_rank - sample.len() as f64 * rank;
+            let ties = tied.len() as f64;
             sum += ties * gap * gap / (rank * (total - rank) - total * ties / 4.0);
             (own_before, all_before) = (own_before + own, all_before + tied.len());
         }
@@ -62,12 +60,14 @@ pub fn anderson_darling(samples: &[&[f64]]) -> Option<Test> {
 fn null_variance(samples: &[&[f64]]) -> f64 {
     let total: usize = samples.iter().map(|sample| sample.len()).sum();
     let inverse_sizes: f64 = samples.iter().map(|sample| 1.0 / sample.len() as f64).sum();
-    let (mut h, mut g) = (0.0, 0.0);
+    let mut h = 0.0;
+    let mut g = 0.0;
     for j in (1..total).rev() {
         g += h / (total - j) as f64;
         h += 1.0 / j as f64;
     }
-    let (k, n) = (samples.len() as f64, total as f64);
+    let k = samples.len() as f64;
+    let n = total as f64;
     let coefficients = [
         (4.0 * g - 6.0) * (k - 1.0) + (10.0 - 6.0 * g) * inverse_sizes,
         (2.0 * g - 4.0) * k * k + 8.0 * h * k + (2.0 * g - 14.0 * h - 4.0) * inverse_sizes
@@ -100,7 +100,8 @@ fn p_value(statistic: f64, freedom: f64) -> f64 {
             .map(|(a, b)| a * b)
             .sum::<f64>()
     };
-    let (mut basis, mut log_p) = (Vec::<Vec<f64>>::new(), 0.0);
+    let mut basis = Vec::<Vec<f64>>::new();
+    let mut log_p = 0.0;
     for power in 0..3 {
         let mut next = Vec::from_iter(xs.iter().chain([&statistic]).map(|x| x.powi(power)));
         for earlier in &basis {

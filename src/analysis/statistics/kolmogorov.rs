@@ -12,16 +12,16 @@ const SMALL_EFFECTIVE_SIZE: f64 = 140.0;
 
 /// The largest gap between the samples' cumulative distributions. Ties make the p-value cautious.
 pub fn kolmogorov_smirnov(a: &[f64], b: &[f64]) -> Test {
-    let (a, b) = (sorted(a), sorted(b));
-    let (m, n) = (a.len(), b.len());
+    let a = sorted(a);
+    let b = sorted(b);
+    let m = a.len();
+    let n = b.len();
     // In units of 1 / (m n), where it is whole.
     let gap_at =
         |x: &f64| (a.partition_point(|a| a <= x) * n).abs_diff(b.partition_point(|b| b <= x) * m);
     let gap = a.iter().chain(&b).map(gap_at).max().unwrap_or(0);
-    let (statistic, effective) = (
-        gap as f64 / (m * n).max(1) as f64,
-        ((m * n) as f64 / (m + n) as f64).round_ties_even(),
-    );
+    let statistic = gap as f64 / (m * n).max(1) as f64;
+    let effective = ((m * n) as f64 / (m + n) as f64).round_ties_even();
     let p = match gap {
         0 => 1.0,
         _ if m.max(n) <= LARGEST_EXACT_SAMPLE || effective <= SMALL_EFFECTIVE_SIZE => {
@@ -40,11 +40,14 @@ pub fn kolmogorov_smirnov(a: &[f64], b: &[f64]) -> Test {
 /// not that of staying, so a tiny p-value keeps its digits.
 fn exact(m: usize, n: usize, gap: usize) -> f64 {
     // For each count taken from the second sample, the chance of being there with the gap not yet opened.
-    let (mut arriving, mut escaped) = (vec![0.0; n + 1], 0.0);
-    let (mut first, mut last) = (0, 0);
+    let mut arriving = vec![0.0; n + 1];
+    let mut escaped = 0.0;
+    let mut first = 0;
+    let mut last = 0;
     arriving[0] = 1.0;
     for i in 0..=m {
-        let (mut from_left, mut j) = (0.0, first);
+        let mut from_left = 0.0;
+        let mut j = first;
         while j <= n && (j <= last || from_left > 0.0) {
             let here = std::mem::take(&mut arriving[j]) + std::mem::take(&mut from_left);
             if (i * n).abs_diff(j * m) >= gap {
@@ -74,7 +77,8 @@ fn one_sided(n: f64, d: f64) -> f64 {
 
 /// The one-sample distribution, by the series of Pelz and Good (1976).
 fn pelz_good(n: f64, d: f64) -> f64 {
-    let (z, s) = (n.sqrt() * d, n * d * d);
+    let z = n.sqrt() * d;
+    let s = n * d * d;
     // Over (pi (k + shift))^2 for every whole k. The sum is symmetric, and has no term at zero.
     let series = |shift: f64, factor: &dyn Fn(f64) -> f64| {
         let squares = (0..20).map(|k| (PI * (f64::from(k) + shift)).powi(2));

@@ -29,7 +29,8 @@ pub(super) fn mean(values: &[f64]) -> f64 {
 
 /// It reorders the values, of which there must be one at least.
 pub(super) fn median(values: &mut [f64]) -> f64 {
-    let (is_even, middle) = (values.len().is_multiple_of(2), values.len() / 2);
+    let is_even = values.len().is_multiple_of(2);
+    let middle = values.len() / 2;
     let (lower, &mut upper, _) = values.select_nth_unstable_by(middle, f64::total_cmp);
     match is_even {
         true => (lower.iter().copied().fold(f64::NEG_INFINITY, f64::max) + upper) / 2.0,

@@ -79,7 +79,8 @@ pub fn has_known_extension(path: &Path) -> bool {
 /// Catches a slip such as `-o posts.csv`, which would replace data with a file of another kind.
 pub fn refuse_misleading_name(path: &Path, fitting: &[&str]) -> Result<()> {
     if has_known_extension(path) && !fitting.contains(&extension_of(path).as_str()) {
-        let (path, usual) = (path.display(), fitting[0]);
+        let path = path.display();
+        let usual = fitting[0];
         return Err(Error::Setting(format!(
             "{path} is no name for this file; end it in .{usual}"
         )));
@@ -262,7 +263,8 @@ impl<'a> Output<'a> {
         names: &[&str],
         fill: impl FnOnce(&mut RowWriter) -> Result<()>,
     ) -> Result<()> {
-        let (format, name) = (self.format()?, self.name());
+        let format = self.format()?;
+        let name = self.name();
         self.write(|out| {
             let mut rows = RowWriter::new(out, &name, format, names);
             fill(&mut rows)?;

@@ -66,7 +66,8 @@ fn is_repeated(info: &wgpu::AdapterInfo, all: &[wgpu::AdapterInfo]) -> bool {
 }
 
 fn describe(handle: wgpu::Adapter) -> Adapter {
-    let (info, limits) = (handle.get_info(), handle.limits());
+    let info = handle.get_info();
+    let limits = handle.limits();
     let has_subgroups = handle.features().contains(wgpu::Features::SUBGROUP);
     Adapter {
         name: info.name,

@@ -55,11 +55,11 @@ impl Commands {
         dispatches: impl Iterator<Item = &'a Dispatch>,
         work: usize,
     ) -> Result<()> {
-        const MOST_IN_FLIGHT: usize = 2;
+        const MAX_IN_FLIGHT: usize = 2;
         let sent = Instant::now();
         let index = self.gpu.run(dispatches)?;
         self.in_flight.push_back(Submission { index, sent, work });
-        self.wait_until_in_flight(MOST_IN_FLIGHT)
+        self.wait_until_in_flight(MAX_IN_FLIGHT)
     }
 
     /// Waits for all submissions. Before a read-back, this lets the pace learn from them.

@@ -32,7 +32,7 @@ impl Adapter {
         let usable = |free: u64| free - (3 * MAX_STAGED_BYTES + free / 16).min(free / 2);
         let own = self.free_memory.map(usable);
         // Other kinds share the host's memory with the corpus.
-        let shared = (self.kind != AdapterKind::Discrete).then(|| Budget::usual_bytes() / 2);
+        let shared = (self.kind != AdapterKind::Discrete).then(|| Budget::default_bytes() / 2);
         own.into_iter().chain(shared).min()
     }
 }

@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable, bytes_of};
 
-use super::{Bytes, MOST_DIMENSIONS, Words};
+use super::{Bytes, MAX_DIMENSIONS, Words};
 use crate::models::vectors::{Method, Ngrams, Parts, Settings, Training, WordVectors};
 use crate::{Error, Result};
 
@@ -79,7 +79,8 @@ impl Header {
 
 pub(super) fn read(mut bytes: Bytes, mut words: Words) -> Result<Parts> {
     let header = read_header(&mut bytes)?;
-    let (mut field, mut are_new) = (Vec::new(), Vec::new());
+    let mut field = Vec::new();
+    let mut are_new = Vec::new();
     for number in 1..=header.entries {
         bytes.until(0, &mut field)?;
         let count: i64 = bytes.value(format_args!("word {number}"))?;
@@ -92,11 +93,9 @@ pub(super) fn read(mut bytes: Bytes, mut words: Words) -> Result<Parts> {
         }
     }
 
-    let (dimensions, ngrams, mut training) = (
-        header.dimensions as usize,
-        header.ngrams(),
-        header.training(),
-    );
+    let dimensions = header.dimensions as usize;
+    let ngrams = header.ngrams();
+    let mut training = header.training();
     let mut table = Vec::new();
     let mut read_matrix = |name: &str, rows: usize, keeps_buckets: bool| {
         let (is_quantised, shape): (u8, [i64; 2]) = (bytes.value(name)?, bytes.value(name)?);
@@ -166,12 +165,12 @@ fn read_header(bytes: &mut Bytes) -> Result<Header> {
         format!("it is version {version} of fastText's format, and semlat reads 11 and 12")
     } else if header.pruned >= 0 {
         return Err(quantised(bytes));
-    } else if !(1..=MOST_DIMENSIONS as i32).contains(&dimensions) {
-        format!("vectors may have 1 to {MOST_DIMENSIONS} dimensions, not {dimensions}")
-    } else if !(0..=Ngrams::MOST_BUCKETS as i32).contains(&buckets) {
+    } else if !(1..=MAX_DIMENSIONS as i32).contains(&dimensions) {
+        format!("vectors may have 1 to {MAX_DIMENSIONS} dimensions, not {dimensions}")
+    } else if !(0..=Ngrams::MAX_BUCKETS as i32).contains(&buckets) {
         format!(
             "there may be up to {} buckets, not {buckets}",
-            Ngrams::MOST_BUCKETS
+            Ngrams::MAX_BUCKETS
         )
     } else if header.words < 0 || header.words > header.entries || header.shortest < 0 {
         "its header is damaged".to_owned()
@@ -189,7 +188,8 @@ fn quantised(bytes: &Bytes) -> Error {
 }
 
 pub(super) fn write(model: &WordVectors, put: &mut dyn FnMut(&[u8]) -> Result<()>) -> Result<()> {
-    let (vocabulary, dimensions) = (model.vocabulary(), model.dimensions());
+    let vocabulary = model.vocabulary();
+    let dimensions = model.dimensions();
     let ngrams = model.ngrams().unwrap_or(Ngrams {
         shortest: 0,
         longest: 0,

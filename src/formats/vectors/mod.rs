@@ -15,7 +15,7 @@ use crate::{Error, Observer, Result};
 use bytes::Bytes;
 use words::Words;
 
-const MOST_DIMENSIONS: usize = 1 << 16;
+const MAX_DIMENSIONS: usize = 1 << 16;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum VectorFormat {
@@ -70,7 +70,8 @@ pub(super) fn read(
             GloVe's text, and fastText's .vec and .bin (from version 11), plain or packed by gzip or zstd. Unpack a zip archive first.";
         Error::input(&stream.origin.name, problem)
     })?;
-    let (bytes, words) = (Bytes::new(stream), Words::new(options.encoding, observer));
+    let bytes = Bytes::new(stream);
+    let words = Words::new(options.encoding, observer);
     let parts = match format {
         VectorFormat::Fasttext => fasttext::read(bytes, words)?,
         VectorFormat::Word2vecBinary => plain::read_binary(bytes, words)?,

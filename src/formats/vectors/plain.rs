@@ -7,7 +7,7 @@ use std::io::Write;
 
 use rayon::prelude::*;
 
-use super::{Bytes, MOST_DIMENSIONS, VectorFormat, Words};
+use super::{Bytes, MAX_DIMENSIONS, VectorFormat, Words};
 use crate::models::vectors::{Parts, WordVectors};
 use crate::{Error, Result, Vocabulary};
 
@@ -43,11 +43,11 @@ fn read_header(bytes: &mut Bytes) -> Result<(u64, usize)> {
     let mut line = Vec::new();
     bytes.until(bytes.line_ending, &mut line)?;
     let problem = match header(&line) {
-        Some((words, dimensions)) if (1..=MOST_DIMENSIONS as u64).contains(&dimensions) => {
+        Some((words, dimensions)) if (1..=MAX_DIMENSIONS as u64).contains(&dimensions) => {
             return Ok((words, dimensions as usize));
         }
         Some((_, dimensions)) => {
-            format!("vectors may have 1 to {MOST_DIMENSIONS} dimensions, not {dimensions}")
+            format!("vectors may have 1 to {MAX_DIMENSIONS} dimensions, not {dimensions}")
         }
         None => "expected word2vec's header: the numbers of words and of dimensions".to_owned(),
     };
@@ -66,7 +66,8 @@ fn parts(vocabulary: Vocabulary, dimensions: usize, table: Vec<f32>) -> Parts {
 
 pub(super) fn read_binary(mut bytes: Bytes, mut words: Words) -> Result<Parts> {
     let (announced, dimensions) = read_header(&mut bytes)?;
-    let (mut table, mut field) = (Vec::new(), Vec::new());
+    let mut table = Vec::new();
+    let mut field = Vec::new();
     for number in 1..=announced {
         bytes.until(b' ', &mut field)?;
         let Some(word) = field.strip_suffix(b" ") else {
@@ -93,10 +94,14 @@ pub(super) fn read_binary(mut bytes: Bytes, mut words: Words) -> Result<Parts> {
 pub(super) fn read_text(mut bytes: Bytes, mut words: Words, has_header: bool) -> Result<Parts> {
     const BATCH_BYTES: usize = 1 << 22;
     let header = has_header.then(|| read_header(&mut bytes)).transpose()?;
-    let (announced, mut dimensions) = (header.map(|h| h.0), header.map_or(0, |h| h.1));
-    let (mut table, mut line_number, mut rows) = (Vec::new(), u64::from(has_header), 0);
+    let announced = header.map(|h| h.0);
+    let mut dimensions = header.map_or(0, |h| h.1);
+    let mut table = Vec::new();
+    let mut line_number = u64::from(has_header);
+    let mut rows = 0;
     loop {
-        let (mut batch, mut filled) = (Vec::new(), 0);
+        let mut batch = Vec::new();
+        let mut filled = 0;
         while filled < BATCH_BYTES {
             let mut line = Vec::new();
             bytes.until(bytes.line_ending, &mut line)?;
@@ -114,7 +119,7 @@ pub(super) fn read_text(mut bytes: Bytes, mut words: Words, has_header: bool) ->
                 .skip(1)
                 .take_while(|field| !is_like_number(field))
                 .count();
-            dimensions = (fields(line).count() - word_fields).clamp(1, MOST_DIMENSIONS);
+            dimensions = (fields(line).count() - word_fields).clamp(1, MAX_DIMENSIONS);
         }
         let parsed: Vec<_> = batch
             .par_iter()
@@ -152,7 +157,8 @@ fn parse_row(line: &[u8], dimensions: usize) -> std::result::Result<(Vec<u8>, Ve
     let (word, values) = fields.split_at(fields.len().saturating_sub(dimensions));
     let shown = |field: &[u8]| format!("`{:.40}`", String::from_utf8_lossy(field));
     if word.is_empty() || word[1..].iter().any(|field| is_like_number(field)) {
-        let (word, found) = (shown(fields[0]), fields.len() - 1);
+        let word = shown(fields[0]);
+        let found = fields.len() - 1;
         return Err(format!(
             "{word} has {found} values, but the vectors have {dimensions}"
         ));
@@ -176,7 +182,8 @@ pub(super) fn write(
     put: &mut dyn FnMut(&[u8]) -> Result<()>,
 ) -> Result<()> {
     const VALUES_TOGETHER: usize = 1 << 20;
-    let (words, dimensions) = (model.vocabulary().words(), model.dimensions());
+    let words = model.vocabulary().words();
+    let dimensions = model.dimensions();
     if format != VectorFormat::Glove {
         put(format!("{} {dimensions}\n", words.len()).as_bytes())?;
     }

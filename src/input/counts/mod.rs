@@ -49,7 +49,8 @@ pub(super) fn read(
 ) -> Result<CountFile> {
     let names = Names::find(source, options, listed)?;
     let mut parser = Parser::new(Lines::new(stream), names.as_ref());
-    let (mut ids, mut labels) = (None, None);
+    let mut ids = None;
+    let mut labels = None;
     let (documents, words) = match format {
         Format::LdaC => (parser.lda_c()?, None),
         Format::Svmlight => {

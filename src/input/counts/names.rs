@@ -74,7 +74,9 @@ impl Names {
 
     /// What is doubtful about them, for a count file that has `words` words.
     pub fn warnings(&self, words: usize, source: &Source) -> Vec<String> {
-        let (file, named, mut seen) = (&self.file, self.words.len(), HashSet::new());
+        let file = &self.file;
+        let named = self.words.len();
+        let mut seen = HashSet::new();
         let spare = (words < named).then(|| {
             format!(
                 "{file} has {named} words, and {source} only {words}\n  \

@@ -15,9 +15,9 @@ pub(crate) struct Cell {
 }
 
 /// A corpus holds 4 bytes for each token that a count stands for.
-const MOST_TOKENS: u64 = i32::MAX as u64;
+const MAX_TOKENS: u64 = i32::MAX as u64;
 /// A header may announce this many documents beyond its entries.
-const MOST_EMPTY_DOCUMENTS: u64 = 10_000_000;
+const MAX_EMPTY_DOCUMENTS: u64 = 10_000_000;
 
 pub(super) struct Parser<'a> {
     pub lines: Lines,
@@ -128,10 +128,10 @@ impl<'a> Parser<'a> {
         if documents == 0 {
             return Err(self.fault("there are no documents"));
         }
-        if documents > (entries + MOST_EMPTY_DOCUMENTS).min(u32::MAX.into()) {
+        if documents > (entries + MAX_EMPTY_DOCUMENTS).min(u32::MAX.into()) {
             return Err(self.fault(format_args!(
                 "the header announces {documents} documents for {entries} entries, \
-                 and at most {MOST_EMPTY_DOCUMENTS} may be empty"
+                 and at most {MAX_EMPTY_DOCUMENTS} may be empty"
             )));
         }
         let Some(Names { file, words: named }) = self.names else {
@@ -187,16 +187,17 @@ impl<'a> Parser<'a> {
 
     /// `first` is the file's number for word 0.
     pub(super) fn add(&mut self, document: u64, word: u64, count: &str, first: u64) -> Result<()> {
-        let (number, count) = (word + first, self.whole(count, "count")?);
+        let number = word + first;
+        let count = self.whole(count, "count")?;
         if let Some(Names { file, words }) = self.names.filter(|n| word >= n.words.len() as u64) {
             let last = words.len() as u64 - 1 + first;
             let problem = format!("there is no word {number}; {file} has words {first} to {last}");
             return Err(self.fault(problem));
         }
         self.tokens += count;
-        if self.tokens > MOST_TOKENS {
+        if self.tokens > MAX_TOKENS {
             return Err(self.fault(format_args!(
-                "the counts have reached {} tokens, and a count file may hold at most {MOST_TOKENS}",
+                "the counts have reached {} tokens, and a count file may hold at most {MAX_TOKENS}",
                 self.tokens
             )));
         }

@@ -19,13 +19,16 @@ pub(super) struct Documents {
 impl Parser<'_> {
     /// `first` is the file's number for word 0, if the user has given it.
     pub fn svmlight(&mut self, mut first: Option<u8>) -> Result<Documents> {
-        let (mut ids, mut labels, mut has_ids) = (Strings::default(), Strings::default(), false);
+        let mut ids = Strings::default();
+        let mut labels = Strings::default();
+        let mut has_ids = false;
         let mut label_names = HashMap::new();
         // Words keep the file's numbers until those show where they start.
         let names = self.names.take();
         while let Some(line) = self.next_filled_line()? {
             let (data, comment) = line.split_once('#').unwrap_or((&line, ""));
-            let (mut fields, comment) = (data.split_ascii_whitespace().peekable(), comment.trim());
+            let mut fields = data.split_ascii_whitespace().peekable();
+            let comment = comment.trim();
             if fields.peek().is_none() {
                 first = first.or([ZERO_BASED, ONE_BASED]
                     .iter()
@@ -104,7 +107,8 @@ impl Parser<'_> {
             .names
             .filter(|names| (highest - first) as usize >= names.words.len())
         {
-            let (file, last) = (&names.file, names.words.len() - 1 + first as usize);
+            let file = &names.file;
+            let last = names.words.len() - 1 + first as usize;
             return Err(format!(
                 "there is no word {highest}; {file} has words {first} to {last}"
             ));

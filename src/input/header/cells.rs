@@ -18,10 +18,8 @@ pub(in crate::input) fn is_unlike_its_cells<'a>(
     name: &str,
     cells: impl Iterator<Item = &'a str>,
 ) -> bool {
-    let (has_letter, mut cells) = (
-        |text: &str| text.contains(char::is_alphabetic),
-        cells.peekable(),
-    );
+    let has_letter = |text: &str| text.contains(char::is_alphabetic);
+    let mut cells = cells.peekable();
     has_letter(name) && cells.peek().is_some() && !cells.any(has_letter)
 }
 

@@ -8,7 +8,7 @@ mod values;
 use std::collections::HashMap;
 
 use super::format::Format;
-use super::limits::MOST_KEYS;
+use super::limits::MAX_KEYS;
 use super::options::ReadOptions;
 use super::record::Remark;
 use super::row::{Fields, Naming, Row};
@@ -78,7 +78,7 @@ impl Objects {
                     .push(column_name(key, &self.wrapper, &self.wanted));
                 self.names.len() - 1
             });
-            if column == MOST_KEYS {
+            if column == MAX_KEYS {
                 return Err(values::too_many_keys());
             }
             cells.push((column, values::cell(value.get())?));
@@ -90,10 +90,8 @@ impl Objects {
     }
 
     fn describe(&self, line: u64, json: &str, error: &serde_json::Error) -> String {
-        let (line, column) = (
-            line + (error.line() as u64).saturating_sub(1),
-            error.column(),
-        );
+        let line = line + (error.line() as u64).saturating_sub(1);
+        let column = error.column();
         let cause = match self.is_by_line {
             _ if error.is_data() && json.trim_start().starts_with('{') => {
                 return values::too_many_keys();

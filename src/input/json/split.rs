@@ -3,7 +3,7 @@
 use std::io::BufRead;
 
 use crate::input::bytes::read_error;
-use crate::input::limits::{MOST_RECORD_BYTES, long_record};
+use crate::input::limits::{MAX_RECORD_BYTES, long_record};
 use crate::input::stream::Origin;
 use crate::{Error, Result};
 
@@ -58,7 +58,9 @@ impl Splitter {
     }
 
     pub fn next_value(&mut self) -> Result<Option<Located>> {
-        let (mut value, mut scanner, mut start) = (Vec::new(), Scanner::default(), self.line);
+        let mut value = Vec::new();
+        let mut scanner = Scanner::default();
+        let mut start = self.line;
         let name = &self.origin.name;
         loop {
             let buffer = self
@@ -72,7 +74,8 @@ impl Splitter {
                     false => Err(Error::input_line(name, start, problem)),
                 };
             }
-            let (mut used, mut is_whole) = (0, false);
+            let mut used = 0;
+            let mut is_whole = false;
             while !is_whole && let Some(&byte) = buffer.get(used) {
                 let is_outside = scanner.depth == 0 && !scanner.in_string;
                 if is_outside && !value.is_empty() && matches!(byte, b',' | b']' | b'\n') {
@@ -102,7 +105,7 @@ impl Splitter {
                         _ => {}
                     }
                 }
-                if value.len() == MOST_RECORD_BYTES {
+                if value.len() == MAX_RECORD_BYTES {
                     return Err(long_record(name, start, "JSON value"));
                 }
                 value.push(byte);

@@ -6,7 +6,7 @@ use serde::de::{self, Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
 use super::split::Scanner;
-use crate::input::limits::{MOST_KEYS, MOST_NESTING};
+use crate::input::limits::{MAX_KEYS, MAX_NESTING};
 use crate::input::row::Value;
 
 /// An object's keys and values. Raw values keep a number's digits, so a long id is not rounded.
@@ -24,7 +24,7 @@ pub(super) fn entries(object: &str) -> serde_json::Result<Vec<(String, &RawValue
             let mut entries = Vec::new();
             while let Some(entry) = map.next_entry()? {
                 entries.push(entry);
-                if entries.len() > MOST_KEYS {
+                if entries.len() > MAX_KEYS {
                     return Err(de::Error::custom(too_many_keys()));
                 }
             }
@@ -38,7 +38,7 @@ pub(super) fn entries(object: &str) -> serde_json::Result<Vec<(String, &RawValue
 }
 
 pub(super) fn too_many_keys() -> String {
-    format!("there are over {MOST_KEYS} different keys")
+    format!("there are over {MAX_KEYS} different keys")
 }
 
 pub(super) fn cell(json: &str) -> Result<Value, String> {
@@ -46,8 +46,8 @@ pub(super) fn cell(json: &str) -> Result<Value, String> {
         let mut scanner = Scanner::default();
         for byte in json.bytes() {
             scanner.take(byte);
-            if scanner.depth > MOST_NESTING {
-                return Err(format!("the JSON is nested over {MOST_NESTING} deep"));
+            if scanner.depth > MAX_NESTING {
+                return Err(format!("the JSON is nested over {MAX_NESTING} deep"));
             }
         }
     }
@@ -59,7 +59,8 @@ pub(super) fn without_nan(json: &str) -> Option<String> {
     if !json.contains("NaN") {
         return None;
     }
-    let (mut scanner, mut mended) = (Scanner::default(), String::new());
+    let mut scanner = Scanner::default();
+    let mut mended = String::new();
     for (index, part) in json.split("NaN").enumerate() {
         if index > 0 {
             mended.push_str(if scanner.in_string { "NaN" } else { "null" });

@@ -184,6 +184,8 @@ impl SideTable {
             shown => shown,
         };
         let name = &self.name;
-        observer.report(Event::Took(&format!("{name} as {reading}: {shown}{more}")))
+        observer.report(Event::Detected(&format!(
+            "{name} as {reading}: {shown}{more}"
+        )))
     }
 }

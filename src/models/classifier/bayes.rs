@@ -70,10 +70,8 @@ impl<'a> Bayes<'a> {
 
     /// For each feature, p ln(p / q), with p its probability in the class and q in the others.
     pub fn telling(&self, class: usize) -> impl Iterator<Item = f64> {
-        let (classes, rest) = (
-            self.totals.len(),
-            self.totals.iter().sum::<f64>() - self.totals[class],
-        );
+        let classes = self.totals.len();
+        let rest = self.totals.iter().sum::<f64>() - self.totals[class];
         (0..self.counts.len() / classes).map(move |feature| {
             if self.counts[feature * classes + class] == 0.0 {
                 return 0.0;

@@ -22,9 +22,9 @@ use crate::store::{FEWER_DOCUMENTS, require_table, zeroed_table};
 use crate::{Corpus, Engine, Error, Observer, Result};
 use bayes::Bayes;
 
-pub const MOST_CLASSES: usize = 2000;
+pub const MAX_CLASSES: usize = 2000;
 /// Features x classes.
-const MOST_WEIGHTS: usize = 1 << 30;
+const MAX_WEIGHTS: usize = 1 << 30;
 /// That are kept for each class.
 pub const TELLING_WORDS: usize = 100;
 
@@ -123,14 +123,14 @@ impl Learner {
         Err(Error::Setting(problem))
     }
 
-    /// Fails unless the labels make from 2 to [`MOST_CLASSES`] classes.
+    /// Fails unless the labels make from 2 to [`MAX_CLASSES`] classes.
     pub fn check_labels(labels: &Labels, corpus: &Corpus) -> Result<()> {
         let problem = match &labels.names[..] {
             [only] => {
                 format!("every label is `{only:.60}`, and a classifier needs two classes or more")
             }
-            names if names.len() > MOST_CLASSES => format!(
-                "its labels make {} classes, and the limit is {MOST_CLASSES}; check --label-column",
+            names if names.len() > MAX_CLASSES => format!(
+                "its labels make {} classes, and the limit is {MAX_CLASSES}; check --label-column",
                 names.len()
             ),
             _ => return Ok(()),
@@ -153,7 +153,7 @@ impl Learner {
         let labels = Labels::of(corpus)?;
         Self::check_labels(&labels, corpus)?;
         let count = labels.names.len();
-        if features.width() * count > MOST_WEIGHTS {
+        if features.width() * count > MAX_WEIGHTS {
             return Err(Error::Limit(
                 "features x classes is over a billion; raise --min-df or lower --ngrams".to_owned(),
             ));
@@ -302,7 +302,8 @@ impl Classifier {
             .par_iter_mut()
             .enumerate();
         cells.for_each(|(at, score)| {
-            let (row, class) = (rows.row(at / classes), at % classes);
+            let row = rows.row(at / classes);
+            let class = at % classes;
             *score = match &bayes {
                 Some(bayes) => self.biases[class] + bayes.log_likelihood(row, class),
                 None => svm::margin(&self.table, &self.biases, row, class),

@@ -9,7 +9,7 @@ use crate::similarity::{SparseRows, Weight, sum_of_squares, widened};
 
 /// On the spread of the dual's projected gradient.
 const TOLERANCE: f64 = 1e-3;
-const MOST_EPOCHS: u32 = 1000;
+const MAX_EPOCHS: u32 = 1000;
 /// The mean squared length that dense vectors are brought to.
 const DENSE_SQUARE: f64 = 4.0;
 
@@ -30,7 +30,8 @@ pub(crate) fn margin(weights: &[f32], biases: &[f64], row: &[Weight], class: usi
 /// Dense features are standardised for training, so that the cost means the same whatever their
 /// scale. The weights that come back are for the features as they were.
 pub(crate) fn fit(data: &Labelled, is_dense: bool, cost: f64, seed: u64) -> Linear {
-    let (width, classes) = (data.rows.width(), data.classes);
+    let width = data.rows.width();
+    let classes = data.classes;
     let standard = is_dense.then(|| standardise(data.rows));
     let rows = standard.as_ref().map_or(data.rows, |(rows, _)| rows);
     let squares = Vec::from_iter(rows.rows().map(|row| sum_of_squares(widened(row))));
@@ -79,7 +80,8 @@ pub(crate) fn fit(data: &Labelled, is_dense: bool, cost: f64, seed: u64) -> Line
 
 /// With each column's mean, and what it was multiplied by after that was taken away.
 fn standardise(rows: &SparseRows) -> (SparseRows, Vec<(f64, f64)>) {
-    let (count, mut moments) = (rows.len() as f64, vec![(0.0, 0.0); rows.width()]);
+    let count = rows.len() as f64;
+    let mut moments = vec![(0.0, 0.0); rows.width()];
     for (column, x) in widened(rows.weights()) {
         let (mean, square) = &mut moments[column as usize];
         (*mean, *square) = (*mean + x / count, *square + x * x / count);
@@ -120,16 +122,22 @@ fn descend(
     seed: u64,
 ) -> (Vec<f64>, f64, bool) {
     let ridge = 0.5 / cost;
-    let (mut weights, mut bias, mut duals) = (vec![0.0; rows.width()], 0.0, vec![0.0; rows.len()]);
-    let (mut order, mut active, mut bound) =
-        (Vec::from_iter(0..rows.len()), rows.len(), f64::INFINITY);
-    for epoch in 0..MOST_EPOCHS {
+    let mut weights = vec![0.0; rows.width()];
+    let mut bias = 0.0;
+    let mut duals = vec![0.0; rows.len()];
+    let mut order = Vec::from_iter(0..rows.len());
+    let mut active = rows.len();
+    let mut bound = f64::INFINITY;
+    for epoch in 0..MAX_EPOCHS {
         let stream = Stream::new(seed, epoch);
         (1..active)
             .for_each(|at| order.swap(at, below(stream.at(at as u32), at as u32 + 1) as usize));
-        let (mut lowest, mut highest, mut at) = (0.0f64, 0.0f64, 0);
+        let mut lowest = 0.0f64;
+        let mut highest = 0.0f64;
+        let mut at = 0;
         while at < active {
-            let (document, row) = (order[at], rows.row(order[at]));
+            let document = order[at];
+            let row = rows.row(order[at]);
             let score = widened(row)
                 .map(|(feature, x)| x * weights[feature as usize])
                 .sum::<f64>()

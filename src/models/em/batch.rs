@@ -23,7 +23,8 @@ impl Batch {
         for entry in counts.entries.iter() {
             tokens[entry.word as usize] += u64::from(entry.count);
         }
-        let (mut words, mut word_tokens) = (Vec::new(), Vec::new());
+        let mut words = Vec::new();
+        let mut word_tokens = Vec::new();
         let mut rows = vec![0; tokens.len()];
         for (word, &tokens) in tokens.iter().enumerate().filter(|(_, n)| **n > 0) {
             rows[word] = words.len() as u32;

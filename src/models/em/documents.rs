@@ -68,7 +68,8 @@ pub(super) fn sum_over_rows(
 ) -> Vec<f64> {
     let starts = (0..rows).into_par_iter().step_by(SUMMED_TOGETHER);
     let parts = starts.map(|start| {
-        let (mut sums, mut row) = (vec![0.0; len], vec![0.0; topics]);
+        let mut sums = vec![0.0; len];
+        let mut row = vec![0.0; topics];
         for index in start..rows.min(start + SUMMED_TOGETHER) {
             write_row(index, &mut row);
             add(&mut sums, &row);

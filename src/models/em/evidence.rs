@@ -7,7 +7,7 @@
 use super::TopicCounts;
 use super::documents::{Documents, sum_over_rows};
 use crate::compute::special::{digamma, ln_gamma};
-use crate::compute::team::Team;
+use crate::compute::team::Communicator;
 
 /// Sums over the rows of a table of counts under a Dirichlet prior.
 #[derive(Debug, Clone, Default)]
@@ -82,7 +82,7 @@ impl Evidence {
         Rise::new(beta * counts.word_count() as f64).summed(counts.totals())
     }
 
-    pub(super) fn sum_over(&mut self, team: &dyn Team) {
+    pub(super) fn sum_over(&mut self, team: &dyn Communicator) {
         team.sum(self.of_counts.as_flattened_mut());
         team.sum(&mut self.of_totals);
     }
@@ -107,7 +107,8 @@ impl Rise {
             parabolas: [[0.0; 2]; 2],
         };
         let step = rise.small / 2.0;
-        let (near, far) = (rise.exact(step), rise.exact(2.0 * step));
+        let near = rise.exact(step);
+        let far = rise.exact(2.0 * step);
         rise.parabolas = [0, 1].map(|f| {
             let square = (far[f] - 2.0 * near[f]) / (2.0 * step * step);
             [near[f] / step - square * step, square]

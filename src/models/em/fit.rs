@@ -11,7 +11,7 @@ use crate::Result;
 use crate::corpus::KnownWords;
 use crate::models::topic::{TopicModel, Training, with_spares};
 use crate::store::{Charge, ContainerWriter, Spill};
-use crate::train::{Checkpointer, Identity, Needs, Run, Step, Steps, run_steps};
+use crate::train::{Checkpointer, Identity, ResourceEstimate, Run, Step, Steps, run_steps};
 
 const MAX_ITERATIONS: u32 = 500;
 /// Training has levelled off when this many iterations raise the objective, for each token, by less
@@ -43,7 +43,7 @@ struct Progress<Own> {
 }
 
 impl Size {
-    pub fn batch_needs(self, iterations: Option<u32>, members: u64) -> Needs {
+    pub fn batch_needs(self, iterations: Option<u32>, members: u64) -> ResourceEstimate {
         let (fewest, most) = iterations.map_or((WINDOW as u32 + 1, MAX_ITERATIONS), |exactly| {
             (exactly, exactly)
         });
@@ -55,7 +55,7 @@ impl Size {
             tokens: self.tokens.div_ceil(members),
             ..self
         };
-        Needs {
+        ResourceEstimate {
             tokens: self.tokens,
             passes: STEPS + u64::from(fewest)..=STEPS + u64::from(most),
             model: self.table_bytes() + documents * (32 + topics / 4) / members,

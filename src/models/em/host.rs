@@ -9,7 +9,7 @@ use super::{
     Batch, Blend, DocumentPrior, Evidence, Logs, Pinned, Rule, SeedCounts, Statistics, TopicCounts,
 };
 use crate::Result;
-use crate::compute::team::Team;
+use crate::compute::team::Communicator;
 
 /// One engine's form of the E-step and the sum by word.
 pub(super) trait Kernels: DocumentCounts + Send {
@@ -115,7 +115,7 @@ impl<'a> State<'a> for HostState<'a> {
         &mut self,
         rule: &Rule,
         blend: Option<Blend>,
-        team: &dyn Team,
+        team: &dyn Communicator,
     ) -> Result<Statistics> {
         let pinned = Pinned {
             counts: &self.counts,

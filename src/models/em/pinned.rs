@@ -1,11 +1,11 @@
 //! The counts that words are weighed by: the real ones, and the pseudo-counts of seed words.
 
 use super::TopicCounts;
-use crate::models::topic::Pins;
+use crate::models::topic::SeedCounts;
 
 #[derive(Clone, Default)]
 pub(crate) struct SeedCounts {
-    pub pins: Pins,
+    pub pins: SeedCounts,
     /// The part of the corpus that the real counts stand for.
     pub part: f64,
 }

@@ -11,7 +11,7 @@ use crate::compute::SimdLevel;
 use crate::compute::gpu::Gpu;
 use crate::compute::random::Stream;
 use crate::corpus::Counts;
-use crate::models::topic::{Pin, Pins, Priors};
+use crate::models::topic::{Pin, Priors, SeedCounts};
 use crate::{Engine, Result};
 
 /// The documents x topics of a probe, within these numbers of documents.
@@ -65,7 +65,7 @@ fn run(mut em: Em, Stage { topics, prior }: Stage, words: usize) -> Result<Outco
         topic: (word as usize * (topics - 1) / 2) as u16,
         count: 4,
     };
-    em.pin(&Pins::from_iter((0..3).map(pin)), 0.5);
+    em.pin(&SeedCounts::from_iter((0..3).map(pin)), 0.5);
     em.restore(TopicCounts::random(words, topics, 1))?;
     em.load(documents(topics, words));
     let tokens = em.tokens();

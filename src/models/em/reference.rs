@@ -30,7 +30,8 @@ impl ReferenceKernels {
     fn share_out(&self, document: usize, rule: &Rule) -> (Vec<f64>, Vec<Shared>) {
         let weights = rule.prior.weights(&self.in_documents[document]);
         let words = self.batch.counts.row(document).iter().map(|entry| {
-            let (row, count) = (entry.word as usize, f64::from(entry.count));
+            let row = entry.word as usize;
+            let count = f64::from(entry.count);
             let products = || {
                 weights
                     .iter()
@@ -49,7 +50,8 @@ impl ReferenceKernels {
     }
 
     fn settle(&mut self, document: usize, rule: &Rule) -> (Vec<f64>, Vec<Shared>) {
-        let (topics, length) = (self.topics, self.batch.lengths[document]);
+        let topics = self.topics;
+        let length = self.batch.lengths[document];
         if !rule.warm {
             self.in_documents[document] = vec![length / topics as f64; topics];
         }
@@ -101,7 +103,8 @@ impl Kernels for ReferenceKernels {
     }
 
     fn weigh_words(&mut self, counts: &Pinned, rule: &Rule) -> f64 {
-        let (beta, all_betas) = (rule.beta, rule.beta * counts.word_count() as f64);
+        let beta = rule.beta;
+        let all_betas = rule.beta * counts.word_count() as f64;
         let mut scales = 0.0;
         self.word_weights.clear();
         for (&word, tokens) in self.batch.words.iter().zip(&self.batch.word_tokens) {

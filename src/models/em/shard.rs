@@ -36,9 +36,11 @@ pub(super) struct Shard {
 impl Shard {
     pub fn cut(batch: &Batch, limits: Limits) -> Result<Vec<Self>> {
         let mut ranges = Vec::<Range<usize>>::new();
-        let (mut last_shard, mut rows) = (vec![0; batch.words.len()], 0);
+        let mut last_shard = vec![0; batch.words.len()];
+        let mut rows = 0;
         for document in 0..batch.counts.len() {
-            let (entries, shard) = (batch.counts.row(document), ranges.len());
+            let entries = batch.counts.row(document);
+            let shard = ranges.len();
             let is_new = |row: u32| last_shard[row as usize] != shard;
             rows += entries.iter().filter(|entry| is_new(entry.word)).count();
             match ranges.last_mut() {
@@ -67,13 +69,15 @@ impl Shard {
         let mut cursors = vec![0; batch.words.len()];
         entries.iter().for_each(|e| cursors[e.word as usize] += 1);
         let used = cursors.iter().filter(|&&count| count > 0).count();
-        let (mut rows, mut offsets) = (Spill::zeroed(used)?, Spill::zeroed(used + 1)?);
+        let mut rows = Spill::zeroed(used)?;
+        let mut offsets = Spill::zeroed(used + 1)?;
         let used = cursors.iter_mut().enumerate().filter(|(_, n)| **n > 0);
         for (index, (row, cursor)) in used.enumerate() {
             offsets[index + 1] = offsets[index] + std::mem::replace(cursor, offsets[index]);
             rows[index] = row as u32;
         }
-        let (mut postings, mut entry) = (Spill::zeroed(entries.len())?, 0);
+        let mut postings = Spill::zeroed(entries.len())?;
+        let mut entry = 0;
         for (document, in_batch) in (0..).zip(documents.clone()) {
             for row in batch.counts.row(in_batch).iter().map(|e| e.word as usize) {
                 postings[cursors[row] as usize] = Posting { document, entry };

@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use super::documents::Documents;
 use super::{Batch, Blend, EmJob, Evidence, Rule, SeedCounts, Statistics, TopicCounts};
-use crate::compute::team::{Alone, Team};
+use crate::compute::team::{Alone, Communicator};
 use crate::corpus::Counts;
-use crate::models::topic::Pins;
+use crate::models::topic::SeedCounts;
 use crate::train::Run;
 use crate::{Engine, Observer, Result};
 
@@ -29,8 +29,12 @@ pub(crate) trait State<'a>: Send + Sync {
     fn documents(&mut self) -> Result<Documents<'_>>;
 
     /// The E-step, and the M-step if there is a `blend`. Sums are over the documents of all members.
-    fn iterate(&mut self, rule: &Rule, blend: Option<Blend>, team: &dyn Team)
-    -> Result<Statistics>;
+    fn iterate(
+        &mut self,
+        rule: &Rule,
+        blend: Option<Blend>,
+        team: &dyn Communicator,
+    ) -> Result<Statistics>;
 
     /// Of the learned counts, under a symmetric Dirichlet prior.
     fn topic_evidence(&mut self, beta: f64) -> Result<Evidence>;
@@ -45,7 +49,7 @@ pub(crate) struct Em<'a> {
     is_warm: bool,
     seeds: SeedCounts,
     engine: Engine,
-    pub(super) team: Arc<dyn Team>,
+    pub(super) team: Arc<dyn Communicator>,
 }
 
 impl<'a> Em<'a> {
@@ -85,14 +89,14 @@ impl<'a> Em<'a> {
 
     /// The seed words of the topics that are restored from now on. `part` is how much of the corpus
     /// their counts stand for.
-    pub fn pin(&mut self, pins: &Pins, part: f64) {
+    pub fn pin(&mut self, pins: &SeedCounts, part: f64) {
         self.seeds = SeedCounts {
             pins: pins.clone(),
             part,
         };
     }
 
-    pub(super) fn pins(&self) -> &Pins {
+    pub(super) fn pins(&self) -> &SeedCounts {
         &self.seeds.pins
     }
 

@@ -1,7 +1,7 @@
 //! All that comes back from a step.
 
 use super::Evidence;
-use crate::compute::team::Team;
+use crate::compute::team::Communicator;
 
 /// The sums from which a step's objective is put together. With `z_dw = sum_k e_dk t_wk`:
 #[derive(Debug, Clone, Copy, Default)]
@@ -54,7 +54,7 @@ impl Statistics {
     }
 
     /// Turns a member's own sums into those of its whole team.
-    pub(super) fn summed_over(mut self, team: &dyn Team) -> Self {
+    pub(super) fn summed_over(mut self, team: &dyn Communicator) -> Self {
         let mut logs = [self.logs.documents, self.logs.word_scales, self.logs.words];
         team.sum(&mut logs);
         team.sum(self.by_topic.as_flattened_mut());

@@ -9,7 +9,7 @@ use crate::store::ContainerWriter;
 use crate::train::Saved;
 
 /// Smaller counts are not stored. Beside the default beta they are a millionth.
-const LEAST_STORED: f64 = 1e-8;
+const MIN_STORED: f64 = 1e-8;
 
 /// The M-step: counts become `keep` times themselves plus `gain` times the sums by word.
 #[derive(Debug, Clone, Copy)]
@@ -72,7 +72,8 @@ impl<'a> TopicCounts<'a> {
 
     /// A model's counts, with room for those of further documents.
     pub fn continuing(model: &'a TopicModel) -> Self {
-        let (words, topics) = (model.vocabulary().len(), model.topic_count());
+        let words = model.vocabulary().len();
+        let topics = model.topic_count();
         Self::zeros(Some(model), words, topics, words * topics)
     }
 
@@ -141,9 +142,9 @@ impl<'a> TopicCounts<'a> {
 
     /// The first half of an M-step. The sums by word and their totals must follow.
     pub(super) fn fade(&mut self, blend: Blend) {
-        const LEAST_SCALE: f64 = 1e-100;
+        const MIN_SCALE: f64 = 1e-100;
         self.scale *= blend.keep;
-        if self.scale < LEAST_SCALE {
+        if self.scale < MIN_SCALE {
             self.apply_scale();
         }
         self.gain = blend.gain / self.scale;
@@ -213,7 +214,7 @@ impl<'a> TopicCounts<'a> {
             let mut row = vec![0.0; self.topic_count()];
             for word in words {
                 self.write_row(word, &mut row);
-                let kept = row.iter().enumerate().filter(|(_, n)| **n >= LEAST_STORED);
+                let kept = row.iter().enumerate().filter(|(_, n)| **n >= MIN_STORED);
                 stored.push_word(kept.map(|(topic, &count)| (topic, count as f32)));
             }
         });

@@ -5,10 +5,10 @@ use serde::{Deserialize, Serialize};
 use super::OnlineParams;
 use crate::models::em::Size;
 use crate::models::topic::{
-    Method, PRIOR_RANGE, Pins, Priors, SeedTopic, TopicModel, TopicParams, Training,
+    Method, PRIOR_RANGE, Priors, SeedCounts, SeedTopic, TopicModel, TopicParams, Training,
     check_iterations, choose_topics,
 };
-use crate::train::{Identity, Needs, Run};
+use crate::train::{Identity, ResourceEstimate, Run};
 use crate::{Corpus, Engine, Error, Observer, Result, Vocabulary};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -82,11 +82,11 @@ impl LdaParams {
         run: &Run,
     ) -> Result<TopicModel> {
         self.check()?;
-        let mut pins = Pins::default();
+        let mut pins = SeedCounts::default();
         if !self.seed_topics.is_empty() {
             let known = vocabulary.known_words(corpus)?.at_least(self.min_tokens);
             let topics = self.topics_for(Training::sizes(&known)?.filled_documents())?;
-            pins = Pins::new(
+            pins = SeedCounts::new(
                 (&self.seed_topics, self.seed_weight),
                 topics,
                 vocabulary,
@@ -107,7 +107,7 @@ impl LdaParams {
         &self,
         corpus: &Corpus,
         vocabulary: &Vocabulary,
-        pins: &Pins,
+        pins: &SeedCounts,
         run: &Run,
     ) -> Result<TopicModel> {
         let known = vocabulary.known_words(corpus)?.at_least(self.min_tokens);
@@ -131,10 +131,8 @@ impl LdaParams {
 
     /// By default, seed words leave at least as many topics free as they take.
     fn topics_for(&self, documents: usize) -> Result<usize> {
-        let (topics, seeded) = (
-            choose_topics(self.topics, documents)?,
-            self.seed_topics.len(),
-        );
+        let topics = choose_topics(self.topics, documents)?;
+        let seeded = self.seed_topics.len();
         match self.topics {
             None => choose_topics(Some(topics.max(2 * seeded)), documents),
             Some(_) if topics >= seeded => Ok(topics),
@@ -145,7 +143,11 @@ impl LdaParams {
     }
 
     /// These settings with the number of topics that the corpus gets, and what training takes.
-    pub fn plan(&self, corpus: &Corpus, vocabulary: &Vocabulary) -> Result<(Self, Needs)> {
+    pub fn plan(
+        &self,
+        corpus: &Corpus,
+        vocabulary: &Vocabulary,
+    ) -> Result<(Self, ResourceEstimate)> {
         let training = Training::sizes(&vocabulary.known_words(corpus)?.at_least(self.min_tokens))?;
         let topics = self.topics_for(training.filled_documents())?;
         let size = Size::of(topics, vocabulary, &training);

@@ -11,7 +11,7 @@ use crate::models::topic::PRIOR_RANGE;
 /// can ever change its topic.
 const ALPHA_SUM_MODE: f64 = 1.0;
 /// A tiny corpus is best explained by no topics at all, and beta would grow until it erased them.
-const MOST_LEARNED_BETA: f64 = 0.2;
+const MAX_LEARNED_BETA: f64 = 0.2;
 
 pub(super) fn next_alpha(alpha: f64, pull: f64, resistance: f64, topics: usize) -> f64 {
     let next = (alpha * pull + ALPHA_SUM_MODE / topics as f64) / (resistance + 1.0);
@@ -20,5 +20,5 @@ pub(super) fn next_alpha(alpha: f64, pull: f64, resistance: f64, topics: usize) 
 
 pub(super) fn next_beta(beta: f64, pull: f64, resistance: f64, words: usize) -> f64 {
     let next = beta * pull / (words as f64 * resistance);
-    next.clamp(*PRIOR_RANGE.start(), MOST_LEARNED_BETA.max(beta))
+    next.clamp(*PRIOR_RANGE.start(), MAX_LEARNED_BETA.max(beta))
 }

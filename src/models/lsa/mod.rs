@@ -11,7 +11,7 @@ use crate::corpus::{TellingWords, VocabularyOptions};
 use crate::linalg::{Block, Projection, Svd};
 use crate::{Corpus, Engine, Error, Observer, Result, Vocabulary};
 
-pub const MOST_DIMENSIONS: usize = 4096;
+pub const MAX_DIMENSIONS: usize = 4096;
 const DEFAULT_DIMENSIONS: usize = 100;
 /// Values in the bases of both sides together: 16 GB, and training holds about twice that.
 const MAX_BASIS_VALUES: usize = 1 << 32;
@@ -46,10 +46,10 @@ impl LsaParams {
     pub fn check(&self) -> Result<()> {
         if self
             .dimensions
-            .is_some_and(|dimensions| !(1..=MOST_DIMENSIONS).contains(&dimensions))
+            .is_some_and(|dimensions| !(1..=MAX_DIMENSIONS).contains(&dimensions))
         {
             return Err(Error::Setting(format!(
-                "--dimensions must be from 1 to {MOST_DIMENSIONS}"
+                "--dimensions must be from 1 to {MAX_DIMENSIONS}"
             )));
         }
         self.weighting.params(self.ngrams).check()

@@ -64,7 +64,8 @@ impl TermWeighting {
 
 impl Idf {
     pub(crate) fn weight(self, documents: u64, with_term: u64) -> f64 {
-        let (all, with_term) = (documents as f64, with_term as f64);
+        let all = documents as f64;
+        let with_term = with_term as f64;
         match self {
             Self::Smooth => libm::log((1.0 + all) / (1.0 + with_term)) + 1.0,
             Self::Classic => libm::log(all / with_term),
@@ -226,10 +227,8 @@ impl TfIdf {
     }
 
     fn entropies(&self, corpus: &Corpus) -> Result<Vec<f64>> {
-        let (known, mut scratch) = (
-            self.vocabulary.known_words(corpus)?,
-            Accumulator::new(self.term_count()),
-        );
+        let known = self.vocabulary.known_words(corpus)?;
+        let mut scratch = Accumulator::new(self.term_count());
         let mut sums = vec![(0.0, 0.0); self.term_count()];
         for document in 0..corpus.document_count() {
             for (term, count) in self.counts(&known, document, &mut scratch) {
@@ -245,11 +244,13 @@ impl TfIdf {
     }
 
     pub fn transform(&self, corpus: &Corpus) -> Result<SparseVectors> {
-        let (known, weights) = (self.vocabulary.known_words(corpus)?, self.weights());
+        let known = self.vocabulary.known_words(corpus)?;
+        let weights = self.weights();
         if self.params.ngrams > 1 {
             corpus.require_word_order("this model's n-grams")?;
         }
-        let (documents, terms) = (0..corpus.document_count(), self.term_count());
+        let documents = 0..corpus.document_count();
+        let terms = self.term_count();
         let vectors = SparseRows::build(
             documents,
             terms,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Family, MOST_TOPICS, Method, PRIOR_RANGE, Priors, TopicModel, Training, WordTopics};
+use super::{Family, MAX_TOPICS, Method, PRIOR_RANGE, Priors, TopicModel, Training, WordTopics};
 use crate::Result;
 use crate::corpus::{TrainingRecord, Vocabulary, VocabularyDescription};
 use crate::store::{Container, ContainerWriter, offsets_cover};
@@ -95,7 +95,7 @@ impl TopicModel {
             },
         };
         let is_sound = has_sound_settings
-            && (1..=MOST_TOPICS).contains(&topics)
+            && (1..=MAX_TOPICS).contains(&topics)
             && offsets_cover(&counts.offsets, counts.counts.len())
             && description.names.len() <= topics
             && description.training.pins.fit(vocabulary.len(), topics)

@@ -18,7 +18,8 @@ impl TopicModel {
 
     /// Other topics keep their names. An empty name takes one away.
     pub fn name_topics(&mut self, names: impl IntoIterator<Item = (usize, String)>) -> Result<()> {
-        let (topics, mut all) = (self.topic_count(), self.names.clone());
+        let topics = self.topic_count();
+        let mut all = self.names.clone();
         all.resize(topics, String::new());
         for (topic, name) in names {
             let problem = || {

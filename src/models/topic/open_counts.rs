@@ -1,6 +1,6 @@
 //! A trained model's counts, opened up so that documents can be taken out, put in and sampled again.
 
-use super::{Pins, TopicModel, WordTopics};
+use super::{SeedCounts, TopicModel, WordTopics};
 
 /// What rounding leaves of a count that has been taken away.
 const DUST: f64 = 1e-6;
@@ -37,7 +37,7 @@ impl OpenCounts {
         }
     }
 
-    pub fn add_pins(&mut self, pins: &Pins, sign: f64) {
+    pub fn add_pins(&mut self, pins: &SeedCounts, sign: f64) {
         let totals = self.totals.clone();
         pins.all()
             .iter()
@@ -66,7 +66,8 @@ impl OpenCounts {
     /// Takes a document's tokens out of the counts, and returns their topics.
     pub fn take(&mut self, bag: &Bag) -> Vec<u16> {
         let take_token = |&word| {
-            let (mut left, mut first) = (1.0, None);
+            let mut left = 1.0;
+            let mut first = None;
             while left > DUST
                 && let Some((topic, count)) = self.holder(word, bag)
             {

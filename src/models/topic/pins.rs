@@ -32,9 +32,9 @@ pub struct Pin {
 
 /// In the order of their words, and then of their topics.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Pins(Vec<Pin>);
+pub struct SeedCounts(Vec<Pin>);
 
-impl FromIterator<Pin> for Pins {
+impl FromIterator<Pin> for SeedCounts {
     fn from_iter<I: IntoIterator<Item = Pin>>(pins: I) -> Self {
         let mut pins = Vec::from_iter(pins);
         pins.sort_unstable();
@@ -42,7 +42,7 @@ impl FromIterator<Pin> for Pins {
     }
 }
 
-impl Pins {
+impl SeedCounts {
     /// `weight` multiplies the usual counts.
     pub(crate) fn new(
         (seeds, weight): (&[SeedTopic], f64),
@@ -54,7 +54,8 @@ impl Pins {
             return Ok(Self::default());
         }
         let of_topic = vocabulary.counts().iter().sum::<u64>() as f64 / topics as f64;
-        let (mut pins, mut unknown) = (Vec::new(), Vec::new());
+        let mut pins = Vec::new();
+        let mut unknown = Vec::new();
         let index = vocabulary.list_index();
         for (topic, seed) in (0..=u16::MAX).zip(seeds) {
             let mut words = BTreeSet::new();

@@ -4,7 +4,7 @@ use crate::store::MIN_BYTES_PER_WORD;
 use crate::{Error, Result};
 
 /// Topics are 16-bit numbers, with one value set aside.
-pub const MOST_TOPICS: usize = 65_535;
+pub const MAX_TOPICS: usize = 65_535;
 
 pub(crate) fn choose_topics(given: Option<usize>, documents: usize) -> Result<usize> {
     let topics = given.unwrap_or(match documents {
@@ -14,8 +14,8 @@ pub(crate) fn choose_topics(given: Option<usize>, documents: usize) -> Result<us
         10_000..100_000 => 50,
         100_000.. => 100,
     });
-    if !(1..=MOST_TOPICS).contains(&topics) {
-        let problem = format!("--topics must be from 1 to {MOST_TOPICS}, not {topics}");
+    if !(1..=MAX_TOPICS).contains(&topics) {
+        let problem = format!("--topics must be from 1 to {MAX_TOPICS}, not {topics}");
         return Err(Error::Setting(problem));
     }
     Ok(topics)

@@ -7,14 +7,14 @@
 use bytemuck::{Pod, Zeroable};
 use rayon::prelude::*;
 
-use crate::compute::team::Team;
+use crate::compute::team::Communicator;
 
 /// With more topics than this, one lost theme matters little beside the cost of comparing them all.
-const MOST_TOPICS_WITH_SPARES: usize = 200;
+const MAX_TOPICS_WITH_SPARES: usize = 200;
 /// Documents that are compared, spread over the corpus.
-const MOST_DOCUMENTS: usize = 10_000;
+const MAX_DOCUMENTS: usize = 10_000;
 /// Smaller expected counts hardly change an overlap, and most counts are smaller.
-const LEAST_COUNT: f64 = 0.1;
+const MIN_COUNT: f64 = 0.1;
 
 /// A topic and the root of its count.
 type Root = (usize, f64);
@@ -23,7 +23,7 @@ fn roots(counts: &[f64]) -> impl Iterator<Item = Root> {
     let large = counts
         .iter()
         .enumerate()
-        .filter(|(_, count)| **count >= LEAST_COUNT);
+        .filter(|(_, count)| **count >= MIN_COUNT);
     large.map(|(topic, count)| (topic, count.sqrt()))
 }
 
@@ -47,9 +47,9 @@ impl Sample {
         (places, all): (impl Iterator<Item = usize>, usize),
         topics: usize,
         write: impl Fn(usize, &mut [f64]) + Sync,
-        team: &dyn Team,
+        team: &dyn Communicator,
     ) -> Self {
-        let stride = all.div_ceil(MOST_DOCUMENTS).max(1);
+        let stride = all.div_ceil(MAX_DOCUMENTS).max(1);
         let chosen = Vec::from_iter(places.enumerate().filter(|(_, place)| place % stride == 0));
         let entries = |(document, place): (usize, usize)| {
             let mut counts = vec![0.0; topics];
@@ -72,7 +72,7 @@ impl Sample {
 /// The number of topics to start with.
 pub(crate) fn with_spares(topics: usize) -> usize {
     match topics {
-        2..=MOST_TOPICS_WITH_SPARES => topics + topics / 4 + 1,
+        2..=MAX_TOPICS_WITH_SPARES => topics + topics / 4 + 1,
         _ => topics,
     }
 }
@@ -105,7 +105,8 @@ pub(crate) fn merge_spares(
     let pairs = of_words.iter().zip(of_documents);
     let mut unlike: Vec<f64> = pairs.map(|(a, b)| 1.0 - a.max(b)).collect();
 
-    let (mut left, mut merged_into) = (Vec::from_iter(0..topics), Vec::from_iter(0..topics));
+    let mut left = Vec::from_iter(0..topics);
+    let mut merged_into = Vec::from_iter(0..topics);
     while left.len() > kept {
         // As in Ward's method, so that a tiny topic goes before two large ones are joined.
         let cost =
@@ -148,9 +149,10 @@ fn overlaps(topics: usize, rows: impl Iterator<Item = Vec<Root>>) -> (Vec<f64>, 
             }
         }
     }
-    let sizes = Vec::from_iter((0..topics).map(|k| products[k * topics + k] + LEAST_COUNT));
+    let sizes = Vec::from_iter((0..topics).map(|k| products[k * topics + k] + MIN_COUNT));
     let overlap = |cell: usize| {
-        let (a, b) = (cell / topics, cell % topics);
+        let a = cell / topics;
+        let b = cell % topics;
         products[a.min(b) * topics + a.max(b)] / (sizes[a] * sizes[b]).sqrt()
     };
     ((0..topics * topics).map(overlap).collect(), sizes)

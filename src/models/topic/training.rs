@@ -4,7 +4,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::length_counts::LengthCounts;
-use super::{LongDocuments, Pins, TopicParams};
+use super::{LongDocuments, SeedCounts, TopicParams};
 use crate::corpus::{Hashing, KnownWords, TrainingRecord};
 use crate::{Error, Observer, Result};
 
@@ -44,7 +44,7 @@ pub struct Training {
     pub long_documents: Option<LongDocuments>,
     /// The pseudo-counts of seed words, which the model's counts leave out.
     #[serde(default, skip_serializing_if = "Pins::is_empty")]
-    pub pins: Pins,
+    pub pins: SeedCounts,
     /// As they were given. None for an import and in format 1.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub params: Option<TopicParams>,
@@ -87,7 +87,7 @@ impl Training {
             tokens,
             curve: Vec::new(),
             long_documents: LongDocuments::among(&lengths),
-            pins: Pins::default(),
+            pins: SeedCounts::default(),
             params: None,
             record: TrainingRecord::default(),
         })

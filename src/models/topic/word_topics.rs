@@ -31,10 +31,8 @@ impl<Count: Copy + Into<f64>> WordTopics<Count> {
         const WORDS_TOGETHER: usize = 1024;
         /// So that the table is never held twice.
         const PARTS_AT_ONCE: usize = 32;
-        let (starts, mut all) = (
-            Vec::from_iter((0..words).step_by(WORDS_TOGETHER)),
-            Self::new(),
-        );
+        let starts = Vec::from_iter((0..words).step_by(WORDS_TOGETHER));
+        let mut all = Self::new();
         let part = |&start: &usize| {
             let mut part = Self::new();
             push_words(start..words.min(start + WORDS_TOGETHER), &mut part);

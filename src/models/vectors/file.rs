@@ -73,12 +73,10 @@ impl WordVectors {
             record: description.record.read(file, "")?,
             vocabulary: Vocabulary::read(file, description.vocabulary)?,
         };
-        let (words, buckets) = (
-            model.vocabulary.len(),
-            model.ngrams.map(|ngrams| ngrams.buckets),
-        );
+        let words = model.vocabulary.len();
+        let buckets = model.ngrams.map(|ngrams| ngrams.buckets);
         let is_sound = model.dimensions > 0
-            && buckets.is_none_or(|buckets| (1..=Ngrams::MOST_BUCKETS).contains(&buckets))
+            && buckets.is_none_or(|buckets| (1..=Ngrams::MAX_BUCKETS).contains(&buckets))
             && model.buckets.is_sorted()
             && model
                 .buckets

@@ -88,8 +88,9 @@ impl WordVectors {
     }
 
     fn unknown(&self, word: &str) -> Error {
-        const MOST_SHOWN: usize = 5;
-        let (words, wanted) = (self.vocabulary.words(), word.to_lowercase());
+        const MAX_SHOWN: usize = 5;
+        let words = self.vocabulary.words();
+        let wanted = word.to_lowercase();
         let len = wanted.chars().count();
         let most_edits = (len / 3).clamp(1, 3);
         let near = (0..words.len()).into_par_iter().filter_map(|id| {
@@ -102,7 +103,7 @@ impl WordVectors {
         near.sort_unstable();
         let shown = near
             .iter()
-            .take(MOST_SHOWN)
+            .take(MAX_SHOWN)
             .map(|&(_, id)| format!("`{}`", &words[id]));
         let advice = match Vec::from_iter(shown).join(", ") {
             _ if self.vocabulary.has_dropped(&wanted) => {

@@ -67,10 +67,12 @@ impl Matrix {
             halve_in_place(&mut table)?;
         }
         table.shrink_to_fit();
-        let (table, mut end) = (Arc::new(table), 0);
+        let table = Arc::new(table);
+        let mut end = 0;
         Ok(rows.map(|rows| {
             end += rows * dimensions;
-            let (table, range) = (Arc::clone(&table), end - rows * dimensions..end);
+            let table = Arc::clone(&table);
+            let range = end - rows * dimensions..end;
             let values = match precision {
                 Precision::Single => Typed::Single(Values::Shared(table, range)),
                 Precision::Half => Typed::Half(Values::Shared(table, range)),

@@ -40,7 +40,8 @@ pub(crate) struct Parts {
 
 impl Parts {
     pub fn assemble(mut self, precision: Precision) -> Result<WordVectors> {
-        let (words, dimensions) = (self.vocabulary.words(), self.dimensions);
+        let words = self.vocabulary.words();
+        let dimensions = self.dimensions;
         let (ngrams, buckets) = self
             .ngrams
             .map_or((None, Vec::new()), |(n, buckets)| (Some(n), buckets));

@@ -30,7 +30,8 @@ impl WordVectors {
         top: usize,
         simd: SimdLevel,
     ) -> Result<Vec<Neighbor<'_>>> {
-        let (mut query, mut given) = (vec![0.0; self.dimensions], Vec::new());
+        let mut query = vec![0.0; self.dimensions];
+        let mut given = Vec::new();
         for (words, sign) in [(plus, 1.0), (minus, -1.0)] {
             for word in words {
                 let vector = self.vector(word)?;
@@ -47,10 +48,8 @@ impl WordVectors {
         }
         query.iter_mut().for_each(|x| *x *= scale);
 
-        let (words, together) = (
-            self.vocabulary.len(),
-            VALUES_TOGETHER.div_ceil(self.dimensions),
-        );
+        let words = self.vocabulary.len();
+        let together = VALUES_TOGETHER.div_ceil(self.dimensions);
         let parts = (0..words).into_par_iter().step_by(together).map(|first| {
             let rows = self.rows(first..words.min(first + together))?;
             let mut scored = Vec::with_capacity(together);
@@ -89,13 +88,15 @@ pub(crate) fn inverse_length(vector: &[f32]) -> f32 {
 fn cosine<S: Simd>(simd: S, unit: &[f32], row: &[f32]) -> f32 {
     let ((units, unit_rest), (rows, row_rest)) =
         (unit.as_chunks::<LANES>(), row.as_chunks::<LANES>());
-    let (mut products, mut squares) = (f32x16::splat(simd, 0.0), f32x16::splat(simd, 0.0));
+    let mut products = f32x16::splat(simd, 0.0);
+    let mut squares = f32x16::splat(simd, 0.0);
     for (unit, row) in units.iter().zip(rows) {
         let row = f32x16::load_array_ref(simd, row);
         products = row.mul_add(f32x16::load_array_ref(simd, unit), products);
         squares = row.mul_add(row, squares);
     }
-    let (mut product, mut square) = (products.reduce_sum(), squares.reduce_sum());
+    let mut product = products.reduce_sum();
+    let mut square = squares.reduce_sum();
     for (unit, x) in unit_rest.iter().zip(row_rest) {
         (product, square) = (product + unit * x, square + x * x);
     }

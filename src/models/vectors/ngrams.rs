@@ -22,7 +22,7 @@ impl Default for Ngrams {
 }
 
 impl Ngrams {
-    pub(crate) const MOST_BUCKETS: u32 = 100_000_000;
+    pub(crate) const MAX_BUCKETS: u32 = 100_000_000;
 
     /// Appends the bucket of each n-gram of `<word>`, repeats included.
     pub(crate) fn add_buckets(self, word: &str, buckets: &mut Vec<u32>) {
@@ -58,14 +58,12 @@ mod tests {
     #[test]
     fn bytes_are_hashed_with_their_sign_and_lengths_count_characters() {
         let buckets = |word, shortest, longest| {
-            let (ngrams, mut found) = (
-                Ngrams {
-                    shortest,
-                    longest,
-                    buckets: u32::MAX,
-                },
-                Vec::new(),
-            );
+            let ngrams = Ngrams {
+                shortest,
+                longest,
+                buckets: u32::MAX,
+            };
+            let mut found = Vec::new();
             ngrams.add_buckets(word, &mut found);
             found
         };

@@ -56,7 +56,8 @@ impl WordVectors {
         collection: &Corpus,
     ) -> Result<Terms<'a>> {
         let corpus = self.vocabulary.phrased(corpus)?;
-        let (ids, words) = (self.vocabulary.map(corpus)?, corpus.words());
+        let ids = self.vocabulary.map(corpus)?;
+        let words = corpus.words();
         let terms = ids.into_par_iter().enumerate().map(|(word, id)| {
             Ok(match id {
                 Some(id) => Term::Known(id as usize),
@@ -149,7 +150,8 @@ impl<'a> Terms<'a> {
 
     /// Documents x the corpus's words: counts times weights, each weight less `discount`.
     pub fn weighted_counts(&self, discount: f64) -> SparseRows {
-        let (documents, words) = (0..self.corpus.document_count(), self.terms.len());
+        let documents = 0..self.corpus.document_count();
+        let words = self.terms.len();
         SparseRows::build(
             documents,
             words,

@@ -33,10 +33,8 @@ impl WordVectors {
         mut receive: impl FnMut(DocumentVectors) -> Result<()>,
     ) -> Result<()> {
         let terms = self.terms(corpus, weighting, corpus)?;
-        let (total, batch_len) = (
-            corpus.document_count(),
-            BATCH_VALUES.div_ceil(self.dimensions),
-        );
+        let total = corpus.document_count();
+        let batch_len = BATCH_VALUES.div_ceil(self.dimensions);
         for start in (0..total).step_by(batch_len) {
             let done = total.min(start + batch_len);
             receive(terms.means(start..done)?)?;
@@ -50,7 +48,9 @@ impl Terms<'_> {
     pub fn means(&self, documents: Range<usize>) -> Result<DocumentVectors> {
         let dimensions = self.model.dimensions;
         let write_mean = |(mean, document): (&mut [f32], usize)| {
-            let (mut sums, mut total, mut known) = (vec![0.0; dimensions], 0.0, 0);
+            let mut sums = vec![0.0; dimensions];
+            let mut total = 0.0;
+            let mut known = 0;
             for word in self.of(document) {
                 let weight = self.weights[word];
                 (sums.iter_mut().zip(&*self.vector(word)?))

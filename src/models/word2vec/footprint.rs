@@ -4,7 +4,7 @@ use super::epochs::TEAM_ROUND_WINDOWS;
 use super::{Rows, Word2VecParams, cpu, gpu, runs_in_step};
 use crate::models::vectors::{Precision, Settings};
 use crate::store::MIN_BYTES_PER_WORD;
-use crate::train::Needs;
+use crate::train::ResourceEstimate;
 use crate::{Corpus, Vocabulary};
 
 pub(super) struct Footprint<'a> {
@@ -27,7 +27,7 @@ impl Footprint<'_> {
         value_bytes * values as u64 + MIN_BYTES_PER_WORD * words as u64
     }
 
-    pub fn needs(&self, corpus: &Corpus, vocabulary: &Vocabulary) -> Needs {
+    pub fn needs(&self, corpus: &Corpus, vocabulary: &Vocabulary) -> ResourceEstimate {
         let Self {
             settings,
             rows,
@@ -50,7 +50,7 @@ impl Footprint<'_> {
         let layout = gpu::Layout::new(settings, dimensions);
         // A GPU's next epoch is subsampled beside the present one.
         let samples = u64::from(settings.epochs.min(2));
-        Needs {
+        ResourceEstimate {
             tokens,
             passes: settings.epochs.into()..=settings.epochs.into(),
             model: table * 3 / 2

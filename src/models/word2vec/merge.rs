@@ -6,7 +6,7 @@
 
 use super::{Setup, Trainer};
 use crate::Result;
-use crate::compute::team::Team;
+use crate::compute::team::Communicator;
 use crate::store::Spill;
 
 /// A GPU's table has this many steps to 1. Rows on that grid are the same on every engine.
@@ -26,9 +26,11 @@ impl Merger {
         })
     }
 
-    pub fn merge(&mut self, trainer: &mut dyn Trainer, team: &dyn Team) -> Result<()> {
-        let (dimensions, agreed) = (self.dimensions, &mut self.agreed[..]);
-        let (mut rows, mut changes) = (Vec::new(), Vec::new());
+    pub fn merge(&mut self, trainer: &mut dyn Trainer, team: &dyn Communicator) -> Result<()> {
+        let dimensions = self.dimensions;
+        let agreed = &mut self.agreed[..];
+        let mut rows = Vec::new();
+        let mut changes = Vec::new();
         trainer.visit_rows(&mut |row, values, _| {
             let before = &agreed[row * dimensions..][..dimensions];
             if values != before {
@@ -36,14 +38,16 @@ impl Merger {
                 changes.extend(values.iter().zip(before).map(|(now, before)| now - before));
             }
         })?;
-        let (rows, changes) = (team.gather(&rows), team.gather(&changes));
+        let rows = team.gather(&rows);
+        let changes = team.gather(&changes);
         let of_members = rows.iter().zip(&changes);
         let mut all = Vec::from_iter(
             of_members.flat_map(|(rows, changes)| rows.iter().zip(changes.chunks(dimensions))),
         );
         // Stable, so that each row's changes stay in the order of the ranks.
         all.sort_by_key(|(row, _)| **row);
-        let (mut merged, mut joint) = (Vec::new(), vec![0.0; dimensions]);
+        let mut merged = Vec::new();
+        let mut joint = vec![0.0; dimensions];
         for of_row in all.chunk_by(|a, b| a.0 == b.0) {
             joint.copy_from_slice(of_row[0].1);
             of_row[1..]

@@ -76,7 +76,7 @@ impl Word2VecParams {
                 "--buckets",
                 ngrams(|n| n.buckets),
                 1.0,
-                Ngrams::MOST_BUCKETS.into(),
+                Ngrams::MAX_BUCKETS.into(),
             ),
         ];
         for (name, value, least, most) in limits {

@@ -37,7 +37,8 @@ impl<'a> ReferenceTrainer<'a> {
     /// Returns the window's loss.
     pub fn window(&self, epoch: &Epoch, centre: usize, updates: &mut Vec<Update>) -> f64 {
         let Setup { settings, rows, .. } = self.setup;
-        let (window, target) = (epoch.window(centre, settings.window), epoch.word(centre));
+        let window = epoch.window(centre, settings.window);
+        let target = epoch.word(centre);
         let negatives = epoch
             .negatives(centre, &self.setup.noise)
             .take(settings.negatives);
@@ -103,10 +104,8 @@ impl Trainer for ReferenceTrainer<'_> {
             for centre in (0..self.runs).flat_map(|run| epoch.centres(step, run)) {
                 loss += self.window(epoch, centre, &mut updates);
             }
-            let (mut hits, most) = (
-                HashMap::<usize, f64>::new(),
-                f64::from(epoch.max_hits(step)),
-            );
+            let mut hits = HashMap::<usize, f64>::new();
+            let most = f64::from(epoch.max_hits(step));
             updates
                 .iter()
                 .for_each(|(row, _)| *hits.entry(*row).or_default() += 1.0);

@@ -15,7 +15,8 @@ pub(super) struct Rows {
 impl Rows {
     /// `earlier` are buckets that keep their rows whether or not a word reaches them.
     pub fn new(words: &Strings, ngrams: Option<Ngrams>, earlier: &[u32]) -> Option<Self> {
-        let (mut offsets, mut lists) = (vec![0], Vec::new());
+        let mut offsets = vec![0];
+        let mut lists = Vec::new();
         for (row, word) in (0..).zip(words.iter()) {
             lists.push(row);
             ngrams.inspect(|ngrams| ngrams.add_buckets(word, &mut lists));

@@ -83,7 +83,8 @@ impl Epoch {
     /// The positions that a window spans.
     pub fn window(&self, centre: usize, widest: usize) -> Range<usize> {
         let reach = Self::reach(self.first_draw(centre), widest);
-        let (mut start, mut end) = (centre, centre + 1);
+        let mut start = centre;
+        let mut end = centre + 1;
         while centre - start < reach && self.tokens[start] < FIRST {
             start -= 1;
         }

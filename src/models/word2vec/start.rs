@@ -30,7 +30,8 @@ impl<'a> Start<'a> {
     }
 
     pub fn write_row(&self, row: usize, values: &mut [f32]) {
-        let (words, first_output) = (self.rows.words(), self.rows.output(0));
+        let words = self.rows.words();
+        let first_output = self.rows.output(0);
         let is_copied = self.earlier.as_ref().and_then(|(model, ids)| {
             let written = match row {
                 _ if row < words => model.write_own_row(ids[row]? as usize, values),
@@ -43,10 +44,8 @@ impl<'a> Start<'a> {
             written.ok()
         });
         if is_copied.is_none() && row < first_output {
-            let (stream, scale) = (
-                Stream::new(!self.seed, row as u32),
-                2f32.powi(-31) / values.len() as f32,
-            );
+            let stream = Stream::new(!self.seed, row as u32);
+            let scale = 2f32.powi(-31) / values.len() as f32;
             (0..)
                 .zip(values)
                 .for_each(|(place, value)| *value = stream.at(place) as i32 as f32 * scale);

@@ -50,7 +50,8 @@ pub(super) fn fates_of(
         .tokens()?
         .iter()
         .for_each(|&token| counts[token as usize] += 1);
-    let (mut kept, mut tokens) = (0.0, 0);
+    let mut kept = 0.0;
+    let mut tokens = 0;
     for (fate, count) in fates.iter().zip(counts).filter(|(fate, _)| fate.chance > 0) {
         kept += count as f64 * f64::from(fate.chance) / 2f64.powi(31);
         tokens += count;

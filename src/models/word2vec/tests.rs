@@ -51,10 +51,8 @@ fn gradients_match_finite_differences() {
                 (0..3).for_each(|d| values[d] = ((7 * row + 3 * d) as f32).sin())
             },
         };
-        let (mut trainer, epoch) = (
-            ReferenceTrainer::new(&setup),
-            epoch(vec![FIRST, 1, 2, 1, 3, 4], 1),
-        );
+        let mut trainer = ReferenceTrainer::new(&setup);
+        let epoch = epoch(vec![FIRST, 1, 2, 1, 3, 4], 1);
         for centre in 0..6 {
             let mut updates = Vec::new();
             trainer.window(&epoch, centre, &mut updates);
@@ -93,7 +91,9 @@ fn gradients_match_finite_differences() {
 #[test]
 fn negatives_follow_counts_to_the_power_three_quarters() {
     let counts = [100_000, 10_000, 10_000, 500, 81, 16, 1];
-    let (noise, epoch, mut drawn) = (Noise::new(&counts), epoch(Vec::new(), 1), [0.0; 7]);
+    let noise = Noise::new(&counts);
+    let epoch = epoch(Vec::new(), 1);
+    let mut drawn = [0.0; 7];
     (0..200_000)
         .flat_map(|centre| epoch.negatives(centre, &noise).take(5))
         .for_each(|word| drawn[word] += 1.0);

@@ -9,7 +9,7 @@ use super::subsample::fates_of;
 use super::{Noise, RUN, Rows, Setup, Word2VecParams};
 use crate::corpus::{Hashing, LanguageChoice, TrainingRecord, VocabularyOptions};
 use crate::models::vectors::{Parts, Settings, Training, WordVectors};
-use crate::train::{Checkpointer, Identity, Needs, Run};
+use crate::train::{Checkpointer, Identity, ResourceEstimate, Run};
 use crate::{Corpus, Engine, Error, Observer, Result, Vocabulary};
 
 /// A token's position is its random counter.
@@ -43,7 +43,11 @@ impl Word2VecParams {
     }
 
     /// These settings with the step that the corpus gets, and what training takes.
-    pub fn plan(&self, corpus: &Corpus, vocabulary: &Vocabulary) -> Result<(Self, Needs)> {
+    pub fn plan(
+        &self,
+        corpus: &Corpus,
+        vocabulary: &Vocabulary,
+    ) -> Result<(Self, ResourceEstimate)> {
         let settings = self.settings(vocabulary.counts().iter().sum(), None);
         let footprint = Footprint {
             params: self,

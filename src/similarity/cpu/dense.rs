@@ -16,7 +16,7 @@ use crate::similarity::comparison::Comparer;
 use crate::similarity::planes::{BOUND_SLACK, Formula, LARGEST_DIVERGENCE, Plane};
 use crate::similarity::{Comparison, Rows};
 
-const MOST_ROWS_IN_TASK: usize = 16 * GROUP;
+const MAX_ROWS_IN_TASK: usize = 16 * GROUP;
 
 pub struct Dense<'a> {
     comparison: &'a Comparison<'a>,
@@ -60,7 +60,7 @@ impl<'a> Dense<'a> {
                 .push(plane.pack(right, 0..right.len(), LANES, right.width()));
         }
         let share = rows.div_ceil(8 * rayon::current_num_threads());
-        share.next_multiple_of(GROUP).min(MOST_ROWS_IN_TASK)
+        share.next_multiple_of(GROUP).min(MAX_ROWS_IN_TASK)
     }
 
     fn run(&self, left: &Rows, rows: Range<usize>, mut sink: Sink) {
@@ -148,7 +148,8 @@ impl Sink<'_> {
 
 impl Comparer for Dense<'_> {
     fn fill(&mut self, left: &Rows, rows: Range<usize>, values: &mut [f32]) -> Result<()> {
-        let (len, others) = (self.prepare(rows.len()), self.comparison.right.len());
+        let len = self.prepare(rows.len());
+        let others = self.comparison.right.len();
         let tasks = values
             .par_chunks_mut(len * others)
             .enumerate()

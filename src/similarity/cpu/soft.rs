@@ -40,11 +40,9 @@ impl<'a> Soft<'a> {
 
 impl Comparer for Soft<'_> {
     fn fill(&mut self, left: &Rows, rows: Range<usize>, values: &mut [f32]) -> Result<()> {
-        let (band, others, words) = (
-            self.comparison.scaled(&left.to_sparse(), rows, false),
-            self.right.len(),
-            self.factor.len(),
-        );
+        let band = self.comparison.scaled(&left.to_sparse(), rows, false);
+        let others = self.right.len();
+        let words = self.factor.len();
         let table = || Aligned::<f32>::zeroed(words * LANES);
         let scratch = || (table(), table(), Accumulator::new(words));
         let groups = values.par_chunks_mut(LANES * others).enumerate();

@@ -12,7 +12,7 @@ use crate::similarity::sparse::{sum_of_squares, widened};
 use crate::similarity::{Comparison, Metric, Rows, SparseRows};
 
 /// Under this part of the squared lengths, a distance from a product has lost too many digits.
-const LEAST_SOUND_PART: f64 = 1e-6;
+const MIN_SOUND_PART: f64 = 1e-6;
 
 pub struct Sparse<'a> {
     comparison: &'a Comparison<'a>,
@@ -38,10 +38,8 @@ impl<'a> Sparse<'a> {
 
 impl Comparer for Sparse<'_> {
     fn fill(&mut self, left: &Rows, rows: Range<usize>, values: &mut [f32]) -> Result<()> {
-        let (band, others) = (
-            self.comparison.scaled(&left.to_sparse(), rows, false),
-            self.right.len(),
-        );
+        let band = self.comparison.scaled(&left.to_sparse(), rows, false);
+        let others = self.right.len();
         let scratch = || (vec![0.0; others], Accumulator::new(band.width()));
         let rows = values.par_chunks_mut(others).enumerate();
         rows.for_each_init(scratch, |(products, scratch), (row, values)| {
@@ -61,7 +59,7 @@ impl Comparer for Sparse<'_> {
             for (other, (value, product)) in cells.enumerate() {
                 let squares = square + self.squares[other];
                 let mut squared = squares - 2.0 * product;
-                if squared <= LEAST_SOUND_PART * squares {
+                if squared <= MIN_SOUND_PART * squares {
                     squared =
                         squared_distance(scratch, own.clone(), widened(self.right.row(other)));
                 }

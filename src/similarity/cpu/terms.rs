@@ -13,7 +13,7 @@ pub const GROUP: usize = 6;
 pub type Group = [f32; GROUP];
 
 /// The entropy form errs by about 5e-7, which the root magnifies by 1 / (2 x distance).
-const LEAST_SOUND_DIVERGENCE: f32 = 0.15 * 0.15;
+const MIN_SOUND_DIVERGENCE: f32 = 0.15 * 0.15;
 
 #[inline(always)]
 pub fn products<S: Simd>(simd: S, left: &[Group], right: &[Vector]) -> [f32x16<S>; GROUP] {
@@ -68,7 +68,8 @@ pub fn kullback_leibler<S: Simd>(
     [weights, logs]: [&[Group]; 2],
     right: &[Vector],
 ) -> [f32x16<S>; GROUP] {
-    let (weights, logs) = (&weights[..right.len()], &logs[..right.len()]);
+    let weights = &weights[..right.len()];
+    let logs = &logs[..right.len()];
     sums(
         simd,
         right.len(),
@@ -90,8 +91,11 @@ pub fn jensen_shannon<S: Simd>(
     [p, p_terms]: [&[Group]; 2],
     [q, q_terms]: [&[Vector]; 2],
 ) -> f32x16<S> {
-    let (row, depth) = (row % GROUP, q.len());
-    let (p, p_terms, q_terms) = (&p[..depth], &p_terms[..depth], &q_terms[..depth]);
+    let row = row % GROUP;
+    let depth = q.len();
+    let p = &p[..depth];
+    let p_terms = &p_terms[..depth];
+    let q_terms = &q_terms[..depth];
     let [bits] = sums(
         simd,
         depth,
@@ -103,7 +107,7 @@ pub fn jensen_shannon<S: Simd>(
         },
     );
     let divergences = bits * (LN_2 / 2.0);
-    let is_small = divergences.simd_lt(LEAST_SOUND_DIVERGENCE);
+    let is_small = divergences.simd_lt(MIN_SOUND_DIVERGENCE);
     if !is_small.any_true() {
         return divergences;
     }
@@ -128,7 +132,9 @@ pub fn jensen_shannon<S: Simd>(
 #[inline(always)]
 fn careful_term<S: Simd>(p: f32x16<S>, q: f32x16<S>) -> f32x16<S> {
     let inverse = 1.0 / (p + q).max(1e-30);
-    let (u, v, d) = (p * inverse * 2.0, q * inverse * 2.0, (p - q) * inverse);
+    let u = p * inverse * 2.0;
+    let v = q * inverse * 2.0;
+    let d = (p - q) * inverse;
     let series = d * d * polynomial(d * d, [1.0 / 90.0, 1.0 / 56.0, 1.0 / 30.0, 1.0 / 12.0, 0.5]);
     let closed = (u * ln(u.max(1e-30)) + v * ln(v.max(1e-30))) * 0.5;
     (d * d).simd_lt(1.0 / 16.0).select(series, closed) * (p + q) * 0.5

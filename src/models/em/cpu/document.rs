@@ -36,7 +36,8 @@ impl Scratch {
     #[inline(always)]
     fn gather(&mut self, entries: &[Entry], words: &WordWeights) {
         const AHEAD: usize = 4;
-        let (depth, slots) = (words.depth, entries.len().next_multiple_of(LANES));
+        let depth = words.depth;
+        let slots = entries.len().next_multiple_of(LANES);
         self.rows.grow(slots * depth * LANES);
         self.tokens.resize(slots);
         self.norms.resize(slots);
@@ -107,7 +108,8 @@ impl Settler<'_> {
     #[inline(always)]
     pub fn settle<S: Simd>(&self, simd: S, document: Document, scratch: &mut Scratch) -> f64 {
         let load = |values: &Vector| f32x16::load_array_ref(simd, values);
-        let (counts, weights) = (document.counts, document.weights);
+        let counts = document.counts;
+        let weights = document.weights;
         if !self.rule.warm {
             counts.as_flattened_mut()[..self.topics].fill(document.length / self.topics as f32);
         }
@@ -142,7 +144,8 @@ impl Settler<'_> {
     #[inline(always)]
     fn weigh<S: Simd>(&self, simd: S, counts: &[Vector], weights: &mut [Vector]) {
         let load = |values: &Vector| f32x16::load_array_ref(simd, values);
-        let (mut largest, mut sum) = (f32x16::splat(simd, 0.0), f32x16::splat(simd, 0.0));
+        let mut largest = f32x16::splat(simd, 0.0);
+        let mut sum = f32x16::splat(simd, 0.0);
         for ((counts, alpha), weights) in counts.iter().zip(self.alpha.vectors()).zip(&mut *weights)
         {
             let smoothed = (load(counts) + load(alpha)).max(1e-25);

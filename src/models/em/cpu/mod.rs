@@ -53,7 +53,8 @@ impl CpuKernels {
 
     /// Returns [`Logs::documents`].
     fn expect(&mut self, shard: usize, rule: &Rule) -> f64 {
-        let (batch, depth) = (&*self.batch, self.words.depth);
+        let batch = &*self.batch;
+        let depth = self.words.depth;
         let documents = self.shards[shard].documents.clone();
         let settler = Settler {
             words: &self.words,
@@ -69,7 +70,9 @@ impl CpuKernels {
         let counts =
             self.in_documents.as_chunks_mut().0[documents.start * depth..].chunks_mut(depth);
         let rows = counts.zip(self.weights.vectors_mut().chunks_mut(depth));
-        let (mut ratios, mut parts, mut filled) = (&mut *self.ratios, Vec::new(), usize::MAX);
+        let mut ratios = &mut *self.ratios;
+        let mut parts = Vec::new();
+        let mut filled = usize::MAX;
         for (document, (counts, weights)) in documents.zip(rows) {
             let entries = batch.counts.row(document);
             if filled >= ENTRIES_TOGETHER {
@@ -87,7 +90,8 @@ impl CpuKernels {
             });
         }
         let logs = parts.into_par_iter().with_max_len(1).map(|part| {
-            let (mut scratch, mut log) = (Scratch::default(), 0.0);
+            let mut scratch = Scratch::default();
+            let mut log = 0.0;
             for document in part.into_iter().filter(|d| !d.entries.is_empty()) {
                 log += dispatch!(self.simd.level, s => settler.settle(s, document, &mut scratch));
             }

@@ -64,14 +64,16 @@ impl WordWeights {
             ceilings: self.padded(std::iter::repeat_n(2.0, self.topics), 0.0),
             weighting: rule.words,
         };
-        let (topics, depth) = (self.topics, self.depth);
+        let topics = self.topics;
+        let depth = self.depth;
         self.table.resize(batch.words.len() * depth * LANES);
         let parts = self
             .table
             .vectors_mut()
             .par_chunks_mut(WORDS_TOGETHER * depth);
         let scales = parts.enumerate().map(|(part, rows)| {
-            let (mut wide, mut scales) = (vec![0.0; topics], 0.0);
+            let mut wide = vec![0.0; topics];
+            let mut scales = 0.0;
             dispatch!(self.simd.level, simd => {
                 for (row, weights) in (part * WORDS_TOGETHER..).zip(rows.chunks_mut(depth)) {
                     counts.write_row(batch.words[row] as usize, &mut wide);
@@ -99,7 +101,9 @@ impl WordWeights {
         let (cells, gain) = counts.for_adding();
         let word_at = |index: usize| batch.words[rows[index] as usize] as usize;
         // Each part gets the rows of `cells` up to its last word, so that no two share any.
-        let (mut rest, mut first_word, mut parts) = (cells, 0, Vec::new());
+        let mut rest = cells;
+        let mut first_word = 0;
+        let mut parts = Vec::new();
         for start in (0..rows.len()).step_by(WORDS_TOGETHER) {
             let indexes = start..rows.len().min(start + WORDS_TOGETHER);
             let end_word = word_at(indexes.end - 1) + 1;
@@ -109,7 +113,8 @@ impl WordWeights {
         }
         let logs = parts.into_par_iter().with_max_len(4);
         let logs = logs.map(|(indexes, first_word, cells)| {
-            let (mut sums, mut log) = (Aligned::zeroed(self.topics), 0.0);
+            let mut sums = Aligned::zeroed(self.topics);
+            let mut log = 0.0;
             dispatch!(self.simd.level, simd => {
                 for index in indexes {
                     sums.fill(0.0);

@@ -26,7 +26,7 @@ use super::state::State;
 use super::{Batch, Blend, Evidence, Rule, SeedCounts, Statistics, TopicCounts};
 use crate::Result;
 use crate::compute::gpu::{Gpu, if_it_fits};
-use crate::compute::team::Team;
+use crate::compute::team::Communicator;
 use launcher::Launcher;
 use settle::Expectation;
 use shape::Shape;
@@ -132,7 +132,7 @@ impl<'a> State<'a> for GpuState<'a> {
         &mut self,
         rule: &Rule,
         blend: Option<Blend>,
-        team: &dyn Team,
+        team: &dyn Communicator,
     ) -> Result<Statistics> {
         self.steps = self.steps % u32::MAX + 1;
         let expectation = Expectation {

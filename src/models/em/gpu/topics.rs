@@ -11,7 +11,7 @@ use super::statistics::{MAX_TERM, Scales, scale_for};
 use super::tiled::{Tiled, Tiling};
 use crate::Result;
 use crate::compute::gpu::{Gpu, halving, if_it_fits};
-use crate::compute::team::Team;
+use crate::compute::team::Communicator;
 use crate::models::em::documents::narrow;
 use crate::models::em::{Batch, Blend, Evidence, Pinned, Rule, SeedCounts, TopicCounts};
 
@@ -224,7 +224,7 @@ impl<'a> Topics<'a> {
     }
 
     /// Replaces the cells with their sums over the members.
-    pub fn sum_over(&mut self, team: &dyn Team) -> Result<()> {
+    pub fn sum_over(&mut self, team: &dyn Communicator) -> Result<()> {
         if team.is_alone() {
             return Ok(());
         }

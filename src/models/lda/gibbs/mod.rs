@@ -31,10 +31,10 @@ use rayon::prelude::*;
 use crate::compute::gpu::Gpu;
 use crate::compute::random::{Stream, another, below};
 use crate::compute::slices::tiles;
-use crate::compute::team::{Alone, Team};
+use crate::compute::team::{Alone, Communicator};
 use crate::compute::{Job, SimdLevel, Trial};
 use crate::corpus::Bags;
-use crate::models::topic::{self, Pins, Priors};
+use crate::models::topic::{self, Priors, SeedCounts};
 use crate::store::Spill;
 use crate::{Error, Result};
 #[cfg(test)]
@@ -45,9 +45,9 @@ use statistics::{Histogram, WordCounts};
 type WordTopics = topic::WordTopics<u32>;
 
 /// With more topics than this, a draw visits only those that its word occurs in.
-pub(crate) const MOST_DENSE_TOPICS: usize = 256;
+pub(crate) const MAX_DENSE_TOPICS: usize = 256;
 /// Counts are signed 32-bit numbers, which every vector unit converts to floats.
-const MOST_TOKENS: usize = i32::MAX as usize;
+const MAX_TOKENS: usize = i32::MAX as usize;
 
 /// A token of `word` has moved between two topics, or between two of an engine's slots for them.
 #[derive(Debug, Clone, Copy, Default, Pod, Zeroable)]
@@ -103,17 +103,17 @@ pub(crate) struct Chain<'a> {
     seed: u64,
     /// Each token's topic at the start, if it is not random.
     start: Option<Spill<u16>>,
-    team: &'a dyn Team,
-    pins: Pins,
+    team: &'a dyn Communicator,
+    pins: SeedCounts,
     /// The most sweeps that are to come, by which `auto` judges whether a GPU is worth trying.
     planned_sweeps: u32,
 }
 
 impl<'a> Chain<'a> {
     pub fn new(bags: &'a Bags, topics: usize, seed: u64) -> Result<Self> {
-        if bags.all_tokens > MOST_TOKENS {
+        if bags.all_tokens > MAX_TOKENS {
             return Err(Error::Limit(format!(
-                "Gibbs sampling takes at most {MOST_TOKENS} tokens, and there are {} after filtering",
+                "Gibbs sampling takes at most {MAX_TOKENS} tokens, and there are {} after filtering",
                 bags.all_tokens
             )));
         }
@@ -124,7 +124,7 @@ impl<'a> Chain<'a> {
             seed,
             start: None,
             team: &Alone,
-            pins: Pins::default(),
+            pins: SeedCounts::default(),
             planned_sweeps: 0,
         })
     }
@@ -135,7 +135,7 @@ impl<'a> Chain<'a> {
     }
 
     fn is_sparse(&self) -> bool {
-        self.topics > MOST_DENSE_TOPICS
+        self.topics > MAX_DENSE_TOPICS
     }
 
     fn first_assignments(&self) -> impl Iterator<Item = u16> {
@@ -151,8 +151,10 @@ impl<'a> Chain<'a> {
     }
 
     fn random_topics(&self, document: usize) -> impl Iterator<Item = u16> {
-        let (stream, span) = (self.stream(0), self.bags.span(document..document + 1));
-        let (len, first) = (span.len(), self.bags.origins[document].position);
+        let stream = self.stream(0);
+        let span = self.bags.span(document..document + 1);
+        let len = span.len();
+        let first = self.bags.origins[document].position;
         let seeds = self.seeds_in(&self.bags.words[span]);
         (first..first + len).map(move |position| {
             let random = stream.at(position as u32);

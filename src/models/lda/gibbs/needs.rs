@@ -1,14 +1,14 @@
 //! The memory and the sweeps that Gibbs sampling takes.
 
-use super::MOST_DENSE_TOPICS;
+use super::MAX_DENSE_TOPICS;
 use super::schedule::Schedule;
-use super::train::{LEAST_DRAWS, LEAST_SWEEPS, MOST_SWEEPS};
+use super::train::{MAX_SWEEPS, MIN_DRAWS, MIN_SWEEPS};
 use crate::Vocabulary;
 use crate::compute::simd::LANES;
 use crate::corpus::Bags;
 use crate::models::lda::LdaParams;
 use crate::models::topic::{Training, with_spares};
-use crate::train::Needs;
+use crate::train::ResourceEstimate;
 
 impl LdaParams {
     pub(in crate::models::lda) fn gibbs_needs(
@@ -17,18 +17,20 @@ impl LdaParams {
         vocabulary: &Vocabulary,
         size: &Training,
         members: u64,
-    ) -> Needs {
-        let (topics, words, tokens) = (with_spares(topics), vocabulary.len() as u64, size.tokens);
+    ) -> ResourceEstimate {
+        let topics = with_spares(topics);
+        let words = vocabulary.len() as u64;
+        let tokens = size.tokens;
         let cells: u64 = vocabulary
             .counts()
             .iter()
             .map(|&count| count.min(topics as u64))
             .sum();
-        let table = match topics > MOST_DENSE_TOPICS {
+        let table = match topics > MAX_DENSE_TOPICS {
             true => 6 * cells,
             false => 4 * words * topics.next_multiple_of(LANES) as u64,
         };
-        let spare_tables = match topics > MOST_DENSE_TOPICS {
+        let spare_tables = match topics > MAX_DENSE_TOPICS {
             true => 0,
             false => table * super::cpu::spare_tables(table, rayon::current_num_threads()) as u64,
         };
@@ -37,14 +39,14 @@ impl LdaParams {
         let word_totals = Vec::from_iter(vocabulary.counts().iter().map(|&count| count as usize));
         let slice = tokens / Bags::group_count(tokens as usize) as u64;
         let changes = if members == 1 { 16 } else { 48 } * slice;
-        let fewest = u64::from(LEAST_SWEEPS)
-            .max(LEAST_DRAWS.div_ceil(tokens))
-            .min(MOST_SWEEPS.into());
-        Needs {
+        let fewest = u64::from(MIN_SWEEPS)
+            .max(MIN_DRAWS.div_ceil(tokens))
+            .min(MAX_SWEEPS.into());
+        ResourceEstimate {
             tokens,
             passes: self
                 .iterations
-                .map_or(fewest..=MOST_SWEEPS.into(), |sweeps| {
+                .map_or(fewest..=MAX_SWEEPS.into(), |sweeps| {
                     sweeps.into()..=sweeps.into()
                 }),
             model: table

@@ -1,8 +1,8 @@
 //! Seed words in the chain. Their pseudo-counts are tokens of no document, which lie in every engine's
 //! table, but not in its topics' totals, and never move.
 
-use super::{Chain, Change, MOST_TOKENS, WordTopics};
-use crate::models::topic::Pins;
+use super::{Chain, Change, MAX_TOKENS, WordTopics};
+use crate::models::topic::SeedCounts;
 use crate::{Error, Result};
 
 /// At the start, each seed word draws about this many of its document's tokens into its topic.
@@ -10,10 +10,10 @@ use crate::{Error, Result};
 const FOLLOWERS: u64 = 30;
 
 impl Chain<'_> {
-    pub(super) fn pinned(self, pins: &Pins) -> Result<Self> {
-        if self.bags.all_tokens + pins.total() > MOST_TOKENS {
+    pub(super) fn pinned(self, pins: &SeedCounts) -> Result<Self> {
+        if self.bags.all_tokens + pins.total() > MAX_TOKENS {
             return Err(Error::Limit(format!(
-                "with the seed words' pseudo-counts there are over {MOST_TOKENS} tokens; lower --seed-weight"
+                "with the seed words' pseudo-counts there are over {MAX_TOKENS} tokens; lower --seed-weight"
             )));
         }
         Ok(Self {

@@ -11,7 +11,7 @@ use super::{Chain, Sampler};
 use crate::Result;
 use crate::compute::gpu::Gpu;
 use crate::corpus::Bags;
-use crate::models::topic::{Pin, Pins, Priors};
+use crate::models::topic::{Pin, Priors, SeedCounts};
 
 /// So few that the most frequent has a list of hundreds of topics.
 const WORDS: u32 = 30;
@@ -50,11 +50,11 @@ pub(crate) fn agrees(topics: usize, gpu: &Gpu) -> Result<bool> {
 }
 
 /// Counts as a large corpus has them, up to some that a float must round.
-fn large_pins(topics: usize) -> Pins {
+fn large_pins(topics: usize) -> SeedCounts {
     let pin = |word: u32| Pin {
         word,
         topic: (word as usize * 7 % topics) as u16,
         count: 3u32.pow(word - 12),
     };
-    Pins::from_iter((17..WORDS).map(pin))
+    SeedCounts::from_iter((17..WORDS).map(pin))
 }

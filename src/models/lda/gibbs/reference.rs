@@ -22,11 +22,11 @@ pub(super) struct ReferenceSampler<'a> {
 
 impl<'a> ReferenceSampler<'a> {
     pub fn new(chain: &'a Chain<'a>) -> Result<Self> {
-        const MOST_CELLS: usize = 1 << 30;
+        const MAX_CELLS: usize = 1 << 30;
         let cells = chain.bags.vocabulary_size() * chain.topics;
-        if cells > MOST_CELLS {
+        if cells > MAX_CELLS {
             return Err(Error::Limit(format!(
-                "the reference engine takes at most {MOST_CELLS} words x topics; use --device cpu"
+                "the reference engine takes at most {MAX_CELLS} words x topics; use --device cpu"
             )));
         }
         let mut sampler = Self {

@@ -13,7 +13,7 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use crate::corpus::{Bags, LEAST_GROUPS};
+use crate::corpus::{Bags, MIN_GROUPS};
 
 const PIECE_TOKENS: usize = 256;
 /// A [`Piece::row`] for a document that is recounted.
@@ -110,5 +110,5 @@ impl Schedule {
 /// Counts are stored from two tokens for each topic, which bounds their memory. They must also be stored
 /// if two pieces could meet in a slice, since engines draw in place and a recount would see that.
 fn longest_recounted(topics: usize) -> usize {
-    (2 * topics).clamp(PIECE_TOKENS, PIECE_TOKENS * LEAST_GROUPS)
+    (2 * topics).clamp(PIECE_TOKENS, PIECE_TOKENS * MIN_GROUPS)
 }

@@ -32,7 +32,8 @@ impl State {
             };
             (0..topics).map(count).collect()
         };
-        let (mut of_word, others_in_document) = (counts(listed, largest), counts(8, 30.0));
+        let mut of_word = counts(listed, largest);
+        let others_in_document = counts(8, 30.0);
         of_word[0] += 1;
         let others = counts(topics - 1, 1e4);
         let totals = (0..topics).map(|k| of_word[k] + others_in_document[k] + others[k]);
@@ -77,7 +78,7 @@ impl State {
         };
         let mut frequencies = vec![0.0; terms.len()];
         for random in (0..draws).map(|position| Stream::new(3, 1).at(position)) {
-            let is_sparse = terms.len() > MOST_DENSE_TOPICS;
+            let is_sparse = terms.len() > MAX_DENSE_TOPICS;
             frequencies[if is_sparse {
                 token.draw_sparse(random).topic
             } else {
@@ -93,7 +94,10 @@ fn chi_square_deviations(found: &[f64], probabilities: &[f64]) -> f64 {
     let draws: f64 = found.iter().sum();
     let mut order: Vec<usize> = (0..found.len()).collect();
     order.sort_by(|&a, &b| probabilities[a].total_cmp(&probabilities[b]));
-    let (mut statistic, mut cells, mut seen, mut expected) = (0.0, 0.0f64, 0.0, 0.0);
+    let mut statistic = 0.0;
+    let mut cells = 0.0f64;
+    let mut seen = 0.0;
+    let mut expected = 0.0;
     for topic in order {
         (seen, expected) = (seen + found[topic], expected + draws * probabilities[topic]);
         if expected >= 20.0 {
@@ -186,7 +190,8 @@ fn the_dense_kernel_makes_the_references_draws_under_any_priors() {
         (128, 1e-6, 1e-6),
         (17, 1e-6, 1e4),
     ] {
-        let (chain, alpha) = (&Chain::new(&bags, topics, 1).unwrap(), vec![alpha; topics]);
+        let chain = &Chain::new(&bags, topics, 1).unwrap();
+        let alpha = vec![alpha; topics];
         let priors = Priors { alpha, beta };
         let draws = |sampler: Result<Box<dyn Sampler + '_>>| {
             let mut sampler = sampler.unwrap();
@@ -242,16 +247,16 @@ fn a_sweeps_serial_chain_is_4096_draws_however_long_the_documents() {
 
 /// ln p(words, topics) by the chain rule: each token predicted from those before it.
 fn sequential_log_likelihood(bags: &Bags, assignments: &[u16], priors: &Priors) -> f64 {
-    let (topics, words) = (priors.alpha.len(), bags.vocabulary_size());
-    let (mut of_word, mut totals) = (vec![0.0; words * topics], vec![0.0; topics]);
+    let topics = priors.alpha.len();
+    let words = bags.vocabulary_size();
+    let mut of_word = vec![0.0; words * topics];
+    let mut totals = vec![0.0; topics];
     let mut sum = 0.0;
     for span in bags.spans() {
         let mut in_document = vec![0.0; topics];
         for (seen, at) in span.enumerate() {
-            let (k, cell) = (
-                usize::from(assignments[at]),
-                bags.words[at] as usize * topics,
-            );
+            let k = usize::from(assignments[at]);
+            let cell = bags.words[at] as usize * topics;
             sum += ((in_document[k] + priors.alpha[k]) / (seen as f64 + priors.alpha_sum())).ln();
             sum +=
                 ((of_word[cell + k] + priors.beta) / (totals[k] + words as f64 * priors.beta)).ln();

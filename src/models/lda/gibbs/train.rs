@@ -10,17 +10,17 @@ use super::{Chain, Sampler, WordTopics};
 use crate::corpus::{Bags, Corpus, Vocabulary};
 use crate::models::lda::LdaParams;
 use crate::models::topic::{
-    Family, Pins, Priors, Sample, TopicModel, Training, merge_spares, with_spares,
+    Family, Priors, Sample, SeedCounts, TopicModel, Training, merge_spares, with_spares,
 };
 use crate::store::{ContainerWriter, Spill};
 use crate::train::{Checkpointer, Run, Saved, Step, Steps, run_steps};
 use crate::{Event, Result};
 
-pub(super) const MOST_SWEEPS: u32 = 1000;
+pub(super) const MAX_SWEEPS: u32 = 1000;
 /// The three windows of [`has_levelled_off`].
-pub(super) const LEAST_SWEEPS: u32 = 300;
+pub(super) const MIN_SWEEPS: u32 = 300;
 /// A small corpus's likelihood is too noisy to stop by, and its sweeps cost next to nothing.
-pub(super) const LEAST_DRAWS: u64 = 200_000_000;
+pub(super) const MIN_DRAWS: u64 = 200_000_000;
 /// Sweeps between updates of the priors and checks of the likelihood.
 const CHECK_INTERVAL: u32 = 10;
 /// Priors that are fitted to topics which are still random would hold them there.
@@ -46,7 +46,7 @@ struct Stages<'a> {
     run: &'a Run<'a>,
     checkpointer: Checkpointer<'a>,
     bags: &'a Bags,
-    pins: Pins,
+    pins: SeedCounts,
     planned: u32,
     progress: Progress,
     /// The engine that the last stage ran on.
@@ -77,7 +77,8 @@ impl LdaParams {
         let known = vocabulary.known_words(corpus)?.at_least(self.min_tokens);
 
         let priors = self.starting_priors(training.filled_documents())?;
-        let (topics, planned) = (priors.alpha.len(), self.iterations.unwrap_or(MOST_SWEEPS));
+        let topics = priors.alpha.len();
+        let planned = self.iterations.unwrap_or(MAX_SWEEPS);
         let needs = self.gibbs_needs(topics, vocabulary, &training, run.team.size() as u64);
         let _memory = run.reserve(&needs, TopicModel::min_file_bytes(vocabulary.len()))?;
         let (checkpointer, saved) =
@@ -214,7 +215,7 @@ impl Sweeps<'_> {
             .history
             .extend(is_check.then_some((sweep, likelihood)));
         let draws = self.chain.bags.all_tokens as u64 * u64::from(sweep);
-        let may_stop = params.iterations.is_none() && draws >= LEAST_DRAWS;
+        let may_stop = params.iterations.is_none() && draws >= MIN_DRAWS;
         Ok(sweep >= self.planned || (may_stop && has_levelled_off(&self.progress.history)))
     }
 }
@@ -257,10 +258,8 @@ impl Steps for Sweeps<'_> {
 }
 
 fn own_assignments(saved: &Saved<Progress>, bags: &Bags) -> Result<Spill<u16>> {
-    let (all, mut own) = (
-        saved.tensor::<u16>("assignments", bags.all_tokens)?,
-        Spill::zeroed(bags.words.len())?,
-    );
+    let all = saved.tensor::<u16>("assignments", bags.all_tokens)?;
+    let mut own = Spill::zeroed(bags.words.len())?;
     saved.check(
         all.iter()
             .all(|&topic| usize::from(topic) < saved.state.topics),
@@ -276,7 +275,8 @@ fn merged_assignments(
     sampler: Box<dyn Sampler + '_>,
     topics: usize,
 ) -> Result<Spill<u16>> {
-    let (bags, counts) = (chain.bags, chain.without_pins(sampler.word_topics()?));
+    let bags = chain.bags;
+    let counts = chain.without_pins(sampler.word_topics()?);
     let mut assignments = sampler.assignments(bags.words.len())?;
     drop(sampler);
     let of_word = |word, row: &mut [f64]| counts.row(word).for_each(|(k, n)| row[k] = n.into());
@@ -305,12 +305,12 @@ fn merged_assignments(
 /// Whether the mean of the last 100 sweeps is hardly above that of the 100 before.
 fn has_levelled_off(history: &[(u32, f64)]) -> bool {
     const CHECKS: usize = (100 / CHECK_INTERVAL) as usize;
-    const LEAST_GAIN: f64 = 0.003;
+    const MIN_GAIN: f64 = 0.003;
     let mean = |checks: &[(u32, f64)]| checks.iter().map(|c| c.1).sum::<f64>() / CHECKS as f64;
     let mut windows = history.rchunks_exact(CHECKS).map(mean);
     match (windows.next(), windows.next(), windows.next()) {
         // The third window keeps the climb from random topics out of the comparison.
-        (Some(last), Some(before), Some(_)) => last - before < LEAST_GAIN,
+        (Some(last), Some(before), Some(_)) => last - before < MIN_GAIN,
         _ => false,
     }
 }

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::LdaParams;
 use crate::models::em::Size;
 use crate::models::topic::{Family, Method, Priors, TopicModel, TopicParams, Training};
-use crate::train::{Needs, Run};
+use crate::train::{ResourceEstimate, Run};
 use crate::{Corpus, Engine, Error, Observer, Result, Vocabulary};
 use stream::{Origin, Stream};
 
@@ -64,7 +64,7 @@ impl LdaParams {
             .unwrap_or(DEFAULT_BATCHES.div_ceil(batches).min(MAX_DEFAULT_PASSES) as u32)
     }
 
-    pub(super) fn online_needs(&self, size: Size) -> Needs {
+    pub(super) fn online_needs(&self, size: Size) -> ResourceEstimate {
         let batches = size.documents.div_ceil(self.online.batch_size);
         let passes = self.passes(batches).into();
         let held = (size.tokens / batches as u64)
@@ -76,7 +76,7 @@ impl LdaParams {
             tokens: held,
             ..size
         };
-        Needs {
+        ResourceEstimate {
             tokens: size.tokens,
             passes: passes..=passes,
             model: size.table_bytes() + 16 * held,

@@ -26,7 +26,8 @@ pub(super) unsafe fn apply<S: Simd>(
 ) {
     macro_rules! for_each_update {
         ($list:expr, |$run:ident, $update:ident, $to:ident| $work:expr) => {
-            let (all, mut start) = (&$list.updates[..], 0);
+            let all = &$list.updates[..];
+            let mut start = 0;
             for ($run, &end) in runs.iter().zip(&$list.ends) {
                 let $run = View::of($run);
                 for ($update, later) in all[start..end as usize]
@@ -46,16 +47,15 @@ pub(super) unsafe fn apply<S: Simd>(
     }
     if is_cbow {
         for_each_update!(updates.outputs, |run, update, to| {
-            let (mean, slope) = (
-                row_of(run.sources, update.window.into(), depth),
-                run.slopes.as_flattened()[usize::from(update.slot)],
-            );
+            let mean = row_of(run.sources, update.window.into(), depth);
+            let slope = run.slopes.as_flattened()[usize::from(update.slot)];
             sum_rows(simd, to, update.damping * slope, once((1.0, mean)));
         });
     } else {
         for_each_update!(updates.outputs, |run, update, to| {
             let slot = usize::from(update.slot);
-            let (group, j) = (run.groups[slot / SLOTS_IN_GROUP], slot % SLOTS_IN_GROUP);
+            let group = run.groups[slot / SLOTS_IN_GROUP];
+            let j = slot % SLOTS_IN_GROUP;
             let terms = group
                 .window
                 .contexts()

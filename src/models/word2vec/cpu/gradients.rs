@@ -54,7 +54,8 @@ impl Gradients {
             }
         } else {
             for group in &plan.groups {
-                let (window, first_slope) = (plan.window(group), signs.len());
+                let window = plan.window(group);
+                let first_slope = signs.len();
                 self.groups.push(Sources {
                     first_slope: first_slope as u32,
                     window,
@@ -64,9 +65,11 @@ impl Gradients {
         }
         signs.push([0.0; _]);
 
-        let (first, second) = (products.next().unwrap_or_default(), products.next());
+        let first = products.next().unwrap_or_default();
+        let second = products.next();
         self.slopes.resize(first.len(), [0.0; _]);
-        let (first, second) = (pairs(first), second.map(pairs));
+        let first = pairs(first);
+        let second = second.map(pairs);
         let mut loss = f32x16::splat(simd, 0.0);
         let scores = self.slopes.as_flattened_mut().as_chunks_mut().0;
         for (at, (scores, signs)) in scores.iter_mut().zip(pairs(signs)).enumerate() {
@@ -94,7 +97,9 @@ impl Gradients {
         (plan, next): (&Plan, &Plan),
         scratch: &mut Aligned<f32>,
     ) {
-        let (simd, depth, is_cbow) = (band.simd, band.depth, setup.settings.is_cbow());
+        let simd = band.simd;
+        let depth = band.depth;
+        let is_cbow = setup.settings.is_cbow();
         self.inputs.grow(plan.words.len() * depth * LANES);
         scratch.grow(RUN * depth * LANES);
         let inputs = &mut self.inputs.vectors_mut()[..plan.words.len() * depth];

@@ -79,8 +79,10 @@ impl Trainer for CpuTrainer<'_> {
     }
 
     fn train(&mut self, epoch: &Epoch, steps: Range<usize>) -> Result<f64> {
-        let (buffers, bands) = (&self.buffers, self.table.share());
-        let (runs, parts) = (buffers.runs(), buffers.parts());
+        let buffers = &self.buffers;
+        let bands = self.table.share();
+        let runs = buffers.runs();
+        let parts = buffers.parts();
         let task = |kind, items, owners| Task {
             kind,
             items,

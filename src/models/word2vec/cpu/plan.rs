@@ -128,7 +128,8 @@ impl Plan {
         (step, run): (usize, usize),
         draws: &mut Draws,
     ) {
-        let (centres, next) = (epoch.centres(step, run), epoch.centres(step, run + 1));
+        let centres = epoch.centres(step, run);
+        let next = epoch.centres(step, run + 1);
         let Draws {
             of,
             present,
@@ -150,10 +151,8 @@ impl Plan {
         self.draw_windows(simd, epoch, centres.clone(), &present[0], widest);
 
         let negatives = &present[1..];
-        let (first_output, each) = (
-            setup.rows.output(0) as u32,
-            groups_in_window(setup.settings),
-        );
+        let first_output = setup.rows.output(0) as u32;
+        let each = groups_in_window(setup.settings);
         self.groups.resize(centres.len() * each, Group::zeroed());
         for ((window, centre), groups) in (0..).zip(centres).zip(self.groups.chunks_exact_mut(each))
         {
@@ -191,7 +190,9 @@ impl Plan {
     ) {
         let tokens = &epoch.tokens[..epoch.tokens.len().min(centres.end + widest)];
         let lowest = centres.start.saturating_sub(widest);
-        let (mut document, mut span, mut bounds) = (lowest..lowest, centres.clone(), [[0; 3]; RUN]);
+        let mut document = lowest..lowest;
+        let mut span = centres.clone();
+        let mut bounds = [[0; 3]; RUN];
         for ((centre, &random), bounds) in centres.clone().zip(randoms).zip(&mut bounds) {
             while document.end <= centre {
                 let rest = tokens[document.end + 1..].iter();
@@ -199,23 +200,21 @@ impl Plan {
                     ..document.end + 1 + rest.take_while(|&&token| token < FIRST).count();
             }
             let reach = Epoch::reach(random, widest);
-            let (start, end) = (
-                centre.saturating_sub(reach).max(document.start),
-                document.end.min(centre + reach + 1),
-            );
+            let start = centre.saturating_sub(reach).max(document.start);
+            let end = document.end.min(centre + reach + 1);
             span = span.start.min(start)..span.end.max(end);
             *bounds = [start, centre, end];
         }
-        let (mut starts, mut ends, mut windows) = ([0; RUN], [0; RUN], [Window::default(); RUN]);
+        let mut starts = [0; RUN];
+        let mut ends = [0; RUN];
+        let mut windows = [Window::default(); RUN];
         for (number, bounds) in bounds[..centres.len()].iter().enumerate() {
             let [start, centre, end] = bounds.map(|position| (position - span.start) as u16);
             windows[number] = Window { start, centre, end };
             (starts[number], ends[number]) = (start as i16, end as i16);
         }
-        let (starts, ends) = (
-            i16x16::load_array(simd, starts),
-            i16x16::load_array(simd, ends),
-        );
+        let starts = i16x16::load_array(simd, starts);
+        let ends = i16x16::load_array(simd, ends);
         let centres = i16x16::load_array(simd, std::array::from_fn(|number| number as i16))
             + (centres.start - span.start) as i16;
         self.reached.resize(span.len(), 0);

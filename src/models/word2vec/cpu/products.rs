@@ -24,13 +24,17 @@ pub(super) fn find<S: Simd>(
     sources: &mut Aligned<f32>,
     products: &mut Vec<Scores>,
 ) {
-    let (simd, depth, is_cbow) = (band.simd, band.depth, setup.settings.is_cbow());
-    let (next_words, mut later_groups) = (&next.words, plan.later_groups(next));
+    let simd = band.simd;
+    let depth = band.depth;
+    let is_cbow = setup.settings.is_cbow();
+    let next_words = &next.words;
+    let mut later_groups = plan.later_groups(next);
     products.clear();
     if is_cbow {
         compose::<S, true>(setup, band, (&plan.words, next_words), scratch);
         sources.grow(RUN * depth * LANES);
-        let (totals, means) = (scratch.vectors(), sources.vectors_mut());
+        let totals = scratch.vectors();
+        let means = sources.vectors_mut();
         let windows = plan.groups.chunks_exact(groups_in_window(setup.settings));
         for (groups, mean) in windows.zip(means.chunks_exact_mut(depth)) {
             // A loop over the window's words would end where no branch can predict.
@@ -77,12 +81,12 @@ fn compose<S: Simd, const TOTALS: bool>(
     (words, next_words): (&[u32], &[u32]),
     out: &mut Aligned<f32>,
 ) {
-    let (simd, depth, rows) = (band.simd, band.depth, setup.rows);
+    let simd = band.simd;
+    let depth = band.depth;
+    let rows = setup.rows;
     out.grow((words.len() + 1) * depth * LANES);
-    let (mut out, mut next_words) = (
-        out.vectors_mut().chunks_exact_mut(depth),
-        next_words.chunks(1),
-    );
+    let mut out = out.vectors_mut().chunks_exact_mut(depth);
+    let mut next_words = next_words.chunks(1);
     let mut total = if TOTALS {
         out.next().unwrap_or_default()
     } else {

@@ -64,7 +64,8 @@ pub(super) struct Item<'a> {
 
 /// What the buffers may take for each run of a step, less its n-grams' updates.
 pub(in crate::models::word2vec) fn bytes_for_run(settings: &Settings, dimensions: usize) -> usize {
-    let (places, groups) = (RUN + 2 * settings.window, RUN * groups_in_window(settings));
+    let places = RUN + 2 * settings.window;
+    let groups = RUN * groups_in_window(settings);
     let sources = if settings.is_cbow() {
         1
     } else {
@@ -164,7 +165,8 @@ impl<'a> Buffers<'a> {
         };
         fetch_ahead(plans, run, 2, Plan::contents);
         scratch.products.claim_ahead(&self.products[band], run);
-        let (depth, plans) = (rows.depth(), with_next(plans, run));
+        let depth = rows.depth();
+        let plans = with_next(plans, run);
         by_depth!(self.simd.level, depth, simd => {
             let band = Frozen { simd, vectors, depth };
             products::find(self.setup, band, plans, &mut scratch.vectors, &mut out.sources, products)
@@ -194,9 +196,11 @@ impl<'a> Buffers<'a> {
             .clone()
             .for_each(|runs| fetch_ahead(runs, run, 1, |scores| [Lines::of(&**scores)]));
 
-        let (depth, plans) = (rows.depth(), with_next(plans, run));
+        let depth = rows.depth();
+        let plans = with_next(plans, run);
         // The last band is never the wider.
-        let (rate, adds_loss) = (epoch.rate(step), band + 1 == self.products.len());
+        let rate = epoch.rate(step);
+        let adds_loss = band + 1 == self.products.len();
         let products = products.map(|runs| &runs[run][..]);
         dispatch!(self.simd.level, simd => {
             out.find_slopes(simd, self.setup, plans.0, products, (rate, adds_loss), &mut scratch.signs)
@@ -209,13 +213,12 @@ impl<'a> Buffers<'a> {
     /// # Safety
     /// Nothing may write the step's updates or the band's gradients meanwhile, or use this item's rows.
     pub unsafe fn add(&self, item: Item) {
-        let (depth, is_cbow) = (item.rows.depth(), self.setup.settings.is_cbow());
+        let depth = item.rows.depth();
+        let is_cbow = self.setup.settings.is_cbow();
         // SAFETY: as required, since a part's updates are for its own rows.
         unsafe {
-            let (updates, runs) = (
-                self.updates(item.step)[item.number].read(),
-                Phased::read_all(&self.gradients[item.band]),
-            );
+            let updates = self.updates(item.step)[item.number].read();
+            let runs = Phased::read_all(&self.gradients[item.band]);
             by_depth!(self.simd.level, depth, simd => apply::apply(simd, item.rows, depth, updates, runs, is_cbow));
         }
     }

@@ -64,7 +64,8 @@ impl Table {
 
         let mut blocks = Vec::from_iter((0..rows.div_ceil(ROWS_TOGETHER)).map(|_| Vec::new()));
         for band in &mut bands {
-            let (cells, width) = (band.cells(0..rows), band.depth * LANES);
+            let cells = band.cells(0..rows);
+            let width = band.depth * LANES;
             for (block, values) in blocks
                 .iter_mut()
                 .zip(band.values[cells].chunks_mut(ROWS_TOGETHER * width))

@@ -121,7 +121,8 @@ impl Updates {
         inputs.ends.clear();
         for (run, plan) in plans.iter().enumerate() {
             fetch_ahead(plans, run, 2, Plan::contents);
-            let (room, mut len) = (outputs.room(plan.groups.len() * GROUP), 0);
+            let room = outputs.room(plan.groups.len() * GROUP);
+            let mut len = 0;
             for (number, group) in plan.groups.iter().enumerate() {
                 prefetch_to_write(room.as_ptr().wrapping_add(len + CLAIMED));
                 prefetch_to_write(room.as_ptr().wrapping_add(len + CLAIMED + GROUP / 2));
@@ -146,10 +147,8 @@ impl Updates {
                 true => std::slice::from_ref(word),
                 false => setup.rows.inputs(*word as usize),
             };
-            let (room, mut len) = (
-                inputs.room(plan.words.iter().map(|word| rows_of(word).len()).sum()),
-                0,
-            );
+            let room = inputs.room(plan.words.iter().map(|word| rows_of(word).len()).sum());
+            let mut len = 0;
             for (slot, (word, reached)) in (0..).zip(plan.words.iter().zip(&plan.reached)) {
                 for &row in rows_of(word) {
                     prefetch_to_write(room.as_ptr().wrapping_add(len + CLAIMED));

@@ -20,7 +20,7 @@ use super::stored::StoredCounts;
 use crate::compute::cache::prefetch;
 use crate::compute::random::Stream;
 use crate::compute::simd::{Aligned, LANES, transpose};
-use crate::models::lda::gibbs::MOST_DENSE_TOPICS as MOST_SLOTS;
+use crate::models::lda::gibbs::MAX_DENSE_TOPICS as MAX_SLOTS;
 use crate::models::lda::gibbs::schedule::Piece;
 use crate::models::lda::gibbs::weights;
 
@@ -138,7 +138,7 @@ impl<S: Simd, const DEPTH: usize> Kernel<'_, S, DEPTH> {
                 &self.rows[tokens.words[d] as usize],
                 self.word_after(group.positions[d]),
             );
-            document.factors[tokens.slots[d] as usize % MOST_SLOTS] = tokens.factors[d];
+            document.factors[tokens.slots[d] as usize % MAX_SLOTS] = tokens.factors[d];
         }
     }
 
@@ -163,10 +163,8 @@ impl<S: Simd, const DEPTH: usize> Kernel<'_, S, DEPTH> {
 
     #[inline(always)]
     fn choose_exactly(self, group: &mut Group, d: usize) {
-        let (document, row) = (
-            &mut group.states[d],
-            &self.rows[group.tokens.words[d] as usize],
-        );
+        let document = &mut group.states[d];
+        let row = &self.rows[group.tokens.words[d] as usize];
         let own = group.tokens.slots[d] as usize;
         let of_word = (row.as_flattened()[own] - 1) as f32 + self.beta;
         let own = (
@@ -186,16 +184,16 @@ impl<S: Simd, const DEPTH: usize> Kernel<'_, S, DEPTH> {
     /// Ends the step. A token that stays takes the same path, since no branch could predict which do.
     #[inline(always)]
     fn put_back(self, group: &mut Group, log: &mut ChangeLog) {
-        let (changes, mut moves) = (&mut log.room(DOCUMENTS)[..DOCUMENTS], 0);
+        let changes = &mut log.room(DOCUMENTS)[..DOCUMENTS];
+        let mut moves = 0;
         for d in group.at_work() {
-            let (document, to) = (&mut group.states[d], group.drawn[d] as usize % MOST_SLOTS);
+            let document = &mut group.states[d];
+            let to = group.drawn[d] as usize % MAX_SLOTS;
             document.counts[to] += 1;
             document.factors[to] = self.terms.of(to).factor(document.counts[to]);
-            let (word, from, to) = (
-                group.tokens.words[d],
-                group.tokens.slots[d] as u16,
-                to as u16,
-            );
+            let word = group.tokens.words[d];
+            let from = group.tokens.slots[d] as u16;
+            let to = to as u16;
             self.slots[group.positions[d] as usize].store(to, Relaxed);
             changes[moves % DOCUMENTS] = Change { word, from, to };
             moves += usize::from(from != to);
@@ -268,10 +266,8 @@ impl<S: Simd, const DEPTH: usize> Kernel<'_, S, DEPTH> {
     #[inline(always)]
     fn recount(self, document: &mut Document, piece: Piece) {
         // Neighbouring tokens often share a topic, and would wait for each other in one tally.
-        let (counts, more) = (
-            &mut document.counts,
-            bytemuck::must_cast_slice_mut::<_, i32>(&mut document.sums),
-        );
+        let counts = &mut document.counts;
+        let more = bytemuck::must_cast_slice_mut::<_, i32>(&mut document.sums);
         counts[..DEPTH * LANES].fill(0);
         more[..DEPTH * LANES].fill(0);
         let (pairs, odd) = self.slots[piece.document()].as_chunks();
@@ -304,10 +300,12 @@ impl<S: Simd, const DEPTH: usize> Kernel<'_, S, DEPTH> {
     /// summed its slot has a factor that makes up for that.
     #[inline(always)]
     fn take_out(self, document: &mut Document, at: usize, tokens: &mut Tokens, d: usize) {
-        let (word, own) = (self.words[at], usize::from(self.slots[at].load(Relaxed)));
+        let word = self.words[at];
+        let own = usize::from(self.slots[at].load(Relaxed));
         let of_word = self.rows[word as usize].as_flattened()[own] as f32;
         (tokens.words[d], tokens.slots[d]) = (word, own as u32);
-        let (others, terms) = (document.counts[own] - 1, self.terms.of(own));
+        let others = document.counts[own] - 1;
+        let terms = self.terms.of(own);
         document.counts[own] = others;
         document.factors[own] =
             terms.own_factor(others) * ((of_word - 1.0 + self.beta) / (of_word + self.beta));
@@ -332,7 +330,8 @@ impl<S: Simd, const DEPTH: usize> Kernel<'_, S, DEPTH> {
     #[inline(always)]
     fn choose_lanes(self, group: &mut Group) {
         let simd = self.simd;
-        let (mut through, mut total) = ([f32x8::splat(simd, 0.0); LANES], f32x8::splat(simd, -0.0));
+        let mut through = [f32x8::splat(simd, 0.0); LANES];
+        let mut total = f32x8::splat(simd, -0.0);
         for quarter in 0..LANES / 4 {
             let mut totals = [&[0; 4]; DOCUMENTS];
             for (totals, document) in totals.iter_mut().zip(&group.states) {
@@ -341,7 +340,8 @@ impl<S: Simd, const DEPTH: usize> Kernel<'_, S, DEPTH> {
             }
             let [a, b, c, d] = transpose(simd, totals);
             let [a, b, c, d]: [f32x8<S>; 4] = [a.bitcast(), b.bitcast(), c.bitcast(), d.bitcast()];
-            let (two, before) = (a + b, total);
+            let two = a + b;
+            let before = total;
             total += two + (c + d);
             through[4 * quarter..][..4].copy_from_slice(&[
                 before + a,
@@ -356,7 +356,8 @@ impl<S: Simd, const DEPTH: usize> Kernel<'_, S, DEPTH> {
             .mul_add(2f32.powi(-24), self.doubt)
             * total;
         // A binary search: each round keeps the half of the running sums that the point is in.
-        let (mut lanes, mut before) = (i32x8::splat(simd, 0), f32x8::splat(simd, 0.0));
+        let mut lanes = i32x8::splat(simd, 0);
+        let mut before = f32x8::splat(simd, 0.0);
         for half in [8, 4, 2, 1] {
             let is_past = through[half - 1].simd_le(highs);
             before = is_past.select(through[half - 1], before);
@@ -377,10 +378,11 @@ impl<S: Simd, const DEPTH: usize> Kernel<'_, S, DEPTH> {
     /// A binary search down the lane, without a branch.
     #[inline(always)]
     fn search(self, document: &Document, lane: usize, point: i32) -> usize {
-        let (sums, mut slot) = (document.sums.as_flattened(), lane);
+        let sums = document.sums.as_flattened();
+        let mut slot = lane;
         // With other steps than powers of two, or with a comparison, the compiler brings a branch back.
         for power in (0..DEPTH.next_power_of_two().ilog2()).rev() {
-            let is_passed = (sums[(slot + (LANES << power) - LANES) % MOST_SLOTS].to_bits() as i32
+            let is_passed = (sums[(slot + (LANES << power) - LANES) % MAX_SLOTS].to_bits() as i32
                 - point)
                 >> 31;
             slot += is_passed as usize & LANES << power;
@@ -392,5 +394,5 @@ impl<S: Simd, const DEPTH: usize> Kernel<'_, S, DEPTH> {
 /// The remainder changes nothing, but spares every use a bounds check.
 #[inline(always)]
 fn load(slot: &AtomicU16) -> usize {
-    usize::from(slot.load(Relaxed)) % MOST_SLOTS
+    usize::from(slot.load(Relaxed)) % MAX_SLOTS
 }

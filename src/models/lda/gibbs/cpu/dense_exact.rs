@@ -37,7 +37,8 @@ pub(super) fn draw<S: Simd>(
     let through = running_sum(totals);
     let point = below(random, through[LANES - 1] as u32) as i32;
     let lane = through.simd_le(point).to_bitmask().count_ones() as usize;
-    let (mut sum, mut passed) = (through[lane] - totals[lane], 0);
+    let mut sum = through[lane] - totals[lane];
+    let mut passed = 0;
     for weights in all {
         sum += (weights[lane] * scale) as i32;
         passed += usize::from(sum <= point);

@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 
 use crate::compute::simd::{LANES, Vector};
-use crate::models::lda::gibbs::MOST_DENSE_TOPICS as MOST_SLOTS;
+use crate::models::lda::gibbs::MAX_DENSE_TOPICS as MAX_SLOTS;
 use crate::models::lda::gibbs::weights::TopicTerms;
 
 pub(super) const DOCUMENTS: usize = 8;
@@ -52,12 +52,12 @@ pub(super) struct Tokens {
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(64))]
 pub(super) struct Document {
-    pub counts: [i32; MOST_SLOTS],
-    pub factors: [f32; MOST_SLOTS],
+    pub counts: [i32; MAX_SLOTS],
+    pub factors: [f32; MAX_SLOTS],
     zeros: Vector,
     /// The running sums of the present token's weights down each lane, and infinities past the table's
     /// depth. Between tokens it serves as scratch.
-    pub sums: [Vector; MOST_SLOTS / LANES],
+    pub sums: [Vector; MAX_SLOTS / LANES],
     /// Keeps the documents from sharing cache sets.
     padding: [Vector; 6],
 }
@@ -67,7 +67,7 @@ impl Document {
     #[inline(always)]
     pub fn sum_before(&self, slot: usize) -> f32 {
         let all: &[f32] = bytemuck::must_cast_slice(std::slice::from_ref(self));
-        all[std::mem::offset_of!(Self, zeros) / size_of::<f32>() + slot % MOST_SLOTS]
+        all[std::mem::offset_of!(Self, zeros) / size_of::<f32>() + slot % MAX_SLOTS]
     }
 }
 
@@ -75,9 +75,9 @@ impl Document {
 #[derive(Zeroable)]
 #[repr(C, align(64))]
 pub(super) struct Terms {
-    alpha: [f32; MOST_SLOTS],
-    inverse: [f32; MOST_SLOTS],
-    own_inverse: [f32; MOST_SLOTS],
+    alpha: [f32; MAX_SLOTS],
+    inverse: [f32; MAX_SLOTS],
+    own_inverse: [f32; MAX_SLOTS],
 }
 
 impl Terms {

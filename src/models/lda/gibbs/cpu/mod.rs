@@ -34,7 +34,7 @@ use stored::StoredCounts;
 pub(super) use word_rows::spare_tables;
 
 /// Less than this is not worth waking a thread for.
-const LEAST_TOKENS_PER_THREAD: usize = 1024;
+const MIN_TOKENS_PER_THREAD: usize = 1024;
 
 pub(super) fn sampler<'a>(chain: &'a Chain<'a>, simd: SimdLevel) -> Result<Box<dyn Sampler + 'a>> {
     Ok(if chain.is_sparse() {
@@ -166,25 +166,20 @@ impl<'a, T: Table> CpuSampler<'a, T> {
         }
         let document_counts = DocumentCounts::new(&chain.schedule, table.slots(), &slots)?;
         // From the table, since a team's members must exchange the same things on every engine.
-        let (mut slot_totals, counts) = (
-            vec![0; table.slots()],
-            chain.without_pins(table.word_topics()),
-        );
+        let mut slot_totals = vec![0; table.slots()];
+        let counts = chain.without_pins(table.word_topics());
         for (topic, count) in (0..counts.word_count()).flat_map(|word| counts.row(word)) {
             slot_totals[usize::from(slot_of[topic])] += count as i32;
         }
 
         let slice_tokens = chain.bags.words.len() / chain.schedule.slices.len();
-        let threads =
-            (slice_tokens / LEAST_TOKENS_PER_THREAD).clamp(1, rayon::current_num_threads());
+        let threads = (slice_tokens / MIN_TOKENS_PER_THREAD).clamp(1, rayon::current_num_threads());
         let (copies, charge) = table.copies(threads).unzip();
         let mut tables = copies.unwrap_or_default();
         let ranges = WordRanges::new(&chain.bags.word_totals, threads - tables.len());
         let worker = |_| Padded((table.scratch(), ChangeLog::new(&ranges, table.slots())));
-        let (workers, foreign) = (
-            (0..threads).map(worker).collect(),
-            ChangeLog::new(&ranges, table.slots()),
-        );
+        let workers = (0..threads).map(worker).collect();
+        let foreign = ChangeLog::new(&ranges, table.slots());
         tables.push(table);
         Ok(Self {
             chain,
@@ -294,7 +289,8 @@ impl<T: Table> Sampler for CpuSampler<'_, T> {
     }
 
     fn visit_assignments(&self, visit: &mut dyn FnMut(usize, &[u16])) -> Result<()> {
-        let (bags, mut topics) = (self.chain.bags, Vec::new());
+        let bags = self.chain.bags;
+        let mut topics = Vec::new();
         for span in bags
             .groups
             .iter()

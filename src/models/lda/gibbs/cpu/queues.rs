@@ -18,7 +18,8 @@ impl Queue {
         let tokens: usize = pieces.iter().map(|piece| piece.tokens().len()).sum();
         let mut in_order = Vec::from_iter(0..pieces.len() as u32);
         in_order.sort_unstable_by_key(|&place| pieces[place as usize].start);
-        let (mut lists, mut before) = (vec![Vec::new(); threads], 0);
+        let mut lists = vec![Vec::new(); threads];
+        let mut before = 0;
         for place in in_order {
             let len = pieces[place as usize].tokens().len();
             lists[(before + len / 2) * threads / tokens].push(place);

@@ -70,7 +70,8 @@ impl Document {
                     prefetch_list(lists, ahead);
                     prefetch(&lists.heads, further as usize);
                 }
-                let (word, from) = (slice.words[at], slice.slots[at].load(Relaxed));
+                let word = slice.words[at];
+                let from = slice.slots[at].load(Relaxed);
                 let to = self.draw(
                     simd,
                     lists,
@@ -151,14 +152,16 @@ impl Document {
         random: u32,
     ) -> usize {
         let beta = slice.smoothing.beta;
-        let (others, own_terms) = (self.counts[own] - 1, slice.terms[own]);
+        let others = self.counts[own] - 1;
+        let own_terms = slice.terms[own];
         self.counts[own] = others;
         self.set_factor(own, 0.0);
         let own_factor = own_terms.own_factor(others);
         let smoothing = self.mass as f32 * (beta / self.mass_scale);
 
         let head = lists.heads[word as usize];
-        let (start, len) = (head.start as usize, head.len as usize);
+        let start = head.start as usize;
+        let len = head.len as usize;
         let depth = len.div_ceil(LANES);
         let topics = &lists.topics[start..].as_chunks::<LANES>().0[..depth];
         let counts = &lists.counts[start..].as_chunks::<LANES>().0[..depth];
@@ -219,14 +222,16 @@ impl Document {
     #[inline(always)]
     fn draw_smoothing<S: Simd>(&self, simd: S, random: u32) -> usize {
         let mut point = below(random, self.mass as u32) as i32;
-        let (mut block, mut before) = (0, 0);
+        let mut block = 0;
+        let mut before = 0;
         for masses in self.block_masses.vectors() {
             let through = running_sum(i32x16::load_array_ref(simd, masses)) + before;
             block += count_up_to(through, point);
             before = through[LANES - 1];
         }
         point -= self.block_masses[..block].iter().sum::<i32>();
-        let (mut topic, mut before) = (block * BLOCK, 0);
+        let mut topic = block * BLOCK;
+        let mut before = 0;
         for factors in self.factors[block * BLOCK..][..BLOCK].as_chunks().0 {
             let masses = truncate(f32x16::load_array_ref(simd, factors), self.mass_scale);
             let through = running_sum(masses) + before;

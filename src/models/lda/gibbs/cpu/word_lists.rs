@@ -39,14 +39,16 @@ impl Table for WordLists {
     type Scratch = sparse::Document;
 
     fn new(chain: &Chain) -> Result<Self> {
-        let (topic_count, word_totals) = (chain.topics, chain.word_totals());
+        let topic_count = chain.topics;
+        let word_totals = chain.word_totals();
         let rooms = || word_totals.iter().map(|&total| total.min(topic_count));
         let starts = rooms().chain([0]).scan(0, |end, room| {
             Some(std::mem::replace(end, *end + room as u32))
         });
         let mut heads = Vec::from_iter(starts.map(|start| Head { start, len: 0 }));
         let len = rooms().sum::<usize>() + OVERHANG;
-        let (mut topics, mut counts) = (vec![0; len], vec![0; len]);
+        let mut topics = vec![0; len];
+        let mut counts = vec![0; len];
         // A frequent word has room for every topic's count, and a rare one for each token's topic.
         chain.visit_counted_tokens(|tokens| {
             for token in tokens {
@@ -172,7 +174,8 @@ impl Part<'_> {
             }
             let head = &mut self.heads[change.word as usize - self.first_word];
             let start = head.start as usize - self.first_entry;
-            let (topics, counts) = (&mut self.topics[start..], &mut self.counts[start..]);
+            let topics = &mut self.topics[start..];
+            let counts = &mut self.counts[start..];
             let len = head.len as usize;
 
             let from = place(simd, topics, len, change.from);
@@ -214,7 +217,8 @@ fn shift(topics: &mut [u16], counts: &mut [i32], entries: Range<usize>, to: usiz
 #[inline(always)]
 fn place<S: Simd>(simd: S, topics: &[u16], len: usize, topic: u16) -> usize {
     const WIDTH: usize = 32;
-    let (mut start, mut left) = (0, len);
+    let mut start = 0;
+    let mut left = len;
     while left > WIDTH {
         let half = left / 2;
         start = std::hint::select_unpredictable(topics[start + half] < topic, start + half, start);

@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 
 use super::tally::{DOCUMENT_BINS, WORD_BINS};
 use crate::compute::gpu::{Gpu, Kernel, Lanes, wgsl};
-use crate::models::lda::gibbs::MOST_DENSE_TOPICS;
+use crate::models::lda::gibbs::MAX_DENSE_TOPICS;
 
 /// Invocations in a workgroup whose lanes do not work together.
 const WORKGROUP: u32 = 128;
@@ -93,7 +93,7 @@ impl Layout {
     }
 
     pub fn is_sparse(self) -> bool {
-        self.topics > MOST_DENSE_TOPICS
+        self.topics > MAX_DENSE_TOPICS
     }
 
     /// The topics, padded to whole vectors of four.
@@ -235,7 +235,7 @@ pub(crate) fn kernel_variants(lanes: Lanes) -> Vec<Kernel> {
         257,
         1000,
         4096,
-        crate::models::topic::MOST_TOPICS,
+        crate::models::topic::MAX_TOPICS,
     ] {
         let layout = Layout::new(topics, lanes, 16 << 10);
         kernels.extend([

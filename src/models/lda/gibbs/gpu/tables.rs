@@ -15,7 +15,7 @@ use crate::compute::random::Stream;
 use crate::models::lda::gibbs::statistics::{Histogram, WordCounts};
 use crate::models::lda::gibbs::weights::Smoothing;
 use crate::models::lda::gibbs::{Chain, WordTopics};
-use crate::models::topic::{Pins, Priors};
+use crate::models::topic::{Priors, SeedCounts};
 
 /// Enough to fill a large GPU. Kernels with a cost for each workgroup take no more.
 pub(super) const RESIDENT_WORKGROUPS: usize = 2048;
@@ -265,7 +265,7 @@ fn change_pins(
     gpu: &Gpu,
     layout: Layout,
     tiles: &[Tile],
-    pins: &Pins,
+    pins: &SeedCounts,
     sign: i32,
 ) -> Result<Vec<Dispatch>> {
     let mut dispatches = Vec::new();
