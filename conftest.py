@@ -10,12 +10,12 @@ import pytest
 ROOT = Path(__file__).parent
 
 
-@pytest.fixture
+@pytest.fixture(scope="session")
 def sample():
     return ROOT / "examples" / "sample.csv"
 
 
-@pytest.fixture
+@pytest.fixture(scope="session")
 def binary():
     """The program that `cargo test` built."""
     return (ROOT / os.environ.get("CARGO_TARGET_DIR", "target") / "debug" / "semlat").resolve()

@@ -1,84 +1,139 @@
 //! The library's one error type. Each message names the file, the place, the cause and the fix.
 
-use std::fmt::Display;
+use std::fmt::{self, Display};
 use std::io;
+use std::path::PathBuf;
 
+use crate::message::{Message, switch};
+
+/// The result of anything in the library that can fail.
 pub type Result<T> = std::result::Result<T, Error>;
 
-#[derive(Debug, thiserror::Error)]
+/// Why work failed. [`message`](Self::message) has the text, and the fields that would mend it.
+#[derive(Debug)]
 #[non_exhaustive]
 pub enum Error {
-    #[error("cannot read {name}: {cause}")]
-    Read { name: String, cause: io::Error },
-
-    #[error("cannot write {name}: {cause}")]
-    Write { name: String, cause: io::Error },
-
-    /// Documents or a word list that cannot be used as they are.
-    #[error("{name}{}: {problem}", .line.map(|line| format!(", line {line}")).unwrap_or_default())]
-    Input {
+    /// A file that the system would not read.
+    Read {
+        /// The file.
         name: String,
+        /// What the system said.
+        cause: io::Error,
+    },
+    /// A file that the system would not write.
+    Write {
+        /// The file.
+        name: String,
+        /// What the system said.
+        cause: io::Error,
+    },
+    /// Documents or a word list that cannot be used as they are.
+    Input {
+        /// The input.
+        name: String,
+        /// Where the fault is, counted from 1.
         line: Option<u64>,
-        problem: String,
+        /// The fault and its fix.
+        problem: Message,
     },
-
     /// A corpus or model file that is foreign, damaged or of the wrong kind.
-    #[error("{name}: {problem}")]
-    Stored { name: String, problem: String },
-
-    #[error("the model has no vector for `{word}`\n  {advice}")]
-    UnknownWord { word: String, advice: String },
-
+    Stored {
+        /// The file.
+        name: String,
+        /// The fault and its fix.
+        problem: Message,
+    },
+    /// A word that a model has no vector for.
+    UnknownWord {
+        /// As it was given.
+        word: String,
+        /// Near spellings, or why the word may be missing.
+        advice: Message,
+    },
     /// A setting that is wrong whatever the input.
-    #[error("{0}")]
-    Setting(String),
-
+    Setting(Message),
     /// Work that is past a stated limit.
-    #[error("{0}")]
-    Limit(String),
-
-    #[error("{0}")]
-    Gpu(String),
-
+    Limit(Message),
+    /// A GPU that is missing or has failed.
+    Gpu(Message),
     /// A buffer that the GPU or its budget has no room for.
-    #[error("{0}")]
-    GpuMemory(String),
-
+    GpuMemory(Message),
     /// Training was asked to stop, and has saved its state.
-    #[error("stopped after {after}\n  The same command with --resume goes on from {}.", checkpoint.display())]
     Stopped {
+        /// The last step, such as `sweep 120`.
         after: String,
-        checkpoint: std::path::PathBuf,
+        /// The file with the state.
+        checkpoint: PathBuf,
     },
-
     /// A finished result could not be put at its path, and was saved at another.
-    #[error("{failure}\n  The result is not lost: it is in {}.", place.display())]
     Rescued {
+        /// Why the path failed.
         failure: Box<Error>,
-        place: std::path::PathBuf,
+        /// Where the result is.
+        place: PathBuf,
     },
-
     /// The [`Observer`](crate::Observer) asked to stop.
-    #[error("cancelled")]
     Cancelled,
 }
 
 impl Error {
+    /// The whole text, for a front end to spell.
+    pub fn message(&self) -> Message {
+        Message::from(match self {
+            Self::Read { name, cause } => format!("cannot read {name}: {cause}"),
+            Self::Write { name, cause } => format!("cannot write {name}: {cause}"),
+            Self::Input {
+                name,
+                line: Some(line),
+                problem,
+            } => {
+                format!("{name}, line {line}: {}", problem.unspelt())
+            }
+            Self::Input { name, problem, .. } | Self::Stored { name, problem } => {
+                format!("{name}: {}", problem.unspelt())
+            }
+            Self::UnknownWord { word, advice } => {
+                format!(
+                    "the model has no vector for `{word}`\n  {}",
+                    advice.unspelt()
+                )
+            }
+            Self::Setting(message)
+            | Self::Limit(message)
+            | Self::Gpu(message)
+            | Self::GpuMemory(message) => {
+                return message.clone();
+            }
+            Self::Stopped { after, checkpoint } => format!(
+                "stopped after {after}\n  The same command with {} goes on from {}.",
+                switch("resume"),
+                checkpoint.display()
+            ),
+            Self::Rescued { failure, place } => format!(
+                "{}\n  The result is not lost: it is in {}.",
+                failure.message().unspelt(),
+                place.display()
+            ),
+            Self::Cancelled => "cancelled".to_owned(),
+        })
+    }
+
     pub(crate) fn read(name: impl Display, cause: io::Error) -> Self {
         let name = name.to_string();
         Self::Read { name, cause }
     }
 
-    pub fn write(name: impl Display, cause: io::Error) -> Self {
+    pub(crate) fn write(name: impl Display, cause: io::Error) -> Self {
         let name = name.to_string();
         Self::Write { name, cause }
     }
 
+    /// An [`Input`](Self::Input) fault with no line.
     pub fn input(name: impl Display, problem: impl Display) -> Self {
         Self::Input {
             name: name.to_string(),
             line: None,
-            problem: problem.to_string(),
+            problem: problem.to_string().into(),
         }
     }
 
@@ -86,14 +141,39 @@ impl Error {
         Self::Input {
             name: name.to_string(),
             line: Some(line),
-            problem: problem.to_string(),
+            problem: problem.to_string().into(),
         }
     }
 
     pub(crate) fn stored(name: impl Display, problem: impl Display) -> Self {
         Self::Stored {
             name: name.to_string(),
-            problem: problem.to_string(),
+            problem: problem.to_string().into(),
         }
     }
+
+    /// A [`Setting`](Self::Setting) fault.
+    pub fn setting(problem: impl Into<Message>) -> Self {
+        Self::Setting(problem.into())
+    }
+
+    pub(crate) fn limit(problem: impl Into<Message>) -> Self {
+        Self::Limit(problem.into())
+    }
+
+    pub(crate) fn gpu(problem: impl Into<Message>) -> Self {
+        Self::Gpu(problem.into())
+    }
+
+    pub(crate) fn gpu_memory(problem: impl Into<Message>) -> Self {
+        Self::GpuMemory(problem.into())
+    }
 }
+
+impl Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.message().fmt(f)
+    }
+}
+
+impl std::error::Error for Error {}

@@ -26,6 +26,8 @@
 //! The library never prints or exits. Long work reports to an [`Observer`], which can cancel it.
 
 pub mod analysis;
+#[cfg(feature = "cli")]
+pub mod cli;
 pub mod compute;
 pub mod corpus;
 pub mod diagnostics;
@@ -34,6 +36,7 @@ pub mod evaluate;
 pub mod formats;
 pub mod input;
 mod linalg;
+mod message;
 pub mod models;
 mod observer;
 pub mod plot;
@@ -43,12 +46,14 @@ pub mod similarity;
 #[path = "../tests/suite/skip.rs"]
 mod skip;
 pub mod store;
+pub mod tasks;
 pub mod text;
 pub mod train;
 
 pub use compute::Engine;
 pub use corpus::{Corpus, Vocabulary};
 pub use error::{Error, Result};
+pub use message::{Message, Name, Notice, NoticeKind, Spelling};
 pub use observer::{Event, Observer, Silent};
 pub use text::Tokenizer;
 

@@ -1,5 +1,5 @@
-mod cli;
+//! The `semlat` command.
 
 fn main() -> std::process::ExitCode {
-    cli::main()
+    semlat::cli::main(std::env::args_os().collect()).into()
 }

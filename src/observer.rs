@@ -2,22 +2,15 @@
 
 use std::ops::ControlFlow;
 
-use crate::{Error, Result};
+use crate::{Error, Notice, NoticeKind, Result};
 
 #[derive(Debug, Clone, Copy)]
 #[non_exhaustive]
 pub enum Event<'a> {
     /// Totals so far while raw input is tokenised.
-    Read {
-        documents: usize,
-        tokens: usize,
-    },
+    Read { documents: usize, tokens: usize },
     /// This many later copies of documents were left out, as asked.
-    Deduplicated {
-        copies: usize,
-    },
-    /// What `auto` has found out about a GPU, and chooses the engine by.
-    Auto(&'a str),
+    Deduplicated { copies: usize },
     /// The engine that the work has started on.
     Engine(&'a str),
     /// Training goes on from a checkpoint, after a step such as `sweep 120`.
@@ -50,28 +43,23 @@ pub enum Event<'a> {
         loss: f64,
     },
     /// Words so far while vectors are imported.
-    Imported {
-        words: usize,
-    },
+    Imported { words: usize },
     /// Documents turned into vectors so far.
-    Inferred {
-        done: usize,
-        total: usize,
-    },
+    Inferred { done: usize, total: usize },
     /// Rows that have been compared with all the others so far.
-    Compared {
-        done: usize,
-        total: usize,
-    },
+    Compared { done: usize, total: usize },
     /// One of the models that `select` compares has been scored.
     Tried {
         topics: usize,
         seed: u64,
         perplexity: f64,
     },
-    /// A choice about the input that was made for the user, as it would follow "took".
-    Detected(&'a str),
-    Warning(&'a str),
+    /// A warning, a guess or a line of the summary.
+    Notice(&'a Notice),
+    /// The long work is over for now, so its progress need not be shown.
+    Idle,
+    /// Results are about to go to the task's stream, which progress must not mix with.
+    Streaming,
 }
 
 /// Receives [`Event`]s. Any `Fn(Event) -> ControlFlow<()>` is one; `Break` cancels the work.
@@ -103,7 +91,17 @@ impl dyn Observer + '_ {
         }
     }
 
-    pub(crate) fn warn(&self, message: &str) -> Result<()> {
-        self.report(Event::Warning(message))
+    pub(crate) fn notify(&self, kind: NoticeKind, text: &str) -> Result<()> {
+        let message = text.into();
+        self.report(Event::Notice(&Notice { kind, message }))
+    }
+
+    pub(crate) fn warn(&self, text: &str) -> Result<()> {
+        self.notify(NoticeKind::Warning, text)
+    }
+
+    /// Shows a choice that was made for the user. `choice` follows "took".
+    pub(crate) fn guess(&self, choice: &str) -> Result<()> {
+        self.notify(NoticeKind::Guess, choice)
     }
 }

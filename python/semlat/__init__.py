@@ -11,6 +11,9 @@ from ._lsa import LSA, PCA
 from ._native import VERSION as __version__
 from ._report import Report
 from ._scores import Coherence, Score
+from ._table import Notice, Summary, Table
+from ._tasks.corpora import prepare
+from ._tasks.judging import predict
 from ._topics import LDA, PLSI
 from ._vectors import FastText, Word2Vec
 from .errors import (
@@ -35,17 +38,22 @@ __all__ = [
     "InputError",
     "LimitError",
     "ModelFileError",
+    "Notice",
     "Relevance",
     "Report",
     "Score",
     "SemlatError",
     "SemlatWarning",
     "SettingError",
+    "Summary",
+    "Table",
     "UnknownWordError",
     "Word2Vec",
     "__version__",
     "coherence",
     "load",
     "pairwise",
+    "predict",
+    "prepare",
     "relevance",
 ]

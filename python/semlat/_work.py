@@ -2,6 +2,7 @@
 
 import sys
 import warnings
+from collections.abc import Mapping
 from numbers import Integral
 from typing import NoReturn, Self
 
@@ -24,11 +25,18 @@ def warn(message: str) -> None:
 class Work:
     """Twin: src/work.rs. As a context, it takes its progress bar away at the end."""
 
-    def __init__(self, device: str = "auto", n_jobs: int | None = None, progress: bool = False) -> None:
+    def __init__(
+        self,
+        device: str = "auto",
+        n_jobs: int | None = None,
+        progress: bool = False,
+        keywords: Mapping[str, str] | None = None,
+    ) -> None:
         if n_jobs is not None and not (isinstance(n_jobs, Integral) and 0 < abs(n_jobs) <= MAX_THREADS):
             raise SettingError(f"n_jobs must be from 1 to {MAX_THREADS}, or -1 or None for all cores, not {n_jobs!r}")
         self.device = str(device)
         self.threads = 0 if n_jobs is None else int(effective_n_jobs(n_jobs))
+        self.keywords = dict(keywords or {})
         self.warn = warn
         self._progress = progress
         self._bar: tqdm[NoReturn] | None = None

@@ -137,7 +137,7 @@ pub fn coherence(
         if !missing.is_empty() {
             let shown = missing[..missing.len().min(10)].join(", ");
             let warning = format!("the documents lack {} of the topics' words, such as {shown}; each counts as occurring once, alone", missing.len());
-            let _ = observer.observe(semlat::Event::Warning(&warning));
+            let _ = observer.observe(semlat::Event::Notice(&semlat::Notice { kind: semlat::NoticeKind::Warning, message: warning.into() }));
         }
         let mut scores = HashMap::<_, Vec<f64>>::new();
         for topic in &found.topics {
@@ -169,7 +169,7 @@ pub fn relevance(
             Some("mean") => Some(Index::Mean),
             Some("nearest") => Some(Index::Nearest(nearest)),
             Some(other) => {
-                return Err(Error::Setting(format!(
+                return Err(Error::setting(format!(
                     "index must be 'median', 'mean' or 'nearest', not '{other}'"
                 )));
             }

@@ -14,7 +14,10 @@ import_exception!(semlat.errors, GpuError);
 import_exception!(semlat.errors, UnknownWordError);
 
 pub fn exception(error: Error) -> PyErr {
-    let message = in_python_terms(&error.to_string());
+    exception_with(in_python_terms(&error.to_string()), error)
+}
+
+pub fn exception_with(message: String, error: Error) -> PyErr {
     match error {
         Error::Read { cause, .. } | Error::Write { cause, .. } => {
             io::Error::new(cause.kind(), message).into()
@@ -60,7 +63,7 @@ pub fn choice<T: clap::ValueEnum>(parameter: &str, name: &str) -> semlat::Result
     T::from_str(&name.replace('_', "-"), true).map_err(|_| {
         let all = T::value_variants().iter().filter_map(T::to_possible_value);
         let all = Vec::from_iter(all.map(|value| format!("'{}'", value.get_name())));
-        Error::Setting(format!(
+        Error::setting(format!(
             "{parameter} must be one of {}, not '{name}'",
             all.join(", ")
         ))

@@ -8,7 +8,7 @@ use semlat::store::{self, Claim};
 
 /// Who may read all the files that something was made from.
 #[pyclass(frozen, module = "semlat._native")]
-pub struct Access(store::Access);
+pub struct Access(pub store::Access);
 
 #[pymethods]
 impl Access {
@@ -23,6 +23,10 @@ impl Access {
 
     fn __getnewargs__(&self) -> (String,) {
         (serde_json::json!(self.0).to_string(),)
+    }
+
+    fn and_access(&self, other: &Self) -> Self {
+        Self(self.0.and(other.0))
     }
 
     fn and_file(&self, py: Python, path: PathBuf) -> Self {

@@ -2,10 +2,14 @@
 //! lock, and converts the result. python/semlat/ has the interface that users see.
 
 mod analysis;
+mod call;
 mod documents;
 mod errors;
 mod files;
+mod inputs;
 mod model;
+mod table;
+mod tasks;
 mod training;
 mod work;
 
@@ -16,11 +20,18 @@ mod _native {
     #[pymodule_export]
     use super::analysis::{coherence, pairwise, relevance, report, save_page};
     #[pymodule_export]
+    use super::call::path_option;
+    #[pymodule_export]
     use super::documents::Documents;
     #[pymodule_export]
     use super::files::Access;
     #[pymodule_export]
     use super::model::Model;
+    #[pymodule_export]
+    use super::tasks::{
+        comparing::comparing, corpora::corpora, judging::judging, topics::topics,
+        training::training,
+    };
     #[pymodule_export]
     use super::training::{read_seed_words, read_words, train};
 

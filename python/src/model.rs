@@ -21,29 +21,29 @@ use crate::files::Access;
 use crate::work::Work;
 
 #[pyclass(frozen, module = "semlat._native")]
-pub struct Model(pub semlat::models::Model);
+pub struct Model(pub std::sync::Arc<semlat::models::Model>);
 
 fn wrong_kind(needed: &str) -> Error {
-    Error::Setting(format!("this needs {needed}"))
+    Error::setting(format!("this needs {needed}"))
 }
 
 impl Model {
     pub fn topics(&self) -> semlat::Result<&TopicModel> {
-        match &self.0 {
+        match &*self.0 {
             Topics(model) => Ok(model),
             _ => Err(wrong_kind("a topic model")),
         }
     }
 
     fn vectors(&self) -> semlat::Result<&WordVectors> {
-        match &self.0 {
+        match &*self.0 {
             Vectors(model) => Ok(model),
             _ => Err(wrong_kind("word vectors")),
         }
     }
 
     fn write(&self, path: &Path) -> semlat::Result<()> {
-        match &self.0 {
+        match &*self.0 {
             Topics(model) => model.save(path),
             Lsa(model) => model.save(path),
             _ => self.vectors()?.save(path),
@@ -61,7 +61,7 @@ impl Model {
             if let Vectors(vectors) = model.features() {
                 vectors.load()?;
             }
-            Ok(Self(model))
+            Ok(Self(model.into()))
         })
     }
 
@@ -98,7 +98,7 @@ impl Model {
             self.0.vocabulary().tokenizer() == Tokenizer::Pretokenized,
         )?;
         let lower = |name: &dyn std::fmt::Debug| format!("{name:?}").to_lowercase();
-        match &self.0 {
+        match &*self.0 {
             Topics(model) => {
                 let training = model.training();
                 facts.set_item("iterations", training.iterations)?;
@@ -132,7 +132,7 @@ impl Model {
 
     /// The words, and for LSA then the n-grams.
     fn terms(&self) -> Vec<std::borrow::Cow<'_, str>> {
-        match &self.0 {
+        match &*self.0 {
             Lsa(model) => (0..model.terms().term_count())
                 .map(|term| model.terms().term(term))
                 .collect(),
@@ -145,7 +145,7 @@ impl Model {
         let advice = "Ask for the best few words of each instead.";
         let terms = self.terms().len();
         require_table::<f64>(self.0.width(), terms, advice).map_err(exception)?;
-        let table = py.detach(|| match &self.0 {
+        let table = py.detach(|| match &*self.0 {
             Lsa(model) => {
                 let mut table = Array2::zeros((model.dimensions(), model.terms().term_count()));
                 for (dimension, row) in table.rows_mut().into_iter().enumerate() {
@@ -223,7 +223,7 @@ impl Model {
     fn with_weighting(&self, weighting: &str) -> PyResult<Self> {
         let weighting = choice("weighting", weighting).map_err(exception)?;
         let model = self.vectors().map_err(exception)?.clone();
-        Ok(Self(Vectors(model.with_weighting(weighting).into())))
+        Ok(Self(Vectors(model.with_weighting(weighting).into()).into()))
     }
 
     /// As JSON, by the names that `info` shows.
@@ -234,7 +234,7 @@ impl Model {
     fn with_names(&self, names: Vec<(usize, String)>) -> PyResult<Self> {
         let mut model = self.topics().map_err(exception)?.clone();
         model.name_topics(names).map_err(exception)?;
-        Ok(Self(Topics(model.into())))
+        Ok(Self(Topics(model.into()).into()))
     }
 
     /// Each document's vector, and the places of those that have no known word.
@@ -247,7 +247,7 @@ impl Model {
     ) -> PyResult<(Bound<'py, PyArray2<f32>>, Vec<usize>)> {
         let (vectors, tokens) = work.run(py, |engine, observer| {
             let corpus = documents.corpus(Reading::of(&self.0), observer)?;
-            match &self.0 {
+            match &*self.0 {
                 Topics(model) => model
                     .transform(&corpus, engine, observer)
                     .map(|all| (all.shares, all.tokens)),
@@ -301,7 +301,10 @@ impl Model {
                 semlat::evaluate::perplexity(self.topics()?, &corpus, seed, engine, observer)?;
             let exposure = self.0.exposure(&corpus)?;
             if exposure.trained_share().is_some() {
-                let _ = observer.observe(semlat::Event::Warning(&exposure.to_string()));
+                let _ = observer.observe(semlat::Event::Notice(&semlat::Notice {
+                    kind: semlat::NoticeKind::Warning,
+                    message: exposure.to_string().into(),
+                }));
             }
             Ok((perplexity.value, named(exposure)))
         })

@@ -201,7 +201,10 @@ pub fn train(
         let build = |filters: &VocabularyOptions| -> semlat::Result<Vocabulary> {
             let vocabulary = Vocabulary::build(corpus, filters)?;
             if let Some(warning) = vocabulary.report().reduction_warning(filters) {
-                let _ = observer.observe(semlat::Event::Warning(&warning));
+                let _ = observer.observe(semlat::Event::Notice(&semlat::Notice {
+                    kind: semlat::NoticeKind::Warning,
+                    message: warning.into(),
+                }));
             }
             Ok(vocabulary)
         };
@@ -225,7 +228,7 @@ pub fn train(
             }
         })
     });
-    trained.map(Model)
+    trained.map(|model| Model(model.into()))
 }
 
 #[pyfunction]

@@ -1,6 +1,7 @@
 //! Long work runs on its own threads. The caller's thread stays free to show progress and to hear Ctrl-C,
 //! which Python delivers nowhere else.
 
+use std::collections::HashMap;
 use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
@@ -8,9 +9,9 @@ use std::time::Duration;
 
 use pyo3::prelude::*;
 use semlat::compute::SimdLevel;
-use semlat::{Engine, Event, Observer};
+use semlat::{Engine, Event, Name, NoticeKind, Observer};
 
-use crate::errors::{LimitError, exception, in_python_terms};
+use crate::errors::{LimitError, exception_with, in_python_terms};
 
 const SIGNAL_INTERVAL: Duration = Duration::from_millis(50);
 
@@ -19,13 +20,15 @@ const SIGNAL_INTERVAL: Duration = Duration::from_millis(50);
 pub struct Work {
     device: String,
     threads: usize,
+    /// For the fields that Python has other names for.
+    keywords: HashMap<String, String>,
     advance: Py<PyAny>,
     warn: Py<PyAny>,
 }
 
 enum Message {
     Progress(&'static str, u64, u64),
-    Warning(String),
+    Notice(semlat::Notice),
 }
 
 struct Relay<'a> {
@@ -53,12 +56,7 @@ impl Observer for Relay<'_> {
             Event::Compared { done, total } => {
                 Some(Message::Progress("row", done as u64, total as u64))
             }
-            Event::Warning(warning) => Some(Message::Warning(in_python_terms(warning))),
-            Event::Detected(choice) => {
-                // Python has no options for reading, so the one that overrides the choice is left out.
-                let choice = choice.rsplit_once(" (--").map_or(choice, |parts| parts.0);
-                Some(Message::Warning(format!("took {choice}")))
-            }
+            Event::Notice(notice) => Some(Message::Notice(notice.clone())),
             _ => None,
         };
         let is_heard = message.is_none_or(|message| self.messages.send(message).is_ok());
@@ -70,6 +68,7 @@ impl Observer for Relay<'_> {
 }
 
 impl Work {
+    /// Runs `job` on the device and the threads that were asked for.
     pub fn run<T: Send>(
         &self,
         py: Python,
@@ -82,35 +81,69 @@ impl Work {
         let pool = pool.map_err(|cause| {
             LimitError::new_err(format!("cannot start the threads: {cause}; lower n_jobs"))
         })?;
+        self.watch(py, |observer| {
+            let engine = Engine::open(self.device.parse()?, SimdLevel::best())?;
+            pool.install(|| job(&engine, observer))
+        })
+    }
+
+    /// Runs `job` on another thread, and shows what it reports.
+    pub fn watch<T: Send>(
+        &self,
+        py: Python,
+        job: impl FnOnce(&dyn Observer) -> semlat::Result<T> + Send,
+    ) -> PyResult<T> {
         let is_cancelled = &AtomicBool::new(false);
-        py.detach(|| {
-            let ((messages, inbox), mut outcome) = (mpsc::channel(), None);
-            let heard = pool.in_place_scope(|scope| {
-                let outcome = &mut outcome;
-                scope.spawn(move |_| {
-                    let engine = self
-                        .device
-                        .parse()
-                        .and_then(|device| Engine::open(device, SimdLevel::best()));
-                    *outcome = Some(engine.and_then(|engine| {
-                        job(
-                            &engine,
-                            &Relay {
-                                messages,
-                                is_cancelled,
-                            },
-                        )
-                    }));
+        let (messages, inbox) = mpsc::channel();
+        py.detach(move || {
+            std::thread::scope(|scope| {
+                let worker = scope.spawn(move || {
+                    job(&Relay {
+                        messages,
+                        is_cancelled,
+                    })
                 });
-                self.listen(&inbox)
-                    .inspect_err(|_| is_cancelled.store(true, Relaxed))
-            });
-            heard.and_then(|()| {
-                outcome
-                    .unwrap_or(Err(semlat::Error::Cancelled))
-                    .map_err(exception)
+                let heard = self
+                    .listen(&inbox)
+                    .inspect_err(|_| is_cancelled.store(true, Relaxed));
+                let outcome = worker
+                    .join()
+                    .unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+                heard?;
+                outcome.map_err(|error| exception_with(self.spell(&error.message()), error))
             })
         })
+    }
+
+    /// With fields as keywords.
+    pub fn spell(&self, message: &semlat::Message) -> String {
+        let keyword = |field: &str| {
+            self.keywords
+                .get(field)
+                .map_or(field, String::as_str)
+                .to_owned()
+        };
+        in_python_terms(&message.spell(&|name| match name {
+            Name::Field(field, None) => keyword(field),
+            Name::Field(field, Some(value)) if value.parse::<f64>().is_ok() => {
+                format!("{}={value}", keyword(field))
+            }
+            Name::Field(field, Some(value)) => format!("{}=\"{value}\"", keyword(field)),
+            Name::Switch(field) => format!("{}=True", keyword(field)),
+            Name::Command(command) => {
+                format!("`semlat.{}`", command.split(' ').next().unwrap_or(command))
+            }
+        }))
+    }
+
+    /// Warnings and guesses are Python's warnings. The rest is only in the summary.
+    fn show(&self, py: Python, notice: &semlat::Notice) -> PyResult<()> {
+        let text = self.spell(&notice.message);
+        match notice.kind {
+            NoticeKind::Warning => self.warn.call1(py, (text,)).map(drop),
+            NoticeKind::Guess => self.warn.call1(py, (format!("took {text}"),)).map(drop),
+            NoticeKind::Auto | NoticeKind::Summary(_) => Ok(()),
+        }
     }
 
     /// Until the job is over, or Python raises an exception.
@@ -125,7 +158,7 @@ impl Work {
                 for message in first.into_iter().chain(inbox.try_iter()) {
                     match message {
                         Message::Progress(unit, done, total) => latest = Some((unit, done, total)),
-                        Message::Warning(warning) => drop(self.warn.call1(py, (warning,))?),
+                        Message::Notice(notice) => self.show(py, &notice)?,
                     }
                 }
                 latest

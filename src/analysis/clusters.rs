@@ -53,7 +53,7 @@ impl Space<'_> {
     ) -> Result<Clustering> {
         let metric = self.metric();
         if matches!(metric, Metric::SoftCosine | Metric::KullbackLeibler) {
-            return Err(Error::Setting(format!(
+            return Err(Error::setting(format!(
                 "k-means has no centres under {metric}; choose another --metric"
             )));
         }
@@ -148,8 +148,8 @@ impl Pairing {
         observer: &dyn Observer,
     ) -> Result<Clustering> {
         if !self.metric().is_similarity() {
-            return Err(Error::Setting(
-                "--seeds goes by cosines; use --metric cosine or soft-cosine".to_owned(),
+            return Err(Error::setting(
+                "--seeds goes by cosines; use --metric cosine or soft-cosine",
             ));
         }
         let documents = self.other_tokens().len();

@@ -12,7 +12,9 @@ use crate::{Corpus, Engine, Error, Observer, Result, Silent};
 /// With more documents, this many are placed by their distances, and the rest by theirs from those.
 const MAX_LANDMARKS: usize = 3000;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[serde(rename_all = "kebab-case")]
 pub enum Map {
     /// The first two principal components of the vectors
     Pca,
@@ -88,7 +90,9 @@ impl Space<'_> {
     ) -> Result<Vec<(usize, [f64; 2])>> {
         let metric = self.metric();
         if metric == Metric::KullbackLeibler {
-            return Err(Error::Setting("a map needs a distance, which Kullback-Leibler is not; use --metric jensen-shannon".to_owned()));
+            return Err(Error::setting(
+                "a map needs a distance, which Kullback-Leibler is not; use --metric jensen-shannon",
+            ));
         }
         let order = Shuffle::new(tokens.len(), svd.seed, 0);
         let landmarks = (0..tokens.len())

@@ -120,8 +120,8 @@ impl Threshold {
     pub fn check_recall(recall: f64) -> Result<()> {
         match recall > 0.0 && recall <= 1.0 {
             true => Ok(()),
-            false => Err(Error::Setting(
-                "--recall is a share, over 0 and up to 1, such as 0.95".to_owned(),
+            false => Err(Error::setting(
+                "--recall is a share, over 0 and up to 1, such as 0.95",
             )),
         }
     }

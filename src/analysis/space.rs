@@ -66,7 +66,7 @@ impl<'a> Space<'a> {
                 saved: None,
             });
         };
-        Err(Error::Setting(problem))
+        Err(Error::setting(problem))
     }
 
     pub fn metric(&self) -> Metric {
@@ -85,7 +85,7 @@ impl<'a> Space<'a> {
         if self.metric == Metric::SoftCosine || matches!(self.model, Model::TfIdf(_)) {
             let problem = "--vectors holds topic shares or means of word vectors, which TF-IDF and soft cosine do not use\n  \
                 They have nothing to infer; `semlat prepare` saves the reading.";
-            return Err(Error::Setting(problem.to_owned()));
+            return Err(Error::setting(problem));
         }
         let name = vectors.name().to_owned();
         let refusal = |problem: String| {

@@ -1,16 +1,16 @@
 use std::path::PathBuf;
 
-use semlat::compute::gpu::{GpuOptions, GpuWork};
-use semlat::corpus::VocabularyOptions;
-use semlat::diagnostics::{
+use crate::compute::gpu::{GpuOptions, GpuWork};
+use crate::corpus::VocabularyOptions;
+use crate::diagnostics::{
     Planted, Timing, Unit, bench_em, bench_gibbs, bench_pairs, bench_products, bench_transform,
     bench_vectors,
 };
-use semlat::formats::Cell;
-use semlat::models::lda::LdaParams;
-use semlat::models::word2vec::Word2VecParams;
-use semlat::plot::Figure;
-use semlat::{Corpus, Engine, Observer, Result, Vocabulary};
+use crate::formats::Cell;
+use crate::models::lda::LdaParams;
+use crate::models::word2vec::Word2VecParams;
+use crate::plot::Figure;
+use crate::{Corpus, Engine, Observer, Result, Vocabulary};
 
 use super::options::{Filtering, Global};
 use super::output::Output;

@@ -1,11 +1,11 @@
 use std::path::PathBuf;
 
-use semlat::analysis::{Agreement, ClusterWords, Clustering, KMeans, MIN_LABEL_COVERAGE, Map};
-use semlat::formats::Cell;
-use semlat::models::classifier::Labels;
-use semlat::plot::Figure;
-use semlat::similarity::Metric;
-use semlat::{Error, Result, Silent};
+use crate::analysis::{Agreement, ClusterWords, Clustering, KMeans, MIN_LABEL_COVERAGE, Map};
+use crate::formats::Cell;
+use crate::models::classifier::Labels;
+use crate::plot::Figure;
+use crate::similarity::Metric;
+use crate::{Error, Result, Silent};
 
 use super::comparing::Measure;
 use super::options::{DOCUMENTS_HELP, Global};
@@ -61,7 +61,7 @@ pub struct Args {
 
 pub fn run(mut args: Args, global: &Global) -> Result<()> {
     if !(0.0..=4.0).contains(&args.threshold) {
-        return Err(Error::Setting("--threshold must be from 0 to 4".to_owned()));
+        return Err(Error::setting("--threshold must be from 0 to 4"));
     } else if args.seeds.is_some() && !args.measure.is_about_words() {
         args.measure.metric.get_or_insert(Metric::Cosine);
     }

@@ -1,11 +1,11 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use semlat::analysis::statistics::{ANDERSON_DARLING_P_RANGE, Test};
-use semlat::analysis::{Contrast, Group, Groups};
-use semlat::formats::{Cell, RowFormat, RowWriter};
-use semlat::plot::Figure;
-use semlat::{Error, Result};
+use crate::analysis::statistics::{ANDERSON_DARLING_P_RANGE, Test};
+use crate::analysis::{Contrast, Group, Groups};
+use crate::formats::{Cell, RowFormat, RowWriter};
+use crate::plot::Figure;
+use crate::{Error, Result};
 
 use super::comparing::Against;
 use super::options::Global;

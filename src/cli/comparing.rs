@@ -2,13 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use semlat::analysis::{Calibration, CrossFit, Index, Pairing, Space, SpaceOptions, WordSource};
-use semlat::formats::read_npy;
-use semlat::input::Condition;
-use semlat::models::Model;
-use semlat::models::vectors::{Weighting, WordVectors};
-use semlat::similarity::Metric;
-use semlat::{Corpus, Engine, Error, Result, Silent};
+use crate::analysis::{Calibration, CrossFit, Index, Pairing, Space, SpaceOptions, WordSource};
+use crate::formats::read_npy;
+use crate::input::Condition;
+use crate::models::Model;
+use crate::models::vectors::{Weighting, WordVectors};
+use crate::similarity::Metric;
+use crate::{Corpus, Engine, Error, Result, Silent};
 
 use super::options::DOCUMENTS_HELP;
 use super::reading::{Reading, is_pipe, refuse_pipe_twice};
@@ -208,8 +208,8 @@ impl Against {
             (None | Some(IndexName::Nearest | IndexName::Mean), few) => Ok(Some(Index::Nearest(
                 few.map_or(Index::DEFAULT_NEAREST, |few| few as usize),
             ))),
-            _ => Err(Error::Setting(
-                "--nearest takes a mean, so it cannot go with --index median".to_owned(),
+            _ => Err(Error::setting(
+                "--nearest takes a mean, so it cannot go with --index median",
             )),
         }
     }
@@ -247,7 +247,11 @@ impl Against {
             } => Error::Input {
                 name,
                 line,
-                problem: problem.replace("--where", "--reference-where"),
+                problem: problem
+                    .renaming("where", "reference_where")
+                    .unspelt()
+                    .replace("--where", "--reference-where")
+                    .into(),
             },
             other => other,
         })?;

@@ -1,8 +1,8 @@
+use crate::compute::gpu::{Adapter, AdapterKind, Gpu, GpuOptions, adapters};
+use crate::compute::{Device, SimdLevel, verdicts_folder};
+use crate::formats::Cell;
+use crate::{Engine, Result};
 use indicatif::HumanBytes;
-use semlat::compute::gpu::{Adapter, AdapterKind, Gpu, GpuOptions, adapters};
-use semlat::compute::{Device, SimdLevel, verdicts_folder};
-use semlat::formats::Cell;
-use semlat::{Engine, Result};
 
 use super::options::Global;
 use super::output::Output;

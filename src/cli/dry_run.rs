@@ -2,12 +2,12 @@
 
 use std::time::Duration;
 
+use crate::formats::Cell;
+use crate::store::Budget;
+use crate::train::{Pace, ResourceEstimate, Run};
+use crate::{Corpus, Error, Result};
 use bytesize::ByteSize;
 use indicatif::HumanDuration;
-use semlat::formats::Cell;
-use semlat::store::Budget;
-use semlat::train::{Pace, ResourceEstimate, Run};
-use semlat::{Corpus, Error, Result};
 
 use super::options::Global;
 use super::output::Output;

@@ -1,8 +1,8 @@
 use std::path::PathBuf;
 
-use semlat::models::Model;
-use semlat::store::{FileKind, file_kind};
-use semlat::{Error, Result};
+use crate::models::Model;
+use crate::store::{FileKind, file_kind};
+use crate::{Error, Result};
 
 use super::options::{DOCUMENTS_HELP, Global};
 use super::output::Output;
@@ -45,9 +45,7 @@ pub fn run(mut args: Args, global: &Global) -> Result<()> {
     {
         models.push(path.clone());
         let Some((documents, reading)) = args.reading.shifted() else {
-            return Err(Error::Setting(
-                "name the documents after the models".to_owned(),
-            ));
+            return Err(Error::setting("name the documents after the models"));
         };
         (args.documents, args.reading) = (Some(documents.to_owned()), reading);
     }
@@ -64,14 +62,16 @@ pub fn run(mut args: Args, global: &Global) -> Result<()> {
     args.plot.check(&inputs, None)?;
     let is_search = args.of_search.test().is_some();
     if args.plot.is_given() && (is_search || has_word_tests) {
-        return Err(Error::Setting(
-            "--plot goes with a classifier or a topic model, scored on documents".to_owned(),
+        return Err(Error::setting(
+            "--plot goes with a classifier or a topic model, scored on documents",
         ));
     }
     if let ([_, _, ..], Some(documents)) = (&models[..], &args.documents) {
         if is_search || has_word_tests || args.of_topics.is_given() || args.of_classifier.is_given()
         {
-            return Err(Error::Setting("several models are compared by their totals alone; give the other options with one".to_owned()));
+            return Err(Error::setting(
+                "several models are compared by their totals alone; give the other options with one",
+            ));
         }
         return evaluate_classifier::compare(
             &models,
@@ -128,5 +128,5 @@ pub fn run(mut args: Args, global: &Global) -> Result<()> {
             "this model is scored on a search: semlat evaluate MODEL DOCS --queries FILE --qrels FILE"
         }
     };
-    Err(Error::Setting(problem.to_owned()))
+    Err(Error::setting(problem))
 }

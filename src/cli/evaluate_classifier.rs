@@ -3,12 +3,12 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use semlat::evaluate::{ClassScores, Classification};
-use semlat::formats::{Cell, RowFormat, RowWriter};
-use semlat::models::Model;
-use semlat::models::classifier::Classifier;
-use semlat::plot::Figure;
-use semlat::{Corpus, Engine, Error, Result};
+use crate::evaluate::{ClassScores, Classification};
+use crate::formats::{Cell, RowFormat, RowWriter};
+use crate::models::Model;
+use crate::models::classifier::Classifier;
+use crate::plot::Figure;
+use crate::{Corpus, Engine, Error, Result};
 
 use super::exposure::{EXPOSURE_NAMES, exposure_cells, exposure_fields, note_exposure};
 use super::options::Global;
@@ -95,7 +95,7 @@ pub fn compare(
 ) -> Result<()> {
     let open = |path: &PathBuf| match Model::open(path)? {
         Model::Classifier(model) => Ok(model),
-        other => Err(Error::Setting(format!(
+        other => Err(Error::setting(format!(
             "only classifiers are compared, and {} is none ({}); score it by itself",
             path.display(),
             other.kind()
@@ -103,8 +103,8 @@ pub fn compare(
     };
     let models = paths.iter().map(open).collect::<Result<Vec<_>>>()?;
     if reading.files(documents).into_iter().any(is_pipe) {
-        return Err(Error::Setting(
-            "each model reads the documents in its own way, so save them to a file".to_owned(),
+        return Err(Error::setting(
+            "each model reads the documents in its own way, so save them to a file",
         ));
     }
     let has_kernel = models.iter().any(|model| model.features().has_kernel());

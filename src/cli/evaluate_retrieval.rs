@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use semlat::Result;
-use semlat::evaluate::{Judgements, RankingScores};
-use semlat::formats::Cell;
+use crate::Result;
+use crate::evaluate::{Judgements, RankingScores};
+use crate::formats::Cell;
 
 use super::comparing::{Measure, Saved};
 use super::exposure::{EXPOSURE_NAMES, exposure_cells, exposure_fields};

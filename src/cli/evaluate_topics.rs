@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
-use semlat::corpus::Exposure;
-use semlat::evaluate::{self, Coherence, CoherenceOptions, Scores};
-use semlat::formats::Cell;
-use semlat::models::topic::TopicModel;
-use semlat::plot::Figure;
-use semlat::{Corpus, Engine, Error, Result};
+use crate::corpus::Exposure;
+use crate::evaluate::{self, Coherence, CoherenceOptions, Scores};
+use crate::formats::Cell;
+use crate::models::topic::TopicModel;
+use crate::plot::Figure;
+use crate::{Corpus, Engine, Error, Result};
 
 use super::exposure::{EXPOSURE_NAMES, exposure_cells, exposure_fields, note_exposure};
 use super::names::{topic_cells, topic_headings};
@@ -74,8 +74,8 @@ pub fn run(
         scores => scores.is_empty() || scores.contains(&score),
     };
     if plot.is_given() && !wants(Score::Coherence) {
-        return Err(Error::Setting(
-            "--plot draws each topic's coherence, which --scores leaves out".to_owned(),
+        return Err(Error::setting(
+            "--plot draws each topic's coherence, which --scores leaves out",
         ));
     }
     let predicts = wants(Score::Perplexity) || wants(Score::Bound);

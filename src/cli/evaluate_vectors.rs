@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use semlat::Result;
-use semlat::evaluate::{Analogies, AnalogyScore, RatedPairs};
-use semlat::formats::Cell;
-use semlat::models::vectors::WordVectors;
+use crate::Result;
+use crate::evaluate::{Analogies, AnalogyScore, RatedPairs};
+use crate::formats::Cell;
+use crate::models::vectors::WordVectors;
 
 use super::options::Global;
 use super::output::Output;

@@ -1,13 +1,13 @@
 use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
 
+use crate::analysis::Explanation;
+use crate::formats::{Cell, RowFormat, RowWriter, printable};
+use crate::models::Model;
+use crate::models::topic::TopicModel;
+use crate::plot::Figure;
+use crate::{Error, Result};
 use clap::builder::styling::{AnsiColor, Style};
-use semlat::analysis::Explanation;
-use semlat::formats::{Cell, RowFormat, RowWriter, printable};
-use semlat::models::Model;
-use semlat::models::topic::TopicModel;
-use semlat::plot::Figure;
-use semlat::{Error, Result};
 
 use super::names::{Names, topic_cells, topic_headings};
 use super::options::{DOCUMENTS_HELP, Global};
@@ -77,7 +77,7 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
         }
         (None, 1) => 0,
         (None, all) => {
-            return Err(Error::Setting(format!(
+            return Err(Error::setting(format!(
                 "there are {all} documents; choose one with --id"
             )));
         }

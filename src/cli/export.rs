@@ -1,15 +1,15 @@
 use std::path::PathBuf;
 
-use semlat::corpus::VocabularyOptions;
-use semlat::formats::{
+use crate::corpus::VocabularyOptions;
+use crate::formats::{
     CountFormat, VectorFormat, export_corpus_jsonl, export_counts, export_doc_topics, export_npy,
     export_pyldavis, export_topic_keys, export_vectors, npy_files,
 };
-use semlat::models::Model;
-use semlat::models::topic::TopicModel;
-use semlat::models::vectors::WordVectors;
-use semlat::store::{FileKind, file_kind, is_stream};
-use semlat::{Corpus, Engine, Error, Result, Vocabulary};
+use crate::models::Model;
+use crate::models::topic::TopicModel;
+use crate::models::vectors::WordVectors;
+use crate::store::{FileKind, file_kind, is_stream};
+use crate::{Corpus, Engine, Error, Result, Vocabulary};
 
 use super::options::Global;
 use super::output::{Output, check, check_in_folder, refuse_misleading_name};
@@ -86,8 +86,8 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
         && !matches!(args.format, Format::Jsonl)
         && args.reading.shifted().is_some()
     {
-        return Err(Error::Setting(
-            "this format holds a model alone, so it takes no documents".to_owned(),
+        return Err(Error::setting(
+            "this format holds a model alone, so it takes no documents",
         ));
     }
     let vectors = |format| vectors(&args, format, global, &reporter);
@@ -111,8 +111,8 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
 
 fn npy(args: &Args, global: &Global, reporter: &Reporter) -> Result<()> {
     let folder = global.output_path().filter(|path| !path.is_file());
-    let folder = folder
-        .ok_or_else(|| Error::Setting("name a folder to write, such as -o arrays".to_owned()))?;
+    let folder =
+        folder.ok_or_else(|| Error::setting("name a folder to write, such as -o arrays"))?;
     let model = Model::open(&args.file)?;
     let names = npy_files(&model);
     check_in_folder(folder, &names, &[&args.file])?;
@@ -150,7 +150,7 @@ fn counts(
         .output_path()
         .filter(|path| !is_stream(path))
         .ok_or_else(|| {
-            Error::Setting(format!(
+            Error::setting(format!(
                 "name the file to write, such as -o counts.{}; its words go beside it",
                 extensions[0]
             ))
@@ -192,8 +192,7 @@ fn documents_after_model(
     vocabulary: &Vocabulary,
     reporter: &Reporter,
 ) -> Result<Corpus> {
-    let missing =
-        || Error::Setting("this format needs documents too; name them after the model".to_owned());
+    let missing = || Error::setting("this format needs documents too; name them after the model");
     let (documents, reading) = args.reading.shifted().ok_or_else(missing)?;
     reading.load_for(vocabulary, documents, reporter)
 }
@@ -210,8 +209,8 @@ fn topics(args: &Args, global: &Global, engine: &Engine, reporter: &Reporter) ->
             },
         )?,
         None if is_archive => {
-            return Err(Error::Setting(
-                "name the file to write, such as -o arrays.npz".to_owned(),
+            return Err(Error::setting(
+                "name the file to write, such as -o arrays.npz",
             ));
         }
         None => reporter.end_progress(),
@@ -243,7 +242,7 @@ fn vectors(args: &Args, format: VectorFormat, global: &Global, reporter: &Report
     match path {
         Some(path) => refuse_misleading_name(path, &[extension])?,
         None if std::io::IsTerminal::is_terminal(&std::io::stdout()) => {
-            return Err(Error::Setting(format!(
+            return Err(Error::setting(format!(
                 "name the file to write, such as -o vectors.{extension}"
             )));
         }

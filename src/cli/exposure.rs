@@ -1,7 +1,7 @@
 //! Saying whether the documents behind a score were trained on.
 
-use semlat::corpus::Exposure;
-use semlat::formats::Cell;
+use crate::corpus::Exposure;
+use crate::formats::Cell;
 
 use super::reporter::Reporter;
 

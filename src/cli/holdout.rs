@@ -1,7 +1,7 @@
 //! The options that hold documents out of training.
 
-use semlat::corpus::{Column, Split};
-use semlat::{Corpus, Error, Result};
+use crate::corpus::{Column, Split};
+use crate::{Corpus, Error, Result};
 
 use super::options::Global;
 use super::reading::Reading;

@@ -1,9 +1,9 @@
 use std::path::PathBuf;
 
+use crate::Result;
+use crate::formats::{ImportOptions, Imported, VectorFormat, import_model};
+use crate::input::Encoding;
 use clap::ValueEnum;
-use semlat::Result;
-use semlat::formats::{ImportOptions, Imported, VectorFormat, import_model};
-use semlat::input::Encoding;
 
 use super::options::{Global, Storage};
 use super::output;

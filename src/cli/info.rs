@@ -1,10 +1,10 @@
 use std::path::PathBuf;
 
-use semlat::formats::Cell;
-use semlat::models::Model;
-use semlat::plot::Figure;
-use semlat::store::{FileKind, file_kind};
-use semlat::{Corpus, Error, Result};
+use crate::formats::Cell;
+use crate::models::Model;
+use crate::plot::Figure;
+use crate::store::{FileKind, file_kind};
+use crate::{Corpus, Error, Result};
 
 use super::info_model::{self, count, tokenizer};
 use super::options::Global;
@@ -37,9 +37,7 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
     let reporter = Reporter::without_engine(global);
     if file_kind(&args.file)? == FileKind::Model {
         if args.reading.shifted().is_some() {
-            return Err(Error::Setting(
-                "`info` describes one model at a time".to_owned(),
-            ));
+            return Err(Error::setting("`info` describes one model at a time"));
         }
         let model = Model::open(&args.file)?;
         let drawn = args.plot.draw(&reporter, || {
@@ -58,7 +56,7 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
     }
     if args.dropped {
         let problem = "--dropped goes with a model; a corpus keeps all of its words";
-        return Err(Error::Setting(problem.to_owned()));
+        return Err(Error::setting(problem));
     }
     let corpus = args.reading.load(&args.file, &reporter)?;
     reporter.end_progress();

@@ -1,13 +1,13 @@
 //! What `info` says of a model: what training found, and then the settings that it was given.
 
-use semlat::formats::{Cell, RowFormat};
-use semlat::models::Model;
-use semlat::models::classifier::Classifier;
-use semlat::models::lsa::Lsa;
-use semlat::models::tfidf::TfIdf;
-use semlat::models::topic::{Family, TopicModel};
-use semlat::models::vectors::WordVectors;
-use semlat::{Result, Tokenizer, Vocabulary};
+use crate::formats::{Cell, RowFormat};
+use crate::models::Model;
+use crate::models::classifier::Classifier;
+use crate::models::lsa::Lsa;
+use crate::models::tfidf::TfIdf;
+use crate::models::topic::{Family, TopicModel};
+use crate::models::vectors::WordVectors;
+use crate::{Result, Tokenizer, Vocabulary};
 use serde_json::Value;
 
 use super::output::Output;

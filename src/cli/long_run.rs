@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use semlat::compute::Device;
-use semlat::compute::team::in_threads;
-use semlat::train::{Checkpoints, OnExisting, Run};
-use semlat::{Engine, Error, Observer, Result, Silent};
+use crate::compute::Device;
+use crate::compute::team::in_threads;
+use crate::train::{Checkpoints, OnExisting, Run};
+use crate::{Engine, Error, Observer, Result, Silent};
 
 use super::options::Global;
 use super::ranks::{self, Job};
@@ -52,7 +52,7 @@ impl LongRunOptions {
     pub fn begin<'a>(&self, global: &'a Global, inputs: &[&Path]) -> Result<LongRun<'a>> {
         if ranks::is_launched() && inputs.contains(&Path::new("-")) {
             let problem = "only one rank would get standard input; name a file that all can read";
-            return Err(Error::Setting(problem.to_owned()));
+            return Err(Error::setting(problem));
         }
         let job = Job::join()?;
         let is_first = job.team.rank() == 0;
@@ -78,10 +78,10 @@ impl LongRunOptions {
                 .collect::<Result<_>>()?,
         };
         let file =
-            (!semlat::store::is_stream(path)).then(|| path.with_added_extension("checkpoint"));
+            (!crate::store::is_stream(path)).then(|| path.with_added_extension("checkpoint"));
         if file.is_none() && (self.resume || self.checkpoint_every.is_some()) {
             let problem = "a checkpoint lies beside the model, so -o must name a plain file";
-            return Err(Error::Setting(problem.to_owned()));
+            return Err(Error::setting(problem));
         }
         let checkpoints = file
             .map(|file| self.checkpoints(file, &job, &reporter))

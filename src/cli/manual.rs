@@ -1,8 +1,8 @@
 //! Shell completions and man pages, both made from the definitions of the commands.
 
+use crate::store::write_atomically;
+use crate::{Error, Result};
 use clap::CommandFactory;
-use semlat::store::write_atomically;
-use semlat::{Error, Result};
 
 use super::Cli;
 use super::options::Global;

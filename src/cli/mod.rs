@@ -1,4 +1,4 @@
-//! The command line: one file a command, with arguments in, a library call, and a table out.
+//! The command line: one file a command, whose flags become a [task](crate::tasks)'s request.
 
 mod bench;
 mod cluster;
@@ -38,9 +38,12 @@ mod select;
 mod select_dimensions;
 mod selftest;
 mod share_of;
+mod shared;
 mod signals;
+mod spelling;
 mod split;
 mod summary;
+mod terminal;
 mod topic_shares;
 mod topics;
 mod train;
@@ -52,11 +55,11 @@ mod trainer;
 mod transform;
 mod transform_sparse;
 
+use std::ffi::OsString;
 use std::io::{self, Write};
-use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
-use semlat::{Error, Result};
+use crate::{Error, Result};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use options::Global;
 
@@ -121,12 +124,14 @@ enum Command {
     Man,
 }
 
-pub fn main() -> ExitCode {
+/// Runs a command line, of which the first word is the program, and returns its exit status.
+///
+/// It takes over the process's signals, and ends the process at one, or after printing help.
+pub fn main(arguments: Vec<OsString>) -> u8 {
     signals::listen();
-    let outcome = run(Cli::parse_from(search::guard_exclusions(
-        std::env::args_os().collect(),
-        <Command as clap::Subcommand>::has_subcommand,
-    )));
+    let arguments = search::guard_exclusions(arguments, Command::has_subcommand);
+    let matches = shared::with_finite_numbers(Cli::command()).get_matches_from(arguments);
+    let outcome = run(Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()));
     output::release_claims();
     let error = match outcome {
         Ok(code) => return code,
@@ -134,9 +139,9 @@ pub fn main() -> ExitCode {
     };
     // The reader has all that it wants, as with `| head`.
     if matches!(&error, Error::Write { cause, .. } if cause.kind() == io::ErrorKind::BrokenPipe) {
-        return ExitCode::SUCCESS;
+        return 0;
     }
-    let message = reporter::printable_lines(&error.to_string());
+    let message = terminal::printable_lines(&spelling::spell(&error.message()));
     let (label, status) = match error {
         Error::Stopped { .. } => ("", signals::status()),
         Error::Setting(_) => ("error: ", 2),
@@ -144,20 +149,20 @@ pub fn main() -> ExitCode {
     };
     // In one write, so that the messages of several ranks do not mix.
     let _ = io::stderr().write_all(format!("{label}{message}\n").as_bytes());
-    status.into()
+    status
 }
 
-fn run(Cli { command, global }: Cli) -> Result<ExitCode> {
+fn run(Cli { command, global }: Cli) -> Result<u8> {
     if ranks::is_launched() && !matches!(&command, Command::Train(kind) if kind.can_be_shared()) {
         let problem = "MPI ranks share only the training of lda, plsi, word2vec and fasttext, so each would do all of this\n  \
             Run it without mpirun.";
-        return Err(Error::Setting(problem.to_owned()));
+        return Err(Error::setting(problem));
     }
+    crate::tasks::options::within("threads", global.threads, 1..=1024)?;
     global.budget()?.apply();
-    let threads =
-        rayon::ThreadPoolBuilder::new().num_threads(global.threads.map_or(0, usize::from));
+    let threads = rayon::ThreadPoolBuilder::new().num_threads(global.threads.unwrap_or(0));
     let pool = threads.build().map_err(|cause| {
-        Error::Limit(format!(
+        Error::limit(format!(
             "cannot start the threads: {cause}; lower --threads"
         ))
     })?;
@@ -189,6 +194,6 @@ fn run(Cli { command, global }: Cli) -> Result<ExitCode> {
             Command::Bench(args) => bench::run(args, &global),
             Command::Selftest => return selftest::run(&global),
         }
-        .map(|()| ExitCode::SUCCESS)
+        .map(|()| 0)
     })
 }

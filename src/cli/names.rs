@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use semlat::formats::Cell;
-use semlat::models::Model;
-use semlat::models::topic::TopicModel;
-use semlat::{Error, Result};
+use crate::formats::Cell;
+use crate::models::Model;
+use crate::models::topic::TopicModel;
+use crate::{Error, Result};
 
 use super::options::Global;
 use super::reading::Reading;
@@ -30,7 +30,7 @@ impl Names {
                 let table = reading.side_table(path)?;
                 model.name_topics(table.topic_names(model.topic_count(), &Reporter::new(global))?)
             }
-            _ => Err(Error::Setting("--names goes with a topic model".to_owned())),
+            _ => Err(Error::setting("--names goes with a topic model")),
         }
     }
 }

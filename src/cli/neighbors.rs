@@ -1,8 +1,8 @@
 use std::path::PathBuf;
 
-use semlat::Result;
-use semlat::formats::Cell;
-use semlat::models::vectors::WordVectors;
+use crate::Result;
+use crate::formats::Cell;
+use crate::models::vectors::WordVectors;
 
 use super::options::Global;
 use super::output::Output;

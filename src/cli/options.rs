@@ -3,66 +3,23 @@
 use std::path::{Path, PathBuf};
 
 use super::reading::Reading;
+use crate::compute::SimdLevel;
+use crate::corpus::{DocumentLimit, StopWords, VocabularyOptions};
+use crate::models::vectors::Precision;
+use crate::store::{Budget, is_stream};
+use crate::text::Language;
+use crate::{Engine, Error, Observer, Result};
 use clap::Args;
-use semlat::compute::{Device, SimdLevel};
-use semlat::corpus::{DocumentLimit, StopWords, VocabularyOptions};
-use semlat::models::vectors::Precision;
-use semlat::store::{Budget, is_stream};
-use semlat::text::Language;
-use semlat::{Engine, Error, Observer, Result};
 
 pub const DOCUMENTS_HELP: &str = "A prepared corpus, a text file with a document a line, a folder, \
     a table (CSV, Excel, Parquet, JSON), references, mail, a count file, or -";
 
-#[derive(Args)]
-#[command(next_help_heading = "General")]
-pub struct Global {
-    /// Where to write; for rows of results the extension picks .csv, .tsv, .jsonl, .parquet or, for a matrix, .npy
-    #[arg(short, long, global = true, value_name = "PATH")]
-    pub output: Option<PathBuf>,
-    /// Print results as one JSON object a line
-    #[arg(long, global = true)]
-    pub json: bool,
-    /// Show no progress and no summary
-    #[arg(short, long, global = true)]
-    pub quiet: bool,
-    /// auto, cpu, gpu, gpu:N, gpu:N,M or reference; gpu fails rather than use the CPU
-    #[arg(long, global = true, default_value = "auto")]
-    pub device: Device,
-    /// CPU threads; results do not depend on it [default: all cores]
-    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
-    pub threads: Option<u16>,
-    /// The CPU's instruction set, from `semlat devices` [default: the widest]
-    #[arg(long, global = true, value_name = "NAME")]
-    pub simd: Option<SimdLevel>,
-    /// The memory for tokens, and for training topics or word vectors, such as 8G; the rest goes to scratch files [default: 80% of all]
-    #[arg(long, global = true, value_name = "SIZE", value_parser = size)]
-    memory: Option<u64>,
-    /// The same for each GPU; the rest is sent a part at a time [default: what the GPU has free]
-    #[arg(long, global = true, value_name = "SIZE", value_parser = size)]
-    gpu_memory: Option<u64>,
-    /// The folder for scratch files [default: that of -o, else the system's]
-    #[arg(long, global = true, value_name = "DIR")]
-    scratch: Option<PathBuf>,
-    /// Decides every random choice
-    #[arg(long, global = true, value_name = "N", default_value_t = 1)]
-    pub seed: u64,
-}
-
-fn size(text: &str) -> std::result::Result<u64, &'static str> {
-    // A bare number of bytes is more likely a slip than meant.
-    let size = text
-        .parse::<bytesize::ByteSize>()
-        .ok()
-        .filter(|_| text.contains(char::is_alphabetic));
-    size.map(|size| size.as_u64())
-        .ok_or("give a size with its unit, such as 500M or 8G")
-}
+pub use super::shared::Global;
 
 impl Global {
     pub fn budget(&self) -> Result<Budget> {
         if let Some(folder) = self.scratch.as_ref().filter(|folder| !folder.is_dir()) {
-            return Err(Error::Setting(format!(
+            return Err(Error::setting(format!(
                 "--scratch: {} is no folder",
                 folder.display()
             )));
@@ -81,11 +38,14 @@ impl Global {
             )
         });
         Ok(Budget {
-            bytes: self.memory.unwrap_or_else(Budget::default_bytes),
-            gpu_bytes: self.gpu_memory,
+            bytes: self
+                .memory
+                .map_or_else(Budget::default_bytes, |size| size.0),
+            gpu_bytes: self.gpu_memory.map(|size| size.0),
             scratch: self
                 .scratch
-                .clone()
+                .as_deref()
+                .map(Path::to_owned)
                 .or(beside)
                 .unwrap_or_else(std::env::temp_dir),
         })

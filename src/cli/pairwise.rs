@@ -1,10 +1,10 @@
 use std::path::PathBuf;
 
-use semlat::analysis::Pairing;
-use semlat::formats::{Cell, NpyWriter, RowFormat, is_npy, read_npy};
-use semlat::similarity::Metric;
-use semlat::store::Strings;
-use semlat::{Engine, Error, Result};
+use crate::analysis::Pairing;
+use crate::formats::{Cell, NpyWriter, RowFormat, is_npy, read_npy};
+use crate::similarity::Metric;
+use crate::store::Strings;
+use crate::{Engine, Error, Result};
 
 use super::comparing::Measure;
 use super::options::Global;
@@ -52,8 +52,8 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
     if !output.is_npy() {
         output.format()?;
     } else if args.top.is_some() {
-        return Err(Error::Setting(
-            "--top gives rows of id, other and value; write them as .csv or .jsonl".to_owned(),
+        return Err(Error::setting(
+            "--top gives rows of id, other and value; write them as .csv or .jsonl",
         ));
     }
     let reporter = Reporter::new(global);
@@ -142,7 +142,7 @@ fn pair(
             || args.reading.changes_rows()
         {
             let problem = "give .npy matrices and no option for text, or give documents with --model, which turns them into vectors";
-            return Err(Error::Setting(problem.to_owned()));
+            return Err(Error::setting(problem));
         }
         let first = read_npy(&args.first)?;
         let second = args.second.as_deref().map(read_npy).transpose()?;
@@ -155,8 +155,8 @@ fn pair(
         ));
     };
     if paths().any(|path| is_npy(path)) {
-        return Err(Error::Setting(
-            "a .npy matrix already holds vectors; leave --model out, and give --metric".to_owned(),
+        return Err(Error::setting(
+            "a .npy matrix already holds vectors; leave --model out, and give --metric",
         ));
     }
     let opened = args.measure.open(model)?;
@@ -196,7 +196,7 @@ fn check_room(output: &Output, ids: &[Strings; 2]) -> Result<()> {
     let needed = rows as f64 * others as f64 * each;
     match output.free_space().filter(|&free| needed > free as f64) {
         None => Ok(()),
-        Some(free) => Err(Error::Limit(format!(
+        Some(free) => Err(Error::limit(format!(
             "the {rows} x {others} matrix needs {:.1} GB, and the disk of {} has {:.1} GB free\n  \
              --top N keeps only the nearest N of each row.",
             needed / 1e9,

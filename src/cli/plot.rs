@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use semlat::Result;
-use semlat::plot::{Figure, ImageFormat};
-use semlat::store::ResultKind;
+use crate::Result;
+use crate::plot::{Figure, ImageFormat};
+use crate::store::ResultKind;
 
 use super::output;
 use super::reporter::Reporter;

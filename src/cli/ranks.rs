@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use semlat::Result;
-use semlat::compute::team::{Alone, Communicator};
+use crate::Result;
+use crate::compute::team::{Alone, Communicator};
 
 pub struct Job {
     pub team: Arc<dyn Communicator>,
@@ -37,7 +37,7 @@ impl Job {
             .flatten();
         Ok(Self {
             team: match universe {
-                Some(_) => Arc::new(semlat::compute::ranks::Ranks),
+                Some(_) => Arc::new(crate::compute::ranks::Ranks),
                 None => Arc::new(Alone),
             },
             universe: std::mem::ManuallyDrop::new(universe.map(|(universe, _)| universe)),
@@ -55,7 +55,7 @@ impl Job {
         if is_launched() {
             let problem = "this semlat was built without MPI, so every rank would do the whole work\n  \
                 Build it with `cargo install --path . --features mpi`.";
-            return Err(semlat::Error::Setting(problem.to_owned()));
+            return Err(crate::Error::setting(problem));
         }
         Ok(Self {
             team: Arc::new(Alone),

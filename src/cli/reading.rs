@@ -4,13 +4,13 @@ use std::collections::HashSet;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
-use clap::Args;
-use semlat::corpus::Column;
-use semlat::formats::is_npy;
-use semlat::input::{
+use crate::corpus::Column;
+use crate::formats::is_npy;
+use crate::input::{
     Condition, Cut, DateOrder, Dates, Encoding, Format, Period, ReadOptions, SideTable, Source,
 };
-use semlat::{Corpus, Error, Observer, Result, Tokenizer, Vocabulary};
+use crate::{Corpus, Error, Observer, Result, Tokenizer, Vocabulary};
+use clap::Args;
 
 #[derive(Args, Clone)]
 #[command(next_help_heading = "Reading")]
@@ -199,14 +199,14 @@ impl Reading {
                 "{} holds vectors, and documents are needed here\n  `search` takes saved vectors with --vectors, beside their documents.",
                 documents.display()
             );
-            return Err(Error::Setting(problem));
+            return Err(Error::setting(problem));
         }
         let options = match &self.role {
             Role::Only => options,
             Role::First(second) if second == documents => options,
-            Role::First(second) => options.for_first(documents, second)?,
-            Role::Second => options.for_second(documents)?,
-            Role::Queries => options.for_queries(documents)?,
+            Role::First(second) => options.for_first(&documents.into(), &second.into())?,
+            Role::Second => options.for_second(&documents.into())?,
+            Role::Queries => options.for_queries(&documents.into())?,
         };
         let tokenizer = self.tokenizer(model.map_or(Tokenizer::Unicode, Vocabulary::tokenizer));
         let paths = Vec::from_iter(
@@ -219,13 +219,13 @@ impl Reading {
             .iter()
             .find(|path| !seen.insert(path.canonicalize().unwrap_or(path.to_path_buf())))
         {
-            return Err(Error::Setting(format!("{} is named twice", path.display())));
+            return Err(Error::setting(format!("{} is named twice", path.display())));
         }
         let sources = Vec::from_iter(paths.into_iter().map(Source::from));
         let corpus = Corpus::load_all(&sources, &options, tokenizer, observer)?;
         if self.pretokenized && corpus.tokenizer() != tokenizer {
             let problem = "--pretokenized cannot change a corpus that was prepared without it";
-            return Err(Error::Setting(problem.to_owned()));
+            return Err(Error::setting(problem));
         }
         Ok(corpus)
     }
@@ -339,9 +339,8 @@ pub fn is_pipe(path: &Path) -> bool {
 
 pub fn refuse_pipe_twice(first: &Path, second: &Path) -> Result<()> {
     match is_pipe(first) && first == second {
-        true => Err(Error::Setting(
-            "standard input or a pipe can be read only once; save the documents to a file"
-                .to_owned(),
+        true => Err(Error::setting(
+            "standard input or a pipe can be read only once; save the documents to a file",
         )),
         false => Ok(()),
     }
@@ -370,7 +369,7 @@ impl KeepColumns {
             let problem = format!(
                 "--keep-columns cannot carry `{text}`, which holds the documents; join on `id`"
             );
-            return Err(Error::Setting(problem));
+            return Err(Error::setting(problem));
         }
         // The id is always there, and the label column has been renamed.
         let id = reading.id_column.as_deref().unwrap_or("id");

@@ -1,9 +1,9 @@
 use std::path::PathBuf;
 
-use semlat::Result;
-use semlat::analysis::{Calibration, FilterQuality, Threshold};
-use semlat::formats::Cell;
-use semlat::plot::Figure;
+use crate::Result;
+use crate::analysis::{Calibration, FilterQuality, Threshold};
+use crate::formats::Cell;
+use crate::plot::Figure;
 
 use super::comparing::{Against, Scored};
 use super::options::Global;

@@ -1,9 +1,9 @@
 use std::path::PathBuf;
 
-use semlat::models::Model;
-use semlat::report::{Report, ReportOptions};
-use semlat::store::is_stream;
-use semlat::{Error, Result};
+use crate::models::Model;
+use crate::report::{Report, ReportOptions};
+use crate::store::is_stream;
+use crate::{Error, Result};
 
 use super::names::Names;
 use super::options::{DOCUMENTS_HELP, Global};
@@ -49,7 +49,7 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
         .extension()
         .is_some_and(|end| end.eq_ignore_ascii_case("html") || end.eq_ignore_ascii_case("htm"));
     if !is_page && !is_stream(path) {
-        return Err(Error::Setting(format!(
+        return Err(Error::setting(format!(
             "{} is no name for a page; end it in .html",
             path.display()
         )));
@@ -57,8 +57,8 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
     let mut model = Model::open(&args.model)?;
     args.names.give_to(&mut model, &args.reading, global)?;
     if Report::needs_documents(&model)? && args.documents.is_none() {
-        return Err(Error::Setting(
-            "name the documents too: semlat report MODEL DOCS -o report.html".to_owned(),
+        return Err(Error::setting(
+            "name the documents too: semlat report MODEL DOCS -o report.html",
         ));
     }
     let has_kernel = model.has_kernel() || matches!(model, Model::Vectors(_));

@@ -5,10 +5,10 @@ use std::ops::ControlFlow;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
+use crate::compute::Device;
+use crate::formats::printable;
+use crate::{Engine, Event, Observer, Result};
 use indicatif::{HumanCount, HumanDuration, ProgressBar, ProgressDrawTarget, ProgressStyle};
-use semlat::compute::Device;
-use semlat::formats::printable;
-use semlat::{Engine, Event, Observer, Result};
 
 use super::options::Global;
 use super::output::Output;
@@ -255,9 +255,10 @@ impl Observer for Reporter {
                 drop(state);
                 self.say("resumed", format!("after {after}"));
             }
-            Event::Auto(reason) => self.say("auto", reason),
-            Event::Detected(choice) => self.say("took", choice),
-            Event::Warning(message) => self.warn(message),
+            Event::Notice(notice) => match (notice.kind, super::spelling::spell(&notice.message)) {
+                (crate::NoticeKind::Warning, text) => self.warn(&text),
+                (kind, text) => self.say(kind.heading(), text),
+            },
             _ => {}
         }
         ControlFlow::Continue(())
@@ -294,7 +295,7 @@ pub fn rate(tokens_per_second: f64) -> String {
     format!("{:.1}M tokens/s", tokens_per_second / 1e6)
 }
 
-pub fn corpus_size(corpus: &semlat::Corpus) -> String {
+pub fn corpus_size(corpus: &crate::Corpus) -> String {
     format!(
         "{}, {}, {}",
         counted(corpus.document_count(), "document"),

@@ -1,10 +1,10 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
+use crate::analysis::{Hit, LeftOut, Queries, Query, Snippets, has_operators, some_words};
+use crate::formats::{Cell, RowFormat};
+use crate::{Error, Result};
 use rayon::prelude::*;
-use semlat::analysis::{Hit, LeftOut, Queries, Query, Snippets, has_operators, some_words};
-use semlat::formats::{Cell, RowFormat};
-use semlat::{Error, Result};
 
 use super::comparing::{Measure, Saved};
 use super::options::{DOCUMENTS_HELP, Global};

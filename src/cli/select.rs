@@ -1,11 +1,11 @@
 use std::path::{Path, PathBuf};
 
-use semlat::corpus::Exposure;
-use semlat::evaluate::{Selection, Sizes};
-use semlat::formats::Cell;
-use semlat::plot::Figure;
-use semlat::train::Run;
-use semlat::{Corpus, Error, Result, Vocabulary};
+use crate::corpus::Exposure;
+use crate::evaluate::{Selection, Sizes};
+use crate::formats::Cell;
+use crate::plot::Figure;
+use crate::train::Run;
+use crate::{Corpus, Error, Result, Vocabulary};
 
 use super::evaluate_topics::{COHERENCE_NAMES, coherence_cells, warn_of_no_word_order};
 use super::holdout::Holdout;
@@ -154,8 +154,8 @@ pub fn outputs<'a>(
         .output_path()
         .is_some_and(|path| path.extension() == Some("slm".as_ref()))
     {
-        return Err(Error::Setting(
-            "-o takes the scores; --save-model takes the model".to_owned(),
+        return Err(Error::setting(
+            "-o takes the scores; --save-model takes the model",
         ));
     }
     let output = Output::for_rows(global, inputs)?;

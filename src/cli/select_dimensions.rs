@@ -2,13 +2,13 @@
 
 use std::path::PathBuf;
 
-use semlat::Result;
-use semlat::corpus::Exposure;
-use semlat::evaluate::DimensionTrials;
-use semlat::formats::Cell;
-use semlat::models::classifier::Labels;
-use semlat::models::lsa::LsaParams;
-use semlat::plot::Figure;
+use crate::Result;
+use crate::corpus::Exposure;
+use crate::evaluate::DimensionTrials;
+use crate::formats::Cell;
+use crate::models::classifier::Labels;
+use crate::models::lsa::LsaParams;
+use crate::plot::Figure;
 
 use super::holdout::Holdout;
 use super::options::Global;

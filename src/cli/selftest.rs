@@ -1,17 +1,16 @@
-use std::process::ExitCode;
 use std::sync::Arc;
 
-use semlat::compute::gpu::{Gpu, GpuOptions, adapters};
-use semlat::compute::{Device, SimdLevel};
-use semlat::diagnostics::selftest;
-use semlat::formats::Cell;
-use semlat::{Engine, Error, Result};
+use crate::compute::gpu::{Gpu, GpuOptions, adapters};
+use crate::compute::{Device, SimdLevel};
+use crate::diagnostics::selftest;
+use crate::formats::Cell;
+use crate::{Engine, Error, Result};
 
 use super::options::Global;
 use super::output::Output;
 use super::reporter::{Reporter, counted};
 
-pub fn run(global: &Global) -> Result<ExitCode> {
+pub fn run(global: &Global) -> Result<u8> {
     let output = Output::for_rows(global, &[])?;
     let reporter = Reporter::new(global);
     let (names, engines): (Vec<String>, Vec<Engine>) =
@@ -34,10 +33,10 @@ pub fn run(global: &Global) -> Result<ExitCode> {
             counted(failed, "check"),
             checks.len()
         ));
-        return Ok(ExitCode::FAILURE);
+        return Ok(1);
     }
     reporter.say("passed", format!("all {}", counted(checks.len(), "check")));
-    Ok(ExitCode::SUCCESS)
+    Ok(0)
 }
 
 fn engines(global: &Global, reporter: &Reporter) -> Result<Vec<(String, Engine)>> {
@@ -55,7 +54,7 @@ fn engines(global: &Global, reporter: &Reporter) -> Result<Vec<(String, Engine)>
         Device::Reference | Device::Gpus(_) => {
             let problem =
                 "selftest checks the other engines against the reference; choose cpu or one gpu";
-            return Err(Error::Setting(problem.to_owned()));
+            return Err(Error::setting(problem));
         }
     };
     let on_cpu = |level| (format!("cpu {level}"), Engine::Cpu(level));

@@ -1,7 +1,7 @@
 //! Rows with a `share` say what it is a share of.
 
-use semlat::Result;
-use semlat::formats::{Cell, RowFormat};
+use crate::Result;
+use crate::formats::{Cell, RowFormat};
 
 use super::output::Output;
 

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::sync::atomic::{AtomicU8, Ordering::SeqCst};
 use std::sync::{Arc, OnceLock};
 
-use semlat::train::Checkpoints;
+use crate::train::Checkpoints;
 
 static CHECKPOINTS: OnceLock<Arc<Checkpoints>> = OnceLock::new();
 /// As a shell reports the signal.
@@ -42,6 +42,6 @@ fn stop(status: u8) {
         );
         return;
     }
-    semlat::store::remove_drafts();
+    crate::store::remove_drafts();
     std::process::exit(status.into());
 }

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
-use semlat::formats::Cell;
-use semlat::{Error, Result};
+use crate::formats::Cell;
+use crate::{Error, Result};
 
 use super::holdout::Holdout;
 use super::options::{DOCUMENTS_HELP, Global};
@@ -47,7 +47,7 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
         _ => {
             let problem =
                 "name either a folder, such as -o parts, or two files with --train and --test";
-            return Err(Error::Setting(problem.to_owned()));
+            return Err(Error::setting(problem));
         }
     };
     let inputs = args.reading.files(&args.documents);

@@ -1,10 +1,10 @@
 //! What a command says about the vocabulary and the model that it has made.
 
-use semlat::analysis::some_words;
-use semlat::corpus::{LanguageChoice, VocabularyOptions};
-use semlat::models::topic::{Family, Method, TopicModel, Training};
-use semlat::models::vectors::WordVectors;
-use semlat::{Corpus, Result, Vocabulary};
+use crate::analysis::some_words;
+use crate::corpus::{LanguageChoice, VocabularyOptions};
+use crate::models::topic::{Family, Method, TopicModel, Training};
+use crate::models::vectors::WordVectors;
+use crate::{Corpus, Result, Vocabulary};
 
 use super::reporter::{Reporter, counted};
 

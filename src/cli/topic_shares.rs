@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
-use semlat::analysis::{Estimate, GroupShares, Prevalence};
-use semlat::formats::Cell;
-use semlat::models::topic::TopicModel;
-use semlat::plot::Figure;
-use semlat::{Engine, Error, Result};
+use crate::analysis::{Estimate, GroupShares, Prevalence};
+use crate::formats::Cell;
+use crate::models::topic::TopicModel;
+use crate::plot::Figure;
+use crate::{Engine, Error, Result};
 
 use super::names::{topic_cells, topic_headings};
 use super::output::Output;

@@ -1,12 +1,12 @@
 use std::path::PathBuf;
 
-use semlat::formats::{Cell, RowFormat};
-use semlat::models::Model;
-use semlat::models::classifier::{Classifier, TELLING_WORDS};
-use semlat::models::lsa::Lsa;
-use semlat::models::topic::{Ranking, Topic, TopicModel};
-use semlat::plot::{Figure, WordList};
-use semlat::{Error, Result};
+use crate::formats::{Cell, RowFormat};
+use crate::models::Model;
+use crate::models::classifier::{Classifier, TELLING_WORDS};
+use crate::models::lsa::Lsa;
+use crate::models::topic::{Ranking, Topic, TopicModel};
+use crate::plot::{Figure, WordList};
+use crate::{Error, Result};
 
 use super::names::{Names, topic_cells, topic_headings};
 use super::options::Global;
@@ -78,7 +78,7 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
         (None | Some(Rank::Relevance), Some(lambda @ 0.0..=1.0)) => Ranking::Relevance { lambda },
         _ => {
             let problem = "--lambda goes with --rank relevance, and must be from 0 to 1";
-            return Err(Error::Setting(problem.to_owned()));
+            return Err(Error::setting(problem));
         }
     };
     let mut inputs = Vec::from_iter(
@@ -97,9 +97,8 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
     let output = Output::for_rows(global, &inputs)?;
     args.plot.check(&inputs, args.save_model.as_deref())?;
     if args.documents.is_none() && args.reading.dates().is_some() {
-        return Err(Error::Setting(
-            "shares over time need documents: semlat topics MODEL DOCS --date-column NAME"
-                .to_owned(),
+        return Err(Error::setting(
+            "shares over time need documents: semlat topics MODEL DOCS --date-column NAME",
         ));
     }
     let mut model = Model::open(&args.model)?;
@@ -186,7 +185,7 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
             return Err(Error::input(args.model.display(), problem));
         }
     };
-    Err(Error::Setting(problem))
+    Err(Error::setting(problem))
 }
 
 /// The topics to show.
@@ -199,7 +198,7 @@ impl Choice {
     fn new(only: &[usize], sizes: &[f64]) -> Result<Self> {
         const MAX_PLOTTED: usize = 24;
         if let Some(topic) = only.iter().find(|&&topic| topic >= sizes.len()) {
-            return Err(Error::Setting(format!(
+            return Err(Error::setting(format!(
                 "--only: there is no topic {topic}; they are numbered from 0 to {}",
                 sizes.len() - 1
             )));

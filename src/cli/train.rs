@@ -1,8 +1,8 @@
 use std::path::{Path, PathBuf};
 
-use semlat::models::lda::{LdaParams, Method};
-use semlat::models::topic::{Ranking, TopicModel};
-use semlat::{Error, Result};
+use crate::models::lda::{LdaParams, Method};
+use crate::models::topic::{Ranking, TopicModel};
+use crate::{Error, Result};
 
 use super::long_run::{LongRun, LongRunOptions};
 use super::options::{DOCUMENTS_HELP, Filtering, Global};
@@ -161,9 +161,7 @@ fn train(trainer: Trainer, args: &Args, global: &Global) -> Result<()> {
 
 fn update(model: &Path, mut options: LdaOptions, args: &Args, global: &Global) -> Result<()> {
     if *options.method.get_or_insert(Method::Online) != Method::Online {
-        return Err(Error::Setting(
-            "--update goes with --method online".to_owned(),
-        ));
+        return Err(Error::setting("--update goes with --method online"));
     }
     super::output::add_inputs(&[model]);
     // The old model may be replaced, since the new one holds all of its counts.

@@ -2,12 +2,12 @@
 
 use std::path::PathBuf;
 
-use semlat::corpus::Split;
-use semlat::evaluate::Classification;
-use semlat::models::Model;
-use semlat::models::classifier::{BayesMethod, Labels, Learner};
-use semlat::models::tfidf::{TermWeighting, TfIdfParams};
-use semlat::{Corpus, Result};
+use crate::corpus::Split;
+use crate::evaluate::Classification;
+use crate::models::Model;
+use crate::models::classifier::{BayesMethod, Labels, Learner};
+use crate::models::tfidf::{TermWeighting, TfIdfParams};
+use crate::{Corpus, Result};
 
 use super::holdout::Holdout;
 use super::options::{DOCUMENTS_HELP, Filtering, Global};

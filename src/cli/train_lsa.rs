@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 
-use semlat::corpus::VocabularyOptions;
-use semlat::models::lsa::{Lsa, LsaParams};
-use semlat::models::tfidf::TermWeighting;
-use semlat::store::check_room;
-use semlat::{Corpus, Engine, Result};
+use crate::corpus::VocabularyOptions;
+use crate::models::lsa::{Lsa, LsaParams};
+use crate::models::tfidf::TermWeighting;
+use crate::store::check_room;
+use crate::{Corpus, Engine, Result};
 
 use super::options::{DOCUMENTS_HELP, Filtering, Global};
 use super::output::{self, Output};

@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use semlat::Result;
-use semlat::models::tfidf::{Idf, TfIdfParams};
+use crate::Result;
+use crate::models::tfidf::{Idf, TfIdfParams};
 
 use super::options::{DOCUMENTS_HELP, Filtering, Global};
 use super::output;

@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use semlat::models::vectors::{Method, Ngrams, Precision, Weighting, WordVectors};
-use semlat::models::word2vec::Word2VecParams;
-use semlat::{Error, Result};
+use crate::models::vectors::{Method, Ngrams, Precision, Weighting, WordVectors};
+use crate::models::word2vec::Word2VecParams;
+use crate::{Error, Result};
 
 use super::long_run::LongRunOptions;
 use super::options::{Filtering, Global, Storage};
@@ -122,7 +122,7 @@ pub fn run(args: &Args, ngrams: Option<Ngrams>, global: &Global) -> Result<()> {
     if let Some(old) = &old {
         old.check_updatable()?;
         if old.ngrams().is_some() != ngrams.is_some() {
-            return Err(Error::Setting(format!(
+            return Err(Error::setting(format!(
                 "continue this model with `semlat train {}`",
                 old.kind()
             )));

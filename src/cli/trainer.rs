@@ -3,12 +3,12 @@
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use semlat::input::SideTable;
-use semlat::models::lda::{Alpha, LdaParams, Method, OnlineParams};
-use semlat::models::plsi::PlsiParams;
-use semlat::models::topic::{SeedTopic, TopicModel};
-use semlat::train::{ResourceEstimate, Run};
-use semlat::{Corpus, Error, Observer, Result, Silent, Vocabulary};
+use crate::input::SideTable;
+use crate::models::lda::{Alpha, LdaParams, Method, OnlineParams};
+use crate::models::plsi::PlsiParams;
+use crate::models::topic::{SeedTopic, TopicModel};
+use crate::train::{ResourceEstimate, Run};
+use crate::{Corpus, Error, Observer, Result, Silent, Vocabulary};
 
 use super::reading::Reading;
 
@@ -87,7 +87,7 @@ impl LdaOptions {
         let method = self.method.unwrap_or(defaults.method);
         if method != Method::Online && (self.batch_size.is_some() || self.decay.is_some()) {
             let problem = "--batch-size and --decay go with --method online";
-            return Err(Error::Setting(problem.to_owned()));
+            return Err(Error::setting(problem));
         }
         let alpha = self
             .alpha

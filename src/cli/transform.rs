@@ -1,12 +1,12 @@
 use std::path::PathBuf;
 
+use crate::analysis::Map;
+use crate::corpus::Column;
+use crate::formats::{Cell, NpyWriter};
+use crate::models::Model;
+use crate::models::vectors::{DocumentVectors, Weighting};
+use crate::{Corpus, Error, Result};
 use ndarray::ArrayView2;
-use semlat::analysis::Map;
-use semlat::corpus::Column;
-use semlat::formats::{Cell, NpyWriter};
-use semlat::models::Model;
-use semlat::models::vectors::{DocumentVectors, Weighting};
-use semlat::{Corpus, Error, Result};
 
 use super::comparing::Measure;
 use super::names::Names;
@@ -57,12 +57,12 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
     } else if args.columns.is_given() {
         let problem =
             "a .npy or .mtx file holds only numbers; use .csv or .jsonl with --keep-columns";
-        return Err(Error::Setting(problem.to_owned()));
+        return Err(Error::setting(problem));
     }
     if args.map != Some(Map::Mds)
         && (args.measure.metric.is_some() || args.measure.is_about_words())
     {
-        return Err(Error::Setting("a metric goes with --map mds".to_owned()));
+        return Err(Error::setting("a metric goes with --map mds"));
     }
     let mut opened = args.measure.open(&args.model)?;
     args.names
@@ -70,8 +70,8 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
     let model = opened.model.features();
     let space = opened.space(1)?;
     if output.is_matrix_market() && (args.map.is_some() || !matches!(model, Model::TfIdf(_))) {
-        return Err(Error::Setting(
-            ".mtx is for TF-IDF's sparse vectors; write these as .npy".to_owned(),
+        return Err(Error::setting(
+            ".mtx is for TF-IDF's sparse vectors; write these as .npy",
         ));
     }
     let has_kernel = model.has_kernel() || args.map.is_some();

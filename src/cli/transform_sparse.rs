@@ -1,10 +1,10 @@
 //! `transform` for TF-IDF, whose vectors stay sparse.
 
-use semlat::corpus::Column;
-use semlat::formats::{Cell, NpyWriter, write_matrix_market};
-use semlat::models::tfidf::{SparseVectors, TfIdf};
-use semlat::similarity::SparseRows;
-use semlat::{Corpus, Error, Result};
+use crate::corpus::Column;
+use crate::formats::{Cell, NpyWriter, write_matrix_market};
+use crate::models::tfidf::{SparseVectors, TfIdf};
+use crate::similarity::SparseRows;
+use crate::{Corpus, Error, Result};
 
 use super::output::Output;
 
@@ -51,7 +51,7 @@ fn write_dense(vectors: &SparseRows, output: &Output) -> Result<()> {
     let rows = vectors.len();
     let width = vectors.width();
     if rows.saturating_mul(width) > MAX_DENSE_CELLS {
-        return Err(Error::Limit(format!(
+        return Err(Error::limit(format!(
             "{rows} x {width} values, nearly all zero, would take {:.1} GB as .npy\n  \
              Write .mtx, which scipy.io.mmread opens as a sparse matrix, or .jsonl.",
             rows as f64 * width as f64 * 4e-9

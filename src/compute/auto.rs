@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::gpu::{AdapterKind, adapters, gpu_budget};
 use super::{Device, Engine, SimdLevel, Trial};
-use crate::{Error, Event, Observer, Result};
+use crate::{Error, NoticeKind, Observer, Result};
 
 /// A trial leaves out the GPU's set-up, so that must be faster by this factor.
 const MIN_GAIN: f64 = 1.25;
@@ -78,7 +78,7 @@ impl Candidate {
                 "the GPU ({}) has no room for all {size} of this work, so the CPU takes it",
                 self.name
             );
-            return observer.report(Event::Auto(&reason)).map(|()| None);
+            return observer.notify(NoticeKind::Auto, &reason).map(|()| None);
         }
         let conditions = self.conditions(trial, simd);
         let file_name = format!("{:08x}.json", crc32fast::hash(conditions.as_bytes()));
@@ -114,7 +114,7 @@ impl Candidate {
             "the GPU ({}) ran a trial of this work at {:.2} times the CPU's speed",
             self.name, verdict.gain
         );
-        observer.report(Event::Auto(&timing))?;
+        observer.notify(NoticeKind::Auto, &timing)?;
         (verdict.gain >= MIN_GAIN)
             .then(|| opened.map_or_else(open, Ok))
             .transpose()
@@ -161,7 +161,7 @@ fn measure(trial: &Trial, simd: SimdLevel, gpu: &Engine) -> Result<f64> {
     };
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
     let pool =
-        pool.map_err(|cause| Error::Limit(format!("cannot start {threads} threads: {cause}")))?;
+        pool.map_err(|cause| Error::limit(format!("cannot start {threads} threads: {cause}")))?;
     let rate = |engine: &Engine, part| pool.install(|| (trial.rate)(engine, part));
     let cpu = &Engine::Cpu(simd);
     for (part, hopeless) in FIRST_PARTS {

@@ -34,7 +34,7 @@ impl Job for Pretend {
     fn on_gpu(&self, _: &Arc<Gpu>) -> Result<&'static str> {
         (!self.lacks_memory)
             .then_some("gpu")
-            .ok_or(Error::GpuMemory("no room".to_owned()))
+            .ok_or(Error::gpu_memory("no room"))
     }
 
     fn describe(&self) -> String {
@@ -83,8 +83,10 @@ fn choose(job: &Pretend, verdicts: &Path) -> (&'static str, String) {
     };
     let warnings = Mutex::new(String::new());
     let observer = |event: Event| {
-        if let Event::Warning(warning) = event {
-            *warnings.lock().unwrap() += warning;
+        if let Event::Notice(notice) = event
+            && notice.kind == crate::NoticeKind::Warning
+        {
+            *warnings.lock().unwrap() += &notice.message.to_string();
         }
         ControlFlow::Continue(())
     };
@@ -185,7 +187,7 @@ fn work_that_a_gpu_fails_midway_is_finished_on_the_cpu_only_under_auto() {
             .run_started(("gpu", gpu.clone()), &Pretend::default(), &Silent, work)
             .ok()
     };
-    let lost = || Error::Gpu("lost".to_owned());
+    let lost = || Error::gpu("lost");
     assert_eq!(finish(&Engine::default(), lost), Some("cpu"));
     assert_eq!(finish(&gpu, lost), None);
     assert_eq!(finish(&Engine::default(), || Error::Cancelled), None);

@@ -125,6 +125,6 @@ fn going_on_without(error: Error) -> Result<String> {
     let (Error::Gpu(problem) | Error::GpuMemory(problem)) = error else {
         return Err(error);
     };
-    let cause = problem.lines().next().unwrap_or_default();
+    let cause = problem.unspelt().lines().next().unwrap_or_default();
     Ok(format!("{cause}\n  Going on with the CPU."))
 }

@@ -26,6 +26,8 @@ use std::fmt;
 use std::str::FromStr;
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 pub(crate) use accumulator::Accumulator;
 pub use auto::verdicts_folder;
 use gpu::{Gpu, GpuOptions};
@@ -34,8 +36,9 @@ pub use simd::SimdLevel;
 
 use crate::{Error, Result};
 
-/// An engine as `--device` names it.
-#[derive(Debug, Clone, PartialEq, Eq)]
+/// An engine by its name, such as `cpu` or `gpu:1`.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
 pub enum Device {
     Auto,
     Cpu,
@@ -67,9 +70,33 @@ impl FromStr for Device {
             "reference" => Some(Self::Reference),
             _ => numbered(),
         }
-        .ok_or_else(|| {
-            Error::Setting("choose auto, cpu, gpu, gpu:N, gpu:N,M or reference".to_owned())
-        })
+        .ok_or_else(|| Error::setting("choose auto, cpu, gpu, gpu:N, gpu:N,M or reference"))
+    }
+}
+
+impl TryFrom<String> for Device {
+    type Error = Error;
+
+    fn try_from(name: String) -> Result<Self> {
+        name.parse()
+    }
+}
+
+impl From<Device> for String {
+    fn from(device: Device) -> Self {
+        let numbered = |places: &[usize]| {
+            format!(
+                "gpu:{}",
+                Vec::from_iter(places.iter().map(usize::to_string)).join(",")
+            )
+        };
+        match device {
+            Device::Auto => "auto".to_owned(),
+            Device::Cpu => "cpu".to_owned(),
+            Device::Gpu(place) => numbered(&[place]),
+            Device::Gpus(places) => numbered(&places),
+            Device::Reference => "reference".to_owned(),
+        }
     }
 }
 
@@ -99,7 +126,7 @@ impl Engine {
             Device::Reference => Self::Reference,
             Device::Gpus(_) => {
                 let problem = "only `train lda`, `plsi`, `word2vec` and `fasttext` use several adapters; name one";
-                return Err(Error::Setting(problem.to_owned()));
+                return Err(Error::setting(problem));
             }
         })
     }

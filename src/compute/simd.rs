@@ -60,7 +60,26 @@ impl FromStr for SimdLevel {
         let levels = Self::available();
         let names: Vec<&str> = levels.iter().map(|level| level.name).collect();
         let found = levels.into_iter().find(|level| level.name == name);
-        found.ok_or_else(|| Error::Setting(format!("this processor has {}", names.join(", "))))
+        found.ok_or_else(|| Error::setting(format!("this processor has {}", names.join(", "))))
+    }
+}
+
+impl serde::Serialize for SimdLevel {
+    fn serialize<S: serde::Serializer>(
+        &self,
+        serializer: S,
+    ) -> std::result::Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.name)
+    }
+}
+
+impl<'de> serde::Deserialize<'de> for SimdLevel {
+    fn deserialize<D: serde::Deserializer<'de>>(
+        deserializer: D,
+    ) -> std::result::Result<Self, D::Error> {
+        String::deserialize(deserializer)?
+            .parse()
+            .map_err(serde::de::Error::custom)
     }
 }
 

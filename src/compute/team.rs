@@ -159,7 +159,7 @@ pub fn in_threads<T: Send>(
         let _leaves = Leaves(&table);
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
         let pool = pool.map_err(|cause| {
-            Error::Limit(format!(
+            Error::limit(format!(
                 "cannot start the threads: {cause}; lower --threads"
             ))
         })?;

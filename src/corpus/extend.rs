@@ -39,7 +39,7 @@ impl Vocabulary {
             .iter()
             .find(|entry| known.contains_key(entry.as_str()))
         {
-            return Err(Error::Setting(format!(
+            return Err(Error::setting(format!(
                 "the model already has the stop word `{word:.60}`, and --update cannot take a word out\n  \
                  Train a new model without it, or take it off the list."
             )));

@@ -173,7 +173,7 @@ impl FromStr for DocumentLimit {
             .map(Self::Count)
             .or(share.map(Self::Share));
         let expected = "give a number of documents, such as 5, or a share from 0.0 to 1.0";
-        limit.ok_or_else(|| Error::Setting(expected.to_owned()))
+        limit.ok_or_else(|| Error::setting(expected))
     }
 }
 

@@ -8,7 +8,7 @@ use foldhash::HashSet;
 use super::{Column, Corpus};
 use crate::input::{OTHER_ID_NAMES, find_column, is_id_name, is_own_id_name, label_key};
 use crate::store::Strings;
-use crate::{Error, Event, Observer, Result};
+use crate::{Error, Observer, Result};
 
 /// A column with a different value for every document.
 struct Candidate<'a> {
@@ -85,11 +85,11 @@ impl Corpus {
             Some(name) => format!("the column `{name:.60}`"),
             None => "row numbers".to_owned(),
         };
-        observer.report(Event::Detected(&format!(
+        observer.guess(&format!(
             "{source} as the ids of {}, such as `{:.60}` (--id-column overrides it)",
             self.name,
             ids.iter().next().unwrap_or_default()
-        )))
+        ))
     }
 
     /// Rows may have been left out, and a corpus of format 1 does not record where its ids came from.
@@ -227,12 +227,12 @@ impl Corpus {
 
     fn with_leading_ids(self, leading: LeadingIds, observer: &dyn Observer) -> Result<Self> {
         let LeadingIds { ids, rests, .. } = leading;
-        observer.report(Event::Detected(&format!(
+        observer.guess(&format!(
             "the start of each line of {} as its id, such as `{:.60}` for `{:.40}` (a column `id` overrides it)",
             self.name,
             ids.iter().find(|id| !id.is_empty()).unwrap_or_default(),
             rests.iter().find(|text| !text.is_empty()).unwrap_or_default()
-        )))?;
+        ))?;
         let tokenized = Self::from_texts(rests.iter(), self.tokenizer);
         Ok(Self {
             name: self.name,

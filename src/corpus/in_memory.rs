@@ -93,7 +93,7 @@ impl Corpus {
             row.sort_unstable();
             let added: u64 = row.iter().map(|cell| u64::from(cell.1)).sum();
             if tokens.len() as u64 + added > MAX_COUNTED_TOKENS {
-                return Err(Error::Limit(format!(
+                return Err(Error::limit(format!(
                     "counts may come to at most {MAX_COUNTED_TOKENS} tokens"
                 )));
             }

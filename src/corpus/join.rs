@@ -31,7 +31,7 @@ impl Corpus {
     /// The documents of each in turn, with their ids. A column that a part lacks is empty there.
     pub fn joined(parts: &[&Self]) -> Result<Self> {
         let Some(first) = parts.first() else {
-            return Err(Error::Setting("there are no documents to join".to_owned()));
+            return Err(Error::setting("there are no documents to join"));
         };
         // Today's tokens can be cut as semlat 0.1 cut them, but not the other way.
         let is_newer = |part: &&Self| {

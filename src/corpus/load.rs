@@ -5,7 +5,7 @@ use super::{Corpus, builder, expand};
 use crate::input::{self, Opened, ReadOptions, Selection, Source, is_missing_mark};
 use crate::store::{self, FileKind};
 use crate::text::Tokenizer;
-use crate::{Error, Event, Observer, Result};
+use crate::{Error, Observer, Result};
 
 /// How one source is read.
 #[derive(Clone, Copy)]
@@ -62,9 +62,8 @@ impl Corpus {
             && !options.strip_quoted
             && parts.iter().any(|part| part.reading.strips_quoted())
         {
-            observer.report(Event::Detected(
-                "the text without headers, quoted replies and signatures, as in training",
-            ))?;
+            observer
+                .guess("the text without headers, quoted replies and signatures, as in training")?;
         }
         if by_line > 1 && options.format.is_none() {
             observer.warn(&format!(
@@ -88,7 +87,7 @@ impl Corpus {
         }
         if !options.protected_terms.is_empty() && tokenizer == Tokenizer::Unicode1 {
             let problem = "--protect cannot change how a model of semlat 0.1 reads text";
-            return Err(Error::Setting(problem.to_owned()));
+            return Err(Error::setting(problem));
         }
         let mut corpus = match <[Self; 1]>::try_from(parts) {
             Ok([only]) => only,
@@ -213,7 +212,7 @@ impl Loading<'_> {
                 }
                 Opened::Counts(file) => {
                     for note in &file.notes {
-                        observer.report(Event::Detected(note))?;
+                        observer.guess(note)?;
                     }
                     file.warnings
                         .iter()

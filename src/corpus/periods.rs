@@ -3,7 +3,7 @@
 use super::{Column, Corpus};
 use crate::input::{Date, DateOrder, Dates, Period};
 use crate::store::Strings;
-use crate::{Error, Event, Observer, Result};
+use crate::{Error, Observer, Result};
 
 pub(super) const PERIOD: &str = "period";
 
@@ -64,7 +64,7 @@ impl Corpus {
         };
         let (periods, note) = column.periods().map_err(fault)?;
         if let Some(note) = note {
-            observer.report(Event::Detected(&note))?;
+            observer.guess(&note)?;
         }
         let undated = periods.iter().filter(|period| period.is_empty()).count();
         if let Some(at) = periods.iter().position(str::is_empty) {

@@ -36,7 +36,7 @@ impl Vocabulary {
     pub(super) fn build_with_phrases(corpus: &Corpus, options: &VocabularyOptions) -> Result<Self> {
         if let Some(threshold) = options.phrases {
             if !(threshold > 0.0 && threshold < 1.0) {
-                return Err(Error::Setting(format!(
+                return Err(Error::setting(format!(
                     "--phrase-threshold must lie between 0 and 1, not {threshold}"
                 )));
             }

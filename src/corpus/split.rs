@@ -32,7 +32,7 @@ impl Split {
             return Ok(());
         }
         let problem = format!("--holdout is a share between 0 and 1, such as 0.1, not {holdout}");
-        Err(Error::Setting(problem))
+        Err(Error::setting(problem))
     }
 
     /// Fails if a classifier that learns from `train` could get nothing in `test` right.

@@ -77,7 +77,11 @@ pub fn bench_em(
         for (index, engine) in engines.iter().enumerate() {
             let outcome = match model.run((&documents, vocabulary.len()), steps, engine, observer) {
                 Err(Error::Limit(problem)) => {
-                    observer.warn(&format!("{} is not timed: {problem}", model.name()))?;
+                    observer.warn(&format!(
+                        "{} is not timed: {}",
+                        model.name(),
+                        problem.unspelt()
+                    ))?;
                     break;
                 }
                 outcome => outcome?,

@@ -76,7 +76,7 @@ impl CoherenceOptions {
             ("--c-v-window", self.c_v_window),
         ];
         match sizes.into_iter().find(|(_, size)| *size < 2) {
-            Some((name, _)) => Err(Error::Setting(format!("{name} must be at least 2"))),
+            Some((name, _)) => Err(Error::setting(format!("{name} must be at least 2"))),
             None => Ok(()),
         }
     }
@@ -116,7 +116,7 @@ impl CoherenceOptions {
         self.check()?;
         let pairs = topics as u128 * (words as u128 * words.saturating_sub(1) as u128 / 2);
         if pairs > MAX_PAIRS as u128 {
-            return Err(Error::Limit(format!(
+            return Err(Error::limit(format!(
                 "{topics} topics of {words} words have {pairs} pairs, and coherence takes at most \
                  {MAX_PAIRS}; lower --top"
             )));

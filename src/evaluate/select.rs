@@ -107,7 +107,7 @@ impl Sizes {
             }
             _ => return Ok(()),
         };
-        Err(Error::Setting(problem))
+        Err(Error::setting(problem))
     }
 
     /// The share of the corpus to hold out.

@@ -66,7 +66,7 @@ fn outdated_files(folder: &Path, names: &[&str]) -> Result<Vec<PathBuf>> {
     let found = Vec::from_iter(paths.filter(|path| path.exists()));
     match found.iter().find(|path| !is_exported(path)) {
         None => Ok(found),
-        Some(path) => Err(Error::Setting(format!(
+        Some(path) => Err(Error::setting(format!(
             "{} would pass for a part of this model\n  Choose another folder, or delete it first.",
             path.display()
         ))),

@@ -6,8 +6,10 @@ use std::io::{self, Write};
 use serde::{Serialize, Serializer};
 use unicode_width::UnicodeWidthStr;
 
+use super::cell::Cell;
 use super::escape::{inert, printable, printable_cell, write_json};
 use super::parquet::{ParquetRows, Scalar};
+use super::table::Table;
 use crate::{Error, Result};
 
 /// A table is aligned this many cells at a time, so that a long one is never held whole.
@@ -23,60 +25,6 @@ pub enum RowFormat {
     Parquet,
 }
 
-#[derive(Debug, Clone, Copy, Serialize)]
-#[serde(untagged)]
-pub enum Cell<'a> {
-    Text(&'a str),
-    Count(u64),
-    Integer(i64),
-    Number(f64),
-    /// With only the digits that single precision has.
-    Single(f32),
-    /// A p-value, which a table must not round to 0.
-    Chance(f64),
-    /// A number that does not apply: `null` in JSON, `-` in a table, and otherwise empty.
-    Missing,
-    Flag(bool),
-    /// An array in JSON; elsewhere one cell, joined by spaces, or by commas if a word has a space.
-    Words(&'a [&'a str]),
-    /// An array in JSON; elsewhere one cell, joined by spaces.
-    Numbers(&'a [f64]),
-    /// An array in JSON; elsewhere a column for each value, see [`RowWriter::name_vector_columns`].
-    Vector(&'a [f32]),
-    /// An object in JSON; elsewhere one cell of `term:weight`, joined by commas.
-    #[serde(serialize_with = "as_object")]
-    Weights(&'a [(&'a str, f32)]),
-    /// An object in JSON; elsewhere a column for each name, after the prefix of a vector's.
-    #[serde(serialize_with = "as_named")]
-    Named(&'a [&'a str], &'a [f64]),
-    /// The same for whole numbers.
-    #[serde(serialize_with = "as_named")]
-    NamedCounts(&'a [&'a str], &'a [u64]),
-    /// Arrays in an array in JSON; elsewhere one cell, with its rows joined by semicolons.
-    Grid(&'a [&'a [u64]]),
-}
-
-fn as_named<S: Serializer>(
-    names: &&[&str],
-    values: &&[impl Serialize],
-    serializer: S,
-) -> std::result::Result<S::Ok, S::Error> {
-    serializer.collect_map(names.iter().zip(*values))
-}
-
-fn as_object<S: Serializer>(
-    weights: &&[(&str, f32)],
-    serializer: S,
-) -> std::result::Result<S::Ok, S::Error> {
-    serializer.collect_map(weights.iter().copied())
-}
-
-impl From<Option<f64>> for Cell<'_> {
-    fn from(number: Option<f64>) -> Self {
-        number.map_or(Self::Missing, Self::Number)
-    }
-}
-
 pub struct RowWriter<'a> {
     out: &'a mut dyn Write,
     destination: &'a str,
@@ -89,6 +37,7 @@ pub struct RowWriter<'a> {
     waiting: Vec<Vec<String>>,
     columns: Vec<(usize, bool)>,
     parquet: Option<ParquetRows>,
+    kept: Option<&'a mut Table>,
 }
 
 impl<'a> RowWriter<'a> {
@@ -110,6 +59,15 @@ impl<'a> RowWriter<'a> {
             waiting: Vec::new(),
             columns: Vec::new(),
             parquet: None,
+            kept: None,
+        }
+    }
+
+    /// Puts the rows of JSON Lines in `table`, if there is one, and writes nothing.
+    pub(crate) fn keeping_in(self, table: Option<&'a mut Table>) -> Self {
+        Self {
+            kept: table,
+            ..self
         }
     }
 
@@ -149,6 +107,10 @@ impl<'a> RowWriter<'a> {
         if !std::mem::replace(&mut self.has_started, true) {
             self.start(cells)?;
         }
+        if let Some(table) = &mut self.kept {
+            table.push(cells);
+            return Ok(());
+        }
         if self.format == RowFormat::JsonLines {
             write_json(self.out, &Object(&self.names, cells))?;
             return writeln!(self.out);
@@ -184,26 +146,9 @@ impl<'a> RowWriter<'a> {
                         | Cell::Chance(_)
                         | Cell::Missing
                 );
-            match cell {
-                Cell::Vector(values) if self.format != RowFormat::JsonLines => {
-                    let numbered = (0..values.len()).map(|k| {
-                        self.vector_names
-                            .get(k)
-                            .cloned()
-                            .unwrap_or_else(|| format!("{}{k}", self.vector_prefix))
-                    });
-                    flat.extend(numbered.map(|name| (name, true)));
-                }
-                Cell::Named(names, _) | Cell::NamedCounts(names, _)
-                    if self.format != RowFormat::JsonLines =>
-                {
-                    flat.extend(
-                        names
-                            .iter()
-                            .map(|name| (format!("{}{name}", self.vector_prefix), true)),
-                    );
-                }
-                _ => flat.push((name.clone(), is_vector)),
+            match is_vector && self.format != RowFormat::JsonLines {
+                true => flat.extend(self.places(cell).into_iter().map(|name| (name, true))),
+                false => flat.push((name.clone(), is_vector)),
             }
             self.columns.resize(flat.len(), (0, is_number));
         }
@@ -216,6 +161,12 @@ impl<'a> RowWriter<'a> {
             }
         }
         self.names = flat.into_iter().map(|(name, _)| name).collect();
+        let places = Vec::from_iter(cells.iter().map(|cell| self.places(cell)));
+        if let Some(table) = &mut self.kept {
+            for ((name, cell), places) in self.names.iter().zip(cells).zip(places) {
+                table.add_column(name.clone(), cell, places);
+            }
+        }
         self.parquet =
             (self.format == RowFormat::Parquet).then(|| ParquetRows::new(self.names.clone()));
         if matches!(self.format, RowFormat::JsonLines | RowFormat::Parquet) {
@@ -223,6 +174,22 @@ impl<'a> RowWriter<'a> {
         }
         let header = self.names.iter().map(|name| self.safe(name)).collect();
         self.write_flat(header)
+    }
+
+    /// The names of the columns that a vector is spread over.
+    fn places(&self, cell: &Cell) -> Vec<String> {
+        let prefix = self.vector_prefix;
+        let numbered = |place: usize| {
+            let name = self.vector_names.get(place).cloned();
+            name.unwrap_or_else(|| format!("{prefix}{place}"))
+        };
+        match cell {
+            Cell::Vector(values) => (0..values.len()).map(numbered).collect(),
+            Cell::Named(names, _) | Cell::NamedCounts(names, _) => {
+                names.iter().map(|name| format!("{prefix}{name}")).collect()
+            }
+            _ => Vec::new(),
+        }
     }
 
     fn safe(&self, text: &str) -> String {

@@ -15,7 +15,9 @@ pub struct Dates {
     pub order: Option<DateOrder>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[serde(rename_all = "kebab-case")]
 pub enum Period {
     Day,
     Month,
@@ -24,13 +26,18 @@ pub enum Period {
 }
 
 /// Of a date that is three numbers and does not start with a year of four digits.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[serde(rename_all = "kebab-case")]
 pub enum DateOrder {
-    #[value(alias = "dmy")]
+    #[cfg_attr(feature = "cli", value(alias = "dmy"))]
+    #[serde(alias = "dmy")]
     DayFirst,
-    #[value(alias = "mdy")]
+    #[cfg_attr(feature = "cli", value(alias = "mdy"))]
+    #[serde(alias = "mdy")]
     MonthFirst,
-    #[value(alias = "ymd")]
+    #[cfg_attr(feature = "cli", value(alias = "ymd"))]
+    #[serde(alias = "ymd")]
     YearFirst,
 }
 

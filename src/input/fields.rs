@@ -97,7 +97,7 @@ impl Reader for FieldReader {
         record.map(Some).map_err(|problem| Error::Input {
             name: self.name.clone(),
             line,
-            problem,
+            problem: problem.into(),
         })
     }
 

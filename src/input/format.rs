@@ -2,7 +2,9 @@
 
 use std::path::Path;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[serde(rename_all = "kebab-case")]
 pub enum Format {
     /// A document a line
     Text,
@@ -17,7 +19,8 @@ pub enum Format {
     /// References with titles and abstracts
     Ris,
     /// PubMed's own format, as in a .nbib file
-    #[value(alias = "nbib", alias = "medline")]
+    #[cfg_attr(feature = "cli", value(alias = "nbib", alias = "medline"))]
+    #[serde(alias = "nbib", alias = "medline")]
     Pubmed,
     /// A mailbox
     Mbox,
@@ -28,15 +31,18 @@ pub enum Format {
     /// fastText's lines: `__label__x`, then the text
     Fasttext,
     /// Counts: `N word:count ...` for each document
-    #[value(alias = "ldac")]
+    #[cfg_attr(feature = "cli", value(alias = "ldac"))]
+    #[serde(alias = "ldac")]
     LdaC,
     /// Counts: UCI's bag of words
     Uci,
     /// Counts: a sparse matrix of documents x words
-    #[value(alias = "mm")]
+    #[cfg_attr(feature = "cli", value(alias = "mm"))]
+    #[serde(alias = "mm")]
     MatrixMarket,
     /// Counts: `label word:count ...` for each document
-    #[value(alias = "libsvm")]
+    #[cfg_attr(feature = "cli", value(alias = "libsvm"))]
+    #[serde(alias = "libsvm")]
     Svmlight,
 }
 

@@ -1,7 +1,7 @@
 //! What every reader of text yields.
 
 use crate::text::Tokenizer;
-use crate::{Event, Observer, Result};
+use crate::{Observer, Result};
 
 /// One document as it was read.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -39,7 +39,7 @@ impl Remark {
     /// `tokenizer` is the one that the text of `input` went to.
     pub fn report(&self, input: &str, tokenizer: Tokenizer, observer: &dyn Observer) -> Result<()> {
         match self {
-            Self::Note(choice) => observer.report(Event::Detected(choice)),
+            Self::Note(choice) => observer.guess(choice),
             Self::Warning(warning) => observer.warn(warning),
             Self::ListedToken(token) if tokenizer.tokens(token).len() > 1 => observer.warn(&format!(
                 "{input}: the texts are lists of tokens, and tokens such as `{token:.60}` were cut up again\n  \

@@ -5,7 +5,7 @@ use super::options::ReadOptions;
 use super::placeholders::is_placeholder;
 use super::words::TokenCheck;
 use crate::text::Tokenizer;
-use crate::{Event, Observer, Result};
+use crate::{Observer, Result};
 
 /// Is shown every text in turn. Each check looks at a bounded part of them.
 pub(crate) struct TextReview {
@@ -47,10 +47,10 @@ impl TextReview {
     /// `input` is what the warnings call the texts.
     pub fn report(&self, input: &str, observer: &dyn Observer) -> Result<()> {
         if let Some(first) = &self.first_placeholder {
-            observer.report(Event::Detected(&format!(
+            observer.guess(&format!(
                 "placeholders such as `{first}` as empty documents: {} (--keep-na overrides it)",
                 self.placeholders
-            )))?;
+            ))?;
         }
         let warnings = [
             self.mojibake.warning(),

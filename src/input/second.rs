@@ -1,7 +1,5 @@
 //! Two inputs, such as documents and queries, that are read with one set of options.
 
-use std::path::Path;
-
 use super::columns::find_column;
 use super::examine::{Found, examine};
 use super::format::Format;
@@ -50,7 +48,10 @@ struct Glance {
 
 impl Glance {
     /// None for a pipe, which cannot be looked at twice. A fault is left for the reading to report.
-    fn at(path: &Path, options: &ReadOptions) -> Result<Option<Self>> {
+    fn at(source: &Source, options: &ReadOptions) -> Result<Option<Self>> {
+        let Source::Path(path) = source else {
+            return Ok(None);
+        };
         let in_folder = path.is_dir();
         let mut glance = Self::default();
         let files = walkdir::WalkDir::new(path)
@@ -86,8 +87,11 @@ impl Glance {
 impl ReadOptions {
     /// For the second input: without the columns that it lacks, and without a word list unless it
     /// is a count file.
-    pub fn for_second(&self, path: &Path) -> Result<Self> {
-        let is_table = matches!(Format::by_extension(path), Some(Format::Csv | Format::Tsv));
+    pub fn for_second(&self, source: &Source) -> Result<Self> {
+        let is_table = matches!(
+            source.path().and_then(Format::by_extension),
+            Some(Format::Csv | Format::Tsv)
+        );
         let options = Self {
             format: None,
             no_header: self.no_header && is_table,
@@ -95,7 +99,7 @@ impl ReadOptions {
             dates: None,
             ..self.clone()
         };
-        let Some(glance) = Glance::at(path, &options)? else {
+        let Some(glance) = Glance::at(source, &options)? else {
             return Ok(Self {
                 dates: None,
                 ..self.clone()
@@ -108,8 +112,8 @@ impl ReadOptions {
     }
 
     /// For the first input: without the columns that only the second has.
-    pub fn for_first(&self, path: &Path, second: &Path) -> Result<Self> {
-        let own = Glance::at(path, self)?;
+    pub fn for_first(&self, source: &Source, second: &Source) -> Result<Self> {
+        let own = Glance::at(source, self)?;
         let other = self.for_second(second)?;
         Ok(self.clone().keeping_columns(|column| {
             own.as_ref().is_none_or(|own| own.has(column))
@@ -119,7 +123,7 @@ impl ReadOptions {
 
     /// As [`for_second`](Self::for_second), with the usual names of a table of queries too. Every
     /// query is kept, and whole.
-    pub fn for_queries(&self, path: &Path) -> Result<Self> {
+    pub fn for_queries(&self, source: &Source) -> Result<Self> {
         let mut options = Self {
             are_queries: true,
             keep_text: true,
@@ -128,9 +132,9 @@ impl ReadOptions {
             strip_quoted: false,
             header_rows: None,
             model: Some(ReadSettings::default()),
-            ..self.for_second(path)?
+            ..self.for_second(source)?
         };
-        if let Some(glance) = Glance::at(path, &options)? {
+        if let Some(glance) = Glance::at(source, &options)? {
             let first = |names: &[&str]| {
                 names
                     .iter()

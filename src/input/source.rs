@@ -11,6 +11,16 @@ pub enum Source {
     Stdin,
 }
 
+impl Source {
+    /// The file or folder, or `-` for standard input.
+    pub(crate) fn path(&self) -> Option<&Path> {
+        match self {
+            Self::Path(path) => Some(path),
+            Self::Stdin => Some(Path::new("-")),
+        }
+    }
+}
+
 impl<P: AsRef<Path>> From<P> for Source {
     /// `-` stands for standard input.
     fn from(path: P) -> Self {

@@ -277,7 +277,7 @@ fn eigenvalues(symmetric: Mat<f64>) -> Result<Vec<f64>> {
 }
 
 pub(super) fn unsettled(cause: impl std::fmt::Debug) -> Error {
-    Error::Limit(format!(
+    Error::limit(format!(
         "the eigenvalues did not settle ({cause:?}); try another --seed"
     ))
 }

@@ -48,7 +48,7 @@ impl PlsiParams {
         check_iterations(self.iterations)?;
         if !(0.1..=1.0).contains(&self.tempering) {
             let problem = format!("--tempering must be from 0.1 to 1, not {}", self.tempering);
-            return Err(Error::Setting(problem));
+            return Err(Error::setting(problem));
         }
         Ok(())
     }

@@ -19,7 +19,7 @@ impl Figure {
     pub fn of_groups(groups: &Groups, score: &str) -> Result<Self> {
         const BINS: usize = 30;
         if groups.groups().len() > MAX_ROWS {
-            return Err(Error::Limit(format!(
+            return Err(Error::limit(format!(
                 "a plot shows at most {MAX_ROWS} groups; choose some with --where"
             )));
         }

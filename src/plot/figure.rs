@@ -37,7 +37,7 @@ impl ImageFormat {
             Some("svg") => Ok(Self::Svg),
             Some("png") => Ok(Self::Png),
             Some("pdf") => Ok(Self::Pdf),
-            _ => Err(Error::Setting(format!(
+            _ => Err(Error::setting(format!(
                 "cannot tell what to draw in {}; end it in .svg, .png or .pdf",
                 path.display()
             ))),

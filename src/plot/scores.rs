@@ -139,7 +139,7 @@ impl Figure {
     /// A ROC curve for each named classifier, all scored on the same documents.
     pub fn of_classifiers(all: &[(String, Classification)]) -> Result<Self> {
         if all.len() > MAX_COLOURS {
-            return Err(Error::Limit(format!(
+            return Err(Error::limit(format!(
                 "a plot shows at most {MAX_COLOURS} models"
             )));
         }

@@ -190,10 +190,10 @@ fn columns(panels: usize) -> usize {
 fn check_size(panels: usize, rows: Option<usize>, advice: &str) -> Result<()> {
     match (panels, rows) {
         (..=MAX_PANELS, None | Some(..=MAX_ROWS)) => Ok(()),
-        (..=MAX_PANELS, _) => Err(Error::Limit(format!(
+        (..=MAX_PANELS, _) => Err(Error::limit(format!(
             "a panel of a plot shows at most {MAX_ROWS} {advice}"
         ))),
-        _ => Err(Error::Limit(format!(
+        _ => Err(Error::limit(format!(
             "a plot shows at most {MAX_PANELS} topics; choose fewer with --only"
         ))),
     }

@@ -48,7 +48,7 @@ impl Disclosure {
         let Some(least) = training.and_then(|training| training.min_shared_count) else {
             let problem = "with --no-text this model needs documents, since it does not record which of its words \
                 only one text has\n  Give the documents that it was trained on.";
-            return Err(Error::Setting(problem.to_owned()));
+            return Err(Error::setting(problem));
         };
         let counts = model.vocabulary().document_counts().iter();
         Ok(Self {

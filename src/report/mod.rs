@@ -72,8 +72,8 @@ impl Report {
     /// Fails for a kind of model that has no report. Else it says whether one needs documents.
     pub fn needs_documents(model: &Model) -> Result<bool> {
         match model {
-            Model::TfIdf(_) => Err(Error::Setting(
-                "TF-IDF has no topics, components or classes to report on\n  `semlat train lsa` makes a model that has.".to_owned(),
+            Model::TfIdf(_) => Err(Error::setting(
+                "TF-IDF has no topics, components or classes to report on\n  `semlat train lsa` makes a model that has.",
             )),
             Model::Vectors(_) => Ok(false),
             _ => Ok(true),
@@ -102,9 +102,7 @@ impl Report {
             },
         };
         if options.by.is_some() && matches!(model, Model::Vectors(_) | Model::Classifier(_)) {
-            return Err(Error::Setting(
-                "--by goes with a topic model, LSA or PCA".to_owned(),
-            ));
+            return Err(Error::setting("--by goes with a topic model, LSA or PCA"));
         }
         let body = match (model, corpus) {
             (Model::Vectors(model), _) => words::body(model, &work),
@@ -216,7 +214,7 @@ fn exposure(exposure: Exposure) -> Value {
 }
 
 fn no_documents(model: &Model) -> Error {
-    Error::Setting(format!(
+    Error::setting(format!(
         "a report on this model ({}) needs documents",
         model.kind()
     ))

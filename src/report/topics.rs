@@ -27,7 +27,7 @@ const MAX_COMPARED_CELLS: usize = 1 << 24;
 pub(super) fn body(model: &TopicModel, corpus: &Corpus, work: &Work) -> Result<Body> {
     let count = model.topic_count();
     if count > MAX_TOPICS {
-        return Err(Error::Limit(format!(
+        return Err(Error::limit(format!(
             "a report shows at most {MAX_TOPICS} topics, and the model has {count}"
         )));
     }

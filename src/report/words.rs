@@ -25,7 +25,7 @@ pub(super) fn body(model: &WordVectors, work: &Work) -> Result<Body> {
     if words.is_empty() {
         let problem =
             "with --no-text there is no word to show, since none is in more than one text";
-        return Err(Error::Setting(problem.to_owned()));
+        return Err(Error::setting(problem));
     }
     let rows = |places: std::ops::Range<usize>| -> Result<Rows> {
         let mut rows = Array2::<f32>::zeros((places.len(), dimensions));

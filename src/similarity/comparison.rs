@@ -51,7 +51,7 @@ impl<'a> Comparison<'a> {
         if metric == Metric::SoftCosine {
             let problem =
                 "soft cosine needs words, which a matrix lacks; give documents, with --model";
-            return Err(Error::Setting(problem.to_owned()));
+            return Err(Error::setting(problem));
         }
         Self::checked(left, right, metric)
     }
@@ -62,7 +62,7 @@ impl<'a> Comparison<'a> {
         let sparse = left.as_sparse().zip(right.as_sparse());
         let Some((left, right)) = sparse.filter(|_| left.width() == words.len()) else {
             let problem = "soft cosine takes sparse rows, with a column for each word";
-            return Err(Error::Setting(problem.to_owned()));
+            return Err(Error::setting(problem));
         };
         match &words.0 {
             Factor::Sparse(table) => comparison.table = Some(table),
@@ -88,7 +88,7 @@ impl<'a> Comparison<'a> {
         let is_sparse = left.as_sparse().is_some();
         if is_sparse != right.as_sparse().is_some() || (is_sparse && metric.needs_distributions()) {
             let problem = "sparse rows go with sparse rows, and with cosine, soft cosine or Euclidean distance";
-            return Err(Error::Setting(problem.to_owned()));
+            return Err(Error::setting(problem));
         }
         if left.width() == 0 || right.is_empty() {
             return Err(Error::input(
@@ -97,7 +97,7 @@ impl<'a> Comparison<'a> {
             ));
         }
         if right.len() > i32::MAX as usize {
-            return Err(Error::Limit(format!(
+            return Err(Error::limit(format!(
                 "at most {} rows can be compared with",
                 i32::MAX
             )));

@@ -4,21 +4,25 @@ use std::fmt;
 
 use clap::ValueEnum;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[serde(rename_all = "kebab-case")]
 pub enum Metric {
     /// A similarity from -1 to 1
     Cosine,
     /// The cosine, with credit for words that are alike
     SoftCosine,
     /// A distance between distributions: the root of the divergence, with natural logarithms
-    #[value(alias = "js")]
+    #[cfg_attr(feature = "cli", value(alias = "js"))]
+    #[serde(alias = "js")]
     JensenShannon,
     /// A distance between distributions, from 0 to 1
     Hellinger,
     /// The straight-line distance
     Euclidean,
     /// The divergence of the first distribution from the second, with natural logarithms
-    #[value(alias = "kl")]
+    #[cfg_attr(feature = "cli", value(alias = "kl"))]
+    #[serde(alias = "kl")]
     KullbackLeibler,
 }
 

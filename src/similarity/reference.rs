@@ -23,7 +23,7 @@ pub fn generalized_jensen_shannon(
         || distributions.iter().any(|p| p.as_ref().len() != width)
     {
         let problem = "give distributions of one length, and a weight for each";
-        return Err(Error::Setting(problem.to_owned()));
+        return Err(Error::setting(problem));
     }
     let checked = |name: String, values: &[f64]| {
         if let Some((at, problem)) = fault_in(values, Metric::JensenShannon) {

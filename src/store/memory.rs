@@ -116,7 +116,7 @@ impl Charge {
         let over =
             over.map(|budget| format!("--memory allows {}", ByteSize(budget.bytes).display().si()));
         match over.or_else(|| shortage(bytes)) {
-            Some(limit) => Err(Error::Limit(format!(
+            Some(limit) => Err(Error::limit(format!(
                 "{what} needs {} of memory, and {limit}\n  {advice}",
                 size_to_ask_for(needed),
             ))),

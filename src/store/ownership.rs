@@ -137,7 +137,7 @@ fn check_old(path: &Path, is_replaceable: impl FnOnce(&File) -> io::Result<bool>
         }
         None => "is not what semlat would write there".to_owned(),
     };
-    Err(Error::Setting(format!(
+    Err(Error::setting(format!(
         "{} {found}, so it is not replaced\n  Choose another name, or delete it first.",
         path.display()
     )))

@@ -163,7 +163,7 @@ impl FromStr for Language {
             .and_then(Self::with_stop_list)
             .or_else(|| listed.find(named))
             .ok_or_else(|| {
-                Error::Setting(format!(
+                Error::setting(format!(
                     "there is no stop list for `{text}`; give a name or code such as `german` \
                      or `de`, or your own list with --stop-words"
                 ))

@@ -44,7 +44,7 @@ impl Reduction {
         } else {
             return Ok(self);
         };
-        Err(Error::Setting(problem))
+        Err(Error::setting(problem))
     }
 
     /// The word as it meets a stop list.

@@ -88,7 +88,7 @@ impl<'a> Checkpointer<'a> {
         let starts = run.team.gather_one((identity.clone(), after.clone()));
         if starts.iter().any(|start| *start != starts[0]) {
             let problem = "the ranks do not all have the same corpus, settings and checkpoint; put the files on a shared disk";
-            return Err(Error::Setting(problem.to_owned()));
+            return Err(Error::setting(problem));
         }
         let mut interval = Duration::MAX;
         if let Some(checkpoints) = run.checkpoints {

@@ -73,8 +73,8 @@ impl<'a> Run<'a> {
 
     pub(crate) fn train<T>(&self, train: impl Fn(&Self) -> Result<T>) -> Result<T> {
         if !self.team.is_alone() && matches!(self.engine, Engine::Reference) {
-            return Err(Error::Setting(
-                "the reference engine works alone; choose cpu or gpu".to_owned(),
+            return Err(Error::setting(
+                "the reference engine works alone; choose cpu or gpu",
             ));
         }
         let problem = match train(self) {
@@ -94,9 +94,11 @@ impl<'a> Run<'a> {
                     saved.path().display()
                 )
             });
-            return Err(Error::Gpu(problem + &advice.unwrap_or_default()));
+            return Err(Error::gpu(
+                problem.unspelt().to_owned() + &advice.unwrap_or_default(),
+            ));
         };
-        let cause = problem.lines().next().unwrap_or_default();
+        let cause = problem.unspelt().lines().next().unwrap_or_default();
         let place = saved.map_or("the start", |_| "the last checkpoint");
         self.observer
             .warn(&format!("{cause}\n  Going on with the CPU, from {place}."))?;

@@ -28,6 +28,7 @@ pub fn bytes_asked_for(refusal: &Error) -> u64 {
     let Error::GpuMemory(message) = refusal else {
         panic!("{refusal}");
     };
+    let message = &message.to_string();
     let (_, rest) = message.split_once("at least ").expect(message);
     let (size, _) = rest.split_once(" on the GPU").expect(message);
     size.parse::<ByteSize>().unwrap().as_u64()
@@ -54,7 +55,9 @@ pub fn faults_after(submissions: u64) -> [Faults; 2] {
 #[track_caller]
 pub fn assert_fails_its_probe<T>(outcome: Result<T>) {
     match outcome {
-        Err(Error::Gpu(message)) => assert!(message.contains("not the CPU's"), "{message}"),
+        Err(Error::Gpu(message)) => {
+            assert!(message.to_string().contains("not the CPU's"), "{message}")
+        }
         Err(other) => panic!("{other}"),
         Ok(_) => panic!("the fault was not noticed"),
     }

@@ -24,7 +24,10 @@ fn a_matrix_larger_than_any_machine_is_an_error() {
     let Err(Error::Limit(message)) = comparison.matrix(&cpu(), &Silent) else {
         panic!("16 TB were granted");
     };
-    assert_mentions(&message, &["2000000 x 2000000", "16.0 TB", "--top"]);
+    assert_mentions(
+        &message.to_string(),
+        &["2000000 x 2000000", "16.0 TB", "--top"],
+    );
 }
 
 #[test]

@@ -208,7 +208,7 @@ fn faults_that_spare_the_probe_are_found_as_training_runs() {
     ] {
         match with_faults(faults, &params).map(|outcome| outcome.map(drop)) {
             None => return,
-            Some(Err(Error::Gpu(problem))) => assert_mentions(&problem, &[cause]),
+            Some(Err(Error::Gpu(problem))) => assert_mentions(&problem.to_string(), &[cause]),
             Some(other) => panic!("{faults:?} gave {other:?}"),
         }
     }

@@ -64,8 +64,8 @@ impl KMeans {
         observer: &dyn Observer,
     ) -> Result<(Vec<usize>, f64)> {
         if self.clusters == 0 || self.restarts == 0 {
-            return Err(Error::Setting(
-                "--clusters and --restarts must be at least 1".to_owned(),
+            return Err(Error::setting(
+                "--clusters and --restarts must be at least 1",
             ));
         } else if self.clusters > rows.len() {
             return Err(too_few(rows, rows.len(), "documents with a known word"));

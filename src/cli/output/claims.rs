@@ -4,9 +4,9 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use semlat::Result;
-use semlat::input::vocabulary_beside;
-use semlat::store::{Access, Claim};
+use crate::Result;
+use crate::input::vocabulary_beside;
+use crate::store::{Access, Claim};
 
 struct Claims {
     held: Vec<Claim>,

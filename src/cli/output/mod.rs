@@ -5,11 +5,11 @@ mod claims;
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
+use crate::formats::{Cell, RowFormat, RowWriter};
+use crate::input::{is_document_in_folder, vocabulary_beside};
+use crate::store::{ResultKind, check_writable, free_space, is_stream, resolve, write_atomically};
+use crate::{Error, Result};
 use same_file::{Handle, is_same_file};
-use semlat::formats::{Cell, RowFormat, RowWriter};
-use semlat::input::{is_document_in_folder, vocabulary_beside};
-use semlat::store::{ResultKind, check_writable, free_space, is_stream, resolve, write_atomically};
-use semlat::{Error, Result};
 
 use super::options::Global;
 
@@ -23,7 +23,7 @@ pub fn required_path<'a>(
 ) -> Result<&'a Path> {
     let example = format!("such as -o result.{extension}");
     let path = global.output_path();
-    let path = path.ok_or_else(|| Error::Setting(format!("name the file to write, {example}")))?;
+    let path = path.ok_or_else(|| Error::setting(format!("name the file to write, {example}")))?;
     check_stored(path, extension, inputs).map(|()| path)
 }
 
@@ -43,7 +43,7 @@ pub fn check_stored(path: &Path, extension: &str, inputs: &[&Path]) -> Result<()
 pub fn refuse_same(path: &Path, other: Option<&Path>) -> Result<()> {
     if other.is_some_and(|other| resolve(path) == resolve(other)) {
         let problem = format!("{} is named for two different results", path.display());
-        return Err(Error::Setting(problem));
+        return Err(Error::setting(problem));
     }
     Ok(())
 }
@@ -81,7 +81,7 @@ pub fn refuse_misleading_name(path: &Path, fitting: &[&str]) -> Result<()> {
     if has_known_extension(path) && !fitting.contains(&extension_of(path).as_str()) {
         let path = path.display();
         let usual = fitting[0];
-        return Err(Error::Setting(format!(
+        return Err(Error::setting(format!(
             "{path} is no name for this file; end it in .{usual}"
         )));
     }
@@ -135,7 +135,7 @@ fn refuse_inputs(path: &Path, inputs: &[&Path]) -> Result<()> {
     if path.is_file() && inputs.iter().any(is_read_from) {
         let path = path.display();
         let problem = format!("{path} is an input, and would be overwritten; choose another name");
-        return Err(Error::Setting(problem));
+        return Err(Error::setting(problem));
     }
     Ok(())
 }
@@ -223,7 +223,7 @@ impl<'a> Output<'a> {
             "txt" => Ok(plain),
             "json" if self.json => Ok(plain),
             _ if is_stream(path) => Ok(plain),
-            _ => Err(Error::Setting(format!(
+            _ => Err(Error::setting(format!(
                 "cannot tell what to write to {}; end it in .csv, .tsv, .jsonl, .parquet or .txt (`transform` and `pairwise` also write .npy)",
                 path.display()
             ))),

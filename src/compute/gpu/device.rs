@@ -61,7 +61,7 @@ impl Device {
             ..Default::default()
         });
         let (raw, queue) = pollster::block_on(request)
-            .map_err(|cause| Error::Gpu(format!("cannot open {adapter}: {cause}")))?;
+            .map_err(|cause| Error::gpu(format!("cannot open {adapter}: {cause}")))?;
 
         let first_failure = Arc::new(OnceLock::new());
         let on_error = Arc::clone(&first_failure);
@@ -106,7 +106,7 @@ impl Device {
     }
 
     pub fn no_room_for(&self, bytes: u64) -> Error {
-        Error::GpuMemory(format!(
+        Error::gpu_memory(format!(
             "the GPU ({}) has no room for another {}\n  Close other programs that use it, make the model smaller, or use --device cpu.",
             self.adapter,
             ByteSize(bytes)
@@ -187,7 +187,7 @@ impl Device {
 
     pub fn failure(&self, cause: impl std::fmt::Display) -> Error {
         let adapter = &self.adapter;
-        Error::Gpu(format!(
+        Error::gpu(format!(
             "the GPU ({adapter}) failed: {cause}\n  --device cpu does the same work without it."
         ))
     }

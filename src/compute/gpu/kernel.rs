@@ -46,13 +46,11 @@ impl Lanes {
             _ => 32,
         });
         if !count.is_power_of_two() || !(4..=128).contains(&count) {
-            return Err(Error::Setting(
-                "lanes must be a power of two from 4 to 128".to_owned(),
-            ));
+            return Err(Error::setting("lanes must be a power of two from 4 to 128"));
         }
         let groups = options.lane_groups.unwrap_or(DEFAULT_WORKGROUP / count);
         if !groups.is_power_of_two() || groups > MAX_WORKGROUP / count {
-            return Err(Error::Setting(format!(
+            return Err(Error::setting(format!(
                 "with {count} lanes, lane groups must be a power of two up to {}",
                 MAX_WORKGROUP / count
             )));

@@ -76,7 +76,7 @@ impl Gpu {
         }
         let needed = size_to_ask_for(self.ledger.held.load(Relaxed) + bytes);
         let limit = ByteSize(self.ledger.limit()).display().si();
-        Err(Error::GpuMemory(match self.ledger.budget {
+        Err(Error::gpu_memory(match self.ledger.budget {
             Some(budget) if budget < self.ledger.capacity => format!(
                 "this needs at least {needed} on the GPU, and --gpu-memory allows {limit}\n  {advice}, raise --gpu-memory, or use --device cpu."
             ),
@@ -90,7 +90,7 @@ impl Gpu {
     pub(super) fn allocate(&self, bytes: u64, usage: wgpu::BufferUsages) -> Result<wgpu::Buffer> {
         let largest = self.device.raw.limits().max_buffer_size;
         if bytes > largest {
-            return Err(Error::GpuMemory(format!(
+            return Err(Error::gpu_memory(format!(
                 "one document or row needs a buffer of {}, and the GPU ({}) allows {}\n  Make it smaller, or use --device cpu.",
                 ByteSize(bytes),
                 self.adapter(),
@@ -156,7 +156,7 @@ mod tests {
             tried.push(size);
             (size <= room)
                 .then_some(())
-                .ok_or(Error::GpuMemory(String::new()))
+                .ok_or(Error::gpu_memory(String::new()))
         });
         (tried, outcome.is_ok())
     }

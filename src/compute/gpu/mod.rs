@@ -52,7 +52,7 @@ impl Gpu {
     pub fn open(index: usize, options: GpuOptions) -> Result<Self> {
         let mut all = adapters();
         if index >= all.len() {
-            return Err(Error::Gpu(match all.len() {
+            return Err(Error::gpu(match all.len() {
                 0 => "no GPU adapter was found\n  Install a Vulkan, Metal or DirectX 12 driver, \
                       or use --device cpu."
                     .to_owned(),

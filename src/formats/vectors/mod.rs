@@ -17,13 +17,17 @@ use words::Words;
 
 const MAX_DIMENSIONS: usize = 1 << 16;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[serde(rename_all = "kebab-case")]
 pub enum VectorFormat {
     /// Text with a header, which is also fastText's .vec
-    #[value(alias = "vec")]
+    #[cfg_attr(feature = "cli", value(alias = "vec"))]
+    #[serde(alias = "vec")]
     Word2vec,
     /// word2vec's binary format
-    #[value(alias = "word2vec-bin")]
+    #[cfg_attr(feature = "cli", value(alias = "word2vec-bin"))]
+    #[serde(alias = "word2vec-bin")]
     Word2vecBinary,
     /// Text without a header
     Glove,

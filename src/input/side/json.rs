@@ -9,13 +9,11 @@ pub(super) struct Grid {
     pub has_header: bool,
 }
 
-/// An array has a row for each item, and an object has a column for each key. None for records, and for
-/// what is no JSON.
-pub(super) fn grid(text: &str) -> Option<Grid> {
+/// An array has a row for each item, and an object has a column for each key. None for records.
+pub(super) fn grid(value: &Value) -> Option<Grid> {
     let holds_records = |value: &Value| value.get(0).is_some_and(Value::is_object);
-    let value: Value = serde_json::from_str(text).ok()?;
-    let rows = match &value {
-        Value::Array(items) if !holds_records(&value) => Vec::from_iter(items.iter().map(cells)),
+    let rows = match value {
+        Value::Array(items) if !holds_records(value) => Vec::from_iter(items.iter().map(cells)),
         Value::Object(entries) if !entries.values().any(holds_records) => {
             let columns = Vec::from_iter(entries.values().map(cells));
             let height = columns.iter().map(Vec::len).max().unwrap_or(0);

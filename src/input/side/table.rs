@@ -13,7 +13,7 @@ use crate::input::json::starts_like_json;
 use crate::input::options::ReadOptions;
 use crate::input::row::{Fields, Naming};
 use crate::input::source::Source;
-use crate::{Error, Event, Observer, Result};
+use crate::{Error, Observer, Result};
 
 /// Titles and notes may stand above a header.
 const MAX_TITLE_ROWS: usize = 10;
@@ -41,6 +41,23 @@ impl SideTable {
         }
     }
 
+    /// From what a JSON file would hold: an array of rows, or an object of columns.
+    pub(crate) fn of_json(name: &str, value: &serde_json::Value) -> Result<Self> {
+        let unfit = || {
+            Error::input(
+                name,
+                "give a list of rows, or a mapping from names to columns",
+            )
+        };
+        let grid = json::grid(value).ok_or_else(unfit)?;
+        Ok(Self {
+            name: name.to_owned(),
+            rows: grid.rows,
+            is_table: true,
+            has_header: grid.has_header,
+        })
+    }
+
     fn decode(path: &Path, encoding: Option<&'static Encoding>) -> Result<Self> {
         let source = Source::Path(path.to_owned());
         let name = source.to_string();
@@ -64,7 +81,8 @@ impl SideTable {
             let text = whole.next_record()?.map(|record| record.text);
             let text = text.unwrap_or_default();
             let format = Format::by_extension(path);
-            if let Some(grid) = json::grid(&text) {
+            let value = serde_json::from_str(&text).ok();
+            if let Some(grid) = value.as_ref().and_then(json::grid) {
                 table.rows = grid.rows;
                 table.has_header = grid.has_header;
             } else if matches!(format, Some(Format::Json | Format::Jsonl))
@@ -184,8 +202,6 @@ impl SideTable {
             shown => shown,
         };
         let name = &self.name;
-        observer.report(Event::Detected(&format!(
-            "{name} as {reading}: {shown}{more}"
-        )))
+        observer.guess(&format!("{name} as {reading}: {shown}{more}"))
     }
 }

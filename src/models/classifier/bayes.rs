@@ -7,13 +7,15 @@ use super::Labelled;
 use crate::compute::special::ln_gamma;
 use crate::similarity::{Weight, widened};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[serde(rename_all = "kebab-case")]
 pub enum BayesMethod {
     /// Word probabilities are estimated, with additive smoothing
     Multinomial,
     /// Word probabilities are integrated out, so that a word's repeats count for less
-    #[value(alias = "dirichlet")]
+    #[cfg_attr(feature = "cli", value(alias = "dirichlet"))]
+    #[serde(alias = "dirichlet")]
     Bayesian,
 }
 

@@ -100,7 +100,7 @@ impl Learner {
         };
         match (1e-10..=1e10).contains(&value) {
             true => Ok(()),
-            false => Err(Error::Setting(format!(
+            false => Err(Error::setting(format!(
                 "{option} must be from 1e-10 to 1e10"
             ))),
         }
@@ -120,7 +120,7 @@ impl Learner {
             }
             _ => return Ok(()),
         };
-        Err(Error::Setting(problem))
+        Err(Error::setting(problem))
     }
 
     /// Fails unless the labels make from 2 to [`MAX_CLASSES`] classes.
@@ -154,8 +154,8 @@ impl Learner {
         Self::check_labels(&labels, corpus)?;
         let count = labels.names.len();
         if features.width() * count > MAX_WEIGHTS {
-            return Err(Error::Limit(
-                "features x classes is over a billion; raise --min-df or lower --ngrams".to_owned(),
+            return Err(Error::limit(
+                "features x classes is over a billion; raise --min-df or lower --ngrams",
             ));
         }
         // Both learners sum in wider values than they store.

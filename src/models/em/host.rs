@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::documents::{DocumentCounts, Documents};
 use super::state::State;
 use super::{
-    Batch, Blend, DocumentPrior, Evidence, Logs, Pinned, Rule, SeedCounts, Statistics, TopicCounts,
+    Batch, Blend, DocumentPrior, Evidence, Logs, Pinned, Rule, Seeding, Statistics, TopicCounts,
 };
 use crate::Result;
 use crate::compute::team::Communicator;
@@ -31,7 +31,7 @@ pub(super) trait Kernels: DocumentCounts + Send {
 pub(super) struct HostState<'a> {
     kernels: Box<dyn Kernels>,
     counts: TopicCounts<'a>,
-    seeds: SeedCounts,
+    seeds: Seeding,
     batch: Arc<Batch>,
 }
 
@@ -40,7 +40,7 @@ impl HostState<'_> {
         Self {
             kernels: Box::new(kernels),
             counts: TopicCounts::empty(0, 0),
-            seeds: SeedCounts::default(),
+            seeds: Seeding::default(),
             batch: Arc::default(),
         }
     }
@@ -79,7 +79,7 @@ impl HostState<'_> {
 }
 
 impl<'a> State<'a> for HostState<'a> {
-    fn restore(&mut self, counts: TopicCounts<'a>, seeds: &SeedCounts) -> Result<()> {
+    fn restore(&mut self, counts: TopicCounts<'a>, seeds: &Seeding) -> Result<()> {
         self.kernels = self.kernels.with_topics(counts.topic_count());
         self.counts = counts;
         self.seeds = seeds.clone();

@@ -45,7 +45,7 @@ pub(crate) use fixed::FixedTopics;
 #[cfg(test)]
 pub(crate) use gpu::kernel_variants;
 pub(crate) use job::EmJob;
-use pinned::{Pinned, SeedCounts};
+use pinned::{Pinned, Seeding};
 use prior::DocumentPrior;
 pub(crate) use prior::PriorKind;
 pub(crate) use rule::Rule;

@@ -4,7 +4,7 @@ use super::TopicCounts;
 use crate::models::topic::SeedCounts;
 
 #[derive(Clone, Default)]
-pub(crate) struct SeedCounts {
+pub(crate) struct Seeding {
     pub pins: SeedCounts,
     /// The part of the corpus that the real counts stand for.
     pub part: f64,
@@ -12,7 +12,7 @@ pub(crate) struct SeedCounts {
 
 pub(super) struct Pinned<'a> {
     pub counts: &'a TopicCounts<'a>,
-    pub seeds: &'a SeedCounts,
+    pub seeds: &'a Seeding,
 }
 
 impl Pinned<'_> {

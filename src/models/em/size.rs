@@ -51,7 +51,7 @@ impl Size {
             let cells = rows as u128 * topics as u128;
             if cells > most.into() {
                 let gigabytes = cells as f64 * 4e-9;
-                return Err(Error::Limit(format!(
+                return Err(Error::limit(format!(
                     "{rows} {name} x {topics} topics is {cells} cells ({gigabytes:.1} GB in float32), \
                      and EM takes at most {most}\n  {advice}"
                 )));

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::documents::Documents;
-use super::{Batch, Blend, EmJob, Evidence, Rule, SeedCounts, Statistics, TopicCounts};
+use super::{Batch, Blend, EmJob, Evidence, Rule, Seeding, Statistics, TopicCounts};
 use crate::compute::team::{Alone, Communicator};
 use crate::corpus::Counts;
 use crate::models::topic::SeedCounts;
@@ -14,7 +14,7 @@ use crate::{Engine, Observer, Result};
 /// The topics' counts and the documents', wherever an engine keeps them.
 pub(crate) trait State<'a>: Send + Sync {
     /// Replaces the topics, whose number may change. Documents must then be loaded again.
-    fn restore(&mut self, counts: TopicCounts<'a>, seeds: &SeedCounts) -> Result<()>;
+    fn restore(&mut self, counts: TopicCounts<'a>, seeds: &Seeding) -> Result<()>;
 
     /// The topics' counts, from which [`restore`](Self::restore) goes on with the same bits.
     fn snapshot(&self) -> Result<Cow<'_, TopicCounts<'a>>>;
@@ -47,7 +47,7 @@ pub(crate) struct Em<'a> {
     batch: Arc<Batch>,
     /// Whether the state has the batch, with counts that a step can go on from.
     is_warm: bool,
-    seeds: SeedCounts,
+    seeds: Seeding,
     engine: Engine,
     pub(super) team: Arc<dyn Communicator>,
 }
@@ -72,7 +72,7 @@ impl<'a> Em<'a> {
             topics: 0,
             batch: Arc::default(),
             is_warm: false,
-            seeds: SeedCounts::default(),
+            seeds: Seeding::default(),
             engine,
             team: Arc::new(Alone),
         }
@@ -90,7 +90,7 @@ impl<'a> Em<'a> {
     /// The seed words of the topics that are restored from now on. `part` is how much of the corpus
     /// their counts stand for.
     pub fn pin(&mut self, pins: &SeedCounts, part: f64) {
-        self.seeds = SeedCounts {
+        self.seeds = Seeding {
             pins: pins.clone(),
             part,
         };

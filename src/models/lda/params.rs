@@ -136,7 +136,7 @@ impl LdaParams {
         match self.topics {
             None => choose_topics(Some(topics.max(2 * seeded)), documents),
             Some(_) if topics >= seeded => Ok(topics),
-            Some(_) => Err(Error::Setting(format!(
+            Some(_) => Err(Error::setting(format!(
                 "--topics is {topics}, and the seed words name {seeded} topics"
             ))),
         }
@@ -202,7 +202,7 @@ impl LdaParams {
     pub fn check(&self) -> Result<()> {
         self.online.check()?;
         if !(0.001..=100.0).contains(&self.seed_weight) {
-            return Err(Error::Setting(format!(
+            return Err(Error::setting(format!(
                 "--seed-weight must be from 0.001 to 100, not {}",
                 self.seed_weight
             )));
@@ -221,7 +221,7 @@ impl LdaParams {
             if !PRIOR_RANGE.contains(&value) {
                 let (least, most) = PRIOR_RANGE.into_inner();
                 let problem = format!("{name} must be from {least} to {most}, not {value}");
-                return Err(Error::Setting(problem));
+                return Err(Error::setting(problem));
             }
         }
         Ok(Priors {

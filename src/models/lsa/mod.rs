@@ -48,7 +48,7 @@ impl LsaParams {
             .dimensions
             .is_some_and(|dimensions| !(1..=MAX_DIMENSIONS).contains(&dimensions))
         {
-            return Err(Error::Setting(format!(
+            return Err(Error::setting(format!(
                 "--dimensions must be from 1 to {MAX_DIMENSIONS}"
             )));
         }
@@ -104,7 +104,7 @@ impl LsaParams {
         };
         if (documents + words) * svd.width(documents.min(words)) > MAX_BASIS_VALUES {
             let problem = "(documents + terms) x dimensions is over 4 billion; lower --dimensions or --max-words";
-            return Err(Error::Limit(problem.to_owned()));
+            return Err(Error::limit(problem));
         }
         let factors = svd.of(&matrix, engine, observer)?;
         if factors.values.len() < self.dimensions.unwrap_or(1) {

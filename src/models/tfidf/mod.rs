@@ -16,12 +16,14 @@ use ngrams::Ngrams;
 pub const LONGEST_NGRAM: usize = 5;
 
 /// With D documents, of which df have the term.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[serde(rename_all = "kebab-case")]
 pub enum Idf {
     /// ln((1 + D) / (1 + df)) + 1
     #[default]
-    #[value(alias = "smoothed")]
+    #[cfg_attr(feature = "cli", value(alias = "smoothed"))]
+    #[serde(alias = "smoothed")]
     Smooth,
     /// ln(D / df)
     Classic,
@@ -32,14 +34,17 @@ pub enum Idf {
 }
 
 /// The usual ways to weigh terms for LSA, PCA and classifiers.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, clap::ValueEnum)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, serde::Deserialize)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[serde(rename_all = "kebab-case")]
 pub enum TermWeighting {
     /// Raw counts
-    #[value(alias = "counts")]
+    #[cfg_attr(feature = "cli", value(alias = "counts"))]
+    #[serde(alias = "counts")]
     Count,
     /// Smoothed TF-IDF, at unit length
-    #[value(alias = "tf-idf")]
+    #[cfg_attr(feature = "cli", value(alias = "tf-idf"))]
+    #[serde(alias = "tf-idf")]
     Tfidf,
     /// ln(1 + count) times 1 less the term's normalised entropy, at unit length
     LogEntropy,
@@ -105,7 +110,7 @@ impl TfIdfParams {
     pub fn check(&self) -> Result<()> {
         match (1..=LONGEST_NGRAM).contains(&self.ngrams) {
             true => Ok(()),
-            false => Err(Error::Setting(format!(
+            false => Err(Error::setting(format!(
                 "--ngrams must be from 1 to {LONGEST_NGRAM}"
             ))),
         }

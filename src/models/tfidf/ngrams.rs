@@ -73,8 +73,8 @@ impl Ngrams {
                 .document_counts
                 .extend(found.iter().map(|&(.., documents)| documents));
             if words + ngrams.keys.len() >= u32::MAX as usize {
-                return Err(Error::Limit(
-                    "there are over 4 billion n-grams; raise --min-df".to_owned(),
+                return Err(Error::limit(
+                    "there are over 4 billion n-grams; raise --min-df",
                 ));
             }
             ngrams = Self::new(ngrams.keys, ngrams.document_counts, words);

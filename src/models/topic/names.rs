@@ -30,7 +30,7 @@ impl TopicModel {
             };
             name.trim().clone_into(
                 all.get_mut(topic)
-                    .ok_or_else(|| Error::Setting(problem()))?,
+                    .ok_or_else(|| Error::setting(problem()))?,
             );
         }
         all.truncate(

@@ -16,15 +16,15 @@ pub(crate) fn choose_topics(given: Option<usize>, documents: usize) -> Result<us
     });
     if !(1..=MAX_TOPICS).contains(&topics) {
         let problem = format!("--topics must be from 1 to {MAX_TOPICS}, not {topics}");
-        return Err(Error::Setting(problem));
+        return Err(Error::setting(problem));
     }
     Ok(topics)
 }
 
 pub(crate) fn check_iterations(iterations: Option<u32>) -> Result<()> {
     match iterations {
-        Some(0) => Err(Error::Setting(
-            "--iterations, or --passes, must be at least 1".to_owned(),
+        Some(0) => Err(Error::setting(
+            "--iterations, or --passes, must be at least 1",
         )),
         _ => Ok(()),
     }

@@ -9,7 +9,8 @@ use crate::corpus::{Hashing, KnownWords, TrainingRecord};
 use crate::{Error, Observer, Result};
 
 /// A way to train LDA.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Method {
@@ -43,7 +44,7 @@ pub struct Training {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub long_documents: Option<LongDocuments>,
     /// The pseudo-counts of seed words, which the model's counts leave out.
-    #[serde(default, skip_serializing_if = "Pins::is_empty")]
+    #[serde(default, skip_serializing_if = "SeedCounts::is_empty")]
     pub pins: SeedCounts,
     /// As they were given. None for an import and in format 1.
     #[serde(default, skip_serializing_if = "Option::is_none")]

@@ -115,7 +115,7 @@ impl WordVectors {
         };
         Error::UnknownWord {
             word: word.to_owned(),
-            advice,
+            advice: advice.into(),
         }
     }
 }

@@ -161,7 +161,7 @@ fn halve_in_place(table: &mut Vec<f32>) -> Result<()> {
                 "--half holds no value over {}, and these vectors have one",
                 f16::MAX
             );
-            return Err(Error::Limit(problem));
+            return Err(Error::limit(problem));
         }
         bytemuck::cast_slice_mut(table)[part].copy_from_slice(halves);
     }

@@ -155,7 +155,7 @@ impl WordVectors {
         self.training
             .as_ref()
             .map(drop)
-            .ok_or_else(|| Error::Setting(problem.to_owned()))
+            .ok_or_else(|| Error::setting(problem))
     }
 
     /// The mean of the n-grams of a word outside the vocabulary, if any of them has a vector.

@@ -12,15 +12,18 @@ use crate::models::tfidf::Idf;
 use crate::similarity::SparseRows;
 use crate::{Corpus, Result};
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[serde(rename_all = "kebab-case")]
 pub enum Weighting {
     /// Every token alike
     #[default]
-    #[value(alias = "mean")]
+    #[cfg_attr(feature = "cli", value(alias = "mean"))]
+    #[serde(alias = "mean")]
     Count,
     /// Each token by ln((1 + documents) / (1 + documents with its word)) + 1
-    #[value(alias = "tf-idf")]
+    #[cfg_attr(feature = "cli", value(alias = "tf-idf"))]
+    #[serde(alias = "tf-idf")]
     Tfidf,
 }
 

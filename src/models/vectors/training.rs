@@ -2,13 +2,15 @@
 
 use serde::{Deserialize, Serialize};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[serde(rename_all = "kebab-case")]
 pub enum Method {
     /// Predict each word from the mean of those around it
     Cbow,
     /// Predict each word from each of those around it
-    #[value(alias = "skip-gram")]
+    #[cfg_attr(feature = "cli", value(alias = "skip-gram"))]
+    #[serde(alias = "skip-gram")]
     Skipgram,
 }
 

@@ -49,7 +49,7 @@ pub(super) struct Epochs<'a> {
 
 pub(super) fn diverged(settings: &Settings) -> Error {
     let rate = settings.learning_rate;
-    Error::Limit(format!(
+    Error::limit(format!(
         "training diverged; lower --learning-rate from {rate}"
     ))
 }

@@ -56,7 +56,7 @@ impl Word2VecParams {
             shortest, longest, ..
         }) = self.ngrams.filter(|n| n.longest < n.shortest)
         {
-            return Err(Error::Setting(format!(
+            return Err(Error::setting(format!(
                 "--min-n is {shortest}, and must be at most --max-n, which is {longest}\n  For no n-grams, use `train word2vec`."
             )));
         }
@@ -81,7 +81,7 @@ impl Word2VecParams {
         ];
         for (name, value, least, most) in limits {
             if let Some(value) = value.filter(|value| !(least..=most).contains(value)) {
-                return Err(Error::Setting(format!(
+                return Err(Error::setting(format!(
                     "{name} must be from {least} to {most}, not {value}"
                 )));
             }

@@ -73,9 +73,7 @@ impl Word2VecParams {
             self.ngrams,
             earlier.map_or(&[][..], WordVectors::buckets),
         );
-        rows.ok_or_else(|| {
-            Error::Limit("the words have over 2^32 n-grams; raise --min-count".to_owned())
-        })
+        rows.ok_or_else(|| Error::limit("the words have over 2^32 n-grams; raise --min-count"))
     }
 
     fn identity(
@@ -290,13 +288,13 @@ fn check_size(corpus: &Corpus, rows: usize, dimensions: usize) -> Result<()> {
     let tokens = corpus.token_count();
     let cells = rows as u128 * dimensions as u128;
     if tokens > MAX_TOKENS {
-        return Err(Error::Limit(format!(
+        return Err(Error::limit(format!(
             "word vectors take at most {MAX_TOKENS} tokens, and there are {tokens}"
         )));
     }
     if cells > MAX_CELLS || rows >= 1 << 31 {
         let gigabytes = cells as f64 * 4e-9;
-        return Err(Error::Limit(format!(
+        return Err(Error::limit(format!(
             "{rows} vectors x {dimensions} dimensions is {cells} values ({gigabytes:.1} GB), and training \
              takes at most {MAX_CELLS}\n  Lower --dimensions or --buckets, or raise --min-count."
         )));

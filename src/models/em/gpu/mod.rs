@@ -23,7 +23,7 @@ use std::sync::Arc;
 
 use super::documents::Documents;
 use super::state::State;
-use super::{Batch, Blend, Evidence, Rule, SeedCounts, Statistics, TopicCounts};
+use super::{Batch, Blend, Evidence, Rule, Seeding, Statistics, TopicCounts};
 use crate::Result;
 use crate::compute::gpu::{Gpu, if_it_fits};
 use crate::compute::team::Communicator;
@@ -45,7 +45,7 @@ pub(super) fn chunk_len(topics: usize) -> usize {
 
 pub(super) struct GpuState<'a> {
     gpu: Arc<Gpu>,
-    seeds: SeedCounts,
+    seeds: Seeding,
     on_device: Option<OnDevice<'a>>,
     /// Steps so far, by which a document knows that a new one has begun.
     steps: u32,
@@ -56,7 +56,7 @@ impl<'a> GpuState<'a> {
     pub fn new(gpu: &Arc<Gpu>) -> Self {
         Self {
             gpu: Arc::clone(gpu),
-            seeds: SeedCounts::default(),
+            seeds: Seeding::default(),
             on_device: None,
             steps: 0,
             max_turns: u32::MAX,
@@ -87,7 +87,7 @@ impl<'a> GpuState<'a> {
 }
 
 impl<'a> State<'a> for GpuState<'a> {
-    fn restore(&mut self, counts: TopicCounts<'a>, seeds: &SeedCounts) -> Result<()> {
+    fn restore(&mut self, counts: TopicCounts<'a>, seeds: &Seeding) -> Result<()> {
         self.seeds = seeds.clone();
         self.place(counts, Residency::Whole)
     }

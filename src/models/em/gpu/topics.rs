@@ -13,7 +13,7 @@ use crate::Result;
 use crate::compute::gpu::{Gpu, halving, if_it_fits};
 use crate::compute::team::Communicator;
 use crate::models::em::documents::narrow;
-use crate::models::em::{Batch, Blend, Evidence, Pinned, Rule, SeedCounts, TopicCounts};
+use crate::models::em::{Batch, Blend, Evidence, Pinned, Rule, Seeding, TopicCounts};
 
 /// The most of the room that a resident table may take, and that the tile of any other may.
 const MAX_RESIDENT_PART: f64 = 0.8;
@@ -89,7 +89,7 @@ impl<'a> Topics<'a> {
     pub fn new(
         gpu: &Arc<Gpu>,
         mut counts: TopicCounts<'a>,
-        seeds: &SeedCounts,
+        seeds: &Seeding,
         most: Residency,
     ) -> Result<Self> {
         let shape = Shape {

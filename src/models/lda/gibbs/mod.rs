@@ -112,7 +112,7 @@ pub(crate) struct Chain<'a> {
 impl<'a> Chain<'a> {
     pub fn new(bags: &'a Bags, topics: usize, seed: u64) -> Result<Self> {
         if bags.all_tokens > MAX_TOKENS {
-            return Err(Error::Limit(format!(
+            return Err(Error::limit(format!(
                 "Gibbs sampling takes at most {MAX_TOKENS} tokens, and there are {} after filtering",
                 bags.all_tokens
             )));

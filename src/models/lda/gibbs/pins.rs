@@ -12,7 +12,7 @@ const FOLLOWERS: u64 = 30;
 impl Chain<'_> {
     pub(super) fn pinned(self, pins: &SeedCounts) -> Result<Self> {
         if self.bags.all_tokens + pins.total() > MAX_TOKENS {
-            return Err(Error::Limit(format!(
+            return Err(Error::limit(format!(
                 "with the seed words' pseudo-counts there are over {MAX_TOKENS} tokens; lower --seed-weight"
             )));
         }

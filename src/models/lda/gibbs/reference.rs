@@ -25,7 +25,7 @@ impl<'a> ReferenceSampler<'a> {
         const MAX_CELLS: usize = 1 << 30;
         let cells = chain.bags.vocabulary_size() * chain.topics;
         if cells > MAX_CELLS {
-            return Err(Error::Limit(format!(
+            return Err(Error::limit(format!(
                 "the reference engine takes at most {MAX_CELLS} words x topics; use --device cpu"
             )));
         }

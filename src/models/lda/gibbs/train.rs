@@ -14,7 +14,7 @@ use crate::models::topic::{
 };
 use crate::store::{ContainerWriter, Spill};
 use crate::train::{Checkpointer, Run, Saved, Step, Steps, run_steps};
-use crate::{Event, Result};
+use crate::{Event, NoticeKind, Result};
 
 pub(super) const MAX_SWEEPS: u32 = 1000;
 /// The three windows of [`has_levelled_off`].
@@ -155,7 +155,9 @@ impl<'a> Stages<'a> {
     ) -> Result<Box<dyn Sampler + 'c>> {
         // A later stage chooses its engine afresh, but mentions that only if it is another one.
         let without_repeats = |event: Event| match (event, &self.engine_name) {
-            (Event::Auto(_), Some(_)) => ControlFlow::Continue(()),
+            (Event::Notice(notice), Some(_)) if notice.kind == NoticeKind::Auto => {
+                ControlFlow::Continue(())
+            }
             (Event::Engine(name), Some(before)) if name == before => ControlFlow::Continue(()),
             _ => self.run.observer.observe(event),
         };

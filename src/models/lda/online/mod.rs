@@ -54,7 +54,7 @@ impl OnlineParams {
             } => return Ok(()),
             Self { decay, .. } => format!("--decay must be from 0.5 to 1, not {decay}"),
         };
-        Err(Error::Setting(problem))
+        Err(Error::setting(problem))
     }
 }
 
@@ -184,7 +184,7 @@ impl LdaParams {
         model.priors().filter(|_| is_online).ok_or_else(|| {
             let problem = "--update continues only an LDA model trained with --method online\n  \
                 Train that way, or train again on the old and the new documents together.";
-            Error::Setting(problem.to_owned())
+            Error::setting(problem)
         })
     }
 }

@@ -58,7 +58,7 @@ impl<'a> Stream<'a> {
     ) -> Result<Fitted> {
         if !run.team.is_alone() {
             let problem = "online LDA takes one batch after another, so it runs on one device; use --method gibbs or variational";
-            return Err(Error::Setting(problem.to_owned()));
+            return Err(Error::setting(problem));
         }
         let Size { words, topics, .. } = self.size;
         let (earlier, priors) = match origin {

@@ -87,7 +87,7 @@ impl Table {
             fits
         });
         fits.then_some(values).ok_or_else(|| {
-            Error::Gpu(format!(
+            Error::gpu(format!(
                 "these vectors have values of {MAX_VALUE} or more, which are too large to train on a GPU\n  Use --device cpu."
             ))
         })

@@ -1,0 +1,114 @@
+"""One call of a task: its inputs and keywords go to the library, and its outcome comes back."""
+
+import json
+import math
+import os
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, Protocol, TypeAlias, TypedDict, runtime_checkable
+
+import numpy as np
+
+from . import _native
+from ._documents import Documents
+from ._table import NativeColumn, Notice, Summary, Table
+from ._work import Work
+from .errors import InputError, SettingError
+
+# scikit-learn's names, which every task takes too.
+ALIASES = {"n_jobs": "threads", "random_state": "seed"}
+
+
+@runtime_checkable
+class Fitted(Protocol):
+    """An estimator, as a task sees it."""
+
+    _access: _native.Access
+    _model: _native.Model
+
+
+# A fitted estimator, or the path of a model's file.
+Model: TypeAlias = Fitted | str | os.PathLike[str]
+
+
+class Finished(TypedDict):
+    """Twin: src/call.rs."""
+
+    result: Any
+    notices: list[tuple[str, str]]
+    table: list[NativeColumn] | None
+    side_tables: list[tuple[str, list[NativeColumn]]]
+    access: _native.Access
+
+
+class Call:
+    """Twin: src/call.rs. `aliases` maps keywords to the fields that they stand for, beside `ALIASES`."""
+
+    def __init__(self, options: Mapping[str, Any], aliases: Mapping[str, str] | None = None) -> None:
+        given = dict(options)
+        progress = given.pop("progress", True)
+        used = {keyword: field for keyword, field in ALIASES.items() if keyword in given} | dict(aliases or {})
+        self.options = json.dumps({used.get(name, name): _option(name, value) for name, value in given.items()})
+        self.access = _native.Access()
+        self.work = Work(progress=progress, keywords={field: keyword for keyword, field in used.items()})
+
+    def model(self, model: Model) -> _native.Model | str | os.PathLike[str]:
+        """A model as the library takes it."""
+        if isinstance(model, str | os.PathLike):
+            return model
+        if not isinstance(model, Fitted):
+            raise SettingError("model must be one of semlat's estimators after `fit`, or the path of a model's file")
+        self.access = self.access.and_access(model._access)
+        return model._model
+
+    def documents(self, documents: Documents) -> Any:
+        """Documents as the library takes them."""
+        paths = documents if isinstance(documents, list | tuple) else [documents]
+        if not paths or not all(isinstance(path, os.PathLike) for path in paths):
+            raise InputError("documents must be a pathlib.Path, or a list of them")
+        return paths
+
+    def run(self, task: Callable[..., Finished], *inputs: Any) -> Finished:
+        """For a task whose result is more than rows."""
+        with self.work:
+            return task(self, *inputs)
+
+    def table(self, task: Callable[..., Finished], *inputs: Any) -> Table:
+        """The task's rows. There are none if `output` names a file for them."""
+        return table_of(self.run(task, *inputs))
+
+
+def summary_of(finished: Finished) -> Summary:
+    return Summary(Notice(*notice) for notice in finished["notices"])
+
+
+def table_of(finished: Finished) -> Table:
+    tables = {name: Table(columns) for name, columns in finished["side_tables"]}
+    return Table(finished["table"] or (), summary_of(finished), tables)
+
+
+def _option(name: str, value: Any) -> Any:
+    if name.endswith("where") and isinstance(value, Mapping):
+        return [{"column": column, "values": _cells(values)} for column, values in value.items()]
+    return _plain(name, value)
+
+
+def _cells(values: Any) -> list[str]:
+    several = values if isinstance(values, Iterable) and not isinstance(values, str) else [values]
+    return ["" if value is None else str(value) for value in several]
+
+
+def _plain(name: str, value: Any) -> Any:
+    """A value as JSON can hold it."""
+    if isinstance(value, np.generic):
+        value = value.item()
+    if isinstance(value, float) and not math.isfinite(value):
+        raise SettingError(f"{name} must be finite, not {value}")
+    if value is None or isinstance(value, str | int | float):
+        return value
+    if isinstance(value, os.PathLike):
+        return json.loads(_native.path_option(value))
+    if isinstance(value, Mapping):
+        return {str(key): _plain(name, item) for key, item in value.items()}
+    if isinstance(value, Iterable) and not isinstance(value, bytes):
+        return [_plain(name, item) for item in value]
+    raise SettingError(f"{name} cannot be {value!r:.60}")

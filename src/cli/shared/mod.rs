@@ -1,0 +1,14 @@
+//! The flags that several commands share, and how any flags become a request.
+
+mod filtering;
+mod global;
+mod plot;
+mod reading;
+mod request;
+mod word_lists;
+
+pub use filtering::FilteringFlags;
+pub use global::Global;
+pub use plot::{PlotFlag, plot_help};
+pub use reading::{ColumnFlags, DOCUMENTS_HELP, ReadingFlags, more_as_option};
+pub use request::{request, with_finite_numbers};

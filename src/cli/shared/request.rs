@@ -1,0 +1,34 @@
+//! From a struct of flags to the request whose fields have the same names.
+
+use std::any::TypeId;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use crate::Result;
+use crate::tasks::options::overlay;
+
+/// The default request, with what the flags give.
+pub fn request<R: Default + Serialize + DeserializeOwned>(flags: &impl Serialize) -> Result<R> {
+    let Ok(Value::Object(given)) = serde_json::to_value(flags) else {
+        unreachable!("flags are a struct of plain data");
+    };
+    overlay(&R::default(), given)
+}
+
+/// Makes every flag refuse NaN and infinity, which would reach a request as "not given".
+pub fn with_finite_numbers(command: clap::Command) -> clap::Command {
+    let refuse = |flag: clap::Arg| match flag.get_value_parser().type_id() == TypeId::of::<f64>() {
+        true => flag.value_parser(finite),
+        false => flag,
+    };
+    command
+        .mut_args(refuse)
+        .mut_subcommands(with_finite_numbers)
+}
+
+fn finite(text: &str) -> std::result::Result<f64, &'static str> {
+    let number = text.parse().ok().filter(|number: &f64| number.is_finite());
+    number.ok_or("give a finite number")
+}

@@ -1,0 +1,165 @@
+//! What every task is given beside its request, and what every task returns.
+
+use std::io::Write;
+use std::path::Path;
+use std::sync::Mutex;
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+
+use super::Task;
+use super::options::{FilePath, Size, within};
+use crate::compute::{Device, SimdLevel};
+use crate::formats::Table;
+use crate::message::field;
+use crate::store::{Access, Budget, is_stream};
+use crate::{Error, Notice, Observer, Result, Silent};
+
+const MAX_THREADS: usize = 1024;
+
+/// The options that all tasks share.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct RunOptions {
+    /// Where the result goes. For rows, the extension picks the format.
+    pub output: Option<FilePath>,
+    /// Rows that go to the stream or a `.txt` file are JSON Lines, and not an aligned table.
+    pub json: bool,
+    /// Where kernels run.
+    pub device: Device,
+    /// All cores when unset. No result depends on it.
+    pub threads: Option<usize>,
+    /// The widest instruction set when unset.
+    pub simd: Option<SimdLevel>,
+    /// For tokens and training; the rest goes to scratch files. 80% of the machine's when unset.
+    pub memory: Option<Size>,
+    /// For each adapter. All that it has free when unset.
+    pub gpu_memory: Option<Size>,
+    /// The folder for scratch files. When unset, that of `output`, else the system's.
+    pub scratch: Option<FilePath>,
+    /// Decides every random choice.
+    pub seed: u64,
+}
+
+impl Default for RunOptions {
+    fn default() -> Self {
+        Self {
+            output: None,
+            json: false,
+            device: Device::Auto,
+            threads: None,
+            simd: None,
+            memory: None,
+            gpu_memory: None,
+            scratch: None,
+            seed: 1,
+        }
+    }
+}
+
+impl RunOptions {
+    /// `output`, unless that is `-`, which stands for the stream.
+    pub(crate) fn output_path(&self) -> Option<&Path> {
+        self.output.as_deref().filter(|&path| path != "-")
+    }
+
+    pub(crate) fn simd(&self) -> SimdLevel {
+        self.simd.unwrap_or_else(SimdLevel::best)
+    }
+
+    fn budget(&self) -> Result<Budget> {
+        let scratch = self.scratch.as_deref();
+        if let Some(folder) = scratch.filter(|folder| !folder.is_dir()) {
+            let problem = format!("{}: {} is no folder", field("scratch"), folder.display());
+            return Err(Error::setting(problem));
+        }
+        // The system's folder may itself be in memory.
+        let output = self.output_path().filter(|path| !is_stream(path));
+        let output = output.and_then(|path| std::path::absolute(path).ok());
+        let mut folders = output.iter().flat_map(|path| path.ancestors().skip(1));
+        let scratch = scratch.or_else(|| folders.find(|folder| folder.is_dir()));
+        Ok(Budget {
+            bytes: self.memory.map_or_else(Budget::default_bytes, Size::bytes),
+            gpu_bytes: self.gpu_memory.map(Size::bytes),
+            scratch: scratch.map_or_else(std::env::temp_dir, Path::to_owned),
+        })
+    }
+}
+
+/// Where a task runs, and where its results and notices go.
+#[derive(Clone)]
+pub struct Context<'a> {
+    /// The device, the budgets, the seed and the result's path.
+    pub options: RunOptions,
+    /// Takes the rows that no file is named for. Without it they are kept in the [`Outcome`].
+    pub stream: Option<&'a Mutex<dyn Write + Send>>,
+    /// Who may read the inputs that are in memory. Nothing that the task writes is more readable.
+    pub access: Access,
+    /// Hears of progress and of each notice at once, and may cancel the task.
+    pub observer: &'a dyn Observer,
+}
+
+impl Default for Context<'_> {
+    fn default() -> Self {
+        Self {
+            options: RunOptions::default(),
+            stream: None,
+            access: Access::default(),
+            observer: &Silent,
+        }
+    }
+}
+
+impl Context<'_> {
+    /// Does a task's work, on threads and within a budget of its own.
+    pub(crate) fn run<T: Send>(
+        &self,
+        work: impl FnOnce(&Task) -> Result<T> + Send,
+    ) -> Result<Outcome<T>> {
+        let pool = self.thread_pool()?;
+        let task = Task::new(self);
+        // From inside the pool, handing out work does not wait for a sleeping thread to wake.
+        let result = pool.install(|| work(&task))?;
+        Ok(task.into_outcome(result))
+    }
+
+    fn thread_pool(&self) -> Result<rayon::ThreadPool> {
+        let threads = self.options.threads;
+        within("threads", threads, 1..=MAX_THREADS)?;
+        self.options.budget()?.apply();
+        let builder = rayon::ThreadPoolBuilder::new().num_threads(threads.unwrap_or(0));
+        builder.build().map_err(|cause| {
+            let threads = field("threads");
+            Error::limit(format!(
+                "cannot start the threads: {cause}; lower {threads}"
+            ))
+        })
+    }
+}
+
+/// What a task has found or made.
+#[derive(Debug)]
+pub struct Outcome<T> {
+    /// In the library's own types.
+    pub result: T,
+    /// The summary, the guesses and the warnings, in order.
+    pub notices: Vec<Notice>,
+    /// The rows that the command line prints, unless they went to the stream or a file.
+    pub table: Option<Table>,
+    /// Further rows that no file was named for, by the field that would have named it.
+    pub side_tables: IndexMap<&'static str, Table>,
+    /// Who may read all of the inputs, for a result that is saved later.
+    pub access: Access,
+}
+
+impl<T> Outcome<T> {
+    /// The same outcome with its result converted.
+    pub fn map<U>(self, convert: impl FnOnce(T) -> U) -> Outcome<U> {
+        Outcome {
+            result: convert(self.result),
+            notices: self.notices,
+            table: self.table,
+            side_tables: self.side_tables,
+            access: self.access,
+        }
+    }
+}

@@ -1,0 +1,149 @@
+//! What a task works on: documents and models, in files or in memory.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use crate::input::Source;
+use crate::models::Model;
+use crate::models::classifier::Classifier;
+use crate::models::topic::TopicModel;
+use crate::models::vectors::WordVectors;
+use crate::{Error, Result};
+
+/// One or more sources, whose documents follow one another. Any path converts into it.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Documents {
+    sources: Vec<Source>,
+}
+
+impl Documents {
+    /// The documents of `first`, and then those of each in `more`.
+    pub fn new(first: impl Into<Source>, more: impl IntoIterator<Item = Source>) -> Self {
+        Self {
+            sources: Vec::from_iter([first.into()].into_iter().chain(more)),
+        }
+    }
+
+    pub(super) fn first(&self) -> &Source {
+        &self.sources[0]
+    }
+
+    pub(super) fn sources(&self) -> &[Source] {
+        &self.sources
+    }
+
+    /// The files and folders among the sources, with `-` for standard input.
+    pub(super) fn files(&self) -> impl Iterator<Item = &Path> {
+        self.sources.iter().filter_map(Source::path)
+    }
+
+    /// Whether reading the documents uses them up.
+    pub(super) fn is_pipe(&self) -> bool {
+        self.files().any(is_pipe)
+    }
+
+    /// For a task that reads these and then `other`.
+    pub(super) fn refuse_pipe_twice(&self, other: &Self) -> Result<()> {
+        let is_shared = |path: &Path| other.files().any(|file| file == path);
+        match self.files().any(|path| is_pipe(path) && is_shared(path)) {
+            true => Err(Error::setting(
+                "standard input or a pipe can be read only once; save the documents to a file",
+            )),
+            false => Ok(()),
+        }
+    }
+}
+
+fn is_pipe(path: &Path) -> bool {
+    path == "-" || (path.exists() && !path.is_file() && !path.is_dir())
+}
+
+impl<S: Into<Source>> From<S> for Documents {
+    fn from(source: S) -> Self {
+        Self::new(source, [])
+    }
+}
+
+impl fmt::Display for Documents {
+    /// By the first source's name.
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.first().fmt(f)
+    }
+}
+
+/// A trained model. Any path converts into it.
+#[derive(Clone)]
+pub enum ModelInput {
+    /// A `.slm` file.
+    File(PathBuf),
+    /// A model that is in memory.
+    Loaded(Arc<Model>),
+}
+
+impl ModelInput {
+    pub(super) fn file(&self) -> Option<&Path> {
+        match self {
+            Self::File(path) => Some(path),
+            Self::Loaded(_) => None,
+        }
+    }
+
+    pub(super) fn open(&self) -> Result<Arc<Model>> {
+        match self {
+            Self::File(path) => Model::open(path).map(Arc::new),
+            Self::Loaded(model) => Ok(Arc::clone(model)),
+        }
+    }
+
+    /// `opened` is this model, here and in the two methods below.
+    pub(super) fn as_topics<'a>(&self, opened: &'a Model) -> Result<&'a TopicModel> {
+        match opened {
+            Model::Topics(model) => Ok(model),
+            _ => Err(self.wrong_kind(opened, "a topic model")),
+        }
+    }
+
+    pub(super) fn as_vectors<'a>(&self, opened: &'a Model) -> Result<&'a WordVectors> {
+        match opened {
+            Model::Vectors(model) => Ok(model),
+            _ => Err(self.wrong_kind(opened, "a model of word vectors")),
+        }
+    }
+
+    pub(super) fn as_classifier<'a>(&self, opened: &'a Model) -> Result<&'a Classifier> {
+        match opened {
+            Model::Classifier(model) => Ok(model),
+            _ => Err(self.wrong_kind(opened, "a classifier (nb or svm)")),
+        }
+    }
+
+    pub(super) fn wrong_kind(&self, opened: &Model, needed: &str) -> Error {
+        let kind = opened.kind();
+        Error::stored(
+            self,
+            format!("this is a model ({kind}), but {needed} is needed here"),
+        )
+    }
+}
+
+impl<P: AsRef<Path>> From<P> for ModelInput {
+    fn from(path: P) -> Self {
+        Self::File(path.as_ref().to_owned())
+    }
+}
+
+impl From<Model> for ModelInput {
+    fn from(model: Model) -> Self {
+        Self::Loaded(Arc::new(model))
+    }
+}
+
+impl fmt::Display for ModelInput {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::File(path) => path.display().fmt(f),
+            Self::Loaded(_) => f.write_str("the model"),
+        }
+    }
+}

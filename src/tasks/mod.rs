@@ -1,0 +1,37 @@
+//! Whatever a command does, as one call: a request goes in, and an [`Outcome`] comes out.
+//!
+//! A request has the command's options with their defaults, and checks them. The command line and
+//! Python only build one and show its outcome.
+//!
+//! ```
+//! use semlat::tasks::{Context, Prepare};
+//!
+//! let outcome = Prepare::default().run(&"examples/sample.csv".into(), &Context::default())?;
+//! assert!(outcome.result.document_count() > 0);
+//! for notice in &outcome.notices {
+//!     println!("{}: {}", notice.kind.heading(), notice.message);
+//! }
+//! # Ok::<(), semlat::Error>(())
+//! ```
+
+mod claims;
+mod context;
+mod exposure;
+mod inputs;
+pub mod options;
+mod output;
+mod paths;
+mod summary;
+mod task;
+pub(crate) mod wording;
+
+pub use context::{Context, Outcome, RunOptions};
+pub use inputs::{Documents, ModelInput};
+use output::Output;
+use task::Task;
+
+mod predict;
+pub use predict::Predict;
+
+mod prepare;
+pub use prepare::Prepare;

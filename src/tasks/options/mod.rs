@@ -1,0 +1,17 @@
+//! The groups of options that several requests share, and the kinds of value that options take.
+
+mod checks;
+mod columns;
+mod filtering;
+mod overlay;
+mod plot;
+mod reading;
+mod values;
+
+pub(crate) use checks::{exclusive, within};
+pub use columns::KeepColumns;
+pub use filtering::Filtering;
+pub use overlay::overlay;
+pub use plot::PlotFile;
+pub use reading::Reading;
+pub use values::{FilePath, SideInput, Size, WordItem, Words};

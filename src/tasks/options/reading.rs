@@ -1,0 +1,332 @@
+//! The options that say how documents are read.
+
+use std::collections::HashSet;
+use std::num::NonZeroUsize;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use super::{FilePath, SideInput, WordItem, Words, exclusive, within};
+use crate::formats::is_npy;
+use crate::input::{
+    Condition, Cut, DateOrder, Dates, Encoding, Format, Period, ReadOptions, SideTable,
+    encoding_named,
+};
+use crate::message::{command, field, switch};
+use crate::tasks::Documents;
+use crate::{Corpus, Error, Observer, Result, Tokenizer, Vocabulary};
+
+/// How documents are read. What is unset is found from the input, and the summary says what was.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Reading {
+    /// The columns that hold the documents, which are joined.
+    pub text_column: Vec<String>,
+    /// The column that names the documents.
+    pub id_column: Option<String>,
+    /// The column that becomes `label`.
+    pub label_column: Option<String>,
+    /// The table's first row is data, and its columns are `column_1`, `column_2` and so on.
+    pub no_header: bool,
+    /// The rows of the table's header, of which the first has the names.
+    pub header_rows: Option<NonZeroUsize>,
+    /// Quotation marks in the table are text, and never enclose a cell.
+    pub no_quotes: bool,
+    /// `NA`, `NULL` and the like are values, and only an empty cell is missing.
+    pub keep_na: bool,
+    /// The workbook's sheet, by name or by number from 1.
+    pub sheet: Option<String>,
+    /// Drops headers, quoted replies and signatures from mail and posts.
+    pub strip_quoted: bool,
+    /// Adds the column `period` from this column's dates.
+    pub date_column: Option<String>,
+    /// The length of those periods, which is a month when unset.
+    pub period: Option<Period>,
+    /// How to read a date such as 03/04/2024.
+    pub date_order: Option<DateOrder>,
+    /// Keeps only the documents that meet all of these.
+    #[serde(rename = "where")]
+    pub conditions: Vec<Condition>,
+    /// How the input is laid out.
+    pub input_format: Option<Format>,
+    /// Such as `windows-1252` or `shift_jis`.
+    pub encoding: Option<String>,
+    /// Splits on spaces, and changes nothing.
+    pub pretokenized: bool,
+    /// Terms that are one token each and that no filter drops, such as `.NET`.
+    pub protect: Option<Words>,
+    /// The words of a count file, one a line.
+    pub vocabulary: Option<FilePath>,
+    /// The number of an SVMlight file's first word: 0 or 1.
+    pub first_word: Option<u8>,
+    /// Keeps only the first of documents that have the same tokens.
+    pub dedupe: bool,
+    /// Cuts each document into this many pieces of equal length.
+    pub pieces: Option<NonZeroUsize>,
+    /// Cuts each document into pieces of this many tokens.
+    pub chunk_tokens: Option<NonZeroUsize>,
+}
+
+impl Reading {
+    /// The files that loading `documents` reads.
+    pub(crate) fn files<'a>(&'a self, documents: &'a Documents) -> Vec<&'a Path> {
+        let protected = self.protect.iter().flat_map(Words::files);
+        Vec::from_iter(
+            documents
+                .files()
+                .chain(self.vocabulary.as_deref())
+                .chain(protected),
+        )
+    }
+
+    pub(crate) fn dates(&self) -> Option<Dates> {
+        let is_wanted =
+            self.date_column.is_some() || self.period.is_some() || self.date_order.is_some();
+        is_wanted.then(|| Dates {
+            column: self.date_column.as_deref().unwrap_or("date").to_owned(),
+            period: self.period.unwrap_or(Period::Month),
+            order: self.date_order,
+        })
+    }
+
+    /// For training text, which no model has a way of reading yet.
+    pub(crate) fn load(&self, documents: &Documents, observer: &dyn Observer) -> Result<Corpus> {
+        self.reader().load_for(None, documents, observer)
+    }
+
+    /// Reads raw text as the training text of the model with this vocabulary was read.
+    pub(crate) fn load_for(
+        &self,
+        model: &Vocabulary,
+        documents: &Documents,
+        observer: &dyn Observer,
+    ) -> Result<Corpus> {
+        self.reader().load_for(model, documents, observer)
+    }
+
+    /// For a task that has several inputs, or needs the documents' text.
+    pub(crate) fn reader(&self) -> Reader<'_> {
+        Reader {
+            reading: self,
+            conditions: &self.conditions,
+            keep_text: false,
+            role: Role::Only,
+        }
+    }
+
+    pub(crate) fn tokenizer(&self, default: Tokenizer) -> Tokenizer {
+        if self.pretokenized {
+            Tokenizer::Pretokenized
+        } else {
+            default
+        }
+    }
+
+    /// Seed words, names or the like, whose file may be in the documents' encoding. `name` is their field.
+    pub(crate) fn side_table(&self, name: &str, input: &SideInput) -> Result<SideTable> {
+        match input {
+            SideInput::File(path) => SideTable::read(path, self.encoding()?),
+            SideInput::Given(value) => SideTable::of_json(&field(name), value),
+        }
+    }
+
+    /// `what` says in the summary what a file of them was read as.
+    pub(crate) fn words(
+        &self,
+        list: &Words,
+        what: &str,
+        observer: &dyn Observer,
+    ) -> Result<Vec<String>> {
+        let mut words = Vec::new();
+        for item in &list.0 {
+            match item {
+                WordItem::Word(word) => words.push(word.clone()),
+                WordItem::File(path) => {
+                    words.extend(SideTable::read(path, self.encoding()?)?.words(what, observer)?);
+                }
+            }
+        }
+        Ok(words)
+    }
+
+    pub(crate) fn names_the_id(&self, column: &str) -> bool {
+        let mut names = ["id"].into_iter().chain(self.id_column.as_deref());
+        names.any(|id| id.eq_ignore_ascii_case(column))
+    }
+
+    /// What a corpus calls the user's column, since the label column is renamed.
+    pub(crate) fn column_name<'a>(&self, name: &'a str) -> &'a str {
+        if self.label_column.as_deref() == Some(name) {
+            "label"
+        } else {
+            name
+        }
+    }
+
+    /// Whether an option chooses or cuts documents.
+    pub(crate) fn changes_rows(&self) -> bool {
+        !self.conditions.is_empty() || self.dedupe || self.cut().is_some()
+    }
+
+    fn cut(&self) -> Option<Cut> {
+        self.pieces
+            .map(Cut::Pieces)
+            .or(self.chunk_tokens.map(Cut::Tokens))
+    }
+
+    fn encoding(&self) -> Result<Option<&'static Encoding>> {
+        self.encoding.as_deref().map(encoding_named).transpose()
+    }
+
+    fn check(&self) -> Result<()> {
+        exclusive(&[
+            ("header_rows", self.header_rows.is_some()),
+            ("no_header", self.no_header),
+        ])?;
+        exclusive(&[
+            ("protect", self.protect.is_some()),
+            ("pretokenized", self.pretokenized),
+        ])?;
+        exclusive(&[
+            ("pieces", self.pieces.is_some()),
+            ("chunk_tokens", self.chunk_tokens.is_some()),
+        ])?;
+        within("first_word", self.first_word, 0..=1)
+    }
+}
+
+/// A [`Reading`], as it applies to one of a task's inputs.
+#[derive(Clone, Copy)]
+pub(crate) struct Reader<'a> {
+    reading: &'a Reading,
+    conditions: &'a [Condition],
+    keep_text: bool,
+    role: Role<'a>,
+}
+
+#[derive(Clone, Copy)]
+enum Role<'a> {
+    Only,
+    /// With the second input.
+    First(&'a Documents),
+    Second,
+    Queries,
+}
+
+impl<'a> Reader<'a> {
+    pub fn keeping_text(self) -> Self {
+        Self {
+            keep_text: true,
+            ..self
+        }
+    }
+
+    /// For the first of two inputs. A named column need only be in one of them.
+    pub fn beside(self, second: &'a Documents) -> Self {
+        Self {
+            role: Role::First(second),
+            ..self
+        }
+    }
+
+    /// For the same input again, under other conditions.
+    pub fn again(self, conditions: &'a [Condition]) -> Self {
+        Self {
+            conditions,
+            keep_text: false,
+            ..self
+        }
+    }
+
+    /// For a second input, which has its own conditions and takes those named columns that it has.
+    pub fn for_second(self, conditions: &'a [Condition]) -> Self {
+        Self {
+            role: Role::Second,
+            ..self.again(conditions)
+        }
+    }
+
+    pub fn for_queries(self) -> Self {
+        Self {
+            role: Role::Queries,
+            ..self.again(&[])
+        }
+    }
+
+    /// With a model's vocabulary, raw text is read as the model's training text was.
+    pub fn load_for<'m>(
+        self,
+        model: impl Into<Option<&'m Vocabulary>>,
+        documents: &Documents,
+        observer: &dyn Observer,
+    ) -> Result<Corpus> {
+        let model = model.into();
+        let options = self.options(model, observer)?;
+        refuse_unfit(documents)?;
+        let first = documents.first();
+        let options = match self.role {
+            Role::Only => options,
+            Role::First(second) if second.first() == first => options,
+            Role::First(second) => options.for_first(first, second.first())?,
+            Role::Second => options.for_second(first)?,
+            Role::Queries => options.for_queries(first)?,
+        };
+        let tokenizer = self
+            .reading
+            .tokenizer(model.map_or(Tokenizer::Unicode, Vocabulary::tokenizer));
+        let corpus = Corpus::load_all(documents.sources(), &options, tokenizer, observer)?;
+        if self.reading.pretokenized && corpus.tokenizer() != tokenizer {
+            let option = switch("pretokenized");
+            return Err(Error::setting(format!(
+                "{option} cannot change a corpus that was prepared without it"
+            )));
+        }
+        Ok(corpus)
+    }
+
+    fn options(self, model: Option<&Vocabulary>, observer: &dyn Observer) -> Result<ReadOptions> {
+        let reading = self.reading;
+        reading.check()?;
+        let protected = reading.protect.as_ref();
+        let protected = protected.map(|terms| reading.words(terms, "protected terms", observer));
+        Ok(ReadOptions {
+            format: reading.input_format,
+            encoding: reading.encoding()?,
+            text_columns: reading.text_column.clone(),
+            no_header: reading.no_header,
+            header_rows: reading.header_rows,
+            no_quotes: reading.no_quotes,
+            keep_na: reading.keep_na,
+            protected_terms: protected.transpose()?.unwrap_or_default(),
+            sheet: reading.sheet.clone(),
+            strip_quoted: reading.strip_quoted,
+            dates: reading.dates(),
+            first_word: reading.first_word,
+            id_column: reading.id_column.clone(),
+            label_column: reading.label_column.clone(),
+            conditions: self.conditions.to_vec(),
+            vocabulary: reading.vocabulary.as_deref().map(Path::to_owned),
+            dedupe: reading.dedupe,
+            keep_text: self.keep_text,
+            are_queries: false,
+            cut: reading.cut(),
+            model: model.map(|vocabulary| vocabulary.reading().clone()),
+        })
+    }
+}
+
+/// Refuses saved vectors, and a file that is named twice.
+fn refuse_unfit(documents: &Documents) -> Result<()> {
+    if documents.first().path().is_some_and(is_npy) {
+        return Err(Error::setting(format!(
+            "{documents} holds vectors, and documents are needed here\n  {} takes saved vectors with {}, beside their documents.",
+            command("search"),
+            field("vectors"),
+        )));
+    }
+    let mut seen = HashSet::new();
+    let mut files = documents.files();
+    match files.find(|path| !seen.insert(path.canonicalize().unwrap_or(path.to_path_buf()))) {
+        Some(path) => Err(Error::setting(format!("{} is named twice", path.display()))),
+        None => Ok(()),
+    }
+}
