@@ -15,7 +15,10 @@
 //! ```
 
 mod claims;
+mod classification;
+mod coherence;
 mod context;
+mod devices;
 mod exposure;
 mod inputs;
 pub mod options;

@@ -2,6 +2,7 @@
 
 mod filtering;
 mod global;
+mod holdout;
 mod plot;
 mod reading;
 mod request;
@@ -9,6 +10,7 @@ mod word_lists;
 
 pub use filtering::FilteringFlags;
 pub use global::Global;
+pub use holdout::HoldoutFlags;
 pub use plot::{PlotFlag, plot_help};
 pub use reading::{ColumnFlags, DOCUMENTS_HELP, ReadingFlags, more_as_option};
 pub use request::{request, with_finite_numbers};

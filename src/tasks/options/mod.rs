@@ -3,6 +3,7 @@
 mod checks;
 mod columns;
 mod filtering;
+mod holdout;
 mod overlay;
 mod plot;
 mod reading;
@@ -11,6 +12,7 @@ mod values;
 pub(crate) use checks::{exclusive, within};
 pub use columns::KeepColumns;
 pub use filtering::Filtering;
+pub use holdout::Holdout;
 pub use overlay::overlay;
 pub use plot::PlotFile;
 pub use reading::Reading;
