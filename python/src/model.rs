@@ -10,7 +10,7 @@ use semlat::analysis::Space;
 use semlat::compute::SimdLevel;
 use semlat::corpus::Exposure;
 use semlat::models::Model::{Lsa, Topics, Vectors};
-use semlat::models::topic::{Family, Ranking, TopicModel};
+use semlat::models::topic::{Ranking, TopicModel};
 use semlat::models::vectors::WordVectors;
 use semlat::store::{FEWER_DOCUMENTS, require_table, zeroed_table};
 use semlat::{Error, Tokenizer};
@@ -112,10 +112,10 @@ impl Model {
                     Vec::from_iter((0..model.topic_count()).map(|topic| model.topic_name(topic))),
                 )?;
                 facts.set_item("columns", model.column_names())?;
-                match model.family() {
-                    Family::Lda(priors) => facts.set_item("priors", (&priors.alpha, priors.beta)),
-                    Family::Plsi { tempering } => facts.set_item("tempering", tempering),
-                }?;
+                facts.set_item(
+                    "priors",
+                    model.priors().map(|priors| (&priors.alpha, priors.beta)),
+                )?;
             }
             Lsa(model) => {
                 facts.set_item("iterations", model.training().iterations)?;

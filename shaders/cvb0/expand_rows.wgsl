@@ -3,7 +3,7 @@
 // Dispatch: invocations stride over the rows' vectors of four topics.
 // Reads:    `cells`, where each word has the topics that hold it, in order.
 // Writes:   `probabilities`, rows x VECTORS. Each value has one writer.
-// Twin:     src/models/topic/cvb0/mod.rs, `write_probabilities`.
+// Twin:     src/models/lda/cvb0/mod.rs, `write_probabilities`.
 
 // A word's cells, and its row of `probabilities`.
 struct Word {

@@ -6,7 +6,7 @@
 // Reads:    p(word | topic) for the words of this batch, where padding is zero.
 // Writes:   `beliefs` and `expected`, where each value belongs to one lane; each document's progress;
 //           and the number of entries in the next round, which is 0 once all have settled.
-// Twin:     src/models/topic/cvb0/reference.rs; agrees within the tolerance stated there.
+// Twin:     src/models/lda/cvb0/reference.rs; agrees within the tolerance stated there.
 
 struct Settings {
     rounds: u32,
@@ -14,7 +14,7 @@ struct Settings {
     tolerance: f32,
 }
 
-// Twin: src/models/topic/cvb0/gpu/batch.rs.
+// Twin: src/models/lda/cvb0/gpu/batch.rs.
 struct Document {
     // Its row of `expected`.
     row: u32,

@@ -340,11 +340,17 @@ impl Folds<'_> {
         }
         let mut shares = Array2::<f32>::zeros((words.len(), model.topic_count()));
         let words_of = |document: usize, list: &mut Vec<u32>| list.extend(&words[document]);
-        model.infer(words.len(), words_of, self.engine, &Silent, |batch| {
-            let mut rows = shares.slice_mut(ndarray::s![batch.documents, ..]);
-            rows.assign(&batch.shares);
-            Ok(())
-        })?;
+        model.infer(
+            self.fit.reference,
+            words_of,
+            self.engine,
+            &Silent,
+            |batch| {
+                let mut rows = shares.slice_mut(ndarray::s![batch.documents, ..]);
+                rows.assign(&batch.shares);
+                Ok(())
+            },
+        )?;
         let shares = Rows::from(shares);
         let held = shares.clone().select(&inside);
         let metric = self.pairing.metric();

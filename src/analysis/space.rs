@@ -3,8 +3,8 @@
 use super::Pairing;
 use super::pairing::Side;
 use super::soft_cosine::{self, WordSource};
-use crate::models::Model;
 use crate::models::vectors::Weighting;
+use crate::models::{EmbedRun, Embedded, Model};
 use crate::similarity::{Metric, Rows};
 use crate::{Corpus, Engine, Error, Observer, Result, Silent};
 
@@ -116,9 +116,10 @@ impl<'a> Space<'a> {
         };
         for weighting in tried {
             self.options.weighting = weighting;
-            let (fresh, known) =
-                self.model
-                    .vectors(&part, (self.weighting(), others), engine, &Silent)?;
+            let Embedded {
+                vectors: fresh,
+                tokens: known,
+            } = self.embed(&part, others, engine, &Silent)?;
             // A document with no known word is never compared, whatever its row holds.
             let mut filled = sample.iter().enumerate().filter(|&(at, _)| known[at] > 0);
             if filled.all(|(at, &row)| are_alike(&fresh.values(at), &vectors.values(row))) {
@@ -156,6 +157,22 @@ impl<'a> Space<'a> {
         )
     }
 
+    fn embed(
+        &self,
+        corpus: &Corpus,
+        others: &Corpus,
+        engine: &Engine,
+        observer: &dyn Observer,
+    ) -> Result<Embedded> {
+        let run = EmbedRun {
+            engine,
+            observer,
+            weighting: self.weighting(),
+            weights_from: others,
+        };
+        self.model.embedding().embed(corpus, &run)
+    }
+
     fn side(
         &self,
         corpus: &Corpus,
@@ -163,9 +180,10 @@ impl<'a> Space<'a> {
         engine: &Engine,
         observer: &dyn Observer,
     ) -> Result<Side> {
-        let (rows, tokens) =
-            self.model
-                .vectors(corpus, (self.weighting(), others), engine, observer)?;
+        let Embedded {
+            vectors: rows,
+            tokens,
+        } = self.embed(corpus, others, engine, observer)?;
         Ok(Side::new(
             rows.named(corpus.name()),
             tokens,

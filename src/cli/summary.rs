@@ -2,7 +2,7 @@
 
 use crate::analysis::some_words;
 use crate::corpus::{LanguageChoice, VocabularyOptions};
-use crate::models::topic::{Family, Method, TopicModel, Training};
+use crate::models::topic::{Method, TopicModel, Training};
 use crate::models::vectors::WordVectors;
 use crate::{Corpus, Result, Vocabulary};
 
@@ -105,7 +105,7 @@ pub fn describe_training(
 
     reporter.say("trained", format!("{topics}, {passes} {timing}"));
     reporter.say("device", reporter.engine());
-    if let Family::Lda(priors) = model.family() {
+    if let Some(priors) = model.priors() {
         let sum = priors.alpha_sum();
         let beta = priors.beta;
         let each = sum / model.topic_count() as f64;

@@ -7,7 +7,7 @@ use super::em_steps::{AFTER_MANY_STEPS, AFTER_ONE_STEP, Gap, Model};
 use crate::compute::gpu::{Commands, Gpu, Kernel, wgsl};
 use crate::corpus::VocabularyOptions;
 use crate::models::lda::LdaParams;
-use crate::models::topic::cvb0::reference::AGREEMENT;
+use crate::models::lda::cvb0::reference::AGREEMENT;
 use crate::models::topic::{Priors, TopicModel};
 use crate::{Corpus, Engine, Result, Silent, Tokenizer, Vocabulary};
 

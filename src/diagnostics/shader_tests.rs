@@ -9,8 +9,8 @@ use naga::valid::{Capabilities, ValidationFlags, Validator};
 use naga::{AddressSpace, Module};
 
 use crate::compute::gpu::{Kernel, Lanes, checksum_kernel};
+use crate::models::lda::cvb0;
 use crate::models::lda::gibbs;
-use crate::models::topic::cvb0;
 use crate::models::{em, word2vec};
 use crate::{analysis, linalg, similarity};
 

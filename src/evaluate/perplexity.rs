@@ -4,8 +4,7 @@ use rayon::prelude::*;
 
 use crate::compute::random::Shuffle;
 use crate::corpus::KnownWords;
-use crate::models::em::FixedTopics;
-use crate::models::lda::LdaParams;
+use crate::models::em::{FixedTopics, PriorKind};
 use crate::models::topic::{Shares, TopicModel};
 use crate::{Corpus, Engine, Error, Event, Observer, Result};
 
@@ -30,7 +29,6 @@ pub fn perplexity(
     observer: &dyn Observer,
 ) -> Result<Perplexity> {
     let known = model.vocabulary().known_words(corpus)?;
-    let documents = corpus.document_count();
     let (known_tokens, scored_tokens) = count_tokens(&known);
     if scored_tokens == 0 {
         let problem = "no document has two words that the model knows, so there is no perplexity";
@@ -40,7 +38,7 @@ pub fn perplexity(
     let halves = Halves { known, seed };
     let mut log_likelihood = 0.0;
     let first_half = |document, words: &mut Vec<u32>| halves.fill(document, 0, words);
-    model.infer(documents, first_half, engine, observer, |batch| {
+    model.infer(corpus, first_half, engine, observer, |batch| {
         log_likelihood += score(model, &batch, &halves);
         Ok(())
     })?;
@@ -65,7 +63,7 @@ pub fn bound(
     };
     let known = model.vocabulary().known_words(corpus)?;
     let total = corpus.document_count();
-    let mut topics = FixedTopics::start(model, engine, observer)?;
+    let mut topics = FixedTopics::start(model, PriorKind::Dirichlet, engine, observer)?;
     let mut bound = 0.0;
     let mut tokens = 0;
     for documents in model.batches(total) {
@@ -111,10 +109,7 @@ impl Halves<'_> {
 
 /// The log-likelihood of the batch's second halves.
 fn score(model: &TopicModel, batch: &Shares, halves: &Halves) -> f64 {
-    // By pLSI's own counts one unlucky word is impossible, so it gets LDA's usual pseudo-count.
-    let beta = model
-        .priors()
-        .map_or(LdaParams::default().beta, |priors| priors.beta);
+    let beta = model.family().scoring_beta();
     let all_betas = beta * model.vocabulary().len() as f64;
     let of_document = |(row, document): (usize, usize)| {
         let shares = batch.shares.row(row);

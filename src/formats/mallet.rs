@@ -6,8 +6,9 @@ use foldhash::HashMap;
 
 use super::escape::{inert, printable};
 use crate::input::{Lines, TextStream};
+use crate::models::lda::Lda;
 use crate::models::topic::{
-    Family, MAX_TOPICS, Method, PRIOR_RANGE, Priors, TopicModel, Training, WordTopics,
+    MAX_TOPICS, Method, PRIOR_RANGE, Priors, TopicModel, Training, WordTopics,
 };
 use crate::{Corpus, Engine, Error, Observer, Result, Tokenizer, Vocabulary};
 
@@ -83,7 +84,7 @@ pub(super) fn read_state(stream: TextStream) -> Result<TopicModel> {
     Ok(TopicModel::new(
         vocabulary,
         topics,
-        Family::Lda(Priors { alpha, beta }),
+        Lda::new(Priors { alpha, beta }),
         table.widened(),
         training,
     ))

@@ -3,7 +3,9 @@
 pub mod classifier;
 mod curve;
 pub(crate) mod em;
+mod embedding;
 mod exposure;
+mod facts;
 pub mod lda;
 pub mod lsa;
 pub mod plsi;
@@ -11,21 +13,24 @@ mod retrain;
 mod settings;
 pub mod tfidf;
 pub mod topic;
+mod topic_families;
 pub mod vectors;
 pub mod word2vec;
 
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::similarity::{Metric, Rows};
+use crate::similarity::Metric;
 use crate::store::Container;
-use crate::{Corpus, Engine, Observer, Result, Vocabulary};
+use crate::{Corpus, Result, Vocabulary};
 use classifier::Classifier;
+pub use embedding::{EmbedRun, Embedded, Embedding, ReceiveBatch};
+pub use facts::{Detail, Fact, Facts};
 use lsa::Lsa;
 pub(crate) use retrain::Retrainer;
 use tfidf::TfIdf;
 use topic::TopicModel;
-use vectors::{Weighting, WordVectors};
+use vectors::WordVectors;
 
 /// A saved model of any kind.
 pub enum Model {
@@ -38,6 +43,7 @@ pub enum Model {
 }
 
 impl Model {
+    /// Reads a `.slm` file.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let file = &Arc::new(Container::open(path.as_ref())?);
         let needed = "a model";
@@ -55,9 +61,20 @@ impl Model {
                 Self::TfIdf(TfIdf::read(file, file.content(&[kind], needed)?)?.into())
             }
             _ => Self::Topics(
-                TopicModel::read(file, file.content(&TopicModel::KINDS, needed)?)?.into(),
+                TopicModel::read(file, file.content(TopicModel::KINDS, needed)?)?.into(),
             ),
         })
+    }
+
+    /// Writes a `.slm` file. It replaces only another model.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        match self {
+            Self::Topics(model) => model.save(path),
+            Self::Vectors(model) => model.save(path),
+            Self::TfIdf(model) => model.save(path),
+            Self::Lsa(model) => model.save(path),
+            Self::Classifier(model) => model.save(path),
+        }
     }
 
     /// Itself, or a classifier's feature model.
@@ -68,14 +85,20 @@ impl Model {
         }
     }
 
-    pub fn vocabulary(&self) -> &Vocabulary {
+    /// What makes its vectors: itself, or a classifier's feature model.
+    pub fn embedding(&self) -> &dyn Embedding {
         match self {
-            Self::Topics(model) => model.vocabulary(),
-            Self::Vectors(model) => model.vocabulary(),
-            Self::TfIdf(model) => model.vocabulary(),
-            Self::Lsa(model) => model.terms().vocabulary(),
-            Self::Classifier(model) => model.features().vocabulary(),
+            Self::Topics(model) => &**model,
+            Self::Vectors(model) => &**model,
+            Self::TfIdf(model) => &**model,
+            Self::Lsa(model) => &**model,
+            Self::Classifier(model) => model.features().embedding(),
         }
+    }
+
+    /// Its words, and how text is read for it.
+    pub fn vocabulary(&self) -> &Vocabulary {
+        self.embedding().vocabulary()
     }
 
     /// Makes a classifier's feature model read new text as the classifier's own `corpus` was read.
@@ -92,70 +115,47 @@ impl Model {
         }
     }
 
+    /// Its name in files and commands, such as `lda`.
     pub fn kind(&self) -> &'static str {
         match self {
-            Self::Topics(model) => model.kind(),
-            Self::Vectors(model) => model.kind(),
-            Self::TfIdf(_) => TfIdf::KIND,
-            Self::Lsa(model) => model.kind(),
             Self::Classifier(model) => model.kind(),
+            model => model.embedding().kind(),
         }
     }
 
     /// Whether turning documents into vectors is work for an engine. Else it runs on the CPU.
     pub fn has_kernel(&self) -> bool {
-        matches!(self.features(), Self::Topics(_) | Self::Lsa(_))
+        self.embedding().has_kernel()
     }
 
     /// The length of a document's vector.
     pub fn width(&self) -> usize {
-        match self {
-            Self::Topics(model) => model.topic_count(),
-            Self::Vectors(model) => model.dimensions(),
-            Self::TfIdf(model) => model.term_count(),
-            Self::Lsa(model) => model.dimensions(),
-            Self::Classifier(model) => model.features().width(),
-        }
+        self.embedding().width()
     }
 
     /// The metrics that suit its vectors. The first is its own.
     pub fn metrics(&self) -> &'static [Metric] {
-        use Metric::*;
-        match self.features() {
-            Self::Topics(_) => &[JensenShannon, Hellinger, KullbackLeibler, Cosine, Euclidean],
-            Self::Vectors(_) | Self::TfIdf(_) => &[Cosine, SoftCosine, Euclidean],
-            _ => &[Cosine, Euclidean],
-        }
+        self.embedding().metrics()
     }
 
-    /// Each document's vector and known tokens. `weighting` is for word vectors, with the documents
-    /// that supply the weights which imported ones lack.
-    pub fn vectors(
-        &self,
-        corpus: &Corpus,
-        weighting: (Weighting, &Corpus),
-        engine: &Engine,
-        observer: &dyn Observer,
-    ) -> Result<(Rows, Vec<usize>)> {
-        match self {
-            Self::Topics(model) => model
-                .transform(corpus, engine, observer)
-                .map(|all| (all.shares.into(), all.tokens)),
-            Self::Vectors(model) => {
-                let terms = model.terms(corpus, weighting.0, weighting.1)?;
-                terms
-                    .means(0..corpus.document_count())
-                    .map(|all| (all.vectors.into(), all.tokens))
-            }
-            Self::TfIdf(model) => model
-                .transform(corpus)
-                .map(|all| (all.vectors.into(), all.tokens)),
-            Self::Lsa(model) => model
-                .transform(corpus, engine, observer)
-                .map(|all| (all.vectors.into(), all.tokens)),
-            Self::Classifier(model) => model
-                .features()
-                .vectors(corpus, weighting, engine, observer),
-        }
+    /// What training found.
+    pub fn describe(&self, detail: Detail) -> Result<Facts> {
+        let Self::Classifier(model) = self else {
+            return self.embedding().describe(detail);
+        };
+        let classes = model.classes();
+        Ok(vec![
+            ("classes", Fact::count(classes.len())),
+            (
+                "labels",
+                Fact::Words(classes.iter().map(|class| class.label.clone()).collect()),
+            ),
+            ("features", Fact::Text(model.features().kind().to_owned())),
+            (
+                "documents",
+                Fact::total(classes.iter().map(|class| class.documents)),
+            ),
+            ("dimensions", Fact::count(self.width())),
+        ])
     }
 }

@@ -95,12 +95,7 @@ pub(super) fn body(model: &TopicModel, corpus: &Corpus, work: &Work) -> Result<B
             include_str!("page/topics.js")
         ),
         facts: vec![
-            if model.priors().is_some() {
-                "LDA"
-            } else {
-                "pLSI"
-            }
-            .to_owned(),
+            model.family().title().to_owned(),
             counted(count, "topic", "topics"),
             counted(model.vocabulary().len(), "word", "words"),
             counted(corpus.document_count(), "document", "documents"),

@@ -72,6 +72,14 @@ impl Rows {
         self.shape().1
     }
 
+    /// The values, if they are dense and in single precision, as a model's vectors are unless they are sparse.
+    pub fn as_dense(&self) -> Option<&Array2<f32>> {
+        match &self.values {
+            Values::Single(values) => Some(values),
+            _ => None,
+        }
+    }
+
     pub fn as_sparse(&self) -> Option<&SparseRows> {
         match &self.values {
             Values::Sparse(values) => Some(values),

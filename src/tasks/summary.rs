@@ -3,7 +3,7 @@
 use crate::analysis::some_words;
 use crate::corpus::{LanguageChoice, VocabularyOptions};
 use crate::message::{field, switch};
-use crate::models::topic::{Family, Method, TopicModel, Training};
+use crate::models::topic::{Method, TopicModel, Training};
 use crate::models::vectors::WordVectors;
 use crate::{Corpus, Result, Vocabulary};
 
@@ -111,7 +111,7 @@ pub fn describe_training(
 
     task.say("trained", format!("{topics}, {passes} {timing}"));
     task.say("device", task.engine_name());
-    if let Family::Lda(priors) = model.family() {
+    if let Some(priors) = model.priors() {
         let sum = priors.alpha_sum();
         let beta = priors.beta;
         let each = sum / model.topic_count() as f64;

@@ -16,6 +16,7 @@ use serde::{Deserialize, Serialize};
 use super::Model;
 use super::vectors::Weighting;
 use crate::corpus::{Hashing, TellingWords, TrainingRecord};
+use crate::models::{EmbedRun, Embedded};
 use crate::similarity::Rows;
 use crate::similarity::SparseRows;
 use crate::store::{FEWER_DOCUMENTS, require_table, zeroed_table};
@@ -240,7 +241,16 @@ impl Learner {
             Model::Vectors(model) if !model.has_document_counts() => Weighting::Count,
             _ => Weighting::Tfidf,
         };
-        let (rows, tokens) = model.vectors(corpus, (weighting, corpus), engine, observer)?;
+        let run = EmbedRun {
+            engine,
+            observer,
+            weighting,
+            weights_from: corpus,
+        };
+        let Embedded {
+            vectors: rows,
+            tokens,
+        } = model.embedding().embed(corpus, &run)?;
         if !matches!(model, Model::Topics(_)) {
             return Ok((rows, tokens));
         }

@@ -2,7 +2,7 @@
 
 use super::{DocumentPrior, Em, EmJob, PriorKind, Rule, TopicCounts, Weighting};
 use crate::corpus::Counts;
-use crate::models::topic::{Family, TopicModel};
+use crate::models::topic::TopicModel;
 use crate::{Engine, Observer, Result};
 
 pub(crate) struct FixedTopics<'a> {
@@ -11,11 +11,12 @@ pub(crate) struct FixedTopics<'a> {
 }
 
 impl<'a> FixedTopics<'a> {
-    pub fn start(model: &'a TopicModel, engine: &Engine, observer: &dyn Observer) -> Result<Self> {
-        let prior = match model.family() {
-            Family::Lda(_) => PriorKind::Dirichlet,
-            Family::Plsi { .. } => PriorKind::Tempered,
-        };
+    pub fn start(
+        model: &'a TopicModel,
+        prior: PriorKind,
+        engine: &Engine,
+        observer: &dyn Observer,
+    ) -> Result<Self> {
         let mut em = Em::start(EmJob::plain(model.topic_count(), prior), engine, observer)?;
         em.restore(TopicCounts::fixed(model))?;
         Ok(Self {

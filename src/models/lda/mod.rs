@@ -4,6 +4,8 @@
 //! [`LdaParams::fit`] trains a [`TopicModel`](super::topic::TopicModel) by collapsed Gibbs sampling,
 //! by variational EM or online. docs/lda.md describes the methods and what they promise.
 
+pub(crate) mod cvb0;
+mod family;
 pub(crate) mod gibbs;
 mod online;
 mod params;
@@ -11,5 +13,6 @@ mod priors;
 mod variational;
 
 pub use super::topic::Method;
+pub(crate) use family::{Lda, StoredLda};
 pub use online::OnlineParams;
 pub use params::{Alpha, LdaParams};

@@ -51,7 +51,7 @@ impl Default for LdaParams {
             topics: None,
             iterations: None,
             alpha: Alpha::Sum(5.0),
-            beta: 0.01,
+            beta: crate::models::topic::DEFAULT_BETA,
             learn_priors: true,
             min_tokens: 1,
             online: OnlineParams::default(),

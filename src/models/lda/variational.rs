@@ -6,7 +6,8 @@
 use super::LdaParams;
 use super::priors::{next_alpha, next_beta};
 use crate::models::em::{BatchFit, Blend, Em, Evidence, Fitted, PriorKind, Rule, Size};
-use crate::models::topic::{Family, Priors, TopicModel, Training};
+use crate::models::lda::Lda;
+use crate::models::topic::{Priors, TopicModel, Training};
 use crate::train::Run;
 use crate::{Corpus, Result, Vocabulary};
 
@@ -50,7 +51,7 @@ impl LdaParams {
         Ok(TopicModel::new(
             vocabulary.clone(),
             size.topics,
-            Family::Lda(priors),
+            Lda::new(priors),
             counts.finish(),
             training,
         ))

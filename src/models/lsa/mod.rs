@@ -1,5 +1,6 @@
 //! Latent semantic analysis and principal components: the directions in which weighted terms vary most.
 
+mod embedding;
 pub(super) mod file;
 
 use ndarray::Array2;

@@ -1,5 +1,6 @@
 //! TF-IDF: a document's vector has a weight for each of its words and n-grams, and stays sparse.
 
+mod embedding;
 pub(super) mod file;
 mod ngrams;
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Family, MAX_TOPICS, Method, PRIOR_RANGE, Priors, TopicModel, Training, WordTopics};
+use super::{MAX_TOPICS, Method, TopicFamily, TopicModel, Training, WordTopics};
 use crate::Result;
 use crate::corpus::{TrainingRecord, Vocabulary, VocabularyDescription};
 use crate::store::{Container, ContainerWriter, offsets_cover};
@@ -16,7 +16,7 @@ const COUNTS: &str = "word_topics.counts";
 pub(crate) struct Description {
     vocabulary: VocabularyDescription,
     #[serde(flatten)]
-    settings: Settings,
+    pub(in crate::models) family: serde_json::Value,
     training: Training,
     #[serde(default)]
     record: TrainingRecord,
@@ -24,16 +24,23 @@ pub(crate) struct Description {
     names: Vec<String>,
 }
 
-#[derive(Serialize, Deserialize)]
-#[serde(untagged)]
-enum Settings {
-    Lda { beta: f64 },
-    Plsi { topics: usize, tempering: f64 },
+/// A kind's own part of a model's file.
+pub(crate) struct ReadFamily {
+    topics: usize,
+    family: Arc<dyn TopicFamily>,
+}
+
+impl ReadFamily {
+    pub fn new(topics: usize, family: impl TopicFamily + 'static) -> Self {
+        Self {
+            topics,
+            family: Arc::new(family),
+        }
+    }
 }
 
 impl TopicModel {
-    pub(crate) const KINDS: [&str; 2] = ["lda", "plsi"];
-
+    /// Writes a `.slm` file. It replaces only another model.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         let mut file = ContainerWriter::default();
         let description = self.add_to(&mut file);
@@ -41,16 +48,7 @@ impl TopicModel {
     }
 
     pub(crate) fn add_to<'a>(&'a self, file: &mut ContainerWriter<'a>) -> Description {
-        let settings = match &self.family {
-            Family::Lda(priors) => {
-                file.add("alpha", &priors.alpha);
-                Settings::Lda { beta: priors.beta }
-            }
-            &Family::Plsi { tempering } => Settings::Plsi {
-                topics: self.topic_count(),
-                tempering,
-            },
-        };
+        let family = self.family.add_to(self.topic_count(), file);
         file.add("word_topics.offsets", &self.counts.offsets);
         file.add("word_topics.topics", &self.counts.topics);
         // Neither cast loses anything: the counts were widened from these types.
@@ -61,31 +59,22 @@ impl TopicModel {
         }
         Description {
             vocabulary: self.vocabulary.add_to(file),
-            settings,
+            family,
             training: self.training.clone(),
             record: self.training.record.add_to(file, ""),
             names: self.names.clone(),
         }
     }
 
-    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        let file = Arc::new(Container::open(path.as_ref())?);
-        Self::read(&file, file.content(&Self::KINDS, "a topic model")?)
-    }
-
-    pub(crate) fn read(file: &Arc<Container>, description: Description) -> Result<Self> {
+    /// `family` is None if its parameters are unsound.
+    pub(in crate::models) fn read_with(
+        family: Option<ReadFamily>,
+        file: &Arc<Container>,
+        description: Description,
+    ) -> Result<Self> {
+        let unsound = || file.damaged("its parts disagree on the topics");
+        let ReadFamily { topics, family } = family.ok_or_else(unsound)?;
         let vocabulary = Vocabulary::read(file, description.vocabulary)?;
-        let (topics, family, has_sound_settings) = match description.settings {
-            Settings::Lda { beta } => {
-                let alpha: Vec<f64> = file.read("alpha")?;
-                let in_range = alpha.iter().chain([&beta]).all(|x| PRIOR_RANGE.contains(x));
-                (alpha.len(), Family::Lda(Priors { alpha, beta }), in_range)
-            }
-            Settings::Plsi { topics, tempering } => {
-                let in_range = tempering > 0.0 && tempering <= 1.0;
-                (topics, Family::Plsi { tempering }, in_range)
-            }
-        };
         let counts = WordTopics {
             offsets: file.read("word_topics.offsets")?,
             topics: file.read("word_topics.topics")?,
@@ -94,8 +83,7 @@ impl TopicModel {
                 _ => widen(file.read::<f32>(COUNTS)?),
             },
         };
-        let is_sound = has_sound_settings
-            && (1..=MAX_TOPICS).contains(&topics)
+        let is_sound = (1..=MAX_TOPICS).contains(&topics)
             && offsets_cover(&counts.offsets, counts.counts.len())
             && description.names.len() <= topics
             && description.training.pins.fit(vocabulary.len(), topics)
@@ -104,7 +92,7 @@ impl TopicModel {
             && counts.topics.iter().all(|&k| usize::from(k) < topics)
             && counts.counts.iter().all(|&n| n > 0.0 && n.is_finite());
         if !is_sound {
-            return Err(file.damaged("its parts disagree on the topics"));
+            return Err(unsound());
         }
         let mut training = description.training;
         training.record = description.record.read(file, "")?;

@@ -1,7 +1,10 @@
-//! What LDA and pLSI both produce: topics that are distributions over words, and a way to find a
+//! What every kind of topic model produces: topics that are distributions over words, and a way to find a
 //! document's shares of them.
 
-pub(crate) mod cvb0;
+mod embedding;
+mod family;
+#[cfg(test)]
+mod family_tests;
 pub(super) mod file;
 mod length_counts;
 mod long_documents;
@@ -18,9 +21,12 @@ mod training;
 mod transform;
 mod word_topics;
 
+pub(crate) use family::TopicFamily;
+pub use family::TopicVariants;
+pub(crate) use file::ReadFamily;
 pub use long_documents::LongDocuments;
-pub use model::{Family, Priors, TopicModel};
-pub(crate) use model::{PLSI_BETA, PRIOR_RANGE};
+pub(crate) use model::{DEFAULT_BETA, PLSI_BETA, PRIOR_RANGE};
+pub use model::{Priors, TopicModel};
 pub use params::TopicParams;
 pub use pins::{Pin, SeedCounts, SeedTopic};
 pub use ranking::{Ranking, Topic};
@@ -29,5 +35,6 @@ pub use size::MAX_TOPICS;
 pub(crate) use size::{check_iterations, choose_topics};
 pub(crate) use spares::{Sample, merge_spares, with_spares};
 pub use training::{Method, Training};
+pub(crate) use transform::InferenceRun;
 pub use transform::Shares;
 pub use word_topics::WordTopics;

@@ -1,21 +1,25 @@
 //! A trained topic model.
 
 use std::ops::RangeInclusive;
+use std::sync::Arc;
 
 use ndarray::Array2;
 
-use super::{Training, WordTopics};
+use super::{TopicFamily, TopicVariants, Training, WordTopics};
 use crate::corpus::Vocabulary;
 
 /// Priors in this range keep every weight a normal `f32`.
 pub(crate) const PRIOR_RANGE: RangeInclusive<f64> = 1e-6..=1e4;
+/// LDA's pseudo-count for each word, unless another is given.
+pub(crate) const DEFAULT_BETA: f64 = 0.01;
 /// pLSI adds to each count only enough to keep logarithms finite.
 pub(crate) const PLSI_BETA: f64 = 1e-12;
 
-#[derive(Debug, Clone, PartialEq)]
+/// Topics, which are distributions over words, and a way to find a document's shares of them.
+#[derive(Debug, Clone)]
 pub struct TopicModel {
     pub(crate) vocabulary: Vocabulary,
-    pub(super) family: Family,
+    pub(super) family: Arc<dyn TopicFamily>,
     pub(super) counts: WordTopics,
     pub(super) topic_totals: Vec<f64>,
     pub(crate) training: Training,
@@ -23,15 +27,19 @@ pub struct TopicModel {
     pub(super) names: Vec<String>,
 }
 
-#[derive(Debug, Clone, PartialEq)]
-pub enum Family {
-    Lda(Priors),
-    /// `tempering` is the power in its E-step, in training and in folding-in. 1 is plain EM.
-    Plsi {
-        tempering: f64,
-    },
+impl PartialEq for TopicModel {
+    fn eq(&self, other: &Self) -> bool {
+        let parameters = |model: &Self| (model.kind(), model.family.describe(&model.training));
+        self.vocabulary == other.vocabulary
+            && self.counts == other.counts
+            && self.training == other.training
+            && self.names == other.names
+            && self.variants() == other.variants()
+            && parameters(self) == parameters(other)
+    }
 }
 
+/// LDA's Dirichlet priors.
 #[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Priors {
     /// One value for each topic.
@@ -49,7 +57,7 @@ impl TopicModel {
     pub(crate) fn new(
         vocabulary: Vocabulary,
         topics: usize,
-        family: Family,
+        family: Arc<dyn TopicFamily>,
         counts: WordTopics,
         training: Training,
     ) -> Self {
@@ -63,12 +71,9 @@ impl TopicModel {
         }
     }
 
-    /// `lda` or `plsi`.
+    /// Its name in files and commands, such as `lda`.
     pub fn kind(&self) -> &'static str {
-        match self.family {
-            Family::Lda(_) => "lda",
-            Family::Plsi { .. } => "plsi",
-        }
+        self.family.kind()
     }
 
     pub fn topic_count(&self) -> usize {
@@ -79,15 +84,35 @@ impl TopicModel {
         &self.vocabulary
     }
 
-    pub fn family(&self) -> &Family {
-        &self.family
+    pub(crate) fn family(&self) -> &dyn TopicFamily {
+        &*self.family
     }
 
-    /// pLSI has none.
+    /// Its Dirichlet priors, if its kind has such.
     pub fn priors(&self) -> Option<&Priors> {
-        match &self.family {
-            Family::Lda(priors) => Some(priors),
-            Family::Plsi { .. } => None,
+        self.family.priors()
+    }
+
+    /// Its topics in each period or group, if they vary. All else here is about the whole corpus.
+    pub fn variants(&self) -> Option<&TopicVariants> {
+        self.family.variants()
+    }
+
+    /// The model with the topics of one period or group, or None if it has no such variant.
+    pub fn within(&self, value: &str) -> Option<Self> {
+        let mut variants = self.variants()?.counts.iter();
+        let (_, counts) = variants.find(|(name, _)| name == value)?;
+        Some(self.with_counts(counts.clone()))
+    }
+
+    pub(super) fn with_counts(&self, counts: WordTopics) -> Self {
+        Self {
+            vocabulary: self.vocabulary.clone(),
+            family: Arc::clone(&self.family),
+            topic_totals: counts.topic_totals(self.topic_count()),
+            counts,
+            training: self.training.clone(),
+            names: self.names.clone(),
         }
     }
 
@@ -112,7 +137,7 @@ impl TopicModel {
 
     /// What every count is raised by.
     pub(crate) fn beta(&self) -> f64 {
-        self.priors().map_or(PLSI_BETA, |priors| priors.beta)
+        self.family.beta()
     }
 
     /// p(word | topic), for a word that has `count` tokens in the topic.

@@ -123,12 +123,6 @@ impl OpenCounts {
             row.sort_unstable_by_key(|cell| cell.0);
             counts.push_word(row.into_iter().map(|(k, n)| (k.into(), n)));
         }
-        TopicModel::new(
-            like.vocabulary.clone(),
-            like.topic_count(),
-            like.family.clone(),
-            counts,
-            like.training.clone(),
-        )
+        like.with_counts(counts)
     }
 }

@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Family, Method, TopicModel};
-use crate::models::lda::{Alpha, LdaParams};
+use super::TopicModel;
+use crate::models::lda::LdaParams;
 use crate::models::plsi::PlsiParams;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -20,7 +20,7 @@ impl TopicModel {
         let topics = Some(self.topic_count());
         let iterations = Some(self.training.iterations);
         let recorded = self.training.params.clone();
-        match recorded.unwrap_or_else(|| self.evident_params()) {
+        match recorded.unwrap_or_else(|| self.family.evident_params(&self.training)) {
             TopicParams::Lda(params) => TopicParams::Lda(LdaParams {
                 topics,
                 iterations,
@@ -31,31 +31,6 @@ impl TopicModel {
                 iterations,
                 ..params
             }),
-        }
-    }
-
-    /// Those that show in the model itself.
-    fn evident_params(&self) -> TopicParams {
-        let seed = self.training.seed;
-        match &self.family {
-            &Family::Plsi { tempering } => TopicParams::Plsi(PlsiParams {
-                tempering,
-                seed,
-                ..Default::default()
-            }),
-            Family::Lda(priors) => {
-                let mut params = LdaParams {
-                    method: self.training.method.unwrap_or(Method::Variational),
-                    learn_priors: self.training.learned_priors,
-                    seed,
-                    ..Default::default()
-                };
-                if !params.learn_priors {
-                    params.alpha = Alpha::Sum(priors.alpha_sum());
-                    params.beta = priors.beta;
-                }
-                TopicParams::Lda(params)
-            }
         }
     }
 }

@@ -25,7 +25,7 @@ pub enum Method {
 /// How a model came about. It holds no time, path or device.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Training {
-    /// None for pLSI.
+    /// How LDA was trained. None for a kind that has only one way, which is EM.
     pub method: Option<Method>,
     pub seed: u64,
     /// Passes over the corpus.

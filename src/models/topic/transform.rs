@@ -1,4 +1,4 @@
-//! A new document's topic shares: by [`cvb0`](super::cvb0) for LDA, and by folding-in for pLSI.
+//! New documents' topic shares, a batch at a time, by the inference of the model's own kind.
 //!
 //! Nothing is random, and each document stops by itself, so a row depends on its document alone.
 
@@ -7,11 +7,9 @@ use std::ops::Range;
 use ndarray::{Array2, s};
 use rayon::prelude::*;
 
-use super::cvb0::Inference;
-use super::{Family, TopicModel};
+use super::TopicModel;
 use crate::compute::Engine;
 use crate::corpus::{Corpus, Counts};
-use crate::models::em::FixedTopics;
 use crate::store::{FEWER_DOCUMENTS, zeroed_table};
 use crate::{Event, Observer, Result};
 
@@ -30,8 +28,28 @@ pub struct Shares {
     pub shares: Array2<f32>,
 }
 
+/// Consecutive documents, as inference gets them.
+pub(crate) struct Batch {
+    /// Their places in the run's corpus, which has their columns.
+    pub documents: Range<usize>,
+    pub counts: Counts,
+}
+
 /// Fills documents x topics, which starts as zeros, with expected counts.
-type Infer<'a> = dyn FnMut(&Counts, &mut [f32]) -> Result<()> + 'a;
+type Infer<'a> = &'a mut dyn FnMut(&Batch, &mut [f32]) -> Result<()>;
+
+/// The inference of a whole corpus, which a [family](super::TopicFamily) does the arithmetic of.
+pub(crate) struct InferenceRun<'a> {
+    pub model: &'a TopicModel,
+    /// For the documents' columns. Their words are in each [`Batch`], and may be only some of these.
+    pub corpus: &'a Corpus,
+    pub engine: &'a Engine,
+    pub observer: &'a dyn Observer,
+    words_of: &'a (dyn Fn(usize, &mut Vec<u32>) + Sync),
+    receive: &'a mut dyn FnMut(Shares) -> Result<()>,
+    /// The documents whose shares have been handed on.
+    done: usize,
+}
 
 impl TopicModel {
     /// The shares of every document of the corpus.
@@ -66,7 +84,7 @@ impl TopicModel {
     ) -> Result<()> {
         let known = self.vocabulary.known_words(corpus)?;
         let words_of = |document, words: &mut Vec<u32>| words.extend(known.of(document));
-        self.infer(corpus.document_count(), words_of, engine, observer, receive)
+        self.infer(corpus, words_of, engine, observer, receive)
     }
 
     /// The ranges in which `total` documents are taken.
@@ -76,71 +94,30 @@ impl TopicModel {
         starts.map(move |start| start..total.min(start + len))
     }
 
-    /// The shares of `total` documents, whose word ids `words_of` gives.
+    /// The shares of the corpus's documents, from the word ids that `words_of` gives for each.
     pub(crate) fn infer(
         &self,
-        total: usize,
+        corpus: &Corpus,
         words_of: impl Fn(usize, &mut Vec<u32>) + Sync,
         engine: &Engine,
         observer: &dyn Observer,
         mut receive: impl FnMut(Shares) -> Result<()>,
     ) -> Result<()> {
-        let mut batches = self.batches(total).peekable();
-        // A batch is left behind only once it is handed on, so a second engine goes on from there.
-        let mut infer_rest = |infer: &mut Infer| {
-            while let Some(documents) = batches.peek().cloned() {
-                let done = documents.end;
-                receive(self.shares_of(documents, &words_of, infer)?)?;
-                batches.next();
-                observer.report(Event::Inferred { done, total })?;
-            }
-            Ok(())
-        };
-        match &self.family {
-            Family::Lda(priors) => {
-                let inference = Inference {
-                    model: self,
-                    alpha: &priors.alpha,
-                    tokens: estimate_tokens(total, &words_of),
-                };
-                engine.run(&inference, observer, |mut inferrer| {
-                    infer_rest(&mut |documents, cells| inferrer.expected_counts(documents, cells))
-                })
-            }
-            &Family::Plsi { tempering } => {
-                let mut topics = FixedTopics::start(self, engine, observer)?;
-                infer_rest(&mut |documents, cells| topics.fold_in(documents, tempering, cells))
-            }
-        }
-    }
-
-    fn shares_of(
-        &self,
-        documents: Range<usize>,
-        words_of: impl Fn(usize, &mut Vec<u32>) + Sync,
-        infer: &mut Infer,
-    ) -> Result<Shares> {
-        let counts = Counts::gather(documents.clone(), words_of);
-        let tokens = Vec::from_iter((0..counts.len()).map(|d| counts.tokens(d)));
-        let mut shares = Array2::zeros((documents.len(), self.topic_count()));
-        let cells = shares.as_slice_mut().expect("rows are contiguous");
-        infer(&counts, cells)?;
-        let rows = cells.par_chunks_mut(self.topic_count()).zip(&tokens);
-        rows.for_each(|(row, &tokens)| self.counts_to_shares(row, tokens));
-        Ok(Shares {
-            documents,
-            tokens,
-            shares,
+        self.family.infer(&mut InferenceRun {
+            model: self,
+            corpus,
+            engine,
+            observer,
+            words_of: &words_of,
+            receive: &mut receive,
+            done: 0,
         })
     }
 
     fn counts_to_shares(&self, row: &mut [f32], tokens: usize) {
-        let added = |topic: usize| match &self.family {
-            Family::Lda(priors) => priors.alpha[topic],
-            Family::Plsi { .. } if tokens == 0 => self.topic_totals[topic] + self.beta(),
-            Family::Plsi { .. } => 0.0,
+        let smoothed = |topic, count: f32| {
+            f64::from(count.max(0.0)) + self.family.added_count(self, topic, tokens)
         };
-        let smoothed = |topic, count: f32| f64::from(count.max(0.0)) + added(topic);
         let sum: f64 = row.iter().enumerate().map(|(k, &n)| smoothed(k, n)).sum();
         for (topic, count) in row.iter_mut().enumerate() {
             *count = (smoothed(topic, *count) / sum) as f32;
@@ -148,15 +125,53 @@ impl TopicModel {
     }
 }
 
-/// The known tokens of `total` documents, judged from some that are evenly spaced.
-fn estimate_tokens(total: usize, words_of: impl Fn(usize, &mut Vec<u32>)) -> usize {
-    const SAMPLED_DOCUMENTS: usize = 256;
-    let step = total.div_ceil(SAMPLED_DOCUMENTS).max(1);
-    let mut words = Vec::new();
-    let length = |document| {
-        words.clear();
-        words_of(document, &mut words);
-        words.len()
-    };
-    step * (0..total).step_by(step).map(length).sum::<usize>()
+impl InferenceRun<'_> {
+    /// Infers the documents that are left. After a failure, a second engine goes on from there.
+    pub fn finish_with(&mut self, infer: Infer) -> Result<()> {
+        let total = self.corpus.document_count();
+        let first = self.done;
+        for documents in self
+            .model
+            .batches(total)
+            .skip_while(|batch| batch.start < first)
+        {
+            let done = documents.end;
+            let shares = self.shares_of(documents, infer)?;
+            (self.receive)(shares)?;
+            self.done = done;
+            self.observer.report(Event::Inferred { done, total })?;
+        }
+        Ok(())
+    }
+
+    /// The known tokens of all the documents, judged from some that are evenly spaced.
+    pub fn estimate_tokens(&self) -> usize {
+        const SAMPLED_DOCUMENTS: usize = 256;
+        let total = self.corpus.document_count();
+        let step = total.div_ceil(SAMPLED_DOCUMENTS).max(1);
+        let mut words = Vec::new();
+        let length = |document| {
+            words.clear();
+            (self.words_of)(document, &mut words);
+            words.len()
+        };
+        step * (0..total).step_by(step).map(length).sum::<usize>()
+    }
+
+    fn shares_of(&self, documents: Range<usize>, infer: Infer) -> Result<Shares> {
+        let model = self.model;
+        let counts = Counts::gather(documents.clone(), self.words_of);
+        let tokens = Vec::from_iter((0..counts.len()).map(|d| counts.tokens(d)));
+        let batch = Batch { documents, counts };
+        let mut shares = Array2::zeros((tokens.len(), model.topic_count()));
+        let cells = shares.as_slice_mut().expect("rows are contiguous");
+        infer(&batch, cells)?;
+        let rows = cells.par_chunks_mut(model.topic_count()).zip(&tokens);
+        rows.for_each(|(row, &tokens)| model.counts_to_shares(row, tokens));
+        Ok(Shares {
+            documents: batch.documents,
+            tokens,
+            shares,
+        })
+    }
 }

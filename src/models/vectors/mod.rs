@@ -1,6 +1,7 @@
 //! Word vectors, trained by [`word2vec`](super::word2vec) or imported: looking words up, finding
 //! their neighbours, and averaging them into documents' vectors.
 
+mod embedding;
 pub(super) mod file;
 mod lookup;
 mod matrix;
@@ -11,6 +12,7 @@ mod terms;
 mod training;
 mod transform;
 
+pub use super::embedding::Weighting;
 pub use matrix::Precision;
 pub(crate) use model::Parts;
 pub use model::WordVectors;
@@ -18,6 +20,5 @@ pub use neighbors::Neighbor;
 pub(crate) use neighbors::inverse_length;
 pub use ngrams::Ngrams;
 pub(crate) use terms::Terms;
-pub use terms::Weighting;
 pub use training::{EpochRecord, Method, Settings, Training};
 pub use transform::DocumentVectors;

@@ -4,28 +4,13 @@ use std::borrow::Cow;
 
 use foldhash::HashMap;
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 
 use super::WordVectors;
 use crate::compute::Accumulator;
+use crate::models::embedding::Weighting;
 use crate::models::tfidf::Idf;
 use crate::similarity::SparseRows;
 use crate::{Corpus, Result};
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
-#[serde(rename_all = "kebab-case")]
-pub enum Weighting {
-    /// Every token alike
-    #[default]
-    #[cfg_attr(feature = "cli", value(alias = "mean"))]
-    #[serde(alias = "mean")]
-    Count,
-    /// Each token by ln((1 + documents) / (1 + documents with its word)) + 1
-    #[cfg_attr(feature = "cli", value(alias = "tf-idf"))]
-    #[serde(alias = "tf-idf")]
-    Tfidf,
-}
 
 /// What one of the corpus's words adds to a document.
 enum Term {

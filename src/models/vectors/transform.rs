@@ -30,21 +30,29 @@ impl WordVectors {
         corpus: &Corpus,
         weighting: Weighting,
         observer: &dyn Observer,
-        mut receive: impl FnMut(DocumentVectors) -> Result<()>,
+        receive: impl FnMut(DocumentVectors) -> Result<()>,
     ) -> Result<()> {
         let terms = self.terms(corpus, weighting, corpus)?;
-        let total = corpus.document_count();
-        let batch_len = BATCH_VALUES.div_ceil(self.dimensions);
-        for start in (0..total).step_by(batch_len) {
-            let done = total.min(start + batch_len);
-            receive(terms.means(start..done)?)?;
-            observer.report(Event::Inferred { done, total })?;
-        }
-        Ok(())
+        terms.means_in_batches(corpus.document_count(), observer, receive)
     }
 }
 
 impl Terms<'_> {
+    pub(super) fn means_in_batches(
+        &self,
+        total: usize,
+        observer: &dyn Observer,
+        mut receive: impl FnMut(DocumentVectors) -> Result<()>,
+    ) -> Result<()> {
+        let batch_len = BATCH_VALUES.div_ceil(self.model.dimensions);
+        for start in (0..total).step_by(batch_len) {
+            let done = total.min(start + batch_len);
+            receive(self.means(start..done)?)?;
+            observer.report(Event::Inferred { done, total })?;
+        }
+        Ok(())
+    }
+
     pub fn means(&self, documents: Range<usize>) -> Result<DocumentVectors> {
         let dimensions = self.model.dimensions;
         let write_mean = |(mean, document): (&mut [f32], usize)| {
@@ -64,7 +72,7 @@ impl Terms<'_> {
         let mut vectors = zeroed_table(documents.len(), dimensions, FEWER_DOCUMENTS)?;
         let rows = vectors
             .as_slice_mut()
-            .unwrap_or_default()
+            .expect("rows are contiguous")
             .par_chunks_mut(dimensions);
         let tokens = rows
             .zip(documents.clone())

@@ -8,9 +8,10 @@ use serde::{Deserialize, Serialize};
 use super::statistics::Statistics;
 use super::{Chain, Sampler, WordTopics};
 use crate::corpus::{Bags, Corpus, Vocabulary};
+use crate::models::lda::Lda;
 use crate::models::lda::LdaParams;
 use crate::models::topic::{
-    Family, Priors, Sample, SeedCounts, TopicModel, Training, merge_spares, with_spares,
+    Priors, Sample, SeedCounts, TopicModel, Training, merge_spares, with_spares,
 };
 use crate::store::{ContainerWriter, Spill};
 use crate::train::{Checkpointer, Run, Saved, Step, Steps, run_steps};
@@ -128,7 +129,7 @@ impl LdaParams {
         Ok(TopicModel::new(
             vocabulary.clone(),
             topics,
-            Family::Lda(priors),
+            Lda::new(priors),
             counts.widened(),
             training,
         ))

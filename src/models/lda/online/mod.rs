@@ -10,7 +10,8 @@ use serde::{Deserialize, Serialize};
 
 use super::LdaParams;
 use crate::models::em::Size;
-use crate::models::topic::{Family, Method, Priors, TopicModel, TopicParams, Training};
+use crate::models::lda::Lda;
+use crate::models::topic::{Method, Priors, TopicModel, TopicParams, Training};
 use crate::train::{ResourceEstimate, Run};
 use crate::{Corpus, Engine, Error, Observer, Result, Vocabulary};
 use stream::{Origin, Stream};
@@ -104,7 +105,7 @@ impl LdaParams {
         Ok(TopicModel::new(
             vocabulary.clone(),
             topics,
-            Family::Lda(fitted.priors),
+            Lda::new(fitted.priors),
             fitted.counts,
             training,
         ))
@@ -169,7 +170,7 @@ impl LdaParams {
         }
         let origin = Origin::Model(model, priors);
         let fitted = Stream::new(self, known, size).fit(origin, &mut training, run, identify)?;
-        let family = Family::Lda(fitted.priors);
+        let family = Lda::new(fitted.priors);
         let mut updated =
             TopicModel::new(vocabulary.clone(), topics, family, fitted.counts, training);
         updated.name_topics(

@@ -3,12 +3,17 @@
 //! It is the E-step and the sum by word of [`em`](super::em), with weights that are the
 //! probabilities themselves, raised to a power if training is tempered. docs/plsi.md describes it.
 
+mod family;
+
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
 use super::em::{BatchFit, Blend, Em, Fitted, PriorKind, Rule, Size};
-use super::topic::{Family, TopicModel, TopicParams, Training, check_iterations, choose_topics};
+use super::topic::{TopicModel, TopicParams, Training, check_iterations, choose_topics};
 use crate::train::{Identity, ResourceEstimate, Run};
 use crate::{Corpus, Engine, Error, Observer, Result, Vocabulary};
+pub(crate) use family::{Plsi, StoredPlsi};
 
 /// Passes over a document in one iteration. Each raises the likelihood, and costs less than the M-step.
 const PASSES: u32 = 3;
@@ -148,7 +153,7 @@ impl PlsiParams {
         Ok(TopicModel::new(
             vocabulary.clone(),
             size.topics,
-            Family::Plsi { tempering },
+            Arc::new(Plsi { tempering }),
             counts.finish(),
             training,
         ))

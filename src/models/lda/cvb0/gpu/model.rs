@@ -118,7 +118,7 @@ impl Tile {
         let mut cells: Vec<Cell> = bytemuck::zeroed_vec(offsets[words.len()] as usize);
         let rows = split_mut(&mut cells, lengths());
         (words, rows).into_par_iter().for_each(|(&word, row)| {
-            for (cell, (topic, count)) in row.iter_mut().zip(model.counts.row(word as usize)) {
+            for (cell, (topic, count)) in row.iter_mut().zip(model.counts().row(word as usize)) {
                 cell.topic = topic as u32;
                 cell.probability = model.probability(topic, count) as f32;
             }
@@ -132,6 +132,6 @@ impl Tile {
 }
 
 fn cell_count(model: &TopicModel, word: u32) -> usize {
-    let offsets = &model.counts.offsets[word as usize..];
+    let offsets = &model.counts().offsets[word as usize..];
     (offsets[1] - offsets[0]) as usize
 }

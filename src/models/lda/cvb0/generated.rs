@@ -3,7 +3,8 @@
 use super::{Inference, Inferrer};
 use crate::compute::random::{Stream, below};
 use crate::corpus::{Counts, VocabularyOptions};
-use crate::models::topic::{Family, Priors, TopicModel, WordTopics};
+use crate::models::lda::Lda;
+use crate::models::topic::{Priors, TopicModel, WordTopics};
 use crate::{Corpus, Result, Tokenizer, Vocabulary};
 
 /// A prior this strong lets documents settle soon, and leaves rounding no choice between two outcomes.
@@ -66,12 +67,12 @@ impl Generated {
         }
         let uneven = |topic| ALPHA_SUM / topics as f64 * (1 + topic % 3) as f64 / 2.0;
         let alpha = Vec::from_iter((0..topics).map(uneven));
-        let family = Family::Lda(Priors {
+        let family = Lda::new(Priors {
             alpha: alpha.clone(),
             beta: 0.5,
         });
         Ok(Self {
-            model: TopicModel::new(vocabulary, topics, family, counts, like.training.clone()),
+            model: TopicModel::new(vocabulary, topics, family, counts, like.training().clone()),
             alpha,
             documents,
         })

@@ -13,10 +13,10 @@ pub(crate) mod reference;
 use std::sync::Arc;
 use std::time::Instant;
 
-use super::TopicModel;
 use crate::compute::gpu::Gpu;
 use crate::compute::{Job, SimdLevel, Trial};
 use crate::corpus::Counts;
+use crate::models::topic::TopicModel;
 use crate::{Engine, Result, Silent};
 use generated::Generated;
 #[cfg(test)]
@@ -26,13 +26,13 @@ const MAX_PASSES: usize = 200;
 /// A document has settled when a pass moves at most this part of its tokens' beliefs.
 const TOLERANCE: f32 = 1e-4;
 
-pub(super) trait Inferrer {
+pub(crate) trait Inferrer {
     /// Fills documents x topics, which starts as zeros.
     fn expected_counts(&mut self, documents: &Counts, counts: &mut [f32]) -> Result<()>;
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Inference<'a> {
+pub(crate) struct Inference<'a> {
     pub model: &'a TopicModel,
     pub alpha: &'a [f64],
     /// Roughly how many the documents have.
@@ -119,7 +119,7 @@ impl<'a> SinglePrecision<'a> {
     /// Writes p(word | topic) to the start of `row`.
     fn write_probabilities(&self, word: u32, row: &mut [f32]) {
         row[..self.floors.len()].copy_from_slice(&self.floors);
-        for (topic, count) in self.model.counts.row(word as usize) {
+        for (topic, count) in self.model.counts().row(word as usize) {
             row[topic] = self.model.probability(topic, count) as f32;
         }
     }

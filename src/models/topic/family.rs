@@ -1,0 +1,62 @@
+//! What one kind of topic model has of its own, beside the topics that all kinds share.
+
+use std::fmt::Debug;
+
+use serde_json::Value;
+
+use super::{InferenceRun, Priors, TopicModel, TopicParams, Training, WordTopics};
+use crate::Result;
+use crate::models::facts::Facts;
+use crate::store::ContainerWriter;
+
+/// A kind of topic model, with the parameters that its training found. A [`TopicModel`] holds one,
+/// and asks it whatever depends on the kind.
+pub(crate) trait TopicFamily: Debug + Send + Sync {
+    /// Its name in files and commands, such as `lda`.
+    fn kind(&self) -> &'static str;
+
+    /// Its name for people, such as `LDA`.
+    fn title(&self) -> &'static str;
+
+    /// What each word's count in a topic is raised by.
+    fn beta(&self) -> f64;
+
+    /// The same for scoring new text, where one unlucky word must not be impossible.
+    fn scoring_beta(&self) -> f64 {
+        self.beta()
+    }
+
+    /// Its Dirichlet priors, if it has such.
+    fn priors(&self) -> Option<&Priors> {
+        None
+    }
+
+    /// Its topics in each period or group, if they vary.
+    fn variants(&self) -> Option<&TopicVariants> {
+        None
+    }
+
+    /// Starts its inference on the run's engine, and passes that to [`InferenceRun::finish_with`].
+    fn infer(&self, run: &mut InferenceRun) -> Result<()>;
+
+    /// What a topic's expected count is raised by, in a document with this many known tokens.
+    fn added_count(&self, model: &TopicModel, topic: usize, tokens: usize) -> f64;
+
+    /// Its parameters, for `info`.
+    fn describe(&self, training: &Training) -> Facts;
+
+    /// The settings that show in the model itself, for an import or a file that does not record them.
+    fn evident_params(&self, training: &Training) -> TopicParams;
+
+    /// Adds its tensors to a model's file, and returns an object of its other fields.
+    fn add_to<'a>(&'a self, topics: usize, file: &mut ContainerWriter<'a>) -> Value;
+}
+
+/// Topics whose words differ with the value that a document has in one column.
+#[derive(Debug, Clone, PartialEq)]
+pub struct TopicVariants {
+    /// Such as `period`.
+    pub column: String,
+    /// Each value, in order, with the topics' counts in its documents.
+    pub counts: Vec<(String, WordTopics)>,
+}
