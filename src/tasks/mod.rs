@@ -24,8 +24,10 @@ mod inputs;
 pub mod options;
 mod output;
 mod paths;
+mod share_of;
 mod summary;
 mod task;
+mod topic_rows;
 pub(crate) mod wording;
 
 pub use context::{Context, Outcome, RunOptions};
