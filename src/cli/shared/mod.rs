@@ -3,6 +3,7 @@
 mod filtering;
 mod global;
 mod holdout;
+mod measure;
 mod plot;
 mod reading;
 mod request;
@@ -11,6 +12,7 @@ mod word_lists;
 pub use filtering::FilteringFlags;
 pub use global::Global;
 pub use holdout::HoldoutFlags;
+pub use measure::{MeasureFlags, SavedFlags};
 pub use plot::{PlotFlag, plot_help};
 pub use reading::{ColumnFlags, DOCUMENTS_HELP, ReadingFlags, more_as_option};
 pub use request::{request, with_finite_numbers};
