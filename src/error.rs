@@ -22,15 +22,15 @@ pub enum Error {
     },
     /// A file that the system would not write.
     Write {
-        /// The file.
-        name: String,
+        /// The file, or a description of one that has no name.
+        name: Message,
         /// What the system said.
         cause: io::Error,
     },
     /// Documents or a word list that cannot be used as they are.
     Input {
-        /// The input.
-        name: String,
+        /// The input, or the field that gave it.
+        name: Message,
         /// Where the fault is, counted from 1.
         line: Option<u64>,
         /// The fault and its fix.
@@ -81,15 +81,18 @@ impl Error {
     pub fn message(&self) -> Message {
         Message::from(match self {
             Self::Read { name, cause } => format!("cannot read {name}: {cause}"),
-            Self::Write { name, cause } => format!("cannot write {name}: {cause}"),
+            Self::Write { name, cause } => format!("cannot write {}: {cause}", name.unspelt()),
             Self::Input {
                 name,
                 line: Some(line),
                 problem,
             } => {
-                format!("{name}, line {line}: {}", problem.unspelt())
+                format!("{}, line {line}: {}", name.unspelt(), problem.unspelt())
             }
-            Self::Input { name, problem, .. } | Self::Stored { name, problem } => {
+            Self::Input { name, problem, .. } => {
+                format!("{}: {}", name.unspelt(), problem.unspelt())
+            }
+            Self::Stored { name, problem } => {
                 format!("{name}: {}", problem.unspelt())
             }
             Self::UnknownWord { word, advice } => {
@@ -124,14 +127,14 @@ impl Error {
     }
 
     pub(crate) fn write(name: impl Display, cause: io::Error) -> Self {
-        let name = name.to_string();
+        let name = name.to_string().into();
         Self::Write { name, cause }
     }
 
     /// An [`Input`](Self::Input) fault with no line.
     pub fn input(name: impl Display, problem: impl Display) -> Self {
         Self::Input {
-            name: name.to_string(),
+            name: name.to_string().into(),
             line: None,
             problem: problem.to_string().into(),
         }
@@ -139,7 +142,7 @@ impl Error {
 
     pub(crate) fn input_line(name: impl Display, line: u64, problem: impl Display) -> Self {
         Self::Input {
-            name: name.to_string(),
+            name: name.to_string().into(),
             line: Some(line),
             problem: problem.to_string().into(),
         }

@@ -61,7 +61,7 @@ def pairwise(
     # The metrics for distributions have only dense kernels.
     as_sparse = metric in ("cosine", "euclidean") and any(map(scipy.sparse.issparse, (a, b)))
     left, right = _rows(a, "a", as_sparse), None if b is None else _rows(b, "b", as_sparse)
-    with Work(device, n_jobs, progress=True) as work:
+    with Work(device, n_jobs, progress=True, keywords={"threads": "n_jobs"}) as work:
         values, places = _native.pairwise(left, right, metric, top, work)
     return values if places is None else (values, places)
 

@@ -15,7 +15,7 @@ from . import _native
 from ._documents import Counts, Documents, from_text, listed_words, settled
 from ._report import Column, Report, render
 from ._tables import words_of
-from ._work import Work, warn
+from ._work import ESTIMATOR_KEYWORDS, Work, warn
 from .errors import InputError, SettingError
 
 
@@ -226,7 +226,7 @@ class Estimator(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return "count"
 
     def _work(self) -> Work:
-        return Work(self.device, self.n_jobs, self.progress)
+        return Work(self.device, self.n_jobs, self.progress, ESTIMATOR_KEYWORDS)
 
     def __sklearn_is_fitted__(self) -> bool:
         return "_model" in vars(self)

@@ -13,6 +13,17 @@ from .errors import SemlatWarning, SettingError
 
 MAX_THREADS = 1024
 
+# The library's fields that the estimators have scikit-learn's names for.
+ESTIMATOR_KEYWORDS = {
+    "topics": "n_components",
+    "dimensions": "n_components",
+    "iterations": "n_iter",
+    "passes": "n_iter",
+    "epochs": "n_iter",
+    "threads": "n_jobs",
+    "seed": "random_state",
+}
+
 
 def warn(message: str) -> None:
     """Blames the first line outside this package and scikit-learn."""

@@ -1,9 +1,10 @@
 //! The library's errors as the exceptions of semlat/errors.py.
 
+use std::collections::HashMap;
 use std::io;
 
 use pyo3::{PyErr, import_exception};
-use semlat::Error;
+use semlat::{Error, Message, Name};
 
 import_exception!(semlat.errors, SemlatError);
 import_exception!(semlat.errors, InputError);
@@ -14,7 +15,7 @@ import_exception!(semlat.errors, GpuError);
 import_exception!(semlat.errors, UnknownWordError);
 
 pub fn exception(error: Error) -> PyErr {
-    exception_with(in_python_terms(&error.to_string()), error)
+    exception_with(spell(&error.message(), &HashMap::new()), error)
 }
 
 pub fn exception_with(message: String, error: Error) -> PyErr {
@@ -32,30 +33,21 @@ pub fn exception_with(message: String, error: Error) -> PyErr {
     }
 }
 
-/// Turns the command line's options into parameters: `--min-df` into `min_df`.
-pub fn in_python_terms(message: &str) -> String {
-    let mut parts = message.split(" --");
-    let first = parts.next().unwrap_or_default();
-    let first = first.strip_prefix("--").map_or(first.to_owned(), renamed);
-    parts.fold(first, |done, part| done + " " + &renamed(part))
-}
-
-/// For text that starts with an option's name.
-fn renamed(text: &str) -> String {
-    let (option, rest) = text.split_at(
-        text.find(|c: char| !c.is_ascii_lowercase() && c != '-')
-            .unwrap_or(text.len()),
-    );
-    let name = match option {
-        "" => "--",
-        "topics" | "dimensions" => "n_components",
-        "iterations" | "passes" | "epochs" => "n_iter",
-        "threads" => "n_jobs",
-        "seed" => "random_state",
-        "text-column" => "the documents",
-        other => &other.replace('-', "_"),
-    };
-    format!("{name}{rest}")
+/// With fields as keywords. `keywords` has those that Python has other names for.
+pub fn spell(message: &Message, keywords: &HashMap<String, String>) -> String {
+    let keyword = |field: &str| keywords.get(field).map_or(field, String::as_str).to_owned();
+    // A task such as `train lda` is one function, which takes the kind as an argument.
+    let function = |task: &str| format!("semlat.{}", task.split(' ').next().unwrap_or(task));
+    message.spell(&|name| match name {
+        Name::Field(field, None) => keyword(field),
+        Name::Field(field, Some(value)) if value.parse::<f64>().is_ok() => {
+            format!("{}={value}", keyword(field))
+        }
+        Name::Field(field, Some(value)) => format!("{}=\"{value}\"", keyword(field)),
+        Name::Switch(field) => format!("{}=True", keyword(field)),
+        Name::Command(task) => format!("`{}`", function(task)),
+        Name::Help(task) => format!("`help({})`", function(task)),
+    })
 }
 
 /// One of an enumeration's values, by its name on the command line.

@@ -203,7 +203,7 @@ pub fn train(
             if let Some(warning) = vocabulary.report().reduction_warning(filters) {
                 let _ = observer.observe(semlat::Event::Notice(&semlat::Notice {
                     kind: semlat::NoticeKind::Warning,
-                    message: warning.into(),
+                    message: warning,
                 }));
             }
             Ok(vocabulary)

@@ -9,9 +9,9 @@ use std::time::Duration;
 
 use pyo3::prelude::*;
 use semlat::compute::SimdLevel;
-use semlat::{Engine, Event, Name, NoticeKind, Observer};
+use semlat::{Engine, Event, NoticeKind, Observer};
 
-use crate::errors::{LimitError, exception_with, in_python_terms};
+use crate::errors::{LimitError, exception_with, spell};
 
 const SIGNAL_INTERVAL: Duration = Duration::from_millis(50);
 
@@ -117,23 +117,7 @@ impl Work {
 
     /// With fields as keywords.
     pub fn spell(&self, message: &semlat::Message) -> String {
-        let keyword = |field: &str| {
-            self.keywords
-                .get(field)
-                .map_or(field, String::as_str)
-                .to_owned()
-        };
-        in_python_terms(&message.spell(&|name| match name {
-            Name::Field(field, None) => keyword(field),
-            Name::Field(field, Some(value)) if value.parse::<f64>().is_ok() => {
-                format!("{}={value}", keyword(field))
-            }
-            Name::Field(field, Some(value)) => format!("{}=\"{value}\"", keyword(field)),
-            Name::Switch(field) => format!("{}=True", keyword(field)),
-            Name::Command(command) => {
-                format!("`semlat.{}`", command.split(' ').next().unwrap_or(command))
-            }
-        }))
+        spell(message, &self.keywords)
     }
 
     /// Warnings and guesses are Python's warnings. The rest is only in the summary.

@@ -17,7 +17,7 @@ def model() -> semlat.LDA:
 def test_a_guessed_text_column_is_shown_and_a_named_one_is_not(tmp_path: Path) -> None:
     table = tmp_path / "posts.csv"
     table.write_text("\n".join(["body", *TEXTS]))
-    with pytest.warns(semlat.SemlatWarning, match="took the column `body` as the text, such as `frogs sing in ponds`$"):
+    with pytest.warns(semlat.SemlatWarning, match="took the column `body` as the text, such as `frogs sing in ponds`"):
         model().fit(table)
     table.write_text("\n".join(["text", *TEXTS]))
     with warnings.catch_warnings():

@@ -7,6 +7,7 @@ use rayon::prelude::*;
 
 use super::{KMeans, Pairing, Space};
 use crate::compute::Accumulator;
+use crate::message::{field, field_is};
 use crate::models::classifier::members;
 use crate::similarity::{Metric, Rows};
 use crate::{Corpus, Engine, Error, Observer, Result};
@@ -54,7 +55,8 @@ impl Space<'_> {
         let metric = self.metric();
         if matches!(metric, Metric::SoftCosine | Metric::KullbackLeibler) {
             return Err(Error::setting(format!(
-                "k-means has no centres under {metric}; choose another --metric"
+                "k-means has no centres under {metric}; choose another {}",
+                field("metric")
             )));
         }
         let (rows, places) = self.known_vectors(corpus, engine, observer)?;
@@ -148,9 +150,11 @@ impl Pairing {
         observer: &dyn Observer,
     ) -> Result<Clustering> {
         if !self.metric().is_similarity() {
-            return Err(Error::setting(
-                "--seeds goes by cosines; use --metric cosine or soft-cosine",
-            ));
+            return Err(Error::setting(format!(
+                "{} goes by cosines; use {} or soft-cosine",
+                field("seeds"),
+                field_is("metric", "cosine")
+            )));
         }
         let documents = self.other_tokens().len();
         let mut found = Clustering {

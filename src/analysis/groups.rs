@@ -7,6 +7,7 @@ use rayon::prelude::*;
 
 use super::statistics::{self, Test, Welch};
 use crate::corpus::Column;
+use crate::message::field_is;
 use crate::{Error, Observer, Result};
 
 /// Each pair of groups is tested, so their number is limited.
@@ -82,8 +83,10 @@ impl Groups {
     pub fn new(column: &Column, scores: &[Option<f64>], observer: &dyn Observer) -> Result<Self> {
         let name = format!("column `{}`", column.name);
         if scores.iter().flatten().any(|score| !score.is_finite()) {
-            let problem =
-                "some divergences are infinite, so there are no means; use --metric jensen-shannon";
+            let problem = format!(
+                "some divergences are infinite, so there are no means; use {}",
+                field_is("metric", "jensen-shannon")
+            );
             return Err(Error::input("the scores", problem));
         }
         let mut groups = Vec::new();

@@ -1,23 +1,22 @@
 //! The words of a query or a seed text that count for nothing with a model, and why.
 
-use std::fmt;
-
 use indexmap::{IndexMap, IndexSet};
 
 use super::Space;
 use crate::corpus::Absences;
-use crate::{Corpus, Result, Tokenizer};
+use crate::{Corpus, Message, Result, Tokenizer};
 
 /// Words that were left out for one reason.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct LeftOut {
     pub words: Vec<String>,
-    pub reason: String,
+    pub reason: Message,
 }
 
-impl fmt::Display for LeftOut {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} ({})", some_words(&self.words), self.reason)
+impl LeftOut {
+    /// The first of the words, with the reason in brackets.
+    pub fn message(&self) -> Message {
+        format!("{} ({})", some_words(&self.words), self.reason.unspelt()).into()
     }
 }
 
@@ -65,7 +64,7 @@ impl Space<'_> {
         }
         let group = |(reason, words): (String, IndexSet<&str>)| LeftOut {
             words: words.into_iter().map(str::to_owned).collect(),
-            reason,
+            reason: reason.into(),
         };
         Ok(by_reason.into_iter().map(group).collect())
     }

@@ -5,6 +5,7 @@ use ndarray::Array2;
 use super::Space;
 use crate::compute::random::Shuffle;
 use crate::linalg::Svd;
+use crate::message::field_is;
 use crate::models::vectors::DocumentVectors;
 use crate::similarity::{Metric, SparseRows, widened};
 use crate::{Corpus, Engine, Error, Observer, Result, Silent};
@@ -90,9 +91,10 @@ impl Space<'_> {
     ) -> Result<Vec<(usize, [f64; 2])>> {
         let metric = self.metric();
         if metric == Metric::KullbackLeibler {
-            return Err(Error::setting(
-                "a map needs a distance, which Kullback-Leibler is not; use --metric jensen-shannon",
-            ));
+            return Err(Error::setting(format!(
+                "a map needs a distance, which Kullback-Leibler is not; use {}",
+                field_is("metric", "jensen-shannon")
+            )));
         }
         let order = Shuffle::new(tokens.len(), svd.seed, 0);
         let landmarks = (0..tokens.len())

@@ -13,6 +13,7 @@ use super::statistics::CONFIDENCE;
 use crate::compute::random::{Stream, below};
 use crate::corpus::Column;
 use crate::input::Period;
+use crate::message::field;
 use crate::models::topic::Shares;
 use crate::{Corpus, Error, Result};
 
@@ -100,8 +101,9 @@ impl Prevalence {
             (0, Some(_)) => "no document has both a value and a date".to_owned(),
             _ if groups > limit => format!(
                 "it has {groups} different {}, and with {topics} topics the limit is {limit}\n  \
-                 Choose a column with fewer, or for dates a longer --period.",
-                periods.map_or("values", |_| "pairs of a value and a period")
+                 Choose a column with fewer, or for dates a longer {}.",
+                periods.map_or("values", |_| "pairs of a value and a period"),
+                field("period")
             ),
             _ => return Ok(()),
         };

@@ -4,6 +4,7 @@ use statrs::distribution::{Beta, ContinuousCDF};
 
 use super::Pairing;
 use super::statistics::{CONFIDENCE, mean, median};
+use crate::message::field;
 use crate::{Engine, Error, Observer, Result};
 
 /// How a document's scores against the reference become one number.
@@ -120,9 +121,10 @@ impl Threshold {
     pub fn check_recall(recall: f64) -> Result<()> {
         match recall > 0.0 && recall <= 1.0 {
             true => Ok(()),
-            false => Err(Error::setting(
-                "--recall is a share, over 0 and up to 1, such as 0.95",
-            )),
+            false => Err(Error::setting(format!(
+                "{} is a share, over 0 and up to 1, such as 0.95",
+                field("recall")
+            ))),
         }
     }
 

@@ -10,6 +10,7 @@ use ndarray::{Array2, ArrayView1};
 
 use super::pairing::Side;
 use super::{Pairing, Space};
+use crate::message::field;
 use crate::models::Model;
 use crate::models::vectors::{Weighting, WordVectors};
 use crate::similarity::{Metric, Rows, SparseRows, WordSimilarity};
@@ -177,7 +178,7 @@ fn look_up(source: &WordVectors, words: &[&str], observer: &dyn Observer) -> Res
         .count();
     if lacking == words.len() {
         return Err(Error::input(
-            "--word-similarity",
+            field("word_similarity"),
             "the word vectors have none of the documents' words",
         ));
     } else if 2 * lacking > words.len() {

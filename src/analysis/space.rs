@@ -3,6 +3,7 @@
 use super::Pairing;
 use super::pairing::Side;
 use super::soft_cosine::{self, WordSource};
+use crate::message::{command, field, field_is};
 use crate::models::vectors::Weighting;
 use crate::models::{EmbedRun, Embedded, Model};
 use crate::similarity::{Metric, Rows};
@@ -51,13 +52,20 @@ impl<'a> Space<'a> {
                 model.kind()
             )
         } else if is_about_words && metric != Metric::SoftCosine {
-            "--word-similarity and --word-neighbors go with --metric soft-cosine".to_owned()
+            format!(
+                "{} and {} go with {}",
+                field("word_similarity"),
+                field("word_neighbors"),
+                field_is("metric", "soft-cosine")
+            )
         } else if metric == Metric::SoftCosine && !is_vectors && options.word_source.is_none() {
-            "soft cosine needs to know which words are alike\n  \
-             Give --word-similarity with a model of word vectors, or with `levenshtein`."
-                .to_owned()
+            format!(
+                "soft cosine needs to know which words are alike\n  \
+             Give {} with a model of word vectors, or with `levenshtein`.",
+                field("word_similarity")
+            )
         } else if options.weighting.is_some() && !is_vectors {
-            "--weighting goes with word vectors".to_owned()
+            format!("{} goes with word vectors", field("weighting"))
         } else {
             return Ok(Self {
                 model,
@@ -83,8 +91,12 @@ impl<'a> Space<'a> {
     pub fn reuse(&mut self, vectors: Rows, others: &Corpus, engine: &Engine) -> Result<()> {
         const CHECKED: usize = 32;
         if self.metric == Metric::SoftCosine || matches!(self.model, Model::TfIdf(_)) {
-            let problem = "--vectors holds topic shares or means of word vectors, which TF-IDF and soft cosine do not use\n  \
-                They have nothing to infer; `semlat prepare` saves the reading.";
+            let problem = format!(
+                "{} holds topic shares or means of word vectors, which TF-IDF and soft cosine do not use\n  \
+                They have nothing to infer; {} saves the reading.",
+                field("vectors"),
+                command("prepare")
+            );
             return Err(Error::setting(problem));
         }
         let name = vectors.name().to_owned();
@@ -92,7 +104,8 @@ impl<'a> Space<'a> {
             Error::input(
                 &name,
                 format!(
-                    "{problem}\n  Save them with `semlat transform`, from the same model, documents and options."
+                    "{problem}\n  Save them with {}, from the same model, documents and options.",
+                    command("transform")
                 ),
             )
         };

@@ -247,11 +247,7 @@ impl Against {
             } => Error::Input {
                 name,
                 line,
-                problem: problem
-                    .renaming("where", "reference_where")
-                    .unspelt()
-                    .replace("--where", "--reference-where")
-                    .into(),
+                problem: problem.renaming("where", "reference_where"),
             },
             other => other,
         })?;

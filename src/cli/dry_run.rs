@@ -76,9 +76,10 @@ pub fn run(
             train(&sample, &Run::new(&engine, observer))
         }) {
             Ok(pace) => paces.push((engine.to_string(), pace)),
-            Err(error @ (Error::Gpu(_) | Error::GpuMemory(_))) => {
-                reporter.warn(&format!("{engine} cannot do this: {error}"))
-            }
+            Err(error @ (Error::Gpu(_) | Error::GpuMemory(_))) => reporter.warn(&format!(
+                "{engine} cannot do this: {}",
+                error.message().unspelt()
+            )),
             Err(error) => return Err(error),
         }
     }

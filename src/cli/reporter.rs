@@ -88,7 +88,8 @@ impl Reporter {
     /// One line of the summary.
     pub fn say(&self, heading: &str, text: impl AsRef<str>) {
         if !self.quiet {
-            self.print(&format!("{heading:<9} {}", printable(text.as_ref())));
+            let text = super::spelling::spell(&text.as_ref().into());
+            self.print(&format!("{heading:<9} {}", printable(&text)));
         }
     }
 
@@ -100,7 +101,8 @@ impl Reporter {
 
     pub fn warn(&self, message: &str) {
         if !self.is_mute {
-            self.print(&format!("warning: {}", printable_lines(message)));
+            let text = super::spelling::spell(&message.into());
+            self.print(&format!("warning: {}", printable_lines(&text)));
         }
     }
 

@@ -128,7 +128,11 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
         .pair(space, (queries, &documents), &engine, &reporter)?;
     let is_plain = !understood.each().iter().any(Query::has_operators);
     if args.queries.is_none() && is_plain && pairing.tokens() == [0] {
-        let reasons = String::from_iter(left_out.iter().map(|group| format!("\n  {group}")));
+        let reasons = String::from_iter(
+            left_out
+                .iter()
+                .map(|group| format!("\n  {}", group.message().unspelt())),
+        );
         return Err(Error::input(
             format!("the query `{:.60}`", name(0)),
             format!("the model knows none of its words{reasons}"),
@@ -274,6 +278,9 @@ fn describe_many(queries: &Queries, reporter: &Reporter) {
 
 pub fn say_left_out(left_out: &[LeftOut], reporter: &Reporter) {
     for group in left_out {
-        reporter.say("left out", format!("of the score: {group}"));
+        reporter.say(
+            "left out",
+            format!("of the score: {}", group.message().unspelt()),
+        );
     }
 }

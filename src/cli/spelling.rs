@@ -4,15 +4,8 @@ use crate::{Message, Name};
 
 pub fn spell(message: &Message) -> String {
     message.spell(&|name| match name {
-        Name::Field(field, None) | Name::Switch(field) => flag(field),
-        Name::Field(field, Some(value)) => format!("{} {value}", flag(field)),
-        Name::Command(command) => format!("`semlat {command}`"),
+        Name::Field("output", None) => "-o".to_owned(),
+        Name::Field("output", Some(value)) => format!("-o {value}"),
+        name => name.as_stored(),
     })
-}
-
-fn flag(field: &str) -> String {
-    match field {
-        "output" => "-o".to_owned(),
-        _ => format!("--{}", field.replace('_', "-")),
-    }
 }

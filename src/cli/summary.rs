@@ -37,7 +37,7 @@ pub fn build_vocabulary(
         }
     }
     if let Some(warning) = report.reduction_warning(filters) {
-        reporter.warn(&warning);
+        reporter.warn(warning.unspelt());
     }
     let size = |words: u64, tokens: u64| {
         format!("{}, {}", counted(words, "word"), counted(tokens, "token"))

@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::gpu::{AdapterKind, adapters, gpu_budget};
 use super::{Device, Engine, SimdLevel, Trial};
+use crate::message::field_is;
 use crate::{Error, NoticeKind, Observer, Result};
 
 /// A trial leaves out the GPU's set-up, so that must be faster by this factor.
@@ -141,8 +142,9 @@ impl Candidate {
             });
         format!(
             "the GPU ({}) is {gain:.1} times as fast as the CPU, but that cannot be noted in {folder}\n  \
-             Using the CPU, so that every run gives the same result. --device gpu takes the GPU.",
-            self.name
+             Using the CPU, so that every run gives the same result. {} takes the GPU.",
+            self.name,
+            field_is("device", "gpu")
         )
     }
 }

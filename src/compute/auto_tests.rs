@@ -151,7 +151,7 @@ fn a_verdict_that_cannot_be_stored_decides_only_where_engines_give_the_same_byte
     std::fs::write(&blocked, "").unwrap();
     let (engine, warning) = choose(&with_gain(3.0), &blocked);
     assert!(
-        engine == "cpu" && warning.contains("--device gpu"),
+        engine == "cpu" && warning.contains("`device: gpu`"),
         "{warning}"
     );
     let exact = Pretend {

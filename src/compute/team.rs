@@ -10,6 +10,7 @@ use bytemuck::Pod;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use crate::message::field;
 use crate::store::Spill;
 use crate::{Error, Result};
 
@@ -160,7 +161,8 @@ pub fn in_threads<T: Send>(
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
         let pool = pool.map_err(|cause| {
             Error::limit(format!(
-                "cannot start the threads: {cause}; lower --threads"
+                "cannot start the threads: {cause}; lower {}",
+                field("threads")
             ))
         })?;
         pool.install(|| {

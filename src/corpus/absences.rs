@@ -6,6 +6,7 @@ use super::Vocabulary;
 use super::filter_options::{GIVEN_STOP_WORDS, Removed};
 use super::languages::stop_filter;
 use super::sieve::{BARE_NUMBERS, is_long_enough};
+use crate::Message;
 use crate::text::{Language, is_bare_number, is_code};
 
 pub(crate) struct Absences<'a> {
@@ -17,10 +18,10 @@ pub(crate) struct Absences<'a> {
 enum Filter<'a> {
     StopList(Language, HashSet<String>),
     Numbers,
-    MinLength(&'a str, usize),
+    MinLength(Message, usize),
     Listed(&'a Removed),
     /// Rare words and the user's stop words are not recorded.
-    Unrecorded(&'a str),
+    Unrecorded(Message),
 }
 
 impl<'a> Absences<'a> {
@@ -28,7 +29,8 @@ impl<'a> Absences<'a> {
         let report = vocabulary.report();
         let filter = |removed: &'a Removed| {
             let name = removed.filter.as_str();
-            let min_length = name.strip_prefix("--min-length ");
+            let shown = removed.name();
+            let min_length = shown.value_of("min_length");
             if let Some(language) = report
                 .languages()
                 .find(|&language| stop_filter(language) == name)
@@ -37,13 +39,13 @@ impl<'a> Absences<'a> {
                 list.extend(removed.listed.iter().cloned());
                 Filter::StopList(language, list)
             } else if let Some(length) = min_length.and_then(|length| length.parse().ok()) {
-                Filter::MinLength(name, length)
+                Filter::MinLength(shown, length)
             } else if name == BARE_NUMBERS {
                 Filter::Numbers
             } else if name == GIVEN_STOP_WORDS {
-                Filter::Unrecorded("your own stop list")
+                Filter::Unrecorded("your own stop list".into())
             } else if removed.listed.is_empty() {
-                Filter::Unrecorded(name)
+                Filter::Unrecorded(shown)
             } else {
                 Filter::Listed(removed)
             }
@@ -74,12 +76,12 @@ impl<'a> Absences<'a> {
                 Filter::MinLength(name, length)
                     if !is_exempt && !is_long_enough(&root, *length) =>
                 {
-                    return format!("too short for {name}");
+                    return format!("too short for {}", name.unspelt());
                 }
                 Filter::Listed(removed) if removed.listed.iter().any(|word| *word == root) => {
-                    return format!("dropped by {}", removed.filter);
+                    return format!("dropped by {}", removed.name().unspelt());
                 }
-                Filter::Unrecorded(name) => possible.push(*name),
+                Filter::Unrecorded(name) => possible.push(name.unspelt()),
                 _ => {}
             }
         }

@@ -11,6 +11,7 @@ use super::interner::Interner;
 use super::load::Loading;
 use super::{Column, Corpus};
 use crate::input::{MAX_TOKEN_BYTES, ReadSettings, Reader, Record, Selection, TextReview};
+use crate::message::{field, switch};
 use crate::store::{Spill, Strings, StringsBuilder};
 use crate::text::{ProtectedTerms, Tokenizer};
 use crate::{Error, Event, Result};
@@ -112,7 +113,10 @@ pub(super) fn read(mut reader: Box<dyn Reader>, loading: Loading) -> Result<Corp
         .take(CHECKED_IDS)
         .find(|&id| !seen.insert(id))
     {
-        observer.warn(&format!("{source}: several documents have the id `{id:.60}`; --id-column names another column for it"))?;
+        observer.warn(&format!(
+            "{source}: several documents have the id `{id:.60}`; {} names another column for it",
+            field("id_column")
+        ))?;
     }
     drop(seen);
     Ok(corpus)
@@ -126,8 +130,9 @@ fn check_tokens(record: &Record, loading: Loading) -> Result<()> {
         && record.text.split_ascii_whitespace().any(is_long)
     {
         let problem = format!(
-            "document {:.60} has a token over the limit of {MAX_TOKEN_BYTES} bytes; read it without --pretokenized",
-            record.id
+            "document {:.60} has a token over the limit of {MAX_TOKEN_BYTES} bytes; read it without {}",
+            record.id,
+            switch("pretokenized")
         );
         return Err(Error::input(loading.source, problem));
     }

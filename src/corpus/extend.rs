@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use super::sieve::names_in;
 use super::vocabulary::Description;
 use super::{Corpus, Origin, Vocabulary, VocabularyOptions};
+use crate::message::field;
 use crate::store::Strings;
 use crate::text::Tokenizer;
 use crate::{Error, Result};
@@ -40,8 +41,9 @@ impl Vocabulary {
             .find(|entry| known.contains_key(entry.as_str()))
         {
             return Err(Error::setting(format!(
-                "the model already has the stop word `{word:.60}`, and --update cannot take a word out\n  \
-                 Train a new model without it, or take it off the list."
+                "the model already has the stop word `{word:.60}`, and {} cannot take a word out\n  \
+                 Train a new model without it, or take it off the list.",
+                field("update")
             )));
         }
         let mut earlier = self.clone();

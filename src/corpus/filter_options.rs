@@ -4,6 +4,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
+use crate::message::{Message, field, switch};
 use crate::text::Language;
 use crate::{Error, Result};
 
@@ -209,14 +210,15 @@ impl FilterReport {
     }
 
     /// Says so if `options` stem or lemmatise text in several languages by the rules of one.
-    pub fn reduction_warning(&self, options: &VocabularyOptions) -> Option<String> {
+    pub fn reduction_warning(&self, options: &VocabularyOptions) -> Option<Message> {
         let (language, _) = self.language.filter(|_| !self.other_languages.is_empty())?;
-        let option =
-            (options.stem.then_some("--stem")).or(options.lemmatize.then_some("--lemmatize"))?;
-        Some(format!(
+        let option = (options.stem.then_some(switch("stem")))
+            .or(options.lemmatize.then_some(switch("lemmatize")))?;
+        Some(Message::from(format!(
             "{option} uses the rules of {language} for the words of every language\n  \
-             To use another's, name it first in --language."
-        ))
+             To use another's, name it first in {}.",
+            field("language")
+        )))
     }
 
     pub fn used_given_stop_words(&self) -> bool {
@@ -228,12 +230,19 @@ impl FilterReport {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Removed {
-    /// As its option is written, such as `--min-df 5`.
+    /// Its name as files and rows hold it. [`name`](Self::name) is the form for messages.
     pub filter: String,
     pub words: u64,
     pub tokens: u64,
-    /// The words themselves, commonest first, for a language's stop list and for `--max-df`. Rare
+    /// The words themselves, commonest first, for a language's stop list and for `max_df`. Rare
     /// words and the user's own stop words may be private, and are not kept.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub listed: Vec<String>,
+}
+
+impl Removed {
+    /// The filter, which is a field with its value where one field sets it.
+    pub fn name(&self) -> Message {
+        Message::from_stored_name(&self.filter)
+    }
 }

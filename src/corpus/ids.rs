@@ -7,6 +7,7 @@ use foldhash::HashSet;
 
 use super::{Column, Corpus};
 use crate::input::{OTHER_ID_NAMES, find_column, is_id_name, is_own_id_name, label_key};
+use crate::message::{field, field_is};
 use crate::store::Strings;
 use crate::{Error, Observer, Result};
 
@@ -45,8 +46,9 @@ impl Corpus {
                 format!("no document has the id `{id}`; the first has `{first:.60}`")
             }
             ref all => format!(
-                "{} documents have the id `{id}`; --id-column names another column for it",
-                all.len()
+                "{} documents have the id `{id}`; {} names another column for it",
+                all.len(),
+                field("id_column")
             ),
         };
         Err(Error::input(&self.name, problem))
@@ -86,9 +88,10 @@ impl Corpus {
             None => "row numbers".to_owned(),
         };
         observer.guess(&format!(
-            "{source} as the ids of {}, such as `{:.60}` (--id-column overrides it)",
+            "{source} as the ids of {}, such as `{:.60}` ({} overrides it)",
             self.name,
-            ids.iter().next().unwrap_or_default()
+            ids.iter().next().unwrap_or_default(),
+            field("id_column")
         ))
     }
 
@@ -121,8 +124,9 @@ impl Corpus {
         let rival = others.iter().find(is_rival);
         if best.matches == 0 && (of_rows > 0 || rival.is_some()) {
             observer.warn(&format!(
-                "{}: documents go by their row numbers, though the column `{name:.60}` looks like ids\n  --id-column names the column that holds them.",
-                self.name
+                "{}: documents go by their row numbers, though the column `{name:.60}` looks like ids\n  {} names the column that holds them.",
+                self.name,
+                field("id_column")
             ))?;
             return Ok(None);
         }
@@ -136,7 +140,8 @@ impl Corpus {
         };
         let problem = format!(
             "its ids may be in the column `{name:.60}`, or be {other}\n  \
-             Name the right column, as in --id-column {name:.60}, or take out the one that is not."
+             Name the right column, as in {}, or take out the one that is not.",
+            field_is("id_column", format_args!("{name:.60}"))
         );
         Err(Error::input(&self.name, problem))
     }

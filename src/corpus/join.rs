@@ -5,6 +5,7 @@ use super::file::Tokens;
 use super::interner::Interner;
 use super::{Column, Corpus};
 use crate::input::{ReadSettings, find_column};
+use crate::message::{field, switch};
 use crate::store::{Spill, Strings};
 use crate::{Error, Result};
 
@@ -23,7 +24,8 @@ impl Corpus {
         };
         let problem = format!(
             "only one of this and {name} was read with `{term}` protected, so their words would not match\n  \
-             Give the raw text, or read both with the same --protect."
+             Give the raw text, or read both with the same {}.",
+            field("protect")
         );
         Err(Error::input(&self.name, problem))
     }
@@ -51,8 +53,9 @@ impl Corpus {
         for part in parts {
             if part.tokenizer.normalizes() != first.tokenizer.normalizes() {
                 let problem = format!(
-                    "only one of this and {} was read with --pretokenized, so their words would not match",
-                    first.name
+                    "only one of this and {} was read with {}, so their words would not match",
+                    first.name,
+                    switch("pretokenized")
                 );
                 return Err(Error::input(&part.name, problem));
             }

@@ -6,6 +6,7 @@ use foldhash::HashMap;
 
 use super::{Column, Corpus};
 use crate::input::{has_several_labels, is_missing_mark, label_in, label_key};
+use crate::message::{field, switch};
 use crate::{Error, Observer, Result};
 
 impl Column {
@@ -68,8 +69,9 @@ impl Corpus {
         let mut cells = labels.iter().flat_map(|column| column.values.iter());
         match cells.find(|cell| is_missing_mark(cell)) {
             Some(mark) => observer.warn(&format!(
-                "{}: took `{mark}` in `label` as a value\n  If it is missing, prepare the documents again; if not, do so with --keep-na.",
-                self.name
+                "{}: took `{mark}` in `label` as a value\n  If it is missing, prepare the documents again; if not, do so with {}.",
+                self.name,
+                switch("keep_na")
             )),
             None => Ok(()),
         }
@@ -78,14 +80,17 @@ impl Corpus {
     /// Whether each document has one of the labels, which is not known for one with no label.
     /// Fails on a label that no document has.
     pub fn has_any_label(&self, wanted: &[String]) -> Result<Vec<Option<bool>>> {
-        let labels = self.column("label", "--label-column")?.as_single_labels()?;
+        let labels = self
+            .column("label", &field("label_column"))?
+            .as_single_labels()?;
         let keys = Vec::from_iter(labels.values.iter().map(label_key));
         let is_absent = |label: &&String| !keys.contains(&label_key(label));
         if let Some(absent) = wanted.iter().find(is_absent) {
             let known = BTreeSet::from_iter(labels.values.iter());
             let known = known.iter().take(20).map(|label| format!("`{label:.40}`"));
             let problem = format!(
-                "--relevant-label: no document has the label `{absent}`\n  Its labels include {}.",
+                "{}: no document has the label `{absent}`\n  Its labels include {}.",
+                field("relevant_label"),
                 Vec::from_iter(known).join(", ")
             );
             return Err(Error::input(self.name(), problem));

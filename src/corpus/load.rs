@@ -3,6 +3,7 @@
 use super::periods::PERIOD;
 use super::{Corpus, builder, expand};
 use crate::input::{self, Opened, ReadOptions, Selection, Source, is_missing_mark};
+use crate::message::{field, field_is, switch};
 use crate::store::{self, FileKind};
 use crate::text::Tokenizer;
 use crate::{Error, Observer, Result};
@@ -68,7 +69,9 @@ impl Corpus {
         if by_line > 1 && options.format.is_none() {
             observer.warn(&format!(
                 "{by_line} text files were read with a document a line\n  \
-                 For a document a file, name their folder or give --input-format document; --input-format text confirms it."
+                 For a document a file, name their folder or give {}; {} confirms it.",
+                field_is("input_format", "document"),
+                field_is("input_format", "text")
             ))?;
         }
         let read_by = |rules| {
@@ -86,7 +89,10 @@ impl Corpus {
             ))?;
         }
         if !options.protected_terms.is_empty() && tokenizer == Tokenizer::Unicode1 {
-            let problem = "--protect cannot change how a model of semlat 0.1 reads text";
+            let problem = format!(
+                "{} cannot change how a model of semlat 0.1 reads text",
+                field("protect")
+            );
             return Err(Error::setting(problem));
         }
         let mut corpus = match <[Self; 1]>::try_from(parts) {
@@ -127,20 +133,20 @@ impl Corpus {
     /// Fails on the options that cannot apply to a prepared corpus.
     fn refuse_settled(&self, options: &ReadOptions) -> Result<()> {
         let settled = [
-            (!options.text_columns.is_empty(), "--text-column"),
-            (options.id_column.is_some(), "--id-column"),
-            (options.label_column.is_some(), "--label-column"),
-            (options.vocabulary.is_some(), "--vocabulary"),
-            (options.sheet.is_some(), "--sheet"),
+            (!options.text_columns.is_empty(), field("text_column")),
+            (options.id_column.is_some(), field("id_column")),
+            (options.label_column.is_some(), field("label_column")),
+            (options.vocabulary.is_some(), field("vocabulary")),
+            (options.sheet.is_some(), field("sheet")),
             (
                 !options.protected_terms.is_empty()
                     && options.settings().protected_terms != self.reading.protected_terms,
-                "--protect",
+                field("protect"),
             ),
-            (options.keep_na && !self.reading.keep_na, "--keep-na"),
+            (options.keep_na && !self.reading.keep_na, switch("keep_na")),
             (
                 options.strip_quoted && !self.reading.strips_quoted(),
-                "--strip-quoted",
+                switch("strip_quoted"),
             ),
         ];
         if let Some((_, option)) = settled.iter().find(|(is_given, _)| *is_given) {
@@ -150,7 +156,7 @@ impl Corpus {
         Ok(())
     }
 
-    /// `--where label=NA` asks for the missing cells, unless the column has `NA` as a value.
+    /// The condition `label=NA` asks for the missing cells, unless the column has `NA` as a value.
     fn read_marks_as_missing(&self, options: &mut ReadOptions) {
         for condition in &mut options.conditions {
             let name = match &options.label_column {

@@ -2,6 +2,7 @@
 
 use super::{Column, Corpus};
 use crate::input::{Date, DateOrder, Dates, Period};
+use crate::message::{field, field_is};
 use crate::store::Strings;
 use crate::{Error, Observer, Result};
 
@@ -52,14 +53,14 @@ impl Corpus {
     /// Adds the column `period`, and reports how the dates were read.
     pub fn add_periods(&mut self, dates: &Dates, observer: &dyn Observer) -> Result<()> {
         let column = DateColumn {
-            values: &self.column(&dates.column, "--date-column")?.values,
+            values: &self.column(&dates.column, &field("date_column"))?.values,
             ids: &self.ids,
             options: dates,
         };
         let fault = |problem: String| {
             Error::input(
                 &self.name,
-                format_args!("--date-column {}: {problem}", dates.column),
+                format_args!("{}: {problem}", field_is("date_column", &dates.column)),
             )
         };
         let (periods, note) = column.periods().map_err(fault)?;
@@ -74,7 +75,8 @@ impl Corpus {
             );
             if undated == periods.len() {
                 return Err(fault(format!(
-                    "{problem}\n  For years alone, give --period year."
+                    "{problem}\n  For years alone, give {}.",
+                    field_is("period", "year")
                 )));
             }
             observer.warn(&problem)?;
@@ -199,8 +201,8 @@ impl DateColumn<'_> {
         let choices = readings.iter().map(|reading| {
             let range = reading.range().unwrap_or_default();
             format!(
-                "\n  With --date-order {}, they run from {range}.",
-                reading.order
+                "\n  With {}, they run from {range}.",
+                field_is("date_order", reading.order)
             )
         });
         format!(
@@ -218,7 +220,11 @@ impl DateColumn<'_> {
         let last = *failures.iter().max().expect("there is an order");
         match order_of(last) {
             None if self.options.order.is_some() => {
-                format!("{} is not a date in that --date-order", self.example(last))
+                format!(
+                    "{} is not a date in that {}",
+                    self.example(last),
+                    field("date_order")
+                )
             }
             None => format!(
                 "{} is not a date\n  Write it as 2024-03-05, or leave it empty.",

@@ -10,6 +10,7 @@ use super::languages::choose_languages;
 use super::sieve::names_in;
 use super::vocabulary::Description;
 use super::{Corpus, StopWords, Vocabulary, VocabularyOptions};
+use crate::message::field;
 use crate::text::{Language, Tokenizer, is_bare_number};
 use crate::{Error, Result};
 
@@ -37,7 +38,8 @@ impl Vocabulary {
         if let Some(threshold) = options.phrases {
             if !(threshold > 0.0 && threshold < 1.0) {
                 return Err(Error::setting(format!(
-                    "--phrase-threshold must lie between 0 and 1, not {threshold}"
+                    "{} must lie between 0 and 1, not {threshold}",
+                    field("phrase_threshold")
                 )));
             }
             corpus.require_word_order("phrases")?;

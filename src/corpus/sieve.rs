@@ -6,8 +6,9 @@ use super::Corpus;
 use super::filter_options::{DocumentLimit, GIVEN_STOP_WORDS, Removed, VocabularyOptions};
 use super::languages::stop_filter;
 use super::vocabulary::Description;
+use crate::message::field_is;
 use crate::text::{Language, is_code, is_dense_script, parts, without_any_clitic};
-use crate::{Error, Result};
+use crate::{Error, Message, Result};
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Candidate<'a> {
@@ -29,7 +30,10 @@ pub(super) struct Sieve<'a> {
 }
 
 pub(super) const BARE_NUMBERS: &str = "bare numbers";
-const STOP_WORD_ADVICE: &str = "Use --stop-words none, or a shorter list.";
+
+fn stop_word_advice() -> String {
+    format!("Use {}, or a shorter list.", field_is("stop_words", "none"))
+}
 
 impl<'a> Sieve<'a> {
     pub fn words(&self) -> HashSet<&'a str> {
@@ -49,7 +53,7 @@ impl<'a> Sieve<'a> {
             let word = description.reduction.plain(c.word);
             !list.contains(&*word) && !list.contains(&word.to_lowercase())
         };
-        let gone = self.retain(stop_filter(language), STOP_WORD_ADVICE, keep)?;
+        let gone = self.retain(stop_filter(language), &stop_word_advice(), keep)?;
         self.list(&gone);
         list.extend(gone.into_iter().map(str::to_owned));
         list.retain(|word| !description.is_protected(word));
@@ -59,7 +63,7 @@ impl<'a> Sieve<'a> {
     pub fn remove_given_words(&mut self, description: &Description) -> Result<HashSet<String>> {
         let words = self.options.stop_entries(self.corpus);
         let mut list: HashSet<String> = words.map(|word| description.spelling(&word)).collect();
-        let gone = self.retain(GIVEN_STOP_WORDS.to_owned(), STOP_WORD_ADVICE, |c| {
+        let gone = self.retain(GIVEN_STOP_WORDS.to_owned(), &stop_word_advice(), |c| {
             let word = description.reduction.plain(c.word);
             list.is_empty() || !names_in(&word).any(|name| list.contains(name))
         })?;
@@ -70,7 +74,7 @@ impl<'a> Sieve<'a> {
     pub fn remove_short_words(&mut self, keeps_codes: bool) -> Result<Vec<&'a str>> {
         let by_default = self.options.min_length.is_none();
         let least = self.options.min_length.or(self.by_default(2)).unwrap_or(0);
-        self.retain(format!("--min-length {least}"), "Lower it.", |c| {
+        self.retain(field_is("min_length", least), "Lower it.", |c| {
             // A digit or an emoji means something by itself, as a single letter seldom does.
             let is_sign = || by_default && keeps_codes && is_code(c.word);
             is_long_enough(c.word, least) || is_sign()
@@ -81,9 +85,7 @@ impl<'a> Sieve<'a> {
         if let Some(least) = self.options.min_count {
             let most = self.candidates[0].count;
             let advice = format!("Lower it (the most frequent word occurs {most} times).");
-            self.retain(format!("--min-count {least}"), &advice, |c| {
-                c.count >= least
-            })?;
+            self.retain(field_is("min_count", least), &advice, |c| c.count >= least)?;
         }
         let least = match self.options.min_df {
             Some(limit) => limit.of(self.documents, f64::ceil),
@@ -106,9 +108,7 @@ impl<'a> Sieve<'a> {
             most.unwrap_or(0),
             self.documents
         );
-        self.retain(format!("--min-df {least}"), &advice, |c| {
-            c.documents >= least
-        })?;
+        self.retain(field_is("min_df", least), &advice, |c| c.documents >= least)?;
         Ok(())
     }
 
@@ -133,9 +133,7 @@ impl<'a> Sieve<'a> {
             least.unwrap_or(0),
             self.documents
         );
-        let gone = self.retain(format!("--max-df {shown}"), &advice, |c| {
-            c.documents <= most
-        })?;
+        let gone = self.retain(field_is("max_df", shown), &advice, |c| c.documents <= most)?;
         self.list(&gone);
         Ok(gone)
     }
@@ -145,7 +143,7 @@ impl<'a> Sieve<'a> {
             return Ok(());
         };
         let mut rank = 0;
-        self.retain(format!("--max-words {most}"), "Raise it.", |_| {
+        self.retain(field_is("max_words", most), "Raise it.", |_| {
             rank += 1;
             rank <= most
         })?;
@@ -206,12 +204,14 @@ impl<'a> Sieve<'a> {
             );
             return Err(Error::input(self.corpus.name(), problem));
         }
+        let filter = Message::from(filter).as_stored();
         if let Some(earlier) = self
             .removed
             .last_mut()
             .filter(|earlier| earlier.filter == filter)
         {
-            (earlier.words, earlier.tokens) = (earlier.words + words, earlier.tokens + tokens);
+            earlier.words += words;
+            earlier.tokens += tokens;
         } else if words > 0 {
             self.removed.push(Removed {
                 filter,

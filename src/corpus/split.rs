@@ -8,10 +8,16 @@ use indexmap::IndexMap;
 use super::{Column, Corpus};
 use crate::compute::random::Shuffle;
 use crate::input::label_key;
+use crate::message::{field, switch};
 use crate::{Error, Result};
 
-const PIECES_ADVICE: &str = "The pieces of a text stay on one side.\n  \
-    --split-pieces holds out single pieces, for a score that says nothing of other texts.";
+fn pieces_advice() -> String {
+    format!(
+        "The pieces of a text stay on one side.\n  \
+    {} holds out single pieces, for a score that says nothing of other texts.",
+        switch("split_pieces")
+    )
+}
 
 /// Each side keeps its documents' order, ids and columns.
 pub struct Split {
@@ -31,7 +37,10 @@ impl Split {
         if holdout > 0.0 && holdout < 1.0 {
             return Ok(());
         }
-        let problem = format!("--holdout is a share between 0 and 1, such as 0.1, not {holdout}");
+        let problem = format!(
+            "{} is a share between 0 and 1, such as 0.1, not {holdout}",
+            field("holdout")
+        );
         Err(Error::setting(problem))
     }
 
@@ -48,8 +57,11 @@ impl Split {
             return Ok(());
         }
         let advice = match self.test.uncut_count() {
-            Some(_) => format!("A label needs two texts or more. {PIECES_ADVICE}"),
-            None => "A label needs two documents or more; check --label-column.".to_owned(),
+            Some(_) => format!("A label needs two texts or more. {}", pieces_advice()),
+            None => format!(
+                "A label needs two documents or more; check {}.",
+                field("label_column")
+            ),
         };
         let problem = format!("no held-out document has a label that training met\n  {advice}");
         Err(Error::input(self.test.name(), problem))
@@ -133,7 +145,8 @@ impl Corpus {
                 let problem = match self.uncut_count() {
                     Some(texts) if texts < documents => {
                         format!(
-                            "there are too few texts ({texts}) to hold one out. {PIECES_ADVICE}"
+                            "there are too few texts ({texts}) to hold one out. {}",
+                            pieces_advice()
                         )
                     }
                     _ => "there are too few different documents to hold any out".to_owned(),

@@ -12,6 +12,7 @@ use super::languages::without_clitics;
 use super::stopped_phrases::StoppedPhrases;
 use super::{Corpus, FilterReport, Origin};
 use crate::input::ReadSettings;
+use crate::message::switch;
 use crate::store::{Container, ContainerWriter, Strings};
 use crate::text::{Language, Reduction, Tokenizer, is_code, parts};
 use crate::{Error, Result};
@@ -161,14 +162,19 @@ impl Vocabulary {
                 false => ("without", "with"),
             };
             let problem = format!(
-                "it was read {corpus_way} --pretokenized and the model's training text {model_way}, \
-                 so their words would not match\n  Give the raw text, which is read the model's way."
+                "it was read {corpus_way} {} and the model's training text {model_way}, \
+                 so their words would not match\n  Give the raw text, which is read the model's way.",
+                switch("pretokenized")
             );
             return Err(Error::input(corpus.name(), problem));
         }
         if self.reading().strips_quoted() && corpus.reading.strip_quoted == Some(false) {
-            let problem = "it was read without --strip-quoted and the model's training text with it\n  \
-                Give the raw text, which is read the model's way, or prepare it with --strip-quoted.";
+            let problem = format!(
+                "it was read without {} and the model's training text with it\n  \
+                Give the raw text, which is read the model's way, or prepare it with {}.",
+                switch("strip_quoted"),
+                switch("strip_quoted")
+            );
             return Err(Error::input(corpus.name(), problem));
         }
         if self.description.keeps_codes() {

@@ -12,6 +12,7 @@ use super::languages::{SharedWords, choose_languages};
 use super::sieve::{BARE_NUMBERS, Candidate, Sieve};
 use super::vocabulary::Description;
 use super::{Corpus, Origin, Vocabulary};
+use crate::message::{field, switch};
 use crate::text::{ArabicLetters, Language, Reduction, is_bare_number, parts};
 use crate::{Error, Result};
 
@@ -42,8 +43,12 @@ impl Vocabulary {
     ) -> Result<(Self, Vec<String>)> {
         let tokens = corpus.tokens()?;
         if tokens.is_empty() {
-            let problem = "the documents hold no words\n  Punctuation and addresses are \
-                dropped. Check --text-column, or keep everything with --pretokenized.";
+            let problem = format!(
+                "the documents hold no words\n  Punctuation and addresses are \
+                dropped. Check {}, or keep everything with {}.",
+                field("text_column"),
+                switch("pretokenized")
+            );
             return Err(Error::input(corpus.name(), problem));
         }
         let report = choose_languages(corpus, tokens, options);
@@ -88,7 +93,7 @@ impl Vocabulary {
             candidates: count_forms(corpus, &spellings, &spelling_ids)?,
             removed: Vec::new(),
         };
-        // --keep-all keeps stop words, though a stemmer may need the language.
+        // `keep_all` keeps stop words, though a stemmer may need the language.
         let has_lists = options.stop_words == StopWords::OfLanguage
             && (!options.keep_all || options.language.is_some());
         let mut stopped = HashSet::new();
@@ -104,8 +109,14 @@ impl Vocabulary {
             && options.defaults == FilterDefaults::Topics
             && !options.keep_all
         {
-            let advice = "Keep them with --keep-all, or check --text-column.";
-            sieve.retain(BARE_NUMBERS.to_owned(), advice, |c| !is_bare_number(c.word))?;
+            let advice = format!(
+                "Keep them with {}, or check {}.",
+                switch("keep_all"),
+                field("text_column")
+            );
+            sieve.retain(BARE_NUMBERS.to_owned(), &advice, |c| {
+                !is_bare_number(c.word)
+            })?;
         }
         if !description.reduction.is_none() {
             let standing = sieve.words();

@@ -40,7 +40,7 @@ pub fn selftest(engines: &[Engine]) -> Result<Vec<Check>> {
 
     let mut checks = Vec::new();
     let mut record = |kernel: &str, engine, outcome: Result<(bool, String)>| {
-        let (passed, detail) = outcome.unwrap_or_else(|error| (false, error.to_string()));
+        let (passed, detail) = outcome.unwrap_or_else(|error| (false, error.message().as_stored()));
         checks.push(Check {
             kernel: kernel.to_owned(),
             engine,

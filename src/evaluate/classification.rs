@@ -8,6 +8,7 @@ use rayon::prelude::*;
 use super::coherence::mean;
 use crate::corpus::{Exposure, Split};
 use crate::input::label_key;
+use crate::message::field;
 use crate::models::classifier::{Classifier, Labels, MAX_CLASSES, Predictions};
 use crate::{Corpus, Engine, Error, Observer, Result};
 
@@ -106,7 +107,8 @@ impl Classification {
             let theirs = &labels.names[0];
             let ours = &model.classes()[0].label;
             let problem = format!(
-                "its labels, such as `{theirs:.60}`, are not the model's, such as `{ours:.60}`; check --label-column"
+                "its labels, such as `{theirs:.60}`, are not the model's, such as `{ours:.60}`; check {}",
+                field("label_column")
             );
             return Err(Error::input(corpus.name(), problem));
         }
@@ -119,7 +121,10 @@ impl Classification {
         if wordless == labelled.len() {
             return Err(Error::input(
                 corpus.name(),
-                "no labelled document has a word that the model knows; check --text-column",
+                format!(
+                    "no labelled document has a word that the model knows; check {}",
+                    field("text_column")
+                ),
             ));
         }
         // A classifier of format 1 may have learned two spellings of one label as two classes.

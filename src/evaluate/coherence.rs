@@ -4,6 +4,7 @@ use indexmap::IndexSet;
 use rayon::prelude::*;
 
 use super::cooccurrence::{Cooccurrence, Pairs};
+use crate::message::field;
 use crate::models::topic::TopicModel;
 use crate::{Corpus, Error, Result};
 
@@ -71,9 +72,9 @@ impl CoherenceOptions {
     /// Finds what is wrong with the settings before any document is read.
     pub fn check(&self) -> Result<()> {
         let sizes = [
-            ("--top", self.top),
-            ("--window", self.window),
-            ("--c-v-window", self.c_v_window),
+            (field("top"), self.top),
+            (field("window"), self.window),
+            (field("c_v_window"), self.c_v_window),
         ];
         match sizes.into_iter().find(|(_, size)| *size < 2) {
             Some((name, _)) => Err(Error::setting(format!("{name} must be at least 2"))),
@@ -118,7 +119,8 @@ impl CoherenceOptions {
         if pairs > MAX_PAIRS as u128 {
             return Err(Error::limit(format!(
                 "{topics} topics of {words} words have {pairs} pairs, and coherence takes at most \
-                 {MAX_PAIRS}; lower --top"
+                 {MAX_PAIRS}; lower {}",
+                field("top")
             )));
         }
         Ok(())

@@ -8,6 +8,7 @@ use super::perplexity::count_tokens;
 use super::stability::stability;
 use super::{Coherence, CoherenceOptions, Scores, perplexity};
 use crate::corpus::{Split, VocabularyOptions};
+use crate::message::field;
 use crate::models::topic::{TopicModel, choose_topics};
 use crate::{Corpus, Engine, Error, Event, Observer, Result, Vocabulary};
 
@@ -101,9 +102,12 @@ impl Sizes {
             choose_topics(Some(topics), 0)?;
         }
         let problem = match self.topics.iter().max() {
-            _ if self.repeats == 0 => "--repeats must be at least 1".to_owned(),
+            _ if self.repeats == 0 => format!("{} must be at least 1", field("repeats")),
             Some(&most) if self.repeats > 1 && most > MAX_REPEATED_TOPICS => {
-                format!("--repeats takes at most {MAX_REPEATED_TOPICS} topics, not {most}")
+                format!(
+                    "{} takes at most {MAX_REPEATED_TOPICS} topics, not {most}",
+                    field("repeats")
+                )
             }
             _ => return Ok(()),
         };
@@ -146,7 +150,10 @@ impl Sizes {
         let vocabulary = Vocabulary::build(&train, filters)?;
         let (_, scored_tokens) = count_tokens(&vocabulary.known_words(&test)?);
         if scored_tokens == 0 {
-            let problem = "no held-out document has two known words; raise --holdout";
+            let problem = format!(
+                "no held-out document has two known words; raise {}",
+                field("holdout")
+            );
             return Err(Error::input(corpus.name(), problem));
         }
 

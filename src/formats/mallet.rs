@@ -6,6 +6,7 @@ use foldhash::HashMap;
 
 use super::escape::{inert, printable};
 use crate::input::{Lines, TextStream};
+use crate::message::command;
 use crate::models::lda::Lda;
 use crate::models::topic::{
     MAX_TOPICS, Method, PRIOR_RANGE, Priors, TopicModel, Training, WordTopics,
@@ -16,7 +17,7 @@ pub(super) const STATE_HEADER: &str = "#doc source pos typeindex type topic";
 /// As many as MALLET lists by default.
 const KEY_WORDS: usize = 20;
 
-/// What `--output-state` writes: the priors, and a line for each token.
+/// What MALLET's `--output-state` writes: the priors, and a line for each token.
 pub(super) fn read_state(stream: TextStream) -> Result<TopicModel> {
     let mut lines = Lines::new(stream);
     if lines
@@ -191,7 +192,8 @@ pub fn export_doc_topics(
     if empty > 0 {
         observer.warn(&format!(
             "documents with no known word, whose shares are the model's average as in MALLET: {empty}\n  \
-             `semlat transform` marks them, with 0 tokens."
+             {} marks them, with 0 tokens.",
+            command("transform")
         ))?;
     }
     Ok(())

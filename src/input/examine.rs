@@ -17,12 +17,13 @@ use super::{
     citations, detect, fasttext, foreign, header, json, mail, mallet, parquet, table, workbook,
 };
 use crate::Result;
+use crate::message::{field, field_is, switch};
 
 /// What a file has turned out to be.
 pub(super) enum Found {
     Fields(Box<dyn Fields>),
     /// With no columns. The text says what it is, for a message.
-    Plain(Box<dyn Reader>, &'static str),
+    Plain(Box<dyn Reader>, String),
     Counts(TextStream, Format),
     Foreign(Kind),
 }
@@ -95,7 +96,7 @@ fn start_parser(source: &Source, options: &ReadOptions, in_folder: bool) -> Resu
                 .is_none()
                 .then(|| doubt_about_lines(head))
                 .flatten();
-            let what = "read as a document a line (see --input-format)";
+            let what = format!("read as a document a line (see {})", field("input_format"));
             return Ok(Found::Plain(
                 Box::new(LineReader::new(stream, doubt, options)),
                 what,
@@ -104,7 +105,7 @@ fn start_parser(source: &Source, options: &ReadOptions, in_folder: bool) -> Resu
         Format::Document => {
             return Ok(Found::Plain(
                 Box::new(WholeReader::new(stream, options)),
-                "read as one document",
+                "read as one document".to_owned(),
             ));
         }
         Format::LdaC | Format::Uci | Format::MatrixMarket | Format::Svmlight => {
@@ -140,22 +141,35 @@ fn is_message(path: &Path, head: &[u8], in_folder: bool) -> bool {
 
 fn doubt_about_lines(head: &[u8]) -> Option<String> {
     let doubt = if header::has_even_columns(head) {
-        "looks like a table with no header, and each whole line was read as a document\n  \
-         Give --no-header to read its columns"
+        format!(
+            "looks like a table with no header, and each whole line was read as a document\n  \
+         Give {} to read its columns",
+            switch("no_header")
+        )
     } else if let Some(kind) = structured::suspected(head) {
-        &format!(
+        format!(
             "may be {}, and each line was read as a document\n  \
              Convert it to a table with a row for each document",
             kind.name()
         )
     } else if structured::is_wrapped(head) {
-        "has sentences that run on from line to line, and each line was read as a document\n  \
-         Give --input-format document, with --chunk-tokens to cut it up"
+        format!(
+            "has sentences that run on from line to line, and each line was read as a document\n  \
+         Give {}, with {} to cut it up",
+            field_is("input_format", "document"),
+            field("chunk_tokens")
+        )
     } else if mallet::is_likely(head, &[' ']) {
-        "looks like MALLET's import lines, and each whole line was read as a document\n  \
-         Give --input-format mallet"
+        format!(
+            "looks like MALLET's import lines, and each whole line was read as a document\n  \
+         Give {}",
+            field_is("input_format", "mallet")
+        )
     } else {
         return None;
     };
-    Some(format!("{doubt}, or confirm with --input-format text."))
+    Some(format!(
+        "{doubt}, or confirm with {}.",
+        field_is("input_format", "text")
+    ))
 }

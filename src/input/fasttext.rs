@@ -5,6 +5,7 @@ use super::record::Remark;
 use super::row::{Fields, Row, Value};
 use super::stream::TextStream;
 use crate::Result;
+use crate::message::field;
 
 const PREFIX: &str = "__label__";
 
@@ -50,8 +51,11 @@ impl Fields for LabelledLines {
     }
 
     fn remarks(&self, _: bool) -> Vec<Remark> {
-        let note = "the lines as fastText's: `__label__x` is the label `x`, and the rest is the text (--input-format overrides it)";
-        Vec::from_iter(self.is_guessed.then(|| Remark::Note(note.to_owned())))
+        let note = format!(
+            "the lines as fastText's: `__label__x` is the label `x`, and the rest is the text ({} overrides it)",
+            field("input_format")
+        );
+        Vec::from_iter(self.is_guessed.then_some(Remark::Note(note)))
     }
 }
 

@@ -7,6 +7,7 @@ use super::record::{Reader, Record, Remark};
 use super::row::{Fields, Naming, Row};
 use super::sample::Sampled;
 use super::source::Source;
+use crate::message::field;
 use crate::{Error, Result};
 
 pub(super) struct FieldReader {
@@ -95,7 +96,7 @@ impl Reader for FieldReader {
         self.without_text += u64::from(!has_text && fields.naming() == Naming::Keys);
         let record = self.layout.record(self.records, cells);
         record.map(Some).map_err(|problem| Error::Input {
-            name: self.name.clone(),
+            name: self.name.as_str().into(),
             line,
             problem: problem.into(),
         })
@@ -114,8 +115,9 @@ impl Reader for FieldReader {
         remarks.extend(self.guessed.iter().map(Guess::note).map(Remark::Note));
         remarks.extend(self.layout.text_of_model().map(|columns| {
             Remark::Note(format!(
-                "{} as the text, as in training (--text-column overrides it)",
-                super::columns::listed(columns)
+                "{} as the text, as in training ({} overrides it)",
+                super::columns::listed(columns),
+                field("text_column")
             ))
         }));
         remarks.extend(self.layout.lists.remarks(&self.name));

@@ -1,4 +1,4 @@
-//! `--where`: choosing documents by their columns.
+//! The field `where`: choosing documents by their columns.
 
 use std::collections::BTreeSet;
 use std::fmt::Display;
@@ -7,6 +7,7 @@ use super::cell::{label_key, labels_in};
 use super::columns::{find_column, missing_column};
 use super::condition::Condition;
 use super::options::ReadOptions;
+use crate::message::field;
 use crate::{Error, Observer, Result};
 
 /// Applies conditions to documents in turn, and remembers enough to explain a poor result.
@@ -95,14 +96,15 @@ impl<'a> Selection<'a> {
             let Condition { column, values } = tally.condition;
             if self.locate(tally.condition, columns).is_none() {
                 let names = [&["id".to_owned()], columns].concat();
-                let problem = missing_column(column, &names, "--where");
+                let problem = missing_column(column, &names, &field("where"));
                 return Err(Error::input(name, problem));
             }
             let absent = values.iter().zip(&tally.matched).find(|(_, met)| !**met);
             if let Some((value, _)) = absent {
                 let examples = Vec::from_iter(tally.examples.iter().cloned()).join(", ");
                 let problem = format!(
-                    "--where: no document has {column} `{value}`\n  Its values include {examples}."
+                    "{}: no document has {column} `{value}`\n  Its values include {examples}.",
+                    field("where")
                 );
                 if self.kept == 0 {
                     return Err(Error::input(name, problem));
@@ -111,7 +113,10 @@ impl<'a> Selection<'a> {
             }
         }
         if self.kept == 0 {
-            return Err(Error::input(name, "no document meets every --where"));
+            return Err(Error::input(
+                name,
+                format!("no document meets every {}", field("where")),
+            ));
         }
         Ok(())
     }

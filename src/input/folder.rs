@@ -15,6 +15,7 @@ use super::record::{Reader, Record, Remark};
 use super::sample::Sampled;
 use super::source::Source;
 use super::{mail, prose};
+use crate::message::{field_is, switch};
 use crate::{Error, Result};
 
 pub(super) struct FolderReader {
@@ -239,7 +240,12 @@ impl FolderReader {
         let is_plain = from.reader.is_single() && from.places.is_empty();
         let start = &record.text.as_bytes()[..record.text.len().min(4096)];
         if is_plain && self.options.format.is_none() && mail::starts_like_message(start) {
-            self.tally("files read with their mail headers as text (see --strip-quoted and --input-format eml)", &from.id);
+            let fate = format!(
+                "files read with their mail headers as text (see {} and {})",
+                switch("strip_quoted"),
+                field_is("input_format", "eml")
+            );
+            self.tally(&fate, &from.id);
         }
         self.records += 1;
         record
@@ -257,11 +263,12 @@ impl FolderReader {
                 format!(
                     "most of this folder would be skipped: {} files, against {} that can be read\n  {}\n  \
                      Convert them to text first, as pdftotext and pandoc do. To go without them, move them out,\n  \
-                     or name the other files, as in {} --input-format document.",
+                     or name the other files, as in {} {}.",
                     self.census.skipped(),
                     self.census.read,
                     Vec::from_iter(self.tallied()).join("\n  "),
                     self.root.join("*.txt").display(),
+                    field_is("input_format", "document")
                 )
             }
             Some(column) if !self.has_tables => {

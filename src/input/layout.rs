@@ -9,6 +9,7 @@ use super::options::ReadOptions;
 use super::paths::visit_strings;
 use super::record::Record;
 use super::row::Value;
+use crate::message::{field, field_is};
 use crate::text::without_quoted;
 
 /// What becomes of one column's cells.
@@ -110,14 +111,17 @@ impl Layout {
         if let Some(text) = self.text.iter().find(is_doubled) {
             return Some(format!("two columns are called `{text}`; rename one"));
         }
-        let text = self.text.iter().map(|name| (Some(name), "--text-column"));
+        let text = self
+            .text
+            .iter()
+            .map(|name| (Some(name), field("text_column")));
         let mut wanted = text.chain([
-            (self.options.id_column.as_ref(), "--id-column"),
-            (self.options.label_column.as_ref(), "--label-column"),
+            (self.options.id_column.as_ref(), field("id_column")),
+            (self.options.label_column.as_ref(), field("label_column")),
         ]);
         wanted.find_map(|(name, option)| {
             let name = name.filter(|name| find_column(&self.names, name).is_none())?;
-            Some(missing_column(name, &self.names, option))
+            Some(missing_column(name, &self.names, &option))
         })
     }
 
@@ -188,8 +192,11 @@ fn no_text(column: &str, json: &str) -> String {
         Some((_, path)) if is_row_number(&path) => {
             "With pandas, write JSON with orient=\"records\".".to_owned()
         }
-        Some((_, path)) => format!("Name a text inside it, as in --text-column {path:.80}."),
-        None => "Name another column with --text-column.".to_owned(),
+        Some((_, path)) => format!(
+            "Name a text inside it, as in {}.",
+            field_is("text_column", format_args!("{path:.80}"))
+        ),
+        None => format!("Name another column with {}.", field("text_column")),
     };
     format!("`{column}` must be a string or a list of strings\n  {advice}")
 }

@@ -158,12 +158,12 @@ pub fn read_lines(path: &Path) -> Result<Vec<String>> {
     let mut lines = Lines::new(stream);
     let all: Result<_> = std::iter::from_fn(|| lines.next_line().transpose()).collect();
     all.map_err(|error| match error {
-        // --encoding describes the documents, so the usual advice would not help.
+        // `encoding` describes the documents, so the usual advice would not help.
         Error::Input {
             name,
             line: Some(line),
             ..
-        } => Error::input_line(name, line, "a word list must be saved as UTF-8"),
+        } => Error::input_line(name.unspelt(), line, "a word list must be saved as UTF-8"),
         other => other,
     })
 }

@@ -11,6 +11,7 @@ use super::options::ReadOptions;
 use super::record::Remark;
 use super::row::{Fields, Row};
 use super::stream::TextStream;
+use crate::message::{field, field_is};
 use crate::text::header_lines;
 use crate::{Error, Result};
 
@@ -55,9 +56,12 @@ impl Messages {
         while self.is_mailbox && self.lines.number == 0 {
             match self.lines.next_bytes()? {
                 Some(line) if line.starts_with(b"From ") => {}
-                Some(_) => return Err(self.lines.fault(
-                    "an mbox starts with a `From ` line; for one message, give --input-format eml",
-                )),
+                Some(_) => {
+                    return Err(self.lines.fault(format!(
+                        "an mbox starts with a `From ` line; for one message, give {}",
+                        field_is("input_format", "eml")
+                    )));
+                }
                 None => return Ok(None),
             }
         }
@@ -268,8 +272,11 @@ impl Fields for Messages {
                 self.lines.origin.name
             ))
         };
-        let note = "the whole file as one mail message (--input-format overrides it)";
-        let note = self.is_guessed.then(|| Remark::Note(note.to_owned()));
+        let note = format!(
+            "the whole file as one mail message ({} overrides it)",
+            field("input_format")
+        );
+        let note = self.is_guessed.then_some(Remark::Note(note));
         note.into_iter().chain(self.damaged.map(warning)).collect()
     }
 }

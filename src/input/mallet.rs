@@ -7,6 +7,7 @@ use super::record::Remark;
 use super::row::{Fields, Row};
 use super::stream::TextStream;
 use crate::Result;
+use crate::message::field;
 
 pub(super) struct ImportLines {
     lines: Lines,
@@ -43,9 +44,11 @@ impl Fields for ImportLines {
     }
 
     fn remarks(&self, _: bool) -> Vec<Remark> {
-        let note =
-            "the lines as MALLET's: a name, a label and the text (--input-format overrides it)";
-        Vec::from_iter(self.is_guessed.then(|| Remark::Note(note.to_owned())))
+        let note = format!(
+            "the lines as MALLET's: a name, a label and the text ({} overrides it)",
+            field("input_format")
+        );
+        Vec::from_iter(self.is_guessed.then_some(Remark::Note(note)))
     }
 }
 

@@ -6,6 +6,7 @@ use super::cell::is_missing_mark;
 use super::placeholders::is_placeholder;
 use super::record::Remark;
 use super::row::Value;
+use crate::message::switch;
 
 /// The marks, such as `NA`, that a table's rows have held so far.
 #[derive(Default)]
@@ -57,14 +58,15 @@ impl MissingMarks {
     pub fn remarks(&self, input: &str) -> Vec<Remark> {
         let mut remarks = Vec::new();
         if let Some(found) = described(&self.emptied) {
-            let note = format!("{found} as missing (--keep-na overrides it)");
+            let note = format!("{found} as missing ({} overrides it)", switch("keep_na"));
             remarks.push(Remark::Note(note));
         }
         if let Some(found) = described(&self.kept) {
             let choice = format!("{found} as a value, since it is written as a string");
             remarks.push(match self.kept.values().any(|tally| tally.is_label) {
                 true => Remark::Warning(format!(
-                    "{input}: took {choice}\n  If it is missing, leave those cells empty; if not, confirm with --keep-na."
+                    "{input}: took {choice}\n  If it is missing, leave those cells empty; if not, confirm with {}.",
+                    switch("keep_na")
                 )),
                 false => Remark::Note(choice),
             });

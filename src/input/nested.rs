@@ -10,6 +10,7 @@ use super::paths::{self, ColumnPath};
 use super::record::Remark;
 use super::row::{Fields, Naming, Row, Value};
 use crate::Result;
+use crate::message::field;
 
 /// The rows in which a nested text is looked for.
 const FIRST_ROWS: usize = 20;
@@ -167,7 +168,8 @@ impl Fields for Nested {
         let mut remarks = self.table.remarks(has_ids);
         remarks.extend(self.completed.iter().map(|(count, path)| {
             Remark::Note(format!(
-                "the whole text, such as `{path:.60}`, for texts that were cut short: {count} (--text-column overrides it)"
+                "the whole text, such as `{path:.60}`, for texts that were cut short: {count} ({} overrides it)",
+                field("text_column")
             ))
         }));
         remarks

@@ -8,6 +8,7 @@ use super::options::ReadOptions;
 use super::record::Reader;
 use super::side;
 use super::source::Source;
+use crate::message::field;
 use crate::{Error, Result};
 
 pub(crate) enum Opened {
@@ -27,7 +28,7 @@ pub(crate) fn open(source: &Source, options: &ReadOptions) -> Result<Opened> {
         Source::Path(path) if path.is_dir() => Box::new(folder::FolderReader::new(path, options)?),
         _ => match examine(source, options, false)? {
             Found::Fields(fields) => Box::new(FieldReader::new(fields, source, options)?),
-            Found::Plain(reader, what) => no_columns(what).map(|()| reader)?,
+            Found::Plain(reader, what) => no_columns(&what).map(|()| reader)?,
             Found::Foreign(kind) => return Err(kind.refusal(&source.to_string())),
             Found::Counts(stream, format) => {
                 no_columns("a count file")?;
@@ -41,7 +42,10 @@ pub(crate) fn open(source: &Source, options: &ReadOptions) -> Result<Opened> {
         None => Ok(Opened::Texts(reader)),
         Some(_) => Err(Error::input(
             source,
-            "--vocabulary names the words of a count file (LDA-C, UCI, Matrix Market or SVMlight), and this is text",
+            format!(
+                "{} names the words of a count file (LDA-C, UCI, Matrix Market or SVMlight), and this is text",
+                field("vocabulary")
+            ),
         )),
     }
 }

@@ -15,6 +15,7 @@ use super::header;
 use super::options::ReadOptions;
 use super::row::{Naming, Value};
 use super::sample::Sampled;
+use crate::message::{field, switch};
 use crate::text::Tokenizer;
 
 /// A column is clearly the one if it has this many times the score of any other.
@@ -49,7 +50,8 @@ impl Guess {
     pub fn note(&self) -> String {
         let Self { column, example } = self;
         format!(
-            "the column `{column:.60}` as the text, such as `{example}` (--text-column overrides it)"
+            "the column `{column:.60}` as the text, such as `{example}` ({} overrides it)",
+            field("text_column")
         )
     }
 }
@@ -195,7 +197,9 @@ pub(super) fn choose(sample: &Sampled, options: &ReadOptions) -> Result<Guess, S
     if sample.fields.naming() == Naming::Header && may_be_data(names, &values, is_sentence) {
         return Err(format!(
             "its first row looks like data, not like a header\n  \
-             If it is data, give --no-header. If it is the header, name the text's column with --text-column: {}.",
+             If it is data, give {}. If it is the header, name the text's column with {}: {}.",
+            switch("no_header"),
+            field("text_column"),
             listed(names)
         ));
     }
@@ -205,7 +209,9 @@ pub(super) fn choose(sample: &Sampled, options: &ReadOptions) -> Result<Guess, S
         } else {
             ""
         };
-        missing_column("text", names, "--text-column") + advice + &shortlist(&ranked[..rivals])
+        missing_column("text", names, &field("text_column"))
+            + advice
+            + &shortlist(&ranked[..rivals])
     })
 }
 

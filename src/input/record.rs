@@ -1,5 +1,6 @@
 //! What every reader of text yields.
 
+use crate::message::switch;
 use crate::text::Tokenizer;
 use crate::{Observer, Result};
 
@@ -43,7 +44,8 @@ impl Remark {
             Self::Warning(warning) => observer.warn(warning),
             Self::ListedToken(token) if tokenizer.tokens(token).len() > 1 => observer.warn(&format!(
                 "{input}: the texts are lists of tokens, and tokens such as `{token:.60}` were cut up again\n  \
-                 Give --pretokenized to keep them as they are."
+                 Give {} to keep them as they are.",
+                switch("pretokenized")
             )),
             Self::ListedToken(_) => Ok(()),
         }

@@ -4,6 +4,7 @@ use super::mojibake::MojibakeCheck;
 use super::options::ReadOptions;
 use super::placeholders::is_placeholder;
 use super::words::TokenCheck;
+use crate::message::switch;
 use crate::text::Tokenizer;
 use crate::{Observer, Result};
 
@@ -48,8 +49,9 @@ impl TextReview {
     pub fn report(&self, input: &str, observer: &dyn Observer) -> Result<()> {
         if let Some(first) = &self.first_placeholder {
             observer.guess(&format!(
-                "placeholders such as `{first}` as empty documents: {} (--keep-na overrides it)",
-                self.placeholders
+                "placeholders such as `{first}` as empty documents: {} ({} overrides it)",
+                self.placeholders,
+                switch("keep_na")
             ))?;
         }
         let warnings = [

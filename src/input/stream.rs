@@ -8,6 +8,7 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use super::bytes::{self, ByteStream, Peeked, read_error};
 use super::foreign;
 use super::source::Source;
+use crate::message::field;
 use crate::{Error, Result};
 
 /// Decoded input. What is invalid passes through, for [`Origin::text`] to report with its line.
@@ -93,7 +94,8 @@ impl Origin {
         let encoding = self.legacy_encoding.unwrap_or(UTF_8).name();
         let problem = format!(
             "the text is not valid {encoding}\n  \
-             Name its encoding with --encoding; Excel and older Windows programs write windows-1252."
+             Name its encoding with {}; Excel and older Windows programs write windows-1252.",
+            field("encoding")
         );
         Error::input_line(&self.name, line, problem)
     }

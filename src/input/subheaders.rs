@@ -8,6 +8,7 @@ use super::header::FIRST_ROWS;
 use super::record::Remark;
 use super::row::{Fields, Naming, Row};
 use crate::Result;
+use crate::message::{field, field_is};
 
 /// Below the names, unless the user says more.
 const MAX_SUBHEADERS: usize = 2;
@@ -125,17 +126,20 @@ impl Fields for Body {
         if self.headers.len() > 1 {
             let rows = Vec::from_iter(self.headers[1..].iter().map(|row| shown(row)));
             remarks.push(Remark::Note(format!(
-                "{} rows as the header, with {} below the names (see --header-rows)",
+                "{} rows as the header, with {} below the names (see {})",
                 self.headers.len(),
-                rows.join(" and ")
+                rows.join(" and "),
+                field("header_rows")
             )));
         }
         remarks.extend(self.doubtful.iter().map(|row| {
             Remark::Warning(format!(
                 "{}: the first document, {}, is unlike the others, and may belong to the header\n  \
-                 If it does, give --header-rows 2. --header-rows 1 confirms that it is a document.",
+                 If it does, give {}. {} confirms that it is a document.",
                 self.name,
-                shown(row)
+                shown(row),
+                field_is("header_rows", 2),
+                field_is("header_rows", 1)
             ))
         }));
         if let count @ 1.. = self.repeats {

@@ -16,6 +16,7 @@ use super::quotes::{Fault, RowCheck};
 use super::record::Remark;
 use super::row::{Fields, Naming, Row, Value};
 use super::stream::{Origin, TextStream};
+use crate::message::switch;
 use crate::{Error, Result};
 
 pub(super) struct Rows {
@@ -138,8 +139,11 @@ impl Rows {
             };
             match cause.downcast::<Fault>() {
                 Ok(Fault::UnclosedQuote(line)) => {
-                    let problem = "a cell opens with a quotation mark that is never properly closed\n  \
-                        Put the whole cell in quotation marks, and double those inside it. If no cell is quoted, give --no-quotes.";
+                    let problem = format!(
+                        "a cell opens with a quotation mark that is never properly closed\n  \
+                        Put the whole cell in quotation marks, and double those inside it. If no cell is quoted, give {}.",
+                        switch("no_quotes")
+                    );
                     Error::input_line(name, line, problem)
                 }
                 Ok(Fault::Long(line)) => long_record(name, line, "row"),
@@ -280,7 +284,8 @@ impl Fields for Rows {
         remarks.extend(self.doubtful_quote.map(|line| {
             Remark::Warning(format!(
                 "{name}, line {line}: a quoted cell spans lines that look like rows of their own\n  \
-                 If they are, give --no-quotes."
+                 If they are, give {}.",
+                switch("no_quotes")
             ))
         }));
         remarks

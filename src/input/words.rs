@@ -1,5 +1,7 @@
 //! Checks that what a file offers as words, or as tokens, is that.
 
+use crate::message::switch;
+
 /// Of a word list, and of pretokenised text.
 const MAX_SAMPLE: usize = 10_000;
 
@@ -92,8 +94,11 @@ impl TokenCheck {
         (self.uncut > 1 && 25 * self.uncut > self.checked).then(|| {
             format!(
                 "the text does not look tokenised: {} of its first {} tokens hold punctuation, as `{:.40}` does\n  \
-                 With --pretokenized, tokens are separated by spaces alone, and used exactly as given.",
-                self.uncut, self.checked, self.example
+                 With {}, tokens are separated by spaces alone, and used exactly as given.",
+                self.uncut,
+                self.checked,
+                self.example,
+                switch("pretokenized")
             )
         })
     }

@@ -15,6 +15,7 @@ use super::options::ReadOptions;
 use super::record::Remark;
 use super::row::{Fields, Naming, Row, Value};
 use super::{dates, foreign, header};
+use crate::message::field;
 use crate::{Error, Result};
 
 const WHAT: &str = "workbook";
@@ -132,8 +133,9 @@ impl Workbook<'_> {
             };
             let Some(at) = find_column(&titles, wanted).or_else(numbered) else {
                 let problem = format!(
-                    "there is no sheet `{wanted}`\n  The sheets are {}. Name one with --sheet.",
-                    listed(&titles)
+                    "there is no sheet `{wanted}`\n  The sheets are {}. Name one with {}.",
+                    listed(&titles),
+                    field("sheet")
                 );
                 return Err(Error::input(self.name, problem));
             };
@@ -157,8 +159,9 @@ impl Workbook<'_> {
             Err(_) if titles.is_empty() => Err(Error::input(self.name, "there are no documents")),
             Err(_) => {
                 let problem = format!(
-                    "several sheets have data\n  They are {}. Name one with --sheet, or save it in a file of its own.",
-                    listed(&titles)
+                    "several sheets have data\n  They are {}. Name one with {}, or save it in a file of its own.",
+                    listed(&titles),
+                    field("sheet")
                 );
                 Err(Error::input(self.name, problem))
             }
@@ -318,7 +321,11 @@ impl Fields for Rows {
         remarks.extend((self.unsaved > 0).then(|| Remark::Warning(format!(
             "{}: formulas with no saved value, read as empty: {}\n  Open the file in a spreadsheet program, and save it again.", self.name, self.unsaved
         ))));
-        let note = format!("the sheet `{}` (--sheet overrides it)", self.title);
+        let note = format!(
+            "the sheet `{}` ({} overrides it)",
+            self.title,
+            field("sheet")
+        );
         remarks.extend(self.has_rivals.then_some(Remark::Note(note)));
         remarks
     }

@@ -10,6 +10,7 @@ use super::backend::Backend;
 use super::orthonormal::orthonormal;
 use super::{Block, Decomposition, Operator};
 use crate::compute::simd::LANES;
+use crate::message::field;
 use crate::similarity::SparseRows;
 use crate::store::require_memory;
 use crate::{Engine, Error, Event, Observer, Result};
@@ -94,7 +95,7 @@ impl Svd {
         require_memory(
             self.bytes(matrix),
             &what,
-            "Lower --dimensions, or give fewer documents.",
+            &format!("Lower {}, or give fewer documents.", field("dimensions")),
         )?;
         let operator = Operator::new(matrix, self.centred);
         let job = Decomposition::new(*self, &operator);
@@ -278,7 +279,8 @@ fn eigenvalues(symmetric: Mat<f64>) -> Result<Vec<f64>> {
 
 pub(super) fn unsettled(cause: impl std::fmt::Debug) -> Error {
     Error::limit(format!(
-        "the eigenvalues did not settle ({cause:?}); try another --seed"
+        "the eigenvalues did not settle ({cause:?}); try another {}",
+        field("seed")
     ))
 }
 

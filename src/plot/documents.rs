@@ -7,6 +7,7 @@ use super::chart::{Chart, LABEL_WIDTH, MAX_COLOURS, Row, Series, colour};
 use crate::analysis::{ClusterWords, Clustering, Group, Groups, Threshold};
 use crate::compute::random::{Shuffle, Stream};
 use crate::corpus::Column;
+use crate::message::field;
 use crate::models::vectors::DocumentVectors;
 use crate::{Error, Result};
 
@@ -20,7 +21,8 @@ impl Figure {
         const BINS: usize = 30;
         if groups.groups().len() > MAX_ROWS {
             return Err(Error::limit(format!(
-                "a plot shows at most {MAX_ROWS} groups; choose some with --where"
+                "a plot shows at most {MAX_ROWS} groups; choose some with {}",
+                field("where")
             )));
         }
         let curves = Vec::from_iter(groups.groups().iter().map(|group| groups.curve(group, 200)));

@@ -6,6 +6,7 @@ use super::Figure;
 use super::chart::{Chart, GREY, MAX_COLOURS, Row, Series, colour};
 use crate::analysis::{Explanation, Prevalence, Trend, Trends};
 use crate::input::Period;
+use crate::message::field;
 use crate::models::topic::TopicModel;
 use crate::{Error, Result};
 
@@ -27,7 +28,7 @@ impl Figure {
         check_size(
             lists.len(),
             lists.iter().map(|list| list.words.len()).max(),
-            "words; lower --top",
+            &format!("words; lower {}", field("top")),
         )?;
         let bars = |list: &WordList| {
             let row = |&(word, value): &(&str, f64)| {
@@ -53,7 +54,11 @@ impl Figure {
         let labels = model.topic_labels();
         let trends = prevalence.trends();
         let rows = trends.is_none().then_some(prevalence.groups.len());
-        check_size(topics.len(), rows, "groups; choose some with --where")?;
+        check_size(
+            topics.len(),
+            rows,
+            &format!("groups; choose some with {}", field("where")),
+        )?;
         if let Some(trends) = trends {
             return Ok(Self::of_trends(prevalence, trends, topics, &labels));
         }
@@ -194,7 +199,8 @@ fn check_size(panels: usize, rows: Option<usize>, advice: &str) -> Result<()> {
             "a panel of a plot shows at most {MAX_ROWS} {advice}"
         ))),
         _ => Err(Error::limit(format!(
-            "a plot shows at most {MAX_PANELS} topics; choose fewer with --only"
+            "a plot shows at most {MAX_PANELS} topics; choose fewer with {}",
+            field("only")
         ))),
     }
 }

@@ -4,6 +4,7 @@ use serde_json::json;
 
 use super::{Body, Work, counted, rounded, short};
 use crate::evaluate::Classification;
+use crate::message::field;
 use crate::models::classifier::Classifier;
 use crate::{Corpus, Result};
 
@@ -19,7 +20,7 @@ pub(super) fn body(model: &Classifier, corpus: &Corpus, work: &Work) -> Result<B
     let shows = work.disclosure.spelt_terms(model.features());
     let mut rename = work
         .disclosure
-        .renaming(&corpus.column("label", "--label-column")?.values);
+        .renaming(&corpus.column("label", &field("label_column"))?.values);
     let classes = scores.classes.iter().enumerate().map(|(at, class)| {
         let trained = model.classes().iter().find(|trained| trained.label == class.label);
         let words = trained.into_iter().flat_map(|class| &class.telling.words);

@@ -7,6 +7,7 @@ use foldhash::{HashMap, HashSet};
 
 use crate::corpus::{Column, DistinctTexts, SeenIn};
 use crate::input::label_key;
+use crate::message::switch;
 use crate::models::Model;
 use crate::models::tfidf::TfIdf;
 use crate::store::Strings;
@@ -46,8 +47,11 @@ impl Disclosure {
             _ => None,
         };
         let Some(least) = training.and_then(|training| training.min_shared_count) else {
-            let problem = "with --no-text this model needs documents, since it does not record which of its words \
-                only one text has\n  Give the documents that it was trained on.";
+            let problem = format!(
+                "with {} this model needs documents, since it does not record which of its words \
+                only one text has\n  Give the documents that it was trained on.",
+                switch("no_text")
+            );
             return Err(Error::setting(problem));
         };
         let counts = model.vocabulary().document_counts().iter();

@@ -19,6 +19,7 @@ use serde_json::{Value, json};
 
 use self::disclosure::Disclosure;
 use crate::corpus::{Column, Exposure, Lengths};
+use crate::message::{command, field};
 use crate::models::Model;
 use crate::store::write_atomically;
 use crate::{Corpus, Engine, Error, Observer, Result};
@@ -72,9 +73,10 @@ impl Report {
     /// Fails for a kind of model that has no report. Else it says whether one needs documents.
     pub fn needs_documents(model: &Model) -> Result<bool> {
         match model {
-            Model::TfIdf(_) => Err(Error::setting(
-                "TF-IDF has no topics, components or classes to report on\n  `semlat train lsa` makes a model that has.",
-            )),
+            Model::TfIdf(_) => Err(Error::setting(format!(
+                "TF-IDF has no topics, components or classes to report on\n  {} makes a model that has.",
+                command("train lsa")
+            ))),
             Model::Vectors(_) => Ok(false),
             _ => Ok(true),
         }
@@ -102,7 +104,10 @@ impl Report {
             },
         };
         if options.by.is_some() && matches!(model, Model::Vectors(_) | Model::Classifier(_)) {
-            return Err(Error::setting("--by goes with a topic model, LSA or PCA"));
+            return Err(Error::setting(format!(
+                "{} goes with a topic model, LSA or PCA",
+                field("by")
+            )));
         }
         let body = match (model, corpus) {
             (Model::Vectors(model), _) => words::body(model, &work),
@@ -154,7 +159,7 @@ impl Report {
 impl Work<'_> {
     fn groups<'c>(&self, corpus: &'c Corpus) -> Result<Option<Cow<'c, Column>>> {
         if let Some(name) = &self.options.by {
-            let column = corpus.column(name, "--by")?;
+            let column = corpus.column(name, &field("by"))?;
             let is_period = Some(column) == corpus.periods();
             return Ok(Some(if is_period {
                 Cow::Borrowed(column)
@@ -223,6 +228,9 @@ fn no_documents(model: &Model) -> Error {
 fn nothing_known(corpus: &Corpus) -> Error {
     Error::input(
         corpus.name(),
-        "no document has a word that the model knows; check --text-column",
+        format!(
+            "no document has a word that the model knows; check {}",
+            field("text_column")
+        ),
     )
 }

@@ -53,7 +53,7 @@ impl<'a> Breakdowns<'a> {
             data["groupPeriods"] =
                 match Prevalence::by_period(corpus, groups, self.periods, shares, seed) {
                     Ok(prevalence) => trends(&prevalence),
-                    Err(error) => json!({ "problem": error.to_string() }),
+                    Err(error) => json!({ "problem": error.message().as_stored() }),
                 };
         }
         Ok(data)

@@ -5,6 +5,7 @@ use serde_json::json;
 
 use super::{Body, Work, counted, rounded};
 use crate::analysis::layout;
+use crate::message::switch;
 use crate::models::vectors::WordVectors;
 use crate::similarity::{Comparison, Metric, Rows};
 use crate::{Error, Result, Silent};
@@ -23,8 +24,10 @@ pub(super) fn body(model: &WordVectors, work: &Work) -> Result<Body> {
     let shown = (0..vocabulary.len()).filter(|&word| work.disclosure.shows(word));
     let words = Vec::from_iter(shown.take(MAX_CANDIDATES));
     if words.is_empty() {
-        let problem =
-            "with --no-text there is no word to show, since none is in more than one text";
+        let problem = format!(
+            "with {} there is no word to show, since none is in more than one text",
+            switch("no_text")
+        );
         return Err(Error::setting(problem));
     }
     let rows = |places: std::ops::Range<usize>| -> Result<Rows> {

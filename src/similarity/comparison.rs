@@ -12,6 +12,7 @@ use super::reference::Reference;
 use super::words::{Factor, Table};
 use super::{Match, Metric, Rows, WordSimilarity, cpu};
 use crate::compute::SimdLevel;
+use crate::message::field;
 use crate::store::{FEWER_DOCUMENTS, require_table, zeroed_table};
 use crate::{Engine, Error, Observer, Result};
 
@@ -49,8 +50,10 @@ impl<'a> Comparison<'a> {
     /// Fails on unequal widths, and on the first value that the metric cannot take.
     pub fn new(left: &'a Rows, right: &'a Rows, metric: Metric) -> Result<Self> {
         if metric == Metric::SoftCosine {
-            let problem =
-                "soft cosine needs words, which a matrix lacks; give documents, with --model";
+            let problem = format!(
+                "soft cosine needs words, which a matrix lacks; give documents, with {}",
+                field("model")
+            );
             return Err(Error::setting(problem));
         }
         Self::checked(left, right, metric)
@@ -130,8 +133,11 @@ impl<'a> Comparison<'a> {
 
     /// Rows of the first matrix x rows of the second.
     pub fn matrix(&self, engine: &Engine, observer: &dyn Observer) -> Result<Array2<f32>> {
-        let advice = "Ask for only the --top few of each row, or give fewer rows at a time.";
-        let mut all = zeroed_table(self.left.len(), self.right.len(), advice)?;
+        let advice = format!(
+            "Ask for only the {} few of each row, or give fewer rows at a time.",
+            field("top")
+        );
+        let mut all = zeroed_table(self.left.len(), self.right.len(), &advice)?;
         self.in_bands(engine, observer, |rows, values| {
             let band = ArrayView2::from_shape((rows.len(), self.right.len()), values);
             band.into_iter()

@@ -7,6 +7,7 @@ use rayon::prelude::*;
 
 use super::sparse::widened;
 use super::{Metric, SparseRows};
+use crate::message::field_is;
 use crate::{Error, Result};
 
 /// So that a Euclidean distance fits single precision.
@@ -234,11 +235,17 @@ pub(super) fn fault_in(values: &[f64], metric: Metric) -> Option<(Option<usize>,
     first(|x| !x.is_finite(), "; every value must be a finite number").or_else(|| match metric {
         Metric::Euclidean => first(|x| x.abs() > LARGEST_COORDINATE, ", past the limit of 1e30"),
         Metric::Cosine | Metric::SoftCosine => None,
-        _ => first(|x| x < 0.0, ", and a probability cannot be negative\n  For vectors with signs use --metric cosine or euclidean.")
-            .or_else(|| {
-                let problem = "is all zeros, so it is no distribution";
-                values.iter().all(|&x| x == 0.0).then(|| (None, problem.to_owned()))
-            }),
+        _ if values.iter().any(|&x| x < 0.0) => {
+            let why = format!(
+                ", and a probability cannot be negative\n  For vectors with signs use {} or euclidean.",
+                field_is("metric", "cosine")
+            );
+            first(|x| x < 0.0, &why)
+        }
+        _ => {
+            let problem = "is all zeros, so it is no distribution";
+            values.iter().all(|&x| x == 0.0).then(|| (None, problem.to_owned()))
+        }
     })
 }
 

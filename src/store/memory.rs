@@ -11,6 +11,7 @@ use bytesize::ByteSize;
 use ndarray::{Array2, LinalgScalar};
 
 use super::machine;
+use crate::message::field;
 use crate::{Error, Result};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -113,8 +114,13 @@ impl Charge {
         let needed = RESERVED.fetch_add(bytes, Relaxed) + bytes + HELD.load(Relaxed);
         let charge = Self(&RESERVED, bytes);
         let over = Budget::current().filter(|budget| needed > budget.bytes);
-        let over =
-            over.map(|budget| format!("--memory allows {}", ByteSize(budget.bytes).display().si()));
+        let over = over.map(|budget| {
+            format!(
+                "{} allows {}",
+                field("memory"),
+                ByteSize(budget.bytes).display().si()
+            )
+        });
         match over.or_else(|| shortage(bytes)) {
             Some(limit) => Err(Error::limit(format!(
                 "{what} needs {} of memory, and {limit}\n  {advice}",

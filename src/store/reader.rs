@@ -17,6 +17,7 @@ use super::{
     BLOCK_BYTES, CHECKSUMS, Element, Envelope, FORMAT_VERSION, LazyTensor, METADATA_KEY,
     WatchedFile,
 };
+use crate::message::{command, switch};
 use crate::{Error, Result};
 
 /// What every header starts with, after its length.
@@ -62,8 +63,12 @@ impl Container {
     pub fn open(path: &Path) -> Result<Self> {
         let name = path.display().to_string();
         if !has_signature(path)? {
-            let problem = "this is not a semlat file, or its start is damaged\n  \
-                `semlat train` writes models (.slm), and `semlat prepare` corpora (.slc).";
+            let problem = format!(
+                "this is not a semlat file, or its start is damaged\n  \
+                {} writes models (.slm), and {} corpora (.slc).",
+                command("train"),
+                command("prepare")
+            );
             return Err(Error::stored(name, problem));
         }
         let failed = |cause| Error::read(&name, cause);
@@ -117,7 +122,10 @@ impl Container {
         if !kinds.contains(&self.kind()) {
             let found = match self.kind() {
                 "corpus" => "a prepared corpus".to_owned(),
-                "checkpoint" => "a checkpoint, which `train` takes with --resume".to_owned(),
+                "checkpoint" => format!(
+                    "a checkpoint, which `train` takes with {}",
+                    switch("resume")
+                ),
                 model => format!("a model ({model})"),
             };
             let problem = format!("this is {found}, but {needed} is needed here");

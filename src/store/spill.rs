@@ -9,6 +9,7 @@ use bytemuck::Pod;
 use memmap2::MmapMut;
 
 use super::memory::{Budget, Charge};
+use crate::message::field;
 use crate::{Error, Result};
 
 pub(crate) struct Spill<T> {
@@ -39,9 +40,10 @@ impl<T: Pod> Spill<T> {
         let bytes = (len * size_of::<T>()) as u64;
         let map = map_scratch(folder, bytes).map_err(|cause| {
             let name = format!(
-                "a scratch file of {} in {} (see --scratch)",
+                "a scratch file of {} in {} (see {})",
                 bytesize::ByteSize(bytes),
-                folder.display()
+                folder.display(),
+                field("scratch")
             );
             Error::write(name, cause)
         })?;

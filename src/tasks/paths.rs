@@ -135,7 +135,7 @@ pub fn has_known_extension(path: &Path) -> bool {
     KNOWN.contains(&extension_of(path).as_str())
 }
 
-/// Catches a slip such as `-o posts.csv`, which would replace data with a file of another kind.
+/// Catches a slip such as `posts.csv` for `output`, which would replace data with a file of another kind.
 pub fn refuse_misleading_name(path: &Path, fitting: &[&str]) -> Result<()> {
     if has_known_extension(path) && !fitting.contains(&extension_of(path).as_str()) {
         let path = path.display();

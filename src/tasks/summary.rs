@@ -49,7 +49,7 @@ pub fn build_vocabulary(
     };
     for removed in &report.removed {
         let size = size(removed.words, removed.tokens);
-        task.say("filtered", format!("{}: {size}", removed.filter));
+        task.say("filtered", format!("{}: {size}", removed.name().unspelt()));
     }
     if filters.phrases.is_some() {
         let commonest = vocabulary

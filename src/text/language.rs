@@ -7,6 +7,7 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 
 use super::Tokenizer;
+use crate::message::field;
 use crate::{Error, Result};
 
 /// Function words and fillers that the short lists of NLTK and Stopwords ISO leave out.
@@ -165,7 +166,8 @@ impl FromStr for Language {
             .ok_or_else(|| {
                 Error::setting(format!(
                     "there is no stop list for `{text}`; give a name or code such as `german` \
-                     or `de`, or your own list with --stop-words"
+                     or `de`, or your own list with {}",
+                    field("stop_words")
                 ))
             })
     }

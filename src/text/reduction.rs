@@ -10,6 +10,7 @@ use snowball_stemmers_rs::{Algorithm, Stemmer};
 
 use super::characters::without_accents;
 use super::{ArabicLetters, Language};
+use crate::message::{field, switch};
 use crate::{Error, Result};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -32,14 +33,19 @@ impl Reduction {
     pub(crate) fn check(self, language: Language) -> Result<Self> {
         let problem = if self.lemmatize && language != Language::ENGLISH {
             format!(
-                "--lemmatize knows only English, and the text is taken as {language}\n  Use --stem, or name the language with --language."
+                "{} knows only English, and the text is taken as {language}\n  Use {}, or name the language with {}.",
+                switch("lemmatize"),
+                switch("stem"),
+                field("language")
             )
         } else if self
             .stem
             .is_some_and(|language| algorithm(language).is_none())
         {
             format!(
-                "there is no stemmer for {language}\n  Leave --stem out, or name the language with --language."
+                "there is no stemmer for {language}\n  Leave {} out, or name the language with {}.",
+                field("stem"),
+                field("language")
             )
         } else {
             return Ok(self);

@@ -9,6 +9,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::{Identity, Run};
+use crate::message::switch;
 use crate::store::{Array, Container, ContainerWriter, Element};
 use crate::{Engine, Error, Event, Result};
 
@@ -77,7 +78,8 @@ impl<'a> Checkpointer<'a> {
             if let Some(difference) = identity.difference(&content.identity) {
                 let problem = format!(
                     "this checkpoint is of another run: {difference}\n  \
-                     Give that run's command, or discard the checkpoint with --restart."
+                     Give that run's command, or discard the checkpoint with {}.",
+                    switch("restart")
                 );
                 return Err(Error::stored(checkpoints.path().display(), problem));
             }
@@ -160,7 +162,8 @@ impl<'a> Checkpointer<'a> {
                 checkpoint: checkpoints.path().to_owned(),
             }),
             Err(error) if !self.is_stopping => self.run.observer.warn(&format!(
-                "{error}\n  Training goes on without this checkpoint."
+                "{}\n  Training goes on without this checkpoint.",
+                error.message().unspelt()
             )),
             written => written,
         }

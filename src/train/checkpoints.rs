@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 use std::time::Duration;
 
+use crate::message::switch;
 use crate::store::ResultKind;
 use crate::{Error, Result};
 
@@ -37,8 +38,12 @@ impl Checkpoints {
             ResultKind::Checkpoint.check_replaces(&path)?;
         }
         if earlier == OnExisting::Refuse && path.exists() {
-            let problem = "an unfinished run has left this checkpoint\n  \
-                Go on from it with --resume, or discard it with --restart.";
+            let problem = format!(
+                "an unfinished run has left this checkpoint\n  \
+                Go on from it with {}, or discard it with {}.",
+                switch("resume"),
+                switch("restart")
+            );
             return Err(Error::stored(path.display(), problem));
         }
         Ok(Self {

@@ -5,7 +5,7 @@ use std::fmt::Display;
 use serde::{Deserialize, Serialize};
 
 use crate::store::Strings;
-use crate::{Corpus, Result, Vocabulary};
+use crate::{Corpus, Message, Result, Vocabulary};
 
 /// Named values, in the order in which a difference is worth reporting.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -43,7 +43,8 @@ impl Identity {
     }
 
     pub fn with(mut self, name: &str, value: impl Display) -> Self {
-        self.0.push((name.to_owned(), value.to_string()));
+        self.0
+            .push((Message::from(name).as_stored(), value.to_string()));
         self
     }
 
@@ -54,14 +55,15 @@ impl Identity {
         )
     }
 
-    /// The first value that differs, as in "--topics is 20 there, and 30 here".
+    /// The first value that differs, as in "`topics` is 20 there, and 30 here".
     pub fn difference(&self, there: &Self) -> Option<String> {
+        let named = |name: &str| Message::from_stored_name(name).unspelt().to_owned();
         let lacked_by = |one: &Self, other: &Self| {
             let lacked = other
                 .0
                 .iter()
                 .find(|(name, _)| one.0.iter().all(|own| own.0 != *name));
-            lacked.map(|(name, _)| format!("only one of the two has {name}"))
+            lacked.map(|(name, _)| format!("only one of the two has {}", named(name)))
         };
         if self.0.first() == there.0.first()
             && let Some(difference) = lacked_by(self, there).or_else(|| lacked_by(there, self))
@@ -70,8 +72,9 @@ impl Identity {
         }
         let mut pairs = self.0.iter().zip(&there.0);
         let differing = pairs.find(|(here, there)| here != there);
-        differing
-            .map(|((name, here), (_, there))| format!("{name} is {there} there, and {here} here"))
+        differing.map(|((name, here), (_, there))| {
+            format!("{} is {there} there, and {here} here", named(name))
+        })
     }
 }
 

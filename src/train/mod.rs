@@ -18,6 +18,7 @@ pub use needs::{Pace, ResourceEstimate};
 pub(crate) use steps::{Step, Steps, run_steps};
 
 use crate::compute::team::{Alone, Communicator};
+use crate::message::switch;
 use crate::store::{Charge, check_room, free_space};
 use crate::{Engine, Error, Observer, Result};
 
@@ -90,7 +91,8 @@ impl<'a> Run<'a> {
         let Some(engine) = self.fallback.clone().filter(|_| self.team.is_alone()) else {
             let advice = saved.map(|saved| {
                 format!(
-                    "\n  With --resume it goes on from {}.",
+                    "\n  With {} it goes on from {}.",
+                    switch("resume"),
                     saved.path().display()
                 )
             });

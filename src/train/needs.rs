@@ -21,7 +21,7 @@ pub struct ResourceEstimate {
     pub checkpoint: u64,
     /// What stays on a GPU, where that has room for all of it.
     pub gpu: u64,
-    pub(crate) advice: &'static str,
+    pub(crate) advice: String,
 }
 
 impl ResourceEstimate {
@@ -31,7 +31,7 @@ impl ResourceEstimate {
     }
 
     pub(crate) fn reserve(&self) -> Result<Charge> {
-        Charge::reserve(self.model, "training", self.advice)
+        Charge::reserve(self.model, "training", &self.advice)
     }
 }
 

@@ -138,7 +138,7 @@ fn gibbs_goes_on_with_the_cpu_to_the_same_model_when_a_card_goes_bad_midway() {
         .unwrap_err();
     assert_mentions(
         &failure.to_string(),
-        &["did not run all of its work", "--device cpu"],
+        &["did not run all of its work", "`device: cpu`"],
     );
     let run = Run {
         fallback: Some(cpu()),

@@ -63,7 +63,7 @@ fn as_many_clusters_as_different_points_are_all_filled_and_more_are_refused() {
     assert_eq!((clusters.len(), inertia), (3, 0.0));
     assert_mentions(
         &fit(4).unwrap_err().to_string(),
-        &["different vectors (3)", "--clusters"],
+        &["different vectors (3)", "`clusters`"],
     );
     assert_mentions(&fit(7).unwrap_err().to_string(), &["known word (6)"]);
 }

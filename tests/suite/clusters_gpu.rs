@@ -91,7 +91,7 @@ fn short_memory_and_small_bindings_change_no_bit() {
         assert!(fit(&rows, 20, &tight).unwrap() == truth);
         assert!(fit(&rows, 20, &small_bindings).unwrap() == truth);
         let problem = fit(&rows, 400, &tight).unwrap_err().to_string();
-        assert_mentions(&problem, &["--gpu-memory", "--clusters"]);
+        assert_mentions(&problem, &["`gpu_memory`", "`clusters`"]);
     }
     assert!(take_work(&tight).peak_bytes <= BUDGET);
 }

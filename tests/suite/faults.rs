@@ -51,7 +51,10 @@ fn after_a_lost_device_the_cpu_goes_on_or_a_checkpoint_is_left() {
                 &["Going on with the CPU", "Resumed"],
             );
         } else {
-            assert_mentions(&outcome.unwrap_err().to_string(), &["--resume", CHECKPOINT]);
+            assert_mentions(
+                &outcome.unwrap_err().to_string(),
+                &["`resume: true`", CHECKPOINT],
+            );
             let second = checkpoints(OnExisting::Resume);
             let run = Run {
                 checkpoints: Some(&second),
@@ -102,7 +105,7 @@ fn em_and_word_vectors_lose_nothing_with_a_device() {
         })
         .unwrap();
         let message = train(is_lda, &keeping(&failing)).unwrap_err().to_string();
-        assert_mentions(&message, &["--resume", CHECKPOINT]);
+        assert_mentions(&message, &["`resume: true`", CHECKPOINT]);
         assert!(
             train(is_lda, &keeping(&sound)).unwrap() == whole,
             "{is_lda}"

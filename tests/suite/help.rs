@@ -3,7 +3,7 @@
 use crate::support::*;
 
 /// Each command's words and its help.
-fn helps(desk: &Desk, command: &str) -> Vec<(String, String)> {
+pub fn helps(desk: &Desk, command: &str) -> Vec<(String, String)> {
     let help = desk.run(format!("{command} --help").trim()).0;
     let listed = help
         .split_once("Commands:\n")

@@ -121,7 +121,7 @@ fn no_limit_changes_a_bit_and_a_model_that_does_not_fit_is_streamed() {
 
     let longest = corpus_of([String::from_iter(PLANTED.texts())]);
     let refusal = shares(&model, &longest, &gpu_with_memory(1000)).unwrap_err();
-    assert_mentions(&refusal.to_string(), &["longest document", "--gpu-memory"]);
+    assert_mentions(&refusal.to_string(), &["longest document", "`gpu_memory`"]);
     let tight = gpu_with_memory(bytes_asked_for(&refusal));
     assert_eq!(shares(&model, &corpus, &tight).unwrap(), expected);
 

@@ -26,7 +26,7 @@ fn a_matrix_larger_than_any_machine_is_an_error() {
     };
     assert_mentions(
         &message.to_string(),
-        &["2000000 x 2000000", "16.0 TB", "--top"],
+        &["2000000 x 2000000", "16.0 TB", "`top`"],
     );
 }
 

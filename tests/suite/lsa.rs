@@ -218,7 +218,7 @@ fn more_dimensions_than_the_rank_are_refused_with_the_rank() {
                 let case = format!("{documents} documents on {engine}");
                 assert_mentions(
                     &fit(rank + 1).err().expect(&case).to_string(),
-                    &[&format!("rank of only {rank}"), "--dimensions"],
+                    &[&format!("rank of only {rank}"), "`dimensions`"],
                 );
             }
         }

@@ -61,7 +61,7 @@ fn the_memory_that_is_asked_for_is_enough_and_no_limit_changes_a_bit() {
     let roomy_work = take_work(&roomy);
 
     let refusal = vectors(&corpus, 20, &gpu_with_memory(1000)).unwrap_err();
-    assert_mentions(&refusal.to_string(), &["--dimensions", "--gpu-memory"]);
+    assert_mentions(&refusal.to_string(), &["`dimensions`", "`gpu_memory`"]);
     let tight = gpu_with_memory(bytes_asked_for(&refusal).min(roomy_work.peak_bytes - 1));
     assert_eq!(vectors(&corpus, 20, &tight).unwrap(), expected);
     assert!(

@@ -40,6 +40,7 @@ mod long_runs;
 mod lsa;
 mod lsa_gpu;
 mod mixed_languages;
+mod named_fields;
 mod online;
 mod permissions;
 mod phrases;

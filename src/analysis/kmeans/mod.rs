@@ -10,6 +10,7 @@ mod probe;
 pub(super) use gpu::kernel_variants;
 
 use crate::compute::random::Stream;
+use crate::message::field;
 use crate::similarity::Rows;
 use crate::{Engine, Error, Event, Observer, Result};
 use job::{Fit, Points};
@@ -64,9 +65,11 @@ impl KMeans {
         observer: &dyn Observer,
     ) -> Result<(Vec<usize>, f64)> {
         if self.clusters == 0 || self.restarts == 0 {
-            return Err(Error::setting(
-                "--clusters and --restarts must be at least 1",
-            ));
+            return Err(Error::setting(format!(
+                "{} and {} must be at least 1",
+                field("clusters"),
+                field("restarts")
+            )));
         } else if self.clusters > rows.len() {
             return Err(too_few(rows, rows.len(), "documents with a known word"));
         }
@@ -142,7 +145,10 @@ fn converge(state: &mut dyn State, start: &[usize]) -> Result<f64> {
 fn too_few(rows: &Rows, count: usize, what: &str) -> Error {
     Error::input(
         rows.name(),
-        format!("it has too few {what} ({count}) for that many clusters; lower --clusters"),
+        format!(
+            "it has too few {what} ({count}) for that many clusters; lower {}",
+            field("clusters")
+        ),
     )
 }
 

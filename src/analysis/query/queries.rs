@@ -6,9 +6,15 @@ use super::condition::{Clauses, Condition, Term};
 use super::matching::Matcher;
 use super::syntax::{Lexicon, has_operators, is_prose, parse};
 use crate::analysis::{Hit, Pairing, some_words};
+use crate::message::switch;
 use crate::{Corpus, Engine, Error, Observer, Result, Vocabulary};
 
-const PLAIN_ADVICE: &str = "With --plain, a query is read as prose, with no operators.";
+fn plain_advice() -> String {
+    format!(
+        "With {}, a query is read as prose, with no operators.",
+        switch("plain")
+    )
+}
 
 /// Queries for one set of documents.
 pub struct Queries<'a> {
@@ -158,7 +164,10 @@ impl<'a> Queries<'a> {
             let clauses = parse(text, lexicon).or_else(|problem| {
                 if is_typed {
                     let name = format!("the query `{text:.60}`");
-                    return Err(Error::input(name, format!("{problem}\n  {PLAIN_ADVICE}")));
+                    return Err(Error::input(
+                        name,
+                        format!("{problem}\n  {}", plain_advice()),
+                    ));
                 }
                 observer.warn(&format!(
                     "the query `{id:.60}` is read as plain words: {problem}"

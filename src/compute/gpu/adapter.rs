@@ -1,4 +1,4 @@
-//! Finding adapters. Their numbers are those of `semlat devices` and `--device gpu:N`.
+//! Finding adapters. Their numbers are those that the task `devices` lists, and the N of the device `gpu:N`.
 
 use std::fmt;
 

@@ -9,6 +9,7 @@ use bytesize::ByteSize;
 use super::meter::PassTimer;
 use super::status::Status;
 use super::{Adapter, Kernel};
+use crate::message::field_is;
 use crate::{Error, Result};
 
 /// Shaders index with 32 bits, and some drivers count bytes in a signed one.
@@ -107,9 +108,10 @@ impl Device {
 
     pub fn no_room_for(&self, bytes: u64) -> Error {
         Error::gpu_memory(format!(
-            "the GPU ({}) has no room for another {}\n  Close other programs that use it, make the model smaller, or use --device cpu.",
+            "the GPU ({}) has no room for another {}\n  Close other programs that use it, make the model smaller, or use {}.",
             self.adapter,
-            ByteSize(bytes)
+            ByteSize(bytes),
+            field_is("device", "cpu")
         ))
     }
 
@@ -188,7 +190,8 @@ impl Device {
     pub fn failure(&self, cause: impl std::fmt::Display) -> Error {
         let adapter = &self.adapter;
         Error::gpu(format!(
-            "the GPU ({adapter}) failed: {cause}\n  --device cpu does the same work without it."
+            "the GPU ({adapter}) failed: {cause}\n  {} does the same work without it.",
+            field_is("device", "cpu")
         ))
     }
 }

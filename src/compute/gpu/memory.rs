@@ -6,6 +6,7 @@ use bytesize::ByteSize;
 
 use super::transfer::MAX_STAGED_BYTES;
 use super::{Adapter, AdapterKind, Gpu, GpuOptions};
+use crate::message::{field, field_is};
 use crate::store::{Budget, size_to_ask_for};
 use crate::{Error, Result};
 
@@ -69,7 +70,7 @@ impl Gpu {
     }
 
     /// Fails, with the size that would do, unless there is room for `bytes` more. `advice` says how to
-    /// need less, as in "Lower --topics".
+    /// need less, as in "Lower `topics`".
     pub(crate) fn require_room(&self, bytes: u64, advice: &str) -> Result<()> {
         if bytes <= self.room() {
             return Ok(());
@@ -78,11 +79,15 @@ impl Gpu {
         let limit = ByteSize(self.ledger.limit()).display().si();
         Err(Error::gpu_memory(match self.ledger.budget {
             Some(budget) if budget < self.ledger.capacity => format!(
-                "this needs at least {needed} on the GPU, and --gpu-memory allows {limit}\n  {advice}, raise --gpu-memory, or use --device cpu."
+                "this needs at least {needed} on the GPU, and {} allows {limit}\n  {advice}, raise {}, or use {}.",
+                field("gpu_memory"),
+                field("gpu_memory"),
+                field_is("device", "cpu")
             ),
             _ => format!(
-                "this needs at least {needed} on the GPU, and the card ({}) has {limit} to spare\n  {advice}, or use --device cpu.",
-                self.adapter()
+                "this needs at least {needed} on the GPU, and the card ({}) has {limit} to spare\n  {advice}, or use {}.",
+                self.adapter(),
+                field_is("device", "cpu")
             ),
         }))
     }
@@ -91,10 +96,11 @@ impl Gpu {
         let largest = self.device.raw.limits().max_buffer_size;
         if bytes > largest {
             return Err(Error::gpu_memory(format!(
-                "one document or row needs a buffer of {}, and the GPU ({}) allows {}\n  Make it smaller, or use --device cpu.",
+                "one document or row needs a buffer of {}, and the GPU ({}) allows {}\n  Make it smaller, or use {}.",
                 ByteSize(bytes),
                 self.adapter(),
-                ByteSize(largest)
+                ByteSize(largest),
+                field_is("device", "cpu")
             )));
         }
         self.require_room(bytes, "Make the model smaller")?;

@@ -30,6 +30,7 @@ pub use options::{Faults, GpuOptions};
 #[cfg(test)]
 pub(crate) use status::checksum_kernel;
 
+use crate::message::{command, field_is};
 use crate::{Error, Result};
 use device::Device;
 use memory::Ledger;
@@ -53,10 +54,15 @@ impl Gpu {
         let mut all = adapters();
         if index >= all.len() {
             return Err(Error::gpu(match all.len() {
-                0 => "no GPU adapter was found\n  Install a Vulkan, Metal or DirectX 12 driver, \
-                      or use --device cpu."
-                    .to_owned(),
-                _ => format!("there is no adapter gpu:{index}\n  `semlat devices` lists them."),
+                0 => format!(
+                    "no GPU adapter was found\n  Install a Vulkan, Metal or DirectX 12 driver, \
+                      or use {}.",
+                    field_is("device", "cpu")
+                ),
+                _ => format!(
+                    "there is no adapter gpu:{index}\n  {} lists them.",
+                    command("devices")
+                ),
             }));
         }
         let adapter = all.swap_remove(index);
@@ -127,7 +133,8 @@ impl Gpu {
         };
         if !agrees(&Arc::new(for_probe))? {
             return Err(self.failure(format_args!(
-                "its results for {work} are not the CPU's; `semlat selftest` says more"
+                "its results for {work} are not the CPU's; {} says more",
+                command("selftest")
             )));
         }
         self.device.note_pass(work);

@@ -14,6 +14,7 @@ use std::collections::{BTreeSet, HashMap};
 use serde::{Deserialize, Serialize};
 
 use super::{Corpus, KnownWords, Vocabulary};
+use crate::message::field;
 use crate::store::{Container, ContainerWriter};
 use crate::{Error, Observer, Result};
 use batch::Batch;
@@ -136,8 +137,9 @@ impl TrainingRecord {
             return observer.warn(&format!("{met}, and now counts those twice"));
         }
         let problem = format!(
-            "{met}, and --update would count them twice\n  \
-             Give only the new documents, or train a new model on all of them."
+            "{met}, and {} would count them twice\n  \
+             Give only the new documents, or train a new model on all of them.",
+            field("update")
         );
         Err(Error::input(corpus.name(), problem))
     }

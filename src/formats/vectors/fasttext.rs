@@ -3,6 +3,7 @@
 use bytemuck::{Pod, Zeroable, bytes_of};
 
 use super::{Bytes, MAX_DIMENSIONS, Words};
+use crate::message::field;
 use crate::models::vectors::{Method, Ngrams, Parts, Settings, Training, WordVectors};
 use crate::{Error, Result};
 
@@ -150,8 +151,11 @@ pub(super) fn read(mut bytes: Bytes, mut words: Words) -> Result<Parts> {
 
 fn read_header(bytes: &mut Bytes) -> Result<Header> {
     if bytes.value::<i32>("its header")? != MAGIC {
-        let problem = "expected a fastText .bin, which starts with the bytes BA 16 4F 2F\n  \
-            Without --format, semlat tells the formats apart.";
+        let problem = format!(
+            "expected a fastText .bin, which starts with the bytes BA 16 4F 2F\n  \
+            Without {}, semlat tells the formats apart.",
+            field("format")
+        );
         return Err(Error::input(&bytes.name, problem));
     }
     let header: Header = bytes.value("its header")?;

@@ -4,6 +4,7 @@ use encoding_rs::{Encoding, UTF_8};
 use indexmap::IndexSet;
 
 use crate::input::NotWords;
+use crate::message::field;
 use crate::{Error, Event, Observer, Result, Vocabulary};
 
 pub(super) struct Words<'a> {
@@ -70,8 +71,10 @@ impl<'a> Words<'a> {
             return Err(Error::input(name, "there are no vectors"));
         }
         let encoding = self.encoding.name();
-        let invalid =
-            format!("are not valid {encoding}, and got U+FFFD (--encoding names another)");
+        let invalid = format!(
+            "are not valid {encoding}, and got U+FFFD ({} names another)",
+            field("encoding")
+        );
         let repeated = "came a second time, and kept their first vector";
         for (Oddity(count, first), what) in [
             (self.damaged, invalid.as_str()),

@@ -10,6 +10,7 @@ use super::options::ReadOptions;
 use super::source::Source;
 use super::stream::TextStream;
 use crate::Result;
+use crate::message::{field, field_is};
 use crate::store::Strings;
 use names::Names;
 pub use names::vocabulary_beside;
@@ -66,7 +67,8 @@ pub(super) fn read(
     let warnings = match &names {
         Some(names) => names.warnings(words.unwrap_or(0), source),
         None => vec![format!(
-            "{source} is a count file, and without --vocabulary FILE its words are only numbers"
+            "{source} is a count file, and without {} its words are only numbers",
+            field_is("vocabulary", "FILE")
         )],
     };
     let is_named = options.format.is_some()
@@ -77,12 +79,19 @@ pub(super) fn read(
         Format::Svmlight if !is_named => Some("SVMlight's counts, each after its label"),
         _ => None,
     };
-    let layout =
-        layout.map(|layout| format!("the lines as {layout} (--input-format overrides it)"));
+    let layout = layout.map(|layout| {
+        format!(
+            "the lines as {layout} ({} overrides it)",
+            field("input_format")
+        )
+    });
     let beside = names.as_ref().filter(|_| options.vocabulary.is_none());
     let beside = beside.map(|Names { file, words }| {
         let first = words.first().map_or("", String::as_str);
-        format!("the words from {file}, starting with `{first:.40}` (--vocabulary overrides it)")
+        format!(
+            "the words from {file}, starting with `{first:.40}` ({} overrides it)",
+            field("vocabulary")
+        )
     });
     Ok(CountFile {
         notes: layout.into_iter().chain(beside).collect(),

@@ -4,6 +4,7 @@ use std::fmt::Display;
 
 use super::names::Names;
 use crate::input::lines::Lines;
+use crate::message::field_is;
 use crate::{Error, Result};
 
 /// One word of one document. Both are numbered from 0, whatever the file does.
@@ -50,8 +51,11 @@ impl<'a> Parser<'a> {
     }
 
     pub fn lda_c(&mut self) -> Result<usize> {
-        const FORM: &str = "An LDA-C line is a number of pairs, then that many `word:count` pairs. \
-            For prose, use --input-format text.";
+        let form = format!(
+            "An LDA-C line is a number of pairs, then that many `word:count` pairs. \
+            For prose, use {}.",
+            field_is("input_format", "text")
+        );
         let mut documents = 0;
         while let Some(line) = self.next_filled_line()? {
             if self.lines.number != documents + 1 {
@@ -67,13 +71,13 @@ impl<'a> Parser<'a> {
             let mut pairs = 0;
             for field in fields {
                 let Some((word, count)) = field.split_once(':') else {
-                    return Err(self.fault(format_args!("`{field:.40}` is not a pair\n  {FORM}")));
+                    return Err(self.fault(format_args!("`{field:.40}` is not a pair\n  {form}")));
                 };
                 self.add(documents, self.whole(word, "word number")?, count, 0)?;
                 pairs += 1;
             }
             if pairs != stated {
-                let problem = format!("it announces {stated} pairs, but has {pairs}\n  {FORM}");
+                let problem = format!("it announces {stated} pairs, but has {pairs}\n  {form}");
                 return Err(self.fault(problem));
             }
             documents += 1;

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use super::parser::Parser;
+use crate::message::field;
 use crate::store::Strings;
 use crate::{Error, Result};
 
@@ -92,7 +93,8 @@ impl Parser<'_> {
             (None, Some(names)) if lowest > 0 && (highest as usize) < names.words.len() => {
                 return Err(format!(
                     "its words may be numbered from 0, as scikit-learn does, or from 1, as gensim does\n  \
-                     Say which with --first-word, since that decides each word's line in {}.",
+                     Say which with {}, since that decides each word's line in {}.",
+                    field("first_word"),
                     names.file
                 ));
             }

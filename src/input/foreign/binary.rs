@@ -1,5 +1,9 @@
 //! Binary files, by their first bytes.
 
+use std::sync::LazyLock;
+
+use crate::message::field_is;
+
 const SIGNATURES: [(&[u8], &str); 20] = [
     (b"%PDF-", "a PDF file"),
     (b"%!PS", "a PostScript file"),
@@ -25,13 +29,17 @@ const SIGNATURES: [(&[u8], &str); 20] = [
 pub const ZIP: &str = "a zip archive";
 pub const OLD_OFFICE: &str = "a Word, PowerPoint or Outlook file";
 
+static WITH_NULS: LazyLock<String> = LazyLock::new(|| {
+    let encoding = field_is("encoding", "utf-16le");
+    format!("binary data, or UTF-16 text that needs {encoding}")
+});
+
 /// What decoded input is, if it is not text.
 pub fn binary_kind(head: &[u8]) -> Option<&'static str> {
     signed_kind(head).or_else(|| {
         // Real exports hold the odd NUL; binary data has one in every few hundred bytes.
         let nuls = head.iter().filter(|&&byte| byte == 0).count();
-        (nuls > 1 && nuls * 1000 > head.len())
-            .then_some("binary data, or UTF-16 text that needs --encoding utf-16le")
+        (nuls > 1 && nuls * 1000 > head.len()).then(|| WITH_NULS.as_str())
     })
 }
 

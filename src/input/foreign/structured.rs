@@ -36,10 +36,6 @@ const CHAT: Kind = kind(
     "a chat export or a timed transcript",
     "Convert it to CSV or JSON, with a row for each message.",
 );
-const CONLL: Kind = kind(
-    "a CoNLL file, with a token a line",
-    "Join the tokens of each document on one line, and give --pretokenized.",
-);
 const UNNAMED: Kind = kind("a file of records or markup", AS_TABLE);
 
 /// How files start, in any case.
@@ -57,7 +53,7 @@ const STARTS: [(&str, Kind); 19] = [
     ("%0 ", kind("EndNote's tagged list of references", AS_RIS)),
     ("@relation ", kind("an ARFF file", AS_TABLE)),
     ("@UTF8", kind("a transcript in the CHAT format", AS_TABLE)),
-    ("-DOCSTART-", CONLL),
+    ("-DOCSTART-", Kind::Conll),
     ("WEBVTT", SUBTITLES),
     ("[Script Info]", SUBTITLES),
     (
@@ -165,7 +161,7 @@ fn known(lines: &[&str], needed: Evidence) -> Option<Kind> {
     if chats::evidence(lines) >= Some(needed) {
         return Some(CHAT);
     }
-    (conll::evidence(lines) >= Some(needed)).then_some(CONLL)
+    (conll::evidence(lines) >= Some(needed)).then_some(Kind::Conll)
 }
 
 /// What a file in a folder is. A document may well hold a list or a form, so only a known kind counts.

@@ -12,7 +12,7 @@ const NUMBER_HEADINGS: [&str; 7] = [
     "id", "wordid", "termid", "tokenid", "index", "column", "number",
 ];
 
-/// The words of `--vocabulary`, if it is a table. In any other file each line is a word, whatever it holds.
+/// The words of the file `vocabulary`, if it is a table. In any other file each line is a word, whatever it holds.
 pub(in crate::input) fn listed_vocabulary(options: &ReadOptions) -> Result<Option<Vec<String>>> {
     let Some(path) = &options.vocabulary else {
         return Ok(None);

@@ -18,6 +18,7 @@ use super::{Block, Operator};
 use crate::Result;
 use crate::compute::gpu::{Gpu, if_it_fits};
 use crate::compute::simd::LANES;
+use crate::message::field;
 use crate::similarity::SparseRows;
 use bands::Bands;
 use dense::{DenseProducts, Layout, Scaled};
@@ -133,7 +134,7 @@ impl<'a> GpuBackend<'a> {
         let block_bytes = 4 * ((blocks.iter().sum::<usize>() + 1) * width) as u64;
         gpu.require_room(
             block_bytes + layout.bytes() + Multiplier::min_bytes(gpu, width, longer),
-            "Lower --dimensions or --max-words",
+            &format!("Lower {} or {}", field("dimensions"), field("max_words")),
         )?;
         let pool = blocks
             .into_iter()

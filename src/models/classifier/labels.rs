@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use foldhash::HashMap;
 
 use crate::input::label_key;
+use crate::message::field;
 use crate::{Corpus, Error, Result};
 
 const JOINERS: [char; 3] = [',', ';', '|'];
@@ -20,7 +21,7 @@ pub struct Labels {
 impl Labels {
     /// Fails if there is no `label` column, if no document has a label, or if one has several.
     pub fn of(corpus: &Corpus) -> Result<Self> {
-        let column = corpus.column("label", "--label-column")?;
+        let column = corpus.column("label", &field("label_column"))?;
         let column = column.as_single_labels()?;
         let cells = column.values.iter();
         let names = Vec::from_iter(BTreeSet::from_iter(

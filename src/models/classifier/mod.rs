@@ -16,6 +16,7 @@ use serde::{Deserialize, Serialize};
 use super::Model;
 use super::vectors::Weighting;
 use crate::corpus::{Hashing, TellingWords, TrainingRecord};
+use crate::message::{field, field_is};
 use crate::models::{EmbedRun, Embedded};
 use crate::similarity::Rows;
 use crate::similarity::SparseRows;
@@ -96,8 +97,8 @@ pub(crate) fn highest(scores: impl Iterator<Item = f64>) -> usize {
 impl Learner {
     pub fn check(&self) -> Result<()> {
         let (option, value) = match *self {
-            Self::Bayes { smoothing, .. } => ("--smoothing", smoothing),
-            Self::Svm { cost, .. } => ("--cost", cost),
+            Self::Bayes { smoothing, .. } => (field("smoothing"), smoothing),
+            Self::Svm { cost, .. } => (field("cost"), cost),
         };
         match (1e-10..=1e10).contains(&value) {
             true => Ok(()),
@@ -111,7 +112,10 @@ impl Learner {
     pub fn check_features(&self, features: &Model) -> Result<()> {
         let problem = match (self, features) {
             (_, Model::Classifier(_)) => {
-                "--features takes a model that is not itself a classifier".to_owned()
+                format!(
+                    "{} takes a model that is not itself a classifier",
+                    field("features")
+                )
             }
             (Self::Bayes { .. }, Model::Vectors(_) | Model::Lsa(_)) => {
                 format!(
@@ -131,8 +135,9 @@ impl Learner {
                 format!("every label is `{only:.60}`, and a classifier needs two classes or more")
             }
             names if names.len() > MAX_CLASSES => format!(
-                "its labels make {} classes, and the limit is {MAX_CLASSES}; check --label-column",
-                names.len()
+                "its labels make {} classes, and the limit is {MAX_CLASSES}; check {}",
+                names.len(),
+                field("label_column")
             ),
             _ => return Ok(()),
         };
@@ -155,13 +160,15 @@ impl Learner {
         Self::check_labels(&labels, corpus)?;
         let count = labels.names.len();
         if features.width() * count > MAX_WEIGHTS {
-            return Err(Error::limit(
-                "features x classes is over a billion; raise --min-df or lower --ngrams",
-            ));
+            return Err(Error::limit(format!(
+                "features x classes is over a billion; raise {} or lower {}",
+                field("min_df"),
+                field("ngrams")
+            )));
         }
         // Both learners sum in wider values than they store.
-        let advice = "Raise --min-df, or lower --ngrams.";
-        require_table::<[f32; 3]>(features.width(), count, advice)?;
+        let advice = format!("Raise {}, or lower {}.", field("min_df"), field("ngrams"));
+        require_table::<[f32; 3]>(features.width(), count, &advice)?;
         let rows = self
             .features_of(&features, corpus, engine, observer)?
             .0
@@ -183,7 +190,11 @@ impl Learner {
             Self::Svm { cost, seed } => {
                 let linear = svm::fit(&data, rows.as_sparse().is_none(), cost, seed);
                 if !linear.has_settled {
-                    observer.warn("the SVM had not quite settled after 1,000 passes; a lower --cost or --weighting tfidf settles sooner")?;
+                    observer.warn(&format!(
+                        "the SVM had not quite settled after 1,000 passes; a lower {} or {} settles sooner",
+                        field("cost"),
+                        field_is("weighting", "tfidf")
+                    ))?;
                 }
                 (linear.weights, linear.biases)
             }

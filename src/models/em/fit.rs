@@ -62,7 +62,7 @@ impl Size {
             stream: (24 * self.tokens + 2 * of_documents) / members,
             checkpoint: 8 * self.words as u64 * topics + of_documents,
             gpu: share.gpu_bytes(),
-            advice: Self::ADVICE,
+            advice: Self::advice(),
         }
     }
 }

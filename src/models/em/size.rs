@@ -1,5 +1,6 @@
 //! The size of an EM job: its limits, and the host's memory for it.
 
+use crate::message::{field, field_is};
 use crate::models::topic::{Training, with_spares};
 use crate::{Error, Result, Vocabulary};
 
@@ -16,8 +17,15 @@ pub(crate) struct Size {
 }
 
 impl Size {
-    pub const ADVICE: &str =
-        "Lower --topics or --max-words, train LDA with --method gibbs, or raise --memory.";
+    pub fn advice() -> String {
+        format!(
+            "Lower {} or {}, train LDA with {}, or raise {}.",
+            field("topics"),
+            field("max_words"),
+            field_is("method", "gibbs"),
+            field("memory")
+        )
+    }
 
     pub fn of(topics: usize, vocabulary: &Vocabulary, training: &Training) -> Self {
         Self {
@@ -37,8 +45,17 @@ impl Size {
     /// Refuses tables that are past the limits, before any is allocated.
     pub fn check(self) -> Result<()> {
         let topics = self.topics;
-        let for_words = "Lower --topics or --max-words, or train LDA with --method gibbs.";
-        let for_documents = "Lower --topics, or train LDA with --method online in smaller batches.";
+        let for_words = format!(
+            "Lower {} or {}, or train LDA with {}.",
+            field("topics"),
+            field("max_words"),
+            field_is("method", "gibbs")
+        );
+        let for_documents = format!(
+            "Lower {}, or train LDA with {} in smaller batches.",
+            field("topics"),
+            field_is("method", "online")
+        );
         for (rows, name, most, advice) in [
             (self.words, "words", MAX_WORD_CELLS, for_words),
             (

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::OnlineParams;
+use crate::message::field;
 use crate::models::em::Size;
 use crate::models::topic::{
     Method, PRIOR_RANGE, Priors, SeedCounts, SeedTopic, TopicModel, TopicParams, Training,
@@ -137,7 +138,8 @@ impl LdaParams {
             None => choose_topics(Some(topics.max(2 * seeded)), documents),
             Some(_) if topics >= seeded => Ok(topics),
             Some(_) => Err(Error::setting(format!(
-                "--topics is {topics}, and the seed words name {seeded} topics"
+                "{} is {topics}, and the seed words name {seeded} topics",
+                field("topics")
             ))),
         }
     }
@@ -174,16 +176,16 @@ impl LdaParams {
         let (Alpha::EachTopic(alpha) | Alpha::Sum(alpha)) = self.alpha;
         let is_sum = matches!(self.alpha, Alpha::Sum(_));
         let identity = Identity::new(&format!("{:?} LDA", self.method), corpus, vocabulary)?
-            .with("--topics", topics)
-            .with_optional("--iterations", self.iterations)
-            .with_optional("--alpha", (!is_sum).then_some(alpha))
-            .with_optional("--alpha-sum", is_sum.then_some(alpha))
-            .with("--beta", self.beta)
-            .with("--fixed-priors", !self.learn_priors)
-            .with("--min-tokens", self.min_tokens)
-            .with("--batch-size", self.online.batch_size)
-            .with("--decay", self.online.decay)
-            .with("--seed", self.seed);
+            .with(&field("topics"), topics)
+            .with_optional(&field("iterations"), self.iterations)
+            .with_optional(&field("alpha"), (!is_sum).then_some(alpha))
+            .with_optional(&field("alpha_sum"), is_sum.then_some(alpha))
+            .with(&field("beta"), self.beta)
+            .with(&field("fixed_priors"), !self.learn_priors)
+            .with(&field("min_tokens"), self.min_tokens)
+            .with(&field("batch_size"), self.online.batch_size)
+            .with(&field("decay"), self.online.decay)
+            .with(&field("seed"), self.seed);
         if self.seed_topics.is_empty() {
             return Ok(identity);
         }
@@ -192,10 +194,10 @@ impl LdaParams {
         let checksum = crc32fast::hash(words.as_bytes());
         Ok(identity
             .with(
-                "--seed-words",
+                &field("seed_words"),
                 format_args!("a list with checksum {checksum:08x}"),
             )
-            .with("--seed-weight", self.seed_weight))
+            .with(&field("seed_weight"), self.seed_weight))
     }
 
     /// Finds what is wrong with the settings before any document is read.
@@ -203,7 +205,8 @@ impl LdaParams {
         self.online.check()?;
         if !(0.001..=100.0).contains(&self.seed_weight) {
             return Err(Error::setting(format!(
-                "--seed-weight must be from 0.001 to 100, not {}",
+                "{} must be from 0.001 to 100, not {}",
+                field("seed_weight"),
                 self.seed_weight
             )));
         }
@@ -214,10 +217,13 @@ impl LdaParams {
         let topics = self.topics_for(documents)?;
         check_iterations(self.iterations)?;
         let (name, alpha) = match self.alpha {
-            Alpha::EachTopic(alpha) => ("--alpha", alpha),
-            Alpha::Sum(sum) => ("--alpha-sum divided by the topics", sum / topics as f64),
+            Alpha::EachTopic(alpha) => (field("alpha"), alpha),
+            Alpha::Sum(sum) => (
+                format!("{} divided by the topics", field("alpha_sum")),
+                sum / topics as f64,
+            ),
         };
-        for (name, value) in [(name, alpha), ("--beta", self.beta)] {
+        for (name, value) in [(name, alpha), (field("beta"), self.beta)] {
             if !PRIOR_RANGE.contains(&value) {
                 let (least, most) = PRIOR_RANGE.into_inner();
                 let problem = format!("{name} must be from {least} to {most}, not {value}");

@@ -10,6 +10,7 @@ use super::tfidf::{Idf, SparseVectors, TermWeighting, TfIdf};
 use super::vectors::DocumentVectors;
 use crate::corpus::{TellingWords, VocabularyOptions};
 use crate::linalg::{Block, Projection, Svd};
+use crate::message::field;
 use crate::{Corpus, Engine, Error, Observer, Result, Vocabulary};
 
 pub const MAX_DIMENSIONS: usize = 4096;
@@ -50,7 +51,8 @@ impl LsaParams {
             .is_some_and(|dimensions| !(1..=MAX_DIMENSIONS).contains(&dimensions))
         {
             return Err(Error::setting(format!(
-                "--dimensions must be from 1 to {MAX_DIMENSIONS}"
+                "{} must be from 1 to {MAX_DIMENSIONS}",
+                field("dimensions")
             )));
         }
         self.weighting.params(self.ngrams).check()
@@ -83,7 +85,7 @@ impl LsaParams {
             let advice = if most == 0 {
                 "Give documents that differ."
             } else {
-                "Lower --dimensions."
+                &format!("Lower {}.", field("dimensions"))
             };
             let problem = format!(
                 "the {documents} x {words} matrix of training documents and terms has a rank of only {most}\n  {advice}"
@@ -104,7 +106,11 @@ impl LsaParams {
             seed: self.seed,
         };
         if (documents + words) * svd.width(documents.min(words)) > MAX_BASIS_VALUES {
-            let problem = "(documents + terms) x dimensions is over 4 billion; lower --dimensions or --max-words";
+            let problem = format!(
+                "(documents + terms) x dimensions is over 4 billion; lower {} or {}",
+                field("dimensions"),
+                field("max_words")
+            );
             return Err(Error::limit(problem));
         }
         let factors = svd.of(&matrix, engine, observer)?;

@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::em::{BatchFit, Blend, Em, Fitted, PriorKind, Rule, Size};
 use super::topic::{TopicModel, TopicParams, Training, check_iterations, choose_topics};
+use crate::message::{field, field_is};
 use crate::train::{Identity, ResourceEstimate, Run};
 use crate::{Corpus, Engine, Error, Observer, Result, Vocabulary};
 pub(crate) use family::{Plsi, StoredPlsi};
@@ -52,7 +53,11 @@ impl PlsiParams {
         choose_topics(self.topics, 0)?;
         check_iterations(self.iterations)?;
         if !(0.1..=1.0).contains(&self.tempering) {
-            let problem = format!("--tempering must be from 0.1 to 1, not {}", self.tempering);
+            let problem = format!(
+                "{} must be from 0.1 to 1, not {}",
+                field("tempering"),
+                self.tempering
+            );
             return Err(Error::setting(problem));
         }
         Ok(())
@@ -113,11 +118,11 @@ impl PlsiParams {
         let tempering = self.tempering;
         let identify = || {
             Ok(Identity::new("pLSI", corpus, vocabulary)?
-                .with("--topics", size.topics)
-                .with_optional("--iterations", self.iterations)
-                .with("--tempering", tempering)
-                .with("--min-tokens", self.min_tokens)
-                .with("--seed", self.seed))
+                .with(&field("topics"), size.topics)
+                .with_optional(&field("iterations"), self.iterations)
+                .with(&field("tempering"), tempering)
+                .with(&field("min_tokens"), self.min_tokens)
+                .with(&field("seed"), self.seed))
         };
         let mut distinctness = 0.0;
         let step = |em: &mut Em, _: &mut ()| {
@@ -138,7 +143,7 @@ impl PlsiParams {
             if size.topics > 1 && distinctness < MELTED {
                 let problem = "has made all the topics alike; raise it toward 1";
                 run.observer
-                    .warn(&format!("--tempering {tempering} {problem}"))?;
+                    .warn(&format!("{} {problem}", field_is("tempering", tempering)))?;
             }
             // What tempered EM raises is no likelihood, so the model keeps none of that curve.
             training.curve.clear();

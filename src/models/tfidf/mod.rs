@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::compute::Accumulator;
 use crate::corpus::{FilterDefaults, Hashing, KnownWords, TrainingRecord, VocabularyOptions};
+use crate::message::field;
 use crate::similarity::SparseRows;
 use crate::{Corpus, Error, Result, Vocabulary};
 use ngrams::Ngrams;
@@ -112,7 +113,8 @@ impl TfIdfParams {
         match (1..=LONGEST_NGRAM).contains(&self.ngrams) {
             true => Ok(()),
             false => Err(Error::setting(format!(
-                "--ngrams must be from 1 to {LONGEST_NGRAM}"
+                "{} must be from 1 to {LONGEST_NGRAM}",
+                field("ngrams")
             ))),
         }
     }

@@ -8,6 +8,7 @@ use rayon::prelude::*;
 
 use super::TfIdf;
 use crate::corpus::{KnownWords, VocabularyOptions};
+use crate::message::field;
 use crate::{Error, Result};
 
 #[derive(Debug, Clone, PartialEq)]
@@ -73,9 +74,10 @@ impl Ngrams {
                 .document_counts
                 .extend(found.iter().map(|&(.., documents)| documents));
             if words + ngrams.keys.len() >= u32::MAX as usize {
-                return Err(Error::limit(
-                    "there are over 4 billion n-grams; raise --min-df",
-                ));
+                return Err(Error::limit(format!(
+                    "there are over 4 billion n-grams; raise {}",
+                    field("min_df")
+                )));
             }
             ngrams = Self::new(ngrams.keys, ngrams.document_counts, words);
         }

@@ -8,6 +8,7 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
+use crate::message::field;
 use crate::{Error, Observer, Result, Vocabulary};
 
 /// The seed words of a topic weigh this part of an average topic, or else their own tokens if those
@@ -65,8 +66,10 @@ impl SeedCounts {
             if words.is_empty() {
                 let problem = format!(
                     "none of the words of `{:.60}` is in the vocabulary\n  \
-                     They are not in the documents, or a filter such as --min-df or --max-df dropped them.",
-                    seed.name
+                     They are not in the documents, or a filter such as {} or {} dropped them.",
+                    seed.name,
+                    field("min_df"),
+                    field("max_df")
                 );
                 return Err(Error::input("the seed words", problem));
             }

@@ -1,5 +1,6 @@
 //! The settings that every topic model's training has, with their defaults and limits.
 
+use crate::message::field;
 use crate::store::MIN_BYTES_PER_WORD;
 use crate::{Error, Result};
 
@@ -15,7 +16,10 @@ pub(crate) fn choose_topics(given: Option<usize>, documents: usize) -> Result<us
         100_000.. => 100,
     });
     if !(1..=MAX_TOPICS).contains(&topics) {
-        let problem = format!("--topics must be from 1 to {MAX_TOPICS}, not {topics}");
+        let problem = format!(
+            "{} must be from 1 to {MAX_TOPICS}, not {topics}",
+            field("topics")
+        );
         return Err(Error::setting(problem));
     }
     Ok(topics)
@@ -23,9 +27,11 @@ pub(crate) fn choose_topics(given: Option<usize>, documents: usize) -> Result<us
 
 pub(crate) fn check_iterations(iterations: Option<u32>) -> Result<()> {
     match iterations {
-        Some(0) => Err(Error::setting(
-            "--iterations, or --passes, must be at least 1",
-        )),
+        Some(0) => Err(Error::setting(format!(
+            "{}, or {}, must be at least 1",
+            field("iterations"),
+            field("passes")
+        ))),
         _ => Ok(()),
     }
 }

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::length_counts::LengthCounts;
 use super::{LongDocuments, SeedCounts, TopicParams};
 use crate::corpus::{Hashing, KnownWords, TrainingRecord};
+use crate::message::field;
 use crate::{Error, Observer, Result};
 
 /// A way to train LDA.
@@ -74,7 +75,10 @@ impl Training {
         if tokens == 0 {
             let problem = match known.min_tokens {
                 ..=1 => "no document has a word that the model knows".to_owned(),
-                n => format!("no document has {n} words left after filtering; lower --min-tokens"),
+                n => format!(
+                    "no document has {n} words left after filtering; lower {}",
+                    field("min_tokens")
+                ),
             };
             return Err(Error::input(known.corpus.name(), problem));
         }

@@ -10,6 +10,7 @@ use std::borrow::Cow;
 use rayon::prelude::*;
 
 use super::WordVectors;
+use crate::message::field;
 use crate::{Error, Result};
 
 impl WordVectors {
@@ -110,8 +111,13 @@ impl WordVectors {
                 "A stop list or another filter dropped it in training.".to_owned()
             }
             list if !list.is_empty() => format!("Near spellings: {list}."),
-            _ if word.contains(' ') => "Give one word at a time; --plus adds another.".to_owned(),
-            _ => "No word is spelt like it. Training drops rare words; see --min-count.".to_owned(),
+            _ if word.contains(' ') => {
+                format!("Give one word at a time; {} adds another.", field("plus"))
+            }
+            _ => format!(
+                "No word is spelt like it. Training drops rare words; see {}.",
+                field("min_count")
+            ),
         };
         Error::UnknownWord {
             word: word.to_owned(),

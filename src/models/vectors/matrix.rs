@@ -8,6 +8,7 @@ use half::f16;
 use half::slice::HalfFloatSliceExt;
 use serde::{Deserialize, Serialize};
 
+use crate::message::switch;
 use crate::store::{Container, ContainerWriter, Element, LazyTensor, Spill};
 use crate::{Error, Result};
 
@@ -158,7 +159,8 @@ fn halve_in_place(table: &mut Vec<f32>) -> Result<()> {
         halves.convert_from_f32_slice(&table[part.clone()]);
         if halves.iter().any(|half| half.is_infinite()) {
             let problem = format!(
-                "--half holds no value over {}, and these vectors have one",
+                "{} holds no value over {}, and these vectors have one",
+                switch("half"),
                 f16::MAX
             );
             return Err(Error::limit(problem));

@@ -8,6 +8,7 @@ use rayon::prelude::*;
 use super::matrix::Matrix;
 use super::{Ngrams, Precision, Training, Weighting};
 use crate::corpus::TrainingRecord;
+use crate::message::{command, field};
 use crate::{Error, Result, Vocabulary};
 
 #[derive(Clone)]
@@ -150,8 +151,12 @@ impl WordVectors {
     }
 
     pub fn check_updatable(&self) -> Result<()> {
-        let problem = "--update needs the output vectors of negative sampling, which this import lacks\n  \
-            It continues a model from `semlat train`, or from an unsupervised fastText .bin.";
+        let problem = format!(
+            "{} needs the output vectors of negative sampling, which this import lacks\n  \
+            It continues a model from {}, or from an unsupervised fastText .bin.",
+            field("update"),
+            command("train")
+        );
         self.training
             .as_ref()
             .map(drop)

@@ -6,6 +6,7 @@ use super::merge::Merger;
 use super::subsample::{Fate, Subsampler};
 use super::{Epoch, Setup, Trainer};
 use crate::compute::random::Stream;
+use crate::message::{field, field_is};
 use crate::models::vectors::{EpochRecord, Settings};
 use crate::store::ContainerWriter;
 use crate::train::{Checkpointer, Run, Step, Steps, run_steps};
@@ -50,7 +51,8 @@ pub(super) struct Epochs<'a> {
 pub(super) fn diverged(settings: &Settings) -> Error {
     let rate = settings.learning_rate;
     Error::limit(format!(
-        "training diverged; lower --learning-rate from {rate}"
+        "training diverged; lower {} from {rate}",
+        field("learning_rate")
     ))
 }
 
@@ -121,8 +123,11 @@ impl Epochs<'_> {
             .take(settings.epochs as usize)
             .all(|record| record.tokens == 0)
         {
-            let problem = "no document has two words left to learn from\n  \
-                Each document must hold a sentence or more. For a tiny corpus, try --sample 0.";
+            let problem = format!(
+                "no document has two words left to learn from\n  \
+                Each document must hold a sentence or more. For a tiny corpus, try {}.",
+                field_is("sample", 0)
+            );
             return Err(Error::input(self.corpus.name(), problem));
         }
         Ok(())

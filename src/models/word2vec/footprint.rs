@@ -2,6 +2,7 @@
 
 use super::epochs::TEAM_ROUND_WINDOWS;
 use super::{Rows, Word2VecParams, cpu, gpu, runs_in_step};
+use crate::message::field;
 use crate::models::vectors::{Precision, Settings};
 use crate::store::MIN_BYTES_PER_WORD;
 use crate::train::ResourceEstimate;
@@ -61,7 +62,15 @@ impl Footprint<'_> {
             stream: 4 * samples * corpus.token_count() as u64 / members + table * members.min(2),
             checkpoint: table * 5 / 4,
             gpu: gpu::max_bytes(layout, rows, runs(layout.default_runs())),
-            advice: "Lower --dimensions, --max-words, --buckets or --batch-size, or raise --min-count or --memory.",
+            advice: format!(
+                "Lower {}, {}, {} or {}, or raise {} or {}.",
+                field("dimensions"),
+                field("max_words"),
+                field("buckets"),
+                field("batch_size"),
+                field("min_count"),
+                field("memory")
+            ),
         }
     }
 }

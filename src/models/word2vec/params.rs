@@ -1,6 +1,7 @@
 //! The settings of word vector training, their defaults and their limits.
 
 use crate::corpus::{FilterDefaults, VocabularyOptions};
+use crate::message::field;
 use crate::models::vectors::{Method, Ngrams, Precision, Settings, Weighting};
 use crate::{Corpus, Error, Result};
 
@@ -57,23 +58,30 @@ impl Word2VecParams {
         }) = self.ngrams.filter(|n| n.longest < n.shortest)
         {
             return Err(Error::setting(format!(
-                "--min-n is {shortest}, and must be at most --max-n, which is {longest}\n  For no n-grams, use `train word2vec`."
+                "{} is {shortest}, and must be at most {}, which is {longest}\n  For no n-grams, use `train word2vec`.",
+                field("min_n"),
+                field("max_n")
             )));
         }
         let whole = |value: Option<usize>| value.map(|value| value as f64);
         let ngrams = |field: fn(Ngrams) -> u32| self.ngrams.map(|ngrams| f64::from(field(ngrams)));
         let limits = [
-            ("--dimensions", whole(Some(self.dimensions)), 1.0, 4096.0),
-            ("--epochs", self.epochs.map(f64::from), 1.0, 1e6),
-            ("--window", whole(self.window), 1.0, 250.0),
-            ("--negatives", whole(self.negatives), 1.0, 100.0),
-            ("--sample", self.sample, 0.0, 1.0),
-            ("--learning-rate", self.learning_rate, 1e-9, 1.0),
-            ("--batch-size", whole(self.batch_size), 1.0, 65_536.0),
-            ("--min-n", ngrams(|n| n.shortest), 1.0, 32.0),
-            ("--max-n", ngrams(|n| n.longest), 1.0, 32.0),
             (
-                "--buckets",
+                field("dimensions"),
+                whole(Some(self.dimensions)),
+                1.0,
+                4096.0,
+            ),
+            (field("epochs"), self.epochs.map(f64::from), 1.0, 1e6),
+            (field("window"), whole(self.window), 1.0, 250.0),
+            (field("negatives"), whole(self.negatives), 1.0, 100.0),
+            (field("sample"), self.sample, 0.0, 1.0),
+            (field("learning_rate"), self.learning_rate, 1e-9, 1.0),
+            (field("batch_size"), whole(self.batch_size), 1.0, 65_536.0),
+            (field("min_n"), ngrams(|n| n.shortest), 1.0, 32.0),
+            (field("max_n"), ngrams(|n| n.longest), 1.0, 32.0),
+            (
+                field("buckets"),
                 ngrams(|n| n.buckets),
                 1.0,
                 Ngrams::MAX_BUCKETS.into(),

@@ -8,6 +8,7 @@ use super::start::Start;
 use super::subsample::fates_of;
 use super::{Noise, RUN, Rows, Setup, Word2VecParams};
 use crate::corpus::{Hashing, LanguageChoice, TrainingRecord, VocabularyOptions};
+use crate::message::field;
 use crate::models::vectors::{Parts, Settings, Training, WordVectors};
 use crate::train::{Checkpointer, Identity, ResourceEstimate, Run};
 use crate::{Corpus, Engine, Error, Observer, Result, Vocabulary};
@@ -73,7 +74,12 @@ impl Word2VecParams {
             self.ngrams,
             earlier.map_or(&[][..], WordVectors::buckets),
         );
-        rows.ok_or_else(|| Error::limit("the words have over 2^32 n-grams; raise --min-count"))
+        rows.ok_or_else(|| {
+            Error::limit(format!(
+                "the words have over 2^32 n-grams; raise {}",
+                field("min_count")
+            ))
+        })
     }
 
     fn identity(
@@ -88,24 +94,24 @@ impl Word2VecParams {
             corpus,
             vocabulary,
         )?
-        .with("--dimensions", self.dimensions)
+        .with(&field("dimensions"), self.dimensions)
         .with_optional(
             "the n-grams",
             self.ngrams
                 .map(|n| format!("{} to {} in {} buckets", n.shortest, n.longest, n.buckets)),
         )
-        .with("--epochs", settings.epochs)
-        .with("--window", settings.window)
-        .with("--negatives", settings.negatives)
-        .with("--sample", settings.sample)
-        .with("--learning-rate", settings.learning_rate)
-        .with_optional("--batch-size", self.batch_size)
-        .with("--seed", self.seed);
+        .with(&field("epochs"), settings.epochs)
+        .with(&field("window"), settings.window)
+        .with(&field("negatives"), settings.negatives)
+        .with(&field("sample"), settings.sample)
+        .with(&field("learning_rate"), settings.learning_rate)
+        .with_optional(&field("batch_size"), self.batch_size)
+        .with(&field("seed"), self.seed);
         let first_row = earlier.map(|model| model.rows(0..1)).transpose()?;
         Ok(
             match first_row.map(|row| crc32fast::hash(bytemuck::cast_slice(&row))) {
                 Some(checksum) => identity.with(
-                    "--update",
+                    &field("update"),
                     format_args!("a model with checksum {checksum:08x}"),
                 ),
                 None => identity,
@@ -296,7 +302,10 @@ fn check_size(corpus: &Corpus, rows: usize, dimensions: usize) -> Result<()> {
         let gigabytes = cells as f64 * 4e-9;
         return Err(Error::limit(format!(
             "{rows} vectors x {dimensions} dimensions is {cells} values ({gigabytes:.1} GB), and training \
-             takes at most {MAX_CELLS}\n  Lower --dimensions or --buckets, or raise --min-count."
+             takes at most {MAX_CELLS}\n  Lower {} or {}, or raise {}.",
+            field("dimensions"),
+            field("buckets"),
+            field("min_count")
         )));
     }
     Ok(())

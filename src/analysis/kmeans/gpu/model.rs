@@ -8,6 +8,7 @@ use crate::Result;
 use crate::analysis::kmeans::job::Points;
 use crate::analysis::kmeans::tries;
 use crate::compute::gpu::{Buffer, Dispatch, Gpu};
+use crate::message::field;
 use crate::similarity::cut;
 
 /// With more centres in a table, a dispatch could hold too few points to fill a GPU.
@@ -43,7 +44,8 @@ impl Model {
         let tables = Table::bytes(points.clusters, kernels.width) + Table::bytes(1, kernels.width);
         let sums = size_of::<u64>() * points.clusters * kernels.width;
         let assignments = (size_of::<Nearest>() + size_of::<u32>()) * len;
-        gpu.require_room((tables + sums + assignments) as u64, "Lower --clusters")?;
+        let advice = format!("Lower {}", field("clusters"));
+        gpu.require_room((tables + sums + assignments) as u64, &advice)?;
 
         let nearest = gpu.buffer(len)?;
         let previous = gpu.buffer(len)?;

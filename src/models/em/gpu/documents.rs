@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::ADVICE;
+use super::advice;
 use super::launcher::CELL_OPERATIONS;
 use super::part::{Document, Lens, Part, PartBuffers, Scratch};
 use super::shape::Shape;
@@ -36,7 +36,7 @@ struct Placement {
 fn require_room(gpu: &Gpu, lens: Lens, shape: Shape) -> Result<()> {
     gpu.require_room(
         Scratch::bytes(lens, shape) + PartBuffers::bytes(lens, shape),
-        ADVICE,
+        &advice(),
     )
 }
 

@@ -78,7 +78,7 @@ impl Launcher {
     }
 
     pub fn new(gpu: &Arc<Gpu>, shape: Shape) -> Result<Self> {
-        gpu.require_room(Self::bytes(shape), super::ADVICE)?;
+        gpu.require_room(Self::bytes(shape), &super::advice())?;
         Ok(Self {
             queue: Queue {
                 gpu: Arc::clone(gpu),

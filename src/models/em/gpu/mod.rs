@@ -27,6 +27,7 @@ use super::{Batch, Blend, Evidence, Rule, Seeding, Statistics, TopicCounts};
 use crate::Result;
 use crate::compute::gpu::{Gpu, if_it_fits};
 use crate::compute::team::Communicator;
+use crate::message::field;
 use launcher::Launcher;
 use settle::Expectation;
 use shape::Shape;
@@ -35,7 +36,10 @@ pub(crate) use shape::kernel_variants;
 use step::{NO_DOCUMENTS, OnDevice};
 use topics::{Residency, Topics};
 
-const ADVICE: &str = "Lower --topics";
+fn advice() -> String {
+    format!("Lower {}", field("topics"))
+}
+
 const NO_TOPICS: &str = "topics are restored before they are used";
 
 /// The most entries of a document that the E-step takes in one turn.

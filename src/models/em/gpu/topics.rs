@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
 
-use super::ADVICE;
+use super::advice;
 use super::launcher::{CELL_OPERATIONS, CountRows, Launcher, summing_workgroups};
 use super::shape::Shape;
 use super::statistics::{MAX_TERM, Scales, scale_for};
@@ -128,7 +128,7 @@ impl<'a> Topics<'a> {
         let arrays = match resident {
             Some(arrays) => arrays,
             None => halving(passing_words, 1, |tile_words| {
-                gpu.require_room(tile_words as u64 * lens.word_bytes(), ADVICE)?;
+                gpu.require_room(tile_words as u64 * lens.word_bytes(), &advice())?;
                 arrays(tile_words, false)
             })?,
         };

@@ -6,6 +6,7 @@ use super::train::{MAX_SWEEPS, MIN_DRAWS, MIN_SWEEPS};
 use crate::Vocabulary;
 use crate::compute::simd::LANES;
 use crate::corpus::Bags;
+use crate::message::field;
 use crate::models::lda::LdaParams;
 use crate::models::topic::{Training, with_spares};
 use crate::train::ResourceEstimate;
@@ -60,7 +61,12 @@ impl LdaParams {
                 + if members == 1 { 0 } else { 2 * tokens },
             checkpoint: 2 * tokens,
             gpu: super::gpu::bytes(topics, &word_totals, size.documents),
-            advice: "Lower --topics or --max-words, or raise --memory.",
+            advice: format!(
+                "Lower {} or {}, or raise {}.",
+                field("topics"),
+                field("max_words"),
+                field("memory")
+            ),
         }
     }
 }

@@ -2,6 +2,7 @@
 //! table, but not in its topics' totals, and never move.
 
 use super::{Chain, Change, MAX_TOKENS, WordTopics};
+use crate::message::field;
 use crate::models::topic::SeedCounts;
 use crate::{Error, Result};
 
@@ -13,7 +14,8 @@ impl Chain<'_> {
     pub(super) fn pinned(self, pins: &SeedCounts) -> Result<Self> {
         if self.bags.all_tokens + pins.total() > MAX_TOKENS {
             return Err(Error::limit(format!(
-                "with the seed words' pseudo-counts there are over {MAX_TOKENS} tokens; lower --seed-weight"
+                "with the seed words' pseudo-counts there are over {MAX_TOKENS} tokens; lower {}",
+                field("seed_weight")
             )));
         }
         Ok(Self {

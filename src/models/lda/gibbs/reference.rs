@@ -6,6 +6,7 @@ use super::schedule::Piece;
 use super::weights::{self, MAX_WEIGHTS_SCALED_ONCE, Smoothing, TopicTerms};
 use super::{Chain, Sampler};
 use crate::compute::random::{Stream, another, below};
+use crate::message::field_is;
 use crate::models::lda::gibbs::WordTopics;
 use crate::models::topic::Priors;
 use crate::{Error, Result};
@@ -26,7 +27,8 @@ impl<'a> ReferenceSampler<'a> {
         let cells = chain.bags.vocabulary_size() * chain.topics;
         if cells > MAX_CELLS {
             return Err(Error::limit(format!(
-                "the reference engine takes at most {MAX_CELLS} words x topics; use --device cpu"
+                "the reference engine takes at most {MAX_CELLS} words x topics; use {}",
+                field_is("device", "cpu")
             )));
         }
         let mut sampler = Self {

@@ -9,6 +9,7 @@ mod stream;
 use serde::{Deserialize, Serialize};
 
 use super::LdaParams;
+use crate::message::{field, field_is};
 use crate::models::em::Size;
 use crate::models::lda::Lda;
 use crate::models::topic::{Method, Priors, TopicModel, TopicParams, Training};
@@ -49,11 +50,11 @@ impl Default for OnlineParams {
 impl OnlineParams {
     pub(super) fn check(self) -> Result<()> {
         let problem = match self {
-            Self { batch_size: 0, .. } => "--batch-size must be at least 1".to_owned(),
+            Self { batch_size: 0, .. } => format!("{} must be at least 1", field("batch_size")),
             Self {
                 decay: 0.5..=1.0, ..
             } => return Ok(()),
-            Self { decay, .. } => format!("--decay must be from 0.5 to 1, not {decay}"),
+            Self { decay, .. } => format!("{} must be from 0.5 to 1, not {decay}", field("decay")),
         };
         Err(Error::setting(problem))
     }
@@ -84,7 +85,7 @@ impl LdaParams {
             stream: 16 * held,
             checkpoint: 8 * (size.words * size.topics) as u64,
             gpu: largest_step.gpu_bytes(),
-            advice: Size::ADVICE,
+            advice: Size::advice(),
         }
     }
 
@@ -158,7 +159,7 @@ impl LdaParams {
         let identify = || {
             let earlier = crc32fast::hash(bytemuck::cast_slice(&model.counts().counts));
             Ok(self.identity(topics, corpus, vocabulary)?.with(
-                "--update",
+                &field("update"),
                 format_args!("a model with checksum {earlier:08x}"),
             ))
         };
@@ -183,8 +184,12 @@ impl LdaParams {
     pub fn check_updatable(model: &TopicModel) -> Result<&Priors> {
         let is_online = model.training().method == Some(Method::Online);
         model.priors().filter(|_| is_online).ok_or_else(|| {
-            let problem = "--update continues only an LDA model trained with --method online\n  \
-                Train that way, or train again on the old and the new documents together.";
+            let problem = format!(
+                "{} continues only an LDA model trained with {}\n  \
+                Train that way, or train again on the old and the new documents together.",
+                field("update"),
+                field_is("method", "online")
+            );
             Error::setting(problem)
         })
     }

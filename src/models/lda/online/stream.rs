@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::{SAMPLE_TOKENS, max_sample_documents};
 use crate::compute::random::Shuffle;
 use crate::corpus::{Counts, KnownWords};
+use crate::message::field_is;
 use crate::models::em::{Blend, Em, EmJob, PriorKind, Rule, Size, Start, TopicCounts, Widening};
 use crate::models::lda::LdaParams;
 use crate::models::lda::variational::{improved_alpha, improved_beta};
@@ -57,7 +58,10 @@ impl<'a> Stream<'a> {
         identify: impl FnOnce() -> Result<Identity>,
     ) -> Result<Fitted> {
         if !run.team.is_alone() {
-            let problem = "online LDA takes one batch after another, so it runs on one device; use --method gibbs or variational";
+            let problem = format!(
+                "online LDA takes one batch after another, so it runs on one device; use {} or variational",
+                field_is("method", "gibbs")
+            );
             return Err(Error::setting(problem));
         }
         let Size { words, topics, .. } = self.size;

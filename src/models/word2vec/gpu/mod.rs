@@ -16,6 +16,7 @@ use super::noise::Slot;
 use super::{Epoch, RUN, RowVisitor, Rows, Setup, Trainer, pieces};
 use crate::Result;
 use crate::compute::gpu::{Binding, Buffer, Commands, Dispatch, Gpu};
+use crate::message::field;
 pub(super) use layout::Layout;
 #[cfg(test)]
 pub(crate) use layout::kernel_variants;
@@ -24,7 +25,15 @@ use shard::Shard;
 pub(super) use table::ONE;
 use table::{MAX_VALUE, Table};
 
-const ADVICE: &str = "Lower --dimensions, --max-words, --buckets or --batch-size";
+fn advice() -> String {
+    format!(
+        "Lower {}, {}, {} or {}",
+        field("dimensions"),
+        field("max_words"),
+        field("buckets"),
+        field("batch_size")
+    )
+}
 
 /// Twin: `Word` in shaders/word2vec/gather.wgsl.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -127,7 +136,7 @@ impl<'a> GpuTrainer<'a> {
     pub fn with_tiles(setup: &'a Setup<'a>, gpu: &Gpu, tile_rows: usize) -> Result<Self> {
         let layout = Layout::new(setup.settings, setup.dimensions);
         let runs = setup.runs(layout.default_runs());
-        gpu.require_room(min_bytes(layout, setup.rows, runs), ADVICE)?;
+        gpu.require_room(min_bytes(layout, setup.rows, runs), &advice())?;
         let tile_rows = tile_rows.min(gpu.tile_len() / layout.width()).max(1);
         let table = Table::new(setup, gpu, layout, tile_rows)?;
         let workspace = Workspace::new(setup, gpu, layout, runs)?;

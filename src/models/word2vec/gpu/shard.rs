@@ -51,7 +51,7 @@ impl Shard {
         let cursor = gpu.constant(Cursor::zeroed())?;
         halving(MAX_STEPS.min(MAX_WINDOWS / (runs * RUN)), 1, |steps| {
             let len = Self::len(layout, runs, steps);
-            gpu.require_room(4 * len as u64 + reserved, super::ADVICE)?;
+            gpu.require_room(4 * len as u64 + reserved, &super::advice())?;
             Ok(Self {
                 values: gpu.buffer(len)?,
                 cursor: cursor.clone(),

@@ -6,6 +6,7 @@ use rayon::prelude::*;
 
 use super::Layout;
 use crate::compute::gpu::{Buffer, Gpu};
+use crate::message::field_is;
 use crate::models::word2vec::{RowVisitor, Setup, pieces};
 use crate::{Error, Result};
 
@@ -88,7 +89,8 @@ impl Table {
         });
         fits.then_some(values).ok_or_else(|| {
             Error::gpu(format!(
-                "these vectors have values of {MAX_VALUE} or more, which are too large to train on a GPU\n  Use --device cpu."
+                "these vectors have values of {MAX_VALUE} or more, which are too large to train on a GPU\n  Use {}.",
+                field_is("device", "cpu")
             ))
         })
     }

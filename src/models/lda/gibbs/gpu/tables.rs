@@ -12,6 +12,7 @@ use super::tokens::{Token, Tokens};
 use crate::Result;
 use crate::compute::gpu::{Binding, Buffer, Commands, Dispatch, Gpu};
 use crate::compute::random::Stream;
+use crate::message::field;
 use crate::models::lda::gibbs::statistics::{Histogram, WordCounts};
 use crate::models::lda::gibbs::weights::Smoothing;
 use crate::models::lda::gibbs::{Chain, WordTopics};
@@ -84,7 +85,7 @@ impl Tables {
             .fold(1, usize::max);
         gpu.require_room(
             Self::bytes(layout, &word_totals, widest, residency) + token_bytes,
-            "Lower --topics or --max-words",
+            &format!("Lower {} or {}", field("topics"), field("max_words")),
         )?;
 
         let sweep = gpu.constant(Sweep::zeroed())?;
