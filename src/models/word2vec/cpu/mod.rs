@@ -8,14 +8,18 @@
 //! 3. adds those to its rows, in the order of the runs ([`apply`]).
 //!
 //! What needs no vectors is done once for both, in earlier steps: each run's [`plan`], and the [`updates`].
+//! No row has a lock. A debug build checks that none needs one ([`ownership`]).
 
 mod apply;
 mod gradients;
+mod ownership;
 mod plan;
 mod products;
 mod step;
 mod sums;
 mod table;
+#[cfg(all(test, debug_assertions))]
+mod tests;
 mod updates;
 
 use std::ops::Range;
@@ -24,6 +28,7 @@ use super::{Epoch, RowVisitor, Setup, Trainer};
 use crate::Result;
 use crate::compute::SimdLevel;
 use crate::compute::phases::{self, Owners, Task};
+use ownership::Turn;
 pub(super) use step::bytes_for_run;
 use step::{Buffers, Item, Scratch};
 use table::Table;
@@ -57,6 +62,33 @@ impl Work {
     }
 }
 
+/// A task's work, and where the schedule has it.
+#[derive(Clone, Copy)]
+struct Placed {
+    work: Work,
+    phase: usize,
+    /// The number of items in the phase's earlier tasks.
+    first_item: usize,
+}
+
+fn place(phase: usize, tasks: &[Task<Work>]) -> Vec<Task<Placed>> {
+    let mut items = 0;
+    let place = |task: &Task<Work>| {
+        let kind = Placed {
+            work: task.kind,
+            phase,
+            first_item: items,
+        };
+        items += task.items;
+        Task {
+            kind,
+            items: task.items,
+            owners: task.owners,
+        }
+    };
+    tasks.iter().map(place).collect()
+}
+
 // Steps that are under way together must not share buffers.
 const _: () = assert!(Work::Add.delay() < step::STEPS_AT_ONCE);
 
@@ -71,49 +103,62 @@ impl<'a> CpuTrainer<'a> {
             buffers: Buffers::new(setup, simd, [bands, runs, parts]),
         }
     }
-}
 
-impl Trainer for CpuTrainer<'_> {
-    fn runs(&self) -> usize {
-        self.buffers.runs()
-    }
-
-    fn train(&mut self, epoch: &Epoch, steps: Range<usize>) -> Result<f64> {
-        let buffers = &self.buffers;
-        let bands = self.table.share();
-        let runs = buffers.runs();
-        let parts = buffers.parts();
+    /// The tasks of each phase of a round.
+    fn schedule(&self) -> Vec<Vec<Task<Work>>> {
+        let bands = self.table.bands();
+        let runs = self.buffers.runs();
+        let parts = self.buffers.parts();
         let task = |kind, items, owners| Task {
             kind,
             items,
             owners,
         };
-        let in_bands = |kind, items| task(kind, bands.len() * items, Owners::All);
+        let in_bands = |kind, items| task(kind, bands * items, Owners::All);
         // The last band may be the narrower, which leaves its threads time in every phase.
         let early = runs - runs / 3;
-        let listers = if bands.len() == 1 {
+        let listers = if bands == 1 {
             Owners::All
         } else {
             Owners::LastHalf
         };
-        let phases: [&[_]; 3] = [
-            &[
+        vec![
+            vec![
                 in_bands(Work::Multiply, runs),
                 task(Work::List, parts, listers),
                 task(Work::Draw(0), early, Owners::FirstHalf),
             ],
-            &[in_bands(Work::Differentiate, runs)],
-            &[
+            vec![in_bands(Work::Differentiate, runs)],
+            vec![
                 in_bands(Work::Add, parts),
                 task(Work::Draw(early), runs - early, Owners::LastHalf),
             ],
-        ];
-        let work = |round: usize, work: Work, item: usize, scratch: &mut Scratch| {
+        ]
+    }
+
+    fn follow(&mut self, schedule: &[Vec<Task<Work>>], epoch: &Epoch, steps: Range<usize>) {
+        let buffers = &self.buffers;
+        let bands = self.table.share();
+        let runs = buffers.runs();
+        let parts = buffers.parts();
+        let phases = Vec::from_iter(
+            schedule
+                .iter()
+                .enumerate()
+                .map(|(phase, tasks)| place(phase, tasks)),
+        );
+        let phases = Vec::from_iter(phases.iter().map(Vec::as_slice));
+        let work = |round: usize, placed: Placed, item: usize, scratch: &mut Scratch| {
+            let work = placed.work;
             let step = (steps.start + round).wrapping_sub(work.delay());
+            let turn = Turn {
+                phase: (1 + round * schedule.len() + placed.phase) as u64,
+                item: placed.first_item + item,
+            };
             let one_of = |items: usize| Item {
                 step,
                 band: item / items,
-                rows: bands[item / items],
+                rows: bands[item / items].in_turn(turn),
                 number: item % items,
             };
             // SAFETY: phases do not overlap, and an item runs once in each. It writes only what is its
@@ -135,6 +180,16 @@ impl Trainer for CpuTrainer<'_> {
             Scratch::default,
             work,
         );
+    }
+}
+
+impl Trainer for CpuTrainer<'_> {
+    fn runs(&self) -> usize {
+        self.buffers.runs()
+    }
+
+    fn train(&mut self, epoch: &Epoch, steps: Range<usize>) -> Result<f64> {
+        self.follow(&self.schedule(), epoch, steps);
         Ok(self.buffers.take_loss())
     }
 

@@ -42,7 +42,7 @@ pub(super) struct Buffers<'a> {
     gradients: Vec<Vec<Phased<Gradients>>>,
 }
 
-/// One thread's.
+/// The buffers that one thread reuses from item to item.
 #[derive(Default)]
 pub(super) struct Scratch {
     draws: Draws,

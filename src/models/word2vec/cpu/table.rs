@@ -6,6 +6,9 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
+#[cfg(debug_assertions)]
+use super::ownership::Ledger;
+use super::ownership::Turn;
 use crate::compute::cache::{ask_for_huge_pages, prefetch, prefetch_to_write};
 use crate::compute::simd::{LANES, Vector};
 
@@ -25,6 +28,8 @@ struct Band {
     /// Vectors in a row.
     depth: usize,
     columns: Range<usize>,
+    #[cfg(debug_assertions)]
+    ledger: Ledger,
 }
 
 impl Band {
@@ -36,6 +41,24 @@ impl Band {
     fn row(&self, row: usize) -> Range<usize> {
         let first = self.cells(row..row).start;
         first..first + self.columns.len()
+    }
+
+    fn share(&mut self, rows: usize) -> SharedBand<'_> {
+        #[cfg(debug_assertions)]
+        {
+            self.ledger = Ledger::new(rows);
+        }
+        let cells = self.cells(0..rows);
+        SharedBand {
+            first: self.values[cells].as_chunks_mut().0.as_mut_ptr(),
+            rows,
+            depth: self.depth,
+            table: PhantomData,
+            #[cfg(debug_assertions)]
+            ledger: &self.ledger,
+            #[cfg(debug_assertions)]
+            turn: Turn::default(),
+        }
     }
 }
 
@@ -58,6 +81,8 @@ impl Table {
                 values,
                 depth: end - first,
                 columns: first * LANES..dimensions.min(end * LANES),
+                #[cfg(debug_assertions)]
+                ledger: Ledger::default(),
             }
         };
         let mut bands = Vec::from_iter((0..count).map(band));
@@ -82,7 +107,7 @@ impl Table {
                     whole.fill(0.0);
                     write_row(row, &mut whole);
                     for (columns, rows) in &mut block {
-                        rows.next().unwrap_or_default()[..columns.len()]
+                        rows.next().expect("a block has all of its rows")[..columns.len()]
                             .copy_from_slice(&whole[columns.clone()]);
                     }
                 }
@@ -107,18 +132,10 @@ impl Table {
         }
     }
 
+    /// The bands for one cycle of phases. Each item takes its own by [`SharedBand::in_turn`].
     pub fn share(&mut self) -> Vec<SharedBand<'_>> {
-        let rows = self.rows;
-        let share = |band: &mut Band| {
-            let cells = band.cells(0..rows);
-            SharedBand {
-                first: band.values[cells].as_chunks_mut().0.as_mut_ptr(),
-                rows,
-                depth: band.depth,
-                table: PhantomData,
-            }
-        };
-        self.bands.iter_mut().map(share).collect()
+        let bands = self.bands.iter_mut();
+        bands.map(|band| band.share(self.rows)).collect()
     }
 
     /// Rows x dimensions. The bands shrink as it fills, so the table is never held twice.
@@ -147,12 +164,27 @@ pub(super) struct SharedBand<'a> {
     rows: usize,
     depth: usize,
     table: PhantomData<&'a mut Table>,
+    #[cfg(debug_assertions)]
+    ledger: &'a Ledger,
+    #[cfg(debug_assertions)]
+    turn: Turn,
 }
 
 // SAFETY: it reaches its rows only through methods whose callers must rule out races.
 unsafe impl Sync for SharedBand<'_> {}
 
 impl SharedBand<'_> {
+    /// The band for one item's use. A debug build checks that use against the others in its phase.
+    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), expect(unused_variables))]
+    pub fn in_turn(self, turn: Turn) -> Self {
+        Self {
+            #[cfg(debug_assertions)]
+            turn,
+            ..self
+        }
+    }
+
     pub fn depth(&self) -> usize {
         self.depth
     }
@@ -160,6 +192,8 @@ impl SharedBand<'_> {
     /// # Safety
     /// No row may be written while the result is in use.
     pub unsafe fn read(&self) -> &[Vector] {
+        #[cfg(debug_assertions)]
+        self.ledger.note_read(self.turn);
         // SAFETY: this is the slice that `share` borrowed, and the caller rules out writers.
         unsafe { std::slice::from_raw_parts(self.first, self.rows * self.depth) }
     }
@@ -172,6 +206,8 @@ impl SharedBand<'_> {
     #[expect(clippy::mut_from_ref)]
     pub unsafe fn write(&self, row: u32, depth: usize) -> &mut [Vector] {
         assert!((row as usize) < self.rows && depth == self.depth);
+        #[cfg(debug_assertions)]
+        self.ledger.note_write(row, self.turn);
         // SAFETY: the row lies in the slice that `share` borrowed, and the caller has it to itself.
         unsafe { std::slice::from_raw_parts_mut(self.first.add(row as usize * depth), depth) }
     }
