@@ -37,4 +37,11 @@ mod _native {
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+    #[pymodule_init]
+    fn init(_module: &pyo3::Bound<'_, pyo3::types::PyModule>) -> pyo3::PyResult<()> {
+        // The module has its own copy of Rust's runtime, so no other extension's hook changes.
+        semlat::input::silence_caught_panics();
+        Ok(())
+    }
 }

@@ -129,6 +129,7 @@ enum Command {
 /// It takes over the process's signals, and ends the process at one, or after printing help.
 pub fn main(arguments: Vec<OsString>) -> u8 {
     signals::listen();
+    crate::input::silence_caught_panics();
     let arguments = search::guard_exclusions(arguments, Command::has_subcommand);
     let matches = shared::with_finite_numbers(Cli::command()).get_matches_from(arguments);
     let outcome = run(Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()));
@@ -159,15 +160,7 @@ fn run(Cli { command, global }: Cli) -> Result<u8> {
         return Err(Error::setting(problem));
     }
     crate::tasks::options::within("threads", global.threads, 1..=1024)?;
-    global.budget()?.apply();
-    let threads = rayon::ThreadPoolBuilder::new().num_threads(global.threads.unwrap_or(0));
-    let pool = threads.build().map_err(|cause| {
-        Error::limit(format!(
-            "cannot start the threads: {cause}; lower --threads"
-        ))
-    })?;
-    // From inside the pool, handing out work does not wait for a sleeping thread to wake.
-    pool.install(|| {
+    global.budget()?.install(global.threads, || {
         match command {
             Command::Prepare(args) => prepare::run(args, &global),
             Command::Train(kind) => train::run(kind, &global),

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use super::gpu::{AdapterKind, adapters, gpu_budget};
 use super::{Device, Engine, SimdLevel, Trial};
 use crate::message::field_is;
-use crate::{Error, NoticeKind, Observer, Result};
+use crate::{NoticeKind, Observer, Result};
 
 /// A trial leaves out the GPU's set-up, so that must be faster by this factor.
 const MIN_GAIN: f64 = 1.25;
@@ -161,9 +161,7 @@ fn measure(trial: &Trial, simd: SimdLevel, gpu: &Engine) -> Result<f64> {
     } else {
         all_cores()
     };
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
-    let pool =
-        pool.map_err(|cause| Error::limit(format!("cannot start {threads} threads: {cause}")))?;
+    let pool = crate::store::thread_pool(threads)?;
     let rate = |engine: &Engine, part| pool.install(|| (trial.rate)(engine, part));
     let cpu = &Engine::Cpu(simd);
     for (part, hopeless) in FIRST_PARTS {

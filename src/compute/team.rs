@@ -10,8 +10,7 @@ use bytemuck::Pod;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::message::field;
-use crate::store::Spill;
+use crate::store::{Spill, thread_pool};
 use crate::{Error, Result};
 
 /// Values in one message of a long transfer.
@@ -149,23 +148,18 @@ impl dyn Communicator + '_ {
 }
 
 /// Runs `work` for each of `size` members in this process, and returns the first one's result.
-/// They share out the current pool's number of threads.
+/// They share out the current pool's number of threads, and its budget.
 pub fn in_threads<T: Send>(
     size: usize,
     work: impl Fn(Arc<dyn Communicator>) -> Result<T> + Sync,
 ) -> Result<T> {
     let table = Arc::new(Table::default());
     let threads = rayon::current_num_threads().div_ceil(size);
-    let member = |rank| {
+    let pools = (0..size).map(|_| thread_pool(threads));
+    let pools = &pools.collect::<Result<Vec<_>>>()?;
+    let member = |rank: usize| {
         let _leaves = Leaves(&table);
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
-        let pool = pool.map_err(|cause| {
-            Error::limit(format!(
-                "cannot start the threads: {cause}; lower {}",
-                field("threads")
-            ))
-        })?;
-        pool.install(|| {
+        pools[rank].install(|| {
             work(Arc::new(Member {
                 rank,
                 size,

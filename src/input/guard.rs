@@ -2,7 +2,6 @@
 
 use std::cell::Cell;
 use std::panic::{self, AssertUnwindSafe};
-use std::sync::Once;
 
 use crate::{Error, Result};
 
@@ -10,17 +9,22 @@ thread_local! {
     static IS_GUARDED: Cell<bool> = const { Cell::new(false) };
 }
 
+/// Keeps the text of a panic off the terminal where the library turns it into an [`Error`], as it
+/// does when a damaged workbook or Parquet file trips up a parser.
+///
+/// It wraps the process's panic hook, which still hears of every other panic. The library never
+/// calls it, so a program that wants it calls it once, at its start.
+pub fn silence_caught_panics() {
+    let earlier_hook = panic::take_hook();
+    panic::set_hook(Box::new(move |info| {
+        if !IS_GUARDED.get() {
+            earlier_hook(info);
+        }
+    }));
+}
+
 /// `what` is the format, such as "Parquet file". After an error the parser must not be used again.
 pub(super) fn guarded<T>(name: &str, what: &str, parse: impl FnOnce() -> Result<T>) -> Result<T> {
-    static QUIET_HOOK: Once = Once::new();
-    QUIET_HOOK.call_once(|| {
-        let usual = panic::take_hook();
-        panic::set_hook(Box::new(move |info| {
-            if !IS_GUARDED.get() {
-                usual(info);
-            }
-        }));
-    });
     let was_guarded = IS_GUARDED.replace(true);
     let result = panic::catch_unwind(AssertUnwindSafe(parse));
     IS_GUARDED.set(was_guarded);

@@ -72,6 +72,7 @@ pub use encoding_rs::Encoding;
 pub(crate) use filter::Selection;
 pub use folder::is_document_in_folder;
 pub use format::Format;
+pub use guard::silence_caught_panics;
 pub(crate) use limits::MAX_TOKEN_BYTES;
 pub(crate) use lines::Lines;
 pub use lines::read_lines;

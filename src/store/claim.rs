@@ -2,8 +2,8 @@
 
 use std::fs::{self, File};
 use std::io;
-use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::path::Path;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::atomic::resolve;
 use super::lock::{Listed, Locking, hidden_prefix, lock, sweep_beside};
@@ -23,7 +23,8 @@ use crate::{Error, Result};
 /// # }
 /// ```
 pub struct Claim {
-    target: PathBuf,
+    /// Its address tells this claim from another on the same stream.
+    target: Arc<Path>,
     /// None for a pipe or a device, which runs may share.
     lock: Option<(Listed, File)>,
 }
@@ -38,23 +39,34 @@ impl Terms {
     pub fn of(path: &Path) -> Self {
         let target = resolve(path);
         let claims = claims();
-        let found = claims.iter().find(|claim| claim.0 == target);
-        found.map_or_else(Self::default, |claim| claim.1)
+        let found = claims.iter().find(|claim| *claim.target == *target);
+        found.map_or_else(Self::default, |claim| claim.terms)
     }
 }
 
-fn claims() -> MutexGuard<'static, Vec<(PathBuf, Terms)>> {
-    static CLAIMS: Mutex<Vec<(PathBuf, Terms)>> = Mutex::new(Vec::new());
+struct Entry {
+    target: Arc<Path>,
+    terms: Terms,
+}
+
+/// The terms belong to a path, like the lock that makes it one run's, and must hold for a write
+/// from any thread: one that missed them would make a private result readable. So the list is the
+/// process's, and each claim changes only its own entry.
+fn claims() -> MutexGuard<'static, Vec<Entry>> {
+    static CLAIMS: Mutex<Vec<Entry>> = Mutex::new(Vec::new());
     CLAIMS.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Claim {
     /// Also deletes what killed runs have left in the folder.
     pub fn take(path: &Path) -> Result<Self> {
-        let target = resolve(path);
+        let target = Arc::<Path>::from(resolve(path));
         let lock = (!is_stream(path)).then(|| lock_for(&target)).transpose();
         let lock = lock.map_err(|cause| Error::write(path.display(), cause))?;
-        claims().push((target.clone(), Terms::default()));
+        claims().push(Entry {
+            target: Arc::clone(&target),
+            terms: Terms::default(),
+        });
         Ok(Self { target, lock })
     }
 
@@ -72,13 +84,15 @@ impl Claim {
 
     /// Whether this is the claim on `path`, however that is spelt.
     pub fn is_on(&self, path: &Path) -> bool {
-        self.target == resolve(path)
+        *self.target == *resolve(path)
     }
 
     fn change(self, change: impl Fn(&mut Terms)) -> Self {
         let mut claims = claims();
-        let own = claims.iter_mut().filter(|claim| claim.0 == self.target);
-        own.for_each(|claim| change(&mut claim.1));
+        let own = claims
+            .iter_mut()
+            .filter(|claim| Arc::ptr_eq(&claim.target, &self.target));
+        own.for_each(|claim| change(&mut claim.terms));
         self
     }
 }
@@ -104,7 +118,7 @@ fn lock_for(target: &Path) -> io::Result<(Listed, File)> {
 
 impl Drop for Claim {
     fn drop(&mut self) {
-        claims().retain(|claim| claim.0 != self.target);
+        claims().retain(|claim| !Arc::ptr_eq(&claim.target, &self.target));
         if let Some((Listed(path), _)) = &self.lock {
             drop(fs::remove_file(path));
         }

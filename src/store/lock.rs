@@ -79,6 +79,7 @@ pub fn remove_drafts() {
     listed().iter().for_each(|path| drop(fs::remove_file(path)));
 }
 
+/// This list is the process's, since a signal ends all of its runs at once.
 fn listed() -> MutexGuard<'static, Vec<PathBuf>> {
     static LISTED: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
     LISTED.lock().unwrap_or_else(PoisonError::into_inner)

@@ -1,60 +1,22 @@
-//! The process's memory budget. Like the thread pool, it is set once for all work.
+//! Charges against a run's [`Budget`](super::Budget), and checks that the machine has room.
 //!
 //! A model's tables must fit it. What grows with the corpus is a [`Spill`](super::Spill), which
 //! goes to a scratch file when the budget has no room for it. No result depends on the budget.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{PoisonError, RwLock};
 
 use bytesize::ByteSize;
 use ndarray::{Array2, LinalgScalar};
 
+use super::budget::Account;
 use super::machine;
 use crate::message::field;
 use crate::{Error, Result};
 
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Budget {
-    pub bytes: u64,
-    /// For each adapter. When unset, all that it has free.
-    pub gpu_bytes: Option<u64>,
-    /// The folder for scratch files, which have no names and vanish with the process.
-    pub scratch: PathBuf,
-}
-
 /// Anything smaller counts among the program's own buffers, and is not worth asking the system about.
 const MIN_CHECKED_BYTES: u64 = 1 << 26;
-
-static BUDGET: RwLock<Option<Budget>> = RwLock::new(None);
-/// By models, and by spills that are in memory.
-static RESERVED: AtomicU64 = AtomicU64::new(0);
-static HELD: AtomicU64 = AtomicU64::new(0);
-
-impl Budget {
-    /// 80% of the machine's memory, or of the container's.
-    pub fn default_bytes() -> u64 {
-        machine::total_memory().map_or(u64::MAX, |bytes| bytes / 5 * 4)
-    }
-
-    /// Until this is called, everything stays in memory that the machine has room for.
-    pub fn apply(self) {
-        *BUDGET.write().unwrap_or_else(PoisonError::into_inner) = Some(self);
-    }
-
-    pub fn current() -> Option<Self> {
-        BUDGET
-            .read()
-            .unwrap_or_else(PoisonError::into_inner)
-            .clone()
-    }
-
-    /// How many bytes of spills stay in memory beside a model of this size. Half is always kept
-    /// free of them, since the corpus is read before the model's size is known.
-    pub fn room_beside(&self, model: u64) -> u64 {
-        (self.bytes / 2).min(self.bytes.saturating_sub(model) / 4 * 3)
-    }
-}
 
 /// Rounded up to two digits, so that a budget of the size shown is enough.
 pub(crate) fn size_to_ask_for(bytes: u64) -> impl std::fmt::Display {
@@ -102,23 +64,44 @@ fn shortage(bytes: u64) -> Option<String> {
     }
 }
 
-/// A part of the budget, which is given back on drop.
+/// A part of the budget, which is given back on drop, by whichever thread.
 #[derive(Debug)]
-pub(crate) struct Charge(&'static AtomicU64, u64);
+pub(crate) struct Charge {
+    /// None for work that has no budget.
+    account: Option<Arc<Account>>,
+    /// The account's count that these bytes are in.
+    total: fn(&Account) -> &AtomicU64,
+    bytes: u64,
+}
 
 impl Charge {
+    fn new(total: fn(&Account) -> &AtomicU64, bytes: u64) -> Self {
+        let account = Account::current();
+        if let Some(account) = &account {
+            total(account).fetch_add(bytes, Relaxed);
+        }
+        Self {
+            account,
+            total,
+            bytes,
+        }
+    }
+
     /// For a model. `what` names it, and `advice` says what to lower.
     pub fn reserve(bytes: u64, what: &str, advice: &str) -> Result<Self> {
         // Sizes come from products of users' settings, and the sum must not wrap.
         let bytes = bytes.min(1 << 60);
-        let needed = RESERVED.fetch_add(bytes, Relaxed) + bytes + HELD.load(Relaxed);
-        let charge = Self(&RESERVED, bytes);
-        let over = Budget::current().filter(|budget| needed > budget.bytes);
-        let over = over.map(|budget| {
+        let charge = Self::new(|account| &account.reserved, bytes);
+        let account = charge.account.as_deref();
+        let needed = account.map_or(bytes, |account| {
+            account.reserved.load(Relaxed) + account.held.load(Relaxed)
+        });
+        let allowed = account.map(|account| account.budget.bytes);
+        let over = allowed.filter(|&allowed| needed > allowed).map(|allowed| {
             format!(
                 "{} allows {}",
                 field("memory"),
-                ByteSize(budget.bytes).display().si()
+                ByteSize(allowed).display().si()
             )
         });
         match over.or_else(|| shortage(bytes)) {
@@ -132,22 +115,50 @@ impl Charge {
 
     /// For what need not be in memory, or else the folder that a spill must go to.
     pub fn hold(bytes: u64) -> std::result::Result<Self, PathBuf> {
-        let held = HELD.fetch_add(bytes, Relaxed) + bytes;
-        let charge = Self(&HELD, bytes);
-        match Budget::current() {
-            Some(budget) if bytes > 0 && held > budget.room_beside(RESERVED.load(Relaxed)) => {
-                Err(budget.scratch)
-            }
-            budget if shortage(bytes).is_some() => {
-                Err(budget.map_or_else(std::env::temp_dir, |budget| budget.scratch))
-            }
-            _ => Ok(charge),
+        let charge = Self::new(|account| &account.held, bytes);
+        let account = charge.account.as_deref();
+        let is_over = account.is_some_and(|account| {
+            let room = account.budget.room_beside(account.reserved.load(Relaxed));
+            bytes > 0 && account.held.load(Relaxed) > room
+        });
+        if is_over || shortage(bytes).is_some() {
+            let scratch = account.map(|account| account.budget.scratch.clone());
+            return Err(scratch.unwrap_or_else(std::env::temp_dir));
         }
+        Ok(charge)
     }
 }
 
 impl Drop for Charge {
     fn drop(&mut self) {
-        self.0.fetch_sub(self.1, Relaxed);
+        if let Some(account) = &self.account {
+            (self.total)(account).fetch_sub(self.bytes, Relaxed);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::store::Budget;
+
+    #[test]
+    fn a_charge_counts_against_its_own_run_alone() {
+        let budget = Budget {
+            bytes: 1000,
+            gpu_bytes: None,
+            scratch: PathBuf::new(),
+        };
+        let reserve = || Charge::reserve(600, "the model", "");
+        let outcome = budget.clone().install(Some(1), || {
+            let first = reserve()?;
+            assert!(reserve().is_err());
+            let of_another_run = budget.install(Some(1), reserve)?;
+            drop(of_another_run);
+            assert!(reserve().is_err());
+            std::thread::spawn(|| drop(first)).join().unwrap();
+            reserve()
+        });
+        outcome.unwrap();
     }
 }

@@ -8,7 +8,8 @@ use std::path::Path;
 use bytemuck::Pod;
 use memmap2::MmapMut;
 
-use super::memory::{Budget, Charge};
+use super::budget::Budget;
+use super::memory::Charge;
 use crate::message::field;
 use crate::{Error, Result};
 

@@ -115,24 +115,12 @@ impl Context<'_> {
         &self,
         work: impl FnOnce(&Task) -> Result<T> + Send,
     ) -> Result<Outcome<T>> {
-        let pool = self.thread_pool()?;
-        let task = Task::new(self);
-        // From inside the pool, handing out work does not wait for a sleeping thread to wake.
-        let result = pool.install(|| work(&task))?;
-        Ok(task.into_outcome(result))
-    }
-
-    fn thread_pool(&self) -> Result<rayon::ThreadPool> {
         let threads = self.options.threads;
         within("threads", threads, 1..=MAX_THREADS)?;
-        self.options.budget()?.apply();
-        let builder = rayon::ThreadPoolBuilder::new().num_threads(threads.unwrap_or(0));
-        builder.build().map_err(|cause| {
-            let threads = field("threads");
-            Error::limit(format!(
-                "cannot start the threads: {cause}; lower {threads}"
-            ))
-        })
+        let budget = self.options.budget()?;
+        let task = Task::new(self);
+        let result = budget.install(threads, || work(&task))?;
+        Ok(task.into_outcome(result))
     }
 }
 

@@ -1,9 +1,13 @@
 //! Memory budgets move data to disk or back to the host, and change no result.
 
+use std::sync::Barrier;
+
 use semlat::compute::gpu::GpuOptions;
+use semlat::compute::team::in_threads;
 use semlat::models::lda::LdaParams;
 use semlat::models::topic::Method;
 use semlat::models::word2vec::Word2VecParams;
+use semlat::store::{Budget, require_memory};
 use semlat::{Engine, Silent};
 
 use crate::generated::Story;
@@ -158,4 +162,31 @@ fn a_dry_run_projects_from_the_whole_corpus_and_writes_nothing() {
         assert!(rows[0]["seconds"].as_f64().unwrap() > 0.0, "{command}");
     }
     assert_eq!(file_names(&desk), ["c.slc"]);
+}
+
+#[test]
+fn two_runs_at_once_each_have_their_own_budget_on_all_of_their_threads() {
+    let both_started = Barrier::new(2);
+    let run = |bytes| {
+        let budget = Budget {
+            bytes,
+            gpu_bytes: None,
+            scratch: std::env::temp_dir(),
+        };
+        budget.clone().install(Some(2), || {
+            both_started.wait();
+            let mut seen = rayon::broadcast(|_| Budget::current());
+            seen.push(in_threads(2, |_| Ok(Budget::current()))?);
+            assert_eq!(seen, vec![Some(budget); 3]);
+            require_memory(100_000_000, "the work", "Do less.")
+        })
+    };
+    let (tight, ample) = std::thread::scope(|scope| {
+        let tight = scope.spawn(|| run(70_000_000));
+        let ample = run(200_000_000);
+        (tight.join().unwrap(), ample)
+    });
+    assert_mentions(&tight.unwrap_err().to_string(), &["`memory` allows 70"]);
+    ample.unwrap();
+    assert_eq!(Budget::current(), None);
 }
