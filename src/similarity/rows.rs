@@ -81,6 +81,14 @@ impl Rows {
         }
     }
 
+    /// As [`as_dense`](Self::as_dense), without a copy.
+    pub fn into_dense(self) -> Option<Array2<f32>> {
+        match self.values {
+            Values::Single(values) => Some(values),
+            _ => None,
+        }
+    }
+
     pub fn as_sparse(&self) -> Option<&SparseRows> {
         match &self.values {
             Values::Sparse(values) => Some(values),

@@ -35,8 +35,23 @@ pub use inputs::{Documents, ModelInput};
 use output::Output;
 use task::Task;
 
+mod explain;
+pub use explain::{Explain, Explained, TokenTopic};
+
+mod info;
+pub use info::{Described, Info, Subject};
+
 mod predict;
 pub use predict::Predict;
 
 mod prepare;
 pub use prepare::Prepare;
+
+mod report;
+pub use report::Report;
+
+mod topics;
+pub use topics::{TopWords, TopicListing, Topics, WordRank};
+
+mod transform;
+pub use transform::{Transform, Transformed};
