@@ -4,6 +4,7 @@ use std::fmt::{self, Display};
 use std::io;
 use std::path::PathBuf;
 
+use crate::Feature;
 use crate::message::{Message, switch};
 
 /// The result of anything in the library that can fail.
@@ -58,6 +59,13 @@ pub enum Error {
     Gpu(Message),
     /// A buffer that the GPU or its budget has no room for.
     GpuMemory(Message),
+    /// Work that needs a Cargo feature which this build lacks.
+    MissingFeature {
+        /// The feature.
+        feature: Feature,
+        /// What needs it.
+        work: Message,
+    },
     /// Training was asked to stop, and has saved its state.
     Stopped {
         /// The last step, such as `sweep 120`.
@@ -107,6 +115,10 @@ impl Error {
             | Self::GpuMemory(message) => {
                 return message.clone();
             }
+            Self::MissingFeature { feature, work } => format!(
+                "{} needs the Cargo feature `{feature}`, and this semlat was built without it",
+                work.unspelt()
+            ),
             Self::Stopped { after, checkpoint } => format!(
                 "stopped after {after}\n  The same command with {} goes on from {}.",
                 switch("resume"),

@@ -155,6 +155,14 @@ pub(crate) fn help(task: &str) -> String {
     Name::Help(task).marked()
 }
 
+/// A count with its thousands marked, as in `12,345`.
+pub(crate) fn grouped(count: u64) -> String {
+    match count {
+        ..1000 => count.to_string(),
+        _ => format!("{},{:03}", grouped(count / 1000), count % 1000),
+    }
+}
+
 impl<Text: Into<String>> From<Text> for Message {
     fn from(text: Text) -> Self {
         Self(text.into())

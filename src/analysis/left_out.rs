@@ -73,7 +73,7 @@ impl Space<'_> {
 /// The parts of a text with no spaces that give no token, each with what it is.
 fn unread(chunk: &str, tokenizer: Tokenizer) -> Vec<(&str, &'static str)> {
     const NUMBER: &str = "a number";
-    let tokens = tokenizer.tokens(chunk);
+    let tokens = tokenizer.unchecked_tokens(chunk);
     let is_number = |text: &str| text.starts_with(|c: char| c.is_ascii_digit());
     let core = chunk.trim_matches(|c: char| c.is_ascii_punctuation());
     if tokens.is_empty() && !core.is_empty() {

@@ -122,8 +122,10 @@ pub(super) fn read(mut reader: Box<dyn Reader>, loading: Loading) -> Result<Corp
     Ok(corpus)
 }
 
-/// The usual tokeniser drops long runs by itself.
+/// Refuses text that this build cannot cut, and given tokens that are too long. The usual tokeniser
+/// drops long runs by itself.
 fn check_tokens(record: &Record, loading: Loading) -> Result<()> {
+    loading.tokenizer.check(&record.text)?;
     let is_long = |text: &str| text.len() > MAX_TOKEN_BYTES;
     if loading.tokenizer == Tokenizer::Pretokenized
         && is_long(&record.text)
@@ -144,8 +146,10 @@ pub(super) fn from_texts<T: AsRef<str>>(
     tokenizer: Tokenizer,
     reading: ReadSettings,
 ) -> Corpus {
+    let mut is_refused = false;
     let mut records = texts
         .into_iter()
+        .inspect(|text| is_refused |= tokenizer.check(text.as_ref()).is_err())
         .zip(1u64..)
         .map(|(text, row)| Record::numbered(row, text.as_ref().to_owned()));
     // Tokens that stay in memory cannot fail to be added.
@@ -161,7 +165,12 @@ pub(super) fn from_texts<T: AsRef<str>>(
     let ids = (1..builder.offsets.len())
         .map(|row| row.to_string())
         .collect();
-    builder.finish(ids)
+    drop(records);
+    let mut corpus = builder.finish(ids);
+    if is_refused {
+        corpus.tokens = Tokens::Refused;
+    }
+    corpus
 }
 
 type Batch = Vec<Vec<Record>>;

@@ -33,6 +33,8 @@ pub(super) enum Tokens {
         tensor: LazyTensor<u32>,
         in_range: OnceLock<bool>,
     },
+    /// Of texts in memory that [`Tokenizer::check`] refused. Any use of them fails.
+    Refused,
 }
 
 impl Tokens {
@@ -40,6 +42,7 @@ impl Tokens {
         let (tensor, in_range) = match self {
             Self::Owned(tokens) => return Ok(tokens),
             Self::Stored { tensor, in_range } => (tensor, in_range),
+            Self::Refused => return Err(Tokenizer::lacks_dictionaries()),
         };
         let tokens = tensor.get()?;
         let largest = || {

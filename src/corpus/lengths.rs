@@ -1,9 +1,9 @@
 //! A histogram of the documents' lengths.
 
-use indicatif::HumanCount;
 use serde::Serialize;
 
 use super::Corpus;
+use crate::message::grouped;
 
 const BINS: usize = 40;
 
@@ -40,7 +40,7 @@ impl Lengths {
     }
 
     pub fn remark(&self) -> Option<String> {
-        let [longer, longest] = [self.longer, self.longest].map(|count| HumanCount(count as u64));
+        let [longer, longest] = [self.longer, self.longest].map(|count| grouped(count as u64));
         match self.longer {
             0 => None,
             1 => Some(format!(

@@ -98,6 +98,8 @@ pub struct Column {
 
 impl Corpus {
     /// A corpus of texts in memory. Their ids count from 1.
+    ///
+    /// If [`Tokenizer::check`] refuses a text, all work with the corpus fails with that error.
     pub fn from_texts<T: AsRef<str>>(
         texts: impl IntoIterator<Item = T>,
         tokenizer: Tokenizer,

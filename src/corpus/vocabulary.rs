@@ -15,7 +15,7 @@ use crate::input::ReadSettings;
 use crate::message::switch;
 use crate::store::{Container, ContainerWriter, Strings};
 use crate::text::{Language, Reduction, Tokenizer, is_code, parts};
-use crate::{Error, Result};
+use crate::{Error, Feature, Result};
 
 /// Words in falling frequency, with ties in byte order. Imported words keep their file's order.
 #[derive(Debug, Clone, PartialEq)]
@@ -278,6 +278,9 @@ impl Vocabulary {
     }
 
     pub(crate) fn read(file: &Arc<Container>, description: Description) -> Result<Self> {
+        if description.reduction.lemmatize {
+            Feature::Lemmas.require("a model whose words are lemmas")?;
+        }
         let vocabulary = Self {
             description,
             words: Strings::read(file, "vocabulary.words")?,

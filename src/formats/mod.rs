@@ -8,7 +8,9 @@ mod import;
 mod mallet;
 mod matrix_market;
 mod npy;
+mod npy_header;
 mod npy_input;
+#[cfg(feature = "tables")]
 mod parquet;
 mod pyldavis;
 mod rows;
@@ -24,7 +26,7 @@ pub use export::{export_corpus_jsonl, export_npy, npy_files};
 pub use import::{Imported, import_model};
 pub use mallet::{export_doc_topics, export_topic_keys};
 pub use matrix_market::write_matrix_market;
-pub use npy::NpyWriter;
+pub use npy::{NpyFloat, NpyWriter};
 pub use npy_input::{is_npy, read_npy};
 pub use pyldavis::export_pyldavis;
 pub use rows::{RowFormat, RowWriter};

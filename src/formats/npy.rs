@@ -3,23 +3,32 @@
 use std::io::{self, Write};
 use std::marker::PhantomData;
 
-use ndarray_npy::WritableElement;
-use ndarray_npy::npy::header::{Header, Layout};
+use super::npy_header::write_header;
+
+/// A type of value that [`NpyWriter`] writes.
+pub trait NpyFloat: bytemuck::Pod {}
+
+impl NpyFloat for f32 {}
+impl NpyFloat for f64 {}
 
 pub struct NpyWriter<'a, T> {
     out: &'a mut dyn Write,
     element: PhantomData<T>,
 }
 
-impl<'a, T: WritableElement + bytemuck::Pod> NpyWriter<'a, T> {
+impl<'a, T: NpyFloat> NpyWriter<'a, T> {
     /// The caller must go on to write exactly `rows` x `columns` values.
     pub fn new(out: &'a mut dyn Write, rows: usize, columns: usize) -> io::Result<Self> {
-        let header = Header {
-            type_descriptor: T::type_descriptor(),
-            layout: Layout::Standard,
-            shape: vec![rows, columns],
+        let order = if cfg!(target_endian = "big") {
+            '>'
+        } else {
+            '<'
         };
-        out.write_all(&header.to_bytes().map_err(io::Error::other)?)?;
+        write_header(
+            &format!("{order}f{}", size_of::<T>()),
+            &[rows, columns],
+            out,
+        )?;
         Ok(Self {
             out,
             element: PhantomData,

@@ -4,15 +4,13 @@ use std::fs::File;
 use std::io::{BufReader, Read, Seek};
 use std::path::Path;
 
+use bytemuck::Pod;
 use ndarray::{Array2, ShapeBuilder};
-use ndarray_npy::ReadableElement;
-use ndarray_npy::npy::header::Header;
 
+use super::npy_header::{Header, MAGIC};
 use crate::similarity::Rows;
 use crate::store::WatchedFile;
 use crate::{Error, Result};
-
-const MAGIC: &[u8] = b"\x93NUMPY";
 
 /// Whether a file is named or starts as a `.npy` is. A pipe is not looked into.
 pub fn is_npy(path: &Path) -> bool {
@@ -31,7 +29,7 @@ pub fn read_npy(path: &Path) -> Result<Rows> {
     let name = path.display();
     let failed = |cause| Error::read(&name, cause);
     let mut file = BufReader::new(WatchedFile::open(path).map_err(failed)?);
-    let header = Header::from_reader(&mut file).map_err(|cause| {
+    let header = Header::read(&mut file).map_err(|cause| {
         Error::input(
             &name,
             format!("this is not a .npy file as `numpy.save` writes it ({cause})"),
@@ -58,15 +56,14 @@ pub fn read_npy(path: &Path) -> Result<Rows> {
         shape,
         bytes,
     };
-    let described = header
-        .type_descriptor
-        .as_string()
-        .map_or("a record", String::as_str);
+    let described = header.dtype.as_deref().unwrap_or("a record");
     let rows = match described.trim_start_matches(['<', '>', '|', '=']) {
         _ if shape.0 == 0 || shape.1 == 0 => Err("the matrix is empty".to_owned()),
         "f4" => values.read::<f32>().map(Rows::from),
         "f8" => values.read::<f64>().map(Rows::from),
-        "b1" => values.widened::<bool>(),
+        "b1" => values
+            .read::<u8>()
+            .map(|all| all.mapv(|flag| f64::from(flag != 0)).into()),
         "i1" => values.widened::<i8>(),
         "u1" => values.widened::<u8>(),
         "i2" => values.widened::<i16>(),
@@ -91,12 +88,12 @@ struct Values<'a> {
     file: BufReader<WatchedFile>,
     header: &'a Header,
     shape: (usize, usize),
-    /// That are left in the file.
+    /// The bytes that are left in the file.
     bytes: u64,
 }
 
 impl Values<'_> {
-    fn read<T: ReadableElement>(self) -> std::result::Result<Array2<T>, String> {
+    fn read<T: Pod>(mut self) -> std::result::Result<Array2<T>, String> {
         let (rows, columns) = self.shape;
         if (rows as u128 * columns as u128).checked_mul(size_of::<T>() as u128)
             != Some(self.bytes.into())
@@ -106,14 +103,31 @@ impl Values<'_> {
                 self.bytes
             ));
         }
-        let values =
-            T::read_to_end_exact_vec(self.file, &self.header.type_descriptor, rows * columns);
-        let shape = self.shape.set_f(self.header.layout.is_fortran());
-        Array2::from_shape_vec(shape, values.map_err(|cause| cause.to_string())?)
-            .map_err(|cause| cause.to_string())
+        let mut values = vec![T::zeroed(); rows * columns];
+        let bytes: &mut [u8] = bytemuck::cast_slice_mut(&mut values);
+        self.file
+            .read_exact(bytes)
+            .map_err(|cause| cause.to_string())?;
+        let foreign_order = if cfg!(target_endian = "big") {
+            '<'
+        } else {
+            '>'
+        };
+        if self
+            .header
+            .dtype
+            .as_ref()
+            .is_some_and(|dtype| dtype.starts_with(foreign_order))
+        {
+            bytes
+                .chunks_exact_mut(size_of::<T>())
+                .for_each(<[u8]>::reverse);
+        }
+        let shape = self.shape.set_f(self.header.is_column_major);
+        Ok(Array2::from_shape_vec(shape, values).expect("the values fill the shape"))
     }
 
-    fn widened<T: ReadableElement + Clone + Into<f64>>(self) -> std::result::Result<Rows, String> {
+    fn widened<T: Pod + Into<f64>>(self) -> std::result::Result<Rows, String> {
         self.read::<T>().map(|all| all.mapv(T::into).into())
     }
 }

@@ -11,17 +11,46 @@ use parquet::file::properties::WriterProperties;
 use parquet::file::writer::SerializedFileWriter;
 use parquet::schema::types::Type;
 
+use super::Cell;
+
 const GROUP_CELLS: usize = 1 << 21;
 
 /// One flat cell.
 #[derive(Debug, Clone, PartialEq)]
-pub(super) enum Scalar {
+enum Scalar {
     Missing,
     Flag(bool),
     Integer(i64),
     Single(f32),
     Double(f64),
     Text(String),
+}
+
+type Spell<'a> = &'a dyn Fn(&Cell, &mut Vec<String>);
+
+/// Adds a cell's values to a row. `spell` gives the text of one that is no number or flag.
+fn flatten(cell: &Cell, spell: Spell, row: &mut Vec<Scalar>) {
+    let count = |count: u64| {
+        count
+            .try_into()
+            .map_or_else(|_| Scalar::Text(count.to_string()), Scalar::Integer)
+    };
+    match *cell {
+        Cell::Missing => row.push(Scalar::Missing),
+        Cell::Flag(flag) => row.push(Scalar::Flag(flag)),
+        Cell::Count(value) => row.push(count(value)),
+        Cell::Integer(value) => row.push(Scalar::Integer(value)),
+        Cell::Number(value) | Cell::Chance(value) => row.push(Scalar::Double(value)),
+        Cell::Single(value) => row.push(Scalar::Single(value)),
+        Cell::Vector(values) => row.extend(values.iter().copied().map(Scalar::Single)),
+        Cell::Named(_, values) => row.extend(values.iter().copied().map(Scalar::Double)),
+        Cell::NamedCounts(_, values) => row.extend(values.iter().copied().map(count)),
+        _ => {
+            let mut texts = Vec::new();
+            spell(cell, &mut texts);
+            row.extend(texts.into_iter().map(Scalar::Text));
+        }
+    }
 }
 
 pub(super) struct ParquetRows {
@@ -41,7 +70,9 @@ impl ParquetRows {
         }
     }
 
-    pub fn write(&mut self, row: Vec<Scalar>, out: &mut dyn Write) -> io::Result<()> {
+    pub fn write(&mut self, cells: &[Cell], spell: Spell, out: &mut dyn Write) -> io::Result<()> {
+        let mut row = Vec::with_capacity(self.columns.len());
+        cells.iter().for_each(|cell| flatten(cell, spell, &mut row));
         self.columns
             .iter_mut()
             .zip(row)

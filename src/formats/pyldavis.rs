@@ -2,12 +2,12 @@
 
 use std::io::{self, Write};
 
-use ndarray_npy::npy::header::{Header, Layout};
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipWriter};
 
 use super::NpyWriter;
 use super::export::write_topics;
+use super::npy_header::write_header;
 use crate::models::topic::{Shares, TopicModel};
 use crate::{Corpus, Engine, Error, Observer, Result};
 
@@ -59,7 +59,7 @@ fn write_archive(model: &TopicModel, shares: &Shares, out: &mut dyn Write) -> io
             .map(|word| word.chars().count())
             .max()
             .unwrap_or(1);
-        write_header(&format!("<U{width}"), words.len(), out)?;
+        write_header(&format!("<U{width}"), &[words.len()], out)?;
         let mut characters = words
             .iter()
             .flat_map(|word| word.chars().chain(std::iter::repeat('\0')).take(width));
@@ -72,16 +72,6 @@ fn write_counts(
     mut counts: impl ExactSizeIterator<Item = u64>,
     out: &mut dyn Write,
 ) -> io::Result<()> {
-    write_header("<i8", counts.len(), out)?;
+    write_header("<i8", &[counts.len()], out)?;
     counts.try_for_each(|count| out.write_all(&count.to_le_bytes()))
-}
-
-/// Of a list.
-fn write_header(element: &str, len: usize, out: &mut dyn Write) -> io::Result<()> {
-    let header = Header {
-        type_descriptor: format!("'{element}'").parse().map_err(io::Error::other)?,
-        layout: Layout::Standard,
-        shape: vec![len],
-    };
-    out.write_all(&header.to_bytes().map_err(io::Error::other)?)
 }

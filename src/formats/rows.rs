@@ -1,6 +1,7 @@
 //! Rows of results as an aligned table, CSV, JSON Lines or Parquet.
 
 use std::collections::HashSet;
+use std::fmt::Display;
 use std::io::{self, Write};
 
 use serde::{Serialize, Serializer};
@@ -8,9 +9,10 @@ use unicode_width::UnicodeWidthStr;
 
 use super::cell::Cell;
 use super::escape::{inert, printable, printable_cell, write_json};
-use super::parquet::{ParquetRows, Scalar};
+#[cfg(feature = "tables")]
+use super::parquet::ParquetRows;
 use super::table::Table;
-use crate::{Error, Result};
+use crate::{Error, Feature, Result};
 
 /// A table is aligned this many cells at a time, so that a long one is never held whole.
 const CELLS_ALIGNED_TOGETHER: usize = 1 << 20;
@@ -21,7 +23,7 @@ pub enum RowFormat {
     Table,
     Delimited(u8),
     JsonLines,
-    /// With the columns of CSV, typed and exact.
+    /// With the columns of CSV, typed and exact. It needs [`Feature::Tables`].
     Parquet,
 }
 
@@ -36,6 +38,7 @@ pub struct RowWriter<'a> {
     /// Table rows that wait for their widths, and whether each column holds numbers.
     waiting: Vec<Vec<String>>,
     columns: Vec<(usize, bool)>,
+    #[cfg(feature = "tables")]
     parquet: Option<ParquetRows>,
     kept: Option<&'a mut Table>,
 }
@@ -58,6 +61,7 @@ impl<'a> RowWriter<'a> {
             has_started: false,
             waiting: Vec::new(),
             columns: Vec::new(),
+            #[cfg(feature = "tables")]
             parquet: None,
             kept: None,
         }
@@ -82,24 +86,25 @@ impl<'a> RowWriter<'a> {
     }
 
     pub fn write(&mut self, cells: &[Cell]) -> Result<()> {
+        self.format.check(self.destination)?;
         let written = self.try_write(cells);
         written.map_err(|cause| Error::write(self.destination, cause))
     }
 
     pub fn finish(mut self) -> Result<()> {
+        self.format.check(self.destination)?;
         // A file with no rows still needs its header.
         let header = match self.has_started {
             true => Ok(()),
             false => self.start(&vec![Cell::Text(""); self.names.len()]),
         };
-        let written = header
-            .and_then(|()| self.write_waiting())
-            .and_then(|()| {
-                self.parquet
-                    .take()
-                    .map_or(Ok(()), |rows| rows.finish(self.out))
-            })
-            .and_then(|()| self.out.flush());
+        let written = header.and_then(|()| self.write_waiting());
+        #[cfg(feature = "tables")]
+        let written = match self.parquet.take() {
+            Some(rows) => written.and_then(|()| rows.finish(self.out)),
+            None => written,
+        };
+        let written = written.and_then(|()| self.out.flush());
         written.map_err(|cause| Error::write(self.destination, cause))
     }
 
@@ -115,16 +120,14 @@ impl<'a> RowWriter<'a> {
             write_json(self.out, &Object(&self.names, cells))?;
             return writeln!(self.out);
         }
-        if self.format == RowFormat::Parquet {
-            let mut row = Vec::with_capacity(self.columns.len());
-            cells.iter().for_each(|cell| self.flatten(cell, &mut row));
-            return self
-                .parquet
-                .as_mut()
-                .map_or(Ok(()), |rows| rows.write(row, self.out));
+        #[cfg(feature = "tables")]
+        if let Some(rows) = &mut self.parquet {
+            return rows.write(cells, &|cell, row| self.format.spell(cell, row), self.out);
         }
         let mut row = Vec::with_capacity(self.columns.len());
-        cells.iter().for_each(|cell| self.spell(cell, &mut row));
+        cells
+            .iter()
+            .for_each(|cell| self.format.spell(cell, &mut row));
         self.write_flat(row)
     }
 
@@ -167,12 +170,18 @@ impl<'a> RowWriter<'a> {
                 table.add_column(name.clone(), cell, places);
             }
         }
-        self.parquet =
-            (self.format == RowFormat::Parquet).then(|| ParquetRows::new(self.names.clone()));
+        #[cfg(feature = "tables")]
+        if self.format == RowFormat::Parquet {
+            self.parquet = Some(ParquetRows::new(self.names.clone()));
+        }
         if matches!(self.format, RowFormat::JsonLines | RowFormat::Parquet) {
             return Ok(());
         }
-        let header = self.names.iter().map(|name| self.safe(name)).collect();
+        let header = self
+            .names
+            .iter()
+            .map(|name| self.format.safe(name))
+            .collect();
         self.write_flat(header)
     }
 
@@ -189,82 +198,6 @@ impl<'a> RowWriter<'a> {
                 names.iter().map(|name| format!("{prefix}{name}")).collect()
             }
             _ => Vec::new(),
-        }
-    }
-
-    fn safe(&self, text: &str) -> String {
-        match self.format {
-            RowFormat::Table => printable(text).into_owned(),
-            RowFormat::Delimited(_) => inert(&printable_cell(text)).into_owned(),
-            RowFormat::JsonLines | RowFormat::Parquet => text.to_owned(),
-        }
-    }
-
-    fn flatten(&self, cell: &Cell, row: &mut Vec<Scalar>) {
-        let count = |count: u64| {
-            count
-                .try_into()
-                .map_or_else(|_| Scalar::Text(count.to_string()), Scalar::Integer)
-        };
-        match *cell {
-            Cell::Missing => row.push(Scalar::Missing),
-            Cell::Flag(flag) => row.push(Scalar::Flag(flag)),
-            Cell::Count(value) => row.push(count(value)),
-            Cell::Integer(value) => row.push(Scalar::Integer(value)),
-            Cell::Number(value) | Cell::Chance(value) => row.push(Scalar::Double(value)),
-            Cell::Single(value) => row.push(Scalar::Single(value)),
-            Cell::Vector(values) => row.extend(values.iter().copied().map(Scalar::Single)),
-            Cell::Named(_, values) => row.extend(values.iter().copied().map(Scalar::Double)),
-            Cell::NamedCounts(_, values) => row.extend(values.iter().copied().map(count)),
-            _ => {
-                let mut texts = Vec::new();
-                self.spell(cell, &mut texts);
-                row.extend(texts.into_iter().map(Scalar::Text));
-            }
-        }
-    }
-
-    fn spell(&self, cell: &Cell, row: &mut Vec<String>) {
-        let number = |value: &dyn std::fmt::Display| match self.format {
-            RowFormat::Table => format!("{value:.4}"),
-            _ => value.to_string(),
-        };
-        match *cell {
-            Cell::Text(text) => row.push(self.safe(text)),
-            Cell::Count(count) => row.push(count.to_string()),
-            Cell::Integer(integer) => row.push(integer.to_string()),
-            Cell::Named(_, values) => row.extend(values.iter().map(|value| number(value))),
-            Cell::NamedCounts(_, counts) => row.extend(counts.iter().map(u64::to_string)),
-            Cell::Grid(grid) => {
-                let lines = grid
-                    .iter()
-                    .map(|line| Vec::from_iter(line.iter().map(u64::to_string)).join(" "));
-                row.push(Vec::from_iter(lines).join("; "));
-            }
-            Cell::Chance(value) if value < 1e-3 && self.format == RowFormat::Table => {
-                row.push(format!("{value:.1e}"))
-            }
-            Cell::Chance(value) if value < 1e-3 => row.push(format!("{value:e}")),
-            Cell::Number(value) | Cell::Chance(value) => row.push(number(&value)),
-            Cell::Single(value) => row.push(number(&value)),
-            Cell::Weights(weights) => {
-                let pairs = weights
-                    .iter()
-                    .map(|(term, weight)| format!("{term}:{}", number(weight)));
-                row.push(self.safe(&Vec::from_iter(pairs).join(", ")));
-            }
-            Cell::Missing if self.format == RowFormat::Table => row.push("-".to_owned()),
-            Cell::Missing => row.push(String::new()),
-            Cell::Flag(flag) => row.push(flag.to_string()),
-            Cell::Words(words) => {
-                let has_phrases = words.iter().any(|word| word.contains(' '));
-                row.push(self.safe(&words.join(if has_phrases { ", " } else { " " })));
-            }
-            Cell::Numbers(values) => {
-                let values: Vec<String> = values.iter().map(|value| number(value)).collect();
-                row.push(self.safe(&values.join(" ")));
-            }
-            Cell::Vector(values) => row.extend(values.iter().map(|value| number(value))),
         }
     }
 
@@ -311,6 +244,68 @@ impl<'a> RowWriter<'a> {
             writeln!(self.out, "{}", line.trim_end())?;
         }
         Ok(())
+    }
+}
+
+impl RowFormat {
+    /// Fails if this build cannot write the format. `destination` is what the error calls the file.
+    pub(crate) fn check(self, destination: impl Display) -> Result<Self> {
+        if self == Self::Parquet {
+            Feature::Tables.require(format_args!("writing {destination} as Parquet"))?;
+        }
+        Ok(self)
+    }
+
+    fn safe(self, text: &str) -> String {
+        match self {
+            Self::Table => printable(text).into_owned(),
+            Self::Delimited(_) => inert(&printable_cell(text)).into_owned(),
+            Self::JsonLines | Self::Parquet => text.to_owned(),
+        }
+    }
+
+    fn spell(self, cell: &Cell, row: &mut Vec<String>) {
+        let number = |value: &dyn Display| match self {
+            Self::Table => format!("{value:.4}"),
+            _ => value.to_string(),
+        };
+        match *cell {
+            Cell::Text(text) => row.push(self.safe(text)),
+            Cell::Count(count) => row.push(count.to_string()),
+            Cell::Integer(integer) => row.push(integer.to_string()),
+            Cell::Named(_, values) => row.extend(values.iter().map(|value| number(value))),
+            Cell::NamedCounts(_, counts) => row.extend(counts.iter().map(u64::to_string)),
+            Cell::Grid(grid) => {
+                let lines = grid
+                    .iter()
+                    .map(|line| Vec::from_iter(line.iter().map(u64::to_string)).join(" "));
+                row.push(Vec::from_iter(lines).join("; "));
+            }
+            Cell::Chance(value) if value < 1e-3 && self == Self::Table => {
+                row.push(format!("{value:.1e}"))
+            }
+            Cell::Chance(value) if value < 1e-3 => row.push(format!("{value:e}")),
+            Cell::Number(value) | Cell::Chance(value) => row.push(number(&value)),
+            Cell::Single(value) => row.push(number(&value)),
+            Cell::Weights(weights) => {
+                let pairs = weights
+                    .iter()
+                    .map(|(term, weight)| format!("{term}:{}", number(weight)));
+                row.push(self.safe(&Vec::from_iter(pairs).join(", ")));
+            }
+            Cell::Missing if self == Self::Table => row.push("-".to_owned()),
+            Cell::Missing => row.push(String::new()),
+            Cell::Flag(flag) => row.push(flag.to_string()),
+            Cell::Words(words) => {
+                let has_phrases = words.iter().any(|word| word.contains(' '));
+                row.push(self.safe(&words.join(if has_phrases { ", " } else { " " })));
+            }
+            Cell::Numbers(values) => {
+                let values: Vec<String> = values.iter().map(|value| number(value)).collect();
+                row.push(self.safe(&values.join(" ")));
+            }
+            Cell::Vector(values) => row.extend(values.iter().map(|value| number(value))),
+        }
     }
 }
 

@@ -50,6 +50,7 @@ impl ByteStream {
     }
 
     /// For a format that is read from its end. What is piped or packed goes to a nameless scratch file.
+    #[cfg_attr(not(feature = "tables"), expect(dead_code))]
     pub(super) fn into_file(mut self) -> Result<File> {
         let file = self.file.map_or_else(
             || {

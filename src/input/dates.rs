@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use chrono::{DateTime, Datelike, Days, NaiveDate, NaiveDateTime, NaiveTime};
+use chrono::{DateTime, Datelike, Days, NaiveDate};
 
 use super::cell::is_missing_mark;
 
@@ -345,8 +345,9 @@ fn without_time(text: &str) -> String {
 }
 
 /// A workbook's or a Parquet file's time as text.
-pub(super) fn spelt(time: NaiveDateTime) -> String {
-    match time.time() == NaiveTime::MIN {
+#[cfg(feature = "tables")]
+pub(super) fn spelt(time: chrono::NaiveDateTime) -> String {
+    match time.time() == chrono::NaiveTime::MIN {
         true => time.date().to_string(),
         false => time.to_string(),
     }

@@ -13,9 +13,7 @@ use super::row::{Fields, Naming};
 use super::source::Source;
 use super::stream::TextStream;
 use super::subheaders::Body;
-use super::{
-    citations, detect, fasttext, foreign, header, json, mail, mallet, parquet, table, workbook,
-};
+use super::{citations, detect, fasttext, foreign, header, json, mail, mallet, table};
 use crate::Result;
 use crate::message::{field, field_is, switch};
 
@@ -42,15 +40,9 @@ pub(super) fn examine(source: &Source, options: &ReadOptions, in_folder: bool) -
 
 fn start_parser(source: &Source, options: &ReadOptions, in_folder: bool) -> Result<Found> {
     let bytes = ByteStream::open(source)?;
-    let name = source.to_string();
     match foreign::signed_kind(bytes.head()) {
-        Some(kind @ (foreign::ZIP | foreign::OLD_OFFICE)) => {
-            let sheet = workbook::open(bytes.into_file()?, kind, name, options)?;
-            return Ok(sheet.map_or_else(|kind| Found::Foreign(Kind::Binary(kind)), Found::Fields));
-        }
-        _ if parquet::is_signed(bytes.head()) => {
-            let rows = parquet::Rows::new(bytes.into_file()?, name)?;
-            return Ok(Found::Fields(Box::new(rows)));
+        Some(kind @ (foreign::ZIP | foreign::OLD_OFFICE | foreign::PARQUET)) => {
+            return open_binary_table(bytes, kind, source.to_string(), options);
         }
         Some(kind) => return Ok(Found::Foreign(Kind::Binary(kind))),
         None => {}
@@ -116,6 +108,11 @@ fn start_parser(source: &Source, options: &ReadOptions, in_folder: bool) -> Resu
         }
         Format::Json | Format::Jsonl => Box::new(json::Objects::new(stream, format, options)?),
         Format::Ris | Format::Pubmed => Box::new(citations::Citations::new(stream, format)),
+        #[cfg(not(feature = "mail"))]
+        Format::Mbox | Format::Eml => {
+            return Err(crate::Feature::Mail.missing_for(format_args!("reading {source} as mail")));
+        }
+        #[cfg(feature = "mail")]
         Format::Mbox | Format::Eml => {
             let is_guessed = named.is_none() && !in_folder;
             Box::new(mail::Messages::new(stream, format, is_guessed, options))
@@ -127,6 +124,39 @@ fn start_parser(source: &Source, options: &ReadOptions, in_folder: bool) -> Resu
         Format::Mallet => Box::new(mallet::ImportLines::new(stream, options.format.is_none())),
     };
     Ok(Found::Fields(fields))
+}
+
+/// `kind` is what the file is by its first bytes, which a workbook shares with other archives.
+#[cfg(feature = "tables")]
+fn open_binary_table(
+    bytes: ByteStream,
+    kind: &'static str,
+    name: String,
+    options: &ReadOptions,
+) -> Result<Found> {
+    let file = bytes.into_file()?;
+    if kind == foreign::PARQUET {
+        return Ok(Found::Fields(Box::new(super::parquet::Rows::new(
+            file, name,
+        )?)));
+    }
+    let sheet = super::workbook::open(file, kind, name, options)?;
+    Ok(sheet.map_or_else(|kind| Found::Foreign(Kind::Binary(kind)), Found::Fields))
+}
+
+/// This is an error even in a folder, where skipping the file would lose its documents.
+#[cfg(not(feature = "tables"))]
+fn open_binary_table(
+    _: ByteStream,
+    kind: &'static str,
+    name: String,
+    _: &ReadOptions,
+) -> Result<Found> {
+    let work = match kind {
+        foreign::PARQUET => format!("reading {name}, which is {kind},"),
+        _ => format!("reading {name}, which may be a workbook,"),
+    };
+    Err(crate::Feature::Tables.missing_for(work))
 }
 
 /// In a folder, headers make a file mail only in a Maildir, so that like files are read alike.

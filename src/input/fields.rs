@@ -25,6 +25,7 @@ impl FieldReader {
         match sampled.named_text(options) {
             Some(text) => Self::with_text(sampled, text, source, options),
             None => {
+                sampled.check_countable()?;
                 let guess = prose::choose(&sampled, options)
                     .map_err(|problem| Error::input(source, problem))?;
                 Self::with_guess(sampled, guess, source, options)

@@ -183,6 +183,7 @@ impl FolderReader {
             self.has_tables = true;
             return FieldReader::with_text(table, text, source, &self.options).map(Some);
         }
+        table.check_countable()?;
         let guess = self.guess.clone().filter(|guess| table.has(&guess.column));
         let guess = match guess.map_or_else(|| prose::choose(&table, &self.options), Ok) {
             _ if self.lists_files(&table) => return Ok(None),

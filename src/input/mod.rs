@@ -23,6 +23,7 @@ mod filter;
 mod folder;
 mod foreign;
 mod format;
+#[cfg(feature = "tables")]
 mod guard;
 mod header;
 mod json;
@@ -38,6 +39,7 @@ mod mojibake;
 mod nested;
 mod open;
 mod options;
+#[cfg(feature = "tables")]
 mod parquet;
 mod paths;
 mod placeholders;
@@ -56,6 +58,7 @@ mod subheaders;
 mod table;
 mod timeline;
 mod words;
+#[cfg(feature = "tables")]
 mod workbook;
 
 pub(crate) use bytes::{ByteStream, read_error};

@@ -31,10 +31,6 @@ pub(super) struct Rows {
     unpacked: u64,
 }
 
-pub(super) fn is_signed(head: &[u8]) -> bool {
-    head.starts_with(b"PAR1\x15")
-}
-
 impl Rows {
     pub fn new(file: File, name: String) -> Result<Self> {
         let packed = file

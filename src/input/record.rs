@@ -42,7 +42,7 @@ impl Remark {
         match self {
             Self::Note(choice) => observer.guess(choice),
             Self::Warning(warning) => observer.warn(warning),
-            Self::ListedToken(token) if tokenizer.tokens(token).len() > 1 => observer.warn(&format!(
+            Self::ListedToken(token) if tokenizer.unchecked_tokens(token).len() > 1 => observer.warn(&format!(
                 "{input}: the texts are lists of tokens, and tokens such as `{token:.60}` were cut up again\n  \
                  Give {} to keep them as they are.",
                 switch("pretokenized")

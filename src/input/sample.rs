@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use super::columns::find_column;
 use super::options::ReadOptions;
 use super::row::{Fields, Row};
-use crate::Result;
+use crate::{Result, Tokenizer};
 
 /// The rows that are looked at to settle the columns.
 const SAMPLE_ROWS: usize = 200;
@@ -29,6 +29,12 @@ impl Sampled {
             rows.push_back(row);
         }
         Ok(Self { fields, rows })
+    }
+
+    /// Before the text column is guessed: fails if this build cannot count the words in some cell.
+    pub fn check_countable(&self) -> Result<()> {
+        let mut cells = self.rows.iter().flat_map(|row| &row.cells);
+        cells.try_for_each(|(_, value)| Tokenizer::Unicode.check(value.as_str()))
     }
 
     pub fn has(&self, column: &str) -> bool {

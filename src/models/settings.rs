@@ -127,7 +127,7 @@ fn of_vectors(model: &WordVectors) -> Value {
 
 fn of_terms(model: &TfIdf) -> Value {
     let params = model.params();
-    let mut weightings = <TermWeighting as clap::ValueEnum>::value_variants().iter();
+    let mut weightings = TermWeighting::ALL.iter();
     json!({
         "weighting": weightings.find(|weighting| weighting.params(params.ngrams) == params),
         "ngrams": params.ngrams,

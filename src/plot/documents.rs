@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::Figure;
-use super::chart::{Chart, LABEL_WIDTH, MAX_COLOURS, Row, Series, colour};
+use super::drawing::Chart;
+use super::series::{LABEL_WIDTH, MAX_COLOURS, Row, Series, colour};
 use crate::analysis::{ClusterWords, Clustering, Group, Groups, Threshold};
 use crate::compute::random::{Shuffle, Stream};
 use crate::corpus::Column;
@@ -82,7 +83,7 @@ impl Figure {
                 .x_range(range)
                 .sized(width, 190.0);
             chart
-                .tweak(|layout| layout.with_ticks(3))
+                .ticks(3)
                 .title(&group.name)
                 .x_axis("Score")
                 .y_axis("Documents")
@@ -151,7 +152,7 @@ impl Figure {
         );
         let chart = Chart::strips(&names, sides.into(), threshold.score);
         let chart = chart
-            .mark(threshold.score, "")
+            .mark(threshold.score)
             .title("Likeness to the reference")
             .x_axis("Score");
         let thinned = if stride > 1 {

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::Figure;
-use super::chart::{Chart, Row, Series, colour};
+use super::drawing::Chart;
+use super::series::{Row, Series, colour};
 use crate::corpus::{Column, Lengths};
 use crate::models::Model;
 use crate::store::Strings;

@@ -1,7 +1,8 @@
 //! How well models do, and how fast engines are.
 
 use super::Figure;
-use super::chart::{Chart, MAX_COLOURS, Row, Series, colour};
+use super::drawing::Chart;
+use super::series::{MAX_COLOURS, Row, Series, colour};
 
 use crate::diagnostics::{Timing, Unit};
 use crate::evaluate::{Classification, Coherence, DimensionTrials, Selection, Trial};
@@ -84,7 +85,7 @@ impl Figure {
             vec![
                 chart
                     .sized(width + 140.0, height)
-                    .mark(mean, "")
+                    .mark(mean)
                     .title("Coherence")
                     .x_axis(name),
             ],
@@ -208,7 +209,7 @@ fn by_size<const N: usize>(
         let chart = Chart::lines(vec![Series::new(0, points)])
             .sized(340.0, 250.0)
             .whole_x();
-        chart.mark(recommended as f64, "").title(title).x_axis(size)
+        chart.mark(recommended as f64).title(title).x_axis(size)
     });
     Figure::new(charts.collect(), 3).note(&format!(
         "The dashed line is the recommended size, {recommended}."

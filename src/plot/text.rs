@@ -1,12 +1,8 @@
 //! Users' text as it goes into a figure.
 
-use std::sync::LazyLock;
-
 use unicode_width::UnicodeWidthChar;
 
 use crate::formats::printable;
-
-pub(super) const FONT: &str = "DejaVu Sans, Verdana, sans-serif";
 
 /// On one line, at most so many columns wide, and with nothing that kuva would take for a formula.
 pub(super) fn label(text: &str, columns: usize) -> String {
@@ -23,25 +19,6 @@ pub(super) fn label(text: &str, columns: usize) -> String {
         }
     }
     label
-}
-
-/// Of a [`label`] at this font size. A character that the font lacks is taken to be square.
-pub(super) fn width(label: &str, size: u32) -> f64 {
-    static FACE: LazyLock<Option<ttf_parser::Face>> =
-        LazyLock::new(|| ttf_parser::Face::parse(dejavu::sans::regular(), 0).ok());
-    let advance = |c: char| {
-        let face = FACE.as_ref()?;
-        Some(
-            f64::from(face.glyph_hor_advance(face.glyph_index(c)?)?)
-                / f64::from(face.units_per_em()),
-        )
-    };
-    f64::from(size)
-        * label
-            .replace("\\$", "$")
-            .chars()
-            .map(|c| advance(c).unwrap_or(1.0))
-            .sum::<f64>()
 }
 
 /// Short, up to a million: `0.025`, `1500`, `3M`.

@@ -3,7 +3,8 @@
 use std::cmp::Reverse;
 
 use super::Figure;
-use super::chart::{Chart, GREY, MAX_COLOURS, Row, Series, colour};
+use super::drawing::Chart;
+use super::series::{GREY, MAX_COLOURS, Row, Series, colour};
 use crate::analysis::{Explanation, Prevalence, Trend, Trends};
 use crate::input::Period;
 use crate::message::field;
@@ -71,7 +72,7 @@ impl Figure {
                 }
             });
             Chart::estimates(&Vec::from_iter(rows))
-                .mark(prevalence.overall(topic), "")
+                .mark(prevalence.overall(topic))
                 .x_axis(SHARE_AXIS)
                 .title(&labels[topic])
         };
@@ -227,5 +228,5 @@ fn over_time(chart: Chart, period: Period, places: &[i64]) -> Chart {
     let chart = chart
         .x_range((first - pad, last + pad))
         .x_ticks(move |place| period.name_of(place.round() as i64));
-    chart.tweak(|layout| layout.with_x_tick_step(step))
+    chart.x_tick_step(step)
 }

@@ -14,12 +14,11 @@ mod words;
 use std::borrow::Cow;
 use std::path::Path;
 
-use indicatif::HumanCount;
 use serde_json::{Value, json};
 
 use self::disclosure::Disclosure;
 use crate::corpus::{Column, Exposure, Lengths};
-use crate::message::{command, field};
+use crate::message::{command, field, grouped};
 use crate::models::Model;
 use crate::store::write_atomically;
 use crate::{Corpus, Engine, Error, Observer, Result};
@@ -194,7 +193,7 @@ fn rounded(value: impl Into<f64>) -> f64 {
 fn counted(count: usize, one: &str, several: &str) -> String {
     format!(
         "{} {}",
-        HumanCount(count as u64),
+        grouped(count as u64),
         if count == 1 { one } else { several }
     )
 }

@@ -33,8 +33,10 @@ pub(crate) use lazy::LazyTensor;
 pub use lock::remove_drafts;
 pub(crate) use memory::{Charge, size_to_ask_for};
 pub use memory::{FEWER_DOCUMENTS, require_memory, require_table, zeroed_table};
+#[cfg(feature = "plot")]
+pub(crate) use ownership::PNG_SOFTWARE;
 pub use ownership::ResultKind;
-pub(crate) use ownership::{PNG_SOFTWARE, is_exported};
+pub(crate) use ownership::is_exported;
 pub(crate) use reader::Container;
 pub use reader::{FileKind, file_kind};
 pub(crate) use room::MIN_BYTES_PER_WORD;

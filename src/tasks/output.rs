@@ -112,7 +112,7 @@ impl<'a> Output<'a> {
             "csv" => Ok(RowFormat::Delimited(b',')),
             "tsv" => Ok(RowFormat::Delimited(b'\t')),
             "jsonl" | "ndjson" => Ok(RowFormat::JsonLines),
-            "parquet" => Ok(RowFormat::Parquet),
+            "parquet" => RowFormat::Parquet.check(path.display()),
             "txt" => Ok(plain),
             "json" if self.json => Ok(plain),
             _ if is_stream(path) => Ok(plain),

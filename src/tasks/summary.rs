@@ -70,7 +70,7 @@ pub fn build_vocabulary(
 pub fn note_folding(model: &WordVectors, corpus: &Corpus, task: &Task) {
     const CHECKED: usize = 1000;
     let words = model.vocabulary().words().iter().take(CHECKED);
-    let is_changed = |word: &&str| corpus.tokenizer().tokens(word) != [*word];
+    let is_changed = |word: &&str| corpus.tokenizer().unchecked_tokens(word) != [*word];
     if corpus.tokenizer().normalizes()
         && 10 * words.clone().filter(is_changed).count() > words.len()
     {

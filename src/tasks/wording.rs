@@ -1,14 +1,7 @@
 //! How summaries write numbers.
 
 use crate::Corpus;
-
-/// As in `12,345`.
-pub fn grouped(count: u64) -> String {
-    match count {
-        ..1000 => count.to_string(),
-        _ => format!("{},{:03}", grouped(count / 1000), count % 1000),
-    }
-}
+pub(crate) use crate::message::grouped;
 
 /// As in `1 word` and `12,345 words`.
 pub fn counted(count: impl TryInto<u64>, noun: &str) -> String {

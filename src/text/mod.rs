@@ -3,6 +3,8 @@
 mod arabic;
 mod characters;
 mod codes;
+#[cfg(feature = "cjk")]
+mod dictionary;
 mod escapes;
 mod language;
 mod markup;

@@ -1,17 +1,17 @@
 //! Making several words count as one: without accents, as a lemma, or as a stem.
 //!
-//! Stored models depend on these rules as on the tokeniser's, so the two crates are pinned.
+//! Stored models depend on these rules as on the tokeniser's, so the two crates are pinned, and
+//! tests/fixtures/roots/ records what they give.
 
 use std::borrow::Cow;
 
-use moult::PartOfSpeech::Verb;
 use serde::{Deserialize, Serialize};
 use snowball_stemmers_rs::{Algorithm, Stemmer};
 
 use super::characters::without_accents;
 use super::{ArabicLetters, Language};
 use crate::message::{field, switch};
-use crate::{Error, Result};
+use crate::{Error, Feature, Result};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Reduction {
@@ -31,6 +31,9 @@ impl Reduction {
 
     /// Fails if `language` lacks what is asked for.
     pub(crate) fn check(self, language: Language) -> Result<Self> {
+        if self.lemmatize {
+            Feature::Lemmas.require(switch("lemmatize"))?;
+        }
         let problem = if self.lemmatize && language != Language::ENGLISH {
             format!(
                 "{} knows only English, and the text is taken as {language}\n  Use {}, or name the language with {}.",
@@ -94,15 +97,21 @@ impl Reduction {
 }
 
 /// With no tagger, a word that can be a noun is taken as one, unless it ends in -ing.
+#[cfg(feature = "lemmas")]
 fn lemma(word: &str) -> String {
     let singular = moult::singularize(word);
-    let verb = moult::lemmatize(&singular, Verb);
+    let verb = moult::lemmatize(&singular, moult::PartOfSpeech::Verb);
     // Cutting -es off would turn `james` into `jam`.
     let is_misread = singular.ends_with("es") && moult::third_person_singular(&verb) != singular;
     match is_misread || (moult::is_noun(&singular) && !singular.ends_with("ing")) {
         true => singular.to_string(),
         false => verb.into_owned(),
     }
+}
+
+#[cfg(not(feature = "lemmas"))]
+fn lemma(_: &str) -> String {
+    unreachable!("this build neither makes nor opens a vocabulary of lemmas")
 }
 
 fn algorithm(language: Language) -> Option<Algorithm> {
@@ -143,4 +152,69 @@ fn algorithm(language: Language) -> Option<Algorithm> {
         "uk" => Ukrainian,
         _ => return None,
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The cells of a fixture's rows, without its header.
+    fn rows(fixture: &str) -> Vec<Vec<&str>> {
+        let lines = fixture.lines().filter(|line| !line.starts_with('#'));
+        lines.map(|line| line.split('\t').collect()).collect()
+    }
+
+    fn stemming(language: Language) -> Reduction {
+        Reduction {
+            stem: Some(language),
+            ..Default::default()
+        }
+    }
+
+    #[test]
+    fn english_lemmas_and_stems_are_those_that_stored_models_have() {
+        let lemmatizing = Reduction {
+            lemmatize: true,
+            ..Default::default()
+        };
+        let rows = rows(include_str!("../../tests/fixtures/roots/english.tsv"));
+        assert!(rows.len() > 5000);
+        for row in rows {
+            let [word, lemma, stem] = row[..] else {
+                panic!("{row:?}")
+            };
+            assert_eq!(lemmatizing.root(word), lemma, "the lemma of {word}");
+            assert_eq!(
+                stemming(Language::ENGLISH).root(word),
+                stem,
+                "the stem of {word}"
+            );
+        }
+    }
+
+    #[test]
+    fn every_other_stemmer_gives_the_stems_that_stored_models_have() {
+        let mut listed = vec![Language::ENGLISH];
+        for row in rows(include_str!("../../tests/fixtures/roots/others.tsv")) {
+            let [code, word, stem] = row[..] else {
+                panic!("{row:?}")
+            };
+            let language: Language = code.parse().unwrap();
+            assert_eq!(
+                stemming(language).root(word),
+                stem,
+                "the stem of {word} in {language}"
+            );
+            listed.push(language);
+        }
+        let known = stop_words::available_languages()
+            .iter()
+            .flat_map(|code| code.parse());
+        for language in known.filter(|&language| algorithm(language).is_some()) {
+            assert!(
+                listed.contains(&language),
+                "the fixture has no words in {language}"
+            );
+        }
+    }
 }

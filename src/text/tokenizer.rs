@@ -7,9 +7,11 @@ use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 
-use super::ProtectedTerms;
+use super::characters::normalize;
 use super::markup::plain_text;
 use super::scanner::Scanner;
+use super::{ProtectedTerms, unspaced};
+use crate::{Error, Feature, Result};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -27,13 +29,46 @@ pub enum Tokenizer {
 }
 
 impl Tokenizer {
+    /// Gives `emit` each token of the document.
+    ///
+    /// # Panics
+    /// If [`check`](Self::check) would fail, which it never does with the feature `cjk`.
     pub fn tokenize(self, document: &str, mut emit: impl FnMut(&str)) {
+        if let Err(refusal) = self.check(document) {
+            panic!("{refusal}");
+        }
         self.scan(document, &ProtectedTerms::default(), |token, _| emit(token));
     }
 
+    /// The tokens that [`tokenize`](Self::tokenize) gives, and it panics where that does.
     pub fn tokens(self, document: &str) -> Vec<String> {
         let mut tokens = Vec::new();
         self.tokenize(document, |token| tokens.push(token.to_owned()));
+        tokens
+    }
+
+    /// Fails if this build lacks [`Feature::Cjk`], and the document has words that it would have to find.
+    pub fn check(self, document: &str) -> Result<()> {
+        if Feature::Cjk.is_on() || !self.normalizes() {
+            return Ok(());
+        }
+        let text = self.plain_text(document);
+        match !text.is_ascii() && unspaced::has_run(&normalize(&text, self == Self::Unicode)) {
+            true => Err(Self::lacks_dictionaries()),
+            false => Ok(()),
+        }
+    }
+
+    pub(crate) fn lacks_dictionaries() -> Error {
+        Feature::Cjk.missing_for("finding the words in a script such as Chinese, Japanese or Thai")
+    }
+
+    /// As [`tokens`](Self::tokens), for hints and remarks, which must not fail. A run that this build has
+    /// no dictionary for stays whole.
+    pub(crate) fn unchecked_tokens(self, text: &str) -> Vec<String> {
+        let mut tokens = Vec::new();
+        let keep = |token: &str, _| tokens.push(token.to_owned());
+        self.scan(text, &ProtectedTerms::default(), keep);
         tokens
     }
 
@@ -105,7 +140,7 @@ impl Tokenizer {
         } else {
             Self::Unicode
         };
-        let [token] = <[String; 1]>::try_from(rules.tokens(word)).ok()?;
+        let [token] = <[String; 1]>::try_from(rules.unchecked_tokens(word)).ok()?;
         let is_sign = |c: &char| c.is_ascii() && !c.is_ascii_alphanumeric() && *c != '\'';
         let signs = |text: &str| text.chars().filter(is_sign).count();
         let kept = if rules == Self::Unicode {

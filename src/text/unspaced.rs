@@ -1,15 +1,23 @@
 //! Word boundaries in Chinese, Japanese, Thai, Lao, Khmer and Burmese.
 
-use std::sync::LazyLock;
+use super::characters::{Class, class};
+#[cfg(feature = "cjk")]
+pub(super) use super::dictionary::segment;
 
-use icu_segmenter::{WordSegmenter, WordSegmenterBorrowed};
-use jieba_rs::Jieba;
+/// With no dictionary the run stays whole. [`Tokenizer::check`](super::Tokenizer::check) refuses such
+/// text before its tokens can reach a result.
+#[cfg(not(feature = "cjk"))]
+pub(super) fn segment(run: &str, emit: &mut impl FnMut(&str)) {
+    emit(run);
+}
 
-use super::characters::{Class, class, is_han, is_katakana};
-
-static JIEBA: LazyLock<Jieba> = LazyLock::new(Jieba::new);
-static ICU: LazyLock<WordSegmenterBorrowed<'static>> =
-    LazyLock::new(|| WordSegmenter::new_dictionary(Default::default()));
+/// Whether two letters of these scripts stand together, so that a word might end between them.
+pub(super) fn has_run(text: &str) -> bool {
+    let classes = text.chars().map(class);
+    let letters = classes.filter(|class| !matches!(class, Class::Mark));
+    let mut pairs = letters.clone().zip(letters.skip(1));
+    pairs.any(|pair| matches!(pair, (Class::Unspaced, Class::Unspaced)))
+}
 
 /// Whether someone has already put spaces between this document's words.
 ///
@@ -37,37 +45,4 @@ pub(super) fn is_segmented(document: &str) -> bool {
         }
     }
     2 * spaced_runs >= runs && letters <= MAX_MEAN_LETTERS * runs
-}
-
-/// Splits a run of such letters by dictionary.
-pub(super) fn segment(mut run: &str, emit: &mut impl FnMut(&str)) {
-    // The segmenter's time grows faster than its input, and real clauses are far shorter.
-    const MAX_BYTES: usize = 3000;
-    let may_be_chinese = run.chars().all(is_han);
-    while let Some(first) = run.chars().next() {
-        // The dictionary shatters katakana loanwords that it does not know.
-        let katakana = is_katakana(first);
-        let window = &run[..run.floor_char_boundary(MAX_BYTES)];
-        let end = window.find(|c| is_katakana(c) != katakana);
-        let (part, rest) = run.split_at(end.unwrap_or(window.len()));
-        if katakana {
-            emit(part);
-        } else {
-            cut(part, may_be_chinese).into_iter().for_each(&mut *emit);
-        }
-        run = rest;
-    }
-}
-
-/// ICU takes the longest word at each step, which often swallows the start of the next. Jieba
-/// weighs whole clauses, but knows only simplified Chinese, and shatters anything else.
-fn cut(text: &str, may_be_chinese: bool) -> Vec<&str> {
-    let ends: Vec<usize> = ICU.segment_str(text).collect();
-    let by_icu: Vec<&str> = ends.windows(2).map(|end| &text[end[0]..end[1]]).collect();
-    match may_be_chinese.then(|| JIEBA.cut(text, false)) {
-        Some(by_jieba) if by_jieba.len() <= by_icu.len() => {
-            by_jieba.iter().map(|t| t.word).collect()
-        }
-        _ => by_icu,
-    }
 }

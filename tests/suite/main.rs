@@ -41,6 +41,7 @@ mod lsa;
 mod lsa_gpu;
 mod mixed_languages;
 mod named_fields;
+mod npy_files;
 mod online;
 mod permissions;
 mod phrases;

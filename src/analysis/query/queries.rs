@@ -155,6 +155,7 @@ impl<'a> Queries<'a> {
         let mut queries = Vec::new();
         let mut prose = Vec::new();
         for (text, id) in texts.iter().zip(asked.ids().iter()) {
+            lexicon.tokenizer.check(text)?;
             if is_prose(text, is_typed, lexicon) {
                 let name = if is_typed { text } else { id };
                 prose.extend(has_operators(text).then_some(name));

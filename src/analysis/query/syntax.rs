@@ -39,7 +39,7 @@ impl Lexicon<'_> {
         };
         if self.tokenizer == Tokenizer::Unicode1
             && let Some(token) = Tokenizer::Unicode
-                .tokens(&term.text)
+                .unchecked_tokens(&term.text)
                 .into_iter()
                 .find(is_cut_short)
         {
@@ -193,7 +193,7 @@ fn starts_operand(text: &str, lexicon: Lexicon) -> bool {
     let (word, _) = split_word(text);
     // What only an older tokeniser drops is an operand too, so that it is refused and not ignored.
     let has_token =
-        !lexicon.tokens(word).is_empty() || !Tokenizer::default().tokens(word).is_empty();
+        !lexicon.tokens(word).is_empty() || !Tokenizer::default().unchecked_tokens(word).is_empty();
     text.starts_with(|c: char| c.is_alphanumeric() || c == '(' || QUOTES.contains(&c))
         || (has_token && !text.starts_with(['-', '+']))
 }

@@ -5,9 +5,9 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use bytemuck::Pod;
-use wgpu::BufferUsages;
 
 use super::Gpu;
+use super::driver::Allocation;
 use crate::Result;
 
 /// `len` values of `T`, whose size is a multiple of 4 bytes. Clones share the values.
@@ -20,7 +20,7 @@ pub(crate) struct Buffer<T> {
 
 /// An allocation, which is charged to the budget for as long as a buffer or a dispatch holds it.
 pub(crate) struct Memory {
-    pub(super) raw: wgpu::Buffer,
+    pub(super) raw: Allocation,
     gpu: Gpu,
 }
 
@@ -44,7 +44,7 @@ impl<T> Binding for Buffer<T> {
 impl Gpu {
     /// A storage buffer of zeros. A binding cannot be empty, so a kernel sees one value at least.
     pub(crate) fn buffer<T: Pod>(&self, len: usize) -> Result<Buffer<T>> {
-        self.typed(len, size_of::<T>() * len.max(1), BufferUsages::empty())
+        self.typed(len, size_of::<T>() * len.max(1), false)
     }
 
     /// A storage buffer that holds `values`.
@@ -55,19 +55,14 @@ impl Gpu {
 
     /// A uniform buffer. One kernel may write it as storage, for later ones to read.
     pub(crate) fn constant<T: Pod>(&self, value: T) -> Result<Buffer<T>> {
-        let buffer = self.typed(
-            1,
-            size_of::<T>().next_multiple_of(16),
-            BufferUsages::UNIFORM,
-        )?;
+        let buffer = self.typed(1, size_of::<T>().next_multiple_of(16), true)?;
         buffer.write(&[value]).map(|()| buffer)
     }
 
-    fn typed<T>(&self, len: usize, bytes: usize, usage: BufferUsages) -> Result<Buffer<T>> {
+    fn typed<T>(&self, len: usize, bytes: usize, is_uniform: bool) -> Result<Buffer<T>> {
         const { assert!(size_of::<T>().is_multiple_of(4)) };
-        let usage = usage | BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
         let memory = Memory {
-            raw: self.allocate(bytes as u64, usage)?,
+            raw: self.allocate(bytes as u64, is_uniform)?,
             gpu: self.clone(),
         };
         Ok(Buffer {
@@ -101,10 +96,7 @@ impl<T: Pod> Buffer<T> {
 
     /// Sets all values to zero, with no transfer.
     pub fn clear(&self) -> Result<()> {
-        let gpu = &self.memory.gpu;
-        let mut encoder = gpu.device.raw.create_command_encoder(&Default::default());
-        encoder.clear_buffer(&self.memory.raw, 0, None);
-        gpu.submit(encoder).map(drop)
+        self.memory.gpu.clear_bytes(&self.memory.raw)
     }
 
     /// All values, once all submitted work has finished. It fails if any of that work did not run.

@@ -57,7 +57,7 @@ impl Commands {
     ) -> Result<()> {
         const MAX_IN_FLIGHT: usize = 2;
         let sent = Instant::now();
-        let index = self.gpu.run(dispatches)?;
+        let index = self.gpu.run(dispatches.map(|dispatch| &dispatch.bound))?;
         self.in_flight.push_back(Submission { index, sent, work });
         self.wait_until_in_flight(MAX_IN_FLIGHT)
     }

@@ -40,7 +40,7 @@ impl Lanes {
     /// A lane group is as wide as the narrowest subgroup that the adapter may use, from 8 to 32.
     pub(super) fn choose(adapter: &Adapter, options: GpuOptions) -> Result<Self> {
         // Metal reports a wide range, though Apple's GPUs always use 32.
-        let is_metal = adapter.handle.get_info().backend == wgpu::Backend::Metal;
+        let is_metal = adapter.backend == "metal";
         let count = options.lanes.unwrap_or(match adapter.subgroups {
             Some((narrowest, _)) if !is_metal => narrowest.clamp(8, 32),
             _ => 32,

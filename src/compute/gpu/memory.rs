@@ -4,12 +4,14 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use bytesize::ByteSize;
 
-use super::transfer::MAX_STAGED_BYTES;
+use super::driver::Allocation;
 use super::{Adapter, AdapterKind, Gpu, GpuOptions};
 use crate::message::{field, field_is};
 use crate::store::{Budget, size_to_ask_for};
 use crate::{Error, Result};
 
+/// Uploads wait once this much is staged, since wgpu loses a device that has no room to stage more.
+pub(super) const MAX_STAGED_BYTES: u64 = 16 << 20;
 /// For a card whose backend does not tell. An allocation that fails all the same is handled alike.
 const ASSUMED_BYTES: u64 = 1 << 40;
 
@@ -92,8 +94,8 @@ impl Gpu {
         }))
     }
 
-    pub(super) fn allocate(&self, bytes: u64, usage: wgpu::BufferUsages) -> Result<wgpu::Buffer> {
-        let largest = self.device.raw.limits().max_buffer_size;
+    pub(super) fn allocate(&self, bytes: u64, is_uniform: bool) -> Result<Allocation> {
+        let largest = self.device.max_buffer_bytes();
         if bytes > largest {
             return Err(Error::gpu_memory(format!(
                 "one document or row needs a buffer of {}, and the GPU ({}) allows {}\n  Make it smaller, or use {}.",
@@ -109,22 +111,32 @@ impl Gpu {
             .largest_allocation
             .is_some_and(|largest| bytes > largest)
         {
-            return Err(self.device.no_room_for(bytes));
+            return Err(self.no_room_for(bytes));
         }
-        let unreclaimed = self.device.dropped_bytes.load(Relaxed);
+        let unreclaimed = self.device.unreclaimed_bytes();
         if self.ledger.held.load(Relaxed) + unreclaimed + bytes > self.ledger.limit() {
             self.device.wait_until_idle()?;
         }
-        let buffer = self.device.allocate(bytes, usage)?;
+        let buffer = self.device.allocate(bytes, is_uniform)?;
+        let buffer = buffer.ok_or_else(|| self.no_room_for(bytes))?;
         let held = self.ledger.held.fetch_add(bytes, Relaxed) + bytes;
         self.meter
             .note(|work| work.peak_bytes = work.peak_bytes.max(held));
         Ok(buffer)
     }
 
+    fn no_room_for(&self, bytes: u64) -> Error {
+        Error::gpu_memory(format!(
+            "the GPU ({}) has no room for another {}\n  Close other programs that use it, make the model smaller, or use {}.",
+            self.adapter(),
+            ByteSize(bytes),
+            field_is("device", "cpu")
+        ))
+    }
+
     pub(super) fn release(&self, bytes: u64) {
         self.ledger.held.fetch_sub(bytes, Relaxed);
-        self.device.dropped_bytes.fetch_add(bytes, Relaxed);
+        self.device.note_dropped(bytes);
     }
 }
 

@@ -1,38 +1,38 @@
 //! The GPU behind wgpu: adapters, typed buffers, kernels and submissions.
 //!
 //! Nothing that comes back is taken on trust. Every workgroup counts itself as finished, and every
-//! read-back checks that count and a checksum of its own bytes ([`status`]).
+//! read-back checks that count and a checksum of its own bytes.
 
 mod adapter;
 mod buffer;
 mod commands;
-mod device;
 mod dispatch;
+#[cfg_attr(not(feature = "gpu"), path = "no_driver.rs")]
+mod driver;
 mod kernel;
 mod memory;
 mod meter;
 mod options;
 mod pace;
-mod status;
-mod transfer;
 
-use std::sync::Arc;
+use std::collections::HashSet;
 use std::sync::atomic::AtomicU64;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 pub use adapter::{Adapter, AdapterKind, adapters};
 pub(crate) use buffer::{Binding, Buffer};
 pub(crate) use commands::Commands;
 pub(crate) use dispatch::Dispatch;
+#[cfg(test)]
+pub(crate) use driver::checksum_kernel;
 pub(crate) use kernel::{Kernel, Lanes, wgsl};
 pub(crate) use memory::{gpu_budget, halving, if_it_fits};
 pub use meter::GpuWork;
 pub use options::{Faults, GpuOptions};
-#[cfg(test)]
-pub(crate) use status::checksum_kernel;
 
 use crate::message::{command, field_is};
-use crate::{Error, Result};
-use device::Device;
+use crate::{Error, Feature, Result};
+use driver::Device;
 use memory::Ledger;
 use meter::Meter;
 
@@ -44,13 +44,17 @@ pub struct Gpu {
     lanes: Lanes,
     ledger: Arc<Ledger>,
     meter: Meter,
+    /// The descriptions of the work that this adapter has been probed with.
+    passed_probes: Arc<Mutex<HashSet<String>>>,
     /// Counted for the faults that begin after some number of them.
+    #[cfg_attr(not(feature = "gpu"), expect(dead_code))]
     submissions: Arc<AtomicU64>,
 }
 
 impl Gpu {
     /// Opens the adapter at `index` in [`adapters`], with wgpu's default limits but for sizes.
     pub fn open(index: usize, options: GpuOptions) -> Result<Self> {
+        Feature::Gpu.require("working on a GPU")?;
         let mut all = adapters();
         if index >= all.len() {
             return Err(Error::gpu(match all.len() {
@@ -72,13 +76,14 @@ impl Gpu {
             device: Arc::new(Device::open(adapter, lanes.subgroups, options.timed)?),
             options,
             lanes,
+            passed_probes: Arc::default(),
             meter: Meter::default(),
             submissions: Arc::default(),
         })
     }
 
     pub fn adapter(&self) -> &Adapter {
-        &self.device.adapter
+        self.device.adapter()
     }
 
     /// Waits for all work, and returns what there has been since the last call.
@@ -93,13 +98,13 @@ impl Gpu {
 
     /// How many 4-byte values one buffer may hold.
     pub(crate) fn tile_len(&self) -> usize {
-        let largest = self.device.raw.limits().max_buffer_size;
+        let largest = self.device.max_buffer_bytes();
         self.options.binding_limit.unwrap_or(largest).min(largest) as usize / 4
     }
 
     /// The bytes of workgroup memory that one kernel may declare: 16 KiB at least.
     pub(crate) fn workgroup_memory(&self) -> usize {
-        self.device.raw.limits().max_compute_workgroup_storage_size as usize
+        self.device.workgroup_memory()
     }
 
     /// How many units of work suit one dispatch, if each takes about `operations` of arithmetic.
@@ -121,7 +126,7 @@ impl Gpu {
         work: &str,
         agrees: impl FnOnce(&Arc<Self>) -> Result<bool>,
     ) -> Result<()> {
-        if self.device.has_passed(work) {
+        if lock(&self.passed_probes).contains(work) {
             return Ok(());
         }
         let for_probe = Self {
@@ -137,7 +142,7 @@ impl Gpu {
                 command("selftest")
             )));
         }
-        self.device.note_pass(work);
+        lock(&self.passed_probes).insert(work.to_owned());
         self.device.wait_until_idle()
     }
 
@@ -147,8 +152,12 @@ impl Gpu {
     }
 
     pub(crate) fn failure(&self, cause: impl std::fmt::Display) -> Error {
-        self.device.failure(cause)
+        self.adapter().failure(cause)
     }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// The adapter, and any tuning that is not the default.

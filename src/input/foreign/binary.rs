@@ -10,7 +10,7 @@ const SIGNATURES: [(&[u8], &str); 20] = [
     (b"{\\rtf", "an RTF file"),
     (b"PK\x03\x04", ZIP),
     (b"\xd0\xcf\x11\xe0", OLD_OFFICE),
-    (b"PAR1\x15", "a Parquet file"),
+    (b"PAR1\x15", PARQUET),
     (b"\xfd7zXZ\0", "an xz archive"),
     (b"7z\xbc\xaf\x27\x1c", "a 7-Zip archive"),
     (b"Rar!\x1a\x07", "a RAR archive"),
@@ -27,6 +27,7 @@ const SIGNATURES: [(&[u8], &str); 20] = [
     (b"X\n\0\0\0", "an R data file"),
 ];
 pub const ZIP: &str = "a zip archive";
+pub const PARQUET: &str = "a Parquet file";
 pub const OLD_OFFICE: &str = "a Word, PowerPoint or Outlook file";
 
 static WITH_NULS: LazyLock<String> = LazyLock::new(|| {
@@ -62,6 +63,7 @@ pub fn signed_kind(head: &[u8]) -> Option<&'static str> {
 }
 
 /// What a zip archive is, by the names inside it.
+#[cfg(feature = "tables")]
 pub fn zipped_kind(has: impl Fn(&str) -> bool) -> &'static str {
     let kinds = [
         ("word/document.xml", "a Word file"),

@@ -8,5 +8,7 @@ mod kind;
 mod records;
 pub(super) mod structured;
 
-pub(super) use binary::{OLD_OFFICE, ZIP, binary_kind, signed_kind, zipped_kind};
+#[cfg(feature = "tables")]
+pub(super) use binary::zipped_kind;
+pub(super) use binary::{OLD_OFFICE, PARQUET, ZIP, binary_kind, signed_kind};
 pub(super) use kind::Kind;

@@ -53,6 +53,8 @@ pub enum TermWeighting {
 }
 
 impl TermWeighting {
+    pub(crate) const ALL: [Self; 3] = [Self::Count, Self::Tfidf, Self::LogEntropy];
+
     pub fn params(self, ngrams: usize) -> TfIdfParams {
         let idf = match self {
             Self::Count => Idf::None,

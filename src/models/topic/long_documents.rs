@@ -1,11 +1,11 @@
 //! Whether a few long documents hold most of the tokens, and so decide the topics and their shares.
 
-use indicatif::HumanCount;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::TopicModel;
 use super::length_counts::LengthCounts;
+use crate::message::grouped;
 
 /// A long document has this many times the tokens of the median one.
 const MIN_TIMES_MEDIAN: usize = 10;
@@ -41,8 +41,8 @@ impl LongDocuments {
     fn figures(self, documents: u64, tokens: u64, what: &str) -> String {
         format!(
             "{} of the {} {what} {} {:.0}% of the known tokens",
-            HumanCount(self.documents),
-            HumanCount(documents),
+            grouped(self.documents),
+            grouped(documents),
             if self.documents == 1 { "holds" } else { "hold" },
             100.0 * self.tokens as f64 / tokens as f64
         )

@@ -7,7 +7,7 @@ use bytemuck::{Pod, Zeroable};
 use wgpu::BufferUsages;
 
 use super::transfer::TRANSFER_BYTES;
-use super::{Kernel, wgsl};
+use crate::compute::gpu::{Kernel, wgsl};
 
 /// Running sums, modulo 2^32.
 #[derive(Clone, Copy, Default, Pod, Zeroable)]

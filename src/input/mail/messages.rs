@@ -1,24 +1,24 @@
-//! Mail: one message, or an mbox of them. Attachments are left out.
+//! The fields of each message. Attachments are left out.
 
 use encoding_rs::Encoding;
 use mail_parser::decoders::html::html_to_text;
 use mail_parser::{Address, Message, MessageParser, MessagePart, MimeHeaders};
 
-use super::format::Format;
-use super::limits::{MAX_NESTING, MAX_RECORD_BYTES, long_record};
-use super::lines::Lines;
-use super::options::ReadOptions;
-use super::record::Remark;
-use super::row::{Fields, Row};
-use super::stream::TextStream;
+use super::is_postmark;
+use crate::input::format::Format;
+use crate::input::limits::{MAX_NESTING, MAX_RECORD_BYTES, long_record};
+use crate::input::lines::Lines;
+use crate::input::options::ReadOptions;
+use crate::input::record::Remark;
+use crate::input::row::{Fields, Row};
+use crate::input::stream::TextStream;
 use crate::message::{field, field_is};
-use crate::text::header_lines;
 use crate::{Error, Result};
 
 /// The parser holds a few hundred bytes for each header and each part, however short.
 const MAX_LINES_OF_STRUCTURE: usize = 500_000;
 
-pub(super) struct Messages {
+pub(in crate::input) struct Messages {
     lines: Lines,
     is_mailbox: bool,
     /// Whether only its first lines say that the file is one message.
@@ -288,28 +288,4 @@ fn encloses(line: &[u8]) -> bool {
         let value = start.strip_prefix(b"content-type:").unwrap_or(&start);
         value.trim_ascii_start().starts_with(kind)
     })
-}
-
-/// `From sender Mon Jan  1 12:00:00 2024`. Not every program escapes a `From ` in the body.
-fn is_postmark(line: &[u8]) -> bool {
-    const DAYS: [&str; 7] = ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"];
-    let Some(rest) = line.strip_prefix(b"From ").filter(|rest| rest.len() < 1000) else {
-        return false;
-    };
-    let rest = String::from_utf8_lossy(rest);
-    let is_digits = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
-    let words = || rest.split([' ', ',', '\t']);
-    words().any(|word| DAYS.contains(&word))
-        && words().any(|word| word.contains(':') && word.split(':').all(is_digits))
-        && words().any(|word| word.len() == 4 && is_digits(word))
-}
-
-pub(super) fn starts_like_mailbox(head: &[u8]) -> bool {
-    head.split(|&byte| byte == b'\n' || byte == b'\r')
-        .next()
-        .is_some_and(is_postmark)
-}
-
-pub(super) fn starts_like_message(head: &[u8]) -> bool {
-    header_lines(String::from_utf8_lossy(head).lines()) > 0
 }

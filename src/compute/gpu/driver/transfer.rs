@@ -2,20 +2,18 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::Gpu;
-use super::device::lock;
 use super::status::{RECORD_BYTES, Record, checksum, checksum_kernel};
 use crate::Result;
+use crate::compute::gpu::memory::MAX_STAGED_BYTES;
+use crate::compute::gpu::{Gpu, lock};
 
 /// Transfers go in parts of this size.
 pub(super) const TRANSFER_BYTES: usize = 4 << 20;
-/// Uploads wait once this much is staged, since wgpu loses a device that has no room to stage more.
-pub(super) const MAX_STAGED_BYTES: u64 = 16 << 20;
 /// The values that one invocation adds to a checksum.
 const VALUES_PER_INVOCATION: usize = 16;
 
 impl Gpu {
-    pub(super) fn write_bytes(
+    pub(in crate::compute::gpu) fn write_bytes(
         &self,
         buffer: &wgpu::Buffer,
         offset: u64,
@@ -35,7 +33,13 @@ impl Gpu {
         self.device.check()
     }
 
-    pub(super) fn read_bytes(
+    pub(in crate::compute::gpu) fn clear_bytes(&self, buffer: &wgpu::Buffer) -> Result<()> {
+        let mut encoder = self.device.raw.create_command_encoder(&Default::default());
+        encoder.clear_buffer(buffer, 0, None);
+        self.submit(encoder).map(drop)
+    }
+
+    pub(in crate::compute::gpu) fn read_bytes(
         &self,
         buffer: &wgpu::Buffer,
         offset: u64,

@@ -1,36 +1,30 @@
 //! wgpu's device and queue. Their failures are collected here and come back as errors, never as panics.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 
-use bytesize::ByteSize;
+use wgpu::BufferUsages;
 
-use super::meter::PassTimer;
 use super::status::Status;
-use super::{Adapter, Kernel};
-use crate::message::field_is;
+use super::timer::PassTimer;
+use crate::compute::gpu::{Adapter, Kernel, lock};
 use crate::{Error, Result};
 
 /// Shaders index with 32 bits, and some drivers count bytes in a signed one.
 const LARGEST_BINDING: u64 = 1 << 30;
 
-pub(super) struct Device {
-    pub adapter: Adapter,
+pub(in crate::compute::gpu) struct Device {
+    adapter: Adapter,
     pub raw: wgpu::Device,
     pub queue: wgpu::Queue,
-    pub timer: Option<PassTimer>,
-    pub status: Status,
+    pub(super) timer: Option<PassTimer>,
+    pub(super) status: Status,
     /// Bytes in staging buffers, and bytes of dropped buffers. wgpu frees both only when it is polled.
     pub staged_bytes: AtomicU64,
-    pub dropped_bytes: AtomicU64,
+    dropped_bytes: AtomicU64,
     pipelines: Mutex<HashMap<Kernel, wgpu::ComputePipeline>>,
-    passed_probes: Mutex<HashSet<String>>,
     first_failure: Arc<OnceLock<String>>,
-}
-
-pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Device {
@@ -85,14 +79,36 @@ impl Device {
             staged_bytes: 0.into(),
             dropped_bytes: 0.into(),
             pipelines: Mutex::default(),
-            passed_probes: Mutex::default(),
             first_failure,
         };
         device.check().map(|()| device)
     }
 
-    /// Unlike other failures, this one leaves the device fit for a smaller try.
-    pub fn allocate(&self, size: u64, usage: wgpu::BufferUsages) -> Result<wgpu::Buffer> {
+    pub fn adapter(&self) -> &Adapter {
+        &self.adapter
+    }
+
+    pub fn max_buffer_bytes(&self) -> u64 {
+        self.raw.limits().max_buffer_size
+    }
+
+    pub fn workgroup_memory(&self) -> usize {
+        self.raw.limits().max_compute_workgroup_storage_size as usize
+    }
+
+    pub fn note_dropped(&self, bytes: u64) {
+        self.dropped_bytes.fetch_add(bytes, Relaxed);
+    }
+
+    /// The bytes of dropped buffers that [`wait_until_idle`](Self::wait_until_idle) would free.
+    pub fn unreclaimed_bytes(&self) -> u64 {
+        self.dropped_bytes.load(Relaxed)
+    }
+
+    /// A storage buffer, or none if there is no room. The device is then still fit for a smaller try.
+    pub fn allocate(&self, size: u64, is_uniform: bool) -> Result<Option<wgpu::Buffer>> {
+        let mut usage = BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
+        usage.set(BufferUsages::UNIFORM, is_uniform);
         let scope = self.raw.push_error_scope(wgpu::ErrorFilter::OutOfMemory);
         let buffer = self.raw.create_buffer(&wgpu::BufferDescriptor {
             label: None,
@@ -101,18 +117,9 @@ impl Device {
             mapped_at_creation: false,
         });
         if pollster::block_on(scope.pop()).is_some() {
-            return Err(self.no_room_for(size));
+            return Ok(None);
         }
-        self.check().map(|()| buffer)
-    }
-
-    pub fn no_room_for(&self, bytes: u64) -> Error {
-        Error::gpu_memory(format!(
-            "the GPU ({}) has no room for another {}\n  Close other programs that use it, make the model smaller, or use {}.",
-            self.adapter,
-            ByteSize(bytes),
-            field_is("device", "cpu")
-        ))
+        self.check().map(|()| Some(buffer))
     }
 
     pub fn pipeline(&self, kernel: &Kernel) -> Result<wgpu::ComputePipeline> {
@@ -154,7 +161,7 @@ impl Device {
         let queue = self.queue.as_core().expect("native backends use wgpu-core");
         let submission = queue.submit(&commands);
         self.check()?;
-        submission.ok_or_else(|| self.failure("it did not accept the work"))
+        submission.ok_or_else(|| self.adapter.failure("it did not accept the work"))
     }
 
     pub fn wait(&self, submission: u64) -> Result<()> {
@@ -165,7 +172,9 @@ impl Device {
             timeout: None,
         });
         self.check()?;
-        polled.map(drop).map_err(|cause| self.failure(cause))
+        polled
+            .map(drop)
+            .map_err(|cause| self.adapter.failure(cause))
     }
 
     pub fn wait_until_idle(&self) -> Result<()> {
@@ -174,24 +183,8 @@ impl Device {
         self.wait(self.submit(None)?)
     }
 
-    pub fn has_passed(&self, probe: &str) -> bool {
-        lock(&self.passed_probes).contains(probe)
-    }
-
-    pub fn note_pass(&self, probe: &str) {
-        lock(&self.passed_probes).insert(probe.to_owned());
-    }
-
     pub fn check(&self) -> Result<()> {
         let failure = self.first_failure.get();
-        failure.map_or(Ok(()), |cause| Err(self.failure(cause)))
-    }
-
-    pub fn failure(&self, cause: impl std::fmt::Display) -> Error {
-        let adapter = &self.adapter;
-        Error::gpu(format!(
-            "the GPU ({adapter}) failed: {cause}\n  {} does the same work without it.",
-            field_is("device", "cpu")
-        ))
+        failure.map_or(Ok(()), |cause| Err(self.adapter.failure(cause)))
     }
 }

@@ -1,0 +1,66 @@
+//! The parts of semlat that a build may leave out.
+
+use std::fmt::{self, Display};
+
+use crate::{Error, Result};
+
+/// A Cargo feature. Work that needs one that is off fails with [`Error::MissingFeature`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Feature {
+    /// Engines on a GPU.
+    Gpu,
+    /// Saving a [`Figure`](crate::plot::Figure).
+    Plot,
+    /// Reading workbooks, and reading and writing Parquet.
+    Tables,
+    /// Reading mailboxes and messages.
+    Mail,
+    /// The dictionaries that find words in Chinese, Japanese, Thai, Lao, Khmer and Burmese.
+    Cjk,
+    /// English lemmas.
+    Lemmas,
+}
+
+impl Feature {
+    /// Whether this build has it.
+    pub const fn is_on(self) -> bool {
+        match self {
+            Self::Gpu => cfg!(feature = "gpu"),
+            Self::Plot => cfg!(feature = "plot"),
+            Self::Tables => cfg!(feature = "tables"),
+            Self::Mail => cfg!(feature = "mail"),
+            Self::Cjk => cfg!(feature = "cjk"),
+            Self::Lemmas => cfg!(feature = "lemmas"),
+        }
+    }
+
+    /// Fails unless this build has it. `work` is what needs it, such as `drawing a.svg`.
+    pub(crate) fn require(self, work: impl Display) -> Result<()> {
+        match self.is_on() {
+            true => Ok(()),
+            false => Err(self.missing_for(work)),
+        }
+    }
+
+    pub(crate) fn missing_for(self, work: impl Display) -> Error {
+        Error::MissingFeature {
+            feature: self,
+            work: work.to_string().into(),
+        }
+    }
+}
+
+/// Its name in Cargo.toml.
+impl Display for Feature {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Gpu => "gpu",
+            Self::Plot => "plot",
+            Self::Tables => "tables",
+            Self::Mail => "mail",
+            Self::Cjk => "cjk",
+            Self::Lemmas => "lemmas",
+        })
+    }
+}

@@ -1,0 +1,105 @@
+//! The `.npy` reader and writer, against another crate's and against headers that NumPy may write.
+
+use ndarray::{Array2, array};
+use ndarray_npy::{WritableElement, write_npy};
+use semlat::Silent;
+use semlat::formats::{NpyWriter, read_npy};
+use semlat::similarity::{Comparison, Metric, Rows};
+
+use crate::support::*;
+
+/// Each row's distance from each of three points, which settles its two values.
+fn positions(rows: &Rows) -> Array2<f32> {
+    let points = Rows::from(array![[0.0f64, 0.0], [1.0, 0.0], [0.0, 1.0]]);
+    let comparison = Comparison::new(rows, &points, Metric::Euclidean).unwrap();
+    comparison.matrix(&cpu(), &Silent).unwrap()
+}
+
+fn file_with(version: u8, header: &str, values: &[u8]) -> Vec<u8> {
+    let len = (header.len() as u32 + 1).to_le_bytes();
+    let len = if version == 1 { &len[..2] } else { &len[..] };
+    [
+        b"\x93NUMPY",
+        &[version, 0][..],
+        len,
+        header.as_bytes(),
+        b"\n",
+        values,
+    ]
+    .concat()
+}
+
+fn reads_back<T: WritableElement + Copy>(cast: fn(u8) -> T) {
+    let desk = Desk::new();
+    let path = desk.path("m.npy");
+    let matrix = array![[1, 0], [1, 1], [0, 0]];
+    let expected = positions(&matrix.mapv(f64::from).into());
+    let by_columns = array![[1, 1, 0], [0, 1, 0]].reversed_axes();
+    for matrix in [matrix, by_columns] {
+        write_npy(&path, &matrix.mapv(cast)).unwrap();
+        assert_eq!(positions(&read_npy(&path).unwrap()), expected);
+    }
+}
+
+#[test]
+fn every_type_of_number_is_read_in_either_order() {
+    reads_back(f32::from);
+    reads_back(f64::from);
+    reads_back(|value| value == 1);
+    reads_back(|value| value as i8);
+    reads_back(u8::from);
+    reads_back(i16::from);
+    reads_back(u16::from);
+    reads_back(i32::from);
+    reads_back(u32::from);
+    reads_back(i64::from);
+    reads_back(u64::from);
+}
+
+#[test]
+fn a_header_may_have_any_version_key_order_and_byte_order() {
+    let desk = Desk::new();
+    let expected = positions(&array![[3.0f64, -4.0]].into());
+    let big_endian = [3i16.to_be_bytes(), (-4i16).to_be_bytes()].concat();
+    for (version, header) in [
+        (
+            1,
+            "{'descr': '>i2', 'fortran_order': False, 'shape': (1, 2), }   ",
+        ),
+        (2, "{'shape':(2,),'descr':'>i2','fortran_order':True}"),
+        (
+            3,
+            r#"{"descr" : ">i2", "fortran_order" : False, "shape" : ( 1 , 2 , )}"#,
+        ),
+    ] {
+        let path = desk.write("m.npy", file_with(version, header, &big_endian));
+        assert_eq!(positions(&read_npy(&path).unwrap()), expected, "{header}");
+    }
+}
+
+#[test]
+fn what_is_no_matrix_of_numbers_is_refused() {
+    let desk = Desk::new();
+    for (dtype, shape, cause) in [
+        ("[('shape', '<f4')]", "(1,)", "a record"),
+        ("'<c8'", "(1,)", "`<c8`"),
+        ("'<f4'", "()", "its shape is []"),
+        ("'<f4'", "(-1,)", "damaged"),
+        ("'<f4'", "(4294967296, 4294967296)", "cut short"),
+    ] {
+        let header = format!("{{'descr': {dtype}, 'fortran_order': False, 'shape': {shape}, }}");
+        let path = desk.write("m.npy", file_with(1, &header, &[0; 4]));
+        assert_mentions(&read_npy(&path).err().unwrap().to_string(), &[cause]);
+    }
+}
+
+#[test]
+fn a_written_matrix_has_the_bytes_that_another_writer_gives() {
+    let desk = Desk::new();
+    let matrix = array![[0.5f32, 2.0, -1.0], [3.0, 0.0, 7.0]];
+    write_npy(desk.path("m.npy"), &matrix).unwrap();
+    let mut bytes = Vec::new();
+    let mut writer = NpyWriter::new(&mut bytes, 2, 3).unwrap();
+    writer.write(matrix.as_slice().unwrap()).unwrap();
+    assert_eq!(bytes, desk.read("m.npy"));
+}
