@@ -6,6 +6,7 @@
 """
 
 from ._analysis import Relevance, coherence, pairwise, relevance
+from ._documents import with_columns
 from ._load import load
 from ._lsa import LSA, PCA
 from ._native import VERSION as __version__
@@ -56,4 +57,5 @@ __all__ = [
     "predict",
     "prepare",
     "relevance",
+    "with_columns",
 ]

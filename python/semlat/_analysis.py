@@ -9,7 +9,7 @@ import scipy.sparse
 from numpy.typing import NDArray
 
 from . import _native
-from ._documents import Counts, Documents, from_text, settled
+from ._documents import Documents, Reader, settled
 from ._estimator import Estimator
 from ._scores import Coherence
 from ._tables import collected, rows_of
@@ -88,8 +88,7 @@ def coherence(
         given = topics.tolist() if isinstance(topics, np.ndarray) else rows_of(topics, "topics")
         if any(isinstance(words, str) or not all(isinstance(word, str) for word in words) for words in given):
             raise InputError("topics must be a fitted model, or a list of words for each topic")
-        found = settled(documents)
-        corpus = found.read(found.words or []) if isinstance(found, Counts) else from_text(found)[0]
+        corpus = settled(documents).without_index().native(Reader())
         scores, exposure = _native.coherence([list(words) for words in given], corpus, sizes, Work())
     result = Coherence({name: np.array(scores[name]) for name in ("umass", "uci", "npmi", "c_v") if name in scores})
     result.exposure, result.trained_share = exposure

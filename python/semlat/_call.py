@@ -9,10 +9,10 @@ from typing import Any, Protocol, TypeAlias, TypedDict, runtime_checkable
 import numpy as np
 
 from . import _native
-from ._documents import Documents
+from ._documents import Documents, Reader, settled
 from ._table import NativeColumn, Notice, Summary, Table
 from ._work import Work
-from .errors import InputError, SettingError
+from .errors import SettingError
 
 # scikit-learn's names, which every task takes too.
 ALIASES = {"n_jobs": "threads", "random_state": "seed"}
@@ -23,7 +23,9 @@ class Fitted(Protocol):
     """An estimator, as a task sees it."""
 
     _access: _native.Access
+    _columns: list[str] | None
     _model: _native.Model
+    pretokenized: bool
 
 
 # A fitted estimator, or the path of a model's file.
@@ -49,23 +51,23 @@ class Call:
         used = {keyword: field for keyword, field in ALIASES.items() if keyword in given} | dict(aliases or {})
         self.options = json.dumps({used.get(name, name): _option(name, value) for name, value in given.items()})
         self.access = _native.Access()
+        self._reader = Reader(pretokenized=bool(given.get("pretokenized")))
+        self._names_column = given.get("text_column") is not None
         self.work = Work(progress=progress, keywords={field: keyword for keyword, field in used.items()})
 
     def model(self, model: Model) -> _native.Model | str | os.PathLike[str]:
-        """A model as the library takes it."""
+        """A model as the library takes it. Documents that are converted after it are for this model."""
         if isinstance(model, str | os.PathLike):
             return model
         if not isinstance(model, Fitted):
             raise SettingError("model must be one of semlat's estimators after `fit`, or the path of a model's file")
         self.access = self.access.and_access(model._access)
+        self._reader = Reader(model._model, model._columns, self._reader.pretokenized or model.pretokenized)
         return model._model
 
-    def documents(self, documents: Documents) -> Any:
-        """Documents as the library takes them."""
-        paths = documents if isinstance(documents, list | tuple) else [documents]
-        if not paths or not all(isinstance(path, os.PathLike) for path in paths):
-            raise InputError("documents must be a pathlib.Path, or a list of them")
-        return paths
+    def documents(self, documents: Documents, name: str | None = None) -> _native.Documents:
+        """Documents of any form as the library takes them. Messages call those that are no file `name`."""
+        return settled(documents, names_column=self._names_column).native(self._reader, name)
 
     def run(self, task: Callable[..., Finished], *inputs: Any) -> Finished:
         """For a task whose result is more than rows."""

@@ -4,17 +4,30 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from collections.abc import Set as AbstractSet
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from types import NoneType
 from typing import Any, TypeAlias
 
 import numpy as np
 import scipy.sparse
 
 from . import _native
-from ._tables import cells, collected, column_names, is_missing, is_record, is_table, numbers_of, rows_of
+from ._tables import (
+    cells,
+    collected,
+    column_names,
+    is_missing,
+    is_record,
+    is_table,
+    native_columns,
+    numbers_of,
+    own_index,
+    rows_of,
+)
+from ._work import warn
 from .errors import InputError
 
-# Strings, lists of tokens, a matrix of counts, or the `Path` of a file that the command line reads.
+# Strings, lists of tokens, a data frame, a matrix of counts, or the `Path`s of files that the command line reads.
 Documents: TypeAlias = Iterable[str | None] | Iterable[Iterable[str]] | os.PathLike[str] | Any
 
 # Four words, or a clause of a script without spaces. Phrases such as "New York City" are still tokens.
@@ -26,60 +39,187 @@ MIN_NUMBERED_ROWS = 8
 
 
 @dataclass(frozen=True)
-class Counts:
+class Reader:
+    """What is known of the model that documents are for, where there is one."""
+
+    model: _native.Model | None = None
+    # The names of the columns of the matrix that it was fitted on.
+    columns: list[str] | None = None
+    pretokenized: bool = False
+
+    @property
+    def knows_phrases(self) -> bool:
+        """Whether its words may hold spaces."""
+        return self.model is not None and bool(self.model.facts()["pretokenized"])
+
+
+@dataclass(frozen=True)
+class Matrix:
     """Compressed sparse rows, and their columns' names if a table gave any."""
 
-    matrix: Any
+    rows: Any
     words: list[str] | None
 
-    def read(self, words: list[str]) -> _native.Documents:
-        matrix = self.matrix
-        if matrix.shape[1] != len(words):
-            raise InputError(f"the matrix has {matrix.shape[1]} columns, and there are {len(words)} words for them")
-        columns = matrix.indices.astype(np.uint32)
-        return _native.Documents.from_counts(matrix.indptr.tolist(), columns, matrix.data.astype(np.uint32), words)
+    def holds_counts(self) -> bool:
+        values = self.rows.data
+        return bool(np.all((values >= 0) & (values < 2**32) & (values % 1 == 0)))
 
-    def numbered_words(self) -> list[str]:
-        """As the command line names the words of a count file."""
-        return [f"w{column}" for column in range(self.matrix.shape[1])]
+    def words_for(self, reader: Reader) -> list[str]:
+        if words := self.words or reader.columns:
+            return words
+        # The command line numbers the words of a count file so, and such a model knows them by that.
+        if reader.model and not all(word[0] == "w" and word[1:].isdigit() for word in reader.model.terms()):
+            raise InputError(
+                "it is not known which words this matrix's columns are\n"
+                "  Give text, or pandas.DataFrame.sparse.from_spmatrix(matrix, columns=words)."
+            )
+        return [f"w{column}" for column in range(self.rows.shape[1])]
+
+    def native(self, reader: Reader, name: str | None) -> _native.Documents:
+        if not self.holds_counts():
+            raise InputError(
+                "a matrix of documents must hold whole counts of words\n"
+                "  Use CountVectorizer and not TfidfVectorizer; LSA and PCA weigh the counts themselves."
+            )
+        rows = self.rows
+        words = self.words_for(reader)
+        if rows.shape[1] != len(words):
+            raise InputError(f"the matrix has {rows.shape[1]} columns, and there are {len(words)} words for them")
+        columns = rows.indices.astype(np.uint32)
+        return _native.Documents.from_counts(rows.indptr.tolist(), columns, rows.data.astype(np.uint32), words, name)
 
 
-def settled(documents: Documents) -> Counts | os.PathLike[str] | list[Any]:
-    """The documents in one of three forms that can be read again, unlike a generator."""
-    documents = collected(documents)
-    if isinstance(documents, Counts | os.PathLike):
+@dataclass(frozen=True)
+class Frame:
+    """A table that has more than numbers, and that is read as the command line reads one."""
+
+    table: Any
+
+    def native(self, reader: Reader, name: str | None) -> _native.Documents:
+        return _native.Documents.from_table(native_columns(self.table), name)
+
+
+@dataclass(frozen=True)
+class Files:
+    paths: list[os.PathLike[str]]
+
+    def native(self, reader: Reader, name: str | None) -> _native.Documents:
+        return _native.Documents.from_paths(self.paths[0], self.paths[1:])
+
+
+@dataclass(frozen=True)
+class Rows:
+    """Strings or lists of tokens. A missing value is an empty document, so that rows never shift."""
+
+    documents: list[Any]
+
+    def native(self, reader: Reader, name: str | None) -> _native.Documents:
+        documents = self.documents
+        are_texts = isinstance(next((document for document in documents if document is not None), ""), str)
+        if not set(map(type, documents)) <= {str if are_texts else list, NoneType}:
+            for row, document in enumerate(documents):
+                if document is not None and not isinstance(document, str if are_texts else list):
+                    _check_tokens(document, row, are_texts)
+        if not are_texts:
+            documents = [tokens if isinstance(tokens, list) else _listed_tokens(tokens) for tokens in documents]
+            if reader.pretokenized or not _are_wrapped_texts(documents, reader.knows_phrases):
+                return _token_lists(documents, name)
+            documents = [tokens[0] if tokens and not is_missing(tokens[0]) else None for tokens in documents]
+        if reader.knows_phrases and not reader.pretokenized:
+            warn("the model was trained on token lists, so these strings are only split at spaces")
+        try:
+            return _native.Documents.from_texts(documents, name)
+        except TypeError as error:
+            raise InputError(f"texts must be strings: {error}") from None
+
+
+@dataclass(frozen=True, repr=False)
+class Settled:
+    """Documents in a form that can be read again, unlike a generator, with the columns that were added to them."""
+
+    form: Matrix | Frame | Files | Rows
+    # A pandas index that may give the ids.
+    index: Any = None
+    columns: Mapping[str, list[str]] = field(default_factory=dict)
+
+    @property
+    def paths(self) -> list[os.PathLike[str]]:
+        return self.form.paths if isinstance(self.form, Files) else []
+
+    def without_index(self) -> "Settled":
+        """For work whose result has no ids, and which so has no guess to show about them."""
+        return replace(self, index=None)
+
+    def native(self, reader: Reader, name: str | None = None) -> _native.Documents:
+        """`name` is what messages call documents that are no file."""
+        try:
+            documents = self.form.native(reader, name)
+            for heading, values in self.columns.items():
+                documents = documents.with_column(heading, values)
+            return documents if self.index is None else documents.with_index(cells(self.index, "ids"))
+        except UnicodeEncodeError as error:
+            raise InputError(f"a document holds half of a surrogate pair, and so is no text: {error}") from None
+
+    def __repr__(self) -> str:
+        return f"<semlat documents with the columns {', '.join(self.columns)}>"
+
+
+def with_columns(documents: Documents, /, **columns: Iterable[object] | None) -> Settled:
+    """Documents of any form with further columns, which options can name as they name a table's.
+
+    Each has a value for every document, and replaces a column of its name. `id` names the documents, and `label`
+    labels them. One that is `None` is left out.
+    """
+    given = settled(documents)
+    added = {name: cells(values, f"values of {name}") for name, values in columns.items() if values is not None}
+    return replace(given, columns={**given.columns, **added})
+
+
+def settled(documents: Documents, *, names_column: bool = False) -> Settled:
+    """A table of one column is that column, unless an option `names_column`."""
+    if isinstance(documents, Settled):
         return documents
+    documents = collected(documents)
+    return Settled(_form_of(documents, names_column), own_index(documents))
+
+
+def _form_of(documents: Any, names_column: bool) -> Matrix | Frame | Files | Rows:
+    if isinstance(documents, os.PathLike):
+        return Files([documents])
     if isinstance(documents, str | bytes):
         raise InputError("one string is no list of documents; give [text], or for a file pathlib.Path(name)")
+    names = column_names(documents) or []
     numbers = documents if scipy.sparse.issparse(documents) else numbers_of(documents)
     if numbers is not None:
-        return _counts(numbers, column_names(documents) or [])
+        return _matrix(numbers, names)
+    if len(names) > 1 or (names and names_column):
+        return Frame(documents)
     rows = rows_of(documents, "documents")
-    return [row if isinstance(row, str | list) else _settled_row(row) for row in rows]
+    if rows and all(isinstance(row, os.PathLike) for row in rows):
+        return Files(rows)
+    if set(map(type, rows)) <= {str, list, NoneType}:
+        return Rows(rows)
+    return Rows([row if isinstance(row, str | list) else _settled_row(row) for row in rows])
 
 
 def _settled_row(row: Any) -> Any:
     return list(row) if isinstance(row, Iterator) else None if is_missing(row) else row
 
 
-def _counts(numbers: Any, names: list[Any]) -> Counts:
-    matrix = scipy.sparse.csr_array(numbers)
-    matrix.check_format()
-    values = matrix.data
-    if matrix.ndim != 2 or not np.all((values >= 0) & (values < 2**32) & (values % 1 == 0)):
-        raise InputError(
-            "a matrix of documents must hold whole counts of words\n"
-            "  Use CountVectorizer and not TfidfVectorizer; LSA and PCA weigh the counts themselves."
-        )
+def _matrix(numbers: Any, names: list[Any]) -> Matrix:
+    rows = scipy.sparse.csr_array(numbers)
+    rows.check_format()
+    if rows.ndim != 2:
+        raise InputError("a matrix of documents must have a row for each document, and a column for each word")
     if not names or not all(isinstance(name, str) for name in names):
-        return Counts(matrix, None)
+        return Matrix(rows, None)
     for name, column in zip(names, numbers.T, strict=True):
         if _numbers_the_rows(name, column):
             raise InputError(
                 f"the column {name!r} numbers the rows, and would be read as a word's counts\n"
                 "  Drop it, or read the file with pandas.read_csv(..., index_col=0)."
             )
-    return Counts(matrix, names)
+    return Matrix(rows, names)
 
 
 def _numbers_the_rows(name: str, column: Any) -> bool:
@@ -105,30 +245,9 @@ def listed_words(words: Iterable[str]) -> list[str]:
     return [str(by_column[column]) for column in range(len(words))]
 
 
-def from_text(
-    documents: os.PathLike[str] | list[Any], *, pretokenized: bool = False, knows_phrases: bool = False
-) -> tuple[_native.Documents, bool]:
-    """With whether they are strings. A missing value is an empty document, so that rows never shift.
-
-    `pretokenized` takes any token as it is. `knows_phrases` is for a model whose words may hold spaces.
-    """
-    if isinstance(documents, os.PathLike):
-        return _native.Documents.from_path(documents), False
-    are_texts = isinstance(next((document for document in documents if document is not None), ""), str)
-    for row, document in enumerate(documents):
-        if document is not None and not isinstance(document, str if are_texts else list):
-            _check_tokens(document, row, are_texts)
-    if not are_texts:
-        documents = [tokens if isinstance(tokens, list) else _listed_tokens(tokens) for tokens in documents]
-        are_texts = not pretokenized and _are_wrapped_texts(documents, knows_phrases)
-        if are_texts:
-            documents = [tokens[0] if tokens and not is_missing(tokens[0]) else None for tokens in documents]
+def _token_lists(documents: list[list[Any]], name: str | None) -> _native.Documents:
     try:
-        if are_texts:
-            return _native.Documents.from_texts([document or "" for document in documents]), True
-        return _native.Documents.from_tokens(documents), False
-    except UnicodeEncodeError as error:
-        raise InputError(f"a document holds half of a surrogate pair, and so is no text: {error}") from None
+        return _native.Documents.from_tokens(documents, name)
     except TypeError as error:
         advice = "For gensim's bags of words, give gensim.matutils.corpus2csc(bags).T."
         raise InputError(f"tokens must be strings: {error}\n  {advice}") from None

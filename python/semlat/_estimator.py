@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, ClassVar, Self
 
@@ -12,15 +12,19 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from . import _native
-from ._documents import Counts, Documents, from_text, listed_words, settled
+from ._documents import Documents, Matrix, Reader, Settled, listed_words, settled
 from ._report import Column, Report, render
 from ._tables import words_of
 from ._work import ESTIMATOR_KEYWORDS, Work, warn
-from .errors import InputError, SettingError
+from .errors import SettingError
 
 
 def _with_file(access: _native.Access, documents: Documents | None) -> _native.Access:
-    return access.and_file(documents) if isinstance(documents, os.PathLike) else access
+    paths = documents.paths if isinstance(documents, Settled) else [documents]
+    for path in paths:
+        if isinstance(path, os.PathLike):
+            access = access.and_file(path)
+    return access
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -56,18 +60,17 @@ class Estimator(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def fit(self, X: Documents, y: object = None, *, words: Iterable[str] | None = None) -> Self:
         """Trains on strings, token lists, a matrix of counts or a `Path`. `words` names a matrix's columns."""
-        given = settled(X)
+        given = settled(X).without_index()
         columns = None
-        if isinstance(given, Counts):
-            columns = (given.words or given.numbered_words()) if words is None else listed_words(words)
-            documents = given.read(columns)
-        elif words is None:
-            documents, _ = from_text(given, pretokenized=self.pretokenized)
-        else:
+        if isinstance(given.form, Matrix):
+            columns = given.form.words_for(Reader()) if words is None else listed_words(words)
+            given = replace(given, form=replace(given.form, words=columns))
+        elif words is not None:
             raise SettingError("words names the columns of a matrix, and these documents are none")
+        documents = given.native(Reader(pretokenized=self.pretokenized))
         with self._work() as work:
             model = _native.train(self._kind, self._settings(), documents, work)
-        self._adopt(model, columns, _with_file(self._access_of_settings(), X))
+        self._adopt(model, columns, _with_file(self._access_of_settings(), given))
         if warning := self._model.facts().get("warning"):
             warn(warning)
         return self
@@ -178,24 +181,7 @@ class Estimator(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return padded[:, [place.get(word, -1) for word in self._term_columns]]
 
     def _read(self, X: Documents) -> _native.Documents:
-        given = settled(X)
-        knows_phrases = self._fitted.facts()["pretokenized"]
-        if not isinstance(given, Counts):
-            documents, are_texts = from_text(given, pretokenized=self.pretokenized, knows_phrases=knows_phrases)
-            if are_texts and knows_phrases and not self.pretokenized:
-                warn("the model was trained on token lists, so these strings are only split at spaces")
-            return documents
-        columns = given.words or self._columns
-        if columns is None:
-            # The command line numbers the words of a count file so, and such a model knows them by that.
-            is_numbered = all(word[0] == "w" and word[1:].isdigit() for word in self.words_)
-            if not is_numbered:
-                raise InputError(
-                    "it is not known which words this matrix's columns are\n"
-                    "  Give text, or pandas.DataFrame.sparse.from_spmatrix(matrix, columns=words)."
-                )
-            columns = given.numbered_words()
-        return given.read(columns)
+        return settled(X).without_index().native(Reader(self._fitted, self._columns, self.pretokenized))
 
     def _settings(self) -> dict[str, Any]:
         settings: dict[str, Any] = self.get_params(deep=False)

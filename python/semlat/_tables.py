@@ -5,11 +5,12 @@ Iterating over a table gives its columns or their names, so no table may reach c
 
 import dataclasses
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from collections.abc import Set as AbstractSet
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .errors import InputError
 
@@ -77,6 +78,10 @@ def rows_of(values: Any, what: str) -> list[Any]:
         raise InputError(f"the {what} are a set, which has no order; give a list")
     if is_table(values):
         values = _only_column(values, what)
+    return _as_list(values, what)
+
+
+def _as_list(values: Any, what: str = "cells") -> list[Any]:
     if hasattr(type(values), "to_pylist"):
         return list(values.to_pylist())
     if hasattr(type(values), "to_list"):
@@ -105,6 +110,41 @@ def _only_column(table: Any, what: str) -> Any:
     return table[names[0]]
 
 
+def native_columns(table: Any) -> Iterator[tuple[str, list[Any] | NDArray[Any]]]:
+    """Each column's name and cells. The named levels of a pandas index are columns too, as in its Parquet file."""
+    names = column_names(table) or []
+    if not hasattr(table, "iloc"):
+        yield from ((name, native_cells(table[name])) for name in names)
+        return
+    for place, name in enumerate(names):
+        yield str(name), native_cells(table.iloc[:, place])
+    for level, name in enumerate(table.index.names):
+        if name is not None and name not in names:
+            yield str(name), native_cells(table.index.get_level_values(level))
+
+
+def native_cells(column: Any) -> list[Any] | NDArray[Any]:
+    """Twin: `Cells` in src/cells.rs. Times with a zone become UTC, which is how Parquet stores them."""
+    # Arrow calls it `type`. The type's name is all that the libraries have in common.
+    kind = str(column.type if hasattr(type(column), "type") else getattr(column, "dtype", "")).lower()
+    is_pandas = hasattr(type(column), "isna")
+    if kind.startswith(("datetime", "timestamp")):
+        times = column.to_numpy("datetime64[us]", na_value=np.datetime64("NaT", "us")) if is_pandas else column
+        return np.asarray(times).astype("datetime64[us]").view(np.int64)
+    if kind in ("float32", "float", "float[pyarrow]"):
+        return np.asarray(column.to_numpy(np.float32, na_value=np.nan) if is_pandas else column, np.float32)
+    return _as_list(column)
+
+
+def own_index(values: Any) -> Any | None:
+    """A pandas index, if it tells the rows apart and is more than their positions."""
+    if not hasattr(type(values), "iloc"):
+        return None
+    index = values.index
+    are_positions = index.name is None and index.dtype.kind in "iu" and np.array_equal(index, np.arange(len(index)))
+    return index if index.is_unique and not are_positions else None
+
+
 def cells(values: Any, what: str) -> list[str]:
     """A column as text, with missing values empty."""
 
@@ -119,7 +159,10 @@ def cells(values: Any, what: str) -> list[str]:
             return str(int(value))
         return "" if is_missing(value) else str(value)
 
-    return [value if type(value) is str else spelt(value) for value in rows_of(values, what)]
+    rows = rows_of(values, what)
+    if set(map(type, rows)) <= {str, int, np.int64}:
+        return list(map(str, rows))
+    return [value if type(value) is str else spelt(value) for value in rows]
 
 
 def words_of(values: Any, what: str) -> list[str]:

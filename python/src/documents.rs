@@ -1,49 +1,51 @@
-//! Documents as Python gives them. They become a corpus once it is known how the model reads text.
+//! Documents as Python gives them. Twin: semlat/_documents.py.
 
 use std::path::PathBuf;
 
 use numpy::PyReadonlyArray1;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedStr;
-use semlat::input::{ReadOptions, ReadSettings};
+use semlat::input::{CountMatrix, InMemory, ReadOptions, Source, TokenLists};
 use semlat::{Corpus, Observer, Tokenizer};
 
-enum Form {
-    Texts(Vec<String>),
-    Tokens(Box<Corpus>),
-    Counts {
-        offsets: Vec<usize>,
-        cells: Vec<(u32, u32)>,
-        words: Vec<String>,
-    },
-    Path(PathBuf),
-}
+use crate::cells::Cells;
+use crate::errors::exception;
 
 #[pyclass(frozen, module = "semlat._native")]
-pub struct Documents(Form);
+pub struct Documents(pub semlat::tasks::Documents);
 
+impl Documents {
+    fn of(documents: InMemory, name: Option<&str>) -> Self {
+        match name {
+            Some(name) => Self(documents.named(name).into()),
+            None => Self(documents.into()),
+        }
+    }
+}
+
+/// Each `name` is what messages call the documents.
 #[pymethods]
 impl Documents {
     #[staticmethod]
-    fn from_texts(texts: Vec<String>) -> Self {
-        Self(Form::Texts(texts))
+    fn from_paths(first: PathBuf, more: Vec<PathBuf>) -> Self {
+        let more = more.into_iter().map(Source::from);
+        Self(semlat::tasks::Documents::new(first, more))
     }
 
-    /// A document at a time, so that a large corpus is never held as strings twice.
     #[staticmethod]
-    fn from_tokens(documents: Vec<Bound<PyAny>>) -> PyResult<Self> {
-        let mut failure = Ok(());
-        let lists = documents.iter().map_while(|tokens| {
-            let tokens = tokens
-                .py()
-                .check_signals()
-                .and_then(|()| tokens.extract::<Vec<PyBackedStr>>());
-            tokens.map_err(|error| failure = Err(error)).ok()
-        });
-        let corpus = Corpus::from_tokens(lists).map_err(crate::errors::exception);
-        failure
-            .and(corpus)
-            .map(|corpus| Self(Form::Tokens(corpus.into())))
+    fn from_texts(texts: Vec<Option<PyBackedStr>>, name: Option<&str>) -> Self {
+        let texts = texts.iter().map(|text| text.as_deref().unwrap_or(""));
+        Self::of(InMemory::texts(texts), name)
+    }
+
+    #[staticmethod]
+    fn from_tokens(py: Python, documents: Vec<Bound<PyAny>>, name: Option<&str>) -> PyResult<Self> {
+        let mut lists = TokenLists::default();
+        for tokens in documents {
+            py.check_signals()?;
+            lists.push(tokens.extract::<Vec<PyBackedStr>>()?);
+        }
+        Ok(Self::of(InMemory::tokens(lists), name))
     }
 
     /// Compressed sparse rows.
@@ -53,67 +55,45 @@ impl Documents {
         columns: PyReadonlyArray1<u32>,
         counts: PyReadonlyArray1<u32>,
         words: Vec<String>,
-    ) -> Self {
-        let cells = columns
-            .as_array()
-            .iter()
-            .copied()
-            .zip(counts.as_array().iter().copied())
-            .collect();
-        Self(Form::Counts {
+        name: Option<&str>,
+    ) -> PyResult<Self> {
+        let columns = columns.as_array();
+        let counts = counts.as_array();
+        let cells = columns.iter().copied().zip(counts.iter().copied());
+        let matrix = CountMatrix {
             offsets,
-            cells,
+            cells: cells.collect(),
             words,
-        })
+        };
+        Ok(Self::of(InMemory::counts(matrix).map_err(exception)?, name))
     }
 
+    /// `columns` yields each one's name and cells, so that only one at a time is held as Python objects.
     #[staticmethod]
-    fn from_path(path: PathBuf) -> Self {
-        Self(Form::Path(path))
+    fn from_table(columns: Bound<PyAny>, name: Option<&str>) -> PyResult<Self> {
+        let mut table = Vec::new();
+        for column in columns.try_iter()? {
+            let (heading, cells): (String, Cells) = column?.extract()?;
+            table.push(cells.column(heading)?);
+        }
+        Ok(Self::of(InMemory::table(table).map_err(exception)?, name))
+    }
+
+    fn with_column(&self, name: &str, values: Vec<PyBackedStr>) -> Self {
+        Self(self.0.clone().with_column(name, values))
+    }
+
+    fn with_index(&self, names: Vec<PyBackedStr>) -> Self {
+        Self(self.0.clone().with_index(names))
     }
 }
 
 impl Documents {
-    /// Token lists stay as they are, unless a model has its own way of reading.
+    /// Unlike a task, this takes no documents for an empty corpus.
     pub fn corpus(&self, reading: Reading, observer: &dyn Observer) -> semlat::Result<Corpus> {
-        let Reading { tokenizer, options } = &reading;
-        let tokenizer = *tokenizer;
-        match &self.0 {
-            Form::Texts(texts) => Corpus::read_texts(texts, options, tokenizer, observer),
-            Form::Tokens(corpus) if options.model.is_some() && tokenizer.normalizes() => {
-                let tokens = corpus.tokens()?;
-                let joined = |span: std::ops::Range<usize>| {
-                    Vec::from_iter(
-                        tokens[span]
-                            .iter()
-                            .map(|&word| &corpus.words()[word as usize]),
-                    )
-                    .join(" ")
-                };
-                let texts = Vec::from_iter(corpus.spans().map(joined));
-                // Tokens have no lines, and so no quotations to strip.
-                let unquoted = |model| ReadSettings {
-                    strip_quoted: None,
-                    ..model
-                };
-                let options = ReadOptions {
-                    model: options.model.clone().map(unquoted),
-                    ..Default::default()
-                };
-                Corpus::read_texts(&texts, &options, tokenizer, observer)
-            }
-            Form::Tokens(corpus) => corpus.subset(&Vec::from_iter(0..corpus.document_count())),
-            Form::Counts {
-                offsets,
-                cells,
-                words,
-            } => Corpus::from_counts(
-                offsets
-                    .windows(2)
-                    .map(|ends| cells[ends[0]..ends[1]].to_vec()),
-                words,
-            ),
-            Form::Path(path) => Corpus::load(path.as_path(), options, tokenizer, observer),
+        match self.0.is_empty() {
+            true => Ok(Corpus::from_texts([""; 0], reading.tokenizer)),
+            false => self.0.load(&reading.options, reading.tokenizer, observer),
         }
     }
 }

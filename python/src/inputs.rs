@@ -4,7 +4,6 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use pyo3::prelude::*;
-use semlat::input::Source;
 use semlat::tasks::{Documents, ModelInput};
 
 use crate::model::Model;
@@ -24,12 +23,11 @@ impl ModelArgument {
     }
 }
 
-/// At least one source.
 #[derive(FromPyObject)]
-pub struct DocumentsArgument(Vec<PathBuf>);
+pub struct DocumentsArgument(Py<crate::documents::Documents>);
 
 impl DocumentsArgument {
     pub fn input(&self) -> Documents {
-        Documents::new(&self.0[0], self.0[1..].iter().map(Source::from))
+        self.0.get().0.clone()
     }
 }

@@ -3,6 +3,7 @@
 
 mod analysis;
 mod call;
+mod cells;
 mod documents;
 mod errors;
 mod files;

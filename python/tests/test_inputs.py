@@ -52,19 +52,14 @@ def test_one_column_of_any_library_gives_a_document_for_each_row(shape, posts):
     assert page.replace('"column":"text"', '"column":"group"') == model.report(texts, by=labels, ids=labels).html
 
 
-TABLES = {
-    "polars frame": (lambda posts: pl.DataFrame(posts.to_dict("list")), "table['text']"),
-    "polars query": (lambda posts: pl.LazyFrame(posts.to_dict("list")), "table['text']"),
+UNFIT = {
     "polars columns": (lambda posts: pl.DataFrame(posts.to_dict("list")).get_columns(), "one string for each"),
     "polars structs": (lambda posts: pl.DataFrame(posts.to_dict("list")).to_struct(), "record['text']"),
-    "arrow table": (pa.Table.from_pandas, "table['text']"),
     "arrow batches": (lambda posts: pa.Table.from_pandas(posts).to_batches(), "whole table"),
-    "pandas frame": (lambda posts: posts, "table['text']"),
     "pandas chunks": (lambda posts: pd.read_csv(io.StringIO(posts.to_csv()), chunksize=9), "whole table"),
     "dict of columns": (lambda posts: posts.to_dict("list"), "one of its columns"),
     "records": (lambda posts: posts.to_dict("records"), "record['text']"),
     "named tuples": (lambda posts: posts.itertuples(), "record['text']"),
-    "structured array": (lambda posts: posts.to_records(), "table['text']"),
     "array": (lambda posts: posts.to_numpy(str), "array[:, 0]"),
     "pairs": (lambda posts: list(zip(posts["id"], posts["text"], strict=True)), "one string for each"),
     "list of one column": (lambda posts: [posts["text"]], "one string for each"),
@@ -73,8 +68,8 @@ TABLES = {
 }
 
 
-@pytest.mark.parametrize("shape, fix", TABLES.values(), ids=TABLES)
-def test_a_whole_table_is_refused_with_the_fix_by_every_function(shape, fix, posts):
+@pytest.mark.parametrize("shape, fix", UNFIT.values(), ids=UNFIT)
+def test_what_is_neither_a_table_nor_a_column_is_refused_with_the_fix_by_every_function(shape, fix, posts):
     model = semlat.LDA(2, n_iter=2).fit(posts["text"])
     for call in [
         lsa().fit,

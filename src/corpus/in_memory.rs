@@ -1,52 +1,71 @@
 //! Corpora from what a program holds: token lists and counts, with their ids, texts and columns.
 
-use std::borrow::Cow;
+use std::sync::Arc;
 
-use rayon::prelude::*;
-
-use super::Corpus;
 use super::file::Tokens;
 use super::interner::Interner;
-use crate::input::{MAX_TOKEN_BYTES, PrintedLists, ReadOptions, TextReview};
+use super::load::Loading;
+use super::{Corpus, builder};
+use crate::input::{
+    Content, InMemory, MAX_TOKEN_BYTES, ReadOptions, TokenLists, table_reader, text_reader,
+};
 use crate::store::{Spill, Strings};
-use crate::text::{Tokenizer, without_quoted};
-use crate::{Error, Observer, Result};
+use crate::text::Tokenizer;
+use crate::{Error, Result};
 
 /// As for a count file.
 const MAX_COUNTED_TOKENS: u64 = u32::MAX as u64;
 
-impl Corpus {
-    /// As [`from_texts`](Self::from_texts), with those of the options that apply to bare texts:
-    /// whether to strip quotations and to keep placeholders, and `keep_text`. The texts are checked as a file's are.
-    pub fn read_texts(
-        texts: &[String],
-        options: &ReadOptions,
-        tokenizer: Tokenizer,
-        observer: &dyn Observer,
-    ) -> Result<Self> {
-        const INPUT: &str = "the documents";
-        let stripped: Option<Vec<String>> = options
-            .strips_quoted()
-            .then(|| texts.par_iter().map(|text| without_quoted(text)).collect());
-        let mut review = TextReview::new(options, tokenizer);
-        let mut lists = PrintedLists::default();
-        let texts = stripped.as_deref().unwrap_or(texts).iter().map(|text| {
-            let text = lists
-                .joined(text)
-                .map_or(Cow::Borrowed(text.as_str()), Cow::Owned);
-            if review.keeps(&text) { text } else { "".into() }
-        });
-        let texts = Vec::from_iter(texts);
-        for remark in lists.remarks(INPUT) {
-            remark.report(INPUT, tokenizer, observer)?;
+impl Loading<'_> {
+    pub(super) fn in_memory(self, documents: &InMemory) -> Result<Corpus> {
+        let Self {
+            source, options, ..
+        } = self;
+        documents.check(options)?;
+        let mut corpus = match documents.content() {
+            Content::Table(columns) => {
+                return builder::read(table_reader(columns, source, options)?, self);
+            }
+            Content::Texts(texts) => {
+                return builder::read(text_reader(Arc::clone(texts), source, options), self);
+            }
+            Content::Tokens(lists) if options.model.is_some() && self.tokenizer.normalizes() => {
+                return self.tokens_as_text(lists);
+            }
+            Content::Tokens(lists) => Corpus {
+                // A query's signs and ids are read from its text.
+                texts: options.are_queries.then(|| lists.joined()),
+                ..Corpus::from_tokens(lists.iter())?
+            },
+            Content::Counts(matrix) => Corpus {
+                tokenizer: self.tokenizer,
+                ..Corpus::from_counts(matrix.rows(), &matrix.words)?
+            },
+        };
+        if documents.is_empty() && !self.is_part {
+            return Err(Error::input(source, "there are no documents"));
         }
-        review.report(INPUT, observer)?;
-        Ok(Self {
-            texts: options.keep_text.then(|| texts.iter().collect()),
-            ..super::builder::from_texts(texts, tokenizer, options.settings())
-        })
+        corpus.name = source.to_string();
+        self.of_tokenized(corpus)
     }
 
+    /// For a model that has its own way of cutting text.
+    fn tokens_as_text(self, lists: &TokenLists) -> Result<Corpus> {
+        // Tokens have no lines, and so no quotations to strip.
+        let mut options = ReadOptions {
+            strip_quoted: false,
+            ..self.options.clone()
+        };
+        if let Some(model) = &mut options.model {
+            model.strip_quoted = None;
+        }
+        let options = &options;
+        let reader = text_reader(lists.joined().into(), self.source, options);
+        builder::read(reader, Loading { options, ..self })
+    }
+}
+
+impl Corpus {
     /// Tokens are taken as they are, and may hold spaces. Empty ones are skipped.
     pub fn from_tokens<T: AsRef<str>>(
         documents: impl IntoIterator<Item = impl IntoIterator<Item = T>>,

@@ -1,7 +1,7 @@
 //! From sources to one corpus: read, join, date, choose, drop copies and cut.
 
 use super::periods::PERIOD;
-use super::{Corpus, builder, expand};
+use super::{AddedColumns, Corpus, builder, expand};
 use crate::input::{self, Opened, ReadOptions, Selection, Source, is_missing_mark};
 use crate::message::{field, field_is, switch};
 use crate::store::{self, FileKind};
@@ -37,6 +37,17 @@ impl Corpus {
         tokenizer: Tokenizer,
         observer: &dyn Observer,
     ) -> Result<Self> {
+        let added = AddedColumns::default();
+        Self::load_with_columns(sources, &added, options, tokenizer, observer)
+    }
+
+    pub(crate) fn load_with_columns(
+        sources: &[Source],
+        added: &AddedColumns,
+        options: &ReadOptions,
+        tokenizer: Tokenizer,
+        observer: &dyn Observer,
+    ) -> Result<Self> {
         let is_part = sources.len() > 1;
         // A condition is applied while reading, unless its column may come only later.
         let mut early = options.clone();
@@ -44,9 +55,11 @@ impl Corpus {
         (late.conditions, early.conditions) =
             options.conditions.iter().cloned().partition(|condition| {
                 is_part
+                    || !added.is_empty()
                     || condition.values.iter().any(|value| is_missing_mark(value))
                     || (options.dates.is_some() && condition.column.eq_ignore_ascii_case(PERIOD))
             });
+        added.withhold(&mut early);
         let mut parts = Vec::new();
         let mut by_line = 0;
         for source in sources {
@@ -99,6 +112,7 @@ impl Corpus {
             Ok([only]) => only,
             Err(parts) => Self::of_files(&parts)?,
         };
+        added.add_to(&mut corpus, options, observer)?;
         if options.are_queries {
             corpus = corpus.with_query_ids(options.id_column.as_deref(), observer)?;
         }
@@ -204,13 +218,14 @@ impl Loading<'_> {
             observer,
             ..
         } = self;
-        let mut corpus = match source {
+        let corpus = match source {
             Source::Path(path) if store::file_kind(path)? != FileKind::Other => {
                 let corpus = Corpus::open(path)?;
                 corpus.refuse_settled(options)?;
                 corpus.warn_of_marked_labels(observer)?;
                 corpus
             }
+            Source::Memory(documents) => return self.in_memory(documents),
             _ => match input::open(source, options)? {
                 Opened::Texts(reader) => {
                     *by_line += usize::from(reader.is_by_line());
@@ -227,6 +242,12 @@ impl Loading<'_> {
                 }
             },
         };
+        self.of_tokenized(corpus)
+    }
+
+    /// For a source whose tokens came all at once: tells its row numbers apart, and applies the conditions.
+    pub fn of_tokenized(self, mut corpus: Corpus) -> Result<Corpus> {
+        let source = self.source;
         if self.is_part
             && corpus
                 .ids
@@ -240,7 +261,7 @@ impl Loading<'_> {
                 .map(|row| format!("{source}:{row}"))
                 .collect();
         }
-        corpus.select(options, observer)
+        corpus.select(self.options, self.observer)
     }
 
     /// What goes before an id that only tells a document's place in its source.

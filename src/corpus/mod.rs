@@ -3,6 +3,7 @@
 //! A [`Corpus`] keeps every token in order and filters nothing, so one corpus serves every model.
 
 mod absences;
+mod added_columns;
 mod bags;
 mod breaks;
 mod builder;
@@ -43,6 +44,7 @@ mod word_filter;
 use std::ops::Range;
 
 pub(crate) use absences::Absences;
+pub(crate) use added_columns::AddedColumns;
 pub(crate) use bags::{Bags, MIN_GROUPS};
 pub(crate) use counts::{Counts, Entry};
 pub(crate) use distinct_texts::{DistinctTexts, SeenIn};

@@ -72,6 +72,7 @@ fn unpack(source: &Source, is_limited: bool) -> io::Result<(Peeked, Option<File>
             (Box::new(WatchedFile::new(file)?), copy.transpose()?)
         }
         Source::Stdin => (Box::new(io::stdin()), None),
+        Source::Memory(_) => unreachable!("documents in memory have readers of their own"),
     };
     let raw = peek(raw)?;
     let packed = Arc::new(AtomicU64::new(0));

@@ -49,7 +49,7 @@ fn start_parser(source: &Source, options: &ReadOptions, in_folder: bool) -> Resu
     }
     let path = match source {
         Source::Path(path) => path,
-        Source::Stdin => Path::new(""),
+        Source::Stdin | Source::Memory(_) => Path::new(""),
     };
     let named = options.format.or_else(|| Format::by_extension(path));
     // Mail names its own character sets.

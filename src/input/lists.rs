@@ -95,7 +95,7 @@ impl<'a> Visitor<'a> for &mut Parts {
 
 /// The texts so far that were lists written as strings, such as `['new_york', 'pizza']`.
 #[derive(Default)]
-pub(crate) struct PrintedLists {
+pub(super) struct PrintedLists {
     count: u64,
     /// The start of the first that had items.
     example: Option<String>,
@@ -112,7 +112,7 @@ impl PrintedLists {
     }
 
     /// None for a text that is no list of strings.
-    pub fn joined(&mut self, text: &str) -> Option<String> {
+    fn joined(&mut self, text: &str) -> Option<String> {
         let text = text.trim();
         let mut joined = String::new();
         let mut phrase = None;

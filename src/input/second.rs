@@ -49,8 +49,15 @@ struct Glance {
 impl Glance {
     /// None for a pipe, which cannot be looked at twice. A fault is left for the reading to report.
     fn at(source: &Source, options: &ReadOptions) -> Result<Option<Self>> {
-        let Source::Path(path) = source else {
-            return Ok(None);
+        let path = match source {
+            Source::Path(path) => path,
+            Source::Stdin => return Ok(None),
+            Source::Memory(documents) => {
+                return Ok(Some(Self {
+                    columns: documents.column_names(options)?,
+                    has_counts: false,
+                }));
+            }
         };
         let in_folder = path.is_dir();
         let mut glance = Self::default();

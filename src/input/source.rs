@@ -1,14 +1,19 @@
-//! A file, a folder or standard input.
+//! A file, a folder, standard input, or documents in memory.
 
 use std::fmt;
 use std::path::{Path, PathBuf};
+
+use super::in_memory::InMemory;
 
 /// Where raw documents come from.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Source {
     /// A file or a folder.
     Path(PathBuf),
+    /// Standard input.
     Stdin,
+    /// What the program holds.
+    Memory(InMemory),
 }
 
 impl Source {
@@ -17,6 +22,7 @@ impl Source {
         match self {
             Self::Path(path) => Some(path),
             Self::Stdin => Some(Path::new("-")),
+            Self::Memory(_) => None,
         }
     }
 }
@@ -31,11 +37,18 @@ impl<P: AsRef<Path>> From<P> for Source {
     }
 }
 
+impl From<InMemory> for Source {
+    fn from(documents: InMemory) -> Self {
+        Self::Memory(documents)
+    }
+}
+
 impl fmt::Display for Source {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Path(path) => path.display().fmt(f),
             Self::Stdin => f.write_str("standard input"),
+            Self::Memory(documents) => f.write_str(documents.name()),
         }
     }
 }

@@ -4,17 +4,20 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::input::Source;
+use crate::corpus::{AddedColumns, Column};
+use crate::input::{ReadOptions, Source};
 use crate::models::Model;
 use crate::models::classifier::Classifier;
 use crate::models::topic::TopicModel;
 use crate::models::vectors::WordVectors;
-use crate::{Error, Result};
+use crate::{Corpus, Error, Observer, Result, Tokenizer};
 
-/// One or more sources, whose documents follow one another. Any path converts into it.
+/// One or more sources, whose documents follow one another. Any path converts into it, and so does
+/// [`InMemory`](crate::input::InMemory).
 #[derive(Debug, Clone, PartialEq)]
 pub struct Documents {
     sources: Vec<Source>,
+    added: AddedColumns,
 }
 
 impl Documents {
@@ -22,7 +25,46 @@ impl Documents {
     pub fn new(first: impl Into<Source>, more: impl IntoIterator<Item = Source>) -> Self {
         Self {
             sources: Vec::from_iter([first.into()].into_iter().chain(more)),
+            added: AddedColumns::default(),
         }
+    }
+
+    /// Adds a column, in place of any that has its name. `id` names the documents, and `label` labels them.
+    ///
+    /// There must be a value for each document of the input, also for those that an option leaves out.
+    pub fn with_column<T: AsRef<str>>(
+        mut self,
+        name: impl Into<String>,
+        values: impl IntoIterator<Item = T>,
+    ) -> Self {
+        let name = name.into();
+        let values = values.into_iter().collect();
+        self.added.columns.retain(|column| column.name != name);
+        self.added.columns.push(Column { name, values });
+        self
+    }
+
+    /// Names the rows, as a data frame's index does. The names become the ids unless a column holds
+    /// ids, and the summary says so.
+    pub fn with_index<T: AsRef<str>>(mut self, names: impl IntoIterator<Item = T>) -> Self {
+        self.added.index = Some(names.into_iter().collect());
+        self
+    }
+
+    /// Whether they are in memory, and there are none.
+    pub fn is_empty(&self) -> bool {
+        let is_empty = |source: &Source| matches!(source, Source::Memory(held) if held.is_empty());
+        self.sources.iter().all(is_empty)
+    }
+
+    /// As [`Corpus::load_all`], with the added columns.
+    pub fn load(
+        &self,
+        options: &ReadOptions,
+        tokenizer: Tokenizer,
+        observer: &dyn Observer,
+    ) -> Result<Corpus> {
+        Corpus::load_with_columns(&self.sources, &self.added, options, tokenizer, observer)
     }
 
     pub(super) fn first(&self) -> &Source {

@@ -396,8 +396,8 @@ fn lists_that_were_written_as_strings_are_read_as_lists() {
     let rows = cases.map(|(cell, _)| format!("\"{}\"\n", cell.replace('"', "\"\"")));
     desk.write("d.csv", format!("text\n{}", rows.concat()));
     assert_eq!(texts(&desk, "d.csv"), cases.map(|case| case.1));
-    let held = Corpus::read_texts(
-        &[cases[1].0.to_owned()],
+    let held = Corpus::load(
+        semlat::input::InMemory::texts([cases[1].0]),
         &Default::default(),
         Tokenizer::Pretokenized,
         &Silent,

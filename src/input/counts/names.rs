@@ -38,7 +38,7 @@ impl Names {
     ) -> Result<Option<Self>> {
         let beside = || match source {
             Source::Path(path) => vocabulary_beside(path),
-            Source::Stdin => None,
+            Source::Stdin | Source::Memory(_) => None,
         };
         let Some(path) = options.vocabulary.clone().or_else(beside) else {
             return Ok(None);

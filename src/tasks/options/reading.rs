@@ -273,7 +273,7 @@ impl<'a> Reader<'a> {
         let tokenizer = self
             .reading
             .tokenizer(model.map_or(Tokenizer::Unicode, Vocabulary::tokenizer));
-        let corpus = Corpus::load_all(documents.sources(), &options, tokenizer, observer)?;
+        let corpus = documents.load(&options, tokenizer, observer)?;
         if self.reading.pretokenized && corpus.tokenizer() != tokenizer {
             let option = switch("pretokenized");
             return Err(Error::setting(format!(
