@@ -48,10 +48,9 @@ impl Report {
             let mut opened = model.open()?;
             self.names.give_to(&mut opened, &self.reading, task)?;
             if Page::needs_documents(&opened)? && documents.is_none() {
-                return Err(Error::setting(format!(
-                    "a report on this model ({}) needs documents; name them after the model",
-                    opened.kind()
-                )));
+                return Err(Error::setting(
+                    "name the documents (DOCS) too, after the model",
+                ));
             }
             // The page of word vectors has a map of the words.
             let has_kernel = opened.has_kernel() || matches!(*opened, Model::Vectors(_));

@@ -78,6 +78,7 @@ mod support;
 mod teams;
 mod tfidf;
 mod tokenizer;
+mod topic_tasks;
 mod vector_files;
 mod vectors;
 mod vocabulary;

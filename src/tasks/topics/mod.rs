@@ -143,15 +143,15 @@ impl Topics {
             ("baseline", self.baseline.is_some()),
         ];
         let (unfit, problem) = match has_documents {
-            true => (&of_words[..], "cannot be used with documents"),
-            false => (&of_shares[..], "needs documents"),
+            true => (&of_words[..], "cannot be used with documents (DOCS)"),
+            false => (&of_shares[..], "needs documents (DOCS) after the model"),
         };
         if let Some((name, _)) = unfit.iter().find(|(_, is_given)| *is_given) {
             return Err(Error::setting(format!("{} {problem}", field(name))));
         }
         if !has_documents && self.reading.dates().is_some() {
             return Err(Error::setting(
-                "shares over time need documents; name them after the model",
+                "shares over time need documents (DOCS) after the model",
             ));
         }
         Ok(())
