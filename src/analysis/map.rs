@@ -5,9 +5,10 @@ use ndarray::Array2;
 use super::Space;
 use crate::compute::random::Shuffle;
 use crate::linalg::Svd;
+use crate::linalg::{SparseRows, widened};
 use crate::message::field_is;
 use crate::models::vectors::DocumentVectors;
-use crate::similarity::{Metric, SparseRows, widened};
+use crate::similarity::Metric;
 use crate::{Corpus, Engine, Error, Observer, Result, Silent};
 
 /// With more documents, this many are placed by their distances, and the rest by theirs from those.

@@ -37,6 +37,7 @@ mod relevance;
 mod search;
 mod soft_cosine;
 mod space;
+mod space_options;
 pub mod statistics;
 mod trends;
 
@@ -55,8 +56,8 @@ pub use prevalence::{Baseline, Estimate, GroupShares, Prevalence};
 pub use query::{Prefix, Queries, Query, has_operators};
 pub use relevance::{FilterQuality, Index, Threshold};
 pub use search::{Hit, Snippets};
-pub use soft_cosine::WordSource;
-pub use space::{Space, SpaceOptions};
+pub use space::Space;
+pub use space_options::{SpaceOptions, WordSource};
 pub(crate) use trends::{Trend, Trends};
 
 /// This module's GPU kernels, at ordinary and at extreme sizes.

@@ -8,8 +8,9 @@ use std::borrow::Cow;
 use indexmap::IndexSet;
 use ndarray::{Array2, ArrayView1};
 
+use super::Pairing;
 use super::pairing::Side;
-use super::{Pairing, Space};
+use super::space_options::{SpaceOptions, WordSource};
 use crate::message::field;
 use crate::models::Model;
 use crate::models::vectors::{Weighting, WordVectors};
@@ -19,13 +20,6 @@ use crate::{Corpus, Engine, Error, Observer, Result};
 const DEFAULT_NEIGHBORS: usize = 20;
 /// Word vectors keep their stop words, and at the usual least weight of 1 those would swamp a bag.
 const COMMON_WORD_DISCOUNT: f64 = 0.9;
-
-/// Where soft cosine learns which words are alike.
-#[derive(Clone, Copy)]
-pub enum WordSource<'a> {
-    Vectors(&'a WordVectors),
-    Levenshtein,
-}
 
 #[derive(Default)]
 struct Words<'a> {
@@ -43,11 +37,17 @@ struct Bags<'a> {
 }
 
 impl<'a> Words<'a> {
-    fn add(&mut self, space: &Space<'a>, corpus: &'a Corpus, others: &Corpus) -> Result<Bags<'a>> {
+    fn add(
+        &mut self,
+        model: &'a Model,
+        options: &SpaceOptions,
+        corpus: &'a Corpus,
+        others: &Corpus,
+    ) -> Result<Bags<'a>> {
         let (rows, tokens, words);
-        match space.model {
+        match model {
             Model::Vectors(model) => {
-                let terms = model.terms(corpus, space.weighting(), others)?;
+                let terms = model.terms(corpus, options.weighting(), others)?;
                 (rows, tokens) = (terms.weighted_counts(COMMON_WORD_DISCOUNT), terms.lengths());
                 words = number_columns(&rows, |column| {
                     let (word, is_new) = self.names.insert_full(terms.name(column));
@@ -104,20 +104,21 @@ impl Bags<'_> {
 }
 
 pub(super) fn pair<'a>(
-    space: &Space<'a>,
+    model: &'a Model,
+    options: &SpaceOptions,
     first: Option<&'a Corpus>,
     others: &'a Corpus,
     engine: &Engine,
     observer: &dyn Observer,
 ) -> Result<Pairing> {
     let mut words = Words::default();
-    let other_bags = words.add(space, others, others)?;
+    let other_bags = words.add(model, options, others, others)?;
     let candidates = words.names.len();
     let bags = first
-        .map(|first| words.add(space, first, others))
+        .map(|first| words.add(model, options, first, others))
         .transpose()?;
     let names = Vec::from_iter(words.names.iter().map(|name| &**name));
-    let neighbors = space.options.word_neighbors;
+    let neighbors = options.word_neighbors;
     let nearest = |vectors| {
         WordSimilarity::nearest(
             vectors,
@@ -127,7 +128,7 @@ pub(super) fn pair<'a>(
             observer,
         )
     };
-    let similarity = match space.options.word_source {
+    let similarity = match options.word_source {
         _ if candidates == 0 => None,
         Some(WordSource::Levenshtein) => Some(WordSimilarity::levenshtein(
             &names,
@@ -136,7 +137,7 @@ pub(super) fn pair<'a>(
         )?),
         Some(WordSource::Vectors(source)) => Some(nearest(look_up(source, &names, observer)?)?),
         None => {
-            let vectors = Array2::from_shape_vec((names.len(), space.model.width()), words.vectors)
+            let vectors = Array2::from_shape_vec((names.len(), model.width()), words.vectors)
                 .unwrap_or_default();
             Some(if neighbors.is_some() {
                 nearest(vectors)?
@@ -145,7 +146,7 @@ pub(super) fn pair<'a>(
             })
         }
     };
-    let side = |bags: Bags| bags.into_side(names.len(), space.options.min_tokens);
+    let side = |bags: Bags| bags.into_side(names.len(), options.min_tokens);
     Pairing::new(
         bags.map(side),
         side(other_bags),

@@ -2,26 +2,13 @@
 
 use super::Pairing;
 use super::pairing::Side;
-use super::soft_cosine::{self, WordSource};
+use super::soft_cosine;
+use super::space_options::SpaceOptions;
 use crate::message::{command, field, field_is};
 use crate::models::vectors::Weighting;
 use crate::models::{EmbedRun, Embedded, Model};
 use crate::similarity::{Metric, Rows};
 use crate::{Corpus, Engine, Error, Observer, Result, Silent};
-
-#[derive(Clone, Copy, Default)]
-pub struct SpaceOptions<'a> {
-    /// The model's own when unset, or soft cosine where one of its options is set.
-    pub metric: Option<Metric>,
-    /// Of word vectors. TF-IDF when unset.
-    pub weighting: Option<Weighting>,
-    /// For soft cosine. Word vectors use their own when unset.
-    pub word_source: Option<WordSource<'a>>,
-    /// For soft cosine: how many similar words each word keeps, in a sparse table.
-    pub word_neighbors: Option<usize>,
-    /// A document with fewer known tokens is treated as one with none.
-    pub min_tokens: usize,
-}
 
 pub struct Space<'a> {
     pub(super) model: &'a Model,
@@ -81,8 +68,9 @@ impl<'a> Space<'a> {
         self.metric
     }
 
+    /// How a document's word vectors are averaged.
     pub fn weighting(&self) -> Weighting {
-        self.options.weighting.unwrap_or(Weighting::Tfidf)
+        self.options.weighting()
     }
 
     /// Takes the vectors that `transform` gave for `others`, which [`pair`](Self::pair) must then be
@@ -157,7 +145,7 @@ impl<'a> Space<'a> {
     ) -> Result<Pairing> {
         let first = (!std::ptr::eq(first, others)).then_some(first);
         if self.metric == Metric::SoftCosine {
-            return soft_cosine::pair(&self, first, others, engine, observer);
+            return soft_cosine::pair(self.model, &self.options, first, others, engine, observer);
         }
         let saved = self.saved.take();
         let side = |corpus| self.side(corpus, others, engine, observer);

@@ -20,6 +20,7 @@ pub(crate) mod simd;
 pub(crate) mod slices;
 pub(crate) mod special;
 pub mod team;
+mod trial;
 pub(crate) mod vector_math;
 
 use std::fmt;
@@ -31,8 +32,9 @@ use serde::{Deserialize, Serialize};
 pub(crate) use accumulator::Accumulator;
 pub use auto::verdicts_folder;
 use gpu::{Gpu, GpuOptions};
-pub(crate) use job::{Job, Trial};
+pub(crate) use job::Job;
 pub use simd::SimdLevel;
+pub(crate) use trial::Trial;
 
 use crate::{Error, Result};
 

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::breaks::BreaksBuilder;
 use super::file::Tokens;
 use super::interner::Interner;
-use super::load::Loading;
+use super::loading::Loading;
 use super::{Column, Corpus};
 use crate::input::{MAX_TOKEN_BYTES, ReadSettings, Reader, Record, Selection, TextReview};
 use crate::message::{field, switch};

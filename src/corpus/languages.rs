@@ -20,14 +20,6 @@ pub(super) fn stop_filter(language: Language) -> String {
     format!("{language} stop words")
 }
 
-/// `word` without the clitic that one of the languages finds. Where they disagree, as English and
-/// Italian do on `moon's`, the longer part is the word.
-pub(super) fn without_clitics(languages: impl Iterator<Item = Language>, word: &str) -> &str {
-    let cut = languages.map(|language| language.without_clitic(word));
-    let shortened = cut.filter(|bare| bare.len() < word.len());
-    shortened.max_by_key(|bare| bare.len()).unwrap_or(word)
-}
-
 /// A report that has only the languages. It has none where nothing needs one.
 pub(super) fn choose_languages(
     corpus: &Corpus,

@@ -1,5 +1,6 @@
 //! From sources to one corpus: read, join, date, choose, drop copies and cut.
 
+use super::loading::Loading;
 use super::periods::PERIOD;
 use super::{AddedColumns, Corpus, builder, expand};
 use crate::input::{self, Opened, ReadOptions, Selection, Source, is_missing_mark};
@@ -7,17 +8,6 @@ use crate::message::{field, field_is, switch};
 use crate::store::{self, FileKind};
 use crate::text::Tokenizer;
 use crate::{Error, Observer, Result};
-
-/// How one source is read.
-#[derive(Clone, Copy)]
-pub(super) struct Loading<'a> {
-    pub source: &'a Source,
-    pub options: &'a ReadOptions,
-    pub tokenizer: Tokenizer,
-    /// Whether it is one of several, whose ids must tell them apart.
-    pub is_part: bool,
-    pub observer: &'a dyn Observer,
-}
 
 impl Corpus {
     /// Opens a prepared corpus, or reads raw input and cuts it up with `tokenizer`.

@@ -26,6 +26,7 @@ mod languages;
 mod lengths;
 mod list_index;
 mod load;
+mod loading;
 mod nested;
 mod origin;
 mod periods;

@@ -58,7 +58,11 @@ impl Vocabulary {
                 let older = is_newer.then(|| corpus.in_released_tokens()).transpose()?;
                 let words = older.as_ref().unwrap_or(corpus);
                 let mut phrases = description.phrases.clone();
-                phrases.extend(description.stopped_phrases.found_in(words, description)?);
+                phrases.extend(
+                    description
+                        .stopped_phrases
+                        .found_in(words, |word| description.without_clitic(word))?,
+                );
                 let mut joined = words.with_phrases(&phrases, description)?;
                 joined.phrasing.key = Some(key);
                 // Another thread may have been first.

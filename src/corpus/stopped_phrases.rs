@@ -8,7 +8,6 @@ use serde::{Deserialize, Serialize};
 
 use super::Corpus;
 use super::hashed_words::hash;
-use super::vocabulary::Description;
 use crate::Result;
 use crate::compute::random::mix64;
 
@@ -38,11 +37,15 @@ impl StoppedPhrases {
     }
 
     /// The phrases that a corpus has, spelt out from its own words.
-    pub fn found_in(&self, corpus: &Corpus, description: &Description) -> Result<BTreeSet<String>> {
+    pub fn found_in(
+        &self,
+        corpus: &Corpus,
+        without_clitic: impl Fn(&str) -> &str + Sync,
+    ) -> Result<BTreeSet<String>> {
         if self.is_empty() {
             return Ok(BTreeSet::new());
         }
-        let form = |word: u32| description.without_clitic(&corpus.words()[word as usize]);
+        let form = |word: u32| without_clitic(&corpus.words()[word as usize]);
         let words = (0..corpus.words().len() as u32).into_par_iter();
         let word_hashes: Vec<u64> = words.map(|word| hash(form(word))).collect();
         let wanted = HashSet::from_iter(self.hashes.iter().copied());

@@ -4,7 +4,8 @@ use foldhash::HashSet;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::languages::{choose_languages, without_clitics};
+use super::languages::choose_languages;
+use super::vocabulary::without_clitics;
 use super::{Corpus, Vocabulary};
 use crate::Result;
 use crate::compute::Accumulator;

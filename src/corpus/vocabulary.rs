@@ -8,7 +8,6 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::hashed_words::HashedWords;
-use super::languages::without_clitics;
 use super::stopped_phrases::StoppedPhrases;
 use super::{Corpus, FilterReport, Origin};
 use crate::input::ReadSettings;
@@ -87,6 +86,14 @@ impl Description {
     pub(super) fn spelling(&self, word: &str) -> String {
         self.reduction.plain(self.without_clitic(word)).into_owned()
     }
+}
+
+/// `word` without the clitic that one of the languages finds. Where they disagree, as English and
+/// Italian do on `moon's`, the longer part is the word.
+pub(super) fn without_clitics(languages: impl Iterator<Item = Language>, word: &str) -> &str {
+    let cut = languages.map(|language| language.without_clitic(word));
+    let shortened = cut.filter(|bare| bare.len() < word.len());
+    shortened.max_by_key(|bare| bare.len()).unwrap_or(word)
 }
 
 impl Vocabulary {

@@ -3,7 +3,7 @@
 //! Every reader of text yields one [`Record`] for each document of its input, in order, empty ones
 //! included. docs/input.md gives the rules.
 //!
-//! The files here import from one another by name, never through this one, and in no circle.
+//! The files here import from one another by name, and in no circle.
 
 mod bytes;
 mod cell;

@@ -4,7 +4,9 @@ use faer::{Mat, MatRef};
 
 use super::Block;
 use super::operator::Direction;
+use crate::Error;
 use crate::Result;
+use crate::message::field;
 
 /// A backend has room for two blocks on each side of its matrix at once.
 pub(super) trait Backend {
@@ -40,4 +42,11 @@ pub(super) trait Backend {
     fn ensure(&self, _holds: impl FnOnce() -> bool, _problem: &str) -> Result<()> {
         Ok(())
     }
+}
+
+pub(super) fn unsettled(cause: impl std::fmt::Debug) -> Error {
+    Error::limit(format!(
+        "the eigenvalues did not settle ({cause:?}); try another {}",
+        field("seed")
+    ))
 }

@@ -7,11 +7,11 @@ use rayon::prelude::*;
 use super::backend::Backend;
 use super::operator::{Direction, Outer};
 use super::{Block, Operator};
+use super::{SparseRows, Weight};
 use crate::Result;
 use crate::compute::SimdLevel;
 use crate::compute::simd::{LANES, Vector, sums};
 use crate::compute::slices::{split_mut, tiles};
-use crate::similarity::{SparseRows, Weight};
 
 pub(super) struct CpuBackend<'a> {
     pub operator: &'a Operator<'a>,

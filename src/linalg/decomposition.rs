@@ -4,23 +4,18 @@ use std::ops::ControlFlow;
 use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
+use super::SparseRows;
 use super::backend::Backend;
 use super::cpu::CpuBackend;
 use super::gpu::GpuBackend;
 use super::reference::ReferenceBackend;
-use super::svd::Factors;
+use super::svd::{Decomposition, Factors};
 use super::{AGREEMENT, Block, MIN_WORK_FOR_GPU, Operator, Svd, generated};
 use crate::compute::gpu::Gpu;
 use crate::compute::{Job, SimdLevel, Trial};
+use crate::message::field;
+use crate::store::require_memory;
 use crate::{Engine, Event, Observer, Result, Silent};
-
-#[derive(Clone, Copy)]
-pub(crate) struct Decomposition<'a> {
-    pub(super) svd: Svd,
-    pub(super) operator: &'a Operator<'a>,
-    /// The columns of the basis.
-    pub(super) width: usize,
-}
 
 /// What can be done with any backend, whatever its type of block.
 pub(crate) trait Solver {
@@ -69,13 +64,38 @@ impl<B: Backend> Solver for B {
     }
 }
 
-impl<'a> Decomposition<'a> {
-    pub fn new(svd: Svd, operator: &'a Operator<'a>) -> Self {
-        Self {
-            svd,
-            operator,
-            width: svd.width(operator.shorter_side()),
-        }
+impl Svd {
+    /// The host's memory beside the matrix: its transpose, two blocks on each side, and the small
+    /// square factors in double precision.
+    fn bytes(&self, matrix: &SparseRows) -> u64 {
+        let width = self.width(matrix.len().min(matrix.width())) as u64;
+        let sides = (matrix.len() + matrix.width()) as u64;
+        8 * matrix.weights().len() as u64 + 8 * sides * width + 32 * width * width
+    }
+
+    /// If a GPU that `auto` chose fails, the CPU starts afresh.
+    pub fn of(
+        &self,
+        matrix: &SparseRows,
+        engine: &Engine,
+        observer: &dyn Observer,
+    ) -> Result<Factors> {
+        let what = format!(
+            "factorising {} x {} values into {} dimensions",
+            matrix.len(),
+            matrix.width(),
+            self.dimensions
+        );
+        require_memory(
+            self.bytes(matrix),
+            &what,
+            &format!("Lower {}, or give fewer documents.", field("dimensions")),
+        )?;
+        let operator = Operator::new(matrix, self.centred);
+        let job = Decomposition::new(*self, &operator);
+        engine.run(&job, observer, |mut solver| {
+            solver.factorize(&job, observer)
+        })
     }
 }
 

@@ -1,7 +1,7 @@
 //! Sparse matrices for probes and trials.
 
+use super::SparseRows;
 use crate::compute::random::{Stream, another};
-use crate::similarity::SparseRows;
 
 /// The weights that are drawn for each row. Those that fall in one column are summed.
 pub(super) const ROW_WEIGHTS: usize = 64;

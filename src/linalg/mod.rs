@@ -13,15 +13,17 @@ mod operator;
 mod orthonormal;
 mod projection;
 mod reference;
+mod sparse;
 mod svd;
 
 pub(crate) use block::Block;
-pub(crate) use decomposition::Decomposition;
 #[cfg(test)]
 pub(crate) use gpu::kernel_variants;
 pub(crate) use operator::Operator;
 pub(crate) use projection::Projection;
-pub(crate) use svd::Svd;
+pub use sparse::{SparseRows, Weight};
+pub(crate) use sparse::{sum_of_squares, widened};
+pub(crate) use svd::{Decomposition, Svd};
 
 /// How far a product on any engine may lie from the reference's, as a part of its largest value.
 pub(crate) const AGREEMENT: f32 = 1e-5;

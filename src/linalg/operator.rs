@@ -1,6 +1,6 @@
 //! A sparse matrix that is kept by row and by column, so that products both ways are gathers.
 
-use crate::similarity::{SparseRows, sum_of_squares, widened};
+use super::{SparseRows, sum_of_squares, widened};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Direction {

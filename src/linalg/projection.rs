@@ -3,11 +3,11 @@
 use std::sync::Arc;
 use std::time::Instant;
 
+use super::SparseRows;
 use super::gpu::GpuProjector;
 use super::{AGREEMENT, Block, MIN_WORK_FOR_GPU, cpu, generated, reference};
 use crate::compute::gpu::Gpu;
 use crate::compute::{Job, SimdLevel, Trial};
-use crate::similarity::SparseRows;
 use crate::store::{FEWER_DOCUMENTS, require_table};
 use crate::{Engine, Observer, Result, Silent};
 

@@ -5,8 +5,8 @@ use faer::{Mat, MatRef};
 use super::backend::Backend;
 use super::operator::{Direction, Outer};
 use super::{Block, Operator};
+use super::{SparseRows, widened};
 use crate::Result;
-use crate::similarity::{SparseRows, widened};
 
 pub(super) struct ReferenceBackend<'a>(pub &'a Operator<'a>);
 

@@ -6,14 +6,11 @@
 
 use faer::{Mat, Side};
 
-use super::backend::Backend;
+use super::backend::{Backend, unsettled};
 use super::orthonormal::orthonormal;
-use super::{Block, Decomposition, Operator};
+use super::{Block, Operator};
 use crate::compute::simd::LANES;
-use crate::message::field;
-use crate::similarity::SparseRows;
-use crate::store::require_memory;
-use crate::{Engine, Error, Event, Observer, Result};
+use crate::{Event, Observer, Result};
 
 /// With a shorter side up to this, the basis is the whole side, and nothing is left to iterate.
 const MAX_EXACT_SIDE: usize = 256;
@@ -70,42 +67,25 @@ impl Svd {
             padded
         }
     }
-
-    /// The host's memory beside the matrix: its transpose, two blocks on each side, and the small
-    /// square factors in double precision.
-    fn bytes(&self, matrix: &SparseRows) -> u64 {
-        let width = self.width(matrix.len().min(matrix.width())) as u64;
-        let sides = (matrix.len() + matrix.width()) as u64;
-        8 * matrix.weights().len() as u64 + 8 * sides * width + 32 * width * width
-    }
-
-    /// If a GPU that `auto` chose fails, the CPU starts afresh.
-    pub fn of(
-        &self,
-        matrix: &SparseRows,
-        engine: &Engine,
-        observer: &dyn Observer,
-    ) -> Result<Factors> {
-        let what = format!(
-            "factorising {} x {} values into {} dimensions",
-            matrix.len(),
-            matrix.width(),
-            self.dimensions
-        );
-        require_memory(
-            self.bytes(matrix),
-            &what,
-            &format!("Lower {}, or give fewer documents.", field("dimensions")),
-        )?;
-        let operator = Operator::new(matrix, self.centred);
-        let job = Decomposition::new(*self, &operator);
-        engine.run(&job, observer, |mut solver| {
-            solver.factorize(&job, observer)
-        })
-    }
 }
 
-impl Decomposition<'_> {
+#[derive(Clone, Copy)]
+pub(crate) struct Decomposition<'a> {
+    pub(super) svd: Svd,
+    pub(super) operator: &'a Operator<'a>,
+    /// The columns of the basis.
+    pub(super) width: usize,
+}
+
+impl<'a> Decomposition<'a> {
+    pub fn new(svd: Svd, operator: &'a Operator<'a>) -> Self {
+        Self {
+            svd,
+            operator,
+            width: svd.width(operator.shorter_side()),
+        }
+    }
+
     fn is_exact(&self) -> bool {
         self.width >= self.operator.shorter_side()
     }
@@ -275,13 +255,6 @@ fn eigenvalues(symmetric: Mat<f64>) -> Result<Vec<f64>> {
     symmetric
         .self_adjoint_eigenvalues(Side::Lower)
         .map_err(unsettled)
-}
-
-pub(super) fn unsettled(cause: impl std::fmt::Debug) -> Error {
-    Error::limit(format!(
-        "the eigenvalues did not settle ({cause:?}); try another {}",
-        field("seed")
-    ))
 }
 
 /// Makes each column's largest weight positive. Of weights that are equal but for rounding, the first decides.

@@ -3,18 +3,14 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use ndarray::{Array2, ArrayView2, s};
 use rayon::prelude::*;
 
 use super::best::Best;
-use super::job::Compare;
-use super::reference::Reference;
-use super::words::{Factor, Table};
-use super::{Match, Metric, Rows, WordSimilarity, cpu};
-use crate::compute::SimdLevel;
+use super::table::Table;
+use super::{Metric, Rows};
 use crate::message::field;
-use crate::store::{FEWER_DOCUMENTS, require_table, zeroed_table};
-use crate::{Engine, Error, Observer, Result};
+use crate::store::{FEWER_DOCUMENTS, require_table};
+use crate::{Error, Result};
 
 /// Values or matches that are held at once.
 const BAND_CELLS: usize = 1 << 22;
@@ -59,26 +55,7 @@ impl<'a> Comparison<'a> {
         Self::checked(left, right, metric)
     }
 
-    /// Soft cosine, between sparse rows that have a column for each of the words.
-    pub fn soft(left: &'a Rows, right: &'a Rows, words: &'a WordSimilarity) -> Result<Self> {
-        let mut comparison = Self::checked(left, right, Metric::SoftCosine)?;
-        let sparse = left.as_sparse().zip(right.as_sparse());
-        let Some((left, right)) = sparse.filter(|_| left.width() == words.len()) else {
-            let problem = "soft cosine takes sparse rows, with a column for each word";
-            return Err(Error::setting(problem));
-        };
-        match &words.0 {
-            Factor::Sparse(table) => comparison.table = Some(table),
-            Factor::Dense(vectors) => {
-                require_table::<f64>(left.len() + right.len(), vectors.ncols(), FEWER_DOCUMENTS)?;
-                let project = |rows| Cow::Owned(super::words::project(rows, vectors));
-                (comparison.left, comparison.right) = (project(left), project(right));
-            }
-        }
-        Ok(comparison)
-    }
-
-    fn checked(left: &'a Rows, right: &'a Rows, metric: Metric) -> Result<Self> {
+    pub(super) fn checked(left: &'a Rows, right: &'a Rows, metric: Metric) -> Result<Self> {
         if left.width() != right.width() {
             let ours = left.width();
             let other = right.name();
@@ -131,66 +108,6 @@ impl<'a> Comparison<'a> {
         })
     }
 
-    /// Rows of the first matrix x rows of the second.
-    pub fn matrix(&self, engine: &Engine, observer: &dyn Observer) -> Result<Array2<f32>> {
-        let advice = format!(
-            "Ask for only the {} few of each row, or give fewer rows at a time.",
-            field("top")
-        );
-        let mut all = zeroed_table(self.left.len(), self.right.len(), &advice)?;
-        self.in_bands(engine, observer, |rows, values| {
-            let band = ArrayView2::from_shape((rows.len(), self.right.len()), values);
-            band.into_iter()
-                .for_each(|band| all.slice_mut(s![rows.clone(), ..]).assign(&band));
-            Ok(())
-        })?;
-        Ok(all)
-    }
-
-    /// Hands the matrix on in bands of whole rows, without ever holding it all.
-    pub fn in_bands(
-        &self,
-        engine: &Engine,
-        observer: &dyn Observer,
-        mut receive: impl FnMut(Range<usize>, &[f32]) -> Result<()>,
-    ) -> Result<()> {
-        let job = Compare {
-            comparison: self,
-            top: None,
-        };
-        job.run(
-            engine,
-            observer,
-            |comparer, rows, values| self.fill(comparer, rows, values),
-            |rows, values| receive(rows, values),
-        )
-    }
-
-    /// Hands on each row's number and its `top` nearest, in order. Ties go to the earlier row.
-    pub fn nearest(
-        &self,
-        top: usize,
-        engine: &Engine,
-        observer: &dyn Observer,
-        mut receive: impl FnMut(usize, Vec<Match>) -> Result<()>,
-    ) -> Result<()> {
-        let top = top.min(self.right.len());
-        let job = Compare {
-            comparison: self,
-            top: Some(top),
-        };
-        let mut values = Vec::new();
-        job.run(
-            engine,
-            observer,
-            |comparer, rows, lists| self.find_nearest(comparer, rows, top, lists, &mut values),
-            |rows, lists| {
-                rows.zip(lists.drain(..))
-                    .try_for_each(|(row, list)| receive(row, list.nearest_first()))
-            },
-        )
-    }
-
     /// Replaces `values` by those of these rows.
     pub(super) fn fill(
         &self,
@@ -225,36 +142,19 @@ impl<'a> Comparison<'a> {
         }
         Ok(())
     }
-
-    /// Sets the second matrix up once on the CPU or the reference, to meet many first ones.
-    pub(crate) fn resident(&self, simd: Option<SimdLevel>) -> Resident<'_> {
-        Resident {
-            comparer: match simd {
-                Some(simd) => cpu::start(self, simd),
-                None => Box::new(Reference(self)),
-            },
-            others: self.right.len(),
-            values: Vec::new(),
-        }
-    }
 }
 
-pub(crate) struct Resident<'a> {
-    comparer: Box<dyn Comparer + 'a>,
-    others: usize,
-    values: Vec<f32>,
+/// A comparison, with what is wanted of it.
+pub(super) struct Compare<'a> {
+    pub comparison: &'a Comparison<'a>,
+    /// The length of each row's list, unless the full matrix is wanted.
+    pub top: Option<usize>,
 }
 
-impl Resident<'_> {
-    /// Hands on each row's values. `left` is not checked: its rows must be like the second matrix's.
-    pub fn each_row(&mut self, left: &Rows, mut receive: impl FnMut(usize, &[f32])) -> Result<()> {
-        for rows in cut(0..left.len(), band_len(self.others)) {
-            self.values.resize(rows.len() * self.others, 0.0);
-            self.comparer.fill(left, rows.clone(), &mut self.values)?;
-            rows.zip(self.values.chunks(self.others))
-                .for_each(|(row, values)| receive(row, values));
-        }
-        Ok(())
+impl Compare<'_> {
+    /// The rows that are handed on together. Two bands are held at once.
+    pub fn band_len(&self) -> usize {
+        band_len(2 * self.top.unwrap_or(self.comparison.right.len()))
     }
 }
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::time::Instant;
 
-use super::comparison::{Comparer, band_len, cut};
+use super::comparison::{Compare, Comparer, cut};
 use super::reference::Reference;
 use super::{Comparison, cpu, gpu, probe};
 use crate::compute::gpu::Gpu;
@@ -20,18 +20,7 @@ pub(crate) const MIN_TERMS_FOR_GPU: f64 = 20.0 * TERMS_PER_CORE_SECOND;
 const MIN_ROWS_FOR_GPU: usize = 256;
 const TRIAL_ROWS: usize = 2048;
 
-pub(super) struct Compare<'a> {
-    pub comparison: &'a Comparison<'a>,
-    /// The length of each row's list, unless the full matrix is wanted.
-    pub top: Option<usize>,
-}
-
 impl Compare<'_> {
-    /// The rows that are handed on together. Two bands are held at once.
-    pub fn band_len(&self) -> usize {
-        band_len(2 * self.top.unwrap_or(self.comparison.right.len()))
-    }
-
     /// Gives each band to `work` and then to `receive`, once and in order, even if a GPU fails midway.
     pub fn run<T: Default + Send>(
         &self,

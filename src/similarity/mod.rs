@@ -21,21 +21,22 @@ mod metric;
 mod planes;
 mod probe;
 mod reference;
+mod results;
 mod rows;
 pub(crate) mod samples;
-mod sparse;
 mod spelling;
+mod table;
 mod words;
 
+pub use crate::linalg::{SparseRows, Weight};
 pub use best::Match;
 pub use comparison::Comparison;
-pub(crate) use comparison::{Resident, cut};
+pub(crate) use comparison::cut;
 pub(crate) use job::{MIN_TERMS_FOR_GPU, TERMS_PER_CORE_SECOND};
 pub use metric::Metric;
 pub use reference::generalized_jensen_shannon;
+pub(crate) use results::Resident;
 pub use rows::Rows;
-pub use sparse::{SparseRows, Weight};
-pub(crate) use sparse::{sum_of_squares, widened};
 pub use words::WordSimilarity;
 
 /// How far any engine's value may be from the float64 one, or for a value over 1, by what part.

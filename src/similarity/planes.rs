@@ -5,10 +5,10 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::rows::{to_distribution, to_unit_length};
-use super::sparse::{sum_of_squares, widened};
 use super::{Comparison, Metric, Rows, SparseRows};
 use crate::compute::Accumulator;
 use crate::compute::simd::Aligned;
+use crate::linalg::{sum_of_squares, widened};
 
 /// Smaller shares would make subnormal products.
 const MIN_SHARE: f64 = 1e-30;

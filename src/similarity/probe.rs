@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use super::job::Compare;
+use super::comparison::Compare;
 use super::samples::{bags, largest_gap, shares};
-use super::{Comparison, Metric, Rows, TOLERANCE};
+use super::{Comparison, Metric, Rows, TOLERANCE, cpu};
 use crate::Result;
+use crate::compute::SimdLevel;
 use crate::compute::gpu::Gpu;
-use crate::compute::{Job, SimdLevel};
 
 /// The most values in either generated matrix, unless that leaves too few rows.
 const MAX_VALUES: usize = 1 << 17;
@@ -42,12 +42,12 @@ pub(super) fn agrees(job: &Compare, gpu: &Arc<Gpu>) -> Result<bool> {
     let rows = 0..left.len();
     let mut truth = Vec::new();
     comparison.fill(
-        &mut *sample.on_cpu(SimdLevel::best())?,
+        &mut *cpu::start(comparison, SimdLevel::best()),
         rows.clone(),
         &mut truth,
     )?;
 
-    let mut comparer = sample.on_gpu(gpu)?;
+    let mut comparer = super::gpu::start(&sample, gpu)?;
     let mut values = Vec::new();
     let mut pairs = Vec::new();
     if let Some(top) = top {

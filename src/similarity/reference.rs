@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use super::comparison::Comparer;
 use super::rows::{fault_in, to_distribution, to_unit_length};
-use super::sparse::{sum_of_squares, widened};
 use super::{Comparison, Match, Metric, Rows};
 use crate::compute::Accumulator;
+use crate::linalg::{sum_of_squares, widened};
 use crate::{Error, Result};
 
 /// `H(sum of w p) - sum of w H(p)` with natural logarithms: the divergence, not its root.

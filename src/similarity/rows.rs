@@ -5,8 +5,8 @@ use std::borrow::Cow;
 use ndarray::{Array2, Axis};
 use rayon::prelude::*;
 
-use super::sparse::widened;
 use super::{Metric, SparseRows};
+use crate::linalg::widened;
 use crate::message::field_is;
 use crate::{Error, Result};
 

@@ -3,26 +3,24 @@
 //! The similarities S are never stored, only a factor N with S = N N'. So S is positive
 //! semi-definite whatever N holds, and a soft cosine is the plain cosine of x N and y N.
 
+use std::borrow::Cow;
+
 use ndarray::{Array2, s};
 use rayon::prelude::*;
 
 use super::rows::to_unit_length;
-use super::sparse::widened;
+use super::table::Table;
 use super::{Comparison, Metric, Rows, SparseRows, spelling};
+use crate::linalg::widened;
+use crate::store::{FEWER_DOCUMENTS, require_table};
 use crate::{Engine, Error, Observer, Result};
 
-pub struct WordSimilarity(pub(super) Factor);
+pub struct WordSimilarity(Factor);
 
-pub(super) enum Factor {
+enum Factor {
     /// Unit word vectors.
     Dense(Array2<f32>),
     Sparse(Table),
-}
-
-/// Words x words, with rows of unit length.
-pub(super) struct Table {
-    pub factor: SparseRows,
-    pub transposed: SparseRows,
 }
 
 impl WordSimilarity {
@@ -132,7 +130,7 @@ impl WordSimilarity {
 }
 
 /// Each row's weighted sum of the words' vectors.
-pub(super) fn project(rows: &SparseRows, vectors: &Array2<f32>) -> Rows {
+fn project(rows: &SparseRows, vectors: &Array2<f32>) -> Rows {
     let mut sums = Array2::<f64>::zeros((rows.len(), vectors.ncols()));
     let cells = sums.as_slice_mut().unwrap_or_default();
     cells
@@ -145,4 +143,26 @@ pub(super) fn project(rows: &SparseRows, vectors: &Array2<f32>) -> Rows {
             }
         });
     sums.into()
+}
+
+impl<'a> Comparison<'a> {
+    /// Soft cosine, between sparse rows that have a column for each of the words.
+    pub fn soft(left: &'a Rows, right: &'a Rows, words: &'a WordSimilarity) -> Result<Self> {
+        let mut comparison = Self::checked(left, right, Metric::SoftCosine)?;
+        let sparse = left.as_sparse().zip(right.as_sparse());
+        let Some((left, right)) = sparse.filter(|_| left.width() == words.len()) else {
+            let problem = "soft cosine takes sparse rows, with a column for each word";
+            return Err(Error::setting(problem));
+        };
+        match &words.0 {
+            Factor::Sparse(table) => comparison.table = Some(table),
+            Factor::Dense(vectors) => {
+                require_table::<f64>(left.len() + right.len(), vectors.ncols(), FEWER_DOCUMENTS)?;
+                let projected = |rows| Cow::Owned(project(rows, vectors));
+                comparison.left = projected(left);
+                comparison.right = projected(right);
+            }
+        }
+        Ok(comparison)
+    }
 }

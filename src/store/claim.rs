@@ -5,8 +5,8 @@ use std::io;
 use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use super::atomic::resolve;
 use super::lock::{Listed, Locking, hidden_prefix, lock, sweep_beside};
+use super::target::resolve;
 use super::{Access, is_stream};
 use crate::{Error, Result};
 

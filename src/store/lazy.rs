@@ -35,7 +35,7 @@ struct BlockState {
 }
 
 impl<T: Element> LazyTensor<T> {
-    pub(super) fn new(file: Arc<Container>, bytes: Range<usize>, allocate: Allocate<T>) -> Self {
+    fn new(file: Arc<Container>, bytes: Range<usize>, allocate: Allocate<T>) -> Self {
         Self {
             file,
             states: Vec::from_iter(Blocks::covering(&bytes).map(|_| BlockState::default())),
@@ -110,5 +110,20 @@ impl<T: Element> LazyTensor<T> {
         self.file.blocks.read_in_block(bytes.start, out)?;
         state.is_loaded.store(true, Release);
         Ok(())
+    }
+}
+
+impl Container {
+    /// Finds a tensor without touching its bytes.
+    pub fn lazy<T: Element>(
+        self: &Arc<Self>,
+        name: &str,
+        allocate: Allocate<T>,
+    ) -> Result<LazyTensor<T>> {
+        Ok(LazyTensor::new(
+            Arc::clone(self),
+            self.locate::<T>(name)?,
+            allocate,
+        ))
     }
 }

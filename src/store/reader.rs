@@ -5,18 +5,13 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::ops::{DerefMut, Range};
 use std::path::Path;
-use std::sync::Arc;
 
 use safetensors::tensor::Metadata;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::blocks::{Blocks, checksum, damaged};
-use super::lazy::Allocate;
-use super::{
-    BLOCK_BYTES, CHECKSUMS, Element, Envelope, FORMAT_VERSION, LazyTensor, METADATA_KEY,
-    WatchedFile,
-};
+use super::{BLOCK_BYTES, CHECKSUMS, Element, Envelope, FORMAT_VERSION, METADATA_KEY, WatchedFile};
 use crate::message::{command, switch};
 use crate::{Error, Result};
 
@@ -155,25 +150,12 @@ impl Container {
         self.blocks.read(bytes.start, out).map(|()| values)
     }
 
-    /// Finds a tensor without touching its bytes.
-    pub fn lazy<T: Element>(
-        self: &Arc<Self>,
-        name: &str,
-        allocate: Allocate<T>,
-    ) -> Result<LazyTensor<T>> {
-        Ok(LazyTensor::new(
-            Arc::clone(self),
-            self.locate::<T>(name)?,
-            allocate,
-        ))
-    }
-
     pub fn damaged(&self, detail: impl Display) -> Error {
         damaged(&self.blocks.name, detail)
     }
 
     /// A tensor's bytes, counted from the first block.
-    fn locate<T: Element>(&self, name: &str) -> Result<Range<usize>> {
+    pub(super) fn locate<T: Element>(&self, name: &str) -> Result<Range<usize>> {
         let info = self.metadata.info(name).filter(|t| t.dtype == T::DTYPE);
         let offsets = info.map(|tensor| tensor.data_offsets);
         offsets

@@ -3,7 +3,7 @@
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use super::atomic::write_once;
+use super::draft::{kept_in, write_once};
 use super::room::is_lack_of_room;
 use super::{Access, Budget, Claim};
 use crate::{Error, Result};
@@ -33,13 +33,6 @@ pub(super) fn rescue(path: &Path, failure: Error, save: impl Fn(&Path) -> Result
     match folders.into_iter().flatten().find_map(save_in) {
         Some(place) => kept_in(failure, &place),
         None => failure,
-    }
-}
-
-pub(super) fn kept_in(failure: Error, place: &Path) -> Error {
-    Error::Rescued {
-        failure: failure.into(),
-        place: place.to_owned(),
     }
 }
 

@@ -10,8 +10,8 @@ use safetensors::Dtype;
 use safetensors::tensor::{Metadata, TensorInfo};
 use serde::Serialize;
 
-use super::atomic::write_once;
 use super::claim::Terms;
+use super::draft::write_once;
 use super::rescue::rescue;
 use super::{BLOCK_BYTES, CHECKSUMS, Element, Envelope, METADATA_KEY, ResultKind};
 use crate::{Error, Result};

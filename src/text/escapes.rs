@@ -4,8 +4,6 @@
 use std::borrow::Cow;
 use std::cell::LazyCell;
 
-use super::markup::rewritten;
-
 /// LaTeX's commands that start as `\n`, `\r` or `\t` do, and often stand alone in an abstract.
 const LATEX: [&str; 22] = [
     "nabla",
@@ -109,4 +107,24 @@ fn utf8(text: &str, open: &str, close: &str) -> Decoded {
     let decoded = String::from_utf8(bytes)
         .unwrap_or_else(|error| error.as_bytes().iter().copied().map(char::from).collect());
     (len > 0).then(|| (len, decoded.into()))
+}
+
+/// `replace` gives the length of what starts at a place, and what stands for it. None if nothing does.
+pub(super) fn rewritten(
+    text: &str,
+    places: impl Iterator<Item = usize>,
+    replace: impl Fn(usize) -> Option<(usize, Cow<'static, str>)>,
+) -> Option<String> {
+    let mut written = String::new();
+    let mut end = 0;
+    for at in places {
+        if at >= end
+            && let Some((len, replacement)) = replace(at)
+        {
+            written.push_str(&text[end..at]);
+            written.push_str(&replacement);
+            end = at + len;
+        }
+    }
+    (end > 0).then(|| written + &text[end..])
 }

@@ -5,7 +5,7 @@ use std::cell::LazyCell;
 
 use foldhash::HashSet;
 
-use super::escapes::unescaped;
+use super::escapes::{rewritten, unescaped};
 
 /// Text that was escaped again on its way has `&amp;amp;`.
 const MAX_DECODINGS: usize = 2;
@@ -63,26 +63,6 @@ fn without_tags(text: &str) -> Option<String> {
         };
         Some((tag.len, gap.into()))
     })
-}
-
-/// `replace` gives the length of what starts at a place, and what stands for it. None if nothing does.
-pub(super) fn rewritten(
-    text: &str,
-    places: impl Iterator<Item = usize>,
-    replace: impl Fn(usize) -> Option<(usize, Cow<'static, str>)>,
-) -> Option<String> {
-    let mut written = String::new();
-    let mut end = 0;
-    for at in places {
-        if at >= end
-            && let Some((len, replacement)) = replace(at)
-        {
-            written.push_str(&text[end..at]);
-            written.push_str(&replacement);
-            end = at + len;
-        }
-    }
-    (end > 0).then(|| written + &text[end..])
 }
 
 struct Tag<'a> {

@@ -13,6 +13,7 @@ mod protected;
 mod quoted;
 mod reduction;
 mod scanner;
+mod term_tokens;
 mod tokenizer;
 mod turkish;
 mod unspaced;

@@ -4,14 +4,14 @@ use std::cell::OnceCell;
 
 use super::characters::{Class, class, normalize};
 use super::codes::{code_at, signed_at, word_at};
-use super::{Tokenizer, noise, turkish, unspaced};
+use super::{noise, turkish, unspaced};
 
 /// A longer run of letters is a sequence or a key, not a word.
 const MAX_WORD_CHARACTERS: usize = 100;
 
 pub(super) struct Scanner<'a, Emit> {
     document: &'a str,
-    /// False for [`Tokenizer::Unicode1`].
+    /// False for [`Tokenizer::Unicode1`](super::Tokenizer::Unicode1).
     keeps_codes: bool,
     is_turkish: bool,
     needs_segmenting: OnceCell<bool>,
@@ -22,8 +22,7 @@ pub(super) struct Scanner<'a, Emit> {
 
 impl<'a, Emit: FnMut(&str, bool)> Scanner<'a, Emit> {
     /// `emit` takes each token, and whether punctuation stood before it.
-    pub fn new(tokenizer: Tokenizer, document: &'a str, emit: Emit) -> Self {
-        let keeps_codes = tokenizer != Tokenizer::Unicode1;
+    pub fn new(keeps_codes: bool, document: &'a str, emit: Emit) -> Self {
         Self {
             document,
             keeps_codes,

@@ -116,7 +116,7 @@ impl Tokenizer {
         }
         let text = self.plain_text(document);
         let lower = text.to_ascii_lowercase();
-        let mut scanner = Scanner::new(self, &text, emit);
+        let mut scanner = Scanner::new(self != Self::Unicode1, &text, emit);
         if trusts_spaces {
             scanner.trust_spaces();
         }

@@ -1,23 +1,56 @@
-//! The files of `src/input` import from one another, and from the rest of the crate, in no circle.
+//! No module imports in a circle.
+//!
+//! The crate's top modules import only from earlier layers, and the children of any one module do
+//! not import from one another in a circle. A child stands for all that is inside it, and an item
+//! belongs to the file that defines it, whatever re-exports it. A parent's own file is exempt: it
+//! may use its children, and they may use what it defines.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 /// A module's path below the crate's root, such as `["input", "json"]`.
 type Module = Vec<String>;
+type Sources = BTreeMap<Module, String>;
 type Graph = BTreeMap<Module, BTreeSet<Module>>;
 
-/// The folders of `src` that lie below `input` in docs/architecture.md.
-const LOWER_LAYERS: [&str; 4] = ["text", "store", "error", "observer"];
+/// Each may import from those before it, as in docs/architecture.md.
+const LAYERS: &[&str] = &[
+    "message",
+    "error",
+    "feature",
+    "observer",
+    "store",
+    "text",
+    "input",
+    "compute",
+    "corpus",
+    "linalg",
+    "similarity",
+    "train",
+    "inference",
+    "models",
+    "analysis",
+    "evaluate",
+    "formats",
+    "diagnostics",
+    "plot",
+    "report",
+    "render",
+    "tasks",
+    "cli",
+];
 
-/// Each module of the library, with its code but for comments and unit tests.
-fn sources() -> BTreeMap<Module, String> {
+/// Each module of the library, with its code but for comments and unit tests. The root is `[]`.
+fn sources() -> Sources {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
     let files = walkdir::WalkDir::new(&root)
         .into_iter()
         .map(|entry| entry.unwrap().into_path());
     files
         .filter(|path| path.extension().is_some_and(|extension| extension == "rs"))
+        .filter(|path| {
+            !path.ends_with("src/main.rs") && !path.to_str().unwrap().ends_with("tests.rs")
+        })
         .map(|path| {
             let inside = path.strip_prefix(&root).unwrap().with_extension("");
             let names = inside.iter().map(|name| name.to_str().unwrap().to_owned());
@@ -25,7 +58,9 @@ fn sources() -> BTreeMap<Module, String> {
             let lines = text.lines().take_while(|line| *line != "mod tests {");
             let code = lines.filter(|line| !line.trim_start().starts_with("//"));
             (
-                names.filter(|name| name != "mod").collect(),
+                names
+                    .filter(|name| name != "mod" && name != "lib")
+                    .collect(),
                 Vec::from_iter(code).join("\n"),
             )
         })
@@ -60,31 +95,72 @@ fn expand(text: &mut &str, mut path: Module, paths: &mut Vec<Module>) {
     }
 }
 
-/// What each module takes from others. A parent counts as using all of its children.
-fn graph(sources: &BTreeMap<Module, String>) -> Graph {
-    let uses = |(module, code): (&Module, &String)| {
-        let is_child = |other: &&Module| other[..other.len() - 1] == module[..];
-        let mut paths = Vec::from_iter(sources.keys().filter(is_child).cloned());
-        for (at, _) in code
-            .match_indices("crate::")
-            .chain(code.match_indices("super::"))
-        {
+/// The paths into the crate that a module's code names.
+fn paths_in(module: &Module, sources: &Sources) -> Vec<Module> {
+    let code = &sources[module];
+    let children = sources.keys().filter_map(|other| {
+        let (name, parent) = other.split_last()?;
+        (parent == &module[..]).then_some(name.as_str())
+    });
+    let mut paths = Vec::new();
+    for start in ["crate", "super", "self"].into_iter().chain(children) {
+        for (at, _) in code.match_indices(&format!("{start}::")) {
+            let before = &code[..at];
+            let is_midway = before.ends_with(|c: char| c.is_alphanumeric() || "_:".contains(c));
             // `pub(in crate::input)` imports nothing.
-            if !code[..at].ends_with("::") && !code[..at].ends_with("(in ") {
+            if !is_midway && !before.ends_with("(in ") {
                 expand(&mut &code[at..], module.clone(), &mut paths);
             }
         }
-        let owner = |path: &Module| {
-            let mut prefixes = (1..=path.len()).rev().map(|len| path[..len].to_vec());
-            prefixes.find(|prefix| sources.contains_key(prefix))
-        };
-        let used = paths
-            .iter()
-            .filter_map(owner)
-            .filter(|other| other != module);
-        (module.clone(), used.collect())
+    }
+    paths
+}
+
+/// The module whose file defines what `path` leads to.
+fn definer(path: &[String], sources: &Sources) -> Module {
+    let mut prefixes = (0..=path.len()).rev().map(|len| &path[..len]);
+    let module = prefixes
+        .find(|prefix| sources.contains_key(*prefix))
+        .unwrap();
+    let Some(item) = path.get(module.len()) else {
+        return module.to_vec();
     };
-    sources.iter().map(uses).collect()
+    let code = &sources[module];
+    let mut imported = Vec::new();
+    for (at, _) in code.match_indices("use ") {
+        let line_start = code[..at].rsplit('\n').next().unwrap();
+        if line_start.is_empty() || line_start.starts_with("pub") {
+            expand(
+                &mut &code[at + "use ".len()..],
+                module.to_vec(),
+                &mut imported,
+            );
+        }
+    }
+    // Another crate's path reads as one below this module, with no such child.
+    let is_ours = |source: &Module| {
+        !source.starts_with(module) || sources.contains_key(&source[..=module.len()])
+    };
+    let mut sources_of_item = imported.iter().filter(|source| source.last() == Some(item));
+    match sources_of_item.find(|source| source[..] != *module && is_ours(source)) {
+        Some(source) => definer(source, sources),
+        None => module.to_vec(),
+    }
+}
+
+/// Which of its siblings each module imports from, by any file inside it.
+fn graph(sources: &Sources) -> Graph {
+    let mut graph = Graph::new();
+    for module in sources.keys() {
+        for path in paths_in(module, sources) {
+            let other = definer(&path, sources);
+            if let Some(fork) = module.iter().zip(&other).position(|(a, b)| a != b) {
+                let used = graph.entry(module[..=fork].to_vec()).or_default();
+                used.insert(other[..=fork].to_vec());
+            }
+        }
+    }
+    graph
 }
 
 /// The modules in circles, found by removing those that use nothing which is left, or that nothing uses.
@@ -103,34 +179,54 @@ fn tangled(mut graph: Graph) -> Graph {
 }
 
 #[test]
-fn input_has_no_import_circle() {
+fn a_layer_imports_only_from_those_before_it() {
+    let place = |module: &Module| {
+        let place = LAYERS.iter().position(|layer| *layer == module[0]);
+        place.unwrap_or_else(|| panic!("{module:?} has no place among the layers"))
+    };
     let mut graph = graph(&sources());
+    graph.retain(|module, _| module.len() == 1);
+    assert!(graph.len() > 10);
     for (module, used) in &graph {
-        let is_lower = |module: &Module| LOWER_LAYERS.contains(&module[0].as_str());
-        let is_input = |module: &Module| module[0] == "input";
-        let is_allowed = |other: &Module| is_lower(other) || (is_input(module) && is_input(other));
-        if is_input(module) || is_lower(module) {
-            assert!(
-                used.iter().all(is_allowed),
-                "{module:?} imports from above: {used:?}"
-            );
-        }
+        let later = Vec::from_iter(used.iter().filter(|other| place(other) > place(module)));
+        assert!(later.is_empty(), "{module:?} imports from {later:?}");
     }
-    graph.retain(|module, _| module[0] == "input");
-    assert!(graph.len() > 20);
-    let tangled = tangled(graph);
-    assert!(tangled.is_empty(), "these form a circle: {tangled:?}");
 }
 
 #[test]
-fn an_item_taken_through_the_parent_is_a_circle() {
-    let circles = |child: &str| {
-        let files = [("a", ""), ("a/b", child), ("a/c", "use crate::Error;")];
-        let module = |path: &str| Vec::from_iter(path.split('/').map(str::to_owned));
+fn no_sibling_modules_import_in_a_circle() {
+    let graph = graph(&sources());
+    assert!(graph.len() > 200);
+    let describe = |(module, used): (Module, BTreeSet<Module>)| {
+        let used = Vec::from_iter(used.iter().map(|other| other.last().unwrap()));
+        format!("{} uses {used:?}", module.join("::"))
+    };
+    let circles = Vec::from_iter(tangled(graph).into_iter().map(describe));
+    assert!(circles.is_empty(), "{}", circles.join("\n"));
+}
+
+#[test]
+fn a_circle_is_found_through_a_re_export_and_from_deep_inside_a_sibling() {
+    let circles = |code: &str| {
+        let files = [
+            ("", "pub use a::Exported;"),
+            (
+                "a",
+                "pub use c::Exported;\nuse std::fmt::Debug;\nstruct Own;",
+            ),
+            ("a/b", ""),
+            ("a/b/inner", code),
+            ("a/c", "use super::b::X;"),
+        ];
+        let module = |path: &str| Vec::from_iter(path.split_terminator('/').map(str::to_owned));
         let sources = files.map(|(path, code)| (module(path), code.to_owned()));
         tangled(graph(&sources.into())).len()
     };
-    assert_eq!(circles("use super::{c::{self, X as Y}, c::Z,};"), 0);
-    assert_eq!(circles("use super::{c::{self, X as Y}, Z};"), 2);
-    assert_eq!(circles("fn f() { crate::a::g() }"), 2);
+    assert_eq!(
+        circles("use crate::a::{Debug, Own, b::{self, X as Y},};"),
+        0
+    );
+    assert_eq!(circles("use super::super::{Own, Exported};"), 2);
+    assert_eq!(circles("fn f() { crate::Exported::new() }"), 2);
+    assert_eq!(circles("use crate::a::c;"), 2);
 }

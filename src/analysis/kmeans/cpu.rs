@@ -1,7 +1,7 @@
 //! k-means on the `cpu` and `reference` engines. The points stay set up as the second matrix of a
 //! comparison, and centres pass through as the first.
 
-use super::job::Points;
+use super::points::Points;
 use super::{Assignment, Extension, State, fill_empty, running_sums};
 use crate::Result;
 use crate::compute::{Accumulator, SimdLevel};

@@ -8,53 +8,22 @@ use rayon::prelude::*;
 use super::State;
 use super::cpu::CpuState;
 use super::gpu::GpuState;
+use super::points::Points;
 use crate::compute::gpu::Gpu;
 use crate::compute::{Job, SimdLevel, Trial};
-use crate::similarity::{Comparison, MIN_TERMS_FOR_GPU, Metric, Rows, TERMS_PER_CORE_SECOND};
+use crate::similarity::{MIN_TERMS_FOR_GPU, TERMS_PER_CORE_SECOND};
 use crate::{Engine, Result, Silent};
 
-/// Rounding can put two copies of a document this part of their length apart.
-const MIN_DISTANCE: f64 = 1e-6;
 /// About the steps of one run, with the passes that its start takes.
 const TYPICAL_STEPS: f64 = 30.0;
 const TRIAL_STEPS: usize = 3;
-
-pub(super) struct Points<'a> {
-    pub rows: &'a Rows,
-    pub clusters: usize,
-    pub comparison: Comparison<'a>,
-    /// The largest squared length.
-    pub longest: f64,
-}
 
 pub(super) struct Fit<'a> {
     pub points: &'a Points<'a>,
     pub restarts: u32,
 }
 
-impl<'a> Points<'a> {
-    pub fn new(rows: &'a Rows, clusters: usize) -> Result<Self> {
-        Ok(Self {
-            rows,
-            clusters,
-            comparison: Comparison::new(rows, rows, Metric::Euclidean)?,
-            longest: (0..rows.len())
-                .into_par_iter()
-                .map(|row| rows.values(row).iter().map(|x| x * x).sum())
-                .reduce(|| 0.0, f64::max),
-        })
-    }
-
-    /// A squared distance up to this counts as none.
-    pub fn negligible(&self) -> f64 {
-        MIN_DISTANCE.powi(2) * self.longest
-    }
-
-    pub fn copies(&self, chosen: &[usize]) -> Rows {
-        let entries = |(): &mut (), at: usize| self.rows.entries(chosen[at]);
-        self.rows.like(chosen.len(), || (), entries)
-    }
-
+impl Points<'_> {
     fn kind(&self) -> &'static str {
         self.rows.as_sparse().map_or("dense", |_| "sparse")
     }

@@ -4,6 +4,7 @@
 mod cpu;
 mod gpu;
 mod job;
+mod points;
 mod probe;
 
 #[cfg(test)]
@@ -13,7 +14,8 @@ use crate::compute::random::Stream;
 use crate::message::field;
 use crate::similarity::Rows;
 use crate::{Engine, Error, Event, Observer, Result};
-use job::{Fit, Points};
+use job::Fit;
+use points::Points;
 
 const MAX_STEPS: usize = 300;
 /// A run ends when no document moves, or when a step gains less than this part of the inertia.

@@ -5,11 +5,13 @@ use std::sync::Arc;
 use ndarray::Array2;
 
 use super::State;
-use super::job::{Fit, Points};
+use super::cpu::CpuState;
+use super::gpu::GpuState;
+use super::points::Points;
 use crate::Result;
+use crate::compute::SimdLevel;
 use crate::compute::gpu::Gpu;
 use crate::compute::random::{Stream, below};
-use crate::compute::{Job, SimdLevel};
 use crate::similarity::Rows;
 
 /// Centres are rounded to a part of their length, which here is hundreds of times a distance.
@@ -17,12 +19,12 @@ const TOLERANCE: f64 = 1e-3;
 
 pub(super) fn agrees(like: &Rows, gpu: &Arc<Gpu>) -> Result<bool> {
     let rows = generated(like);
-    let fit = Fit {
-        points: &Points::new(&rows, rows.len() / 2)?,
-        restarts: 1,
-    };
-    let truth = figures(&mut *fit.on_cpu(SimdLevel::best())?, rows.len())?;
-    let found = figures(&mut *fit.on_gpu(gpu)?, rows.len())?;
+    let points = &Points::new(&rows, rows.len() / 2)?;
+    let truth = figures(
+        &mut CpuState::new(points, Some(SimdLevel::best())),
+        rows.len(),
+    )?;
+    let found = figures(&mut GpuState::new(points, gpu)?, rows.len())?;
     let mut pairs = found.into_iter().zip(truth);
     Ok(pairs.all(|(found, truth)| (found - truth).abs() <= TOLERANCE * truth))
 }

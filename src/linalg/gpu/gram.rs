@@ -7,7 +7,7 @@
 use faer::{Mat, Side};
 
 use crate::Result;
-use crate::linalg::svd::unsettled;
+use crate::linalg::backend::unsettled;
 
 /// The least eigenvalue of the columns' cosines at which the rough matrix will do.
 const MIN_EIGENVALUE: f64 = 1.0 / 32.0;

@@ -5,7 +5,7 @@ use super::sparse::Multiplier;
 use crate::Result;
 use crate::compute::gpu::{Gpu, halving};
 use crate::linalg::Block;
-use crate::similarity::SparseRows;
+use crate::linalg::SparseRows;
 
 /// The most values of the product that the device holds at once.
 const MAX_BATCH_VALUES: usize = 1 << 23;

@@ -13,7 +13,7 @@ use crate::Result;
 use crate::compute::gpu::{Buffer, Commands, Gpu, Kernel, halving, wgsl};
 use crate::compute::simd::TERMS_TOGETHER;
 use crate::compute::slices::tiles;
-use crate::similarity::{SparseRows, Weight};
+use crate::linalg::{SparseRows, Weight};
 
 const WORKGROUP: usize = 128;
 /// The vectors of four columns that one pass over the weights takes: a cache line of each dense row.

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Labelled;
 use crate::compute::special::ln_gamma;
-use crate::similarity::{Weight, widened};
+use crate::linalg::{Weight, widened};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use super::Labelled;
 use crate::compute::random::{Stream, below};
-use crate::similarity::{SparseRows, Weight, sum_of_squares, widened};
+use crate::linalg::{SparseRows, Weight, sum_of_squares, widened};
 
 /// On the spread of the dual's projected gradient.
 const TOLERANCE: f64 = 1e-3;

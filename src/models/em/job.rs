@@ -7,6 +7,7 @@ use std::time::Instant;
 use super::cpu::CpuKernels;
 use super::gpu::GpuState;
 use super::host::HostState;
+use super::probe::Stage;
 use super::reference::ReferenceKernels;
 use super::state::State;
 use super::{Blend, Em, PriorKind, Rule, Size, TopicCounts, probe};
@@ -15,7 +16,8 @@ use crate::compute::random::Stream;
 use crate::compute::{Job, SimdLevel, Trial};
 use crate::corpus::Counts;
 use crate::models::topic::with_spares;
-use crate::{Engine, Result, Silent};
+use crate::train::Run;
+use crate::{Engine, Observer, Result, Silent};
 
 /// With fewer tokens x topics in a step, or fewer documents, a whole run is over in a second or two, or
 /// cannot fill a GPU.
@@ -27,13 +29,6 @@ const MAX_TRIAL_TOKENS: usize = 1 << 21;
 const MAX_TRIAL_CELLS: usize = 1 << 22;
 const TRIAL_WORDS: usize = 1 << 14;
 const TRIAL_LENGTH: usize = 96;
-
-/// The steps that one set of GPU kernels makes.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) struct Stage {
-    pub topics: usize,
-    pub prior: PriorKind,
-}
 
 /// The lifetime is that of a model whose counts the state may borrow.
 pub(crate) struct EmJob<'a> {
@@ -76,6 +71,20 @@ impl EmJob<'_> {
         job.stages.splice(..0, of_start);
         job.stages.dedup();
         Ok(job)
+    }
+}
+
+impl<'a> Em<'a> {
+    /// It has neither topics nor documents yet.
+    pub fn start(job: EmJob<'a>, engine: &Engine, observer: &dyn Observer) -> Result<Self> {
+        let (state, engine) = engine.start_chosen(&job, observer)?;
+        Ok(Self::new(state, engine))
+    }
+
+    pub fn in_team(job: EmJob<'a>, run: &Run) -> Result<Self> {
+        let mut em = Self::start(job, &run.engine, run.observer)?;
+        em.team = Arc::clone(&run.team);
+        Ok(em)
     }
 }
 

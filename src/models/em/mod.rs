@@ -19,6 +19,7 @@ mod batch;
 mod comparison;
 mod cpu;
 mod documents;
+mod driver;
 mod evidence;
 mod fit;
 mod fixed;
@@ -36,9 +37,11 @@ mod start;
 mod state;
 mod statistics;
 mod topic_counts;
+mod weighting;
 
 use batch::Batch;
 pub(crate) use comparison::{AFTER_ONE_STEP, Tables};
+pub(crate) use driver::Em;
 pub(crate) use evidence::Evidence;
 pub(crate) use fit::{BatchFit, Fitted};
 pub(crate) use fixed::FixedTopics;
@@ -49,13 +52,12 @@ use pinned::{Pinned, Seeding};
 use prior::DocumentPrior;
 pub(crate) use prior::PriorKind;
 pub(crate) use rule::Rule;
-use rule::Weighting;
 pub(crate) use size::Size;
 pub(crate) use start::{Start, Widening};
-pub(crate) use state::Em;
 use statistics::Logs;
 pub(crate) use statistics::Statistics;
 pub(crate) use topic_counts::{Blend, TopicCounts};
+use weighting::Weighting;
 
 /// The least weight, beside a largest of 1. A product of two is still a normal `f32`.
 const FLOOR: f64 = 1e-15;

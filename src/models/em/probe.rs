@@ -5,7 +5,6 @@ use std::sync::Arc;
 use super::cpu::CpuKernels;
 use super::gpu::{GpuState, chunk_len};
 use super::host::HostState;
-use super::job::Stage;
 use super::{AFTER_ONE_STEP, Blend, Em, Evidence, PriorKind, Rule, Tables, TopicCounts};
 use crate::compute::SimdLevel;
 use crate::compute::gpu::Gpu;
@@ -23,6 +22,13 @@ const TURNS: u32 = 3;
 const PASSES: u32 = 4;
 /// Priors this large keep rounding from growing pass by pass.
 const PRIOR: f64 = 0.3;
+
+/// The steps that one set of GPU kernels makes.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) struct Stage {
+    pub topics: usize,
+    pub prior: PriorKind,
+}
 
 struct Outcome {
     tables: Tables,

@@ -11,8 +11,8 @@ use crate::Result;
 use crate::compute::Accumulator;
 use crate::compute::SimdLevel;
 use crate::compute::simd::{Aligned, LANES};
+use crate::linalg::widened;
 use crate::similarity::comparison::Comparer;
-use crate::similarity::sparse::widened;
 use crate::similarity::{Comparison, Rows, SparseRows};
 
 pub struct Soft<'a> {

@@ -6,9 +6,9 @@ use rayon::prelude::*;
 
 use crate::Result;
 use crate::compute::Accumulator;
+use crate::linalg::{sum_of_squares, widened};
 use crate::similarity::comparison::Comparer;
 use crate::similarity::reference::squared_distance;
-use crate::similarity::sparse::{sum_of_squares, widened};
 use crate::similarity::{Comparison, Metric, Rows, SparseRows};
 
 /// Under this part of the squared lengths, a distance from a product has lost too many digits.

@@ -16,8 +16,8 @@ use dense::Dense;
 use sparse::Sparse;
 use tiled::Tiled;
 
+use super::comparison::Compare;
 use super::comparison::Comparer;
-use super::job::Compare;
 use super::{Comparison, Rows};
 use crate::Result;
 use crate::compute::gpu::{Gpu, Kernel, wgsl};

@@ -7,8 +7,8 @@ use super::{Layout, Shape, keep_kernel};
 use crate::Result;
 use crate::compute::gpu::{Gpu, halving, if_it_fits};
 use crate::compute::slices::tiles;
+use crate::similarity::comparison::Compare;
 use crate::similarity::comparison::cut;
-use crate::similarity::job::Compare;
 
 /// The pairs of one band and one tile. They fill a large GPU several times over.
 const MAX_PAIRS: usize = 1 << 24;

@@ -11,7 +11,7 @@ use std::ops::Range;
 use super::{Costs, Kernels, Layout, Shape};
 use crate::compute::gpu::{Kernel, wgsl};
 use crate::compute::simd::TERMS_TOGETHER;
-use crate::similarity::sparse::{sum_of_squares, widened};
+use crate::linalg::{sum_of_squares, widened};
 use crate::similarity::{Comparison, Metric, Rows, SparseRows, Weight};
 
 /// Their products fill the 16 KiB of workgroup memory that every adapter has.

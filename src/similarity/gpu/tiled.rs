@@ -8,8 +8,8 @@ use crate::Result;
 use crate::compute::gpu::{Commands, Gpu};
 use crate::compute::slices::tiles;
 use crate::similarity::best::Best;
+use crate::similarity::comparison::Compare;
 use crate::similarity::comparison::{Comparer, cut};
-use crate::similarity::job::Compare;
 use crate::similarity::reference::Reference;
 use crate::similarity::{Comparison, Match, Rows};
 

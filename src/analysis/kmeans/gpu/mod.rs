@@ -11,7 +11,7 @@ use std::slice;
 #[cfg(test)]
 pub(crate) use kernels::kernel_variants;
 
-use super::job::Points;
+use super::points::Points;
 use super::{Assignment, Extension, State, fill_empty, running_sums};
 use crate::compute::gpu::{Commands, Gpu};
 use crate::similarity::{Comparison, Metric};

@@ -5,7 +5,7 @@ use bytemuck::{Pod, Zeroable};
 use super::centres::{Clusters, Table};
 use super::kernels::{BLOCK, Kernels, SET};
 use crate::Result;
-use crate::analysis::kmeans::job::Points;
+use crate::analysis::kmeans::points::Points;
 use crate::analysis::kmeans::tries;
 use crate::compute::gpu::{Buffer, Dispatch, Gpu};
 use crate::message::field;

@@ -10,6 +10,7 @@ mod launcher;
 mod memory;
 mod part;
 mod prior;
+mod run;
 mod settle;
 mod shape;
 mod statistics;

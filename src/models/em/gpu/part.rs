@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 
-use super::settle::Run;
+use super::run::Run;
 use super::shape::Shape;
 use super::statistics::scale_for;
 use super::tiled::Tiling;

@@ -1,20 +1,11 @@
-//! A GPU's side of the documents' prior: its part of the E-step, its parameters and its statistics.
+//! A GPU's side of the documents' prior: its parameters and its statistics.
 
 use super::launcher::{CountRows, Launcher};
 use super::statistics::Totals;
 use crate::Result;
-use crate::compute::gpu::wgsl;
 use crate::models::em::{DocumentPrior, Evidence, PriorKind};
 
-/// It defines `weigh_document`, for shaders/em/expect.wgsl.
-pub(super) fn weights_part(prior: PriorKind) -> &'static str {
-    match prior {
-        PriorKind::Dirichlet => wgsl!("em/prior/dirichlet"),
-        PriorKind::Tempered => wgsl!("em/prior/tempered"),
-    }
-}
-
-/// What that part finds in its `prior`.
+/// What the shader of the prior finds in its `prior`.
 pub(super) fn parameters(prior: DocumentPrior) -> Vec<f32> {
     match prior {
         DocumentPrior::Dirichlet(alpha) => alpha.iter().map(|&alpha| alpha as f32).collect(),

@@ -1,6 +1,5 @@
 //! How the kernels lay a number of topics out over lanes, and their sources for it.
 
-use super::prior::weights_part;
 use super::statistics::{Statistic, columns};
 use crate::compute::gpu::{Kernel, Lanes, wgsl};
 use crate::models::em::PriorKind;
@@ -164,4 +163,12 @@ pub(crate) fn kernel_variants(lanes: Lanes) -> Vec<Kernel> {
     };
     let sizes = [1, 100, MAX_NARROW_TOPICS, u16::MAX.into()];
     sizes.into_iter().flat_map(of_size).collect()
+}
+
+/// It defines `weigh_document`, for shaders/em/expect.wgsl.
+fn weights_part(prior: PriorKind) -> &'static str {
+    match prior {
+        PriorKind::Dirichlet => wgsl!("em/prior/dirichlet"),
+        PriorKind::Tempered => wgsl!("em/prior/tempered"),
+    }
 }

@@ -6,7 +6,6 @@ mod dense;
 mod dense_exact;
 mod dense_state;
 mod queues;
-mod sparse;
 mod stored;
 mod word_lists;
 mod word_rows;

@@ -2,7 +2,6 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::tally::{DOCUMENT_BINS, WORD_BINS};
 use crate::compute::gpu::{Gpu, Kernel, Lanes, wgsl};
 use crate::models::lda::gibbs::MAX_DENSE_TOPICS;
 
@@ -12,6 +11,11 @@ const WORKGROUP: u32 = 128;
 pub(super) const PIECE_INVOCATIONS: usize = 32;
 /// In place of where a document's stored counts start.
 pub(super) const NOT_STORED: u32 = u32::MAX;
+/// Counts below these have a bin, in each topic's histogram of documents and in the histogram of words.
+pub(super) const DOCUMENT_BINS: usize = 128;
+pub(super) const WORD_BINS: usize = 2048;
+/// Enough to fill a large GPU. Kernels with a cost for each workgroup take no more.
+pub(super) const RESIDENT_WORKGROUPS: usize = 2048;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]

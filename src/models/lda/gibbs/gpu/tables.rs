@@ -5,7 +5,7 @@ use std::ops::Range;
 use bytemuck::Zeroable;
 
 use super::Residency;
-use super::layout::{Batch, Layout, PIECE_INVOCATIONS, Sweep};
+use super::layout::{Batch, Layout, PIECE_INVOCATIONS, RESIDENT_WORKGROUPS, Sweep};
 use super::tally::Tally;
 use super::tile::Tile;
 use super::tokens::{Token, Tokens};
@@ -18,8 +18,6 @@ use crate::models::lda::gibbs::weights::Smoothing;
 use crate::models::lda::gibbs::{Chain, WordTopics};
 use crate::models::topic::{Priors, SeedCounts};
 
-/// Enough to fill a large GPU. Kernels with a cost for each workgroup take no more.
-pub(super) const RESIDENT_WORKGROUPS: usize = 2048;
 /// The most values that documents' states may take in a scratch buffer.
 const MAX_SCRATCH_LEN: usize = 1 << 25;
 /// Words whose flags one workgroup looks at: few, since it then rebuilds their lists in turn.

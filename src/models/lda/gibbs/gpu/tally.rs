@@ -3,17 +3,13 @@
 use std::ops::Range;
 
 use super::Residency;
-use super::layout::Layout;
-use super::tables::RESIDENT_WORKGROUPS;
+use super::layout::{DOCUMENT_BINS, Layout, RESIDENT_WORKGROUPS, WORD_BINS};
 use super::tile::Tile;
 use super::tokens::Tokens;
 use crate::Result;
 use crate::compute::gpu::{Binding, Buffer, Commands, Dispatch, Gpu};
 use crate::models::lda::gibbs::statistics::Histogram;
 
-/// Counts below these have a bin, in each topic's histogram of documents and in the histogram of words.
-pub(super) const DOCUMENT_BINS: usize = 128;
-pub(super) const WORD_BINS: usize = 2048;
 /// An entry is a histogram, a count, and the times that it occurs.
 const ENTRY_LEN: usize = 3;
 

@@ -3,13 +3,15 @@
 //! A list has room for as many topics as the word has tokens, so memory never grows past six bytes
 //! a token, however many topics there are.
 
+mod sparse;
+
 use std::ops::Range;
 
 use fearless_simd::{dispatch, prelude::*, u16x32};
 use rayon::prelude::*;
 
 use super::changes::{Change, ChangeLog};
-use super::{Slice, Table, sparse};
+use super::{Slice, Table};
 use crate::Result;
 use crate::compute::SimdLevel;
 use crate::compute::cache::prefetch;

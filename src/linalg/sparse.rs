@@ -185,7 +185,7 @@ pub(crate) fn sum_of_squares(row: impl Iterator<Item = (u32, f64)>) -> f64 {
 }
 
 impl Accumulator {
-    pub(super) fn product(
+    pub(crate) fn product(
         &mut self,
         row: impl Iterator<Item = (u32, f64)>,
         matrix: &SparseRows,

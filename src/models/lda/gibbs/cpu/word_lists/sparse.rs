@@ -5,12 +5,12 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use fearless_simd::{f32x16, i32x16, prelude::*};
 
-use super::Slice;
-use super::changes::{Change, ChangeLog};
-use super::word_lists::WordLists;
+use super::WordLists;
 use crate::compute::cache::prefetch;
 use crate::compute::random::{another, below};
 use crate::compute::simd::{Aligned, LANES, running_sum};
+use crate::models::lda::gibbs::cpu::Slice;
+use crate::models::lda::gibbs::cpu::changes::{Change, ChangeLog};
 use crate::models::lda::gibbs::schedule::Piece;
 use crate::models::lda::gibbs::weights::{self, MAX_WEIGHTS_SCALED_ONCE};
 
@@ -21,7 +21,7 @@ const ALL_TOPICS: usize = 1 << 16;
 const TOKENS_AHEAD: usize = 2;
 
 /// The state of the document being sampled, by topic.
-pub(super) struct Document {
+pub(in crate::models::lda::gibbs::cpu) struct Document {
     /// All zero between pieces.
     counts: Vec<i32>,
     factors: Box<[f32; ALL_TOPICS]>,

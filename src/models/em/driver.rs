@@ -1,0 +1,127 @@
+//! The handle by which a training loop drives EM on any engine.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use super::documents::Documents;
+use super::state::State;
+use super::{Batch, Blend, Evidence, Rule, Seeding, Statistics, TopicCounts};
+use crate::compute::team::{Alone, Communicator};
+use crate::corpus::Counts;
+use crate::models::topic::SeedCounts;
+use crate::{Engine, Result};
+
+/// EM on some engine. In a team, each member has its own documents and a copy of the topics.
+pub(crate) struct Em<'a> {
+    state: Box<dyn State<'a> + 'a>,
+    topics: usize,
+    batch: Arc<Batch>,
+    /// Whether the state has the batch, with counts that a step can go on from.
+    is_warm: bool,
+    seeds: Seeding,
+    engine: Engine,
+    pub(super) team: Arc<dyn Communicator>,
+}
+
+impl<'a> Em<'a> {
+    pub(super) fn new(state: Box<dyn State<'a> + 'a>, engine: Engine) -> Self {
+        Self {
+            state,
+            topics: 0,
+            batch: Arc::default(),
+            is_warm: false,
+            seeds: Seeding::default(),
+            engine,
+            team: Arc::new(Alone),
+        }
+    }
+
+    /// The engine that was chosen.
+    pub fn engine(&self) -> &Engine {
+        &self.engine
+    }
+
+    pub fn topic_count(&self) -> usize {
+        self.topics
+    }
+
+    /// The seed words of the topics that are restored from now on. `part` is how much of the corpus
+    /// their counts stand for.
+    pub fn pin(&mut self, pins: &SeedCounts, part: f64) {
+        self.seeds = Seeding {
+            pins: pins.clone(),
+            part,
+        };
+    }
+
+    pub(super) fn pins(&self) -> &SeedCounts {
+        &self.seeds.pins
+    }
+
+    /// Replaces the topics. The documents start afresh.
+    pub fn restore(&mut self, counts: TopicCounts<'a>) -> Result<()> {
+        self.topics = counts.topic_count();
+        self.is_warm = false;
+        self.state.restore(counts, &self.seeds)
+    }
+
+    pub fn snapshot(&self) -> Result<Cow<'_, TopicCounts<'a>>> {
+        self.state.snapshot()
+    }
+
+    /// No step can follow until topics are restored.
+    pub(super) fn take_topics(&mut self) -> Result<TopicCounts<'a>> {
+        self.state.take_topics()
+    }
+
+    /// Frees the documents too, so that their memory is there for the model.
+    pub fn into_topics(mut self) -> Result<TopicCounts<'a>> {
+        self.take_topics()
+    }
+
+    /// Replaces the documents.
+    pub fn load(&mut self, documents: Counts) {
+        self.batch = Arc::new(Batch::new(documents));
+        self.is_warm = false;
+    }
+
+    /// Goes on as if a step had left the documents with these counts.
+    pub(super) fn restore_documents(&mut self, counts: &[f32]) -> Result<()> {
+        self.is_warm = true;
+        self.state.load(Arc::clone(&self.batch), Some(counts))
+    }
+
+    /// Their counts after the last step, which a GPU must first send back.
+    pub(super) fn documents(&mut self) -> Result<Documents<'_>> {
+        self.state.documents()
+    }
+
+    /// The known tokens of all members' documents.
+    pub fn tokens(&self) -> f64 {
+        self.team.total(self.batch.tokens)
+    }
+
+    /// The E-step alone.
+    pub fn expect(&mut self, rule: &Rule) -> Result<Statistics> {
+        self.step(rule, None)
+    }
+
+    /// The E-step, and then an M-step that blends the sums by word into the topics.
+    pub fn iterate(&mut self, rule: &Rule, blend: Blend) -> Result<Statistics> {
+        debug_assert!(self.team.is_alone() || blend.keep == 0.0);
+        self.step(rule, Some(blend))
+    }
+
+    pub fn topic_evidence(&mut self, beta: f64) -> Result<Evidence> {
+        self.state.topic_evidence(beta)
+    }
+
+    fn step(&mut self, rule: &Rule, blend: Option<Blend>) -> Result<Statistics> {
+        let warm = rule.warm && self.is_warm;
+        if !std::mem::replace(&mut self.is_warm, true) {
+            self.state.load(Arc::clone(&self.batch), None)?;
+        }
+        self.state
+            .iterate(&Rule { warm, ..*rule }, blend, &*self.team)
+    }
+}

@@ -1,0 +1,107 @@
+//! The forms in which a comparison hands on its values: whole, in bands, or the nearest few.
+
+use std::ops::Range;
+
+use ndarray::{Array2, ArrayView2, s};
+use rayon::prelude::*;
+
+use super::comparison::{Compare, Comparer, band_len, cut};
+use super::reference::Reference;
+use super::{Comparison, Match, Rows, cpu};
+use crate::compute::SimdLevel;
+use crate::message::field;
+use crate::store::zeroed_table;
+use crate::{Engine, Observer, Result};
+
+impl Comparison<'_> {
+    /// Rows of the first matrix x rows of the second.
+    pub fn matrix(&self, engine: &Engine, observer: &dyn Observer) -> Result<Array2<f32>> {
+        let advice = format!(
+            "Ask for only the {} few of each row, or give fewer rows at a time.",
+            field("top")
+        );
+        let mut all = zeroed_table(self.left.len(), self.right.len(), &advice)?;
+        self.in_bands(engine, observer, |rows, values| {
+            let band = ArrayView2::from_shape((rows.len(), self.right.len()), values);
+            band.into_iter()
+                .for_each(|band| all.slice_mut(s![rows.clone(), ..]).assign(&band));
+            Ok(())
+        })?;
+        Ok(all)
+    }
+
+    /// Hands the matrix on in bands of whole rows, without ever holding it all.
+    pub fn in_bands(
+        &self,
+        engine: &Engine,
+        observer: &dyn Observer,
+        mut receive: impl FnMut(Range<usize>, &[f32]) -> Result<()>,
+    ) -> Result<()> {
+        let job = Compare {
+            comparison: self,
+            top: None,
+        };
+        job.run(
+            engine,
+            observer,
+            |comparer, rows, values| self.fill(comparer, rows, values),
+            |rows, values| receive(rows, values),
+        )
+    }
+
+    /// Hands on each row's number and its `top` nearest, in order. Ties go to the earlier row.
+    pub fn nearest(
+        &self,
+        top: usize,
+        engine: &Engine,
+        observer: &dyn Observer,
+        mut receive: impl FnMut(usize, Vec<Match>) -> Result<()>,
+    ) -> Result<()> {
+        let top = top.min(self.right.len());
+        let job = Compare {
+            comparison: self,
+            top: Some(top),
+        };
+        let mut values = Vec::new();
+        job.run(
+            engine,
+            observer,
+            |comparer, rows, lists| self.find_nearest(comparer, rows, top, lists, &mut values),
+            |rows, lists| {
+                rows.zip(lists.drain(..))
+                    .try_for_each(|(row, list)| receive(row, list.nearest_first()))
+            },
+        )
+    }
+
+    /// Sets the second matrix up once on the CPU or the reference, to meet many first ones.
+    pub(crate) fn resident(&self, simd: Option<SimdLevel>) -> Resident<'_> {
+        Resident {
+            comparer: match simd {
+                Some(simd) => cpu::start(self, simd),
+                None => Box::new(Reference(self)),
+            },
+            others: self.right.len(),
+            values: Vec::new(),
+        }
+    }
+}
+
+pub(crate) struct Resident<'a> {
+    comparer: Box<dyn Comparer + 'a>,
+    others: usize,
+    values: Vec<f32>,
+}
+
+impl Resident<'_> {
+    /// Hands on each row's values. `left` is not checked: its rows must be like the second matrix's.
+    pub fn each_row(&mut self, left: &Rows, mut receive: impl FnMut(usize, &[f32])) -> Result<()> {
+        for rows in cut(0..left.len(), band_len(self.others)) {
+            self.values.resize(rows.len() * self.others, 0.0);
+            self.comparer.fill(left, rows.clone(), &mut self.values)?;
+            rows.zip(self.values.chunks(self.others))
+                .for_each(|(row, values)| receive(row, values));
+        }
+        Ok(())
+    }
+}
