@@ -15,5 +15,5 @@ def test_both_stop_lists_apply_and_a_saved_model_remembers_them(language, tmp_pa
 
 
 def test_stemming_several_languages_by_the_rules_of_one_warns():
-    with pytest.warns(semlat.SemlatWarning, match="stem uses the rules of English"):
+    with pytest.warns(semlat.SemlatWarning, match="stem=True uses the rules of English"):
         semlat.LDA(2, n_iter=1, language="en,fr", stem=True).fit(TEXTS)

@@ -426,3 +426,16 @@ fn an_observer_can_cancel_training() {
     );
     assert!(matches!(outcome, Err(Error::Cancelled)));
 }
+
+#[test]
+fn a_panic_in_a_parser_is_one_line_of_error() {
+    let desk = Desk::new();
+    // One byte of its first page's header is zeroed.
+    desk.write(
+        "d.parquet",
+        include_bytes!("../fixtures/parser-panics.parquet"),
+    );
+    let message = desk.error("prepare d.parquet -o d.slc", 1);
+    assert_mentions(&message, &["d.parquet", "its parts do not fit together"]);
+    assert_eq!(message.lines().count(), 1, "{message}");
+}
