@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::file::Tokens;
 use super::interner::Interner;
-use super::load::Loading;
+use super::loading::Loading;
 use super::{Corpus, builder};
 use crate::input::{
     Content, InMemory, MAX_TOKEN_BYTES, ReadOptions, TokenLists, table_reader, text_reader,
