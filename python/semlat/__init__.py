@@ -15,6 +15,7 @@ from ._scores import Coherence, Score
 from ._table import Notice, Summary, Table
 from ._tasks.corpora import prepare
 from ._tasks.judging import predict
+from ._tasks.training import select, train
 from ._topics import LDA, PLSI
 from ._vectors import FastText, Word2Vec
 from .errors import (
@@ -57,5 +58,7 @@ __all__ = [
     "predict",
     "prepare",
     "relevance",
+    "select",
+    "train",
     "with_columns",
 ]

@@ -21,7 +21,7 @@ pub struct Call {
 }
 
 /// Python takes a task's own options and the shared ones alike, as keywords.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 struct Keywords<R> {
     #[serde(flatten)]
     request: R,
@@ -47,15 +47,31 @@ impl Call {
         task: impl FnOnce(R, &Context) -> semlat::Result<Outcome<T>> + Send,
     ) -> PyResult<Finished<'py>>
     where
-        R: Default + Serialize + DeserializeOwned,
+        R: Default + Serialize + DeserializeOwned + Send,
+        T: IntoPyObject<'py> + Send,
+    {
+        self.run_from(py, R::default(), task)
+    }
+
+    /// The same for a request whose keywords and defaults are those of `request`.
+    pub fn run_from<'py, R, T>(
+        &self,
+        py: Python<'py>,
+        request: R,
+        task: impl FnOnce(R, &Context) -> semlat::Result<Outcome<T>> + Send,
+    ) -> PyResult<Finished<'py>>
+    where
+        R: Serialize + DeserializeOwned + Send,
         T: IntoPyObject<'py> + Send,
     {
         let access = self.access.get().0;
-        let outcome = self.work.watch(py, |observer| {
+        let shared = RunOptions::default();
+        let defaults = Keywords { request, shared };
+        let outcome = self.work.watch(py, move |observer| {
             let given = serde_json::from_str(&self.options);
             let given = given
                 .map_err(|cause| semlat::Error::setting(format!("an option is unfit: {cause}")))?;
-            let Keywords { request, shared } = overlay(&Keywords::default(), given)?;
+            let Keywords { request, shared } = overlay(&defaults, given)?;
             let context = Context {
                 options: shared,
                 access,

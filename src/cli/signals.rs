@@ -6,7 +6,8 @@ use std::sync::{Arc, OnceLock};
 
 use crate::train::Checkpoints;
 
-static CHECKPOINTS: OnceLock<Arc<Checkpoints>> = OnceLock::new();
+/// Training puts its checkpoints here.
+pub static CHECKPOINTS: OnceLock<Arc<Checkpoints>> = OnceLock::new();
 /// As a shell reports the signal.
 static STATUS: AtomicU8 = AtomicU8::new(130);
 
@@ -20,10 +21,6 @@ pub fn listen() {
     if let Ok(mut signals) = signal_hook::iterator::Signals::new([signal_hook::consts::SIGTERM]) {
         std::thread::spawn(move || signals.forever().for_each(|_| stop(143)));
     }
-}
-
-pub fn save_on_signal(checkpoints: &Arc<Checkpoints>) {
-    CHECKPOINTS.get_or_init(|| Arc::clone(checkpoints));
 }
 
 pub fn status() -> u8 {

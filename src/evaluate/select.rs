@@ -114,6 +114,16 @@ impl Sizes {
         Err(Error::setting(problem))
     }
 
+    /// The numbers of topics that suit this many documents.
+    pub(crate) fn default_topics(documents: usize) -> &'static [usize] {
+        match documents {
+            ..100 => &[2, 3, 5, 8],
+            100..1000 => &[3, 5, 10, 20, 30],
+            1000..100_000 => &[10, 20, 50, 100],
+            100_000.. => &[20, 50, 100, 200],
+        }
+    }
+
     /// The share of the corpus to hold out.
     pub fn holdout_share(&self, corpus: &Corpus) -> f64 {
         let default = (100.0 / corpus.document_count() as f64).clamp(0.1, 0.3);
@@ -160,12 +170,7 @@ impl Sizes {
         let mut sizes = self.topics.clone();
         let options = CoherenceOptions::default();
         if sizes.is_empty() {
-            sizes.extend(match documents {
-                ..100 => &[2, 3, 5, 8][..],
-                100..1000 => &[3, 5, 10, 20, 30],
-                1000..100_000 => &[10, 20, 50, 100],
-                100_000.. => &[20, 50, 100, 200],
-            });
+            sizes.extend(Self::default_topics(documents));
         }
         sizes.sort_unstable();
         sizes.dedup();

@@ -4,11 +4,13 @@ pub mod classifier;
 mod curve;
 pub(crate) mod em;
 mod embedding;
+mod estimator;
 mod exposure;
 mod facts;
 pub mod lda;
 pub mod lsa;
 pub mod plsi;
+mod registry;
 mod retrain;
 mod settings;
 pub mod tfidf;
@@ -25,14 +27,20 @@ use crate::store::Container;
 use crate::{Corpus, Result, Vocabulary};
 use classifier::Classifier;
 pub use embedding::{EmbedRun, Embedded, Embedding, ReceiveBatch};
+pub(crate) use estimator::options_of;
+pub use estimator::{
+    Estimator, GivenOptions, Options, Stepwise, Supervised, TrainingSet, UnusedOptions, Updater,
+};
 pub use facts::{Detail, Fact, Facts};
 use lsa::Lsa;
+pub use registry::Settings;
 pub(crate) use retrain::Retrainer;
 use tfidf::TfIdf;
 use topic::TopicModel;
 use vectors::WordVectors;
 
 /// A saved model of any kind.
+#[derive(Clone)]
 pub enum Model {
     Topics(Box<TopicModel>),
     Vectors(Box<WordVectors>),

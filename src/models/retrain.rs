@@ -1,11 +1,10 @@
 //! Training a model's twin on other documents, with the same settings and a vocabulary of its own.
 
-use super::Model;
-use super::tfidf::TfIdfParams;
-use super::topic::TopicParams;
 use super::vectors::WordVectors;
 use super::word2vec::Word2VecParams;
+use super::{Model, Settings, TrainingSet};
 use crate::corpus::VocabularyOptions;
+use crate::train::Run;
 use crate::{Corpus, Engine, Result, Silent, Vocabulary};
 
 /// With more training text, several retrainings would take minutes.
@@ -13,12 +12,12 @@ const MAX_TOKENS: u64 = 5_000_000;
 /// Word vectors take longer for each token.
 const MAX_WORD_VECTOR_TOKENS: u64 = 1_000_000;
 
-pub(crate) struct Retrainer<'a> {
-    model: &'a Model,
+pub(crate) struct Retrainer {
+    settings: Settings,
     filters: VocabularyOptions,
 }
 
-impl<'a> Retrainer<'a> {
+impl Retrainer {
     pub fn is_quick(model: &Model) -> bool {
         let tokens: u64 = model.vocabulary().counts().iter().sum();
         match model.features() {
@@ -29,16 +28,18 @@ impl<'a> Retrainer<'a> {
     }
 
     /// None unless the settings that the model records give its own words on its training corpus.
-    pub fn new(model: &'a Model, trained: &Corpus) -> Option<Self> {
+    pub fn new(model: &Model, trained: &Corpus) -> Option<Self> {
         let model = model.features();
         let vocabulary = model.vocabulary();
         let origin = vocabulary.origin();
-        let defaults = VocabularyOptions::default();
-        let mut filters = origin.filters.clone().unwrap_or_else(|| match model {
-            Model::Vectors(_) => Word2VecParams::filters(&defaults, trained),
-            Model::TfIdf(_) => TfIdfParams::filters(&defaults),
-            _ => defaults,
-        });
+        let settings = settings_of(model);
+        let estimator = settings.estimator();
+        let defaults = || {
+            estimator
+                .vocabulary_options(&Default::default(), trained)
+                .ok()
+        };
+        let mut filters = origin.filters.clone().or_else(defaults)?;
         let mut rebuilt = Vocabulary::build(trained, &filters).ok()?;
         // No model holds the user's own stop words, but they are the ones that it lacks.
         if origin.given_stop_words > 0 {
@@ -48,31 +49,28 @@ impl<'a> Retrainer<'a> {
             filters.extra_stop_words = lacked.map(|(word, _)| word.to_owned()).collect();
             rebuilt = Vocabulary::build(trained, &filters).ok()?;
         }
-        (rebuilt.words() == vocabulary.words()).then_some(Self { model, filters })
+        (rebuilt.words() == vocabulary.words()).then_some(Self { settings, filters })
     }
 
     pub fn fit(&self, corpus: &Corpus, engine: &Engine) -> Result<Model> {
-        let vocabulary = Vocabulary::build(corpus, &self.filters)?;
-        Ok(match self.model {
-            Model::Topics(model) => Model::Topics(Box::new(match model.params() {
-                TopicParams::Lda(params) => params.fit(corpus, &vocabulary, engine, &Silent)?,
-                TopicParams::Plsi(params) => params.fit(corpus, &vocabulary, engine, &Silent)?,
-            })),
-            Model::Vectors(model) => {
-                let fitted = vector_params(model).fit(corpus, &vocabulary, engine, &Silent)?;
-                Model::Vectors(fitted.into())
-            }
-            Model::TfIdf(model) => {
-                let fitted = model.params().fit(corpus, vocabulary, &self.filters)?;
-                Model::TfIdf(fitted.into())
-            }
-            Model::Lsa(model) => {
-                let params = model.params();
-                let fitted = params.fit(corpus, vocabulary, &self.filters, engine, &Silent)?;
-                Model::Lsa(fitted.into())
-            }
-            Model::Classifier(_) => unreachable!("`new` takes a classifier's features"),
-        })
+        let set = TrainingSet {
+            corpus,
+            vocabulary: &Vocabulary::build(corpus, &self.filters)?,
+            filters: &self.filters,
+        };
+        let run = Run::new(engine, &Silent);
+        self.settings.estimator().fit_model(set, &run)
+    }
+}
+
+/// The settings that train a model's features again, for as many iterations as they had.
+fn settings_of(model: &Model) -> Settings {
+    match model {
+        Model::Topics(model) => model.params().into(),
+        Model::Vectors(model) => vector_params(model).into(),
+        Model::TfIdf(model) => model.params().into(),
+        Model::Lsa(model) => model.params().into(),
+        Model::Classifier(model) => settings_of(model.features()),
     }
 }
 

@@ -1,13 +1,13 @@
 //! A model's settings by name, for `info` and for Python's `load`.
 
+use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use super::Model;
-use super::classifier::{BayesMethod, Learner};
-use super::lda::{Alpha, Method};
+use super::classifier::Learner;
 use super::tfidf::{TermWeighting, TfIdf};
-use super::topic::TopicParams;
+use super::topic::{SeedTopic, TopicParams};
 use super::vectors::{Precision, WordVectors};
+use super::{Model, Settings};
 use crate::Vocabulary;
 use crate::corpus::StopWords;
 use crate::input::Cut;
@@ -70,38 +70,34 @@ fn switch(is_on: bool) -> Option<bool> {
 }
 
 fn of_topics(params: &TopicParams) -> Value {
-    let params = match params {
-        TopicParams::Lda(params) => params,
-        TopicParams::Plsi(params) => {
-            return json!({
-                "fixed_iterations": params.iterations,
-                "tempering": params.tempering,
-                "min_tokens": params.min_tokens,
-                "seed": params.seed,
-            });
-        }
-    };
-    let (alpha_name, alpha) = match params.alpha {
-        Alpha::EachTopic(alpha) => ("initial_alpha", alpha),
-        Alpha::Sum(sum) => ("initial_alpha_sum", sum),
-    };
-    let online = (params.method == Method::Online).then_some(params.online);
-    let seeds = params.seed_topics.iter();
-    let seeds = Map::from_iter(seeds.map(|seed| (seed.name.clone(), json!(seed.words))));
-    let is_guided = !seeds.is_empty();
-    json!({
-        "method": params.method,
-        "fixed_iterations": params.iterations,
-        alpha_name: alpha,
-        "initial_beta": params.beta,
-        "learned_priors": params.learn_priors,
-        "min_tokens": params.min_tokens,
-        "batch_size": online.map(|online| online.batch_size),
-        "decay": online.map(|online| online.decay),
-        "seed_words": is_guided.then_some(seeds),
-        "seed_weight": is_guided.then_some(params.seed_weight),
-        "seed": params.seed,
-    })
+    let settings = Settings::from(params.clone());
+    let mut options = settings.options();
+    options.shift_remove("topics");
+    for unused in settings.estimator().unused_options() {
+        options.retain(|name, _| !unused.names.contains(&name.as_str()));
+    }
+    let shown = options
+        .into_iter()
+        .map(|(name, value)| match name.as_str() {
+            "iterations" => (format!("fixed_{name}"), value),
+            "alpha" | "alpha_sum" | "beta" => (format!("initial_{name}"), value),
+            "fixed_priors" => ("learned_priors".to_owned(), (value == false).into()),
+            "seed_words" => (name, words_by_topic(value)),
+            _ => (name, value),
+        });
+    shown.collect()
+}
+
+/// Null if there are no seed words.
+fn words_by_topic(seed_words: Value) -> Value {
+    let topics = Vec::<SeedTopic>::deserialize(seed_words).expect("they were just serialised");
+    match topics.is_empty() {
+        true => Value::Null,
+        false => topics
+            .into_iter()
+            .map(|seed| (seed.name, seed.words))
+            .collect(),
+    }
 }
 
 fn of_vectors(model: &WordVectors) -> Value {
@@ -140,13 +136,7 @@ fn of_terms(model: &TfIdf) -> Value {
 
 fn of_learner(learner: Learner) -> Value {
     match learner {
-        Learner::Bayes { method, smoothing } => json!({
-            "method": match method {
-                BayesMethod::Multinomial => "multinomial",
-                BayesMethod::Bayesian => "bayesian",
-            },
-            "smoothing": smoothing,
-        }),
+        Learner::Bayes { method, smoothing } => json!({ "method": method, "smoothing": smoothing }),
         Learner::Svm { cost, seed } => json!({ "cost": cost, "seed": seed }),
     }
 }

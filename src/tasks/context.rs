@@ -2,17 +2,18 @@
 
 use std::io::Write;
 use std::path::Path;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex, OnceLock};
 
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use super::Task;
 use super::options::{FilePath, Size, within};
+use super::{JoinJob, Task};
 use crate::compute::{Device, SimdLevel};
 use crate::formats::Table;
 use crate::message::field;
 use crate::store::{Access, Budget, is_stream};
+use crate::train::Checkpoints;
 use crate::{Error, Notice, Observer, Result, Silent};
 
 const MAX_THREADS: usize = 1024;
@@ -96,6 +97,10 @@ pub struct Context<'a> {
     pub access: Access,
     /// Hears of progress and of each notice at once, and may cancel the task.
     pub observer: &'a dyn Observer,
+    /// Training puts its checkpoints here, so that the caller can [ask it to stop](Checkpoints::ask_to_stop).
+    pub checkpoints: Option<&'a OnceLock<Arc<Checkpoints>>>,
+    /// Joins the processes that share the training, if this is one of several.
+    pub job: Option<JoinJob<'a>>,
 }
 
 impl Default for Context<'_> {
@@ -105,6 +110,8 @@ impl Default for Context<'_> {
             stream: None,
             access: Access::default(),
             observer: &Silent,
+            checkpoints: None,
+            job: None,
         }
     }
 }

@@ -50,8 +50,14 @@ pub use prepare::Prepare;
 mod report;
 pub use report::Report;
 
+mod select;
+pub use select::{Select, Selected};
+
 mod topics;
 pub use topics::{TopWords, TopicListing, Topics, WordRank};
+
+mod train;
+pub use train::{BaseModel, Job, JoinJob, LongRun, Recipe, Train, TrainingRequest};
 
 mod transform;
 pub use transform::{Transform, Transformed};

@@ -1,9 +1,9 @@
-//! What a task says about the vocabulary and the model that it has made.
+//! What a task says about the vocabulary that it has made, and the documents that a model is given.
 
 use crate::analysis::some_words;
 use crate::corpus::{LanguageChoice, VocabularyOptions};
 use crate::message::{field, switch};
-use crate::models::topic::{Method, TopicModel, Training};
+use crate::models::topic::TopicModel;
 use crate::models::vectors::WordVectors;
 use crate::{Corpus, Result, Vocabulary};
 
@@ -80,58 +80,6 @@ pub fn note_folding(model: &WordVectors, corpus: &Corpus, task: &Task) {
             switch("pretokenized")
         ));
     }
-}
-
-/// `run` is the part of the model's training that this command did.
-pub fn describe_training(
-    model: &TopicModel,
-    run: &Training,
-    min_tokens: usize,
-    has_default_topics: bool,
-    task: &Task,
-) {
-    let timing = task.timing(run.tokens as f64 * f64::from(run.iterations));
-    task.end_progress();
-    if run.empty_documents > 0 {
-        let why = match min_tokens {
-            ..=1 => "no words left".to_owned(),
-            least => format!("under {least} words left"),
-        };
-        let documents = counted(run.empty_documents, "document");
-        task.say("left out", format!("{documents} with {why}"));
-    }
-    let mut topics = counted(model.topic_count(), "topic");
-    topics.extend(has_default_topics.then(|| format!(" (set it with {})", field("topics"))));
-    let passes = match (run.method, run.iterations) {
-        (Some(Method::Gibbs), sweeps) => counted(sweeps, "sweep"),
-        (Some(Method::Online), 1) => "1 pass".to_owned(),
-        (Some(Method::Online), passes) => format!("{passes} passes"),
-        (_, iterations) => counted(iterations, "iteration"),
-    };
-
-    task.say("trained", format!("{topics}, {passes} {timing}"));
-    task.say("device", task.engine_name());
-    if let Some(priors) = model.priors() {
-        let sum = priors.alpha_sum();
-        let beta = priors.beta;
-        let each = sum / model.topic_count() as f64;
-        let text = match run.learned_priors {
-            true => format!(
-                "learned: alpha {each:.4} for each topic on average, sum {sum:.3}; beta {beta:.4}"
-            ),
-            false => format!("fixed: alpha {each:.4} for each topic, sum {sum:.3}; beta {beta}"),
-        };
-        task.say("priors", text);
-    }
-    if let Some((_, value)) = run.curve.last() {
-        let name = match run.objective() {
-            "bound" => "variational lower bound",
-            "bound_of_documents" => "the documents' part of the variational bound,",
-            _ => "log-likelihood",
-        };
-        task.say("fit", format!("{name} {value:.4} for each token"));
-    }
-    warn_of_long_documents(model, &[], task);
 }
 
 /// `lengths` are the known tokens of any documents at hand.

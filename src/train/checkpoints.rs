@@ -66,6 +66,11 @@ impl Checkpoints {
         self.listeners.load(SeqCst) > 0 && !self.must_stop.swap(true, SeqCst)
     }
 
+    /// Whether training has been asked to stop, and has yet to do so.
+    pub fn is_stopping(&self) -> bool {
+        self.listeners.load(SeqCst) > 0 && self.must_stop.load(SeqCst)
+    }
+
     pub(super) fn may_resume(&self) -> bool {
         self.is_ours.load(SeqCst) && self.path.exists()
     }

@@ -3,7 +3,9 @@
 use std::fmt::Display;
 
 use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
 
+use crate::message::field;
 use crate::store::Strings;
 use crate::{Corpus, Message, Result, Vocabulary};
 
@@ -55,6 +57,20 @@ impl Identity {
         )
     }
 
+    /// With each of a model's options, by name.
+    pub fn with_options(self, options: Map<String, Value>) -> Self {
+        options.into_iter().fold(self, |identity, (name, value)| {
+            let text = match value {
+                Value::Null => None,
+                Value::String(text) => Some(text),
+                // A checkpoint holds `5` and `0.0000001`, where JSON has `5.0` and `1e-7`.
+                Value::Number(number) if number.is_f64() => number.as_f64().map(|x| x.to_string()),
+                other => Some(other.to_string()),
+            };
+            identity.with_optional(&field(&name), text)
+        })
+    }
+
     /// The first value that differs, as in "`topics` is 20 there, and 30 here".
     pub fn difference(&self, there: &Self) -> Option<String> {
         let named = |name: &str| Message::from_stored_name(name).unspelt().to_owned();
@@ -70,10 +86,9 @@ impl Identity {
         {
             return Some(difference);
         }
-        let mut pairs = self.0.iter().zip(&there.0);
-        let differing = pairs.find(|(here, there)| here != there);
-        differing.map(|((name, here), (_, there))| {
-            format!("{} is {there} there, and {here} here", named(name))
+        self.0.iter().find_map(|(name, here)| {
+            let (_, there) = there.0.iter().find(|(other, _)| other == name)?;
+            (here != there).then(|| format!("{} is {there} there, and {here} here", named(name)))
         })
     }
 }

@@ -3,6 +3,7 @@
 mod bayes;
 mod file;
 mod labels;
+mod params;
 pub(crate) mod svm;
 mod terms;
 
@@ -10,6 +11,7 @@ pub use bayes::BayesMethod;
 pub use labels::Labels;
 pub(crate) use labels::members;
 use ndarray::{Array2, ArrayViewMut1};
+pub use params::{BayesParams, SvmParams, TermOptions};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -59,6 +61,7 @@ pub struct Class {
     pub telling: TellingWords,
 }
 
+#[derive(Clone)]
 pub struct Classifier {
     features: Model,
     learner: Learner,

@@ -4,7 +4,9 @@
 //! [`LdaParams::fit`] trains a [`TopicModel`](super::topic::TopicModel) by collapsed Gibbs sampling,
 //! by variational EM or online. docs/lda.md describes the methods and what they promise.
 
+pub(super) mod as_options;
 pub(crate) mod cvb0;
+mod estimator;
 mod family;
 pub(crate) mod gibbs;
 mod online;

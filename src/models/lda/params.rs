@@ -173,31 +173,18 @@ impl LdaParams {
         corpus: &Corpus,
         vocabulary: &Vocabulary,
     ) -> Result<Identity> {
-        let (Alpha::EachTopic(alpha) | Alpha::Sum(alpha)) = self.alpha;
-        let is_sum = matches!(self.alpha, Alpha::Sum(_));
-        let identity = Identity::new(&format!("{:?} LDA", self.method), corpus, vocabulary)?
-            .with(&field("topics"), topics)
-            .with_optional(&field("iterations"), self.iterations)
-            .with_optional(&field("alpha"), (!is_sum).then_some(alpha))
-            .with_optional(&field("alpha_sum"), is_sum.then_some(alpha))
-            .with(&field("beta"), self.beta)
-            .with(&field("fixed_priors"), !self.learn_priors)
-            .with(&field("min_tokens"), self.min_tokens)
-            .with(&field("batch_size"), self.online.batch_size)
-            .with(&field("decay"), self.online.decay)
-            .with(&field("seed"), self.seed);
+        let mut options = super::as_options::options(self);
+        options["topics"] = topics.into();
+        options.shift_remove("method");
         if self.seed_topics.is_empty() {
-            return Ok(identity);
+            options.retain(|name, _| name != "seed_words" && name != "seed_weight");
+        } else {
+            let lines = Vec::from_iter(self.seed_topics.iter().map(|seed| seed.words.join("\t")));
+            let checksum = crc32fast::hash(lines.join("\n").as_bytes());
+            options["seed_words"] = format!("a list with checksum {checksum:08x}").into();
         }
-        let words =
-            Vec::from_iter(self.seed_topics.iter().map(|seed| seed.words.join("\t"))).join("\n");
-        let checksum = crc32fast::hash(words.as_bytes());
-        Ok(identity
-            .with(
-                &field("seed_words"),
-                format_args!("a list with checksum {checksum:08x}"),
-            )
-            .with(&field("seed_weight"), self.seed_weight))
+        let kind = format!("{:?} LDA", self.method);
+        Ok(Identity::new(&kind, corpus, vocabulary)?.with_options(options))
     }
 
     /// Finds what is wrong with the settings before any document is read.

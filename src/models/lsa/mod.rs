@@ -1,6 +1,7 @@
 //! Latent semantic analysis and principal components: the directions in which weighted terms vary most.
 
 mod embedding;
+mod estimator;
 pub(super) mod file;
 
 use ndarray::Array2;
@@ -12,17 +13,20 @@ use crate::corpus::{TellingWords, VocabularyOptions};
 use crate::linalg::{Block, Projection, Svd};
 use crate::message::field;
 use crate::{Corpus, Engine, Error, Observer, Result, Vocabulary};
+pub(super) use estimator::deserialize_centred;
 
 pub const MAX_DIMENSIONS: usize = 4096;
 const DEFAULT_DIMENSIONS: usize = 100;
 /// Values in the bases of both sides together: 16 GB, and training holds about twice that.
 const MAX_BASIS_VALUES: usize = 1 << 32;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct LsaParams {
     /// When unset, 100, or half of what a small corpus allows.
     pub dimensions: Option<usize>,
     /// Makes it PCA.
+    #[serde(skip)]
     pub centred: bool,
     pub weighting: TermWeighting,
     pub ngrams: usize,
@@ -164,6 +168,7 @@ pub struct Training {
     pub seed: u64,
 }
 
+#[derive(Clone)]
 pub struct Lsa {
     pub(super) terms: TfIdf,
     /// Terms x dimensions.

@@ -3,6 +3,7 @@
 //! It is the E-step and the sum by word of [`em`](super::em), with weights that are the
 //! probabilities themselves, raised to a power if training is tempered. docs/plsi.md describes it.
 
+mod estimator;
 mod family;
 
 use std::sync::Arc;
@@ -10,6 +11,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::em::{BatchFit, Blend, Em, Fitted, PriorKind, Rule, Size};
+use super::options_of;
 use super::topic::{TopicModel, TopicParams, Training, check_iterations, choose_topics};
 use crate::message::{field, field_is};
 use crate::train::{Identity, ResourceEstimate, Run};
@@ -111,19 +113,14 @@ impl PlsiParams {
             vocabulary,
             &training,
         );
-        training.params = Some(TopicParams::Plsi(Self {
+        let params = Self {
             topics: Some(size.topics),
             ..self.clone()
-        }));
-        let tempering = self.tempering;
-        let identify = || {
-            Ok(Identity::new("pLSI", corpus, vocabulary)?
-                .with(&field("topics"), size.topics)
-                .with_optional(&field("iterations"), self.iterations)
-                .with(&field("tempering"), tempering)
-                .with(&field("min_tokens"), self.min_tokens)
-                .with(&field("seed"), self.seed))
         };
+        let options = options_of(&params);
+        let identify = || Ok(Identity::new("pLSI", corpus, vocabulary)?.with_options(options));
+        training.params = Some(TopicParams::Plsi(params));
+        let tempering = self.tempering;
         let mut distinctness = 0.0;
         let step = |em: &mut Em, _: &mut ()| {
             let statistics = em.iterate(&Rule::plsi(tempering, PASSES), Blend::REPLACE)?;

@@ -1,6 +1,8 @@
 //! TF-IDF: a document's vector has a weight for each of its words and n-grams, and stays sparse.
 
+pub(super) mod as_options;
 mod embedding;
+mod estimator;
 pub(super) mod file;
 mod ngrams;
 

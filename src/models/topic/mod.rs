@@ -21,13 +21,13 @@ mod training;
 mod transform;
 mod word_topics;
 
+pub use super::registry::TopicParams;
 pub(crate) use family::TopicFamily;
 pub use family::TopicVariants;
 pub(crate) use file::ReadFamily;
 pub use long_documents::LongDocuments;
 pub(crate) use model::{DEFAULT_BETA, PLSI_BETA, PRIOR_RANGE};
 pub use model::{Priors, TopicModel};
-pub use params::TopicParams;
 pub use pins::{Pin, SeedCounts, SeedTopic};
 pub use ranking::{Ranking, Topic};
 pub(crate) use refit::Refit;

@@ -7,8 +7,10 @@
 //!
 //! All vectors are rows of one table: the words' own, then the n-grams', then the words' outputs.
 
+mod as_options;
 mod cpu;
 mod epochs;
+mod estimator;
 mod footprint;
 mod generated;
 mod gpu;
@@ -32,6 +34,7 @@ use crate::compute::gpu::Gpu;
 use crate::compute::{Job, SimdLevel, Trial};
 use crate::models::vectors::Settings;
 use crate::store::Spill;
+pub(super) use as_options::with_ngrams;
 pub(crate) use generated::STEP_TOLERANCE;
 #[cfg(test)]
 pub(crate) use gpu::kernel_variants;

@@ -1,5 +1,7 @@
 //! The settings of word vector training, their defaults and their limits.
 
+use serde::{Deserialize, Serialize};
+
 use crate::corpus::{FilterDefaults, VocabularyOptions};
 use crate::message::field;
 use crate::models::vectors::{Method, Ngrams, Precision, Settings, Weighting};
@@ -7,12 +9,14 @@ use crate::{Corpus, Error, Result};
 
 /// What is left unset gets a default that suits the corpus. An update keeps the model's method,
 /// window, negatives and weighting.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Word2VecParams {
     /// Skip-gram by default.
     pub method: Option<Method>,
     pub dimensions: usize,
     /// Set for fastText.
+    #[serde(skip)]
     pub ngrams: Option<Ngrams>,
     pub epochs: Option<u32>,
     /// The most tokens on each side of a centre; 5 by default.
@@ -25,6 +29,7 @@ pub struct Word2VecParams {
     pub learning_rate: Option<f64>,
     /// The windows in a step. By default it suits the engine.
     pub batch_size: Option<usize>,
+    #[serde(rename = "half", with = "super::as_options::half")]
     pub precision: Precision,
     /// Of a document's words, in the model's `transform`. Plain means by default.
     pub weighting: Option<Weighting>,

@@ -9,6 +9,7 @@ use super::subsample::fates_of;
 use super::{Noise, RUN, Rows, Setup, Word2VecParams};
 use crate::corpus::{Hashing, LanguageChoice, TrainingRecord, VocabularyOptions};
 use crate::message::field;
+use crate::models::options_of;
 use crate::models::vectors::{Parts, Settings, Training, WordVectors};
 use crate::train::{Checkpointer, Identity, ResourceEstimate, Run};
 use crate::{Corpus, Engine, Error, Observer, Result, Vocabulary};
@@ -89,24 +90,17 @@ impl Word2VecParams {
         settings: &Settings,
         earlier: Option<&WordVectors>,
     ) -> Result<Identity> {
-        let identity = Identity::new(
-            &format!("{:?} word vectors", settings.method),
-            corpus,
-            vocabulary,
-        )?
-        .with(&field("dimensions"), self.dimensions)
-        .with_optional(
-            "the n-grams",
-            self.ngrams
-                .map(|n| format!("{} to {} in {} buckets", n.shortest, n.longest, n.buckets)),
-        )
-        .with(&field("epochs"), settings.epochs)
-        .with(&field("window"), settings.window)
-        .with(&field("negatives"), settings.negatives)
-        .with(&field("sample"), settings.sample)
-        .with(&field("learning_rate"), settings.learning_rate)
-        .with_optional(&field("batch_size"), self.batch_size)
-        .with(&field("seed"), self.seed);
+        let mut options = options_of(self);
+        options.extend(options_of(settings));
+        // The method is a part of the kind, and the other two apply only once training has ended.
+        options.retain(|name, _| !["method", "half", "weighting"].contains(&name.as_str()));
+        let ngrams = self.ngrams;
+        let ngrams =
+            ngrams.map(|n| format!("{} to {} in {} buckets", n.shortest, n.longest, n.buckets));
+        let kind = format!("{:?} word vectors", settings.method);
+        let identity = Identity::new(&kind, corpus, vocabulary)?
+            .with_options(options)
+            .with_optional("the n-grams", ngrams);
         let first_row = earlier.map(|model| model.rows(0..1)).transpose()?;
         Ok(
             match first_row.map(|row| crc32fast::hash(bytemuck::cast_slice(&row))) {

@@ -31,6 +31,7 @@ fn max_sample_documents(topics: usize) -> usize {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct OnlineParams {
     /// The most documents in a batch.
     pub batch_size: usize,

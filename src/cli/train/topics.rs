@@ -1,0 +1,88 @@
+//! The flags of each kind of topic model, which `train` and `select` share.
+
+use std::path::PathBuf;
+
+use serde::Serialize;
+
+use super::{LongRunFlags, with_default};
+use crate::cli::shared::{DOCUMENTS_HELP, FilteringFlags, ReadingFlags};
+use crate::models::lda::{LdaParams, Method, OnlineParams};
+use crate::models::plsi::PlsiParams;
+use crate::tasks::Documents;
+use crate::tasks::options::FilePath;
+
+#[derive(clap::Args, Serialize)]
+pub struct LdaFlags {
+    /// How to train [default: gibbs]
+    #[arg(long)]
+    method: Option<Method>,
+    /// Make exactly this many passes over the documents [default: until the fit levels off; online, 1 to 20 by size]
+    #[arg(long, visible_alias = "passes", value_name = "N")]
+    iterations: Option<u32>,
+    /// The document prior for EACH topic, as in gensim
+    #[arg(long, value_name = "X", allow_negative_numbers = true)]
+    alpha: Option<f64>,
+    /// The document prior SUMMED over topics, as in MALLET [default: 5]
+    #[arg(long, value_name = "X", allow_negative_numbers = true)]
+    alpha_sum: Option<f64>,
+    #[arg(long, value_name = "X", allow_negative_numbers = true)]
+    #[arg(help = with_default("The topic prior for each word", LdaParams::default().beta))]
+    beta: Option<f64>,
+    /// Keep alpha and beta as given, instead of learning them from there
+    #[arg(long)]
+    fixed_priors: bool,
+    /// Steer the first topics, and name them: a line for each, such as `space: nasa orbit launch`
+    #[arg(long, value_name = "FILE")]
+    seed_words: Option<FilePath>,
+    #[arg(long, value_name = "X", allow_negative_numbers = true)]
+    #[arg(help = with_default("Multiply the seed words' pull by this", LdaParams::default().seed_weight))]
+    seed_weight: Option<f64>,
+    #[arg(long, value_name = "N")]
+    #[arg(help = with_default("Online: documents in a batch", OnlineParams::default().batch_size))]
+    batch_size: Option<usize>,
+    #[arg(long, value_name = "X", allow_negative_numbers = true)]
+    #[arg(help = with_default("Online: how fast the rate of learning falls, from 0.5 to 1", OnlineParams::default().decay))]
+    decay: Option<f64>,
+    #[arg(long, value_name = "N")]
+    #[arg(help = with_default("Leave documents with fewer words, after filtering, out of training", LdaParams::default().min_tokens))]
+    min_tokens: Option<usize>,
+}
+
+#[derive(clap::Args, Serialize)]
+pub struct PlsiFlags {
+    /// Run exactly this many iterations [default: until the likelihood levels off, at most 500]
+    #[arg(long, value_name = "N")]
+    iterations: Option<u32>,
+    /// The power in the E-step: 1 is plain EM, and 0.8 to 0.9 overfits less
+    #[arg(long, value_name = "X", default_value_t = PlsiParams::default().tempering)]
+    #[arg(allow_negative_numbers = true)]
+    tempering: f64,
+    /// Leave documents with fewer words, after filtering, out of training
+    #[arg(long, value_name = "N", default_value_t = PlsiParams::default().min_tokens)]
+    min_tokens: usize,
+}
+
+#[derive(clap::Args, Serialize)]
+pub struct Args {
+    #[arg(value_name = "DOCS", help = DOCUMENTS_HELP)]
+    #[serde(skip)]
+    documents: PathBuf,
+    /// How many topics to find [default: 5 to 100, by the number of documents]
+    #[arg(short = 'k', long, value_name = "K", display_order = 0)]
+    topics: Option<usize>,
+    #[command(flatten)]
+    #[serde(flatten)]
+    reading: ReadingFlags,
+    #[command(flatten)]
+    #[serde(flatten)]
+    filtering: FilteringFlags,
+    #[command(flatten)]
+    #[serde(flatten)]
+    long_run: LongRunFlags,
+}
+
+impl Args {
+    pub fn documents(&self) -> Documents {
+        self.reading.documents(&self.documents)
+    }
+}

@@ -1,0 +1,115 @@
+//! LDA's settings as an [`Estimator`].
+
+use super::{Alpha, LdaParams, Method};
+use crate::corpus::VocabularyOptions;
+use crate::message::{field, field_is};
+use crate::models::topic::TopicModel;
+use crate::models::{
+    Estimator, GivenOptions, Model, Settings, Stepwise, TrainingSet, UnusedOptions, Updater,
+};
+use crate::train::{ResourceEstimate, Run};
+use crate::{Corpus, Error, Result, Vocabulary};
+
+const NEEDED: &str = "a topic model";
+
+impl From<LdaParams> for Settings {
+    fn from(params: LdaParams) -> Self {
+        Self::Lda(params)
+    }
+}
+
+impl Estimator for LdaParams {
+    fn check(&self) -> Result<()> {
+        LdaParams::check(self)
+    }
+
+    fn fit_model(&self, set: TrainingSet, run: &Run) -> Result<Model> {
+        let model = self.fit_in(set.corpus, set.vocabulary, run)?;
+        Ok(Model::Topics(model.into()))
+    }
+
+    fn unused_options(&self) -> Vec<UnusedOptions> {
+        let mut unused = Vec::new();
+        let mut add = |names, problem: String| {
+            let problem = problem.into();
+            unused.push(UnusedOptions { names, problem });
+        };
+        if let Alpha::EachTopic(_) = self.alpha {
+            let alpha = field("alpha");
+            let problem = format!("{alpha} cannot be used with {}", field("alpha_sum"));
+            add(&["alpha_sum"], problem);
+        }
+        if self.method != Method::Online {
+            let both = format!("{} and {}", field("batch_size"), field("decay"));
+            let problem = format!("{both} go with {}", field_is("method", "online"));
+            add(&["batch_size", "decay"], problem);
+        }
+        if self.seed_topics.is_empty() {
+            let problem = format!("{} goes with {}", field("seed_weight"), field("seed_words"));
+            add(&["seed_weight"], problem);
+        }
+        unused
+    }
+
+    fn as_stepwise(&self) -> Option<&dyn Stepwise> {
+        Some(self)
+    }
+
+    fn as_updater(&self) -> Option<&dyn Updater> {
+        Some(self)
+    }
+}
+
+impl Stepwise for LdaParams {
+    fn estimate(
+        &self,
+        corpus: &Corpus,
+        vocabulary: &Vocabulary,
+    ) -> Result<(Settings, ResourceEstimate)> {
+        let (params, estimate) = self.plan(corpus, vocabulary)?;
+        Ok((params.into(), estimate))
+    }
+}
+
+impl Updater for LdaParams {
+    fn check_update(&self, given: &GivenOptions) -> Result<()> {
+        let the_models_own = ["topics", "alpha", "alpha_sum", "beta", "seed_words"];
+        given.refuse_beside("update", &the_models_own)?;
+        if given.has("method") && self.method != Method::Online {
+            let online = field_is("method", "online");
+            let problem = format!("{} goes with {online}", field("update"));
+            return Err(Error::setting(problem));
+        }
+        Ok(())
+    }
+
+    fn adds_words(&self) -> bool {
+        false
+    }
+
+    fn needs_instead_of(&self, model: &Model) -> Option<&'static str> {
+        topics_of(model).is_err().then_some(NEEDED)
+    }
+
+    fn update_defaults(&self, model: &Model) -> Result<Settings> {
+        Self::for_update(topics_of(model)?).map(Settings::from)
+    }
+
+    fn update_model(
+        &self,
+        model: &Model,
+        corpus: &Corpus,
+        _filters: &VocabularyOptions,
+        run: &Run,
+    ) -> Result<Model> {
+        let updated = self.update_in(topics_of(model)?, corpus, run)?;
+        Ok(Model::Topics(updated.into()))
+    }
+}
+
+fn topics_of(model: &Model) -> Result<&TopicModel> {
+    match model {
+        Model::Topics(model) => Ok(model),
+        _ => Err(Error::setting(format!("an update of LDA needs {NEEDED}"))),
+    }
+}

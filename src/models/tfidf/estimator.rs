@@ -1,0 +1,36 @@
+//! TF-IDF's settings as an [`Estimator`].
+
+use super::TfIdfParams;
+use crate::corpus::VocabularyOptions;
+use crate::models::{Estimator, Model, Settings, TrainingSet};
+use crate::train::Run;
+use crate::{Corpus, Result};
+
+impl From<TfIdfParams> for Settings {
+    fn from(params: TfIdfParams) -> Self {
+        Self::Tfidf(params)
+    }
+}
+
+impl Estimator for TfIdfParams {
+    fn check(&self) -> Result<()> {
+        TfIdfParams::check(self)
+    }
+
+    fn fit_model(&self, set: TrainingSet, _run: &Run) -> Result<Model> {
+        let model = self.fit(set.corpus, set.vocabulary.clone(), set.filters)?;
+        Ok(Model::TfIdf(model.into()))
+    }
+
+    fn vocabulary_options(
+        &self,
+        given: &VocabularyOptions,
+        _corpus: &Corpus,
+    ) -> Result<VocabularyOptions> {
+        Ok(Self::filters(given))
+    }
+
+    fn has_kernel(&self) -> bool {
+        false
+    }
+}
