@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use chrono::{DateTime, Datelike, Days, NaiveDate};
+use chrono::{DateTime, Datelike, Days, NaiveDate, NaiveDateTime, NaiveTime};
 
 use super::cell::is_missing_mark;
 
@@ -345,9 +345,8 @@ fn without_time(text: &str) -> String {
 }
 
 /// A workbook's or a Parquet file's time as text.
-#[cfg(feature = "tables")]
-pub(super) fn spelt(time: chrono::NaiveDateTime) -> String {
-    match time.time() == chrono::NaiveTime::MIN {
+pub(super) fn spelt(time: NaiveDateTime) -> String {
+    match time.time() == NaiveTime::MIN {
         true => time.date().to_string(),
         false => time.to_string(),
     }

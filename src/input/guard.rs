@@ -24,6 +24,7 @@ pub fn silence_caught_panics() {
 }
 
 /// `what` is the format, such as "Parquet file". After an error the parser must not be used again.
+#[cfg_attr(not(feature = "tables"), expect(dead_code))]
 pub(super) fn guarded<T>(name: &str, what: &str, parse: impl FnOnce() -> Result<T>) -> Result<T> {
     let was_guarded = IS_GUARDED.replace(true);
     let result = panic::catch_unwind(AssertUnwindSafe(parse));

@@ -23,7 +23,6 @@ mod filter;
 mod folder;
 mod foreign;
 mod format;
-#[cfg(feature = "tables")]
 mod guard;
 mod header;
 mod in_memory;
