@@ -1,21 +1,23 @@
+//! The flags of `semlat neighbors`.
+
 use std::path::PathBuf;
 
-use crate::Result;
-use crate::formats::Cell;
-use crate::models::vectors::WordVectors;
+use serde::Serialize;
 
-use super::options::Global;
-use super::output::Output;
-use super::reporter::Reporter;
+use super::shared::{Global, request};
+use crate::Result;
+use crate::tasks::Neighbors;
 
 /// List the words nearest to a word, or complete an analogy
-#[derive(clap::Args)]
+#[derive(clap::Args, Serialize)]
 #[command(after_help = "Examples:\n  semlat neighbors words.slm paris\n  \
     semlat neighbors words.slm king --plus woman --minus man")]
 pub struct Args {
     /// Word vectors from `semlat train` or `semlat import`
+    #[serde(skip)]
     model: PathBuf,
     /// The word to start from
+    #[serde(skip)]
     word: String,
     /// Add this word's direction; may be repeated
     #[arg(long, value_name = "WORD")]
@@ -24,35 +26,13 @@ pub struct Args {
     #[arg(long, value_name = "WORD")]
     minus: Vec<String>,
     /// Words to list
-    #[arg(long, value_name = "N", default_value_t = 10, value_parser = clap::value_parser!(u32).range(1..))]
-    top: u32,
+    #[arg(long, value_name = "N", default_value_t = Neighbors::default().top)]
+    top: usize,
 }
 
 pub fn run(args: Args, global: &Global) -> Result<()> {
-    let output = Output::for_rows(global, &[&args.model])?;
-    let reporter = Reporter::without_engine(global);
-    let model = WordVectors::open(&args.model)?;
-    let plus: Vec<&str> = [&args.word]
-        .into_iter()
-        .chain(&args.plus)
-        .map(String::as_str)
-        .collect();
-    let minus: Vec<&str> = args.minus.iter().map(String::as_str).collect();
-    let neighbors = model.neighbors(&plus, &minus, args.top as usize, global.simd())?;
-    for word in plus
-        .iter()
-        .chain(&minus)
-        .filter(|word| model.find(word).is_none())
-    {
-        reporter.say(
-            "unseen",
-            format!("`{word}` is not in the vocabulary; its vector is that of its n-grams"),
-        );
-    }
-    output.write_rows(&["word", "score"], |rows| {
-        let mut cells = neighbors
-            .iter()
-            .map(|found| [Cell::Text(found.word), Cell::Number(found.score.into())]);
-        cells.try_for_each(|cells| rows.write(&cells))
-    })
+    let neighbors: Neighbors = request(&args)?;
+    global
+        .perform(|context| neighbors.run(&args.model.into(), &args.word, context))
+        .map(drop)
 }

@@ -24,6 +24,7 @@ mod inputs;
 pub mod options;
 mod output;
 mod paths;
+mod reference_scores;
 mod share_of;
 mod summary;
 mod task;
@@ -35,11 +36,23 @@ pub use inputs::{Documents, ModelInput};
 use output::Output;
 use task::Task;
 
+mod cluster;
+pub use cluster::{Cluster, Clusters, SeedTexts};
+
+mod compare;
+pub use compare::Compare;
+
 mod explain;
 pub use explain::{Explain, Explained, TokenTopic};
 
 mod info;
 pub use info::{Described, Info, Subject};
+
+mod neighbors;
+pub use neighbors::{NearWord, Neighbors};
+
+mod pairwise;
+pub use pairwise::{MatrixInput, Pairs, Pairwise};
 
 mod predict;
 pub use predict::Predict;
@@ -47,8 +60,14 @@ pub use predict::Predict;
 mod prepare;
 pub use prepare::Prepare;
 
+mod relevance;
+pub use relevance::{Filtered, Relevance};
+
 mod report;
 pub use report::Report;
+
+mod search;
+pub use search::{QueryInput, Search};
 
 mod select;
 pub use select::{Select, Selected};

@@ -57,6 +57,7 @@ fn each_failure_names_its_cause_and_changes_no_file() {
         ("pairwise good.npy --metric soft-cosine", 2, &["--model"]),
         ("pairwise docs.csv", 2, &["--model"]),
         ("pairwise good.npy --where a=b", 2, &["--model"]),
+        ("pairwise good.npy --also wide.npy", 2, &["--model"]),
         (
             "evaluate t.slm docs.csv --queries one.txt --qrels typo.qrels",
             1,

@@ -1,5 +1,6 @@
 //! The flags that several commands share, and how any flags become a request.
 
+mod against;
 mod filtering;
 mod global;
 mod holdout;
@@ -10,6 +11,7 @@ mod reading;
 mod request;
 mod word_lists;
 
+pub use against::AgainstFlags;
 pub use filtering::FilteringFlags;
 pub use global::Global;
 pub use holdout::HoldoutFlags;

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize, Serializer, ser};
 
 use super::reading::Reader;
-use super::{FilePath, within};
+use super::{FilePath, Reading, within};
 use crate::analysis::{Pairing, Space, SpaceOptions, WordSource};
 use crate::formats::read_npy;
 use crate::message::field_is;
@@ -164,6 +164,14 @@ impl Opened<'_> {
         if let (Model::Vectors(model), "read") = (self.model.features(), heading) {
             note_folding(model, &corpus, task);
         }
+        Ok(corpus)
+    }
+
+    /// Reads a few texts that were given outright, such as queries, and keeps their text.
+    pub fn read_texts(&self, texts: &[impl AsRef<str>], reading: &Reading) -> Result<Corpus> {
+        let vocabulary = self.model.vocabulary();
+        let mut corpus = vocabulary.read_queries(texts, reading.tokenizer(vocabulary.tokenizer()));
+        corpus.set_texts(texts.iter().map(AsRef::as_ref).collect())?;
         Ok(corpus)
     }
 }

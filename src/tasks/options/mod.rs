@@ -1,5 +1,6 @@
 //! The groups of options that several requests share, and the kinds of value that options take.
 
+mod against;
 mod checks;
 mod columns;
 mod filtering;
@@ -11,6 +12,7 @@ mod plot;
 mod reading;
 mod values;
 
+pub use against::{Against, IndexKind};
 pub(crate) use checks::{exclusive, within};
 pub use columns::KeepColumns;
 pub use filtering::Filtering;
@@ -21,5 +23,6 @@ pub use names::Names;
 pub(crate) use names::{topic_cells, topic_headings};
 pub use overlay::overlay;
 pub use plot::PlotFile;
+pub(crate) use reading::Reader;
 pub use reading::Reading;
 pub use values::{FilePath, SideInput, Size, WordItem, Words};
