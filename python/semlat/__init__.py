@@ -5,7 +5,7 @@
 >>> model.report(posts["text"], by=posts["source"])  # doctest: +SKIP
 """
 
-from ._analysis import Relevance, coherence, pairwise, relevance
+from ._analysis import coherence
 from ._documents import with_columns
 from ._load import load
 from ._lsa import LSA, PCA
@@ -13,6 +13,7 @@ from ._native import VERSION as __version__
 from ._report import Report
 from ._scores import Coherence, Score
 from ._table import Notice, Summary, Table
+from ._tasks.comparing import Pairs, Relevance, cluster, compare, neighbors, pairwise, relevance, search
 from ._tasks.corpora import prepare
 from ._tasks.judging import predict
 from ._tasks.training import select, train
@@ -41,6 +42,7 @@ __all__ = [
     "LimitError",
     "ModelFileError",
     "Notice",
+    "Pairs",
     "Relevance",
     "Report",
     "Score",
@@ -52,12 +54,16 @@ __all__ = [
     "UnknownWordError",
     "Word2Vec",
     "__version__",
+    "cluster",
     "coherence",
+    "compare",
     "load",
+    "neighbors",
     "pairwise",
     "predict",
     "prepare",
     "relevance",
+    "search",
     "select",
     "train",
     "with_columns",

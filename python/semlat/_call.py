@@ -48,6 +48,9 @@ class Call:
     def __init__(self, options: Mapping[str, Any], aliases: Mapping[str, str] | None = None) -> None:
         given = dict(options)
         progress = given.pop("progress", True)
+        if given.get("n_jobs") is not None:
+            # A negative number counts back from all cores.
+            given["n_jobs"] = Work(n_jobs=given["n_jobs"]).threads
         used = {keyword: field for keyword, field in ALIASES.items() if keyword in given} | dict(aliases or {})
         self.options = json.dumps({used.get(name, name): _option(name, value) for name, value in given.items()})
         self.access = _native.Access()
@@ -65,9 +68,13 @@ class Call:
         self._reader = Reader(model._model, model._columns, self._reader.pretokenized or model.pretokenized)
         return model._model
 
-    def documents(self, documents: Documents, name: str | None = None) -> _native.Documents:
-        """Documents of any form as the library takes them. Messages call those that are no file `name`."""
-        return settled(documents, names_column=self._names_column).native(self._reader, name)
+    def documents(self, documents: Documents, name: str | None = None, *, shows_ids: bool = True) -> _native.Documents:
+        """Documents of any form as the library takes them. Messages call those that are no file `name`.
+
+        A data frame's index is taken for ids only if the result `shows_ids`.
+        """
+        given = settled(documents, names_column=self._names_column)
+        return (given if shows_ids else given.without_index()).native(self._reader, name)
 
     def run(self, task: Callable[..., Finished], *inputs: Any) -> Finished:
         """For a task whose result is more than rows."""

@@ -14,17 +14,14 @@ __all__ = [
     "Documents",
     "Model",
     "coherence",
-    "pairwise",
     "read_seed_words",
     "read_words",
-    "relevance",
     "report",
     "save_page",
     "train",
 ]
 
 _Path: TypeAlias = str | os.PathLike[str]
-_Matrix: TypeAlias = NDArray[np.floating] | tuple[list[int], NDArray[np.uint32], NDArray[np.float32], int]
 
 VERSION: str
 
@@ -79,15 +76,9 @@ class Model:
 def train(kind: str, settings: dict[str, Any], documents: Documents, work: Work) -> Model: ...
 def read_seed_words(path: _Path) -> list[tuple[str, list[str]]]: ...
 def read_words(path: _Path) -> list[str]: ...
-def pairwise(
-    a: _Matrix, b: _Matrix | None, metric: str, top: int | None, work: Work
-) -> tuple[NDArray[np.float32], NDArray[np.int64] | None]: ...
 def coherence(
     topics: Model | list[list[str]], documents: Documents, sizes: tuple[int, int, int], work: Work
 ) -> tuple[dict[str, list[float]], tuple[str, float | None]]: ...
-def relevance(
-    model: Model, sets: tuple[Documents, Documents], how: tuple[str | None, str | None, int], recall: float, work: Work
-) -> tuple[list[float | None], float, float, str | None]: ...
 def report(model: Model, documents: Documents | None, page: _Page, work: Work) -> tuple[str, int]: ...
 def save_page(html: str, path: _Path, access: Access) -> None: ...
 def path_option(path: os.PathLike[str]) -> str: ...

@@ -2,103 +2,17 @@
 
 use std::collections::HashMap;
 
-use numpy::ndarray::Array2;
-use numpy::{IntoPyArray, PyArray2, PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
-use semlat::Error;
-use semlat::analysis::{CrossFit, Index, Pairing, Space, SpaceOptions, Threshold};
 use semlat::corpus::Exposure;
 use semlat::evaluate::CoherenceOptions;
 use semlat::input::Dates;
 use semlat::report::{Report, ReportOptions};
-use semlat::similarity::{Rows, SparseRows};
-use semlat::store::require_table;
 
 use crate::documents::{Documents, Reading};
 use crate::errors::{choice, exception};
 use crate::files::Access;
 use crate::model::{Model, NamedExposure, named};
 use crate::work::Work;
-
-#[derive(FromPyObject)]
-pub enum Matrix<'py> {
-    Single(PyReadonlyArray2<'py, f32>),
-    Double(PyReadonlyArray2<'py, f64>),
-    /// Compressed rows, and the width.
-    Sparse(
-        Vec<usize>,
-        PyReadonlyArray1<'py, u32>,
-        PyReadonlyArray1<'py, f32>,
-        usize,
-    ),
-}
-
-impl Matrix<'_> {
-    fn rows(&self, name: &str) -> semlat::Result<Rows> {
-        let rows = match self {
-            Self::Single(values) => Rows::from(copied(values)?),
-            Self::Double(values) => Rows::from(copied(values)?),
-            Self::Sparse(offsets, columns, values, width) => {
-                let mut rows = SparseRows::new(*width);
-                let columns = columns.as_array();
-                let values = values.as_array();
-                offsets.windows(2).for_each(|ends| {
-                    rows.push((ends[0]..ends[1]).map(|at| (columns[at], values[at])))
-                });
-                rows.into()
-            }
-        };
-        Ok(rows.named(name))
-    }
-}
-
-/// A view that NumPy has broadcast or mapped may be far larger than memory.
-fn copied<T: numpy::Element + Clone>(values: &PyReadonlyArray2<T>) -> semlat::Result<Array2<T>> {
-    let values = values.as_array();
-    require_table::<T>(values.nrows(), values.ncols(), "Give fewer rows at a time.")?;
-    Ok(values.as_standard_layout().into_owned())
-}
-
-type Nearest<'py> = (Bound<'py, PyArray2<f32>>, Option<Bound<'py, PyArray2<i64>>>);
-
-/// The values, and with `top` whose they are. Without `b`, a row is not among its own nearest.
-#[pyfunction]
-pub fn pairwise<'py>(
-    py: Python<'py>,
-    a: Matrix,
-    b: Option<Matrix>,
-    metric: &str,
-    top: Option<usize>,
-    work: Work,
-) -> PyResult<Nearest<'py>> {
-    let a = a.rows("a").map_err(exception)?;
-    let b = b.map(|b| b.rows("b")).transpose().map_err(exception)?;
-    let (values, others) = work.run(py, |engine, observer| {
-        let is_alone = b.is_none();
-        let pairing = Pairing::of_rows(a, b, choice("metric", metric)?)?;
-        let Some(top) = top else {
-            return Ok((pairing.matrix(engine, observer)?, None));
-        };
-        let others = pairing.other_tokens().len() - usize::from(is_alone);
-        let shape = (pairing.tokens().len(), top.min(others));
-        // Each entry is a float32 value and an int64 place.
-        require_table::<[u8; 12]>(shape.0, shape.1, "Lower --top.")?;
-        let mut values = Array2::from_elem(shape, f32::NAN);
-        let mut places = Array2::from_elem(shape, -1);
-        let own = |row| is_alone.then_some(row);
-        pairing.nearest(shape.1, own, engine, observer, |row, found| {
-            for (rank, found) in found.iter().enumerate() {
-                (values[[row, rank]], places[[row, rank]]) = (found.value, found.other as i64);
-            }
-            Ok(())
-        })?;
-        Ok((values, Some(places)))
-    })?;
-    Ok((
-        values.into_pyarray(py),
-        others.map(|others| others.into_pyarray(py)),
-    ))
-}
 
 #[derive(FromPyObject)]
 pub enum Topics {
@@ -145,63 +59,6 @@ pub fn coherence(
             by_windows.chain([("umass", topic.scores.umass)]).for_each(|(name, score)| scores.entry(name).or_default().push(score));
         }
         Ok((scores, named(exposure)))
-    })
-}
-
-/// The scores, the threshold, and either the recall to expect of it or why there is none.
-type Filtered = (Vec<Option<f64>>, f64, f64, Option<String>);
-
-#[pyfunction]
-pub fn relevance(
-    py: Python,
-    model: &Model,
-    sets: (Py<Documents>, Py<Documents>),
-    how: (Option<String>, Option<String>, usize),
-    recall: f64,
-    work: Work,
-) -> PyResult<Filtered> {
-    let (model, (metric, index, nearest)) = (&model.0, how);
-    work.run(py, |engine, observer| {
-        Threshold::check_recall(recall)?;
-        let index = match index.as_deref() {
-            None => None,
-            Some("median") => Some(Index::Median),
-            Some("mean") => Some(Index::Mean),
-            Some("nearest") => Some(Index::Nearest(nearest)),
-            Some(other) => {
-                return Err(Error::setting(format!(
-                    "index must be 'median', 'mean' or 'nearest', not '{other}'"
-                )));
-            }
-        };
-        let metric = metric.map(|name| choice("metric", &name)).transpose()?;
-        let options = SpaceOptions {
-            metric,
-            min_tokens: 1,
-            ..Default::default()
-        };
-        let space = Space::new(model, options)?;
-        let read = |set: &Py<Documents>| set.get().corpus(Reading::of(model), observer);
-        let documents = &read(&sets.0)?;
-        let reference = &read(&sets.1)?;
-        let pairing = space.pair(documents, reference, engine, observer)?;
-        let index = index.unwrap_or_else(|| pairing.default_index());
-        let mut scores =
-            pairing.relevance(index, &documents.places_in(reference)?, engine, observer)?;
-        let cross_fit = CrossFit {
-            model,
-            options,
-            index,
-            documents,
-            reference,
-            source: reference,
-        };
-        let calibration = cross_fit.calibrate(&pairing, &mut scores, recall, engine, observer)?;
-        let expected = calibration
-            .promise()
-            .map_or(f64::NAN, |t| t.expected_recall);
-        let doubt = calibration.doubt.map(|doubt| doubt.to_string());
-        Ok((scores, calibration.threshold.score, expected, doubt))
     })
 }
 

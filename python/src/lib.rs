@@ -8,6 +8,7 @@ mod documents;
 mod errors;
 mod files;
 mod inputs;
+mod matrices;
 mod model;
 mod table;
 mod tasks;
@@ -19,7 +20,7 @@ use pyo3::prelude::*;
 #[pymodule]
 mod _native {
     #[pymodule_export]
-    use super::analysis::{coherence, pairwise, relevance, report, save_page};
+    use super::analysis::{coherence, report, save_page};
     #[pymodule_export]
     use super::call::path_option;
     #[pymodule_export]

@@ -1,0 +1,55 @@
+//! NumPy's and SciPy's matrices, as semlat/_tasks/comparing.py hands them over.
+
+use std::path::PathBuf;
+
+use numpy::ndarray::Array2;
+use numpy::{PyReadonlyArray1, PyReadonlyArray2};
+use pyo3::prelude::*;
+use semlat::similarity::{Rows, SparseRows};
+use semlat::store::require_table;
+use semlat::tasks::MatrixInput;
+
+use crate::errors::exception;
+
+#[derive(FromPyObject)]
+pub enum MatrixArgument<'py> {
+    Single(PyReadonlyArray2<'py, f32>),
+    Double(PyReadonlyArray2<'py, f64>),
+    /// Compressed rows: where each starts, the columns, the values, and the width.
+    Sparse(
+        Vec<usize>,
+        PyReadonlyArray1<'py, u32>,
+        PyReadonlyArray1<'py, f32>,
+        usize,
+    ),
+    File(PathBuf),
+}
+
+impl MatrixArgument<'_> {
+    /// Errors call a matrix in memory `name`.
+    pub fn input(&self, name: &str) -> PyResult<MatrixInput> {
+        let rows = match self {
+            Self::Single(values) => Rows::from(copied(values)?),
+            Self::Double(values) => Rows::from(copied(values)?),
+            Self::Sparse(offsets, columns, values, width) => {
+                let mut rows = SparseRows::new(*width);
+                let columns = columns.as_array();
+                let values = values.as_array();
+                for ends in offsets.windows(2) {
+                    rows.push((ends[0]..ends[1]).map(|at| (columns[at], values[at])));
+                }
+                rows.into()
+            }
+            Self::File(path) => return Ok(path.into()),
+        };
+        Ok(rows.named(name).into())
+    }
+}
+
+/// A view that NumPy has broadcast or mapped may be far larger than memory.
+fn copied<T: numpy::Element + Clone>(values: &PyReadonlyArray2<T>) -> PyResult<Array2<T>> {
+    let values = values.as_array();
+    let advice = "Give fewer rows at a time.";
+    require_table::<T>(values.nrows(), values.ncols(), advice).map_err(exception)?;
+    Ok(values.as_standard_layout().into_owned())
+}
