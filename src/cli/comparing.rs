@@ -46,15 +46,6 @@ impl Measure {
             .into_iter()
     }
 
-    /// Whether an option was given that means nothing without a model.
-    pub fn needs_model(&self) -> bool {
-        self.weighting.is_some() || self.is_about_words()
-    }
-
-    pub fn is_about_words(&self) -> bool {
-        self.word_similarity.is_some() || self.word_neighbors.is_some()
-    }
-
     pub fn open(&self, model: &Path) -> Result<Opened<'_>> {
         Ok(Opened {
             model: Model::open(model)?,
