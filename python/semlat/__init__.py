@@ -16,6 +16,7 @@ from ._table import Notice, Summary, Table
 from ._tasks.comparing import Pairs, Relevance, cluster, compare, neighbors, pairwise, relevance, search
 from ._tasks.corpora import prepare
 from ._tasks.judging import predict
+from ._tasks.topics import explain, info, report, topics, transform
 from ._tasks.training import select, train
 from ._topics import LDA, PLSI
 from ._vectors import FastText, Word2Vec
@@ -57,14 +58,19 @@ __all__ = [
     "cluster",
     "coherence",
     "compare",
+    "explain",
+    "info",
     "load",
     "neighbors",
     "pairwise",
     "predict",
     "prepare",
     "relevance",
+    "report",
     "search",
     "select",
+    "topics",
     "train",
+    "transform",
     "with_columns",
 ]

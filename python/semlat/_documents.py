@@ -146,6 +146,13 @@ class Settled:
     def paths(self) -> list[os.PathLike[str]]:
         return self.form.paths if isinstance(self.form, Files) else []
 
+    @property
+    def is_empty(self) -> bool:
+        """Whether it is a list or a matrix with no document."""
+        if isinstance(self.form, Matrix):
+            return not self.form.rows.shape[0]
+        return isinstance(self.form, Rows) and not self.form.documents
+
     def without_index(self) -> "Settled":
         """For work whose result has no ids, and which so has no guess to show about them."""
         return replace(self, index=None)

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,18 +12,20 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from . import _native
-from ._documents import Documents, Matrix, Reader, Settled, listed_words, settled
-from ._report import Column, Report, render
+from ._documents import Documents, Frame, Matrix, Reader, Settled, listed_words, settled, with_columns
+from ._report import Report
 from ._tables import words_of
+from ._tasks import topics as tasks
 from ._work import ESTIMATOR_KEYWORDS, Work, warn
 from .errors import SettingError
 
+# A value for each document, or the name of a column.
+Column: TypeAlias = Iterable[object] | str
 
-def _with_file(access: _native.Access, documents: Documents | None) -> _native.Access:
-    paths = documents.paths if isinstance(documents, Settled) else [documents]
-    for path in paths:
-        if isinstance(path, os.PathLike):
-            access = access.and_file(path)
+
+def _with_file(access: _native.Access, documents: Settled) -> _native.Access:
+    for path in documents.paths:
+        access = access.and_file(path)
     return access
 
 
@@ -77,9 +79,13 @@ class Estimator(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def transform(self, X: Documents) -> NDArray[np.float32]:
         """A row for each document, in order. One with no known word gets zeros, and draws a warning."""
-        with self._work() as work:
-            vectors, empty = self._fitted.transform(self._read(X), self._word_weighting(), work)
-        if empty:
+        check_is_fitted(self)
+        documents = settled(X).without_index()
+        if documents.is_empty:
+            return np.zeros((0, self.n_components_), np.float32)
+        vectors, tokens = tasks.embed(self, documents, **self._transform_options())
+        empty = np.flatnonzero(tokens == 0)
+        if len(empty):
             # The prior's shares would pass for a result, and NaN would stop a Pipeline.
             vectors[empty] = 0
             warn(
@@ -124,16 +130,23 @@ class Estimator(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         """The page of `semlat report`, which a notebook shows. It quotes documents, unless `text` is false.
 
         Without text it also leaves out the words, ids and groups that only one document has.
-        `by` and `dates` have a value for each document, or for a `Path` name one of its columns. `ids` are by
-        default a pandas column's index, or else count from 1. Word vectors need no documents.
+        `by` and `dates` have a value for each document, or name a column of a table or a `Path`. `ids` are
+        by default a pandas column's index, or else count from 1. Word vectors need no documents.
         """
-        documents = None if X is None else self._read(X)
-        if ids is None and hasattr(X, "iloc"):
-            ids = X.index  # type: ignore[union-attr]
-        page = {"by": by, "dates": dates, "period": period, "date_order": date_order, "ids": ids, "text": text}
-        with self._work() as work:
-            html, quoted = render(self._fitted, documents, work, title or type(self).__name__, self._seed(), **page)
-        return Report(html, quoted, _access=_with_file(self._access, X))
+        check_is_fitted(self)
+        options = {"by": by, "no_text": not text, "title": title or None, "random_state": self.random_state}
+        if dates is not None:
+            date_column = dates if isinstance(dates, str) else "dates"
+            options |= {"date_column": date_column, "period": period, "date_order": date_order}
+        documents = None
+        if X is not None:
+            documents = settled(X)
+            # A table may have ids of its own, which its index gives way to.
+            if ids is None and hasattr(X, "iloc") and not isinstance(documents.form, Frame):
+                ids = X.index  # type: ignore[union-attr]
+            documents = with_columns(documents, id=ids, dates=None if isinstance(dates, str) else dates)
+        report = tasks.report(self, documents, **options, **self._run_options())
+        return replace(report, _without_text="text=False")
 
     @cached_property
     def words_(self) -> NDArray[np.object_]:
@@ -208,8 +221,13 @@ class Estimator(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     def _seed(self) -> int:
         return 1 if self.random_state is None else self.random_state
 
-    def _word_weighting(self) -> str:
-        return "count"
+    def _run_options(self) -> dict[str, Any]:
+        """Where a task runs, as its keywords."""
+        work = self._work()
+        return {"device": work.device, "n_jobs": work.threads or None, "progress": self.progress}
+
+    def _transform_options(self) -> dict[str, Any]:
+        return self._run_options()
 
     def _work(self) -> Work:
         return Work(self.device, self.n_jobs, self.progress, ESTIMATOR_KEYWORDS)

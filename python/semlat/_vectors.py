@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable
 from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
-from typing import ClassVar, Literal
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -65,8 +65,9 @@ class Word2Vec(Estimator):
     def __contains__(self, word: str) -> bool:
         return word in self.vocabulary_
 
-    def _word_weighting(self) -> str:
-        return self.weighting
+    def _transform_options(self) -> dict[str, Any]:
+        # `device` is for training, since a mean of word vectors is no work for a GPU.
+        return self._run_options() | {"weighting": self.weighting, "device": None}
 
 
 @dataclass(kw_only=True, eq=False, repr=False)

@@ -5,12 +5,8 @@ use std::collections::HashMap;
 use pyo3::prelude::*;
 use semlat::corpus::Exposure;
 use semlat::evaluate::CoherenceOptions;
-use semlat::input::Dates;
-use semlat::report::{Report, ReportOptions};
 
 use crate::documents::{Documents, Reading};
-use crate::errors::{choice, exception};
-use crate::files::Access;
 use crate::model::{Model, NamedExposure, named};
 use crate::work::Work;
 
@@ -60,72 +56,4 @@ pub fn coherence(
         }
         Ok((scores, named(exposure)))
     })
-}
-
-/// Twin: `_Page` in semlat/_report.py.
-#[derive(FromPyObject)]
-pub struct Page {
-    title: String,
-    ids: Option<Vec<String>>,
-    by: Option<String>,
-    date_column: Option<String>,
-    columns: Vec<(String, Vec<String>)>,
-    period: String,
-    date_order: Option<String>,
-    text: bool,
-    seed: u64,
-}
-
-/// The page, and how many documents it quotes.
-#[pyfunction]
-pub fn report(
-    py: Python,
-    model: &Model,
-    documents: Option<&Documents>,
-    page: Page,
-    work: Work,
-) -> PyResult<(String, usize)> {
-    work.run(py, |engine, observer| {
-        let mut reading = Reading::of(&model.0);
-        reading.options.keep_text = page.text;
-        let mut corpus = documents
-            .map(|documents| documents.corpus(reading, observer))
-            .transpose()?;
-        if let Some(corpus) = &mut corpus {
-            page.ids
-                .map(|ids| corpus.set_ids(ids.iter().collect()))
-                .transpose()?;
-            page.columns
-                .iter()
-                .try_for_each(|(name, values)| corpus.put_column(name, values.iter().collect()))?;
-            if let Some(column) = page.date_column {
-                let order = page
-                    .date_order
-                    .map(|name| choice("date_order", &name))
-                    .transpose()?;
-                corpus.add_periods(
-                    &Dates {
-                        column,
-                        period: choice("period", &page.period)?,
-                        order,
-                    },
-                    observer,
-                )?;
-            }
-        }
-        let options = ReportOptions {
-            title: page.title,
-            by: page.by,
-            quotes: page.text,
-            seed: page.seed,
-        };
-        Report::new(&model.0, corpus.as_ref(), &options, engine, observer)
-            .map(|report| (report.html, report.quoted))
-    })
-}
-
-#[pyfunction]
-pub fn save_page(html: String, path: std::path::PathBuf, access: &Access) -> PyResult<()> {
-    let report = Report { html, quoted: 0 };
-    access.save(&path, || report.save(&path)).map_err(exception)
 }

@@ -20,7 +20,7 @@ use pyo3::prelude::*;
 #[pymodule]
 mod _native {
     #[pymodule_export]
-    use super::analysis::{coherence, report, save_page};
+    use super::analysis::coherence;
     #[pymodule_export]
     use super::call::path_option;
     #[pymodule_export]

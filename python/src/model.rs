@@ -12,7 +12,7 @@ use semlat::corpus::Exposure;
 use semlat::models::Model::{Lsa, Topics, Vectors};
 use semlat::models::topic::{Ranking, TopicModel};
 use semlat::models::vectors::WordVectors;
-use semlat::store::{FEWER_DOCUMENTS, require_table, zeroed_table};
+use semlat::store::require_table;
 use semlat::{Error, Tokenizer};
 
 use crate::documents::{Documents, Reading};
@@ -235,50 +235,6 @@ impl Model {
         let mut model = self.topics().map_err(exception)?.clone();
         model.name_topics(names).map_err(exception)?;
         Ok(Self(Topics(model.into()).into()))
-    }
-
-    /// Each document's vector, and the places of those that have no known word.
-    fn transform<'py>(
-        &self,
-        py: Python<'py>,
-        documents: &Documents,
-        weighting: &str,
-        work: Work,
-    ) -> PyResult<(Bound<'py, PyArray2<f32>>, Vec<usize>)> {
-        let (vectors, tokens) = work.run(py, |engine, observer| {
-            let corpus = documents.corpus(Reading::of(&self.0), observer)?;
-            match &*self.0 {
-                Topics(model) => model
-                    .transform(&corpus, engine, observer)
-                    .map(|all| (all.shares, all.tokens)),
-                Lsa(model) => model
-                    .transform(&corpus, engine, observer)
-                    .map(|all| (all.vectors, all.tokens)),
-                _ => {
-                    let mut all =
-                        zeroed_table(corpus.document_count(), self.0.width(), FEWER_DOCUMENTS)?;
-                    let mut tokens = Vec::new();
-                    self.vectors()?.transform_in_batches(
-                        &corpus,
-                        choice("weighting", weighting)?,
-                        observer,
-                        |batch| {
-                            all.slice_mut(numpy::ndarray::s![batch.documents, ..])
-                                .assign(&batch.vectors);
-                            tokens.extend(batch.tokens);
-                            Ok(())
-                        },
-                    )?;
-                    Ok((all, tokens))
-                }
-            }
-        })?;
-        Ok((
-            vectors.into_pyarray(py),
-            (0..tokens.len())
-                .filter(|&document| tokens[document] == 0)
-                .collect(),
-        ))
     }
 
     fn known_tokens(&self, py: Python, documents: &Documents, work: Work) -> PyResult<Vec<usize>> {
