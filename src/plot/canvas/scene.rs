@@ -13,6 +13,31 @@ const MARGIN: f64 = 24.0;
 
 /// The parts start with a grid.
 pub(super) fn lay_out(parts: &[Part]) -> Scene {
+    let mut scene = arrange(parts);
+    renumber_clips(&mut scene);
+    scene
+}
+
+/// kuva numbers clip paths through the whole process, so a file would depend on what was drawn before it.
+fn renumber_clips(scene: &mut Scene) {
+    let ids = scene
+        .elements
+        .iter_mut()
+        .filter_map(|element| match element {
+            Primitive::ClipStart { id, .. } => Some(id),
+            _ => None,
+        });
+    // The old numbers rise, and none is under its new one, so no definition is renamed twice.
+    for (number, id) in ids.enumerate() {
+        let old = format!("id=\"{id}\"");
+        *id = format!("kuva-clip-{number}");
+        for definition in &mut scene.defs {
+            *definition = definition.replace(&old, &format!("id=\"{id}\""));
+        }
+    }
+}
+
+fn arrange(parts: &[Part]) -> Scene {
     let (last, above) = parts.split_last().expect("a figure has a grid");
     match last {
         Part::Grid {
@@ -22,14 +47,14 @@ pub(super) fn lay_out(parts: &[Part]) -> Scene {
             let lower = grid(charts, *max_columns);
             match above {
                 [] => lower,
-                _ => stacked(lay_out(above), lower),
+                _ => stacked(arrange(above), lower),
             }
         }
         Part::Paragraph {
             stretches,
             max_lines,
         } => {
-            let mut scene = lay_out(above);
+            let mut scene = arrange(above);
             add_paragraph(&mut scene, stretches, *max_lines);
             scene
         }
