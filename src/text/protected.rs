@@ -11,22 +11,28 @@ use super::noise::address;
 pub(crate) struct ProtectedTerms {
     /// Each term in small letters, with its token.
     tokens: BTreeMap<String, String>,
+    /// A bit for each ASCII character that some term starts with.
+    initials: u128,
 }
 
 impl ProtectedTerms {
     pub fn new(tokens: &[String]) -> Self {
         let entry = |token: &String| (token.to_lowercase(), token.clone());
+        let tokens = BTreeMap::from_iter(tokens.iter().map(entry));
+        let initials = tokens.keys().filter_map(|term| term.bytes().next());
         Self {
-            tokens: tokens.iter().map(entry).collect(),
+            initials: (initials.filter(u8::is_ascii)).fold(0, |bits, byte| bits | (1 << byte)),
+            tokens,
         }
     }
 
     /// The first term in `text`, with its token. No term starts or ends inside a word or an address.
     pub(super) fn find(&self, text: &str, lower: &str) -> Option<(Range<usize>, &str)> {
-        let mut at = 0;
-        while !self.tokens.is_empty()
-            && let Some(first) = text[at..].chars().next()
-        {
+        if self.tokens.is_empty() {
+            return None;
+        }
+        let mut at = self.plain_len(lower);
+        while let Some(first) = text[at..].chars().next() {
             let rest = &lower[at..];
             let is_word = matches!(class(first), Class::Letter | Class::Digit);
             let word = if is_word { code_at(rest) } else { "" };
@@ -41,8 +47,33 @@ impl ProtectedTerms {
                 return Some((at..at + len + clitic.map_or(0, str::len), token));
             }
             at += whole.max(word.len()).max(first.len_utf8());
+            at += self.plain_len(&lower[at..]);
         }
         None
+    }
+
+    /// The length of the spaces and the words of ASCII letters at the start of `lower` that start
+    /// no term. Most text is like that, and needs no search for codes and addresses.
+    fn plain_len(&self, lower: &str) -> usize {
+        let bytes = lower.as_bytes();
+        let mut at = 0;
+        loop {
+            let letters = bytes[at..].iter().take_while(|b| b.is_ascii_lowercase());
+            let end = at + letters.count();
+            let is_plain = bytes.get(end).is_some_and(u8::is_ascii_whitespace);
+            let has_initial = || end > at && self.initials & (1 << bytes[at]) != 0;
+            if !is_plain || (has_initial() && self.first_with(&lower[at..end]).is_some()) {
+                return at;
+            }
+            at = end + 1;
+        }
+    }
+
+    /// The first term that starts with `prefix`, and its token.
+    fn first_with(&self, prefix: &str) -> Option<(&String, &String)> {
+        let from = (Bound::Included(prefix), Bound::Unbounded);
+        let next = self.tokens.range::<str, _>(from).next();
+        next.filter(|(term, _)| term.starts_with(prefix))
     }
 
     fn longest_at(&self, text: &str) -> Option<(usize, &str)> {
@@ -53,9 +84,7 @@ impl ProtectedTerms {
                 continue;
             }
             prefix.extend(fold(c));
-            let from = (Bound::Included(&*prefix), Bound::Unbounded);
-            let next = self.tokens.range::<str, _>(from).next();
-            let Some((term, token)) = next.filter(|(term, _)| term.starts_with(&prefix)) else {
+            let Some((term, token)) = self.first_with(&prefix) else {
                 break;
             };
             let (found, after) = text.split_at(at + c.len_utf8());
