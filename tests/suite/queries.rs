@@ -340,6 +340,23 @@ fn a_phrase_matches_the_parts_of_a_code_in_order() {
 }
 
 #[test]
+fn a_code_matches_its_parts_side_by_side_but_a_sign_must_be_there() {
+    assert_hits(
+        &desk_of_codes(),
+        "t.slm d.txt",
+        &[
+            ("\"covid-19\"", &[6, 7, 9]),
+            ("+covid19", &[6, 7, 9]),
+            ("\"new covid-19 rules\"", &[7]),
+            ("covid -covid-19", &[8]),
+            ("\"type-2\"", &[11]),
+            ("+#covid19", &[9]),
+            ("+$19", &[]),
+        ],
+    );
+}
+
+#[test]
 fn a_condition_that_the_tokeniser_would_cut_short_is_refused() {
     let desk = desk_of_codes();
     desk.write("old.slm", include_bytes!("../fixtures/format-1/tfidf.slm"));

@@ -12,7 +12,8 @@ use crate::{Corpus, Result, Vocabulary};
 pub(super) struct Matcher<'a> {
     documents: &'a Corpus,
     tokens: &'a [u32],
-    matches: HashMap<Pattern, Matches>,
+    /// For each pattern, what it matches, or what each of its [pieces] does.
+    matches: HashMap<Pattern, Vec<Matches>>,
 }
 
 /// What a pattern matches among the documents' words.
@@ -64,6 +65,18 @@ fn starts_with(tokens: &[u32], mut wanted: &[&Matches]) -> bool {
         wanted = &wanted[taken..];
     }
     wanted.is_empty()
+}
+
+/// The smallest parts of a code that people also write with a space: `covid` and `19` for `covid-19`.
+/// Any other token is one piece, since the sign of `#bread` or `$5` is meant.
+fn pieces(token: &str) -> Vec<&str> {
+    let mut smallest = parts(without_any_clitic(token));
+    smallest.retain(|part| parts(part).is_empty());
+    if smallest.len() > 1 && token.starts_with(char::is_alphanumeric) {
+        smallest
+    } else {
+        vec![token]
+    }
 }
 
 /// The forms in which a token is compared.
@@ -127,7 +140,12 @@ impl<'a> Matcher<'a> {
         let mut matches = HashMap::default();
         for pattern in terms.iter().flat_map(|term| &term.patterns) {
             matches.entry(pattern.clone()).or_insert_with(|| {
-                Matches::find(&forms_of(&pattern.token), pattern.is_prefix, &forms)
+                let pieces = match documents.has_word_order() && !pattern.is_prefix {
+                    true => pieces(&pattern.token),
+                    false => vec![pattern.token.as_str()],
+                };
+                let find = |piece| Matches::find(&forms_of(piece), pattern.is_prefix, &forms);
+                Vec::from_iter(pieces.into_iter().map(find))
             });
         }
         Ok(Self {
@@ -141,17 +159,21 @@ impl<'a> Matcher<'a> {
         self.documents.document_count()
     }
 
-    /// The documents' words that a pattern matches.
+    /// The documents' words that a prefix matches.
     pub fn words(&self, pattern: &Pattern) -> impl Iterator<Item = &'a str> {
         let words = self.documents.words();
         self.matches[pattern]
-            .words
             .iter()
+            .flat_map(|matches| &matches.words)
             .map(move |&word| &words[word as usize])
     }
 
     pub fn has(&self, document: usize, term: &Term) -> bool {
-        let wanted = Vec::from_iter(term.patterns.iter().map(|pattern| &self.matches[pattern]));
+        let wanted = Vec::from_iter(
+            term.patterns
+                .iter()
+                .flat_map(|pattern| &self.matches[pattern]),
+        );
         let tokens = &self.tokens[self.documents.span(document)];
         (0..tokens.len()).any(|start| starts_with(&tokens[start..], &wanted))
     }
