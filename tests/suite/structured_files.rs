@@ -81,16 +81,8 @@ const STRUCTURED: [(&str, &str); 20] = [
 ];
 
 /// As [`STRUCTURED`], but too short to tell from clean text.
-const SHORT: [(&str, &str); 9] = [
+const SHORT: [(&str, &str); 7] = [
     ("Frogs\tNNS\nsing\tVBP\n.\t.\n\nNewts\tNNS\n", "CoNLL"),
-    (
-        "[09:15] <ann> ferry at noon\n[09:16] <bo> bring a coat\n",
-        "chat",
-    ),
-    (
-        "Ann Example, [21.03.2024 09:15]\nferry at noon\n\nBo, [21.03.2024 09:16]\nbring a coat\n",
-        "chat",
-    ),
     (
         "Ann Example  9:15 AM\nferry at noon\nBo Example  9:16 AM\nbring a coat\n",
         "chat",
@@ -246,4 +238,23 @@ fn timed_lyrics_and_chats_with_tabs_are_refused() {
     let turns = "09:15\tAnn\tis the ferry late\n09:16\tBo\tit left at dawn\n";
     desk.write("talk.txt", turns.repeat(3));
     assert_mentions(&desk.error("info talk.txt", 1), &["chat"]);
+}
+
+#[test]
+fn a_short_chat_is_refused_unless_it_could_be_an_agenda() {
+    let desk = Desk::new();
+    for chat in [
+        "[09:15] <ann> ferry at noon\n[09:16] <bo> bring a coat\n",
+        "Ann Example, [21.03.2024 09:15]\nferry at noon\n\nBo, [21.03.2024 09:16]\nbring a coat\n",
+        "09:15 Ann: ferry at noon\n09:16 Bo: bring a coat\n09:16 Ann: will do\n",
+        "Ann  9:15 AM\nferry at noon\nBo  9:16 AM\nbring a coat\nAnn  9:17 AM\nwill do\n",
+    ] {
+        desk.write("d.txt", chat);
+        assert_mentions(&desk.error("info d.txt", 1), &["chat", "does not read"]);
+    }
+    desk.write(
+        "d.txt",
+        "09:00 Keynote: frogs\n10:00 Panel: newts\n11:00 Workshop: ponds\n",
+    );
+    assert_mentions(&desk.run("info d.txt").1, &["warning", "chat"]);
 }

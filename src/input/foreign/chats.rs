@@ -23,12 +23,33 @@ pub(super) fn evidence(lines: &[&str]) -> Option<Evidence> {
     by_inline.max(by_speakers(&Vec::from_iter(above), lines.len()))
 }
 
-/// `speakers` has a name for each message.
-fn by_speakers(speakers: &[&str], lines: usize) -> Option<Evidence> {
+/// Who a message is from.
+struct Speaker<'a> {
+    name: &'a str,
+    /// Whether only a chat program heads a line so, as with IRC's `<ann>` or Telegram's `Ann, [date time]`.
+    is_unmistakable: bool,
+}
+
+impl<'a> Speaker<'a> {
+    /// For a heading that an agenda or a timetable might have too.
+    fn possible(name: &'a str) -> Option<Self> {
+        is_name(name.trim_end_matches(':')).then_some(Self {
+            name,
+            is_unmistakable: false,
+        })
+    }
+}
+
+/// `speakers` has one for each message.
+fn by_speakers(speakers: &[Speaker], lines: usize) -> Option<Evidence> {
     const MIN_CONVINCING_MESSAGES: usize = 6;
     let messages = speakers.len();
-    let people = HashSet::from_iter(speakers).len();
-    let is_strong = messages >= MIN_CONVINCING_MESSAGES && 2 * people <= messages;
+    let people = HashSet::from_iter(speakers.iter().map(|speaker| speaker.name)).len();
+    let is_long = messages >= MIN_CONVINCING_MESSAGES && 2 * people <= messages;
+    // A few messages convince only if they make up the file, and someone speaks twice.
+    let is_short = messages < MIN_CONVINCING_MESSAGES && people < messages && 2 * messages >= lines;
+    let is_unmistakable = speakers.iter().all(|speaker| speaker.is_unmistakable);
+    let is_strong = is_long || is_short || is_unmistakable;
     (people > 1 && 4 * messages >= lines).then_some(Evidence::strong_if(is_strong))
 }
 
@@ -76,26 +97,32 @@ fn has_date(stamp: &str) -> bool {
 }
 
 /// The name in `09:15 Ann: ...` or `[09:15] <ann> ...`, or between tabs. A date may stand before the time.
-fn timed_speaker(line: &str) -> Option<&str> {
+fn timed_speaker(line: &str) -> Option<Speaker<'_>> {
     let line = heading(line);
     let (stamp, rest) = line.split_at(line.find(|c: char| c.is_alphabetic() || c == '<')?);
     has_time(stamp).then_some(())?;
     match rest.strip_prefix('<') {
-        Some(rest) => Some(rest.split_once("> ")?.0).filter(|nick| !is_log_level(nick)),
+        Some(rest) => {
+            let (name, _) = rest.split_once("> ")?;
+            (!is_log_level(name)).then_some(Speaker {
+                name,
+                is_unmistakable: true,
+            })
+        }
         None if stamp.ends_with('\t')
             && let Some((name, _)) = rest.split_once('\t') =>
         {
-            Some(name).filter(|name| is_name(name.trim_end_matches(':')))
+            Speaker::possible(name)
         }
         None => {
             let rest = rest.trim_start_matches("AM").trim_start_matches("PM");
-            label(rest.trim_start_matches([']', ' ', '-'])).filter(|label| is_name(label))
+            Speaker::possible(label(rest.trim_start_matches([']', ' ', '-']))?)
         }
     }
 }
 
 /// The name in a line that is only a name and a time, as in text copied from Slack, Telegram or a meeting.
-fn heading_speaker(line: &str) -> Option<&str> {
+fn heading_speaker(line: &str) -> Option<Speaker<'_>> {
     if line.len() > MAX_HEADING_BYTES || line.contains('\t') {
         return None;
     }
@@ -110,7 +137,10 @@ fn heading_speaker(line: &str) -> Option<&str> {
         .next()
         .filter(|word| word.parse::<u8>().is_ok());
     let name = line.get(..start.len() + number.map_or(0, |number| 1 + number.len()))?;
-    (is_stamp && is_name(name)).then_some(name)
+    (is_stamp && is_name(name)).then(|| Speaker {
+        name,
+        is_unmistakable: stamp.starts_with(", [") && has_date(stamp),
+    })
 }
 
 /// The start of a line, without the direction mark that WhatsApp may put first.
