@@ -47,7 +47,7 @@ impl Passage {
 
 /// Where each token stands. One whose spelling was normalised is taken to be the next word.
 fn locate(text: &str, tokens: &[&str], corpus: &Corpus) -> Vec<Range<usize>> {
-    let protected = corpus.reading().protected();
+    let tailoring = corpus.reading().tailoring();
     let mut spans = Vec::new();
     let mut start = 0;
     for chunk in text.split_inclusive(|c: char| c.is_ascii_whitespace()) {
@@ -55,7 +55,7 @@ fn locate(text: &str, tokens: &[&str], corpus: &Corpus) -> Vec<Range<usize>> {
         let mut left = 0;
         corpus
             .tokenizer()
-            .scan(chunk, &protected, |token, _| left += token.chars().count());
+            .scan(chunk, &tailoring, |token, _| left += token.chars().count());
         let mut from = 0;
         while left > 0
             && let Some(token) = tokens.get(spans.len())

@@ -141,14 +141,14 @@ impl<'a> Snippets<'a> {
         let text = self.text(document);
         let mut pieces = Vec::new();
         let mut len = 0;
-        let protected = self.documents.reading().protected();
+        let tailoring = self.documents.reading().tailoring();
         // Chinese and Japanese have only their punctuation to cut at.
         let cut = text.split_inclusive(|c: char| c.is_whitespace() || "。，、；！？".contains(c));
         for text in cut.filter(|piece| !piece.trim().is_empty()) {
             let mut found = Vec::new();
             self.documents
                 .tokenizer()
-                .scan(text, &protected, |token, _| {
+                .scan(text, &tailoring, |token, _| {
                     let ids = [token]
                         .into_iter()
                         .chain(parts(token))

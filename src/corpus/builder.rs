@@ -13,7 +13,7 @@ use super::{Column, Corpus};
 use crate::input::{MAX_TOKEN_BYTES, ReadSettings, Reader, Record, Selection, TextReview};
 use crate::message::{field, switch};
 use crate::store::{Spill, Strings, StringsBuilder};
-use crate::text::{ProtectedTerms, Tokenizer};
+use crate::text::{Tailoring, Tokenizer, is_turkish_corpus};
 use crate::{Error, Event, Result};
 
 /// Text that one thread tokenises at a time.
@@ -33,7 +33,7 @@ pub(super) fn read(mut reader: Box<dyn Reader>, loading: Loading) -> Result<Corp
     } = loading;
     let mut selection = Selection::new(options);
     let prefix = loading.id_prefix();
-    let mut builder = Builder::new(loading.tokenizer, options.settings());
+    let mut builder = Builder::new(loading.tokenizer, options.settings(), loading.turkish);
     let mut cells = Cells {
         ids: StringsBuilder::new(0)?,
         columns: Vec::new(),
@@ -88,6 +88,11 @@ pub(super) fn read(mut reader: Box<dyn Reader>, loading: Loading) -> Result<Corp
         remark.report(&source.to_string(), loading.tokenizer, observer)?;
     }
     review.report(&source.to_string(), observer)?;
+    if builder.reading.turkish && loading.turkish.is_none() {
+        observer.guess(&format!(
+            "the short texts of {source} as Turkish, like its first documents, so `KIRMIZI` is `kırmızı`"
+        ))?;
+    }
     // One of several shards may be empty.
     if !loading.is_part {
         selection.finish(source, reader.columns(), observer)?;
@@ -141,10 +146,12 @@ fn check_tokens(record: &Record, loading: Loading) -> Result<()> {
     Ok(())
 }
 
+/// `turkish` says whether short texts are Turkish. None leaves that to the first of `texts`.
 pub(super) fn from_texts<T: AsRef<str>>(
     texts: impl IntoIterator<Item = T>,
     tokenizer: Tokenizer,
     reading: ReadSettings,
+    turkish: Option<bool>,
 ) -> Corpus {
     let mut is_refused = false;
     let mut records = texts
@@ -156,7 +163,7 @@ pub(super) fn from_texts<T: AsRef<str>>(
     let mut builder = Builder {
         tokens: Vec::new().into(),
         breaks: BreaksBuilder(Vec::new().into()),
-        ..Builder::new(tokenizer, reading)
+        ..Builder::new(tokenizer, reading, turkish)
     };
     while let Ok(batch) = fill_batch(|| Ok(records.next()))
         && !batch.is_empty()
@@ -231,7 +238,9 @@ impl Cells {
 struct Builder {
     tokenizer: Tokenizer,
     reading: ReadSettings,
-    protected: ProtectedTerms,
+    tailoring: Tailoring,
+    /// Whether the next batch decides if the corpus is Turkish.
+    detects_turkish: bool,
     words: Interner,
     offsets: Vec<u64>,
     tokens: Spill<u32>,
@@ -249,14 +258,17 @@ struct Tokenized {
 }
 
 impl Builder {
-    fn new(tokenizer: Tokenizer, mut reading: ReadSettings) -> Self {
-        // Only today's rules know protected terms.
-        if tokenizer != Tokenizer::Unicode {
+    fn new(tokenizer: Tokenizer, mut reading: ReadSettings, turkish: Option<bool>) -> Self {
+        // Pretokenised text and the rules of semlat 0.1 take no tailoring.
+        let is_tailored = tokenizer == Tokenizer::Unicode;
+        if !is_tailored {
             reading.protected_terms.clear();
         }
+        reading.turkish = is_tailored && turkish == Some(true);
         Self {
             tokenizer,
-            protected: reading.protected(),
+            tailoring: reading.tailoring(),
+            detects_turkish: is_tailored && turkish.is_none(),
             reading,
             words: Interner::default(),
             offsets: vec![0],
@@ -266,6 +278,12 @@ impl Builder {
     }
 
     fn add(&mut self, batch: &Batch) -> Result<()> {
+        if std::mem::take(&mut self.detects_turkish) {
+            // The first chunk is the same for any number of threads, and the batch is not.
+            let texts = batch[0].iter().map(|record| record.text.as_str());
+            self.reading.turkish = is_turkish_corpus(texts);
+            self.tailoring = self.reading.tailoring();
+        }
         let known = self.words.words().len() as u32;
         let chunks = batch.par_iter().with_max_len(1);
         let chunks: Vec<Tokenized> = chunks.map(|chunk| self.tokenize(chunk, known)).collect();
@@ -292,7 +310,7 @@ impl Builder {
         let mut chunk = Tokenized::default();
         for record in records {
             self.tokenizer
-                .scan(&record.text, &self.protected, |word, is_after_break| {
+                .scan(&record.text, &self.tailoring, |word, is_after_break| {
                     if is_after_break {
                         chunk.breaks.push(chunk.tokens.len());
                     }

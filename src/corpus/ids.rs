@@ -238,7 +238,12 @@ impl Corpus {
             ids.iter().find(|id| !id.is_empty()).unwrap_or_default(),
             rests.iter().find(|text| !text.is_empty()).unwrap_or_default()
         ))?;
-        let tokenized = Self::from_texts(rests.iter(), self.tokenizer);
+        let tokenized = super::builder::from_texts(
+            rests.iter(),
+            self.tokenizer,
+            self.reading.clone(),
+            Some(self.reading.turkish),
+        );
         Ok(Self {
             name: self.name,
             reading: self.reading,

@@ -3,12 +3,12 @@
 use foldhash::HashMap;
 
 use super::Vocabulary;
-use crate::text::ProtectedTerms;
+use crate::text::Tailoring;
 
 pub(crate) struct ListIndex<'a> {
     vocabulary: &'a Vocabulary,
     ids: HashMap<&'a str, u32>,
-    protected: ProtectedTerms,
+    tailoring: Tailoring,
 }
 
 impl Vocabulary {
@@ -16,7 +16,7 @@ impl Vocabulary {
         ListIndex {
             vocabulary: self,
             ids: self.index(),
-            protected: self.reading().protected(),
+            tailoring: self.reading().tailoring(),
         }
     }
 }
@@ -44,7 +44,7 @@ impl ListIndex<'_> {
     fn tokens(&self, text: &str) -> Vec<String> {
         self.vocabulary
             .tokenizer()
-            .list_entry(text, &self.protected)
+            .list_entry(text, &self.tailoring)
     }
 
     fn token(&self, token: &str) -> Option<u32> {

@@ -50,13 +50,17 @@ impl Corpus {
                     || (options.dates.is_some() && condition.column.eq_ignore_ascii_case(PERIOD))
             });
         added.withhold(&mut early);
-        let mut parts = Vec::new();
+        let mut parts = Vec::<Self>::new();
         let mut by_line = 0;
         for source in sources {
             let loading = Loading {
                 source,
                 options: &early,
                 tokenizer,
+                // A corpus has one set of rules, so later files follow the first.
+                turkish: options
+                    .settled_turkish()
+                    .or(parts.first().map(|first| first.reading.turkish)),
                 is_part,
                 observer,
             };

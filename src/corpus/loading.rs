@@ -10,6 +10,8 @@ pub(super) struct Loading<'a> {
     pub source: &'a Source,
     pub options: &'a ReadOptions,
     pub tokenizer: Tokenizer,
+    /// Whether short texts are Turkish. None leaves that to the first documents.
+    pub turkish: Option<bool>,
     /// Whether it is one of several, whose ids must tell them apart.
     pub is_part: bool,
     pub observer: &'a dyn Observer,

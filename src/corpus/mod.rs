@@ -107,7 +107,7 @@ impl Corpus {
         texts: impl IntoIterator<Item = T>,
         tokenizer: Tokenizer,
     ) -> Self {
-        builder::from_texts(texts, tokenizer, ReadSettings::default())
+        builder::from_texts(texts, tokenizer, ReadSettings::default(), None)
     }
 
     pub fn name(&self) -> &str {

@@ -25,9 +25,9 @@ impl VocabularyOptions {
     /// The user's stop words as tokens. An entry of several is a phrase, with spaces between them.
     pub(super) fn stop_entries(&self, corpus: &Corpus) -> impl Iterator<Item = String> + use<'_> {
         let tokenizer = corpus.tokenizer;
-        let protected = corpus.reading.protected();
+        let tailoring = corpus.reading.tailoring();
         let entries = self.given_stop_words();
-        entries.map(move |entry| tokenizer.list_entry(entry, &protected).join(" "))
+        entries.map(move |entry| tokenizer.list_entry(entry, &tailoring).join(" "))
     }
 }
 

@@ -5,7 +5,7 @@ use super::file::Tokens;
 use super::interner::Interner;
 use crate::Result;
 use crate::store::Spill;
-use crate::text::{ProtectedTerms, Tokenizer};
+use crate::text::{Tailoring, Tokenizer};
 
 impl Corpus {
     /// Whether its tokens must be [`cut again`](Self::in_released_tokens) to meet those of `other`.
@@ -19,9 +19,9 @@ impl Corpus {
     /// Only markup, which those rules took for words, cannot be had back.
     pub(super) fn in_released_tokens(&self) -> Result<Self> {
         let mut words = Interner::default();
-        let unprotected = ProtectedTerms::default();
+        let untailored = Tailoring::default();
         let cut = |token| {
-            let parts = Tokenizer::Unicode1.list_entry(token, &unprotected);
+            let parts = Tokenizer::Unicode1.list_entry(token, &untailored);
             Vec::from_iter(parts.iter().map(|part| words.intern(part)))
         };
         let ids = Vec::from_iter(self.words.iter().map(cut));
@@ -40,6 +40,7 @@ impl Corpus {
             ..self.with_tokens(words, Tokens::Owned(tokens), offsets)
         };
         corpus.reading.protected_terms.clear();
+        corpus.reading.turkish = false;
         Ok(corpus)
     }
 }

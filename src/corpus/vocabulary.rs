@@ -216,7 +216,7 @@ impl Vocabulary {
             protected_terms: self.reading().protected_terms.clone(),
             ..Default::default()
         };
-        super::builder::from_texts(texts, tokenizer, reading)
+        super::builder::from_texts(texts, tokenizer, reading, Some(self.reading().turkish))
     }
 
     /// For words as they are in `corpus`. Where the tokeniser has folded those and not these,
@@ -239,17 +239,20 @@ impl Vocabulary {
                     .or_else(|| parts(word).into_iter().find_map(find));
             }
         } else if self.description.counts_parts && self.is_turkish() {
-            // A query such as `KIRMIZI` is too short to show that its capitals are Turkish.
-            let forms = self.respelt(|word| Some(word.replace('ı', "i")));
+            // The I of a foreign word such as `COVID` has a dot, and many keyboards have no ı.
+            let dotted = |word: &str| word.replace('ı', "i");
+            let forms = self.respelt(|word| Some(dotted(word)));
+            let find = |word: String| known.get(&*word).or(forms.get(&word)).copied();
             for (id, word) in unknown {
-                *id = self.form(word).and_then(|form| forms.get(&*form).copied());
+                *id = self.form(word).and_then(|form| find(dotted(&form)));
             }
         }
         ids
     }
 
     fn is_turkish(&self) -> bool {
-        (self.description.clitics).is_some_and(|language| language.code() == "tr")
+        self.reading().turkish
+            || (self.description.clitics).is_some_and(|language| language.code() == "tr")
     }
 
     /// The first word with each other spelling, of those that `respell` changes.

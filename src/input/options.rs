@@ -85,6 +85,11 @@ impl ReadOptions {
         self.keep_na || self.model.as_ref().is_some_and(|model| model.keep_na)
     }
 
+    /// Whether short texts are [Turkish](ReadSettings::turkish). None leaves that to the first documents.
+    pub(crate) fn settled_turkish(&self) -> Option<bool> {
+        self.model.as_ref().map(|model| model.turkish)
+    }
+
     /// The model's text columns, unless the user has named some.
     pub(super) fn model_text_columns(&self) -> Option<&[String]> {
         let columns = &self.model.as_ref()?.text_columns;

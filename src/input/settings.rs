@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 
 use serde::{Deserialize, Serialize};
 
-use crate::text::ProtectedTerms;
+use crate::text::{ProtectedTerms, Tailoring};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -35,11 +35,17 @@ pub struct ReadSettings {
     /// The user's terms that are one token each, as those tokens are spelt, in byte order.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub protected_terms: Vec<String>,
+    /// Whether texts too short to show their language are Turkish, where `I` is the capital of `ı`.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub turkish: bool,
 }
 
 impl ReadSettings {
-    pub(crate) fn protected(&self) -> ProtectedTerms {
-        ProtectedTerms::new(&self.protected_terms)
+    pub(crate) fn tailoring(&self) -> Tailoring {
+        Tailoring {
+            protected: ProtectedTerms::new(&self.protected_terms),
+            expects_turkish: self.turkish,
+        }
     }
 
     pub fn strips_quoted(&self) -> bool {

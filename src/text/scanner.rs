@@ -22,11 +22,11 @@ pub(super) struct Scanner<'a, Emit> {
 
 impl<'a, Emit: FnMut(&str, bool)> Scanner<'a, Emit> {
     /// `emit` takes each token, and whether punctuation stood before it.
-    pub fn new(keeps_codes: bool, document: &'a str, emit: Emit) -> Self {
+    pub fn new(keeps_codes: bool, document: &'a str, expects_turkish: bool, emit: Emit) -> Self {
         Self {
             document,
             keeps_codes,
-            is_turkish: keeps_codes && turkish::is_turkish(document),
+            is_turkish: keeps_codes && turkish::is_turkish(document, expects_turkish),
             needs_segmenting: OnceCell::new(),
             is_after_break: false,
             emit,

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::characters::normalize;
 use super::markup::plain_text;
 use super::scanner::Scanner;
-use super::{ProtectedTerms, unspaced};
+use super::{Tailoring, unspaced};
 use crate::{Error, Feature, Result};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -37,7 +37,7 @@ impl Tokenizer {
         if let Err(refusal) = self.check(document) {
             panic!("{refusal}");
         }
-        self.scan(document, &ProtectedTerms::default(), |token, _| emit(token));
+        self.scan(document, &Tailoring::default(), |token, _| emit(token));
     }
 
     /// The tokens that [`tokenize`](Self::tokenize) gives, and it panics where that does.
@@ -68,7 +68,7 @@ impl Tokenizer {
     pub(crate) fn unchecked_tokens(self, text: &str) -> Vec<String> {
         let mut tokens = Vec::new();
         let keep = |token: &str, _| tokens.push(token.to_owned());
-        self.scan(text, &ProtectedTerms::default(), keep);
+        self.scan(text, &Tailoring::default(), keep);
         tokens
     }
 
@@ -78,19 +78,14 @@ impl Tokenizer {
     }
 
     /// `emit` takes each token, and whether punctuation stood before it.
-    pub(crate) fn scan(
-        self,
-        document: &str,
-        protected: &ProtectedTerms,
-        emit: impl FnMut(&str, bool),
-    ) {
-        self.scan_with(document, protected, false, emit);
+    pub(crate) fn scan(self, document: &str, tailoring: &Tailoring, emit: impl FnMut(&str, bool)) {
+        self.scan_with(document, tailoring, false, emit);
     }
 
     /// Treats an entry of a word list as text is treated, but trusts its word boundaries.
-    pub(crate) fn list_entry(self, entry: &str, protected: &ProtectedTerms) -> Vec<String> {
+    pub(crate) fn list_entry(self, entry: &str, tailoring: &Tailoring) -> Vec<String> {
         let mut tokens = Vec::new();
-        self.scan_with(entry, protected, true, |token, _| {
+        self.scan_with(entry, tailoring, true, |token, _| {
             tokens.push(token.to_owned())
         });
         tokens
@@ -107,7 +102,7 @@ impl Tokenizer {
     fn scan_with(
         self,
         document: &str,
-        protected: &ProtectedTerms,
+        tailoring: &Tailoring,
         trusts_spaces: bool,
         mut emit: impl FnMut(&str, bool),
     ) {
@@ -116,12 +111,17 @@ impl Tokenizer {
         }
         let text = self.plain_text(document);
         let lower = text.to_ascii_lowercase();
-        let mut scanner = Scanner::new(self != Self::Unicode1, &text, emit);
+        let mut scanner = Scanner::new(
+            self != Self::Unicode1,
+            &text,
+            tailoring.expects_turkish,
+            emit,
+        );
         if trusts_spaces {
             scanner.trust_spaces();
         }
         let mut at = 0;
-        while let Some((term, token)) = protected.find(&text[at..], &lower[at..]) {
+        while let Some((term, token)) = tailoring.protected.find(&text[at..], &lower[at..]) {
             let before = at..at + term.start;
             scanner.scan(&text[before.clone()], &lower[before]);
             scanner.token(token);

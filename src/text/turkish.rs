@@ -1,32 +1,61 @@
 //! Where a capital I is the capital of dotless ı.
 //!
-//! Each document decides for itself, so the English documents of a Turkish corpus keep their i, and
-//! a text gives the same tokens wherever it is read.
+//! A document that is long enough decides for itself, so the English documents of a Turkish corpus
+//! keep their i. A shorter one, such as a query, follows its corpus or its model.
 
-/// About a third of the words of Turkish text have one of its own letters.
-const MIN_TURKISH_PERCENT: usize = 10;
+/// Romanian is often typed with the same ş, so that letter counts only beside one of these.
+const OWN_LETTERS: &str = "ıİğĞ";
+const TELLING_LETTERS: &str = "ıİğĞşŞ";
+/// About a third of the words of Turkish text have one of those letters.
+const MIN_DOCUMENT_PERCENT: usize = 10;
+/// Higher, so that a corpus with some Turkish among other languages falls short.
+const MIN_CORPUS_PERCENT: usize = 20;
 /// Turkish text has one of them in about every 15 bytes.
 const MAX_BYTES_PER_LETTER: usize = 150;
+/// Fewer words of Turkish may well lack them all.
+const MIN_TELLING_WORDS: usize = 10;
 
-/// Whether many of its words, other than names, have letters that only Turkish and its kin use.
-pub(super) fn is_turkish(document: &str) -> bool {
+/// Whether most of a corpus is Turkish, going by its first documents.
+pub(crate) fn is_turkish_corpus<'a>(documents: impl Iterator<Item = &'a str> + Clone) -> bool {
+    const SAMPLE_WORDS: usize = 10_000;
+    let words = documents.flat_map(str::split_whitespace).take(SAMPLE_WORDS);
+    has_turkish_letters(words, MIN_CORPUS_PERCENT)
+}
+
+/// Whether a document has an I that is Turkish. `is_expected` if its corpus or its model is Turkish.
+pub(super) fn is_turkish(document: &str, is_expected: bool) -> bool {
+    let words = document.split_whitespace();
+    if is_expected {
+        let is_short = || words.clone().nth(MIN_TELLING_WORDS - 1).is_none();
+        return document.contains('I')
+            && (is_short() || has_turkish_letters(words, MIN_DOCUMENT_PERCENT));
+    }
     // The UTF-8 of all those letters starts with one of these bytes, which spares most text a closer look.
     let candidates = memchr::memchr2_iter(0xc4, 0xc5, document.as_bytes()).count();
     if candidates * MAX_BYTES_PER_LETTER < document.len() || !document.contains('I') {
         return false;
     }
-    let words_with = |own_letters: &str| {
-        let is_evidence = |word: &&str| {
-            let mut letters = word.chars().filter(|c| c.is_alphabetic());
-            let is_name =
-                letters.next().is_some_and(char::is_uppercase) && letters.any(char::is_lowercase);
-            !is_name && word.contains(|c: char| !c.is_ascii() && own_letters.contains(c))
-        };
-        document.split_whitespace().filter(is_evidence).count()
+    // Text in any language may name Turkish people and places.
+    let unnamed = words.map(|word| if is_name(word) { "" } else { word });
+    has_turkish_letters(unnamed, MIN_DOCUMENT_PERCENT)
+}
+
+fn is_name(word: &str) -> bool {
+    let mut letters = word.chars().filter(|c| c.is_alphabetic());
+    letters.next().is_some_and(char::is_uppercase) && letters.any(char::is_lowercase)
+}
+
+/// Whether enough of the words have letters that only Turkish and its kin use.
+fn has_turkish_letters<'a>(
+    words: impl Iterator<Item = &'a str> + Clone,
+    min_percent: usize,
+) -> bool {
+    let words_with = |letters: &str| {
+        let has_one = |word: &&str| word.contains(|c: char| !c.is_ascii() && letters.contains(c));
+        words.clone().filter(has_one).count()
     };
-    // Romanian is often typed with the same ş, so it counts only beside the other letters.
-    words_with("ıİğĞ") > 0
-        && 100 * words_with("ıİğĞşŞ") >= MIN_TURKISH_PERCENT * document.split_whitespace().count()
+    words_with(OWN_LETTERS) > 0
+        && 100 * words_with(TELLING_LETTERS) >= min_percent * words.clone().count()
 }
 
 /// With ı for each I, if the document is Turkish or the word itself has an ı or an İ.

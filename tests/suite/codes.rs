@@ -111,6 +111,68 @@ fn a_turkish_query_in_capitals_finds_its_word() {
     assert_eq!(found(&desk, "ışık"), ["2"]);
 }
 
+/// Turkish with two words that differ only in their dots, lone words in capitals, and some English.
+const TURKISH: &str = "sınır kapısı dışarı açıldı\nsinir hücresi çalışıyor\nIŞIK\nKIRMIZI\nCovid aşısı yapıldı\n\
+    In Iraq the river is wide and the boats are very slow\n";
+
+#[test]
+fn short_texts_and_queries_fold_as_their_turkish_corpus_does() {
+    let desk = Desk::new();
+    desk.write("d.txt", TURKISH);
+    assert_mentions(&desk.run("prepare d.txt -o d.slc").1, &["as Turkish"]);
+    for input in ["d.txt", "d.slc", "d.txt --language tr"] {
+        let words = words(&desk, &format!("tfidf {input}"));
+        for word in ["ışık", "kırmızı", "iraq"] {
+            assert!(words.contains(&word.to_owned()), "{input}: {words:?}");
+        }
+    }
+    for (query, id) in [
+        ("SINIR", "1"),
+        ("+SINIR", "1"),
+        ("SİNİR", "2"),
+        ("+IŞIK", "3"),
+        ("KIRM*", "4"),
+        ("COVID", "5"),
+    ] {
+        assert_eq!(found(&desk, query), [id], "{query}");
+    }
+    desk.write("q.txt", "1. SINIR\n2. KIRMIZI\n");
+    let hits = desk.json("search m.slm d.txt --queries q.txt");
+    assert_eq!(
+        Vec::from_iter(hits.iter().map(|hit| &hit["id"])),
+        ["1", "4"]
+    );
+    desk.run("train word2vec d.txt --min-count 1 --dimensions 4 --epochs 1 -o w.slm");
+    assert_eq!(
+        desk.json("neighbors w.slm SINIR"),
+        desk.json("neighbors w.slm sınır")
+    );
+}
+
+#[test]
+fn short_texts_follow_the_model_or_else_the_first_file() {
+    let desk = Desk::new();
+    desk.write("en.txt", "IRAQ\nriver\n");
+    desk.write("d.txt", "kapı\nIRAQ\n");
+    desk.write("more.txt", "IŞIK\n");
+    assert_eq!(tokens(&desk, "d.txt more.txt"), ["kapı", "ıraq", "ışık"]);
+    words(&desk, "tfidf en.txt --language en");
+    assert_eq!(found(&desk, "iraq"), ["2"]);
+}
+
+#[test]
+fn numbered_queries_keep_the_protected_terms() {
+    let desk = Desk::new();
+    desk.write("d.txt", ".NET jobs\nfishing net\n");
+    words(&desk, "tfidf d.txt --protect .NET");
+    desk.write("q.txt", "1. .NET\n2. net\n");
+    let hits = desk.json("search m.slm d.txt --queries q.txt");
+    assert_eq!(
+        Vec::from_iter(hits.iter().map(|hit| &hit["id"])),
+        ["1", "2"]
+    );
+}
+
 #[test]
 fn topics_drop_bare_numbers_and_say_so() {
     let desk = Desk::new();

@@ -147,10 +147,10 @@ impl<'a> Queries<'a> {
         let Some(texts) = asked.texts() else {
             return Self::plain(asked, vocabulary, documents);
         };
-        let protected = documents.reading().protected();
+        let tailoring = documents.reading().tailoring();
         let lexicon = Lexicon {
             tokenizer: documents.tokenizer(),
-            protected: &protected,
+            tailoring: &tailoring,
         };
         let mut queries = Vec::new();
         let mut prose = Vec::new();

@@ -10,7 +10,7 @@ use std::iter::Peekable;
 use std::vec;
 
 use super::condition::{Clauses, Condition, Pattern, Term};
-use crate::text::{ProtectedTerms, Tokenizer};
+use crate::text::{Tailoring, Tokenizer};
 
 /// Bounds the depth of the tree, and so the stack.
 const MAX_NESTING: usize = 32;
@@ -20,14 +20,14 @@ const QUOTES: [char; 4] = ['"', '“', '”', '„'];
 #[derive(Clone, Copy)]
 pub(super) struct Lexicon<'a> {
     pub tokenizer: Tokenizer,
-    pub protected: &'a ProtectedTerms,
+    pub tailoring: &'a Tailoring,
 }
 
 impl Lexicon<'_> {
     fn tokens(self, text: &str) -> Vec<String> {
         let mut tokens = Vec::new();
         let keep = |token: &str, _| tokens.push(token.to_owned());
-        self.tokenizer.scan(text, self.protected, keep);
+        self.tokenizer.scan(text, self.tailoring, keep);
         tokens
     }
 
@@ -79,7 +79,7 @@ enum Symbol<'a> {
 pub fn has_operators(text: &str) -> bool {
     let lexicon = Lexicon {
         tokenizer: Tokenizer::default(),
-        protected: &ProtectedTerms::default(),
+        tailoring: &Tailoring::default(),
     };
     parse(text, lexicon).map_or(true, |clauses| clauses.has_operators())
 }

@@ -34,14 +34,22 @@ impl WordVectors {
             let terms = &self.vocabulary.reading().protected_terms;
             exact(terms.iter().find(|term| **term == word.to_lowercase())?)
         };
-        exact(word).or_else(protected).or_else(phrase).or_else(|| {
-            let form = fold(word)?;
-            let folds_to_it = |other: &str| fold(other).is_some_and(|other| other == form);
-            let reduced = || exact(&self.vocabulary.form(&form).filter(|_| self.is_reduced())?);
-            exact(&form)
-                .or_else(reduced)
-                .or_else(|| (!self.is_folded()).then(|| first(&folds_to_it))?)
-        })
+        let turkish = || {
+            let is_dotless = self.vocabulary.reading().turkish && word.contains('I');
+            is_dotless.then(|| self.find(&word.replace('I', "ı")))?
+        };
+        exact(word)
+            .or_else(protected)
+            .or_else(turkish)
+            .or_else(phrase)
+            .or_else(|| {
+                let form = fold(word)?;
+                let folds_to_it = |other: &str| fold(other).is_some_and(|other| other == form);
+                let reduced = || exact(&self.vocabulary.form(&form).filter(|_| self.is_reduced())?);
+                exact(&form)
+                    .or_else(reduced)
+                    .or_else(|| (!self.is_folded()).then(|| first(&folds_to_it))?)
+            })
     }
 
     /// Whether its words are stems or lemmas, or have lost their accents.
