@@ -15,7 +15,7 @@ pub(crate) struct Absences<'a> {
 }
 
 /// What is known of the words that a filter takes out.
-enum Filter<'a> {
+pub(crate) enum Filter<'a> {
     StopList(Language, HashSet<String>),
     Numbers,
     MinLength(Message, usize),
@@ -54,6 +54,11 @@ impl<'a> Absences<'a> {
             vocabulary,
             filters: report.removed.iter().map(filter).collect(),
         }
+    }
+
+    /// The filters that took any word out, in the order that they ran.
+    pub fn filters(&self) -> &[Filter<'a>] {
+        &self.filters
     }
 
     /// For a token that the vocabulary lacks. Where several reasons are possible, it gives them all.

@@ -44,7 +44,7 @@ mod word_filter;
 
 use std::ops::Range;
 
-pub(crate) use absences::Absences;
+pub(crate) use absences::{Absences, Filter as AbsenceFilter};
 pub(crate) use added_columns::AddedColumns;
 pub(crate) use bags::{Bags, MIN_GROUPS};
 pub(crate) use counts::{Counts, Entry};

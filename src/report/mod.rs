@@ -3,6 +3,7 @@
 //! Each kind of model gathers its figures as JSON, and a script in page/ draws them. Users' text gets
 //! into the page only through that JSON, and into the document only as text nodes.
 
+mod absences;
 mod classes;
 mod components;
 mod disclosure;

@@ -92,6 +92,7 @@ pub(super) fn body(model: &TopicModel, corpus: &Corpus, work: &Work) -> Result<B
         script: concat!(
             include_str!("page/topic_map.js"),
             include_str!("page/topic_shares.js"),
+            include_str!("page/search.js"),
             include_str!("page/topics.js")
         ),
         facts: vec![
@@ -104,6 +105,7 @@ pub(super) fn body(model: &TopicModel, corpus: &Corpus, work: &Work) -> Result<B
             "topics": topics,
             "words": words.listed,
             "vocabulary": model.vocabulary().len(),
+            "absences": super::absences::data(model.vocabulary(), work.options.quotes),
             "coherence": coherence.mean.usual().0,
             "exposure": super::exposure(model.exposure(corpus)?),
             "longDocuments": warning,

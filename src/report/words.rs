@@ -65,7 +65,10 @@ pub(super) fn body(model: &WordVectors, work: &Work) -> Result<Body> {
         },
     )?;
     Ok(Body {
-        script: include_str!("page/words.js"),
+        script: concat!(
+            include_str!("page/search.js"),
+            include_str!("page/words.js")
+        ),
         facts: vec![
             if model.ngrams().is_some() {
                 "fastText"
@@ -79,6 +82,7 @@ pub(super) fn body(model: &WordVectors, work: &Work) -> Result<Body> {
         data: json!({
             "words": Vec::from_iter(words.iter().map(|&word| &vocabulary.words()[word])),
             "vocabulary": vocabulary.len(),
+            "absences": super::absences::data(vocabulary, work.options.quotes),
             "firstMapped": first,
             "places": Vec::from_iter(places.into_iter().map(|place| place.map(rounded))),
             "neighbours": neighbours,

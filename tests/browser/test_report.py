@@ -77,6 +77,29 @@ def test_picking_sliding_and_searching_show_what_the_command_line_shows(cli, sho
     expect(page.locator("#found")).to_contain_text("is not among")
 
 
+def test_the_search_says_why_a_word_is_absent(cli, show, tmp_path):
+    texts = [f"the pond has 42 x {pair}" for pair in ["frogs theory", "newts herons", "toads reeds"] * 2]
+    (tmp_path / "d.txt").write_text("\n".join([*texts, "pond zanzibar zanzibar frogs"]))
+    options = ["--language", "en", "--max-df", "0.9", "--min-count", "2", "--extra-stop-words", "reeds"]
+    cli("train", "lda", "d.txt", "-k", "2", "--iterations", "5", *options, "-o", "m.slm")
+
+    def answer(page, word):
+        page.locator("#search").fill(word)
+        return page.locator("#found").inner_text().replace(word, "WORD")
+
+    page = show("m.slm", "d.txt")
+    assert "a stop word in English" in answer(page, "The") and "theory has 2 tokens" in answer(page, "The")
+    assert "It is a number." in answer(page, "$3.50")
+    assert "It is too short." in answer(page, "x")
+    assert "It is in too many documents." in answer(page, "pond")
+    assert "It is not in the training text, or on the author's stop list." in answer(page, "reeds")
+    assert "not among" not in answer(page, "frogs")
+
+    page = show("m.slm", "d.txt", "--no-text")
+    assert "withheld because only one text has it" in answer(page, "zanzibar")
+    assert answer(page, "zanzibar") == answer(page, "quixote") == answer(page, "pond") == answer(page, "reeds")
+
+
 def test_each_group_has_its_own_line_over_time(cli, show, marked):
     cli("train", "lda", marked, "-k", "5", "--iterations", "50", "-o", "m.slm")
     options = ["--by", "label", "--date-column", "date", "--period", "quarter"]

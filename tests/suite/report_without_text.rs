@@ -89,3 +89,16 @@ fn imported_vectors_need_documents_to_tell_which_words_to_show() {
     desk.run("report v.slm d.csv --no-text -o r.html");
     assert_mentions(&desk.text("r.html"), &[r#""words":["oven","flour"]"#]);
 }
+
+#[test]
+fn the_reasons_for_absent_words_name_no_word_of_the_documents() {
+    let desk = planted();
+    // The copies make `quixote` widespread, though it is in one text.
+    desk.run("train lda d.csv -k 2 --iterations 1 --min-df 1 --max-df 2 -o m.slm");
+    desk.run("report m.slm d.csv -o whole.html");
+    assert_mentions(&desk.text("whole.html"), &["\"quixote\""]);
+    desk.run("report m.slm d.csv --no-text -o bare.html");
+    let page = desk.text("bare.html");
+    assert!(!page.contains("quixote"));
+    assert_mentions(&page, &["a stop word in English", "in too many documents"]);
+}

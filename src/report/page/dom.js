@@ -65,34 +65,3 @@ function moveFocusTo(node) {
   node.focus({ preventScroll: true });
   node.closest("section").scrollIntoView({ block: "nearest" });
 }
-
-// Finds what is typed among `words`: itself, or else the commonest that starts so, or else its stem.
-function finder(words) {
-  // As a vocabulary folds apostrophes, Turkish i and Arabic script. `bread` also finds `#bread`.
-  const variants = [
-    [/^[#@]|[\u0307\u0640\u064b-\u065f\u0670\ufe0f]/g, ""],
-    [/’/g, "'"],
-    [/ı/g, "i"],
-    [/[\u0622\u0623\u0625\u0671]/g, "\u0627"],
-    [/\u06a9/g, "\u0643"],
-    [/[\u0649\u06cc]/g, "\u064a"],
-  ];
-  const lower = (text) => text.normalize("NFKC").trim().toLowerCase();
-  const fold = (text) => variants.reduce((word, [variant, plain]) => word.replace(variant, plain), lower(text));
-  const folded = words.map(fold);
-  return (typed) => {
-    const query = fold(typed);
-    const tries = [
-      () => words.indexOf(typed.trim()),
-      () => words.indexOf(lower(typed)),
-      () => folded.indexOf(query),
-      () => folded.findIndex((word) => word.startsWith(query)),
-      ...[1, 2, 3, 4].map((cut) => () => (query.length - cut >= 4 ? folded.indexOf(query.slice(0, -cut)) : -1)),
-    ];
-    for (const attempt of query ? tries : []) {
-      const found = attempt();
-      if (found >= 0) return found;
-    }
-    return null;
-  };
-}

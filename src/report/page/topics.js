@@ -6,7 +6,8 @@ const { groups, periods, groupPeriods } = data.own.breakdowns;
 const largestShare = highest(topics.map(({ share }) => share));
 const isFirst = topics.some(({ name }) => name) ? ({ name }) => name : ({ share }) => share === largestShare;
 const state = { chosen: topics.findIndex(isFirst), found: new Set(), line: 0 };
-const corpusWords = finder(words.map(([word]) => word));
+const spellings = words.map(([word]) => word);
+const corpusWords = finder(spellings);
 
 // By LDAvis's relevance, less a term that is the same for all words. Ties go to the commoner word.
 function ranked(topic, lambda) {
@@ -61,14 +62,12 @@ function showSearch() {
   const holders = parts.flatMap((topic, at) => (at % 2 ? [] : [[topic, parts[at + 1]]]));
   state.found = new Set(holders.map(([topic]) => topic));
   map.update();
+  const note = absence(search.value, word, spellings);
   if (place != null) {
-    put(answer, html("strong", {}, own(word)), ` has ${counted(tokens, "token")}`, holders.length ? ", in " : ", spread thinly over the topics.",
+    put(answer, note, html("strong", {}, own(word)), ` has ${counted(tokens, "token")}`, holders.length ? ", in " : ", spread thinly over the topics.",
       holders.map(([topic, part]) => topicChip(topic, `${part}% of them`)));
-  } else if (search.value.trim()) {
-    const among = words.length < data.own.vocabulary ? `the ${whole(words.length)} words that this page holds, of the model's ${whole(data.own.vocabulary)}` : "the model's words";
-    put(answer, soft("“", own(search.value), `” is not among ${among}.`));
   } else {
-    put(answer, soft("Type a word, or pick one from a topic, to see which topics hold it."));
+    put(answer, note ?? soft("Type a word, or pick one from a topic, to see which topics hold it."));
   }
 }
 

@@ -1,7 +1,8 @@
 // The page of word vectors. A word's neighbours are pairs of a word and a cosine in thousandths.
 
 const { words, places, firstMapped, neighbours } = data.own;
-const listedWords = finder(words.slice(0, neighbours.length));
+const searched = words.slice(0, neighbours.length);
+const listedWords = finder(searched);
 let [chosen, points] = [firstMapped, []];
 const neighboursOf = (word) => neighbours[word].flatMap((other, at) => (at % 2 ? [] : [[other, neighbours[word][at + 1] / 1000]]));
 
@@ -47,9 +48,8 @@ function choose(word) {
 
 function showSearch() {
   const found = listedWords(search.value);
-  if (found != null) return choose(found);
-  const among = neighbours.length < data.own.vocabulary ? `the ${whole(neighbours.length)} commonest words, which this page holds` : "the model's words";
-  put(answer, search.value.trim() && soft("“", own(search.value), `” is not among ${among}.`));
+  if (found != null) choose(found);
+  put(answer, absence(search.value, searched[found], searched));
 }
 
 showPage(
