@@ -275,6 +275,11 @@ impl Vocabulary {
         self.words.iter().zip(0..).collect()
     }
 
+    /// Whether its words were cut by the tokeniser that keeps numbers and codes.
+    pub(crate) fn keeps_codes(&self) -> bool {
+        self.description.keeps_codes()
+    }
+
     pub(crate) fn is_verbatim(&self) -> bool {
         self.description.verbatim
     }

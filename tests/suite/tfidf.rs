@@ -38,6 +38,26 @@ fn classic_weights_are_those_of_the_worked_example() {
 }
 
 #[test]
+fn a_bare_number_counts_once_unless_plain_counts_are_asked_for() {
+    let desk = Desk::new();
+    desk.write("d.txt", "ant ant 70 70 70 401k 401k\nbee\n");
+    for (options, expected) in [
+        ("", 1.0),
+        (" --idf classic", 1.0),
+        (" --idf none", 3.0),
+        (" --keep-all", 3.0),
+        (" --pretokenized", 3.0),
+        (" --protect 70", 3.0),
+    ] {
+        desk.run(&format!("train tfidf d.txt -o m.slm{options}"));
+        let row = &vectors(&desk, "m.slm d.txt")[0];
+        assert_eq!(row["401k"], row["ant"], "{options}");
+        let count = 2.0 * row["70"] / row["ant"];
+        assert!((count - expected).abs() < 1e-5, "{options}: {count}");
+    }
+}
+
+#[test]
 fn weights_and_ngrams_match_a_brute_force_count() {
     let desk = Desk::new();
     let mut random = Xoshiro256PlusPlus::seed_from_u64(1);

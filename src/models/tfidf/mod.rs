@@ -14,6 +14,7 @@ use crate::compute::Accumulator;
 use crate::corpus::{FilterDefaults, Hashing, KnownWords, TrainingRecord, VocabularyOptions};
 use crate::message::field;
 use crate::similarity::SparseRows;
+use crate::text::is_bare_number;
 use crate::{Corpus, Error, Result, Vocabulary};
 use ngrams::Ngrams;
 
@@ -235,7 +236,33 @@ impl TfIdf {
             .each_term(known, document, |term| scratch.add(term, 1.0));
         let mut row = scratch.take();
         row.sort_unstable_by_key(|&(term, _)| term);
+        if self.counts_numbers_once() {
+            let words = self.vocabulary.words();
+            for (term, count) in &mut row {
+                let term = *term as usize;
+                if *count > 1.0 && term < words.len() && self.is_unprotected_number(&words[term]) {
+                    *count = 1.0;
+                }
+            }
+        }
         row
+    }
+
+    /// A word that recurs says what a document is about. A number recurs in tables and lists, and
+    /// its count would only lengthen the vector, and so lower the document's score for every query.
+    ///
+    /// Plain counts, other models' terms and tokens that came ready cut keep their counts.
+    fn counts_numbers_once(&self) -> bool {
+        let filters = self.vocabulary.origin().filters.as_ref();
+        self.params.idf != Idf::None
+            && self.vocabulary.keeps_codes()
+            && filters
+                .is_some_and(|given| given.defaults == FilterDefaults::Search && !given.keep_all)
+    }
+
+    fn is_unprotected_number(&self, word: &str) -> bool {
+        let protected = &self.vocabulary.reading().protected_terms;
+        is_bare_number(word) && !word.contains(' ') && !protected.iter().any(|term| term == word)
     }
 
     fn entropies(&self, corpus: &Corpus) -> Result<Vec<f64>> {
