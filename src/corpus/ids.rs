@@ -278,7 +278,7 @@ impl LeadingIds {
             };
             is_marked |= !rest.is_empty() && !rest.starts_with(' ');
             ids.push(id);
-            rests.push(rest.trim_start_matches(SEPARATORS));
+            rests.push(without_separators(rest));
         }
         Some(Self {
             ids,
@@ -301,6 +301,13 @@ fn id_number(id: &str) -> Option<u64> {
 }
 
 const SEPARATORS: [char; 8] = [' ', '\t', ':', '.', ')', ',', ';', '|'];
+
+/// What follows an id, from its first word on. The dot of `.NET` belongs to the word.
+fn without_separators(rest: &str) -> &str {
+    let start = rest.len() - rest.trim_start_matches(SEPARATORS).len();
+    let has_own_dot = rest[..start].ends_with(" .") || rest[..start].ends_with("\t.");
+    &rest[start - usize::from(has_own_dot)..]
+}
 
 /// Whatever stands before a tab, or else a number such as `3` or `Q3`.
 fn leading_id(text: &str) -> Option<(&str, &str)> {

@@ -212,10 +212,7 @@ impl Vocabulary {
         texts: impl IntoIterator<Item = T>,
         tokenizer: Tokenizer,
     ) -> Corpus {
-        let reading = ReadSettings {
-            protected_terms: self.reading().protected_terms.clone(),
-            ..Default::default()
-        };
+        let reading = self.reading().for_queries();
         super::builder::from_texts(texts, tokenizer, reading, Some(self.reading().turkish))
     }
 

@@ -138,7 +138,11 @@ impl ReadOptions {
             cut: None,
             strip_quoted: false,
             header_rows: None,
-            model: Some(ReadSettings::default()),
+            model: Some(
+                self.model
+                    .as_ref()
+                    .map_or_else(ReadSettings::default, ReadSettings::for_queries),
+            ),
             ..self.for_second(source)?
         };
         if let Some(glance) = Glance::at(source, &options)? {

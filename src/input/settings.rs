@@ -48,6 +48,15 @@ impl ReadSettings {
         }
     }
 
+    /// The part that decides tokens. Queries have neither the documents' columns nor quotations.
+    pub(crate) fn for_queries(&self) -> Self {
+        Self {
+            protected_terms: self.protected_terms.clone(),
+            turkish: self.turkish,
+            ..Default::default()
+        }
+    }
+
     pub fn strips_quoted(&self) -> bool {
         self.strip_quoted == Some(true)
     }

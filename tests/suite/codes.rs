@@ -161,7 +161,7 @@ fn short_texts_follow_the_model_or_else_the_first_file() {
 }
 
 #[test]
-fn numbered_queries_keep_the_protected_terms() {
+fn a_file_of_queries_is_read_with_the_models_protected_terms() {
     let desk = Desk::new();
     desk.write("d.txt", ".NET jobs\nfishing net\n");
     words(&desk, "tfidf d.txt --protect .NET");
