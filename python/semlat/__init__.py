@@ -14,8 +14,8 @@ from ._report import Report
 from ._scores import Coherence, Score
 from ._table import Notice, Summary, Table
 from ._tasks.comparing import Pairs, Relevance, cluster, compare, neighbors, pairwise, relevance, search
-from ._tasks.corpora import prepare
-from ._tasks.judging import predict
+from ._tasks.corpora import export, import_model, prepare, split
+from ._tasks.judging import bench, devices, evaluate, predict, selftest
 from ._tasks.topics import explain, info, report, topics, transform
 from ._tasks.training import select, train
 from ._topics import LDA, PLSI
@@ -55,10 +55,15 @@ __all__ = [
     "UnknownWordError",
     "Word2Vec",
     "__version__",
+    "bench",
     "cluster",
     "coherence",
     "compare",
+    "devices",
+    "evaluate",
     "explain",
+    "export",
+    "import_model",
     "info",
     "load",
     "neighbors",
@@ -69,6 +74,8 @@ __all__ = [
     "report",
     "search",
     "select",
+    "selftest",
+    "split",
     "topics",
     "train",
     "transform",

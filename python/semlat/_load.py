@@ -33,6 +33,11 @@ def load(path: str | os.PathLike[str]) -> Loaded:
     model = _native.Model.open(path, Work())
     if model.kind not in CLASSES:
         raise ModelFileError(f"{path}: only the command line uses this kind of model ({model.kind})")
+    return estimator_of(model, _native.Access().and_file(path))
+
+
+def estimator_of(model: _native.Model, access: _native.Access) -> Loaded:
+    """The fitted estimator that holds a model, with the parameters that it was trained with."""
     estimator = CLASSES[model.kind]()
     known = estimator.get_params()
     settings = model.facts() | {
@@ -42,5 +47,5 @@ def load(path: str | os.PathLike[str]) -> Loaded:
         settings["stop_words"] = []
     settings["phrases"] = "phrase_threshold" in settings
     estimator.set_params(**{name: value for name, value in settings.items() if name in known})
-    estimator._adopt(model, None, _native.Access().and_file(path))
+    estimator._adopt(model, None, access)
     return estimator

@@ -43,7 +43,7 @@ pub fn coherence(
                 options.of_words(&lists, &documents.corpus(Reading::new(false), observer)?)
             }
         }?;
-        let missing = Vec::from_iter(found.topics.iter().flat_map(|topic| topic.missing.iter().copied()));
+        let missing = Vec::from_iter(found.topics.iter().flat_map(|topic| topic.missing.iter().map(String::as_str)));
         if !missing.is_empty() {
             let shown = missing[..missing.len().min(10)].join(", ");
             let warning = format!("the documents lack {} of the topics' words, such as {shown}; each counts as occurring once, alone", missing.len());

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use pyo3::prelude::*;
-use semlat::tasks::{Documents, ModelInput};
+use semlat::tasks::{Documents, ModelInput, Subject};
 
 use crate::model::Model;
 
@@ -29,5 +29,20 @@ pub struct DocumentsArgument(Py<crate::documents::Documents>);
 impl DocumentsArgument {
     pub fn input(&self) -> Documents {
         self.0.get().0.clone()
+    }
+}
+
+#[derive(FromPyObject)]
+pub enum SubjectArgument {
+    Model(ModelArgument),
+    Documents(DocumentsArgument),
+}
+
+impl SubjectArgument {
+    pub fn input(&self) -> Subject {
+        match self {
+            Self::Model(model) => Subject::Model(model.input()),
+            Self::Documents(documents) => Subject::Documents(documents.input()),
+        }
     }
 }

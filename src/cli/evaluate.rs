@@ -1,132 +1,149 @@
+//! The flags of `semlat evaluate`.
+
 use std::path::PathBuf;
 
-use crate::models::Model;
+use serde::Serialize;
+
+use super::shared::{
+    DOCUMENTS_HELP, Global, MeasureFlags, PlotFlag, ReadingFlags, SavedFlags, plot_help, request,
+};
+use crate::evaluate::CoherenceOptions;
+use crate::input::Source;
 use crate::store::{FileKind, file_kind};
+use crate::tasks::options::FilePath;
+use crate::tasks::{Documents, Evaluate, ModelInput, TopicScore, VectorTest};
 use crate::{Error, Result};
 
-use super::options::{DOCUMENTS_HELP, Global};
-use super::output::Output;
-use super::plot::{PlotOption, plot_help};
-use super::reading::Reading;
-use super::{evaluate_classifier, evaluate_retrieval, evaluate_topics, evaluate_vectors};
-
 /// Score a topic model or a classifier on documents, word vectors on analogies and rated pairs, or any model on a search
-#[derive(clap::Args)]
+#[derive(clap::Args, Serialize)]
 #[command(after_help = "Examples:\n  semlat evaluate posts.slm test.slc\n  \
     semlat evaluate posts.slm posts.slc --by-topic\n  \
     semlat evaluate spam.slm svm.slm inbox.csv --plot roc.svg\n  \
     semlat evaluate words.slm --analogies questions-words.txt --pairs wordsim353.tsv\n  \
     semlat evaluate terms.slm abstracts.jsonl --queries queries.jsonl --qrels qrels.txt")]
-#[group(skip)]
 #[command(mut_arg("plot", |arg| arg.help(plot_help("classifiers' ROC curves, or each topic's coherence"))))]
 pub struct Args {
     /// A model from `semlat train` or `semlat import`; several classifiers may be named, to compare them
+    #[serde(skip)]
     model: PathBuf,
     #[arg(value_name = "DOCS", help = DOCUMENTS_HELP)]
+    #[serde(skip)]
     documents: Option<PathBuf>,
     #[command(flatten)]
-    plot: PlotOption,
+    #[serde(flatten)]
+    plot: PlotFlag,
     #[command(flatten)]
-    of_topics: evaluate_topics::Args,
+    #[serde(flatten)]
+    of_topics: TopicFlags,
     #[command(flatten)]
-    of_vectors: evaluate_vectors::Args,
+    #[serde(flatten)]
+    of_vectors: VectorFlags,
     #[command(flatten)]
-    of_search: evaluate_retrieval::Args,
+    #[serde(flatten)]
+    of_search: SearchFlags,
     #[command(flatten)]
-    of_classifier: evaluate_classifier::Args,
+    #[serde(flatten)]
+    of_classifier: ClassifierFlags,
     #[command(flatten)]
-    reading: Reading,
+    #[serde(flatten)]
+    reading: ReadingFlags,
 }
 
-pub fn run(mut args: Args, global: &Global) -> Result<()> {
-    let mut models = vec![args.model.clone()];
-    while let Some(path) = &args.documents
+#[derive(clap::Args, Serialize)]
+#[command(next_help_heading = "Topic models")]
+struct TopicFlags {
+    /// Work out only these [default: all]
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    scores: Vec<TopicScore>,
+    /// Give each topic's coherence, a row for each
+    #[arg(long)]
+    by_topic: bool,
+    /// Words of each topic, for coherence and diversity
+    #[arg(long, value_name = "N", default_value_t = CoherenceOptions::default().top)]
+    top: usize,
+    /// Tokens in a window, for UCI and NPMI
+    #[arg(long, value_name = "N", default_value_t = CoherenceOptions::default().window)]
+    window: usize,
+    /// Tokens in a window, for C_v
+    #[arg(long, value_name = "N", default_value_t = CoherenceOptions::default().c_v_window)]
+    c_v_window: usize,
+}
+
+#[derive(clap::Args, Serialize)]
+#[command(next_help_heading = "Word vectors")]
+struct VectorFlags {
+    /// Questions of four words a line, as in word2vec's questions-words.txt
+    #[arg(long, value_name = "FILE")]
+    analogies: Option<FilePath>,
+    /// Two words and a rating on each line, as in WordSim-353
+    #[arg(long, value_name = "FILE")]
+    pairs: Option<FilePath>,
+    /// Answer analogies among this many of the most frequent words
+    #[arg(
+        long,
+        value_name = "N",
+        default_value_t = VectorTest::default().max_words
+    )]
+    max_words: usize,
+    /// Give the accuracy of each section of the analogies, a row for each
+    #[arg(long)]
+    by_section: bool,
+}
+
+#[derive(clap::Args, Serialize)]
+#[command(next_help_heading = "Search")]
+struct SearchFlags {
+    /// Queries: one a line, or a table with `id` and `text`
+    #[arg(long, value_name = "FILE")]
+    queries: Option<FilePath>,
+    /// Relevance judgements: `query 0 document grade` or `query document grade` on each line
+    #[arg(long, value_name = "FILE")]
+    qrels: Option<FilePath>,
+    /// Give each query's scores, a row for each
+    #[arg(long)]
+    by_query: bool,
+    #[command(flatten)]
+    #[serde(flatten)]
+    saved: SavedFlags,
+    #[command(flatten)]
+    #[serde(flatten)]
+    measure: MeasureFlags,
+}
+
+#[derive(clap::Args, Serialize)]
+#[command(next_help_heading = "Classifiers")]
+struct ClassifierFlags {
+    /// Give a row for each class, with its row of the confusion matrix
+    #[arg(long)]
+    by_class: bool,
+    /// Also write each class's ROC curve to this file
+    #[arg(long, value_name = "FILE")]
+    roc: Option<FilePath>,
+}
+
+pub fn run(args: Args, global: &Global) -> Result<()> {
+    let evaluate: Evaluate = request(&args)?;
+    let mut models = vec![ModelInput::from(&args.model)];
+    let mut paths = args
+        .documents
+        .iter()
+        .chain(args.reading.further_paths())
+        .peekable();
+    while let Some(path) = paths.peek()
         && file_kind(path)? == FileKind::Model
     {
-        models.push(path.clone());
-        let Some((documents, reading)) = args.reading.shifted() else {
-            return Err(Error::setting("name the documents after the models"));
-        };
-        (args.documents, args.reading) = (Some(documents.to_owned()), reading);
+        models.extend(paths.next().map(ModelInput::from));
     }
-    let mut inputs = Vec::from_iter(args.of_vectors.files());
-    let has_word_tests = !inputs.is_empty();
-    inputs.extend(
-        args.documents
-            .iter()
-            .flat_map(|path| args.reading.files(path)),
-    );
-    inputs.extend(models.iter().map(PathBuf::as_path));
-    inputs.extend(args.of_search.files());
-    let output = Output::for_rows(global, &inputs)?;
-    args.plot.check(&inputs, None)?;
-    let is_search = args.of_search.test().is_some();
-    if args.plot.is_given() && (is_search || has_word_tests) {
-        return Err(Error::setting(
-            "--plot goes with a classifier or a topic model, scored on documents",
-        ));
+    let documents = paths
+        .next()
+        .map(|first| Documents::new(first, paths.map(Source::from)));
+    match (&models[..], documents.as_ref()) {
+        ([model], documents) => global
+            .perform(|context| evaluate.run(model, documents, context))
+            .map(drop),
+        (models, Some(documents)) => global
+            .perform(|context| evaluate.compare(models, documents, context))
+            .map(drop),
+        (_, None) => Err(Error::setting("name the documents after the models")),
     }
-    if let ([_, _, ..], Some(documents)) = (&models[..], &args.documents) {
-        if is_search || has_word_tests || args.of_topics.is_given() || args.of_classifier.is_given()
-        {
-            return Err(Error::setting(
-                "several models are compared by their totals alone; give the other options with one",
-            ));
-        }
-        return evaluate_classifier::compare(
-            &models,
-            (documents, &args.reading),
-            (&output, &args.plot),
-            global,
-        );
-    }
-    if let Some((test, documents)) = args.of_search.test().zip(args.documents.as_deref()) {
-        return evaluate_retrieval::run(
-            &args.of_search,
-            (&args.model, documents, &args.reading),
-            test,
-            &output,
-            global,
-        );
-    }
-    let problem = match (Model::open(&args.model)?, &args.documents, has_word_tests) {
-        (Model::Classifier(_), ..) if args.of_topics.is_given() => {
-            "--by-topic and --scores go with a topic model"
-        }
-        (Model::Classifier(model), Some(documents), false) => {
-            return evaluate_classifier::run(
-                &args.of_classifier,
-                &model,
-                (documents, &args.reading),
-                (&output, &inputs, &args.plot),
-                global,
-            );
-        }
-        (Model::Classifier(_), ..) => {
-            "a classifier is scored on labelled documents: semlat evaluate MODEL DOCS"
-        }
-        _ if args.of_classifier.is_given() => "--by-class and --roc go with a classifier",
-        (Model::Topics(model), Some(documents), false) => {
-            return evaluate_topics::run(
-                &args.of_topics,
-                &model,
-                (documents, &args.reading),
-                (&output, &args.plot),
-                global,
-            );
-        }
-        (Model::Vectors(model), None, true) => {
-            return evaluate_vectors::run(&args.of_vectors, &model, &args.reading, &output, global);
-        }
-        (Model::Topics(_), ..) => {
-            "a topic model is scored on documents: semlat evaluate MODEL DOCS"
-        }
-        (Model::Vectors(_), ..) => {
-            "word vectors are scored by --analogies FILE or --pairs FILE, without DOCS; or on DOCS, by --queries and --qrels"
-        }
-        (Model::TfIdf(_) | Model::Lsa(_), ..) => {
-            "this model is scored on a search: semlat evaluate MODEL DOCS --queries FILE --qrels FILE"
-        }
-    };
-    Err(Error::setting(problem))
 }

@@ -23,6 +23,8 @@ fn pieces_advice() -> String {
 pub struct Split {
     pub train: Corpus,
     pub test: Corpus,
+    /// For each document that was split, whether it is in `test`.
+    pub is_held_out: Vec<bool>,
     /// The labels that were each split by themselves, or 0.
     pub labels: usize,
     /// Where labels are classes, those that have no document in `test`.
@@ -155,11 +157,13 @@ impl Corpus {
             };
             is_test[group] = true;
         }
+        let is_held_out = Vec::from_iter(leaders.iter().map(|&leader| is_test[leader]));
         let (test, train): (Vec<usize>, Vec<usize>) =
-            (0..documents).partition(|&document| is_test[leaders[document]]);
+            (0..documents).partition(|&document| is_held_out[document]);
         Ok(Split {
             train: self.subset(&train)?,
             test: self.subset(&test)?,
+            is_held_out,
             labels,
             untested: classes
                 .into_iter()

@@ -11,7 +11,7 @@ use crate::{Corpus, Error, Result};
 const EPSILON: f64 = 1e-12;
 const MAX_PAIRS: usize = 10_000_000;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct CoherenceOptions {
     /// Words of each topic.
     pub top: usize,
@@ -53,16 +53,16 @@ pub struct WindowScores {
 }
 
 #[derive(Debug, Clone, PartialEq)]
-pub struct TopicCoherence<'a> {
-    pub words: Vec<&'a str>,
+pub struct TopicCoherence {
+    pub words: Vec<String>,
     /// Those that the corpus lacks. Each counts as if it were in one unit, with no other word.
-    pub missing: Vec<&'a str>,
+    pub missing: Vec<String>,
     pub scores: Scores,
 }
 
 #[derive(Debug, Clone, PartialEq)]
-pub struct Coherence<'a> {
-    pub topics: Vec<TopicCoherence<'a>>,
+pub struct Coherence {
+    pub topics: Vec<TopicCoherence>,
     pub mean: Scores,
     /// The distinct words among all the topics' top words, as a part of them all.
     pub diversity: f64,
@@ -83,7 +83,7 @@ impl CoherenceOptions {
     }
 
     /// Of each topic's most probable words.
-    pub fn of_model<'a>(&self, model: &'a TopicModel, corpus: &Corpus) -> Result<Coherence<'a>> {
+    pub fn of_model(&self, model: &TopicModel, corpus: &Corpus) -> Result<Coherence> {
         let vocabulary = model.vocabulary();
         self.check_size(model.topic_count(), self.top.min(vocabulary.len()))?;
         let word = |id: u32| &vocabulary.words()[id as usize];
@@ -104,7 +104,7 @@ impl CoherenceOptions {
     }
 
     /// Of any tool's topics, each a list of the corpus's tokens with the best first.
-    pub fn of_words<'a>(&self, topics: &[Vec<&'a str>], corpus: &Corpus) -> Result<Coherence<'a>> {
+    pub fn of_words(&self, topics: &[Vec<&str>], corpus: &Corpus) -> Result<Coherence> {
         let lists = topics
             .iter()
             .map(|words| words[..words.len().min(self.top)].to_vec());
@@ -132,7 +132,7 @@ impl CoherenceOptions {
         lists: Vec<Vec<&'a str>>,
         forms: impl Iterator<Item = Option<&'f str>>,
         corpus: &Corpus,
-    ) -> Result<Coherence<'a>> {
+    ) -> Result<Coherence> {
         let mut distinct = IndexSet::<&str, foldhash::fast::RandomState>::default();
         let mut number = |word: &&'a str| distinct.insert_full(word).0 as u32;
         let numbered = lists
@@ -155,8 +155,8 @@ impl CoherenceOptions {
                     .zip(numbers)
                     .filter(|&(_, &n)| counts.of(n, n)[0] == 0);
                 TopicCoherence {
-                    missing: missing.map(|(&word, _)| word).collect(),
-                    words,
+                    missing: missing.map(|(&word, _)| word.to_owned()).collect(),
+                    words: words.iter().map(|&word| word.to_owned()).collect(),
                     scores: score(&counts, numbers, corpus.has_word_order()),
                 }
             });

@@ -27,11 +27,15 @@ pub(super) fn warn_of_no_word_order(corpus: &Corpus, task: &Task) {
     }
 }
 
-/// Warns of top words that the documents lack, and returns how many there are.
-pub(super) fn warn_of_missing_words(coherence: &Coherence, task: &Task) -> usize {
-    const MAX_SHOWN: usize = 10;
+/// The distinct top words that the documents lack.
+pub(super) fn missing_words(coherence: &Coherence) -> IndexSet<&str> {
     let missing = coherence.topics.iter().flat_map(|topic| &topic.missing);
-    let missing: IndexSet<&str> = missing.copied().collect();
+    missing.map(String::as_str).collect()
+}
+
+pub(super) fn warn_of_missing_words(coherence: &Coherence, task: &Task) {
+    const MAX_SHOWN: usize = 10;
+    let missing = missing_words(coherence);
     if !missing.is_empty() {
         let mut shown = Vec::from_iter(missing.iter().copied().take(MAX_SHOWN));
         shown.extend((missing.len() > MAX_SHOWN).then_some("..."));
@@ -42,5 +46,4 @@ pub(super) fn warn_of_missing_words(coherence: &Coherence, task: &Task) -> usize
             shown.join(" ")
         ));
     }
-    missing.len()
 }

@@ -1,9 +1,71 @@
 //! Listing this machine's engines, and opening several of them to be timed.
 
-use super::Task;
-use crate::compute::Device;
-use crate::compute::gpu::{AdapterKind, Gpu, GpuOptions, adapters};
+use bytesize::ByteSize;
+use serde::{Deserialize, Serialize};
+
+use super::{Context, Outcome, Output, Task};
+use crate::compute::gpu::{Adapter, AdapterKind, Gpu, GpuOptions, adapters};
+use crate::compute::{Device, SimdLevel, verdicts_folder};
+use crate::formats::Cell;
 use crate::{Engine, Result};
+
+/// Lists the engines and GPU adapters. Its rows have `device`, `kind`, `name` and `details`.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Devices {}
+
+impl Devices {
+    /// Does the task. An adapter's place in the result is its number in [`Device::Gpu`].
+    pub fn run(&self, context: &Context) -> Result<Outcome<Vec<Adapter>>> {
+        context.run(|task| {
+            let output = Output::for_rows(task, &[])?;
+            let adapters = adapters();
+            write(task.options.simd(), &adapters, &output)?;
+            if adapters.iter().all(|adapter| adapter.kind == AdapterKind::Software) {
+                task.say("note", "no real GPU was found, so `auto` uses the CPU");
+            } else if let Some(folder) = verdicts_folder() {
+                let note = format!(
+                    "`auto` times gpu:0 against the CPU once for each kind of large job, and keeps its verdicts in {}",
+                    folder.display()
+                );
+                task.say("note", note);
+            }
+            Ok(adapters)
+        })
+    }
+}
+
+fn write(simd: SimdLevel, adapters: &[Adapter], output: &Output) -> Result<()> {
+    let levels = Vec::from_iter(SimdLevel::available().iter().map(SimdLevel::to_string));
+    output.write_rows(&["device", "kind", "name", "details"], |rows| {
+        let mut write = |cells: [&str; 4]| rows.write(&cells.map(Cell::Text));
+        let cpu = Engine::Cpu(simd).to_string();
+        write(["cpu", "cpu", &cpu, &format!("simd {}", levels.join(", "))])?;
+        for (index, adapter) in adapters.iter().enumerate() {
+            let device = format!("gpu:{index}");
+            let kind = format!("{:?}", adapter.kind).to_lowercase();
+            write([&device, &kind, &adapter.name, &details(adapter)])?;
+        }
+        let purpose = "plain, slow code that the others are checked against";
+        write(["reference", "cpu", "reference", purpose])
+    })
+}
+
+fn details(adapter: &Adapter) -> String {
+    let size = |bytes| format!("{:.2}", ByteSize(bytes).display().iec());
+    let subgroups = match adapter.subgroups {
+        None => "no subgroups".to_owned(),
+        Some((least, most)) if least == most => format!("subgroups of {least}"),
+        Some((least, most)) => format!("subgroups of {least} to {most}"),
+    };
+    let mut parts = vec![adapter.backend.clone(), adapter.driver.clone(), subgroups];
+    parts.extend(
+        adapter
+            .usable_memory()
+            .map(|bytes| format!("{} to spare", size(bytes))),
+    );
+    parts.push(format!("bindings to {}", size(adapter.binding_limit)));
+    parts.join(", ")
+}
 
 /// The engines to time: the CPU, and the adapters that are named, or else the real ones. Each adapter
 /// comes with its defaults, and then once for each of `tunings`.

@@ -18,7 +18,6 @@ mod claims;
 mod classification;
 mod coherence;
 mod context;
-mod devices;
 mod exposure;
 mod inputs;
 pub mod options;
@@ -36,14 +35,32 @@ pub use inputs::{Documents, ModelInput};
 use output::Output;
 use task::Task;
 
+mod bench;
+pub use bench::{Bench, Kernels, Round, Timed};
+
 mod cluster;
 pub use cluster::{Cluster, Clusters, SeedTexts};
 
 mod compare;
 pub use compare::Compare;
 
+mod devices;
+pub use devices::Devices;
+
+mod evaluate;
+pub use evaluate::{
+    ClassifierTest, Evaluate, Evaluation, QueryScores, SearchScores, SearchTest, SectionScore,
+    TopicScore, TopicScores, TopicTest, VectorScores, VectorTest,
+};
+
 mod explain;
 pub use explain::{Explain, Explained, TokenTopic};
+
+mod export;
+pub use export::{Export, ExportFormat};
+
+mod import;
+pub use import::Import;
 
 mod info;
 pub use info::{Described, Info, Subject};
@@ -71,6 +88,12 @@ pub use search::{QueryInput, Search};
 
 mod select;
 pub use select::{Select, Selected};
+
+mod selftest;
+pub use selftest::{Checked, Selftest};
+
+mod split;
+pub use split::Split;
 
 mod topics;
 pub use topics::{TopWords, TopicListing, Topics, WordRank};

@@ -1,14 +1,76 @@
-"""The tasks that label documents and score models."""
+"""The tasks that label documents, score models and check this machine."""
 
+import os
+from collections.abc import Sequence
 from typing import Any
 
 from .._call import Call, Model
 from .._documents import Documents
 from .._native import judging
 from .._table import Table
+from ..errors import SettingError
 
 
 def predict(model: Model, documents: Documents, **options: Any) -> Table:
     """Each document's `id`, known `tokens`, `label` and every class's `scores`, as `semlat predict` gives them."""
     call = Call(options)
     return call.table(judging.predict, call.model(model), call.documents(documents))
+
+
+def evaluate(
+    model: Model | Sequence[Model],
+    documents: Documents | None = None,
+    *,
+    queries: Documents | str | None = None,
+    **options: Any,
+) -> Table:
+    """A model's scores, in one row, as `semlat evaluate` gives them.
+
+    - A topic model on documents has `perplexity`, `log_likelihood_lower_bound`, `umass`, `uci`, `npmi`, `c_v` and
+      `diversity`.
+    - A classifier on labelled documents has `accuracy`, `macro_f1`, `auc` and `confusion`, and its ROC curves are in
+      `tables["roc"]`. A list of classifiers gives a row of totals for each.
+    - Word vectors have `accuracy` on `analogies`, and `spearman` and `pearson` on rated `pairs`.
+    - Any model has `map`, `ndcg`, `ndcg_at_10` and `precision_at_10` on a search of the documents. `queries` are a
+      file's name or documents of any form, and `qrels` a file's name or rows of query, document and grade.
+
+    `by_topic`, `by_class`, `by_section` and `by_query` give a row for each. `exposure` says whether the documents
+    were trained on.
+    """
+    if isinstance(model, Sequence) and not isinstance(model, str):
+        if documents is None or queries is not None:
+            raise SettingError("several models are compared on labelled documents, and with no queries")
+        call = Call(options)
+        models = [call.model(one) for one in model]
+        return call.table(judging.compare_classifiers, models, call.documents(documents))
+    if isinstance(queries, str | os.PathLike):
+        options, queries = options | {"queries": queries}, None
+    call = Call(options)
+    return call.table(
+        judging.evaluate,
+        call.model(model),
+        None if documents is None else call.documents(documents),
+        None if queries is None else call.documents(queries, "queries"),
+    )
+
+
+def devices(**options: Any) -> Table:
+    """Each engine's and GPU adapter's `device`, `kind`, `name` and `details`, as `semlat devices` gives them."""
+    return Call(options).table(judging.devices)
+
+
+def selftest(**options: Any) -> Table:
+    """Checks each kernel against its reference, as `semlat selftest` does.
+
+    A check's row has `engine`, `kernel`, `passed` and `detail`. One that fails draws a warning, and no exception.
+    """
+    return Call(options).table(judging.selftest)
+
+
+def bench(corpus: Documents | None = None, **options: Any) -> Table:
+    """Times the engines on `corpus`, or on as many generated `documents` as that keyword says, as `semlat bench` does.
+
+    A row has a `kernel`, its size, an `engine`, `seconds`, the rate, `times_cpu`, and whether the result `agrees`.
+    """
+    call = Call(options)
+    return call.table(judging.bench, None if corpus is None else call.documents(corpus))

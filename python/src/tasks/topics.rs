@@ -8,13 +8,13 @@ use semlat::similarity::{Rows, SparseRows};
 #[pyo3::pymodule(submodule)]
 pub mod topics {
     use pyo3::prelude::*;
-    use semlat::tasks::{Explain, Info, Report, Subject, Topics, Transform};
+    use semlat::tasks::{Explain, Info, Report, Topics, Transform};
 
     use super::Matrix;
     use crate::call::{Call, Finished};
     use crate::errors::exception;
     use crate::files::Access;
-    use crate::inputs::{DocumentsArgument, ModelArgument};
+    use crate::inputs::{DocumentsArgument, ModelArgument, SubjectArgument};
 
     #[pyfunction]
     fn topics(
@@ -96,20 +96,10 @@ pub mod topics {
         access.save(&path, || page.save(&path)).map_err(exception)
     }
 
-    #[derive(FromPyObject)]
-    enum SubjectArgument {
-        Model(ModelArgument),
-        Documents(DocumentsArgument),
-    }
-
     #[pyfunction]
     fn info(py: Python<'_>, call: Call, subject: SubjectArgument) -> PyResult<Finished<'_>> {
         call.run(py, |request: Info, context| {
-            let subject = match &subject {
-                SubjectArgument::Model(model) => Subject::Model(model.input()),
-                SubjectArgument::Documents(documents) => Subject::Documents(documents.input()),
-            };
-            Ok(request.run(&subject, context)?.map(drop))
+            Ok(request.run(&subject.input(), context)?.map(drop))
         })
     }
 }

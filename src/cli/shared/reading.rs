@@ -96,6 +96,11 @@ impl ReadingFlags {
         Documents::new(first, self.more.iter().map(Source::from))
     }
 
+    /// The paths after the first.
+    pub fn further_paths(&self) -> &[PathBuf] {
+        &self.more
+    }
+
     /// Those of the further paths alone, for a command whose first path is a model.
     pub fn further_documents(&self) -> Option<Documents> {
         let (first, more) = self.more.split_first()?;
