@@ -230,6 +230,19 @@ fn seed_words_are_read_as_the_documents_were() {
 }
 
 #[test]
+fn select_takes_seed_words_at_its_default_sizes() {
+    let desk = Desk::with_model();
+    desk.write(
+        "s.txt",
+        "sky: planet\nfood: dough\nball: goal\nlens: telescope\n",
+    );
+    let sizes =
+        desk.json("select lda sample.csv --iterations 2 --seed-words s.txt --save-model g.slm");
+    assert_eq!(sizes[0]["topics"], 5);
+    assert_eq!(desk.json("topics g.slm")[3]["name"], "lens");
+}
+
+#[test]
 fn names_follow_the_topics_into_every_output_and_through_an_update() {
     let desk = Desk::with_model();
     desk.write("s.txt", "night sky: telescope planet\n");

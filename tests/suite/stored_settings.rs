@@ -152,6 +152,11 @@ fn an_update_goes_on_with_the_models_batches_and_filters() {
         "train lda new.csv --update m.slm --passes 1 {settings} -o b.slm"
     ));
     assert!(desk.read("a.slm") == desk.read("b.slm"));
+    // An option that is given counts, even at its default.
+    desk.run("train lda new.csv --update m.slm --passes 1 --batch-size 2048 -o c.slm");
+    let info = &desk.json("info c.slm")[0];
+    assert_eq!(info["batch_size"], 2048);
+    assert_eq!(info["decay"], 0.9);
 
     desk.write(
         "more.txt",

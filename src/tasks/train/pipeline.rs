@@ -4,12 +4,11 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::long_run::{Destination, Workers};
-use super::recipe::names_of;
+use super::recipe::{does_not_apply, names_of};
 use super::{BaseModel, Resolved, Train, check_settings, describe, dry_run, given_options};
 use super::{labels, show};
 use crate::corpus::VocabularyOptions;
 use crate::evaluate::Classification;
-use crate::message::field;
 use crate::models::{GivenOptions, Model, Supervised, TrainingSet, Updater};
 use crate::tasks::options::Filtering;
 use crate::tasks::summary::{build_vocabulary, note_folding};
@@ -54,6 +53,10 @@ impl<'a> Pipeline<'a> {
     ) -> Result<Self> {
         request.holdout.check()?;
         request.long_run.check()?;
+        if task.context.job.is_some() && !request.can_be_shared() {
+            let problem = "a job shares only training that goes in steps, and no dry run";
+            return Err(Error::setting(problem));
+        }
         let pipeline = Self {
             request,
             documents,
@@ -245,7 +248,6 @@ impl<'a> Pipeline<'a> {
     }
 
     fn unfit(&self, option: &str) -> Error {
-        let kind = self.resolved.settings.kind();
-        Error::setting(format!("{} does not apply to {kind}", field(option)))
+        does_not_apply(option, &self.resolved.settings)
     }
 }

@@ -122,7 +122,7 @@ fn is_set(value: &Value) -> bool {
 }
 
 /// The names of a group of options.
-pub(in crate::tasks) fn names_of<Group: Default + Serialize>() -> Vec<String> {
+pub(super) fn names_of<Group: Default + Serialize>() -> Vec<String> {
     Vec::from_iter(options_of(&Group::default()).keys().cloned())
 }
 
@@ -130,7 +130,6 @@ pub(in crate::tasks) fn names_of<Group: Default + Serialize>() -> Vec<String> {
 /// the kind of model does not take.
 pub(in crate::tasks) fn given_options<R: TrainingRequest>(request: &R) -> Result<GivenOptions> {
     let recipe = request.recipe();
-    let kind = recipe.settings.kind();
     let changed = |options: Options, defaults: Options| {
         let is_changed = move |(name, value): &(String, Value)| {
             !value.is_null() && defaults.get(name) != Some(value)
@@ -140,13 +139,18 @@ pub(in crate::tasks) fn given_options<R: TrainingRequest>(request: &R) -> Result
     let own = Vec::from_iter(changed(fields_of(request), fields_of(&R::default())));
     let foreign = foreign_options(request);
     if let Some(name) = own.iter().find(|name| foreign.contains(name)) {
-        let problem = format!("{} does not apply to {kind}", field(name));
-        return Err(Error::setting(problem));
+        return Err(does_not_apply(name, &recipe.settings));
     }
-    let defaults = Settings::of_kind(&kind)?.options();
+    let defaults = Settings::of_kind(&recipe.settings.kind())?.options();
     let settings = changed(recipe.settings.options(), defaults);
     let explicit = recipe.explicit.iter().cloned();
     Ok(own.into_iter().chain(settings).chain(explicit).collect())
+}
+
+/// The error for an option that this kind of model does not take.
+pub(super) fn does_not_apply(option: &str, settings: &Settings) -> Error {
+    let kind = settings.kind();
+    Error::setting(format!("{} does not apply to {kind}", field(option)))
 }
 
 /// Checks settings, and that none of the `given` options is without effect in them.
