@@ -185,6 +185,23 @@ impl Error {
     }
 }
 
+impl Feature {
+    /// Fails unless this build has it. `work` is what needs it, such as `drawing a.svg`.
+    pub(crate) fn require(self, work: impl Display) -> Result<()> {
+        match self.is_on() {
+            true => Ok(()),
+            false => Err(self.missing_for(work)),
+        }
+    }
+
+    pub(crate) fn missing_for(self, work: impl Display) -> Error {
+        Error::MissingFeature {
+            feature: self,
+            work: work.to_string().into(),
+        }
+    }
+}
+
 impl Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.message().fmt(f)

@@ -2,9 +2,7 @@
 
 use std::fmt::{self, Display};
 
-use crate::{Error, Result};
-
-/// A Cargo feature. Work that needs one that is off fails with [`Error::MissingFeature`].
+/// A Cargo feature. Work that needs one that is off fails with [`Error::MissingFeature`](crate::Error::MissingFeature).
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Feature {
@@ -32,21 +30,6 @@ impl Feature {
             Self::Mail => cfg!(feature = "mail"),
             Self::Cjk => cfg!(feature = "cjk"),
             Self::Lemmas => cfg!(feature = "lemmas"),
-        }
-    }
-
-    /// Fails unless this build has it. `work` is what needs it, such as `drawing a.svg`.
-    pub(crate) fn require(self, work: impl Display) -> Result<()> {
-        match self.is_on() {
-            true => Ok(()),
-            false => Err(self.missing_for(work)),
-        }
-    }
-
-    pub(crate) fn missing_for(self, work: impl Display) -> Error {
-        Error::MissingFeature {
-            feature: self,
-            work: work.to_string().into(),
         }
     }
 }

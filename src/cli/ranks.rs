@@ -28,7 +28,7 @@ pub fn in_job<T>(context: &Context, task: impl FnOnce(&Context) -> T) -> T {
         true => ControlFlow::Continue(()),
         false => observer.observe(event),
     };
-    let join = || join().inspect(|job| is_mute.store(job.team().rank() > 0, Relaxed));
+    let join = || join().inspect(|job| is_mute.store(job.communicator().rank() > 0, Relaxed));
     task(&Context {
         job: Some(&join),
         observer: &observer,
@@ -41,15 +41,15 @@ fn join() -> Result<Box<dyn Job>> {
     use std::mem::ManuallyDrop;
     use std::sync::Arc;
 
+    use crate::compute::communicator::Communicator;
     use crate::compute::ranks::Ranks;
-    use crate::compute::team::Communicator;
 
     /// MPI is ended only after success. After an error, leaving without that brings the other
     /// ranks down, where ending it would wait for them.
     struct MpiJob(ManuallyDrop<mpi::environment::Universe>);
 
     impl Job for MpiJob {
-        fn team(&self) -> Arc<dyn Communicator> {
+        fn communicator(&self) -> Arc<dyn Communicator> {
             Arc::new(Ranks)
         }
 

@@ -9,6 +9,7 @@ mod auto;
 #[cfg(test)]
 mod auto_tests;
 pub(crate) mod cache;
+pub mod communicator;
 pub mod gpu;
 mod job;
 pub(crate) mod phased;
@@ -19,7 +20,6 @@ pub mod ranks;
 pub(crate) mod simd;
 pub(crate) mod slices;
 pub(crate) mod special;
-pub mod team;
 mod trial;
 pub(crate) mod vector_math;
 

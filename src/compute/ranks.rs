@@ -5,7 +5,7 @@ use mpi::datatype::PartitionMut;
 use mpi::topology::SimpleCommunicator;
 use mpi::traits::{Communicator as _, CommunicatorCollectives, Root};
 
-use super::team::Communicator;
+use super::communicator::Communicator;
 
 /// MPI counts in 32 bits.
 const VALUES_AT_ONCE: usize = 1 << 24;

@@ -6,8 +6,8 @@ use rayon::prelude::*;
 
 use super::KnownWords;
 use crate::Result;
+use crate::compute::communicator::{Alone, Communicator};
 use crate::compute::random::{Stream, another, below};
-use crate::compute::team::{Alone, Communicator};
 use crate::store::Spill;
 
 /// Fewer make topics more diffuse, and more add only synchronisation.
@@ -50,14 +50,14 @@ impl Bags {
     pub fn new(
         known: &KnownWords,
         vocabulary_size: usize,
-        team: &dyn Communicator,
+        communicator: &dyn Communicator,
     ) -> Result<Self> {
         let fill = |document, bag: &mut [u32]| {
             bag.iter_mut()
                 .zip(known.of(document))
                 .for_each(|(slot, id)| *slot = id)
         };
-        Self::deal(&known.lengths(), fill, vocabulary_size, team)
+        Self::deal(&known.lengths(), fill, vocabulary_size, communicator)
     }
 
     pub fn group_count(tokens: usize) -> usize {
@@ -68,7 +68,7 @@ impl Bags {
         lengths: &[usize],
         fill: impl Fn(usize, &mut [u32]) + Sync,
         vocabulary_size: usize,
-        team: &dyn Communicator,
+        communicator: &dyn Communicator,
     ) -> Result<Self> {
         const FILLED_TOGETHER: usize = 1 << 16;
         let filled = Vec::from_iter((0..lengths.len()).filter(|&document| lengths[document] > 0));
@@ -92,7 +92,8 @@ impl Bags {
             let mut start = None;
             let mut before = 0;
             for (number, length) in members() {
-                is_own[number] = (before + length / 2) * team.size() / tokens == team.rank();
+                is_own[number] =
+                    (before + length / 2) * communicator.size() / tokens == communicator.rank();
                 if is_own[number] {
                     start.get_or_insert(all_tokens);
                     origins.push(Origin {
@@ -136,7 +137,7 @@ impl Bags {
         let mut totals = vec![0usize; vocabulary_size];
         words.iter().for_each(|&word| totals[word as usize] += 1);
         let mut totals = Vec::from_iter(totals.into_iter().map(|total| total as f64));
-        team.sum(&mut totals);
+        communicator.sum(&mut totals);
         let word_totals = totals.into_iter().map(|total| total as usize).collect();
         Ok(Self {
             offsets,

@@ -22,9 +22,13 @@ impl Lengths {
         let mut lengths = Vec::from_iter(corpus.spans().map(|span| span.len()));
         lengths.sort_unstable();
         let at = |rank: usize| lengths.get(rank).copied().unwrap_or(0);
-        let usual = at(lengths.len() * 19 / 20);
+        let percentile_95 = at(lengths.len() * 19 / 20);
         let longest = at(lengths.len().saturating_sub(1));
-        let shown = if longest <= 3 * usual { longest } else { usual };
+        let shown = if longest <= 3 * percentile_95 {
+            longest
+        } else {
+            percentile_95
+        };
         let width = (shown + 1).div_ceil(BINS);
         let mut counts = vec![0; shown / width + 1];
         let mut longer = 0;

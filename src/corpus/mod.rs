@@ -63,7 +63,7 @@ pub use telling::TellingWords;
 pub(crate) use vocabulary::Description as VocabularyDescription;
 pub use vocabulary::Vocabulary;
 
-use crate::compute::team::Communicator;
+use crate::compute::communicator::Communicator;
 use crate::input::{self, ReadSettings};
 use crate::store::{Array, Spill, Strings};
 use crate::text::Tokenizer;
@@ -221,14 +221,14 @@ impl Corpus {
     }
 
     /// A team member's documents. The shares have about equally many tokens.
-    pub(crate) fn share(&self, team: &dyn Communicator) -> Range<usize> {
-        let start = |rank: usize| match rank == team.size() {
+    pub(crate) fn share(&self, communicator: &dyn Communicator) -> Range<usize> {
+        let start = |rank: usize| match rank == communicator.size() {
             true => self.document_count(),
             false => self.offsets.partition_point(|&start| {
-                (start as usize) < self.token_count() * rank / team.size()
+                (start as usize) < self.token_count() * rank / communicator.size()
             }),
         };
-        start(team.rank())..start(team.rank() + 1)
+        start(communicator.rank())..start(communicator.rank() + 1)
     }
 
     fn column_names(&self) -> Vec<String> {

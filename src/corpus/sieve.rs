@@ -91,14 +91,14 @@ impl<'a> Sieve<'a> {
             Some(limit) => limit.of(self.documents, f64::ceil),
             None if self.options.min_count.is_some() => return Ok(()),
             None => {
-                let usual = match self.documents {
+                let default_min_df = match self.documents {
                     ..20 => 1,
                     20..1000 => 2,
                     1000..5000 => 3,
                     5000.. => 5,
                 };
-                let gentle =
-                    (1..=usual).rfind(|&least| self.share_kept(|c| c.documents >= least) >= 0.25);
+                let gentle = (1..=default_min_df)
+                    .rfind(|&least| self.share_kept(|c| c.documents >= least) >= 0.25);
                 self.by_default(gentle).flatten().unwrap_or(1)
             }
         };

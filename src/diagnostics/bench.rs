@@ -20,7 +20,11 @@ pub fn bench_gibbs(
     observer: &dyn Observer,
 ) -> Result<Vec<Timing>> {
     let known = vocabulary.known_words(corpus)?;
-    let bags = Bags::new(&known, vocabulary.len(), &crate::compute::team::Alone)?;
+    let bags = Bags::new(
+        &known,
+        vocabulary.len(),
+        &crate::compute::communicator::Alone,
+    )?;
     let priors = params.starting_priors(bags.origins.len())?;
     let chain = Chain::new(&bags, priors.alpha.len(), params.seed)?;
     let sweeps = params.iterations.unwrap_or(1);

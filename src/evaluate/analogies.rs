@@ -73,8 +73,8 @@ impl Analogies {
     }
 
     /// A score for each section, among the model's first `most_words` words, and whatever their case.
-    pub fn score(&self, model: &WordVectors, most_words: usize) -> Result<Vec<AnalogyScore>> {
-        let words = model.vocabulary().len().min(most_words);
+    pub fn score(&self, model: &WordVectors, max_words: usize) -> Result<Vec<AnalogyScore>> {
+        let words = model.vocabulary().len().min(max_words);
         let index = Caseless::new(model, words);
         let spellings = model.vocabulary().words().iter().take(words);
         // Spellings that differ only in case count as one word.

@@ -259,7 +259,7 @@ impl Classification {
     }
 
     /// One curve for the whole classifier: that of the rarer of two classes, or else the mean of all.
-    pub(crate) fn usual_roc(&self) -> Option<(Option<&ClassScores>, Rates)> {
+    pub(crate) fn main_roc(&self) -> Option<(Option<&ClassScores>, Rates)> {
         const STEPS: u32 = 200;
         let scored =
             Vec::from_iter((0..self.classes.len()).filter(|&at| self.classes[at].auc.is_some()));

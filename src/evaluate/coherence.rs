@@ -39,7 +39,7 @@ pub struct Scores {
 
 impl Scores {
     /// The one to show where there is room for one, with its name.
-    pub(crate) fn usual(self) -> (&'static str, f64) {
+    pub(crate) fn headline(self) -> (&'static str, f64) {
         self.by_windows
             .map_or(("UMass", self.umass), |scores| ("NPMI", scores.npmi))
     }

@@ -64,7 +64,7 @@ impl Selection {
 }
 
 fn coherent(trials: &[Trial]) -> Vec<&Trial> {
-    let score = |trial: &Trial| trial.coherence.usual().1;
+    let score = |trial: &Trial| trial.coherence.headline().1;
     let highest = trials.iter().map(score).fold(f64::MIN, f64::max);
     let is_near = |trial: &&Trial| score(trial) + trial.coherence_error >= highest;
     trials.iter().filter(is_near).collect()
@@ -80,8 +80,11 @@ fn recommend(trials: &[Trial]) -> usize {
 impl Trial {
     fn of_run(perplexity: f64, coherence: &Coherence) -> Self {
         let topics = coherence.topics.len();
-        let scores = coherence.topics.iter().map(|topic| topic.scores.usual().1);
-        let centre = coherence.mean.usual().1;
+        let scores = coherence
+            .topics
+            .iter()
+            .map(|topic| topic.scores.headline().1);
+        let centre = coherence.mean.headline().1;
         let spread = mean(scores.map(|score| (score - centre).powi(2)));
         Self {
             topics,

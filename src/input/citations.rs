@@ -231,7 +231,7 @@ impl Fields for Citations {
         &self.names
     }
 
-    fn usual_text(&self) -> &[&str] {
+    fn default_text(&self) -> &[&str] {
         &["title", "abstract"]
     }
 

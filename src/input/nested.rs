@@ -156,8 +156,8 @@ impl Fields for Nested {
         self.table.naming()
     }
 
-    fn usual_text(&self) -> &[&str] {
-        self.table.usual_text()
+    fn default_text(&self) -> &[&str] {
+        self.table.default_text()
     }
 
     fn is_single(&self) -> bool {

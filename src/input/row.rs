@@ -77,7 +77,7 @@ pub(super) trait Fields: Send {
     }
 
     /// The columns that hold the text unless others are named.
-    fn usual_text(&self) -> &[&str] {
+    fn default_text(&self) -> &[&str] {
         &["text"]
     }
 

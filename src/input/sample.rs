@@ -51,8 +51,8 @@ impl Sampled {
         {
             return Some(columns.to_vec());
         }
-        let usual = self.fields.usual_text();
-        (self.rows.is_empty() || usual.iter().all(|name| self.has(name)))
-            .then(|| usual.iter().map(|&name| name.to_owned()).collect())
+        let default_names = self.fields.default_text();
+        (self.rows.is_empty() || default_names.iter().all(|name| self.has(name)))
+            .then(|| default_names.iter().map(|&name| name.to_owned()).collect())
     }
 }

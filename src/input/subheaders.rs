@@ -117,8 +117,8 @@ impl Fields for Body {
         self.table.naming()
     }
 
-    fn usual_text(&self) -> &[&str] {
-        self.table.usual_text()
+    fn default_text(&self) -> &[&str] {
+        self.table.default_text()
     }
 
     fn remarks(&self, has_ids: bool) -> Vec<Remark> {

@@ -57,8 +57,8 @@ impl Rows {
         is_named: bool,
         options: &ReadOptions,
     ) -> Result<Self> {
-        let usual_delimiter = if format == Format::Tsv { b'\t' } else { b',' };
-        let (delimiter, header) = header::find_delimited(stream.head(), usual_delimiter, options);
+        let default_delimiter = if format == Format::Tsv { b'\t' } else { b',' };
+        let (delimiter, header) = header::find_delimited(stream.head(), default_delimiter, options);
         let origin = stream.origin.clone();
         let line_ending = stream.line_ending();
         let first_line = stream.head().split(|&byte| byte == b'\n').next();
@@ -93,7 +93,7 @@ impl Rows {
             empty_rows: 0,
             doubtful_quote: None,
             delimiter,
-            is_as_named: is_named && delimiter == usual_delimiter,
+            is_as_named: is_named && delimiter == default_delimiter,
             is_web_of_science,
             has_row_names: header.row_names.is_some(),
         };
@@ -258,7 +258,7 @@ impl Fields for Rows {
         &self.names
     }
 
-    fn usual_text(&self) -> &[&str] {
+    fn default_text(&self) -> &[&str] {
         if self.is_web_of_science {
             &["TI", "AB"]
         } else {

@@ -9,11 +9,13 @@ mod documents;
 mod drawing;
 mod figure;
 mod frame;
+mod image_format;
 mod overview;
 mod scores;
 mod series;
 mod text;
 mod topics;
 
-pub use figure::{Figure, ImageFormat};
+pub use figure::Figure;
+pub use image_format::ImageFormat;
 pub use topics::WordList;

@@ -68,9 +68,9 @@ impl Figure {
     pub fn of_coherence(model: &TopicModel, coherence: &Coherence) -> Self {
         let topics = model.topic_labels().into_iter().zip(&coherence.topics);
         let mut rows =
-            Vec::from_iter(topics.map(|(label, topic)| Row::new(label, topic.scores.usual().1)));
+            Vec::from_iter(topics.map(|(label, topic)| Row::new(label, topic.scores.headline().1)));
         rows.sort_by(|a, b| b.value.total_cmp(&a.value));
-        let (all, (name, mean)) = (rows.len(), coherence.mean.usual());
+        let (all, (name, mean)) = (rows.len(), coherence.mean.headline());
         let mut note = "The dashed line is the mean.".to_owned();
         if all > MAX_ROWS {
             rows.drain(MAX_ROWS / 2..all - MAX_ROWS / 2);
@@ -100,7 +100,7 @@ impl Figure {
         let mut series = Vec::new();
         if !has_colours {
             series.extend(
-                scores.usual_roc().map(|(_, curve)| {
+                scores.main_roc().map(|(_, curve)| {
                     Series::new(0, curve).named(&with_area("mean", scores.auc()))
                 }),
             );
@@ -147,7 +147,7 @@ impl Figure {
         let mut series = Vec::new();
         let mut title = String::new();
         for (number, (name, scores)) in all.iter().enumerate() {
-            if let Some((class, curve)) = scores.usual_roc() {
+            if let Some((class, curve)) = scores.main_roc() {
                 title = class.map_or("The mean of the classes' curves".to_owned(), |class| {
                     format!("Finding {}", class.label)
                 });

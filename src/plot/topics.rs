@@ -209,7 +209,7 @@ fn check_size(panels: usize, rows: Option<usize>, advice: &str) -> Result<()> {
 fn over_time(chart: Chart, period: Period, places: &[i64]) -> Chart {
     let first = places[0] as f64;
     let last = places[places.len() - 1] as f64;
-    let (steps, most_ticks): (&[f64], f64) = match period {
+    let (steps, max_ticks): (&[f64], f64) = match period {
         Period::Year => (&[1.0, 2.0, 5.0, 10.0, 20.0, 50.0, 100.0], 5.0),
         Period::Quarter => (&[1.0, 2.0, 4.0, 8.0, 20.0, 40.0, 80.0], 3.5),
         Period::Month => (
@@ -218,7 +218,7 @@ fn over_time(chart: Chart, period: Period, places: &[i64]) -> Chart {
         ),
         Period::Day => (&[1.0], 2.5),
     };
-    let least = (last - first) / most_ticks;
+    let least = (last - first) / max_ticks;
     let step = steps
         .iter()
         .copied()

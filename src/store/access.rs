@@ -75,7 +75,7 @@ impl Access {
 
     /// Gives a new file in `folder` the `usual` permissions, less what this forbids.
     #[cfg(unix)]
-    pub(super) fn apply(self, file: &File, usual: &Metadata, folder: &Path) -> io::Result<()> {
+    pub(super) fn apply(self, file: &File, plain_file: &Metadata, folder: &Path) -> io::Result<()> {
         use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
         let around = Audience::reaching(folder);
         // A result in an equally private folder is kept from the same people as its input.
@@ -85,14 +85,16 @@ impl Access {
         };
         let own_group = file.metadata()?.gid();
         let join = |group| group == own_group || fchown(file, None, Some(group)).is_ok();
-        let usual_mode = usual.mode() & 0o777;
-        let is_public = usual_mode & READ != 0;
+        let default_mode = plain_file.mode() & 0o777;
+        let is_public = default_mode & READ != 0;
         let mask = match audience {
-            Audience::Everyone if join(usual.gid()) || is_public => 0o777,
-            Audience::Group(group) if (is_public || group == usual.gid()) && join(group) => 0o770,
+            Audience::Everyone if join(plain_file.gid()) || is_public => 0o777,
+            Audience::Group(group) if (is_public || group == plain_file.gid()) && join(group) => {
+                0o770
+            }
             _ => 0o700,
         };
-        let changed = file.set_permissions(fs::Permissions::from_mode(usual_mode & mask));
+        let changed = file.set_permissions(fs::Permissions::from_mode(default_mode & mask));
         // A file system with no permissions, such as FAT, refuses; the file is then as it was made.
         changed.or_else(|cause| match cause.kind() {
             io::ErrorKind::PermissionDenied | io::ErrorKind::Unsupported => Ok(()),
@@ -101,8 +103,8 @@ impl Access {
     }
 
     #[cfg(not(unix))]
-    pub(super) fn apply(self, file: &File, usual: &Metadata, _: &Path) -> io::Result<()> {
-        file.set_permissions(usual.permissions())
+    pub(super) fn apply(self, file: &File, plain_file: &Metadata, _: &Path) -> io::Result<()> {
+        file.set_permissions(plain_file.permissions())
     }
 }
 

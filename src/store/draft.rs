@@ -92,7 +92,7 @@ impl Draft {
         let prefix = hidden_prefix(&target);
         let mut builder = tempfile::Builder::new();
         builder.prefix(&prefix);
-        let usual = match existing {
+        let plain_file = match existing {
             Some(old) => old,
             // A plain new file shows what the umask and the folder would give.
             None => builder
@@ -109,7 +109,7 @@ impl Draft {
         };
         Terms::of(path)
             .access
-            .apply(file.as_file(), &usual, folder)?;
+            .apply(file.as_file(), &plain_file, folder)?;
         Ok(Self {
             path: path.to_owned(),
             target,

@@ -7,16 +7,14 @@ use std::sync::{Arc, Mutex, OnceLock};
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use super::options::{FilePath, Size, within};
-use super::{JoinJob, Task};
+use super::JoinJob;
+use super::values::{FilePath, Size};
 use crate::compute::{Device, SimdLevel};
 use crate::formats::Table;
 use crate::message::field;
 use crate::store::{Access, Budget, is_stream};
 use crate::train::Checkpoints;
 use crate::{Error, Notice, Observer, Result, Silent};
-
-const MAX_THREADS: usize = 1024;
 
 /// The options that all tasks share.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -67,7 +65,7 @@ impl RunOptions {
         self.simd.unwrap_or_else(SimdLevel::best)
     }
 
-    fn budget(&self) -> Result<Budget> {
+    pub(super) fn budget(&self) -> Result<Budget> {
         let scratch = self.scratch.as_deref();
         if let Some(folder) = scratch.filter(|folder| !folder.is_dir()) {
             let problem = format!("{}: {} is no folder", field("scratch"), folder.display());
@@ -113,21 +111,6 @@ impl Default for Context<'_> {
             checkpoints: None,
             job: None,
         }
-    }
-}
-
-impl Context<'_> {
-    /// Does a task's work, on threads and within a budget of its own.
-    pub(crate) fn run<T: Send>(
-        &self,
-        work: impl FnOnce(&Task) -> Result<T> + Send,
-    ) -> Result<Outcome<T>> {
-        let threads = self.options.threads;
-        within("threads", threads, 1..=MAX_THREADS)?;
-        let budget = self.options.budget()?;
-        let task = Task::new(self);
-        let result = budget.install(threads, || work(&task))?;
-        Ok(task.into_outcome(result))
     }
 }
 

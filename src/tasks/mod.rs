@@ -14,12 +14,14 @@
 //! # Ok::<(), semlat::Error>(())
 //! ```
 
+mod checks;
 mod claims;
 mod classification;
 mod coherence;
 mod context;
 mod exposure;
 mod inputs;
+mod job;
 pub mod options;
 mod output;
 mod paths;
@@ -28,10 +30,12 @@ mod share_of;
 mod summary;
 mod task;
 mod topic_rows;
+mod values;
 pub(crate) mod wording;
 
 pub use context::{Context, Outcome, RunOptions};
 pub use inputs::{Documents, ModelInput};
+pub use job::{Job, JoinJob};
 use output::Output;
 use task::Task;
 
@@ -99,7 +103,7 @@ mod topics;
 pub use topics::{TopWords, TopicListing, Topics, WordRank};
 
 mod train;
-pub use train::{BaseModel, Job, JoinJob, LongRun, Recipe, Train, TrainingRequest};
+pub use train::{BaseModel, LongRun, Recipe, Train, TrainingRequest};
 
 mod transform;
 pub use transform::{Transform, Transformed};

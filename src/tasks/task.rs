@@ -6,12 +6,15 @@ use std::time::Instant;
 
 use indexmap::IndexMap;
 
+use super::checks::within;
 use super::claims::Claims;
 use super::wording::{counted, rate};
 use super::{Context, Outcome, RunOptions};
 use crate::compute::Device;
 use crate::formats::Table;
 use crate::{Engine, Event, Message, Notice, NoticeKind, Observer, Result};
+
+const MAX_THREADS: usize = 1024;
 
 /// It is the observer of the task's work, and passes each event on to the context's.
 pub(crate) struct Task<'a> {
@@ -31,8 +34,23 @@ pub(super) struct State {
     has_resumed: bool,
 }
 
+impl Context<'_> {
+    /// Does a task's work, on threads and within a budget of its own.
+    pub(crate) fn run<T: Send>(
+        &self,
+        work: impl FnOnce(&Task) -> Result<T> + Send,
+    ) -> Result<Outcome<T>> {
+        let threads = self.options.threads;
+        within("threads", threads, 1..=MAX_THREADS)?;
+        let budget = self.options.budget()?;
+        let task = Task::new(self);
+        let result = budget.install(threads, || work(&task))?;
+        Ok(task.into_outcome(result))
+    }
+}
+
 impl<'a> Task<'a> {
-    pub(super) fn new(context: &'a Context<'a>) -> Self {
+    fn new(context: &'a Context<'a>) -> Self {
         let state = State {
             claims: Claims::new(context.access),
             table: None,
@@ -50,7 +68,7 @@ impl<'a> Task<'a> {
         }
     }
 
-    pub(super) fn into_outcome<T>(self, result: T) -> Outcome<T> {
+    fn into_outcome<T>(self, result: T) -> Outcome<T> {
         let state = self
             .state
             .into_inner()

@@ -63,7 +63,7 @@ impl<'a> Checkpointer<'a> {
         run: &'a Run<'a>,
         identify: impl FnOnce() -> Result<Identity>,
     ) -> Result<(Self, Option<Saved<State>>)> {
-        let identity = (run.checkpoints.is_some() || !run.team.is_alone())
+        let identity = (run.checkpoints.is_some() || !run.communicator.is_alone())
             .then(identify)
             .transpose()?;
         let mut saved = None;
@@ -87,7 +87,9 @@ impl<'a> Checkpointer<'a> {
 
             (saved, after) = (Some(Saved { state, file }), Some(content.after));
         }
-        let starts = run.team.gather_one((identity.clone(), after.clone()));
+        let starts = run
+            .communicator
+            .gather_one((identity.clone(), after.clone()));
         if starts.iter().any(|start| *start != starts[0]) {
             let problem = "the ranks do not all have the same corpus, settings and checkpoint; put the files on a shared disk";
             return Err(Error::setting(problem));
@@ -126,7 +128,7 @@ impl<'a> Checkpointer<'a> {
             checkpoints.must_stop.load(SeqCst),
             self.saved_at.elapsed() >= self.interval,
         ];
-        let all = self.run.team.gather(&wishes.map(u8::from));
+        let all = self.run.communicator.gather(&wishes.map(u8::from));
         self.is_stopping = all.iter().any(|wishes| wishes[0] == 1);
         self.is_stopping || all[0][1] == 1
     }
@@ -146,13 +148,13 @@ impl<'a> Checkpointer<'a> {
             after: after.to_string(),
             state,
         };
-        let written = match self.run.team.rank() {
+        let written = match self.run.communicator.rank() {
             0 if self.is_stopping => tensors.save_or_rescue(checkpoints.path(), KIND, &content),
             0 => tensors.save(checkpoints.path(), KIND, &content),
             _ => Ok(()),
         };
         // Else a member that stops could end the job while the file is being written.
-        self.run.team.exchange(&[]);
+        self.run.communicator.exchange(&[]);
         checkpoints.is_ours.fetch_or(written.is_ok(), SeqCst);
         self.saved_at = Instant::now();
         self.interval = self.interval.saturating_mul(2).min(checkpoints.every);

@@ -3,7 +3,7 @@
 mod checkpointer;
 mod checkpoints;
 mod identity;
-mod needs;
+mod resources;
 mod steps;
 
 use std::path::Path;
@@ -14,10 +14,10 @@ use bytesize::ByteSize;
 pub(crate) use checkpointer::{Checkpointer, Saved};
 pub use checkpoints::{Checkpoints, OnExisting};
 pub(crate) use identity::Identity;
-pub use needs::{Pace, ResourceEstimate};
+pub use resources::{Pace, ResourceEstimate};
 pub(crate) use steps::{Step, Steps, run_steps};
 
-use crate::compute::team::{Alone, Communicator};
+use crate::compute::communicator::{Alone, Communicator};
 use crate::message::switch;
 use crate::store::{Charge, check_room, free_space};
 use crate::{Engine, Error, Observer, Result};
@@ -27,7 +27,7 @@ pub struct Run<'a> {
     pub engine: Engine,
     /// Takes over from the last checkpoint if a GPU fails. A team has none.
     pub fallback: Option<Engine>,
-    pub team: Arc<dyn Communicator>,
+    pub communicator: Arc<dyn Communicator>,
     pub checkpoints: Option<&'a Checkpoints>,
     /// Where the model will be saved. Training does not start if that has no room for it.
     pub output: Option<&'a Path>,
@@ -43,7 +43,7 @@ impl<'a> Run<'a> {
                 Engine::Auto(simd) => Some(Engine::Cpu(simd)),
                 _ => None,
             },
-            team: Arc::new(Alone),
+            communicator: Arc::new(Alone),
             checkpoints: None,
             output: None,
             observer,
@@ -52,35 +52,41 @@ impl<'a> Run<'a> {
 
     /// Takes a run's memory, and checks that the disk has room for its model, which will take
     /// `min_file_bytes` or more.
-    pub(crate) fn reserve(&self, needs: &ResourceEstimate, min_file_bytes: u64) -> Result<Charge> {
-        let memory = needs.reserve()?;
-        let Some(output) = self.output.filter(|_| self.team.rank() == 0) else {
+    pub(crate) fn reserve(
+        &self,
+        resources: &ResourceEstimate,
+        min_file_bytes: u64,
+    ) -> Result<Charge> {
+        let memory = resources.reserve()?;
+        let Some(output) = self.output.filter(|_| self.communicator.rank() == 0) else {
             return Ok(memory);
         };
         check_room(output, min_file_bytes)?;
         // This only warns, since a short run writes no checkpoint, and a long one can do without.
         let free = self.checkpoints.and_then(|saved| free_space(saved.path()));
-        if let Some(free) = free.filter(|&free| free < needs.checkpoint + min_file_bytes) {
+        if let Some(free) = free.filter(|&free| free < resources.checkpoint + min_file_bytes) {
             self.observer.warn(&format!(
                 "the disk of {} has {} free, which may not hold a checkpoint of {} beside the model\n  \
                  Make room, if this run is to survive an interruption.",
                 output.display(),
                 ByteSize(free).display().si(),
-                ByteSize(needs.checkpoint).display().si(),
+                ByteSize(resources.checkpoint).display().si(),
             ))?;
         }
         Ok(memory)
     }
 
     pub(crate) fn train<T>(&self, train: impl Fn(&Self) -> Result<T>) -> Result<T> {
-        if !self.team.is_alone() && matches!(self.engine, Engine::Reference) {
+        if !self.communicator.is_alone() && matches!(self.engine, Engine::Reference) {
             return Err(Error::setting(
                 "the reference engine works alone; choose cpu or gpu",
             ));
         }
         let problem = match train(self) {
             Err(Error::Gpu(problem)) => problem,
-            Err(Error::GpuMemory(problem)) if self.fallback.is_some() && self.team.is_alone() => {
+            Err(Error::GpuMemory(problem))
+                if self.fallback.is_some() && self.communicator.is_alone() =>
+            {
                 problem
             }
             other => return other,
@@ -88,7 +94,11 @@ impl<'a> Run<'a> {
         let saved = self
             .checkpoints
             .filter(|checkpoints| checkpoints.may_resume());
-        let Some(engine) = self.fallback.clone().filter(|_| self.team.is_alone()) else {
+        let Some(engine) = self
+            .fallback
+            .clone()
+            .filter(|_| self.communicator.is_alone())
+        else {
             let advice = saved.map(|saved| {
                 format!(
                     "\n  With {} it goes on from {}.",

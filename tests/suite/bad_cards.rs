@@ -175,7 +175,7 @@ fn the_gibbs_probe_notices_a_fault_in_each_kernel() {
                 "document_counts[piece.counts], change)",
             ],
         ),
-        (100, ["pins[index].change", "1u"]),
+        (100, ["seed_counts[index].change", "1u"]),
         (100, ["tally(topic, count, 1u)", "tally(topic, 1u, count)"]),
         (
             100,

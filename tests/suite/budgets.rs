@@ -2,8 +2,8 @@
 
 use std::sync::Barrier;
 
+use semlat::compute::communicator::in_threads;
 use semlat::compute::gpu::GpuOptions;
-use semlat::compute::team::in_threads;
 use semlat::models::lda::LdaParams;
 use semlat::models::topic::Method;
 use semlat::models::word2vec::Word2VecParams;

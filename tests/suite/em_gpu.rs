@@ -213,13 +213,13 @@ fn the_stated_memory_is_an_upper_bound_near_the_peak() {
     let corpus = Story::new(5, 1000, 1).corpus(100, 50);
     for method in [Method::Variational, Method::Online] {
         let params = lda(method, 20, 1);
-        let (_, needs) = params.plan(&corpus, &whole_vocabulary(&corpus)).unwrap();
+        let (_, resources) = params.plan(&corpus, &whole_vocabulary(&corpus)).unwrap();
         fit(&params, &corpus, &engine);
         let peak = take_work(&engine).peak_bytes;
         assert!(
-            (peak..peak * 3 / 2).contains(&needs.gpu),
+            (peak..peak * 3 / 2).contains(&resources.gpu),
             "{method:?}: {} for {peak}",
-            needs.gpu
+            resources.gpu
         );
     }
 }

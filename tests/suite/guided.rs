@@ -36,7 +36,7 @@ fn part_in_seeded_topic(method: Method, random_seed: u64) -> f64 {
             &Silent,
         )
         .unwrap();
-    assert_eq!(model.training().pins.all()[0].count, 2);
+    assert_eq!(model.training().seed_counts.all()[0].count, 2);
     assert!((model.topic_totals().iter().sum::<f64>() - 1.0).abs() < 1e-6);
     model.topic_totals()[0]
 }
@@ -55,8 +55,8 @@ fn a_draw_sees_the_pseudo_count_beside_beta() {
 #[test]
 fn variational_lda_ends_at_the_fixed_point_of_the_raised_prior() {
     let part = part_in_seeded_topic(Method::Variational, 1);
-    let weight = |n: f64, pinned: f64| {
-        (digamma(2.0 + n) + digamma(1.0 + pinned + n) - digamma(3.0 + n)).exp()
+    let weight = |n: f64, seeded: f64| {
+        (digamma(2.0 + n) + digamma(1.0 + seeded + n) - digamma(3.0 + n)).exp()
     };
     let seeded = weight(part, 2.0);
     let free = weight(1.0 - part, 0.0);

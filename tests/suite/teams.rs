@@ -1,7 +1,7 @@
 //! Several adapters in one process, and several ranks of an MPI job.
 
 use semlat::Silent;
-use semlat::compute::team::in_threads;
+use semlat::compute::communicator::in_threads;
 use semlat::models::topic::TopicModel;
 use semlat::train::Run;
 
@@ -25,9 +25,9 @@ fn assert_matches_one_member(desk: &Desk, train: impl Fn(&str)) {
     for command in [VARIATIONAL, PLSI] {
         train(command);
         model_bytes(desk, &format!("{command} --device cpu"));
-        let [team, alone] =
+        let [communicator, alone] =
             ["m.slm", "whole.slm"].map(|name| TopicModel::open(desk.path(name)).unwrap());
-        let gaps = (team.topic_word() - alone.topic_word()).mapv(f64::abs);
+        let gaps = (communicator.topic_word() - alone.topic_word()).mapv(f64::abs);
         assert!(gaps.sum() / 8.0 < 0.01, "{command}: {}", gaps.sum());
     }
     // Each group is in one half, so that no member sees both.
@@ -75,9 +75,16 @@ fn a_cpu_and_a_gpu_in_one_team_give_the_model_of_either() {
     let corpus = Story::new(8, 300, 1).corpus(400, 60);
     let params = params(8, 12);
     let vocabulary = whole_vocabulary(&corpus);
-    let shared = in_threads(2, |team| {
-        let run = Run::new(&engines[team.rank()], &Silent);
-        params.fit_in(&corpus, &vocabulary, &Run { team, ..run })
+    let shared = in_threads(2, |communicator| {
+        let run = Run::new(&engines[communicator.rank()], &Silent);
+        params.fit_in(
+            &corpus,
+            &vocabulary,
+            &Run {
+                communicator,
+                ..run
+            },
+        )
     });
     assert!(shared.unwrap() == fit(&params, &corpus, &cpu()));
 }

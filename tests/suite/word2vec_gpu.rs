@@ -142,11 +142,11 @@ fn the_planned_gpu_memory_is_a_near_upper_bound() {
                 batch_size,
                 ..settings(kind, 100, 1)
             };
-            let (_, needs) = params.plan(&corpus, &whole_vocabulary(&corpus)).unwrap();
+            let (_, resources) = params.plan(&corpus, &whole_vocabulary(&corpus)).unwrap();
             let Some(work) = work_of(&params, &corpus) else {
                 return;
             };
-            let ratio = needs.gpu as f64 / work.peak_bytes as f64;
+            let ratio = resources.gpu as f64 / work.peak_bytes as f64;
             assert!((1.0..1.05).contains(&ratio), "{kind:?}: {ratio}");
         }
     }

@@ -1,12 +1,14 @@
-//! Finding adapters. Their numbers are those that the task `devices` lists, and the N of the device `gpu:N`.
+//! What is known of an adapter before it is opened.
 
 use std::fmt;
 
 use serde::Serialize;
 
-use super::driver;
 use crate::Error;
 use crate::message::field_is;
+
+/// Uploads wait once this much is staged, since wgpu loses a device that has no room to stage more.
+pub(super) const MAX_STAGED_BYTES: u64 = 16 << 20;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -30,7 +32,10 @@ pub struct Adapter {
     pub binding_limit: u64,
     /// The bytes of its own memory that are free now, if the backend tells.
     pub free_memory: Option<u64>,
-    pub(super) handle: driver::Handle,
+    #[cfg(feature = "gpu")]
+    pub(super) handle: wgpu::Adapter,
+    #[cfg(not(feature = "gpu"))]
+    pub(super) handle: std::convert::Infallible,
 }
 
 impl Adapter {
@@ -50,12 +55,4 @@ impl fmt::Display for Adapter {
             _ => Ok(()),
         }
     }
-}
-
-/// Every adapter, discrete cards first and software drivers last. Without
-/// [`Feature::Gpu`](crate::Feature::Gpu) there are none.
-pub fn adapters() -> Vec<Adapter> {
-    let mut adapters = driver::adapters();
-    adapters.sort_by_key(|adapter| adapter.kind);
-    adapters
 }

@@ -4,14 +4,13 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use bytesize::ByteSize;
 
+use super::adapter::MAX_STAGED_BYTES;
 use super::driver::Allocation;
 use super::{Adapter, AdapterKind, Gpu, GpuOptions};
 use crate::message::{field, field_is};
 use crate::store::{Budget, size_to_ask_for};
 use crate::{Error, Result};
 
-/// Uploads wait once this much is staged, since wgpu loses a device that has no room to stage more.
-pub(super) const MAX_STAGED_BYTES: u64 = 16 << 20;
 /// For a card whose backend does not tell. An allocation that fails all the same is handled alike.
 const ASSUMED_BYTES: u64 = 1 << 40;
 

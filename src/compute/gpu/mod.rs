@@ -19,7 +19,7 @@ use std::collections::HashSet;
 use std::sync::atomic::AtomicU64;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-pub use adapter::{Adapter, AdapterKind, adapters};
+pub use adapter::{Adapter, AdapterKind};
 pub(crate) use buffer::{Binding, Buffer};
 pub(crate) use commands::Commands;
 pub(crate) use dispatch::Dispatch;
@@ -154,6 +154,16 @@ impl Gpu {
     pub(crate) fn failure(&self, cause: impl std::fmt::Display) -> Error {
         self.adapter().failure(cause)
     }
+}
+
+/// Every adapter, discrete cards first and software drivers last. Without
+/// [`Feature::Gpu`](crate::Feature::Gpu) there are none.
+///
+/// Their places are the numbers that the task `devices` lists, and the N of the device `gpu:N`.
+pub fn adapters() -> Vec<Adapter> {
+    let mut adapters = driver::adapters();
+    adapters.sort_by_key(|adapter| adapter.kind);
+    adapters
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

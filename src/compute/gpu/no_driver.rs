@@ -8,9 +8,6 @@ use std::convert::Infallible;
 use super::{Adapter, Gpu, Kernel};
 use crate::Result;
 
-#[derive(Debug, Clone)]
-pub(super) struct Handle(Infallible);
-
 pub(super) struct Device(Infallible);
 
 pub(super) struct Allocation(Infallible);
@@ -24,7 +21,7 @@ pub(super) fn adapters() -> Vec<Adapter> {
 
 impl Device {
     pub fn open(adapter: Adapter, _: bool, _: bool) -> Result<Self> {
-        match adapter.handle.0 {}
+        match adapter.handle {}
     }
 
     pub fn adapter(&self) -> &Adapter {

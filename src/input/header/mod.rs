@@ -50,7 +50,7 @@ pub(super) fn find(rows: &[Vec<String>], gap: Option<usize>, options: &ReadOptio
             || (!recurs && (gap == Some(at) || !options.text_columns.is_empty()))
     };
     let named = candidates.clone().find(|&row| is_header(row));
-    let len = usual_len(rows);
+    let len = commonest_len(rows);
     let fullest = rows
         .iter()
         .filter(|row| row.len() == len)
@@ -71,7 +71,11 @@ pub(super) fn find(rows: &[Vec<String>], gap: Option<usize>, options: &ReadOptio
 }
 
 /// The delimiter under which the first rows make the best table, and that table's header.
-pub(super) fn find_delimited(head: &[u8], usual: u8, options: &ReadOptions) -> (u8, Header) {
+pub(super) fn find_delimited(
+    head: &[u8],
+    default_delimiter: u8,
+    options: &ReadOptions,
+) -> (u8, Header) {
     if let Some(table) = RTable::recognize(head, options) {
         let header = Header {
             row: 0,
@@ -93,19 +97,19 @@ pub(super) fn find_delimited(head: &[u8], usual: u8, options: &ReadOptions) -> (
             is_even || header.names_text,
             // Commas in the prose of a table with semicolons do not come evenly.
             (is_even && even == table.len() && !header.names_text).then_some(Reverse(header.row)),
-            delimiter == usual && columns > 1,
+            delimiter == default_delimiter && columns > 1,
             if is_even || header.row == 0 {
                 columns
             } else {
                 0
             },
-            delimiter == usual,
+            delimiter == default_delimiter,
         );
         (rank, delimiter, header)
     });
     let best = readings.into_iter().max_by_key(|reading| reading.0);
     best.map_or(
-        (usual, find(&[], None, options)),
+        (default_delimiter, find(&[], None, options)),
         |(_, delimiter, header)| (delimiter, header),
     )
 }
@@ -150,7 +154,7 @@ fn has_len(row: &[String], len: usize) -> bool {
 }
 
 /// The commonest number of cells in the later half of the rows, which is past any titles.
-fn usual_len(rows: &[Vec<String>]) -> usize {
+fn commonest_len(rows: &[Vec<String>]) -> usize {
     let lens = || rows[rows.len() / 2..].iter().map(Vec::len);
     lens()
         .max_by_key(|&len| (lens().filter(|&other| other == len).count(), Reverse(len)))

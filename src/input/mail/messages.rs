@@ -157,7 +157,7 @@ fn cells(message: &Message) -> [String; 6] {
     let is_inline = |part: &&MessagePart| {
         !part
             .content_disposition()
-            .is_some_and(|way| way.is_attachment())
+            .is_some_and(|disposition| disposition.is_attachment())
     };
     let forwarded = message
         .attachments()
@@ -257,7 +257,7 @@ impl Fields for Messages {
         &self.names
     }
 
-    fn usual_text(&self) -> &[&str] {
+    fn default_text(&self) -> &[&str] {
         &["subject", "body"]
     }
 

@@ -12,14 +12,14 @@ use crate::input::quotes::RowCheck;
 /// `format` is what the file's name says. A line that starts with `# ` is a comment.
 pub(super) fn rows(text: &str, format: Option<Format>) -> Vec<SideRow> {
     let text = without_comments(text);
-    let usual = match format {
+    let default_delimiter = match format {
         Some(Format::Tsv) => b'\t',
         _ => b',',
     };
     if let Some(table) = RTable::recognize(text.as_bytes(), &ReadOptions::default()) {
         return rows_from_r(&text, &table);
     }
-    let delimiter = delimiter(&text, usual);
+    let delimiter = delimiter(&text, default_delimiter);
     // A quotation mark may be an entry of its own, and must not then swallow the lines after it.
     let has_quotes = match format {
         Some(Format::Csv | Format::Tsv) => {
@@ -49,13 +49,13 @@ pub(super) fn rows(text: &str, format: Option<Format>) -> Vec<SideRow> {
 }
 
 /// That of a table below titles, unless more lines have another, as they may where rows differ in length.
-fn delimiter(text: &str, usual: u8) -> u8 {
+fn delimiter(text: &str, default_delimiter: u8) -> u8 {
     let [below_titles, from_top] = [false, true].map(|no_header| {
         let options = ReadOptions {
             no_header,
             ..Default::default()
         };
-        header::find_delimited(text.as_bytes(), usual, &options).0
+        header::find_delimited(text.as_bytes(), default_delimiter, &options).0
     });
     let lines_with = |delimiter: u8| {
         let lines = text.lines().take(header::FIRST_ROWS);

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::documents::Documents;
 use super::state::State;
 use super::{Batch, Blend, Evidence, Rule, Seeding, Statistics, TopicCounts};
-use crate::compute::team::{Alone, Communicator};
+use crate::compute::communicator::{Alone, Communicator};
 use crate::corpus::Counts;
 use crate::models::topic::SeedCounts;
 use crate::{Engine, Result};
@@ -20,7 +20,7 @@ pub(crate) struct Em<'a> {
     is_warm: bool,
     seeds: Seeding,
     engine: Engine,
-    pub(super) team: Arc<dyn Communicator>,
+    pub(super) communicator: Arc<dyn Communicator>,
 }
 
 impl<'a> Em<'a> {
@@ -32,7 +32,7 @@ impl<'a> Em<'a> {
             is_warm: false,
             seeds: Seeding::default(),
             engine,
-            team: Arc::new(Alone),
+            communicator: Arc::new(Alone),
         }
     }
 
@@ -47,15 +47,15 @@ impl<'a> Em<'a> {
 
     /// The seed words of the topics that are restored from now on. `part` is how much of the corpus
     /// their counts stand for.
-    pub fn pin(&mut self, pins: &SeedCounts, part: f64) {
+    pub fn set_seeds(&mut self, seed_counts: &SeedCounts, part: f64) {
         self.seeds = Seeding {
-            pins: pins.clone(),
+            seed_counts: seed_counts.clone(),
             part,
         };
     }
 
-    pub(super) fn pins(&self) -> &SeedCounts {
-        &self.seeds.pins
+    pub(super) fn seed_counts(&self) -> &SeedCounts {
+        &self.seeds.seed_counts
     }
 
     /// Replaces the topics. The documents start afresh.
@@ -98,7 +98,7 @@ impl<'a> Em<'a> {
 
     /// The known tokens of all members' documents.
     pub fn tokens(&self) -> f64 {
-        self.team.total(self.batch.tokens)
+        self.communicator.total(self.batch.tokens)
     }
 
     /// The E-step alone.
@@ -108,7 +108,7 @@ impl<'a> Em<'a> {
 
     /// The E-step, and then an M-step that blends the sums by word into the topics.
     pub fn iterate(&mut self, rule: &Rule, blend: Blend) -> Result<Statistics> {
-        debug_assert!(self.team.is_alone() || blend.keep == 0.0);
+        debug_assert!(self.communicator.is_alone() || blend.keep == 0.0);
         self.step(rule, Some(blend))
     }
 
@@ -122,6 +122,6 @@ impl<'a> Em<'a> {
             self.state.load(Arc::clone(&self.batch), None)?;
         }
         self.state
-            .iterate(&Rule { warm, ..*rule }, blend, &*self.team)
+            .iterate(&Rule { warm, ..*rule }, blend, &*self.communicator)
     }
 }

@@ -6,8 +6,8 @@
 
 use super::TopicCounts;
 use super::documents::{Documents, sum_over_rows};
+use crate::compute::communicator::Communicator;
 use crate::compute::special::{digamma, ln_gamma};
-use crate::compute::team::Communicator;
 
 /// Sums over the rows of a table of counts under a Dirichlet prior.
 #[derive(Debug, Clone, Default)]
@@ -82,9 +82,9 @@ impl Evidence {
         Rise::new(beta * counts.word_count() as f64).summed(counts.totals())
     }
 
-    pub(super) fn sum_over(&mut self, team: &dyn Communicator) {
-        team.sum(self.of_counts.as_flattened_mut());
-        team.sum(&mut self.of_totals);
+    pub(super) fn sum_over(&mut self, communicator: &dyn Communicator) {
+        communicator.sum(self.of_counts.as_flattened_mut());
+        communicator.sum(&mut self.of_totals);
     }
 }
 

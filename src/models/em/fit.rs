@@ -43,7 +43,7 @@ struct Progress<Own> {
 }
 
 impl Size {
-    pub fn batch_needs(self, iterations: Option<u32>, members: u64) -> ResourceEstimate {
+    pub fn batch_resources(self, iterations: Option<u32>, members: u64) -> ResourceEstimate {
         let (fewest, most) = iterations.map_or((WINDOW as u32 + 1, MAX_ITERATIONS), |exactly| {
             (exactly, exactly)
         });
@@ -80,12 +80,12 @@ impl BatchFit<'_> {
             known, size, run, ..
         } = self;
         let job = EmJob::training(size, self.prior)?;
-        let needs = size.batch_needs(self.iterations, run.team.size() as u64);
-        let memory = run.reserve(&needs, TopicModel::min_file_bytes(size.words))?;
+        let resources = size.batch_resources(self.iterations, run.communicator.size() as u64);
+        let memory = run.reserve(&resources, TopicModel::min_file_bytes(size.words))?;
         let (mut checkpointer, saved) = Checkpointer::open::<Progress<Own>>(run, identify)?;
-        let share = known.corpus.share(&*run.team);
-        let mut em = Em::in_team(job, run)?;
-        em.pin(&training.pins, 1.0);
+        let share = known.corpus.share(&*run.communicator);
+        let mut em = Em::in_run(job, run)?;
+        em.set_seeds(&training.seed_counts, 1.0);
         em.load(known.all_counts(share.clone())?);
         let progress = match saved {
             Some(saved) => {
@@ -166,7 +166,7 @@ where
         self.em.documents()?.write_all(&mut own);
         let place = (self.share.start * topics, own.len());
         let all = self.fit.size.documents * topics;
-        let documents = self.fit.run.team.assemble(own, &[place], all)?;
+        let documents = self.fit.run.communicator.assemble(own, &[place], all)?;
         let counts = self.em.snapshot()?;
         let mut file = ContainerWriter::default();
         file.add("documents", &documents);

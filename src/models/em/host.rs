@@ -6,10 +6,11 @@ use std::sync::Arc;
 use super::documents::{DocumentCounts, Documents};
 use super::state::State;
 use super::{
-    Batch, Blend, DocumentPrior, Evidence, Logs, Pinned, Rule, Seeding, Statistics, TopicCounts,
+    Batch, Blend, DocumentPrior, Evidence, Logs, Rule, SeededCounts, Seeding, Statistics,
+    TopicCounts,
 };
 use crate::Result;
-use crate::compute::team::Communicator;
+use crate::compute::communicator::Communicator;
 
 /// One engine's form of the E-step and the sum by word.
 pub(super) trait Kernels: DocumentCounts + Send {
@@ -22,7 +23,7 @@ pub(super) trait Kernels: DocumentCounts + Send {
     fn restore(&mut self, counts: &[f32]);
 
     /// Sets `t_wk` for the batch's words, and returns [`Logs::word_scales`].
-    fn weigh_words(&mut self, counts: &Pinned, rule: &Rule) -> f64;
+    fn weigh_words(&mut self, counts: &SeededCounts, rule: &Rule) -> f64;
 
     /// Runs the E-step, and adds the sums by word to `counts` if they are given.
     fn step(&mut self, rule: &Rule, counts: Option<&mut TopicCounts>) -> Logs;
@@ -115,26 +116,26 @@ impl<'a> State<'a> for HostState<'a> {
         &mut self,
         rule: &Rule,
         blend: Option<Blend>,
-        team: &dyn Communicator,
+        communicator: &dyn Communicator,
     ) -> Result<Statistics> {
-        let pinned = Pinned {
+        let seeded = SeededCounts {
             counts: &self.counts,
             seeds: &self.seeds,
         };
-        let word_scales = self.kernels.weigh_words(&pinned, rule);
+        let word_scales = self.kernels.weigh_words(&seeded, rule);
         let mut own = Statistics::default();
         match blend {
             None => own.logs = self.kernels.step(rule, None),
             Some(blend) => {
                 self.counts.fade(blend);
                 own.logs = self.kernels.step(rule, Some(&mut self.counts));
-                team.sum(self.counts.for_adding().0);
+                communicator.sum(self.counts.for_adding().0);
                 own.by_topic = self.sum_by_topic();
             }
         }
         own.logs.word_scales = word_scales;
         own.evidence = self.document_evidence(rule.prior);
-        let statistics = own.summed_over(team);
+        let statistics = own.summed_over(communicator);
         self.counts.add_to_totals(statistics.totals());
         Ok(statistics)
     }

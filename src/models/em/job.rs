@@ -81,9 +81,9 @@ impl<'a> Em<'a> {
         Ok(Self::new(state, engine))
     }
 
-    pub fn in_team(job: EmJob<'a>, run: &Run) -> Result<Self> {
+    pub fn in_run(job: EmJob<'a>, run: &Run) -> Result<Self> {
         let mut em = Self::start(job, &run.engine, run.observer)?;
-        em.team = Arc::clone(&run.team);
+        em.communicator = Arc::clone(&run.communicator);
         Ok(em)
     }
 }

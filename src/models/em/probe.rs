@@ -10,7 +10,7 @@ use crate::compute::SimdLevel;
 use crate::compute::gpu::Gpu;
 use crate::compute::random::Stream;
 use crate::corpus::Counts;
-use crate::models::topic::{Pin, Priors, SeedCounts};
+use crate::models::topic::{Priors, SeedCount, SeedCounts};
 use crate::{Engine, Result};
 
 /// The documents x topics of a probe, within these numbers of documents.
@@ -66,12 +66,12 @@ fn documents(topics: usize, words: usize) -> Counts {
 }
 
 fn run(mut em: Em, Stage { topics, prior }: Stage, words: usize) -> Result<Outcome> {
-    let pin = |word| Pin {
+    let seed_count = |word| SeedCount {
         word,
         topic: (word as usize * (topics - 1) / 2) as u16,
         count: 4,
     };
-    em.pin(&SeedCounts::from_iter((0..3).map(pin)), 0.5);
+    em.set_seeds(&SeedCounts::from_iter((0..3).map(seed_count)), 0.5);
     em.restore(TopicCounts::random(words, topics, 1))?;
     em.load(documents(topics, words));
     let tokens = em.tokens();

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::documents::DocumentCounts;
 use super::host::Kernels;
-use super::{Batch, FLOOR, Logs, Pinned, Rule, TopicCounts, Weighting};
+use super::{Batch, FLOOR, Logs, Rule, SeededCounts, TopicCounts, Weighting};
 use crate::Result;
 
 pub(super) struct ReferenceKernels {
@@ -102,7 +102,7 @@ impl Kernels for ReferenceKernels {
             .collect();
     }
 
-    fn weigh_words(&mut self, counts: &Pinned, rule: &Rule) -> f64 {
+    fn weigh_words(&mut self, counts: &SeededCounts, rule: &Rule) -> f64 {
         let beta = rule.beta;
         let all_betas = rule.beta * counts.word_count() as f64;
         let mut scales = 0.0;

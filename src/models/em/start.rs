@@ -125,17 +125,22 @@ impl Widening {
 
 /// Merges topics until `kept` are left. This happens once in a run, on the host.
 fn drop_spares(em: &mut Em, kept: usize) -> Result<()> {
-    let team = Arc::clone(&em.team);
+    let communicator = Arc::clone(&em.communicator);
     let topics = em.topic_count();
     let documents = em.documents()?;
-    let shares = team.gather_one(documents.len);
-    let places = (shares[..team.rank()].iter().sum()..).take(documents.len);
+    let shares = communicator.gather_one(documents.len);
+    let places = (shares[..communicator.rank()].iter().sum()..).take(documents.len);
     let of_document = |document, row: &mut [f64]| documents.write(document, row);
-    let sample = Sample::gather((places, shares.iter().sum()), topics, of_document, &*team);
+    let sample = Sample::gather(
+        (places, shares.iter().sum()),
+        topics,
+        of_document,
+        &*communicator,
+    );
     let mut counts = em.take_topics()?;
     let of_word = |word, row: &mut [f64]| counts.write_row(word, row);
     let numbers = merge_spares(
-        (topics, kept, em.pins().topic_count()),
+        (topics, kept, em.seed_counts().topic_count()),
         (counts.word_count(), of_word),
         &sample,
     );

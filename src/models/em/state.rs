@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::documents::Documents;
 use super::{Batch, Blend, Evidence, Rule, Seeding, Statistics, TopicCounts};
 use crate::Result;
-use crate::compute::team::Communicator;
+use crate::compute::communicator::Communicator;
 
 /// The topics' counts and the documents', wherever an engine keeps them.
 pub(crate) trait State<'a>: Send + Sync {
@@ -30,7 +30,7 @@ pub(crate) trait State<'a>: Send + Sync {
         &mut self,
         rule: &Rule,
         blend: Option<Blend>,
-        team: &dyn Communicator,
+        communicator: &dyn Communicator,
     ) -> Result<Statistics>;
 
     /// Of the learned counts, under a symmetric Dirichlet prior.

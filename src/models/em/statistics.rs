@@ -1,7 +1,7 @@
 //! All that comes back from a step.
 
 use super::Evidence;
-use crate::compute::team::Communicator;
+use crate::compute::communicator::Communicator;
 
 /// The sums from which a step's objective is put together. With `z_dw = sum_k e_dk t_wk`:
 #[derive(Debug, Clone, Copy, Default)]
@@ -54,11 +54,11 @@ impl Statistics {
     }
 
     /// Turns a member's own sums into those of its whole team.
-    pub(super) fn summed_over(mut self, team: &dyn Communicator) -> Self {
+    pub(super) fn summed_over(mut self, communicator: &dyn Communicator) -> Self {
         let mut logs = [self.logs.documents, self.logs.word_scales, self.logs.words];
-        team.sum(&mut logs);
-        team.sum(self.by_topic.as_flattened_mut());
-        self.evidence.sum_over(team);
+        communicator.sum(&mut logs);
+        communicator.sum(self.by_topic.as_flattened_mut());
+        self.evidence.sum_over(communicator);
         let [documents, word_scales, words] = logs;
         self.logs = Logs {
             documents,

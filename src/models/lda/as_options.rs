@@ -8,6 +8,8 @@ use serde_json::json;
 use super::{Alpha, LdaParams, OnlineParams};
 use crate::models::estimator::{Options, options_of};
 use crate::models::topic::SeedTopic;
+use crate::train::Identity;
+use crate::{Corpus, Vocabulary};
 
 pub(crate) fn options(params: &LdaParams) -> Options {
     let (alpha, alpha_sum) = match params.alpha {
@@ -55,4 +57,26 @@ pub(crate) fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<LdaParam
         seed_topics: renamed.seed_words,
         ..others
     })
+}
+
+impl LdaParams {
+    pub(super) fn identity(
+        &self,
+        topics: usize,
+        corpus: &Corpus,
+        vocabulary: &Vocabulary,
+    ) -> crate::Result<Identity> {
+        let mut options = options(self);
+        options["topics"] = topics.into();
+        options.shift_remove("method");
+        if self.seed_topics.is_empty() {
+            options.retain(|name, _| name != "seed_words" && name != "seed_weight");
+        } else {
+            let lines = Vec::from_iter(self.seed_topics.iter().map(|seed| seed.words.join("\t")));
+            let checksum = crc32fast::hash(lines.join("\n").as_bytes());
+            options["seed_words"] = format!("a list with checksum {checksum:08x}").into();
+        }
+        let kind = format!("{:?} LDA", self.method);
+        Ok(Identity::new(&kind, corpus, vocabulary)?.with_options(options))
+    }
 }

@@ -1,11 +1,9 @@
 //! What a trained LDA model has of its own: Dirichlet priors, and inference by CVB0.
 
-use std::sync::Arc;
-
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{Alpha, LdaParams, Method};
+use super::{Alpha, Lda, LdaParams, Method};
 use crate::Result;
 use crate::models::facts::{Fact, Facts};
 use crate::models::lda::cvb0::Inference;
@@ -15,9 +13,6 @@ use crate::models::topic::{
 use crate::store::{Container, ContainerWriter};
 
 const ALPHA: &str = "alpha";
-
-#[derive(Debug)]
-pub(crate) struct Lda(Priors);
 
 /// Its fields in a model's file.
 #[derive(Serialize, Deserialize)]
@@ -35,14 +30,6 @@ impl StoredLda {
             .chain([&beta])
             .all(|prior| PRIOR_RANGE.contains(prior));
         Ok(is_sound.then(|| ReadFamily::new(alpha.len(), Lda(Priors { alpha, beta }))))
-    }
-}
-
-impl Lda {
-    pub const KIND: &str = "lda";
-
-    pub fn new(priors: Priors) -> Arc<Self> {
-        Arc::new(Self(priors))
     }
 }
 

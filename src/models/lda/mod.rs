@@ -10,11 +10,27 @@ mod estimator;
 mod family;
 pub(crate) mod gibbs;
 mod online;
+mod online_params;
 mod params;
 mod priors;
 mod variational;
 
+use std::sync::Arc;
+
 pub use super::topic::Method;
-pub(crate) use family::{Lda, StoredLda};
-pub use online::OnlineParams;
+use super::topic::Priors;
+pub(crate) use family::StoredLda;
+pub use online_params::OnlineParams;
 pub use params::{Alpha, LdaParams};
+
+/// The family of a trained model, which is its priors.
+#[derive(Debug)]
+pub(crate) struct Lda(Priors);
+
+impl Lda {
+    pub const KIND: &str = "lda";
+
+    pub fn new(priors: Priors) -> Arc<Self> {
+        Arc::new(Self(priors))
+    }
+}

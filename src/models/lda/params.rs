@@ -9,7 +9,7 @@ use crate::models::topic::{
     Method, PRIOR_RANGE, Priors, SeedCounts, SeedTopic, TopicModel, TopicParams, Training,
     check_iterations, choose_topics,
 };
-use crate::train::{Identity, ResourceEstimate, Run};
+use crate::train::{ResourceEstimate, Run};
 use crate::{Corpus, Engine, Error, Observer, Result, Vocabulary};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -83,18 +83,18 @@ impl LdaParams {
         run: &Run,
     ) -> Result<TopicModel> {
         self.check()?;
-        let mut pins = SeedCounts::default();
+        let mut seed_counts = SeedCounts::default();
         if !self.seed_topics.is_empty() {
             let known = vocabulary.known_words(corpus)?.at_least(self.min_tokens);
             let topics = self.topics_for(Training::sizes(&known)?.filled_documents())?;
-            pins = SeedCounts::new(
+            seed_counts = SeedCounts::new(
                 (&self.seed_topics, self.seed_weight),
                 topics,
                 vocabulary,
                 run.observer,
             )?;
         }
-        let mut model = self.fit_pinned(corpus, vocabulary, &pins, run)?;
+        let mut model = self.fit_seeded(corpus, vocabulary, &seed_counts, run)?;
         model.name_topics(
             self.seed_topics
                 .iter()
@@ -104,20 +104,20 @@ impl LdaParams {
         Ok(model)
     }
 
-    pub(crate) fn fit_pinned(
+    pub(crate) fn fit_seeded(
         &self,
         corpus: &Corpus,
         vocabulary: &Vocabulary,
-        pins: &SeedCounts,
+        seed_counts: &SeedCounts,
         run: &Run,
     ) -> Result<TopicModel> {
         let known = vocabulary.known_words(corpus)?.at_least(self.min_tokens);
         let mut training = Training::begin(Some(self.method), self.seed, &known)?;
         training.learned_priors = self.learn_priors;
-        training.pins = pins.clone();
+        training.seed_counts = seed_counts.clone();
         training.params = Some(TopicParams::Lda(Self {
             topics: Some(self.topics_for(training.filled_documents())?),
-            seed_topics: pins.as_pinned(&self.seed_topics, vocabulary),
+            seed_topics: seed_counts.as_used(&self.seed_topics, vocabulary),
             ..self.clone()
         }));
         run.train(|run| {
@@ -153,38 +153,18 @@ impl LdaParams {
         let training = Training::sizes(&vocabulary.known_words(corpus)?.at_least(self.min_tokens))?;
         let topics = self.topics_for(training.filled_documents())?;
         let size = Size::of(topics, vocabulary, &training);
-        let needs = match self.method {
-            Method::Gibbs => self.gibbs_needs(topics, vocabulary, &training, 1),
-            Method::Variational => size.batch_needs(self.iterations, 1),
-            Method::Online => self.online_needs(size),
+        let resources = match self.method {
+            Method::Gibbs => self.gibbs_resources(topics, vocabulary, &training, 1),
+            Method::Variational => size.batch_resources(self.iterations, 1),
+            Method::Online => self.online_resources(size),
         };
         Ok((
             Self {
                 topics: Some(topics),
                 ..self.clone()
             },
-            needs,
+            resources,
         ))
-    }
-
-    pub(super) fn identity(
-        &self,
-        topics: usize,
-        corpus: &Corpus,
-        vocabulary: &Vocabulary,
-    ) -> Result<Identity> {
-        let mut options = super::as_options::options(self);
-        options["topics"] = topics.into();
-        options.shift_remove("method");
-        if self.seed_topics.is_empty() {
-            options.retain(|name, _| name != "seed_words" && name != "seed_weight");
-        } else {
-            let lines = Vec::from_iter(self.seed_topics.iter().map(|seed| seed.words.join("\t")));
-            let checksum = crc32fast::hash(lines.join("\n").as_bytes());
-            options["seed_words"] = format!("a list with checksum {checksum:08x}").into();
-        }
-        let kind = format!("{:?} LDA", self.method);
-        Ok(Identity::new(&kind, corpus, vocabulary)?.with_options(options))
     }
 
     /// Finds what is wrong with the settings before any document is read.

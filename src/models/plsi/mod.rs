@@ -95,13 +95,13 @@ impl PlsiParams {
     ) -> Result<(Self, ResourceEstimate)> {
         let training = Training::sizes(&vocabulary.known_words(corpus)?.at_least(self.min_tokens))?;
         let topics = choose_topics(self.topics, training.filled_documents())?;
-        let needs = Size::of(topics, vocabulary, &training).batch_needs(self.iterations, 1);
+        let resources = Size::of(topics, vocabulary, &training).batch_resources(self.iterations, 1);
         Ok((
             Self {
                 topics: Some(topics),
                 ..self.clone()
             },
-            needs,
+            resources,
         ))
     }
 

@@ -50,12 +50,12 @@ impl Ngrams {
         longest: usize,
         limits: &VocabularyOptions,
     ) -> Result<Self> {
-        let usual = if limits.keep_all || limits.min_count.is_some() {
+        let default_min_df = if limits.keep_all || limits.min_count.is_some() {
             1
         } else {
             2
         };
-        let least = limits.min_df.map_or(usual, |limit| {
+        let least = limits.min_df.map_or(default_min_df, |limit| {
             limit.of(known.corpus.filled_documents(), f64::ceil)
         });
         let mut ngrams = Self::new(Vec::new(), Vec::new(), words);

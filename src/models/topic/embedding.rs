@@ -78,7 +78,7 @@ impl Embedding for TopicModel {
             let shown = names.filter(|name| detail == Detail::Full || !name.is_empty());
             facts.push(("names", Fact::Words(shown.map(str::to_owned).collect())));
         }
-        let seeded = training.pins.topic_count();
+        let seeded = training.seed_counts.topic_count();
         facts.extend((seeded > 0).then_some(("seeded_topics", Fact::count(seeded))));
         facts.extend((detail == Detail::Full).then_some(("curve", Fact::Numbers(curve))));
         Ok(facts)

@@ -86,7 +86,10 @@ impl TopicModel {
         let is_sound = (1..=MAX_TOPICS).contains(&topics)
             && offsets_cover(&counts.offsets, counts.counts.len())
             && description.names.len() <= topics
-            && description.training.pins.fit(vocabulary.len(), topics)
+            && description
+                .training
+                .seed_counts
+                .fit(vocabulary.len(), topics)
             && counts.word_count() == vocabulary.len()
             && counts.topics.len() == counts.counts.len()
             && counts.topics.iter().all(|&k| usize::from(k) < topics)

@@ -3,7 +3,6 @@
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::TopicModel;
 use super::length_counts::LengthCounts;
 use crate::message::grouped;
 
@@ -38,7 +37,7 @@ impl LongDocuments {
     }
 
     /// The figures, against all `documents` and `tokens`. `what` says which documents those are.
-    fn figures(self, documents: u64, tokens: u64, what: &str) -> String {
+    pub(super) fn figures(self, documents: u64, tokens: u64, what: &str) -> String {
         format!(
             "{} of the {} {what} {} {:.0}% of the known tokens",
             grouped(self.documents),
@@ -46,36 +45,5 @@ impl LongDocuments {
             if self.documents == 1 { "holds" } else { "hold" },
             100.0 * self.tokens as f64 / tokens as f64
         )
-    }
-}
-
-impl TopicModel {
-    /// What to tell the user if a few long documents held most of the training tokens. Failing that,
-    /// it is about the documents at hand, whose known tokens are `lengths`.
-    pub fn long_documents_warning(&self, lengths: &[usize]) -> Option<String> {
-        let training = &self.training;
-        // After updates, those of one part may no longer hold most of the whole.
-        if let Some(long) = training
-            .long_documents
-            .filter(|long| 2 * long.tokens >= training.tokens)
-        {
-            let documents = training.filled_documents() as u64;
-            return Some(format!(
-                "{}, so they shape the topics, and the shares of tokens are mostly theirs\n  \
-                 For the typical document, read the shares of documents. \
-                 To lessen their weight, shorten them or leave them out, and train again.",
-                long.figures(documents, training.tokens, "training documents")
-            ));
-        }
-        let lengths = LengthCounts::of(lengths.par_iter().copied());
-        Some(format!(
-            "{}, so any share of tokens is mostly theirs\n  \
-             For the typical document, read the shares of documents.",
-            LongDocuments::among(&lengths)?.figures(
-                lengths.documents(),
-                lengths.tokens(),
-                "documents given"
-            )
-        ))
     }
 }

@@ -2,7 +2,6 @@
 //! document's shares of them.
 
 mod embedding;
-mod family;
 #[cfg(test)]
 mod family_tests;
 pub(super) mod file;
@@ -12,29 +11,28 @@ mod model;
 mod names;
 mod open_counts;
 mod params;
-mod pins;
 mod ranking;
 mod refit;
+mod seed_counts;
 mod size;
 mod spares;
 mod training;
-mod transform;
 mod word_topics;
 
 pub use super::registry::TopicParams;
-pub(crate) use family::TopicFamily;
-pub use family::TopicVariants;
 pub(crate) use file::ReadFamily;
 pub use long_documents::LongDocuments;
+pub(crate) use model::InferenceRun;
+pub use model::Shares;
+pub(crate) use model::TopicFamily;
+pub use model::TopicVariants;
 pub(crate) use model::{DEFAULT_BETA, PLSI_BETA, PRIOR_RANGE};
 pub use model::{Priors, TopicModel};
-pub use pins::{Pin, SeedCounts, SeedTopic};
 pub use ranking::{Ranking, Topic};
 pub(crate) use refit::Refit;
+pub use seed_counts::{SeedCount, SeedCounts, SeedTopic};
 pub use size::MAX_TOPICS;
 pub(crate) use size::{check_iterations, choose_topics};
 pub(crate) use spares::{Sample, merge_spares, with_spares};
 pub use training::{Method, Training};
-pub(crate) use transform::InferenceRun;
-pub use transform::Shares;
 pub use word_topics::WordTopics;

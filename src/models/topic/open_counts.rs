@@ -37,11 +37,15 @@ impl OpenCounts {
         }
     }
 
-    pub fn add_pins(&mut self, pins: &SeedCounts, sign: f64) {
+    pub fn add_seed_counts(&mut self, seed_counts: &SeedCounts, sign: f64) {
         let totals = self.totals.clone();
-        pins.all()
-            .iter()
-            .for_each(|pin| self.add(pin.word, pin.topic, sign * f64::from(pin.count)));
+        seed_counts.all().iter().for_each(|seed_count| {
+            self.add(
+                seed_count.word,
+                seed_count.topic,
+                sign * f64::from(seed_count.count),
+            )
+        });
         self.totals = totals;
     }
 

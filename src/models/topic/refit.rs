@@ -91,7 +91,7 @@ impl<'a> Refit<'a> {
             tokens.for_each(|(&word, &topic)| counts.add(word, topic, 1.0));
         }
         if let Some(priors) = self.model.priors().filter(|_| sample.is_some()) {
-            counts.add_pins(&self.model.training.pins, 1.0);
+            counts.add_seed_counts(&self.model.training.seed_counts, 1.0);
             for sweep in 0..SWEEPS {
                 let stream = Stream::new(self.model.training.seed, sweep);
                 let mut uniform = (0..).map(|at| f64::from(stream.at(at)) / 2f64.powi(32));
@@ -99,7 +99,7 @@ impl<'a> Refit<'a> {
                     counts.sample(&bag.words, &priors.alpha, topics, &mut uniform);
                 }
             }
-            counts.add_pins(&self.model.training.pins, -1.0);
+            counts.add_seed_counts(&self.model.training.seed_counts, -1.0);
         }
         counts.into_model(self.model)
     }

@@ -7,7 +7,7 @@
 use bytemuck::{Pod, Zeroable};
 use rayon::prelude::*;
 
-use crate::compute::team::Communicator;
+use crate::compute::communicator::Communicator;
 
 /// With more topics than this, one lost theme matters little beside the cost of comparing them all.
 const MAX_TOPICS_WITH_SPARES: usize = 200;
@@ -47,7 +47,7 @@ impl Sample {
         (places, all): (impl Iterator<Item = usize>, usize),
         topics: usize,
         write: impl Fn(usize, &mut [f64]) + Sync,
-        team: &dyn Communicator,
+        communicator: &dyn Communicator,
     ) -> Self {
         let stride = all.div_ceil(MAX_DOCUMENTS).max(1);
         let chosen = Vec::from_iter(places.enumerate().filter(|(_, place)| place % stride == 0));
@@ -61,7 +61,7 @@ impl Sample {
             }))
         };
         let own: Vec<_> = chosen.into_par_iter().flat_map_iter(entries).collect();
-        let of_members = team.gather(&own);
+        let of_members = communicator.gather(&own);
         drop(own);
         let mut all = of_members.concat();
         all.par_sort_unstable_by_key(|entry| (entry.document, entry.topic));
@@ -78,10 +78,10 @@ pub(crate) fn with_spares(topics: usize) -> usize {
 }
 
 /// Merges the topics that cost least to merge, until `kept` are left, and returns each one's new
-/// number. The words come as their number, and a way to write one's counts over zeros. The first `pinned`
+/// number. The words come as their number, and a way to write one's counts over zeros. The first `seeded`
 /// topics keep their numbers.
 pub(crate) fn merge_spares(
-    (topics, kept, pinned): (usize, usize, usize),
+    (topics, kept, seeded): (usize, usize, usize),
     (words, write_word): (usize, impl Fn(usize, &mut [f64]) + Sync),
     Sample(documents): &Sample,
 ) -> Vec<usize> {
@@ -111,7 +111,7 @@ pub(crate) fn merge_spares(
         // As in Ward's method, so that a tiny topic goes before two large ones are joined.
         let cost =
             |(a, b): (usize, usize)| unlike[a * topics + b] / (1.0 / sizes[a] + 1.0 / sizes[b]);
-        let pairs = left[pinned..].iter().flat_map(|&b| {
+        let pairs = left[seeded..].iter().flat_map(|&b| {
             left.iter()
                 .take_while(move |&&a| a < b)
                 .map(move |&a| (a, b))
@@ -161,7 +161,7 @@ fn overlaps(topics: usize, rows: impl Iterator<Item = Vec<Root>>) -> (Vec<f64>, 
 #[cfg(test)]
 mod tests {
     use super::{Sample, merge_spares};
-    use crate::compute::team::Alone;
+    use crate::compute::communicator::Alone;
 
     #[test]
     fn pieces_of_a_theme_are_merged_and_an_empty_topic_joins_no_two_themes() {

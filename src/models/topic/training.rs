@@ -45,8 +45,8 @@ pub struct Training {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub long_documents: Option<LongDocuments>,
     /// The pseudo-counts of seed words, which the model's counts leave out.
-    #[serde(default, skip_serializing_if = "SeedCounts::is_empty")]
-    pub pins: SeedCounts,
+    #[serde(rename = "pins", default, skip_serializing_if = "SeedCounts::is_empty")]
+    pub seed_counts: SeedCounts,
     /// As they were given. None for an import and in format 1.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub params: Option<TopicParams>,
@@ -92,7 +92,7 @@ impl Training {
             tokens,
             curve: Vec::new(),
             long_documents: LongDocuments::among(&lengths),
-            pins: SeedCounts::default(),
+            seed_counts: SeedCounts::default(),
             params: None,
             record: TrainingRecord::default(),
         })

@@ -101,12 +101,12 @@ impl WordVectors {
         let words = self.vocabulary.words();
         let wanted = word.to_lowercase();
         let len = wanted.chars().count();
-        let most_edits = (len / 3).clamp(1, 3);
+        let max_edits = (len / 3).clamp(1, 3);
         let near = (0..words.len()).into_par_iter().filter_map(|id| {
-            let is_like = words[id].chars().count().abs_diff(len) <= most_edits;
+            let is_like = words[id].chars().count().abs_diff(len) <= max_edits;
             let edits =
                 is_like.then(|| strsim::osa_distance(&wanted, &words[id].to_lowercase()))?;
-            (edits <= most_edits).then_some((edits, id))
+            (edits <= max_edits).then_some((edits, id))
         });
         let mut near: Vec<(usize, usize)> = near.collect();
         near.sort_unstable();

@@ -3,23 +3,7 @@
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::Word2VecParams;
-use crate::models::vectors::{Ngrams, Precision};
-
-/// The precision as the switch `half`.
-pub(super) mod half {
-    use super::*;
-
-    pub fn serialize<S: Serializer>(precision: &Precision, to: S) -> Result<S::Ok, S::Error> {
-        to.serialize_bool(*precision == Precision::Half)
-    }
-
-    pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Precision, D::Error> {
-        Ok(match bool::deserialize(from)? {
-            true => Precision::Half,
-            false => Precision::Single,
-        })
-    }
-}
+use crate::models::vectors::Ngrams;
 
 /// fastText's settings, which are word2vec's and those of the n-grams.
 pub(crate) mod with_ngrams {

@@ -16,10 +16,10 @@ use crate::{Corpus, Engine, Error, Event, Result};
 const LAST_RATE: f64 = 1e-4;
 /// A member's windows in a round, alone and in a team.
 const ROUND_WINDOWS: f64 = (1 << 21) as f64;
-pub(super) const TEAM_ROUND_WINDOWS: f64 = (1 << 18) as f64;
+pub(super) const SHARED_ROUND_WINDOWS: f64 = (1 << 18) as f64;
 /// A team merges this often at least, so that its tables of a small corpus do not drift apart.
 const MIN_MERGES: u32 = 200;
-const MAX_TEAM_GAIN: f64 = 2.0;
+const MAX_MERGE_GAIN: f64 = 2.0;
 
 /// With the table, all that a checkpoint needs.
 #[derive(Serialize, Deserialize)]
@@ -67,7 +67,7 @@ impl Epochs<'_> {
         // A team of another size has other rounds.
         let count = self.rounds();
         progress.rounds = (progress.rounds.0 * count / progress.rounds.1.max(1), count);
-        let merger = (!self.run.team.is_alone()).then(|| Merger::new(trainer, self.setup));
+        let merger = (!self.run.communicator.is_alone()).then(|| Merger::new(trainer, self.setup));
         let mut rounds = Rounds {
             epochs: self,
             merger: merger.transpose()?,
@@ -86,9 +86,9 @@ impl Epochs<'_> {
     fn rounds(&self) -> usize {
         let epochs = self.setup.settings.epochs;
         let windows = self.setup.windows / f64::from(epochs);
-        match self.run.team.size() {
+        match self.run.communicator.size() {
             1 => (windows / ROUND_WINDOWS) as usize + 1,
-            _ => ((windows / TEAM_ROUND_WINDOWS) as usize + 1)
+            _ => ((windows / SHARED_ROUND_WINDOWS) as usize + 1)
                 .max(MIN_MERGES.div_ceil(epochs) as usize),
         }
     }
@@ -97,14 +97,16 @@ impl Epochs<'_> {
     fn rate(&self, done: u32) -> f64 {
         let settings = self.setup.settings;
         // Merging averages like changes, as a larger batch would, so each may be larger.
-        let gain = (self.run.team.size() as f64).sqrt().min(MAX_TEAM_GAIN);
+        let gain = (self.run.communicator.size() as f64)
+            .sqrt()
+            .min(MAX_MERGE_GAIN);
         let left = 1.0 - (1.0 - LAST_RATE) * f64::from(done) / f64::from(settings.epochs);
         settings.learning_rate * gain * left
     }
 
     /// `number` counts an earlier model's epochs too.
     fn subsampler(&self, number: usize) -> Result<Subsampler<'_>> {
-        let documents = self.corpus.share(&*self.run.team);
+        let documents = self.corpus.share(&*self.run.communicator);
         let stream = Stream::new(self.seed, 2 * number as u32 + 1);
         Subsampler::new(self.corpus, documents, &self.fates, stream)
     }
@@ -162,7 +164,7 @@ impl Rounds<'_> {
         if matches!(epochs.engine, Engine::Gpu(_)) && done + 1 < settings.epochs {
             self.next = Some(epochs.subsampler(number + 1)?);
         }
-        let rank = epochs.run.team.rank() as u64;
+        let rank = epochs.run.communicator.rank() as u64;
         Ok(Epoch {
             tokens: subsampler.finish(),
             stream: Stream::new(epochs.seed.wrapping_add(rank << 32), 2 * number as u32),
@@ -190,7 +192,9 @@ impl Rounds<'_> {
             return Ok(());
         }
         let run = self.epochs.run;
-        let tokens = run.team.total(self.take_epoch()?.tokens.len() as f64) as u64;
+        let tokens = run
+            .communicator
+            .total(self.take_epoch()?.tokens.len() as f64) as u64;
         let loss = std::mem::take(&mut self.progress.loss) / tokens.max(1) as f64;
         self.progress.records.push(EpochRecord { tokens, loss });
         self.progress.epochs += 1;
@@ -207,19 +211,19 @@ impl Rounds<'_> {
 impl Steps for Rounds<'_> {
     fn step(&mut self) -> Result<Option<Step>> {
         let settings = self.epochs.setup.settings;
-        let team = &*self.epochs.run.team;
+        let communicator = &*self.epochs.run.communicator;
         self.end_epoch_if_done()?;
         if self.progress.epochs >= settings.epochs {
             return Ok(None);
         }
         let epoch = self.take_epoch()?;
-        self.progress.loss += team.total(self.train_round(&epoch)?);
+        self.progress.loss += communicator.total(self.train_round(&epoch)?);
         self.present = Some(epoch);
         if !self.progress.loss.is_finite() {
             return Err(diverged(settings));
         }
         if let Some(merger) = &mut self.merger {
-            merger.merge(self.trainer, team)?;
+            merger.merge(self.trainer, communicator)?;
         }
         self.progress.rounds.0 += 1;
 

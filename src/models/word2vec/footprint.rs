@@ -1,6 +1,6 @@
 //! What training takes of memory, of disk and of a GPU. docs/scale.md has the formulas.
 
-use super::epochs::TEAM_ROUND_WINDOWS;
+use super::epochs::SHARED_ROUND_WINDOWS;
 use super::{Rows, Word2VecParams, cpu, gpu, runs_in_step};
 use crate::message::field;
 use crate::models::vectors::{Precision, Settings};
@@ -28,7 +28,7 @@ impl Footprint<'_> {
         value_bytes * values as u64 + MIN_BYTES_PER_WORD * words as u64
     }
 
-    pub fn needs(&self, corpus: &Corpus, vocabulary: &Vocabulary) -> ResourceEstimate {
+    pub fn resources(&self, corpus: &Corpus, vocabulary: &Vocabulary) -> ResourceEstimate {
         let Self {
             settings,
             rows,
@@ -39,7 +39,7 @@ impl Footprint<'_> {
         let table = 4 * (rows.len() * dimensions.next_multiple_of(16)) as u64;
         let merged = match members {
             1 => 0,
-            _ => (members + 2) * table.min(TEAM_ROUND_WINDOWS as u64 * 4 * dimensions as u64),
+            _ => (members + 2) * table.min(SHARED_ROUND_WINDOWS as u64 * 4 * dimensions as u64),
         };
         let tokens = vocabulary.counts().iter().sum::<u64>();
         let windows = tokens as f64 * f64::from(settings.epochs);

@@ -6,7 +6,7 @@
 
 use super::{Setup, Trainer};
 use crate::Result;
-use crate::compute::team::Communicator;
+use crate::compute::communicator::Communicator;
 use crate::store::Spill;
 
 /// A GPU's table has this many steps to 1. Rows on that grid are the same on every engine.
@@ -26,7 +26,11 @@ impl Merger {
         })
     }
 
-    pub fn merge(&mut self, trainer: &mut dyn Trainer, team: &dyn Communicator) -> Result<()> {
+    pub fn merge(
+        &mut self,
+        trainer: &mut dyn Trainer,
+        communicator: &dyn Communicator,
+    ) -> Result<()> {
         let dimensions = self.dimensions;
         let agreed = &mut self.agreed[..];
         let mut rows = Vec::new();
@@ -38,8 +42,8 @@ impl Merger {
                 changes.extend(values.iter().zip(before).map(|(now, before)| now - before));
             }
         })?;
-        let rows = team.gather(&rows);
-        let changes = team.gather(&changes);
+        let rows = communicator.gather(&rows);
+        let changes = communicator.gather(&changes);
         let of_members = rows.iter().zip(&changes);
         let mut all = Vec::from_iter(
             of_members.flat_map(|(rows, changes)| rows.iter().zip(changes.chunks(dimensions))),

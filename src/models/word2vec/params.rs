@@ -29,7 +29,7 @@ pub struct Word2VecParams {
     pub learning_rate: Option<f64>,
     /// The windows in a step. By default it suits the engine.
     pub batch_size: Option<usize>,
-    #[serde(rename = "half", with = "super::as_options::half")]
+    #[serde(rename = "half", with = "half")]
     pub precision: Precision,
     /// Of a document's words, in the model's `transform`. Plain means by default.
     pub weighting: Option<Weighting>,
@@ -122,7 +122,7 @@ impl Word2VecParams {
             .method
             .or(earlier.map(|e| e.method))
             .unwrap_or(Method::Skipgram);
-        let usual = Settings {
+        let defaults = Settings {
             method,
             epochs: match earlier {
                 // Many passes over a little new text would undo what the old text taught.
@@ -144,11 +144,29 @@ impl Word2VecParams {
         };
         Settings {
             method,
-            epochs: self.epochs.unwrap_or(usual.epochs),
-            window: self.window.unwrap_or(usual.window),
-            negatives: self.negatives.unwrap_or(usual.negatives),
-            sample: self.sample.unwrap_or(usual.sample),
-            learning_rate: self.learning_rate.unwrap_or(usual.learning_rate),
+            epochs: self.epochs.unwrap_or(defaults.epochs),
+            window: self.window.unwrap_or(defaults.window),
+            negatives: self.negatives.unwrap_or(defaults.negatives),
+            sample: self.sample.unwrap_or(defaults.sample),
+            learning_rate: self.learning_rate.unwrap_or(defaults.learning_rate),
         }
+    }
+}
+
+/// The precision as the switch `half`.
+mod half {
+    use serde::{Deserialize, Deserializer, Serializer};
+
+    use super::Precision;
+
+    pub fn serialize<S: Serializer>(precision: &Precision, to: S) -> Result<S::Ok, S::Error> {
+        to.serialize_bool(*precision == Precision::Half)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Precision, D::Error> {
+        Ok(match bool::deserialize(from)? {
+            true => Precision::Half,
+            false => Precision::Single,
+        })
     }
 }

@@ -58,14 +58,14 @@ impl Word2VecParams {
             members: 1,
             may_use_cpu: true,
         };
-        let needs = footprint.needs(corpus, vocabulary);
+        let resources = footprint.resources(corpus, vocabulary);
         Ok((
             Self {
                 epochs: Some(settings.epochs),
                 sample: Some(settings.sample),
                 ..self.clone()
             },
-            needs,
+            resources,
         ))
     }
 
@@ -195,11 +195,11 @@ impl Word2VecParams {
             params: self,
             settings: &settings,
             rows: &rows,
-            members: run.team.size() as u64,
+            members: run.communicator.size() as u64,
             may_use_cpu: matches!(run.engine, Engine::Auto(_) | Engine::Cpu(_)),
         };
-        let needs = footprint.needs(corpus, &vocabulary);
-        let _memory = run.reserve(&needs, footprint.min_file_bytes(vocabulary.len()))?;
+        let resources = footprint.resources(corpus, &vocabulary);
+        let _memory = run.reserve(&resources, footprint.min_file_bytes(vocabulary.len()))?;
         let (mut checkpointer, saved) = Checkpointer::open::<Progress>(run, || {
             self.identity(corpus, &vocabulary, &settings, earlier)
         })?;
@@ -220,7 +220,7 @@ impl Word2VecParams {
             dimensions: self.dimensions,
             rows: &rows,
             noise: Noise::new(vocabulary.counts()),
-            windows: windows * f64::from(settings.epochs) / run.team.size() as f64,
+            windows: windows * f64::from(settings.epochs) / run.communicator.size() as f64,
             batch_size: self.batch_size,
             resumed_runs: saved.as_ref().map(|saved| saved.state.runs),
             write_first_row: &|row, values| match &table {

@@ -1,7 +1,6 @@
 //! The groups of options that several requests share, and the kinds of value that options take.
 
 mod against;
-mod checks;
 mod columns;
 mod filtering;
 mod holdout;
@@ -10,10 +9,10 @@ mod names;
 mod overlay;
 mod plot;
 mod reading;
-mod values;
 
+pub(crate) use super::checks::{exclusive, within};
+pub use super::values::{FilePath, SideInput, Size, WordItem, Words};
 pub use against::{Against, IndexKind};
-pub(crate) use checks::{exclusive, within};
 pub use columns::KeepColumns;
 pub use filtering::Filtering;
 pub use holdout::Holdout;
@@ -25,4 +24,3 @@ pub use overlay::overlay;
 pub use plot::PlotFile;
 pub(crate) use reading::Reader;
 pub use reading::Reading;
-pub use values::{FilePath, SideInput, Size, WordItem, Words};

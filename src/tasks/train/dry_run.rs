@@ -39,7 +39,7 @@ struct Projection {
     /// With the fewest passes that the stopping rule allows.
     seconds: f64,
     /// With the most passes.
-    most_seconds: f64,
+    max_seconds: f64,
 }
 
 pub(super) fn run(estimator: &dyn Stepwise, set: TrainingSet, task: &Task) -> Result<()> {
@@ -76,7 +76,7 @@ pub(super) fn run(estimator: &dyn Stepwise, set: TrainingSet, task: &Task) -> Re
                 Cell::Text(&projection.engine),
                 Cell::Count(projection.tokens_per_second as u64),
                 Cell::Number(projection.seconds),
-                Cell::Number(projection.most_seconds),
+                Cell::Number(projection.max_seconds),
                 Cell::Count(footprint.memory),
                 Cell::Count(footprint.scratch),
                 Cell::Count(estimate.checkpoint),
@@ -131,7 +131,7 @@ impl Projection {
             engine,
             tokens_per_second: pace.tokens_per_second,
             seconds: seconds(estimate.passes.start()),
-            most_seconds: seconds(estimate.passes.end()),
+            max_seconds: seconds(estimate.passes.end()),
         }
     }
 }
@@ -142,7 +142,7 @@ fn say_fastest(projections: &[Projection], estimate: &ResourceEstimate, task: &T
         return;
     };
     let least = rough_time(fastest.seconds);
-    let most = rough_time(fastest.most_seconds);
+    let most = rough_time(fastest.max_seconds);
     let time = match estimate.passes.start() == estimate.passes.end() {
         true => format!("about {least}"),
         false => format!("{least} to {most}, by when the fit levels off"),

@@ -7,10 +7,11 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use crate::compute::Device;
-use crate::compute::team::{Alone, Communicator, in_threads};
+use crate::compute::communicator::{Alone, Communicator, in_threads};
 use crate::message::field;
 use crate::models::Model;
 use crate::store::is_stream;
+use crate::tasks::Job;
 use crate::tasks::Task;
 use crate::tasks::options::{FilePath, exclusive};
 use crate::tasks::paths::refuse_same;
@@ -31,21 +32,6 @@ pub struct LongRun {
     /// The checkpoint's file. When unset it lies beside the output, and with no output there is none.
     pub checkpoint: Option<FilePath>,
 }
-
-/// Processes that train one model together, as the ranks of an MPI job do. This is one of them.
-pub trait Job {
-    /// All of the processes.
-    fn team(&self) -> Arc<dyn Communicator>;
-
-    /// This one's place among those on its machine, which picks its adapter.
-    fn local_rank(&self) -> usize;
-
-    /// Ends the job. It is called only after success.
-    fn leave(self: Box<Self>);
-}
-
-/// Joins a [`Job`]. It is called on the thread that trains, which is what MPI requires.
-pub type JoinJob<'a> = &'a (dyn Fn() -> Result<Box<dyn Job>> + Sync);
 
 impl LongRun {
     pub(super) fn check(&self) -> Result<()> {
@@ -138,15 +124,15 @@ impl<'a> Destination<'a> {
         Ok(destination)
     }
 
-    fn team(&self) -> Arc<dyn Communicator> {
+    fn communicator(&self) -> Arc<dyn Communicator> {
         match &self.job {
-            Some(job) => job.team(),
+            Some(job) => job.communicator(),
             None => Arc::new(Alone),
         }
     }
 
     fn is_first(&self) -> bool {
-        self.team().rank() == 0
+        self.communicator().rank() == 0
     }
 }
 
@@ -207,15 +193,15 @@ impl<'a> Workers<'a> {
         let engines = &self.engines;
         let checkpoints = self.checkpoints.as_deref();
         let output = self.destination.path;
-        let member = |engine, team, observer| {
+        let member = |engine, communicator, observer| {
             fit(&Run {
-                team,
+                communicator,
                 checkpoints,
                 output,
                 ..Run::new(engine, observer)
             })
         };
-        let ranks = self.destination.team();
+        let ranks = self.destination.communicator();
         let members = engines.len() * ranks.size();
         if members > 1 {
             let noun = if ranks.is_alone() {
@@ -230,9 +216,13 @@ impl<'a> Workers<'a> {
         }
         match &engines[..] {
             [engine] => member(engine, ranks, task),
-            _ => in_threads(engines.len(), |team| {
-                let observer: &dyn Observer = if team.rank() == 0 { task } else { &Silent };
-                member(&engines[team.rank()], team, observer)
+            _ => in_threads(engines.len(), |communicator| {
+                let observer: &dyn Observer = if communicator.rank() == 0 {
+                    task
+                } else {
+                    &Silent
+                };
+                member(&engines[communicator.rank()], communicator, observer)
             }),
         }
     }

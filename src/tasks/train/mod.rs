@@ -15,7 +15,7 @@ use super::{Context, Documents, ModelInput, Outcome};
 use crate::Result;
 use crate::models::Model;
 pub(super) use describe::describe;
-pub use long_run::{Job, JoinJob, LongRun};
+pub use long_run::LongRun;
 use pipeline::Pipeline;
 use recipe::names_of;
 pub use recipe::{Recipe, TrainingRequest};

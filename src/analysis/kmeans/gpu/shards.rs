@@ -151,10 +151,10 @@ impl Shards {
         }
         halving(max_words, 1, |max_words| {
             let ranges = shards_of(max_words);
-            let most_rows = ranges.iter().map(Range::len).max().unwrap_or(0);
-            let most_words = ranges.iter().map(words).max().unwrap_or(0);
+            let max_rows = ranges.iter().map(Range::len).max().unwrap_or(0);
+            let max_words = ranges.iter().map(words).max().unwrap_or(0);
             Ok(Self {
-                slots: vec![Slot::new(gpu, model, most_rows, most_words)?],
+                slots: vec![Slot::new(gpu, model, max_rows, max_words)?],
                 streamed: Vec::from_iter(
                     ranges
                         .into_iter()

@@ -1,4 +1,4 @@
-//! The calls to wgpu, which no other code names. no_driver.rs has the same interface.
+//! The calls to wgpu, which no other code makes. no_driver.rs has the same interface.
 
 mod device;
 mod discovery;
@@ -12,4 +12,7 @@ pub(super) use discovery::adapters;
 pub(super) use pass::Bound;
 #[cfg(test)]
 pub(crate) use status::checksum_kernel;
-pub(super) use wgpu::{Adapter as Handle, Buffer as Allocation};
+pub(super) use wgpu::Buffer as Allocation;
+
+/// Transfers go in parts of this size.
+const TRANSFER_BYTES: usize = 4 << 20;

@@ -6,7 +6,7 @@ use std::sync::Mutex;
 use bytemuck::{Pod, Zeroable};
 use wgpu::BufferUsages;
 
-use super::transfer::TRANSFER_BYTES;
+use super::TRANSFER_BYTES;
 use crate::compute::gpu::{Kernel, wgsl};
 
 /// Running sums, modulo 2^32.

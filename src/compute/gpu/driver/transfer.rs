@@ -2,13 +2,12 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
+use super::TRANSFER_BYTES;
 use super::status::{RECORD_BYTES, Record, checksum, checksum_kernel};
 use crate::Result;
-use crate::compute::gpu::memory::MAX_STAGED_BYTES;
+use crate::compute::gpu::adapter::MAX_STAGED_BYTES;
 use crate::compute::gpu::{Gpu, lock};
 
-/// Transfers go in parts of this size.
-pub(super) const TRANSFER_BYTES: usize = 4 << 20;
 /// The values that one invocation adds to a checksum.
 const VALUES_PER_INVOCATION: usize = 16;
 

@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use super::documents::{DocumentCounts, widen};
 use super::host::Kernels;
 use super::shard::{Limits, Posting, Shard};
-use super::{Batch, Logs, Pinned, Rule, TopicCounts};
+use super::{Batch, Logs, Rule, SeededCounts, TopicCounts};
 use crate::Result;
 use crate::compute::SimdLevel;
 use crate::compute::simd::{Aligned, LANES, Vector};
@@ -127,7 +127,7 @@ impl Kernels for CpuKernels {
         rows.for_each(|(padded, row)| padded[..row.len()].copy_from_slice(row));
     }
 
-    fn weigh_words(&mut self, counts: &Pinned, rule: &Rule) -> f64 {
+    fn weigh_words(&mut self, counts: &SeededCounts, rule: &Rule) -> f64 {
         self.words.set(&self.batch, counts, rule)
     }
 

@@ -8,7 +8,7 @@ use crate::compute::SimdLevel;
 use crate::compute::simd::{Aligned, LANES, Vector};
 use crate::compute::special::digamma;
 use crate::compute::vector_math::{exp, exp_digamma, ln};
-use crate::models::em::{Batch, FLOOR, Pinned, Rule, TopicCounts, Weighting};
+use crate::models::em::{Batch, FLOOR, Rule, SeededCounts, TopicCounts, Weighting};
 
 /// Words that one thread takes at a time.
 const WORDS_TOGETHER: usize = 32;
@@ -52,7 +52,7 @@ impl WordWeights {
     }
 
     /// Returns [`Logs::word_scales`](crate::models::em::Logs).
-    pub fn set(&mut self, batch: &Batch, counts: &Pinned, rule: &Rule) -> f64 {
+    pub fn set(&mut self, batch: &Batch, counts: &SeededCounts, rule: &Rule) -> f64 {
         let all_betas = rule.beta * counts.word_count() as f64;
         let totals = counts.totals().map(|total| total + all_betas);
         let weigher = Weigher {

@@ -26,8 +26,8 @@ use super::documents::Documents;
 use super::state::State;
 use super::{Batch, Blend, Evidence, Rule, Seeding, Statistics, TopicCounts};
 use crate::Result;
+use crate::compute::communicator::Communicator;
 use crate::compute::gpu::{Gpu, if_it_fits};
-use crate::compute::team::Communicator;
 use crate::message::field;
 use launcher::Launcher;
 use settle::Expectation;
@@ -137,7 +137,7 @@ impl<'a> State<'a> for GpuState<'a> {
         &mut self,
         rule: &Rule,
         blend: Option<Blend>,
-        team: &dyn Communicator,
+        communicator: &dyn Communicator,
     ) -> Result<Statistics> {
         self.steps = self.steps % u32::MAX + 1;
         let expectation = Expectation {
@@ -148,10 +148,10 @@ impl<'a> State<'a> for GpuState<'a> {
         let own = self.on_device().step(expectation, blend)?;
         let topics = &mut self.on_device().topics;
         let Some(blend) = blend else {
-            return Ok(own.summed_over(team));
+            return Ok(own.summed_over(communicator));
         };
-        topics.sum_over(team)?;
-        let statistics = own.summed_over(team);
+        topics.sum_over(communicator)?;
+        let statistics = own.summed_over(communicator);
         topics.blend_totals(blend, statistics.totals());
         Ok(statistics)
     }

@@ -10,10 +10,10 @@ use super::shape::Shape;
 use super::statistics::{MAX_TERM, Scales, scale_for};
 use super::tiled::{Tiled, Tiling};
 use crate::Result;
+use crate::compute::communicator::Communicator;
 use crate::compute::gpu::{Gpu, halving, if_it_fits};
-use crate::compute::team::Communicator;
 use crate::models::em::documents::narrow;
-use crate::models::em::{Batch, Blend, Evidence, Pinned, Rule, Seeding, TopicCounts};
+use crate::models::em::{Batch, Blend, Evidence, Rule, SeededCounts, Seeding, TopicCounts};
 
 /// The most of the room that a resident table may take, and that the tile of any other may.
 const MAX_RESIDENT_PART: f64 = 0.8;
@@ -99,7 +99,8 @@ impl<'a> Topics<'a> {
         let cells = counts.take_cells();
         let lens = RowLens {
             cells: shape.width() * usize::from(!cells.is_empty()),
-            base: shape.width() * usize::from(counts.has_earlier() || !seeds.pins.is_empty()),
+            base: shape.width()
+                * usize::from(counts.has_earlier() || !seeds.seed_counts.is_empty()),
         };
         let bindable = gpu.tile_len() / (2 * shape.width());
         let tile_words = bindable
@@ -140,7 +141,7 @@ impl<'a> Topics<'a> {
             all_words: (0..words as u32).collect(),
         };
         topics.write_cells(&cells)?;
-        let base = Pinned {
+        let base = SeededCounts {
             counts: &topics.counts,
             seeds,
         };
@@ -224,12 +225,12 @@ impl<'a> Topics<'a> {
     }
 
     /// Replaces the cells with their sums over the members.
-    pub fn sum_over(&mut self, team: &dyn Communicator) -> Result<()> {
-        if team.is_alone() {
+    pub fn sum_over(&mut self, communicator: &dyn Communicator) -> Result<()> {
+        if communicator.is_alone() {
             return Ok(());
         }
         let mut cells = self.read_cells()?;
-        team.sum(&mut cells);
+        communicator.sum(&mut cells);
         self.write_cells(&cells)
     }
 

@@ -11,11 +11,11 @@
 mod cpu;
 mod document_counts;
 mod gpu;
-mod needs;
-mod pins;
 pub(crate) mod probe;
 mod reference;
+mod resources;
 mod schedule;
+mod seed_counts;
 mod statistics;
 #[cfg(test)]
 mod tests;
@@ -28,10 +28,10 @@ use std::sync::Arc;
 use bytemuck::{Pod, Zeroable};
 use rayon::prelude::*;
 
+use crate::compute::communicator::{Alone, Communicator};
 use crate::compute::gpu::Gpu;
 use crate::compute::random::{Stream, another, below};
 use crate::compute::slices::tiles;
-use crate::compute::team::{Alone, Communicator};
 use crate::compute::{Job, SimdLevel, Trial};
 use crate::corpus::Bags;
 use crate::models::topic::{self, Priors, SeedCounts};
@@ -103,8 +103,8 @@ pub(crate) struct Chain<'a> {
     seed: u64,
     /// Each token's topic at the start, if it is not random.
     start: Option<Spill<u16>>,
-    team: &'a dyn Communicator,
-    pins: SeedCounts,
+    communicator: &'a dyn Communicator,
+    seed_counts: SeedCounts,
     /// The most sweeps that are to come, by which `auto` judges whether a GPU is worth trying.
     planned_sweeps: u32,
 }
@@ -123,8 +123,8 @@ impl<'a> Chain<'a> {
             topics,
             seed,
             start: None,
-            team: &Alone,
-            pins: SeedCounts::default(),
+            communicator: &Alone,
+            seed_counts: SeedCounts::default(),
             planned_sweeps: 0,
         })
     }
@@ -158,7 +158,7 @@ impl<'a> Chain<'a> {
         let seeds = self.seeds_in(&self.bags.words[span]);
         (first..first + len).map(move |position| {
             let random = stream.at(position as u32);
-            pins::followed(&seeds, len, another(random))
+            seed_counts::followed(&seeds, len, another(random))
                 .unwrap_or(below(random, self.topics as u32) as u16)
         })
     }
@@ -174,7 +174,7 @@ impl<'a> Chain<'a> {
                 to,
             }))
         });
-        self.team.broadcast_parts(parts, visit)
+        self.communicator.broadcast_parts(parts, visit)
     }
 
     /// Has the tokens of the slice after this one read from disk meanwhile.

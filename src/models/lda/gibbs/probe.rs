@@ -11,7 +11,7 @@ use super::{Chain, Sampler};
 use crate::Result;
 use crate::compute::gpu::Gpu;
 use crate::corpus::Bags;
-use crate::models::topic::{Pin, Priors, SeedCounts};
+use crate::models::topic::{Priors, SeedCount, SeedCounts};
 
 /// So few that the most frequent has a list of hundreds of topics.
 const WORDS: u32 = 30;
@@ -31,7 +31,7 @@ pub(crate) fn agrees(topics: usize, gpu: &Gpu) -> Result<bool> {
         fits
     }));
     let bags = Bags::scattered_with_lengths(&lengths, WORDS)?;
-    let chain = &Chain::new(&bags, topics, 1)?.pinned(&large_pins(topics))?;
+    let chain = &Chain::new(&bags, topics, 1)?.seeded(&large_seed_counts(topics))?;
     let mut expected = ReferenceSampler::new(chain)?;
     let mut found = ResidentSampler::new(chain, gpu)?;
     for (sweep, alpha, beta) in [(1, 0.3, 0.037), (2, 17.0, 1.3)] {
@@ -50,11 +50,11 @@ pub(crate) fn agrees(topics: usize, gpu: &Gpu) -> Result<bool> {
 }
 
 /// Counts as a large corpus has them, up to some that a float must round.
-fn large_pins(topics: usize) -> SeedCounts {
-    let pin = |word: u32| Pin {
+fn large_seed_counts(topics: usize) -> SeedCounts {
+    let seed_count = |word: u32| SeedCount {
         word,
         topic: (word as usize * 7 % topics) as u16,
         count: 3u32.pow(word - 12),
     };
-    SeedCounts::from_iter((17..WORDS).map(pin))
+    SeedCounts::from_iter((17..WORDS).map(seed_count))
 }

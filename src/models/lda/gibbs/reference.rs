@@ -39,9 +39,10 @@ impl<'a> ReferenceSampler<'a> {
             digests: BTreeMap::new(),
         };
         (0..chain.bags.words.len()).for_each(|position| sampler.count(position, 1));
-        for pin in chain.pins.all() {
-            sampler.word_topics[pin.word as usize * chain.topics + usize::from(pin.topic)] +=
-                pin.count as i32;
+        for seed_count in chain.seed_counts.all() {
+            sampler.word_topics
+                [seed_count.word as usize * chain.topics + usize::from(seed_count.topic)] +=
+                seed_count.count as i32;
         }
         Ok(sampler)
     }

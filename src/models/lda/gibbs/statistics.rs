@@ -23,7 +23,7 @@ pub(super) struct Statistics {
     in_words: Histogram,
 }
 
-/// The word table's part of the statistics, without the pins.
+/// The word table's part of the statistics, without the seed counts.
 pub(crate) struct WordCounts {
     pub in_words: Histogram,
     pub topic_totals: Histogram,
@@ -31,7 +31,7 @@ pub(crate) struct WordCounts {
 
 impl WordCounts {
     fn of(chain: &Chain, sampler: &dyn Sampler) -> Result<Self> {
-        let table = chain.without_pins(sampler.word_topics()?);
+        let table = chain.without_seed_counts(sampler.word_topics()?);
         let topic_totals = table.topic_totals(chain.topics);
         Ok(Self {
             in_words: Histogram::of(table.counts.iter().copied()),
@@ -48,7 +48,7 @@ impl Statistics {
         let own_lengths = Histogram::of(chain.bags.spans().map(|span| span.len() as u32));
         Ok(Self {
             words: chain.bags.vocabulary_size(),
-            document_lengths: Histogram::summed(chain.team.gather_one(own_lengths)),
+            document_lengths: Histogram::summed(chain.communicator.gather_one(own_lengths)),
             in_documents: in_documents(chain, sampler)?,
             topic_totals: of_words.topic_totals,
             in_words: of_words.in_words,
@@ -93,7 +93,13 @@ fn in_documents(chain: &Chain, sampler: &dyn Sampler) -> Result<Vec<Histogram>> 
     let own = sampler
         .in_documents()?
         .map_or_else(|| count_in_documents(chain, sampler), Ok)?;
-    let mut all = Vec::from_iter(chain.team.gather_one(own).into_iter().map(Vec::into_iter));
+    let mut all = Vec::from_iter(
+        chain
+            .communicator
+            .gather_one(own)
+            .into_iter()
+            .map(Vec::into_iter),
+    );
     Ok((0..chain.topics)
         .map(|_| Histogram::summed(all.iter_mut().filter_map(Iterator::next)))
         .collect())

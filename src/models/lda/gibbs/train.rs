@@ -47,7 +47,7 @@ struct Stages<'a> {
     run: &'a Run<'a>,
     checkpointer: Checkpointer<'a>,
     bags: &'a Bags,
-    pins: SeedCounts,
+    seed_counts: SeedCounts,
     planned: u32,
     progress: Progress,
     /// The engine that the last stage ran on.
@@ -80,11 +80,16 @@ impl LdaParams {
         let priors = self.starting_priors(training.filled_documents())?;
         let topics = priors.alpha.len();
         let planned = self.iterations.unwrap_or(MAX_SWEEPS);
-        let needs = self.gibbs_needs(topics, vocabulary, &training, run.team.size() as u64);
-        let _memory = run.reserve(&needs, TopicModel::min_file_bytes(vocabulary.len()))?;
+        let resources = self.gibbs_resources(
+            topics,
+            vocabulary,
+            &training,
+            run.communicator.size() as u64,
+        );
+        let _memory = run.reserve(&resources, TopicModel::min_file_bytes(vocabulary.len()))?;
         let (checkpointer, saved) =
             Checkpointer::open::<Progress>(run, || self.identity(topics, corpus, vocabulary))?;
-        let bags = Bags::new(&known, vocabulary.len(), &*run.team)?;
+        let bags = Bags::new(&known, vocabulary.len(), &*run.communicator)?;
         let mut start = saved
             .as_ref()
             .map(|saved| own_assignments(saved, &bags))
@@ -107,7 +112,7 @@ impl LdaParams {
             run,
             checkpointer,
             bags: &bags,
-            pins: training.pins.clone(),
+            seed_counts: training.seed_counts.clone(),
             planned,
             progress,
             engine_name: None,
@@ -138,11 +143,11 @@ impl LdaParams {
 
 impl<'a> Stages<'a> {
     fn chain(&self, start: Option<Spill<u16>>) -> Result<Chain<'a>> {
-        let chain =
-            Chain::new(self.bags, self.progress.topics, self.params.seed)?.pinned(&self.pins)?;
+        let chain = Chain::new(self.bags, self.progress.topics, self.params.seed)?
+            .seeded(&self.seed_counts)?;
         Ok(Chain {
             start,
-            team: &*self.run.team,
+            communicator: &*self.run.communicator,
             planned_sweeps: self.planned,
             ..chain
         })
@@ -189,7 +194,7 @@ impl<'a> Stages<'a> {
     fn finish(&mut self, start: Option<Spill<u16>>) -> Result<WordTopics> {
         let chain = self.chain(start)?;
         let table = self.sweep(&chain, false)?.word_topics()?;
-        Ok(chain.without_pins(table))
+        Ok(chain.without_seed_counts(table))
     }
 }
 
@@ -202,8 +207,9 @@ impl Sweeps<'_> {
         let needs_checks = params.learn_priors || params.iterations.is_none();
         let is_check = sweep >= self.planned || (is_due && needs_checks);
         // A team's clocks would not agree.
-        let is_shown =
-            is_due && self.chain.team.is_alone() && self.measured_at.elapsed() > DISPLAY_INTERVAL;
+        let is_shown = is_due
+            && self.chain.communicator.is_alone()
+            && self.measured_at.elapsed() > DISPLAY_INTERVAL;
         if !is_check && !is_shown {
             return Ok(false);
         }
@@ -249,7 +255,10 @@ impl Steps for Sweeps<'_> {
         let bags = self.chain.bags;
         let places = Vec::from_iter(bags.whole_spans().map(|span| (span.start, span.len())));
         let own = self.sampler.assignments(bags.words.len())?;
-        let assignments = self.chain.team.assemble(own, &places, bags.all_tokens)?;
+        let assignments = self
+            .chain
+            .communicator
+            .assemble(own, &places, bags.all_tokens)?;
         let mut file = ContainerWriter::default();
         file.add("assignments", &assignments);
         checkpointer.save(
@@ -279,7 +288,7 @@ fn merged_assignments(
     topics: usize,
 ) -> Result<Spill<u16>> {
     let bags = chain.bags;
-    let counts = chain.without_pins(sampler.word_topics()?);
+    let counts = chain.without_seed_counts(sampler.word_topics()?);
     let mut assignments = sampler.assignments(bags.words.len())?;
     drop(sampler);
     let of_word = |word, row: &mut [f64]| counts.row(word).for_each(|(k, n)| row[k] = n.into());
@@ -292,10 +301,10 @@ fn merged_assignments(
         (places, bags.all_documents),
         chain.topics,
         of_document,
-        chain.team,
+        chain.communicator,
     );
     let numbers = merge_spares(
-        (chain.topics, topics, chain.pins.topic_count()),
+        (chain.topics, topics, chain.seed_counts.topic_count()),
         (counts.word_count(), of_word),
         &sample,
     );

@@ -20,7 +20,7 @@ impl Chain<'_> {
             return None;
         }
         // A team's tokens pass through the host in every sweep, which a trial would not show.
-        if !self.team.is_alone() {
+        if !self.communicator.is_alone() {
             return None;
         }
         let rate = move |engine: &Engine, part: f64| {

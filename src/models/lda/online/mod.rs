@@ -30,44 +30,13 @@ fn max_sample_documents(topics: usize) -> usize {
     SAMPLE_DOCUMENTS.min(SAMPLE_CELLS / topics)
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct OnlineParams {
-    /// The most documents in a batch.
-    pub batch_size: usize,
-    /// From 0.5 to 1. The higher, the sooner the topics stop following each batch.
-    pub decay: f64,
-}
-
-impl Default for OnlineParams {
-    fn default() -> Self {
-        Self {
-            batch_size: 2048,
-            decay: 0.7,
-        }
-    }
-}
-
-impl OnlineParams {
-    pub(super) fn check(self) -> Result<()> {
-        let problem = match self {
-            Self { batch_size: 0, .. } => format!("{} must be at least 1", field("batch_size")),
-            Self {
-                decay: 0.5..=1.0, ..
-            } => return Ok(()),
-            Self { decay, .. } => format!("{} must be from 0.5 to 1, not {decay}", field("decay")),
-        };
-        Err(Error::setting(problem))
-    }
-}
-
 impl LdaParams {
     fn passes(&self, batches: usize) -> u32 {
         self.iterations
             .unwrap_or(DEFAULT_BATCHES.div_ceil(batches).min(MAX_DEFAULT_PASSES) as u32)
     }
 
-    pub(super) fn online_needs(&self, size: Size) -> ResourceEstimate {
+    pub(super) fn online_resources(&self, size: Size) -> ResourceEstimate {
         let batches = size.documents.div_ceil(self.online.batch_size);
         let passes = self.passes(batches).into();
         let held = (size.tokens / batches as u64)

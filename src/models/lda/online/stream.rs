@@ -57,7 +57,7 @@ impl<'a> Stream<'a> {
         run: &Run,
         identify: impl FnOnce() -> Result<Identity>,
     ) -> Result<Fitted> {
-        if !run.team.is_alone() {
+        if !run.communicator.is_alone() {
             let problem = format!(
                 "online LDA takes one batch after another, so it runs on one device; use {} or variational",
                 field_is("method", "gibbs")
@@ -73,18 +73,18 @@ impl<'a> Stream<'a> {
             None => EmJob::training(self.batch_size(), PriorKind::Dirichlet)?,
             Some(_) => EmJob::continuing(self.batch_size(), PriorKind::Dirichlet)?,
         };
-        let needs = self.params.online_needs(self.size);
-        let _memory = run.reserve(&needs, TopicModel::min_file_bytes(words))?;
+        let resources = self.params.online_resources(self.size);
+        let _memory = run.reserve(&resources, TopicModel::min_file_bytes(words))?;
         let (mut checkpointer, saved) = Checkpointer::open::<Progress>(run, identify)?;
         let mut steps = OnlineSteps {
             stream: self,
             training,
             learn_priors: self.params.learn_priors && earlier.is_none(),
-            em: Em::in_team(job, run)?,
+            em: Em::in_run(job, run)?,
             phase: Phase::Batches,
             progress: Progress::new(priors, training),
         };
-        steps.em.pin(&training.pins, 1.0);
+        steps.em.set_seeds(&training.seed_counts, 1.0);
         match (saved, earlier) {
             (Some(saved), _) => {
                 let empty = || TopicCounts::empty(words, topics);
@@ -202,7 +202,7 @@ impl OnlineSteps<'_, '_> {
     fn begin(&mut self) -> Result<()> {
         let Self { stream, em, .. } = self;
         em.load(stream.sample(0));
-        em.pin(&self.training.pins, em.tokens() / stream.tokens());
+        em.set_seeds(&self.training.seed_counts, em.tokens() / stream.tokens());
         self.progress.steps = START_WEIGHT * stream.batches as f64 * em.tokens() / stream.tokens();
         let Size { words, topics, .. } = stream.size;
         self.phase = Phase::Start(Start::begin(em, words, topics, stream.params.seed)?);
@@ -284,7 +284,7 @@ impl Steps for OnlineSteps<'_, '_> {
             && start.is_over()
             && em.tokens() < stream.tokens()
         {
-            em.pin(&self.training.pins, 1.0);
+            em.set_seeds(&self.training.seed_counts, 1.0);
             self.phase = Phase::Widening(start.widen(em, stream.tokens())?);
         }
         let step = match &mut self.phase {

@@ -166,7 +166,7 @@ impl<'a, T: Table> CpuSampler<'a, T> {
         let document_counts = DocumentCounts::new(&chain.schedule, table.slots(), &slots)?;
         // From the table, since a team's members must exchange the same things on every engine.
         let mut slot_totals = vec![0; table.slots()];
-        let counts = chain.without_pins(table.word_topics());
+        let counts = chain.without_seed_counts(table.word_topics());
         for (topic, count) in (0..counts.word_count()).flat_map(|word| counts.row(word)) {
             slot_totals[usize::from(slot_of[topic])] += count as i32;
         }
@@ -210,10 +210,10 @@ impl<'a, T: Table> CpuSampler<'a, T> {
             ..*change
         };
         let own = self.workers.iter().flat_map(|Padded((_, log))| log.all());
-        let mut all = self.chain.team.gather(&Vec::from_iter(
+        let mut all = self.chain.communicator.gather(&Vec::from_iter(
             own.map(|change| renamed(&self.topic_in, change)),
         ));
-        all.swap_remove(self.chain.team.rank());
+        all.swap_remove(self.chain.communicator.rank());
         for changes in all {
             let room = self.foreign.room(changes.len()).iter_mut();
             room.zip(&changes)
@@ -266,7 +266,7 @@ impl<T: Table> Sampler for CpuSampler<'_, T> {
             for Padded((_, log)) in &mut self.workers {
                 self.document_counts.add(log.document_gains.drain(..));
             }
-            if !self.chain.team.is_alone() {
+            if !self.chain.communicator.is_alone() {
                 self.exchange_changes();
             }
             let own_logs = self.workers.iter_mut().map(|Padded((_, log))| log);

@@ -194,8 +194,11 @@ impl Layout {
         )
     }
 
-    pub fn add_pins(self) -> Kernel {
-        self.kernel("add_pins", &[wgsl!("gibbs/table"), wgsl!("gibbs/add_pins")])
+    pub fn add_seed_counts(self) -> Kernel {
+        self.kernel(
+            "add_seed_counts",
+            &[wgsl!("gibbs/table"), wgsl!("gibbs/add_seed_counts")],
+        )
     }
 
     pub fn build_lists(self) -> Kernel {
@@ -246,7 +249,7 @@ pub(crate) fn kernel_variants(lanes: Lanes) -> Vec<Kernel> {
             layout.prepare_terms(),
             layout.sample(),
             layout.apply_changes(),
-            layout.add_pins(),
+            layout.add_seed_counts(),
         ]);
         kernels.extend([
             layout.tally_documents(),

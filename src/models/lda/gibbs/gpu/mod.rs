@@ -31,7 +31,7 @@ enum Residency {
 
 /// Tokens stay on the device if they fit, and if no other member needs their changes.
 pub(super) fn sampler<'a>(chain: &'a Chain<'a>, gpu: &Gpu) -> Result<Box<dyn Sampler + 'a>> {
-    if chain.team.is_alone()
+    if chain.communicator.is_alone()
         && let Some(sampler) = if_it_fits(ResidentSampler::new(chain, gpu))?
     {
         return Ok(Box::new(sampler));

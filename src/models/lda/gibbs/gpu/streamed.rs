@@ -203,7 +203,7 @@ impl Sampler for StreamedSampler<'_> {
                 .commands
                 .submit(std::slice::from_ref(&self.tables.prepare_terms))?;
             let own = self.draw(slice)?;
-            for changes in chain.team.gather(&own) {
+            for changes in chain.communicator.gather(&own) {
                 self.apply(&changes, false)?;
             }
             self.end_slice()?;

@@ -30,7 +30,7 @@ pub(super) struct Tables {
     /// The first dispatch of a slice, and with many topics its last ones.
     pub prepare_terms: Dispatch,
     pub build_lists: Vec<Dispatch>,
-    /// Each word's tokens in the table, pinned ones included.
+    /// Each word's tokens in the table, seeded ones included.
     word_totals: Vec<usize>,
     all_tokens: usize,
     sweep: Buffer<Sweep>,
@@ -42,8 +42,8 @@ pub(super) struct Tables {
     terms: Buffer<[f32; 4]>,
     scratch: Option<Buffer<u32>>,
     pub tally: Tally,
-    add_pins: Vec<Dispatch>,
-    remove_pins: Vec<Dispatch>,
+    add_seed_counts: Vec<Dispatch>,
+    remove_seed_counts: Vec<Dispatch>,
 }
 
 /// For as many whole workgroups as fit `limit` and as `pieces` can keep busy.
@@ -71,7 +71,7 @@ impl Tables {
             + SMALL_BUFFERS
     }
 
-    /// Only the pinned tokens are counted. `token_bytes` must then fit beside the tables.
+    /// Only the seeded tokens are counted. `token_bytes` must then fit beside the tables.
     pub fn new(chain: &Chain, gpu: &Gpu, residency: Residency, token_bytes: u64) -> Result<Self> {
         let layout = Layout::on(gpu, chain.topics);
         let word_totals = chain.word_totals();
@@ -111,8 +111,8 @@ impl Tables {
             )?,
             build_lists: build_lists.collect::<Result<_>>()?,
             tally: Tally::new(gpu, layout, chain.bags.all_tokens, residency, &tiles)?,
-            add_pins: change_pins(gpu, layout, &tiles, &chain.pins, 1)?,
-            remove_pins: change_pins(gpu, layout, &tiles, &chain.pins, -1)?,
+            add_seed_counts: change_seed_counts(gpu, layout, &tiles, &chain.seed_counts, 1)?,
+            remove_seed_counts: change_seed_counts(gpu, layout, &tiles, &chain.seed_counts, -1)?,
             scratch: scratch.transpose()?,
             all_tokens: chain.bags.all_tokens,
             sent_alpha: Vec::new(),
@@ -123,7 +123,7 @@ impl Tables {
             totals,
             terms,
         };
-        tables.commands.submit(&tables.add_pins)?;
+        tables.commands.submit(&tables.add_seed_counts)?;
         Ok(tables)
     }
 
@@ -232,7 +232,12 @@ impl Tables {
     }
 
     pub fn word_counts(&self) -> Result<WordCounts> {
-        let dispatches = [&self.remove_pins[..], self.tally.of_words(), &self.add_pins].concat();
+        let dispatches = [
+            &self.remove_seed_counts[..],
+            self.tally.of_words(),
+            &self.add_seed_counts,
+        ]
+        .concat();
         let in_words = self.tally.run(&dispatches)?.swap_remove(self.layout.topics);
         let topic_totals = Histogram::of(self.totals.read()?.into_iter());
         self.ensure_whole(
@@ -259,30 +264,30 @@ impl Tables {
     }
 }
 
-/// Adds the pins' counts to the table, times `sign`. They are in no topic's total.
-fn change_pins(
+/// Adds the seed words' counts to the table, times `sign`. They are in no topic's total.
+fn change_seed_counts(
     gpu: &Gpu,
     layout: Layout,
     tiles: &[Tile],
-    pins: &SeedCounts,
+    seed_counts: &SeedCounts,
     sign: i32,
 ) -> Result<Vec<Dispatch>> {
     let mut dispatches = Vec::new();
     for tile in tiles {
-        let own = pins
+        let own = seed_counts
             .all()
             .iter()
-            .filter(|pin| tile.words.contains(&(pin.word as usize)));
-        let changes = Vec::from_iter(own.map(|pin| {
-            let word = pin.word - tile.words.start as u32;
+            .filter(|seed_count| tile.words.contains(&(seed_count.word as usize)));
+        let changes = Vec::from_iter(own.map(|seed_count| {
+            let word = seed_count.word - tile.words.start as u32;
             [
                 word,
-                pin.topic.into(),
-                (sign * pin.count as i32).cast_unsigned(),
+                seed_count.topic.into(),
+                (sign * seed_count.count as i32).cast_unsigned(),
             ]
         }));
         if !changes.is_empty() {
-            let kernel = layout.add_pins();
+            let kernel = layout.add_seed_counts();
             let workgroups = kernel.workgroups_for(changes.len());
             dispatches.push(gpu.bind(
                 &kernel,

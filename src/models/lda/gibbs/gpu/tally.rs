@@ -29,17 +29,17 @@ fn bins_len(layout: Layout) -> usize {
 
 /// A count past the bins has that many tokens, and n distinct counts have at least n^2 / 2.
 fn entries_len(layout: Layout, tokens: usize, residency: Residency) -> usize {
-    let most_entries = |histograms: usize, bins: usize| {
+    let max_entries = |histograms: usize, bins: usize| {
         (histograms * bins)
             .min((2 * tokens * histograms).isqrt())
             .min(tokens)
             + tokens / bins
     };
     let of_documents = match residency {
-        Residency::Resident => most_entries(layout.topics, DOCUMENT_BINS),
+        Residency::Resident => max_entries(layout.topics, DOCUMENT_BINS),
         Residency::Streamed => 0,
     };
-    1 + ENTRY_LEN * most_entries(1, WORD_BINS).max(of_documents)
+    1 + ENTRY_LEN * max_entries(1, WORD_BINS).max(of_documents)
 }
 
 impl Tally {

@@ -4,9 +4,10 @@ use std::fmt::Debug;
 
 use serde_json::Value;
 
-use super::{InferenceRun, Priors, TopicModel, TopicParams, Training, WordTopics};
+use super::{InferenceRun, Priors, TopicModel};
 use crate::Result;
 use crate::models::facts::Facts;
+use crate::models::topic::{TopicParams, Training, WordTopics};
 use crate::store::ContainerWriter;
 
 /// A kind of topic model, with the parameters that its training found. A [`TopicModel`] holds one,

@@ -11,15 +11,15 @@ use crate::{Error, Result};
 const FOLLOWERS: u64 = 30;
 
 impl Chain<'_> {
-    pub(super) fn pinned(self, pins: &SeedCounts) -> Result<Self> {
-        if self.bags.all_tokens + pins.total() > MAX_TOKENS {
+    pub(super) fn seeded(self, seed_counts: &SeedCounts) -> Result<Self> {
+        if self.bags.all_tokens + seed_counts.total() > MAX_TOKENS {
             return Err(Error::limit(format!(
                 "with the seed words' pseudo-counts there are over {MAX_TOKENS} tokens; lower {}",
                 field("seed_weight")
             )));
         }
         Ok(Self {
-            pins: pins.clone(),
+            seed_counts: seed_counts.clone(),
             ..self
         })
     }
@@ -27,26 +27,26 @@ impl Chain<'_> {
     /// The tokens of each word that an engine's table holds.
     pub(super) fn word_totals(&self) -> Vec<usize> {
         let mut totals = self.bags.word_totals.clone();
-        self.pins
+        self.seed_counts
             .all()
             .iter()
-            .for_each(|pin| totals[pin.word as usize] += pin.count as usize);
+            .for_each(|seed_count| totals[seed_count.word as usize] += seed_count.count as usize);
         totals
     }
 
-    /// Shows the pinned tokens, so many at a time, as changes to their topics.
-    pub(super) fn visit_pins(
+    /// Shows the seeded tokens, so many at a time, as changes to their topics.
+    pub(super) fn visit_seed_counts(
         &self,
         together: usize,
         mut visit: impl FnMut(&[Change]) -> Result<()>,
     ) -> Result<()> {
-        for pin in self.pins.all() {
-            let count = pin.count as usize;
+        for seed_count in self.seed_counts.all() {
+            let count = seed_count.count as usize;
             let tokens = vec![
                 Change {
-                    word: pin.word,
+                    word: seed_count.word,
                     from: 0,
-                    to: pin.topic
+                    to: seed_count.topic
                 };
                 count.min(together)
             ];
@@ -57,41 +57,42 @@ impl Chain<'_> {
         Ok(())
     }
 
-    /// As [`visit_first_tokens`](Self::visit_first_tokens), and then the pinned ones.
+    /// As [`visit_first_tokens`](Self::visit_first_tokens), and then the seeded ones.
     pub(super) fn visit_counted_tokens(
         &self,
         mut visit: impl FnMut(&[Change]) -> Result<()>,
     ) -> Result<()> {
         self.visit_first_tokens(&mut visit)?;
-        self.visit_pins(1 << 16, visit)
+        self.visit_seed_counts(1 << 16, visit)
     }
 
-    pub(super) fn without_pins(&self, all: WordTopics) -> WordTopics {
+    pub(super) fn without_seed_counts(&self, all: WordTopics) -> WordTopics {
         let mut real = WordTopics::new();
-        if self.pins.is_empty() {
+        if self.seed_counts.is_empty() {
             return all;
         }
         for word in 0..all.word_count() {
-            let pins = self.pins.of_word(word);
-            let pinned = |topic: usize| {
-                pins.iter()
-                    .find(|pin| usize::from(pin.topic) == topic)
-                    .map_or(0, |pin| pin.count)
+            let seed_counts = self.seed_counts.of_word(word);
+            let seeded = |topic: usize| {
+                seed_counts
+                    .iter()
+                    .find(|seed_count| usize::from(seed_count.topic) == topic)
+                    .map_or(0, |seed_count| seed_count.count)
             };
             real.push_word(
                 all.row(word)
-                    .map(|(topic, count)| (topic, count.saturating_sub(pinned(topic)))),
+                    .map(|(topic, count)| (topic, count.saturating_sub(seeded(topic)))),
             );
         }
         real
     }
 
-    /// The pinned topics of a document's words, one for each time that such a word occurs.
+    /// The seeded topics of a document's words, one for each time that such a word occurs.
     pub(super) fn seeds_in(&self, words: &[u32]) -> Vec<u16> {
-        let words = words.iter().take_while(|_| !self.pins.is_empty());
+        let words = words.iter().take_while(|_| !self.seed_counts.is_empty());
         words
-            .flat_map(|&word| self.pins.of_word(word as usize))
-            .map(|pin| pin.topic)
+            .flat_map(|&word| self.seed_counts.of_word(word as usize))
+            .map(|seed_count| seed_count.topic)
             .collect()
     }
 }

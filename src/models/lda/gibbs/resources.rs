@@ -12,7 +12,7 @@ use crate::models::topic::{Training, with_spares};
 use crate::train::ResourceEstimate;
 
 impl LdaParams {
-    pub(in crate::models::lda) fn gibbs_needs(
+    pub(in crate::models::lda) fn gibbs_resources(
         &self,
         topics: usize,
         vocabulary: &Vocabulary,

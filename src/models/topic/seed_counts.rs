@@ -24,7 +24,7 @@ pub struct SeedTopic {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Pin {
+pub struct SeedCount {
     /// A place in the vocabulary.
     pub word: u32,
     pub topic: u16,
@@ -33,13 +33,13 @@ pub struct Pin {
 
 /// In the order of their words, and then of their topics.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct SeedCounts(Vec<Pin>);
+pub struct SeedCounts(Vec<SeedCount>);
 
-impl FromIterator<Pin> for SeedCounts {
-    fn from_iter<I: IntoIterator<Item = Pin>>(pins: I) -> Self {
-        let mut pins = Vec::from_iter(pins);
-        pins.sort_unstable();
-        Self(pins)
+impl FromIterator<SeedCount> for SeedCounts {
+    fn from_iter<I: IntoIterator<Item = SeedCount>>(seed_counts: I) -> Self {
+        let mut seed_counts = Vec::from_iter(seed_counts);
+        seed_counts.sort_unstable();
+        Self(seed_counts)
     }
 }
 
@@ -55,7 +55,7 @@ impl SeedCounts {
             return Ok(Self::default());
         }
         let of_topic = vocabulary.counts().iter().sum::<u64>() as f64 / topics as f64;
-        let mut pins = Vec::new();
+        let mut seed_counts = Vec::new();
         let mut unknown = Vec::new();
         let index = vocabulary.list_index();
         for (topic, seed) in (0..=u16::MAX).zip(seeds) {
@@ -76,7 +76,7 @@ impl SeedCounts {
             let tokens = |word: u32| vocabulary.counts()[word as usize] as f64;
             let all: f64 = words.iter().copied().map(tokens).sum();
             let each = weight * (PART_OF_TOPIC * of_topic / all).max(1.0);
-            pins.extend(words.into_iter().map(|word| Pin {
+            seed_counts.extend(words.into_iter().map(|word| SeedCount {
                 word,
                 topic,
                 count: (each * tokens(word)).ceil() as u32,
@@ -94,23 +94,27 @@ impl SeedCounts {
                 }
             ))?;
         }
-        Ok(Self::from_iter(pins))
+        Ok(Self::from_iter(seed_counts))
     }
 
     /// The seed topics with their words as the vocabulary spells them, and without those that it lacks.
-    pub(crate) fn as_pinned(&self, seeds: &[SeedTopic], vocabulary: &Vocabulary) -> Vec<SeedTopic> {
-        let pinned = |(topic, seed): (usize, &SeedTopic)| {
-            let pins = self.0.iter().filter(|pin| usize::from(pin.topic) == topic);
-            let words = pins.map(|pin| vocabulary.words()[pin.word as usize].to_owned());
+    pub(crate) fn as_used(&self, seeds: &[SeedTopic], vocabulary: &Vocabulary) -> Vec<SeedTopic> {
+        let seeded = |(topic, seed): (usize, &SeedTopic)| {
+            let seed_counts = self
+                .0
+                .iter()
+                .filter(|seed_count| usize::from(seed_count.topic) == topic);
+            let words = seed_counts
+                .map(|seed_count| vocabulary.words()[seed_count.word as usize].to_owned());
             SeedTopic {
                 name: seed.name.clone(),
                 words: words.collect(),
             }
         };
-        seeds.iter().enumerate().map(pinned).collect()
+        seeds.iter().enumerate().map(seeded).collect()
     }
 
-    pub fn all(&self) -> &[Pin] {
+    pub fn all(&self) -> &[SeedCount] {
         &self.0
     }
 
@@ -118,23 +122,32 @@ impl SeedCounts {
         self.0.is_empty()
     }
 
-    /// How many topics are pinned. They are the first.
+    /// How many topics are seeded. They are the first.
     pub fn topic_count(&self) -> usize {
-        let last = self.0.iter().map(|pin| usize::from(pin.topic)).max();
+        let last = self
+            .0
+            .iter()
+            .map(|seed_count| usize::from(seed_count.topic))
+            .max();
         last.map_or(0, |last| last + 1)
     }
 
-    pub(crate) fn of_word(&self, word: usize) -> &[Pin] {
-        let rest = &self.0[self.0.partition_point(|pin| (pin.word as usize) < word)..];
-        &rest[..rest.partition_point(|pin| pin.word as usize == word)]
+    pub(crate) fn of_word(&self, word: usize) -> &[SeedCount] {
+        let rest = &self.0[self
+            .0
+            .partition_point(|seed_count| (seed_count.word as usize) < word)..];
+        &rest[..rest.partition_point(|seed_count| seed_count.word as usize == word)]
     }
 
     pub(crate) fn total(&self) -> usize {
-        self.0.iter().map(|pin| pin.count as usize).sum()
+        self.0
+            .iter()
+            .map(|seed_count| seed_count.count as usize)
+            .sum()
     }
 
     pub(super) fn fit(&self, words: usize, topics: usize) -> bool {
-        let is_known = |pin: &Pin| (pin.word as usize) < words;
+        let is_known = |seed_count: &SeedCount| (seed_count.word as usize) < words;
         self.0.is_sorted() && self.0.iter().all(is_known) && self.topic_count() <= topics
     }
 }

@@ -1,12 +1,21 @@
 //! A trained topic model.
 
+mod family;
+mod transform;
+
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use ndarray::Array2;
+use rayon::prelude::*;
 
-use super::{TopicFamily, TopicVariants, Training, WordTopics};
+use super::length_counts::LengthCounts;
+use super::{LongDocuments, Training, WordTopics};
 use crate::corpus::Vocabulary;
+pub(crate) use family::TopicFamily;
+pub use family::TopicVariants;
+pub(crate) use transform::InferenceRun;
+pub use transform::Shares;
 
 /// Priors in this range keep every weight a normal `f32`.
 pub(crate) const PRIOR_RANGE: RangeInclusive<f64> = 1e-6..=1e4;
@@ -176,5 +185,36 @@ impl TopicModel {
             }
         }
         table
+    }
+}
+
+impl TopicModel {
+    /// What to tell the user if a few long documents held most of the training tokens. Failing that,
+    /// it is about the documents at hand, whose known tokens are `lengths`.
+    pub fn long_documents_warning(&self, lengths: &[usize]) -> Option<String> {
+        let training = &self.training;
+        // After updates, those of one part may no longer hold most of the whole.
+        if let Some(long) = training
+            .long_documents
+            .filter(|long| 2 * long.tokens >= training.tokens)
+        {
+            let documents = training.filled_documents() as u64;
+            return Some(format!(
+                "{}, so they shape the topics, and the shares of tokens are mostly theirs\n  \
+                 For the typical document, read the shares of documents. \
+                 To lessen their weight, shorten them or leave them out, and train again.",
+                long.figures(documents, training.tokens, "training documents")
+            ));
+        }
+        let lengths = LengthCounts::of(lengths.par_iter().copied());
+        Some(format!(
+            "{}, so any share of tokens is mostly theirs\n  \
+             For the typical document, read the shares of documents.",
+            LongDocuments::among(&lengths)?.figures(
+                lengths.documents(),
+                lengths.tokens(),
+                "documents given"
+            )
+        ))
     }
 }

@@ -5,17 +5,17 @@ use crate::models::topic::SeedCounts;
 
 #[derive(Clone, Default)]
 pub(crate) struct Seeding {
-    pub pins: SeedCounts,
+    pub seed_counts: SeedCounts,
     /// The part of the corpus that the real counts stand for.
     pub part: f64,
 }
 
-pub(super) struct Pinned<'a> {
+pub(super) struct SeededCounts<'a> {
     pub counts: &'a TopicCounts<'a>,
     pub seeds: &'a Seeding,
 }
 
-impl Pinned<'_> {
+impl SeededCounts<'_> {
     pub fn word_count(&self) -> usize {
         self.counts.word_count()
     }
@@ -28,8 +28,8 @@ impl Pinned<'_> {
     #[inline(always)]
     pub fn write_row(&self, word: usize, row: &mut [f64]) {
         self.counts.write_row(word, row);
-        for pin in self.seeds.pins.of_word(word) {
-            row[usize::from(pin.topic)] += self.seeds.part * f64::from(pin.count);
+        for seed_count in self.seeds.seed_counts.of_word(word) {
+            row[usize::from(seed_count.topic)] += self.seeds.part * f64::from(seed_count.count);
         }
     }
 }
