@@ -58,7 +58,10 @@ pub(super) fn list_dropped(vocabulary: &Vocabulary, output: &Output, task: &Task
     let removed = &vocabulary.report().removed;
     for filter in removed.iter().filter(|filter| filter.listed.is_empty()) {
         let words = counted(filter.words, "word");
-        let text = format!("{}: {words}, which the model does not hold", filter.filter);
+        let text = format!(
+            "{}: {words}, which the model does not hold",
+            filter.name().unspelt()
+        );
         task.say("unlisted", text);
     }
     output.write_rows(&["filter", "word"], |rows| {
