@@ -14,6 +14,7 @@ const MAX_LISTED: usize = 100;
 const OPENING_CHARACTERS: usize = 200;
 
 pub(super) fn body(model: &Lsa, corpus: &Corpus, work: &Work) -> Result<Body> {
+    model.check_reads_text(corpus.name())?;
     let groups = work.groups(corpus)?;
     let groups = groups.as_deref();
     let lengths = model.terms().vocabulary().known_words(corpus)?.lengths();

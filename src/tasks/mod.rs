@@ -66,8 +66,14 @@ pub use export::{Export, ExportFormat};
 mod import;
 pub use import::Import;
 
+mod factorize;
+pub use factorize::{Factorize, Project};
+
 mod info;
 pub use info::{Described, Info, Subject};
+
+mod known_tokens;
+pub use known_tokens::KnownTokens;
 
 mod neighbors;
 pub use neighbors::{NearWord, Neighbors};

@@ -3,6 +3,7 @@
 mod embedding;
 mod estimator;
 pub(super) mod file;
+mod weighted;
 
 use ndarray::Array2;
 use serde::{Deserialize, Serialize};
@@ -12,6 +13,7 @@ use super::vectors::DocumentVectors;
 use crate::corpus::{TellingWords, VocabularyOptions};
 use crate::linalg::{Block, Projection, Svd};
 use crate::message::field;
+use crate::similarity::SparseRows;
 use crate::{Corpus, Engine, Error, Observer, Result, Vocabulary};
 pub(super) use estimator::deserialize_centred;
 
@@ -83,6 +85,18 @@ impl LsaParams {
         if tokens.contains(&0) {
             matrix = matrix.select((0..tokens.len()).filter(|&document| tokens[document] > 0));
         }
+        self.factorize(terms, &matrix, corpus.name(), engine, observer)
+    }
+
+    /// `matrix` has a row for each document of `input`, and a column for each of `terms`.
+    fn factorize(
+        &self,
+        terms: TfIdf,
+        matrix: &SparseRows,
+        input: &str,
+        engine: &Engine,
+        observer: &dyn Observer,
+    ) -> Result<Lsa> {
         let documents = matrix.len();
         let words = matrix.width();
         let too_many = |most: usize| {
@@ -94,7 +108,7 @@ impl LsaParams {
             let problem = format!(
                 "the {documents} x {words} matrix of training documents and terms has a rank of only {most}\n  {advice}"
             );
-            Error::input(corpus.name(), problem)
+            Error::input(input, problem)
         };
         let most = (documents - usize::from(self.centred)).min(words);
         let dimensions = self
@@ -117,7 +131,7 @@ impl LsaParams {
             );
             return Err(Error::limit(problem));
         }
-        let factors = svd.of(&matrix, engine, observer)?;
+        let factors = svd.of(matrix, engine, observer)?;
         if factors.values.len() < self.dimensions.unwrap_or(1) {
             return Err(too_many(factors.values.len()));
         }
@@ -146,6 +160,7 @@ impl LsaParams {
                 fixed_iterations: self.iterations,
                 has_settled: factors.has_settled,
                 seed: self.seed,
+                is_weighted: false,
             },
             singular_values: factors.values,
             components: factors.vectors,
@@ -166,6 +181,9 @@ pub struct Training {
     /// If not, the last singular values are somewhat low.
     pub has_settled: bool,
     pub seed: u64,
+    /// Whether it was [fitted on a weighted matrix](LsaParams::fit_matrix), and so cannot read text.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_weighted: bool,
 }
 
 #[derive(Clone)]
@@ -268,17 +286,24 @@ impl Lsa {
         engine: &Engine,
         observer: &dyn Observer,
     ) -> Result<DocumentVectors> {
+        self.check_reads_text(corpus.name())?;
         let SparseVectors { tokens, vectors } = self.terms.transform(corpus)?;
-        let projection = Projection {
-            rows: &vectors,
-            onto: &self.components,
-        };
-        let product = projection.run(engine, observer)?;
         Ok(DocumentVectors {
             documents: 0..tokens.len(),
-            vectors: coordinates(&product, self.dimensions(), &self.offsets),
+            vectors: self.project(&vectors, engine, observer)?,
             tokens,
         })
+    }
+
+    fn project(
+        &self,
+        rows: &SparseRows,
+        engine: &Engine,
+        observer: &dyn Observer,
+    ) -> Result<Array2<f32>> {
+        let onto = &self.components;
+        let product = Projection { rows, onto }.run(engine, observer)?;
+        Ok(coordinates(&product, self.dimensions(), &self.offsets))
     }
 }
 

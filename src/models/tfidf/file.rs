@@ -71,10 +71,12 @@ impl TfIdf {
             .document_counts()
             .iter()
             .chain(&ngrams.document_counts);
+        // The columns of a weighted matrix have no counts, and no weight needs them.
+        let least = u64::from(params.idf != Idf::None);
         let is_sound = params.check().is_ok()
             && entropy_weights.len() == weighted
             && ngrams.keys.len() == ngrams.document_counts.len()
-            && counts.all(|count| (1..=documents).contains(count))
+            && counts.all(|count| (least..=documents).contains(count))
             && (0..ngrams.keys.len()).all(|ngram| {
                 let (start, last) = ngrams.parts(ngram);
                 start < words + ngram && last < words

@@ -14,6 +14,7 @@ use crate::compute::Accumulator;
 use crate::corpus::{FilterDefaults, Hashing, KnownWords, TrainingRecord, VocabularyOptions};
 use crate::message::field;
 use crate::similarity::SparseRows;
+use crate::store::Strings;
 use crate::text::is_bare_number;
 use crate::{Corpus, Error, Result, Vocabulary};
 use ngrams::Ngrams;
@@ -181,6 +182,19 @@ pub struct SparseVectors {
 }
 
 impl TfIdf {
+    /// Names the columns of a matrix of so many `documents`, about whose words nothing else is known.
+    pub(super) fn of_columns(names: Strings, documents: usize) -> Self {
+        let words = names.len();
+        Self {
+            params: TermWeighting::Count.params(1),
+            documents: documents as u64,
+            vocabulary: Vocabulary::verbatim(names, vec![0; words]),
+            ngrams: Ngrams::new(Vec::new(), Vec::new(), words),
+            entropy_weights: Vec::new(),
+            record: TrainingRecord::default(),
+        }
+    }
+
     pub fn params(&self) -> TfIdfParams {
         self.params
     }

@@ -138,12 +138,17 @@ fn describe_vectors(model: &WordVectors, earlier: Option<&Model>, task: &Task) {
 }
 
 fn describe_components(model: &Lsa, corpus: &Corpus, task: &Task) {
-    let training = model.training();
-    let empty = corpus.document_count() as u64 - training.documents;
+    let empty = corpus.document_count() as u64 - model.training().documents;
     if empty > 0 {
         let documents = counted(empty, "document");
         task.say("left out", format!("{documents} with no words left"));
     }
+    describe_factors(model, task);
+}
+
+/// How the factorisation went.
+pub(in crate::tasks) fn describe_factors(model: &Lsa, task: &Task) {
+    let training = model.training();
     let dimensions = counted(model.dimensions(), "dimension");
     let how = match training.iterations {
         0 => "outright".to_owned(),

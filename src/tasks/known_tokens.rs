@@ -1,0 +1,32 @@
+//! Counting the tokens that a model knows, which needs no inference.
+
+use serde::{Deserialize, Serialize};
+
+use super::options::Reading;
+use super::{Context, Documents, ModelInput, Outcome};
+use crate::Result;
+use crate::analysis::Space;
+
+/// Gives the `tokens` of [`Transform`](super::Transform)'s rows, without their vectors.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct KnownTokens {
+    /// How the documents are read.
+    #[serde(flatten)]
+    pub reading: Reading,
+}
+
+impl KnownTokens {
+    /// Does the task.
+    pub fn run(
+        &self,
+        model: &ModelInput,
+        documents: &Documents,
+        context: &Context,
+    ) -> Result<Outcome<Vec<usize>>> {
+        context.run(|task| {
+            let model = model.open()?;
+            let corpus = self.reading.load_for(model.vocabulary(), documents, task)?;
+            Space::new(model.features(), Default::default())?.known_tokens(&corpus)
+        })
+    }
+}
