@@ -6,6 +6,7 @@
 """
 
 from ._analysis import coherence
+from ._classifiers import SVM, NaiveBayes
 from ._documents import with_columns
 from ._load import load
 from ._lsa import LSA, PCA
@@ -18,6 +19,7 @@ from ._tasks.corpora import export, import_model, prepare, split
 from ._tasks.judging import bench, devices, evaluate, predict, selftest
 from ._tasks.topics import explain, info, report, topics, transform
 from ._tasks.training import select, train
+from ._tfidf import TFIDF
 from ._topics import LDA, PLSI
 from ._vectors import FastText, Word2Vec
 from .errors import (
@@ -36,12 +38,15 @@ __all__ = [
     "LSA",
     "PCA",
     "PLSI",
+    "SVM",
+    "TFIDF",
     "Coherence",
     "FastText",
     "GpuError",
     "InputError",
     "LimitError",
     "ModelFileError",
+    "NaiveBayes",
     "Notice",
     "Pairs",
     "Relevance",

@@ -11,11 +11,13 @@ import numpy as np
 from . import _native
 from ._documents import Documents, Reader, settled
 from ._table import NativeColumn, Notice, Summary, Table
+from ._tables import words_of
 from ._work import Work
 from .errors import SettingError
 
 # scikit-learn's names, which every task takes too.
 ALIASES = {"n_jobs": "threads", "random_state": "seed"}
+WORD_LISTS = ("stop_words", "extra_stop_words", "protect")
 
 
 @runtime_checkable
@@ -65,7 +67,8 @@ class Call:
         if not isinstance(model, Fitted):
             raise SettingError("model must be one of semlat's estimators after `fit`, or the path of a model's file")
         self.access = self.access.and_access(model._access)
-        self._reader = Reader(model._model, model._columns, self._reader.pretokenized or model.pretokenized)
+        pretokenized = self._reader.pretokenized or model.pretokenized
+        self._reader = Reader(model._model, model._columns, pretokenized, type(model).__name__)
         return model._model
 
     def documents(self, documents: Documents, name: str | None = None, *, shows_ids: bool = True) -> _native.Documents:
@@ -98,7 +101,22 @@ def table_of(finished: Finished) -> Table:
 def _option(name: str, value: Any) -> Any:
     if name.endswith("where") and isinstance(value, Mapping):
         return [{"column": column, "values": _cells(values)} for column, values in value.items()]
+    if name in WORD_LISTS and not isinstance(value, os.PathLike | None):
+        return _word_list(name, value)
+    if name == "language" and value is not None:
+        return words_of(value.split(",") if isinstance(value, str) else value, name)
+    if name == "seed_words" and isinstance(value, Mapping):
+        lists = {topic: [words] if isinstance(words, str) else words for topic, words in value.items()}
+        return {str(topic): words_of(words, "seed words") for topic, words in lists.items()}
     return _plain(name, value)
+
+
+def _word_list(name: str, words: Any) -> Any:
+    if isinstance(words, str):
+        advice = "" if name == "protect" else "; for a built-in list, give language='english'"
+        raise SettingError(f"{name} is a list of words or a pathlib.Path{advice}")
+    has_files = isinstance(words, list | tuple) and any(isinstance(word, os.PathLike) for word in words)
+    return _plain(name, words) if has_files else words_of(words, name)
 
 
 def _cells(values: Any) -> list[str]:

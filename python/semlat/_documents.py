@@ -5,11 +5,14 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from collections.abc import Set as AbstractSet
 from dataclasses import dataclass, field, replace
+from numbers import Real
 from types import NoneType
 from typing import Any, TypeAlias
 
 import numpy as np
 import scipy.sparse
+from numpy.typing import NDArray
+from sklearn.utils import check_array
 
 from . import _native
 from ._tables import (
@@ -46,6 +49,7 @@ class Reader:
     # The names of the columns of the matrix that it was fitted on.
     columns: list[str] | None = None
     pretokenized: bool = False
+    name: str = "the model"
 
     @property
     def knows_phrases(self) -> bool:
@@ -65,21 +69,39 @@ class Matrix:
         return bool(np.all((values >= 0) & (values < 2**32) & (values % 1 == 0)))
 
     def words_for(self, reader: Reader) -> list[str]:
-        if words := self.words or reader.columns:
-            return words
+        if self.words:
+            return self.words
+        width = self.rows.shape[1]
+        if reader.columns and width != len(reader.columns):
+            expected = len(reader.columns)
+            raise InputError(f"X has {width} features, but {reader.name} is expecting {expected} features as input")
+        if reader.columns:
+            return reader.columns
         # The command line numbers the words of a count file so, and such a model knows them by that.
         if reader.model and not all(word[0] == "w" and word[1:].isdigit() for word in reader.model.terms()):
             raise InputError(
                 "it is not known which words this matrix's columns are\n"
                 "  Give text, or pandas.DataFrame.sparse.from_spmatrix(matrix, columns=words)."
             )
+        return self.numbered_words()
+
+    def numbered_words(self) -> list[str]:
         return [f"w{column}" for column in range(self.rows.shape[1])]
+
+    def weights(self) -> tuple[list[int], NDArray[np.uint32], NDArray[np.float32], int]:
+        """Twin: `SparseArgument` in src/matrices.rs."""
+        rows = self.rows
+        # The library names a value that is too large.
+        with np.errstate(over="ignore"):
+            return rows.indptr.tolist(), rows.indices.astype(np.uint32), rows.data.astype(np.float32), rows.shape[1]
 
     def native(self, reader: Reader, name: str | None) -> _native.Documents:
         if not self.holds_counts():
+            # scikit-learn's checks ask for its own wording.
+            negative = "Negative values in data: " if self.rows.data.min() < 0 else ""
             raise InputError(
-                "a matrix of documents must hold whole counts of words\n"
-                "  Use CountVectorizer and not TfidfVectorizer; LSA and PCA weigh the counts themselves."
+                f"{negative}a matrix of documents must hold whole counts of words\n"
+                "  Use CountVectorizer and not TfidfVectorizer. Only LSA and PCA can be fitted on weights."
             )
         rows = self.rows
         words = self.words_for(reader)
@@ -195,6 +217,8 @@ def _form_of(documents: Any, names_column: bool) -> Matrix | Frame | Files | Row
         return Files([documents])
     if isinstance(documents, str | bytes):
         raise InputError("one string is no list of documents; give [text], or for a file pathlib.Path(name)")
+    if hasattr(documents, "__array__") and not isinstance(documents, Iterable) and not is_table(documents):
+        documents = np.asarray(documents)
     names = column_names(documents) or []
     numbers = documents if scipy.sparse.issparse(documents) else numbers_of(documents)
     if numbers is not None:
@@ -204,9 +228,21 @@ def _form_of(documents: Any, names_column: bool) -> Matrix | Frame | Files | Row
     rows = rows_of(documents, "documents")
     if rows and all(isinstance(row, os.PathLike) for row in rows):
         return Files(rows)
+    if _are_rows_of_numbers(rows):
+        warn("took the lists of numbers as the rows of a matrix, and not as tokens (give strings for those)")
+        return _matrix(np.array(rows), [])
     if set(map(type, rows)) <= {str, list, NoneType}:
         return Rows(rows)
     return Rows([row if isinstance(row, str | list) else _settled_row(row) for row in rows])
+
+
+def _are_rows_of_numbers(rows: list[Any]) -> bool:
+    first = rows[0] if rows else None
+    if not isinstance(first, list | tuple | np.ndarray) or not len(first) or not isinstance(first[0], Real):
+        return False
+    # NaN stands for a missing text too.
+    is_like_first = (isinstance(row, type(first)) and len(row) == len(first) for row in rows)
+    return not is_missing(first[0]) and all(is_like_first)
 
 
 def _settled_row(row: Any) -> Any:
@@ -214,10 +250,11 @@ def _settled_row(row: Any) -> Any:
 
 
 def _matrix(numbers: Any, names: list[Any]) -> Matrix:
-    rows = scipy.sparse.csr_array(numbers)
-    rows.check_format()
-    if rows.ndim != 2:
-        raise InputError("a matrix of documents must have a row for each document, and a column for each word")
+    try:
+        rows = scipy.sparse.csr_array(check_array(numbers, accept_sparse="csr", ensure_min_samples=0))
+        rows.check_format()
+    except ValueError as error:
+        raise InputError(f"the matrix of documents is unfit: {error}") from None
     if not names or not all(isinstance(name, str) for name in names):
         return Matrix(rows, None)
     for name, column in zip(names, numbers.T, strict=True):

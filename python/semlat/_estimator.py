@@ -1,20 +1,23 @@
-"""What all estimators share: the vocabulary's filters, fitting, transforming and saving."""
+"""What all estimators share: fitting, their words, reports and saving."""
 
+import json
 import os
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
-from typing import Any, ClassVar, Self, TypeAlias
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from . import _native
-from ._documents import Documents, Frame, Matrix, Reader, Settled, listed_words, settled, with_columns
+from ._call import Call, Finished, Model, summary_of
+from ._documents import Documents, Files, Frame, Matrix, Reader, Rows, Settled, listed_words, settled, with_columns
+from ._parameters import Configured, parameters_in
 from ._report import Report
-from ._tables import words_of
+from ._table import Summary
+from ._tables import column_names
 from ._tasks import topics as tasks
 from ._work import ESTIMATOR_KEYWORDS, Work, warn
 from .errors import SettingError
@@ -22,91 +25,48 @@ from .errors import SettingError
 # A value for each document, or the name of a column.
 Column: TypeAlias = Iterable[object] | str
 
-
-def _with_file(access: _native.Access, documents: Settled) -> _native.Access:
-    for path in documents.paths:
-        access = access.and_file(path)
-    return access
+# These say how a file is laid out, which no model remembers.
+LAYOUT = ("input_format", "encoding", "sheet", "no_header", "header_rows", "no_quotes", "vocabulary", "first_word")
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
-class Estimator(TransformerMixin, BaseEstimator):  # type: ignore[misc]
-    """The filters are the command line's options of the same names, and `None` picks its default.
+def warn_of_unknown(tokens: NDArray[np.int64], outcome: str) -> None:
+    """`tokens` has the number that the model knows in each document. `outcome` is what those with none get."""
+    unknown = np.flatnonzero(tokens == 0)
+    if len(unknown):
+        warn(
+            f"{len(unknown)} of {len(tokens)} documents have no word that the model knows, such as the one at "
+            f"position {unknown[0]}, and {outcome}\n  known_tokens(X) > 0 picks the others."
+        )
+
+
+class Estimator(Configured):
+    """The parameters are the options of `semlat train` by the same names, and `None` picks an option's default.
 
     `random_state` is 1 by default, and `n_jobs` all cores; the model depends on the first alone.
+    After `fit`, `summary_` says what was read, guessed and filtered.
     """
 
-    _kind: ClassVar[str]
-
-    language: str | Iterable[str] | None = None
-    stop_words: Iterable[str] | os.PathLike[str] | None = None
-    extra_stop_words: Iterable[str] | os.PathLike[str] | None = None
-    min_length: int | None = None
-    min_count: int | None = None
-    min_df: int | float | None = None
-    max_df: int | float | None = None
-    max_words: int | None = None
-    stem: bool = False
-    lemmatize: bool = False
-    strip_accents: bool = False
-    phrases: bool = False
-    phrase_threshold: float | None = None
-    keep_all: bool = False
-    pretokenized: bool = False
-    protect: Iterable[str] | os.PathLike[str] | None = None
-    strip_quoted: bool = False
-    random_state: int | None = None
-    device: str = "auto"
-    n_jobs: int | None = None
-    progress: bool = True
+    device: str
+    n_jobs: int | None
+    pretokenized: bool
+    progress: bool
+    random_state: int | None
+    text_column: str | Iterable[str] | None
 
     def fit(self, X: Documents, y: object = None, *, words: Iterable[str] | None = None) -> Self:
-        """Trains on strings, token lists, a matrix of counts or a `Path`. `words` names a matrix's columns."""
-        given = settled(X).without_index()
-        columns = None
-        if isinstance(given.form, Matrix):
-            columns = given.form.words_for(Reader()) if words is None else listed_words(words)
-            given = replace(given, form=replace(given.form, words=columns))
-        elif words is not None:
-            raise SettingError("words names the columns of a matrix, and these documents are none")
-        documents = given.native(Reader(pretokenized=self.pretokenized))
-        with self._work() as work:
-            model = _native.train(self._kind, self._settings(), documents, work)
-        self._adopt(model, columns, _with_file(self._access_of_settings(), given))
-        if warning := self._model.facts().get("warning"):
-            warn(warning)
+        """Trains on strings, token lists, a data frame, a matrix or a `Path`. `words` names a matrix's columns."""
+        documents = self._training_documents(X, words)
+        self._train(documents, self._training_parameters(documents))
         return self
-
-    def transform(self, X: Documents) -> NDArray[np.float32]:
-        """A row for each document, in order. One with no known word gets zeros, and draws a warning."""
-        check_is_fitted(self)
-        documents = settled(X).without_index()
-        if documents.is_empty:
-            return np.zeros((0, self.n_components_), np.float32)
-        vectors, tokens = tasks.embed(self, documents, **self._transform_options())
-        empty = np.flatnonzero(tokens == 0)
-        if len(empty):
-            # The prior's shares would pass for a result, and NaN would stop a Pipeline.
-            vectors[empty] = 0
-            warn(
-                f"{len(empty)} of {len(vectors)} documents have no word that the model knows, such as the one at "
-                f"position {empty[0]}, and their rows are zeros\n  known_tokens(X) > 0 picks the others."
-            )
-        return vectors
 
     def known_tokens(self, X: Documents) -> NDArray[np.int64]:
         """How many of each document's tokens the model knows, as in the command line's `tokens`."""
-        with self._work() as work:
-            return np.array(self._fitted.known_tokens(self._read(X), work), dtype=np.int64)
-
-    def fit_transform(self, X: Documents, y: object = None, *, words: Iterable[str] | None = None) -> Any:
-        documents = settled(X)
-        return self.fit(documents, words=words).transform(documents)
-
-    def get_feature_names_out(self, input_features: object = None) -> NDArray[np.object_]:
-        """The names of `transform`'s columns, as in the command line's CSV."""
-        facts = self._fitted.facts()
-        return np.array(facts.get("columns") or [f"dimension_{at}" for at in range(facts["n_components"])], object)
+        documents = self._new_documents(X)
+        if documents.is_empty:
+            return np.zeros(0, np.int64)
+        call = Call(self._reading_options(documents))
+        finished = call.run(_native.estimators.known_tokens, call.model(self), call.documents(documents))
+        return np.array(finished["result"], np.int64)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes a `.slm` file, which `semlat.load` and the command line read.
@@ -140,12 +100,13 @@ class Estimator(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             options |= {"date_column": date_column, "period": period, "date_order": date_order}
         documents = None
         if X is not None:
-            documents = settled(X)
+            documents = self._settled(X)
             # A table may have ids of its own, which its index gives way to.
             if ids is None and hasattr(X, "iloc") and not isinstance(documents.form, Frame):
                 ids = X.index  # type: ignore[union-attr]
             documents = with_columns(documents, id=ids, dates=None if isinstance(dates, str) else dates)
-        report = tasks.report(self, documents, **options, **self._run_options())
+        options |= self._run_options() if documents is None else self._reading_options(documents)
+        report = tasks.report(self, documents, **options)
         return replace(report, _without_text="text=False")
 
     @cached_property
@@ -156,8 +117,8 @@ class Estimator(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     @cached_property
     def _term_columns(self) -> list[str] | None:
         """Stems, lemmas and the like are no columns."""
-        terms = self._fitted.terms()
-        return self._columns if self._columns and set(terms) <= set(self._columns) else None
+        check_is_fitted(self)
+        return self._columns if self._columns and set(self._model.terms()) <= set(self._columns) else None
 
     @cached_property
     def vocabulary_(self) -> dict[str, int]:
@@ -169,14 +130,65 @@ class Estimator(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         check_is_fitted(self)
         return self._model
 
-    def _adopt(self, model: _native.Model, columns: list[str] | None, access: _native.Access) -> None:
-        for name in self._cached():
-            del self.__dict__[name]
-        self._model, self._columns = model, columns
-        self._access = access
+    def _settled(self, X: Documents) -> Settled:
+        return settled(X, names_column=self._names_a_column_of(X))
+
+    def _names_a_column_of(self, X: Documents) -> bool:
+        named = [self.text_column] if isinstance(self.text_column, str) else self.text_column or []
+        return bool(named) and set(named) <= set(column_names(X) or [])
+
+    def _training_documents(self, X: Documents, words: Iterable[str] | None) -> Settled:
+        """A matrix among them has names for its columns."""
+        documents = self._settled(X).without_index()
+        form = documents.form
+        if isinstance(form, Matrix):
+            columns = form.words_for(Reader()) if words is None else listed_words(words)
+            return replace(documents, form=replace(form, words=columns))
+        if words is not None:
+            raise SettingError("words names the columns of a matrix, and these documents are none")
+        return documents
+
+    def _training_parameters(self, documents: Settled) -> dict[str, Any]:
+        parameters = self._changed()
+        if not isinstance(documents.form, Frame | Files):
+            # The caller has picked the column out.
+            parameters.pop("text_column", None)
+        return parameters
+
+    def _train(
+        self, documents: Settled, parameters: dict[str, Any], update: bool = False, features: Model | None = None
+    ) -> Finished:
+        """The estimator changes only once training has succeeded."""
+        call = self._call(parameters)
+        bases = [call.model(self) if update else None, None if features is None else call.model(features)]
+        finished = call.run(_native.training.train, self._kind, call.documents(documents), *bases)
+        if update:
+            self._adopt(finished["result"], self._columns, finished["access"], summary_of(finished))
+        else:
+            self._adopt_result(finished, documents)
+        return finished
+
+    def _call(self, parameters: dict[str, Any]) -> Call:
+        options, aliases = self._as_options(parameters)
+        return Call(options | {"progress": self.progress}, aliases)
+
+    def _adopt_result(self, finished: Finished, documents: Settled) -> None:
+        columns = documents.form.words if isinstance(documents.form, Matrix) else None
+        self._adopt(finished["result"], columns, finished["access"], summary_of(finished))
+
+    def _adopt(self, model: _native.Model, columns: list[str] | None, access: _native.Access, summary: Summary) -> None:
+        for name in [*self._cached(), "n_features_in_"]:
+            self.__dict__.pop(name, None)
         facts = model.facts()
+        self._model = model
+        self._columns = model.terms() if facts.get("is_weighted") else columns
+        self._access = access
+        self._strips_quoted = bool(json.loads(model.settings()).get("strip_quoted"))
+        self.summary_ = summary
         self.n_components_: int = facts["n_components"]
         self.n_iter_: int | None = facts.get("iterations")
+        if self._columns is not None:
+            self.n_features_in_ = len(self._columns)
         self._note(facts)
 
     def _note(self, facts: dict[str, Any]) -> None:
@@ -187,47 +199,42 @@ class Estimator(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def _in_own_columns(self, matrix: NDArray[np.float64]) -> NDArray[np.float64]:
         """Lines the model's terms up with `words_`. A column that a filter dropped is zero."""
-        if self._term_columns is None:
+        terms = self._model.terms()
+        if self._term_columns is None or self._term_columns == terms:
             return matrix
-        place = {term: at for at, term in enumerate(self._model.terms())}
+        place = {term: at for at, term in enumerate(terms)}
         padded = np.pad(matrix, ((0, 0), (0, 1)))
         return padded[:, [place.get(word, -1) for word in self._term_columns]]
 
-    def _read(self, X: Documents) -> _native.Documents:
-        return settled(X).without_index().native(Reader(self._fitted, self._columns, self.pretokenized))
+    def _new_documents(self, X: Documents) -> Settled:
+        """Documents for the fitted model, whose results have no ids."""
+        check_is_fitted(self)
+        return self._settled(X).without_index()
 
-    def _settings(self) -> dict[str, Any]:
-        settings: dict[str, Any] = self.get_params(deep=False)
-        if self.language is not None:
-            names = self.language.split(",") if isinstance(self.language, str) else self.language
-            settings["language"] = words_of(names, "language")
-        for name in ("stop_words", "extra_stop_words", "protect"):
-            if isinstance(settings[name], str):
-                advice = "" if name == "protect" else "; for a built-in list, give language='english'"
-                raise SettingError(f"{name} is a list of words or a pathlib.Path{advice}")
-            if isinstance(settings[name], os.PathLike):
-                settings[name] = _native.read_words(settings[name])
-            settings[name] = None if settings[name] is None else words_of(settings[name], name)
-        return settings
-
-    def _access_of_settings(self) -> _native.Access:
-        """Who may read the files that the parameters name."""
-        access = _native.Access()
-        for words in (self.stop_words, self.extra_stop_words, self.protect):
-            if isinstance(words, os.PathLike):
-                access = access.and_file(words)
-        return access
-
-    def _seed(self) -> int:
-        return 1 if self.random_state is None else self.random_state
+    def _reader(self) -> Reader:
+        return Reader(self._fitted, self._columns, self.pretokenized, type(self).__name__)
 
     def _run_options(self) -> dict[str, Any]:
         """Where a task runs, as its keywords."""
-        work = self._work()
-        return {"device": work.device, "n_jobs": work.threads or None, "progress": self.progress}
+        shared = parameters_in("shared") - {"random_state"} | {"progress"}
+        return {name: value for name, value in self._changed().items() if name in shared}
 
-    def _transform_options(self) -> dict[str, Any]:
-        return self._run_options()
+    def _reading_options(self, documents: Settled) -> dict[str, Any]:
+        """Those, and how new documents are read. No option that chooses or cuts documents is among them."""
+        form = documents.form
+        names = list(LAYOUT) if isinstance(form, Files) else []
+        # The model remembers these two, and would say at every call that it took them.
+        if isinstance(form, Frame) and self._names_a_column_of(form.table):
+            names.append("text_column")
+        if isinstance(form, Frame | Rows) and self._strips_quoted:
+            names.append("strip_quoted")
+        return {name: getattr(self, name) for name in names} | self._run_options()
+
+    def _read(self, X: Documents) -> _native.Documents:
+        return self._new_documents(X).native(self._reader())
+
+    def _seed(self) -> int:
+        return 1 if self.random_state is None else self.random_state
 
     def _work(self) -> Work:
         return Work(self.device, self.n_jobs, self.progress, ESTIMATOR_KEYWORDS)
@@ -237,8 +244,11 @@ class Estimator(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags.string = tags.input_tags.sparse = tags.input_tags.positive_only = True
-        tags.transformer_tags.preserves_dtype = []
+        tags.input_tags.string = True
+        tags.input_tags.sparse = True
+        tags.input_tags.positive_only = True
+        # This is scikit-learn's only tag for a matrix of whole numbers.
+        tags.input_tags.categorical = True
         return tags
 
     def __getstate__(self) -> dict[str, Any]:
@@ -249,7 +259,9 @@ class Estimator(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return state
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        self.__dict__.update(state)
+        # A pickle from an earlier release lacks the parameters and attributes that were added since.
+        self.__dict__.update(self._defaults)
         if "_model" in state:
-            self._access = state.get("_access", _native.Access())
-            self._model = _native.Model.from_bytes(state["_model"], Work())
+            model = _native.Model.from_bytes(state["_model"], Work())
+            self._adopt(model, state["_columns"], _native.Access(), Summary())
+        self.__dict__.update({name: value for name, value in state.items() if name != "_model"})

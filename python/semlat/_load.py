@@ -2,50 +2,66 @@
 
 import json
 import os
+from typing import Any
 
 from . import _native
-from ._lsa import LSA, PCA
+from ._classifiers import SVM, Classifier, NaiveBayes
+from ._lsa import AS_GIVEN, LSA, PCA
+from ._parameters import parameters_in
+from ._table import Summary
+from ._tfidf import TFIDF
 from ._topics import LDA, PLSI
 from ._vectors import FastText, Word2Vec
-from ._work import Work
-from .errors import ModelFileError
+from ._work import ESTIMATOR_KEYWORDS, Work
 
-Loaded = LDA | PLSI | LSA | Word2Vec
-CLASSES: dict[str, type[Loaded]] = {kind._kind: kind for kind in (LDA, PLSI, LSA, PCA, Word2Vec, FastText)}
+Loaded = LDA | PLSI | TFIDF | LSA | Word2Vec | NaiveBayes | SVM
+CLASSES: dict[str, type[Loaded]] = {
+    kind._kind: kind for kind in (LDA, PLSI, TFIDF, LSA, PCA, Word2Vec, FastText, NaiveBayes, SVM)
+}
 # The stored settings whose parameters have other names.
-PARAMETERS = {
-    "seed": "random_state",
+PARAMETERS = ESTIMATOR_KEYWORDS | {
     "fixed_iterations": "n_iter",
-    "epochs": "n_iter",
     "initial_alpha": "alpha",
     "initial_alpha_sum": "alpha_sum",
     "initial_beta": "beta",
     "learned_priors": "learn_priors",
     "given_language": "language",
+    "text_columns": "text_column",
+    "features_weighting": "weighting",
+    "features_ngrams": "ngrams",
 }
 
 
 def load(path: str | os.PathLike[str]) -> Loaded:
-    """The fitted estimator for a `.slm` file, from `save` or from the command line.
+    """The fitted estimator for a `.slm` file of any kind, from `save` or from the command line.
 
     Its parameters are those that it was trained with, but for your own stop words, which no model holds.
     """
-    model = _native.Model.open(path, Work())
-    if model.kind not in CLASSES:
-        raise ModelFileError(f"{path}: only the command line uses this kind of model ({model.kind})")
-    return estimator_of(model, _native.Access().and_file(path))
+    return estimator_of(_native.Model.open(path, Work()), _native.Access().and_file(path))
 
 
 def estimator_of(model: _native.Model, access: _native.Access) -> Loaded:
     """The fitted estimator that holds a model, with the parameters that it was trained with."""
     estimator = CLASSES[model.kind]()
+    parameters = _parameters(model)
+    if isinstance(estimator, Classifier) and model.facts()["features_kind"] != TFIDF._kind:
+        # The words and their weights are then the feature model's own.
+        of_features = parameters_in("filtering") | {"weighting", "ngrams"}
+        parameters = {name: value for name, value in parameters.items() if name not in of_features}
+        parameters["features"] = estimator_of(model.features(), access)
     known = estimator.get_params()
-    settings = model.facts() | {
-        PARAMETERS.get(name, name): value for name, value in json.loads(model.settings()).items()
-    }
-    if "stop_words" in settings:
-        settings["stop_words"] = []
-    settings["phrases"] = "phrase_threshold" in settings
-    estimator.set_params(**{name: value for name, value in settings.items() if name in known})
-    estimator._adopt(model, None, access)
+    estimator.set_params(**{name: value for name, value in parameters.items() if name in known})
+    estimator._adopt(model, None, access, Summary())
     return estimator
+
+
+def _parameters(model: _native.Model) -> dict[str, Any]:
+    facts = model.facts()
+    stored = {PARAMETERS.get(name, name): value for name, value in json.loads(model.settings()).items()}
+    parameters = facts | stored
+    if "stop_words" in parameters:
+        parameters["stop_words"] = []
+    parameters["phrases"] = "phrase_threshold" in parameters
+    if facts.get("is_weighted"):
+        parameters["weighting"] = AS_GIVEN
+    return parameters

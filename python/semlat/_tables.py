@@ -7,6 +7,7 @@ import dataclasses
 import sys
 from collections.abc import Iterable, Iterator, Mapping
 from collections.abc import Set as AbstractSet
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -60,8 +61,13 @@ def numbers_of(table: Any) -> Any | None:
         if matrix.dtype.kind not in "biuf":
             return None
         return np.where(np.isnan(matrix), 0, matrix)
-    is_numeric = getattr(table, "ndim", None) == 2 and np.asarray(table[:1]).dtype.kind in "biuf"
-    return np.asarray(table) if is_numeric else None
+    if getattr(table, "ndim", None) == 2:
+        first = np.asarray(table[:1])
+        holds_numbers = first.dtype == object and first.size > 1 and all(isinstance(cell, Real) for cell in first.flat)
+        return np.asarray(table) if first.dtype.kind in "biufc" or holds_numbers else None
+    # One row of counts is a slip that the matrix's check names. A column of NaN holds missing texts.
+    is_one_row = isinstance(table, np.ndarray) and table.dtype.kind in "biuf" and not np.isnan(table).all()
+    return table if is_one_row else None
 
 
 def rows_of(values: Any, what: str) -> list[Any]:

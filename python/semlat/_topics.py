@@ -3,23 +3,26 @@
 import math
 import os
 from collections.abc import Iterable, Mapping
-from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
+from sklearn.utils.metaestimators import available_if
 
-from . import _native
-from ._documents import Documents
-from ._estimator import Estimator
+from ._call import Finished, Model
+from ._documents import Documents, Settled
+from ._parameters import parameters_in
 from ._scores import Score
-from ._tables import cells, words_of
+from ._tables import cells
+from ._transformer import Transformer
 from .errors import SettingError
 
+# An update leaves these as the model has them.
+FIXED_BY_THE_FIRST_FIT = {"n_components", "alpha", "alpha_sum", "beta", "seed_words", "seed_weight"}
 
-@dataclass(eq=False, repr=False)
-class TopicModel(Estimator):
+
+class TopicModel(Transformer):
     """`n_components` is by default 5 to 100, by the number of documents. `n_iter` runs exactly that many
     passes, and by default training goes on until the fit levels off.
 
@@ -27,11 +30,6 @@ class TopicModel(Estimator):
     `token_shares_`, also called `topic_shares_`, is each topic's part of the training tokens, so long documents
     weigh more. The mean of `transform`'s rows is by documents instead.
     """
-
-    n_components: int | None = None
-    _: KW_ONLY
-    n_iter: int | None = None
-    min_tokens: int = 1
 
     @cached_property
     def components_(self) -> NDArray[np.float64]:
@@ -48,7 +46,7 @@ class TopicModel(Estimator):
         """Names go into reports, `get_feature_names_out` and the saved model."""
         pairs = names.items() if isinstance(names, Mapping) else enumerate(cells(names, "names"))
         named = self._fitted.with_names([(topic, name or "") for topic, name in pairs])
-        self._adopt(named, self._columns, self._access)
+        self._adopt(named, self._columns, self._access, self.summary_)
 
     def perplexity(self, X: Documents) -> Score:
         """By document completion: half of each document gives its shares, and the other half is scored.
@@ -69,7 +67,6 @@ class TopicModel(Estimator):
         self.curve_ = np.array(facts["curve"]).reshape(-1, 2)
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
 class LDA(TopicModel):
     """Latent Dirichlet allocation. The parameters are those of `semlat train lda`.
 
@@ -80,43 +77,51 @@ class LDA(TopicModel):
 
     _kind: ClassVar[str] = "lda"
 
-    method: Literal["gibbs", "variational", "online"] = "gibbs"
-    alpha: float | None = None
-    alpha_sum: float | None = None
-    beta: float = 0.01
-    learn_priors: bool = True
-    seed_words: Mapping[str, Iterable[str]] | str | os.PathLike[str] | None = None
-    seed_weight: float = 1.0
-    batch_size: int = 2048
-    decay: float = 0.7
+    def _can_update(self) -> bool:
+        if self.__sklearn_is_fitted__() and self._method != "online":
+            raise AttributeError('partial_fit continues only a model that was trained with method="online"')
+        return True
 
-    def _access_of_settings(self) -> _native.Access:
-        access = super()._access_of_settings()
-        return access.and_file(self.seed_words) if isinstance(self.seed_words, str | os.PathLike) else access
+    @available_if(_can_update)  # type: ignore[untyped-decorator]
+    def partial_fit(self, X: Documents, y: object = None, *, words: Iterable[str] | None = None) -> Self:
+        """Trains by the online method on more documents, as `semlat train lda --update` does.
 
-    def _settings(self) -> dict[str, Any]:
-        given = {} if self.seed_words is None else self.seed_words
-        if isinstance(given, str | os.PathLike):
-            seeds = _native.read_seed_words(given)
-        elif isinstance(given, Mapping):
-            seeds = [
-                (str(name), [words] if isinstance(words, str) else words_of(words, "seed words"))
-                for name, words in given.items()
-            ]
-        else:
+        The first call is a `fit`, and its documents decide the vocabulary.
+        """
+        is_update = self.__sklearn_is_fitted__()
+        is_named = words is not None or not is_update
+        documents = self._training_documents(X, words) if is_named else self._new_documents(X)
+        parameters = {"method": "online"} | self._training_parameters(documents)
+        if is_update:
+            fixed = FIXED_BY_THE_FIRST_FIT | parameters_in("filtering")
+            parameters = {name: value for name, value in parameters.items() if name not in fixed}
+        self._train(documents, parameters, update=is_update)
+        return self
+
+    def _training_parameters(self, documents: Settled) -> dict[str, Any]:
+        parameters = super()._training_parameters(documents)
+        if not isinstance(parameters.get("seed_words", {}), Mapping | str | os.PathLike):
             raise SettingError("seed_words maps names to words, as in {'space': ['nasa', 'orbit']}")
-        return super()._settings() | {"seed_words": seeds}
+        return parameters
+
+    def _train(
+        self, documents: Settled, parameters: dict[str, Any], update: bool = False, features: Model | None = None
+    ) -> Finished:
+        # The command line refuses an option that has no effect, but a grid search tries every combination.
+        unused = [] if parameters.get("method") == "online" else ["batch_size", "decay"]
+        if not parameters.get("seed_words"):
+            unused += ["seed_words", "seed_weight"]
+        used = {name: value for name, value in parameters.items() if name not in unused}
+        return super()._train(documents, used, update, features)
 
     def _note(self, facts: dict[str, Any]) -> None:
         super()._note(facts)
+        self._method: str | None = facts["method"]
         self.alpha_ = np.array(facts["priors"][0])
         self.beta_: float = facts["priors"][1]
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
 class PLSI(TopicModel):
     """Probabilistic latent semantic indexing. A `tempering` of 0.8 to 0.9 overfits less than plain EM."""
 
     _kind: ClassVar[str] = "plsi"
-
-    tempering: float = 1.0

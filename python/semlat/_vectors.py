@@ -2,20 +2,19 @@
 
 import os
 from collections.abc import Iterable
-from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ._estimator import Estimator
+from ._documents import Settled
+from ._transformer import Transformer
 from ._work import Work
 from .errors import SettingError
 
 
-@dataclass(eq=False, repr=False)
-class Word2Vec(Estimator):
+class Word2Vec(Transformer):
     """Word vectors of `n_components` dimensions, trained for `n_iter` epochs. Stop words stay by default.
 
     `model[word]` is a word's vector, and `transform` gives each document's mean under `weighting`.
@@ -26,16 +25,7 @@ class Word2Vec(Estimator):
     # Else Python would iterate by asking for model[0].
     __iter__: ClassVar[None] = None
 
-    n_components: int = 100
-    _: KW_ONLY
-    method: Literal["skipgram", "cbow"] = "skipgram"
-    n_iter: int | None = None
-    window: int = 5
-    negatives: int = 5
-    sample: float | None = None
-    learning_rate: float | None = None
-    batch_size: int | None = None
-    weighting: Literal["count", "tfidf"] = "count"
+    weighting: str | None
 
     @cached_property
     def vectors_(self) -> NDArray[np.float32]:
@@ -55,7 +45,8 @@ class Word2Vec(Estimator):
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes a `.slm` file, with `weighting` as it is set now."""
-        self._fitted.with_weighting(self.weighting).save(path, self._access, Work())
+        model = self._fitted if self.weighting is None else self._fitted.with_weighting(self.weighting)
+        model.save(path, self._access, Work())
 
     def __getitem__(self, word: str) -> NDArray[np.float32]:
         if word in self.vocabulary_:
@@ -65,17 +56,21 @@ class Word2Vec(Estimator):
     def __contains__(self, word: str) -> bool:
         return word in self.vocabulary_
 
-    def _transform_options(self) -> dict[str, Any]:
+    def _transform_options(self, documents: Settled) -> dict[str, Any]:
         # `device` is for training, since a mean of word vectors is no work for a GPU.
-        return self._run_options() | {"weighting": self.weighting, "device": None}
+        return self._reading_options(documents) | {"weighting": self.weighting, "device": None}
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        # A matrix has no word order.
+        tags.input_tags.two_d_array = False
+        tags.input_tags.sparse = False
+        tags.input_tags.categorical = False
+        tags.input_tags.positive_only = False
+        return tags
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
 class FastText(Word2Vec):
     """Word vectors that also learn from character n-grams, so that unseen words get vectors."""
 
     _kind: ClassVar[str] = "fasttext"
-
-    min_n: int = 3
-    max_n: int = 6
-    buckets: int = 2_000_000

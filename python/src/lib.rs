@@ -4,15 +4,16 @@
 mod analysis;
 mod call;
 mod cells;
+mod command;
 mod documents;
 mod errors;
+mod estimators;
 mod files;
 mod inputs;
 mod matrices;
 mod model;
 mod table;
 mod tasks;
-mod training;
 mod work;
 
 use pyo3::prelude::*;
@@ -24,7 +25,11 @@ mod _native {
     #[pymodule_export]
     use super::call::path_option;
     #[pymodule_export]
+    use super::command::command;
+    #[pymodule_export]
     use super::documents::Documents;
+    #[pymodule_export]
+    use super::estimators::estimators;
     #[pymodule_export]
     use super::files::Access;
     #[pymodule_export]
@@ -34,8 +39,6 @@ mod _native {
         comparing::comparing, corpora::corpora, judging::judging, topics::topics,
         training::training,
     };
-    #[pymodule_export]
-    use super::training::{read_seed_words, read_words, train};
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

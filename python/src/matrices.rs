@@ -15,13 +15,7 @@ use crate::errors::exception;
 pub enum MatrixArgument<'py> {
     Single(PyReadonlyArray2<'py, f32>),
     Double(PyReadonlyArray2<'py, f64>),
-    /// Compressed rows: where each starts, the columns, the values, and the width.
-    Sparse(
-        Vec<usize>,
-        PyReadonlyArray1<'py, u32>,
-        PyReadonlyArray1<'py, f32>,
-        usize,
-    ),
+    Sparse(SparseArgument<'py>),
     File(PathBuf),
 }
 
@@ -31,18 +25,32 @@ impl MatrixArgument<'_> {
         let rows = match self {
             Self::Single(values) => Rows::from(copied(values)?),
             Self::Double(values) => Rows::from(copied(values)?),
-            Self::Sparse(offsets, columns, values, width) => {
-                let mut rows = SparseRows::new(*width);
-                let columns = columns.as_array();
-                let values = values.as_array();
-                for ends in offsets.windows(2) {
-                    rows.push((ends[0]..ends[1]).map(|at| (columns[at], values[at])));
-                }
-                rows.into()
-            }
+            Self::Sparse(matrix) => matrix.rows().into(),
             Self::File(path) => return Ok(path.into()),
         };
         Ok(rows.named(name).into())
+    }
+}
+
+/// Compressed rows: where each starts, the columns, the values, and the width.
+#[derive(FromPyObject)]
+pub struct SparseArgument<'py>(
+    Vec<usize>,
+    PyReadonlyArray1<'py, u32>,
+    PyReadonlyArray1<'py, f32>,
+    usize,
+);
+
+impl SparseArgument<'_> {
+    pub fn rows(&self) -> SparseRows {
+        let Self(offsets, columns, values, width) = self;
+        let mut rows = SparseRows::new(*width);
+        let columns = columns.as_array();
+        let values = values.as_array();
+        for ends in offsets.windows(2) {
+            rows.push((ends[0]..ends[1]).map(|at| (columns[at], values[at])));
+        }
+        rows
     }
 }
 

@@ -1,15 +1,15 @@
 //! A trained model of any kind.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use numpy::ndarray::Array2;
 use numpy::{IntoPyArray, PyArray1, PyArray2};
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyDict};
-use semlat::analysis::Space;
 use semlat::compute::SimdLevel;
 use semlat::corpus::Exposure;
-use semlat::models::Model::{Lsa, Topics, Vectors};
+use semlat::models::Model::{Classifier, Lsa, TfIdf, Topics, Vectors};
+use semlat::models::tfidf;
 use semlat::models::topic::{Ranking, TopicModel};
 use semlat::models::vectors::WordVectors;
 use semlat::store::require_table;
@@ -42,11 +42,12 @@ impl Model {
         }
     }
 
-    fn write(&self, path: &Path) -> semlat::Result<()> {
-        match &*self.0 {
-            Topics(model) => model.save(path),
-            Lsa(model) => model.save(path),
-            _ => self.vectors()?.save(path),
+    /// For a model of terms, or a classifier that learns from them.
+    fn weighted_terms(&self) -> Option<&tfidf::TfIdf> {
+        match self.0.features() {
+            Lsa(model) => Some(model.terms()),
+            TfIdf(model) => Some(model),
+            _ => None,
         }
     }
 }
@@ -66,7 +67,7 @@ impl Model {
     }
 
     fn save(&self, py: Python, path: PathBuf, access: &Access, work: Work) -> PyResult<()> {
-        work.run(py, |_, _| access.save(&path, || self.write(&path)))
+        work.run(py, |_, _| access.save(&path, || self.0.save(&path)))
     }
 
     /// The library reads models only from files, so the bytes of a pickle pass through one.
@@ -106,7 +107,6 @@ impl Model {
                 facts.set_item("method", training.method.map(|method| lower(&method)))?;
                 facts.set_item("curve", &training.curve)?;
                 facts.set_item("shares", model.topic_shares())?;
-                facts.set_item("warning", model.long_documents_warning(&[]))?;
                 facts.set_item(
                     "names",
                     Vec::from_iter((0..model.topic_count()).map(|topic| model.topic_name(topic))),
@@ -121,6 +121,12 @@ impl Model {
                 facts.set_item("iterations", model.training().iterations)?;
                 facts.set_item("singular_values", model.singular_values())?;
                 facts.set_item("variance_shares", model.variance_shares())?;
+                facts.set_item("is_weighted", model.training().is_weighted)?;
+            }
+            Classifier(model) => {
+                let labels = model.classes().iter().map(|class| &class.label);
+                facts.set_item("labels", Vec::from_iter(labels))?;
+                facts.set_item("features_kind", model.features().kind())?;
             }
             Vectors(model) if let Some(training) = model.training() => {
                 facts.set_item("iterations", training.settings.epochs)?;
@@ -130,14 +136,24 @@ impl Model {
         Ok(facts)
     }
 
-    /// The words, and for LSA then the n-grams.
+    /// The words, and then any n-grams.
     fn terms(&self) -> Vec<std::borrow::Cow<'_, str>> {
-        match &*self.0 {
-            Lsa(model) => (0..model.terms().term_count())
-                .map(|term| model.terms().term(term))
-                .collect(),
-            model => model.vocabulary().words().iter().map(Into::into).collect(),
+        match self.weighted_terms() {
+            Some(terms) => Vec::from_iter((0..terms.term_count()).map(|term| terms.term(term))),
+            None => Vec::from_iter(self.0.vocabulary().words().iter().map(Into::into)),
         }
+    }
+
+    /// Each term's inverse document frequency.
+    fn term_weights<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArray1<f64>>> {
+        let terms = self.weighted_terms();
+        let terms = terms.ok_or_else(|| exception(wrong_kind("a model of terms")))?;
+        Ok(terms.weights().into_pyarray(py))
+    }
+
+    /// A copy of a classifier's feature model.
+    fn features(&self) -> Self {
+        Self(self.0.features().clone().into())
     }
 
     /// Topics or components x terms.
@@ -235,13 +251,6 @@ impl Model {
         let mut model = self.topics().map_err(exception)?.clone();
         model.name_topics(names).map_err(exception)?;
         Ok(Self(Topics(model.into()).into()))
-    }
-
-    fn known_tokens(&self, py: Python, documents: &Documents, work: Work) -> PyResult<Vec<usize>> {
-        work.run(py, |_, observer| {
-            let corpus = documents.corpus(Reading::of(&self.0), observer)?;
-            Space::new(&self.0, Default::default())?.known_tokens(&corpus)
-        })
     }
 
     fn perplexity(

@@ -13,7 +13,7 @@ import scipy.sparse
 from numpy.typing import NDArray
 
 from .._call import Call, Finished, Fitted, Model, summary_of, table_of
-from .._documents import Documents
+from .._documents import Documents, Matrix
 from .._native import comparing
 from .._table import Summary, Table
 from .._tables import collected
@@ -222,4 +222,4 @@ def _matrix(matrix: Any, name: str, as_sparse: bool) -> Any:
         return values.toarray() if is_sparse else values
     rows = scipy.sparse.csr_array(values)
     rows.check_format()
-    return rows.indptr.tolist(), rows.indices.astype(np.uint32), rows.data.astype(np.float32), rows.shape[1]
+    return Matrix(rows, None).weights()

@@ -1,0 +1,55 @@
+"""scikit-learn's own checks of its conventions, for every estimator."""
+
+import pytest
+import semlat
+from sklearn.exceptions import SkipTestWarning
+from sklearn.utils import estimator_checks
+from sklearn.utils.estimator_checks import check_estimator
+
+ESTIMATORS = [
+    semlat.LDA(n_iter=3),
+    semlat.LDA(n_iter=3, method="online"),
+    semlat.PLSI(n_iter=3),
+    semlat.TFIDF(),
+    semlat.LSA(),
+    semlat.PCA(),
+    semlat.NaiveBayes(),
+    semlat.SVM(),
+]
+# The checks that cannot apply, and why.
+SKIPPED = {
+    "check_array_api_input": "semlat computes in Rust, and takes arrays of no other namespace than NumPy's",
+}
+ONLINE_FAILURES = {
+    "check_fit_score_takes_y": "it gives partial_fit the documents of fit, and an update refuses to count any twice",
+}
+WITHOUT_DATA = [
+    "check_estimator_repr",
+    "check_no_attributes_set_in_init",
+    "check_parameters_default_constructible",
+    "check_do_not_raise_errors_in_init_or_set_params",
+    "check_get_params_invariance",
+    "check_set_params",
+    "check_valid_tag_types",
+    "check_mixin_order",
+    "check_transformers_unfitted",
+]
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("estimator", ESTIMATORS, ids=repr)
+def test_the_estimator_passes_every_check_that_can_apply(estimator):
+    excused = SKIPPED | (ONLINE_FAILURES if getattr(estimator, "method", None) == "online" else {})
+    results = check_estimator(estimator, on_fail=None)
+    faults = [result for result in results if result["status"] != "passed" and result["check_name"] not in excused]
+    assert not faults, "\n".join(f"{fault['check_name']}: {fault['exception']!r:.300}" for fault in faults)
+    assert len(results) > 40
+
+
+@pytest.mark.parametrize("estimator", [semlat.Word2Vec(), semlat.FastText()], ids=repr)
+def test_word_vectors_pass_the_checks_that_need_no_matrix(estimator):
+    """All other checks fit on a matrix, which has no word order. CountVectorizer is excused from them too."""
+    with pytest.warns(SkipTestWarning, match="requires input"):
+        check_estimator(estimator)
+    for name in WITHOUT_DATA:
+        getattr(estimator_checks, name)(type(estimator).__name__, estimator)
