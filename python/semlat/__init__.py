@@ -5,84 +5,30 @@
 >>> model.report(posts["text"], by=posts["source"])  # doctest: +SKIP
 """
 
-from ._analysis import coherence
-from ._classifiers import SVM, NaiveBayes
-from ._documents import with_columns
-from ._load import load
-from ._lsa import LSA, PCA
-from ._native import VERSION as __version__
-from ._report import Report
-from ._scores import Coherence, Score
-from ._table import Notice, Summary, Table
-from ._tasks.comparing import Pairs, Relevance, cluster, compare, neighbors, pairwise, relevance, search
-from ._tasks.corpora import export, import_model, prepare, split
-from ._tasks.judging import bench, devices, evaluate, predict, selftest
-from ._tasks.topics import explain, info, report, topics, transform
-from ._tasks.training import select, train
-from ._tfidf import TFIDF
-from ._topics import LDA, PLSI
-from ._vectors import FastText, Word2Vec
-from .errors import (
-    GpuError,
-    InputError,
-    LimitError,
-    ModelFileError,
-    SemlatError,
-    SemlatWarning,
-    SettingError,
-    UnknownWordError,
-)
+# scikit-learn takes a second to import, and the `semlat` command needs none of it. So the names, which are listed in
+# _api.py, are loaded at first use.
 
-__all__ = [
-    "LDA",
-    "LSA",
-    "PCA",
-    "PLSI",
-    "SVM",
-    "TFIDF",
-    "Coherence",
-    "FastText",
-    "GpuError",
-    "InputError",
-    "LimitError",
-    "ModelFileError",
-    "NaiveBayes",
-    "Notice",
-    "Pairs",
-    "Relevance",
-    "Report",
-    "Score",
-    "SemlatError",
-    "SemlatWarning",
-    "SettingError",
-    "Summary",
-    "Table",
-    "UnknownWordError",
-    "Word2Vec",
-    "__version__",
-    "bench",
-    "cluster",
-    "coherence",
-    "compare",
-    "devices",
-    "evaluate",
-    "explain",
-    "export",
-    "import_model",
-    "info",
-    "load",
-    "neighbors",
-    "pairwise",
-    "predict",
-    "prepare",
-    "relevance",
-    "report",
-    "search",
-    "select",
-    "selftest",
-    "split",
-    "topics",
-    "train",
-    "transform",
-    "with_columns",
-]
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from ._native import VERSION as __version__  # noqa: F401
+
+if TYPE_CHECKING:
+    from ._api import *
+else:
+
+    def __getattr__(name: str) -> object:
+        # `from . import _module` asks here first, perhaps while _api is itself being loaded.
+        if not name.startswith("_") or name == "__all__":
+            _load_names()
+        if name not in globals():
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return globals()[name]
+
+    def __dir__() -> list[str]:
+        _load_names()
+        return list(globals())
+
+    def _load_names() -> None:
+        api = import_module("._api", __name__)
+        globals().update({name: getattr(api, name) for name in api.__all__}, __all__=api.__all__)

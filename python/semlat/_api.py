@@ -1,0 +1,83 @@
+"""Every public name. The package loads this when one of them is first used."""
+
+from ._analysis import coherence
+from ._classifiers import SVM, NaiveBayes
+from ._documents import with_columns
+from ._load import load
+from ._lsa import LSA, PCA
+from ._native import VERSION as __version__
+from ._report import Report
+from ._scores import Coherence, Score
+from ._table import Notice, Summary, Table
+from ._tasks.comparing import Pairs, Relevance, cluster, compare, neighbors, pairwise, relevance, search
+from ._tasks.corpora import export, import_model, prepare, split
+from ._tasks.judging import bench, devices, evaluate, predict, selftest
+from ._tasks.topics import explain, info, report, topics, transform
+from ._tasks.training import select, train
+from ._tfidf import TFIDF
+from ._topics import LDA, PLSI
+from ._vectors import FastText, Word2Vec
+from .errors import (
+    GpuError,
+    InputError,
+    LimitError,
+    ModelFileError,
+    SemlatError,
+    SemlatWarning,
+    SettingError,
+    UnknownWordError,
+)
+
+__all__ = [
+    "LDA",
+    "LSA",
+    "PCA",
+    "PLSI",
+    "SVM",
+    "TFIDF",
+    "Coherence",
+    "FastText",
+    "GpuError",
+    "InputError",
+    "LimitError",
+    "ModelFileError",
+    "NaiveBayes",
+    "Notice",
+    "Pairs",
+    "Relevance",
+    "Report",
+    "Score",
+    "SemlatError",
+    "SemlatWarning",
+    "SettingError",
+    "Summary",
+    "Table",
+    "UnknownWordError",
+    "Word2Vec",
+    "__version__",
+    "bench",
+    "cluster",
+    "coherence",
+    "compare",
+    "devices",
+    "evaluate",
+    "explain",
+    "export",
+    "import_model",
+    "info",
+    "load",
+    "neighbors",
+    "pairwise",
+    "predict",
+    "prepare",
+    "relevance",
+    "report",
+    "search",
+    "select",
+    "selftest",
+    "split",
+    "topics",
+    "train",
+    "transform",
+    "with_columns",
+]
