@@ -8,6 +8,9 @@ use crate::models::{Embedded, ReceiveBatch};
 use crate::tasks::Output;
 use crate::{Corpus, Error, Result};
 
+/// Takes a document's place, its known tokens and its vector.
+type WriteVector<'a> = &'a mut dyn FnMut(usize, usize, &[f32]) -> Result<()>;
+
 /// Writes a row for each document. Each way of doing so returns every document's known tokens.
 pub(super) struct DocumentRows<'a> {
     pub output: &'a Output<'a>,
@@ -51,7 +54,7 @@ impl<'a> DocumentRows<'a> {
         embed: impl FnOnce(ReceiveBatch) -> Result<()>,
     ) -> Result<Vec<usize>> {
         let mut all_tokens = Vec::new();
-        let each_row = |write: &mut dyn FnMut(usize, usize, &[f32]) -> Result<()>| {
+        let each_row = |write: WriteVector| {
             embed(&mut |batch| {
                 for (&tokens, vector) in batch.tokens.iter().zip(dense(&batch).rows()) {
                     let vector = vector.to_slice().expect("rows are contiguous");
