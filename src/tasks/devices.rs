@@ -7,7 +7,7 @@ use super::{Context, Outcome, Output, Task};
 use crate::compute::gpu::{Adapter, AdapterKind, Gpu, GpuOptions, adapters};
 use crate::compute::{Device, SimdLevel, verdicts_folder};
 use crate::formats::Cell;
-use crate::{Engine, Result};
+use crate::{Engine, Feature, Result};
 
 /// Lists the engines and GPU adapters. Its rows have `device`, `kind`, `name` and `details`.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -21,7 +21,8 @@ impl Devices {
             let adapters = adapters();
             write(task.options.simd(), &adapters, &output)?;
             if adapters.iter().all(|adapter| adapter.kind == AdapterKind::Software) {
-                task.say("note", "no real GPU was found, so `auto` uses the CPU");
+                let cause = why_no_gpu("real GPU");
+task.say("note", format!("{cause}, so `auto` uses the CPU"));
             } else if let Some(folder) = verdicts_folder() {
                 let note = format!(
                     "`auto` times gpu:0 against the CPU once for each kind of large job, and keeps its verdicts in {}",
@@ -92,6 +93,14 @@ pub(super) fn side_by_side(tunings: &[GpuOptions], task: &Task) -> Result<Vec<En
     Ok(engines)
 }
 
+/// The reason that there is no adapter of the kind that was `sought`.
+pub(super) fn why_no_gpu(sought: &str) -> String {
+    match Feature::Gpu.is_on() {
+        true => format!("no {sought} was found"),
+        false => "this semlat was built without the Cargo feature `gpu`".to_owned(),
+    }
+}
+
 fn beside_the_cpu(task: &Task) -> Vec<Device> {
     match &task.options.device {
         Device::Cpu => Vec::new(),
@@ -99,7 +108,8 @@ fn beside_the_cpu(task: &Task) -> Vec<Device> {
             let kinds = adapters().into_iter().map(|adapter| adapter.kind);
             let real = kinds.filter(|&kind| kind != AdapterKind::Software).count();
             if real == 0 {
-                task.warn("no real GPU was found, so only the CPU is timed");
+                let cause = why_no_gpu("real GPU");
+                task.warn(format!("{cause}, so only the CPU is timed"));
             }
             (0..real).map(Device::Gpu).collect()
         }

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::devices::why_no_gpu;
 use super::wording::counted;
 use super::{Context, Outcome, Output, Task};
 use crate::compute::gpu::{Gpu, GpuOptions, adapters};
@@ -75,7 +76,8 @@ fn named_engines(task: &Task) -> Result<Vec<(String, Engine)>> {
     let cpus = Vec::from_iter(levels.into_iter().map(on_cpu));
     match task.options.device {
         Device::Auto if adapters().is_empty() => {
-            task.warn("no GPU adapter was found, so only the CPU is checked");
+            let cause = why_no_gpu("GPU adapter");
+            task.warn(format!("{cause}, so only the CPU is checked"));
             Ok(cpus)
         }
         Device::Auto => Ok(cpus.into_iter().chain(gpu_variants(0, task)?).collect()),
