@@ -3,7 +3,6 @@
 use std::ops::Range;
 
 use ndarray::{Array2, ArrayView2, s};
-use rayon::prelude::*;
 
 use super::comparison::{Compare, Comparer, band_len, cut};
 use super::reference::Reference;

@@ -3,8 +3,6 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use rayon::prelude::*;
-
 use super::State;
 use super::cpu::CpuState;
 use super::gpu::GpuState;

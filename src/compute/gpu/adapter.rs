@@ -34,8 +34,6 @@ pub struct Adapter {
     pub free_memory: Option<u64>,
     #[cfg(feature = "gpu")]
     pub(super) handle: wgpu::Adapter,
-    #[cfg(not(feature = "gpu"))]
-    pub(super) handle: std::convert::Infallible,
 }
 
 impl Adapter {

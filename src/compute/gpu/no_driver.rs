@@ -20,8 +20,8 @@ pub(super) fn adapters() -> Vec<Adapter> {
 }
 
 impl Device {
-    pub fn open(adapter: Adapter, _: bool, _: bool) -> Result<Self> {
-        match adapter.handle {}
+    pub fn open(_: Adapter, _: bool, _: bool) -> Result<Self> {
+        unreachable!("this build lists no adapter to open")
     }
 
     pub fn adapter(&self) -> &Adapter {

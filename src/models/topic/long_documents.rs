@@ -1,6 +1,5 @@
 //! Whether a few long documents hold most of the tokens, and so decide the topics and their shares.
 
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::length_counts::LengthCounts;

@@ -6,8 +6,6 @@
 
 mod stream;
 
-use serde::{Deserialize, Serialize};
-
 use super::LdaParams;
 use crate::message::{field, field_is};
 use crate::models::em::Size;
