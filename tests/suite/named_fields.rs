@@ -5,6 +5,9 @@ use std::path::{Path, PathBuf};
 use crate::help::helps;
 use crate::support::*;
 
+/// Fields that only Rust and Python can give, so that no message on the command line names them.
+const WITHOUT_FLAG: [&str; 1] = ["checkpoint"];
+
 /// Each file of the library but for the command line and the spellings themselves, with its code
 /// less comments and unit tests.
 fn library() -> Vec<(PathBuf, String)> {
@@ -47,7 +50,10 @@ fn no_string_outside_the_command_line_names_a_flag() {
     assert!(names_a_flag("\"lower --min-df\"") && !names_a_flag("[\"--\", \"a--b\"]"));
     let mut found = Vec::new();
     for (path, code) in library() {
-        let lines = code.lines().filter(|line| names_a_flag(line));
+        // A choice's `help` is the command line's own text, which clap takes from beside the enum.
+        let lines = code
+            .lines()
+            .filter(|line| names_a_flag(line) && !line.contains("help = "));
         found.extend(lines.map(|line| format!("{}: {}", path.display(), line.trim())));
     }
     assert!(found.is_empty(), "{}", found.join("\n"));
@@ -67,7 +73,7 @@ fn every_field_and_task_in_a_message_is_on_the_command_line() {
                 let flag = format!("--{}", field.replace('_', "-"));
                 let is_positional = words.contains(field.to_uppercase().as_str());
                 assert!(
-                    words.contains(flag.as_str()) || is_positional,
+                    words.contains(flag.as_str()) || is_positional || WITHOUT_FLAG.contains(&field),
                     "{} names `{field}`, which no command takes",
                     path.display()
                 );

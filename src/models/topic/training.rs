@@ -19,7 +19,13 @@ pub enum Method {
     Gibbs,
     /// Variational EM over all documents at once
     Variational,
-    /// Stochastic variational inference, a batch at a time; --update can continue it
+    /// Stochastic variational inference, a batch at a time; `update` can continue it
+    #[cfg_attr(
+        feature = "cli",
+        value(
+            help = "Stochastic variational inference, a batch at a time; --update can continue it"
+        )
+    )]
     Online,
 }
 
