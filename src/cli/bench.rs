@@ -24,13 +24,8 @@ pub struct Args {
     /// Time only these [default: all]
     #[arg(long, value_name = "NAME,NAME", value_delimiter = ',')]
     kernels: Vec<Kernels>,
-    /// The numbers of topics to time
-    #[arg(
-        long,
-        value_name = "K,K",
-        value_delimiter = ',',
-        default_values_t = Bench::default().topics
-    )]
+    #[arg(long, value_name = "K,K", value_delimiter = ',', help = topics_help())]
+    #[arg(default_values_t = Bench::default().topics, hide_default_value = true)]
     topics: Vec<usize>,
     /// The length of the word vectors, of LSA's, and of the rows that are compared
     #[arg(long, value_name = "N", default_value_t = Bench::default().dimensions)]
@@ -68,6 +63,12 @@ pub struct Args {
     #[command(flatten)]
     #[serde(flatten)]
     filtering: FilteringFlags,
+}
+
+/// clap would list the defaults with spaces, which is not how they are typed.
+fn topics_help() -> String {
+    let defaults = Vec::from_iter(Bench::default().topics.iter().map(usize::to_string));
+    format!("The numbers of topics to time [default: {}]", defaults.join(","))
 }
 
 pub fn run(args: Args, global: &Global) -> Result<()> {

@@ -140,7 +140,7 @@ fn each_failure_names_its_cause_and_changes_no_file() {
         ("topics v.slm", 1, &["(word2vec)", "a topic model, LSA"]),
         ("neighbors m.slm ant", 1, &["(lda)"]),
         ("evaluate v.slm sample.csv", 2, &["--analogies"]),
-        ("evaluate m.slm", 2, &["DOCS"]),
+        ("evaluate m.slm", 2, &["scored on documents"]),
         (
             "transform m.slm sample.csv --weighting tfidf",
             2,
