@@ -230,12 +230,6 @@ class Estimator(Configured):
             names.append("strip_quoted")
         return {name: getattr(self, name) for name in names} | self._run_options()
 
-    def _read(self, X: Documents) -> _native.Documents:
-        return self._new_documents(X).native(self._reader())
-
-    def _seed(self) -> int:
-        return 1 if self.random_state is None else self.random_state
-
     def _work(self) -> Work:
         return Work(self.device, self.n_jobs, self.progress, ESTIMATOR_KEYWORDS)
 

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.utils.metaestimators import available_if
 
+from ._analysis import perplexity
 from ._call import Finished, Model
 from ._documents import Documents, Settled
 from ._parameters import parameters_in
@@ -53,8 +54,7 @@ class TopicModel(Transformer):
 
         The result's `exposure` says whether the documents were held out, and training documents draw a warning.
         """
-        with self._work() as work:
-            return Score(*self._fitted.perplexity(self._read(X), self._seed(), work))
+        return perplexity(self, X)
 
     def score(self, X: Documents, y: object = None) -> Score:
         """The log-likelihood for each token behind `perplexity`. It compares only models with the same words."""

@@ -5,8 +5,7 @@ use std::path::PathBuf;
 use numpy::PyReadonlyArray1;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedStr;
-use semlat::input::{CountMatrix, InMemory, ReadOptions, Source, TokenLists};
-use semlat::{Corpus, Observer, Tokenizer};
+use semlat::input::{CountMatrix, InMemory, Source, TokenLists};
 
 use crate::cells::Cells;
 use crate::errors::exception;
@@ -85,46 +84,5 @@ impl Documents {
 
     fn with_index(&self, names: Vec<PyBackedStr>) -> Self {
         Self(self.0.clone().with_index(names))
-    }
-}
-
-impl Documents {
-    /// Unlike a task, this takes no documents for an empty corpus.
-    pub fn corpus(&self, reading: Reading, observer: &dyn Observer) -> semlat::Result<Corpus> {
-        match self.0.is_empty() {
-            true => Ok(Corpus::from_texts([""; 0], reading.tokenizer)),
-            false => self.0.load(&reading.options, reading.tokenizer, observer),
-        }
-    }
-}
-
-#[derive(Clone)]
-pub struct Reading {
-    tokenizer: Tokenizer,
-    pub options: ReadOptions,
-}
-
-impl Reading {
-    pub fn new(pretokenized: bool) -> Self {
-        let tokenizer = if pretokenized {
-            Tokenizer::Pretokenized
-        } else {
-            Tokenizer::Unicode
-        };
-        Self {
-            tokenizer,
-            options: ReadOptions::default(),
-        }
-    }
-
-    pub fn of(model: &semlat::models::Model) -> Self {
-        let vocabulary = model.vocabulary();
-        Self {
-            tokenizer: vocabulary.tokenizer(),
-            options: ReadOptions {
-                model: Some(vocabulary.reading().clone()),
-                ..Default::default()
-            },
-        }
     }
 }

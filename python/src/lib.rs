@@ -1,7 +1,6 @@
 //! `semlat._native`: each function converts its arguments, calls the library without the interpreter
 //! lock, and converts the result. python/semlat/ has the interface that users see.
 
-mod analysis;
 mod call;
 mod cells;
 mod command;
@@ -20,8 +19,6 @@ use pyo3::prelude::*;
 
 #[pymodule]
 mod _native {
-    #[pymodule_export]
-    use super::analysis::coherence;
     #[pymodule_export]
     use super::call::path_option;
     #[pymodule_export]

@@ -7,7 +7,6 @@ use numpy::{IntoPyArray, PyArray1, PyArray2};
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyDict};
 use semlat::compute::SimdLevel;
-use semlat::corpus::Exposure;
 use semlat::models::Model::{Classifier, Lsa, TfIdf, Topics, Vectors};
 use semlat::models::tfidf;
 use semlat::models::topic::{Ranking, TopicModel};
@@ -15,7 +14,6 @@ use semlat::models::vectors::WordVectors;
 use semlat::store::require_table;
 use semlat::{Error, Tokenizer};
 
-use crate::documents::{Documents, Reading};
 use crate::errors::{choice, exception};
 use crate::files::Access;
 use crate::work::Work;
@@ -252,33 +250,4 @@ impl Model {
         model.name_topics(names).map_err(exception)?;
         Ok(Self(Topics(model.into()).into()))
     }
-
-    fn perplexity(
-        &self,
-        py: Python,
-        documents: &Documents,
-        seed: u64,
-        work: Work,
-    ) -> PyResult<(f64, NamedExposure)> {
-        work.run(py, |engine, observer| {
-            let corpus = documents.corpus(Reading::of(&self.0), observer)?;
-            let perplexity =
-                semlat::evaluate::perplexity(self.topics()?, &corpus, seed, engine, observer)?;
-            let exposure = self.0.exposure(&corpus)?;
-            if exposure.trained_share().is_some() {
-                let _ = observer.observe(semlat::Event::Notice(&semlat::Notice {
-                    kind: semlat::NoticeKind::Warning,
-                    message: exposure.to_string().into(),
-                }));
-            }
-            Ok((perplexity.value, named(exposure)))
-        })
-    }
-}
-
-/// Twin: `Exposure` in semlat/_scores.py.
-pub type NamedExposure = (&'static str, Option<f64>);
-
-pub fn named(exposure: Exposure) -> NamedExposure {
-    (exposure.name(), exposure.trained_share())
 }

@@ -26,6 +26,7 @@ def test_imported_vectors_are_an_estimator_that_exports_them_again(tmp_path):
     model = semlat.import_model(tmp_path / "in.txt")
     assert isinstance(model, semlat.Word2Vec)
     assert list(model.words_) == ["ant", "bee"]
+    assert ("read", "2 words of 3 dimensions, as glove") in model.summary_
     semlat.export(model, format="glove", output=tmp_path / "out.txt")
     np.testing.assert_array_equal(np.loadtxt(tmp_path / "out.txt", usecols=(1, 2, 3)), [[1, 0, 0.5], [0, 1, 0.25]])
 
@@ -74,8 +75,9 @@ def test_devices_are_those_of_the_binary(cli):
 
 
 def test_selftest_checks_the_engine_that_is_named():
-    checks = semlat.selftest(device="cpu", simd="scalar")
-    assert set(checks["engine"]) == {"cpu scalar"}
+    widest = semlat.devices()["details"][0].removeprefix("simd ").split(", ")[0]
+    checks = semlat.selftest(device="cpu", simd=widest)
+    assert set(checks["engine"]) == {f"cpu {widest}"}
     assert checks["passed"].all()
 
 
@@ -84,3 +86,10 @@ def test_bench_times_each_kernel_on_each_engine(sample):
     assert list(rows["topics"]) == [3, 3, 5, 5]
     assert rows["agrees"].all()
     assert (rows["seconds"] > 0).all()
+
+
+def test_a_matrix_has_only_umass_which_is_that_of_its_text():
+    counts = pd.DataFrame({"ant": [1, 1, 0], "bee": [1, 0, 1]})
+    found = semlat.coherence([["ant", "bee"]], counts)
+    assert list(found) == ["umass"]
+    assert found["umass"] == semlat.coherence([["ant", "bee"]], ["ant bee", "ant", "bee"])["umass"]

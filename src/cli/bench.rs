@@ -68,7 +68,10 @@ pub struct Args {
 /// clap would list the defaults with spaces, which is not how they are typed.
 fn topics_help() -> String {
     let defaults = Vec::from_iter(Bench::default().topics.iter().map(usize::to_string));
-    format!("The numbers of topics to time [default: {}]", defaults.join(","))
+    format!(
+        "The numbers of topics to time [default: {}]",
+        defaults.join(",")
+    )
 }
 
 pub fn run(args: Args, global: &Global) -> Result<()> {

@@ -39,7 +39,11 @@ def import_model(
     With `output` it saves a `.slm` file and returns the summary, as `semlat import` does.
     """
     finished = Call(options | {"output": output}).run(corpora.import_model, file)
-    return estimator_of(finished["result"], finished["access"]) if output is None else summary_of(finished)
+    if output is not None:
+        return summary_of(finished)
+    estimator = estimator_of(finished["result"], finished["access"])
+    estimator.summary_ = summary_of(finished)
+    return estimator
 
 
 def export(
