@@ -25,6 +25,8 @@
 //!
 //! The library never prints or exits. Long work reports to an [`Observer`], which can cancel it.
 
+#![warn(missing_docs, unnameable_types)]
+
 pub mod analysis;
 #[cfg(feature = "cli")]
 pub mod cli;
@@ -48,6 +50,9 @@ pub mod similarity;
 mod skip;
 pub mod store;
 pub mod tasks;
+#[cfg(feature = "test-hooks")]
+#[doc(hidden)]
+pub mod testing;
 pub mod text;
 pub mod train;
 

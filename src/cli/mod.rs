@@ -3,37 +3,27 @@
 mod bench;
 mod cluster;
 mod compare;
-mod comparing;
 mod devices;
 mod evaluate;
 mod explain;
 mod export;
-mod exposure;
 mod import;
 mod info;
 mod manual;
-mod names;
 mod neighbors;
-mod options;
-mod output;
 mod pairwise;
-mod plot;
 mod predict;
 mod prepare;
 mod ranks;
-mod reading;
 mod relevance;
 mod report;
-mod reporter;
 mod search;
 mod select;
 mod selftest;
-mod share_of;
 mod shared;
 mod signals;
 mod spelling;
 mod split;
-mod summary;
 mod terminal;
 mod topics;
 mod train;
@@ -42,10 +32,10 @@ mod transform;
 use std::ffi::OsString;
 use std::io::{self, Write};
 
-use crate::{Error, Result};
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
-use options::Global;
+use crate::{Error, Result};
+use shared::Global;
 
 /// Latent semantic models of text, on any GPU or fast on a CPU
 #[derive(Parser)]
@@ -117,7 +107,6 @@ pub fn main(arguments: Vec<OsString>) -> u8 {
     let arguments = search::guard_exclusions(arguments, Command::has_subcommand);
     let matches = shared::with_finite_numbers(Cli::command()).get_matches_from(arguments);
     let outcome = run(Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()));
-    output::release_claims();
     let error = match outcome {
         Ok(code) => return code,
         Err(error) => error,
@@ -143,34 +132,31 @@ fn run(Cli { command, global }: Cli) -> Result<u8> {
             Run it without mpirun.";
         return Err(Error::setting(problem));
     }
-    crate::tasks::options::within("threads", global.threads, 1..=1024)?;
-    global.budget()?.install(global.threads, || {
-        match command {
-            Command::Prepare(args) => prepare::run(args, &global),
-            Command::Train(kind) => train::run(kind, &global),
-            Command::Info(args) => info::run(args, &global),
-            Command::Topics(args) => topics::run(args, &global),
-            Command::Transform(args) => transform::run(args, &global),
-            Command::Explain(args) => explain::run(args, &global),
-            Command::Report(args) => report::run(args, &global),
-            Command::Split(args) => split::run(args, &global),
-            Command::Evaluate(args) => evaluate::run(args, &global),
-            Command::Select(kind) => select::run(kind, &global),
-            Command::Neighbors(args) => neighbors::run(args, &global),
-            Command::Search(args) => search::run(args, &global),
-            Command::Pairwise(args) => pairwise::run(args, &global),
-            Command::Relevance(args) => relevance::run(args, &global),
-            Command::Compare(args) => compare::run(args, &global),
-            Command::Cluster(args) => cluster::run(args, &global),
-            Command::Predict(args) => predict::run(args, &global),
-            Command::Import(args) => import::run(args, &global),
-            Command::Export(args) => export::run(args, &global),
-            Command::Completions { shell } => manual::completions(shell, &global),
-            Command::Man => manual::pages(&global),
-            Command::Devices => devices::run(&global),
-            Command::Bench(args) => bench::run(args, &global),
-            Command::Selftest => return selftest::run(&global),
-        }
-        .map(|()| 0)
-    })
+    match command {
+        Command::Prepare(args) => prepare::run(args, &global),
+        Command::Train(kind) => train::run(kind, &global),
+        Command::Info(args) => info::run(args, &global),
+        Command::Topics(args) => topics::run(args, &global),
+        Command::Transform(args) => transform::run(args, &global),
+        Command::Explain(args) => explain::run(args, &global),
+        Command::Report(args) => report::run(args, &global),
+        Command::Split(args) => split::run(args, &global),
+        Command::Evaluate(args) => evaluate::run(args, &global),
+        Command::Select(kind) => select::run(kind, &global),
+        Command::Neighbors(args) => neighbors::run(args, &global),
+        Command::Search(args) => search::run(args, &global),
+        Command::Pairwise(args) => pairwise::run(args, &global),
+        Command::Relevance(args) => relevance::run(args, &global),
+        Command::Compare(args) => compare::run(args, &global),
+        Command::Cluster(args) => cluster::run(args, &global),
+        Command::Predict(args) => predict::run(args, &global),
+        Command::Import(args) => import::run(args, &global),
+        Command::Export(args) => export::run(args, &global),
+        Command::Completions { shell } => manual::completions(shell, &global),
+        Command::Man => manual::pages(&global),
+        Command::Devices => devices::run(&global),
+        Command::Bench(args) => bench::run(args, &global),
+        Command::Selftest => return selftest::run(&global),
+    }
+    .map(|()| 0)
 }

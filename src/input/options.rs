@@ -52,6 +52,8 @@ pub struct ReadOptions {
     pub keep_text: bool,
     /// The texts are queries, which may start with their ids. It needs `keep_text`.
     pub are_queries: bool,
+    /// Short texts are Turkish, whatever the first documents show. A model's own way comes first.
+    pub turkish: bool,
     /// Cuts each document that is kept into pieces.
     pub cut: Option<Cut>,
     /// For text that goes to a model: [how its training text was read](crate::Vocabulary::reading).
@@ -87,7 +89,8 @@ impl ReadOptions {
 
     /// Whether short texts are [Turkish](ReadSettings::turkish). None leaves that to the first documents.
     pub(crate) fn settled_turkish(&self) -> Option<bool> {
-        self.model.as_ref().map(|model| model.turkish)
+        let of_model = self.model.as_ref().map(|model| model.turkish);
+        of_model.or(self.turkish.then_some(true))
     }
 
     /// The model's text columns, unless the user has named some.

@@ -111,6 +111,15 @@ fn a_turkish_query_in_capitals_finds_its_word() {
     assert_eq!(found(&desk, "ışık"), ["2"]);
 }
 
+#[test]
+fn the_given_language_folds_texts_that_do_not_show_theirs() {
+    let desk = Desk::new();
+    desk.write("d.txt", "IRMAK\nKIRMIZI\nderin deniz\n");
+    assert!(words(&desk, "tfidf d.txt --language tr").contains(&"ırmak".to_owned()));
+    assert_eq!(found(&desk, "kırmızı"), ["2"]);
+    assert!(words(&desk, "tfidf d.txt").contains(&"irmak".to_owned()));
+}
+
 /// Turkish with two words that differ only in their dots, lone words in capitals, and some English.
 const TURKISH: &str = "sınır kapısı dışarı açıldı\nsinir hücresi çalışıyor\nIŞIK\nKIRMIZI\nCovid aşısı yapıldı\n\
     In Iraq the river is wide and the boats are very slow\n";

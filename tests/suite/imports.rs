@@ -39,6 +39,7 @@ const LAYERS: &[&str] = &[
     "render",
     "tasks",
     "cli",
+    "testing",
 ];
 
 /// Each module of the library, with its code but for comments and unit tests. The root is `[]`.

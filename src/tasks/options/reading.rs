@@ -14,6 +14,7 @@ use crate::input::{
 };
 use crate::message::{command, field, switch};
 use crate::tasks::Documents;
+use crate::text::Language;
 use crate::{Corpus, Error, Observer, Result, Tokenizer, Vocabulary};
 
 /// How documents are read. What is unset is found from the input, and the summary says what was.
@@ -109,6 +110,7 @@ impl Reading {
             reading: self,
             conditions: &self.conditions,
             keep_text: false,
+            turkish: false,
             role: Role::Only,
         }
     }
@@ -200,6 +202,7 @@ pub(crate) struct Reader<'a> {
     reading: &'a Reading,
     conditions: &'a [Condition],
     keep_text: bool,
+    turkish: bool,
     role: Role<'a>,
 }
 
@@ -218,6 +221,14 @@ impl<'a> Reader<'a> {
             keep_text: true,
             ..self
         }
+    }
+
+    /// For training text, whose first language, if one is given, decides how `I` is folded.
+    pub fn in_languages(self, languages: &[Language]) -> Self {
+        let turkish = languages
+            .first()
+            .is_some_and(|language| language.code() == "tr");
+        Self { turkish, ..self }
     }
 
     /// For the first of two inputs. A named column need only be in one of them.
@@ -308,6 +319,7 @@ impl<'a> Reader<'a> {
             dedupe: reading.dedupe,
             keep_text: self.keep_text,
             are_queries: false,
+            turkish: self.turkish,
             cut: reading.cut(),
             model: model.map(|vocabulary| vocabulary.reading().clone()),
         })

@@ -145,7 +145,11 @@ impl<'a> Trials<'a> {
         let engine = task.engine()?;
         let filters = recipe.filtering.options(&recipe.reading, task)?;
         resolved.describe_seed_words(task)?;
-        let corpus = recipe.reading.load(documents, task)?;
+        let reader = recipe
+            .reading
+            .reader()
+            .in_languages(&recipe.filtering.language);
+        let corpus = reader.load_for(None, documents, task)?;
         task.say("read", corpus_size(&corpus));
         Ok(Self {
             request,

@@ -192,7 +192,10 @@ impl<'a> Pipeline<'a> {
         let filters = recipe.filtering.options(&recipe.reading, self.task)?;
         self.resolved.describe_seed_words(self.task)?;
         let words = base.map(Model::vocabulary);
-        let reader = recipe.reading.reader();
+        let reader = recipe
+            .reading
+            .reader()
+            .in_languages(&recipe.filtering.language);
         let corpus = reader.load_for(words, self.documents, self.task)?;
         self.task.say("read", corpus_size(&corpus));
         Ok((corpus, filters))
