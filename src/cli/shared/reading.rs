@@ -100,12 +100,6 @@ impl ReadingFlags {
     pub fn further_paths(&self) -> &[PathBuf] {
         &self.more
     }
-
-    /// Those of the further paths alone, for a command whose first path is a model.
-    pub fn further_documents(&self) -> Option<Documents> {
-        let (first, more) = self.more.split_first()?;
-        Some(Documents::new(first, more.iter().map(Source::from)))
-    }
 }
 
 /// For a command whose further arguments are not documents.
