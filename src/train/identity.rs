@@ -10,8 +10,14 @@ use crate::store::Strings;
 use crate::{Corpus, Message, Result, Vocabulary};
 
 /// Named values, in the order in which a difference is worth reporting.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Identity(Vec<(String, String)>);
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub(crate) struct Identity {
+    values: Vec<(String, String)>,
+    /// The options that have their defaults. A checkpoint that is older than an option lacks it.
+    #[serde(skip)]
+    at_default: Vec<String>,
+}
 
 impl Identity {
     /// `kind` is the model's, with its method.
@@ -25,7 +31,7 @@ impl Identity {
         words.update(bytemuck::cast_slice(vocabulary.counts()));
         let documents = corpus.document_count();
         let tokens = corpus.token_count();
-        Ok(Self(Vec::new())
+        Ok(Self::default()
             .with("the model", kind)
             .with(
                 "the corpus",
@@ -45,7 +51,7 @@ impl Identity {
     }
 
     pub fn with(mut self, name: &str, value: impl Display) -> Self {
-        self.0
+        self.values
             .push((Message::from(name).as_stored(), value.to_string()));
         self
     }
@@ -58,36 +64,44 @@ impl Identity {
     }
 
     /// With each of a model's options, by name.
-    pub fn with_options(self, options: Map<String, Value>) -> Self {
-        options.into_iter().fold(self, |identity, (name, value)| {
-            let text = match value {
-                Value::Null => None,
-                Value::String(text) => Some(text),
-                // A checkpoint holds `5` and `0.0000001`, where JSON has `5.0` and `1e-7`.
-                Value::Number(number) if number.is_f64() => number.as_f64().map(|x| x.to_string()),
-                other => Some(other.to_string()),
-            };
-            identity.with_optional(&field(&name), text)
-        })
+    pub fn with_options(self, options: Map<String, Value>, defaults: &Map<String, Value>) -> Self {
+        options
+            .into_iter()
+            .fold(self, |mut identity, (name, value)| {
+                if defaults.get(&name) == Some(&value) {
+                    identity
+                        .at_default
+                        .push(Message::from(field(&name)).as_stored());
+                }
+                let text = match value {
+                    Value::Null => None,
+                    Value::String(text) => Some(text),
+                    // A checkpoint holds `5` and `0.0000001`, where JSON has `5.0` and `1e-7`.
+                    Value::Number(number) if number.is_f64() => {
+                        number.as_f64().map(|x| x.to_string())
+                    }
+                    other => Some(other.to_string()),
+                };
+                identity.with_optional(&field(&name), text)
+            })
     }
 
     /// The first value that differs, as in "`topics` is 20 there, and 30 here".
     pub fn difference(&self, there: &Self) -> Option<String> {
         let named = |name: &str| Message::from_stored_name(name).unspelt().to_owned();
         let lacked_by = |one: &Self, other: &Self| {
-            let lacked = other
-                .0
-                .iter()
-                .find(|(name, _)| one.0.iter().all(|own| own.0 != *name));
-            lacked.map(|(name, _)| format!("only one of the two has {}", named(name)))
+            let names = other.values.iter().map(|(name, _)| name);
+            let mut needed = names.filter(|name| !other.at_default.contains(name));
+            let lacked = needed.find(|&name| one.values.iter().all(|own| own.0 != *name));
+            lacked.map(|name| format!("only one of the two has {}", named(name)))
         };
-        if self.0.first() == there.0.first()
+        if self.values.first() == there.values.first()
             && let Some(difference) = lacked_by(self, there).or_else(|| lacked_by(there, self))
         {
             return Some(difference);
         }
-        self.0.iter().find_map(|(name, here)| {
-            let (_, there) = there.0.iter().find(|(other, _)| other == name)?;
+        self.values.iter().find_map(|(name, here)| {
+            let (_, there) = there.values.iter().find(|(other, _)| other == name)?;
             (here != there).then(|| format!("{} is {there} there, and {here} here", named(name)))
         })
     }
@@ -100,4 +114,31 @@ fn checksum(words: &Strings) -> crc32fast::Hasher {
         .flat_map(|word| [word, "\n"])
         .for_each(|text| hasher.update(text.as_bytes()));
     hasher
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_checkpoint_from_before_an_option_fits_only_that_options_default() {
+        let stored = json!([["the model", "pLSI"], ["--seed", "1"]]);
+        let stored: Identity = serde_json::from_value(stored).unwrap();
+        let options = |drift: f64| {
+            json!({ "seed": 1, "drift": drift })
+                .as_object()
+                .unwrap()
+                .clone()
+        };
+        let difference = |drift| {
+            let run = Identity::default().with("the model", "pLSI");
+            run.with_options(options(drift), &options(0.5))
+                .difference(&stored)
+        };
+        assert_eq!(difference(0.5), None);
+        let refusal = Message::from(difference(0.7).unwrap());
+        assert_eq!(Vec::from_iter(refusal.fields()), ["drift"]);
+    }
 }

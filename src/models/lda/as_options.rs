@@ -66,6 +66,7 @@ impl LdaParams {
         corpus: &Corpus,
         vocabulary: &Vocabulary,
     ) -> crate::Result<Identity> {
+        let defaults = options(&Self::default());
         let mut options = options(self);
         options["topics"] = topics.into();
         options.shift_remove("method");
@@ -77,6 +78,6 @@ impl LdaParams {
             options["seed_words"] = format!("a list with checksum {checksum:08x}").into();
         }
         let kind = format!("{:?} LDA", self.method);
-        Ok(Identity::new(&kind, corpus, vocabulary)?.with_options(options))
+        Ok(Identity::new(&kind, corpus, vocabulary)?.with_options(options, &defaults))
     }
 }

@@ -118,7 +118,9 @@ impl PlsiParams {
             ..self.clone()
         };
         let options = options_of(&params);
-        let identify = || Ok(Identity::new("pLSI", corpus, vocabulary)?.with_options(options));
+        let defaults = options_of(&Self::default());
+        let identify =
+            || Ok(Identity::new("pLSI", corpus, vocabulary)?.with_options(options, &defaults));
         training.params = Some(TopicParams::Plsi(params));
         let tempering = self.tempering;
         let mut distinctness = 0.0;

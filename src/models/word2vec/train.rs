@@ -99,7 +99,7 @@ impl Word2VecParams {
             ngrams.map(|n| format!("{} to {} in {} buckets", n.shortest, n.longest, n.buckets));
         let kind = format!("{:?} word vectors", settings.method);
         let identity = Identity::new(&kind, corpus, vocabulary)?
-            .with_options(options)
+            .with_options(options, &options_of(&Self::default()))
             .with_optional("the n-grams", ngrams);
         let first_row = earlier.map(|model| model.rows(0..1)).transpose()?;
         Ok(
