@@ -6,6 +6,7 @@ from ._documents import with_columns
 from ._load import load
 from ._lsa import LSA, PCA
 from ._native import VERSION as __version__
+from ._options import list_options
 from ._report import Report
 from ._scores import Coherence, Score
 from ._table import Notice, Summary, Table
@@ -81,3 +82,5 @@ __all__ = [
     "transform",
     "with_columns",
 ]
+
+list_options(globals())

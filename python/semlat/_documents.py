@@ -238,11 +238,12 @@ def _form_of(documents: Any, names_column: bool) -> Matrix | Frame | Files | Row
 
 def _are_rows_of_numbers(rows: list[Any]) -> bool:
     first = rows[0] if rows else None
-    if not isinstance(first, list | tuple | np.ndarray) or not len(first) or not isinstance(first[0], Real):
+    if not isinstance(first, list | tuple | np.ndarray) or is_record(first) or not len(first):
         return False
     # NaN stands for a missing text too.
-    is_like_first = (isinstance(row, type(first)) and len(row) == len(first) for row in rows)
-    return not is_missing(first[0]) and all(is_like_first)
+    if is_missing(first[0]) or not all(isinstance(cell, Real) for cell in first):
+        return False
+    return all(isinstance(row, type(first)) and len(row) == len(first) for row in rows)
 
 
 def _settled_row(row: Any) -> Any:

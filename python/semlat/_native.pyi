@@ -18,6 +18,7 @@ __all__ = [
     "estimators",
     "judging",
     "path_option",
+    "task_defaults",
     "topics",
     "training",
 ]
@@ -74,6 +75,7 @@ class Model:
     def with_names(self, names: list[tuple[int, str]]) -> Model: ...
 
 def command(arguments: list[str]) -> int: ...
+def task_defaults() -> dict[str, str]: ...
 def path_option(path: os.PathLike[str]) -> str: ...
 
 class _Tasks:

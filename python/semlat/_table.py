@@ -62,10 +62,13 @@ class Table:
         return pandas.DataFrame(self._flat())
 
     def to_polars(self) -> Any:
-        """The same for polars, with null for a missing number."""
+        """The same for polars, with null for a missing number.
+
+        Mappings whose keys differ from row to row, which no struct can hold, are lists of `key` and `value`.
+        """
         import polars
 
-        flat = {name: values.tolist() if values.dtype == object else values for name, values in self._flat().items()}
+        flat = {name: _for_polars(values) for name, values in self._flat().items()}
         return polars.DataFrame(flat, nan_to_null=True, strict=False)
 
     def _flat(self) -> dict[str, NDArray[Any]]:
@@ -83,3 +86,12 @@ class Table:
 
     def __repr__(self) -> str:
         return f"<semlat.Table of {len(self)} rows: {', '.join(self._columns)}>"
+
+
+def _for_polars(values: NDArray[Any]) -> NDArray[Any] | list[Any]:
+    if values.dtype != object:
+        return values
+    cells: list[Any] = values.tolist()
+    if len({tuple(cell) for cell in cells if isinstance(cell, dict)}) < 2:
+        return cells
+    return [None if cell is None else [{"key": key, "value": cell[key]} for key in cell] for cell in cells]

@@ -21,8 +21,8 @@ pub struct Call {
 }
 
 /// Python takes a task's own options and the shared ones alike, as keywords.
-#[derive(Serialize, Deserialize)]
-struct Keywords<R> {
+#[derive(Default, Serialize, Deserialize)]
+pub struct Keywords<R> {
     #[serde(flatten)]
     request: R,
     #[serde(flatten)]

@@ -11,6 +11,7 @@ mod files;
 mod inputs;
 mod matrices;
 mod model;
+mod options;
 mod table;
 mod tasks;
 mod work;
@@ -31,6 +32,8 @@ mod _native {
     use super::files::Access;
     #[pymodule_export]
     use super::model::Model;
+    #[pymodule_export]
+    use super::options::task_defaults;
     #[pymodule_export]
     use super::tasks::{
         comparing::comparing, corpora::corpora, judging::judging, topics::topics,

@@ -133,3 +133,18 @@ def test_a_cell_that_holds_itself_is_refused(classifier):
     frame.at[0, "tags"] = endless
     with pytest.raises(semlat.InputError, match="nested"):
         semlat.predict(classifier, frame)
+
+
+def test_rows_with_nested_and_missing_cells_become_frames_of_either_kind(classifier, posts):
+    documents = semlat.with_columns(["dough oven", "zzz"], score_x=[1.5, None])
+    labels = semlat.predict(classifier, documents, keep_columns=True)
+    assert labels.to_pandas()["label"].isna().tolist() == labels.to_polars()["label"].is_null().to_list() == [0, 1]
+    model = semlat.LSA(3).fit(posts)
+    with_gap = semlat.relevance(model, ["dough oven", "zzz"], posts["text"][:20])
+    assert with_gap.to_polars()["score"].is_null().to_list() == with_gap.to_pandas()["score"].isna().tolist() == [0, 1]
+    for rows in semlat.topics(model), semlat.evaluate(classifier, posts), semlat.info(model):
+        [nested, *_] = [field for field in rows if isinstance(rows[field][0], list | dict)]
+        assert rows.to_pandas()[nested].tolist() == rows.to_polars()[nested].to_list() == list(rows[nested])
+    weights = semlat.transform(semlat.TFIDF().fit(posts), ["dough", "zzz", "oven telescope"])
+    assert [list(row) for row in weights.to_pandas()["vector"]][:2] == [["dough"], []]
+    assert [len(row) for row in weights.to_polars()["vector"].to_list()] == [1, 0, 2]

@@ -51,6 +51,17 @@ def test_the_constructor_is_an_ordinary_one():
     assert clone(Small(3)).fit(["frogs sing", "newts swim", "trains run"]).n_components_ == 3
 
 
+def test_a_functions_signature_lists_its_options_with_defaults_that_it_takes(posts):
+    functions = [name for name in semlat.__all__ if inspect.isfunction(getattr(semlat, name))]
+    unlisted = {name for name in functions if "device" not in inspect.signature(getattr(semlat, name)).parameters}
+    assert unlisted == {"coherence", "load", "select", "train", "with_columns"}
+    _, _, *options, _ = inspect.signature(semlat.topics).parameters.values()
+    defaults = {option.name: option.default for option in options}
+    assert {"top", "lambda_", "text_column"} <= set(defaults)
+    model = semlat.LSA(2).fit(posts)
+    assert list(semlat.topics(model, **defaults)["words"]) == list(semlat.topics(model)["words"])
+
+
 def test_a_pickle_that_lacks_newer_parameters_gets_their_defaults(posts):
     model = semlat.LSA(3).fit(posts["text"])
     state = model.__getstate__()
@@ -127,7 +138,7 @@ def test_a_fit_that_is_resumed_gives_the_model_of_an_unbroken_one(sample, tmp_pa
 
 def test_budgets_apply_to_one_estimator(posts, tmp_path):
     with pytest.raises(semlat.LimitError, match="memory"):
-        semlat.FastText(memory="50M").fit(posts["text"])
+        semlat.LDA(3, memory="1K").fit(posts["text"])
     with pytest.raises(semlat.SettingError, match="scratch"):
         semlat.LSA(3, scratch=tmp_path / "nowhere").fit(posts["text"])
     within = semlat.LSA(3, memory="1G", gpu_memory=2**30, scratch=tmp_path).fit_transform(posts["text"])

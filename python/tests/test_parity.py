@@ -69,6 +69,18 @@ def assert_same(found, printed):
         assert found == printed or (isinstance(found, float) and found == float(np.float32(printed)))
 
 
+def assert_frames_hold(table):
+    """Both kinds of frame have every cell that is text, a list or a mapping."""
+    by_pandas = table.to_pandas()
+    by_polars = table.to_polars()
+    assert by_pandas.shape == by_polars.shape and len(by_pandas) == len(table)
+    for field in table:
+        if table[field].dtype == object:
+            cells = list(table[field])
+            assert [None if cell is np.nan else cell for cell in by_pandas[field]] == cells
+            assert by_polars[field].to_list() == cells
+
+
 def files_in(folder):
     return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
@@ -89,3 +101,5 @@ def test_python_agrees_with_the_command_line(line, expression, binary, inputs, t
     assert len(rows) == (len(result) if isinstance(result, semlat.Table) else 0)
     for at, row in enumerate(rows):
         assert_same({field: result[field][at] for field in result}, row)
+    if rows:
+        assert_frames_hold(result)
