@@ -27,13 +27,17 @@ fn renumber_clips(scene: &mut Scene) {
             Primitive::ClipStart { id, .. } => Some(id),
             _ => None,
         });
-    // The old numbers rise, and none is under its new one, so no definition is renamed twice.
+    // The old numbers come in any order, so a definition keeps a mark until all have been renamed.
+    const RENAMED: &str = "renamed-id=";
     for (number, id) in ids.enumerate() {
-        let old = format!("id=\"{id}\"");
+        let old = format!(" id=\"{id}\"");
         *id = format!("kuva-clip-{number}");
         for definition in &mut scene.defs {
-            *definition = definition.replace(&old, &format!("id=\"{id}\""));
+            *definition = definition.replace(&old, &format!(" {RENAMED}\"{id}\""));
         }
+    }
+    for definition in &mut scene.defs {
+        *definition = definition.replace(RENAMED, "id=");
     }
 }
 
