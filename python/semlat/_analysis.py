@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
-from sklearn.utils.validation import check_is_fitted
 
 from ._call import Call
 from ._documents import Documents, settled
@@ -61,8 +60,8 @@ def _lists(topics: Iterable[Iterable[str]]) -> list[list[str]]:
 
 
 def _evaluate(model: Estimator, documents: Documents, **options: Any) -> Table:
-    check_is_fitted(model)
-    return evaluate(model, settled(documents).without_index(), **(model._run_options() | options))
+    given = model._new_documents(documents)
+    return evaluate(model, given, **(model._reading_options(given) | options))
 
 
 def _exposure(rows: Table) -> Exposure:

@@ -165,10 +165,6 @@ class Settled:
     columns: Mapping[str, list[str]] = field(default_factory=dict)
 
     @property
-    def paths(self) -> list[os.PathLike[str]]:
-        return self.form.paths if isinstance(self.form, Files) else []
-
-    @property
     def is_empty(self) -> bool:
         """Whether it is a list or a matrix with no document."""
         if isinstance(self.form, Matrix):

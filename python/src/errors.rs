@@ -49,15 +49,3 @@ pub fn spell(message: &Message, keywords: &HashMap<String, String>) -> String {
         Name::Help(task) => format!("`help({})`", function(task)),
     })
 }
-
-/// One of an enumeration's values, by its name on the command line.
-pub fn choice<T: clap::ValueEnum>(parameter: &str, name: &str) -> semlat::Result<T> {
-    T::from_str(&name.replace('_', "-"), true).map_err(|_| {
-        let all = T::value_variants().iter().filter_map(T::to_possible_value);
-        let all = Vec::from_iter(all.map(|value| format!("'{}'", value.get_name())));
-        Error::setting(format!(
-            "{parameter} must be one of {}, not '{name}'",
-            all.join(", ")
-        ))
-    })
-}

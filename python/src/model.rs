@@ -8,13 +8,16 @@ use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyDict};
 use semlat::compute::SimdLevel;
 use semlat::models::Model::{Classifier, Lsa, TfIdf, Topics, Vectors};
+use semlat::models::Options;
 use semlat::models::tfidf;
 use semlat::models::topic::{Ranking, TopicModel};
 use semlat::models::vectors::WordVectors;
+use semlat::models::word2vec::Word2VecParams;
 use semlat::store::require_table;
+use semlat::tasks::options::overlay;
 use semlat::{Error, Tokenizer};
 
-use crate::errors::{choice, exception};
+use crate::errors::exception;
 use crate::files::Access;
 use crate::work::Work;
 
@@ -235,7 +238,9 @@ impl Model {
     }
 
     fn with_weighting(&self, weighting: &str) -> PyResult<Self> {
-        let weighting = choice("weighting", weighting).map_err(exception)?;
+        let given = Options::from_iter([("weighting".to_owned(), weighting.into())]);
+        let params = overlay(&Word2VecParams::default(), given).map_err(exception)?;
+        let weighting = params.weighting.expect("it was just set");
         let model = self.vectors().map_err(exception)?.clone();
         Ok(Self(Vectors(model.with_weighting(weighting).into()).into()))
     }

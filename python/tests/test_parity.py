@@ -14,6 +14,7 @@ import warnings
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 import semlat
 
@@ -77,7 +78,7 @@ def assert_frames_hold(table):
     for field in table:
         if table[field].dtype == object:
             cells = list(table[field])
-            assert [None if cell is np.nan else cell for cell in by_pandas[field]] == cells
+            assert list(by_pandas[field].astype(object).where(by_pandas[field].notna(), None)) == cells
             assert by_polars[field].to_list() == cells
 
 
@@ -103,3 +104,16 @@ def test_python_agrees_with_the_command_line(line, expression, binary, inputs, t
         assert_same({field: result[field][at] for field in result}, row)
     if rows:
         assert_frames_hold(result)
+
+
+@pytest.mark.filterwarnings("ignore::semlat.SemlatWarning")
+@pytest.mark.parametrize("expression", [python for _, python in CASES if re.search(r"\bposts[,)]", python)])
+def test_a_data_frame_gives_the_rows_of_its_file(expression, inputs, tmp_path, monkeypatch):
+    results = []
+    for name, posts in ("file", Path("posts.csv")), ("frame", pd.read_csv(inputs / "posts.csv")):
+        monkeypatch.chdir(shutil.copytree(inputs, tmp_path / name))
+        results.append(eval(expression, {"semlat": semlat, "Path": Path, "posts": posts}))
+    of_file, of_frame = results
+    assert files_in(tmp_path / "frame").keys() == files_in(tmp_path / "file").keys()
+    if isinstance(of_file, semlat.Table):
+        pd.testing.assert_frame_equal(of_frame.to_pandas(), of_file.to_pandas())

@@ -51,14 +51,8 @@ impl Documents {
         self
     }
 
-    /// Whether they are in memory, and there are none.
-    pub fn is_empty(&self) -> bool {
-        let is_empty = |source: &Source| matches!(source, Source::Memory(held) if held.is_empty());
-        self.sources.iter().all(is_empty)
-    }
-
     /// As [`Corpus::load_all`], with the added columns.
-    pub fn load(
+    pub(super) fn load(
         &self,
         options: &ReadOptions,
         tokenizer: Tokenizer,
