@@ -2,12 +2,12 @@
 
 use criterion::{BenchmarkId, Criterion, Throughput, criterion_group, criterion_main};
 use semlat::compute::SimdLevel;
-use semlat::diagnostics::Planted;
 use semlat::evaluate::CoherenceOptions;
 use semlat::models::lda::{LdaParams, Method};
 use semlat::models::vectors;
 use semlat::models::word2vec::Word2VecParams;
 use semlat::similarity::{Comparison, Metric, Rows};
+use semlat::testing::Planted;
 use semlat::{Corpus, Engine, Silent, Tokenizer, Vocabulary};
 
 const SWEEPS: u32 = 20;

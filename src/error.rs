@@ -46,7 +46,7 @@ pub enum Error {
     },
     /// A word that a model has no vector for.
     UnknownWord {
-        /// As it was given.
+        /// The word, as it was given.
         word: String,
         /// Near spellings, or why the word may be missing.
         advice: Message,

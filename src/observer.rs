@@ -4,54 +4,85 @@ use std::ops::ControlFlow;
 
 use crate::{Error, Notice, NoticeKind, Result};
 
+/// What long work tells an [`Observer`]: its progress, and anything that the user should hear of.
 #[derive(Debug, Clone, Copy)]
 #[non_exhaustive]
 pub enum Event<'a> {
-    /// Totals so far while raw input is tokenised.
-    Read { documents: usize, tokens: usize },
-    /// This many later copies of documents were left out, as asked.
-    Deduplicated { copies: usize },
+    /// More raw input has been tokenised. The numbers are totals so far.
+    Read {
+        /// The documents that have been read.
+        documents: usize,
+        /// The tokens in those documents.
+        tokens: usize,
+    },
+    /// Later copies of documents were left out, as asked.
+    Deduplicated {
+        /// How many documents were left out.
+        copies: usize,
+    },
     /// The engine that the work has started on.
     Engine(&'a str),
     /// Training goes on from a checkpoint, after a step such as `sweep 120`.
     Resumed(&'a str),
     /// A step of training has ended.
     Step {
-        /// Such as `sweep` or `batch`.
+        /// What a step is called, such as `sweep` or `batch`.
         unit: &'static str,
+        /// How many steps have ended.
         done: u64,
         /// The most steps that the run can take.
         planned: u64,
-        /// In all steps so far.
+        /// The tokens in all steps so far.
         tokens: u64,
         /// What training improves, and its value for each token as last measured.
         objective: Option<(&'static str, f64)>,
     },
     /// A step that has no tokens to count has ended.
     Iterated {
+        /// What a step is called, such as `iteration` or `fold`.
         unit: &'static str,
+        /// How many steps have ended.
         done: u64,
+        /// The most steps that the work can take.
         planned: u64,
     },
     /// An epoch of word vector training has ended.
     Epoch {
+        /// How many epochs have ended.
         done: u32,
+        /// How many epochs the run has.
         planned: u32,
-        /// Those that were trained, after subsampling.
+        /// The tokens that were trained, after subsampling.
         tokens: u64,
-        /// For each of those.
+        /// The mean loss per trained token.
         loss: f64,
     },
-    /// Words so far while vectors are imported.
-    Imported { words: usize },
-    /// Documents turned into vectors so far.
-    Inferred { done: usize, total: usize },
-    /// Rows that have been compared with all the others so far.
-    Compared { done: usize, total: usize },
+    /// More word vectors have been imported.
+    Imported {
+        /// How many words have been read.
+        words: usize,
+    },
+    /// More documents have been turned into vectors.
+    Inferred {
+        /// How many documents have their vectors.
+        done: usize,
+        /// How many documents there are.
+        total: usize,
+    },
+    /// More rows have been compared with all the others.
+    Compared {
+        /// How many rows are finished.
+        done: usize,
+        /// How many rows there are.
+        total: usize,
+    },
     /// One of the models that `select` compares has been scored.
     Tried {
+        /// The model's number of topics.
         topics: usize,
+        /// The seed that it was trained with.
         seed: u64,
+        /// Its perplexity on held-out documents. Lower is better.
         perplexity: f64,
     },
     /// A warning, a guess or a line of the summary.
@@ -64,6 +95,7 @@ pub enum Event<'a> {
 
 /// Receives [`Event`]s. Any `Fn(Event) -> ControlFlow<()>` is one; `Break` cancels the work.
 pub trait Observer: Sync {
+    /// Hears of one event. `Break` ends the work with [`Error::Cancelled`].
     fn observe(&self, event: Event<'_>) -> ControlFlow<()>;
 }
 

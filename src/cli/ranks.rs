@@ -41,8 +41,7 @@ fn join() -> Result<Box<dyn Job>> {
     use std::mem::ManuallyDrop;
     use std::sync::Arc;
 
-    use crate::compute::communicator::Communicator;
-    use crate::compute::ranks::Ranks;
+    use crate::compute::{Communicator, Ranks};
 
     /// MPI is ended only after success. After an error, leaving without that brings the other
     /// ranks down, where ending it would wait for them.

@@ -25,7 +25,7 @@ const PATIENCE: Duration = Duration::from_secs(2);
 const FULL_TRIALS: usize = 2;
 
 /// Where verdicts are kept. Without their files, `auto` times the engines again.
-pub fn verdicts_folder() -> Option<PathBuf> {
+pub(crate) fn verdicts_folder() -> Option<PathBuf> {
     dirs::cache_dir().map(|cache| cache.join("semlat").join("auto"))
 }
 

@@ -16,14 +16,17 @@ use crate::{Error, Result};
 /// Values in one message of a long transfer.
 const VALUES_AT_ONCE: usize = 1 << 20;
 
+/// Connects the workers, or members, that train one model, each on its share of the documents.
+///
 /// Every member must make the same calls in the same order. If one fails, all are brought down.
 pub trait Communicator: Send + Sync {
-    /// From 0. The first member writes the files.
+    /// This member's number, from 0. The first member writes the files.
     fn rank(&self) -> usize;
 
+    /// How many members there are.
     fn size(&self) -> usize;
 
-    /// Every member's bytes, in the order of their ranks.
+    /// Sends `bytes` to all members, and returns every member's bytes in the order of their ranks.
     fn exchange(&self, bytes: &[u8]) -> Vec<Vec<u8>>;
 
     /// Replaces the values with their sums over the members, which all get the same bits.
@@ -45,8 +48,8 @@ pub trait Communicator: Send + Sync {
     }
 }
 
-/// A team of one.
-pub struct Alone;
+/// The communicator of a worker that has no others.
+pub(crate) struct Alone;
 
 impl Communicator for Alone {
     fn rank(&self) -> usize {
@@ -65,7 +68,7 @@ impl Communicator for Alone {
 }
 
 impl dyn Communicator + '_ {
-    pub fn is_alone(&self) -> bool {
+    pub(crate) fn is_alone(&self) -> bool {
         self.size() == 1
     }
 

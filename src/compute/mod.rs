@@ -9,14 +9,14 @@ mod auto;
 #[cfg(test)]
 mod auto_tests;
 pub(crate) mod cache;
-pub mod communicator;
+pub(crate) mod communicator;
 pub mod gpu;
 mod job;
 pub(crate) mod phased;
 pub(crate) mod phases;
 pub(crate) mod random;
 #[cfg(feature = "mpi")]
-pub mod ranks;
+mod ranks;
 pub(crate) mod simd;
 pub(crate) mod slices;
 pub(crate) mod special;
@@ -30,24 +30,30 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use accumulator::Accumulator;
-pub use auto::verdicts_folder;
+pub(crate) use auto::verdicts_folder;
+pub use communicator::Communicator;
 use gpu::{Gpu, GpuOptions};
 pub(crate) use job::Job;
+#[cfg(feature = "mpi")]
+pub use ranks::Ranks;
 pub use simd::SimdLevel;
 pub(crate) use trial::Trial;
 
 use crate::{Error, Result};
 
-/// An engine by its name, such as `cpu` or `gpu:1`.
+/// An engine by its name, such as `cpu` or `gpu:1`. [`Engine::open`] opens it.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
 pub enum Device {
+    /// `auto`: a GPU for a large job that it does faster, and otherwise the CPU.
     Auto,
+    /// `cpu`: the CPU, with SIMD and threads.
     Cpu,
-    /// A place in [`gpu::adapters`].
+    /// `gpu:N`: the adapter at this index in [`gpu::adapters`].
     Gpu(usize),
-    /// Several places, for a [`team`] to train on.
+    /// `gpu:N,M`: several adapters, which a training task divides the documents among.
     Gpus(Vec<usize>),
+    /// `reference`: the plain, slow code that the others are checked against.
     Reference,
 }
 
@@ -102,13 +108,17 @@ impl From<Device> for String {
     }
 }
 
+/// Where kernels run. The default is [`Auto`](Self::Auto), with the widest instruction set.
 #[derive(Clone)]
 pub enum Engine {
     /// A GPU for a large job that it has been timed to do faster, else the CPU at this level.
     Auto(SimdLevel),
     /// Plain single-threaded code that the others are checked against.
     Reference,
+    /// The CPU with this instruction set, on the current rayon pool.
     Cpu(SimdLevel),
+    /// An open adapter. If it fails, the work does not move to the CPU unless a
+    /// [`Run`](crate::train::Run) has that as its fallback.
     Gpu(Arc<Gpu>),
 }
 
@@ -119,7 +129,9 @@ impl Default for Engine {
 }
 
 impl Engine {
-    /// Fails if the device is a GPU that cannot be opened.
+    /// Opens a device. `simd` is for whatever `auto` or `cpu` runs on the CPU.
+    ///
+    /// It fails if the device is a GPU that cannot be opened, or is several GPUs.
     pub fn open(device: Device, simd: SimdLevel) -> Result<Self> {
         Ok(match device {
             Device::Auto => Self::Auto(simd),

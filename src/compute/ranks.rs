@@ -10,7 +10,7 @@ use super::communicator::Communicator;
 /// MPI counts in 32 bits.
 const VALUES_AT_ONCE: usize = 1 << 24;
 
-/// All ranks. MPI must have been initialised, by the thread that trains.
+/// All ranks of the MPI job. MPI must have been initialised, by the thread that trains.
 pub struct Ranks;
 
 impl Communicator for Ranks {

@@ -25,7 +25,7 @@ pub struct SimdLevel {
 }
 
 impl SimdLevel {
-    /// The widest first.
+    /// Lists the instruction sets that this processor has, the widest first.
     pub fn available() -> Vec<Self> {
         let best = Level::new();
         #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
@@ -48,6 +48,7 @@ impl SimdLevel {
         levels.into_iter().filter_map(present).collect()
     }
 
+    /// The widest instruction set that this processor has.
     pub fn best() -> Self {
         Self::available()[0]
     }

@@ -12,7 +12,7 @@ use crate::models::word2vec::Word2VecParams;
 use crate::{Corpus, Engine, Error, Observer, Result, Silent, Vocabulary};
 
 /// Times Gibbs sweeps from random topics, under fixed priors.
-pub fn bench_gibbs(
+pub(crate) fn bench_gibbs(
     corpus: &Corpus,
     vocabulary: &Vocabulary,
     params: &LdaParams,
@@ -53,7 +53,7 @@ pub fn bench_gibbs(
 }
 
 /// Times steps of variational LDA and of pLSI from random topics, under fixed priors.
-pub fn bench_em(
+pub(crate) fn bench_em(
     corpus: &Corpus,
     vocabulary: &Vocabulary,
     params: &LdaParams,
@@ -107,7 +107,7 @@ pub fn bench_em(
 }
 
 /// Times `transform` on a sample of the documents, with a model that was trained on those.
-pub fn bench_transform(
+pub(crate) fn bench_transform(
     corpus: &Corpus,
     vocabulary: &Vocabulary,
     params: &LdaParams,
@@ -142,7 +142,7 @@ pub fn bench_transform(
 }
 
 /// Times an epoch of CBOW and of skip-gram, each engine with its own size of step unless one is given.
-pub fn bench_vectors(
+pub(crate) fn bench_vectors(
     corpus: &Corpus,
     vocabulary: &Vocabulary,
     params: &Word2VecParams,

@@ -108,7 +108,7 @@ fn sorted(matrix: &Array2<f32>, is_similarity: bool) -> Vec<Match> {
 }
 
 /// Times the top 10 of `rows` x `rows` generated rows, set-up included.
-pub fn bench_pairs(
+pub(crate) fn bench_pairs(
     rows: usize,
     width: usize,
     engines: &[Engine],

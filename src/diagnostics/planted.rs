@@ -8,36 +8,46 @@ use rayon::prelude::*;
 use crate::compute::random::mix64;
 use crate::{Corpus, Tokenizer};
 
+/// A generator of documents whose topics are known.
+///
 /// Words are `w0`, `w1` and so on. Topic k favours word `k * words / topics` and those after it,
 /// by Zipf's law.
 #[derive(Debug, Clone, Copy)]
 pub struct Planted {
+    /// How many documents are drawn.
     pub documents: usize,
     /// Lengths are even from half of this to one and a half times it.
     pub mean_tokens: usize,
+    /// How many topics the documents mix.
     pub topics: usize,
+    /// How many different words there are to draw from.
     pub words: usize,
+    /// The same seed draws the same documents.
     pub seed: u64,
 }
 
 impl Planted {
     /// The true p(word | topic).
+    #[cfg(feature = "test-hooks")]
     pub fn probability(&self, topic: usize, word: usize) -> f64 {
         let rank = (word + self.words - self.favourite(topic)) % self.words;
         ((rank + 2) as f64 / (rank + 1) as f64).ln() / (self.words as f64 + 1.0).ln()
     }
 
+    /// Draws the documents, each as words with spaces between them.
     pub fn texts(&self) -> impl Iterator<Item = String> {
         let mut random = Xoshiro256PlusPlus::seed_from_u64(self.seed);
         (0..self.documents).map(move |_| self.document(&mut random))
     }
 
+    /// The documents of [`texts`](Self::texts), as a corpus.
+    #[cfg(feature = "test-hooks")]
     pub fn corpus(&self) -> Corpus {
         Corpus::from_texts(self.texts(), Tokenizer::Pretokenized)
     }
 
     /// Another corpus of the same topics, whose blocks of documents are drawn on all threads.
-    pub fn large_corpus(&self) -> Corpus {
+    pub(crate) fn large_corpus(&self) -> Corpus {
         const BLOCK_DOCUMENTS: usize = 256;
         const BLOCKS_AT_ONCE: usize = 256;
         let block = |&first: &usize| {

@@ -62,7 +62,7 @@ pub(super) fn check(
 }
 
 /// Times a few iterations of LSA on TF-IDF weights, with their start and their last step.
-pub fn bench_products(
+pub(crate) fn bench_products(
     corpus: &Corpus,
     vocabulary: &Vocabulary,
     dimensions: usize,

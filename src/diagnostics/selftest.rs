@@ -11,17 +11,21 @@ use crate::models::lda::cvb0::reference::AGREEMENT;
 use crate::models::topic::{Priors, TopicModel};
 use crate::{Corpus, Engine, Result, Silent, Tokenizer, Vocabulary};
 
+/// How one kernel on one engine compared with its reference.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Check {
+    /// The kernel and the size that it ran at, such as `gibbs dense, 7 topics`.
     pub kernel: String,
-    /// A place in the list that was given to [`selftest`].
+    /// The engine's index among those that were tested.
     pub engine: usize,
+    /// Whether the kernel ran, and agreed with the reference as closely as it must.
     pub passed: bool,
+    /// How close the results were, or why the kernel did not run.
     pub detail: String,
 }
 
 /// Runs every kernel on each engine. A kernel that fails to run is a failed check, not an error.
-pub fn selftest(engines: &[Engine]) -> Result<Vec<Check>> {
+pub(crate) fn selftest(engines: &[Engine]) -> Result<Vec<Check>> {
     let planted = Planted {
         documents: 120,
         mean_tokens: 60,

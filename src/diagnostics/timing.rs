@@ -9,35 +9,44 @@ use crate::{Engine, Event, Observer, Result};
 /// What a kernel's rate counts.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Unit {
+    /// Tokens of the corpus, counted again in each pass.
     Tokens,
+    /// Pairs of rows that were compared.
     Pairs,
 }
 
+/// How fast one kernel ran on one engine.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Timing {
+    /// The kernel's name, as the rows of the task `bench` give it.
     pub kernel: &'static str,
-    /// A place in the list of engines that were timed.
+    /// The engine's index among those that were timed.
     pub engine: usize,
+    /// How long the set-up and the work took.
     pub span: Span,
+    /// What `amount` counts.
     pub unit: Unit,
-    /// Of the unit, in the span's `work`.
+    /// How many units were done in the span's `work`.
     pub amount: f64,
     /// Whether its result is that of the first engine.
     pub agrees: bool,
 }
 
 impl Timing {
+    /// The rate in units a second, over the span's `work`.
     pub fn per_second(&self) -> f64 {
         self.amount / self.span.work.as_secs_f64()
     }
 }
 
+/// The wall-clock time that a kernel took.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Span {
-    /// Building tables, compiling shaders and uploading, where that is timed apart.
+    /// The time to build tables, compile shaders and upload, where that is timed apart.
     pub setup: Duration,
+    /// The time after the set-up, until the engine had finished.
     pub work: Duration,
-    /// During `work`.
+    /// What the adapter did during `work`, if the engine is a GPU.
     pub gpu: Option<GpuWork>,
 }
 

@@ -10,7 +10,9 @@ use crate::{Error, Result};
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(try_from = "ConditionForm")]
 pub struct Condition {
+    /// The name of the column to look in.
     pub column: String,
+    /// The values that a document is kept for.
     pub values: Vec<String>,
 }
 

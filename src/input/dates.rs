@@ -9,34 +9,48 @@ use super::cell::is_missing_mark;
 /// Which column gives the column `period`, and how.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Dates {
+    /// The name of the column that holds the dates.
     pub column: String,
+    /// The length of the periods that dates are grouped into.
     pub period: Period,
-    /// When unset, the one that the column's dates allow.
+    /// How the numbers of a date are ordered. When unset, it is the order that the column's dates allow.
     pub order: Option<DateOrder>,
 }
 
+/// A length of time that dates are grouped by. The periods' names sort in time.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[serde(rename_all = "kebab-case")]
 pub enum Period {
+    /// Days, named as `2024-03-05`.
+    #[cfg_attr(feature = "cli", value(help = None))]
     Day,
+    /// Months, named as `2024-03`.
+    #[cfg_attr(feature = "cli", value(help = None))]
     Month,
+    /// Quarters, named as `2024-Q1`.
+    #[cfg_attr(feature = "cli", value(help = None))]
     Quarter,
+    /// Years, named as `2024`.
+    #[cfg_attr(feature = "cli", value(help = None))]
     Year,
 }
 
-/// Of a date that is three numbers and does not start with a year of four digits.
+/// How to read a date that is three numbers and does not start with a year of four digits.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[serde(rename_all = "kebab-case")]
 pub enum DateOrder {
-    #[cfg_attr(feature = "cli", value(alias = "dmy"))]
+    /// `05/03/24` is the 5th of March 2024.
+    #[cfg_attr(feature = "cli", value(alias = "dmy", help = None))]
     #[serde(alias = "dmy")]
     DayFirst,
-    #[cfg_attr(feature = "cli", value(alias = "mdy"))]
+    /// `05/03/24` is the 3rd of May 2024.
+    #[cfg_attr(feature = "cli", value(alias = "mdy", help = None))]
     #[serde(alias = "mdy")]
     MonthFirst,
-    #[cfg_attr(feature = "cli", value(alias = "ymd"))]
+    /// `05/03/24` is the 24th of March 2005.
+    #[cfg_attr(feature = "cli", value(alias = "ymd", help = None))]
     #[serde(alias = "ymd")]
     YearFirst,
 }

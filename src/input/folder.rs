@@ -375,7 +375,7 @@ fn is_hidden(path: &Path) -> bool {
 }
 
 /// Whether reading `folder` might take documents from the existing `file`.
-pub fn is_document_in_folder(file: &Path, folder: &Path) -> bool {
+pub(crate) fn is_document_in_folder(file: &Path, folder: &Path) -> bool {
     let walk = WalkDir::new(folder).min_depth(1).follow_links(true);
     file.is_file()
         && walk

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+/// The layout of a file of documents or counts. docs/input.md describes each.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[serde(rename_all = "kebab-case")]
@@ -10,7 +11,11 @@ pub enum Format {
     Text,
     /// The whole file as one document
     Document,
+    /// A table with commas between its cells.
+    #[cfg_attr(feature = "cli", value(help = None))]
     Csv,
+    /// A table with tabs between its cells.
+    #[cfg_attr(feature = "cli", value(help = None))]
     Tsv,
     /// A JSON object a line
     Jsonl,

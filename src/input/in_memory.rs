@@ -93,7 +93,8 @@ impl CountMatrix {
 }
 
 impl InMemory {
-    /// It is read as a Parquet file with these columns would be. They must have one length.
+    /// Holds a table, which is read as a Parquet file with these columns would be. It fails if they
+    /// differ in length.
     pub fn table(columns: Vec<TableColumn>) -> Result<Self> {
         let is_even = columns.windows(2).all(|two| two[0].len() == two[1].len());
         let table = Self::new("the table", Content::Table(columns.into()));
@@ -103,19 +104,19 @@ impl InMemory {
         }
     }
 
-    /// Raw text, with a document for each.
+    /// Holds raw texts, each of which is a document.
     pub fn texts<T: AsRef<str>>(texts: impl IntoIterator<Item = T>) -> Self {
         let texts = Arc::new(texts.into_iter().collect());
         Self::new("the documents", Content::Texts(texts))
     }
 
-    /// They are used exactly as given, except by a model that was trained on raw text, which reads
-    /// them its own way.
+    /// Holds token lists. They are used exactly as given, except by a model that was trained on raw
+    /// text, which reads them its own way.
     pub fn tokens(documents: TokenLists) -> Self {
         Self::new("the documents", Content::Tokens(documents.into()))
     }
 
-    /// They are read as a count file is.
+    /// Holds counts, which are read as a count file is. It fails if an offset or a column is out of range.
     pub fn counts(matrix: CountMatrix) -> Result<Self> {
         let is_sound = matrix.is_sound();
         let counts = Self::new("the matrix", Content::Counts(matrix.into()));

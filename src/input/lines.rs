@@ -1,14 +1,12 @@
 //! Text with a document a line, or that is all one document.
 
 use std::io::{BufRead, Read};
-use std::path::Path;
 
 use super::bytes::read_error;
 use super::limits::{MAX_RECORD_BYTES, long_record};
 use super::lists::PrintedLists;
 use super::options::ReadOptions;
 use super::record::{Reader, Record, Remark};
-use super::source::Source;
 use super::stream::{Origin, TextStream};
 use crate::text::without_quoted;
 use crate::{Error, Result};
@@ -149,21 +147,4 @@ impl Reader for WholeReader {
     fn is_single(&self) -> bool {
         true
     }
-}
-
-/// The lines of a word list, in UTF-8 or what its byte order mark says.
-pub fn read_lines(path: &Path) -> Result<Vec<String>> {
-    let stream = TextStream::open(&Source::Path(path.to_owned()), None)?;
-    stream.refuse_binary()?;
-    let mut lines = Lines::new(stream);
-    let all: Result<_> = std::iter::from_fn(|| lines.next_line().transpose()).collect();
-    all.map_err(|error| match error {
-        // `encoding` describes the documents, so the usual advice would not help.
-        Error::Input {
-            name,
-            line: Some(line),
-            ..
-        } => Error::input_line(name.unspelt(), line, "a word list must be saved as UTF-8"),
-        other => other,
-    })
 }

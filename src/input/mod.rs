@@ -1,9 +1,9 @@
 //! Files to documents: text, folders, tables, JSON, references, mail and count files.
 //!
-//! Every reader of text yields one [`Record`] for each document of its input, in order, empty ones
-//! included. docs/input.md gives the rules.
-//!
-//! The files here import from one another by name, and in no circle.
+//! A [`Source`] says where the documents are, and [`ReadOptions`] how they are read. They come in
+//! the order of their input, empty ones included. docs/input.md gives the rules.
+
+// The files here import from one another by name, and in no circle.
 
 mod bytes;
 mod cell;
@@ -68,21 +68,19 @@ pub use cell::label_key;
 pub(crate) use cell::{has_several_labels, is_missing_mark, label_in};
 pub(crate) use columns::{find_column, missing_column};
 pub use condition::Condition;
-pub use counts::vocabulary_beside;
-pub(crate) use counts::{CountFile, SVMLIGHT_ONE_BASED};
+pub(crate) use counts::{CountFile, SVMLIGHT_ONE_BASED, vocabulary_beside};
 pub(crate) use dates::Date;
 pub use dates::{DateOrder, Dates, Period};
 pub(crate) use encoding::encoding_named;
 pub use encoding_rs::Encoding;
 pub(crate) use filter::Selection;
-pub use folder::is_document_in_folder;
+pub(crate) use folder::is_document_in_folder;
 pub use format::Format;
 pub use guard::silence_caught_panics;
 pub(crate) use in_memory::Content;
 pub use in_memory::{CountMatrix, InMemory, TokenLists};
 pub(crate) use limits::MAX_TOKEN_BYTES;
 pub(crate) use lines::Lines;
-pub use lines::read_lines;
 pub(crate) use memory_readers::{table_reader, text_reader};
 pub(crate) use open::{Opened, open};
 pub use options::ReadOptions;
@@ -91,8 +89,7 @@ pub(crate) use record::{Reader, Record};
 pub(crate) use review::TextReview;
 pub(crate) use second::{OTHER_ID_NAMES, is_id_name, is_own_id_name};
 pub use settings::{Cut, ReadSettings};
-pub(crate) use side::SideRow;
-pub use side::SideTable;
+pub(crate) use side::{SideRow, SideTable};
 pub use source::Source;
 pub(crate) use stream::TextStream;
 pub use table_column::TableColumn;

@@ -11,38 +11,40 @@ use super::format::Format;
 use super::settings::{Cut, ReadSettings};
 use crate::text::ProtectedTerms;
 
+/// How an input is read. By default its format and its columns are detected, and every document is kept.
 #[derive(Debug, Clone, Default)]
 pub struct ReadOptions {
-    /// Taken from the file's extension, else from its first lines, when unset. Workbooks and
-    /// Parquet files are always known by their bytes.
+    /// The input's format. When unset, it is taken from the file's extension, else from its first
+    /// lines. Workbooks and Parquet files are always known by their bytes.
     pub format: Option<Format>,
-    /// UTF-8, or what a byte order mark says, when unset.
+    /// The text's encoding. When unset, it is UTF-8 or what a byte order mark says.
     pub encoding: Option<&'static Encoding>,
-    /// These are joined. With none: `text`, else the one that clearly holds the prose.
+    /// The columns that are joined into a document's text. With none, it is the column `text`, else
+    /// the one that clearly holds the prose.
     pub text_columns: Vec<String>,
-    /// `id`, if there is one, when unset.
+    /// The column of ids. When unset, it is `id` if there is one.
     pub id_column: Option<String>,
-    /// `label`, if there is one, when unset.
+    /// The column of labels. When unset, it is `label` if there is one.
     pub label_column: Option<String>,
     /// A table's first row is data, and its columns are `column_1`, `column_2` and so on.
     pub no_header: bool,
-    /// The rows of a table's header, of which the first has the names. When unset, as the rows show.
+    /// How many rows a table's header has, of which the first has the names. When unset, it is detected.
     pub header_rows: Option<NonZeroUsize>,
     /// Quotation marks in a table are text, and never enclose a cell.
     pub no_quotes: bool,
     /// `NA`, `NULL` and the like are values, and only an empty cell is missing.
     pub keep_na: bool,
-    /// Each is one token however it is spelt, such as `.NET` or `New York`, and no filter drops it.
+    /// Terms such as `.NET` or `New York`, each of which is one token that no filter drops.
     pub protected_terms: Vec<String>,
-    /// Of a workbook, by name or by number from 1.
+    /// The sheet of a workbook to read, by name or by number from 1.
     pub sheet: Option<String>,
     /// Drops the headers, quoted replies and signatures of mail and posts.
     pub strip_quoted: bool,
-    /// Adds the column `period`.
+    /// Adds the column `period`, from a column of dates.
     pub dates: Option<Dates>,
     /// A document is kept if it meets all of these.
     pub conditions: Vec<Condition>,
-    /// The words of a count file, one a line. When unset, `FILE.vocab` if there is one.
+    /// The file that lists a count file's words, one a line. When unset, it is `FILE.vocab` if there is one.
     pub vocabulary: Option<PathBuf>,
     /// Whether an SVMlight file numbers its words from 0 or from 1, where it does not show that.
     pub first_word: Option<u8>,
@@ -76,13 +78,13 @@ impl ReadOptions {
             .chain(self.dates.iter().map(|dates| &dates.column))
     }
 
-    /// Whether the user or the model asks for it.
-    pub fn strips_quoted(&self) -> bool {
+    /// Whether the user or the model asks for quotations to be dropped.
+    pub(crate) fn strips_quoted(&self) -> bool {
         let model = self.model.as_ref();
         self.strip_quoted || model.is_some_and(ReadSettings::strips_quoted)
     }
 
-    /// Whether the user or the model asks for it.
+    /// Whether the user or the model asks for `NA` to be a value.
     pub(crate) fn keeps_na(&self) -> bool {
         self.keep_na || self.model.as_ref().is_some_and(|model| model.keep_na)
     }

@@ -6,12 +6,13 @@ use serde::{Deserialize, Serialize};
 
 use crate::text::{ProtectedTerms, Tailoring};
 
+/// How each document is cut into pieces, which become documents themselves.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Cut {
-    /// This many, of equal length, or one for each token of a shorter document.
+    /// Into this many pieces of equal length, or one for each token of a shorter document.
     Pieces(NonZeroUsize),
-    /// Of this many tokens, but for the last.
+    /// Into pieces of this many tokens, of which the last may be shorter.
     Tokens(NonZeroUsize),
 }
 
@@ -20,16 +21,20 @@ pub enum Cut {
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct ReadSettings {
-    /// None where it does not apply, as to counts and queries, or where format 1 did not record it.
+    /// Whether headers, quoted replies and signatures were dropped. It is `None` where that does not
+    /// apply, as to counts and queries, or where format 1 did not record it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub strip_quoted: Option<bool>,
-    /// Those that the user named.
+    /// The text columns that the user named. It is empty if they were detected.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub text_columns: Vec<String>,
+    /// Whether only the first of documents with the same tokens was kept.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub dedupe: bool,
+    /// Whether `NA`, `NULL` and the like were read as values.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub keep_na: bool,
+    /// How documents were cut into pieces, if they were.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cut: Option<Cut>,
     /// The user's terms that are one token each, as those tokens are spelt, in byte order.
@@ -57,7 +62,7 @@ impl ReadSettings {
         }
     }
 
-    pub fn strips_quoted(&self) -> bool {
+    pub(crate) fn strips_quoted(&self) -> bool {
         self.strip_quoted == Some(true)
     }
 

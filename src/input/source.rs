@@ -12,7 +12,7 @@ pub enum Source {
     Path(PathBuf),
     /// Standard input.
     Stdin,
-    /// What the program holds.
+    /// Documents that the program holds.
     Memory(InMemory),
 }
 

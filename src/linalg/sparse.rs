@@ -8,13 +8,17 @@ use rayon::prelude::*;
 use crate::compute::Accumulator;
 use crate::compute::slices::split_mut;
 
+/// One stored cell of a row of [`SparseRows`].
 #[derive(Debug, Clone, Copy, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub struct Weight {
+    /// The cell's column, from 0.
     pub column: u32,
+    /// The number in the cell.
     pub value: f32,
 }
 
+/// A matrix in compressed sparse rows, which stores only the cells that are not zero.
 #[derive(Debug, Clone, PartialEq)]
 pub struct SparseRows {
     width: usize,
@@ -24,7 +28,7 @@ pub struct SparseRows {
 }
 
 impl SparseRows {
-    /// With no rows yet.
+    /// Makes a matrix with `width` columns and no rows.
     pub fn new(width: usize) -> Self {
         Self {
             width,
@@ -88,27 +92,35 @@ impl SparseRows {
         }
     }
 
+    /// The number of rows.
     pub fn len(&self) -> usize {
         self.offsets.len() - 1
     }
 
+    /// Whether there are no rows.
     pub fn is_empty(&self) -> bool {
         self.len() == 0
     }
 
+    /// The number of columns.
     pub fn width(&self) -> usize {
         self.width
     }
 
+    /// One row's cells, in column order.
+    ///
+    /// # Panics
+    /// If there is no such row.
     pub fn row(&self, row: usize) -> &[Weight] {
         &self.weights[self.offsets[row]..self.offsets[row + 1]]
     }
 
+    /// Each row's cells in turn, as [`row`](Self::row) gives them.
     pub fn rows(&self) -> impl ExactSizeIterator<Item = &[Weight]> {
         (0..self.len()).map(|row| self.row(row))
     }
 
-    /// Those of all rows, in order.
+    /// The cells of all rows, one row after another.
     pub fn weights(&self) -> &[Weight] {
         &self.weights
     }

@@ -30,12 +30,14 @@ const READ: u32 = 0o4;
 const ENTER: u32 = 0o1;
 
 impl Access {
+    /// Only the owner may read, whatever the umask allows.
     pub const OWNER: Self = Self {
         files: Audience::Owner,
         folders: Audience::Everyone,
     };
 
-    /// Of a file, or of all that is not hidden in a folder. A pipe says nothing of its source.
+    /// Finds who may read a file, or all that is not hidden in a folder. A pipe says nothing of its
+    /// source, and so restricts nothing.
     pub fn of(path: &Path) -> Self {
         let walk = WalkDir::new(path).follow_links(true).into_iter();
         let is_shown = |entry: &walkdir::DirEntry| {
@@ -64,7 +66,7 @@ impl Access {
         entries.map(of_entry).fold(Self::default(), Self::and)
     }
 
-    /// Those who may read both.
+    /// Narrows the circle to those who may read both inputs.
     #[must_use]
     pub fn and(self, other: Self) -> Self {
         Self {

@@ -29,9 +29,9 @@ use crate::{Error, Result};
 /// ```
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Budget {
-    /// For models and tokens. Tokens that do not fit go to scratch files.
+    /// The bytes of memory for models and tokens. Tokens that do not fit go to scratch files.
     pub bytes: u64,
-    /// For each adapter. When unset, all that it has free.
+    /// The bytes that may be taken on each adapter. When unset, it is all that the adapter has free.
     pub gpu_bytes: Option<u64>,
     /// The folder for scratch files, which have no names and vanish with the process.
     pub scratch: PathBuf,
@@ -59,7 +59,7 @@ impl Account {
 }
 
 impl Budget {
-    /// 80% of the machine's memory, or of the container's.
+    /// The budget that a task takes by default: 80% of the machine's memory, or of the container's.
     pub fn default_bytes() -> u64 {
         machine::total_memory().map_or(u64::MAX, |bytes| bytes / 5 * 4)
     }
@@ -89,7 +89,7 @@ impl Budget {
 
     /// How many bytes of spills stay in memory beside a model of this size. Half is always kept
     /// free of them, since the corpus is read before the model's size is known.
-    pub fn room_beside(&self, model: u64) -> u64 {
+    pub(crate) fn room_beside(&self, model: u64) -> u64 {
         (self.bytes / 2).min(self.bytes.saturating_sub(model) / 4 * 3)
     }
 }

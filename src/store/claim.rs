@@ -58,7 +58,8 @@ fn claims() -> MutexGuard<'static, Vec<Entry>> {
 }
 
 impl Claim {
-    /// Also deletes what killed runs have left in the folder.
+    /// Claims `path`, and fails if another run holds it. It also deletes what killed runs have left in
+    /// the folder.
     pub fn take(path: &Path) -> Result<Self> {
         let target = Arc::<Path>::from(resolve(path));
         let lock = (!is_stream(path)).then(|| lock_for(&target)).transpose();
@@ -83,7 +84,7 @@ impl Claim {
     }
 
     /// Whether this is the claim on `path`, however that is spelt.
-    pub fn is_on(&self, path: &Path) -> bool {
+    pub(crate) fn is_on(&self, path: &Path) -> bool {
         *self.target == *resolve(path)
     }
 

@@ -33,7 +33,8 @@ pub fn require_memory(bytes: u64, what: &str, advice: &str) -> Result<()> {
     }
 }
 
-/// As [`require_memory`], for a table of this many rows and columns.
+/// Fails, with the size needed, unless the [`Budget`](super::Budget) and the machine have room for a
+/// table of `T` with this many rows and columns. `advice` says what to change.
 pub fn require_table<T>(rows: usize, columns: usize, advice: &str) -> Result<()> {
     let row_bytes = (columns as u64).saturating_mul(size_of::<T>() as u64);
     let what = format!("a table of {rows} x {columns} values");
@@ -41,7 +42,7 @@ pub fn require_table<T>(rows: usize, columns: usize, advice: &str) -> Result<()>
 }
 
 /// A result that is held whole. One that memory cannot hold is an error, and does not end the process.
-pub fn zeroed_table<T: LinalgScalar>(
+pub(crate) fn zeroed_table<T: LinalgScalar>(
     rows: usize,
     columns: usize,
     advice: &str,
@@ -50,7 +51,7 @@ pub fn zeroed_table<T: LinalgScalar>(
 }
 
 /// The advice for a table with a row for each document.
-pub const FEWER_DOCUMENTS: &str = "Give fewer documents at a time.";
+pub(crate) const FEWER_DOCUMENTS: &str = "Give fewer documents at a time.";
 
 /// What keeps the machine from giving this much more memory, if anything does.
 fn shortage(bytes: u64) -> Option<String> {

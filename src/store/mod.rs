@@ -4,7 +4,7 @@
 
 mod access;
 mod array;
-mod atomic;
+pub(crate) mod atomic;
 mod blocks;
 mod budget;
 mod claim;
@@ -12,7 +12,7 @@ mod draft;
 mod lazy;
 mod lock;
 mod machine;
-mod memory;
+pub(crate) mod memory;
 mod ownership;
 mod reader;
 mod rescue;
@@ -26,27 +26,25 @@ mod writer;
 
 pub use access::Access;
 pub(crate) use array::Array;
-pub use atomic::write_atomically;
+pub(crate) use atomic::write_atomically;
 pub use budget::Budget;
 pub(crate) use budget::thread_pool;
 pub use claim::Claim;
 pub(crate) use draft::Draft;
 pub(crate) use lazy::LazyTensor;
 pub use lock::remove_drafts;
-pub(crate) use memory::{Charge, size_to_ask_for};
-pub use memory::{FEWER_DOCUMENTS, require_memory, require_table, zeroed_table};
+pub use memory::require_table;
+pub(crate) use memory::{Charge, FEWER_DOCUMENTS, require_memory, size_to_ask_for, zeroed_table};
 #[cfg(feature = "plot")]
 pub(crate) use ownership::PNG_SOFTWARE;
-pub use ownership::ResultKind;
-pub(crate) use ownership::is_exported;
-pub(crate) use reader::Container;
-pub use reader::{FileKind, file_kind};
-pub(crate) use room::MIN_BYTES_PER_WORD;
-pub use room::{check_room, check_writable, free_space};
+pub(crate) use ownership::{ResultKind, is_exported};
+pub(crate) use reader::{Container, FileKind, file_kind};
+pub use room::check_writable;
+pub(crate) use room::{MIN_BYTES_PER_WORD, check_room, free_space};
 pub(crate) use spill::Spill;
 pub use strings::Strings;
 pub(crate) use strings::StringsBuilder;
-pub use target::{is_stream, resolve};
+pub(crate) use target::{is_stream, resolve};
 pub(crate) use watch::{Changed, WatchedFile};
 pub(crate) use writer::ContainerWriter;
 
@@ -59,7 +57,7 @@ const _: () = assert!(
 );
 
 /// The newest layout that this release writes and reads.
-pub const FORMAT_VERSION: u32 = 2;
+const FORMAT_VERSION: u32 = 2;
 
 const BLOCK_BYTES: usize = 1 << 20;
 const METADATA_KEY: &str = "semlat";

@@ -13,8 +13,7 @@ use crate::{Error, Result};
 
 /// A result that its first bytes give away.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ResultKind {
+pub(crate) enum ResultKind {
     Corpus,
     Model,
     Checkpoint,
@@ -84,7 +83,7 @@ impl ResultKind {
     }
 
     /// Fails if `path` holds anything but a result of this kind. An empty file holds nothing.
-    pub fn check_replaces(self, path: &Path) -> Result<()> {
+    pub(crate) fn check_replaces(self, path: &Path) -> Result<()> {
         check_old(path, |old| Ok(Self::of(old)? == Some(self)))
     }
 }

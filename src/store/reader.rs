@@ -19,7 +19,7 @@ use crate::{Error, Result};
 pub(super) const SIGNATURE: &[u8] = br#"{"__metadata__":{"semlat":"#;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum FileKind {
+pub(crate) enum FileKind {
     Corpus,
     Model,
     /// Anything that semlat did not write, folders and pipes included.
@@ -27,7 +27,7 @@ pub enum FileKind {
 }
 
 /// Tells semlat's files from others. A `.slc` or `.slm` that is neither is an error.
-pub fn file_kind(path: &Path) -> Result<FileKind> {
+pub(crate) fn file_kind(path: &Path) -> Result<FileKind> {
     let named_as_ours = path.extension().is_some_and(|e| e == "slc" || e == "slm");
     if !path.is_file() || !(named_as_ours || has_signature(path)?) {
         return Ok(FileKind::Other);

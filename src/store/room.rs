@@ -11,14 +11,13 @@ use crate::{Error, Result};
 /// What a model's file takes for a word of one letter: the letter, its offset and its two counts.
 pub(crate) const MIN_BYTES_PER_WORD: u64 = 25;
 
-/// Fails now if [`write_atomically`](super::write_atomically) could not start on `path`, as on a
-/// disk that is full. It changes nothing.
+/// Fails now if a result could not be started at `path`, as on a disk that is full. It changes nothing.
 pub fn check_writable(path: &Path) -> Result<()> {
     check_room(path, 1)
 }
 
 /// Fails now if a file of this size could not be written at `path`, beside the one that it replaces.
-pub fn check_room(path: &Path, bytes: u64) -> Result<()> {
+pub(crate) fn check_room(path: &Path, bytes: u64) -> Result<()> {
     if is_stream(path) {
         return Ok(());
     }
@@ -61,7 +60,7 @@ pub(super) fn is_lack_of_room(cause: &io::Error) -> bool {
 }
 
 /// The bytes that are free where `path` would be written, if it is a file and the system tells.
-pub fn free_space(path: &Path) -> Option<u64> {
+pub(crate) fn free_space(path: &Path) -> Option<u64> {
     match is_stream(path) {
         // Standard output may have been sent to a file.
         true => fs4::available_space(path).ok().filter(|_| path.is_file()),

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::{Array, Container, ContainerWriter, Spill, offsets_cover};
 use crate::Result;
 
+/// A list of strings, such as words or ids, packed into one buffer. `&strings[i]` is one of them.
 #[derive(Clone)]
 pub struct Strings(Storage);
 
@@ -31,18 +32,22 @@ impl Default for Strings {
 }
 
 impl Strings {
+    /// The number of strings.
     pub fn len(&self) -> usize {
         self.parts().1.len() - 1
     }
 
+    /// Whether the list has no strings.
     pub fn is_empty(&self) -> bool {
         self.len() == 0
     }
 
+    /// Goes through the strings in order.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
         (0..self.len()).map(|index| &self[index])
     }
 
+    /// Adds a string at the end. A list that shares its storage is copied first.
     pub fn push(&mut self, string: &str) {
         match &mut self.0 {
             Storage::Owned { text, offsets } => {

@@ -8,8 +8,9 @@ use serde::{Deserialize, Serialize};
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum ArabicLetters {
+    /// The forms of Arabic itself, U+0643 and U+064A.
     Arabic,
-    /// As in Persian and Urdu.
+    /// The forms of Persian and Urdu, U+06A9 and U+06CC.
     Persian,
 }
 

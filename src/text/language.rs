@@ -31,8 +31,10 @@ const MORE_STOP_WORDS: [(&str, &str); 11] = [
 pub struct Language(isolang::Language);
 
 impl Language {
+    /// English, which is the only language that has lemmas.
     pub const ENGLISH: Self = Self(isolang::Language::Eng);
 
+    /// Its two-letter ISO 639-1 code, such as `en`.
     pub fn code(self) -> &'static str {
         self.0.to_639_1().unwrap_or_default()
     }
@@ -50,7 +52,7 @@ impl Language {
     }
 
     /// The language of a sample of tokens, if it is clear and has a stop list.
-    pub fn detect(tokens: &[&str]) -> Option<Self> {
+    pub(crate) fn detect(tokens: &[&str]) -> Option<Self> {
         // Running text is a fifth stop words or more. Keywords and names are not running text,
         // and the detector's guess for them would remove real words.
         const MIN_STOP_PERCENT: usize = 4;
@@ -82,7 +84,8 @@ impl Language {
         (hits > 0 && hits * 100 >= tokens.len() * MIN_STOP_PERCENT).then_some(best)
     }
 
-    /// Normalised as text is. A language with its own script also has English's, for what it quotes.
+    /// Its stop list, normalised as text is. A language with its own script also has English's, for
+    /// what it quotes.
     pub fn stop_words(self) -> HashSet<String> {
         let mut list = self.own_stop_words();
         if 2 * list.iter().filter(|word| has_latin_letter(word)).count() < list.len() {
@@ -119,7 +122,7 @@ impl Language {
     }
 
     /// `word` without its clitic: `moon's` is `moon`, `l'état` is `état`, `ankara'da` is `ankara`.
-    pub fn without_clitic(self, word: &str) -> &str {
+    pub(crate) fn without_clitic(self, word: &str) -> &str {
         let Some((before, after)) = word.split_once('\'') else {
             return word;
         };

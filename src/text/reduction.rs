@@ -13,18 +13,22 @@ use super::{ArabicLetters, Language};
 use crate::message::{field, switch};
 use crate::{Error, Feature, Result};
 
+/// The ways in which a vocabulary makes several words count as one. The default changes no word.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Reduction {
+    /// Whether accents are removed, so that `café` is `cafe`.
     pub strip_accents: bool,
+    /// Whether an English word counts as its dictionary form.
     pub lemmatize: bool,
-    /// The language whose stemmer is used.
+    /// The language whose Snowball stemmer is used, if words are stemmed.
     pub stem: Option<Language>,
-    /// Set where the variants of Arabic script are folded.
+    /// The letters that the variants of Arabic script are folded to, if they are folded.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub arabic: Option<ArabicLetters>,
 }
 
 impl Reduction {
+    /// Whether every word is left as it is.
     pub fn is_none(&self) -> bool {
         *self == Self::default()
     }

@@ -13,6 +13,7 @@ use super::scanner::Scanner;
 use super::{Tailoring, unspaced};
 use crate::{Error, Feature, Result};
 
+/// The rules that cut a document into tokens. A model stores its own, and reads new text by them.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Tokenizer {
@@ -73,7 +74,7 @@ impl Tokenizer {
     }
 
     /// Whether it folds and splits text, or takes it as it is.
-    pub fn normalizes(self) -> bool {
+    pub(crate) fn normalizes(self) -> bool {
         self != Self::Pretokenized
     }
 

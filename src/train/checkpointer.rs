@@ -119,7 +119,7 @@ impl<'a> Checkpointer<'a> {
         }
     }
 
-    /// After a step: whether to [`save`](Self::save). A whole team gets one answer.
+    /// After a step: whether to [`save`](Self::save). All workers get the same answer.
     pub(super) fn is_due(&mut self) -> bool {
         let Some(checkpoints) = self.run.checkpoints else {
             return false;

@@ -11,12 +11,17 @@ use crate::{Error, Result};
 /// What to do with a checkpoint that is already there.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum OnExisting {
+    /// Fails, so that unfinished work is not lost by accident.
     Refuse,
+    /// Goes on from the saved state.
     Resume,
-    /// It stays until this run has something to put in its place.
+    /// Starts afresh. The old file stays until this run has something to put in its place.
     Replace,
 }
 
+/// The file that a [`Run`](super::Run) saves its state in, and how often it does so.
+///
+/// Another thread may use it to [ask the run to stop](Self::ask_to_stop).
 #[derive(Debug)]
 pub struct Checkpoints {
     path: PathBuf,
@@ -30,8 +35,13 @@ pub struct Checkpoints {
 }
 
 impl Checkpoints {
+    /// The time between checkpoints that the training tasks take by default.
     pub const DEFAULT_INTERVAL: Duration = Duration::from_secs(300);
 
+    /// Plans a checkpoint at `path` each time that `every` has passed. Nothing is written yet.
+    ///
+    /// Unless `earlier` is to resume, it fails if the file there is not a checkpoint, or is one that
+    /// `earlier` refuses.
     pub fn new(path: PathBuf, every: Duration, earlier: OnExisting) -> Result<Self> {
         // A run that resumes says more exactly what is wrong with the file.
         if earlier != OnExisting::Resume {
@@ -56,6 +66,7 @@ impl Checkpoints {
         })
     }
 
+    /// The file that holds the checkpoint, once there is one.
     pub fn path(&self) -> &Path {
         &self.path
     }
@@ -75,7 +86,7 @@ impl Checkpoints {
         self.is_ours.load(SeqCst) && self.path.exists()
     }
 
-    /// For when the model has been saved.
+    /// Deletes the checkpoint that this run wrote, resumed or replaces. Call it once the model is saved.
     pub fn remove(&self) -> Result<()> {
         match self.may_resume() || (self.earlier == OnExisting::Replace && self.path.exists()) {
             true => std::fs::remove_file(&self.path)

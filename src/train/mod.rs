@@ -1,4 +1,4 @@
-//! What long training runs in: an engine, a team, and checkpoints.
+//! What long training runs in: an engine, checkpoints, and any other workers that share it.
 
 mod checkpointer;
 mod checkpoints;
@@ -14,7 +14,8 @@ use bytesize::ByteSize;
 pub(crate) use checkpointer::{Checkpointer, Saved};
 pub use checkpoints::{Checkpoints, OnExisting};
 pub(crate) use identity::Identity;
-pub use resources::{Pace, ResourceEstimate};
+pub(crate) use resources::Pace;
+pub use resources::ResourceEstimate;
 pub(crate) use steps::{Step, Steps, run_steps};
 
 use crate::compute::communicator::{Alone, Communicator};
@@ -22,20 +23,26 @@ use crate::message::switch;
 use crate::store::{Charge, check_room, free_space};
 use crate::{Engine, Error, Observer, Result};
 
+/// The conditions of one training run, apart from the model's settings. Start from [`Run::new`].
 #[derive(Clone)]
 pub struct Run<'a> {
+    /// Where the kernels run.
     pub engine: Engine,
-    /// Takes over from the last checkpoint if a GPU fails. A team has none.
+    /// The engine that takes over from the last checkpoint if a GPU fails. A run with several
+    /// workers does not use it.
     pub fallback: Option<Engine>,
+    /// Connects this worker to any others that train the same model.
     pub communicator: Arc<dyn Communicator>,
+    /// Where the run saves its state, and may resume from.
     pub checkpoints: Option<&'a Checkpoints>,
     /// Where the model will be saved. Training does not start if that has no room for it.
     pub output: Option<&'a Path>,
+    /// Hears of progress and warnings, and may cancel the run.
     pub observer: &'a dyn Observer,
 }
 
 impl<'a> Run<'a> {
-    /// Alone, and without checkpoints. [`Engine::Auto`] falls back on the CPU.
+    /// Makes a run with one worker and no checkpoints. [`Engine::Auto`] falls back on the CPU.
     pub fn new(engine: &Engine, observer: &'a dyn Observer) -> Self {
         Self {
             engine: engine.clone(),

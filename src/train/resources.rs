@@ -7,17 +7,18 @@ use std::time::{Duration, Instant};
 use crate::store::Charge;
 use crate::{Corpus, Error, Event, Observer, Result};
 
-/// Sizes are upper bounds in bytes, for one member of a team. docs/scale.md has the formulas.
+/// What training will take. Sizes are upper bounds in bytes, for one worker. docs/scale.md has the formulas.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct ResourceEstimate {
-    /// Known ones, in one pass.
+    /// The tokens in one pass, counting only words of the vocabulary.
     pub tokens: u64,
-    /// From the fewest to the most that the stopping rule allows.
+    /// The passes over the corpus, from the fewest to the most that the stopping rule allows.
     pub passes: RangeInclusive<u64>,
     /// What must be in memory.
     pub model: u64,
     /// What grows with the corpus, and may go to scratch files.
     pub stream: u64,
+    /// What a checkpoint takes on disk.
     pub checkpoint: u64,
     /// What stays on a GPU, where that has room for all of it.
     pub gpu: u64,
@@ -37,7 +38,7 @@ impl ResourceEstimate {
 
 /// An engine's speed on a sample.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Pace {
+pub(crate) struct Pace {
     pub tokens_per_second: f64,
     /// Until the end of the first step.
     pub start: Duration,

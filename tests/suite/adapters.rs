@@ -1,7 +1,8 @@
 //! Adapters that are short of memory or faulty, and what their errors say.
 
 use bytesize::ByteSize;
-use semlat::compute::gpu::{Faults, GpuOptions, GpuWork};
+use semlat::compute::gpu::GpuWork;
+use semlat::testing::{Faults, GpuOptions, take_gpu_work};
 use semlat::{Engine, Error, Result};
 
 use crate::support::gpu;
@@ -11,7 +12,7 @@ pub fn take_work(engine: &Engine) -> GpuWork {
     let Engine::Gpu(gpu) = engine else {
         panic!("{engine} is no GPU");
     };
-    gpu.take_work().unwrap()
+    take_gpu_work(gpu).unwrap()
 }
 
 /// For a test that has already found an adapter.

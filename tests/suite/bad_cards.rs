@@ -1,14 +1,13 @@
 //! An adapter that drops work, garbles what it sends or computes wrongly ends every job in an error.
 
 use semlat::analysis::KMeans;
-use semlat::compute::gpu::{Faults, GpuOptions};
-use semlat::diagnostics::selftest;
 use semlat::models::lda::LdaParams;
 use semlat::models::lsa::LsaParams;
 use semlat::models::plsi::PlsiParams;
 use semlat::models::topic::Method;
 use semlat::models::word2vec::Word2VecParams;
 use semlat::similarity::{Comparison, Metric, Rows};
+use semlat::testing::{Faults, GpuOptions, selftest, take_gpu_work};
 use semlat::train::Run;
 use semlat::{Corpus, Engine, Error, Result, Silent};
 
@@ -239,7 +238,7 @@ fn a_gibbs_sweep_with_learned_priors_moves_no_table_and_keeps_within_the_project
                 return None;
             };
             fit(&params(topics, sweeps), &corpus, &Engine::Gpu(card.clone()));
-            Some(card.take_work().unwrap())
+            Some(take_gpu_work(&card).unwrap())
         };
         let Some((short, long)) = work(10).zip(work(20)) else {
             return;

@@ -2,12 +2,11 @@
 
 use std::sync::Barrier;
 
-use semlat::compute::communicator::in_threads;
-use semlat::compute::gpu::GpuOptions;
 use semlat::models::lda::LdaParams;
 use semlat::models::topic::Method;
 use semlat::models::word2vec::Word2VecParams;
-use semlat::store::{Budget, require_memory};
+use semlat::store::Budget;
+use semlat::testing::{GpuOptions, in_threads, require_memory};
 use semlat::{Engine, Silent};
 
 use crate::generated::Story;

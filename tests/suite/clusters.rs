@@ -4,8 +4,8 @@ use ndarray::{Array2, array};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 use semlat::analysis::{Clustering, KMeans};
-use semlat::compute::gpu::GpuOptions;
 use semlat::similarity::Rows;
+use semlat::testing::GpuOptions;
 use semlat::{Engine, Silent};
 use serde_json::Value;
 

@@ -2,10 +2,10 @@
 
 use ndarray::Array2;
 use semlat::compute::SimdLevel;
-use semlat::compute::gpu::GpuOptions;
 use semlat::models::lda::{Alpha, LdaParams, Method};
 use semlat::models::plsi::PlsiParams;
 use semlat::models::topic::TopicModel;
+use semlat::testing::GpuOptions;
 use semlat::{Corpus, Engine, Silent};
 use statrs::function::gamma::{digamma, ln_gamma};
 

@@ -4,10 +4,11 @@ use std::ops::ControlFlow;
 use std::sync::Mutex;
 use std::time::Duration;
 
-use semlat::compute::gpu::{GpuOptions, GpuWork};
+use semlat::compute::gpu::GpuWork;
 use semlat::evaluate::bound;
 use semlat::models::lda::{Alpha, LdaParams, Method};
 use semlat::models::topic::SeedTopic;
+use semlat::testing::GpuOptions;
 use semlat::train::{Checkpoints, OnExisting, Run};
 use semlat::{Corpus, Engine, Error, Event, Result, Silent};
 

@@ -1,9 +1,8 @@
 //! One seed, one model file, whatever runs it.
 
 use semlat::compute::SimdLevel;
-use semlat::compute::gpu::GpuOptions;
-use semlat::diagnostics::{Planted, selftest};
 use semlat::models::lda::{Alpha, LdaParams};
+use semlat::testing::{GpuOptions, Planted, selftest};
 use semlat::{Corpus, Engine, Silent, Tokenizer};
 
 use crate::support::*;

@@ -362,7 +362,7 @@ fn a_write_that_fails_midway_leaves_the_old_file_and_no_other() {
     let desk = Desk::new();
     let path = desk.write("result.csv", "old");
     let before = snapshot(&desk);
-    let outcome = semlat::store::write_atomically(&path, |out| {
+    let outcome = semlat::testing::write_atomically(&path, |out| {
         out.write_all(&[b'x'; 1 << 20]).unwrap();
         Err::<(), _>(Error::Cancelled)
     });

@@ -4,10 +4,10 @@ use std::ops::ControlFlow;
 use std::sync::Mutex;
 use std::time::Duration;
 
-use semlat::compute::gpu::GpuOptions;
 use semlat::models::lda::LdaParams;
 use semlat::models::topic::Method;
 use semlat::models::word2vec::Word2VecParams;
+use semlat::testing::GpuOptions;
 use semlat::train::{Checkpoints, OnExisting, Run};
 use semlat::{Engine, Error, Event, Silent};
 

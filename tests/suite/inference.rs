@@ -1,9 +1,8 @@
 //! Topic shares on a GPU: what crosses, what limits change, and what a faulty adapter ends in.
 
 use ndarray::Array2;
-use semlat::compute::gpu::GpuOptions;
-use semlat::diagnostics::Planted;
 use semlat::models::topic::TopicModel;
+use semlat::testing::{GpuOptions, Planted};
 use semlat::{Corpus, Engine, Error, Result, Silent};
 
 use crate::adapters::*;

@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use semlat::diagnostics::Planted;
+use semlat::testing::Planted;
 use semlat::{Corpus, Silent, Tokenizer};
 use serde_json::{Value, json};
 

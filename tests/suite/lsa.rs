@@ -4,10 +4,9 @@ use faer::Mat;
 use ndarray::Array2;
 use ndarray_npy::read_npy;
 use semlat::compute::SimdLevel;
-use semlat::compute::gpu::GpuOptions;
-use semlat::diagnostics::Planted;
 use semlat::models::lsa::{Lsa, LsaParams};
 use semlat::models::tfidf::TermWeighting::{self, *};
+use semlat::testing::{GpuOptions, Planted};
 use semlat::{Corpus, Engine, Silent};
 
 use crate::generated::corpus_of;

@@ -1,8 +1,8 @@
 //! LSA and PCA on a GPU: what crosses, what limits change, and what a faulty adapter ends in.
 
 use ndarray::Array2;
-use semlat::compute::gpu::GpuOptions;
 use semlat::models::lsa::{Lsa, LsaParams};
+use semlat::testing::GpuOptions;
 use semlat::{Corpus, Engine, Error, Result, Silent};
 
 use crate::adapters::*;

@@ -7,9 +7,9 @@ use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 use rand_distr::Gamma;
 use rayon::prelude::*;
-use semlat::diagnostics::Planted;
 use semlat::models::lda::{Alpha, LdaParams};
 use semlat::models::topic::{Ranking, TopicModel};
+use semlat::testing::Planted;
 use semlat::{Corpus, Silent, Tokenizer, Vocabulary};
 
 use crate::sequential::Setup;

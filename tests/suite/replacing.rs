@@ -189,7 +189,7 @@ fn any_later_run_clears_what_killed_runs_left_but_not_a_live_draft() {
     kill(waiting_run(&desk, "transform m.slm - -o second.csv"));
     desk.write(".semlat-0123abcd-Ab3xYz", "the draft of a killed run");
     desk.write(".semlat-notes", "mine");
-    semlat::store::write_atomically(&desk.path("live.txt"), |out| {
+    semlat::testing::write_atomically(&desk.path("live.txt"), |out| {
         desk.run("topics m.slm -o topics.csv");
         out.write_all(b"whole").unwrap();
         Ok(())

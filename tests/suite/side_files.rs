@@ -1,8 +1,7 @@
 //! Stop lists, seed words, names and judgements, in the forms that people and spreadsheets save them.
 
-use semlat::Silent;
 use semlat::formats::{read_seed_words, read_topic_names};
-use semlat::input::SideTable;
+use semlat::testing::read_word_list;
 
 use crate::support::*;
 
@@ -16,8 +15,7 @@ fn seeds(name: &str, text: &str) -> Result<Vec<String>, String> {
 
 fn words(name: &str, text: &str) -> Vec<String> {
     let desk = Desk::new();
-    let table = SideTable::read(&desk.write(name, text), None).unwrap();
-    table.words("words", &Silent).unwrap()
+    read_word_list(&desk.write(name, text)).unwrap()
 }
 
 #[test]

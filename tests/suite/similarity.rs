@@ -4,11 +4,11 @@ use ndarray::{Array2, array, s};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 use semlat::compute::SimdLevel;
-use semlat::compute::gpu::GpuOptions;
 use semlat::similarity::Metric::{self, *};
 use semlat::similarity::{
     Comparison, Match, Rows, SparseRows, WordSimilarity, generalized_jensen_shannon,
 };
+use semlat::testing::GpuOptions;
 use semlat::{Engine, Silent};
 
 use crate::support::*;

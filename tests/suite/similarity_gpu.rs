@@ -1,9 +1,9 @@
 //! Pairwise metrics on a GPU: awkward orders, short memory and faulty cards.
 
 use ndarray::Array2;
-use semlat::compute::gpu::GpuOptions;
 use semlat::similarity::Metric::*;
 use semlat::similarity::{Comparison, Rows};
+use semlat::testing::GpuOptions;
 use semlat::{Error, Silent};
 
 use crate::adapters::{faults_after, gpu_with_memory, take_work};

@@ -1,7 +1,7 @@
 //! What is particular to each kind of source, and what is said where one is ambiguous.
 
 use rust_xlsxwriter::{ExcelDateTime, Format, Workbook};
-use semlat::text::without_quoted;
+use semlat::testing::without_quoted;
 use serde_json::json;
 
 use crate::input::documents;

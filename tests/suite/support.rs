@@ -3,10 +3,10 @@ use std::process::{Command, Output};
 use std::sync::Arc;
 
 use semlat::compute::SimdLevel;
-use semlat::compute::gpu::{Gpu, GpuOptions};
 use semlat::corpus::VocabularyOptions;
 use semlat::models::lda::LdaParams;
 use semlat::models::topic::TopicModel;
+use semlat::testing::{GpuOptions, open_gpu};
 use semlat::{Corpus, Engine, Silent, Vocabulary};
 use serde_json::Value;
 
@@ -22,7 +22,7 @@ pub fn cpu() -> Engine {
 }
 
 pub fn gpu(options: GpuOptions) -> Option<Engine> {
-    skip::without_gpu(Gpu::open(0, options)).map(|gpu| Engine::Gpu(Arc::new(gpu)))
+    skip::without_gpu(open_gpu(0, options)).map(|gpu| Engine::Gpu(Arc::new(gpu)))
 }
 
 pub fn has_gpu() -> bool {

@@ -1,8 +1,8 @@
 //! Several adapters in one process, and several ranks of an MPI job.
 
 use semlat::Silent;
-use semlat::compute::communicator::in_threads;
 use semlat::models::topic::TopicModel;
+use semlat::testing::in_threads;
 use semlat::train::Run;
 
 use crate::generated::Story;

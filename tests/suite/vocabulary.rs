@@ -1,7 +1,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use semlat::corpus::{DocumentLimit, LanguageChoice, VocabularyOptions};
-use semlat::diagnostics::Planted;
+use semlat::testing::Planted;
 use semlat::text::Language;
 use semlat::{Corpus, Tokenizer, Vocabulary};
 

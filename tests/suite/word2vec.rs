@@ -2,9 +2,9 @@
 
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
-use semlat::compute::gpu::GpuOptions;
 use semlat::models::vectors::{Method, Ngrams, WordVectors};
 use semlat::models::word2vec::Word2VecParams;
+use semlat::testing::GpuOptions;
 use semlat::{Corpus, Engine, Silent};
 
 use crate::generated::corpus_of;

@@ -1,8 +1,9 @@
 //! Word vectors on a GPU: every shape of its kernels, what crosses to it, and its faults.
 
-use semlat::compute::gpu::{Faults, GpuOptions, GpuWork};
+use semlat::compute::gpu::GpuWork;
 use semlat::models::vectors::{Method, WordVectors};
 use semlat::models::word2vec::Word2VecParams;
+use semlat::testing::{Faults, GpuOptions};
 use semlat::{Corpus, Engine, Error, Result, Silent};
 
 use crate::adapters::{assert_fails_its_probe, faults_after, take_work};

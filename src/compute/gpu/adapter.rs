@@ -10,21 +10,30 @@ use crate::message::field_is;
 /// Uploads wait once this much is staged, since wgpu loses a device that has no room to stage more.
 pub(super) const MAX_STAGED_BYTES: u64 = 16 << 20;
 
+/// What sort of hardware an adapter is. Kinds sort in the order that they are preferred.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum AdapterKind {
+    /// A card with memory of its own.
     Discrete,
+    /// A GPU that shares the host's memory.
     Integrated,
+    /// A virtual GPU, or one whose driver does not tell its kind.
     Other,
     /// A driver that runs shaders on the CPU. Its times say nothing about a GPU.
     Software,
 }
 
+/// A GPU as one graphics API offers it. [`adapters`](super::adapters) lists them.
 #[derive(Debug, Clone)]
 pub struct Adapter {
+    /// The name that its driver gives it.
     pub name: String,
+    /// What sort of hardware it is.
     pub kind: AdapterKind,
+    /// The graphics API that reaches it, such as Vulkan or Metal.
     pub backend: String,
+    /// Its driver, as that describes itself.
     pub driver: String,
     /// The least and the most lanes in a subgroup, if it has them.
     pub subgroups: Option<(u32, u32)>,

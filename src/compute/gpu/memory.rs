@@ -29,7 +29,7 @@ pub(crate) fn gpu_budget() -> Option<u64> {
 
 impl Adapter {
     /// The bytes that a job's buffers may take, if that is known.
-    pub fn usable_memory(&self) -> Option<u64> {
+    pub(crate) fn usable_memory(&self) -> Option<u64> {
         // Staging buffers, pipelines and the allocator's partly filled blocks need the rest.
         let usable = |free: u64| free - (3 * MAX_STAGED_BYTES + free / 16).min(free / 2);
         let own = self.free_memory.map(usable);

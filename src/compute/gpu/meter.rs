@@ -5,16 +5,18 @@ use std::time::Duration;
 
 use super::lock;
 
+/// What an adapter did during a piece of work, as the task `bench` reports it.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct GpuWork {
+    /// How many times a kernel was launched.
     pub dispatches: u64,
-    /// From the host to the device.
+    /// The bytes that went from the host to the device.
     pub bytes_up: u64,
-    /// Without the 8 bytes of status that come with each read-back.
+    /// The bytes that came back, without the 8 bytes of status in each read-back.
     pub bytes_down: u64,
-    /// The most that buffers held at once.
+    /// The most bytes that buffers held at once.
     pub peak_bytes: u64,
-    /// From timestamp queries, if [they were asked for](super::GpuOptions::timed) and the adapter has them.
+    /// The time in kernels by the adapter's own clock, if it has timestamp queries and was timed.
     pub kernel_time: Option<Duration>,
 }
 

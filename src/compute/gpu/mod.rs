@@ -1,4 +1,4 @@
-//! The GPU behind wgpu: adapters, typed buffers, kernels and submissions.
+//! GPUs behind wgpu: listing the adapters, and running kernels on one.
 //!
 //! Nothing that comes back is taken on trust. Every workgroup counts itself as finished, and every
 //! read-back checks that count and a checksum of its own bytes.
@@ -12,7 +12,7 @@ mod driver;
 mod kernel;
 mod memory;
 mod meter;
-mod options;
+pub(crate) mod options;
 mod pace;
 
 use std::collections::HashSet;
@@ -28,7 +28,7 @@ pub(crate) use driver::checksum_kernel;
 pub(crate) use kernel::{Kernel, Lanes, wgsl};
 pub(crate) use memory::{gpu_budget, halving, if_it_fits};
 pub use meter::GpuWork;
-pub use options::{Faults, GpuOptions};
+pub(crate) use options::GpuOptions;
 
 use crate::message::{command, field_is};
 use crate::{Error, Feature, Result};
@@ -36,7 +36,8 @@ use driver::Device;
 use memory::Ledger;
 use meter::Meter;
 
-/// An open adapter. Clones share it, with its memory budget and its record of work.
+/// An open adapter, which [`Engine::open`](crate::Engine::open) makes. Clones share it, with its
+/// memory budget.
 #[derive(Clone)]
 pub struct Gpu {
     device: Arc<Device>,
@@ -53,7 +54,7 @@ pub struct Gpu {
 
 impl Gpu {
     /// Opens the adapter at `index` in [`adapters`], with wgpu's default limits but for sizes.
-    pub fn open(index: usize, options: GpuOptions) -> Result<Self> {
+    pub(crate) fn open(index: usize, options: GpuOptions) -> Result<Self> {
         Feature::Gpu.require("working on a GPU")?;
         let mut all = adapters();
         if index >= all.len() {
@@ -82,12 +83,13 @@ impl Gpu {
         })
     }
 
+    /// Describes the adapter that was opened.
     pub fn adapter(&self) -> &Adapter {
         self.device.adapter()
     }
 
     /// Waits for all work, and returns what there has been since the last call.
-    pub fn take_work(&self) -> Result<GpuWork> {
+    pub(crate) fn take_work(&self) -> Result<GpuWork> {
         self.device.wait_until_idle()?;
         Ok(self.meter.note(std::mem::take))
     }

@@ -1,9 +1,15 @@
 //! How an adapter is opened: its tuning, and the limits and faults that let one adapter test every path.
 
+/// How an adapter is opened. `bench` and `selftest` tune it, and tests make it small or faulty.
 #[derive(Debug, Clone, Copy, Default)]
+#[cfg_attr(
+    not(feature = "gpu"),
+    allow(dead_code, reason = "only the driver goes wrong")
+)]
 pub struct GpuOptions {
     /// Measures [`GpuWork::kernel_time`](super::GpuWork::kernel_time).
     pub timed: bool,
+    /// Uses the kernels for adapters that have no subgroups, even if this one has them.
     pub without_subgroups: bool,
     /// Lanes that share a document: a power of two from 4 to 128.
     pub lanes: Option<u32>,
@@ -13,17 +19,22 @@ pub struct GpuOptions {
     pub dispatch_operations: Option<u64>,
     /// Cuts tables into tiles of at most this many bytes.
     pub binding_limit: Option<u64>,
-    /// In place of the [`Budget`](crate::store::Budget)'s.
+    /// The bytes that a job's buffers may take, in place of the [`Budget`](crate::store::Budget)'s.
     pub memory: Option<u64>,
     /// A job's larger buffers fail, as on a card that is nearly full.
     pub largest_allocation: Option<u64>,
     /// The device is destroyed after this many of a job's submissions.
     pub lose_after: Option<u64>,
+    /// The ways in which it goes wrong silently.
     pub faults: Faults,
 }
 
 /// Makes a sound adapter go wrong with no error, as a bad card or driver does.
 #[derive(Debug, Clone, Copy, Default)]
+#[cfg_attr(
+    not(feature = "gpu"),
+    allow(dead_code, reason = "only the driver goes wrong")
+)]
 pub struct Faults {
     /// Dispatches of more workgroups than this do not run.
     pub drop_over: Option<u32>,

@@ -13,7 +13,7 @@ use crate::Result;
 use crate::message::{field, field_is};
 use crate::store::Strings;
 use names::Names;
-pub use names::vocabulary_beside;
+pub(crate) use names::vocabulary_beside;
 use parser::{Cell, Parser};
 pub(crate) use svmlight::ONE_BASED as SVMLIGHT_ONE_BASED;
 

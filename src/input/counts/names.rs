@@ -17,7 +17,7 @@ pub(super) struct Names {
 }
 
 /// The vocabulary that gensim writes beside a count file, which may since have been packed.
-pub fn vocabulary_beside(counts: &Path) -> Option<PathBuf> {
+pub(crate) fn vocabulary_beside(counts: &Path) -> Option<PathBuf> {
     let unzipped = counts
         .extension()
         .filter(|&packed| packed == "gz" || packed == "zst")

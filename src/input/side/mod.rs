@@ -11,5 +11,5 @@ mod vocabulary;
 mod words;
 
 pub(crate) use row::SideRow;
-pub use table::SideTable;
+pub(crate) use table::SideTable;
 pub(super) use vocabulary::listed_vocabulary;

@@ -20,7 +20,7 @@ const MAX_TITLE_ROWS: usize = 10;
 
 /// A text file, CSV or TSV table, workbook, JSON or Parquet file, as rows of cells.
 #[derive(Debug, Clone)]
-pub struct SideTable {
+pub(crate) struct SideTable {
     name: String,
     /// Without comments and blank lines.
     pub(super) rows: Vec<SideRow>,
@@ -32,7 +32,7 @@ pub struct SideTable {
 
 impl SideTable {
     /// Text is UTF-8, or what its byte order mark says. `encoding` is for a file that is neither.
-    pub fn read(path: &Path, encoding: Option<&'static Encoding>) -> Result<Self> {
+    pub(crate) fn read(path: &Path, encoding: Option<&'static Encoding>) -> Result<Self> {
         match Self::decode(path, None) {
             Err(Error::Input { .. }) if encoding.is_some() && path.is_file() => {
                 Self::decode(path, encoding)

@@ -27,7 +27,7 @@ impl SideTable {
     ///
     /// A table's header says which column holds them. Else each line or cell is one, and ` # ` or Snowball's
     /// `|` starts a comment.
-    pub fn words(&self, what: &str, observer: &dyn Observer) -> Result<Vec<String>> {
+    pub(crate) fn words(&self, what: &str, observer: &dyn Observer) -> Result<Vec<String>> {
         let (entries, reading) = match self.listed(&WORD_HEADINGS) {
             Some(listed) => (listed.cells, with_column(what, listed.heading)),
             None => (self.entries(), what.to_owned()),
@@ -38,7 +38,7 @@ impl SideTable {
     }
 
     /// A text for each line or row, or for each cell of the column that a header names. Fails if there is none.
-    pub fn texts(&self, what: &str, observer: &dyn Observer) -> Result<Vec<String>> {
+    pub(crate) fn texts(&self, what: &str, observer: &dyn Observer) -> Result<Vec<String>> {
         let whole = |row: &&SideRow| match self.is_table() {
             true => row.cells.join(" "),
             false => row.text.clone(),

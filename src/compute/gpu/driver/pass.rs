@@ -6,7 +6,8 @@ use super::status::Record;
 use super::timer::PassTimer;
 use crate::Result;
 use crate::compute::gpu::kernel::STATUS_BINDING;
-use crate::compute::gpu::{Faults, Gpu, Kernel, lock};
+use crate::compute::gpu::options::Faults;
+use crate::compute::gpu::{Gpu, Kernel, lock};
 
 /// A compiled kernel with its bindings and its size.
 #[derive(Clone)]
