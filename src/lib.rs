@@ -1,13 +1,40 @@
 //! Latent semantic models of text, on any GPU or fast on a CPU.
 //!
+//! # Start with the tasks
+//!
+//! Each command of `semlat` is one call in [`tasks`]: fill in a request, such as
+//! [`Train`](tasks::Train), [`Search`](tasks::Search) or [`Cluster`](tasks::Cluster), and `run` it.
+//! A request has the command's options and defaults. Its [`Outcome`](tasks::Outcome) has a typed
+//! result, the rows that the command would print, and any notices.
+//!
+//! ```
+//! use semlat::models::lda::LdaParams;
+//! use semlat::tasks::{Context, Documents, ModelInput, Search, Train, TrainingRequest};
+//!
+//! let documents = Documents::from("examples/sample.csv");
+//! let context = Context::default();
+//!
+//! let train = Train::new(LdaParams { topics: Some(5), ..Default::default() });
+//! let trained = train.run(&documents, None, &context)?;
+//! let model = ModelInput::from(trained.result.expect("only a dry run has no model"));
+//!
+//! let search = Search { top: 3, ..Default::default() };
+//! let found = search.run(&model, &documents, &"telescope planet".into(), &context)?;
+//! assert_eq!(found.result[0].len(), 3);
+//! # Ok::<(), semlat::Error>(())
+//! ```
+//!
+//! # Step by step
+//!
+//! The other modules have the steps that the tasks are made of, for a program that needs its own.
 //! Files become a [`Corpus`]. A [`Vocabulary`] maps its words to a model's. Training yields a
 //! model, which turns documents into vectors. The seed decides the result; the number of threads
 //! does not.
 //!
 //! ```
 //! use semlat::input::ReadOptions;
-//! use semlat::models::lda::{LdaParams};
-//! use semlat::models::topic::{Ranking};
+//! use semlat::models::lda::LdaParams;
+//! use semlat::models::topic::Ranking;
 //! use semlat::{Corpus, Engine, Silent, Tokenizer, Vocabulary};
 //!
 //! let corpus = Corpus::load("examples/sample.csv", &ReadOptions::default(), Tokenizer::Unicode, &Silent)?;

@@ -47,3 +47,49 @@ mod files {
         SideTable::read(path, None)?.words("words", &Silent)
     }
 }
+
+pub use results::*;
+
+/// The parts of analyses and file formats that are checked one by one.
+mod results {
+    use std::path::Path;
+
+    pub use crate::analysis::kmeans::KMeans;
+    pub use crate::analysis::statistics::{
+        anderson_darling, kolmogorov_smirnov, mean_interval, welch,
+    };
+    pub use crate::formats::cell::Cell;
+    pub use crate::formats::count_files::{CountFormat, export_counts};
+    pub use crate::formats::export::export_corpus_jsonl;
+    pub use crate::formats::import::{Imported, import_model};
+    pub use crate::formats::npy::{NpyFloat, NpyWriter};
+    pub use crate::formats::npy_input::read_npy;
+    pub use crate::formats::rows::{RowFormat, RowWriter};
+    pub use crate::formats::vectors::ImportOptions;
+
+    use crate::analysis::{Groups, Threshold};
+    use crate::corpus::Column;
+    use crate::input::SideTable;
+    use crate::models::topic::SeedTopic;
+    use crate::{Result, Silent};
+
+    /// Groups `scores` by the values of `column`.
+    pub fn group_scores(column: &Column, scores: &[Option<f64>]) -> Result<Groups> {
+        Groups::new(column, scores, &Silent)
+    }
+
+    /// The threshold that keeps `recall` of the documents that score as the reference's did.
+    pub fn threshold_for_recall(reference_scores: Vec<f64>, recall: f64) -> Result<Threshold> {
+        Threshold::new(reference_scores, recall)
+    }
+
+    /// Reads a file of seed words.
+    pub fn read_seed_words(path: &Path) -> Result<Vec<SeedTopic>> {
+        SideTable::read(path, None)?.seed_topics(&Silent)
+    }
+
+    /// Reads a file of names for a model that has this many `topics`.
+    pub fn read_topic_names(path: &Path, topics: usize) -> Result<Vec<(usize, String)>> {
+        SideTable::read(path, None)?.topic_names(topics, &Silent)
+    }
+}

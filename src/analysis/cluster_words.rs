@@ -8,14 +8,16 @@ use super::Clustering;
 use crate::{Corpus, Result, Vocabulary};
 
 /// A label's word is in at least this part of its cluster's documents.
-pub const MIN_LABEL_COVERAGE: f64 = 0.2;
+pub(crate) const MIN_LABEL_COVERAGE: f64 = 0.2;
 /// It is also this many times as widespread there as in the other documents.
 const MIN_LABEL_LIFT: f64 = 2.0;
 
+/// A word that sets a cluster apart from the other documents.
 #[derive(Debug, Clone, PartialEq)]
 pub struct ClusterWord {
+    /// The word, as the model spells it.
     pub word: String,
-    /// The part of the cluster's documents that have it.
+    /// The share of the cluster's documents that have the word.
     pub coverage: f64,
     /// Whether enough of them have it, and few enough others, for it to stand for the cluster.
     pub is_label: bool,
@@ -26,8 +28,8 @@ pub struct ClusterWord {
 pub struct ClusterWords(pub Vec<ClusterWord>);
 
 impl ClusterWord {
-    /// Such as `orbit 62%`.
-    pub fn with_coverage(&self) -> String {
+    /// The word with its coverage, such as `orbit 62%`.
+    pub(crate) fn with_coverage(&self) -> String {
         match 100.0 * self.coverage {
             ..1.0 => format!("{} <1%", self.word),
             percent => format!("{} {percent:.0}%", self.word),
@@ -42,7 +44,7 @@ impl ClusterWords {
     }
 
     /// Up to `top` words of the label with their coverage, or else that there is no label.
-    pub fn caption(&self, top: usize) -> String {
+    pub(crate) fn caption(&self, top: usize) -> String {
         let label = self.label();
         if label.is_empty() {
             return "no typical word".to_owned();
@@ -53,7 +55,7 @@ impl ClusterWords {
 
 impl Clustering {
     /// Each cluster's `top` [telling words](Vocabulary::telling_words). `corpus` is the one that was clustered.
-    pub fn words(
+    pub(crate) fn words(
         &self,
         vocabulary: &Vocabulary,
         corpus: &Corpus,

@@ -12,12 +12,15 @@ use crate::models::classifier::members;
 use crate::similarity::{Metric, Rows};
 use crate::{Corpus, Engine, Error, Observer, Result};
 
+/// The cluster that each document is in, and how tight the clusters are.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Clustering {
-    /// None for a document with no known word, or that no seed took.
+    /// Each document's cluster, from 0. None for a document with no known word, or that no seed
+    /// took.
     pub clusters: Vec<Option<usize>>,
+    /// The number of clusters, including any whose seed took no document.
     pub count: usize,
-    /// From k-means: the sum of the squared distances from the centres.
+    /// The sum of the squared distances from the centres. Only k-means gives one.
     pub inertia: Option<f64>,
     /// For each document in a cluster: its Euclidean distance from the centre, among the points that
     /// k-means works on, or 1 less its cosine with the seed.
@@ -32,11 +35,12 @@ pub struct Clustering {
     pub tokens: Vec<usize>,
 }
 
-/// Over the documents that have both a cluster and a label.
+/// How well clusters match labels, over the documents that have both.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Agreement {
+    /// How many documents have both a cluster and a label.
     pub documents: usize,
-    /// The mutual information over the mean of the two entropies.
+    /// Normalised mutual information: the mutual information over the mean of the two entropies.
     pub nmi: f64,
     /// The share of documents that have their cluster's commonest label.
     pub purity: f64,
@@ -45,7 +49,7 @@ pub struct Agreement {
 impl Space<'_> {
     /// k-means needs straight lines, so cosines are taken on unit vectors, and Hellinger and
     /// Jensen-Shannon distances on the roots of the shares. Clusters are numbered by falling size.
-    pub fn cluster(
+    pub(crate) fn cluster(
         &self,
         corpus: &Corpus,
         kmeans: KMeans,
@@ -107,7 +111,8 @@ impl Space<'_> {
     }
 }
 
-/// Of these rows from their mean. The work follows the stored values, and not the width.
+/// The squared distance of each of these rows from their mean. The work follows the stored values,
+/// and not the width.
 fn squared_distances(points: &Rows, rows: &[usize], sums: &mut Accumulator) -> Vec<f64> {
     for (column, x) in rows.iter().flat_map(|&row| points.entries(row)) {
         sums.add(column, x);
@@ -143,7 +148,7 @@ fn cohesion(within: Option<f64>, overall: Option<f64>) -> Option<f64> {
 impl Pairing {
     /// Each of the first set in turn takes the others that are still free and have (1 - cosine)^2
     /// at most `threshold`.
-    pub fn seed_clusters(
+    pub(crate) fn seed_clusters(
         &self,
         threshold: f64,
         engine: &Engine,
@@ -189,7 +194,8 @@ impl Clustering {
         members(&self.clusters, self.count)
     }
 
-    /// None if no document has both.
+    /// Compares the clusters with `labels`, which numbers each document's label. None if no
+    /// document has both.
     pub fn agreement(&self, labels: &[Option<usize>]) -> Option<Agreement> {
         let pairs = Vec::from_iter(
             self.clusters

@@ -6,30 +6,31 @@ use super::passage::Passage;
 use crate::models::topic::TopicModel;
 use crate::{Corpus, Engine, Error, Observer, Result};
 
+/// One document's topic shares, and the likeliest topic of each of its words.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Explanation<'a> {
+pub(crate) struct Explanation<'a> {
     /// The document as it was read, or the tokens of a prepared one.
     pub text: String,
-    /// For each topic, as [`transform`](TopicModel::transform) gives them.
+    /// The share of each topic, as [`transform`](TopicModel::transform) gives them.
     pub shares: Vec<f32>,
     /// The tokens that the model knows, in order.
     pub words: Vec<ExplainedWord<'a>>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
-pub struct ExplainedWord<'a> {
+pub(crate) struct ExplainedWord<'a> {
     /// Its bytes in the text.
     pub span: Range<usize>,
-    /// As the model spells it.
+    /// The word, as the model spells it.
     pub word: &'a str,
-    /// The one with the highest p(word | topic) x share.
+    /// The topic with the highest p(word | topic) x share.
     pub topic: usize,
     /// That product, as a part of its sum over all topics.
     pub probability: f64,
 }
 
 impl TopicModel {
-    pub fn explain(
+    pub(crate) fn explain(
         &self,
         corpus: &Corpus,
         document: usize,

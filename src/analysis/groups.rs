@@ -13,41 +13,50 @@ use crate::{Error, Observer, Result};
 /// Each pair of groups is tested, so their number is limited.
 const MAX_GROUPS: usize = 200;
 
+/// The scores of the documents that have one value in a column.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Group {
+    /// The value that its documents share.
     pub name: String,
-    /// Rising. There are at least two.
+    /// Its documents' scores, in rising order. There are at least two.
     pub scores: Vec<f64>,
+    /// The arithmetic mean of the scores.
     pub mean: f64,
     /// Student's 95% interval for the mean.
     pub interval: (f64, f64),
+    /// The middle score, or the mean of the middle two.
     pub median: f64,
 }
 
+/// The tests of whether two groups' scores differ.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Contrast<'a> {
+    /// The two groups, in the order of their names.
     pub groups: [&'a Group; 2],
+    /// The two-sample Kolmogorov-Smirnov test of whether their distributions differ.
     pub kolmogorov_smirnov: Test,
-    /// None if neither group's scores vary.
+    /// Welch's test of whether their means differ. None if neither group's scores vary.
     pub welch: Option<Welch>,
 }
 
+/// A group's distribution at one score.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct CurvePoint {
+    /// The score at which the distribution is evaluated.
     pub score: f64,
-    /// By Gaussian kernels with Scott's bandwidth. None if the scores do not vary.
+    /// The density, by Gaussian kernels with Scott's bandwidth. None if the scores do not vary.
     pub density: Option<f64>,
     /// The share of the group at or under this score.
     pub cumulative: f64,
 }
 
-/// At least two, in the order of their names.
+/// The scores of two or more groups of documents, with tests of whether they differ.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Groups(Vec<Group>);
 
 impl Groups {
     /// Fails now if the column has too few or too many values to compare.
-    pub fn check(column: &Column) -> Result<()> {
+    pub(crate) fn check(column: &Column) -> Result<()> {
         Self::gather(
             &column.as_single_labels()?,
             &vec![None; column.values.len()],
@@ -79,8 +88,13 @@ impl Groups {
         Ok(groups)
     }
 
-    /// A document without a score, or with an empty cell, is in no group.
-    pub fn new(column: &Column, scores: &[Option<f64>], observer: &dyn Observer) -> Result<Self> {
+    /// Groups `scores` by the values of `column`. A document without a score, or with an empty
+    /// cell, is in no group.
+    pub(crate) fn new(
+        column: &Column,
+        scores: &[Option<f64>],
+        observer: &dyn Observer,
+    ) -> Result<Self> {
         let name = format!("column `{}`", column.name);
         if scores.iter().flatten().any(|score| !score.is_finite()) {
             let problem = format!(
@@ -118,11 +132,12 @@ impl Groups {
         }
     }
 
+    /// The groups, in the order of their names.
     pub fn groups(&self) -> &[Group] {
         &self.0
     }
 
-    /// Every pair once.
+    /// Tests each pair of groups once. The p-values are not corrected for their number.
     pub fn contrasts(&self) -> Vec<Contrast<'_>> {
         let pairs = self
             .0
@@ -139,7 +154,8 @@ impl Groups {
         tested.collect()
     }
 
-    /// Whether all groups could share one distribution. None if every score is the same.
+    /// The k-sample Anderson-Darling test of whether all groups could share one distribution. None
+    /// if every score is the same. Its p-value is clamped to the range from 0.001 to 0.25.
     pub fn anderson_darling(&self) -> Option<Test> {
         statistics::anderson_darling(&Vec::from_iter(
             self.0.iter().map(|group| &group.scores[..]),

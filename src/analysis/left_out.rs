@@ -8,7 +8,7 @@ use crate::{Corpus, Message, Result, Tokenizer};
 
 /// Words that were left out for one reason.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct LeftOut {
+pub(crate) struct LeftOut {
     pub words: Vec<String>,
     pub reason: Message,
 }
@@ -21,7 +21,7 @@ impl LeftOut {
 }
 
 /// The first of a list of words, and how many more there are.
-pub fn some_words(words: &[impl AsRef<str>]) -> String {
+pub(crate) fn some_words(words: &[impl AsRef<str>]) -> String {
     const MAX_SHOWN: usize = 20;
     let shown = words.iter().take(MAX_SHOWN);
     let shown = Vec::from_iter(shown.map(|word| format!("{:.60}", word.as_ref()))).join(" ");
@@ -34,7 +34,7 @@ pub fn some_words(words: &[impl AsRef<str>]) -> String {
 impl Space<'_> {
     /// What the vectors of these documents leave out. What the tokeniser dropped is found only if
     /// the corpus has its [texts](Corpus::texts).
-    pub fn left_out(&self, corpus: &Corpus) -> Result<Vec<LeftOut>> {
+    pub(crate) fn left_out(&self, corpus: &Corpus) -> Result<Vec<LeftOut>> {
         let vocabulary = self.model.vocabulary();
         let phrased = vocabulary.phrased(corpus)?;
         let words = phrased.words().iter().zip(vocabulary.map(phrased)?);

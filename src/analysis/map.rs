@@ -14,6 +14,7 @@ use crate::{Corpus, Engine, Error, Observer, Result, Silent};
 /// With more documents, this many are placed by their distances, and the rest by theirs from those.
 const MAX_LANDMARKS: usize = 3000;
 
+/// A way to place documents in a plane.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[serde(rename_all = "kebab-case")]
@@ -26,7 +27,7 @@ pub enum Map {
 
 impl Space<'_> {
     /// Two coordinates for each document. One with no known word lies at the origin.
-    pub fn map(
+    pub(crate) fn map(
         self,
         map: Map,
         corpus: &Corpus,

@@ -1,5 +1,7 @@
-//! What models are for: finding, filtering, comparing, clustering and mapping documents. Each task is
-//! written once, over a [`Space`] or a [`Pairing`] of two sets of documents, and so works with every kind of model.
+//! What models are for: finding, filtering, comparing, clustering and mapping documents.
+//!
+//! Most types here are results of the [`tasks`](crate::tasks). Each analysis is written once, over
+//! a [`Space`] or a [`Pairing`] of two sets of documents, and so works with every kind of model.
 //!
 //! ```
 //! use semlat::analysis::{Space, SpaceOptions};
@@ -25,7 +27,7 @@ mod clusters;
 mod cross_fit;
 mod explain;
 mod groups;
-mod kmeans;
+pub(crate) mod kmeans;
 mod layout;
 mod left_out;
 mod map;
@@ -38,26 +40,34 @@ mod search;
 mod soft_cosine;
 mod space;
 mod space_options;
-pub mod statistics;
+pub(crate) mod statistics;
 mod trends;
 
-pub use cluster_words::{ClusterWord, ClusterWords, MIN_LABEL_COVERAGE};
+pub use cluster_words::{ClusterWord, ClusterWords};
 pub use clusters::{Agreement, Clustering};
-pub use cross_fit::{Calibration, CrossFit, Doubt};
-pub use explain::{ExplainedWord, Explanation};
+pub use cross_fit::{Calibration, Doubt};
 pub use groups::{Contrast, CurvePoint, Group, Groups};
-pub use kmeans::KMeans;
-pub(crate) use layout::layout;
-pub use left_out::{LeftOut, some_words};
 pub use map::Map;
 pub use pairing::Pairing;
-pub(crate) use passage::Passage;
 pub use prevalence::{Baseline, Estimate, GroupShares, Prevalence};
-pub use query::{Prefix, Queries, Query, has_operators};
-pub use relevance::{FilterQuality, Index, Threshold};
-pub use search::{Hit, Snippets};
+pub use relevance::{FilterQuality, Threshold};
+pub use search::Hit;
 pub use space::Space;
 pub use space_options::{SpaceOptions, WordSource};
+pub use statistics::{Test, Welch};
+
+pub(crate) use cluster_words::MIN_LABEL_COVERAGE;
+pub(crate) use cross_fit::CrossFit;
+pub(crate) use explain::Explanation;
+pub(crate) use kmeans::KMeans;
+pub(crate) use layout::layout;
+pub(crate) use left_out::{LeftOut, some_words};
+pub(crate) use passage::Passage;
+#[cfg(feature = "cli")]
+pub(crate) use query::has_operators;
+pub(crate) use query::{Queries, Query};
+pub(crate) use relevance::Index;
+pub(crate) use search::Snippets;
 pub(crate) use trends::{Trend, Trends};
 
 /// This module's GPU kernels, at ordinary and at extreme sizes.

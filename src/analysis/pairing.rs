@@ -10,11 +10,11 @@ use crate::{Engine, Error, Observer, Result};
 /// One set of documents as vectors.
 #[derive(Clone)]
 pub(super) struct Side {
-    /// Of those that have a known word.
+    /// The vectors of the documents that have a known word.
     pub rows: Rows,
     /// Where those are among all the documents.
     pub places: Vec<usize>,
-    /// For every document.
+    /// The number of known tokens in every document.
     tokens: Vec<usize>,
 }
 
@@ -31,7 +31,8 @@ impl Side {
     }
 }
 
-/// Each of the first set is compared with all of the second, "the others".
+/// Two sets of documents as vectors, from [`Space::pair`](super::Space::pair). Each of the first
+/// set is compared with all of the second, "the others".
 pub struct Pairing {
     /// None where the two sets are one.
     first: Option<Side>,
@@ -59,10 +60,10 @@ impl Pairing {
         })
     }
 
-    /// Plain matrices. With no `others`, the first is compared with itself.
+    /// Pairs plain matrices. With no `others`, the first is compared with itself.
     ///
     /// Under a metric for distributions, a row of zeros is a document with no known word.
-    pub fn of_rows(first: Rows, others: Option<Rows>, metric: Metric) -> Result<Self> {
+    pub(crate) fn of_rows(first: Rows, others: Option<Rows>, metric: Metric) -> Result<Self> {
         let side = |rows: Rows| {
             let tokens = match metric.needs_distributions() {
                 true => rows
@@ -93,6 +94,7 @@ impl Pairing {
         self.others.rows = self.others.rows.clone().select(&rows);
     }
 
+    /// The metric that each pair is compared by.
     pub fn metric(&self) -> Metric {
         self.metric
     }
@@ -102,11 +104,12 @@ impl Pairing {
     }
 
     /// How many tokens the model knows in each document of the first set.
-    pub fn tokens(&self) -> &[usize] {
+    pub(crate) fn tokens(&self) -> &[usize] {
         &self.first().tokens
     }
 
-    pub fn other_tokens(&self) -> &[usize] {
+    /// How many tokens the model knows in each of the others.
+    pub(crate) fn other_tokens(&self) -> &[usize] {
         &self.others.tokens
     }
 
@@ -128,7 +131,8 @@ impl Pairing {
         }
     }
 
-    /// All that [`each_row`](Self::each_row) gives, as one matrix.
+    /// The metric's value for every pair: a row for each of the first set, and a column for each of
+    /// the others. A pair in which a document has no known word is NaN.
     pub fn matrix(&self, engine: &Engine, observer: &dyn Observer) -> Result<Array2<f32>> {
         let first = self.first();
         let is_whole = |side: &Side| side.places.len() == side.tokens.len();
@@ -149,7 +153,7 @@ impl Pairing {
 
     /// Hands on each document's values against every other, in order. A pair in which a document
     /// has no known word is NaN.
-    pub fn each_row(
+    pub(crate) fn each_row(
         &self,
         engine: &Engine,
         observer: &dyn Observer,
@@ -186,7 +190,7 @@ impl Pairing {
 
     /// Hands on each document's `top` nearest others, in order. One with no known word has none.
     /// `own` gives the other that is the document itself, to leave it out.
-    pub fn nearest(
+    pub(crate) fn nearest(
         &self,
         top: usize,
         own: impl Fn(usize) -> Option<usize>,

@@ -24,24 +24,28 @@ const MAX_GROUPS: usize = 5000;
 /// Groups x topics. The resamples then take 1 GB.
 const MAX_CELLS: usize = 250_000;
 
+/// A share or a difference of shares, with its uncertainty.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Estimate {
+    /// The value that the documents themselves give.
     pub value: f64,
-    /// At 95%. None where a single text is all that there is.
+    /// The 95% bootstrap interval. None where a group has only a single text.
     pub interval: Option<(f64, f64)>,
 }
 
+/// One group of a [`Prevalence`], whose methods give the group's shares.
 #[derive(Debug, Clone, PartialEq)]
 pub struct GroupShares {
+    /// The value that its documents have in the column.
     pub name: String,
     /// Where groups are split by period, the one that this part is in.
     pub period: Option<String>,
-    /// Those with a known word.
+    /// How many of its documents have a known word.
     pub documents: usize,
     key: Key,
     texts: usize,
     means: Array1<f64>,
-    /// With each document weighed by its known tokens.
+    /// The mean shares, with each document weighed by its known tokens.
     token_means: Array1<f64>,
     /// Topics x resamples: how far each resample's mean lies from the group's.
     errors: Array2<f32>,
@@ -77,10 +81,13 @@ pub enum Baseline {
     Period(usize),
 }
 
-/// The groups are in the order of their names, or of their values if all are numbers, and then of time.
+/// Each topic's share of each group of documents, with bootstrap intervals. Its methods take a
+/// group by its place in [`groups`](Self::groups).
 #[derive(Debug, Clone, PartialEq)]
 pub struct Prevalence {
     period: Option<Period>,
+    /// The groups, in the order of their names, or of their values if all are numbers, and then of
+    /// time.
     pub groups: Vec<GroupShares>,
     /// The sums of the groups' means and errors, each times its documents.
     all: GroupShares,
@@ -88,12 +95,16 @@ pub struct Prevalence {
 
 impl Prevalence {
     /// Fails now if the column's values are too many, or none.
-    pub fn check(column: &Column, topics: usize) -> Result<()> {
+    pub(crate) fn check(column: &Column, topics: usize) -> Result<()> {
         Self::check_by_period(column, None, topics)
     }
 
     /// The same for groups that are split by `periods`.
-    pub fn check_by_period(column: &Column, periods: Option<&Column>, topics: usize) -> Result<()> {
+    pub(crate) fn check_by_period(
+        column: &Column,
+        periods: Option<&Column>,
+        topics: usize,
+    ) -> Result<()> {
         let groups = members(&column.as_single_labels()?, periods, |_| true).len();
         let limit = MAX_GROUPS.min(MAX_CELLS / topics);
         let problem = match (groups, periods) {
@@ -113,13 +124,14 @@ impl Prevalence {
         ))
     }
 
-    /// `shares` are those of `corpus`. A document with an empty cell or no known word is in no group.
+    /// Groups the documents by `column`. `shares` are those of `corpus`, and `seed` decides the
+    /// resamples. A document with an empty cell or no known word is in no group.
     pub fn new(corpus: &Corpus, column: &Column, shares: &Shares, seed: u64) -> Result<Self> {
         Self::by_period(corpus, column, None, shares, seed)
     }
 
-    /// With `periods`, a column that [`Corpus::add_periods`] made, each group is split into a part for each
-    /// period in which it has documents.
+    /// As [`new`](Self::new). With `periods`, the corpus's column `period`, each group is split
+    /// into a part for each period in which it has documents.
     pub fn by_period(
         corpus: &Corpus,
         column: &Column,
@@ -164,12 +176,13 @@ impl Prevalence {
         })
     }
 
+    /// The number of topics that each group has a share of.
     pub fn topic_count(&self) -> usize {
         self.all.means.len()
     }
 
     /// If the groups are periods, or are split by period: their kind, and each one's place in time.
-    pub fn timeline(&self) -> Option<(Period, Vec<i64>)> {
+    pub(crate) fn timeline(&self) -> Option<(Period, Vec<i64>)> {
         let period = self.period?;
         let places = self.groups.iter().map(|group| {
             group
@@ -180,7 +193,8 @@ impl Prevalence {
         Some((period, places.collect::<Option<_>>()?))
     }
 
-    /// The period before where there are several, and else the rest.
+    /// The baseline that suits these groups: the period before where there are several, and else
+    /// the rest.
     pub fn default_baseline(&self) -> Baseline {
         let has_several = |places: &[i64]| places.iter().any(|&place| place != places[0]);
         match self.timeline() {
@@ -189,7 +203,7 @@ impl Prevalence {
         }
     }
 
-    /// The group of this name, or else the period.
+    /// The baseline that is the group of this name, or else the period, if there is either.
     pub fn baseline_named(&self, name: &str) -> Option<Baseline> {
         let group = self.groups.iter().position(|group| group.name == name);
         let is_in_period = |group: &GroupShares| group.period.as_deref() == Some(name);
@@ -197,7 +211,7 @@ impl Prevalence {
         group.map(Baseline::Group).or(period.map(Baseline::Period))
     }
 
-    /// Over all groups.
+    /// The topic's mean share over the documents of all groups.
     pub fn overall(&self, topic: usize) -> f64 {
         self.all.means[topic] / self.all.documents as f64
     }
@@ -304,7 +318,7 @@ fn members<'a>(
 }
 
 impl Shares {
-    /// Of these documents' shares.
+    /// The weighted mean of these documents' shares.
     pub(crate) fn weighted_mean(
         &self,
         documents: &[usize],

@@ -9,7 +9,7 @@ use crate::{Engine, Error, Observer, Result};
 
 /// How a document's scores against the reference become one number.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Index {
+pub(crate) enum Index {
     Median,
     Mean,
     /// The mean of this many of the highest.
@@ -35,7 +35,7 @@ impl Index {
 
 impl Pairing {
     /// The median, unless the vectors are sparse: then it would be 0 for most documents.
-    pub fn default_index(&self) -> Index {
+    pub(crate) fn default_index(&self) -> Index {
         if self.is_sparse() {
             Index::Nearest(Index::DEFAULT_NEAREST)
         } else {
@@ -47,7 +47,7 @@ impl Pairing {
     ///
     /// `own` has each document's place in the reference, from [`Corpus::places_in`](crate::Corpus::places_in),
     /// so that none is scored against itself.
-    pub fn relevance(
+    pub(crate) fn relevance(
         &self,
         index: Index,
         own: &[Option<usize>],
@@ -62,19 +62,6 @@ impl Pairing {
             .into_iter()
             .map(Option::flatten)
             .collect())
-    }
-
-    /// The threshold that keeps about `recall` of new documents that are like the reference, if
-    /// the model treats the two alike. [`CrossFit`](super::CrossFit) checks that.
-    pub fn threshold(
-        &self,
-        index: Index,
-        recall: f64,
-        engine: &Engine,
-        observer: &dyn Observer,
-    ) -> Result<Threshold> {
-        let scores = self.reference_scores(index, &[], engine, observer)?;
-        Threshold::new(scores, recall)
     }
 
     /// Each reference document's index against the rest. `texts` may number the text that each
@@ -104,21 +91,23 @@ impl Pairing {
     }
 }
 
+/// The score that a relevance filter cuts at, and the recall to expect of it.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Threshold {
     /// A document with a lower score is discarded.
     pub score: f64,
-    /// The reference documents that it came from.
+    /// How many reference documents' scores it came from.
     pub references: usize,
-    /// Under the recall that was asked for only if the reference is too small to promise that,
-    /// and well over it only if many of its scores are equal.
+    /// The share of new documents like the reference that it keeps on average. It is under the
+    /// recall that was asked for only if the reference is too small to promise that, and well over
+    /// it only if many of its scores are equal.
     pub expected_recall: f64,
     /// The recall of this one threshold lies here with 95% confidence.
     pub recall_interval: (f64, f64),
 }
 
 impl Threshold {
-    pub fn check_recall(recall: f64) -> Result<()> {
+    pub(crate) fn check_recall(recall: f64) -> Result<()> {
         match recall > 0.0 && recall <= 1.0 {
             true => Ok(()),
             false => Err(Error::setting(format!(
@@ -128,11 +117,11 @@ impl Threshold {
         }
     }
 
-    /// From each reference document's index against the rest.
+    /// Finds the threshold from each reference document's index against the rest.
     ///
     /// A new document of the same kind is as likely to fall in any of the n + 1 gaps between those
     /// scores. So the share at or above the k-th lowest follows Beta(n + 1 - k, k).
-    pub fn new(mut scores: Vec<f64>, recall: f64) -> Result<Self> {
+    pub(crate) fn new(mut scores: Vec<f64>, recall: f64) -> Result<Self> {
         Self::check_recall(recall)?;
         if scores.len() < 2 {
             let problem =
@@ -160,7 +149,7 @@ impl Threshold {
         })
     }
 
-    /// A document that could not be scored is kept.
+    /// Whether a document with this score passes. One that could not be scored does.
     pub fn keeps(&self, score: Option<f64>) -> bool {
         score.is_none_or(|score| score >= self.score)
     }
@@ -201,15 +190,19 @@ impl Threshold {
     }
 }
 
-/// A share is None where it would be of no documents.
+/// How a relevance filter did on documents whose relevance is known. A share is None where it would
+/// be of no documents.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct FilterQuality {
+    /// How many of the scored documents are truly relevant.
     pub relevant: usize,
     /// The chance that a relevant document scores above another. A tie counts half.
     pub auc: Option<f64>,
+    /// The share of the kept documents that are relevant.
     pub precision: Option<f64>,
+    /// The share of the relevant documents that are kept.
     pub recall: Option<f64>,
-    /// Of the documents that are not relevant.
+    /// The share of the documents that are not relevant that are discarded.
     pub others_discarded: Option<f64>,
     /// The share of all that score under every relevant one. It is known only in hindsight.
     pub discardable: Option<f64>,

@@ -8,10 +8,12 @@ use super::Pairing;
 use crate::text::parts;
 use crate::{Corpus, Engine, Observer, Result, Vocabulary};
 
+/// A document that a search has found.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Hit {
+    /// Its place among the searched documents, from 0.
     pub document: usize,
-    /// Higher is more alike.
+    /// How like the query it is. Higher is more alike, whatever the metric.
     pub score: f64,
 }
 
@@ -21,7 +23,7 @@ impl Pairing {
         self.is_sparse() && self.metric().is_similarity()
     }
 
-    /// The hits of each document of the first set among the others, the best first.
+    /// The `top` hits of each document of the first set among the others, the best first.
     ///
     /// `skipped` is never a hit. Nor, with sparse vectors, is a document that has nothing in common with the query.
     pub fn search(
@@ -62,7 +64,8 @@ const SNIPPET_CHARACTERS: usize = 100;
 /// So that a query's word does not stand at the very edge.
 const CHARACTERS_BEFORE: usize = 20;
 
-pub struct Snippets<'a> {
+/// Finds the passage of a hit that shows why it matches its query.
+pub(crate) struct Snippets<'a> {
     documents: &'a Corpus,
     /// The model's id for each of the documents' words that it knows.
     ids: HashMap<Cow<'a, str>, u32>,

@@ -10,6 +10,7 @@ use crate::models::{EmbedRun, Embedded, Model};
 use crate::similarity::{Metric, Rows};
 use crate::{Corpus, Engine, Error, Observer, Result, Silent};
 
+/// A model with a metric that suits it, which turns documents into vectors that can be compared.
 pub struct Space<'a> {
     pub(super) model: &'a Model,
     pub(super) options: SpaceOptions<'a>,
@@ -18,7 +19,7 @@ pub struct Space<'a> {
 }
 
 impl<'a> Space<'a> {
-    /// Fails if the metric or an option does not suit the model.
+    /// Chooses the metric. It fails if the metric or an option does not suit the model.
     pub fn new(model: &'a Model, options: SpaceOptions<'a>) -> Result<Self> {
         let model = model.features();
         let is_about_words = options.word_source.is_some() || options.word_neighbors.is_some();
@@ -64,19 +65,20 @@ impl<'a> Space<'a> {
         Err(Error::setting(problem))
     }
 
+    /// The metric that was asked for, or else the one that was chosen for the model.
     pub fn metric(&self) -> Metric {
         self.metric
     }
 
     /// How a document's word vectors are averaged.
-    pub fn weighting(&self) -> Weighting {
+    pub(crate) fn weighting(&self) -> Weighting {
         self.options.weighting()
     }
 
     /// Takes the vectors that `transform` gave for `others`, which [`pair`](Self::pair) must then be
     /// given too. A sample is worked out anew, to see that they belong to this model and these
     /// documents, and to find their weighting if none was set.
-    pub fn reuse(&mut self, vectors: Rows, others: &Corpus, engine: &Engine) -> Result<()> {
+    pub(crate) fn reuse(&mut self, vectors: Rows, others: &Corpus, engine: &Engine) -> Result<()> {
         const CHECKED: usize = 32;
         if self.metric == Metric::SoftCosine || matches!(self.model, Model::TfIdf(_)) {
             let problem = format!(
@@ -209,7 +211,7 @@ impl<'a> Space<'a> {
     }
 
     /// How many of each document's tokens the model knows.
-    pub fn known_tokens(&self, corpus: &Corpus) -> Result<Vec<usize>> {
+    pub(crate) fn known_tokens(&self, corpus: &Corpus) -> Result<Vec<usize>> {
         Ok(match self.model {
             Model::Vectors(model) => model.terms(corpus, Weighting::Count, corpus)?.lengths(),
             model => model.vocabulary().known_words(corpus)?.lengths(),

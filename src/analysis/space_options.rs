@@ -3,13 +3,15 @@
 use crate::models::vectors::{Weighting, WordVectors};
 use crate::similarity::Metric;
 
+/// How a [`Space`](super::Space) compares documents. What is unset is the model's own choice.
 #[derive(Clone, Copy, Default)]
 pub struct SpaceOptions<'a> {
-    /// The model's own when unset, or soft cosine where one of its options is set.
+    /// The metric. When unset it is the model's own, or soft cosine where one of its options is
+    /// set.
     pub metric: Option<Metric>,
-    /// Of word vectors. TF-IDF when unset.
+    /// How word vectors are weighted in a document. TF-IDF when unset.
     pub weighting: Option<Weighting>,
-    /// For soft cosine. Word vectors use their own when unset.
+    /// For soft cosine: what says which words are alike. Word vectors use their own when unset.
     pub word_source: Option<WordSource<'a>>,
     /// For soft cosine: how many similar words each word keeps, in a sparse table.
     pub word_neighbors: Option<usize>,
@@ -20,7 +22,9 @@ pub struct SpaceOptions<'a> {
 /// Where soft cosine learns which words are alike.
 #[derive(Clone, Copy)]
 pub enum WordSource<'a> {
+    /// The cosines between these word vectors.
     Vectors(&'a WordVectors),
+    /// The edit distances between the words' spellings.
     Levenshtein,
 }
 

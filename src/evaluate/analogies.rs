@@ -1,7 +1,5 @@
 //! Questions of the form "a is to b as c is to d", answered by the word nearest to b - a + c.
 
-use std::path::Path;
-
 use ndarray::{Array2, ArrayView2};
 use rayon::prelude::*;
 
@@ -15,26 +13,31 @@ const WORDS_TOGETHER: usize = 1024;
 
 /// Questions in named sections.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Analogies(pub Vec<(String, Vec<[String; 4]>)>);
+pub(crate) struct Analogies(pub Vec<(String, Vec<[String; 4]>)>);
 
+/// How word vectors did on some analogies.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct AnalogyScore {
+    /// How many questions were asked.
     pub questions: usize,
-    /// Those whose four words the model has.
+    /// How many questions have four words that the model knows.
     pub answered: usize,
+    /// How many of those were answered with the expected word.
     pub correct: usize,
 }
 
 impl AnalogyScore {
-    /// Of the questions answered, if any was.
+    /// The share of the answered questions that were answered rightly, if any was answered.
     pub fn accuracy(self) -> Option<f64> {
         (self.answered > 0).then(|| self.correct as f64 / self.answered as f64)
     }
 
+    /// The share of the questions that could be answered.
     pub fn coverage(self) -> f64 {
         self.answered as f64 / self.questions.max(1) as f64
     }
 
+    /// Adds up the scores of several sections.
     pub fn total(scores: &[Self]) -> Self {
         scores.iter().fold(Self::default(), |all, score| Self {
             questions: all.questions + score.questions,
@@ -45,12 +48,8 @@ impl AnalogyScore {
 }
 
 impl Analogies {
-    /// Four words a line. A line that starts with `:` names a section, and one with `#` is a comment.
-    pub fn read(path: &Path) -> Result<Self> {
-        Self::from_table(&SideTable::read(path, None)?)
-    }
-
-    /// The same from any table.
+    /// Reads four words a row. A row that starts with `:` names a section, and one with `#` is a
+    /// comment.
     pub fn from_table(table: &SideTable) -> Result<Self> {
         let mut sections = vec![(String::new(), Vec::new())];
         for row in table.spaced_rows().iter().skip(table.has_header().into()) {
@@ -72,7 +71,8 @@ impl Analogies {
         }
     }
 
-    /// A score for each section, among the model's first `most_words` words, and whatever their case.
+    /// A score for each section, among the model's first `max_words` words, and whatever their
+    /// case.
     pub fn score(&self, model: &WordVectors, max_words: usize) -> Result<Vec<AnalogyScore>> {
         let words = model.vocabulary().len().min(max_words);
         let index = Caseless::new(model, words);

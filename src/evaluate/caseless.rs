@@ -8,7 +8,7 @@ use crate::models::vectors::WordVectors;
 pub(super) struct Caseless<'a>(HashMap<String, usize>, &'a WordVectors);
 
 impl<'a> Caseless<'a> {
-    /// Of the model's first `words` words.
+    /// Indexes the model's first `words` words.
     pub fn new(model: &'a WordVectors, words: usize) -> Self {
         let mut ids = HashMap::default();
         for (id, word) in model.vocabulary().words().iter().take(words).enumerate() {

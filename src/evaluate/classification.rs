@@ -12,48 +12,59 @@ use crate::message::field;
 use crate::models::classifier::{Classifier, Labels, MAX_CLASSES, Predictions};
 use crate::{Corpus, Engine, Error, Observer, Result};
 
+/// How a classifier did on one label.
 #[derive(Debug, Clone, PartialEq)]
 pub struct ClassScores {
+    /// The label that these scores are of.
     pub label: String,
     /// Its place among the model's classes. None for a label that training never met.
     class: Option<usize>,
     /// How many of its documents got each label: its row of the confusion matrix.
     pub predicted_as: Vec<u64>,
-    /// 0 where nothing was predicted, as is a recall of no documents.
+    /// The share of the documents that got this label that truly have it. It is 0 if none got it.
     pub precision: f64,
+    /// The share of the documents that truly have this label that got it. It is 0 if none has it.
     pub recall: f64,
+    /// The harmonic mean of precision and recall.
     pub f1: f64,
-    /// Of this class against the rest. It needs a class of the model, and documents on both sides.
+    /// The area under the ROC curve of this class against the rest. It needs a class of the model,
+    /// and documents on both sides.
     pub auc: Option<f64>,
 }
 
 impl ClassScores {
+    /// How many documents truly have this label.
     pub fn documents(&self) -> u64 {
         self.predicted_as.iter().sum()
     }
 
+    /// Whether the label is one of the model's classes.
     pub fn is_known(&self) -> bool {
         self.class.is_some()
     }
 }
 
+/// One point of a class's ROC curve.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct RocPoint {
     /// Margins or log odds at or above this count as the class. None at the start, where nothing does.
     pub threshold: Option<f64>,
+    /// The share of the other classes' documents that reach the threshold.
     pub false_positive_rate: f64,
+    /// The share of the class's own documents that reach the threshold.
     pub true_positive_rate: f64,
 }
 
 /// False and true positive rates.
 type Rates = Vec<(f64, f64)>;
 
+/// A classifier's scores on labelled documents, for each class and overall.
 pub struct Classification {
     /// Every label that is true of a document or was given to one, in byte order.
     pub classes: Vec<ClassScores>,
-    /// Documents without a label, which count nowhere.
+    /// How many documents have no label, and so count nowhere.
     pub unlabelled: usize,
-    /// Labelled documents with no known word. Their guessed labels count.
+    /// How many labelled documents have no known word. Their guessed labels count.
     pub wordless: usize,
     /// Whether the model, or its feature model, was trained on the labelled documents.
     pub exposure: Exposure,
@@ -63,6 +74,8 @@ pub struct Classification {
 }
 
 impl Classification {
+    /// Predicts the labels of `corpus`, and scores them against its own. It fails if none of those
+    /// is a class of the model, or if no labelled document has a known word.
     pub fn new(
         model: &Classifier,
         corpus: &Corpus,
@@ -74,8 +87,8 @@ impl Classification {
         Self::score(model, corpus, exposure, engine, observer)
     }
 
-    /// On the test side of the split whose other side the model was trained on.
-    pub fn of_holdout(
+    /// Scores the test side of the split whose other side the model was trained on.
+    pub(crate) fn of_holdout(
         model: &Classifier,
         split: &Split,
         engine: &Engine,
@@ -189,10 +202,12 @@ impl Classification {
         Ok(all)
     }
 
+    /// How many documents were scored, which are those with a label.
     pub fn documents(&self) -> usize {
         self.truth.len()
     }
 
+    /// The share of the scored documents that got their own label.
     pub fn accuracy(&self) -> f64 {
         let right = self
             .classes
@@ -202,12 +217,12 @@ impl Classification {
         right.sum::<u64>() as f64 / self.documents() as f64
     }
 
-    /// The plain mean over the classes.
+    /// The unweighted mean of `score` over the classes, such as macro F1 with `|class| class.f1`.
     pub fn macro_mean(&self, score: impl Fn(&ClassScores) -> f64) -> f64 {
         mean(self.classes.iter().map(score))
     }
 
-    /// The plain mean over the classes that have one.
+    /// The unweighted mean AUC of the classes that have one.
     pub fn auc(&self) -> Option<f64> {
         let all = || self.classes.iter().filter_map(|class| class.auc);
         all().next().map(|_| mean(all()))
@@ -242,7 +257,7 @@ impl Classification {
         (own > 0 && others > 0).then_some(curve)
     }
 
-    /// With only the points that a drawing can show.
+    /// A class's ROC curve, with only the points that a drawing can show.
     pub(crate) fn thinned_roc(&self, at: usize) -> Option<Rates> {
         let mut kept = vec![(0.0, 0.0)];
         let points = self.roc(at)?;

@@ -11,12 +11,14 @@ use crate::{Corpus, Error, Result};
 const EPSILON: f64 = 1e-12;
 const MAX_PAIRS: usize = 10_000_000;
 
+/// How topic coherence is measured. The scores are those of Röder, Both and Hinneburg (2015).
 #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct CoherenceOptions {
-    /// Words of each topic.
+    /// How many of each topic's top words are scored.
     pub top: usize,
-    /// Tokens in a window, for UCI and NPMI.
+    /// The number of tokens in a sliding window, for UCI and NPMI.
     pub window: usize,
+    /// The number of tokens in a sliding window, for C_v.
     pub c_v_window: usize,
 }
 
@@ -30,10 +32,13 @@ impl Default for CoherenceOptions {
     }
 }
 
+/// The coherence of one topic, or the mean over several. Higher is better for each score.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Scores {
+    /// UMass: the mean log probability that a document has a top word, given that it has a higher
+    /// one.
     pub umass: f64,
-    /// None on a corpus without word order.
+    /// The scores that count in sliding windows. None on a corpus without word order.
     pub by_windows: Option<WindowScores>,
 }
 
@@ -45,24 +50,35 @@ impl Scores {
     }
 }
 
+/// The coherence scores that count words in sliding windows, and so need word order.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct WindowScores {
+    /// UCI: the mean pointwise mutual information of the pairs of top words.
     pub uci: f64,
+    /// The mean normalised pointwise mutual information of those pairs, from -1 to 1.
     pub npmi: f64,
+    /// C_v: the mean cosine between each top word's NPMI vector and the sum of all of them.
     pub c_v: f64,
 }
 
+/// One topic's top words and their coherence.
 #[derive(Debug, Clone, PartialEq)]
 pub struct TopicCoherence {
+    /// The words that were scored, the best first.
     pub words: Vec<String>,
-    /// Those that the corpus lacks. Each counts as if it were in one unit, with no other word.
+    /// The words that the corpus lacks. Each counts as if it were in one document or window, with
+    /// no other word.
     pub missing: Vec<String>,
+    /// How much the words occur together in the corpus.
     pub scores: Scores,
 }
 
+/// The coherence of a set of topics on a corpus.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Coherence {
+    /// Each topic's words and scores, in the order of the topics.
     pub topics: Vec<TopicCoherence>,
+    /// The unweighted mean of each score over the topics.
     pub mean: Scores,
     /// The distinct words among all the topics' top words, as a part of them all.
     pub diversity: f64,
@@ -70,7 +86,7 @@ pub struct Coherence {
 
 impl CoherenceOptions {
     /// Finds what is wrong with the settings before any document is read.
-    pub fn check(&self) -> Result<()> {
+    pub(crate) fn check(&self) -> Result<()> {
         let sizes = [
             (field("top"), self.top),
             (field("window"), self.window),
@@ -82,7 +98,7 @@ impl CoherenceOptions {
         }
     }
 
-    /// Of each topic's most probable words.
+    /// Measures the coherence of each topic's most probable words on `corpus`.
     pub fn of_model(&self, model: &TopicModel, corpus: &Corpus) -> Result<Coherence> {
         let vocabulary = model.vocabulary();
         self.check_size(model.topic_count(), self.top.min(vocabulary.len()))?;
@@ -103,7 +119,8 @@ impl CoherenceOptions {
         Ok(coherence)
     }
 
-    /// Of any tool's topics, each a list of the corpus's tokens with the best first.
+    /// Measures the coherence of any tool's topics, each a list of the corpus's tokens with the
+    /// best first.
     pub fn of_words(&self, topics: &[Vec<&str>], corpus: &Corpus) -> Result<Coherence> {
         let lists = topics
             .iter()
@@ -183,7 +200,7 @@ impl Scores {
     }
 }
 
-/// Of nothing, it is 0.
+/// The arithmetic mean, which is 0 for no values.
 pub(super) fn mean(values: impl Iterator<Item = f64>) -> f64 {
     let (sum, count) = values.fold((0.0, 0.0), |(sum, count), x| (sum + x, count + 1.0));
     sum / f64::max(count, 1.0)

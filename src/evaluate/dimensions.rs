@@ -9,20 +9,21 @@ use crate::models::lsa::{Lsa, LsaParams};
 use crate::similarity::Rows;
 use crate::{Corpus, Engine, Observer, Result, Vocabulary};
 
+/// The scores of one number of dimensions.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub struct DimensionTrial {
+pub(crate) struct DimensionTrial {
     pub dimensions: usize,
     /// The share of the training documents' variance.
     pub explained_variance: f64,
-    /// Of an SVM, on the held-out documents that have a label.
+    /// The accuracy of an SVM on the held-out documents that have a label.
     pub accuracy: Option<f64>,
     /// Whether the singular values drop to a floor of noise, and this size has all that are above it.
     pub reaches_noise: bool,
 }
 
-/// By rising size.
+/// The sizes that were tried, the smallest first.
 #[derive(Debug, Clone, PartialEq)]
-pub struct DimensionTrials(pub Vec<DimensionTrial>);
+pub(crate) struct DimensionTrials(pub Vec<DimensionTrial>);
 
 impl DimensionTrials {
     /// How far under the best accuracy the recommended size may be.
@@ -30,7 +31,8 @@ impl DimensionTrials {
     /// With no labels and no floor of noise, the part of the largest size's variance that it must explain.
     pub const VARIANCE_PART: f64 = 0.9;
 
-    /// By the singular values alone. With no `sizes`, it tries some up to the model's default.
+    /// Scores the sizes by the singular values alone. With no `sizes`, it tries some up to the
+    /// model's default.
     pub fn unlabelled(
         params: LsaParams,
         sizes: &[usize],

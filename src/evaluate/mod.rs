@@ -1,5 +1,7 @@
-//! One judge for every topic model, the choice of a number of topics by it, the usual tests of
-//! word vectors, and the scores of a search and of a classifier.
+//! The scores of topic models, word vectors, searches and classifiers.
+//!
+//! The [`Evaluate`](crate::tasks::Evaluate) task gives all of them. For a corpus that is already in
+//! memory there are also [`perplexity()`], [`bound`], [`CoherenceOptions`] and [`Classification`].
 //!
 //! docs/evaluation.md and docs/vectors.md define each score. None is ever NaN or infinite.
 
@@ -15,11 +17,15 @@ mod retrieval;
 mod select;
 mod stability;
 
-pub use analogies::{Analogies, AnalogyScore};
+pub use analogies::AnalogyScore;
 pub use classification::{ClassScores, Classification, RocPoint};
 pub use coherence::{Coherence, CoherenceOptions, Scores, TopicCoherence, WindowScores};
-pub use dimensions::{DimensionTrial, DimensionTrials};
-pub use pairs::{PairScore, RatedPairs};
+pub use pairs::PairScore;
 pub use perplexity::{Perplexity, bound, perplexity};
-pub use retrieval::{Judged, Judgements, RankingScores};
-pub use select::{Selection, Sizes, Trial};
+pub use retrieval::RankingScores;
+
+pub(crate) use analogies::Analogies;
+pub(crate) use dimensions::DimensionTrials;
+pub(crate) use pairs::RatedPairs;
+pub(crate) use retrieval::Judgements;
+pub(crate) use select::{Selection, Sizes, Trial};

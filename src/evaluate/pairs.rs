@@ -1,24 +1,26 @@
 //! How well the cosines of pairs of words follow people's ratings of them.
 
-use std::path::Path;
-
 use super::caseless::Caseless;
 use super::coherence::mean;
 use crate::input::{SideRow, SideTable};
 use crate::models::vectors::{WordVectors, inverse_length};
-use crate::{Observer, Result, Silent};
+use crate::{Observer, Result};
 
-/// Two words and a rating each.
+/// Pairs of words, each with people's rating of how alike they are.
 #[derive(Debug, Clone, PartialEq)]
-pub struct RatedPairs(pub Vec<(String, String, f64)>);
+pub(crate) struct RatedPairs(pub Vec<(String, String, f64)>);
 
-/// A correlation needs two pairs that differ in rating and in cosine.
+/// How well the cosines of word vectors follow people's ratings of pairs of words. A correlation
+/// needs two pairs that differ in rating and in cosine.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct PairScore {
+    /// How many rated pairs were given.
     pub pairs: usize,
-    /// Those whose words both have a vector.
+    /// How many pairs have a vector for both words. The correlations are over these.
     pub scored: usize,
+    /// Spearman's rank correlation between the cosines and the ratings.
     pub spearman: Option<f64>,
+    /// Pearson's correlation between the cosines and the ratings.
     pub pearson: Option<f64>,
 }
 
@@ -46,11 +48,6 @@ fn columns(row: &[String]) -> Option<(usize, usize)> {
 }
 
 impl RatedPairs {
-    /// As [`from_table`](Self::from_table), with nothing reported.
-    pub fn read(path: &Path) -> Result<Self> {
-        Self::from_table(&SideTable::read(path, None)?, &Silent)
-    }
-
     /// Two words a row, and then their rating: in the column where the first row has a number.
     /// There may be titles and a header.
     pub fn from_table(table: &SideTable, observer: &dyn Observer) -> Result<Self> {

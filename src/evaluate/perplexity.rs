@@ -8,10 +8,12 @@ use crate::models::em::{FixedTopics, PriorKind};
 use crate::models::topic::{Shares, TopicModel};
 use crate::{Corpus, Engine, Error, Event, Observer, Result};
 
+/// How well a topic model predicts half of each document from the other half.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Perplexity {
-    /// `exp(-mean ln p)` of the scored tokens.
+    /// The perplexity, `exp(-mean ln p)` of the scored tokens. Lower is better.
     pub value: f64,
+    /// How many tokens were predicted, which is about half of the known ones.
     pub scored_tokens: u64,
     /// Tokens of words that are not in the model's vocabulary. They are left out of both halves.
     pub unknown_tokens: u64,

@@ -1,7 +1,5 @@
 //! How well a ranking puts the documents that people judged relevant first, as trec_eval counts it.
 
-use std::path::Path;
-
 use foldhash::HashMap;
 use indexmap::IndexMap;
 
@@ -9,28 +7,33 @@ use super::coherence::mean;
 use crate::analysis::Pairing;
 use crate::input::{SideTable, label_key};
 use crate::store::Strings;
-use crate::{Corpus, Engine, Error, Observer, Result, Silent};
+use crate::{Corpus, Engine, Error, Observer, Result};
 
 const CUTOFF: usize = 10;
 
 /// For each query's id, the ids of its relevant documents, with their grades.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Judgements {
+pub(crate) struct Judgements {
     name: String,
     relevant: IndexMap<String, IndexMap<String, f64>>,
 }
 
+/// How well one query's ranking puts its relevant documents first, or the mean over queries. Each
+/// score lies between 0 and 1, and is counted as trec_eval counts it.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct RankingScores {
+    /// The mean of the precision at each relevant document's rank. Its mean over queries is MAP.
     pub average_precision: f64,
-    /// Of the whole ranking, with the grades as gains.
+    /// The normalised discounted cumulative gain of the whole ranking, with the grades as gains.
     pub ndcg: f64,
+    /// The normalised discounted cumulative gain of the first ten documents.
     pub ndcg_at_10: f64,
+    /// The share of the first ten places that hold a relevant document.
     pub precision_at_10: f64,
 }
 
 impl RankingScores {
-    pub fn mean(all: impl Iterator<Item = Self> + Clone) -> Self {
+    pub(crate) fn mean(all: impl Iterator<Item = Self> + Clone) -> Self {
         let of = |score: fn(Self) -> f64| mean(all.clone().map(score));
         Self {
             average_precision: of(|s| s.average_precision),
@@ -69,7 +72,7 @@ impl RankingScores {
 type Relevant = Vec<(Option<usize>, f64)>;
 
 /// Judgements by place, for each of the queries.
-pub struct Judged {
+pub(crate) struct Judged {
     relevant: Vec<Relevant>,
     query_ids: Strings,
 }
@@ -93,11 +96,6 @@ fn named_columns(row: &[String]) -> Option<[usize; 3]> {
 }
 
 impl Judgements {
-    /// As [`from_table`](Self::from_table), with nothing reported.
-    pub fn read(path: &Path) -> Result<Self> {
-        Self::from_table(&SideTable::read(path, None)?, &Silent)
-    }
-
     /// Rows of `query 0 document grade` (TREC) or `query document grade`, or a table whose header
     /// names those three (BEIR). A grade over 0 is relevant.
     pub fn from_table(table: &SideTable, observer: &dyn Observer) -> Result<Self> {
@@ -252,7 +250,7 @@ fn grade_in(cell: &str) -> Option<f64> {
 }
 
 impl Judged {
-    /// As the judgements know the queries.
+    /// The queries' ids, as the judgements know them.
     pub fn query_ids(&self) -> &Strings {
         &self.query_ids
     }

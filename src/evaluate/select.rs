@@ -17,8 +17,8 @@ const MAX_REPEATED_TOPICS: usize = 5000;
 
 /// The models to compare.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Sizes {
-    /// When empty: four or five that suit the number of documents.
+pub(crate) struct Sizes {
+    /// The numbers of topics. When empty, four or five that suit the number of documents.
     pub topics: Vec<usize>,
     /// The share of the documents that is held out. When unset: 0.1, or up to 0.3 of a small corpus.
     pub holdout: Option<f64>,
@@ -29,11 +29,11 @@ pub struct Sizes {
 
 /// One size's scores, as means over its runs.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Trial {
+pub(crate) struct Trial {
     pub topics: usize,
-    /// On the held-out documents.
+    /// The perplexity on the held-out documents.
     pub perplexity: f64,
-    /// On all documents, since a small sample lacks most pairs of words.
+    /// The coherence on all documents, since a small sample lacks most pairs of words.
     pub coherence: Scores,
     /// The standard error of the mean over topics: of NPMI, or without word order of UMass.
     pub coherence_error: f64,
@@ -42,9 +42,10 @@ pub struct Trial {
     pub stability: Option<f64>,
 }
 
+/// The scores of every size that was tried, and the one to use.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Selection {
-    /// The smallest first.
+pub(crate) struct Selection {
+    /// One trial for each size, the smallest first.
     pub trials: Vec<Trial>,
     /// Of the [`coherent`](Self::coherent) sizes, the fewest topics whose perplexity is within
     /// [`MARGIN`](Self::MARGIN) of their lowest.
@@ -133,22 +134,8 @@ impl Sizes {
         self.holdout.unwrap_or(default)
     }
 
-    /// Splits the corpus, takes a vocabulary from the training side alone, and scores every model.
-    ///
+    /// Takes a vocabulary from the training side of a split of `corpus`, and scores every model.
     /// `fit` trains one on that side, given the number of topics and the seed.
-    pub fn select(
-        &self,
-        corpus: &Corpus,
-        filters: &VocabularyOptions,
-        engine: &Engine,
-        observer: &dyn Observer,
-        fit: impl Fn(usize, u64, &Corpus, &Vocabulary) -> Result<TopicModel>,
-    ) -> Result<Selection> {
-        let split = corpus.split(self.holdout_share(corpus), self.seed)?;
-        self.select_with_split(corpus, split, filters, engine, observer, fit)
-    }
-
-    /// As [`select`](Self::select), with the caller's own split of `corpus`.
     pub fn select_with_split(
         &self,
         corpus: &Corpus,

@@ -2,19 +2,25 @@
 
 use serde::{Serialize, Serializer};
 
+/// One value of a row, which each [`RowFormat`](super::RowFormat) writes in its own way.
 #[derive(Debug, Clone, Copy, Serialize)]
 #[serde(untagged)]
 pub enum Cell<'a> {
+    /// A string, which is escaped as the format needs.
     Text(&'a str),
+    /// A whole number that cannot be negative.
     Count(u64),
+    /// A whole number of either sign.
     Integer(i64),
+    /// A number in double precision.
     Number(f64),
-    /// With only the digits that single precision has.
+    /// A number with only the digits that single precision has.
     Single(f32),
     /// A p-value, which a table must not round to 0.
     Chance(f64),
     /// A number that does not apply: `null` in JSON, `-` in a table, and otherwise empty.
     Missing,
+    /// True or false.
     Flag(bool),
     /// An array in JSON; elsewhere one cell, joined by spaces, or by commas if a word has a space.
     Words(&'a [&'a str]),

@@ -11,12 +11,16 @@ use crate::input::SVMLIGHT_ONE_BASED;
 use crate::store::Draft;
 use crate::{Corpus, Error, Result, Vocabulary};
 
+/// A file format for documents as counts of words.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum CountFormat {
+    /// Blei's LDA-C: a line of `word:count` pairs for each document.
     LdaC,
+    /// UCI's bag of words: a line for each document, word and count.
     Uci,
+    /// A sparse matrix of documents x words.
     MatrixMarket,
-    /// With each document's label and id.
+    /// SVMlight, which also has each document's label and id.
     Svmlight,
 }
 

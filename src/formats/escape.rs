@@ -11,7 +11,7 @@ fn is_disruptive(c: char) -> bool {
 }
 
 /// `text` on one line, with anything that a terminal would act on spelt out, as in `\u{1b}`.
-pub fn printable(text: &str) -> Cow<'_, str> {
+pub(crate) fn printable(text: &str) -> Cow<'_, str> {
     spelt_out(text, is_disruptive)
 }
 

@@ -19,7 +19,7 @@ const VOCABULARY: &str = "vocabulary.txt";
 const TOPIC_NAMES: &str = "topic_names.txt";
 
 /// What [`export_npy`] writes into its folder: the matrix, the words, and any names of topics.
-pub fn npy_files(model: &Model) -> Vec<&'static str> {
+pub(crate) fn npy_files(model: &Model) -> Vec<&'static str> {
     match model {
         Model::Topics(model) if model.has_names() => vec![TOPIC_WORD, VOCABULARY, TOPIC_NAMES],
         Model::Topics(_) => vec![TOPIC_WORD, VOCABULARY],
@@ -35,7 +35,7 @@ pub fn npy_files(model: &Model) -> Vec<&'static str> {
 /// as dimensions x terms in `f32`. For a classifier it writes the feature model.
 ///
 /// What an earlier export of another model left in the folder is deleted.
-pub fn export_npy(model: &Model, folder: &Path) -> Result<()> {
+pub(crate) fn export_npy(model: &Model, folder: &Path) -> Result<()> {
     let failed = |cause| Error::write(folder.display(), cause);
     std::fs::create_dir_all(folder).map_err(failed)?;
     let names = npy_files(model);

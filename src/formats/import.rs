@@ -7,9 +7,11 @@ use crate::models::topic::TopicModel;
 use crate::models::vectors::WordVectors;
 use crate::{Observer, Result};
 
+/// A model that was read from another tool's file.
 pub enum Imported {
+    /// Word vectors, with the format that they were in.
     Vectors(Box<WordVectors>, VectorFormat),
-    /// From MALLET's state file.
+    /// A topic model, from MALLET's state file.
     Topics(Box<TopicModel>),
 }
 

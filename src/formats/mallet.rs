@@ -142,7 +142,7 @@ fn token(line: &str) -> Option<(u64, u32, &str, usize)> {
 }
 
 /// A line for each topic: its number, its alpha (0 in pLSI) and its top words. `name` is what errors call `out`.
-pub fn export_topic_keys(model: &TopicModel, out: &mut dyn Write, name: &str) -> Result<()> {
+pub(crate) fn export_topic_keys(model: &TopicModel, out: &mut dyn Write, name: &str) -> Result<()> {
     for (topic, ids) in model.top_words(KEY_WORDS).into_iter().enumerate() {
         let is_held = |&word: &u32| {
             model
@@ -166,7 +166,7 @@ pub fn export_topic_keys(model: &TopicModel, out: &mut dyn Write, name: &str) ->
 }
 
 /// A line for each document: its number from 0, its id and its share of each topic.
-pub fn export_doc_topics(
+pub(crate) fn export_doc_topics(
     (model, corpus): (&TopicModel, &Corpus),
     engine: &Engine,
     observer: &dyn Observer,

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use crate::similarity::SparseRows;
 
-pub fn write_matrix_market(rows: &SparseRows, out: &mut dyn Write) -> io::Result<()> {
+pub(crate) fn write_matrix_market(rows: &SparseRows, out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, "%%MatrixMarket matrix coordinate real general")?;
     writeln!(
         out,

@@ -11,13 +11,14 @@ pub trait NpyFloat: bytemuck::Pod {}
 impl NpyFloat for f32 {}
 impl NpyFloat for f64 {}
 
+/// Writes a `.npy` matrix in row-major order, without holding it in memory.
 pub struct NpyWriter<'a, T> {
     out: &'a mut dyn Write,
     element: PhantomData<T>,
 }
 
 impl<'a, T: NpyFloat> NpyWriter<'a, T> {
-    /// The caller must go on to write exactly `rows` x `columns` values.
+    /// Writes the header. The caller must go on to write exactly `rows` x `columns` values.
     pub fn new(out: &'a mut dyn Write, rows: usize, columns: usize) -> io::Result<Self> {
         let order = if cfg!(target_endian = "big") {
             '>'
@@ -35,6 +36,7 @@ impl<'a, T: NpyFloat> NpyWriter<'a, T> {
         })
     }
 
+    /// Appends values, which need not be whole rows.
     pub fn write(&mut self, values: &[T]) -> io::Result<()> {
         self.out.write_all(bytemuck::cast_slice(values))
     }

@@ -13,7 +13,7 @@ use crate::store::WatchedFile;
 use crate::{Error, Result};
 
 /// Whether a file is named or starts as a `.npy` is. A pipe is not looked into.
-pub fn is_npy(path: &Path) -> bool {
+pub(crate) fn is_npy(path: &Path) -> bool {
     let mut start = [0; MAGIC.len()];
     path.extension()
         .is_some_and(|extension| extension.eq_ignore_ascii_case("npy"))

@@ -12,7 +12,7 @@ use crate::models::topic::{Shares, TopicModel};
 use crate::{Corpus, Engine, Error, Observer, Result};
 
 /// `name` is what errors call `out`.
-pub fn export_pyldavis(
+pub(crate) fn export_pyldavis(
     (model, corpus): (&TopicModel, &Corpus),
     engine: &Engine,
     observer: &dyn Observer,

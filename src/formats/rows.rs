@@ -17,16 +17,20 @@ use crate::{Error, Feature, Result};
 /// A table is aligned this many cells at a time, so that a long one is never held whole.
 const CELLS_ALIGNED_TOGETHER: usize = 1 << 20;
 
+/// How a [`RowWriter`] lays out its rows.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum RowFormat {
-    /// For reading, with numbers rounded.
+    /// Aligned columns for people to read, with numbers rounded.
     Table,
+    /// CSV or the like, with this byte between cells.
     Delimited(u8),
+    /// A JSON object on each line.
     JsonLines,
-    /// With the columns of CSV, typed and exact. It needs [`Feature::Tables`].
+    /// Parquet with the columns of CSV, typed and exact. It needs [`Feature::Tables`].
     Parquet,
 }
 
+/// Writes rows of [`Cell`]s in any [`RowFormat`].
 pub struct RowWriter<'a> {
     out: &'a mut dyn Write,
     destination: &'a str,
@@ -44,7 +48,7 @@ pub struct RowWriter<'a> {
 }
 
 impl<'a> RowWriter<'a> {
-    /// `destination` is what errors call `out`.
+    /// Starts rows whose fields have these `names`. `destination` is what errors call `out`.
     pub fn new(
         out: &'a mut dyn Write,
         destination: &'a str,
@@ -76,21 +80,23 @@ impl<'a> RowWriter<'a> {
     }
 
     /// Names a vector's columns `{prefix}0`, `{prefix}1` and so on.
-    pub fn name_vector_columns(&mut self, prefix: &'a str) {
+    pub(crate) fn name_vector_columns(&mut self, prefix: &'a str) {
         self.vector_prefix = prefix;
     }
 
     /// Gives each of a vector's columns its whole name instead.
-    pub fn set_vector_columns(&mut self, names: Vec<String>) {
+    pub(crate) fn set_vector_columns(&mut self, names: Vec<String>) {
         self.vector_names = names;
     }
 
+    /// Adds a row, with a cell for each field.
     pub fn write(&mut self, cells: &[Cell]) -> Result<()> {
         self.format.check(self.destination)?;
         let written = self.try_write(cells);
         written.map_err(|cause| Error::write(self.destination, cause))
     }
 
+    /// Writes whatever is still held back. The output is not whole until this is called.
     pub fn finish(mut self) -> Result<()> {
         self.format.check(self.destination)?;
         // A file with no rows still needs its header.

@@ -1,12 +1,10 @@
 //! The files in which users list seed words for topics.
 
-use std::path::Path;
-
 use indexmap::IndexMap;
 
 use crate::input::{SideRow, SideTable, is_missing_mark};
 use crate::models::topic::SeedTopic;
-use crate::{Observer, Result, Silent};
+use crate::{Observer, Result};
 
 const EXAMPLE: &str = "outer space: nasa orbit launch";
 const NAME_HEADINGS: [&str; 11] = [
@@ -30,15 +28,11 @@ struct Entry<'a> {
     cells: Vec<String>,
 }
 
-/// As [`SideTable::seed_topics`], with nothing reported.
-pub fn read_seed_words(path: &Path) -> Result<Vec<SeedTopic>> {
-    SideTable::read(path, None)?.seed_topics(&Silent)
-}
-
 impl SideTable {
-    /// From lines such as `space: nasa orbit launch`, or from a table with a topic in each row or in each
-    /// column. Rows with one name add up. It fails on a table that could be read either way.
-    pub fn seed_topics(&self, observer: &dyn Observer) -> Result<Vec<SeedTopic>> {
+    /// Reads seed words from lines such as `space: nasa orbit launch`, or from a table with a topic
+    /// in each row or in each column. Rows with one name add up. It fails on a table that could be
+    /// read either way.
+    pub(crate) fn seed_topics(&self, observer: &dyn Observer) -> Result<Vec<SeedTopic>> {
         let (entries, layout) = match self.below_header(Columns::of) {
             Some((columns, rows)) => (columns.entries(&rows), "under a header"),
             None => without_header(self)?,

@@ -5,7 +5,7 @@ use super::cell::Cell;
 /// A task's rows, with the fields that JSON Lines would have.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Table {
-    /// In the order of the fields.
+    /// One column for each field, in the order of the fields.
     pub columns: Vec<TableColumn>,
     /// How many rows there are.
     pub len: usize,
@@ -27,7 +27,8 @@ pub enum Values {
     Single(Vec<Value>),
     /// The names of a vector's places, as in CSV, and each row's vector in turn.
     Vectors(Vec<String>, Vec<f32>),
-    /// The same in double precision, as for each class's score.
+    /// The names of the places and each row's values in double precision, as for each class's
+    /// score.
     Scores(Vec<String>, Vec<f64>),
 }
 
@@ -42,7 +43,7 @@ pub enum Value {
     Integer(i64),
     /// Any other number.
     Number(f64),
-    /// Exactly as it was given, with nothing escaped.
+    /// A string exactly as it was given, with nothing escaped.
     Text(Box<str>),
     /// A list or a mapping.
     Nested(Box<serde_json::Value>),

@@ -1,11 +1,9 @@
 //! The files in which users name topics.
 
-use std::path::Path;
-
 use indexmap::IndexMap;
 
 use crate::input::{SideRow, SideTable, is_missing_mark, label_key};
-use crate::{Observer, Result, Silent};
+use crate::{Observer, Result};
 
 const EXAMPLE: &str = "0 outer space";
 const NUMBER_HEADINGS: [&str; 10] = [
@@ -29,15 +27,10 @@ struct Entry<'a> {
     name: String,
 }
 
-/// As [`SideTable::topic_names`], with nothing reported.
-pub fn read_topic_names(path: &Path, topics: usize) -> Result<Vec<(usize, String)>> {
-    SideTable::read(path, None)?.topic_names(topics, &Silent)
-}
-
 impl SideTable {
     /// Pairs of a topic and its name: from lines such as `3 sport`, from a table with the columns `topic`
     /// and `name`, or from a name a line for all of the `topics`, if no line has a topic's number.
-    pub fn topic_names(
+    pub(crate) fn topic_names(
         &self,
         topics: usize,
         observer: &dyn Observer,

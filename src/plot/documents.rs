@@ -17,7 +17,8 @@ const MAX_POINTS: usize = 10_000;
 const MAX_ROWS: usize = 40;
 
 impl Figure {
-    /// Each group's density, cumulative share and histogram. `score` says what the scores are.
+    /// Draws each group's density, cumulative share and histogram. `score` says what the scores
+    /// are.
     pub fn of_groups(groups: &Groups, score: &str) -> Result<Self> {
         const BINS: usize = 30;
         if groups.groups().len() > MAX_ROWS {
@@ -103,7 +104,7 @@ impl Figure {
     }
 
     /// Each document's score, in a row for its label.
-    pub fn of_relevance(
+    pub(crate) fn of_relevance(
         scores: &[Option<f64>],
         labels: Option<&Column>,
         threshold: &Threshold,
@@ -168,7 +169,7 @@ impl Figure {
     }
 
     /// The documents on a `map`, and each cluster's size, cohesion and typical words.
-    pub fn of_clusters(
+    pub(crate) fn of_clusters(
         clustering: &Clustering,
         words: &[ClusterWords],
         map: &DocumentVectors,

@@ -6,7 +6,7 @@ use crate::{Error, Feature, Result};
 
 /// A kind of file that a [`Figure`](super::Figure) can be saved as.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum ImageFormat {
+pub(crate) enum ImageFormat {
     /// Vector graphics, with text in the viewer's fonts.
     Svg,
     /// Pixels, at 300 to the inch.

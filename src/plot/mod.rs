@@ -1,4 +1,5 @@
 //! Figures for papers: each constructor of [`Figure`] draws one kind of result.
+//! The [`tasks`](crate::tasks) draw these and more, into the file that their `plot` names.
 //!
 //! A figure is described as plain data, and drawn when it is saved. Only drawing needs the feature `plot`.
 
@@ -17,5 +18,5 @@ mod text;
 mod topics;
 
 pub use figure::Figure;
-pub use image_format::ImageFormat;
-pub use topics::WordList;
+pub(crate) use image_format::ImageFormat;
+pub(crate) use topics::WordList;

@@ -13,7 +13,7 @@ use crate::{Corpus, Result};
 const MAX_ROWS: usize = 20;
 
 impl Figure {
-    /// The documents' lengths and labels, and the words' frequencies before any filter.
+    /// Draws the documents' lengths and labels, and the words' frequencies before any filter.
     pub fn of_corpus(corpus: &Corpus) -> Result<Self> {
         let lengths = Lengths::of(corpus);
         let edges =
@@ -44,7 +44,8 @@ impl Figure {
         })
     }
 
-    /// How training went, and the frequencies of the words that the model kept.
+    /// Draws how training went, any explained variance or class sizes, and the frequencies of the
+    /// words that the model kept. None if the model has none of these.
     pub fn of_model(model: &Model) -> Option<Self> {
         let mut charts = Vec::new();
         let mut remark = "";

@@ -14,7 +14,7 @@ const MAX_ROWS: usize = 100;
 
 impl Figure {
     /// Each score by the number of topics.
-    pub fn of_selection(selection: &Selection) -> Self {
+    pub(crate) fn of_selection(selection: &Selection) -> Self {
         type Score = fn(&Trial) -> Option<f64>;
         let has_windows = selection.trials[0].coherence.by_windows.is_some();
         let scores: [(&str, Score); 5] = [
@@ -48,7 +48,7 @@ impl Figure {
     }
 
     /// Explained variance and accuracy by the number of dimensions.
-    pub fn of_dimension_trials(trials: &DimensionTrials) -> Self {
+    pub(crate) fn of_dimension_trials(trials: &DimensionTrials) -> Self {
         let variance = trials
             .0
             .iter()
@@ -64,7 +64,7 @@ impl Figure {
         by_size(lines, "Dimensions", trials.recommended())
     }
 
-    /// Each topic's coherence, the best first.
+    /// Draws each topic's coherence, the best first.
     pub fn of_coherence(model: &TopicModel, coherence: &Coherence) -> Self {
         let topics = model.topic_labels().into_iter().zip(&coherence.topics);
         let mut rows =
@@ -94,7 +94,7 @@ impl Figure {
         .note(&note)
     }
 
-    /// One classifier's ROC curves and confusion matrix.
+    /// Draws one classifier's ROC curves and confusion matrix.
     pub fn of_classification(scores: &Classification) -> Self {
         let has_colours = scores.classes.len() <= MAX_COLOURS;
         let mut series = Vec::new();
@@ -138,7 +138,7 @@ impl Figure {
     }
 
     /// A ROC curve for each named classifier, all scored on the same documents.
-    pub fn of_classifiers(all: &[(String, Classification)]) -> Result<Self> {
+    pub(crate) fn of_classifiers(all: &[(String, Classification)]) -> Result<Self> {
         if all.len() > MAX_COLOURS {
             return Err(Error::limit(format!(
                 "a plot shows at most {MAX_COLOURS} models"
@@ -161,7 +161,7 @@ impl Figure {
     }
 
     /// Each kernel's rate on each engine. A timing comes with the size that it ran at.
-    pub fn of_timings(timings: &[(String, &Timing)], engines: &[String]) -> Self {
+    pub(crate) fn of_timings(timings: &[(String, &Timing)], engines: &[String]) -> Self {
         let panel = |(unit, axis): (Unit, &str)| {
             let own = Vec::from_iter(timings.iter().filter(|(_, timing)| timing.unit == unit));
             let kernels = own.chunks(engines.len());

@@ -18,14 +18,14 @@ const MAX_BANDS: usize = 4;
 const SHARE_AXIS: &str = "Mean share of documents";
 
 /// The top words of a topic, a component or a class.
-pub struct WordList<'a> {
+pub(crate) struct WordList<'a> {
     pub title: String,
     pub words: Vec<(&'a str, f64)>,
 }
 
 impl Figure {
     /// A panel of bars for each list. `measure` says what the values are.
-    pub fn of_words(lists: &[WordList], measure: &str) -> Result<Self> {
+    pub(crate) fn of_words(lists: &[WordList], measure: &str) -> Result<Self> {
         check_size(
             lists.len(),
             lists.iter().map(|list| list.words.len()).max(),
@@ -46,7 +46,8 @@ impl Figure {
         Ok(Self::new(titled.collect(), columns(lists.len())))
     }
 
-    /// A panel for each of `topics`, with its share in each group or period, or a line over time for each group.
+    /// Draws a panel for each of `topics`, with its share in each group or period, or a line over
+    /// time for each group.
     pub fn of_prevalence(
         model: &TopicModel,
         prevalence: &Prevalence,
@@ -146,7 +147,7 @@ impl Figure {
     }
 
     /// The document's largest topics, over the start of its text with their words in their colours.
-    pub fn of_explanation(model: &TopicModel, explanation: &Explanation, id: &str) -> Self {
+    pub(crate) fn of_explanation(model: &TopicModel, explanation: &Explanation, id: &str) -> Self {
         const MAX_LINES: usize = 30;
         // The last colour is black.
         let labels = model.topic_labels();

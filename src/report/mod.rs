@@ -1,6 +1,6 @@
 //! One HTML page that explains a model, and needs nothing but a browser.
 //!
-//! Each kind of model gathers its figures as JSON, and a script in page/ draws them. Users' text gets
+//! Each kind of model gathers its figures as JSON, and a script in the page draws them. Users' text gets
 //! into the page only through that JSON, and into the document only as text nodes.
 
 mod absences;
@@ -24,14 +24,18 @@ use crate::models::Model;
 use crate::store::write_atomically;
 use crate::{Corpus, Engine, Error, Observer, Result};
 
+/// What a [`Report`] shows.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct ReportOptions {
+    /// The page's heading.
     pub title: String,
     /// The column whose values are groups. When unset, `label`, if that has 2 to 50 values.
     pub by: Option<String>,
     /// Whether the page has passages of documents. Without them it also has no word, phrase, id or
     /// cell that only one text has.
     pub quotes: bool,
+    /// Decides the page's random choices, such as the layout of its maps and its bootstrap
+    /// intervals.
     pub seed: u64,
 }
 
@@ -46,7 +50,9 @@ impl Default for ReportOptions {
     }
 }
 
+/// One HTML page that explains a model. It works offline, and needs no other file.
 pub struct Report {
+    /// The whole page, with its styles, scripts and data.
     pub html: String,
     /// How many documents it has a passage of.
     pub quoted: usize,
@@ -71,7 +77,7 @@ struct Body {
 
 impl Report {
     /// Fails for a kind of model that has no report. Else it says whether one needs documents.
-    pub fn needs_documents(model: &Model) -> Result<bool> {
+    pub(crate) fn needs_documents(model: &Model) -> Result<bool> {
         match model {
             Model::TfIdf(_) => Err(Error::setting(format!(
                 "TF-IDF has no topics, components or classes to report on\n  {} makes a model that has.",
@@ -82,8 +88,9 @@ impl Report {
         }
     }
 
-    /// Passages are of the text where the corpus kept it, and else of its tokens. Topics are also shown
-    /// over time if the corpus has the column `period`.
+    /// Makes the page for any model but TF-IDF. Only word vectors need no `corpus`. Passages are of
+    /// the text where the corpus kept it, and else of its tokens. Topics are also shown over time
+    /// if the corpus has the column `period`.
     pub fn new(
         model: &Model,
         corpus: Option<&Corpus>,
@@ -147,6 +154,7 @@ impl Report {
         })
     }
 
+    /// Writes the page to a file. If that fails, any file that was there stays whole.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         let path = path.as_ref();
         write_atomically(path, |out| {
@@ -185,7 +193,7 @@ impl Work<'_> {
     }
 }
 
-/// To four digits, which is all that the page shows.
+/// Rounds to four digits, which is all that the page shows.
 fn rounded(value: impl Into<f64>) -> f64 {
     let value: f64 = value.into();
     format!("{value:.3e}").parse().unwrap_or(value)

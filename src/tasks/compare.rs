@@ -40,7 +40,9 @@ pub struct Compare {
 }
 
 impl Compare {
-    /// Does the task. With no `reference`, [`Against::reference_where`] picks one from the documents.
+    /// Scores `documents` against `reference` under `model`, and returns each group's scores, which
+    /// have the tests. With no `reference`, [`Against::reference_where`] picks one from the
+    /// documents.
     pub fn run(
         &self,
         model: &ModelInput,

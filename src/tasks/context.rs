@@ -25,13 +25,14 @@ pub struct RunOptions {
     pub json: bool,
     /// Where kernels run.
     pub device: Device,
-    /// All cores when unset. No result depends on it.
+    /// The number of threads, which is one for each core when unset. No result depends on it.
     pub threads: Option<usize>,
-    /// The widest instruction set when unset.
+    /// The CPU's instruction set, which is the widest that it has when unset.
     pub simd: Option<SimdLevel>,
-    /// For tokens and training; the rest goes to scratch files. 80% of the machine's when unset.
+    /// The memory for tokens and training; the rest goes to scratch files. 80% of the machine's
+    /// when unset.
     pub memory: Option<Size>,
-    /// For each adapter. All that it has free when unset.
+    /// The memory to use on each adapter. All that it has free when unset.
     pub gpu_memory: Option<Size>,
     /// The folder for scratch files. When unset, that of `output`, else the system's.
     pub scratch: Option<FilePath>,
@@ -117,7 +118,7 @@ impl Default for Context<'_> {
 /// What a task has found or made.
 #[derive(Debug)]
 pub struct Outcome<T> {
-    /// In the library's own types.
+    /// The task's result, in the library's own types.
     pub result: T,
     /// The summary, the guesses and the warnings, in order.
     pub notices: Vec<Notice>,

@@ -14,7 +14,8 @@ use crate::{Engine, Feature, Result};
 pub struct Devices {}
 
 impl Devices {
-    /// Does the task. An adapter's place in the result is its number in [`Device::Gpu`].
+    /// Looks for GPU adapters and returns them. An adapter's place in the result is its number in
+    /// [`Device::Gpu`].
     pub fn run(&self, context: &Context) -> Result<Outcome<Vec<Adapter>>> {
         context.run(|task| {
             let output = Output::for_rows(task, &[])?;

@@ -14,16 +14,17 @@ use crate::similarity::SparseRows;
 /// Finds the components of a matrix as it is given, and saves the model if the context names an output.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Factorize {
-    /// When unset, 100, or half of what a small matrix allows.
+    /// How many components to find. When unset, 100, or half of what a small matrix allows.
     pub dimensions: Option<usize>,
-    /// Makes it PCA.
+    /// Centres the columns first, which makes it PCA.
     pub centred: bool,
-    /// When unset, until the values settle, within a limit on the work.
+    /// How many iterations refine the components. When unset, they go on until the values settle,
+    /// within a limit on the work.
     pub iterations: Option<u32>,
 }
 
 impl Factorize {
-    /// Does the task. `columns` has a name for each of the matrix's.
+    /// Factorises `matrix`, whose columns are named by `columns`, and returns the model.
     pub fn run(
         &self,
         matrix: &SparseRows,
@@ -65,7 +66,8 @@ impl Factorize {
 pub struct Project {}
 
 impl Project {
-    /// Does the task.
+    /// Projects `matrix` with an LSA or PCA model, and returns a row of coordinates for each of its
+    /// rows.
     pub fn run(
         &self,
         model: &ModelInput,

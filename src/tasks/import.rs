@@ -16,14 +16,15 @@ use crate::models::vectors::Precision;
 pub struct Import {
     /// How the vectors are laid out. It is told from the first bytes when unset.
     pub format: Option<VectorFormat>,
-    /// Of the words, such as `windows-1252`. UTF-8 when unset.
+    /// The encoding of the words, such as `windows-1252`. UTF-8 when unset.
     pub encoding: Option<String>,
     /// Stores the vectors as 16-bit floats.
     pub half: bool,
 }
 
 impl Import {
-    /// Does the task. The source may be packed by gzip or zstd.
+    /// Reads `source`, which may be packed by gzip or zstd, and returns its word vectors or topics
+    /// as a model.
     pub fn run(&self, source: &Source, context: &Context) -> Result<Outcome<Model>> {
         context.run(|task| {
             let options = ImportOptions {

@@ -7,7 +7,7 @@ use crate::compute::communicator::Communicator;
 
 /// Processes that train one model together, as the ranks of an MPI job do. This is one of them.
 pub trait Job {
-    /// All of the processes.
+    /// The communicator that links all of the processes.
     fn communicator(&self) -> Arc<dyn Communicator>;
 
     /// This one's place among those on its machine, which picks its adapter.

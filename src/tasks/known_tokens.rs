@@ -16,7 +16,7 @@ pub struct KnownTokens {
 }
 
 impl KnownTokens {
-    /// Does the task.
+    /// Reads `documents` as `model` would, and returns how many tokens it knows in each.
     pub fn run(
         &self,
         model: &ModelInput,

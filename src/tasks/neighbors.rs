@@ -31,14 +31,15 @@ impl Default for Neighbors {
 /// A word that [`Neighbors`] has found.
 #[derive(Debug, Clone, PartialEq)]
 pub struct NearWord {
-    /// As the model spells it.
+    /// The word, as the model spells it.
     pub word: String,
     /// Its cosine with the direction that was asked for.
     pub score: f32,
 }
 
 impl Neighbors {
-    /// Does the task with a model of word vectors. The nearest word comes first.
+    /// Looks up `word` in a model of word vectors, and returns the nearest words with their
+    /// cosines, the nearest first.
     pub fn run(
         &self,
         model: &ModelInput,

@@ -21,7 +21,8 @@ pub struct Predict {
 }
 
 impl Predict {
-    /// Does the task.
+    /// Classifies `documents` with `model`, which must be a classifier, and returns each document's
+    /// scores for the classes.
     pub fn run(
         &self,
         model: &ModelInput,

@@ -16,7 +16,7 @@ pub struct Prepare {
 }
 
 impl Prepare {
-    /// Does the task.
+    /// Reads and tokenises `documents`, and returns them as a corpus with no word filtered out.
     pub fn run(&self, documents: &Documents, context: &Context) -> Result<Outcome<Corpus>> {
         context.run(|task| {
             let path = task.stored_path("slc", &self.reading.files(documents))?;

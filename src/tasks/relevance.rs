@@ -55,7 +55,7 @@ impl Default for Relevance {
 /// What [`Relevance`] has found.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Filtered {
-    /// One for each document, in input order. A document with too few known tokens has none.
+    /// Each document's score, in input order. A document with too few known tokens has none.
     pub scores: Vec<Option<f64>>,
     /// The threshold, and the recall to expect of it.
     pub calibration: Calibration,
@@ -64,7 +64,8 @@ pub struct Filtered {
 }
 
 impl Relevance {
-    /// Does the task. With no `reference`, [`Against::reference_where`] picks one from the documents.
+    /// Scores `documents` against `reference` under `model`, and returns the scores with the
+    /// threshold. With no `reference`, [`Against::reference_where`] picks one from the documents.
     pub fn run(
         &self,
         model: &ModelInput,

@@ -31,7 +31,7 @@ pub struct Report {
 }
 
 impl Report {
-    /// Does the task. Word vectors need no documents.
+    /// Explains `model` on `documents`, and returns the HTML page. Word vectors need no documents.
     pub fn run(
         &self,
         model: &ModelInput,

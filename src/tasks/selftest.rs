@@ -21,7 +21,7 @@ pub struct Selftest {}
 pub struct Checked {
     /// The engines' names, which each check gives a place among.
     pub engines: Vec<String>,
-    /// One for each kernel on each engine.
+    /// One check for each kernel on each engine.
     pub checks: Vec<Check>,
 }
 
@@ -33,7 +33,7 @@ impl Checked {
 }
 
 impl Selftest {
-    /// Does the task.
+    /// Checks the kernels on each engine, and returns every check, whether it passed or failed.
     pub fn run(&self, context: &Context) -> Result<Outcome<Checked>> {
         context.run(|task| {
             let output = Output::for_rows(task, &[])?;

@@ -36,7 +36,7 @@ pub struct Split {
 }
 
 impl Split {
-    /// Does the task.
+    /// Reads `documents`, and returns them as a training corpus and a test corpus.
     pub fn run(&self, documents: &Documents, context: &Context) -> Result<Outcome<Sides>> {
         context.run(|task| {
             self.holdout.check()?;

@@ -49,7 +49,7 @@ impl From<OsString> for FilePath {
 }
 
 impl FilePath {
-    /// Of any path.
+    /// Wraps any path, which need not exist.
     pub fn new(path: impl Into<PathBuf>) -> Self {
         Self(path.into())
     }
@@ -121,7 +121,7 @@ impl Words {
     }
 }
 
-/// An amount of memory.
+/// An amount of memory, in bytes.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(try_from = "Value")]
 pub struct Size(pub u64);

@@ -1,13 +1,12 @@
 //! An adapter that drops work, garbles what it sends or computes wrongly ends every job in an error.
 
-use semlat::analysis::KMeans;
 use semlat::models::lda::LdaParams;
 use semlat::models::lsa::LsaParams;
 use semlat::models::plsi::PlsiParams;
 use semlat::models::topic::Method;
 use semlat::models::word2vec::Word2VecParams;
 use semlat::similarity::{Comparison, Metric, Rows};
-use semlat::testing::{Faults, GpuOptions, selftest, take_gpu_work};
+use semlat::testing::{Faults, GpuOptions, KMeans, selftest, take_gpu_work};
 use semlat::train::Run;
 use semlat::{Corpus, Engine, Error, Result, Silent};
 

@@ -3,9 +3,9 @@
 use ndarray::{Array2, array};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
-use semlat::analysis::{Clustering, KMeans};
+use semlat::analysis::Clustering;
 use semlat::similarity::Rows;
-use semlat::testing::GpuOptions;
+use semlat::testing::{GpuOptions, KMeans};
 use semlat::{Engine, Silent};
 use serde_json::Value;
 

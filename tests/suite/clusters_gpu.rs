@@ -3,9 +3,8 @@
 use ndarray::Array2;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
-use semlat::analysis::KMeans;
 use semlat::similarity::Rows;
-use semlat::testing::GpuOptions;
+use semlat::testing::{GpuOptions, KMeans};
 use semlat::{Engine, Error, Result, Silent};
 
 use crate::adapters::{faults_after, gpu_with_memory, take_work};

@@ -1,8 +1,8 @@
 //! Seed words, and topics' names.
 
-use semlat::formats::{read_seed_words, read_topic_names};
 use semlat::models::lda::{Alpha, LdaParams, Method};
 use semlat::models::topic::SeedTopic;
+use semlat::testing::{read_seed_words, read_topic_names};
 use semlat::{Engine, Silent};
 use statrs::function::gamma::digamma;
 

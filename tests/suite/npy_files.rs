@@ -3,8 +3,8 @@
 use ndarray::{Array2, array};
 use ndarray_npy::{WritableElement, write_npy};
 use semlat::Silent;
-use semlat::formats::{NpyWriter, read_npy};
 use semlat::similarity::{Comparison, Metric, Rows};
+use semlat::testing::{NpyWriter, read_npy};
 
 use crate::support::*;
 

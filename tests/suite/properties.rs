@@ -6,10 +6,10 @@ use std::path::Path;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 use semlat::corpus::Column;
-use semlat::formats::{
+use semlat::input::{Dates, Period, ReadOptions};
+use semlat::testing::{
     Cell, CountFormat, RowFormat, RowWriter, export_corpus_jsonl, export_counts, import_model,
 };
-use semlat::input::{Dates, Period, ReadOptions};
 use semlat::{Corpus, Silent, Tokenizer};
 use serde_json::json;
 

@@ -68,7 +68,7 @@ fn compare_tests_one_score_for_each_document() {
     for pair in &pairs {
         let a = scores(&pair["group"]);
         let b = scores(&pair["other"]);
-        let test = semlat::analysis::statistics::kolmogorov_smirnov(&a, &b);
+        let test = semlat::testing::kolmogorov_smirnov(&a, &b);
         assert_eq!(
             [&pair["ks"], &pair["ks_p"], &pair["documents"]].map(number),
             [test.statistic, test.p, 12.0]

@@ -1,7 +1,6 @@
 //! Stop lists, seed words, names and judgements, in the forms that people and spreadsheets save them.
 
-use semlat::formats::{read_seed_words, read_topic_names};
-use semlat::testing::read_word_list;
+use semlat::testing::{read_seed_words, read_topic_names, read_word_list};
 
 use crate::support::*;
 

@@ -1,9 +1,9 @@
 //! The statistical tests, against SciPy 1.17.1 on the same generated samples.
 
-use semlat::Silent;
-use semlat::analysis::statistics::{anderson_darling, kolmogorov_smirnov, mean_interval, welch};
-use semlat::analysis::{Groups, Threshold};
 use semlat::corpus::Column;
+use semlat::testing::{
+    anderson_darling, group_scores, kolmogorov_smirnov, mean_interval, threshold_for_recall, welch,
+};
 
 /// Powers of a linear congruential sequence, rounded down to `steps` levels if that is not 0.
 fn sample(len: usize, mut state: u64, power: f64, steps: u32) -> Vec<f64> {
@@ -120,7 +120,7 @@ fn a_curve_matches_scipys_gaussian_kde() {
         name: "side".to_owned(),
         values: (0..80).map(|row| ["a", "b"][row / 40]).collect(),
     };
-    let groups = Groups::new(&column, &scores, &Silent).unwrap();
+    let groups = group_scores(&column, &scores).unwrap();
     let curve = groups.curve(&groups.groups()[0], 3);
     assert!((curve[0].density.unwrap() - 0.52997372).abs() < 1e-8);
     assert!((curve[1].density.unwrap() - 1.07514105).abs() < 1e-8);
@@ -138,7 +138,7 @@ fn a_threshold_is_an_order_statistic_with_scipys_beta_interval() {
         (999_999, 50_000, 0.949571984, 0.950426311),
     ] {
         let threshold =
-            Threshold::new((1..=references).rev().map(f64::from).collect(), 0.95).unwrap();
+            threshold_for_recall((1..=references).rev().map(f64::from).collect(), 0.95).unwrap();
         assert_eq!(
             (threshold.score, threshold.expected_recall),
             (f64::from(rank), 0.95)
@@ -149,7 +149,7 @@ fn a_threshold_is_an_order_statistic_with_scipys_beta_interval() {
             "{threshold:?}"
         );
     }
-    let small = Threshold::new(vec![3.0, 1.0, 2.0], 0.95).unwrap();
+    let small = threshold_for_recall(vec![3.0, 1.0, 2.0], 0.95).unwrap();
     assert_eq!((small.score, small.expected_recall), (1.0, 0.75));
 }
 
@@ -160,7 +160,7 @@ fn the_recall_interval_covers_the_true_recall_95_times_in_100() {
     let mut covered = 0;
     let mut recall = 0.0;
     for reference in scores.chunks(59) {
-        let threshold = Threshold::new(reference.to_vec(), 0.9).unwrap();
+        let threshold = threshold_for_recall(reference.to_vec(), 0.9).unwrap();
         let (low, high) = threshold.recall_interval;
         covered += usize::from((low..=high).contains(&(1.0 - threshold.score)));
         recall += (1.0 - threshold.score) / 2000.0;
@@ -173,7 +173,7 @@ fn the_recall_interval_covers_the_true_recall_95_times_in_100() {
 
 #[test]
 fn a_filters_quality_is_as_counted_by_hand() {
-    let threshold = Threshold::new(vec![0.4, 0.9], 1.0).unwrap();
+    let threshold = threshold_for_recall(vec![0.4, 0.9], 1.0).unwrap();
     let relevant = [0.9, 0.5, 0.3].map(|s| (s, true));
     let others = [0.5, 0.4, 0.35, 0.2, 0.1].map(|s| (s, false));
     let quality = threshold.quality(relevant.into_iter().chain(others));

@@ -21,10 +21,14 @@ const MAX_STEPS: usize = 300;
 /// A run ends when no document moves, or when a step gains less than this part of the inertia.
 const MIN_GAIN: f64 = 1e-6;
 
+/// The settings of k-means.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct KMeans {
+    /// How many clusters to find.
     pub clusters: usize,
+    /// How many starts to try. The run with the least inertia is kept.
     pub restarts: u32,
+    /// Decides the starts.
     pub seed: u64,
 }
 

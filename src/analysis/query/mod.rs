@@ -8,5 +8,6 @@ mod matching;
 mod queries;
 mod syntax;
 
-pub use queries::{Prefix, Queries, Query};
-pub use syntax::has_operators;
+pub(crate) use queries::{Queries, Query};
+#[cfg(feature = "cli")]
+pub(crate) use syntax::has_operators;

@@ -17,7 +17,7 @@ fn plain_advice() -> String {
 }
 
 /// Queries for one set of documents.
-pub struct Queries<'a> {
+pub(crate) struct Queries<'a> {
     /// The words that rank the documents.
     ranking: Corpus,
     queries: Vec<Query>,
@@ -26,13 +26,13 @@ pub struct Queries<'a> {
 
 /// The operators of one query. Plain words have none.
 #[derive(Default)]
-pub struct Query {
+pub(crate) struct Query {
     clauses: Clauses,
     prefixes: Vec<Prefix>,
 }
 
 /// A word that ends in `*`, and the documents' words that start so.
-pub struct Prefix {
+pub(crate) struct Prefix {
     pub start: String,
     pub words: Vec<String>,
 }
@@ -48,7 +48,7 @@ impl Query {
         (!conditions.is_empty()).then(|| Condition::All(conditions.clone()).to_string())
     }
 
-    /// Those that rank the documents.
+    /// The prefixes that rank the documents.
     pub fn prefixes(&self) -> &[Prefix] {
         &self.prefixes
     }

@@ -76,7 +76,7 @@ enum Symbol<'a> {
 }
 
 /// Whether a text would be read as more than plain words.
-pub fn has_operators(text: &str) -> bool {
+pub(crate) fn has_operators(text: &str) -> bool {
     let lexicon = Lexicon {
         tokenizer: Tokenizer::default(),
         tailoring: &Tailoring::default(),

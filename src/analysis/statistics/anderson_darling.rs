@@ -3,7 +3,7 @@
 use super::{Test, sorted};
 
 /// Their table gives no p-value outside this range, so one at an end means "at most" or "at least".
-pub const ANDERSON_DARLING_P_RANGE: (f64, f64) = (0.001, 0.25);
+pub(crate) const ANDERSON_DARLING_P_RANGE: (f64, f64) = (0.001, 0.25);
 
 /// A level, and its critical value as `b0 + b1 / sqrt(k - 1) + b2 / (k - 1)`: their table 2.
 const CRITICAL_VALUES: [(f64, [f64; 3]); 7] = [
@@ -16,7 +16,8 @@ const CRITICAL_VALUES: [(f64, [f64; 3]); 7] = [
     (0.001, [3.085, 3.615, -0.154]),
 ];
 
-/// The standardised statistic. None without two samples, four values and two distinct ones.
+/// Tests whether the samples share one distribution, and gives the standardised statistic. None
+/// without two samples, four values and two distinct ones.
 pub fn anderson_darling(samples: &[&[f64]]) -> Option<Test> {
     let pooled = sorted(&samples.concat());
     if samples.len() < 2

@@ -3,23 +3,30 @@
 mod anderson_darling;
 mod kolmogorov;
 
-pub use anderson_darling::{ANDERSON_DARLING_P_RANGE, anderson_darling};
+pub(crate) use anderson_darling::ANDERSON_DARLING_P_RANGE;
+pub use anderson_darling::anderson_darling;
 pub use kolmogorov::kolmogorov_smirnov;
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
 pub(super) const CONFIDENCE: f64 = 0.95;
 
+/// The result of a test of whether samples share one distribution.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Test {
+    /// The test's statistic, which is larger the more the samples differ.
     pub statistic: f64,
+    /// The p-value: the chance of a statistic at least this large if they do share one.
     pub p: f64,
 }
 
+/// The result of Welch's t test of whether two samples' means differ.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Welch {
-    /// Positive where the first mean is the higher.
+    /// The t statistic, which is positive where the first mean is the higher.
     pub t: f64,
+    /// The degrees of freedom, by the Welch-Satterthwaite equation.
     pub degrees_of_freedom: f64,
+    /// The two-sided p-value.
     pub p: f64,
 }
 
@@ -38,14 +45,14 @@ pub(super) fn median(values: &mut [f64]) -> f64 {
     }
 }
 
-/// Unbiased, and exactly 0 for equal values.
+/// The unbiased variance, which is exactly 0 for equal values.
 pub(super) fn variance(values: &[f64]) -> f64 {
     let shifted = Vec::from_iter(values.iter().map(|x| x - values[0]));
     let centre = mean(&shifted);
     shifted.iter().map(|x| (x - centre).powi(2)).sum::<f64>() / (values.len() as f64 - 1.0)
 }
 
-/// Student's 95% interval. It is NaN for under two values.
+/// Student's 95% interval for the mean. It is NaN for under two values.
 pub fn mean_interval(values: &[f64]) -> (f64, f64) {
     let n = values.len() as f64;
     let t = StudentsT::new(0.0, 1.0, n - 1.0)

@@ -9,7 +9,7 @@ mod words;
 use std::borrow::Cow;
 use std::io::Write;
 
-use crate::input::{ByteStream, Encoding, Source, TextStream};
+use crate::input::{Encoding, TextStream};
 use crate::models::vectors::{Precision, WordVectors};
 use crate::{Error, Observer, Result};
 use bytes::Bytes;
@@ -17,6 +17,7 @@ use words::Words;
 
 const MAX_DIMENSIONS: usize = 1 << 16;
 
+/// Another tool's file format for word vectors.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[serde(rename_all = "kebab-case")]
@@ -35,12 +36,14 @@ pub enum VectorFormat {
     Fasttext,
 }
 
+/// How another tool's word vectors are read.
 #[derive(Debug, Clone, Copy)]
 pub struct ImportOptions {
-    /// Told from the first bytes when unset.
+    /// The file's format. It is told from the first bytes when unset.
     pub format: Option<VectorFormat>,
-    /// Of the words. UTF-8 when unset.
+    /// The encoding of the words. UTF-8 when unset.
     pub encoding: Option<&'static Encoding>,
+    /// The precision that the model stores the vectors in.
     pub precision: Precision,
 }
 
@@ -52,16 +55,6 @@ impl Default for ImportOptions {
             precision: Precision::Single,
         }
     }
-}
-
-/// As [`import_model`](super::import_model), for a file that must hold word vectors.
-pub fn import_vectors(
-    source: impl Into<Source>,
-    options: ImportOptions,
-    observer: &dyn Observer,
-) -> Result<(WordVectors, VectorFormat)> {
-    let bytes = ByteStream::open_unlimited(&source.into())?;
-    read(TextStream::decode(bytes, None)?, options, observer)
 }
 
 pub(super) fn read(
@@ -85,7 +78,7 @@ pub(super) fn read(
 }
 
 /// Words keep their order, which for a trained model is falling frequency. `name` is what errors call `out`.
-pub fn export_vectors(
+pub(crate) fn export_vectors(
     model: &WordVectors,
     format: VectorFormat,
     out: &mut dyn Write,

@@ -48,7 +48,7 @@ pub struct Bench {
     pub subgroups: Vec<u32>,
     /// Each GPU is also timed with this much arithmetic in a dispatch.
     pub dispatch_operations: Vec<u64>,
-    /// For a picture of each kernel's rate on each engine.
+    /// Draws each kernel's rate on each engine.
     pub plot: PlotFile,
     /// How the user's documents are read.
     #[serde(flatten)]
@@ -104,7 +104,8 @@ struct Plan {
 }
 
 impl Bench {
-    /// Does the task. `documents` take the place of generated ones.
+    /// Times the kernels on `documents`, or without any on generated ones, and returns every
+    /// timing.
     pub fn run(&self, documents: Option<&Documents>, context: &Context) -> Result<Outcome<Timed>> {
         context.run(|task| {
             self.check(documents.is_some())?;

@@ -31,20 +31,20 @@ const NAMES: [&str; 15] = [
 pub struct Timed {
     /// The engines' names, which each timing gives a place among. The CPU is the first.
     pub engines: Vec<String>,
-    /// In the order that they ran.
+    /// The rounds, in the order that they ran.
     pub rounds: Vec<Round>,
 }
 
 /// The timings of some kernels at one size.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Round {
-    /// For the kernels of topic models.
+    /// The number of topics, for the kernels of topic models.
     pub topics: Option<usize>,
-    /// For the other kernels.
+    /// The number of dimensions, for the other kernels.
     pub dimensions: Option<usize>,
     /// The windows in a step of word vectors, if it was given.
     pub batch_size: Option<usize>,
-    /// Each kernel in turn, on every engine.
+    /// A timing of each kernel in turn, on every engine.
     pub timings: Vec<Timing>,
 }
 

@@ -51,9 +51,9 @@ pub struct Cluster {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(untagged)]
 pub enum SeedTexts {
-    /// Exactly these.
+    /// These texts, exactly as they are given.
     Texts(Vec<String>),
-    /// One for each line or row, or for each cell of the column `text`.
+    /// A table with a text in each line or row, or in each cell of the column `text`.
     Table(SideInput),
 }
 
@@ -99,7 +99,8 @@ impl Cluster {
     /// How far a seed reaches, unless `threshold` is set.
     pub const DEFAULT_THRESHOLD: f64 = 0.1;
 
-    /// Does the task.
+    /// Clusters `documents` by their vectors under `model`, and returns each document's cluster
+    /// with each cluster's size and words.
     pub fn run(
         &self,
         model: &ModelInput,

@@ -25,7 +25,7 @@ use crate::{Error, Result};
 /// any model on a search.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Evaluate {
-    /// For a picture of classifiers' ROC curves, or of each topic's coherence.
+    /// Draws classifiers' ROC curves, or each topic's coherence.
     pub plot: PlotFile,
     /// The options for a topic model.
     #[serde(flatten)]
@@ -46,13 +46,13 @@ pub struct Evaluate {
 
 /// The scores of the test that [`Evaluate`] ran.
 pub enum Evaluation {
-    /// Of a topic model on documents.
+    /// The scores of a topic model on documents.
     Topics(TopicScores),
-    /// Of word vectors on analogies and rated pairs.
+    /// The scores of word vectors on analogies and rated pairs.
     Vectors(VectorScores),
-    /// Of any model on a search.
+    /// The scores of any model on a search.
     Search(SearchScores),
-    /// Of a classifier on labelled documents.
+    /// The scores of a classifier on labelled documents.
     Classifier(Classification),
 }
 
@@ -66,7 +66,8 @@ struct Job<'a> {
 }
 
 impl Evaluate {
-    /// Does the task. Only analogies and rated pairs need no documents.
+    /// Tests `model` on `documents`, and returns the scores of the test that its kind and the
+    /// options call for. Only analogies and rated pairs need no documents.
     pub fn run(
         &self,
         model: &ModelInput,

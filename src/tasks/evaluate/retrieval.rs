@@ -37,7 +37,7 @@ pub struct SearchTest {
 pub struct SearchScores {
     /// The mean over the judged queries.
     pub mean: RankingScores,
-    /// Each judged query's.
+    /// The scores of each judged query.
     pub queries: Vec<QueryScores>,
     /// Whether the model was trained on the documents.
     pub exposure: Exposure,

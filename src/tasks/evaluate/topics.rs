@@ -46,11 +46,11 @@ pub enum TopicScore {
 /// A topic model's scores. One that was not asked for is `None`.
 #[derive(Debug, Clone, PartialEq)]
 pub struct TopicScores {
-    /// By document completion.
+    /// The perplexity by document completion.
     pub perplexity: Option<Perplexity>,
     /// The variational lower bound on the log-likelihood for each token, if the model has one.
     pub bound: Option<f64>,
-    /// Of each topic's top words.
+    /// The coherence of each topic's top words.
     pub coherence: Option<Coherence>,
     /// Whether the model was trained on the documents.
     pub exposure: Exposure,

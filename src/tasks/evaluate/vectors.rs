@@ -42,9 +42,9 @@ impl Default for VectorTest {
 /// The scores of word vectors. One that was not asked for is `None`.
 #[derive(Debug, Clone, PartialEq)]
 pub struct VectorScores {
-    /// On each section of the analogies.
+    /// The score on each section of the analogies.
     pub analogies: Option<Vec<SectionScore>>,
-    /// On the rated pairs.
+    /// The score on the rated pairs.
     pub pairs: Option<PairScore>,
 }
 

@@ -25,7 +25,7 @@ pub struct Explain {
     pub by_word: bool,
     /// The user's names for topics.
     pub names: Names,
-    /// For a picture of the shares over the coloured text.
+    /// Draws the shares over the coloured text.
     pub plot: PlotFile,
     /// The table for people marks topics with a terminal's colours, and not with their numbers.
     #[serde(skip)]
@@ -60,7 +60,8 @@ pub struct TokenTopic {
 }
 
 impl Explain {
-    /// Does the task.
+    /// Explains one of `documents` by a topic model, and returns its shares with the likeliest
+    /// topic of each known token.
     pub fn run(
         &self,
         model: &ModelInput,

@@ -17,7 +17,7 @@ use crate::message::field;
 use crate::store::{FileKind, file_kind};
 use crate::{Error, Result};
 
-/// Writes to the context's output. Its result is the files that it made, which are none for the stream.
+/// Writes a model or documents in another tool's format, to the context's output.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Export {
     /// What to write. It must be set.
@@ -30,7 +30,8 @@ pub struct Export {
 }
 
 impl Export {
-    /// Does the task. `documents` go with a model, as do any sources that follow a model's file in `subject`.
+    /// Writes `subject`, and returns the files that it made, which are none for the stream.
+    /// `documents` go with a model, as do any sources that follow a model's file in `subject`.
     pub fn run(
         &self,
         subject: &Subject,

@@ -20,7 +20,7 @@ use crate::{Corpus, Error, Result, Tokenizer};
 pub struct Info {
     /// Lists the stop words and the widespread words that a model dropped instead.
     pub dropped: bool,
-    /// For a picture of lengths, labels and word frequencies, or of how training went.
+    /// Draws lengths, labels and word frequencies, or how training went.
     pub plot: PlotFile,
     /// How documents are read.
     #[serde(flatten)]
@@ -30,7 +30,7 @@ pub struct Info {
 /// What [`Info`] is asked about.
 #[derive(Clone)]
 pub enum Subject {
-    /// A model.
+    /// A trained model, in a file or in memory.
     Model(ModelInput),
     /// Documents, unless it is a file that turns out to hold a model.
     Documents(Documents),
@@ -40,12 +40,13 @@ pub enum Subject {
 pub enum Described {
     /// A model, whose [`describe`](Model::describe) and [`settings`](Model::settings) have the facts.
     Model(Arc<Model>),
-    /// Documents.
+    /// The documents, as they were read.
     Corpus(Box<Corpus>),
 }
 
 impl Info {
-    /// Does the task.
+    /// Describes `subject` in the outcome's row, and returns the model or the corpus that it
+    /// opened.
     pub fn run(&self, subject: &Subject, context: &Context) -> Result<Outcome<Described>> {
         context.run(|task| {
             let inputs = match subject {

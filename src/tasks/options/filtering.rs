@@ -14,9 +14,9 @@ use crate::{Observer, Result};
 pub struct Filtering {
     /// The languages of the stop lists. With none, they are detected.
     pub language: Vec<Language>,
-    /// In place of the languages' stop words.
+    /// The words to drop in place of the languages' stop words.
     pub stop_words: Option<Words>,
-    /// Beside them.
+    /// The words to drop as well as the stop words.
     pub extra_stop_words: Option<Words>,
     /// Drops words of fewer characters, except in Chinese and Korean script.
     pub min_length: Option<usize>,

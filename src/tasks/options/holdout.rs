@@ -12,7 +12,7 @@ use crate::{Corpus, Error, Result};
 /// Which documents are held out of training. Each task has its own default share.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Holdout {
-    /// The share of each label's documents, between 0 and 1.
+    /// The share of each label's documents to hold out, between 0 and 1.
     pub holdout: Option<f64>,
     /// Keeps documents that have the same value in this column on one side.
     pub group_by: Option<String>,

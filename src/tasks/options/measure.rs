@@ -25,7 +25,7 @@ const MAX_WORD_NEIGHBORS: usize = 1000;
 /// How documents are compared. What is unset is the model's own choice.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Measure {
-    /// Jensen-Shannon for topics when unset, and cosine for other models.
+    /// The metric. When unset, it is Jensen-Shannon for topics, and cosine for other models.
     pub metric: Option<Metric>,
     /// How word vectors are weighted in a document. TF-IDF when unset.
     pub weighting: Option<Weighting>,
@@ -39,7 +39,7 @@ pub struct Measure {
 #[derive(Clone, Deserialize)]
 #[serde(from = "FilePath")]
 pub enum WordSimilaritySource {
-    /// Their spelling.
+    /// The edit distances between the words' spellings.
     Levenshtein,
     /// A model of word vectors.
     Vectors(ModelInput),

@@ -49,7 +49,7 @@ pub struct Reading {
     pub conditions: Vec<Condition>,
     /// How the input is laid out.
     pub input_format: Option<Format>,
-    /// Such as `windows-1252` or `shift_jis`.
+    /// The input's encoding, such as `windows-1252` or `shift_jis`.
     pub encoding: Option<String>,
     /// Splits on spaces, and changes nothing.
     pub pretokenized: bool,

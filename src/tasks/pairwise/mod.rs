@@ -96,7 +96,8 @@ pub enum Pairs {
 }
 
 impl Pairwise {
-    /// Does the task on documents, which `model` turns into vectors.
+    /// Compares each of `first` with each of `second` by their vectors under `model`, and returns
+    /// the values that stay in memory.
     pub fn run(
         &self,
         model: &ModelInput,
@@ -146,8 +147,8 @@ impl Pairwise {
         })
     }
 
-    /// Does the task on matrices. Under a metric for distributions, a row of zeros is a document
-    /// with no known word.
+    /// Compares each row of `first` with each row of `second`, and returns the values that stay in
+    /// memory. Under a metric for distributions, a row of zeros is a document with no known word.
     pub fn run_on_matrices(
         &self,
         first: MatrixInput,

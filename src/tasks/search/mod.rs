@@ -92,7 +92,8 @@ impl QueryInput {
 }
 
 impl Search {
-    /// Does the task. The result has each query's hits, the best first.
+    /// Ranks `documents` for `query` by their vectors under `model`, and returns each query's hits,
+    /// the best first.
     pub fn run(
         &self,
         model: &ModelInput,

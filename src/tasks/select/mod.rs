@@ -35,7 +35,7 @@ pub struct Select {
     /// The documents that perplexity or accuracy is measured on.
     #[serde(flatten)]
     pub holdout: Holdout,
-    /// For the scores by size.
+    /// Draws the scores by size.
     pub plot: PlotFile,
 }
 
@@ -55,7 +55,7 @@ impl Default for Select {
 
 /// What [`Select`] has found.
 pub struct Selected {
-    /// The number of topics or of dimensions.
+    /// The recommended number of topics or of dimensions.
     pub recommended: usize,
     /// The model of that size, if it was to be saved.
     pub model: Option<Model>,
@@ -79,7 +79,8 @@ impl TrainingRequest for Select {
 }
 
 impl Select {
-    /// Does the task.
+    /// Tries each size on `documents`, and returns the recommended one, with its model if that was
+    /// to be saved.
     pub fn run(&self, documents: &Documents, context: &Context) -> Result<Outcome<Selected>> {
         context.run(|task| {
             let given = given_options(self)?;

@@ -36,7 +36,7 @@ pub struct Topics {
     pub names: Names,
     /// Where the model is saved with those names.
     pub save_model: Option<FilePath>,
-    /// For a picture of the words or the shares.
+    /// Draws the words or the shares.
     pub plot: PlotFile,
     /// The column whose values are the groups. When unset, `label`, or with dates `period`.
     pub by: Option<String>,
@@ -75,7 +75,8 @@ impl Topics {
     /// The weight in relevance, unless `lambda` is set.
     pub const DEFAULT_LAMBDA: f64 = 0.6;
 
-    /// Does the task. `documents` are those whose groups or periods are compared.
+    /// Returns the top words of `model`, or with `documents` each topic's share of their groups or
+    /// periods.
     pub fn run(
         &self,
         model: &ModelInput,

@@ -13,7 +13,7 @@ use crate::{Error, Result};
 /// The top words of one topic, component or class.
 #[derive(Debug, Clone, PartialEq)]
 pub struct TopWords {
-    /// Counted from 0.
+    /// Its number in the model, counted from 0.
     pub number: usize,
     /// A topic's name, or a class's label.
     pub name: Option<String>,

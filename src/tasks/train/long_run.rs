@@ -182,12 +182,12 @@ impl<'a> Workers<'a> {
         &self.engines[0]
     }
 
-    /// For work that no team shares.
+    /// The run for work that no communicator shares.
     pub fn run_alone(&self) -> Run<'_> {
         Run::new(self.engine(), self.task)
     }
 
-    /// Has each member of the team call `fit`, and returns the first one's model.
+    /// Has each rank of the communicator call `fit`, and returns the first one's model.
     pub fn train(&self, fit: impl Fn(&Run) -> Result<Model> + Sync) -> Result<Model> {
         let task = self.task;
         let engines = &self.engines;

@@ -57,7 +57,8 @@ pub enum BaseModel {
 }
 
 impl Train {
-    /// Does the task. There is no model after a dry run, nor on a job's ranks other than the first.
+    /// Trains on `documents`, building on `base` if one is given, and returns the model. There is
+    /// none after a dry run, nor on a job's ranks other than the first.
     pub fn run(
         &self,
         documents: &Documents,

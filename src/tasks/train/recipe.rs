@@ -48,13 +48,13 @@ pub trait TrainingRequest: Default + Serialize + DeserializeOwned {
     /// The model that it trains.
     fn recipe(&self) -> &Recipe;
 
-    /// The same, to be changed.
+    /// The model that it trains, to be changed in place.
     fn recipe_mut(&mut self) -> &mut Recipe;
 
     /// The names of its fields that do not apply to its kind of model.
     fn foreign_options(&self) -> Vec<String>;
 
-    /// With these settings, and all else at its default.
+    /// A request with these settings, and all else at its default.
     fn new(settings: impl Into<Settings>) -> Self {
         let mut request = Self::default();
         request.recipe_mut().settings = settings.into();
@@ -173,7 +173,7 @@ pub(in crate::tasks) struct Resolved {
 
 impl Resolved {
     /// Says how the file of seed words was understood.
-    pub fn describe_seed_words(&self, observer: &dyn Observer) -> Result<()> {
+    pub(crate) fn describe_seed_words(&self, observer: &dyn Observer) -> Result<()> {
         let table = self.seed_table.as_ref();
         table.map_or(Ok(()), |table| table.seed_topics(observer).map(drop))
     }

@@ -100,7 +100,8 @@ impl Layout {
 }
 
 impl Transform {
-    /// Does the task.
+    /// Turns `documents` into vectors under `model`, and returns their counts of known tokens, with
+    /// the vectors unless those went to a file or the stream.
     pub fn run(
         &self,
         model: &ModelInput,
