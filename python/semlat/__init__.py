@@ -11,7 +11,9 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from ._native import VERSION as __version__  # noqa: F401
+from . import _native
+
+__version__ = _native.VERSION
 
 if TYPE_CHECKING:
     from ._api import *

@@ -13,6 +13,7 @@ from sklearn.base import BaseEstimator
 
 from ._native import estimators, training
 from ._work import ESTIMATOR_KEYWORDS
+from .errors import SettingError
 
 # Flags turn these off, and a parameter turns them on.
 NEGATED = {"fixed_priors": "learn_priors", "no_normalize": "normalize"}
@@ -70,9 +71,10 @@ class Configured(BaseEstimator):  # type: ignore[misc]
         """A `Call`'s keywords, and the aliases by which its messages name the parameters."""
         known = options_of(self._kind)
         options = {name: value for name, value in parameters.items() if name in known}
-        for name in NEGATED.values():
-            if name in options:
-                options[known[name][0]] = not options.pop(name)
+        for name in options.keys() & NEGATED.values():
+            if options[name] not in (True, False):
+                raise SettingError(f"{name} must be True or False, not {options[name]!r:.60}")
+            options[known[name][0]] = not options.pop(name)
         aliases = {name: option for name, (option, _) in known.items() if option in ESTIMATOR_KEYWORDS}
         return options, aliases
 

@@ -160,6 +160,7 @@ def test_word_vectors_answer_as_numpy_does(posts):
         (lambda texts: semlat.LDA(-2).fit(texts), semlat.SettingError, "^n_components: invalid value"),
         (lambda texts: semlat.LDA(method="batch").fit(texts), semlat.SettingError, "`gibbs`, `variational`"),
         (lambda texts: semlat.LDA(stop_words="english").fit(texts), semlat.SettingError, "language="),
+        (lambda texts: semlat.LDA(learn_priors="no").fit(texts), semlat.SettingError, "True or False"),
         (lambda texts: semlat.LDA(n_jobs=0).fit(texts), semlat.SettingError, "n_jobs"),
         (lambda texts: semlat.LDA(device="gpu:99").fit(texts), semlat.GpuError, "adapter"),
         (lambda texts: semlat.LDA(min_df=500).fit(texts), semlat.InputError, "min_df"),
