@@ -15,7 +15,7 @@ pub(crate) const MIN_GROUPS: usize = 16;
 /// A large corpus gets more groups, which bounds what a step holds.
 const GROUP_TOKENS: usize = 1 << 23;
 
-/// A team member's share of the documents that have words, with a word id repeated for each time
+/// One process's share of the documents that have words, with a word id repeated for each time
 /// that it occurs.
 ///
 /// Documents are dealt to the groups in turn, which mixes a corpus that is sorted by label. A group
@@ -26,7 +26,7 @@ pub(crate) struct Bags {
     pub groups: Vec<Group>,
     /// For each document.
     pub origins: Vec<Origin>,
-    /// Of the whole team, like the two below.
+    /// This and the two below cover all processes.
     pub word_totals: Vec<usize>,
     pub all_tokens: usize,
     /// Empty ones included.
@@ -35,7 +35,7 @@ pub(crate) struct Bags {
 
 pub(crate) struct Group {
     pub documents: Range<usize>,
-    /// Where those would start in the bags of a team of one.
+    /// Where those would start in the bags of a lone process.
     pub first_position: usize,
 }
 
@@ -168,7 +168,7 @@ impl Bags {
         Self::deal(lengths, fill, vocabulary_size as usize, &Alone)
     }
 
-    /// About `tokens` of this member's, in whole documents from all over, for a team of one.
+    /// About `tokens` of this process's, in whole documents from all over, for a lone process.
     pub fn evenly_spaced(&self, tokens: usize) -> Result<Self> {
         let spans = Vec::from_iter(
             self.spans()
@@ -202,7 +202,7 @@ impl Bags {
         first_from(span.start)..first_from(span.end)
     }
 
-    /// For each group, where it would lie in the bags of a team of one.
+    /// For each group, where it would lie in the bags of a lone process.
     pub fn whole_spans(&self) -> impl Iterator<Item = Range<usize>> {
         let span = |group: &Group| {
             group.first_position..group.first_position + self.span(group.documents.clone()).len()

@@ -63,6 +63,8 @@ impl Tokens {
 }
 
 impl Corpus {
+    /// Writes a prepared corpus, a `.slc` file, which [`open`](Self::open) reads without tokenising
+    /// again.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         self.save_with(path.as_ref(), || Ok(()))
     }

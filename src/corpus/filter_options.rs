@@ -8,32 +8,42 @@ use crate::message::{Message, field, switch};
 use crate::text::Language;
 use crate::{Error, Result};
 
+/// Which of a corpus's words a [`Vocabulary`](super::Vocabulary) keeps, and which count as one.
+///
 /// Every limit that is left unset gets a default that suits the size of the corpus.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct VocabularyOptions {
     /// Turns off every default filter, leaving only those set here.
     pub keep_all: bool,
-    /// Detected when unset.
+    /// The language whose stop list, clitics and stemmer apply. It is detected when unset.
     pub language: Option<Language>,
     /// Further languages, whose stop lists and clitics apply beside those of `language`.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub other_languages: Vec<Language>,
+    /// The main list of words to leave out.
     pub stop_words: StopWords,
+    /// Words to leave out beside those of `stop_words`.
     pub extra_stop_words: Vec<String>,
-    /// In characters. Chinese and Korean characters are exempt.
+    /// The fewest characters that a word may have. Chinese and Korean characters are exempt.
     pub min_length: Option<usize>,
+    /// Keeps only words that occur at least this often.
     pub min_count: Option<u64>,
+    /// Keeps only words that are in at least this many documents.
     pub min_df: Option<DocumentLimit>,
+    /// Keeps only words that are in at most this many documents.
     pub max_df: Option<DocumentLimit>,
+    /// Keeps at most this many words, the most frequent.
     pub max_words: Option<usize>,
-    /// Porter's stemmer for English, and Snowball's for other languages.
+    /// Reduces words to stems, by Porter's stemmer for English and Snowball's for other languages.
     pub stem: bool,
-    /// By WordNet, for English.
+    /// Reduces English words to their dictionary forms, by WordNet.
     pub lemmatize: bool,
+    /// Counts words that differ only in their accents as one.
     pub strip_accents: bool,
     /// Counts neighbours as one word if their NPMI is at least this.
     pub phrases: Option<f64>,
+    /// Decides the limits that are left unset.
     pub defaults: FilterDefaults,
 }
 
@@ -48,9 +58,12 @@ pub enum FilterDefaults {
     Search,
     /// Every word stays, stop words and single letters too.
     Classifier,
-    /// Only words that occur less often than this go. The vocabulary remembers what else it drops,
+    /// Only rare words go. The vocabulary remembers what else it drops,
     /// so that an update does not add it and n-grams do not make vectors for it.
-    WordVectors { min_count: u64 },
+    WordVectors {
+        /// The fewest times that a word must occur, unless the options set a limit of their own.
+        min_count: u64,
+    },
 }
 
 impl VocabularyOptions {
@@ -113,7 +126,7 @@ impl VocabularyOptions {
     }
 
     /// With these languages, the main one first. With none, they are detected.
-    pub fn with_languages(self, languages: &[Language]) -> Self {
+    pub(crate) fn with_languages(self, languages: &[Language]) -> Self {
         let mut distinct = Vec::new();
         for language in languages {
             distinct.extend((!distinct.contains(language)).then_some(*language));
@@ -126,7 +139,7 @@ impl VocabularyOptions {
     }
 
     /// The user's own entries, from both lists.
-    pub fn given_stop_words(&self) -> impl Iterator<Item = &String> {
+    pub(crate) fn given_stop_words(&self) -> impl Iterator<Item = &String> {
         let own = match &self.stop_words {
             StopWords::OfLanguage => &[][..],
             StopWords::List(entries) => entries,
@@ -135,6 +148,7 @@ impl VocabularyOptions {
     }
 }
 
+/// Where a vocabulary's stop list comes from.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum StopWords {
@@ -149,7 +163,9 @@ pub enum StopWords {
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(untagged)]
 pub enum DocumentLimit {
+    /// Exactly this many documents.
     Count(u64),
+    /// This share, from 0 to 1, of the documents that are not empty.
     Share(f64),
 }
 
@@ -178,22 +194,28 @@ impl FromStr for DocumentLimit {
     }
 }
 
+/// How a vocabulary's main language was decided.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum LanguageChoice {
+    /// The options named it.
     Given,
+    /// It was recognised from the text.
     Detected,
     /// Detection was not conclusive, so English stands in.
     Assumed,
 }
 
+/// What building a vocabulary left out, and by which languages' rules.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct FilterReport {
+    /// The main language and how it was decided, if any was needed.
     pub language: Option<(Language, LanguageChoice)>,
-    /// Those that were given or detected beside it.
+    /// The languages that were given or detected beside the main one.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub other_languages: Vec<Language>,
-    /// Their stop words that were dropped although the main language's text uses them too.
+    /// The stop words of those languages that were dropped although the main language's text uses
+    /// them too.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub shared_stop_words: Vec<String>,
     /// The filters that removed anything, in the order that they ran.
@@ -203,14 +225,14 @@ pub struct FilterReport {
 pub(super) const GIVEN_STOP_WORDS: &str = "given stop words";
 
 impl FilterReport {
-    /// The main one first.
+    /// Every language whose rules were applied, the main one first.
     pub fn languages(&self) -> impl Iterator<Item = Language> {
         let main = self.language.map(|(language, _)| language);
         main.into_iter().chain(self.other_languages.iter().copied())
     }
 
     /// Says so if `options` stem or lemmatise text in several languages by the rules of one.
-    pub fn reduction_warning(&self, options: &VocabularyOptions) -> Option<Message> {
+    pub(crate) fn reduction_warning(&self, options: &VocabularyOptions) -> Option<Message> {
         let (language, _) = self.language.filter(|_| !self.other_languages.is_empty())?;
         let option = (options.stem.then_some(switch("stem")))
             .or(options.lemmatize.then_some(switch("lemmatize")))?;
@@ -221,18 +243,22 @@ impl FilterReport {
         )))
     }
 
-    pub fn used_given_stop_words(&self) -> bool {
+    /// Whether the user's own stop words removed anything.
+    pub(crate) fn used_given_stop_words(&self) -> bool {
         self.removed
             .iter()
             .any(|removed| removed.filter == GIVEN_STOP_WORDS)
     }
 }
 
+/// What one filter took out of a vocabulary.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Removed {
-    /// Its name as files and rows hold it. [`name`](Self::name) is the form for messages.
+    /// The filter's name as files and rows hold it. [`name`](Self::name) is the form for messages.
     pub filter: String,
+    /// How many distinct words it removed.
     pub words: u64,
+    /// How many tokens of the corpus those words had.
     pub tokens: u64,
     /// The words themselves, commonest first, for a language's stop list and for `max_df`. Rare
     /// words and the user's own stop words may be private, and are not kept.

@@ -56,7 +56,7 @@ impl Corpus {
 
     /// Puts the column that holds the ids, if there is one, in the place of row numbers, and reports the
     /// choice. `wanted` are the ids that will be looked up, and may be none.
-    pub fn settle_ids(&mut self, wanted: &[&str], observer: &dyn Observer) -> Result<()> {
+    pub(crate) fn settle_ids(&mut self, wanted: &[&str], observer: &dyn Observer) -> Result<()> {
         self.ids = self.ids_by(Basis::Name, wanted, observer)?.clone();
         self.has_own_ids = true;
         Ok(())

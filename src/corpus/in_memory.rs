@@ -66,7 +66,8 @@ impl Loading<'_> {
 }
 
 impl Corpus {
-    /// Tokens are taken as they are, and may hold spaces. Empty ones are skipped.
+    /// A corpus of token lists. Tokens are used exactly as given, and may contain spaces. Empty
+    /// ones are skipped.
     pub fn from_tokens<T: AsRef<str>>(
         documents: impl IntoIterator<Item = impl IntoIterator<Item = T>>,
     ) -> Result<Self> {
@@ -97,9 +98,11 @@ impl Corpus {
         ))
     }
 
-    /// Each row has places in `words` with their counts. The result is that of a count file.
+    /// A corpus with no word order, as from a count file. Each row is a document, as pairs of a
+    /// place in `words` and a count.
     ///
     /// # Panics
+    ///
     /// If a place is past the words.
     pub fn from_counts(
         rows: impl IntoIterator<Item = Vec<(u32, u32)>>,
@@ -155,6 +158,7 @@ impl Corpus {
         }
     }
 
+    /// Replaces the ids. It fails unless there is one for each document.
     pub fn set_ids(&mut self, ids: Strings) -> Result<()> {
         self.check_len("ids", &ids)?;
         self.ids = ids;
@@ -162,7 +166,7 @@ impl Corpus {
         Ok(())
     }
 
-    /// The texts that the tokens were cut from, for reports to quote.
+    /// Sets the texts that the tokens were cut from, for reports to quote.
     pub fn set_texts(&mut self, texts: Strings) -> Result<()> {
         self.check_len("texts", &texts)
             .map(|()| self.texts = Some(texts))

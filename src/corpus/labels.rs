@@ -33,7 +33,7 @@ impl Column {
     }
 
     /// As [`as_labels`](Self::as_labels), for work that puts each document in one class or group.
-    pub fn as_single_labels(&self) -> Result<Self> {
+    pub(crate) fn as_single_labels(&self) -> Result<Self> {
         let labels = self.as_labels();
         let cells = || labels.values.iter();
         // Beside `(10, 20]`, the cell `[0, 10]` is a range too.
@@ -79,7 +79,7 @@ impl Corpus {
 
     /// Whether each document has one of the labels, which is not known for one with no label.
     /// Fails on a label that no document has.
-    pub fn has_any_label(&self, wanted: &[String]) -> Result<Vec<Option<bool>>> {
+    pub(crate) fn has_any_label(&self, wanted: &[String]) -> Result<Vec<Option<bool>>> {
         let labels = self
             .column("label", &field("label_column"))?
             .as_single_labels()?;

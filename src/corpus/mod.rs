@@ -55,7 +55,7 @@ pub use filter_options::{
 };
 pub(crate) use known_words::KnownWords;
 pub(crate) use lengths::Lengths;
-pub use origin::Origin;
+use origin::Origin;
 pub use record::Exposure;
 pub(crate) use record::{Hashing, TrainingRecord};
 pub use split::Split;
@@ -69,6 +69,8 @@ use crate::store::{Array, Spill, Strings};
 use crate::text::Tokenizer;
 use crate::{Error, Result};
 
+/// Documents as tokens, with their ids and columns. Nothing is filtered out, so one corpus serves
+/// every model.
 pub struct Corpus {
     /// For messages only; it is not stored.
     name: String,
@@ -95,7 +97,9 @@ pub struct Corpus {
 /// One of the input's own columns, with a value for every document.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Column {
+    /// The column's name, as in the input's header.
     pub name: String,
+    /// One cell for each document, in order. A missing cell is empty.
     pub values: Strings,
 }
 
@@ -110,14 +114,17 @@ impl Corpus {
         builder::from_texts(texts, tokenizer, ReadSettings::default(), None)
     }
 
+    /// What messages call the corpus, such as the path that it was read from.
     pub fn name(&self) -> &str {
         &self.name
     }
 
+    /// The rules by which its text was cut into tokens.
     pub fn tokenizer(&self) -> Tokenizer {
         self.tokenizer
     }
 
+    /// The options that its input was read with, which a model keeps for new text.
     pub fn reading(&self) -> &ReadSettings {
         &self.reading
     }
@@ -127,14 +134,16 @@ impl Corpus {
         !self.from_counts
     }
 
-    /// `what` needs it, such as "word vectors".
-    pub fn require_word_order(&self, what: &str) -> Result<()> {
+    /// Fails on a corpus of counts. `what` names the work that needs the order, such as "word
+    /// vectors".
+    pub(crate) fn require_word_order(&self, what: &str) -> Result<()> {
         let problem = format!("a count file has no word order, which {what} need; give the text");
         self.has_word_order()
             .then_some(())
             .ok_or_else(|| Error::input(&self.name, problem))
     }
 
+    /// The number of documents, empty ones included.
     pub fn document_count(&self) -> usize {
         self.ids.len()
     }
@@ -144,23 +153,27 @@ impl Corpus {
         self.spans().filter(|span| !span.is_empty()).count() as u64
     }
 
+    /// The number of tokens in all documents together.
     pub fn token_count(&self) -> usize {
         self.offsets[self.document_count()] as usize
     }
 
+    /// The distinct words, in order of first appearance.
     pub fn words(&self) -> &Strings {
         &self.words
     }
 
+    /// Each document's id. Input that has none is numbered by row, from 1.
     pub fn ids(&self) -> &Strings {
         &self.ids
     }
 
-    /// Only for raw input that was read with `keep_text`.
+    /// Each document's text, if it was raw input that was read with `keep_text`.
     pub fn texts(&self) -> Option<&Strings> {
         self.texts.as_ref()
     }
 
+    /// The values that the documents have beside their text, such as labels and dates.
     pub fn columns(&self) -> &[Column] {
         &self.columns
     }
@@ -178,7 +191,7 @@ impl Corpus {
     }
 
     /// Takes the labels from the column of that name. It is false if there is none.
-    pub fn take_labels_from(&mut self, name: &str) -> bool {
+    pub(crate) fn take_labels_from(&mut self, name: &str) -> bool {
         let Ok(column) = self.column(name, "") else {
             return false;
         };
@@ -216,11 +229,13 @@ impl Corpus {
         self.offsets[document] as usize..self.offsets[document + 1] as usize
     }
 
+    /// The [`span`](Self::span) of each document, in order.
     pub fn spans(&self) -> impl ExactSizeIterator<Item = Range<usize>> {
         (0..self.document_count()).map(|document| self.span(document))
     }
 
-    /// A team member's documents. The shares have about equally many tokens.
+    /// The documents of one process of a distributed run. The shares have about equally many
+    /// tokens.
     pub(crate) fn share(&self, communicator: &dyn Communicator) -> Range<usize> {
         let start = |rank: usize| match rank == communicator.size() {
             true => self.document_count(),

@@ -5,8 +5,9 @@ use serde::{Deserialize, Serialize};
 use super::{Corpus, StopWords, VocabularyOptions};
 use crate::input::ReadSettings;
 
+/// The release, the reading and the filters that made a vocabulary.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Origin {
+pub(crate) struct Origin {
     /// The release of semlat that trained, updated or imported the model.
     pub version: String,
     pub reading: ReadSettings,

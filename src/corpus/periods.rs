@@ -10,7 +10,7 @@ pub(super) const PERIOD: &str = "period";
 
 impl Column {
     /// The kind of its values, if it is the column `period` and they are all of one kind.
-    pub fn period(&self) -> Option<Period> {
+    pub(crate) fn period(&self) -> Option<Period> {
         let filled = self
             .values
             .iter()
@@ -21,7 +21,7 @@ impl Column {
     }
 
     /// A group for each value in each period, such as `Green, 2024-Q1`. With one period the groups stay.
-    pub fn split_by(&self, periods: &Self) -> Self {
+    pub(crate) fn split_by(&self, periods: &Self) -> Self {
         let mut dated = periods.values.iter().filter(|period| !period.is_empty());
         let first = dated.next();
         if self == periods || dated.all(|period| Some(period) == first) {

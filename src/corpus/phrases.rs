@@ -20,6 +20,8 @@ const ROUNDS: usize = 2;
 const MIN_TOKENS: u64 = 5;
 
 impl VocabularyOptions {
+    /// The value of [`phrases`](Self::phrases) that applies when phrases are asked for with no
+    /// threshold.
     pub const DEFAULT_PHRASE_THRESHOLD: f64 = 0.5;
 
     /// The user's stop words as tokens. An entry of several is a phrase, with spaces between them.

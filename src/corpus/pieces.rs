@@ -58,6 +58,8 @@ impl Corpus {
         ids.skip(1).last()
     }
 
+    /// Cuts the documents into pieces, each of which becomes a document.
+    ///
     /// A piece's id is its document's with `#` and its number from 1. It keeps the document's
     /// columns, and has the document's id as `source`. An empty document stays, as one piece.
     pub fn cut(mut self, cut: Cut) -> Result<Self> {

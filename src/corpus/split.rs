@@ -19,23 +19,26 @@ fn pieces_advice() -> String {
     )
 }
 
-/// Each side keeps its documents' order, ids and columns.
+/// A corpus in two parts, for training and for testing. Each keeps its documents' order, ids and
+/// columns.
 pub struct Split {
+    /// The documents to train on.
     pub train: Corpus,
+    /// The documents that are held out.
     pub test: Corpus,
     /// For each document that was split, whether it is in `test`.
     pub is_held_out: Vec<bool>,
-    /// The labels that were each split by themselves, or 0.
+    /// How many labels were each split by themselves, or 0 if the split ignored labels.
     pub labels: usize,
     /// Where labels are classes, those that have no document in `test`.
     pub untested: Vec<String>,
-    /// Documents that went with an earlier copy of themselves.
+    /// How many documents went to the side of an earlier copy of themselves.
     pub copies: usize,
 }
 
 impl Split {
     /// Finds what is wrong with the share before any document is read.
-    pub fn check(holdout: f64) -> Result<()> {
+    pub(crate) fn check(holdout: f64) -> Result<()> {
         if holdout > 0.0 && holdout < 1.0 {
             return Ok(());
         }
@@ -47,7 +50,7 @@ impl Split {
     }
 
     /// Fails if a classifier that learns from `train` could get nothing in `test` right.
-    pub fn check_labels(&self) -> Result<()> {
+    pub(crate) fn check_labels(&self) -> Result<()> {
         let [trained, tested] = [&self.train, &self.test].map(|side| {
             let cells = side
                 .label_column()
@@ -69,7 +72,8 @@ impl Split {
         Err(Error::input(self.test.name(), problem))
     }
 
-    /// Neither file is replaced until both are written, since sides of different splits overlap.
+    /// Writes both sides as prepared corpora. Neither file is replaced until both are written,
+    /// since sides of different splits overlap.
     pub fn save(&self, train: impl AsRef<Path>, test: impl AsRef<Path>) -> Result<()> {
         self.train
             .save_with(train.as_ref(), || self.test.save(test))
@@ -85,7 +89,8 @@ impl Corpus {
         self.split_by(&[], holdout, seed)
     }
 
-    /// The same, and documents with one value in a column of `together` stay on one side too.
+    /// As [`split`](Self::split), and documents with one value in a column of `together` stay on
+    /// one side too.
     pub fn split_by(&self, together: &[&Column], holdout: f64, seed: u64) -> Result<Split> {
         let mut groups = Groups::of_copies(self)?;
         if let Some(first_pieces) = self.first_pieces() {
@@ -98,7 +103,7 @@ impl Corpus {
     }
 
     /// As [`split`](Self::split), but the pieces of one text may fall on both sides.
-    pub fn split_pieces(&self, holdout: f64, seed: u64) -> Result<Split> {
+    pub(crate) fn split_pieces(&self, holdout: f64, seed: u64) -> Result<Split> {
         self.split_groups(Groups::of_copies(self)?, holdout, seed)
     }
 

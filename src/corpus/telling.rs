@@ -10,10 +10,12 @@ use super::{Corpus, Vocabulary};
 use crate::Result;
 use crate::compute::Accumulator;
 
-/// The most telling first.
+/// The words that set a class, a cluster or a dimension apart from the rest.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct TellingWords {
+    /// The words, the most telling first.
     pub words: Vec<String>,
+    /// Each word's score, by which they are ordered.
     pub weights: Vec<f64>,
 }
 

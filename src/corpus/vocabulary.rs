@@ -16,7 +16,9 @@ use crate::store::{Container, ContainerWriter, Strings};
 use crate::text::{Language, Reduction, Tokenizer, is_code, parts};
 use crate::{Error, Feature, Result};
 
-/// Words in falling frequency, with ties in byte order. Imported words keep their file's order.
+/// A model's words, with the rules that map any corpus's words to them.
+///
+/// Words are in falling frequency, with ties in byte order. Imported words keep their file's order.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Vocabulary {
     pub(super) description: Description,
@@ -97,14 +99,17 @@ pub(super) fn without_clitics(languages: impl Iterator<Item = Language>, word: &
 }
 
 impl Vocabulary {
+    /// The number of words.
     pub fn len(&self) -> usize {
         self.words.len()
     }
 
+    /// Whether it has no words.
     pub fn is_empty(&self) -> bool {
         self.words.is_empty()
     }
 
+    /// The words. A word's place here is its id in the model.
     pub fn words(&self) -> &Strings {
         &self.words
     }
@@ -133,12 +138,12 @@ impl Vocabulary {
         &mut self.description.origin.reading
     }
 
-    pub fn origin(&self) -> &Origin {
+    pub(crate) fn origin(&self) -> &Origin {
         &self.description.origin
     }
 
     /// How words are made to count as one.
-    pub fn reduction(&self) -> Reduction {
+    pub(crate) fn reduction(&self) -> Reduction {
         self.description.reduction
     }
 
@@ -207,7 +212,7 @@ impl Vocabulary {
     }
 
     /// Texts in memory, such as queries, cut up as the training text was.
-    pub fn read_queries<T: AsRef<str>>(
+    pub(crate) fn read_queries<T: AsRef<str>>(
         &self,
         texts: impl IntoIterator<Item = T>,
         tokenizer: Tokenizer,

@@ -17,6 +17,7 @@ use crate::text::{ArabicLetters, Language, Reduction, is_bare_number, parts};
 use crate::{Error, Result};
 
 impl Vocabulary {
+    /// Counts the corpus's words, and keeps those that pass the filters. It fails if none is left.
     pub fn build(corpus: &Corpus, options: &VocabularyOptions) -> Result<Self> {
         let resolved = &options.resolved();
         let mut vocabulary = Self::build_with_phrases(corpus, resolved)?;

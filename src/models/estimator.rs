@@ -103,7 +103,8 @@ pub struct UnusedOptions {
     pub problem: Message,
 }
 
-/// Training that goes in steps. It has checkpoints and a dry run, and a team can share it.
+/// Training that goes in steps. It has checkpoints and a dry run, and several processes can share
+/// it.
 pub trait Stepwise: Sync {
     /// What training takes, with the settings that train a sample as they would the whole corpus.
     fn estimate(
@@ -160,7 +161,7 @@ impl GivenOptions {
     }
 
     /// Fails if any of `names` was set, since the option `other` rules them out.
-    pub fn refuse_beside(&self, other: &str, names: &[impl AsRef<str>]) -> Result<()> {
+    pub(crate) fn refuse_beside(&self, other: &str, names: &[impl AsRef<str>]) -> Result<()> {
         match names.iter().find(|name| self.has(name.as_ref())) {
             Some(name) => Err(Error::setting(format!(
                 "{} cannot be used with {}",

@@ -45,11 +45,6 @@ impl TopicModel {
             corpus,
         ))
     }
-
-    /// The [`trained_share`](Exposure::trained_share) of its [`exposure`](Self::exposure).
-    pub fn trained_part(&self, corpus: &Corpus) -> Result<Option<f64>> {
-        Ok(self.exposure(corpus)?.trained_share())
-    }
 }
 
 impl WordVectors {
@@ -69,11 +64,6 @@ impl Classifier {
             true => own,
             false => own.or_worse(self.features().exposure(corpus)?),
         })
-    }
-
-    /// The [`trained_share`](Exposure::trained_share) of its [`exposure`](Self::exposure).
-    pub fn trained_part(&self, corpus: &Corpus) -> Result<Option<f64>> {
-        Ok(self.exposure(corpus)?.trained_share())
     }
 
     /// For the test side of the split that it was trained on, which only its features can have met.

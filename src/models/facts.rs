@@ -25,9 +25,9 @@ pub enum Fact {
 /// Who the facts are for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Detail {
-    /// A person, who is spared the training curve and empty names.
+    /// For a person, who is spared the training curve and empty names.
     Brief,
-    /// A program.
+    /// For a program, which gets every fact.
     Full,
 }
 

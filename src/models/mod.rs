@@ -42,11 +42,15 @@ use vectors::WordVectors;
 /// A saved model of any kind.
 #[derive(Clone)]
 pub enum Model {
+    /// A topic model of any kind.
     Topics(Box<TopicModel>),
+    /// Word vectors, trained or imported.
     Vectors(Box<WordVectors>),
+    /// Weights for words and n-grams.
     TfIdf(Box<TfIdf>),
+    /// Latent semantic analysis or principal components.
     Lsa(Box<Lsa>),
-    /// Its vocabulary and its vectors are those of its feature model.
+    /// A classifier, whose vocabulary and vectors are those of its feature model.
     Classifier(Box<Classifier>),
 }
 
@@ -85,7 +89,7 @@ impl Model {
         }
     }
 
-    /// Itself, or a classifier's feature model.
+    /// A classifier's feature model, or for any other kind the model itself.
     pub fn features(&self) -> &Self {
         match self {
             Self::Classifier(model) => model.features(),
@@ -132,7 +136,7 @@ impl Model {
     }
 
     /// Whether turning documents into vectors is work for an engine. Else it runs on the CPU.
-    pub fn has_kernel(&self) -> bool {
+    pub(crate) fn has_kernel(&self) -> bool {
         self.embedding().has_kernel()
     }
 

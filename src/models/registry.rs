@@ -105,6 +105,15 @@ pub enum TopicParams {
 }
 
 impl TopicParams {
+    /// The fewest known words with which a document takes part in training. A kind that has no
+    /// such option leaves out only empty documents.
+    pub(super) fn min_tokens(&self) -> usize {
+        let option = Settings::from(self.clone()).option("min_tokens");
+        option.map_or(1, |value| {
+            usize::deserialize(value).expect("`min_tokens` is a whole number")
+        })
+    }
+
     /// With exactly this many topics and iterations.
     pub(super) fn with_size(mut self, topics: usize, iterations: u32) -> Self {
         let (own_topics, own_iterations) = match &mut self {
@@ -167,5 +176,19 @@ mod tests {
         for settings in all {
             assert_eq!(settings.with("seed", 1).unwrap(), settings);
         }
+    }
+
+    #[test]
+    fn each_topic_model_gives_its_min_tokens() {
+        let lda = TopicParams::Lda(LdaParams {
+            min_tokens: 7,
+            ..Default::default()
+        });
+        let plsi = TopicParams::Plsi(PlsiParams {
+            min_tokens: 4,
+            ..Default::default()
+        });
+        assert_eq!(lda.min_tokens(), 7);
+        assert_eq!(plsi.min_tokens(), 4);
     }
 }

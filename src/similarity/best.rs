@@ -4,10 +4,12 @@ use std::collections::BinaryHeap;
 
 use super::Metric;
 
+/// One of the rows that are nearest to a row of the first matrix.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Match {
-    /// A row of the second matrix.
+    /// The number of the row in the second matrix.
     pub other: usize,
+    /// The metric's value for the pair.
     pub value: f32,
 }
 

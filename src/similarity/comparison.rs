@@ -16,6 +16,8 @@ use crate::{Error, Result};
 const BAND_CELLS: usize = 1 << 22;
 const MAX_BAND_ROWS: usize = 4096;
 
+/// Two matrices and a metric, checked and ready to compare each row of one with each row of the
+/// other.
 pub struct Comparison<'a> {
     pub(super) left: Cow<'a, Rows>,
     pub(super) right: Cow<'a, Rows>,
@@ -43,7 +45,8 @@ pub(crate) trait Comparer: Send {
 }
 
 impl<'a> Comparison<'a> {
-    /// Fails on unequal widths, and on the first value that the metric cannot take.
+    /// Compares the rows of `left` with those of `right`. It fails on unequal widths, and on the
+    /// first value that the metric cannot take.
     pub fn new(left: &'a Rows, right: &'a Rows, metric: Metric) -> Result<Self> {
         if metric == Metric::SoftCosine {
             let problem = format!(

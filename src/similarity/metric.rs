@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+/// A measure of how alike two vectors are, which is a similarity or a distance.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[serde(rename_all = "kebab-case")]
@@ -31,7 +32,7 @@ impl Metric {
     }
 
     /// Whether rows are taken as distributions, and so scaled to sum to 1.
-    pub fn needs_distributions(self) -> bool {
+    pub(crate) fn needs_distributions(self) -> bool {
         matches!(
             self,
             Self::JensenShannon | Self::Hellinger | Self::KullbackLeibler
@@ -62,7 +63,7 @@ impl Metric {
     }
 
     /// What a [`score`](Self::score) is, for people.
-    pub fn meaning_of_score(self) -> String {
+    pub(crate) fn meaning_of_score(self) -> String {
         match self {
             Self::Cosine | Self::SoftCosine => self.meaning().to_owned(),
             Self::JensenShannon | Self::Hellinger => format!("1 - {}", self.meaning()),

@@ -40,7 +40,7 @@ pub use rows::Rows;
 pub use words::WordSimilarity;
 
 /// How far any engine's value may be from the float64 one, or for a value over 1, by what part.
-pub const TOLERANCE: f64 = 1e-5;
+pub(crate) const TOLERANCE: f64 = 1e-5;
 
 /// This module's GPU kernels, at ordinary and at extreme sizes.
 #[cfg(test)]

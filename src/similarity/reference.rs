@@ -9,8 +9,9 @@ use crate::compute::Accumulator;
 use crate::linalg::{sum_of_squares, widened};
 use crate::{Error, Result};
 
-/// `H(sum of w p) - sum of w H(p)` with natural logarithms: the divergence, not its root.
+/// The Jensen-Shannon divergence of any number of weighted distributions.
 ///
+/// It is `H(sum of w p) - sum of w H(p)` with natural logarithms: the divergence, not its root.
 /// Each distribution is scaled to sum to 1, and so are the weights.
 pub fn generalized_jensen_shannon(
     distributions: &[impl AsRef<[f64]>],

@@ -13,7 +13,7 @@ use crate::store::zeroed_table;
 use crate::{Engine, Observer, Result};
 
 impl Comparison<'_> {
-    /// Rows of the first matrix x rows of the second.
+    /// The value of every pair, as rows of the first matrix x rows of the second.
     pub fn matrix(&self, engine: &Engine, observer: &dyn Observer) -> Result<Array2<f32>> {
         let advice = format!(
             "Ask for only the {} few of each row, or give fewer rows at a time.",

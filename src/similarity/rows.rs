@@ -13,7 +13,8 @@ use crate::{Error, Result};
 /// So that a Euclidean distance fits single precision.
 const LARGEST_COORDINATE: f64 = 1e30;
 
-/// Made from an `Array2` of `f32` or `f64`, or from [`SparseRows`].
+/// A dense or sparse matrix with a vector in each row. It is made from an `Array2` of `f32` or
+/// `f64`, or from [`SparseRows`].
 #[derive(Debug, Clone, PartialEq)]
 pub struct Rows {
     name: String,
@@ -48,11 +49,12 @@ impl Rows {
         }
     }
 
+    /// What errors call it, which is `the matrix` unless it is [`named`](Self::named).
     pub fn name(&self) -> &str {
         &self.name
     }
 
-    /// Rows and columns.
+    /// The numbers of rows and of columns.
     pub fn shape(&self) -> (usize, usize) {
         match &self.values {
             Values::Single(values) => values.dim(),
@@ -61,14 +63,17 @@ impl Rows {
         }
     }
 
+    /// The number of rows.
     pub fn len(&self) -> usize {
         self.shape().0
     }
 
+    /// Whether it has no rows.
     pub fn is_empty(&self) -> bool {
         self.len() == 0
     }
 
+    /// The number of columns, which is the length of each vector.
     pub fn width(&self) -> usize {
         self.shape().1
     }
@@ -89,6 +94,7 @@ impl Rows {
         }
     }
 
+    /// The values, if they are sparse, as a TF-IDF model's vectors are.
     pub fn as_sparse(&self) -> Option<&SparseRows> {
         match &self.values {
             Values::Sparse(values) => Some(values),
@@ -155,7 +161,7 @@ impl Rows {
         let mut dense = Array2::<f32>::zeros((len, self.width()));
         let rows = dense
             .as_slice_mut()
-            .unwrap_or_default()
+            .expect("rows are contiguous")
             .par_chunks_mut(self.width())
             .enumerate();
         rows.for_each_init(scratch, |scratch, (at, cells)| {

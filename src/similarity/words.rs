@@ -15,6 +15,7 @@ use crate::linalg::widened;
 use crate::store::{FEWER_DOCUMENTS, require_table};
 use crate::{Engine, Error, Observer, Result};
 
+/// How alike each pair of words is, for [soft cosine](Comparison::soft).
 pub struct WordSimilarity(Factor);
 
 enum Factor {
@@ -42,9 +43,11 @@ impl WordSimilarity {
         Ok(Self(Factor::Dense(vectors)))
     }
 
-    /// From each word's similarities E to others, which need not be symmetric or consistent.
+    /// Builds it from each word's similarities E to others, which need not be symmetric or
+    /// consistent.
     ///
-    /// N is I + E / 2 with its rows scaled to unit length, so S is I + E to first order.
+    /// The result is N N', where N is I + E / 2 with its rows scaled to unit length. To first order
+    /// that is I + E.
     pub fn from_neighbors(similar: &SparseRows) -> Result<Self> {
         let words = similar.len();
         if similar.width() != words || !similar.weights().iter().all(|w| w.value.is_finite()) {
@@ -124,6 +127,7 @@ impl WordSimilarity {
         }
     }
 
+    /// Whether it has no words.
     pub fn is_empty(&self) -> bool {
         self.len() == 0
     }
@@ -132,7 +136,7 @@ impl WordSimilarity {
 /// Each row's weighted sum of the words' vectors.
 fn project(rows: &SparseRows, vectors: &Array2<f32>) -> Rows {
     let mut sums = Array2::<f64>::zeros((rows.len(), vectors.ncols()));
-    let cells = sums.as_slice_mut().unwrap_or_default();
+    let cells = sums.as_slice_mut().expect("rows are contiguous");
     cells
         .par_chunks_mut(vectors.ncols())
         .enumerate()

@@ -1,5 +1,6 @@
 //! An adapter that drops work, garbles what it sends or computes wrongly ends every job in an error.
 
+use semlat::models::Stepwise;
 use semlat::models::lda::LdaParams;
 use semlat::models::lsa::LsaParams;
 use semlat::models::plsi::PlsiParams;
@@ -245,7 +246,11 @@ fn a_gibbs_sweep_with_learned_priors_moves_no_table_and_keeps_within_the_project
         let of_ten_sweeps = long.bytes_up + long.bytes_down - short.bytes_up - short.bytes_down;
         let table = 4 * (vocabulary.len() * topics) as u64;
         assert!(of_ten_sweeps < table / 20, "{of_ten_sweeps} bytes");
-        let projected = params(topics, 20).plan(&corpus, &vocabulary).unwrap().1.gpu;
+        let projected = params(topics, 20)
+            .estimate(&corpus, &vocabulary)
+            .unwrap()
+            .1
+            .gpu;
         assert!(
             (long.peak_bytes..2 * long.peak_bytes).contains(&projected),
             "{projected} for {long:?}"

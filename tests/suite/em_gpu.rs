@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use semlat::compute::gpu::GpuWork;
 use semlat::evaluate::bound;
+use semlat::models::Stepwise;
 use semlat::models::lda::{Alpha, LdaParams, Method};
 use semlat::models::topic::SeedTopic;
 use semlat::testing::GpuOptions;
@@ -214,7 +215,9 @@ fn the_stated_memory_is_an_upper_bound_near_the_peak() {
     let corpus = Story::new(5, 1000, 1).corpus(100, 50);
     for method in [Method::Variational, Method::Online] {
         let params = lda(method, 20, 1);
-        let (_, resources) = params.plan(&corpus, &whole_vocabulary(&corpus)).unwrap();
+        let (_, resources) = params
+            .estimate(&corpus, &whole_vocabulary(&corpus))
+            .unwrap();
         fit(&params, &corpus, &engine);
         let peak = take_work(&engine).peak_bytes;
         assert!(

@@ -1,6 +1,7 @@
 //! Word vectors on a GPU: every shape of its kernels, what crosses to it, and its faults.
 
 use semlat::compute::gpu::GpuWork;
+use semlat::models::Stepwise;
 use semlat::models::vectors::{Method, WordVectors};
 use semlat::models::word2vec::Word2VecParams;
 use semlat::testing::{Faults, GpuOptions};
@@ -143,7 +144,9 @@ fn the_planned_gpu_memory_is_a_near_upper_bound() {
                 batch_size,
                 ..settings(kind, 100, 1)
             };
-            let (_, resources) = params.plan(&corpus, &whole_vocabulary(&corpus)).unwrap();
+            let (_, resources) = params
+                .estimate(&corpus, &whole_vocabulary(&corpus))
+                .unwrap();
             let Some(work) = work_of(&params, &corpus) else {
                 return;
             };

@@ -24,16 +24,18 @@ const MAX_PARTIAL_SHARE: f64 = 0.95;
 /// that a run was trained on.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Exposure {
+    /// The model was trained on none of the documents, or on too few to move a score.
     HeldOut,
     /// About this share of the distinct texts was trained on.
     PartlyTrainedOn(f64),
+    /// The model was trained on all of the documents, or on nearly all.
     TrainedOn,
     /// The documents are too few to tell, or the model has no record to check them by.
     Unknown,
 }
 
 impl Exposure {
-    /// As it is written in tables and JSON.
+    /// The verdict as tables and JSON write it, such as `held out`.
     pub fn name(self) -> &'static str {
         match self {
             Self::HeldOut => "held out",

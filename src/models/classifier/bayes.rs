@@ -7,6 +7,7 @@ use super::Labelled;
 use crate::compute::special::ln_gamma;
 use crate::linalg::{Weight, widened};
 
+/// How naive Bayes works out the probability of a document's words in a class.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[serde(rename_all = "kebab-case")]

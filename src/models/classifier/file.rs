@@ -24,22 +24,23 @@ struct Description {
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 enum Features {
-    Topics(topic::file::Description),
-    Vectors(vectors::file::Description),
-    Tfidf(tfidf::file::Description),
-    Lsa(lsa::file::Description),
+    Topics(Box<topic::file::Description>),
+    Vectors(Box<vectors::file::Description>),
+    Tfidf(Box<tfidf::file::Description>),
+    Lsa(Box<lsa::file::Description>),
 }
 
 impl Classifier {
     pub(crate) const KINDS: [&str; 2] = ["nb", "svm"];
 
+    /// Writes a `.slm` file, which holds the feature model too. It replaces only another model.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         let mut file = ContainerWriter::default();
         let features = match &self.features {
-            Model::Topics(model) => Features::Topics(model.add_to(&mut file)),
-            Model::Vectors(model) => Features::Vectors(model.add_to(&mut file)?),
-            Model::TfIdf(model) => Features::Tfidf(model.add_to(&mut file)),
-            Model::Lsa(model) => Features::Lsa(model.add_to(&mut file)),
+            Model::Topics(model) => Features::Topics(model.add_to(&mut file).into()),
+            Model::Vectors(model) => Features::Vectors(model.add_to(&mut file)?.into()),
+            Model::TfIdf(model) => Features::Tfidf(model.add_to(&mut file).into()),
+            Model::Lsa(model) => Features::Lsa(model.add_to(&mut file).into()),
             Model::Classifier(_) => unreachable!("`check_features` refuses a classifier"),
         };
         file.add("classifier.table", &self.table);
@@ -54,6 +55,7 @@ impl Classifier {
         file.save(path.as_ref(), self.kind(), &description)
     }
 
+    /// Reads a `.slm` file that holds a classifier.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let file = &Arc::new(Container::open(path.as_ref())?);
         let Description {
@@ -64,17 +66,15 @@ impl Classifier {
             record,
         } = file.content(&Self::KINDS, "a classifier (nb or svm)")?;
         let features = match features {
-            Features::Topics(inner) => Model::Topics(topic::TopicModel::read(file, inner)?.into()),
+            Features::Topics(inner) => Model::Topics(topic::TopicModel::read(file, *inner)?.into()),
             Features::Vectors(inner) => {
-                Model::Vectors(vectors::WordVectors::read(file, inner)?.into())
+                Model::Vectors(vectors::WordVectors::read(file, *inner)?.into())
             }
-            Features::Tfidf(inner) => Model::TfIdf(tfidf::TfIdf::read(file, inner)?.into()),
-            Features::Lsa(inner) => Model::Lsa(lsa::Lsa::read(file, inner)?.into()),
+            Features::Tfidf(inner) => Model::TfIdf(tfidf::TfIdf::read(file, *inner)?.into()),
+            Features::Lsa(inner) => Model::Lsa(lsa::Lsa::read(file, *inner)?.into()),
         };
-        let (table, biases): (Vec<f32>, Vec<f64>) = (
-            file.read("classifier.table")?,
-            file.read("classifier.biases")?,
-        );
+        let table: Vec<f32> = file.read("classifier.table")?;
+        let biases: Vec<f64> = file.read("classifier.biases")?;
         let is_sound = learner.check().is_ok()
             && classes.len() >= 2
             && biases.len() == classes.len()

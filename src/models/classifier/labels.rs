@@ -10,9 +10,10 @@ use crate::{Corpus, Error, Result};
 
 const JOINERS: [char; 3] = [',', ';', '|'];
 
+/// The distinct labels of a corpus, and which of them each document has.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Labels {
-    /// In byte order, and each in [one spelling](crate::corpus::Column::as_labels).
+pub(crate) struct Labels {
+    /// The labels in byte order, each in [one spelling](crate::corpus::Column::as_labels).
     pub names: Vec<String>,
     /// For each document, a place in `names`. None for an empty cell.
     pub classes: Vec<Option<usize>>,

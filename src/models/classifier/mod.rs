@@ -8,8 +8,7 @@ pub(crate) mod svm;
 mod terms;
 
 pub use bayes::BayesMethod;
-pub use labels::Labels;
-pub(crate) use labels::members;
+pub(crate) use labels::{Labels, members};
 use ndarray::{Array2, ArrayViewMut1};
 pub use params::{BayesParams, SvmParams, TermOptions};
 use rayon::prelude::*;
@@ -26,22 +25,29 @@ use crate::store::{FEWER_DOCUMENTS, require_table, zeroed_table};
 use crate::{Corpus, Engine, Error, Observer, Result};
 use bayes::Bayes;
 
-pub const MAX_CLASSES: usize = 2000;
-/// Features x classes.
+/// The most classes that a classifier can learn.
+pub(crate) const MAX_CLASSES: usize = 2000;
+/// The most cells in the table of features x classes.
 const MAX_WEIGHTS: usize = 1 << 30;
-/// That are kept for each class.
-pub const TELLING_WORDS: usize = 100;
+/// How many telling words are kept for each class.
+pub(crate) const TELLING_WORDS: usize = 100;
 
+/// A way to learn classes from another model's vectors, with every setting decided.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Learner {
+    /// Naive Bayes, which needs features that are not negative.
     Bayes {
+        /// How a document's probability is worked out.
         method: BayesMethod,
+        /// What is added to each feature's count in each class.
         smoothing: f64,
     },
-    /// A higher cost fits the training documents more closely.
+    /// A linear support vector machine, which learns each class against the rest.
     Svm {
+        /// The price of a training error. A higher cost fits the training documents more closely.
         cost: f64,
+        /// Decides the order in which documents are visited.
         seed: u64,
     },
 }
@@ -53,14 +59,18 @@ pub(crate) struct Labelled<'a> {
     pub classes: usize,
 }
 
+/// One of the labels that a classifier can give.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Class {
+    /// The label, as the training text spelt it.
     pub label: String,
-    /// In training.
+    /// How many training documents had the label.
     pub documents: u64,
+    /// The words that set the class apart from the others.
     pub telling: TellingWords,
 }
 
+/// A trained classifier, with the model whose vectors it classifies.
 #[derive(Clone)]
 pub struct Classifier {
     features: Model,
@@ -75,6 +85,7 @@ pub struct Classifier {
     pub label_column: Option<String>,
 }
 
+/// A classifier's scores for each document of a corpus.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Predictions {
     /// How many of each document's tokens the model knows.
@@ -84,6 +95,7 @@ pub struct Predictions {
 }
 
 impl Predictions {
+    /// The place in [`Classifier::classes`] of a document's best class. A tie goes to the first.
     pub fn class(&self, document: usize) -> usize {
         highest(self.scores.row(document).iter().copied())
     }
@@ -98,7 +110,8 @@ pub(crate) fn highest(scores: impl Iterator<Item = f64>) -> usize {
 }
 
 impl Learner {
-    pub fn check(&self) -> Result<()> {
+    /// Finds what is wrong with the settings before any document is read.
+    pub(crate) fn check(&self) -> Result<()> {
         let (option, value) = match *self {
             Self::Bayes { smoothing, .. } => (field("smoothing"), smoothing),
             Self::Svm { cost, .. } => (field("cost"), cost),
@@ -112,7 +125,7 @@ impl Learner {
     }
 
     /// Fails if it cannot learn from this model's vectors.
-    pub fn check_features(&self, features: &Model) -> Result<()> {
+    pub(crate) fn check_features(&self, features: &Model) -> Result<()> {
         let problem = match (self, features) {
             (_, Model::Classifier(_)) => {
                 format!(
@@ -132,7 +145,7 @@ impl Learner {
     }
 
     /// Fails unless the labels make from 2 to [`MAX_CLASSES`] classes.
-    pub fn check_labels(labels: &Labels, corpus: &Corpus) -> Result<()> {
+    pub(crate) fn check_labels(labels: &Labels, corpus: &Corpus) -> Result<()> {
         let problem = match &labels.names[..] {
             [only] => {
                 format!("every label is `{only:.60}`, and a classifier needs two classes or more")
@@ -285,6 +298,7 @@ impl Learner {
 }
 
 impl Classifier {
+    /// Its name in files and commands: `nb` or `svm`.
     pub fn kind(&self) -> &'static str {
         match self.learner {
             Learner::Bayes { .. } => "nb",
@@ -292,6 +306,7 @@ impl Classifier {
         }
     }
 
+    /// The method and the settings that it was trained with.
     pub fn learner(&self) -> Learner {
         self.learner
     }
@@ -301,7 +316,7 @@ impl Classifier {
         &self.features
     }
 
-    /// In the byte order of their labels.
+    /// The classes, in the byte order of their labels. Scores have a column for each.
     pub fn classes(&self) -> &[Class] {
         &self.classes
     }
@@ -322,7 +337,7 @@ impl Classifier {
         let mut scores = zeroed_table(rows.len(), classes, FEWER_DOCUMENTS)?;
         let cells = scores
             .as_slice_mut()
-            .unwrap_or_default()
+            .expect("rows are contiguous")
             .par_iter_mut()
             .enumerate();
         cells.for_each(|(at, score)| {
@@ -336,6 +351,7 @@ impl Classifier {
         Ok(Predictions { tokens, scores })
     }
 
+    /// Scores every document for every class.
     pub fn predict(
         &self,
         corpus: &Corpus,

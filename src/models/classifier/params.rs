@@ -27,7 +27,7 @@ pub struct BayesParams {
     pub method: BayesMethod,
     /// Added to each term's count in each class. When unset: 0.1, or 0.01 for weights at unit length.
     pub smoothing: Option<f64>,
-    /// They do not apply to another model's vectors.
+    /// The terms that it learns from. They do not apply to another model's vectors.
     #[serde(flatten)]
     pub terms: TermOptions,
 }
@@ -38,7 +38,7 @@ pub struct BayesParams {
 pub struct SvmParams {
     /// The price of a training error. A lower one gives a simpler model.
     pub cost: f64,
-    /// They do not apply to another model's vectors.
+    /// The terms that it learns from. They do not apply to another model's vectors.
     #[serde(flatten)]
     pub terms: TermOptions,
     /// Decides the order in which documents are visited.
@@ -90,7 +90,7 @@ impl TermOptions {
 }
 
 /// All that a classifier's settings need to be an [`Estimator`].
-pub trait ClassifierParams: Sync {
+trait ClassifierParams: Sync {
     /// The terms that it learns from, unless it is given features.
     fn terms(&self) -> TermOptions;
 

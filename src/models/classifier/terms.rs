@@ -19,6 +19,8 @@ impl Learner {
         }
     }
 
+    /// The terms that suit this learner and corpus.
+    ///
     /// Naive Bayes takes counts. An SVM takes TF-IDF of the logs of counts, or stop words would
     /// outweigh the rest of a long document. Short documents have too few words to go by, so it
     /// takes their pairs of words too.

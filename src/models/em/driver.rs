@@ -11,7 +11,7 @@ use crate::corpus::Counts;
 use crate::models::topic::SeedCounts;
 use crate::{Engine, Result};
 
-/// EM on some engine. In a team, each member has its own documents and a copy of the topics.
+/// EM on some engine. In a distributed run, each process has its own documents and a copy of the topics.
 pub(crate) struct Em<'a> {
     state: Box<dyn State<'a> + 'a>,
     topics: usize,

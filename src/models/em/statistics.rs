@@ -53,7 +53,7 @@ impl Statistics {
         libm::log(ratio.max(1.0)) / libm::log(self.by_topic.len().max(2) as f64)
     }
 
-    /// Turns a member's own sums into those of its whole team.
+    /// Turns one process's sums into those of all processes.
     pub(super) fn summed_over(mut self, communicator: &dyn Communicator) -> Self {
         let mut logs = [self.logs.documents, self.logs.word_scales, self.logs.words];
         communicator.sum(&mut logs);

@@ -5,12 +5,14 @@ use serde::{Deserialize, Serialize};
 use crate::message::field;
 use crate::{Error, Result};
 
+/// The settings that apply only to [`Method::Online`](super::Method::Online).
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct OnlineParams {
     /// The most documents in a batch.
     pub batch_size: usize,
-    /// From 0.5 to 1. The higher, the sooner the topics stop following each batch.
+    /// How fast the step size falls, from 0.5 to 1. The higher, the sooner the topics stop
+    /// following each batch.
     pub decay: f64,
 }
 

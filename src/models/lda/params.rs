@@ -12,11 +12,13 @@ use crate::models::topic::{
 use crate::train::{ResourceEstimate, Run};
 use crate::{Corpus, Engine, Error, Observer, Result, Vocabulary};
 
+/// The settings of latent Dirichlet allocation. [`fit`](Self::fit) trains a model with them.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct LdaParams {
+    /// The training algorithm, which is Gibbs sampling by default.
     pub method: Method,
-    /// When unset: 5, 10, 20, 50 or 100, by the number of documents.
+    /// The number of topics. When unset: 5, 10, 20, 50 or 100, by the number of documents.
     pub topics: Option<usize>,
     /// Exactly this many passes over the corpus. When unset, each method has its rule.
     pub iterations: Option<u32>,
@@ -24,24 +26,28 @@ pub struct LdaParams {
     pub alpha: Alpha,
     /// The prior on a topic's words, for each word.
     pub beta: f64,
+    /// Whether training fits the priors to the documents, or keeps them as given.
     pub learn_priors: bool,
     /// Documents with fewer known words take no part in training.
     pub min_tokens: usize,
+    /// The batches and the step size of the online method. Other methods ignore them.
     pub online: OnlineParams,
     /// The first topics get these names, and are steered toward these words.
     pub seed_topics: Vec<SeedTopic>,
     /// Multiplies the seed words' pseudo-counts.
     pub seed_weight: f64,
+    /// Decides every random choice of training.
     pub seed: u64,
 }
 
-/// Tools disagree on what "alpha" means, so the meaning is part of the value.
+/// The prior on a document's topics. Tools disagree on what "alpha" means, so the meaning is part
+/// of the value.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Alpha {
-    /// As in gensim, scikit-learn and tomotopy.
+    /// The value for each topic, as in gensim, scikit-learn and tomotopy.
     EachTopic(f64),
-    /// Over all topics, as in MALLET.
+    /// The sum over all topics, as in MALLET.
     Sum(f64),
 }
 
@@ -75,7 +81,7 @@ impl LdaParams {
         self.fit_in(corpus, vocabulary, &Run::new(engine, observer))
     }
 
-    /// As [`fit`](Self::fit), with checkpoints or a team.
+    /// As [`fit`](Self::fit), with checkpoints or across several processes.
     pub fn fit_in(
         &self,
         corpus: &Corpus,
@@ -145,7 +151,7 @@ impl LdaParams {
     }
 
     /// These settings with the number of topics that the corpus gets, and what training takes.
-    pub fn plan(
+    pub(crate) fn plan(
         &self,
         corpus: &Corpus,
         vocabulary: &Vocabulary,

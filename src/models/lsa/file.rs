@@ -19,7 +19,7 @@ pub(crate) struct Description {
 
 impl LsaParams {
     /// About the least that the model's file will take. N-grams come on top.
-    pub fn min_file_bytes(&self, corpus: &Corpus, vocabulary: &Vocabulary) -> u64 {
+    pub(crate) fn min_file_bytes(&self, corpus: &Corpus, vocabulary: &Vocabulary) -> u64 {
         let words = vocabulary.len();
         let max_rank = corpus.document_count().min(words);
         let default = DEFAULT_DIMENSIONS.min(max_rank / 2);
@@ -31,6 +31,7 @@ impl LsaParams {
 impl Lsa {
     pub(crate) const KINDS: [&str; 2] = ["lsa", "pca"];
 
+    /// Writes a `.slm` file. It replaces only another model.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         let mut file = ContainerWriter::default();
         let description = self.add_to(&mut file);

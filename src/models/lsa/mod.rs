@@ -17,23 +17,29 @@ use crate::similarity::SparseRows;
 use crate::{Corpus, Engine, Error, Observer, Result, Vocabulary};
 pub(super) use estimator::deserialize_centred;
 
-pub const MAX_DIMENSIONS: usize = 4096;
+/// The most dimensions that a model can have.
+pub(crate) const MAX_DIMENSIONS: usize = 4096;
 const DEFAULT_DIMENSIONS: usize = 100;
 /// Values in the bases of both sides together: 16 GB, and training holds about twice that.
 const MAX_BASIS_VALUES: usize = 1 << 32;
 
+/// The settings of latent semantic analysis, and of principal components.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct LsaParams {
-    /// When unset, 100, or half of what a small corpus allows.
+    /// The length of a document's vector. When unset: 100, or half of what a small corpus allows.
     pub dimensions: Option<usize>,
-    /// Makes it PCA.
+    /// Whether the mean document is subtracted first, which makes the model PCA.
     #[serde(skip)]
     pub centred: bool,
+    /// How terms are weighted before the matrix is factorised.
     pub weighting: TermWeighting,
+    /// The most words in a term.
     pub ngrams: usize,
-    /// When unset, until the values settle, within a limit on the work.
+    /// Exactly this many iterations. When unset: until the singular values converge, within a limit
+    /// on the work.
     pub iterations: Option<u32>,
+    /// Decides the random start of the factorisation.
     pub seed: u64,
 }
 
@@ -51,6 +57,7 @@ impl Default for LsaParams {
 }
 
 impl LsaParams {
+    /// Finds what is wrong with the settings before any document is read.
     pub fn check(&self) -> Result<()> {
         if self
             .dimensions
@@ -64,7 +71,8 @@ impl LsaParams {
         self.weighting.params(self.ngrams).check()
     }
 
-    /// `vocabulary` must have been built from `corpus`. `limits` are for the n-grams.
+    /// Trains a model. `vocabulary` must have been built from `corpus`, and `limits` filter the
+    /// n-grams.
     pub fn fit(
         &self,
         corpus: &Corpus,
@@ -169,23 +177,26 @@ impl LsaParams {
     }
 }
 
+/// How an LSA or PCA model came about. It holds no time, path or device.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Training {
-    /// Those that had a known word.
+    /// How many training documents had a known word.
     pub documents: u64,
-    /// 0 if the corpus was small enough to be factorised outright.
+    /// The iterations that were run, or 0 if the corpus was small enough to be factorised outright.
     pub iterations: u32,
-    /// The number that was asked for, if any.
+    /// The number of iterations that was asked for, if any.
     #[serde(default)]
     pub fixed_iterations: Option<u32>,
-    /// If not, the last singular values are somewhat low.
+    /// Whether the singular values converged. If not, the last of them are somewhat low.
     pub has_settled: bool,
+    /// The seed of the random start.
     pub seed: u64,
     /// Whether it was [fitted on a weighted matrix](LsaParams::fit_matrix), and so cannot read text.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_weighted: bool,
 }
 
+/// A trained LSA or PCA model: the directions in which weighted terms vary most.
 #[derive(Clone)]
 pub struct Lsa {
     pub(super) terms: TfIdf,
@@ -199,6 +210,7 @@ pub struct Lsa {
 }
 
 impl Lsa {
+    /// Its name in files and commands: `pca` if it is centred, and else `lsa`.
     pub fn kind(&self) -> &'static str {
         if self.offsets.is_empty() {
             "lsa"
@@ -207,6 +219,7 @@ impl Lsa {
         }
     }
 
+    /// The number of components, which is the length of a document's vector.
     pub fn dimensions(&self) -> usize {
         self.singular_values.len()
     }
@@ -216,6 +229,7 @@ impl Lsa {
         &self.terms
     }
 
+    /// How the model came about.
     pub fn training(&self) -> Training {
         self.training
     }
@@ -237,6 +251,7 @@ impl Lsa {
         }
     }
 
+    /// Each component's singular value, the largest first.
     pub fn singular_values(&self) -> &[f64] {
         &self.singular_values
     }
@@ -246,7 +261,7 @@ impl Lsa {
         &self.variance_shares
     }
 
-    /// A weight for each term, at unit length.
+    /// One component's weight for each term, at unit length.
     pub fn component(&self, dimension: usize) -> impl Iterator<Item = f32> {
         self.components.values[dimension..]
             .iter()

@@ -1,6 +1,6 @@
 //! Probabilistic latent semantic indexing (Hofmann, 1999): topics and shares by maximum likelihood.
 //!
-//! It is the E-step and the sum by word of [`em`](super::em), with weights that are the
+//! It is the E-step and the sum by word of variational LDA, with weights that are the
 //! probabilities themselves, raised to a power if training is tempered. docs/plsi.md describes it.
 
 mod estimator;
@@ -23,17 +23,20 @@ const PASSES: u32 = 3;
 /// Below this [distinctness](super::em::Statistics::distinctness), the topics are all but the same.
 const MELTED: f64 = 0.01;
 
+/// The settings of probabilistic latent semantic indexing. [`fit`](Self::fit) trains a model with
+/// them.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct PlsiParams {
-    /// When unset: 5, 10, 20, 50 or 100, by the number of documents.
+    /// The number of topics. When unset: 5, 10, 20, 50 or 100, by the number of documents.
     pub topics: Option<usize>,
-    /// Exactly this many. When unset: until the likelihood levels off, at most 500.
+    /// Exactly this many iterations. When unset: until the likelihood levels off, at most 500.
     pub iterations: Option<u32>,
     /// The power in the E-step, which Hofmann calls beta. 1 is plain EM; less overfits less.
     pub tempering: f64,
     /// Documents with fewer known words take no part in training.
     pub min_tokens: usize,
+    /// Decides the random start of training.
     pub seed: u64,
 }
 
@@ -76,7 +79,7 @@ impl PlsiParams {
         self.fit_in(corpus, vocabulary, &Run::new(engine, observer))
     }
 
-    /// As [`fit`](Self::fit), with checkpoints or a team.
+    /// As [`fit`](Self::fit), with checkpoints or across several processes.
     pub fn fit_in(
         &self,
         corpus: &Corpus,
@@ -88,7 +91,7 @@ impl PlsiParams {
     }
 
     /// These settings with the number of topics that the corpus gets, and what training takes.
-    pub fn plan(
+    pub(crate) fn plan(
         &self,
         corpus: &Corpus,
         vocabulary: &Vocabulary,

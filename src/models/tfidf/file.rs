@@ -21,8 +21,9 @@ pub(crate) struct Description {
 }
 
 impl TfIdf {
-    pub const KIND: &str = "tfidf";
+    pub(crate) const KIND: &str = "tfidf";
 
+    /// Writes a `.slm` file. It replaces only another model.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         let mut file = ContainerWriter::default();
         let description = self.add_to(&mut file);
@@ -42,6 +43,7 @@ impl TfIdf {
         description
     }
 
+    /// Reads a `.slm` file that holds a TF-IDF model.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let file = Arc::new(Container::open(path.as_ref())?);
         Self::read(&file, file.content(&[Self::KIND], "a TF-IDF model")?)

@@ -19,9 +19,10 @@ use crate::text::is_bare_number;
 use crate::{Corpus, Error, Result, Vocabulary};
 use ngrams::Ngrams;
 
-pub const LONGEST_NGRAM: usize = 5;
+/// The most words that a term can have.
+pub(crate) const LONGEST_NGRAM: usize = 5;
 
-/// With D documents, of which df have the term.
+/// A term's inverse document frequency, where df of the D training documents have the term.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[serde(rename_all = "kebab-case")]
@@ -59,6 +60,7 @@ pub enum TermWeighting {
 impl TermWeighting {
     pub(crate) const ALL: [Self; 3] = [Self::Count, Self::Tfidf, Self::LogEntropy];
 
+    /// The settings that weigh terms of up to `ngrams` words in this way.
     pub fn params(self, ngrams: usize) -> TfIdfParams {
         let idf = match self {
             Self::Count => Idf::None,
@@ -88,8 +90,10 @@ impl Idf {
     }
 }
 
+/// The settings of TF-IDF. [`fit`](Self::fit) trains a model with them.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct TfIdfParams {
+    /// How a term's weight falls with the number of documents that have it.
     pub idf: Idf,
     /// Takes 1 + ln(count) for the count.
     pub sublinear: bool,
@@ -115,6 +119,7 @@ impl Default for TfIdfParams {
 }
 
 impl TfIdfParams {
+    /// Finds what is wrong with the settings before any document is read.
     pub fn check(&self) -> Result<()> {
         match (1..=LONGEST_NGRAM).contains(&self.ngrams) {
             true => Ok(()),
@@ -133,7 +138,8 @@ impl TfIdfParams {
         }
     }
 
-    /// `vocabulary` must have been built from `corpus`. `limits` are the user's, for the n-grams.
+    /// Trains a model. `vocabulary` must have been built from `corpus`, and `limits` are the user's
+    /// filters, which apply to the n-grams.
     pub fn fit(
         &self,
         corpus: &Corpus,
@@ -161,6 +167,7 @@ impl TfIdfParams {
     }
 }
 
+/// A trained TF-IDF model: its words and n-grams, and a weight for each.
 #[derive(Debug, Clone, PartialEq)]
 pub struct TfIdf {
     params: TfIdfParams,
@@ -173,6 +180,7 @@ pub struct TfIdf {
     pub(super) record: TrainingRecord,
 }
 
+/// The weighted terms of each document of a corpus.
 #[derive(Debug, Clone, PartialEq)]
 pub struct SparseVectors {
     /// How many of each document's tokens the model knows.
@@ -195,24 +203,28 @@ impl TfIdf {
         }
     }
 
+    /// The settings that it was trained with.
     pub fn params(&self) -> TfIdfParams {
         self.params
     }
 
+    /// The number of training documents, empty ones included.
     pub fn documents(&self) -> u64 {
         self.documents
     }
 
+    /// Its words, and how text is read for it.
     pub fn vocabulary(&self) -> &Vocabulary {
         &self.vocabulary
     }
 
-    /// The words come first, and then the n-grams, the shorter before the longer.
+    /// The number of terms. The words come first, and then the n-grams, the shorter before the
+    /// longer.
     pub fn term_count(&self) -> usize {
         self.vocabulary.len() + self.ngrams.keys.len()
     }
 
-    /// An n-gram's words are joined by spaces.
+    /// The text of the term in this column. An n-gram's words are joined by spaces.
     pub fn term(&self, term: usize) -> Cow<'_, str> {
         let words = self.vocabulary.words();
         match term
@@ -296,6 +308,7 @@ impl TfIdf {
             .collect())
     }
 
+    /// The vector of every document of the corpus.
     pub fn transform(&self, corpus: &Corpus) -> Result<SparseVectors> {
         let known = self.vocabulary.known_words(corpus)?;
         let weights = self.weights();

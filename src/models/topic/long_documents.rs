@@ -10,7 +10,7 @@ const MIN_TIMES_MEDIAN: usize = 10;
 
 /// The fewest documents that hold half of the known tokens, where all of those are long.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub struct LongDocuments {
+pub(crate) struct LongDocuments {
     pub documents: u64,
     pub tokens: u64,
 }

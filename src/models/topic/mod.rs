@@ -21,7 +21,7 @@ mod word_topics;
 
 pub use super::registry::TopicParams;
 pub(crate) use file::ReadFamily;
-pub use long_documents::LongDocuments;
+pub(crate) use long_documents::LongDocuments;
 pub(crate) use model::InferenceRun;
 pub use model::Shares;
 pub(crate) use model::TopicFamily;
@@ -31,8 +31,7 @@ pub use model::{Priors, TopicModel};
 pub use ranking::{Ranking, Topic};
 pub(crate) use refit::Refit;
 pub use seed_counts::{SeedCount, SeedCounts, SeedTopic};
-pub use size::MAX_TOPICS;
-pub(crate) use size::{check_iterations, choose_topics};
+pub(crate) use size::{MAX_TOPICS, check_iterations, choose_topics};
 pub(crate) use spares::{Sample, merge_spares, with_spares};
 pub use training::{Method, Training};
 pub use word_topics::WordTopics;

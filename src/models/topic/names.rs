@@ -4,7 +4,8 @@ use super::{Ranking, TopicModel};
 use crate::{Error, Result};
 
 impl TopicModel {
-    /// From its seed words, or from [`name_topics`](Self::name_topics).
+    /// A topic's name, if it has one from its seed words or from
+    /// [`name_topics`](Self::name_topics).
     pub fn topic_name(&self, topic: usize) -> Option<&str> {
         self.names
             .get(topic)
@@ -12,11 +13,13 @@ impl TopicModel {
             .filter(|name| !name.is_empty())
     }
 
+    /// Whether any topic has a name.
     pub fn has_names(&self) -> bool {
         !self.names.is_empty()
     }
 
-    /// Other topics keep their names. An empty name takes one away.
+    /// Names the topics with these numbers. Other topics keep their names, and an empty name takes
+    /// one away.
     pub fn name_topics(&mut self, names: impl IntoIterator<Item = (usize, String)>) -> Result<()> {
         let topics = self.topic_count();
         let mut all = self.names.clone();
@@ -53,7 +56,8 @@ impl TopicModel {
         }))
     }
 
-    /// For a table with a column for each topic: `topic_0`, or with a name `topic_0_space`.
+    /// The header of a table with a column for each topic: `topic_0`, or with a name
+    /// `topic_0_space`.
     pub fn column_names(&self) -> Vec<String> {
         Vec::from_iter(
             (0..self.topic_count()).map(|topic| match self.topic_name(topic) {

@@ -4,6 +4,7 @@ use rayon::prelude::*;
 
 use super::TopicModel;
 
+/// The score by which a topic's words are ordered.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Ranking {
     /// p(word | topic).
@@ -11,16 +12,22 @@ pub enum Ranking {
     /// p ln(p / the word's geometric mean over topics), which discounts words that all topics share.
     TermScore,
     /// LDAvis's λ ln p + (1 - λ) ln(p / the word's share of the corpus), for λ from 0 to 1.
-    Relevance { lambda: f64 },
+    Relevance {
+        /// λ: 1 ranks by probability alone, and lower values favour words peculiar to the topic.
+        lambda: f64,
+    },
 }
 
+/// One topic of a model, with its best words.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Topic<'a> {
-    /// From 0, the same in every listing and export.
+    /// The topic's number from 0, which is the same in every listing and export.
     pub number: usize,
+    /// The name that it has been given, if any.
     pub name: Option<&'a str>,
     /// The part of the training tokens that it holds.
     pub share: f64,
+    /// Its words, the best first.
     pub words: Vec<&'a str>,
     /// Each word's score under the ranking.
     pub weights: Vec<f64>,

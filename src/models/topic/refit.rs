@@ -7,7 +7,7 @@
 use rayon::prelude::*;
 
 use super::open_counts::{Bag, OpenCounts};
-use super::{Method, TopicModel, TopicParams};
+use super::{Method, TopicModel};
 use crate::compute::random::Stream;
 use crate::{Corpus, Engine, Result, Silent};
 
@@ -43,10 +43,7 @@ impl<'a> Refit<'a> {
         trained: Option<&Corpus>,
         engine: &Engine,
     ) -> Result<Self> {
-        let min_tokens = match model.params() {
-            TopicParams::Lda(params) => params.min_tokens,
-            TopicParams::Plsi(params) => params.min_tokens,
-        };
+        let min_tokens = model.params().min_tokens();
         let sample = || -> Result<Sample> {
             let trained = trained.unwrap_or(reference);
             let known = model.vocabulary.known_words(trained)?.at_least(min_tokens);

@@ -18,20 +18,25 @@ const PART_OF_TOPIC: f64 = 0.1;
 /// A topic to steer toward some words. The n-th one becomes topic n.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct SeedTopic {
+    /// The name that the topic gets.
     pub name: String,
-    /// Each is read as the documents were. One that ends in `*` stands for all words that start so.
+    /// The words to steer toward. Each is read as the documents were, and one that ends in `*`
+    /// stands for all words that start so.
     pub words: Vec<String>,
 }
 
+/// The pseudo-count that steers one topic toward one seed word.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct SeedCount {
-    /// A place in the vocabulary.
+    /// The word's place in the vocabulary.
     pub word: u32,
+    /// The number of the topic that is steered.
     pub topic: u16,
+    /// The tokens that training adds to the word's real count in the topic.
     pub count: u32,
 }
 
-/// In the order of their words, and then of their topics.
+/// The pseudo-counts of all of a model's seed words.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct SeedCounts(Vec<SeedCount>);
 
@@ -114,10 +119,12 @@ impl SeedCounts {
         seeds.iter().enumerate().map(seeded).collect()
     }
 
+    /// Every pseudo-count, in the order of their words and then of their topics.
     pub fn all(&self) -> &[SeedCount] {
         &self.0
     }
 
+    /// Whether no topic is seeded.
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }

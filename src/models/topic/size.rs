@@ -5,7 +5,7 @@ use crate::store::MIN_BYTES_PER_WORD;
 use crate::{Error, Result};
 
 /// Topics are 16-bit numbers, with one value set aside.
-pub const MAX_TOPICS: usize = 65_535;
+pub(crate) const MAX_TOPICS: usize = 65_535;
 
 pub(crate) fn choose_topics(given: Option<usize>, documents: usize) -> Result<usize> {
     let topics = given.unwrap_or(match documents {

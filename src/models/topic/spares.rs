@@ -41,7 +41,7 @@ struct Entry {
 pub(crate) struct Sample(Vec<Entry>);
 
 impl Sample {
-    /// `places` has each of a member's documents' place among `all` of the team's. `write` puts a
+    /// `places` has the place of each of this process's documents among `all`. `write` puts a
     /// document's counts over zeros.
     pub fn gather(
         (places, all): (impl Iterator<Item = usize>, usize),

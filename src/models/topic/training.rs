@@ -34,26 +34,29 @@ pub enum Method {
 pub struct Training {
     /// How LDA was trained. None for a kind that has only one way, which is EM.
     pub method: Option<Method>,
+    /// The seed that decided the random choices of training.
     pub seed: u64,
-    /// Passes over the corpus.
+    /// How many passes over the corpus were made.
     pub iterations: u32,
+    /// Whether the priors were fitted to the documents, and not kept as given.
     pub learned_priors: bool,
-    /// All that were read, those of updates included.
+    /// How many documents were read, those of updates included.
     pub documents: u64,
-    /// Those that took no part, for lack of known words.
+    /// How many documents took no part, for lack of known words.
     pub empty_documents: u64,
+    /// How many known tokens the documents that took part had.
     pub tokens: u64,
     /// `(iteration, value for each token)` of what [`objective`](Self::objective) names.
     /// The last is that of this model.
     #[serde(rename = "log_likelihood")]
     pub curve: Vec<(u32, f64)>,
-    /// Those that held half of the tokens, if they were few and long.
+    /// The documents that held half of the tokens, if they were few and long.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub long_documents: Option<LongDocuments>,
+    pub(crate) long_documents: Option<LongDocuments>,
     /// The pseudo-counts of seed words, which the model's counts leave out.
     #[serde(rename = "pins", default, skip_serializing_if = "SeedCounts::is_empty")]
     pub seed_counts: SeedCounts,
-    /// As they were given. None for an import and in format 1.
+    /// The settings as they were given. None for an import and in format 1.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub params: Option<TopicParams>,
     #[serde(skip)]
@@ -114,8 +117,8 @@ impl Training {
         Ok(())
     }
 
-    /// Those that took part.
-    pub fn filled_documents(&self) -> usize {
+    /// How many documents took part in training.
+    pub(crate) fn filled_documents(&self) -> usize {
         self.documents.saturating_sub(self.empty_documents) as usize
     }
 

@@ -62,6 +62,7 @@ impl<Count: Copy + Into<f64>> WordTopics<Count> {
         self.offsets.push(self.counts.len() as u64);
     }
 
+    /// The number of rows, which is the size of the model's vocabulary.
     pub fn word_count(&self) -> usize {
         self.offsets.len() - 1
     }

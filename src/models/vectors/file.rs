@@ -27,6 +27,7 @@ pub(crate) struct Description {
 impl WordVectors {
     pub(crate) const KINDS: [&str; 2] = ["word2vec", "fasttext"];
 
+    /// Writes a `.slm` file. It replaces only another model.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         let mut file = ContainerWriter::default();
         let description = self.add_to(&mut file)?;
@@ -50,7 +51,7 @@ impl WordVectors {
         Ok(description)
     }
 
-    /// The vectors are read when they are first used.
+    /// Opens a `.slm` file that holds word vectors. The vectors are read when they are first used.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let file = Arc::new(Container::open(path.as_ref())?);
         Self::read(

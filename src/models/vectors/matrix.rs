@@ -12,11 +12,13 @@ use crate::message::switch;
 use crate::store::{Container, ContainerWriter, Element, LazyTensor, Spill};
 use crate::{Error, Result};
 
+/// How a model stores the values of its word vectors.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Precision {
+    /// As 32-bit floats, with about seven decimal digits.
     Single,
-    /// Half the size, with about three decimal digits.
+    /// As 16-bit floats, which take half the room and have about three decimal digits.
     Half,
 }
 

@@ -11,6 +11,7 @@ use crate::corpus::TrainingRecord;
 use crate::message::{command, field};
 use crate::{Error, Result, Vocabulary};
 
+/// A vector for each word, trained or imported. With n-grams, an unknown word can have one too.
 #[derive(Clone)]
 pub struct WordVectors {
     pub(crate) vocabulary: Vocabulary,
@@ -101,18 +102,22 @@ impl WordVectors {
         self.ngrams.map_or("word2vec", |_| "fasttext")
     }
 
+    /// Its words, and how text is read for it.
     pub fn vocabulary(&self) -> &Vocabulary {
         &self.vocabulary
     }
 
+    /// The length of each vector.
     pub fn dimensions(&self) -> usize {
         self.dimensions
     }
 
+    /// How words are cut into character n-grams, in a fastText model.
     pub fn ngrams(&self) -> Option<Ngrams> {
         self.ngrams
     }
 
+    /// How the values are stored. They are always handed out as `f32`.
     pub fn precision(&self) -> Precision {
         self.vectors.precision()
     }
@@ -122,11 +127,12 @@ impl WordVectors {
         self.weighting
     }
 
+    /// The same model, with another default [`weighting`](Self::weighting).
     pub fn with_weighting(self, weighting: Weighting) -> Self {
         Self { weighting, ..self }
     }
 
-    /// None for vectors that were imported without it.
+    /// How the vectors were trained. None for an import that does not record it.
     pub fn training(&self) -> Option<&Training> {
         self.training.as_ref()
     }
@@ -150,7 +156,8 @@ impl WordVectors {
             .try_for_each(Matrix::load)
     }
 
-    pub fn check_updatable(&self) -> Result<()> {
+    /// Fails unless the model has the output vectors that further training needs.
+    pub(crate) fn check_updatable(&self) -> Result<()> {
         let problem = format!(
             "{} needs the output vectors of negative sampling, which this import lacks\n  \
             It continues a model from {}, or from an unsupervised fastText .bin.",

@@ -12,10 +12,12 @@ use crate::{Error, Result};
 /// A part is still in cache from its checksum when it is scored.
 const VALUES_TOGETHER: usize = 1 << 18;
 
+/// A word that is near to a query.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Neighbor<'a> {
+    /// The word, as the vocabulary spells it.
     pub word: &'a str,
-    /// The cosine. That of a zero vector is 0.
+    /// The cosine of its vector with the query's. That of a zero vector is 0.
     pub score: f32,
 }
 

@@ -2,10 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
+/// How fastText cuts a word into character n-grams, and hashes them to rows of vectors.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Ngrams {
-    /// In characters, the `<` and `>` around a word included.
+    /// The fewest characters in an n-gram, the `<` and `>` around a word included.
     pub shortest: u32,
+    /// The most characters in an n-gram, counted in the same way.
     pub longest: u32,
     /// N-grams whose hashes are equal modulo this share a vector.
     pub buckets: u32,

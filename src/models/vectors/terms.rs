@@ -31,7 +31,7 @@ pub(crate) struct Terms<'a> {
 
 impl WordVectors {
     /// Whether TF-IDF weights are those of the training text. Else they come from the documents given.
-    pub fn has_document_counts(&self) -> bool {
+    pub(crate) fn has_document_counts(&self) -> bool {
         self.training.is_some() && !self.vocabulary.is_verbatim()
     }
 

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+/// The prediction by which word vectors are learned.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[serde(rename_all = "kebab-case")]
@@ -14,14 +15,21 @@ pub enum Method {
     Skipgram,
 }
 
-/// As [`Word2VecParams`](crate::models::word2vec::Word2VecParams) describes them.
+/// The settings of one run of training, with the defaults of
+/// [`Word2VecParams`](crate::models::word2vec::Word2VecParams) filled in.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Settings {
+    /// Whether it was CBOW or skip-gram.
     pub method: Method,
+    /// The number of passes over the corpus.
     pub epochs: u32,
+    /// The most tokens on each side of a centre.
     pub window: usize,
+    /// The noise words that were drawn for each prediction.
     pub negatives: usize,
+    /// Words with more than this part of the tokens were subsampled. 0 kept every token.
     pub sample: f64,
+    /// The learning rate at the start.
     pub learning_rate: f64,
 }
 
@@ -38,15 +46,18 @@ impl Settings {
     }
 }
 
+/// How word vectors came about, over their first training and any updates.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Training {
-    /// Those of the last run, like the batch size and the seed.
+    /// The settings of the last run.
     pub settings: Settings,
-    /// The windows in a step.
+    /// The windows in a step of the last run.
     pub batch_size: usize,
+    /// The seed of the last run.
     pub seed: u64,
-    /// Of all runs, like the epochs. A fastText file records neither.
+    /// The documents of all runs together. A fastText file does not record them.
     pub documents: u64,
+    /// Every epoch of all runs, in order. A fastText file does not record them.
     pub epochs: Vec<EpochRecord>,
     /// A word in this many documents is in several texts, and not only in the copies or pieces of one.
     /// None after an update, whose documents may repeat earlier ones.
@@ -54,10 +65,11 @@ pub struct Training {
     pub min_shared_count: Option<u64>,
 }
 
+/// What one pass over the corpus did.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct EpochRecord {
-    /// Those that were the centre of a window, after subsampling.
+    /// How many tokens were the centre of a window, after subsampling.
     pub tokens: u64,
-    /// For each of those.
+    /// The mean loss of those windows.
     pub loss: f64,
 }

@@ -12,10 +12,10 @@ use crate::{Corpus, Event, Observer, Result};
 /// Values that are worked out before they are handed on.
 const BATCH_VALUES: usize = 1 << 21;
 
-/// Of consecutive documents.
+/// The dense vectors of consecutive documents.
 #[derive(Debug, Clone, PartialEq)]
 pub struct DocumentVectors {
-    /// Their places in the corpus.
+    /// The documents' places in the corpus.
     pub documents: Range<usize>,
     /// How many of each one's tokens have a vector. With none, its own is zero.
     pub tokens: Vec<usize>,

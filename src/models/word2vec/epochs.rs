@@ -1,4 +1,5 @@
-//! The epochs, in rounds. To the training loop a round is one step. After it a team merges its tables.
+//! The epochs, in rounds. To the training loop a round is one step. After it
+//! the processes of a distributed run merge their tables.
 
 use serde::{Deserialize, Serialize};
 
@@ -14,10 +15,10 @@ use crate::{Corpus, Engine, Error, Event, Result};
 
 /// The rate ends at this part of its start.
 const LAST_RATE: f64 = 1e-4;
-/// A member's windows in a round, alone and in a team.
+/// One process's windows in a round, alone and in a distributed run.
 const ROUND_WINDOWS: f64 = (1 << 21) as f64;
 pub(super) const SHARED_ROUND_WINDOWS: f64 = (1 << 18) as f64;
-/// A team merges this often at least, so that its tables of a small corpus do not drift apart.
+/// Processes merge this often at least, so that their tables of a small corpus do not drift apart.
 const MIN_MERGES: u32 = 200;
 const MAX_MERGE_GAIN: f64 = 2.0;
 
@@ -64,7 +65,7 @@ impl Epochs<'_> {
         mut progress: Progress,
         checkpointer: &mut Checkpointer,
     ) -> Result<Vec<EpochRecord>> {
-        // A team of another size has other rounds.
+        // Another number of processes has other rounds.
         let count = self.rounds();
         progress.rounds = (progress.rounds.0 * count / progress.rounds.1.max(1), count);
         let merger = (!self.run.communicator.is_alone()).then(|| Merger::new(trainer, self.setup));

@@ -12,7 +12,7 @@ pub(super) struct Footprint<'a> {
     pub params: &'a Word2VecParams,
     pub settings: &'a Settings,
     pub rows: &'a Rows,
-    /// The size of the team.
+    /// The number of processes that share the training.
     pub members: u64,
     pub may_use_cpu: bool,
 }

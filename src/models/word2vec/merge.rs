@@ -1,4 +1,4 @@
-//! Joining what a team's members have learned since they last met.
+//! Joining what the processes of a distributed run have learned since they last met.
 //!
 //! Summing their changes to a frequent word's row would overshoot, since all move it the same way.
 //! Averaging would slow down a rare word's. So each change gives up half of what it has in common

@@ -1,9 +1,9 @@
 //! Training word vectors with negative sampling: word2vec's CBOW and skip-gram (Mikolov and others,
 //! 2013), and fastText's character n-grams (Bojanowski and others, 2017).
 //!
-//! A step takes short runs of windows from all over the corpus ([`schedule`]). It works out their
+//! A step takes short runs of windows from all over the corpus. It works out their
 //! gradients from frozen vectors, and then adds them in a way that does not depend on timing. So the
-//! seed decides the result on any number of threads. [`reference`] is the definition, in `f64`.
+//! seed decides the result on any number of threads. The reference engine is the definition, in `f64`.
 //!
 //! All vectors are rows of one table: the words' own, then the n-grams', then the words' outputs.
 

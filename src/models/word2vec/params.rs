@@ -7,32 +7,38 @@ use crate::message::field;
 use crate::models::vectors::{Method, Ngrams, Precision, Settings, Weighting};
 use crate::{Corpus, Error, Result};
 
+/// The settings of word2vec and fastText. [`fit`](Self::fit) trains a model with them.
+///
 /// What is left unset gets a default that suits the corpus. An update keeps the model's method,
 /// window, negatives and weighting.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Word2VecParams {
-    /// Skip-gram by default.
+    /// CBOW or skip-gram, which is the default.
     pub method: Option<Method>,
+    /// The length of each vector.
     pub dimensions: usize,
-    /// Set for fastText.
+    /// The character n-grams, which make the model fastText.
     #[serde(skip)]
     pub ngrams: Option<Ngrams>,
+    /// The passes over the corpus. By default from 5 to 100, with more for a smaller corpus.
     pub epochs: Option<u32>,
     /// The most tokens on each side of a centre; 5 by default.
     pub window: Option<usize>,
-    /// 5 by default.
+    /// The noise words that are drawn for each prediction; 5 by default.
     pub negatives: Option<usize>,
     /// Words with more than this part of the tokens are subsampled. 0 keeps every token.
     pub sample: Option<f64>,
-    /// At the start. It falls in a straight line to nearly 0.
+    /// The learning rate at the start. It falls in a straight line to nearly 0.
     pub learning_rate: Option<f64>,
     /// The windows in a step. By default it suits the engine.
     pub batch_size: Option<usize>,
+    /// How the finished model stores its values.
     #[serde(rename = "half", with = "half")]
     pub precision: Precision,
-    /// Of a document's words, in the model's `transform`. Plain means by default.
+    /// How the model weights a document's words in its vector. Plain means by default.
     pub weighting: Option<Weighting>,
+    /// Decides every random choice of training.
     pub seed: u64,
 }
 

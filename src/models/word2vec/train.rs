@@ -32,7 +32,7 @@ impl Word2VecParams {
         self.fit_in(corpus, vocabulary, &Run::new(engine, observer))
     }
 
-    /// As [`fit`](Self::fit), with checkpoints or a team.
+    /// As [`fit`](Self::fit), with checkpoints or across several processes.
     pub fn fit_in(
         &self,
         corpus: &Corpus,
@@ -45,7 +45,7 @@ impl Word2VecParams {
     }
 
     /// These settings with the step that the corpus gets, and what training takes.
-    pub fn plan(
+    pub(crate) fn plan(
         &self,
         corpus: &Corpus,
         vocabulary: &Vocabulary,
@@ -128,7 +128,7 @@ impl Word2VecParams {
         self.update_in(model, corpus, filters, &Run::new(engine, observer))
     }
 
-    /// As [`update`](Self::update), with checkpoints or a team.
+    /// As [`update`](Self::update), with checkpoints or across several processes.
     pub fn update_in(
         &self,
         model: &WordVectors,

@@ -58,7 +58,7 @@ struct Change {
     to: u16,
 }
 
-/// The chain on one engine. It has a member's share of the tokens, and the whole team's counts.
+/// The chain on one engine. It has one process's share of the tokens, and the counts of all.
 pub(crate) trait Sampler: Send {
     /// Draws a new topic for every token. It may return before the work has finished.
     fn sweep(&mut self, stream: Stream, priors: &Priors) -> Result<()>;
@@ -163,7 +163,7 @@ impl<'a> Chain<'a> {
         })
     }
 
-    /// Shows the whole team's tokens, some at a time, as changes to their first topics.
+    /// Shows the tokens of all processes, some at a time, as changes to their first topics.
     fn visit_first_tokens(&self, visit: impl FnMut(&[Change]) -> Result<()>) -> Result<()> {
         const TOGETHER: usize = 1 << 18;
         let mut topics = self.first_assignments();

@@ -88,7 +88,7 @@ impl Statistics {
     }
 }
 
-/// Of the whole team.
+/// The result covers the documents of all processes.
 fn in_documents(chain: &Chain, sampler: &dyn Sampler) -> Result<Vec<Histogram>> {
     let own = sampler
         .in_documents()?

@@ -206,7 +206,7 @@ impl Sweeps<'_> {
         let is_due = sweep.is_multiple_of(CHECK_INTERVAL);
         let needs_checks = params.learn_priors || params.iterations.is_none();
         let is_check = sweep >= self.planned || (is_due && needs_checks);
-        // A team's clocks would not agree.
+        // The clocks of several processes would not agree.
         let is_shown = is_due
             && self.chain.communicator.is_alone()
             && self.measured_at.elapsed() > DISPLAY_INTERVAL;

@@ -19,7 +19,7 @@ impl Chain<'_> {
         if tokens as u64 * u64::from(self.planned_sweeps) < MIN_DRAWS_PER_THREAD * threads as u64 {
             return None;
         }
-        // A team's tokens pass through the host in every sweep, which a trial would not show.
+        // A distributed run's tokens pass through the host in every sweep, which a trial would not show.
         if !self.communicator.is_alone() {
             return None;
         }

@@ -149,7 +149,7 @@ impl LdaParams {
     }
 
     /// The model's priors, if [`update`](Self::update) can continue it.
-    pub fn check_updatable(model: &TopicModel) -> Result<&Priors> {
+    pub(crate) fn check_updatable(model: &TopicModel) -> Result<&Priors> {
         let is_online = model.training().method == Some(Method::Online);
         model.priors().filter(|_| is_online).ok_or_else(|| {
             let problem = format!(

@@ -56,7 +56,7 @@ pub(crate) trait TopicFamily: Debug + Send + Sync {
 /// Topics whose words differ with the value that a document has in one column.
 #[derive(Debug, Clone, PartialEq)]
 pub struct TopicVariants {
-    /// Such as `period`.
+    /// The column that decides a document's variant, such as `period`.
     pub column: String,
     /// Each value, in order, with the topics' counts in its documents.
     pub counts: Vec<(String, WordTopics)>,

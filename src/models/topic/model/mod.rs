@@ -51,12 +51,14 @@ impl PartialEq for TopicModel {
 /// LDA's Dirichlet priors.
 #[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Priors {
-    /// One value for each topic.
+    /// The prior on a document's topics, with one value for each topic.
     pub alpha: Vec<f64>,
+    /// The prior on a topic's words, which is the same for every word.
     pub beta: f64,
 }
 
 impl Priors {
+    /// The sum of `alpha` over all topics, which MALLET calls alpha.
     pub fn alpha_sum(&self) -> f64 {
         self.alpha.iter().sum()
     }
@@ -85,10 +87,12 @@ impl TopicModel {
         self.family.kind()
     }
 
+    /// The number of topics. They are numbered from 0.
     pub fn topic_count(&self) -> usize {
         self.topic_totals.len()
     }
 
+    /// Its words, and how text is read for it.
     pub fn vocabulary(&self) -> &Vocabulary {
         &self.vocabulary
     }
@@ -125,10 +129,12 @@ impl TopicModel {
         }
     }
 
+    /// How many training tokens of each word each topic holds, before any smoothing.
     pub fn counts(&self) -> &WordTopics {
         &self.counts
     }
 
+    /// How the model came about.
     pub fn training(&self) -> &Training {
         &self.training
     }
@@ -191,7 +197,7 @@ impl TopicModel {
 impl TopicModel {
     /// What to tell the user if a few long documents held most of the training tokens. Failing that,
     /// it is about the documents at hand, whose known tokens are `lengths`.
-    pub fn long_documents_warning(&self, lengths: &[usize]) -> Option<String> {
+    pub(crate) fn long_documents_warning(&self, lengths: &[usize]) -> Option<String> {
         let training = &self.training;
         // After updates, those of one part may no longer hold most of the whole.
         if let Some(long) = training

@@ -19,7 +19,7 @@ const BATCH_CELLS: usize = 1 << 21;
 /// Topic shares of consecutive documents.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Shares {
-    /// Their places in the corpus.
+    /// The documents' places in the corpus.
     pub documents: Range<usize>,
     /// How many of each one's tokens the model knows. With none, its shares are those of LDA's
     /// prior, or of pLSI's training text.

@@ -147,7 +147,7 @@ struct CpuSampler<'a, T: Table> {
     /// Slices x workers.
     queues: Vec<Vec<Queue>>,
     workers: Vec<Padded<(T::Scratch, ChangeLog)>>,
-    /// The changes of the team's other members.
+    /// The changes that the other processes made.
     foreign: ChangeLog,
 }
 
@@ -164,7 +164,7 @@ impl<'a, T: Table> CpuSampler<'a, T> {
             *slot = slot_of[usize::from(topic)];
         }
         let document_counts = DocumentCounts::new(&chain.schedule, table.slots(), &slots)?;
-        // From the table, since a team's members must exchange the same things on every engine.
+        // From the table, since all processes must exchange the same things on every engine.
         let mut slot_totals = vec![0; table.slots()];
         let counts = chain.without_seed_counts(table.word_topics());
         for (topic, count) in (0..counts.word_count()).flat_map(|word| counts.row(word)) {

@@ -1,5 +1,5 @@
 //! Only the counts on the device. A slice's documents pass through it a part at a time, and the
-//! changes go back up as a list, with those of the team's other members.
+//! changes go back up as a list, with those of the other processes.
 
 use std::ops::Range;
 
