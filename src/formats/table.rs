@@ -69,7 +69,7 @@ impl Table {
     pub(super) fn push(&mut self, cells: &[Cell]) {
         for (column, cell) in self.columns.iter_mut().zip(cells) {
             match (&mut column.values, cell) {
-                (Values::Single(values), cell) => values.push(cell.into()),
+                (Values::Single(values), cell) => values.push(Value::of(cell)),
                 (Values::Vectors(_, values), Cell::Vector(row)) => values.extend(*row),
                 (Values::Scores(_, values), Cell::Named(_, row)) => values.extend(*row),
                 (Values::Vectors(places, values), _) => {
@@ -84,8 +84,8 @@ impl Table {
     }
 }
 
-impl From<&Cell<'_>> for Value {
-    fn from(cell: &Cell) -> Self {
+impl Value {
+    fn of(cell: &Cell) -> Self {
         match *cell {
             Cell::Missing => Self::Missing,
             Cell::Flag(flag) => Self::Flag(flag),

@@ -80,8 +80,8 @@ fn a_family_can_vary_its_topics_by_a_column_that_its_inference_sees() {
     let vocabulary = Vocabulary::build(&corpus, &keep_all).unwrap();
     let counts = |of_tax: usize| {
         let mut counts = WordTopics::new();
-        counts.push_word([(of_tax, 3.0)].into_iter());
-        counts.push_word([(1 - of_tax, 1.0)].into_iter());
+        counts.push_word([(of_tax, 3.0)]);
+        counts.push_word([(1 - of_tax, 1.0)]);
         counts
     };
     let family = ByGroup(TopicVariants {
