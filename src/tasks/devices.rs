@@ -21,12 +21,16 @@ impl Devices {
             let output = Output::for_rows(task, &[])?;
             let adapters = adapters();
             write(task.options.simd(), &adapters, &output)?;
-            if adapters.iter().all(|adapter| adapter.kind == AdapterKind::Software) {
+            if adapters
+                .iter()
+                .all(|adapter| adapter.kind == AdapterKind::Software)
+            {
                 let cause = why_no_gpu("real GPU");
-task.say("note", format!("{cause}, so `auto` uses the CPU"));
+                task.say("note", format!("{cause}, so `auto` uses the CPU"));
             } else if let Some(folder) = verdicts_folder() {
                 let note = format!(
-                    "`auto` times gpu:0 against the CPU once for each kind of large job, and keeps its verdicts in {}",
+                    "`auto` times gpu:0 against the CPU once for each kind of large job, \
+                     and keeps its verdicts in {}",
                     folder.display()
                 );
                 task.say("note", note);

@@ -12,7 +12,7 @@ use crate::{Error, Result};
 
 /// A file's or a folder's path. Serialised, it differs from any word, and need not be Unicode.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(from = "PathForm", into = "PathForm")]
+#[serde(try_from = "PathForm", into = "PathForm")]
 pub struct FilePath(PathBuf);
 
 #[derive(Serialize, Deserialize)]
@@ -25,11 +25,18 @@ enum PathForm {
     Text(String),
 }
 
-impl From<PathForm> for FilePath {
-    fn from(form: PathForm) -> Self {
-        match form {
-            PathForm::Tagged { file } => Self(file.into()),
-            PathForm::Text(text) => Self(text.into()),
+impl TryFrom<PathForm> for FilePath {
+    type Error = &'static str;
+
+    /// An empty path is what an unset variable gives, and as a folder it would be the current one.
+    fn try_from(form: PathForm) -> std::result::Result<Self, Self::Error> {
+        let path = match form {
+            PathForm::Tagged { file } => file,
+            PathForm::Text(text) => text.into(),
+        };
+        match path.is_empty() {
+            true => Err("the path is empty"),
+            false => Ok(Self(path.into())),
         }
     }
 }
@@ -39,12 +46,6 @@ impl From<FilePath> for PathForm {
         Self::Tagged {
             file: path.0.into(),
         }
-    }
-}
-
-impl From<OsString> for FilePath {
-    fn from(path: OsString) -> Self {
-        Self(path.into())
     }
 }
 

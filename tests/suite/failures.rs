@@ -439,3 +439,32 @@ fn a_panic_in_a_parser_is_one_line_of_error() {
     assert_mentions(&message, &["d.parquet", "its parts do not fit together"]);
     assert_eq!(message.lines().count(), 1, "{message}");
 }
+
+#[test]
+fn an_empty_path_is_refused_and_is_never_the_current_folder() {
+    let desk = Desk::new();
+    desk.write("d.txt", "bread and butter\nstars and planets\n");
+    for command in [
+        "split d.txt --output=",
+        "man --output=",
+        "split d.txt --train= --test b.slc",
+    ] {
+        assert_mentions(&desk.error(command, 2), &["a value is required"]);
+    }
+    assert!(!desk.path("train.slc").exists());
+}
+
+#[test]
+fn reading_options_are_checked_even_where_no_documents_are_read() {
+    let desk = Desk::new();
+    desk.write("d.txt", "bread and butter\nstars and planets\n");
+    desk.run("train lda d.txt -k 2 --iterations 1 -o m.slm");
+    for command in [
+        "topics m.slm",
+        "info m.slm",
+        "export m.slm --format npy -o out",
+    ] {
+        let error = desk.error(&format!("{command} --encoding bogus"), 2);
+        assert_mentions(&error, &["--encoding", "bogus"]);
+    }
+}

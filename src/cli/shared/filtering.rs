@@ -5,6 +5,8 @@ use std::path::PathBuf;
 use serde::Serialize;
 
 use super::word_lists::{extra_stop_words, stop_words};
+use crate::Error;
+use crate::cli::spelling::spell;
 use crate::corpus::DocumentLimit;
 use crate::text::Language;
 
@@ -12,7 +14,7 @@ use crate::text::Language;
 #[command(next_help_heading = "Vocabulary")]
 pub struct FilteringFlags {
     /// The languages of the stop lists, by name or code, as in `en,fr` [default: detected]
-    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = language)]
     language: Vec<Language>,
     /// A file of stop words to use instead of the language's, or `none`
     #[arg(long, value_name = "FILE|none")]
@@ -55,4 +57,9 @@ pub struct FilteringFlags {
     /// Turn off every default filter, leaving only those given
     #[arg(long)]
     keep_all: bool,
+}
+
+/// clap would show the error as Rust spells it, and it names another option.
+fn language(name: &str) -> Result<Language, String> {
+    name.parse().map_err(|error: Error| spell(&error.message()))
 }

@@ -2,12 +2,13 @@
 
 use std::any::TypeId;
 
+use clap::builder::{PathBufValueParser, TypedValueParser, ValueParser, ValueParserFactory};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::Result;
-use crate::tasks::options::overlay;
+use crate::tasks::options::{FilePath, overlay};
 
 /// The default request, with what the flags give.
 pub fn request<R: Default + Serialize + DeserializeOwned>(flags: &impl Serialize) -> Result<R> {
@@ -15,6 +16,14 @@ pub fn request<R: Default + Serialize + DeserializeOwned>(flags: &impl Serialize
         unreachable!("flags are a struct of plain data");
     };
     overlay(&R::default(), given)
+}
+
+impl ValueParserFactory for FilePath {
+    type Parser = ValueParser;
+
+    fn value_parser() -> ValueParser {
+        PathBufValueParser::new().map(Self::new).into()
+    }
 }
 
 /// Makes every flag refuse NaN and infinity, which would reach a request as "not given".

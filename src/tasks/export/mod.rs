@@ -39,6 +39,7 @@ impl Export {
         context: &Context,
     ) -> Result<Outcome<Vec<PathBuf>>> {
         context.run(|task| {
+            self.reading.check()?;
             let unset = || Error::setting(format!("say what to write with {}", field("format")));
             let format = self.format.ok_or_else(unset)?;
             let writer = format.writer();

@@ -49,6 +49,7 @@ impl Info {
     /// opened.
     pub fn run(&self, subject: &Subject, context: &Context) -> Result<Outcome<Described>> {
         context.run(|task| {
+            self.reading.check()?;
             let inputs = match subject {
                 Subject::Model(model) => Vec::from_iter(model.file()),
                 Subject::Documents(documents) => self.reading.files(documents),

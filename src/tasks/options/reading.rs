@@ -179,7 +179,9 @@ impl Reading {
         self.encoding.as_deref().map(encoding_named).transpose()
     }
 
-    fn check(&self) -> Result<()> {
+    /// Loading calls it. A task that may read no documents calls it too.
+    pub(crate) fn check(&self) -> Result<()> {
+        self.encoding()?;
         exclusive(&[
             ("header_rows", self.header_rows.is_some()),
             ("no_header", self.no_header),

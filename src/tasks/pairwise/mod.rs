@@ -106,6 +106,7 @@ impl Pairwise {
         context: &Context,
     ) -> Result<Outcome<Pairs>> {
         context.run(|task| {
+            self.reading.check()?;
             let second_files = || second.into_iter().flat_map(Documents::files);
             let mut inputs = self.reading.files(first);
             inputs.extend(self.measure.files());
@@ -156,6 +157,7 @@ impl Pairwise {
         context: &Context,
     ) -> Result<Outcome<Pairs>> {
         context.run(|task| {
+            self.reading.check()?;
             let matrices = [&first].into_iter().chain(&second);
             let inputs = Vec::from_iter(matrices.filter_map(MatrixInput::file));
             let output = self.output(&inputs, task)?;

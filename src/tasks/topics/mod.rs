@@ -84,6 +84,7 @@ impl Topics {
         context: &Context,
     ) -> Result<Outcome<TopicListing>> {
         context.run(|task| {
+            self.reading.check()?;
             self.check(documents.is_some())?;
             let ranking = self.ranking()?;
             let output = self.claim_results(model, documents, task)?;
