@@ -12,7 +12,7 @@ from . import _native
 from ._documents import Documents, Reader, settled
 from ._table import NativeColumn, Notice, Summary, Table
 from ._tables import words_of
-from ._work import Work
+from ._work import Work, thread_count
 from .errors import SettingError
 
 # scikit-learn's names, which every task takes too.
@@ -51,8 +51,7 @@ class Call:
         given = dict(options)
         progress = given.pop("progress", True)
         if given.get("n_jobs") is not None:
-            # A negative number counts back from all cores.
-            given["n_jobs"] = Work(n_jobs=given["n_jobs"]).threads
+            given["n_jobs"] = thread_count(given["n_jobs"])
         used = {keyword: field for keyword, field in ALIASES.items() if keyword in given} | dict(aliases or {})
         self.options = json.dumps({used.get(name, name): _option(name, value) for name, value in given.items()})
         self.access = _native.Access()
@@ -93,9 +92,17 @@ def summary_of(finished: Finished) -> Summary:
     return Summary(Notice(*notice) for notice in finished["notices"])
 
 
+def side_tables_of(finished: Finished) -> dict[str, Table]:
+    return {name: Table(columns) for name, columns in finished["side_tables"]}
+
+
 def table_of(finished: Finished) -> Table:
-    tables = {name: Table(columns) for name, columns in finished["side_tables"]}
-    return Table(finished["table"] or (), summary_of(finished), tables)
+    return Table(finished["table"] or (), summary_of(finished), side_tables_of(finished))
+
+
+def is_estimator(subject: object) -> bool:
+    """Also before `fit`. It asks the class, since a data frame may have a column called `fit`."""
+    return hasattr(type(subject), "fit")
 
 
 def _option(name: str, value: Any) -> Any:

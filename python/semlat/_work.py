@@ -33,6 +33,13 @@ def warn(message: str) -> None:
     warnings.warn(message, SemlatWarning, stacklevel=level)
 
 
+def thread_count(n_jobs: int) -> int:
+    """A negative number counts back from all cores."""
+    if not (isinstance(n_jobs, Integral) and 0 < abs(n_jobs) <= MAX_THREADS):
+        raise SettingError(f"n_jobs must be from 1 to {MAX_THREADS}, or -1 or None for all cores, not {n_jobs!r}")
+    return int(effective_n_jobs(n_jobs))
+
+
 class Work:
     """Twin: src/work.rs. As a context, it takes its progress bar away at the end."""
 
@@ -43,10 +50,8 @@ class Work:
         progress: bool = False,
         keywords: Mapping[str, str] | None = None,
     ) -> None:
-        if n_jobs is not None and not (isinstance(n_jobs, Integral) and 0 < abs(n_jobs) <= MAX_THREADS):
-            raise SettingError(f"n_jobs must be from 1 to {MAX_THREADS}, or -1 or None for all cores, not {n_jobs!r}")
         self.device = str(device)
-        self.threads = 0 if n_jobs is None else int(effective_n_jobs(n_jobs))
+        self.threads = 0 if n_jobs is None else thread_count(n_jobs)
         self.keywords = dict(keywords or {})
         self.warn = warn
         self._progress = progress

@@ -12,7 +12,7 @@ import numpy as np
 import scipy.sparse
 from numpy.typing import NDArray
 
-from .._call import Call, Finished, Fitted, Model, summary_of, table_of
+from .._call import Call, Finished, Fitted, Model, side_tables_of, summary_of, table_of
 from .._documents import Documents, Matrix
 from .._native import comparing
 from .._table import Summary, Table
@@ -30,7 +30,7 @@ class Relevance(Table):
     """
 
     def __init__(self, finished: Finished) -> None:
-        super().__init__(finished["table"] or (), summary_of(finished), table_of(finished).tables)
+        super().__init__(finished["table"] or (), summary_of(finished), side_tables_of(finished))
         found = finished["result"]
         self.scores: NDArray[np.float64] = np.array(found["scores"], dtype=np.float64)
         self.keep: NDArray[np.bool_] = np.array(found["keep"], dtype=np.bool_)

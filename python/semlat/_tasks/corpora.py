@@ -3,7 +3,7 @@
 import os
 from typing import Any, cast, overload
 
-from .._call import Call, Model, summary_of
+from .._call import Call, Model, is_estimator, summary_of
 from .._documents import Documents
 from .._load import Loaded, estimator_of
 from .._native import corpora
@@ -59,6 +59,6 @@ def export(
     `source` is an estimator, a model's file or documents. `documents` follow a model, for the formats that hold both.
     """
     call = Call(options | {"format": format, "output": output})
-    is_model = isinstance(source, str) or hasattr(type(source), "fit")
+    is_model = isinstance(source, str) or is_estimator(source)
     subject = call.model(cast(Model, source)) if is_model else call.documents(cast(Documents, source))
     return summary_of(call.run(corpora.export, subject, None if documents is None else call.documents(documents)))

@@ -9,7 +9,7 @@ import numpy as np
 import scipy.sparse
 from numpy.typing import NDArray
 
-from .._call import Call, Fitted, Model, summary_of
+from .._call import Call, Fitted, Model, is_estimator, summary_of
 from .._documents import Documents, settled, with_columns
 from .._native import topics as native
 from .._report import Report
@@ -111,8 +111,7 @@ def info(subject: Model | Documents, **options: Any) -> Table:
     call = Call(options)
     if isinstance(subject, str | os.PathLike):
         return call.table(native.info, call.documents(Path(subject)))
-    is_estimator = hasattr(type(subject), "fit")
-    return call.table(native.info, call.model(subject) if is_estimator else call.documents(subject))  # type: ignore[arg-type]
+    return call.table(native.info, call.model(subject) if is_estimator(subject) else call.documents(subject))  # type: ignore[arg-type]
 
 
 def _grouped(documents: Documents | None, options: dict[str, Any]) -> Documents | None:
