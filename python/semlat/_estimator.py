@@ -231,7 +231,7 @@ class Estimator(Configured):
         return {name: getattr(self, name) for name in names} | self._run_options()
 
     def _work(self) -> Work:
-        return Work(self.device, self.n_jobs, self.progress, ESTIMATOR_KEYWORDS)
+        return Work(self.n_jobs, self.progress, ESTIMATOR_KEYWORDS)
 
     def __sklearn_is_fitted__(self) -> bool:
         return "_model" in vars(self)

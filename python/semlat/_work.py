@@ -45,12 +45,10 @@ class Work:
 
     def __init__(
         self,
-        device: str = "auto",
         n_jobs: int | None = None,
         progress: bool = False,
         keywords: Mapping[str, str] | None = None,
     ) -> None:
-        self.device = str(device)
         self.threads = 0 if n_jobs is None else thread_count(n_jobs)
         self.keywords = dict(keywords or {})
         self.warn = warn

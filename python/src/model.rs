@@ -57,7 +57,7 @@ impl Model {
 impl Model {
     #[staticmethod]
     fn open(py: Python, path: PathBuf, work: Work) -> PyResult<Self> {
-        work.run(py, |_, _| {
+        work.run(py, || {
             let model = semlat::models::Model::open(&path)?;
             // An interpreter lives long, and the file may be overwritten meanwhile.
             if let Vectors(vectors) = model.features() {
@@ -68,7 +68,7 @@ impl Model {
     }
 
     fn save(&self, py: Python, path: PathBuf, access: &Access, work: Work) -> PyResult<()> {
-        work.run(py, |_, _| access.save(&path, || self.0.save(&path)))
+        work.run(py, || access.save(&path, || self.0.save(&path)))
     }
 
     /// The library reads models only from files, so the bytes of a pickle pass through one.
@@ -183,7 +183,7 @@ impl Model {
         py: Python<'py>,
         work: Work,
     ) -> PyResult<Bound<'py, PyArray1<f32>>> {
-        let values = work.run(py, |_, _| {
+        let values = work.run(py, || {
             let words = self.0.vocabulary().len();
             require_table::<f32>(words, self.0.width(), "Ask for neighbours instead.")?;
             Ok(self.vectors()?.rows(0..words)?.into_owned())
@@ -198,7 +198,7 @@ impl Model {
         work: Work,
     ) -> PyResult<Bound<'py, PyArray1<f32>>> {
         Ok(work
-            .run(py, |_, _| Ok(self.vectors()?.vector(word)?.into_owned()))?
+            .run(py, || Ok(self.vectors()?.vector(word)?.into_owned()))?
             .into_pyarray(py))
     }
 
@@ -212,7 +212,7 @@ impl Model {
     ) -> PyResult<Vec<(&str, f32)>> {
         let [plus, minus] =
             [&plus, &minus].map(|words| Vec::from_iter(words.iter().map(String::as_str)));
-        let found = work.run(py, |_, _| {
+        let found = work.run(py, || {
             self.vectors()?
                 .neighbors(&plus, &minus, top, SimdLevel::best())
         })?;
@@ -229,7 +229,7 @@ impl Model {
         relevance: f64,
         work: Work,
     ) -> PyResult<Vec<Vec<&str>>> {
-        let topics = work.run(py, |_, _| {
+        let topics = work.run(py, || {
             Ok(self
                 .topics()?
                 .topics(Ranking::Relevance { lambda: relevance }, top))

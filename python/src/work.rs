@@ -8,8 +8,7 @@ use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::time::Duration;
 
 use pyo3::prelude::*;
-use semlat::compute::SimdLevel;
-use semlat::{Engine, Event, NoticeKind, Observer};
+use semlat::{Event, NoticeKind, Observer};
 
 use crate::errors::{LimitError, exception_with, spell};
 
@@ -18,7 +17,6 @@ const SIGNAL_INTERVAL: Duration = Duration::from_millis(50);
 /// Twin: `Work` in semlat/_work.py.
 #[derive(FromPyObject)]
 pub struct Work {
-    device: String,
     threads: usize,
     /// For the fields that Python has other names for.
     keywords: HashMap<String, String>,
@@ -68,11 +66,11 @@ impl Observer for Relay<'_> {
 }
 
 impl Work {
-    /// Runs `job` on the device and the threads that were asked for.
+    /// Runs `job` on the threads that were asked for.
     pub fn run<T: Send>(
         &self,
         py: Python,
-        job: impl FnOnce(&Engine, &dyn Observer) -> semlat::Result<T> + Send,
+        job: impl FnOnce() -> semlat::Result<T> + Send,
     ) -> PyResult<T> {
         // A pool of its own, since the global one would have no threads after a fork.
         let pool = rayon::ThreadPoolBuilder::new()
@@ -81,10 +79,7 @@ impl Work {
         let pool = pool.map_err(|cause| {
             LimitError::new_err(format!("cannot start the threads: {cause}; lower n_jobs"))
         })?;
-        self.watch(py, |observer| {
-            let engine = Engine::open(self.device.parse()?, SimdLevel::best())?;
-            pool.install(|| job(&engine, observer))
-        })
+        self.watch(py, |_| pool.install(job))
     }
 
     /// Runs `job` on another thread, and shows what it reports.

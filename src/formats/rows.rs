@@ -170,11 +170,11 @@ impl<'a> RowWriter<'a> {
             }
         }
         self.names = flat.into_iter().map(|(name, _)| name).collect();
-        let places = Vec::from_iter(cells.iter().map(|cell| self.places(cell)));
-        if let Some(table) = &mut self.kept {
-            for ((name, cell), places) in self.names.iter().zip(cells).zip(places) {
-                table.add_column(name.clone(), cell, places);
+        if let Some(table) = self.kept.take() {
+            for (name, cell) in self.names.iter().zip(cells) {
+                table.add_column(name.clone(), cell, self.places(cell));
             }
+            self.kept = Some(table);
         }
         #[cfg(feature = "tables")]
         if self.format == RowFormat::Parquet {

@@ -5,7 +5,7 @@
 use serde::Serialize;
 use serde_json::Value;
 
-use super::{Model, Settings};
+use super::Model;
 use crate::corpus::VocabularyOptions;
 use crate::message::field;
 use crate::train::{ResourceEstimate, Run};
@@ -18,7 +18,7 @@ pub type Options = serde_json::Map<String, Value>;
 pub(crate) fn options_of(fields: &impl Serialize) -> Options {
     match serde_json::to_value(fields) {
         Ok(Value::Object(options)) => options,
-        _ => unreachable!("settings and requests are structs of plain data"),
+        _ => unreachable!("settings, requests and flags are structs of plain data"),
     }
 }
 
@@ -111,7 +111,7 @@ pub trait Stepwise: Sync {
         &self,
         corpus: &Corpus,
         vocabulary: &Vocabulary,
-    ) -> Result<(Settings, ResourceEstimate)>;
+    ) -> Result<(Box<dyn Estimator>, ResourceEstimate)>;
 }
 
 /// Training that can go on from a model, with more documents.
@@ -125,8 +125,8 @@ pub trait Updater: Sync {
     /// What is needed in place of `model`, such as `a topic model`, if that is of another sort.
     fn needs_instead_of(&self, model: &Model) -> Option<&'static str>;
 
-    /// The settings of an update of `model` in which no option is given.
-    fn update_defaults(&self, model: &Model) -> Result<Settings>;
+    /// The values that an update of `model` has for the options that are not given.
+    fn update_defaults(&self, model: &Model) -> Result<Options>;
 
     /// Trains `model` further. `filters` are from [`Estimator::vocabulary_options`].
     fn update_model(

@@ -37,6 +37,7 @@ pub use registry::Settings;
 pub(crate) use retrain::Retrainer;
 use tfidf::TfIdf;
 use topic::TopicModel;
+pub use topic_families::TopicParams;
 use vectors::WordVectors;
 
 /// A saved model of any kind.

@@ -12,6 +12,7 @@ use super::lda::{self, LdaParams};
 use super::lsa::{self, LsaParams};
 use super::plsi::PlsiParams;
 use super::tfidf::{self, TfIdfParams};
+use super::topic_families::TopicParams;
 use super::word2vec::{self, Word2VecParams};
 use crate::{Error, Result};
 
@@ -94,35 +95,51 @@ impl Default for Settings {
     }
 }
 
-/// A topic model's settings, as its file holds them.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum TopicParams {
-    /// Latent Dirichlet allocation.
-    Lda(LdaParams),
-    /// Probabilistic latent semantic indexing.
-    Plsi(PlsiParams),
+impl From<LdaParams> for Settings {
+    fn from(params: LdaParams) -> Self {
+        Self::Lda(params)
+    }
 }
 
-impl TopicParams {
-    /// The fewest known words with which a document takes part in training. A kind that has no
-    /// such option leaves out only empty documents.
-    pub(super) fn min_tokens(&self) -> usize {
-        let option = Settings::from(self.clone()).option("min_tokens");
-        option.map_or(1, |value| {
-            usize::deserialize(value).expect("`min_tokens` is a whole number")
-        })
+impl From<PlsiParams> for Settings {
+    fn from(params: PlsiParams) -> Self {
+        Self::Plsi(params)
     }
+}
 
-    /// With exactly this many topics and iterations.
-    pub(super) fn with_size(mut self, topics: usize, iterations: u32) -> Self {
-        let (own_topics, own_iterations) = match &mut self {
-            Self::Lda(params) => (&mut params.topics, &mut params.iterations),
-            Self::Plsi(params) => (&mut params.topics, &mut params.iterations),
-        };
-        *own_topics = Some(topics);
-        *own_iterations = Some(iterations);
-        self
+impl From<TfIdfParams> for Settings {
+    fn from(params: TfIdfParams) -> Self {
+        Self::Tfidf(params)
+    }
+}
+
+impl From<LsaParams> for Settings {
+    fn from(params: LsaParams) -> Self {
+        match params.centred {
+            true => Self::Pca(params),
+            false => Self::Lsa(params),
+        }
+    }
+}
+
+impl From<BayesParams> for Settings {
+    fn from(params: BayesParams) -> Self {
+        Self::Nb(params)
+    }
+}
+
+impl From<SvmParams> for Settings {
+    fn from(params: SvmParams) -> Self {
+        Self::Svm(params)
+    }
+}
+
+impl From<Word2VecParams> for Settings {
+    fn from(params: Word2VecParams) -> Self {
+        match params.ngrams {
+            Some(_) => Self::Fasttext(params),
+            None => Self::Word2vec(params),
+        }
     }
 }
 
@@ -176,19 +193,5 @@ mod tests {
         for settings in all {
             assert_eq!(settings.with("seed", 1).unwrap(), settings);
         }
-    }
-
-    #[test]
-    fn each_topic_model_gives_its_min_tokens() {
-        let lda = TopicParams::Lda(LdaParams {
-            min_tokens: 7,
-            ..Default::default()
-        });
-        let plsi = TopicParams::Plsi(PlsiParams {
-            min_tokens: 4,
-            ..Default::default()
-        });
-        assert_eq!(lda.min_tokens(), 7);
-        assert_eq!(plsi.min_tokens(), 4);
     }
 }

@@ -5,9 +5,9 @@ use serde_json::{Map, Value, json};
 
 use super::classifier::Learner;
 use super::tfidf::{TermWeighting, TfIdf};
-use super::topic::{SeedTopic, TopicParams};
+use super::topic::SeedTopic;
 use super::vectors::{Precision, WordVectors};
-use super::{Model, Settings};
+use super::{Model, Settings, TopicParams};
 use crate::Vocabulary;
 use crate::corpus::StopWords;
 use crate::input::Cut;
@@ -32,7 +32,7 @@ impl Model {
 
     fn own_settings(&self) -> Value {
         match self {
-            Self::Topics(model) => model.training().params.as_ref().map(of_topics).into(),
+            Self::Topics(model) => model.given_params().map(of_topics).into(),
             Self::Vectors(model) => of_vectors(model),
             Self::TfIdf(model) => of_terms(model),
             Self::Lsa(model) => {
@@ -69,8 +69,8 @@ fn switch(is_on: bool) -> Option<bool> {
     is_on.then_some(true)
 }
 
-fn of_topics(params: &TopicParams) -> Value {
-    let settings = Settings::from(params.clone());
+fn of_topics(params: TopicParams) -> Value {
+    let settings = Settings::from(params);
     let mut options = settings.options();
     options.shift_remove("topics");
     for unused in settings.estimator().unused_options() {

@@ -4,13 +4,17 @@ use std::path::Path;
 use std::sync::Arc;
 
 use serde::Deserialize;
+use serde_json::json;
 
-use super::lda::{Lda, StoredLda};
-use super::plsi::{Plsi, StoredPlsi};
+use super::estimator::Options;
+use super::lda::{Lda, LdaParams, StoredLda};
+use super::plsi::{Plsi, PlsiParams, StoredPlsi};
 use super::topic::TopicModel;
 use super::topic::file::Description;
 use crate::Result;
 use crate::store::Container;
+
+const CHECKED: &str = "the fields are a kind's own, or were checked when they were read";
 
 /// A classifier's file does not name the kind of its features, so each kind needs a field that
 /// those before it lack, and must come before any whose fields it has too.
@@ -19,6 +23,16 @@ use crate::store::Container;
 enum StoredFamily {
     Lda(StoredLda),
     Plsi(StoredPlsi),
+}
+
+/// A topic model's settings.
+#[derive(Debug, Clone, PartialEq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum TopicParams {
+    /// Latent Dirichlet allocation.
+    Lda(LdaParams),
+    /// Probabilistic latent semantic indexing.
+    Plsi(PlsiParams),
 }
 
 impl TopicModel {
@@ -36,6 +50,26 @@ impl TopicModel {
             StoredFamily::Lda(stored) => stored.read(file)?,
             StoredFamily::Plsi(stored) => stored.read(),
         };
-        Self::read_with(family, file, description)
+        let model = Self::read_with(family, file, description)?;
+        if let Some(fields) = model.given_fields() {
+            let params = model.typed_params(fields);
+            params.map_err(|cause| file.damaged(cause))?;
+        }
+        Ok(model)
+    }
+
+    /// The settings that train this model again, for as many iterations as it had. Those that an
+    /// import or a file of format 1 does not record have their defaults.
+    pub fn params(&self) -> TopicParams {
+        self.typed_params(&self.param_fields()).expect(CHECKED)
+    }
+
+    /// The settings as they were given. None for an import and in format 1.
+    pub(super) fn given_params(&self) -> Option<TopicParams> {
+        Some(self.typed_params(self.given_fields()?).expect(CHECKED))
+    }
+
+    fn typed_params(&self, fields: &Options) -> serde_json::Result<TopicParams> {
+        TopicParams::deserialize(json!({ self.kind(): fields }))
     }
 }

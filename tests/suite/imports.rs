@@ -3,8 +3,7 @@
 //! The crate's top modules import only from earlier layers, and the children of any one module do
 //! not import from one another in a circle. A child stands for all that is inside it, and an item
 //! belongs to the file that defines it, whatever re-exports it. A parent's own file is exempt: it
-//! may use its children, and they may use what it defines. So is the registry of models, which is to
-//! their settings what `models/mod.rs` is to the models: a list of all kinds, that each kind holds.
+//! may use its children, and they may use what it defines.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
@@ -195,8 +194,7 @@ fn a_layer_imports_only_from_those_before_it() {
 
 #[test]
 fn no_sibling_modules_import_in_a_circle() {
-    let mut graph = graph(&sources());
-    graph.retain(|module, _| module != &["models", "registry"]);
+    let graph = graph(&sources());
     assert!(graph.len() > 200);
     let describe = |(module, used): (Module, BTreeSet<Module>)| {
         let used = Vec::from_iter(used.iter().map(|other| other.last().unwrap()));

@@ -1,7 +1,8 @@
 //! A model remembers how it was trained, reads new text that way, and holds no word that its user removed.
 
+use semlat::models::TopicParams;
 use semlat::models::lda::{LdaParams, Method, OnlineParams};
-use semlat::models::topic::{TopicModel, TopicParams};
+use semlat::models::topic::TopicModel;
 use semlat::{Corpus, Silent, Tokenizer, Vocabulary};
 use serde_json::json;
 

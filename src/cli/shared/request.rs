@@ -5,17 +5,14 @@ use std::any::TypeId;
 use clap::builder::{PathBufValueParser, TypedValueParser, ValueParser, ValueParserFactory};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde_json::Value;
 
 use crate::Result;
+use crate::models::options_of;
 use crate::tasks::options::{FilePath, overlay};
 
 /// The default request, with what the flags give.
 pub fn request<R: Default + Serialize + DeserializeOwned>(flags: &impl Serialize) -> Result<R> {
-    let Ok(Value::Object(given)) = serde_json::to_value(flags) else {
-        unreachable!("flags are a struct of plain data");
-    };
-    overlay(&R::default(), given)
+    overlay(&R::default(), options_of(flags))
 }
 
 impl ValueParserFactory for FilePath {

@@ -6,7 +6,7 @@ use super::{BayesMethod, Learner};
 use crate::corpus::VocabularyOptions;
 use crate::message::field;
 use crate::models::tfidf::{TermWeighting, TfIdfParams};
-use crate::models::{Estimator, GivenOptions, Model, Settings, Supervised, TrainingSet};
+use crate::models::{Estimator, GivenOptions, Model, Supervised, TrainingSet};
 use crate::train::Run;
 use crate::{Corpus, NoticeKind, Result};
 
@@ -62,18 +62,6 @@ impl Default for SvmParams {
             terms: TermOptions::default(),
             seed: 1,
         }
-    }
-}
-
-impl From<BayesParams> for Settings {
-    fn from(params: BayesParams) -> Self {
-        Self::Nb(params)
-    }
-}
-
-impl From<SvmParams> for Settings {
-    fn from(params: SvmParams) -> Self {
-        Self::Svm(params)
     }
 }
 

@@ -1,22 +1,16 @@
 //! LDA's settings as an [`Estimator`].
 
-use super::{Alpha, LdaParams, Method};
+use super::{Alpha, LdaParams, Method, as_options};
 use crate::corpus::VocabularyOptions;
 use crate::message::{field, field_is};
 use crate::models::topic::TopicModel;
 use crate::models::{
-    Estimator, GivenOptions, Model, Settings, Stepwise, TrainingSet, UnusedOptions, Updater,
+    Estimator, GivenOptions, Model, Options, Stepwise, TrainingSet, UnusedOptions, Updater,
 };
 use crate::train::{ResourceEstimate, Run};
 use crate::{Corpus, Error, Result, Vocabulary};
 
 const NEEDED: &str = "a topic model";
-
-impl From<LdaParams> for Settings {
-    fn from(params: LdaParams) -> Self {
-        Self::Lda(params)
-    }
-}
 
 impl Estimator for LdaParams {
     fn check(&self) -> Result<()> {
@@ -65,9 +59,9 @@ impl Stepwise for LdaParams {
         &self,
         corpus: &Corpus,
         vocabulary: &Vocabulary,
-    ) -> Result<(Settings, ResourceEstimate)> {
+    ) -> Result<(Box<dyn Estimator>, ResourceEstimate)> {
         let (params, estimate) = self.plan(corpus, vocabulary)?;
-        Ok((params.into(), estimate))
+        Ok((Box::new(params), estimate))
     }
 }
 
@@ -91,8 +85,8 @@ impl Updater for LdaParams {
         topics_of(model).is_err().then_some(NEEDED)
     }
 
-    fn update_defaults(&self, model: &Model) -> Result<Settings> {
-        Self::for_update(topics_of(model)?).map(Settings::from)
+    fn update_defaults(&self, model: &Model) -> Result<Options> {
+        Ok(as_options::options(&Self::for_update(topics_of(model)?)?))
     }
 
     fn update_model(

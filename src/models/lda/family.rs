@@ -8,8 +8,9 @@ use crate::Result;
 use crate::models::facts::{Fact, Facts};
 use crate::models::lda::cvb0::Inference;
 use crate::models::topic::{
-    InferenceRun, PRIOR_RANGE, Priors, ReadFamily, TopicFamily, TopicModel, TopicParams, Training,
+    InferenceRun, PRIOR_RANGE, Priors, ReadFamily, TopicFamily, TopicModel, Training,
 };
+use crate::models::{Options, options_of};
 use crate::store::{Container, ContainerWriter};
 
 const ALPHA: &str = "alpha";
@@ -74,7 +75,7 @@ impl TopicFamily for Lda {
         ]
     }
 
-    fn evident_params(&self, training: &Training) -> TopicParams {
+    fn evident_params(&self, training: &Training) -> Options {
         let mut params = LdaParams {
             method: training.method.unwrap_or(Method::Variational),
             learn_priors: training.learned_priors,
@@ -85,7 +86,7 @@ impl TopicFamily for Lda {
             params.alpha = Alpha::Sum(self.0.alpha_sum());
             params.beta = self.0.beta;
         }
-        TopicParams::Lda(params)
+        options_of(&params)
     }
 
     fn add_to<'a>(&'a self, _: usize, file: &mut ContainerWriter<'a>) -> Value {

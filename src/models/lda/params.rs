@@ -6,8 +6,8 @@ use super::OnlineParams;
 use crate::message::field;
 use crate::models::em::Size;
 use crate::models::topic::{
-    Method, PRIOR_RANGE, Priors, SeedCounts, SeedTopic, TopicModel, TopicParams, Training,
-    check_iterations, choose_topics,
+    Method, PRIOR_RANGE, Priors, SeedCounts, SeedTopic, TopicModel, Training, check_iterations,
+    choose_topics,
 };
 use crate::train::{ResourceEstimate, Run};
 use crate::{Corpus, Engine, Error, Observer, Result, Vocabulary};
@@ -121,11 +121,12 @@ impl LdaParams {
         let mut training = Training::begin(Some(self.method), self.seed, &known)?;
         training.learned_priors = self.learn_priors;
         training.seed_counts = seed_counts.clone();
-        training.params = Some(TopicParams::Lda(Self {
+        let params = Self {
             topics: Some(self.topics_for(training.filled_documents())?),
             seed_topics: seed_counts.as_used(&self.seed_topics, vocabulary),
             ..self.clone()
-        }));
+        };
+        training.record_params(super::Lda::KIND, &params);
         run.train(|run| {
             let training = training.clone();
             match self.method {

@@ -4,18 +4,9 @@ use serde::{Deserialize, Deserializer};
 
 use super::LsaParams;
 use crate::Result;
-use crate::models::{Estimator, Model, Settings, TrainingSet};
+use crate::models::{Estimator, Model, TrainingSet};
 use crate::store::check_room;
 use crate::train::Run;
-
-impl From<LsaParams> for Settings {
-    fn from(params: LsaParams) -> Self {
-        match params.centred {
-            true => Self::Pca(params),
-            false => Self::Lsa(params),
-        }
-    }
-}
 
 /// PCA's settings, in which the kind stands for `centred`.
 pub(crate) fn deserialize_centred<'de, D: Deserializer<'de>>(

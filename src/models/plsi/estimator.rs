@@ -1,15 +1,9 @@
 //! pLSI's settings as an [`Estimator`].
 
 use super::PlsiParams;
-use crate::models::{Estimator, Model, Settings, Stepwise, TrainingSet};
+use crate::models::{Estimator, Model, Stepwise, TrainingSet};
 use crate::train::{ResourceEstimate, Run};
 use crate::{Corpus, Result, Vocabulary};
-
-impl From<PlsiParams> for Settings {
-    fn from(params: PlsiParams) -> Self {
-        Self::Plsi(params)
-    }
-}
 
 impl Estimator for PlsiParams {
     fn check(&self) -> Result<()> {
@@ -31,8 +25,8 @@ impl Stepwise for PlsiParams {
         &self,
         corpus: &Corpus,
         vocabulary: &Vocabulary,
-    ) -> Result<(Settings, ResourceEstimate)> {
+    ) -> Result<(Box<dyn Estimator>, ResourceEstimate)> {
         let (params, estimate) = self.plan(corpus, vocabulary)?;
-        Ok((params.into(), estimate))
+        Ok((Box::new(params), estimate))
     }
 }

@@ -8,9 +8,9 @@ use crate::Result;
 use crate::models::em::{FixedTopics, PriorKind};
 use crate::models::facts::{Fact, Facts};
 use crate::models::topic::{
-    DEFAULT_BETA, InferenceRun, PLSI_BETA, ReadFamily, TopicFamily, TopicModel, TopicParams,
-    Training,
+    DEFAULT_BETA, InferenceRun, PLSI_BETA, ReadFamily, TopicFamily, TopicModel, Training,
 };
+use crate::models::{Options, options_of};
 use crate::store::ContainerWriter;
 
 #[derive(Debug)]
@@ -73,8 +73,8 @@ impl TopicFamily for Plsi {
         vec![("tempering", Fact::Number(self.tempering))]
     }
 
-    fn evident_params(&self, training: &Training) -> TopicParams {
-        TopicParams::Plsi(PlsiParams {
+    fn evident_params(&self, training: &Training) -> Options {
+        options_of(&PlsiParams {
             tempering: self.tempering,
             seed: training.seed,
             ..Default::default()

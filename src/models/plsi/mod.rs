@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::em::{BatchFit, Blend, Em, Fitted, PriorKind, Rule, Size};
 use super::options_of;
-use super::topic::{TopicModel, TopicParams, Training, check_iterations, choose_topics};
+use super::topic::{TopicModel, Training, check_iterations, choose_topics};
 use crate::message::{field, field_is};
 use crate::train::{Identity, ResourceEstimate, Run};
 use crate::{Corpus, Engine, Error, Observer, Result, Vocabulary};
@@ -124,7 +124,7 @@ impl PlsiParams {
         let defaults = options_of(&Self::default());
         let identify =
             || Ok(Identity::new("pLSI", corpus, vocabulary)?.with_options(options, &defaults));
-        training.params = Some(TopicParams::Plsi(params));
+        training.record_params(Plsi::KIND, &params);
         let tempering = self.tempering;
         let mut distinctness = 0.0;
         let step = |em: &mut Em, _: &mut ()| {

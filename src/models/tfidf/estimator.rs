@@ -2,15 +2,9 @@
 
 use super::TfIdfParams;
 use crate::corpus::VocabularyOptions;
-use crate::models::{Estimator, Model, Settings, TrainingSet};
+use crate::models::{Estimator, Model, TrainingSet};
 use crate::train::Run;
 use crate::{Corpus, Result};
-
-impl From<TfIdfParams> for Settings {
-    fn from(params: TfIdfParams) -> Self {
-        Self::Tfidf(params)
-    }
-}
 
 impl Estimator for TfIdfParams {
     fn check(&self) -> Result<()> {

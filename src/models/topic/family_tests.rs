@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::*;
 use crate::input::ReadOptions;
-use crate::models::Facts;
+use crate::models::{Facts, Options};
 use crate::store::ContainerWriter;
 use crate::{Corpus, Engine, Result, Silent, Tokenizer, Vocabulary};
 
@@ -54,7 +54,7 @@ impl TopicFamily for ByGroup {
         Vec::new()
     }
 
-    fn evident_params(&self, _: &Training) -> TopicParams {
+    fn evident_params(&self, _: &Training) -> Options {
         unreachable!("the test does not train it again")
     }
 

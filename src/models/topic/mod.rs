@@ -19,7 +19,6 @@ mod spares;
 mod training;
 mod word_topics;
 
-pub use super::registry::TopicParams;
 pub(crate) use file::ReadFamily;
 pub(crate) use long_documents::LongDocuments;
 pub(crate) use model::InferenceRun;

@@ -1,13 +1,38 @@
-//! The settings that a topic model was trained with.
+//! The settings that a topic model was trained with, as fields by name. Each kind has its own type
+//! for them, which only the registry of kinds knows.
 
-use super::{TopicModel, TopicParams};
+use serde::{Deserialize, Serialize};
+
+use super::{TopicModel, Training};
+use crate::models::{Options, options_of};
+
+impl Training {
+    /// Records the settings of a model of this kind.
+    pub(crate) fn record_params(&mut self, kind: &str, params: &impl Serialize) {
+        self.params.insert(kind.to_owned(), options_of(params));
+    }
+}
 
 impl TopicModel {
-    /// The settings that train this model again, for as many iterations as it had. Those that an
-    /// import or a file of format 1 does not record have their defaults.
-    pub fn params(&self) -> TopicParams {
-        let recorded = self.training.params.clone();
-        let params = recorded.unwrap_or_else(|| self.family.evident_params(&self.training));
-        params.with_size(self.topic_count(), self.training.iterations)
+    /// The fields as they were given. None for an import and in format 1.
+    pub(crate) fn given_fields(&self) -> Option<&Options> {
+        self.training.params.get(self.kind())
+    }
+
+    /// The fields that train this model again, with its numbers of topics and iterations.
+    pub(crate) fn param_fields(&self) -> Options {
+        let given = self.given_fields().cloned();
+        let mut fields = given.unwrap_or_else(|| self.family.evident_params(&self.training));
+        fields.insert("topics".to_owned(), self.topic_count().into());
+        fields.insert("iterations".to_owned(), self.training.iterations.into());
+        fields
+    }
+
+    /// The fewest known words with which a document takes part in training. A kind that has no
+    /// such setting leaves out only empty documents.
+    pub(super) fn min_tokens(&self) -> usize {
+        self.param_fields().get("min_tokens").map_or(1, |value| {
+            usize::deserialize(value).expect("`min_tokens` is a whole number")
+        })
     }
 }

@@ -43,7 +43,7 @@ impl<'a> Refit<'a> {
         trained: Option<&Corpus>,
         engine: &Engine,
     ) -> Result<Self> {
-        let min_tokens = model.params().min_tokens();
+        let min_tokens = model.min_tokens();
         let sample = || -> Result<Sample> {
             let trained = trained.unwrap_or(reference);
             let known = model.vocabulary.known_words(trained)?.at_least(min_tokens);

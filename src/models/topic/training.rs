@@ -1,12 +1,15 @@
 //! The record of how a topic model came about.
 
+use std::collections::BTreeMap;
+
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::length_counts::LengthCounts;
-use super::{LongDocuments, SeedCounts, TopicParams};
+use super::{LongDocuments, SeedCounts};
 use crate::corpus::{Hashing, KnownWords, TrainingRecord};
 use crate::message::field;
+use crate::models::Options;
 use crate::{Error, Observer, Result};
 
 /// A way to train LDA.
@@ -56,9 +59,9 @@ pub struct Training {
     /// The pseudo-counts of seed words, which the model's counts leave out.
     #[serde(rename = "pins", default, skip_serializing_if = "SeedCounts::is_empty")]
     pub seed_counts: SeedCounts,
-    /// The settings as they were given. None for an import and in format 1.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub params: Option<TopicParams>,
+    /// The settings as they were given, under the kind's name. Empty for an import and in format 1.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub(crate) params: BTreeMap<String, Options>,
     #[serde(skip)]
     pub(crate) record: TrainingRecord,
 }
@@ -102,7 +105,7 @@ impl Training {
             curve: Vec::new(),
             long_documents: LongDocuments::among(&lengths),
             seed_counts: SeedCounts::default(),
-            params: None,
+            params: BTreeMap::new(),
             record: TrainingRecord::default(),
         })
     }

@@ -4,20 +4,13 @@ use super::Word2VecParams;
 use crate::corpus::VocabularyOptions;
 use crate::message::command;
 use crate::models::vectors::WordVectors;
-use crate::models::{Estimator, GivenOptions, Model, Settings, Stepwise, TrainingSet, Updater};
+use crate::models::{
+    Estimator, GivenOptions, Model, Options, Stepwise, TrainingSet, Updater, options_of,
+};
 use crate::train::{ResourceEstimate, Run};
 use crate::{Corpus, Error, Result, Vocabulary};
 
 const NEEDED: &str = "a model of word vectors";
-
-impl From<Word2VecParams> for Settings {
-    fn from(params: Word2VecParams) -> Self {
-        match params.ngrams {
-            Some(_) => Self::Fasttext(params),
-            None => Self::Word2vec(params),
-        }
-    }
-}
 
 impl Estimator for Word2VecParams {
     fn check(&self) -> Result<()> {
@@ -52,9 +45,9 @@ impl Stepwise for Word2VecParams {
         &self,
         corpus: &Corpus,
         vocabulary: &Vocabulary,
-    ) -> Result<(Settings, ResourceEstimate)> {
+    ) -> Result<(Box<dyn Estimator>, ResourceEstimate)> {
         let (params, estimate) = self.plan(corpus, vocabulary)?;
-        Ok((params.into(), estimate))
+        Ok((Box::new(params), estimate))
     }
 }
 
@@ -72,15 +65,14 @@ impl Updater for Word2VecParams {
         vectors_of(model).is_err().then_some(NEEDED)
     }
 
-    fn update_defaults(&self, model: &Model) -> Result<Settings> {
+    fn update_defaults(&self, model: &Model) -> Result<Options> {
         let model = vectors_of(model)?;
         model.check_updatable()?;
         if model.ngrams().is_some() != self.ngrams.is_some() {
             let own = command(&format!("train {}", model.kind()));
             return Err(Error::setting(format!("continue this model with {own}")));
         }
-        Ok(Settings::from(Self {
-            ngrams: self.ngrams,
+        Ok(options_of(&Self {
             precision: model.precision(),
             ..Default::default()
         }))

@@ -43,7 +43,7 @@ struct Projection {
 }
 
 pub(super) fn run(estimator: &dyn Stepwise, set: TrainingSet, task: &Task) -> Result<()> {
-    let (settings, estimate) = estimator.estimate(set.corpus, set.vocabulary)?;
+    let (for_sample, estimate) = estimator.estimate(set.corpus, set.vocabulary)?;
     let footprint = Footprint::of(&estimate);
     footprint.describe(&estimate, task);
     estimate.check()?;
@@ -55,7 +55,7 @@ pub(super) fn run(estimator: &dyn Stepwise, set: TrainingSet, task: &Task) -> Re
     for engine in side_by_side(&[], task)? {
         let train = |observer: &dyn Observer| {
             let run = Run::new(&engine, observer);
-            settings.estimator().fit_model(sample, &run).map(drop)
+            for_sample.fit_model(sample, &run).map(drop)
         };
         match Pace::of(PATIENCE, train) {
             Ok(pace) => projections.push(Projection::new(engine.to_string(), pace, &estimate)),

@@ -210,7 +210,7 @@ impl<'a> Workers<'a> {
                 "ranks"
             };
             task.say(
-                "team",
+                "workers",
                 format!("{members} {noun}, each with a share of the documents"),
             );
         }

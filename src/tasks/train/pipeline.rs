@@ -175,9 +175,9 @@ impl<'a> Pipeline<'a> {
         if let Some(needed) = updater.needs_instead_of(&model) {
             return Err(input.wrong_kind(&model, needed));
         }
-        let mut settings = updater.update_defaults(&model)?;
-        for (name, value) in self.resolved.settings.options() {
-            if name == "seed" || self.given.has(&name) {
+        let mut settings = self.resolved.settings.clone();
+        for (name, value) in updater.update_defaults(&model)? {
+            if name != "seed" && !self.given.has(&name) {
                 settings = settings.with(&name, value)?;
             }
         }

@@ -6,11 +6,14 @@
 
 mod stream;
 
+use serde::Deserialize;
+
 use super::LdaParams;
 use crate::message::{field, field_is};
+use crate::models::Options;
 use crate::models::em::Size;
 use crate::models::lda::Lda;
-use crate::models::topic::{Method, Priors, TopicModel, TopicParams, Training};
+use crate::models::topic::{Method, Priors, TopicModel, Training};
 use crate::train::{ResourceEstimate, Run};
 use crate::{Corpus, Engine, Error, Observer, Result, Vocabulary};
 use stream::{Origin, Stream};
@@ -83,15 +86,17 @@ impl LdaParams {
     /// The default settings for [`update`](Self::update): the model's own batches and `min_tokens`.
     pub fn for_update(model: &TopicModel) -> Result<Self> {
         Self::check_updatable(model)?;
-        let mut params = Self {
+        let earlier = Self::from_fields(&model.param_fields());
+        Ok(Self {
             method: Method::Online,
+            online: earlier.online,
+            min_tokens: earlier.min_tokens,
             ..Default::default()
-        };
-        if let TopicParams::Lda(earlier) = model.params() {
-            params.online = earlier.online;
-            params.min_tokens = earlier.min_tokens;
-        }
-        Ok(params)
+        })
+    }
+
+    fn from_fields(fields: &Options) -> Self {
+        Self::deserialize(fields).expect("an LDA model has LDA's settings")
     }
 
     /// Continues an online model on new documents, with its own words, priors and topic numbers.
@@ -133,9 +138,13 @@ impl LdaParams {
         };
         let mut training = model.training().clone();
         training.add_documents(added, run.observer)?;
-        if let Some(TopicParams::Lda(params)) = &mut training.params {
-            params.online = self.online;
-            params.min_tokens = self.min_tokens;
+        if let Some(fields) = model.given_fields() {
+            let params = Self {
+                online: self.online,
+                min_tokens: self.min_tokens,
+                ..Self::from_fields(fields)
+            };
+            training.record_params(Lda::KIND, &params);
         }
         let origin = Origin::Model(model, priors);
         let fitted = Stream::new(self, known, size).fit(origin, &mut training, run, identify)?;

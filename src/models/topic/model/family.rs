@@ -6,8 +6,9 @@ use serde_json::Value;
 
 use super::{InferenceRun, Priors, TopicModel};
 use crate::Result;
+use crate::models::Options;
 use crate::models::facts::Facts;
-use crate::models::topic::{TopicParams, Training, WordTopics};
+use crate::models::topic::{Training, WordTopics};
 use crate::store::ContainerWriter;
 
 /// A kind of topic model, with the parameters that its training found. A [`TopicModel`] holds one,
@@ -47,7 +48,7 @@ pub(crate) trait TopicFamily: Debug + Send + Sync {
     fn describe(&self, training: &Training) -> Facts;
 
     /// The settings that show in the model itself, for an import or a file that does not record them.
-    fn evident_params(&self, training: &Training) -> TopicParams;
+    fn evident_params(&self, training: &Training) -> Options;
 
     /// Adds its tensors to a model's file, and returns an object of its other fields.
     fn add_to<'a>(&'a self, topics: usize, file: &mut ContainerWriter<'a>) -> Value;
