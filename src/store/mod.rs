@@ -38,7 +38,7 @@ pub(crate) use memory::{Charge, FEWER_DOCUMENTS, require_memory, size_to_ask_for
 #[cfg(feature = "plot")]
 pub(crate) use ownership::PNG_SOFTWARE;
 pub(crate) use ownership::{ResultKind, is_exported};
-pub(crate) use reader::{Container, FileKind, file_kind};
+pub(crate) use reader::{Container, FileKind, file_kind, wrong_kind};
 pub use room::check_writable;
 pub(crate) use room::{MIN_BYTES_PER_WORD, check_room, free_space};
 pub(crate) use spill::Spill;

@@ -38,6 +38,22 @@ pub(crate) fn file_kind(path: &Path) -> Result<FileKind> {
     })
 }
 
+/// The error for what is called `name` and is of this `kind`, where `needed` should be.
+pub(crate) fn wrong_kind(name: impl std::fmt::Display, kind: &str, needed: &str) -> Error {
+    let found = match kind {
+        "corpus" => "a prepared corpus".to_owned(),
+        "checkpoint" => format!(
+            "a checkpoint, which `train` takes with {}",
+            switch("resume")
+        ),
+        model => format!("a model ({model})"),
+    };
+    Error::stored(
+        name,
+        format!("this is {found}, but {needed} is needed here"),
+    )
+}
+
 fn has_signature(path: &Path) -> Result<bool> {
     let mut start = Vec::new();
     File::open(path)
@@ -115,16 +131,7 @@ impl Container {
     /// `needed` is what an error calls them.
     pub fn content<T: DeserializeOwned>(&self, kinds: &[&str], needed: &str) -> Result<T> {
         if !kinds.contains(&self.kind()) {
-            let found = match self.kind() {
-                "corpus" => "a prepared corpus".to_owned(),
-                "checkpoint" => format!(
-                    "a checkpoint, which `train` takes with {}",
-                    switch("resume")
-                ),
-                model => format!("a model ({model})"),
-            };
-            let problem = format!("this is {found}, but {needed} is needed here");
-            return Err(Error::stored(&self.blocks.name, problem));
+            return Err(wrong_kind(&self.blocks.name, self.kind(), needed));
         }
         T::deserialize(&self.envelope.content).map_err(|cause| self.damaged(cause))
     }

@@ -53,9 +53,8 @@ impl Compare {
         self.against.check(reference)?;
         context.run(|task| {
             let inputs = self.against.files(model, documents, reference);
-            let output = Output::for_rows(task, &inputs)?;
-            let curves = output.beside("curves", self.curves.as_deref(), &inputs)?;
-            self.plot.check(&inputs, None, task)?;
+            let side = ("curves", self.curves.as_deref());
+            let (output, curves) = Output::with_side_table(task, &inputs, side, &self.plot)?;
             let engine = task.engine()?;
             let scorer = Scorer::new(&self.against, model, documents, reference, task)?;
             let column = self.group_column(&scorer.documents)?;

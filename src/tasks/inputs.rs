@@ -10,7 +10,7 @@ use crate::models::Model;
 use crate::models::classifier::Classifier;
 use crate::models::topic::TopicModel;
 use crate::models::vectors::WordVectors;
-use crate::{Corpus, Error, Observer, Result, Tokenizer};
+use crate::{Corpus, Error, Observer, Result, Tokenizer, store};
 
 /// One or more sources, whose documents follow one another. Any path converts into it, and so does
 /// [`InMemory`](crate::input::InMemory).
@@ -155,11 +155,7 @@ impl ModelInput {
     }
 
     pub(super) fn wrong_kind(&self, opened: &Model, needed: &str) -> Error {
-        let kind = opened.kind();
-        Error::stored(
-            self,
-            format!("this is a model ({kind}), but {needed} is needed here"),
-        )
+        store::wrong_kind(self, opened.kind(), needed)
     }
 }
 

@@ -5,6 +5,7 @@ use std::path::Path;
 use std::sync::PoisonError;
 
 use super::Task;
+use super::options::PlotFile;
 use super::paths::{extension_of, refuse_same};
 use crate::formats::{Cell, RowFormat, RowWriter, Table};
 use crate::message::{command, field};
@@ -39,6 +40,20 @@ impl<'a> Output<'a> {
     pub fn for_rows(task: &'a Task, inputs: &[&Path]) -> Result<Self> {
         let output = Self::new(task, inputs)?;
         output.format().map(|_| output)
+    }
+
+    /// Checks and claims all that an analysis writes: its rows, the side table whose field and file
+    /// are `side`, and its plot.
+    pub fn with_side_table(
+        task: &'a Task,
+        inputs: &[&Path],
+        side: (&'static str, Option<&'a Path>),
+        plot: &PlotFile,
+    ) -> Result<(Self, Option<Self>)> {
+        let output = Self::for_rows(task, inputs)?;
+        let side = output.beside(side.0, side.1, inputs)?;
+        plot.check(inputs, None, task)?;
+        Ok((output, side))
     }
 
     /// For rows that go along with a stored file. They make way if that takes standard output.

@@ -77,9 +77,8 @@ impl Relevance {
         Threshold::check_recall(self.recall)?;
         context.run(|task| {
             let inputs = self.against.files(model, documents, reference);
-            let output = Output::for_rows(task, &inputs)?;
-            let summary = output.beside("summary", self.summary.as_deref(), &inputs)?;
-            self.plot.check(&inputs, None, task)?;
+            let side = ("summary", self.summary.as_deref());
+            let (output, summary) = Output::with_side_table(task, &inputs, side, &self.plot)?;
             let engine = task.engine()?;
             let scorer = Scorer::new(&self.against, model, documents, reference, task)?;
             let corpus = &scorer.documents;

@@ -110,9 +110,8 @@ impl Cluster {
         self.check()?;
         context.run(|task| {
             let inputs = self.files(model, documents);
-            let output = Output::for_rows(task, &inputs)?;
-            let summary = output.beside("summary", self.summary.as_deref(), &inputs)?;
-            self.plot.check(&inputs, None, task)?;
+            let side = ("summary", self.summary.as_deref());
+            let (output, summary) = Output::with_side_table(task, &inputs, side, &self.plot)?;
             let measure = self.measure();
             let opened = measure.open(model)?;
             let space = opened.space(1)?;
