@@ -4,12 +4,14 @@ import json
 import math
 import os
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from typing import Any, Protocol, TypeAlias, TypedDict, runtime_checkable
 
 import numpy as np
 
 from . import _native
 from ._documents import Documents, Reader, settled
+from ._precomputed import DEFAULT_NAME, Precomputed, check_order, is_array, native_vectors
 from ._table import NativeColumn, Notice, Summary, Table
 from ._tables import words_of
 from ._work import Work, thread_count
@@ -30,8 +32,8 @@ class Fitted(Protocol):
     pretokenized: bool
 
 
-# A fitted estimator, or the path of a model's file.
-Model: TypeAlias = Fitted | str | os.PathLike[str]
+# A fitted estimator, the path of a model's file, or the documents' own vectors in place of a model.
+Model: TypeAlias = Fitted | str | os.PathLike[str] | Precomputed
 
 
 class Finished(TypedDict):
@@ -57,25 +59,44 @@ class Call:
         self.access = _native.Access()
         self._reader = Reader(pretokenized=bool(given.get("pretokenized")))
         self._names_column = given.get("text_column") is not None
+        # The array that was given in place of a model.
+        self._stand_in: Precomputed | None = None
         self.work = Work(progress=progress, keywords={field: keyword for keyword, field in used.items()})
 
-    def model(self, model: Model) -> _native.Model | str | os.PathLike[str]:
+    def model(self, model: Model) -> _native.Model | _native.Vectors | str | os.PathLike[str]:
         """A model as the library takes it. Documents that are converted after it are for this model."""
         if isinstance(model, str | os.PathLike):
             return model
         if not isinstance(model, Fitted):
-            raise SettingError("model must be one of semlat's estimators after `fit`, or the path of a model's file")
+            if is_array(model):
+                self._stand_in = model
+                return native_vectors(model)
+            raise SettingError(
+                "model must be one of semlat's estimators after `fit`, the path of a model's file, "
+                "or an array with a row for each document"
+            )
         self.access = self.access.and_access(model._access)
         pretokenized = self._reader.pretokenized or model.pretokenized
         self._reader = Reader(model._model, model._columns, pretokenized, type(model).__name__)
         return model._model
 
-    def documents(self, documents: Documents, name: str | None = None, *, shows_ids: bool = True) -> _native.Documents:
+    def documents(
+        self,
+        documents: Documents,
+        name: str | None = None,
+        *,
+        shows_ids: bool = True,
+        vectors: Precomputed | None = None,
+    ) -> _native.Documents:
         """Documents of any form as the library takes them. Messages call those that are no file `name`.
 
-        A data frame's index is taken for ids only if the result `shows_ids`.
+        A data frame's index is taken for ids only if the result `shows_ids`. `vectors` are the documents' own.
         """
         given = settled(documents, names_column=self._names_column)
+        # The main documents are those with no name.
+        check_order(self._stand_in if vectors is None and name is None else vectors, documents)
+        if vectors is not None:
+            given = replace(given, vectors=native_vectors(vectors, f"the vectors of {name}" if name else DEFAULT_NAME))
         return (given if shows_ids else given.without_index()).native(self._reader, name)
 
     def run(self, task: Callable[..., Finished], *inputs: Any) -> Finished:

@@ -15,6 +15,7 @@ from . import _native
 from ._call import Call, Model, table_of
 from ._documents import Documents, Frame, Matrix, Rows, Settled, with_columns
 from ._estimator import Estimator, warn_of_unknown
+from ._precomputed import PRECOMPUTED, Precomputed, check_order, checked_matrix, is_array, native_vectors
 from ._table import Table
 from ._tables import cells, column_names, is_missing, is_table, rows_of
 from .errors import InputError, SettingError
@@ -26,12 +27,15 @@ class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
     One that is not fitted is fitted on the same documents. scikit-learn's `clone` forgets a fit, so in a grid search
     give a path or a `FrozenEstimator` to keep one.
 
+    With `features="precomputed"`, X is a matrix of your own embeddings. Or `features` is that matrix, and `fit` takes
+    the documents that its rows belong to. Either way, new documents are then given as their embeddings.
+
     After `fit`: `classes_`, `words_`, and with `holdout` the `holdout_scores_`.
     """
 
     _own_parameters: ClassVar[dict[str, Any]] = {"features": None}
 
-    features: Estimator | str | os.PathLike[str] | None
+    features: Estimator | Precomputed | None
     label_column: str | None
 
     if TYPE_CHECKING:
@@ -40,10 +44,15 @@ class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
 
     def fit(self, X: Documents, y: Any = None, *, words: Iterable[str] | None = None) -> Self:
         """Learns the labels `y`, or else those in a table's or a file's label column. A missing one is left out."""
+        features: Any = self.features
+        if isinstance(features, str) and features == PRECOMPUTED:
+            features = checked_matrix(X)
+            X = [None] * len(features)
+        check_order(features, X)
         documents = self._training_documents(X, words)
         parameters = self._training_parameters(documents)
         labels = self._own_labels(documents) if y is None else _checked_labels(y)
-        features = self._features(documents)
+        features = _feature_model(features, documents)
         if y is not None:
             parameters.pop("label_column", None)
             documents = with_columns(documents, label=labels)
@@ -71,16 +80,11 @@ class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         warn_of_unknown(rows["tokens"], "their classes rest on no word")
         return rows["scores"][:, self._places]
 
-    def _features(self, documents: Settled) -> Model | None:
-        features = self.features
-        if isinstance(features, FrozenEstimator):
-            check_is_fitted(features)
-            return features.estimator  # type: ignore[no-any-return]
-        if isinstance(features, Estimator) and not features.__sklearn_is_fitted__():
-            return clone(features).fit(documents)  # type: ignore[no-any-return]
-        if not isinstance(features, Estimator | str | os.PathLike | None):
-            raise SettingError("features must be one of semlat's estimators, or the path of a model's file")
-        return features
+    def _new_documents(self, X: Documents) -> Settled:
+        if self._fitted.facts()["features_kind"] != PRECOMPUTED:
+            return super()._new_documents(X)
+        vectors = checked_matrix(X)
+        return Settled(Rows([None] * len(vectors)), vectors=native_vectors(vectors))
 
     def _own_labels(self, documents: Settled) -> list[Any] | None:
         """The cells of a data frame's label column, if it has a plain one."""
@@ -102,6 +106,8 @@ class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         self.classes_: NDArray[Any] = np.array(facts["labels"], object)
         # Where each of `classes_` is among the model's, which are in the order of their text.
         self._places = np.arange(len(self.classes_))
+        if facts["features_kind"] == PRECOMPUTED:
+            self.n_features_in_ = facts["n_components"]
 
     def _name_classes(self, labels: list[Any]) -> None:
         """Puts the caller's own values in place of the model's text for them."""
@@ -123,6 +129,17 @@ class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         # As for MultinomialNB: the tag is about points in a plane, which are no counts of words.
         tags.classifier_tags.poor_score = True
         return tags
+
+
+def _feature_model(features: Any, documents: Settled) -> Model | None:
+    if isinstance(features, FrozenEstimator):
+        check_is_fitted(features)
+        return features.estimator  # type: ignore[no-any-return]
+    if isinstance(features, Estimator) and not features.__sklearn_is_fitted__():
+        return clone(features).fit(documents)  # type: ignore[no-any-return]
+    if not (isinstance(features, Estimator | str | os.PathLike | None) or is_array(features)):
+        raise SettingError("features must be one of semlat's estimators, the path of a model's file, or embeddings")
+    return features  # type: ignore[no-any-return]
 
 
 def _checked_labels(y: Any) -> list[Any]:

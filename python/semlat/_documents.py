@@ -101,7 +101,8 @@ class Matrix:
             negative = "Negative values in data: " if self.rows.data.min() < 0 else ""
             raise InputError(
                 f"{negative}a matrix of documents must hold whole counts of words\n"
-                "  Use CountVectorizer and not TfidfVectorizer. Only LSA and PCA can be fitted on weights."
+                "  Use CountVectorizer and not TfidfVectorizer. Only LSA and PCA can be fitted on weights.\n"
+                "  A classifier takes embeddings with features='precomputed'."
             )
         rows = self.rows
         words = self.words_for(reader)
@@ -163,6 +164,8 @@ class Settled:
     # A pandas index that may give the ids.
     index: Any = None
     columns: Mapping[str, list[str]] = field(default_factory=dict)
+    # The user's own embeddings, with a row for each document.
+    vectors: _native.Vectors | None = None
 
     @property
     def is_empty(self) -> bool:
@@ -181,6 +184,8 @@ class Settled:
             documents = self.form.native(reader, name)
             for heading, values in self.columns.items():
                 documents = documents.with_column(heading, values)
+            if self.vectors is not None:
+                documents = documents.with_vectors(self.vectors)
             return documents if self.index is None else documents.with_index(cells(self.index, "ids"))
         except UnicodeEncodeError as error:
             raise InputError(f"a document holds half of a surrogate pair, and so is no text: {error}") from None
@@ -255,7 +260,7 @@ def _matrix(numbers: Any, names: list[Any]) -> Matrix:
     if not names or not all(isinstance(name, str) for name in names):
         return Matrix(rows, None)
     for name, column in zip(names, numbers.T, strict=True):
-        if _numbers_the_rows(name, column):
+        if numbers_the_rows(name, column):
             raise InputError(
                 f"the column {name!r} numbers the rows, and would be read as a word's counts\n"
                 "  Drop it, or read the file with pandas.read_csv(..., index_col=0)."
@@ -263,7 +268,7 @@ def _matrix(numbers: Any, names: list[Any]) -> Matrix:
     return Matrix(rows, names)
 
 
-def _numbers_the_rows(name: str, column: Any) -> bool:
+def numbers_the_rows(name: str, column: Any) -> bool:
     # pandas and polars give these names to an index that was saved without one.
     if re.fullmatch(r"(Unnamed: \d+)?", name):
         return True

@@ -94,7 +94,12 @@ class Estimator(Configured):
         by default a pandas column's index, or else count from 1. Word vectors need no documents.
         """
         check_is_fitted(self)
-        options = {"by": by, "no_text": not text, "title": title or None, "random_state": self.random_state}
+        options: dict[str, Any] = {
+            "by": by,
+            "no_text": not text,
+            "title": title or None,
+            "random_state": self.random_state,
+        }
         if dates is not None:
             date_column = dates if isinstance(dates, str) else "dates"
             options |= {"date_column": date_column, "period": period, "date_order": date_order}

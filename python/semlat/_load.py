@@ -8,6 +8,7 @@ from . import _native
 from ._classifiers import SVM, Classifier, NaiveBayes
 from ._lsa import AS_GIVEN, LSA, PCA
 from ._parameters import parameters_in
+from ._precomputed import PRECOMPUTED
 from ._table import Summary
 from ._tfidf import TFIDF
 from ._topics import LDA, PLSI
@@ -48,7 +49,8 @@ def estimator_of(model: _native.Model, access: _native.Access) -> Loaded:
         # The words and their weights are then the feature model's own.
         of_features = parameters_in("filtering") | {"weighting", "ngrams"}
         parameters = {name: value for name, value in parameters.items() if name not in of_features}
-        parameters["features"] = estimator_of(model.features(), access)
+        is_precomputed = model.facts()["features_kind"] == PRECOMPUTED
+        parameters["features"] = PRECOMPUTED if is_precomputed else estimator_of(model.features(), access)
     known = estimator.get_params()
     estimator.set_params(**{name: value for name, value in parameters.items() if name in known})
     estimator._adopt(model, None, access, Summary())

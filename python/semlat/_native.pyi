@@ -12,6 +12,7 @@ __all__ = [
     "Access",
     "Documents",
     "Model",
+    "Vectors",
     "command",
     "comparing",
     "corpora",
@@ -50,6 +51,14 @@ class Documents:
     def from_table(columns: Iterable[tuple[str, list[Any] | NDArray[Any]]], name: str | None) -> Documents: ...
     def with_column(self, name: str, values: list[str]) -> Documents: ...
     def with_index(self, names: list[str]) -> Documents: ...
+    def with_vectors(self, vectors: Vectors) -> Documents: ...
+
+@final
+class Vectors:
+    @staticmethod
+    def from_path(path: _Path) -> Vectors: ...
+    @staticmethod
+    def from_array(values: NDArray[np.float32], name: str) -> Vectors: ...
 
 @final
 class Model:

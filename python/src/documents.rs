@@ -9,6 +9,7 @@ use semlat::input::{CountMatrix, InMemory, Source, TokenLists};
 
 use crate::cells::Cells;
 use crate::errors::exception;
+use crate::vectors::Vectors;
 
 #[pyclass(frozen, module = "semlat._native")]
 pub struct Documents(pub semlat::tasks::Documents);
@@ -80,6 +81,10 @@ impl Documents {
 
     fn with_column(&self, name: &str, values: Vec<PyBackedStr>) -> Self {
         Self(self.0.clone().with_column(name, values))
+    }
+
+    fn with_vectors(&self, vectors: &Vectors) -> Self {
+        Self(self.0.clone().with_vectors(vectors.0.clone()))
     }
 
     fn with_index(&self, names: Vec<PyBackedStr>) -> Self {

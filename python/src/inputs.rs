@@ -7,10 +7,12 @@ use pyo3::prelude::*;
 use semlat::tasks::{Documents, ModelInput, Subject};
 
 use crate::model::Model;
+use crate::vectors::Vectors;
 
 #[derive(FromPyObject)]
 pub enum ModelArgument {
     Loaded(Py<Model>),
+    Vectors(Py<Vectors>),
     File(PathBuf),
 }
 
@@ -18,6 +20,7 @@ impl ModelArgument {
     pub fn input(&self) -> ModelInput {
         match self {
             Self::Loaded(model) => ModelInput::Loaded(Arc::clone(&model.get().0)),
+            Self::Vectors(vectors) => ModelInput::Vectors(vectors.get().0.clone()),
             Self::File(path) => path.into(),
         }
     }

@@ -14,6 +14,7 @@ mod model;
 mod options;
 mod table;
 mod tasks;
+mod vectors;
 mod work;
 
 use pyo3::prelude::*;
@@ -39,6 +40,8 @@ mod _native {
         comparing::comparing, corpora::corpora, judging::judging, topics::topics,
         training::training,
     };
+    #[pymodule_export]
+    use super::vectors::Vectors;
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

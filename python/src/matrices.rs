@@ -55,7 +55,7 @@ impl SparseArgument<'_> {
 }
 
 /// A view that NumPy has broadcast or mapped may be far larger than memory.
-fn copied<T: numpy::Element + Clone>(values: &PyReadonlyArray2<T>) -> PyResult<Array2<T>> {
+pub fn copied<T: numpy::Element + Clone>(values: &PyReadonlyArray2<T>) -> PyResult<Array2<T>> {
     let values = values.as_array();
     let advice = "Give fewer rows at a time.";
     require_table::<T>(values.nrows(), values.ncols(), advice).map_err(exception)?;

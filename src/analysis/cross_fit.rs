@@ -209,7 +209,8 @@ impl CrossFit<'_> {
 
     /// `outside` has the documents that are not in the reference.
     fn footing(&self, outside: &Corpus, trained: Option<&Corpus>) -> Result<Footing> {
-        if outside.document_count() == 0 {
+        // Precomputed vectors are taken to come from a model that treats all documents alike.
+        if outside.document_count() == 0 || self.model.as_precomputed().is_some() {
             return Ok(Footing::Equal);
         }
         let exposure = |corpus: &Corpus| match trained {
@@ -399,7 +400,7 @@ fn is_steady(model: &Model) -> bool {
     match model {
         // With more, single documents get topics of their own.
         Model::Topics(model) => 2 * model.topic_count() <= model.training().filled_documents(),
-        Model::Vectors(_) => false,
+        Model::Vectors(_) | Model::Precomputed(_) => false,
         Model::TfIdf(_) | Model::Lsa(_) | Model::Classifier(_) => true,
     }
 }

@@ -8,7 +8,7 @@ use crate::linalg::Svd;
 use crate::linalg::{SparseRows, widened};
 use crate::message::field_is;
 use crate::models::vectors::DocumentVectors;
-use crate::similarity::Metric;
+use crate::similarity::{Metric, Rows};
 use crate::{Corpus, Engine, Error, Observer, Result, Silent};
 
 /// With more documents, this many are placed by their distances, and the rest by theirs from those.
@@ -23,6 +23,36 @@ pub enum Map {
     Pca,
     /// Classical scaling of the distances between them
     Mds,
+}
+
+/// Some rows on their own principal axes.
+pub(crate) struct PrincipalComponents {
+    /// Rows x the dimensions that were asked for. Those past the rank are zero.
+    pub points: Array2<f64>,
+    /// Each axis's share of the variance, up to the rank.
+    pub variance_shares: Vec<f64>,
+}
+
+impl PrincipalComponents {
+    /// `svd` must be centred.
+    pub fn of(rows: &Rows, svd: Svd, engine: &Engine, observer: &dyn Observer) -> Result<Self> {
+        let rows = rows.to_sparse();
+        let factors = svd.of(&rows, engine, observer)?;
+        let centre = factors.vectors.weighted_sum(&factors.means);
+        let coordinate = |(row, axis): (usize, usize)| {
+            if axis >= factors.values.len() {
+                return 0.0;
+            }
+            let terms = widened(rows.row(row))
+                .map(|(column, x)| x * f64::from(factors.vectors.row(column as usize)[axis]));
+            terms.sum::<f64>() - centre[axis]
+        };
+        let share = |value: &f64| (value * value / factors.scatter).min(1.0);
+        Ok(Self {
+            points: Array2::from_shape_fn((rows.len(), svd.dimensions), coordinate),
+            variance_shares: factors.values.iter().map(share).collect(),
+        })
+    }
 }
 
 impl Space<'_> {
@@ -65,21 +95,9 @@ impl Space<'_> {
         observer: &dyn Observer,
     ) -> Result<Vec<(usize, [f64; 2])>> {
         let (rows, places) = self.known_vectors(corpus, engine, observer)?;
-        let rows = rows.to_sparse();
-        let factors = svd.of(&rows, engine, observer)?;
-        let centre = factors.vectors.weighted_sum(&factors.means);
-        let along = |row, axis: usize| {
-            widened(row)
-                .map(|(column, x)| x * f64::from(factors.vectors.row(column as usize)[axis]))
-                .sum::<f64>()
-        };
-        Ok(places
-            .into_iter()
-            .zip(
-                rows.rows()
-                    .map(|row| [0, 1].map(|axis| along(row, axis) - centre[axis])),
-            )
-            .collect())
+        let points = PrincipalComponents::of(&rows, svd, engine, observer)?.points;
+        let points = points.rows().into_iter().map(|point| [point[0], point[1]]);
+        Ok(places.into_iter().zip(points).collect())
     }
 
     /// Landmark scaling (de Silva and Tenenbaum, 2004), which is classical scaling where all are landmarks.

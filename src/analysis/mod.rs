@@ -62,6 +62,7 @@ pub(crate) use explain::Explanation;
 pub(crate) use kmeans::KMeans;
 pub(crate) use layout::layout;
 pub(crate) use left_out::{LeftOut, some_words};
+pub(crate) use map::PrincipalComponents;
 pub(crate) use passage::Passage;
 #[cfg(feature = "cli")]
 pub(crate) use query::has_operators;

@@ -214,6 +214,7 @@ impl<'a> Space<'a> {
     pub(crate) fn known_tokens(&self, corpus: &Corpus) -> Result<Vec<usize>> {
         Ok(match self.model {
             Model::Vectors(model) => model.terms(corpus, Weighting::Count, corpus)?.lengths(),
+            Model::Precomputed(model) => model.known_tokens(corpus)?,
             model => model.vocabulary().known_words(corpus)?.lengths(),
         })
     }

@@ -1,11 +1,10 @@
 //! The flags of `semlat cluster`.
 
-use std::path::PathBuf;
-
 use serde::Serialize;
 
 use super::shared::{
-    ColumnFlags, DOCUMENTS_HELP, Global, MeasureFlags, PlotFlag, ReadingFlags, plot_help, request,
+    ColumnFlags, Global, MeasureFlags, ModelFlags, PlotFlag, ReadingFlags, plot_help, request,
+    usage_with_vectors,
 };
 use crate::Result;
 use crate::tasks::Cluster;
@@ -15,16 +14,15 @@ use crate::tasks::options::FilePath;
 #[derive(clap::Args, Serialize)]
 #[command(
     after_help = "Examples:\n  semlat cluster lsa.slm posts.csv --clusters 20 -o clusters.csv\n  \
+    semlat cluster --vectors embeddings.npy posts.csv --clusters 20 -o clusters.csv\n  \
     semlat cluster words.slm mail.jsonl --seeds seeds.txt -o clusters.csv"
 )]
 #[command(mut_arg("plot", |arg| arg.help(plot_help("a map of the documents, and the clusters' sizes"))))]
+#[command(override_usage = usage_with_vectors("cluster"))]
 pub struct Args {
-    /// A model from `semlat train` or `semlat import`
+    #[command(flatten)]
     #[serde(skip)]
-    model: PathBuf,
-    #[arg(value_name = "DOCS", help = DOCUMENTS_HELP)]
-    #[serde(skip)]
-    documents: PathBuf,
+    model: ModelFlags,
     /// Find this many clusters by k-means
     #[arg(short = 'k', long, value_name = "K")]
     clusters: Option<usize>,
@@ -58,8 +56,8 @@ pub struct Args {
 
 pub fn run(args: Args, global: &Global) -> Result<()> {
     let cluster: Cluster = request(&args)?;
-    let documents = args.reading.documents(&args.documents);
+    let (model, documents) = args.model.inputs(&args.reading)?;
     global
-        .perform(|context| cluster.run(&args.model.into(), &documents, context))
+        .perform(|context| cluster.run(&model, &documents, context))
         .map(drop)
 }

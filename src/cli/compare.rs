@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::shared::{AgainstFlags, Global, PlotFlag, plot_help, request};
+use super::shared::{AgainstFlags, Global, PlotFlag, plot_help, request, usage_with_vectors};
 use crate::Result;
 use crate::tasks::Compare;
 use crate::tasks::options::FilePath;
@@ -13,6 +13,7 @@ use crate::tasks::options::FilePath;
     after_help = "Example:\n  semlat compare posts.slm new.csv --reference wanted.csv --by source"
 )]
 #[command(mut_arg("plot", |arg| arg.help(plot_help("each group's distribution curves and histogram"))))]
+#[command(override_usage = usage_with_vectors("compare"))]
 pub struct Args {
     /// The column whose values are the groups; with --date-column each is split by period [default: label, or with dates, period]
     #[arg(long, value_name = "COLUMN")]
@@ -30,8 +31,7 @@ pub struct Args {
 
 pub fn run(args: Args, global: &Global) -> Result<()> {
     let compare: Compare = request(&args)?;
-    let model = args.against.model();
-    let documents = args.against.documents();
+    let (model, documents) = args.against.inputs()?;
     let reference = args.against.reference();
     global
         .perform(|context| compare.run(&model, &documents, reference.as_ref(), context))

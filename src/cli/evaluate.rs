@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use serde::Serialize;
 
 use super::shared::{
-    DOCUMENTS_HELP, Global, MeasureFlags, PlotFlag, ReadingFlags, SavedFlags, plot_help, request,
+    DOCUMENTS_HELP, Global, MeasureFlags, PlotFlag, ReadingFlags, SavedFlags, VECTORS_HELP,
+    plot_help, request,
 };
 use crate::evaluate::CoherenceOptions;
 use crate::input::Source;
@@ -22,6 +23,7 @@ use crate::{Error, Result};
     semlat evaluate words.slm --analogies questions-words.txt --pairs wordsim353.tsv\n  \
     semlat evaluate terms.slm abstracts.jsonl --queries queries.jsonl --qrels qrels.txt")]
 #[command(mut_arg("plot", |arg| arg.help(plot_help("classifiers' ROC curves, or each topic's coherence"))))]
+#[command(mut_arg("vectors", |arg| arg.help(format!("{VECTORS_HELP}, for a classifier that was trained on such; in a search, those that `transform` saved"))))]
 pub struct Args {
     /// A model from `semlat train` or `semlat import`; several classifiers may be named, to compare them
     #[serde(skip)]
@@ -122,7 +124,14 @@ struct ClassifierFlags {
 }
 
 pub fn run(args: Args, global: &Global) -> Result<()> {
-    let evaluate: Evaluate = request(&args)?;
+    let mut evaluate: Evaluate = request(&args)?;
+    // Outside a search, `--vectors` has those that a classifier takes.
+    let search = &mut evaluate.search;
+    let is_search = search.queries.is_some() || search.qrels.is_some();
+    let vectors = search
+        .saved
+        .vectors
+        .take_if(|_| !is_search && args.documents.is_some());
     let mut models = vec![ModelInput::from(&args.model)];
     let mut paths = args
         .documents
@@ -134,9 +143,9 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
     {
         models.extend(paths.next().map(ModelInput::from));
     }
-    let documents = paths
-        .next()
-        .map(|first| Documents::new(first, paths.map(Source::from)));
+    let documents = paths.next().map(|first| {
+        Documents::new(first, paths.map(Source::from)).with_optional_vectors(vectors.as_deref())
+    });
     match (&models[..], documents.as_ref()) {
         ([model], documents) => global
             .perform(|context| evaluate.run(model, documents, context))

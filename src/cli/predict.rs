@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-use super::shared::{ColumnFlags, DOCUMENTS_HELP, Global, ReadingFlags, request};
+use super::shared::{ColumnFlags, DOCUMENTS_HELP, Global, ReadingFlags, VECTORS_HELP, request};
 use crate::Result;
 use crate::tasks::Predict;
 
@@ -20,6 +20,10 @@ pub struct Args {
     #[arg(value_name = "DOCS", help = DOCUMENTS_HELP)]
     #[serde(skip)]
     documents: PathBuf,
+    #[arg(long, value_name = "FILE.npy")]
+    #[arg(help = format!("{VECTORS_HELP}, for a classifier that was trained on such"))]
+    #[serde(skip)]
+    vectors: Option<PathBuf>,
     #[command(flatten)]
     #[serde(flatten)]
     columns: ColumnFlags,
@@ -31,6 +35,7 @@ pub struct Args {
 pub fn run(args: Args, global: &Global) -> Result<()> {
     let predict: Predict = request(&args)?;
     let documents = args.reading.documents(&args.documents);
+    let documents = documents.with_optional_vectors(args.vectors);
     global
         .perform(|context| predict.run(&args.model.into(), &documents, context))
         .map(drop)

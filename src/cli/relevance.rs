@@ -2,7 +2,9 @@
 
 use serde::Serialize;
 
-use super::shared::{AgainstFlags, ColumnFlags, Global, PlotFlag, plot_help, request};
+use super::shared::{
+    AgainstFlags, ColumnFlags, Global, PlotFlag, plot_help, request, usage_with_vectors,
+};
 use crate::Result;
 use crate::tasks::Relevance;
 use crate::tasks::options::FilePath;
@@ -15,6 +17,7 @@ use crate::tasks::options::FilePath;
     after_help = "Example:\n  semlat relevance posts.slm new.csv --reference wanted.csv --sort -o scores.csv"
 )]
 #[command(mut_arg("plot", |arg| arg.help(plot_help("each document's score by its label, with the threshold"))))]
+#[command(override_usage = usage_with_vectors("relevance"))]
 pub struct Args {
     /// The share of documents like the reference to keep
     #[arg(
@@ -46,8 +49,7 @@ pub struct Args {
 
 pub fn run(args: Args, global: &Global) -> Result<()> {
     let relevance: Relevance = request(&args)?;
-    let model = args.against.model();
-    let documents = args.against.documents();
+    let (model, documents) = args.against.inputs()?;
     let reference = args.against.reference();
     global
         .perform(|context| relevance.run(&model, &documents, reference.as_ref(), context))

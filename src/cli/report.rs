@@ -1,26 +1,24 @@
 //! The flags of `semlat report`.
 
-use std::path::PathBuf;
-
 use serde::Serialize;
 
-use super::shared::{DOCUMENTS_HELP, Global, NamesFlag, ReadingFlags, request};
+use super::shared::{Global, ModelFlags, NamesFlag, ReadingFlags, request, usage_with_vectors};
 use crate::Result;
 use crate::tasks::Report;
 
 /// Write one page that explains a model, and works offline
+///
+/// It takes a topic model, LSA, PCA, a classifier, your own vectors, or word vectors, which need no DOCS.
 #[derive(clap::Args, Serialize)]
 #[command(
     after_help = "Examples:\n  semlat report posts.slm posts.csv --by source -o posts.html\n  \
     semlat report words.slm -o words.html"
 )]
+#[command(override_usage = usage_with_vectors("report"))]
 pub struct Args {
-    /// A topic model, LSA, PCA, word vectors or a classifier
+    #[command(flatten)]
     #[serde(skip)]
-    model: PathBuf,
-    #[arg(value_name = "DOCS", help = format!("{DOCUMENTS_HELP}; word vectors need none"))]
-    #[serde(skip)]
-    documents: Option<PathBuf>,
+    model: ModelFlags,
     /// The column whose values are the groups [default: label, if it has up to 50]
     #[arg(long, value_name = "COLUMN")]
     by: Option<String>,
@@ -40,8 +38,8 @@ pub struct Args {
 
 pub fn run(args: Args, global: &Global) -> Result<()> {
     let report: Report = request(&args)?;
-    let documents = args.documents.map(|path| args.reading.documents(&path));
+    let (model, documents) = args.model.optional_inputs(&args.reading)?;
     global
-        .perform(|context| report.run(&args.model.into(), documents.as_ref(), context))
+        .perform(|context| report.run(&model, documents.as_ref(), context))
         .map(drop)
 }

@@ -6,29 +6,31 @@ use std::path::PathBuf;
 use serde::Serialize;
 
 use super::shared::{
-    ColumnFlags, DOCUMENTS_HELP, Global, MeasureFlags, ReadingFlags, SavedFlags, more_as_option,
-    request,
+    ColumnFlags, DOCUMENTS_HELP, Global, MeasureFlags, ReadingFlags, SavedFlags, VECTORS_HELP,
+    more_as_option, request,
 };
 use crate::Result;
 use crate::analysis::has_operators;
-use crate::tasks::{QueryInput, Search};
+use crate::tasks::{ModelInput, QueryInput, Search};
 
 /// Find the documents nearest to a query, or to one of them
 #[derive(clap::Args, Serialize)]
 #[command(
     after_help = "Examples:\n  semlat search terms.slm posts.csv \"worn brake pads\"\n  \
     semlat search terms.slm posts.csv 'squeal* \"brake pads\" -disc'\n  \
-    semlat search posts.slm posts.slc --like 4711 --vectors shares.npy"
+    semlat search posts.slm posts.slc --like 4711 --vectors shares.npy\n  \
+    semlat search --vectors embeddings.npy posts.csv --like 4711"
 )]
 #[command(group = clap::ArgGroup::new("asked").required(true))]
 #[command(mut_arg("more", more_as_option))]
+#[command(mut_arg("vectors", |arg| arg.help(format!("{VECTORS_HELP}, in place of MODEL; beside one, those that `transform` saved"))))]
 pub struct Args {
-    /// A model from `semlat train` or `semlat import`
+    /// A model from `semlat train` or `semlat import`; leave it out for --like among your own --vectors
     #[serde(skip)]
     model: PathBuf,
-    #[arg(value_name = "DOCS", help = DOCUMENTS_HELP)]
+    #[arg(value_name = "DOCS", help = DOCUMENTS_HELP, required_unless_present = "vectors")]
     #[serde(skip)]
-    documents: PathBuf,
+    documents: Option<PathBuf>,
     /// What to look for: words, prefix*, "a phrase", -excluded, AND, OR, NOT and brackets
     #[arg(group = "asked")]
     #[serde(skip)]
@@ -62,15 +64,21 @@ pub struct Args {
 }
 
 pub fn run(args: Args, global: &Global) -> Result<()> {
-    let search: Search = request(&args)?;
-    let documents = args.reading.documents(&args.documents);
+    let mut search: Search = request(&args)?;
+    // Beside one path alone, the vectors take the model's place.
+    let model = match search.saved.vectors.take_if(|_| args.documents.is_none()) {
+        Some(vectors) => ModelInput::Vectors((&*vectors).into()),
+        None => ModelInput::from(&args.model),
+    };
+    let documents = args.documents.unwrap_or(args.model);
+    let documents = args.reading.documents(&documents);
     let query = match (args.queries, args.like) {
         (Some(path), _) => QueryInput::Many(path.into()),
         (_, Some(id)) => QueryInput::Like(id),
         _ => QueryInput::Text(query_text(&args.query, args.plain)),
     };
     global
-        .perform(|context| search.run(&args.model.into(), &documents, &query, context))
+        .perform(|context| search.run(&model, &documents, &query, context))
         .map(drop)
 }
 

@@ -1,6 +1,6 @@
-//! Columns that a program gives beside its documents, such as their labels.
+//! Columns that a program gives beside its documents, such as their labels, and their vectors.
 
-use super::{Column, Corpus};
+use super::{Column, Corpus, PrecomputedVectors};
 use crate::input::{ReadOptions, find_column, is_own_id_name};
 use crate::message::field;
 use crate::store::Strings;
@@ -13,11 +13,12 @@ pub(crate) struct AddedColumns {
     pub columns: Vec<Column>,
     /// The rows' names, which are the ids of an input that has none.
     pub index: Option<Strings>,
+    pub vectors: Option<PrecomputedVectors>,
 }
 
 impl AddedColumns {
     pub fn is_empty(&self) -> bool {
-        self.columns.is_empty() && self.index.is_none()
+        self.columns.is_empty() && self.index.is_none() && self.vectors.is_none()
     }
 
     /// Takes out the options that name one of these columns, which the input itself need not have.
@@ -33,6 +34,9 @@ impl AddedColumns {
         options: &ReadOptions,
         observer: &dyn Observer,
     ) -> Result<()> {
+        if let Some(vectors) = &self.vectors {
+            corpus.set_vectors(vectors.clone())?;
+        }
         let id = self.find(options.id_column.as_deref().unwrap_or("id"));
         let label = self.find(options.label_column.as_deref().unwrap_or("label"));
         for (place, Column { name, values }) in self.columns.iter().enumerate() {

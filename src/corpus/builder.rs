@@ -335,6 +335,7 @@ impl Builder {
             tokens: Tokens::Owned(self.tokens),
             ids,
             texts: None,
+            vectors: None,
             phrasing: Default::default(),
             has_own_ids: false,
             nested: Default::default(),

@@ -38,6 +38,18 @@ impl Corpus {
         Ok(self.spans().map(place).collect())
     }
 
+    /// As [`places_in`](Self::places_in), but a document with the very same precomputed vector comes
+    /// first. Texts that differ only in punctuation, or that have no words, are told apart by that.
+    pub(crate) fn own_places_in(&self, other: &Self) -> Result<Vec<Option<usize>>> {
+        let mut places = self.places_in(other)?;
+        if let Some((ours, theirs)) = self.vectors().zip(other.vectors()) {
+            for (place, by_vector) in places.iter_mut().zip(ours.places_in(theirs)) {
+                *place = by_vector.or(*place);
+            }
+        }
+        Ok(places)
+    }
+
     pub(super) fn without_copies(self, observer: &dyn Observer) -> Result<Self> {
         let originals = self.originals()?;
         let kept: Vec<usize> = (0..originals.len())

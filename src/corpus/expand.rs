@@ -45,6 +45,7 @@ pub(super) fn corpus(mut file: CountFile, source: &Source, tokenizer: Tokenizer)
             name: "label".to_owned(),
             values,
         })),
+        vectors: None,
         phrasing: Default::default(),
         has_own_ids: false,
         nested: Default::default(),

@@ -119,6 +119,7 @@ impl Corpus {
         }
         Ok(Self {
             texts: None,
+            vectors: None,
             phrasing: Default::default(),
             name: path.as_ref().display().to_string(),
             tokenizer,

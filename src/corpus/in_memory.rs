@@ -152,6 +152,7 @@ impl Corpus {
             breaks: Default::default(),
             columns: Vec::new(),
             texts: None,
+            vectors: None,
             phrasing: Default::default(),
             has_own_ids: false,
             nested: Default::default(),

@@ -3,7 +3,7 @@
 use super::breaks::BreaksBuilder;
 use super::file::Tokens;
 use super::interner::Interner;
-use super::{Column, Corpus};
+use super::{Column, Corpus, PrecomputedVectors};
 use crate::input::{ReadSettings, find_column};
 use crate::message::{field, switch};
 use crate::store::{Spill, Strings};
@@ -94,6 +94,7 @@ impl Corpus {
             tokens: Tokens::Owned(tokens),
             breaks: breaks.finish(),
             ids: parts.iter().flat_map(|part| part.ids.iter()).collect(),
+            vectors: PrecomputedVectors::joined(parts),
             phrasing: Default::default(),
             has_own_ids: parts.iter().any(|part| part.has_own_ids),
             nested: Default::default(),

@@ -33,6 +33,7 @@ mod periods;
 mod phrases;
 mod phrasing;
 mod pieces;
+mod precomputed;
 mod record;
 mod released;
 mod sieve;
@@ -56,6 +57,7 @@ pub use filter_options::{
 pub(crate) use known_words::KnownWords;
 pub(crate) use lengths::Lengths;
 use origin::Origin;
+pub use precomputed::PrecomputedVectors;
 pub use record::Exposure;
 pub(crate) use record::{Hashing, TrainingRecord};
 pub use split::Split;
@@ -91,6 +93,8 @@ pub struct Corpus {
     nested: nested::NestedColumns,
     /// Each document as it was read, if that was asked for. It is not stored.
     texts: Option<Strings>,
+    /// The documents' embeddings, if the user has any. They are not stored.
+    vectors: Option<PrecomputedVectors>,
     phrasing: phrasing::Phrasing,
 }
 
@@ -300,6 +304,7 @@ impl Corpus {
             nested: Default::default(),
             columns: columns.collect(),
             texts: self.texts.as_ref().map(pick),
+            vectors: self.vectors().map(|vectors| vectors.subset(documents)),
             phrasing: self.phrasing.inherited(),
         })
     }

@@ -156,6 +156,7 @@ impl Corpus {
             ids: self.ids.clone(),
             columns: Vec::new(),
             texts: None,
+            vectors: self.vectors.clone(),
             phrasing: Phrasing::default(),
             has_own_ids: self.has_own_ids,
             nested: Default::default(),

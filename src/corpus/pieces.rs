@@ -64,6 +64,7 @@ impl Corpus {
     /// columns, and has the document's id as `source`. An empty document stays, as one piece.
     pub fn cut(mut self, cut: Cut) -> Result<Self> {
         self.require_word_order("pieces")?;
+        self.refuse_cutting_vectors()?;
         let mut offsets = vec![0];
         let mut ids = Strings::default();
         let mut sources = Vec::new();

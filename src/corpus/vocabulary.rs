@@ -99,6 +99,28 @@ pub(super) fn without_clitics(languages: impl Iterator<Item = Language>, word: &
 }
 
 impl Vocabulary {
+    /// One with no words, which has no rules for reading either, and so suits any corpus.
+    pub(crate) fn empty() -> Self {
+        let description = Description {
+            tokenizer: Tokenizer::Unicode,
+            clitics: None,
+            report: FilterReport::default(),
+            verbatim: true,
+            reduction: Reduction::default(),
+            stopped: HashedWords::default(),
+            stopped_phrases: StoppedPhrases::default(),
+            origin: Origin::imported(),
+            phrases: Vec::new(),
+            counts_parts: false,
+        };
+        Self {
+            description,
+            words: Strings::default(),
+            counts: Vec::new(),
+            document_counts: Vec::new(),
+        }
+    }
+
     /// The number of words.
     pub fn len(&self) -> usize {
         self.words.len()

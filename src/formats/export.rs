@@ -5,9 +5,9 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use super::{Cell, NpyWriter, RowFormat, RowWriter, printable};
-use crate::models::Model;
 use crate::models::tfidf::TfIdf;
 use crate::models::topic::TopicModel;
+use crate::models::{Model, Precomputed};
 use crate::store::{Draft, is_exported};
 use crate::{Corpus, Error, Result};
 
@@ -26,6 +26,7 @@ pub(crate) fn npy_files(model: &Model) -> Vec<&'static str> {
         Model::Vectors(_) => vec![VECTORS, VOCABULARY],
         Model::TfIdf(_) => vec![IDF, VOCABULARY],
         Model::Lsa(_) => vec![COMPONENTS, VOCABULARY],
+        Model::Precomputed(_) => vec![VECTORS],
         Model::Classifier(model) => npy_files(model.features()),
     }
 }
@@ -119,6 +120,7 @@ fn write_matrix(
                 .try_for_each(|at| matrix.write(&Vec::from_iter(model.component(at))))
                 .map_err(failed)
         }
+        Model::Precomputed(_) => Err(Precomputed::nothing_to_write()),
         Model::Classifier(model) => write_matrix(model.features(), out, failed),
     }
 }

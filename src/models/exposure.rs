@@ -28,6 +28,7 @@ impl Model {
             Self::Vectors(model) => &model.record,
             Self::TfIdf(model) => &model.record,
             Self::Lsa(model) => &model.terms().record,
+            Self::Precomputed(model) => &model.record,
             Self::Classifier(model) => &model.record,
         }
     }
@@ -88,6 +89,8 @@ impl Classifier {
         match self.features() {
             // Format 1 kept no record of a TF-IDF model's documents.
             Model::TfIdf(terms) if terms.record.is_empty() => terms.documents() == self.documents(),
+            // What another program was trained on cannot be known, so only the classifier counts.
+            Model::Precomputed(_) => true,
             features => !self.record.is_empty() && *features.record() == self.record,
         }
     }

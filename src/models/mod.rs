@@ -10,6 +10,7 @@ mod facts;
 pub mod lda;
 pub mod lsa;
 pub mod plsi;
+mod precomputed;
 mod registry;
 mod retrain;
 mod settings;
@@ -19,6 +20,7 @@ mod topic_families;
 pub mod vectors;
 pub mod word2vec;
 
+use std::borrow::Cow;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -33,6 +35,7 @@ pub use estimator::{
 };
 pub use facts::{Detail, Fact, Facts};
 use lsa::Lsa;
+pub use precomputed::Precomputed;
 pub use registry::Settings;
 pub(crate) use retrain::Retrainer;
 use tfidf::TfIdf;
@@ -51,6 +54,8 @@ pub enum Model {
     TfIdf(Box<TfIdf>),
     /// Latent semantic analysis or principal components.
     Lsa(Box<Lsa>),
+    /// The documents' own vectors, in place of a model. It has no file but as a classifier's features.
+    Precomputed(Box<Precomputed>),
     /// A classifier, whose vocabulary and vectors are those of its feature model.
     Classifier(Box<Classifier>),
 }
@@ -86,6 +91,7 @@ impl Model {
             Self::Vectors(model) => model.save(path),
             Self::TfIdf(model) => model.save(path),
             Self::Lsa(model) => model.save(path),
+            Self::Precomputed(_) => Err(Precomputed::nothing_to_write()),
             Self::Classifier(model) => model.save(path),
         }
     }
@@ -105,6 +111,7 @@ impl Model {
             Self::Vectors(model) => &**model,
             Self::TfIdf(model) => &**model,
             Self::Lsa(model) => &**model,
+            Self::Precomputed(model) => &**model,
             Self::Classifier(model) => model.features().embedding(),
         }
     }
@@ -114,18 +121,41 @@ impl Model {
         self.embedding().vocabulary()
     }
 
+    /// What stands in for its feature model, if the documents must bring their own vectors.
+    pub(crate) fn as_precomputed(&self) -> Option<&Precomputed> {
+        match self.features() {
+            Self::Precomputed(model) => Some(model),
+            _ => None,
+        }
+    }
+
+    /// A model whose words can describe `corpus`. Precomputed vectors have none, and take the corpus's.
+    pub(crate) fn with_words_of(&self, corpus: &Corpus) -> Result<Cow<'_, Self>> {
+        Ok(match self {
+            Self::Precomputed(model) => {
+                Cow::Owned(Self::Precomputed(model.with_words_of(corpus)?.into()))
+            }
+            model => Cow::Borrowed(model),
+        })
+    }
+
     /// Makes a classifier's feature model read new text as the classifier's own `corpus` was read.
-    fn read_like(&mut self, corpus: &Corpus) {
+    fn read_like(&mut self, corpus: &Corpus) -> Result<()> {
         let (vocabulary, record) = match self {
             Self::Topics(model) => (&mut model.vocabulary, &mut model.training.record),
             Self::Vectors(model) => (&mut model.vocabulary, &mut model.record),
             Self::TfIdf(model) => (&mut model.vocabulary, &mut model.record),
             Self::Lsa(model) => (&mut model.terms.vocabulary, &mut model.terms.record),
+            Self::Precomputed(model) => {
+                **model = model.with_words_of(corpus)?;
+                return Ok(());
+            }
             Self::Classifier(_) => unreachable!("a classifier's features are no classifier"),
         };
         if vocabulary.reading_mut().adopt(corpus.reading()) {
             record.stop_clearing();
         }
+        Ok(())
     }
 
     /// Its name in files and commands, such as `lda`.

@@ -23,6 +23,7 @@ impl Retrainer {
         match model.features() {
             Model::Topics(_) => tokens <= MAX_TOKENS,
             Model::Vectors(_) => tokens <= MAX_WORD_VECTOR_TOKENS,
+            Model::Precomputed(_) => false,
             Model::TfIdf(_) | Model::Lsa(_) | Model::Classifier(_) => true,
         }
     }
@@ -32,7 +33,7 @@ impl Retrainer {
         let model = model.features();
         let vocabulary = model.vocabulary();
         let origin = vocabulary.origin();
-        let settings = settings_of(model);
+        let settings = settings_of(model)?;
         let estimator = settings.estimator();
         let defaults = || {
             estimator
@@ -64,14 +65,15 @@ impl Retrainer {
 }
 
 /// The settings that train a model's features again, for as many iterations as they had.
-fn settings_of(model: &Model) -> Settings {
-    match model {
+fn settings_of(model: &Model) -> Option<Settings> {
+    Some(match model {
         Model::Topics(model) => model.params().into(),
         Model::Vectors(model) => vector_params(model).into(),
         Model::TfIdf(model) => model.params().into(),
         Model::Lsa(model) => model.params().into(),
-        Model::Classifier(model) => settings_of(model.features()),
-    }
+        Model::Precomputed(_) => return None,
+        Model::Classifier(model) => return settings_of(model.features()),
+    })
 }
 
 fn vector_params(model: &WordVectors) -> Word2VecParams {

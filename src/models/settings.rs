@@ -47,6 +47,7 @@ impl Model {
                         .chain(entries(of_terms(model.terms()))),
                 )
             }
+            Self::Precomputed(_) => Value::Null,
             Self::Classifier(model) => {
                 let mut own = entries(of_learner(model.learner()));
                 own.insert("label_column".to_owned(), json!(model.label_column));

@@ -7,6 +7,7 @@ mod absences;
 mod classes;
 mod components;
 mod disclosure;
+mod precomputed;
 mod topic_shares;
 mod topic_words;
 mod topics;
@@ -101,6 +102,10 @@ impl Report {
         if Self::needs_documents(model)? && corpus.is_none() {
             return Err(no_documents(model));
         }
+        let with_words = corpus
+            .map(|corpus| model.with_words_of(corpus))
+            .transpose()?;
+        let model = with_words.as_deref().unwrap_or(model);
         let work = Work {
             options,
             engine,
@@ -120,6 +125,7 @@ impl Report {
             (Model::Vectors(model), _) => words::body(model, &work),
             (Model::Topics(model), Some(corpus)) => topics::body(model, corpus, &work),
             (Model::Lsa(model), Some(corpus)) => components::body(model, corpus, &work),
+            (Model::Precomputed(own), Some(corpus)) => precomputed::body(own, model, corpus, &work),
             (Model::Classifier(model), Some(corpus)) => classes::body(model, corpus, &work),
             _ => Err(no_documents(model)),
         }?;

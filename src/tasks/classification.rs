@@ -4,7 +4,7 @@ use std::io::Write;
 
 use super::exposure::{EXPOSURE_NAMES, exposure_cells, exposure_fields, note_exposure};
 use super::options::Reading;
-use super::wording::{corpus_size, counted};
+use super::wording::counted;
 use super::{Documents, Output, Task};
 use crate::evaluate::{ClassScores, Classification};
 use crate::formats::{Cell, RowFormat, RowWriter};
@@ -20,8 +20,8 @@ pub(super) fn read(
     reading: &Reading,
     task: &Task,
 ) -> Result<Corpus> {
-    let mut corpus = reading.load_for(model.features().vocabulary(), documents, task)?;
-    task.say("read", corpus_size(&corpus));
+    let reader = reading.reader();
+    let mut corpus = reader.read_under(model.features(), "read", documents, task)?;
     if reading.label_column.is_none()
         && let Some(name) = &model.label_column
         && corpus.take_labels_from(name)

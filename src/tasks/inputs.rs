@@ -1,15 +1,18 @@
 //! What a task works on: documents and models, in files or in memory.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::VectorsInput;
 use crate::corpus::{AddedColumns, Column};
+use crate::formats::is_npy;
 use crate::input::{ReadOptions, Source};
-use crate::models::Model;
 use crate::models::classifier::Classifier;
 use crate::models::topic::TopicModel;
 use crate::models::vectors::WordVectors;
+use crate::models::{Model, Precomputed};
 use crate::{Corpus, Error, Observer, Result, Tokenizer, store};
 
 /// One or more sources, whose documents follow one another. Any path converts into it, and so does
@@ -18,6 +21,7 @@ use crate::{Corpus, Error, Observer, Result, Tokenizer, store};
 pub struct Documents {
     sources: Vec<Source>,
     added: AddedColumns,
+    vectors: Option<VectorsInput>,
 }
 
 impl Documents {
@@ -26,6 +30,7 @@ impl Documents {
         Self {
             sources: Vec::from_iter([first.into()].into_iter().chain(more)),
             added: AddedColumns::default(),
+            vectors: None,
         }
     }
 
@@ -51,14 +56,63 @@ impl Documents {
         self
     }
 
-    /// As [`Corpus::load_all`], with the added columns.
+    /// Gives the documents their own vectors, as a reference set needs beside [`ModelInput::Vectors`],
+    /// and as a classifier needs that was trained on such vectors.
+    ///
+    /// There must be a row for each document of the input, also for those that an option leaves out.
+    pub fn with_vectors(self, vectors: impl Into<VectorsInput>) -> Self {
+        self.with_optional_vectors(Some(vectors))
+    }
+
+    /// As [`with_vectors`](Self::with_vectors). With None, the documents have no vectors.
+    pub(crate) fn with_optional_vectors(self, vectors: Option<impl Into<VectorsInput>>) -> Self {
+        Self {
+            vectors: vectors.map(Into::into),
+            ..self
+        }
+    }
+
+    pub(super) fn vectors(&self) -> Option<&VectorsInput> {
+        self.vectors.as_ref()
+    }
+
+    /// For one of several models. It gets no vectors if they are there only for the others.
+    pub(super) fn for_one_of(&self, model: &Model, all: &[Arc<Model>]) -> Cow<'_, Self> {
+        let needs_vectors = |model: &Model| model.as_precomputed().is_some();
+        match !needs_vectors(model) && all.iter().any(|other| needs_vectors(other)) {
+            true => Cow::Owned(Self {
+                vectors: None,
+                ..self.clone()
+            }),
+            false => Cow::Borrowed(self),
+        }
+    }
+
+    /// The [`files`](Self::files), and that of the vectors.
+    pub(super) fn all_files(&self) -> impl Iterator<Item = &Path> {
+        self.files()
+            .chain(self.vectors().and_then(VectorsInput::file))
+    }
+
+    /// As [`Corpus::load_all`], with the added columns and the vectors.
     pub(super) fn load(
         &self,
         options: &ReadOptions,
         tokenizer: Tokenizer,
         observer: &dyn Observer,
     ) -> Result<Corpus> {
-        Corpus::load_with_columns(&self.sources, &self.added, options, tokenizer, observer)
+        let mut added = Cow::Borrowed(&self.added);
+        if let Some(vectors) = &self.vectors {
+            added.to_mut().vectors = Some(vectors.open()?);
+            // A program that lists a folder may get its files in any order.
+            if let Some(folder) = self.files().find(|path| path.is_dir()) {
+                observer.warn(&format!(
+                    "the files of {} are read in the order of their names, so the rows of {vectors} must be in that order",
+                    folder.display()
+                ))?;
+            }
+        }
+        Corpus::load_with_columns(&self.sources, &added, options, tokenizer, observer)
     }
 
     pub(super) fn first(&self) -> &Source {
@@ -108,13 +162,15 @@ impl fmt::Display for Documents {
     }
 }
 
-/// A trained model. Any path converts into it.
+/// A trained model, or vectors in place of one. Any path converts into it.
 #[derive(Clone)]
 pub enum ModelInput {
-    /// A `.slm` file.
+    /// A `.slm` file. One of NumPy's is taken as [`Vectors`](Self::Vectors).
     File(PathBuf),
     /// A model that is in memory.
     Loaded(Arc<Model>),
+    /// The vectors of the task's documents, which another program has made.
+    Vectors(VectorsInput),
 }
 
 impl ModelInput {
@@ -122,14 +178,41 @@ impl ModelInput {
         match self {
             Self::File(path) => Some(path),
             Self::Loaded(_) => None,
+            Self::Vectors(vectors) => vectors.file(),
         }
     }
 
+    /// For a task that needs a trained model.
     pub(super) fn open(&self) -> Result<Arc<Model>> {
         match self {
-            Self::File(path) => Model::open(path).map(Arc::new),
+            Self::File(path) if !is_npy(path) => Model::open(path).map(Arc::new),
             Self::Loaded(model) => Ok(Arc::clone(model)),
+            Self::File(_) | Self::Vectors(_) => Err(Error::setting(format!(
+                "a trained model is needed here, and {self} cannot stand in for one"
+            ))),
         }
+    }
+
+    /// For a task that needs only the documents' vectors. It must read the documents with
+    /// `Reader::read_under`, which gives them their rows.
+    pub(super) fn open_embedding(&self) -> Result<Arc<Model>> {
+        let vectors = match self {
+            Self::Vectors(vectors) => vectors.open()?,
+            Self::File(path) if is_npy(path) => VectorsInput::from(path).open()?,
+            Self::File(_) | Self::Loaded(_) => return self.open(),
+        };
+        let model = Precomputed::standing_for(vectors);
+        Ok(Arc::new(Model::Precomputed(model.into())))
+    }
+
+    /// The error for a task that needs documents, and was given only this.
+    pub(crate) fn without_documents(&self) -> Error {
+        Error::setting(match self {
+            Self::Vectors(vectors) => {
+                format!("name the documents (DOCS) that the rows of {vectors} belong to")
+            }
+            _ => "name the documents (DOCS) too, after the model".to_owned(),
+        })
     }
 
     /// `opened` is this model, here and in the two methods below.
@@ -176,6 +259,7 @@ impl fmt::Display for ModelInput {
         match self {
             Self::File(path) => path.display().fmt(f),
             Self::Loaded(_) => f.write_str("the model"),
+            Self::Vectors(vectors) => fmt::Display::fmt(vectors, f),
         }
     }
 }

@@ -25,7 +25,10 @@ impl KnownTokens {
     ) -> Result<Outcome<Vec<usize>>> {
         context.run(|task| {
             let model = model.open()?;
-            let corpus = self.reading.load_for(model.vocabulary(), documents, task)?;
+            let corpus = self
+                .reading
+                .reader()
+                .read_under(&model, "read", documents, task)?;
             Space::new(model.features(), Default::default())?.known_tokens(&corpus)
         })
     }

@@ -31,6 +31,7 @@ mod summary;
 mod task;
 mod topic_rows;
 mod values;
+mod vectors_input;
 pub(crate) mod wording;
 
 pub use context::{Context, Outcome, RunOptions};
@@ -38,6 +39,7 @@ pub use inputs::{Documents, ModelInput};
 pub use job::{Job, JoinJob};
 use output::Output;
 use task::Task;
+pub use vectors_input::VectorsInput;
 
 mod bench;
 pub use bench::{Bench, Kernels, Round, Timed};

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::options::{KeepColumns, Reading};
-use super::wording::{corpus_size, counted};
+use super::wording::counted;
 use super::{Context, Documents, ModelInput, Outcome, Output};
 use crate::corpus::Column;
 use crate::formats::Cell;
@@ -36,11 +36,9 @@ impl Predict {
             let opened = model.open()?;
             let classifier = model.as_classifier(&opened)?;
             let engine = task.engine_if(opened.has_kernel())?;
-            let corpus = self
-                .reading
-                .load_for(opened.vocabulary(), documents, task)?;
+            let reader = self.reading.reader();
+            let corpus = reader.read_under(&opened, "read", documents, task)?;
             let kept = self.keep_columns.of(&corpus, &self.reading)?;
-            task.say("read", corpus_size(&corpus));
             let predictions = classifier.predict(&corpus, &engine, task)?;
             task.end_progress();
 

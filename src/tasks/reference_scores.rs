@@ -5,6 +5,8 @@ use super::wording::counted;
 use super::{Documents, ModelInput, Task};
 use crate::analysis::{Calibration, CrossFit, Index, Pairing};
 use crate::input::Condition;
+use crate::message::field;
+use crate::models::Model;
 use crate::{Corpus, Engine, Error, Result, Silent};
 
 /// Documents that have been read, so that a task can check them before the long work starts.
@@ -43,6 +45,9 @@ impl<'a> Scorer<'a> {
         let opened = against.measure.open(model)?;
         // A metric that does not suit the model is refused before any reading.
         opened.space(against.min_tokens)?;
+        if let Some(reference) = reference {
+            check_vectors(reference, &opened.model)?;
+        }
         let reader = against.reading.reader().beside(source);
         Ok(Self {
             documents: opened.read("read", documents, reader, task)?,
@@ -62,7 +67,7 @@ impl<'a> Scorer<'a> {
         let pairing = space.pair(&self.documents, &reference, engine, task)?;
         let chosen = self.against.index();
         let index = chosen.unwrap_or_else(|| pairing.default_index());
-        let places = self.documents.places_in(&reference)?;
+        let places = self.documents.own_places_in(&reference)?;
         let scored = Scored {
             scores: pairing.relevance(index, &places, engine, task)?,
             meaning: meaning(index, &pairing),
@@ -85,8 +90,9 @@ impl<'a> Scorer<'a> {
         let model = &*self.opened.model;
         // A refit needs the model's training corpus, which may be what the reference was picked from.
         let is_picked = !self.against.reference_where.is_empty() && !self.source.is_pipe();
+        let can_refit = model.as_precomputed().is_none();
         let reader = self.reference_reader(&[]);
-        let whole = is_picked
+        let whole = (is_picked && can_refit)
             .then(|| reader.load_for(model.vocabulary(), self.source, &Silent))
             .transpose()?;
         let cross_fit = CrossFit {
@@ -127,6 +133,20 @@ impl<'a> Scorer<'a> {
             let unscored = counted(unscored, "document");
             task.say("unscored", format!("{unscored} with {why}"));
         }
+    }
+}
+
+/// A reference that is an input of its own has precomputed vectors exactly if the documents have.
+fn check_vectors(reference: &Documents, model: &Model) -> Result<()> {
+    let option = field("reference_vectors");
+    match (model.as_precomputed(), reference.vectors()) {
+        (Some(_), None) => Err(Error::setting(format!(
+            "there is no model to make vectors for {reference}; give them with {option}"
+        ))),
+        (None, Some(_)) => Err(Error::setting(format!(
+            "{option} goes with precomputed vectors for the documents, in place of a model"
+        ))),
+        _ => Ok(()),
     }
 }
 

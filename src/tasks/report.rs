@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::options::{Names, Reading};
 use super::paths::extension_of;
-use super::wording::{corpus_size, counted};
+use super::wording::counted;
 use super::{Context, Documents, ModelInput, Outcome, Task, classification};
 use crate::message::switch;
 use crate::models::Model;
@@ -45,15 +45,14 @@ impl Report {
             inputs.extend(model.file());
             let path = task.stored_path("html", &inputs)?;
             path.map(check_name).transpose()?;
-            let mut opened = model.open()?;
+            let mut opened = model.open_embedding()?;
             self.names.give_to(&mut opened, &self.reading, task)?;
             if Page::needs_documents(&opened)? && documents.is_none() {
-                return Err(Error::setting(
-                    "name the documents (DOCS) too, after the model",
-                ));
+                return Err(model.without_documents());
             }
-            // The page of word vectors has a map of the words.
-            let has_kernel = opened.has_kernel() || matches!(*opened, Model::Vectors(_));
+            // The pages of word vectors and of precomputed ones have a map to work out.
+            let has_kernel =
+                opened.has_kernel() || matches!(*opened, Model::Vectors(_) | Model::Precomputed(_));
             let engine = task.engine_if(has_kernel)?;
             let corpus = documents.map(|documents| self.read(&opened, documents, task));
             let corpus = corpus.transpose()?;
@@ -77,14 +76,12 @@ impl Report {
             Model::Classifier(model) => {
                 return classification::read(model, documents, &self.reading, task);
             }
-            Model::Topics(_) | Model::Lsa(_) if !self.no_text => {
+            Model::Topics(_) | Model::Lsa(_) | Model::Precomputed(_) if !self.no_text => {
                 self.reading.reader().keeping_text()
             }
             _ => self.reading.reader(),
         };
-        let corpus = reader.load_for(model.vocabulary(), documents, task)?;
-        task.say("read", corpus_size(&corpus));
-        Ok(corpus)
+        reader.read_under(model, "read", documents, task)
     }
 
     fn options(&self, model: &ModelInput, task: &Task) -> ReportOptions {

@@ -153,6 +153,15 @@ def test_markup_stays_text_and_the_page_fits_a_dark_phone(kind, cli, show, marke
     assert page.evaluate("getComputedStyle(document.body).backgroundColor") == "rgb(20, 23, 26)"
 
 
+def test_precomputed_vectors_have_a_map_with_the_documents_words(cli, show, sample):
+    cli("train", "lsa", sample, "--dimensions", "6", "-o", "m.slm")
+    cli("transform", "m.slm", sample, "-o", "v.npy")
+    page = show("--vectors", "v.npy", sample)
+    expect(page.locator("header")).to_contain_text("Precomputed vectors · 6 dimensions · 60 documents")
+    expect(page.locator("tbody")).to_contain_text("dough")
+    assert not any(wrong in page.locator("main").inner_html() for wrong in ["NaN", "undefined", "Infinity"])
+
+
 def test_neighbours_and_confusions_are_those_of_the_command_line(cli, show, sample):
     cli("train", "word2vec", sample, "-o", "words.slm")
     page = show("words.slm")

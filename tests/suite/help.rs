@@ -83,6 +83,7 @@ fn furnished() -> Desk {
         "train svm posts.csv -o svm.slm",
         "transform posts.slm posts.slc -o shares.npy",
         "transform posts.slm posts.slc -o a.npy",
+        "transform lsa.slm posts.csv -o embeddings.npy",
         "transform posts.slm posts.slc -o b.npy",
         "export words.slm --format word2vec-binary -o cc.en.300.bin",
     ] {

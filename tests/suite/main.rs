@@ -47,6 +47,7 @@ mod permissions;
 mod phrases;
 mod pitfalls;
 mod plots;
+mod precomputed;
 mod prevalence;
 mod properties;
 mod quality;

@@ -1,6 +1,7 @@
 """The tasks that compare documents or words.
 
 `word_similarity` may be a fitted model of word vectors, a model's path or "levenshtein".
+An array with a row for each document, or the path of a `.npy` file, may stand in for a `model`.
 """
 
 import os
@@ -15,6 +16,7 @@ from numpy.typing import NDArray
 from .._call import Call, Finished, Fitted, Model, side_tables_of, summary_of, table_of
 from .._documents import Documents, Matrix
 from .._native import comparing
+from .._precomputed import Precomputed
 from .._table import Summary, Table
 from .._tables import collected
 from ..errors import InputError, SettingError
@@ -81,7 +83,7 @@ def search(
 
     `query` is one string, or several queries in any form that documents take, such as a list or a file's `Path`.
     Several may also be given as `queries`, and rows name them by their ids. `like` takes the document with that
-    id as the query.
+    id as the query, and is the only kind of query if an array stands in for the model.
     """
     if sum(given is not None for given in (query, queries, like)) != 1:
         raise SettingError("give exactly one of query, queries and like")
@@ -131,27 +133,45 @@ def pairwise(a: Any, b: Any = None, *, model: Model | None = None, **options: An
     return Pairs(matrix, ids, other_ids, summary_of(finished))
 
 
-def relevance(model: Model, documents: Documents, reference: Documents | None = None, **options: Any) -> Relevance:
+def relevance(
+    model: Model,
+    documents: Documents,
+    reference: Documents | None = None,
+    *,
+    reference_vectors: Precomputed | None = None,
+    **options: Any,
+) -> Relevance:
     """Each document's `id`, known `tokens`, `score` against a reference set and `keep`, as in `semlat relevance`.
 
     The threshold comes from the reference alone, and keeps about `recall` of the documents that are like it.
     With no `reference`, `reference_where` picks one from the documents. `tables["summary"]` has the filter's figures.
     An estimator's own `device`, `n_jobs` and `progress` are the defaults.
+    If an array stands in for the model, a `reference` needs its `reference_vectors`.
     """
-    inherited = {name: getattr(model, name) for name in ("device", "n_jobs", "progress") if hasattr(model, name)}
+    # An array has a `device` too.
+    names = ("device", "n_jobs", "progress") if isinstance(model, Fitted) else ()
+    inherited = {name: getattr(model, name) for name in names if hasattr(model, name)}
     if "threads" in options:
         inherited.pop("n_jobs", None)
-    return Relevance(_score(comparing.relevance, model, documents, reference, inherited | options))
+    return Relevance(_score(comparing.relevance, model, documents, reference, reference_vectors, inherited | options))
 
 
-def compare(model: Model, documents: Documents, reference: Documents | None = None, **options: Any) -> Table:
+def compare(
+    model: Model,
+    documents: Documents,
+    reference: Documents | None = None,
+    *,
+    reference_vectors: Precomputed | None = None,
+    **options: Any,
+) -> Table:
     """Tests whether groups of documents differ in their likeness to a reference set, as `semlat compare` does.
 
     The column `by` has the groups. Each row is a `group` and an `other`, with `ks`, `ks_p`, `welch_t`, `welch_df` and
     `welch_p`, each one's `documents`, `mean` and `median`, and the `anderson_darling` test of all groups.
     With no `reference`, `reference_where` picks one from the documents. `tables["curves"]` has the distributions.
+    If an array stands in for the model, a `reference` needs its `reference_vectors`.
     """
-    return table_of(_score(comparing.compare, model, documents, reference, options))
+    return table_of(_score(comparing.compare, model, documents, reference, reference_vectors, options))
 
 
 def cluster(model: Model, documents: Documents, **options: Any) -> Table:
@@ -159,6 +179,7 @@ def cluster(model: Model, documents: Documents, **options: Any) -> Table:
 
     Give the number of `clusters` for k-means, or `seeds`: a list of texts, or the path of a file of them.
     `tables["summary"]` has a row for each cluster, with its `documents`, `cohesion` and telling `words`.
+    Your own embeddings may stand in for the model, as an array with a row for each document.
     """
     call, models = _call_with(model, options)
     return call.table(comparing.cluster, models, call.documents(documents))
@@ -185,12 +206,21 @@ def _call_with(model: Model, options: Mapping[str, Any]) -> tuple[Call, tuple[An
 
 
 def _score(
-    task: Any, model: Model, documents: Documents, reference: Documents | None, options: Mapping[str, Any]
+    task: Any,
+    model: Model,
+    documents: Documents,
+    reference: Documents | None,
+    vectors: Precomputed | None,
+    options: Mapping[str, Any],
 ) -> Finished:
-    """Runs a task that scores documents against a reference set."""
+    """Runs a task that scores documents against a reference set. `vectors` are the reference's own."""
+    if reference is None and vectors is not None:
+        raise SettingError("reference_vectors needs reference, the documents that its rows belong to")
     call, models = _call_with(model, options)
     scored = call.documents(documents)
-    against = None if reference is None else call.documents(reference, "the reference", shows_ids=False)
+    against = (
+        None if reference is None else call.documents(reference, "the reference", shows_ids=False, vectors=vectors)
+    )
     return call.run(task, models, scored, against)
 
 

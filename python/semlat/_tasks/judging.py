@@ -7,14 +7,18 @@ from typing import Any
 from .._call import Call, Model
 from .._documents import Documents
 from .._native import judging
+from .._precomputed import Precomputed
 from .._table import Table
 from ..errors import SettingError
 
 
-def predict(model: Model, documents: Documents, **options: Any) -> Table:
-    """Each document's `id`, known `tokens`, `label` and every class's `scores`, as `semlat predict` gives them."""
+def predict(model: Model, documents: Documents, *, vectors: Precomputed | None = None, **options: Any) -> Table:
+    """Each document's `id`, known `tokens`, `label` and every class's `scores`, as `semlat predict` gives them.
+
+    A classifier that was trained on your own embeddings needs those of the documents, as `vectors`.
+    """
     call = Call(options)
-    return call.table(judging.predict, call.model(model), call.documents(documents))
+    return call.table(judging.predict, call.model(model), call.documents(documents, vectors=vectors))
 
 
 def evaluate(
@@ -22,6 +26,7 @@ def evaluate(
     documents: Documents | None = None,
     *,
     queries: Documents | str | None = None,
+    vectors: Precomputed | None = None,
     **options: Any,
 ) -> Table:
     """A model's scores, in one row, as `semlat evaluate` gives them.
@@ -35,21 +40,25 @@ def evaluate(
       file's name or documents of any form, and `qrels` a file's name or rows of query, document and grade.
 
     `by_topic`, `by_class`, `by_section` and `by_query` give a row for each. `exposure` says whether the documents
-    were trained on.
+    were trained on. `vectors` are the documents' own, for a classifier that was trained on such. In a search they are
+    the file that `transform` saved.
     """
+    if documents is None or queries is not None or "qrels" in options:
+        options["vectors"] = vectors
+        vectors = None
     if isinstance(model, Sequence) and not isinstance(model, str):
         if documents is None or queries is not None:
             raise SettingError("several models are compared on labelled documents, and with no queries")
         call = Call(options)
         models = [call.model(one) for one in model]
-        return call.table(judging.compare_classifiers, models, call.documents(documents))
+        return call.table(judging.compare_classifiers, models, call.documents(documents, vectors=vectors))
     if isinstance(queries, str | os.PathLike):
         options, queries = options | {"queries": queries}, None
     call = Call(options)
     return call.table(
         judging.evaluate,
         call.model(model),
-        None if documents is None else call.documents(documents),
+        None if documents is None else call.documents(documents, vectors=vectors),
         None if queries is None else call.documents(queries, "queries"),
     )
 

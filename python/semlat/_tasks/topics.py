@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from .._call import Call, Fitted, Model, is_estimator, summary_of
 from .._documents import Documents, settled, with_columns
 from .._native import topics as native
+from .._precomputed import Precomputed
 from .._report import Report
 from .._table import NativeColumn, Notice, Table
 from .._tables import cells
@@ -88,16 +89,20 @@ def explain(model: Model, documents: Documents, **options: Any) -> Table:
     return call.table(native.explain, call.model(model), call.documents(documents))
 
 
-def report(model: Model, documents: Documents | None = None, **options: Any) -> Report:
+def report(
+    model: Model, documents: Documents | None = None, *, vectors: Precomputed | None = None, **options: Any
+) -> Report:
     """The page of `semlat report`, which a notebook shows. It quotes documents, unless `no_text` is true.
 
-    `by` names a column, or has a value for each document. Word vectors need no documents.
+    `by` names a column, or has a value for each document. Word vectors need no documents. A classifier that was
+    trained on your own embeddings needs those of the documents, as `vectors`.
     """
     documents = _grouped(documents, options)
     if isinstance(model, Fitted) and options.get("title") is None:
         options["title"] = type(model).__name__
     call = Call(options)
-    finished = call.run(native.report, call.model(model), None if documents is None else call.documents(documents))
+    shown = call.model(model)
+    finished = call.run(native.report, shown, None if documents is None else call.documents(documents, vectors=vectors))
     html, quoted = finished["result"]
     return Report(html, quoted, summary=summary_of(finished), _access=finished["access"])
 

@@ -4,23 +4,25 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-use super::{DOCUMENTS_HELP, MeasureFlags, ReadingFlags};
+use super::{MeasureFlags, ModelFlags, ReadingFlags};
+use crate::Result;
 use crate::input::Condition;
 use crate::tasks::options::{Against, IndexKind};
 use crate::tasks::{Documents, ModelInput};
 
 #[derive(clap::Args, Serialize)]
 pub struct AgainstFlags {
-    /// A model from `semlat train` or `semlat import`
+    #[command(flatten)]
     #[serde(skip)]
-    model: PathBuf,
-    #[arg(value_name = "DOCS", help = DOCUMENTS_HELP)]
-    #[serde(skip)]
-    documents: PathBuf,
+    model: ModelFlags,
     /// The documents to be like [default: those of DOCS that meet --reference-where]
     #[arg(long, value_name = "DOCS")]
     #[serde(skip)]
     reference: Option<PathBuf>,
+    /// With --vectors: the embeddings of the reference, with a row for each of its documents
+    #[arg(long, value_name = "FILE.npy", requires = "reference")]
+    #[serde(skip)]
+    reference_vectors: Option<PathBuf>,
     /// Take only the reference documents with one of these values; may be repeated
     #[arg(long, value_name = "COLUMN=A,B")]
     reference_where: Vec<Condition>,
@@ -42,15 +44,12 @@ pub struct AgainstFlags {
 }
 
 impl AgainstFlags {
-    pub fn model(&self) -> ModelInput {
-        ModelInput::from(&self.model)
-    }
-
-    pub fn documents(&self) -> Documents {
-        self.reading.documents(&self.documents)
+    pub fn inputs(&self) -> Result<(ModelInput, Documents)> {
+        self.model.inputs(&self.reading)
     }
 
     pub fn reference(&self) -> Option<Documents> {
-        self.reference.as_ref().map(Documents::from)
+        let reference = Documents::from(self.reference.as_ref()?);
+        Some(reference.with_optional_vectors(self.reference_vectors.as_ref()))
     }
 }

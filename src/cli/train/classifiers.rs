@@ -5,10 +5,12 @@ use std::path::PathBuf;
 use serde::Serialize;
 
 use super::terms::{MAX_DF_HELP, MAX_WORDS_HELP, MIN_DF_HELP};
-use crate::cli::shared::{DOCUMENTS_HELP, FilteringFlags, HoldoutFlags, ReadingFlags};
+use crate::cli::shared::{
+    DOCUMENTS_HELP, FilteringFlags, HoldoutFlags, ReadingFlags, VECTORS_HELP,
+};
 use crate::models::classifier::{BayesMethod, BayesParams, SvmParams};
 use crate::models::tfidf::TermWeighting;
-use crate::tasks::{BaseModel, Documents};
+use crate::tasks::{BaseModel, Documents, ModelInput, VectorsInput};
 
 #[derive(clap::Args, Serialize)]
 pub struct BayesArgs {
@@ -59,6 +61,10 @@ pub struct Args {
     #[arg(long, value_name = "MODEL")]
     #[serde(skip)]
     features: Option<PathBuf>,
+    #[arg(long, value_name = "FILE.npy", conflicts_with = "features")]
+    #[arg(help = format!("{VECTORS_HELP}, to learn from instead of terms"))]
+    #[serde(skip)]
+    vectors: Option<PathBuf>,
     #[command(flatten)]
     #[serde(flatten)]
     holdout: HoldoutFlags,
@@ -76,7 +82,9 @@ impl Args {
     }
 
     pub fn features(&self) -> Option<BaseModel> {
-        let path = self.features.as_ref();
-        path.map(|path| BaseModel::Features(path.into()))
+        let model = self.features.as_ref().map(ModelInput::from);
+        let vectors = self.vectors.as_ref().map(VectorsInput::from);
+        let features = model.or(vectors.map(ModelInput::Vectors));
+        features.map(BaseModel::Features)
     }
 }

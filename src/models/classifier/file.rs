@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::{Class, Classifier, Learner};
 use crate::Result;
 use crate::corpus::TrainingRecord;
-use crate::models::{Model, lsa, tfidf, topic, vectors};
+use crate::models::{Model, Precomputed, lsa, precomputed, tfidf, topic, vectors};
 use crate::store::{Container, ContainerWriter};
 
 #[derive(Serialize, Deserialize)]
@@ -28,6 +28,7 @@ enum Features {
     Vectors(Box<vectors::file::Description>),
     Tfidf(Box<tfidf::file::Description>),
     Lsa(Box<lsa::file::Description>),
+    Precomputed(Box<precomputed::Description>),
 }
 
 impl Classifier {
@@ -41,6 +42,7 @@ impl Classifier {
             Model::Vectors(model) => Features::Vectors(model.add_to(&mut file)?.into()),
             Model::TfIdf(model) => Features::Tfidf(model.add_to(&mut file).into()),
             Model::Lsa(model) => Features::Lsa(model.add_to(&mut file).into()),
+            Model::Precomputed(model) => Features::Precomputed(model.add_to(&mut file).into()),
             Model::Classifier(_) => unreachable!("`check_features` refuses a classifier"),
         };
         file.add("classifier.table", &self.table);
@@ -72,6 +74,9 @@ impl Classifier {
             }
             Features::Tfidf(inner) => Model::TfIdf(tfidf::TfIdf::read(file, *inner)?.into()),
             Features::Lsa(inner) => Model::Lsa(lsa::Lsa::read(file, *inner)?.into()),
+            Features::Precomputed(inner) => {
+                Model::Precomputed(Precomputed::read(file, *inner)?.into())
+            }
         };
         let table: Vec<f32> = file.read("classifier.table")?;
         let biases: Vec<f64> = file.read("classifier.biases")?;

@@ -133,7 +133,7 @@ impl Learner {
                     field("features")
                 )
             }
-            (Self::Bayes { .. }, Model::Vectors(_) | Model::Lsa(_)) => {
+            (Self::Bayes { .. }, Model::Vectors(_) | Model::Lsa(_) | Model::Precomputed(_)) => {
                 format!(
                     "naive Bayes needs counts or shares, and {} vectors have signs; use `train svm`",
                     features.kind()
@@ -171,7 +171,7 @@ impl Learner {
     ) -> Result<Classifier> {
         self.check()?;
         self.check_features(&features)?;
-        features.read_like(corpus);
+        features.read_like(corpus)?;
         let labels = Labels::of(corpus)?;
         Self::check_labels(&labels, corpus)?;
         let count = labels.names.len();

@@ -1,4 +1,4 @@
-// The page of LSA or PCA.
+// The page of LSA, of PCA, or of precomputed vectors' principal components.
 
 const COLOURS = 10;
 const { variances, sides, documents, isCentred } = data.own;
@@ -76,7 +76,7 @@ showPage(
       sizes.size > 0 && ["Colours are by ", own(data.own.column), sizes.size > COLOURS ? `, for its ${COLOURS} commonest values` : "", "; pick any to see it alone."]),
     controls(labelled("Across", axisMenu("across", 0)), labelled("Up", axisMenu("up", 1))), legend, map, meanings, answer),
   columns(
-    section("Explained variance", soft("Each component's share of the training documents' variance."),
+    section("Explained variance", soft(`Each component's share of ${data.own.varianceOf} variance.`),
       columnChart("Explained variance by component", variances, [-0.5, 1], { name: "Component", isWhole: true }, { name: "Share of the variance", format: percentTick },
         (at) => `Component ${at}: ${percent(variances[at])}`)),
     section("Explained variance in all", soft(`All ${counted(variances.length, "dimension")} explain ${percent(sum)}.`),

@@ -135,9 +135,10 @@ impl Cluster {
             };
             task.end_progress();
             let labels = Labels::of(&corpus).ok();
+            let with_words = opened.model.with_words_of(&corpus)?;
             let found = Clusters {
                 sizes: clustering.members().iter().map(Vec::len).collect(),
-                words: clustering.words(opened.model.vocabulary(), &corpus, DEFAULT_TOP)?,
+                words: clustering.words(with_words.vocabulary(), &corpus, DEFAULT_TOP)?,
                 agreement: labels.and_then(|labels| clustering.agreement(&labels.classes)),
                 clustering,
                 seeds,

@@ -115,7 +115,8 @@ pub(super) fn compare(
     let mut all = Vec::new();
     for (at, model) in models.into_iter().enumerate() {
         task.say("model", &names[at]);
-        let scores = score(model, documents, &engine, job)?;
+        let documents = documents.for_one_of(model.features(), &opened);
+        let scores = score(model, &documents, &engine, job)?;
         note_unfair(&scores, task);
         all.push((short_name(inputs, at), scores));
     }

@@ -225,7 +225,7 @@ impl Evaluate {
                 field("analogies"),
                 field("pairs")
             ),
-            (Model::TfIdf(_) | Model::Lsa(_), _) => {
+            (Model::TfIdf(_) | Model::Lsa(_) | Model::Precomputed(_), _) => {
                 format!("this model is scored on a search: give documents, {search_options}")
             }
         };

@@ -102,7 +102,7 @@ impl Against {
     ) -> Vec<&'a Path> {
         let mut files = self.reading.files(documents);
         files.extend(self.measure.files());
-        files.extend(reference.into_iter().flat_map(Documents::files));
+        files.extend(reference.into_iter().flat_map(Documents::all_files));
         files.extend(model.file());
         files
     }

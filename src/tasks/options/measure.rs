@@ -15,7 +15,6 @@ use crate::models::Model;
 use crate::models::vectors::{Weighting, WordVectors};
 use crate::similarity::Metric;
 use crate::tasks::summary::note_folding;
-use crate::tasks::wording::corpus_size;
 use crate::tasks::{Documents, ModelInput, Task};
 use crate::{Corpus, Engine, Result};
 
@@ -99,7 +98,7 @@ impl Measure {
             1..=MAX_WORD_NEIGHBORS,
         )?;
         Ok(Opened {
-            model: model.open()?,
+            model: model.open_embedding()?,
             words: self.word_vectors().map(open_word_vectors).transpose()?,
             measure: self,
         })
@@ -159,8 +158,7 @@ impl Opened<'_> {
         reader: Reader,
         task: &Task,
     ) -> Result<Corpus> {
-        let corpus = reader.load_for(self.model.vocabulary(), documents, task)?;
-        task.say(heading, corpus_size(&corpus));
+        let corpus = reader.read_under(&self.model, heading, documents, task)?;
         if let (Model::Vectors(model), "read") = (self.model.features(), heading) {
             note_folding(model, &corpus, task);
         }
@@ -169,6 +167,9 @@ impl Opened<'_> {
 
     /// Reads a few texts that were given outright, such as queries, and keeps their text.
     pub fn read_texts(&self, texts: &[impl AsRef<str>], reading: &Reading) -> Result<Corpus> {
+        if let (Some(precomputed), Some(text)) = (self.model.as_precomputed(), texts.first()) {
+            return Err(precomputed.lacking(format!("the text `{:.60}`", text.as_ref())));
+        }
         let vocabulary = self.model.vocabulary();
         let mut corpus = vocabulary.read_queries(texts, reading.tokenizer(vocabulary.tokenizer()));
         corpus.set_texts(texts.iter().map(AsRef::as_ref).collect())?;

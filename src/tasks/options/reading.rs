@@ -1,5 +1,6 @@
 //! The options that say how documents are read.
 
+use std::borrow::Cow;
 use std::collections::HashSet;
 use std::num::NonZeroUsize;
 use std::path::Path;
@@ -12,8 +13,11 @@ use crate::input::{
     Condition, Cut, DateOrder, Dates, Encoding, Format, Period, ReadOptions, SideTable,
     encoding_named,
 };
-use crate::message::{command, field, switch};
-use crate::tasks::Documents;
+use crate::message::{field, switch};
+use crate::models::Model;
+use crate::tasks::vectors_input::describe_vectors;
+use crate::tasks::wording::corpus_size;
+use crate::tasks::{Documents, Task, VectorsInput};
 use crate::text::Language;
 use crate::{Corpus, Error, Observer, Result, Tokenizer, Vocabulary};
 
@@ -73,7 +77,7 @@ impl Reading {
         let protected = self.protect.iter().flat_map(Words::files);
         Vec::from_iter(
             documents
-                .files()
+                .all_files()
                 .chain(self.vocabulary.as_deref())
                 .chain(protected),
         )
@@ -265,6 +269,37 @@ impl<'a> Reader<'a> {
         }
     }
 
+    /// Reads documents for `model` to embed, and says so under `heading`, which is `read` for the main
+    /// input. If vectors stand in for the model, the main input gets them.
+    pub fn read_under(
+        self,
+        model: &Model,
+        heading: &'static str,
+        documents: &Documents,
+        task: &Task,
+    ) -> Result<Corpus> {
+        let documents = self.fitted_to(model, documents)?;
+        // Vectors that stand in for a model have no words, and no way of reading.
+        let vocabulary = Some(model.vocabulary()).filter(|vocabulary| !vocabulary.is_empty());
+        let corpus = self.load(vocabulary, &documents, task)?;
+        task.say(heading, corpus_size(&corpus));
+        describe_vectors(&corpus, task);
+        Ok(corpus)
+    }
+
+    /// The documents, which have vectors exactly if `model` cannot make any.
+    fn fitted_to<'d>(self, model: &Model, documents: &'d Documents) -> Result<Cow<'d, Documents>> {
+        let is_main = matches!(self.role, Role::Only | Role::First(_));
+        match (model.as_precomputed(), documents.vectors()) {
+            (Some(precomputed), None) => match precomputed.given().filter(|_| is_main) {
+                Some(given) => Ok(Cow::Owned(documents.clone().with_vectors(given.clone()))),
+                None => Err(precomputed.lacking(documents)),
+            },
+            (None, Some(vectors)) => Err(no_use_for(vectors)),
+            _ => Ok(Cow::Borrowed(documents)),
+        }
+    }
+
     /// With a model's vocabulary, raw text is read as the model's training text was.
     pub fn load_for<'m>(
         self,
@@ -272,7 +307,18 @@ impl<'a> Reader<'a> {
         documents: &Documents,
         observer: &dyn Observer,
     ) -> Result<Corpus> {
-        let model = model.into();
+        match documents.vectors() {
+            Some(vectors) => Err(no_use_for(vectors)),
+            None => self.load(model.into(), documents, observer),
+        }
+    }
+
+    fn load(
+        self,
+        model: Option<&Vocabulary>,
+        documents: &Documents,
+        observer: &dyn Observer,
+    ) -> Result<Corpus> {
         let options = self.options(model, observer)?;
         refuse_unfit(documents)?;
         let first = documents.first();
@@ -328,12 +374,17 @@ impl<'a> Reader<'a> {
     }
 }
 
+fn no_use_for(vectors: &VectorsInput) -> Error {
+    Error::setting(format!(
+        "the model works on the documents' words, and has no use for {vectors}"
+    ))
+}
+
 /// Refuses saved vectors, and a file that is named twice.
 fn refuse_unfit(documents: &Documents) -> Result<()> {
     if documents.first().path().is_some_and(is_npy) {
         return Err(Error::setting(format!(
-            "{documents} holds vectors, and documents are needed here\n  {} takes saved vectors with {}, beside their documents.",
-            command("search"),
+            "{documents} holds vectors, and documents are needed here\n  Give the vectors with {}, beside their documents.",
             field("vectors"),
         )));
     }

@@ -121,7 +121,7 @@ impl Topics {
                 }
                 (Model::Lsa(lsa), None) => view.show_components(lsa),
                 (Model::Classifier(classifier), None) => view.show_classes(classifier),
-                (Model::Vectors(_) | Model::TfIdf(_), None) => {
+                (Model::Vectors(_) | Model::TfIdf(_) | Model::Precomputed(_), None) => {
                     Err(model.wrong_kind(&opened, "a topic model, LSA, PCA or a classifier"))
                 }
             };

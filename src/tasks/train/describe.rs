@@ -37,6 +37,7 @@ pub(in crate::tasks) fn describe(
             }
         }
         (Model::Lsa(model), _) => describe_components(model, corpus, task),
+        (Model::Precomputed(_), _) => {}
         (Model::Classifier(model), _) => describe_classifier(model, corpus, task),
     }
 }

@@ -52,7 +52,8 @@ pub struct Train {
 pub enum BaseModel {
     /// Online LDA or word vectors, to be trained further. The result may replace its file.
     Update(ModelInput),
-    /// Any model but a classifier, whose vectors a classifier learns from in place of terms.
+    /// Any model but a classifier, whose vectors a classifier learns from in place of terms. Or the
+    /// documents' own [vectors](ModelInput::Vectors).
     Features(ModelInput),
 }
 

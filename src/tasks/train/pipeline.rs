@@ -70,9 +70,12 @@ impl<'a> Pipeline<'a> {
         let filters = names_of::<Filtering>();
         match base {
             None => check_settings(settings, given)?,
-            Some(BaseModel::Features(_)) => {
-                pipeline.supervised()?.check_without_terms(given)?;
-                given.refuse_beside("features", &filters)?;
+            Some(BaseModel::Features(features)) => {
+                let of_terms = pipeline.supervised()?.check_without_terms(given);
+                let of_words = given.refuse_beside("features", &filters);
+                of_terms
+                    .and(of_words)
+                    .map_err(|error| naming(features, error))?;
                 check_settings(settings, given)?;
             }
             // Which options have an effect depends on the model, so that is checked once it is open.
@@ -161,7 +164,7 @@ impl<'a> Pipeline<'a> {
             None => Ok(Start::Afresh),
             Some(BaseModel::Update(input)) => self.open_for_update(input).map(Start::Update),
             Some(BaseModel::Features(input)) => {
-                let features = input.open()?;
+                let features = input.open_embedding()?;
                 self.supervised()?.check_features(&features)?;
                 Ok(Start::Features(Arc::unwrap_or_clone(features)))
             }
@@ -191,12 +194,15 @@ impl<'a> Pipeline<'a> {
         let recipe = &self.request.recipe;
         let filters = recipe.filtering.options(&recipe.reading, self.task)?;
         self.resolved.describe_seed_words(self.task)?;
-        let words = base.map(Model::vocabulary);
         let reader = recipe
             .reading
             .reader()
             .in_languages(&recipe.filtering.language);
-        let corpus = reader.load_for(words, self.documents, self.task)?;
+        if let Some(model) = base {
+            let corpus = reader.read_under(model, "read", self.documents, self.task)?;
+            return Ok((corpus, filters));
+        }
+        let corpus = reader.load_for(None, self.documents, self.task)?;
         self.task.say("read", corpus_size(&corpus));
         Ok((corpus, filters))
     }
@@ -252,5 +258,15 @@ impl<'a> Pipeline<'a> {
 
     fn unfit(&self, option: &str) -> Error {
         does_not_apply(option, &self.resolved.settings)
+    }
+}
+
+/// Features that are the user's own vectors were given by a field of their own.
+fn naming(features: &ModelInput, error: Error) -> Error {
+    match (features, error) {
+        (ModelInput::Vectors(_), Error::Setting(problem)) => {
+            Error::Setting(problem.renaming("features", "vectors"))
+        }
+        (_, error) => error,
     }
 }

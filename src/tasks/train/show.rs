@@ -26,7 +26,7 @@ pub(super) fn show(model: &Model, scores: Option<&Classification>, task: &Task) 
             let classes = Vec::from_iter(0..model.classes().len());
             topic_rows::write_classes(model, &classes, DEFAULT_TOP, output)
         }
-        Model::Vectors(_) | Model::TfIdf(_) => Ok(()),
+        Model::Vectors(_) | Model::TfIdf(_) | Model::Precomputed(_) => Ok(()),
     }
 }
 

@@ -217,7 +217,9 @@ fn is_matrix(output: &Output) -> bool {
 fn summarise(transformed: &Transformed, weighting: Weighting, output: &Output, task: &Task) {
     let Transformed { tokens, layout, .. } = transformed;
     let known = counted(tokens.iter().sum::<usize>(), "token");
-    task.say("known", format!("{known} by the model"));
+    if layout.model.as_precomputed().is_none() {
+        task.say("known", format!("{known} by the model"));
+    }
     let empty = tokens.iter().filter(|&&tokens| tokens == 0).count();
     let documents = counted(empty, "document");
     if empty > 0 && is_matrix(output) {

@@ -1,0 +1,93 @@
+//! The user's own embeddings as a task's input, and what the summary says of them.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use super::Task;
+use super::wording::counted;
+use crate::corpus::PrecomputedVectors;
+use crate::formats::read_npy_singles;
+use crate::store::{FEWER_DOCUMENTS, require_memory};
+use crate::{Corpus, Result};
+
+/// A matrix with a row for each document, in input order. Any path converts into it.
+#[derive(Debug, Clone, PartialEq)]
+pub enum VectorsInput {
+    /// A `.npy` file.
+    File(PathBuf),
+    /// Vectors that are in memory.
+    Loaded(PrecomputedVectors),
+}
+
+impl VectorsInput {
+    pub(super) fn file(&self) -> Option<&Path> {
+        match self {
+            Self::File(path) => Some(path),
+            Self::Loaded(_) => None,
+        }
+    }
+
+    pub(super) fn open(&self) -> Result<PrecomputedVectors> {
+        match self {
+            Self::File(path) => {
+                let values = read_npy_singles(path, &require_room)?;
+                PrecomputedVectors::new(path.display(), values)
+            }
+            Self::Loaded(vectors) => {
+                let (rows, columns) = vectors.shape();
+                require_room(rows, columns).map(|()| vectors.clone())
+            }
+        }
+    }
+}
+
+/// A task holds the matrix, the rows that it has chosen, and those again in its kernel's layout.
+fn require_room(rows: usize, columns: usize) -> Result<()> {
+    let bytes = rows as u64 * columns as u64 * size_of::<[f32; 3]>() as u64;
+    let what = format!("working on {rows} vectors of {columns} dimensions");
+    require_memory(bytes, &what, FEWER_DOCUMENTS)
+}
+
+/// Shows which rows the documents got, if they have vectors, so that the user can see a wrong order.
+pub(super) fn describe_vectors(corpus: &Corpus, task: &Task) {
+    let Some(vectors) = corpus.vectors() else {
+        return;
+    };
+    let (documents, width) = vectors.shape();
+    let mut line = format!("{}, {}", vectors.name(), counted(width, "dimension"));
+    if let Some(last) = documents.checked_sub(1) {
+        let example = |document: usize| {
+            let row = vectors.row_of(document) + 1;
+            format!("row {row} for `{:.60}`", &corpus.ids()[document])
+        };
+        line += &format!(", from {} to {}", example(0), example(last));
+    }
+    task.say("vectors", line);
+    let zeros = (0..documents).filter(|&document| !vectors.has_vector(document));
+    if let zeros @ 1.. = zeros.count() {
+        let documents = counted(zeros, "document");
+        let line = format!("{documents} with a row of zeros, which counts as having no known word");
+        task.say("vectors", line);
+    }
+}
+
+impl<P: AsRef<Path>> From<P> for VectorsInput {
+    fn from(path: P) -> Self {
+        Self::File(path.as_ref().to_owned())
+    }
+}
+
+impl From<PrecomputedVectors> for VectorsInput {
+    fn from(vectors: PrecomputedVectors) -> Self {
+        Self::Loaded(vectors)
+    }
+}
+
+impl fmt::Display for VectorsInput {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::File(path) => path.display().fmt(f),
+            Self::Loaded(vectors) => f.write_str(vectors.name()),
+        }
+    }
+}
