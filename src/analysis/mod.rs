@@ -34,6 +34,7 @@ mod map;
 mod pairing;
 mod passage;
 mod prevalence;
+mod projection;
 mod query;
 mod relevance;
 mod search;

@@ -2,6 +2,7 @@
 
 use super::Pairing;
 use super::pairing::Side;
+use super::projection::without_direction;
 use super::soft_cosine;
 use super::space_options::SpaceOptions;
 use crate::message::{command, field, field_is};
@@ -127,7 +128,7 @@ impl<'a> Space<'a> {
             let mut filled = sample.iter().enumerate().filter(|&(at, _)| known[at] > 0);
             if filled.all(|(at, &row)| are_alike(&fresh.values(at), &vectors.values(row))) {
                 let tokens = self.known_tokens(others)?;
-                self.saved = Some(Side::new(vectors, tokens, self.options.min_tokens));
+                self.saved = Some(self.side_of(vectors, tokens));
                 return Ok(());
             }
         }
@@ -187,11 +188,16 @@ impl<'a> Space<'a> {
             vectors: rows,
             tokens,
         } = self.embed(corpus, others, engine, observer)?;
-        Ok(Side::new(
-            rows.named(corpus.name()),
-            tokens,
-            self.options.min_tokens,
-        ))
+        Ok(self.side_of(rows.named(corpus.name()), tokens))
+    }
+
+    /// The model's vectors as the metric compares them.
+    fn side_of(&self, vectors: Rows, tokens: Vec<usize>) -> Side {
+        let vectors = match (self.metric, self.model.embedding().common_direction()) {
+            (Metric::Cosine, Some(direction)) => without_direction(vectors, direction),
+            _ => vectors,
+        };
+        Side::new(vectors, tokens, self.options.min_tokens)
     }
 
     /// The vectors of the documents that have a known word, and the places of those.

@@ -33,6 +33,11 @@ pub trait Embedding: Sync {
         "the vector is zero"
     }
 
+    /// A unit vector along which all documents lie alike, and which cosines therefore leave out.
+    fn common_direction(&self) -> Option<&[f32]> {
+        None
+    }
+
     /// The vector of every document.
     fn embed(&self, corpus: &Corpus, run: &EmbedRun) -> Result<Embedded>;
 

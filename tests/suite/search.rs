@@ -125,6 +125,29 @@ fn every_command_agrees_with_the_full_matrix_and_keeps_empty_documents_apart() {
 }
 
 #[test]
+fn cosines_of_word_vectors_leave_out_the_direction_of_the_whole_training_text() {
+    let desk = desk();
+    let texts = desk.text("sample.csv");
+    let texts = texts.lines().skip(1).map(|row| row.splitn(3, ',').last());
+    desk.write("whole.txt", Vec::from_iter(texts.flatten()).join(" "));
+    desk.run("transform v.slm whole.txt --weighting tfidf -o whole.npy");
+    desk.run("transform v.slm sample.csv --weighting tfidf -o each.npy");
+    desk.run("pairwise sample.csv --model v.slm -o cosines.npy");
+    let read = |name| {
+        let values: Array2<f32> = read_npy(desk.path(name)).unwrap();
+        values.mapv(f64::from)
+    };
+    let whole = read("whole.npy");
+    let each = read("each.npy");
+    let rest = &each - each.dot(&whole.t()).dot(&whole) / whole.pow2().sum();
+    let products = rest.dot(&rest.t());
+    for ((i, j), cosine) in read("cosines.npy").indexed_iter() {
+        let expected = products[[i, j]] / (products[[i, i]] * products[[j, j]]).sqrt();
+        assert!((cosine - expected).abs() < 1e-3, "{cosine} for {expected}");
+    }
+}
+
+#[test]
 fn a_querys_scores_do_not_depend_on_the_other_queries() {
     let desk = desk();
     desk.run("export v.slm --format word2vec -o v.txt");

@@ -27,6 +27,10 @@ impl Embedding for WordVectors {
         false
     }
 
+    fn common_direction(&self) -> Option<&[f32]> {
+        self.common_direction.as_deref()
+    }
+
     fn embed(&self, corpus: &Corpus, run: &EmbedRun) -> Result<Embedded> {
         let terms = self.terms(corpus, run.weighting, run.weights_from)?;
         terms.means(0..corpus.document_count()).map(Embedded::from)

@@ -20,6 +20,7 @@ pub(crate) struct Description {
     training: Option<Training>,
     #[serde(default)]
     weighting: Weighting,
+    common_direction: Option<Vec<f32>>,
     #[serde(default)]
     record: TrainingRecord,
 }
@@ -42,6 +43,7 @@ impl WordVectors {
             ngrams: self.ngrams,
             training: self.training.clone(),
             weighting: self.weighting,
+            common_direction: self.common_direction.clone(),
             record: self.record.add_to(file, ""),
         };
         file.add("ngrams.buckets", &self.buckets);
@@ -71,12 +73,15 @@ impl WordVectors {
             ngrams: description.ngrams,
             training: description.training,
             weighting: description.weighting,
+            common_direction: description.common_direction,
             record: description.record.read(file, "")?,
             vocabulary: Vocabulary::read(file, description.vocabulary)?,
         };
         let words = model.vocabulary.len();
         let buckets = model.ngrams.map(|ngrams| ngrams.buckets);
+        let direction = model.common_direction.as_ref();
         let is_sound = model.dimensions > 0
+            && direction.is_none_or(|direction| direction.len() == model.dimensions)
             && buckets.is_none_or(|buckets| (1..=Ngrams::MAX_BUCKETS).contains(&buckets))
             && model.buckets.is_sorted()
             && model

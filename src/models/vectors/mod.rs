@@ -1,6 +1,7 @@
 //! Word vectors, trained by [`word2vec`](super::word2vec) or imported: looking words up, finding
 //! their neighbours, and averaging them into documents' vectors.
 
+mod common_direction;
 mod embedding;
 pub(super) mod file;
 mod lookup;

@@ -26,6 +26,8 @@ pub struct WordVectors {
     pub(super) outputs: Matrix,
     pub(super) training: Option<Training>,
     pub(super) weighting: Weighting,
+    /// At unit length. None for an import and in format 1.
+    pub(super) common_direction: Option<Vec<f32>>,
     pub(crate) record: TrainingRecord,
 }
 
@@ -73,6 +75,7 @@ impl Parts {
             outputs,
             training: self.training,
             weighting: Weighting::default(),
+            common_direction: None,
             record: TrainingRecord::default(),
         })
     }

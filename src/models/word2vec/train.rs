@@ -270,6 +270,7 @@ impl Word2VecParams {
                 .then(|| vocabulary.min_shared_count(corpus))
                 .transpose()?,
         };
+        let documents = training.documents;
         let parts = Parts {
             vocabulary,
             dimensions: self.dimensions,
@@ -278,9 +279,10 @@ impl Word2VecParams {
             training: Some(training),
         };
         let weighting = self.weighting.or(earlier.map(WordVectors::weighting));
-        Ok(parts
+        parts
             .assemble(self.precision)?
-            .with_weighting(weighting.unwrap_or_default()))
+            .with_weighting(weighting.unwrap_or_default())
+            .with_common_direction(documents)
     }
 }
 
