@@ -74,7 +74,7 @@ model() {
 retrieval() {
     heading "Mean average precision" MED Cranfield CISI
     local options name
-    for options in tfidf "tfidf --stem" "tfidf --lemmatize" "tfidf --stem --ngrams 2" "lsa --weighting tfidf" lsa lda word2vec; do
+    for options in tfidf "tfidf --stem" "tfidf --lemmatize" "tfidf --stem --ngrams 2" bm25 "bm25 --stem" "lsa --weighting tfidf" lsa lda word2vec; do
         for name in med cranfield cisi; do
             semlat train $options "$data/$name/docs.jsonl.gz" -o search.slm >/dev/null
             semlat evaluate search.slm "$data/$name/docs.jsonl.gz" --queries "$data/$name/queries.jsonl" --qrels "$data/$name/qrels.txt" -o scores.tsv

@@ -3,6 +3,7 @@
 from ._analysis import coherence
 from ._classifiers import SVM, NaiveBayes
 from ._documents import with_columns
+from ._index import SearchIndex
 from ._load import load
 from ._lsa import LSA, PCA
 from ._native import VERSION as __version__
@@ -10,12 +11,12 @@ from ._options import list_options
 from ._report import Report
 from ._scores import Coherence, Score
 from ._table import Notice, Summary, Table
-from ._tasks.comparing import Pairs, Relevance, cluster, compare, neighbors, pairwise, relevance, search
+from ._tasks.comparing import Pairs, Relevance, cluster, compare, index, neighbors, pairwise, relevance, search
 from ._tasks.corpora import export, import_model, prepare, split
 from ._tasks.judging import bench, devices, evaluate, predict, selftest
 from ._tasks.topics import explain, info, report, topics, transform
 from ._tasks.training import select, train
-from ._tfidf import TFIDF
+from ._tfidf import BM25, TFIDF
 from ._topics import LDA, PLSI
 from ._vectors import FastText, Word2Vec
 from .errors import (
@@ -30,6 +31,7 @@ from .errors import (
 )
 
 __all__ = [
+    "BM25",
     "LDA",
     "LSA",
     "PCA",
@@ -48,6 +50,7 @@ __all__ = [
     "Relevance",
     "Report",
     "Score",
+    "SearchIndex",
     "SemlatError",
     "SemlatWarning",
     "SettingError",
@@ -65,6 +68,7 @@ __all__ = [
     "explain",
     "export",
     "import_model",
+    "index",
     "info",
     "load",
     "neighbors",

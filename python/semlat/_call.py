@@ -11,6 +11,7 @@ import numpy as np
 
 from . import _native
 from ._documents import Documents, Reader, settled
+from ._index import SearchIndex
 from ._precomputed import DEFAULT_NAME, Precomputed, check_order, is_array, native_vectors
 from ._table import NativeColumn, Notice, Summary, Table
 from ._tables import words_of
@@ -79,6 +80,13 @@ class Call:
         pretokenized = self._reader.pretokenized or model.pretokenized
         self._reader = Reader(model._model, model._columns, pretokenized, type(model).__name__)
         return model._model
+
+    def index(self, index: SearchIndex | str | os.PathLike[str]) -> _native.SearchIndex | str | os.PathLike[str]:
+        """The same for an index, whose model the queries are for."""
+        if not isinstance(index, SearchIndex):
+            return index
+        self._reader = Reader(index._index.model, pretokenized=self._reader.pretokenized)
+        return index._index
 
     def documents(
         self,

@@ -10,14 +10,14 @@ from ._lsa import AS_GIVEN, LSA, PCA
 from ._parameters import parameters_in
 from ._precomputed import PRECOMPUTED
 from ._table import Summary
-from ._tfidf import TFIDF
+from ._tfidf import BM25, TFIDF
 from ._topics import LDA, PLSI
 from ._vectors import FastText, Word2Vec
 from ._work import ESTIMATOR_KEYWORDS, Work
 
 Loaded = LDA | PLSI | TFIDF | LSA | Word2Vec | NaiveBayes | SVM
 CLASSES: dict[str, type[Loaded]] = {
-    kind._kind: kind for kind in (LDA, PLSI, TFIDF, LSA, PCA, Word2Vec, FastText, NaiveBayes, SVM)
+    kind._kind: kind for kind in (LDA, PLSI, TFIDF, BM25, LSA, PCA, Word2Vec, FastText, NaiveBayes, SVM)
 }
 # The stored settings whose parameters have other names.
 PARAMETERS = ESTIMATOR_KEYWORDS | {

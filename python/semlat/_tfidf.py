@@ -1,4 +1,4 @@
-"""TF-IDF."""
+"""TF-IDF and BM25."""
 
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar
@@ -47,3 +47,12 @@ class TFIDF(Transformer):
 
     def _column_names(self) -> list[str]:
         return list(self.words_)
+
+
+class BM25(TFIDF):
+    """Weights by which `search` ranks documents for short queries. The parameters are those of `semlat train bm25`.
+
+    `transform` gives each document's weights, so that its score is their product with a query's counts.
+    """
+
+    _kind: ClassVar[str] = "bm25"

@@ -8,6 +8,7 @@ mod documents;
 mod errors;
 mod estimators;
 mod files;
+mod index;
 mod inputs;
 mod matrices;
 mod model;
@@ -31,6 +32,8 @@ mod _native {
     use super::estimators::estimators;
     #[pymodule_export]
     use super::files::Access;
+    #[pymodule_export]
+    use super::index::SearchIndex;
     #[pymodule_export]
     use super::model::Model;
     #[pymodule_export]

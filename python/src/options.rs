@@ -21,6 +21,7 @@ pub fn task_defaults() -> HashMap<&'static str, String> {
         ("explain", defaults::<tasks::Explain>()),
         ("export", defaults::<tasks::Export>()),
         ("import_model", defaults::<tasks::Import>()),
+        ("index", defaults::<tasks::Index>()),
         ("info", defaults::<tasks::Info>()),
         ("neighbors", defaults::<tasks::Neighbors>()),
         ("pairwise", defaults::<tasks::Pairwise>()),

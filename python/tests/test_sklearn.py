@@ -11,6 +11,7 @@ ESTIMATORS = [
     semlat.LDA(n_iter=3, method="online"),
     semlat.PLSI(n_iter=3),
     semlat.TFIDF(),
+    semlat.BM25(),
     semlat.LSA(),
     semlat.PCA(),
     semlat.NaiveBayes(),

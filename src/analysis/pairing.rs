@@ -7,6 +7,9 @@ use crate::similarity::{Comparison, Match, Metric, Rows, WordSimilarity};
 use crate::store::{FEWER_DOCUMENTS, zeroed_table};
 use crate::{Engine, Error, Observer, Result};
 
+pub(super) const NOTHING_KNOWN: &str =
+    "no document has enough words that the model knows, so there is nothing to compare with";
+
 /// One set of documents as vectors.
 #[derive(Clone)]
 pub(super) struct Side {
@@ -15,7 +18,7 @@ pub(super) struct Side {
     /// Where those are among all the documents.
     pub places: Vec<usize>,
     /// The number of known tokens in every document.
-    tokens: Vec<usize>,
+    pub tokens: Vec<usize>,
 }
 
 impl Side {
@@ -49,8 +52,7 @@ impl Pairing {
         words: Option<WordSimilarity>,
     ) -> Result<Self> {
         if others.places.is_empty() {
-            let problem = "no document has enough words that the model knows, so there is nothing to compare with";
-            return Err(Error::input(others.rows.name(), problem));
+            return Err(Error::input(others.rows.name(), NOTHING_KNOWN));
         }
         Ok(Self {
             first,

@@ -6,6 +6,7 @@ use super::projection::without_direction;
 use super::soft_cosine;
 use super::space_options::SpaceOptions;
 use crate::message::{command, field, field_is};
+use crate::models::tfidf::TfIdf;
 use crate::models::vectors::Weighting;
 use crate::models::{EmbedRun, Embedded, Model};
 use crate::similarity::{Metric, Rows};
@@ -69,6 +70,16 @@ impl<'a> Space<'a> {
     /// The metric that was asked for, or else the one that was chosen for the model.
     pub fn metric(&self) -> Metric {
         self.metric
+    }
+
+    /// The model, if a query's score is a sum over the terms that it shares with a document: by
+    /// TF-IDF's cosine, or by BM25 unless a metric was asked for.
+    pub(crate) fn term_model(&self) -> Option<&'a TfIdf> {
+        let Model::TfIdf(model) = self.model else {
+            return None;
+        };
+        let is_overridden = model.bm25().is_some() && self.options.metric.is_some();
+        (self.metric == Metric::Cosine && !is_overridden).then_some(model)
     }
 
     /// How a document's word vectors are averaged.
@@ -161,7 +172,7 @@ impl<'a> Space<'a> {
         )
     }
 
-    fn embed(
+    pub(super) fn embed(
         &self,
         corpus: &Corpus,
         others: &Corpus,
@@ -192,7 +203,7 @@ impl<'a> Space<'a> {
     }
 
     /// The model's vectors as the metric compares them.
-    fn side_of(&self, vectors: Rows, tokens: Vec<usize>) -> Side {
+    pub(super) fn side_of(&self, vectors: Rows, tokens: Vec<usize>) -> Side {
         let vectors = match (self.metric, self.model.embedding().common_direction()) {
             (Metric::Cosine, Some(direction)) => without_direction(vectors, direction),
             _ => vectors,

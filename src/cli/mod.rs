@@ -8,6 +8,7 @@ mod evaluate;
 mod explain;
 mod export;
 mod import;
+mod index;
 mod info;
 mod manual;
 mod neighbors;
@@ -64,6 +65,7 @@ enum Command {
     Explain(explain::Args),
     Report(report::Args),
     Neighbors(neighbors::Args),
+    Index(index::Args),
     Search(search::Args),
     Pairwise(pairwise::Args),
     Relevance(relevance::Args),
@@ -144,6 +146,7 @@ fn run(Cli { command, global }: Cli) -> Result<u8> {
         Command::Evaluate(args) => evaluate::run(args, &global),
         Command::Select(kind) => select::run(kind, &global),
         Command::Neighbors(args) => neighbors::run(args, &global),
+        Command::Index(args) => index::run(args, &global),
         Command::Search(args) => search::run(args, &global),
         Command::Pairwise(args) => pairwise::run(args, &global),
         Command::Relevance(args) => relevance::run(args, &global),

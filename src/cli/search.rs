@@ -9,26 +9,28 @@ use super::shared::{
     ColumnFlags, DOCUMENTS_HELP, Global, MeasureFlags, ReadingFlags, SavedFlags, VECTORS_HELP,
     more_as_option, request,
 };
-use crate::Result;
-use crate::analysis::has_operators;
+use crate::analysis::{SearchIndex, has_operators};
 use crate::tasks::{ModelInput, QueryInput, Search};
+use crate::{Error, Result};
 
 /// Find the documents nearest to a query, or to one of them
 #[derive(clap::Args, Serialize)]
 #[command(
     after_help = "Examples:\n  semlat search terms.slm posts.csv \"worn brake pads\"\n  \
     semlat search terms.slm posts.csv 'squeal* \"brake pads\" -disc'\n  \
+    semlat search posts.sli \"worn brake pads\"\n  \
     semlat search posts.slm posts.slc --like 4711 --vectors shares.npy\n  \
     semlat search --vectors embeddings.npy posts.csv --like 4711"
 )]
-#[command(group = clap::ArgGroup::new("asked").required(true))]
+#[command(group = clap::ArgGroup::new("asked"))]
 #[command(mut_arg("more", more_as_option))]
 #[command(mut_arg("vectors", |arg| arg.help(format!("{VECTORS_HELP}, in place of MODEL; beside one, those that `transform` saved"))))]
 pub struct Args {
-    /// A model from `semlat train` or `semlat import`; leave it out for --like among your own --vectors
+    /// A model from `semlat train` or `semlat import`, or an index, which takes no DOCS; leave it out for --like among your own --vectors
+    #[arg(value_name = "MODEL|INDEX")]
     #[serde(skip)]
     model: PathBuf,
-    #[arg(value_name = "DOCS", help = DOCUMENTS_HELP, required_unless_present = "vectors")]
+    #[arg(value_name = "DOCS", help = DOCUMENTS_HELP)]
     #[serde(skip)]
     documents: Option<PathBuf>,
     /// What to look for: words, prefix*, "a phrase", -excluded, AND, OR, NOT and brackets
@@ -65,21 +67,60 @@ pub struct Args {
 
 pub fn run(args: Args, global: &Global) -> Result<()> {
     let mut search: Search = request(&args)?;
+    if SearchIndex::is_at(&args.model)? {
+        let query = args.query(&args.words_for_index()?)?;
+        return global
+            .perform(|context| search.run_on_index(&args.model.into(), &query, context))
+            .map(drop);
+    }
     // Beside one path alone, the vectors take the model's place.
-    let model = match search.saved.vectors.take_if(|_| args.documents.is_none()) {
-        Some(vectors) => ModelInput::Vectors((&*vectors).into()),
-        None => ModelInput::from(&args.model),
+    let vectors = search.saved.vectors.take_if(|_| args.documents.is_none());
+    let (model, documents) = match (vectors, &args.documents) {
+        (Some(vectors), _) => (ModelInput::Vectors((&*vectors).into()), &args.model),
+        (None, Some(documents)) => (ModelInput::from(&args.model), documents),
+        (None, None) => return Err(ModelInput::from(&args.model).without_documents()),
     };
-    let documents = args.documents.unwrap_or(args.model);
-    let documents = args.reading.documents(&documents);
-    let query = match (args.queries, args.like) {
-        (Some(path), _) => QueryInput::Many(path.into()),
-        (_, Some(id)) => QueryInput::Like(id),
-        _ => QueryInput::Text(query_text(&args.query, args.plain)),
-    };
+    let documents = args.reading.documents(documents);
+    let query = args.query(&args.query)?;
     global
         .perform(|context| search.run(&model, &documents, &query, context))
         .map(drop)
+}
+
+impl Args {
+    /// An index holds its documents, so the query starts where they would stand.
+    fn words_for_index(&self) -> Result<Vec<String>> {
+        let has_query = !self.query.is_empty() || self.queries.is_some() || self.like.is_some();
+        let is_file = |path: &&PathBuf| has_query && path.extension().is_some() && path.is_file();
+        let mut files = self
+            .documents
+            .iter()
+            .filter(is_file)
+            .chain(self.reading.further_paths());
+        if let Some(path) = files.next() {
+            let problem = format!(
+                "an index holds its own documents; leave out {}",
+                path.display()
+            );
+            return Err(Error::setting(problem));
+        }
+        let first = self
+            .documents
+            .iter()
+            .map(|word| word.to_string_lossy().into_owned());
+        Ok(first.chain(self.query.iter().cloned()).collect())
+    }
+
+    fn query(&self, words: &[String]) -> Result<QueryInput> {
+        match (words, &self.queries, &self.like) {
+            ([_, ..], None, None) => Ok(QueryInput::Text(query_text(words, self.plain))),
+            ([], Some(path), None) => Ok(QueryInput::Many(path.into())),
+            ([], None, Some(id)) => Ok(QueryInput::Like(id.clone())),
+            _ => Err(Error::setting(
+                "give exactly one of a query, --queries and --like",
+            )),
+        }
+    }
 }
 
 /// Puts a space before each `-word` of a search, which would otherwise be taken for short options.

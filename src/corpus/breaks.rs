@@ -18,6 +18,12 @@ impl Default for Breaks {
     }
 }
 
+impl From<Vec<u64>> for Breaks {
+    fn from(bits: Vec<u64>) -> Self {
+        Self(bits.into())
+    }
+}
+
 impl Breaks {
     #[inline]
     pub fn is_before(&self, token: usize) -> bool {
@@ -30,6 +36,10 @@ impl Breaks {
         let ends =
             (span.start + 1..=span.end).filter(move |&at| at == span.end || self.is_before(at));
         ends.map(move |end| std::mem::replace(&mut start, end)..end)
+    }
+
+    pub fn bits(&self) -> &[u64] {
+        &self.0
     }
 
     pub fn add_to<'a>(&'a self, file: &mut ContainerWriter<'a>) {

@@ -27,6 +27,7 @@ impl Vocabulary {
                 origin: Origin::imported(),
             },
             document_counts: vec![0; words.len()],
+            byte_order: Vec::new(),
             words,
             counts,
         }
@@ -98,6 +99,7 @@ impl Vocabulary {
             words: entries.iter().map(|entry| entry.0).collect(),
             counts: entries.iter().map(|entry| entry.1).collect(),
             document_counts: entries.iter().map(|entry| entry.2).collect(),
+            byte_order: Vec::new(),
         })
     }
 

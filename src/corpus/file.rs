@@ -15,16 +15,16 @@ use crate::text::Tokenizer;
 
 const KIND: &str = "corpus";
 
-#[derive(Serialize, Deserialize)]
-struct Description {
-    tokenizer: Tokenizer,
-    columns: Vec<String>,
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Description {
+    pub tokenizer: Tokenizer,
+    pub columns: Vec<String>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    from_counts: bool,
+    pub from_counts: bool,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    has_own_ids: bool,
+    pub has_own_ids: bool,
     #[serde(default)]
-    reading: ReadSettings,
+    pub reading: ReadSettings,
 }
 
 pub(super) enum Tokens {
@@ -83,14 +83,17 @@ impl Corpus {
         for (index, column) in self.columns.iter().enumerate() {
             column.values.add_to(&mut file, &format!("columns.{index}"));
         }
-        let description = Description {
+        file.save_with(path, KIND, &self.description(), before_replacing)
+    }
+
+    pub(super) fn description(&self) -> Description {
+        Description {
             tokenizer: self.tokenizer,
             columns: self.column_names(),
             from_counts: self.from_counts,
             has_own_ids: self.has_own_ids,
             reading: self.reading.clone(),
-        };
-        file.save_with(path, KIND, &description, before_replacing)
+        }
     }
 
     /// Opens a prepared corpus. Its tokens are read when they are first used.

@@ -4,6 +4,7 @@
 //! where another column holds the ids.
 
 use foldhash::HashSet;
+use rayon::prelude::*;
 
 use super::{Column, Corpus};
 use crate::input::{OTHER_ID_NAMES, find_column, is_id_name, is_own_id_name, label_key};
@@ -31,27 +32,7 @@ impl Corpus {
     /// The one document that has this id. If the input had no `id`, one of its columns may hold the ids.
     pub fn find(&self, id: &str) -> Result<usize> {
         let ids = self.ids_by(Basis::Name, &[id], &crate::Silent)?;
-        let having = |is_it: &dyn Fn(&str) -> bool| {
-            Vec::from_iter((0..ids.len()).filter(|&document| is_it(&ids[document])))
-        };
-        let key = label_key(id);
-        let mut found = having(&|own| own.trim() == id.trim());
-        if found.is_empty() {
-            found = having(&|own| label_key(own) == key);
-        }
-        let problem = match found[..] {
-            [document] => return Ok(document),
-            [] => {
-                let first = ids.iter().next().unwrap_or_default();
-                format!("no document has the id `{id}`; the first has `{first:.60}`")
-            }
-            ref all => format!(
-                "{} documents have the id `{id}`; {} names another column for it",
-                all.len(),
-                field("id_column")
-            ),
-        };
-        Err(Error::input(&self.name, problem))
+        find_among(ids, id, &self.name)
     }
 
     /// Puts the column that holds the ids, if there is one, in the place of row numbers, and reports the
@@ -254,6 +235,35 @@ impl Corpus {
             ..tokenized
         })
     }
+}
+
+/// The one place that has this id. `name` is that of the documents.
+pub(super) fn find_among(ids: &Strings, id: &str, name: &str) -> Result<usize> {
+    let having = |is_it: &(dyn Fn(&str) -> bool + Sync)| -> Vec<usize> {
+        let documents = (0..ids.len()).into_par_iter();
+        documents
+            .filter(|&document| is_it(&ids[document]))
+            .collect()
+    };
+    let key = label_key(id);
+    let trimmed = id.trim();
+    let mut found = having(&|own| own.trim() == trimmed);
+    if found.is_empty() {
+        found = having(&|own| label_key(own) == key);
+    }
+    let problem = match found[..] {
+        [document] => return Ok(document),
+        [] => {
+            let first = ids.iter().next().unwrap_or_default();
+            format!("no document has the id `{id}`; the first has `{first:.60}`")
+        }
+        ref all => format!(
+            "{} documents have the id `{id}`; {} names another column for it",
+            all.len(),
+            field("id_column")
+        ),
+    };
+    Err(Error::input(name, problem))
 }
 
 /// Texts that are split into what may be their ids, and the rest.

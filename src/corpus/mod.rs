@@ -29,6 +29,7 @@ mod load;
 mod loading;
 mod nested;
 mod origin;
+mod paged;
 mod periods;
 mod phrases;
 mod phrasing;
@@ -57,6 +58,7 @@ pub use filter_options::{
 pub(crate) use known_words::KnownWords;
 pub(crate) use lengths::Lengths;
 use origin::Origin;
+pub(crate) use paged::{Description as PagedDescription, PagedCorpus};
 pub use precomputed::PrecomputedVectors;
 pub use record::Exposure;
 pub(crate) use record::{Hashing, TrainingRecord};

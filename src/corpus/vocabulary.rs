@@ -25,6 +25,31 @@ pub struct Vocabulary {
     pub(super) words: Strings,
     pub(super) counts: Vec<u64>,
     pub(super) document_counts: Vec<u64>,
+    /// The ids, sorted by their words. Only an index stores them, so that a query's few words are
+    /// found without hashing all the others.
+    pub(super) byte_order: Vec<u32>,
+}
+
+const BYTE_ORDER: &str = "vocabulary.byte_order";
+
+/// Finds the id of a word.
+enum WordIds<'a> {
+    Hashed(HashMap<&'a str, u32>),
+    Sorted(&'a Vocabulary),
+}
+
+impl WordIds<'_> {
+    fn get(&self, word: &str) -> Option<u32> {
+        match self {
+            Self::Hashed(ids) => ids.get(word).copied(),
+            Self::Sorted(vocabulary) => {
+                let spelling = |&id: &u32| &vocabulary.words[id as usize];
+                let order = &vocabulary.byte_order;
+                let up_to = &order[..order.partition_point(|id| spelling(id) <= word)];
+                up_to.last().filter(|id| spelling(id) == word).copied()
+            }
+        }
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -118,6 +143,7 @@ impl Vocabulary {
             words: Strings::default(),
             counts: Vec::new(),
             document_counts: Vec::new(),
+            byte_order: Vec::new(),
         }
     }
 
@@ -222,12 +248,12 @@ impl Vocabulary {
         if !self.description.counts_parts || !corpus.has_word_order() {
             return Vec::new();
         }
-        let known = self.index();
+        let known = self.word_ids();
         let words = corpus.words();
         let ids = |word: usize| {
             let parts = parts(self.description.without_clitic(&words[word])).into_iter();
             parts
-                .filter_map(|part| known.get(&*self.form(part)?).copied())
+                .filter_map(|part| known.get(&self.form(part)?))
                 .collect()
         };
         (0..words.len()).into_par_iter().map(ids).collect()
@@ -246,8 +272,8 @@ impl Vocabulary {
     /// For words as they are in `corpus`. Where the tokeniser has folded those and not these,
     /// `paris` also finds `Paris`, and `#paris` does too.
     pub(super) fn ids_of_tokens(&self, words: &Strings, corpus: &Corpus) -> Vec<Option<u32>> {
-        let known = self.index();
-        let id = |word| known.get(&*self.form(&words[word])?).copied();
+        let known = self.word_ids();
+        let id = |word| known.get(&self.form(&words[word])?);
         let mut ids: Vec<Option<u32>> = (0..words.len()).into_par_iter().map(id).collect();
         let unknown = ids
             .iter_mut()
@@ -255,7 +281,7 @@ impl Vocabulary {
             .filter(|(id, _)| id.is_none());
         if self.is_verbatim() && corpus.has_word_order() && corpus.tokenizer().normalizes() {
             let forms = self.respelt(|word| corpus.tokenizer().fold(word));
-            let find = |word: &str| known.get(word).or(forms.get(word)).copied();
+            let find = |word: &str| known.get(word).or(forms.get(word).copied());
             for (id, word) in unknown {
                 *id = forms
                     .get(word)
@@ -266,7 +292,7 @@ impl Vocabulary {
             // The I of a foreign word such as `COVID` has a dot, and many keyboards have no ı.
             let dotted = |word: &str| word.replace('ı', "i");
             let forms = self.respelt(|word| Some(dotted(word)));
-            let find = |word: String| known.get(&*word).or(forms.get(&word)).copied();
+            let find = |word: String| known.get(&word).or(forms.get(&word).copied());
             for (id, word) in unknown {
                 *id = self.form(word).and_then(|form| find(dotted(&form)));
             }
@@ -274,7 +300,7 @@ impl Vocabulary {
         ids
     }
 
-    fn is_turkish(&self) -> bool {
+    pub(crate) fn is_turkish(&self) -> bool {
         self.reading().turkish
             || (self.description.clitics).is_some_and(|language| language.code() == "tr")
     }
@@ -291,8 +317,15 @@ impl Vocabulary {
     }
 
     pub(crate) fn ids_of<'a>(&self, words: impl Iterator<Item = &'a str>) -> Vec<Option<u32>> {
-        let ids = self.index();
-        words.map(|word| ids.get(word).copied()).collect()
+        let ids = self.word_ids();
+        words.map(|word| ids.get(word)).collect()
+    }
+
+    fn word_ids(&self) -> WordIds<'_> {
+        match self.byte_order.is_empty() {
+            true => WordIds::Hashed(self.index()),
+            false => WordIds::Sorted(self),
+        }
     }
 
     pub(super) fn index(&self) -> HashMap<&str, u32> {
@@ -316,6 +349,13 @@ impl Vocabulary {
         self.description.clone()
     }
 
+    /// Adds what lets the vocabulary that is read from this file look a few words up at once.
+    pub(crate) fn add_byte_order_to(&self, file: &mut ContainerWriter) {
+        let mut ids = Vec::from_iter(0..self.len() as u32);
+        ids.par_sort_by_key(|&id| &self.words[id as usize]);
+        file.add_owned(BYTE_ORDER, ids.into_iter());
+    }
+
     pub(crate) fn read(file: &Arc<Container>, description: Description) -> Result<Self> {
         if description.reduction.lemmatize {
             Feature::Lemmas.require("a model whose words are lemmas")?;
@@ -325,9 +365,14 @@ impl Vocabulary {
             words: Strings::read(file, "vocabulary.words")?,
             counts: file.read("vocabulary.counts")?,
             document_counts: file.read("vocabulary.document_counts")?,
+            byte_order: match file.has(BYTE_ORDER) {
+                true => file.read(BYTE_ORDER)?,
+                false => Vec::new(),
+            },
         };
         let lengths = [vocabulary.counts.len(), vocabulary.document_counts.len()];
-        if vocabulary.is_empty() || lengths != [vocabulary.len(); 2] {
+        let largest = vocabulary.byte_order.iter().copied().fold(0, u32::max);
+        if largest as usize >= vocabulary.len() || lengths != [vocabulary.len(); 2] {
             return Err(file.damaged("its parts disagree on the vocabulary"));
         }
         Ok(vocabulary)

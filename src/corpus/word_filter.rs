@@ -163,6 +163,7 @@ impl Vocabulary {
             words: kept().map(|c| c.word).collect(),
             counts: kept().map(|c| c.count).collect(),
             document_counts: kept().map(|c| c.documents).collect(),
+            byte_order: Vec::new(),
             description,
         };
         Ok((vocabulary, stopped))

@@ -4,7 +4,7 @@ use foldhash::HashMap;
 use indexmap::IndexMap;
 
 use super::coherence::mean;
-use crate::analysis::Pairing;
+use crate::analysis::{Pairing, TermRanker};
 use crate::input::{SideTable, label_key};
 use crate::store::Strings;
 use crate::{Corpus, Engine, Error, Observer, Result};
@@ -263,26 +263,45 @@ impl Judged {
         engine: &Engine,
         observer: &dyn Observer,
     ) -> Result<Vec<(usize, RankingScores)>> {
-        let scored = pairing.summarize(engine, observer, |query, scores| {
-            let relevant = &self.relevant[query];
-            let rank = |&(document, grade): &(Option<usize>, f64)| {
-                let at = pairing.other_places().binary_search(&document?).ok()?;
-                let (earlier, later) = scores.split_at(at);
-                let ahead = earlier.iter().filter(|&&s| s >= scores[at]).count()
-                    + later.iter().filter(|&&s| s > scores[at]).count();
-                Some((ahead, grade))
-            };
-            RankingScores::new(
-                relevant.iter().filter_map(rank).collect(),
-                relevant.iter().map(|judged| judged.1).collect(),
-            )
-        })?;
+        let places = pairing.other_places();
+        let judge = |query, scores: Vec<f64>| self.judge(query, places, &scores);
+        Ok(self.of_judged(pairing.summarize(engine, observer, judge)?))
+    }
+
+    /// The same for a ranking by terms. `places` are the documents that have a known word.
+    pub fn score_terms(
+        &self,
+        ranker: &TermRanker,
+        places: &[usize],
+        engine: &Engine,
+        observer: &dyn Observer,
+    ) -> Result<Vec<(usize, RankingScores)>> {
+        let judge = |query, scores: Vec<f64>| self.judge(query, places, &scores);
+        Ok(self.of_judged(ranker.summarize(places, engine, observer, judge)?))
+    }
+
+    /// `scores` are those of the documents at `places`.
+    fn judge(&self, query: usize, places: &[usize], scores: &[f64]) -> RankingScores {
+        let relevant = &self.relevant[query];
+        let rank = |&(document, grade): &(Option<usize>, f64)| {
+            let at = places.binary_search(&document?).ok()?;
+            let (earlier, later) = scores.split_at(at);
+            let ahead = earlier.iter().filter(|&&s| s >= scores[at]).count()
+                + later.iter().filter(|&&s| s > scores[at]).count();
+            Some((ahead, grade))
+        };
+        RankingScores::new(
+            relevant.iter().filter_map(rank).collect(),
+            relevant.iter().map(|judged| judged.1).collect(),
+        )
+    }
+
+    fn of_judged(&self, scored: Vec<Option<RankingScores>>) -> Vec<(usize, RankingScores)> {
         let all = scored
             .into_iter()
             .map(Option::unwrap_or_default)
             .enumerate();
-        Ok(all
-            .filter(|&(query, _)| !self.relevant[query].is_empty())
-            .collect())
+        all.filter(|&(query, _)| !self.relevant[query].is_empty())
+            .collect()
     }
 }

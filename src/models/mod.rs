@@ -14,6 +14,7 @@ mod precomputed;
 mod registry;
 mod retrain;
 mod settings;
+mod stored;
 pub mod tfidf;
 pub mod topic;
 mod topic_families;
@@ -38,6 +39,7 @@ use lsa::Lsa;
 pub use precomputed::Precomputed;
 pub use registry::Settings;
 pub(crate) use retrain::Retrainer;
+pub(crate) use stored::StoredEmbedding;
 use tfidf::TfIdf;
 use topic::TopicModel;
 pub use topic_families::TopicParams;
@@ -50,7 +52,7 @@ pub enum Model {
     Topics(Box<TopicModel>),
     /// Word vectors, trained or imported.
     Vectors(Box<WordVectors>),
-    /// Weights for words and n-grams.
+    /// Weights for words and n-grams, by TF-IDF or BM25.
     TfIdf(Box<TfIdf>),
     /// Latent semantic analysis or principal components.
     Lsa(Box<Lsa>),
@@ -75,7 +77,7 @@ impl Model {
             kind if WordVectors::KINDS.contains(&kind) => {
                 Self::Vectors(WordVectors::read(file, file.content(&[kind], needed)?)?.into())
             }
-            kind @ TfIdf::KIND => {
+            kind if TfIdf::KINDS.contains(&kind) => {
                 Self::TfIdf(TfIdf::read(file, file.content(&[kind], needed)?)?.into())
             }
             _ => Self::Topics(

@@ -28,7 +28,7 @@ pub struct Precomputed {
 
 /// Its part of a classifier's file.
 #[derive(Serialize, Deserialize)]
-pub(super) struct Description {
+pub(crate) struct Description {
     width: usize,
     /// None if the documents had no words.
     vocabulary: Option<VocabularyDescription>,

@@ -11,7 +11,7 @@ use super::estimator::{Estimator, Options, options_of};
 use super::lda::{self, LdaParams};
 use super::lsa::{self, LsaParams};
 use super::plsi::PlsiParams;
-use super::tfidf::{self, TfIdfParams};
+use super::tfidf::{self, Bm25Params, TfIdfParams};
 use super::topic_families::TopicParams;
 use super::word2vec::{self, Word2VecParams};
 use crate::{Error, Result};
@@ -26,6 +26,8 @@ pub enum Settings {
     Plsi(PlsiParams),
     /// Weights for words and n-grams.
     Tfidf(#[serde(with = "tfidf::as_options")] TfIdfParams),
+    /// Weights for words and n-grams that rank documents by short queries.
+    Bm25(Bm25Params),
     /// Latent semantic analysis.
     Lsa(LsaParams),
     /// Principal components.
@@ -47,6 +49,7 @@ impl Settings {
             Self::Lda(params) => params,
             Self::Plsi(params) => params,
             Self::Tfidf(params) => params,
+            Self::Bm25(params) => params,
             Self::Lsa(params) | Self::Pca(params) => params,
             Self::Nb(params) => params,
             Self::Svm(params) => params,

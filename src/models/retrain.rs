@@ -69,7 +69,9 @@ fn settings_of(model: &Model) -> Option<Settings> {
     Some(match model {
         Model::Topics(model) => model.params().into(),
         Model::Vectors(model) => vector_params(model).into(),
-        Model::TfIdf(model) => model.params().into(),
+        Model::TfIdf(model) => model
+            .bm25()
+            .map_or_else(|| model.params().into(), Settings::Bm25),
         Model::Lsa(model) => model.params().into(),
         Model::Precomputed(_) => return None,
         Model::Classifier(model) => return settings_of(model.features()),

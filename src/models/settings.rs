@@ -123,6 +123,9 @@ fn of_vectors(model: &WordVectors) -> Value {
 }
 
 fn of_terms(model: &TfIdf) -> Value {
+    if let Some(params) = model.bm25() {
+        return json!(params);
+    }
     let params = model.params();
     let mut weightings = TermWeighting::ALL.iter();
     json!({

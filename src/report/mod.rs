@@ -80,8 +80,9 @@ impl Report {
     /// Fails for a kind of model that has no report. Else it says whether one needs documents.
     pub(crate) fn needs_documents(model: &Model) -> Result<bool> {
         match model {
-            Model::TfIdf(_) => Err(Error::setting(format!(
-                "TF-IDF has no topics, components or classes to report on\n  {} makes a model that has.",
+            Model::TfIdf(model) => Err(Error::setting(format!(
+                "{} has no topics, components or classes to report on\n  {} makes a model that has.",
+                model.bm25().map_or("TF-IDF", |_| "BM25"),
                 command("train lsa")
             ))),
             Model::Vectors(_) => Ok(false),

@@ -18,6 +18,7 @@ pub(crate) struct LazyTensor<T> {
     /// Made on first use, so that a tensor that is never read takes none of the budget.
     room: OnceLock<Room<T>>,
     allocate: Mutex<Allocate<T>>,
+    first_block: usize,
     /// One for each block that the tensor lies in.
     states: Vec<BlockState>,
 }
@@ -36,9 +37,11 @@ struct BlockState {
 
 impl<T: Element> LazyTensor<T> {
     fn new(file: Arc<Container>, bytes: Range<usize>, allocate: Allocate<T>) -> Self {
+        let blocks = file.blocks.covering(&bytes);
         Self {
             file,
-            states: Vec::from_iter(Blocks::covering(&bytes).map(|_| BlockState::default())),
+            first_block: blocks.start,
+            states: Vec::from_iter(blocks.map(|_| BlockState::default())),
             bytes,
             room: OnceLock::new(),
             allocate: Mutex::new(allocate),
@@ -58,7 +61,10 @@ impl<T: Element> LazyTensor<T> {
         assert!(values.start <= values.end && values.end <= self.len());
         let start = self.room()?.start.load(Relaxed);
         let at = |index: usize| self.bytes.start + index * size_of::<T>();
-        let blocks = Blocks::covering(&(at(values.start)..at(values.end)));
+        let blocks = self
+            .file
+            .blocks
+            .covering(&(at(values.start)..at(values.end)));
         let is_loaded = |block| self.state(block).is_loaded.load(Acquire);
         if !blocks.clone().all(is_loaded) {
             Blocks::try_each(blocks, |block| self.load(block))?;
@@ -70,12 +76,12 @@ impl<T: Element> LazyTensor<T> {
 
     /// Checks every block against its checksum, and keeps none.
     pub fn verify(&self) -> Result<()> {
-        let blocks = Blocks::covering(&self.bytes);
-        Blocks::try_each(blocks, |block| self.file.blocks.block(block).map(drop))
+        let blocks = &self.file.blocks;
+        blocks.verify(blocks.covering(&self.bytes))
     }
 
     fn state(&self, block: usize) -> &BlockState {
-        &self.states[block - Blocks::covering(&self.bytes).start]
+        &self.states[block - self.first_block]
     }
 
     fn room(&self) -> Result<&Room<T>> {
@@ -100,7 +106,7 @@ impl<T: Element> LazyTensor<T> {
         if state.is_loaded.load(Acquire) {
             return Ok(());
         }
-        let bytes = Blocks::overlap(block, &self.bytes);
+        let bytes = self.file.blocks.overlap(block, &self.bytes);
         let start = self.room()?.start.load(Relaxed).cast::<u8>();
         // SAFETY: these bytes are within the room and belong to this block alone. Its lock keeps
         // other writers out, and `part` lends out nothing of a block that is not loaded.

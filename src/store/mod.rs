@@ -14,6 +14,7 @@ mod lock;
 mod machine;
 pub(crate) mod memory;
 mod ownership;
+mod paged;
 mod reader;
 mod rescue;
 mod room;
@@ -38,6 +39,7 @@ pub(crate) use memory::{Charge, FEWER_DOCUMENTS, require_memory, size_to_ask_for
 #[cfg(feature = "plot")]
 pub(crate) use ownership::PNG_SOFTWARE;
 pub(crate) use ownership::{ResultKind, is_exported};
+pub(crate) use paged::{ListCursor, Paged, PagedLists, PagedStrings, StringCursor};
 pub(crate) use reader::{Container, FileKind, file_kind, wrong_kind};
 pub use room::check_writable;
 pub(crate) use room::{MIN_BYTES_PER_WORD, check_room, free_space};
@@ -59,7 +61,11 @@ const _: () = assert!(
 /// The newest layout that this release writes and reads.
 const FORMAT_VERSION: u32 = 2;
 
+/// The data that one checksum covers, unless the file names a smaller size.
 const BLOCK_BYTES: usize = 1 << 20;
+const MIN_BLOCK_BYTES: usize = 1 << 13;
+/// The kind of a search index's file.
+pub(crate) const INDEX_KIND: &str = "index";
 const METADATA_KEY: &str = "semlat";
 /// The first tensor: a CRC-32 of the header, then one for each block of the data after it.
 const CHECKSUMS: &str = "checksums";
@@ -68,16 +74,14 @@ const CHECKSUMS: &str = "checksums";
 struct Envelope<T> {
     version: u32,
     kind: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    block_bytes: Option<usize>,
     content: T,
 }
 
 impl<T> Envelope<T> {
-    fn new(kind: &str, content: T) -> Self {
-        Self {
-            version: FORMAT_VERSION,
-            kind: kind.to_owned(),
-            content,
-        }
+    fn block_bytes(&self) -> usize {
+        self.block_bytes.unwrap_or(BLOCK_BYTES)
     }
 }
 

@@ -16,6 +16,7 @@ use crate::{Error, Result};
 pub(crate) enum ResultKind {
     Corpus,
     Model,
+    Index,
     Checkpoint,
     Report,
     Plot,
@@ -37,6 +38,7 @@ impl ResultKind {
         match kind {
             "corpus" => Self::Corpus,
             "checkpoint" => Self::Checkpoint,
+            super::INDEX_KIND => Self::Index,
             _ => Self::Model,
         }
     }
@@ -76,6 +78,7 @@ impl ResultKind {
         match self {
             Self::Corpus => "a prepared corpus",
             Self::Model => "a model",
+            Self::Index => "an index",
             Self::Checkpoint => "a checkpoint",
             Self::Report => "a report",
             Self::Plot => "a plot",

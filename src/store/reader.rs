@@ -11,7 +11,10 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::blocks::{Blocks, checksum, damaged};
-use super::{BLOCK_BYTES, CHECKSUMS, Element, Envelope, FORMAT_VERSION, METADATA_KEY, WatchedFile};
+use super::{
+    BLOCK_BYTES, CHECKSUMS, Element, Envelope, FORMAT_VERSION, INDEX_KIND, METADATA_KEY,
+    MIN_BLOCK_BYTES, WatchedFile,
+};
 use crate::message::{command, switch};
 use crate::{Error, Result};
 
@@ -22,18 +25,22 @@ pub(super) const SIGNATURE: &[u8] = br#"{"__metadata__":{"semlat":"#;
 pub(crate) enum FileKind {
     Corpus,
     Model,
+    Index,
     /// Anything that semlat did not write, folders and pipes included.
     Other,
 }
 
-/// Tells semlat's files from others. A `.slc` or `.slm` that is neither is an error.
+/// Tells semlat's files from others. A `.slc`, `.slm` or `.sli` that it did not write is an error.
 pub(crate) fn file_kind(path: &Path) -> Result<FileKind> {
-    let named_as_ours = path.extension().is_some_and(|e| e == "slc" || e == "slm");
+    let named_as_ours = path
+        .extension()
+        .is_some_and(|e| e == "slc" || e == "slm" || e == "sli");
     if !path.is_file() || !(named_as_ours || has_signature(path)?) {
         return Ok(FileKind::Other);
     }
     Ok(match Container::open(path)?.kind() {
         "corpus" => FileKind::Corpus,
+        INDEX_KIND => FileKind::Index,
         _ => FileKind::Model,
     })
 }
@@ -42,6 +49,7 @@ pub(crate) fn file_kind(path: &Path) -> Result<FileKind> {
 pub(crate) fn wrong_kind(name: impl std::fmt::Display, kind: &str, needed: &str) -> Error {
     let found = match kind {
         "corpus" => "a prepared corpus".to_owned(),
+        INDEX_KIND => format!("an index, which is for {}", command("search")),
         "checkpoint" => format!(
             "a checkpoint, which `train` takes with {}",
             switch("resume")
@@ -76,8 +84,9 @@ impl Container {
         if !has_signature(path)? {
             let problem = format!(
                 "this is not a semlat file, or its start is damaged\n  \
-                {} writes models (.slm), and {} corpora (.slc).",
+                {} writes models (.slm), {} indexes (.sli), and {} corpora (.slc).",
                 command("train"),
+                command("index"),
                 command("prepare")
             );
             return Err(Error::stored(name, problem));
@@ -94,8 +103,8 @@ impl Container {
         let place = metadata.info(CHECKSUMS).map(|info| info.data_offsets);
         let checksum_bytes = place.map_or(0, |(_, end)| end);
         let extent = header.len() + checksum_bytes..len;
-        let mut checksums = vec![0; 1 + extent.len().div_ceil(BLOCK_BYTES)];
-        let is_placed = place == Some((0, size_of_val(&checksums[..])));
+        let mut checksums = vec![0; checksum_bytes / size_of::<u64>()];
+        let is_placed = !checksums.is_empty() && place == Some((0, size_of_val(&checksums[..])));
         if is_placed {
             let read = file.read_exact(bytemuck::cast_slice_mut(&mut checksums));
             file.check_unchanged().and(read).map_err(failed)?;
@@ -115,8 +124,15 @@ impl Container {
             );
             return Err(Error::stored(name, problem));
         }
+        let block_bytes = envelope.block_bytes();
+        let is_covered = block_bytes.is_power_of_two()
+            && (MIN_BLOCK_BYTES..=BLOCK_BYTES).contains(&block_bytes)
+            && checksums.len() == extent.len().div_ceil(block_bytes);
+        if !is_covered {
+            return Err(damaged(&name, "its checksums do not cover its data"));
+        }
         Ok(Self {
-            blocks: Blocks::new(name, file, extent, checksums),
+            blocks: Blocks::new(name, file, extent, block_bytes, checksums),
             metadata,
             envelope,
             checksum_bytes,
@@ -134,6 +150,11 @@ impl Container {
             return Err(wrong_kind(&self.blocks.name, self.kind(), needed));
         }
         T::deserialize(&self.envelope.content).map_err(|cause| self.damaged(cause))
+    }
+
+    /// Checks all of the data against the checksums, and keeps none of it.
+    pub fn verify(&self) -> Result<()> {
+        self.blocks.verify(0..self.blocks.len())
     }
 
     pub fn has(&self, name: &str) -> bool {

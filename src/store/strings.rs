@@ -3,8 +3,10 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::{Array, Container, ContainerWriter, Spill, offsets_cover};
-use crate::Result;
+use super::{
+    Array, Container, ContainerWriter, Paged, PagedLists, PagedStrings, Spill, offsets_cover,
+};
+use crate::{Error, Result};
 
 /// A list of strings, such as words or ids, packed into one buffer. `&strings[i]` is one of them.
 #[derive(Clone)]
@@ -72,24 +74,42 @@ impl Strings {
         writer.add(&format!("{name}.offsets"), offsets);
     }
 
+    pub(crate) fn paged(&self) -> PagedStrings<'_> {
+        let (text, offsets) = self.parts();
+        PagedStrings(PagedLists::new(
+            Paged::Borrowed(offsets),
+            Paged::Borrowed(text),
+        ))
+    }
+
     /// Copies them out of the file, within the memory budget.
     pub(crate) fn load(file: &Arc<Container>, name: &str) -> Result<Self> {
         let offsets = Array::<u64>::load(file, &format!("{name}.offsets"))?;
         let text = Array::load(file, &format!("{name}.text"))?;
-        let is_sound = str::from_utf8(&text).is_ok_and(|text| {
-            offsets_cover(&offsets, text.len())
-                && offsets.iter().all(|&at| text.is_char_boundary(at as usize))
-        });
-        if !is_sound {
-            return Err(file.damaged(format_args!("`{name}` is not a list of strings")));
+        if !str::from_utf8(&text).is_ok_and(|text| cuts(&offsets, text)) {
+            return Err(not_strings(file, name));
         }
         Ok(Self(Storage::Shared { text, offsets }))
     }
 
     /// Copies them into memory, where they are faster to index.
     pub(crate) fn read(file: &Arc<Container>, name: &str) -> Result<Self> {
-        Ok(Self::load(file, name)?.iter().collect())
+        let offsets: Vec<u64> = file.read(&format!("{name}.offsets"))?;
+        match String::from_utf8(file.read(&format!("{name}.text"))?) {
+            Ok(text) if cuts(&offsets, &text) => Ok(Self(Storage::Owned { text, offsets })),
+            _ => Err(not_strings(file, name)),
+        }
     }
+}
+
+/// Whether `offsets` cut all of `text` into strings.
+fn cuts(offsets: &[u64], text: &str) -> bool {
+    offsets_cover(offsets, text.len())
+        && offsets.iter().all(|&at| text.is_char_boundary(at as usize))
+}
+
+fn not_strings(file: &Container, name: &str) -> Error {
+    file.damaged(format_args!("`{name}` is not a list of strings"))
 }
 
 /// For strings that may outgrow the memory budget.

@@ -13,15 +13,27 @@ use serde::Serialize;
 use super::claim::Terms;
 use super::draft::write_once;
 use super::rescue::rescue;
-use super::{BLOCK_BYTES, CHECKSUMS, Element, Envelope, METADATA_KEY, ResultKind};
+use super::{
+    BLOCK_BYTES, CHECKSUMS, Element, Envelope, FORMAT_VERSION, METADATA_KEY, MIN_BLOCK_BYTES,
+    ResultKind,
+};
 use crate::{Error, Result};
 
 #[derive(Default)]
 pub(crate) struct ContainerWriter<'a> {
     tensors: Vec<(String, Dtype, Cow<'a, [u8]>)>,
+    has_small_blocks: bool,
 }
 
 impl<'a> ContainerWriter<'a> {
+    /// For a file of which small parts are read here and there. Its checksums cover less each.
+    pub fn for_random_access() -> Self {
+        Self {
+            has_small_blocks: true,
+            ..Self::default()
+        }
+    }
+
     pub fn add<T: Element>(&mut self, name: &str, values: &'a [T]) {
         let bytes = Cow::Borrowed(bytemuck::cast_slice(values));
         self.tensors.push((name.to_owned(), T::DTYPE, bytes));
@@ -57,7 +69,8 @@ impl<'a> ContainerWriter<'a> {
 
     /// As [`save`](Self::save), but for work that must not be lost whatever the claim on `path` says.
     pub fn save_or_rescue(self, path: &Path, kind: &str, content: &impl Serialize) -> Result<()> {
-        self.finish(path, &Envelope::new(kind, content), true, || Ok(()))
+        let envelope = self.envelope(kind, content);
+        self.finish(path, &envelope, true, || Ok(()))
     }
 
     /// Runs `before_replacing` once the draft is written. If that fails, the old file stays.
@@ -68,9 +81,23 @@ impl<'a> ContainerWriter<'a> {
         content: &impl Serialize,
         before_replacing: impl FnOnce() -> Result<()>,
     ) -> Result<()> {
-        let envelope = Envelope::new(kind, content);
+        let envelope = self.envelope(kind, content);
         let keeps_work = Terms::of(path).keeps_work;
         self.finish(path, &envelope, keeps_work, before_replacing)
+    }
+
+    fn envelope<T>(&self, kind: &str, content: T) -> Envelope<T> {
+        /// All checksums are read on opening, so blocks grow with the file.
+        const MAX_SMALL_BLOCKS: usize = 1 << 16;
+        let total: usize = self.tensors.iter().map(|(_, _, bytes)| bytes.len()).sum();
+        let small = (total / MAX_SMALL_BLOCKS).next_power_of_two();
+        let small = small.clamp(MIN_BLOCK_BYTES, BLOCK_BYTES / 2);
+        Envelope {
+            version: FORMAT_VERSION,
+            kind: kind.to_owned(),
+            block_bytes: self.has_small_blocks.then_some(small),
+            content,
+        }
     }
 
     fn finish(
@@ -102,9 +129,9 @@ impl<'a> ContainerWriter<'a> {
         }
     }
 
-    fn write(&self, out: &mut dyn Write, envelope: &impl Serialize) -> io::Result<()> {
+    fn write(&self, out: &mut dyn Write, envelope: &Envelope<impl Serialize>) -> io::Result<()> {
         let mut checksums = vec![0];
-        checksums.extend(self.block_checksums());
+        checksums.extend(self.block_checksums(envelope.block_bytes()));
         let header = self.header(checksums.len(), serde_json::to_string(envelope)?)?;
         checksums[0] = u64::from(crc32fast::hash(&header));
 
@@ -139,16 +166,16 @@ impl<'a> ContainerWriter<'a> {
         Ok([&(json.len() as u64).to_le_bytes()[..], &json].concat())
     }
 
-    fn block_checksums(&self) -> Vec<u64> {
+    fn block_checksums(&self, block_bytes: usize) -> Vec<u64> {
         let mut checksums = Vec::new();
         let mut hasher = crc32fast::Hasher::new();
         let mut filled = 0;
         for mut bytes in self.tensors.iter().map(|(_, _, bytes)| &bytes[..]) {
-            while let Some(part) = bytes.split_off(..bytes.len().min(BLOCK_BYTES - filled))
+            while let Some(part) = bytes.split_off(..bytes.len().min(block_bytes - filled))
                 && !part.is_empty()
             {
                 hasher.update(part);
-                filled = (filled + part.len()) % BLOCK_BYTES;
+                filled = (filled + part.len()) % block_bytes;
                 if filled == 0 {
                     checksums.push(u64::from(std::mem::take(&mut hasher).finalize()));
                 }

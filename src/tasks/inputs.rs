@@ -1,4 +1,4 @@
-//! What a task works on: documents and models, in files or in memory.
+//! What a task works on: documents, models and indexes, in files or in memory.
 
 use std::borrow::Cow;
 use std::fmt;
@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::VectorsInput;
+use crate::analysis::SearchIndex;
 use crate::corpus::{AddedColumns, Column};
 use crate::formats::is_npy;
 use crate::input::{ReadOptions, Source};
@@ -261,5 +262,42 @@ impl fmt::Display for ModelInput {
             Self::Loaded(_) => f.write_str("the model"),
             Self::Vectors(vectors) => fmt::Display::fmt(vectors, f),
         }
+    }
+}
+
+/// A search index. Any path converts into it.
+#[derive(Clone)]
+pub enum IndexInput {
+    /// A `.sli` file.
+    File(PathBuf),
+    /// One that is open, which saves reading its model for every search.
+    Open(Arc<SearchIndex>),
+}
+
+impl IndexInput {
+    pub(super) fn file(&self) -> &Path {
+        match self {
+            Self::File(path) => path,
+            Self::Open(index) => index.path(),
+        }
+    }
+
+    pub(super) fn open(&self) -> Result<Arc<SearchIndex>> {
+        match self {
+            Self::File(path) => SearchIndex::open(path).map(Arc::new),
+            Self::Open(index) => Ok(Arc::clone(index)),
+        }
+    }
+}
+
+impl<P: AsRef<Path>> From<P> for IndexInput {
+    fn from(path: P) -> Self {
+        Self::File(path.as_ref().to_owned())
+    }
+}
+
+impl From<SearchIndex> for IndexInput {
+    fn from(index: SearchIndex) -> Self {
+        Self::Open(Arc::new(index))
     }
 }

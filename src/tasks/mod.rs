@@ -35,7 +35,7 @@ mod vectors_input;
 pub(crate) mod wording;
 
 pub use context::{Context, Outcome, RunOptions};
-pub use inputs::{Documents, ModelInput};
+pub use inputs::{Documents, IndexInput, ModelInput};
 pub use job::{Job, JoinJob};
 use output::Output;
 use task::Task;
@@ -70,6 +70,9 @@ pub use import::Import;
 
 mod factorize;
 pub use factorize::{Factorize, Project};
+
+mod index;
+pub use index::Index;
 
 mod info;
 pub use info::{Described, Info, Subject};

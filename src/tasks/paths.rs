@@ -18,12 +18,7 @@ impl Task<'_> {
         match path {
             Some(path) => self.check_stored(path, extension, inputs)?,
             None if self.context.stream.is_none() => self.note_inputs(inputs),
-            None => {
-                let example = field_is("output", format!("result.{extension}"));
-                return Err(Error::setting(format!(
-                    "name the file to write, such as {example}"
-                )));
-            }
+            None => return Err(unnamed(extension)),
         }
         Ok(path)
     }
@@ -39,6 +34,7 @@ impl Task<'_> {
         refuse_misleading_name(path, &[extension])?;
         let kind = match extension {
             "slc" => ResultKind::Corpus,
+            "sli" => ResultKind::Index,
             "html" => ResultKind::Report,
             _ => ResultKind::Model,
         };
@@ -98,6 +94,12 @@ impl Task<'_> {
     }
 }
 
+/// The error for a stored file, whose usual extension is `extension`, that has no path to go to.
+pub fn unnamed(extension: &str) -> Error {
+    let example = field_is("output", format!("result.{extension}"));
+    Error::setting(format!("name the file to write, such as {example}"))
+}
+
 /// Two results of one command, neither of which need exist yet.
 pub fn refuse_same(path: &Path, other: Option<&Path>) -> Result<()> {
     if other.is_some_and(|other| resolve(path) == resolve(other)) {
@@ -108,7 +110,7 @@ pub fn refuse_same(path: &Path, other: Option<&Path>) -> Result<()> {
 }
 
 pub fn has_known_extension(path: &Path) -> bool {
-    const KNOWN: [&str; 22] = [
+    const KNOWN: [&str; 23] = [
         "parquet",
         "xlsx",
         "xls",
@@ -129,6 +131,7 @@ pub fn has_known_extension(path: &Path) -> bool {
         "npy",
         "mtx",
         "slc",
+        "sli",
         "slm",
         "checkpoint",
     ];

@@ -78,6 +78,7 @@ fn furnished() -> Desk {
         "train lda posts.csv --method online -o posts.slm",
         "train word2vec posts.csv -o words.slm",
         "train tfidf posts.csv -o terms.slm",
+        "index terms.slm posts.csv -o posts.sli",
         "train lsa posts.csv -o lsa.slm",
         "train nb posts.csv -o spam.slm",
         "train svm posts.csv -o svm.slm",

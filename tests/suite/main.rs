@@ -30,6 +30,7 @@ mod guided;
 mod held_out_pieces;
 mod help;
 mod imports;
+mod index;
 mod inference;
 mod input;
 mod joins;

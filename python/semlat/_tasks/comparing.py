@@ -13,8 +13,10 @@ import numpy as np
 import scipy.sparse
 from numpy.typing import NDArray
 
+from .. import _native
 from .._call import Call, Finished, Fitted, Model, side_tables_of, summary_of, table_of
 from .._documents import Documents, Matrix
+from .._index import SearchIndex
 from .._native import comparing
 from .._precomputed import Precomputed
 from .._table import Summary, Table
@@ -70,9 +72,15 @@ class Pairs(Table):
         return f"<semlat.Pairs of {len(self.ids)} x {len(self.other_ids)} documents: id, other, value>"
 
 
+def index(model: Model, documents: Documents, output: _Path, **options: Any) -> Summary:
+    """Stores documents with a model and their vectors, in a `.sli` file that `search` answers from at once."""
+    call = Call(options | {"output": output})
+    return summary_of(call.run(comparing.index, call.model(model), call.documents(documents)))
+
+
 def search(
-    model: Model,
-    documents: Documents,
+    model: Model | SearchIndex,
+    documents: Documents | None = None,
     query: str | Documents | None = None,
     *,
     queries: Documents | None = None,
@@ -84,17 +92,29 @@ def search(
     `query` is one string, or several queries in any form that documents take, such as a list or a file's `Path`.
     Several may also be given as `queries`, and rows name them by their ids. `like` takes the document with that
     id as the query, and is the only kind of query if an array stands in for the model.
+
+    A `SearchIndex`, or the path of one, stands for both `model` and `documents`: `search(index, "brake pads")`.
     """
+    if isinstance(model, SearchIndex) or (isinstance(model, str | os.PathLike) and _native.SearchIndex.is_at(model)):
+        if documents is not None and any(given is not None for given in (query, queries, like)):
+            raise SettingError("an index holds its own documents; give only the index and the query")
+        call = Call(options)
+        stored = call.index(model)
+        asked = _query(call, query if documents is None else documents, queries, like)
+        return call.table(comparing.search_index, stored, asked)
+    if documents is None:
+        raise SettingError("give the documents after the model, or an index in place of both")
+    call, models = _call_with(model, options)
+    return call.table(comparing.search, models, call.documents(documents), _query(call, query, queries, like))
+
+
+def _query(call: Call, query: str | Documents | None, queries: Documents | None, like: str | int | None) -> Any:
+    """Twin: `QueryArgument` in src/tasks/comparing.rs."""
     if sum(given is not None for given in (query, queries, like)) != 1:
         raise SettingError("give exactly one of query, queries and like")
-    call, models = _call_with(model, options)
-    searched = call.documents(documents)
     if like is not None:
-        return call.table(comparing.search, models, searched, {"like": str(like)})
-    if isinstance(query, str):
-        return call.table(comparing.search, models, searched, query)
-    several = call.documents(queries if query is None else query, "the queries")
-    return call.table(comparing.search, models, searched, several)
+        return {"like": str(like)}
+    return query if isinstance(query, str) else call.documents(queries if query is None else query, "the queries")
 
 
 @overload

@@ -75,10 +75,13 @@ impl From<Filtered> for Filter {
 #[pymodule(submodule)]
 pub mod comparing {
     use pyo3::prelude::*;
-    use semlat::tasks::{Cluster, Compare, Neighbors, Pairwise, QueryInput, Relevance, Search};
+    use semlat::tasks::{
+        Cluster, Compare, Index, Neighbors, Pairwise, QueryInput, Relevance, Search,
+    };
 
     use super::{Filter, Models, PairArrays};
     use crate::call::{Call, Finished};
+    use crate::index::IndexArgument;
     use crate::inputs::{DocumentsArgument, ModelArgument};
     use crate::matrices::MatrixArgument;
 
@@ -92,6 +95,43 @@ pub mod comparing {
         Many(DocumentsArgument),
     }
 
+    impl QueryArgument {
+        fn input(self) -> QueryInput {
+            match self {
+                Self::Text(text) => QueryInput::Text(text),
+                Self::Like { like } => QueryInput::Like(like),
+                Self::Many(queries) => QueryInput::Many(queries.input()),
+            }
+        }
+    }
+
+    #[pyfunction]
+    fn index(
+        py: Python<'_>,
+        call: Call,
+        model: ModelArgument,
+        documents: DocumentsArgument,
+    ) -> PyResult<Finished<'_>> {
+        call.run(py, |request: Index, context| {
+            request.run(&model.input(), &documents.input(), context)
+        })
+    }
+
+    #[pyfunction]
+    fn search_index(
+        py: Python<'_>,
+        call: Call,
+        index: IndexArgument,
+        query: QueryArgument,
+    ) -> PyResult<Finished<'_>> {
+        let query = query.input();
+        call.run(py, |request: Search, context| {
+            Ok(request
+                .run_on_index(&index.input(), &query, context)?
+                .map(drop))
+        })
+    }
+
     #[pyfunction]
     fn search(
         py: Python<'_>,
@@ -100,11 +140,7 @@ pub mod comparing {
         documents: DocumentsArgument,
         query: QueryArgument,
     ) -> PyResult<Finished<'_>> {
-        let query = match query {
-            QueryArgument::Text(text) => QueryInput::Text(text),
-            QueryArgument::Like { like } => QueryInput::Like(like),
-            QueryArgument::Many(queries) => QueryInput::Many(queries.input()),
-        };
+        let query = query.input();
         call.run(py, |mut request: Search, context| {
             let model = models.input(&mut request.measure);
             let outcome = request.run(&model, &documents.input(), &query, context)?;

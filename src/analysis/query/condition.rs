@@ -2,6 +2,10 @@
 
 use std::fmt;
 
+use fixedbitset::FixedBitSet;
+
+use crate::Result;
+
 /// One token of a query.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub(super) struct Pattern {
@@ -40,6 +44,34 @@ impl Condition {
             Self::All(parts) => parts.iter().all(|part| part.holds(has)),
             Self::Any(parts) => parts.iter().any(|part| part.holds(has)),
         }
+    }
+
+    /// Those of so many `documents` for which it [holds](Self::holds). `having` finds those with a term.
+    pub fn documents(
+        &self,
+        documents: usize,
+        having: &dyn Fn(&Term) -> Result<FixedBitSet>,
+    ) -> Result<FixedBitSet> {
+        let mut found = FixedBitSet::with_capacity(documents);
+        match self {
+            Self::Has(term) => found = having(term)?,
+            Self::Not(part) => {
+                found = part.documents(documents, having)?;
+                found.toggle_range(..);
+            }
+            Self::All(parts) => {
+                found.insert_range(..);
+                for part in parts {
+                    found.intersect_with(&part.documents(documents, having)?);
+                }
+            }
+            Self::Any(parts) => {
+                for part in parts {
+                    found.union_with(&part.documents(documents, having)?);
+                }
+            }
+        }
+        Ok(found)
     }
 
     /// Whether a document must have some term to meet it.

@@ -1,17 +1,35 @@
 //! Finding a query's terms among the tokens of documents.
 
-use std::borrow::Cow;
-
-use foldhash::HashMap;
+use fixedbitset::FixedBitSet;
+use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
+use super::concordance::{Concordance, Sought};
 use super::condition::{Pattern, Term};
+use super::forms::{Forms, in_lower_case};
+use crate::corpus::PagedCorpus;
 use crate::text::{parts, without_any_clitic};
-use crate::{Corpus, Result, Vocabulary};
+use crate::{Corpus, Observer, Result, Vocabulary};
+
+/// The documents that queries are about.
+#[derive(Clone, Copy)]
+pub(crate) enum Searched<'a> {
+    /// In memory, both whole and as a view.
+    Read(&'a PagedCorpus<'a>, &'a Corpus),
+    Indexed(&'a PagedCorpus<'a>, &'a Concordance),
+}
+
+impl<'a> Searched<'a> {
+    pub fn documents(self) -> &'a PagedCorpus<'a> {
+        match self {
+            Self::Read(documents, _) | Self::Indexed(documents, _) => documents,
+        }
+    }
+}
 
 pub(super) struct Matcher<'a> {
-    documents: &'a Corpus,
-    tokens: &'a [u32],
+    documents: &'a PagedCorpus<'a>,
+    concordance: Concordance,
     /// For each pattern, what it matches, or what each of its [pieces] does.
     matches: HashMap<Pattern, Vec<Matches>>,
 }
@@ -21,18 +39,32 @@ pub(super) struct Matcher<'a> {
 struct Matches {
     /// The words' places, rising.
     words: Vec<u32>,
+    /// The words themselves.
+    spellings: Vec<String>,
     /// For those that are codes, the places of the smallest parts that it matches.
     parts: HashMap<u32, Vec<usize>>,
 }
 
 impl Matches {
-    fn find(wanted: &Forms, is_prefix: bool, words: &[Forms]) -> Self {
+    /// Keeps those of the `candidates` that match.
+    fn among(
+        candidates: Vec<u32>,
+        wanted: &Forms,
+        is_prefix: bool,
+        vocabulary: &Vocabulary,
+        documents: &PagedCorpus,
+    ) -> Result<Self> {
         let mut found = Self::default();
-        for (word, place) in words.iter().zip(0..) {
+        let mut spellings = documents.words.cursor();
+        for place in candidates {
+            let spelling = spellings.get(place as usize)?;
+            let token = in_lower_case(&spelling, &documents.header);
+            let word = Forms::new(&token, vocabulary, !is_prefix);
             if !word.matches(wanted, is_prefix) {
                 continue;
             }
             found.words.push(place);
+            found.spellings.push(spelling.to_string());
             let smallest = word.parts.iter().filter(|part| part.parts.is_empty());
             for (at, part) in smallest.enumerate() {
                 if part.matches(wanted, is_prefix) {
@@ -40,7 +72,7 @@ impl Matches {
                 }
             }
         }
-        found
+        Ok(found)
     }
 
     fn parts_of(&self, word: u32) -> &[usize] {
@@ -79,78 +111,57 @@ fn pieces(token: &str) -> Vec<&str> {
     }
 }
 
-/// The forms in which a token is compared.
-struct Forms {
-    /// With and without its clitic, for prefixes.
-    spellings: [String; 2],
-    /// What the model counts it as. None for a stop word whose stem is another word's.
-    root: Option<String>,
-    /// Those of a code's parts, such as `covid` in `covid-19`.
-    parts: Vec<Forms>,
-}
-
-impl Forms {
-    fn new(token: &str, vocabulary: &Vocabulary, documents: &Corpus) -> Self {
-        // A count file's words met no tokeniser, and may have capitals.
-        let token = match documents.has_word_order() {
-            true => Cow::from(token),
-            false => token.to_lowercase().into(),
-        };
-        let bare = without_any_clitic(&token);
-        // A Greek prefix is given a final sigma, as if it were a whole word.
-        let spelling = |word| vocabulary.reduction().plain(word).replace('ς', "σ");
-        Self {
-            spellings: [spelling(&token), spelling(bare)],
-            root: vocabulary.form(bare).map(Cow::into_owned),
-            parts: parts(bare)
-                .into_iter()
-                .map(|part| Self::new(part, vocabulary, documents))
-                .collect(),
-        }
-    }
-
-    fn matches(&self, wanted: &Self, is_prefix: bool) -> bool {
-        let is_match = if is_prefix {
-            (self.spellings.iter()).any(|spelling| spelling.starts_with(&wanted.spellings[0]))
-        } else {
-            self.root == wanted.root
-                && (self.root.is_some() || self.spellings[1] == wanted.spellings[1])
-        };
-        is_match
-            || self
-                .parts
-                .iter()
-                .any(|part| part.matches(wanted, is_prefix))
-    }
-}
-
 impl<'a> Matcher<'a> {
     /// It can then find these terms, and no others.
-    pub fn new(terms: &[&Term], vocabulary: &Vocabulary, documents: &'a Corpus) -> Result<Self> {
-        let forms_of = |token: &str| Forms::new(token, vocabulary, documents);
-        let compared = if terms.is_empty() {
-            0
-        } else {
-            documents.words().len()
-        };
-        let forms: Vec<Forms> = (0..compared)
-            .into_par_iter()
-            .map(|word| forms_of(&documents.words()[word]))
-            .collect();
-        let mut matches = HashMap::default();
-        for pattern in terms.iter().flat_map(|term| &term.patterns) {
-            matches.entry(pattern.clone()).or_insert_with(|| {
-                let pieces = match documents.has_word_order() && !pattern.is_prefix {
-                    true => pieces(&pattern.token),
-                    false => vec![pattern.token.as_str()],
-                };
-                let find = |piece| Matches::find(&forms_of(piece), pattern.is_prefix, &forms);
-                Vec::from_iter(pieces.into_iter().map(find))
+    pub fn new(
+        terms: &[&Term],
+        vocabulary: &Vocabulary,
+        searched: Searched<'a>,
+        observer: &dyn Observer,
+    ) -> Result<Self> {
+        let documents = searched.documents();
+        let header = &documents.header;
+        let mut tokens = Vec::new();
+        for pattern in HashSet::from_iter(terms.iter().flat_map(|term| &term.patterns)) {
+            let pieces = match header.has_word_order() && !pattern.is_prefix {
+                true => pieces(&pattern.token),
+                false => vec![pattern.token.as_str()],
+            };
+            tokens.extend(
+                pieces
+                    .into_iter()
+                    .map(|piece| (pattern, in_lower_case(piece, header))),
+            );
+        }
+        let forms = tokens
+            .iter()
+            .map(|(_, token)| Forms::new(token, vocabulary, true));
+        let forms = Vec::from_iter(forms);
+        let sought = tokens
+            .iter()
+            .zip(&forms)
+            .map(|((pattern, _), forms)| Sought {
+                key: forms.sought_key(pattern.is_prefix),
+                is_prefix: pattern.is_prefix,
             });
+        let sought = Vec::from_iter(sought);
+        let concordance = match searched {
+            Searched::Read(_, corpus) => {
+                Concordance::of_sought(&sought, corpus, vocabulary, observer)?
+            }
+            Searched::Indexed(_, concordance) => concordance.clone(),
+        };
+        let found = sought.par_iter().zip(&forms).map(|(sought, wanted)| {
+            let candidates = concordance.words_with(sought)?;
+            Matches::among(candidates, wanted, sought.is_prefix, vocabulary, documents)
+        });
+        let mut matches = HashMap::<Pattern, Vec<Matches>>::default();
+        for (&(pattern, _), found) in tokens.iter().zip(found.collect::<Result<Vec<_>>>()?) {
+            matches.entry(pattern.clone()).or_default().push(found);
         }
         Ok(Self {
             documents,
-            tokens: documents.tokens()?,
+            concordance,
             matches,
         })
     }
@@ -160,21 +171,34 @@ impl<'a> Matcher<'a> {
     }
 
     /// The documents' words that a prefix matches.
-    pub fn words(&self, pattern: &Pattern) -> impl Iterator<Item = &'a str> {
-        let words = self.documents.words();
-        self.matches[pattern]
-            .iter()
-            .flat_map(|matches| &matches.words)
-            .map(move |&word| &words[word as usize])
+    pub fn words(&self, pattern: &Pattern) -> impl Iterator<Item = &str> {
+        let matches = self.matches[pattern].iter();
+        matches
+            .flat_map(|matches| &matches.spellings)
+            .map(String::as_str)
     }
 
-    pub fn has(&self, document: usize, term: &Term) -> bool {
-        let wanted = Vec::from_iter(
-            term.patterns
-                .iter()
-                .flat_map(|pattern| &self.matches[pattern]),
-        );
-        let tokens = &self.tokens[self.documents.span(document)];
-        (0..tokens.len()).any(|start| starts_with(&tokens[start..], &wanted))
+    /// The documents that have a term.
+    pub fn documents_with(&self, term: &Term) -> Result<FixedBitSet> {
+        let patterns = term.patterns.iter();
+        let wanted = Vec::from_iter(patterns.flat_map(|pattern| &self.matches[pattern]));
+        let count = self.document_count();
+        let mut found = FixedBitSet::with_capacity(count);
+        found.insert_range(..);
+        for matches in &wanted {
+            found.intersect_with(&self.concordance.documents_with(&matches.words, count)?);
+        }
+        if wanted.len() == 1 {
+            return Ok(found);
+        }
+        // Only a document that has all words of a phrase is read, to see if they stand side by side.
+        let mut side_by_side = FixedBitSet::with_capacity(count);
+        let mut lists = self.documents.tokens.cursor();
+        for document in found.ones() {
+            let tokens = lists.get(document)?;
+            let has_it = (0..tokens.len()).any(|start| starts_with(&tokens[start..], &wanted));
+            side_by_side.set(document, has_it);
+        }
+        Ok(side_by_side)
     }
 }

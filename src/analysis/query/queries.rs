@@ -3,9 +3,10 @@
 use foldhash::HashSet;
 
 use super::condition::{Clauses, Condition, Term};
-use super::matching::Matcher;
+use super::matching::{Matcher, Searched};
 use super::syntax::{Lexicon, has_operators, is_prose, parse};
-use crate::analysis::{Hit, Pairing, some_words};
+use crate::analysis::ranking::{Constraints, Hit, Ranker, Selection};
+use crate::analysis::some_words;
 use crate::message::switch;
 use crate::{Corpus, Engine, Error, Observer, Result, Vocabulary};
 
@@ -21,7 +22,8 @@ pub(crate) struct Queries<'a> {
     /// The words that rank the documents.
     ranking: Corpus,
     queries: Vec<Query>,
-    matcher: Matcher<'a>,
+    /// None if no query has operators.
+    matcher: Option<Matcher<'a>>,
 }
 
 /// The operators of one query. Plain words have none.
@@ -86,30 +88,36 @@ impl Query {
         words.join(" ")
     }
 
-    fn allows(&self, matcher: &Matcher, document: usize) -> bool {
-        let mut conditions = self.clauses.conditions.iter();
-        conditions.all(|condition| condition.holds(&|term| matcher.has(document, term)))
-    }
-
-    /// Whether a document that is allowed is a hit even if the model cannot rank it.
-    fn names(&self, matcher: &Matcher, document: usize) -> bool {
-        let mut prefixed = self
+    fn constraints(&self, matcher: &Matcher) -> Result<Constraints> {
+        let meeting = |condition: Condition| {
+            condition.documents(matcher.document_count(), &|term| {
+                matcher.documents_with(term)
+            })
+        };
+        let allowed = meeting(Condition::All(self.clauses.conditions.clone()))?;
+        let prefixed = self
             .clauses
             .optional
             .iter()
             .filter(|term| term.has_prefix());
-        self.clauses.requires_a_term() || prefixed.any(|term| matcher.has(document, term))
+        let named = match self.clauses.requires_a_term() {
+            true => allowed.clone(),
+            false => meeting(Condition::Any(
+                prefixed.cloned().map(Condition::Has).collect(),
+            ))?,
+        };
+        Ok(Constraints { allowed, named })
     }
 }
 
 impl<'a> Queries<'a> {
     /// Takes each of `asked` as plain words, as suits prose or a whole document.
-    pub fn plain(asked: Corpus, vocabulary: &Vocabulary, documents: &'a Corpus) -> Result<Self> {
-        Ok(Self {
+    pub fn plain(asked: Corpus) -> Self {
+        Self {
             queries: asked.spans().map(|_| Query::default()).collect(),
             ranking: asked,
-            matcher: Matcher::new(&[], vocabulary, documents)?,
-        })
+            matcher: None,
+        }
     }
 
     /// Reads the operators in the [texts](Corpus::texts) of `asked`.
@@ -119,10 +127,10 @@ impl<'a> Queries<'a> {
     pub fn parse(
         asked: Corpus,
         vocabulary: &Vocabulary,
-        documents: &'a Corpus,
+        searched: Searched<'a>,
         observer: &dyn Observer,
     ) -> Result<Self> {
-        Self::read(asked, false, vocabulary, documents, observer)
+        Self::read(asked, false, vocabulary, searched, observer)
     }
 
     /// As [`parse`](Self::parse), for a query that someone has just typed and can mend.
@@ -131,22 +139,23 @@ impl<'a> Queries<'a> {
     pub fn parse_typed(
         asked: Corpus,
         vocabulary: &Vocabulary,
-        documents: &'a Corpus,
+        searched: Searched<'a>,
         observer: &dyn Observer,
     ) -> Result<Self> {
-        Self::read(asked, true, vocabulary, documents, observer)
+        Self::read(asked, true, vocabulary, searched, observer)
     }
 
     fn read(
         asked: Corpus,
         is_typed: bool,
         vocabulary: &Vocabulary,
-        documents: &'a Corpus,
+        searched: Searched<'a>,
         observer: &dyn Observer,
     ) -> Result<Self> {
         let Some(texts) = asked.texts() else {
-            return Self::plain(asked, vocabulary, documents);
+            return Ok(Self::plain(asked));
         };
+        let documents = &searched.documents().header;
         let tailoring = documents.reading().tailoring();
         let lexicon = Lexicon {
             tokenizer: documents.tokenizer(),
@@ -188,13 +197,13 @@ impl<'a> Queries<'a> {
             ))?;
         }
         if !queries.iter().any(Query::has_operators) {
-            return Self::plain(asked, vocabulary, documents);
+            return Ok(Self::plain(asked));
         }
         let sought = Vec::from_iter(queries.iter().flat_map(Query::sought));
         if sought.iter().any(|term| term.patterns.len() > 1) {
             documents.require_word_order("a query's phrases")?;
         }
-        let matcher = Matcher::new(&sought, vocabulary, documents)?;
+        let matcher = Matcher::new(&sought, vocabulary, searched, observer)?;
         let expanded =
             queries
                 .iter_mut()
@@ -210,7 +219,7 @@ impl<'a> Queries<'a> {
         Ok(Self {
             ranking,
             queries,
-            matcher,
+            matcher: Some(matcher),
         })
     }
 
@@ -223,49 +232,31 @@ impl<'a> Queries<'a> {
         &self.queries
     }
 
-    /// As [`Pairing::search`], among the documents that meet each query's conditions. `pairing` is
-    /// that of [`ranking`](Self::ranking) with the documents.
+    /// The `top` hits of each query, among the documents that meet its conditions. `skipped` is never
+    /// a hit. `ranker` is that of [`ranking`](Self::ranking).
     ///
     /// A document that has what a query requires, or one of its prefixes, is a hit even if the model
     /// cannot rank it. Such hits come last, and score 0 with sparse vectors and NaN with others.
     pub fn search(
         &self,
-        pairing: &Pairing,
+        ranker: &dyn Ranker,
         top: usize,
         skipped: Option<usize>,
         engine: &Engine,
         observer: &dyn Observer,
     ) -> Result<Vec<Vec<Hit>>> {
-        if !self.queries.iter().any(Query::has_operators) {
-            return pairing.search(top, skipped, engine, observer);
-        }
-        let allows = |query: &Query, document| {
-            Some(document) != skipped && query.allows(&self.matcher, document)
+        let find = |query: usize| {
+            let query = &self.queries[query];
+            let matcher = self.matcher.as_ref().filter(|_| query.has_operators());
+            matcher
+                .map(|matcher| query.constraints(matcher))
+                .transpose()
         };
-        let drops_zeros = pairing.drops_zeros();
-        let ranked = pairing.summarize(engine, observer, |query, scores| {
-            let scored = pairing.other_places().iter().zip(scores);
-            let mut hits = Vec::from_iter(scored.map(|(&document, score)| Hit { document, score }));
-            hits.retain(|hit| !(drops_zeros && hit.score == 0.0));
-            hits.sort_by(|a, b| b.score.total_cmp(&a.score));
-            let allowed = hits
-                .iter()
-                .filter(|hit| allows(&self.queries[query], hit.document));
-            Vec::from_iter(allowed.take(top).copied())
-        })?;
-        let score = if drops_zeros { 0.0 } else { f64::NAN };
-        let complete = |(query, hits): (&Query, Option<Vec<Hit>>)| {
-            let mut hits = hits.unwrap_or_default();
-            let found = HashSet::from_iter(hits.iter().map(|hit| hit.document));
-            let unranked = (0..self.matcher.document_count()).filter(|&document| {
-                !found.contains(&document)
-                    && query.names(&self.matcher, document)
-                    && allows(query, document)
-            });
-            let room = top - hits.len();
-            hits.extend(unranked.take(room).map(|document| Hit { document, score }));
-            hits
+        let selection = Selection {
+            top,
+            skipped,
+            constraints: self.matcher.is_some().then_some(&find),
         };
-        Ok(self.queries.iter().zip(ranked).map(complete).collect())
+        ranker.rank(&selection, engine, observer)
     }
 }

@@ -58,6 +58,9 @@ pub enum Kind {
         after_help = "Example:\n  semlat train tfidf posts.csv --stem --ngrams 2 -o terms.slm"
     )]
     Tfidf(terms::TfIdfArgs),
+    /// Weigh words and n-grams by BM25, which ranks documents for short queries
+    #[command(after_help = "Example:\n  semlat train bm25 posts.csv --stem -o terms.slm")]
+    Bm25(terms::Bm25Args),
     /// Find the main directions among the documents' terms, by latent semantic analysis
     #[command(after_help = "Example:\n  semlat train lsa posts.csv --dimensions 200 -o lsa.slm")]
     Lsa(terms::LsaArgs),
@@ -129,7 +132,8 @@ impl Kind {
         match self {
             Self::Lda { args, update, .. } => (args.documents(), to_update(update)),
             Self::Plsi { args, .. } => (args.documents(), None),
-            Self::Tfidf(args) => (args.documents(), None),
+            Self::Tfidf(terms::TfIdfArgs { flags, .. })
+            | Self::Bm25(terms::Bm25Args { flags, .. }) => (flags.documents(), None),
             Self::Lsa(args) | Self::Pca(args) => (args.flags.documents(), None),
             Self::Nb(classifiers::BayesArgs { args, .. })
             | Self::Svm(classifiers::SvmArgs { args, .. }) => (args.documents(), args.features()),

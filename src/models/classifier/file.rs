@@ -8,27 +8,17 @@ use serde::{Deserialize, Serialize};
 use super::{Class, Classifier, Learner};
 use crate::Result;
 use crate::corpus::TrainingRecord;
-use crate::models::{Model, Precomputed, lsa, precomputed, tfidf, topic, vectors};
+use crate::models::StoredEmbedding;
 use crate::store::{Container, ContainerWriter};
 
 #[derive(Serialize, Deserialize)]
 struct Description {
     learner: Learner,
     classes: Vec<Class>,
-    features: Features,
+    features: StoredEmbedding,
     label_column: Option<String>,
     #[serde(default)]
     record: TrainingRecord,
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-enum Features {
-    Topics(Box<topic::file::Description>),
-    Vectors(Box<vectors::file::Description>),
-    Tfidf(Box<tfidf::file::Description>),
-    Lsa(Box<lsa::file::Description>),
-    Precomputed(Box<precomputed::Description>),
 }
 
 impl Classifier {
@@ -37,14 +27,7 @@ impl Classifier {
     /// Writes a `.slm` file, which holds the feature model too. It replaces only another model.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         let mut file = ContainerWriter::default();
-        let features = match &self.features {
-            Model::Topics(model) => Features::Topics(model.add_to(&mut file).into()),
-            Model::Vectors(model) => Features::Vectors(model.add_to(&mut file)?.into()),
-            Model::TfIdf(model) => Features::Tfidf(model.add_to(&mut file).into()),
-            Model::Lsa(model) => Features::Lsa(model.add_to(&mut file).into()),
-            Model::Precomputed(model) => Features::Precomputed(model.add_to(&mut file).into()),
-            Model::Classifier(_) => unreachable!("`check_features` refuses a classifier"),
-        };
+        let features = StoredEmbedding::add(&self.features, &mut file)?;
         file.add("classifier.table", &self.table);
         file.add("classifier.biases", &self.biases);
         let description = Description {
@@ -67,17 +50,7 @@ impl Classifier {
             label_column,
             record,
         } = file.content(&Self::KINDS, "a classifier (nb or svm)")?;
-        let features = match features {
-            Features::Topics(inner) => Model::Topics(topic::TopicModel::read(file, *inner)?.into()),
-            Features::Vectors(inner) => {
-                Model::Vectors(vectors::WordVectors::read(file, *inner)?.into())
-            }
-            Features::Tfidf(inner) => Model::TfIdf(tfidf::TfIdf::read(file, *inner)?.into()),
-            Features::Lsa(inner) => Model::Lsa(lsa::Lsa::read(file, *inner)?.into()),
-            Features::Precomputed(inner) => {
-                Model::Precomputed(Precomputed::read(file, *inner)?.into())
-            }
-        };
+        let features = features.read(file)?;
         let table: Vec<f32> = file.read("classifier.table")?;
         let biases: Vec<f64> = file.read("classifier.biases")?;
         let is_sound = learner.check().is_ok()

@@ -8,7 +8,7 @@ use crate::{Corpus, Result, Vocabulary};
 
 impl Embedding for TfIdf {
     fn kind(&self) -> &'static str {
-        Self::KIND
+        TfIdf::kind(self)
     }
 
     fn vocabulary(&self) -> &Vocabulary {
@@ -36,13 +36,18 @@ impl Embedding for TfIdf {
     }
 
     fn describe(&self, _: Detail) -> Result<Facts> {
-        Ok(vec![
+        let mut facts = vec![
             ("documents", Fact::Count(self.documents())),
             (
                 "tokens",
                 Fact::total(self.vocabulary.counts().iter().copied()),
             ),
             ("terms", Fact::count(self.term_count())),
-        ])
+        ];
+        facts.extend(
+            self.bm25
+                .map(|bm25| ("mean_length", Fact::Number(bm25.mean_length))),
+        );
+        Ok(facts)
     }
 }

@@ -1,6 +1,6 @@
-//! TF-IDF's settings as an [`Estimator`].
+//! The settings of TF-IDF and of BM25, each as an [`Estimator`].
 
-use super::TfIdfParams;
+use super::{Bm25Params, TfIdfParams};
 use crate::corpus::VocabularyOptions;
 use crate::models::{Estimator, Model, TrainingSet};
 use crate::train::Run;
@@ -22,6 +22,29 @@ impl Estimator for TfIdfParams {
         _corpus: &Corpus,
     ) -> Result<VocabularyOptions> {
         Ok(Self::filters(given))
+    }
+
+    fn has_kernel(&self) -> bool {
+        false
+    }
+}
+
+impl Estimator for Bm25Params {
+    fn check(&self) -> Result<()> {
+        Bm25Params::check(self)
+    }
+
+    fn fit_model(&self, set: TrainingSet, _run: &Run) -> Result<Model> {
+        let model = self.fit(set.corpus, set.vocabulary.clone(), set.filters)?;
+        Ok(Model::TfIdf(model.into()))
+    }
+
+    fn vocabulary_options(
+        &self,
+        given: &VocabularyOptions,
+        _corpus: &Corpus,
+    ) -> Result<VocabularyOptions> {
+        Ok(TfIdfParams::filters(given))
     }
 
     fn has_kernel(&self) -> bool {

@@ -1,11 +1,11 @@
-//! The `.slm` file of a TF-IDF model.
+//! The `.slm` file of a TF-IDF or BM25 model.
 
 use std::path::Path;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Idf, Ngrams, TfIdf, TfIdfParams};
+use super::{Bm25, Idf, Ngrams, TfIdf, TfIdfParams};
 use crate::Result;
 use crate::corpus::{TrainingRecord, Vocabulary, VocabularyDescription};
 use crate::store::{Container, ContainerWriter};
@@ -15,25 +15,28 @@ pub(crate) struct Description {
     vocabulary: VocabularyDescription,
     #[serde(flatten)]
     params: TfIdfParams,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    bm25: Option<Bm25>,
     documents: u64,
     #[serde(default)]
     record: TrainingRecord,
 }
 
 impl TfIdf {
-    pub(crate) const KIND: &str = "tfidf";
+    pub(crate) const KINDS: [&str; 2] = ["tfidf", "bm25"];
 
     /// Writes a `.slm` file. It replaces only another model.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         let mut file = ContainerWriter::default();
         let description = self.add_to(&mut file);
-        file.save(path.as_ref(), Self::KIND, &description)
+        file.save(path.as_ref(), self.kind(), &description)
     }
 
     pub(crate) fn add_to<'a>(&'a self, file: &mut ContainerWriter<'a>) -> Description {
         let description = Description {
             vocabulary: self.vocabulary.add_to(file),
             params: self.params,
+            bm25: self.bm25,
             documents: self.documents,
             record: self.record.add_to(file, ""),
         };
@@ -43,16 +46,17 @@ impl TfIdf {
         description
     }
 
-    /// Reads a `.slm` file that holds a TF-IDF model.
+    /// Reads a `.slm` file that holds a TF-IDF or BM25 model.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let file = Arc::new(Container::open(path.as_ref())?);
-        Self::read(&file, file.content(&[Self::KIND], "a TF-IDF model")?)
+        Self::read(&file, file.content(&Self::KINDS, "a TF-IDF or BM25 model")?)
     }
 
     pub(crate) fn read(file: &Arc<Container>, description: Description) -> Result<Self> {
         let Description {
             vocabulary,
             params,
+            bm25,
             documents,
             record,
         } = description;
@@ -76,6 +80,7 @@ impl TfIdf {
         // The columns of a weighted matrix have no counts, and no weight needs them.
         let least = u64::from(params.idf != Idf::None);
         let is_sound = params.check().is_ok()
+            && bm25.is_none_or(|bm25| bm25.is_sound())
             && entropy_weights.len() == weighted
             && ngrams.keys.len() == ngrams.document_counts.len()
             && counts.all(|count| (least..=documents).contains(count))
@@ -90,6 +95,7 @@ impl TfIdf {
                 vocabulary,
                 ngrams,
                 entropy_weights,
+                bm25,
                 record: record.read(file, "")?,
             }),
             false => Err(file.damaged("its parts disagree on the terms")),

@@ -1,10 +1,12 @@
-//! TF-IDF: a document's vector has a weight for each of its words and n-grams, and stays sparse.
+//! TF-IDF and BM25: a document's vector has a weight for each of its words and n-grams, and stays sparse.
 
 pub(super) mod as_options;
+mod bm25;
 mod embedding;
 mod estimator;
 pub(super) mod file;
 mod ngrams;
+mod weighing;
 
 use std::borrow::Cow;
 
@@ -17,6 +19,8 @@ use crate::similarity::SparseRows;
 use crate::store::Strings;
 use crate::text::is_bare_number;
 use crate::{Corpus, Error, Result, Vocabulary};
+use bm25::Bm25;
+pub use bm25::Bm25Params;
 use ngrams::Ngrams;
 
 /// The most words that a term can have.
@@ -158,6 +162,7 @@ impl TfIdfParams {
             vocabulary,
             ngrams,
             entropy_weights: Vec::new(),
+            bm25: None,
             record: TrainingRecord::of(&known, Hashing::KnownWords)?,
         };
         if self.idf == Idf::Entropy {
@@ -167,7 +172,7 @@ impl TfIdfParams {
     }
 }
 
-/// A trained TF-IDF model: its words and n-grams, and a weight for each.
+/// A trained TF-IDF or BM25 model: its words and n-grams, and a weight for each.
 #[derive(Debug, Clone, PartialEq)]
 pub struct TfIdf {
     params: TfIdfParams,
@@ -177,6 +182,8 @@ pub struct TfIdf {
     ngrams: Ngrams,
     /// For each term, with [`Idf::Entropy`] alone.
     entropy_weights: Vec<f64>,
+    /// If it is set, it weighs the terms in place of `params`.
+    bm25: Option<Bm25>,
     pub(super) record: TrainingRecord,
 }
 
@@ -199,11 +206,22 @@ impl TfIdf {
             vocabulary: Vocabulary::verbatim(names, vec![0; words]),
             ngrams: Ngrams::new(Vec::new(), Vec::new(), words),
             entropy_weights: Vec::new(),
+            bm25: None,
             record: TrainingRecord::default(),
         }
     }
 
-    /// The settings that it was trained with.
+    /// Its name in files and commands: `tfidf` or `bm25`.
+    pub fn kind(&self) -> &'static str {
+        Self::KINDS[usize::from(self.bm25.is_some())]
+    }
+
+    /// The settings that it was trained with, if it is a BM25 model.
+    pub fn bm25(&self) -> Option<Bm25Params> {
+        self.bm25.map(|bm25| bm25.params)
+    }
+
+    /// The settings that it was trained with. Of a BM25 model's, only `ngrams` applies.
     pub fn params(&self) -> TfIdfParams {
         self.params
     }
@@ -238,17 +256,21 @@ impl TfIdf {
 
     /// Each term's inverse document frequency.
     pub fn weights(&self) -> Vec<f64> {
-        if self.params.idf == Idf::Entropy {
-            return self.entropy_weights.clone();
-        }
-        let counts = self
-            .vocabulary
-            .document_counts()
-            .iter()
-            .chain(&self.ngrams.document_counts);
-        counts
-            .map(|&count| self.params.idf.weight(self.documents, count))
+        (0..self.term_count())
+            .map(|term| self.weight(term))
             .collect()
+    }
+
+    fn weight(&self, term: usize) -> f64 {
+        let with_term = match term.checked_sub(self.vocabulary.len()) {
+            Some(ngram) => self.ngrams.document_counts[ngram],
+            None => self.vocabulary.document_counts()[term],
+        };
+        match (self.bm25, self.params.idf) {
+            (Some(_), _) => Bm25::idf(self.documents, with_term),
+            (None, Idf::Entropy) => self.entropy_weights[term],
+            (None, idf) => idf.weight(self.documents, with_term),
+        }
     }
 
     /// A document's terms with their counts, in term order.
@@ -277,10 +299,12 @@ impl TfIdf {
     /// A word that recurs says what a document is about. A number recurs in tables and lists, and
     /// its count would only lengthen the vector, and so lower the document's score for every query.
     ///
-    /// Plain counts, other models' terms and tokens that came ready cut keep their counts.
+    /// Plain counts, other models' terms and tokens that came ready cut keep their counts. So does
+    /// BM25, in which a count saturates.
     fn counts_numbers_once(&self) -> bool {
         let filters = self.vocabulary.origin().filters.as_ref();
         self.params.idf != Idf::None
+            && self.bm25.is_none()
             && self.vocabulary.keeps_codes()
             && filters
                 .is_some_and(|given| given.defaults == FilterDefaults::Search && !given.keep_all)
@@ -293,6 +317,7 @@ impl TfIdf {
 
     fn entropies(&self, corpus: &Corpus) -> Result<Vec<f64>> {
         let known = self.vocabulary.known_words(corpus)?;
+        self.ngrams.hash_keys();
         let mut scratch = Accumulator::new(self.term_count());
         let mut sums = vec![(0.0, 0.0); self.term_count()];
         for document in 0..corpus.document_count() {
@@ -306,52 +331,5 @@ impl TfIdf {
             .into_iter()
             .map(|(total, logs)| 1.0 - (libm::log(total) - logs / total) / most)
             .collect())
-    }
-
-    /// The vector of every document of the corpus.
-    pub fn transform(&self, corpus: &Corpus) -> Result<SparseVectors> {
-        let known = self.vocabulary.known_words(corpus)?;
-        let weights = self.weights();
-        if self.params.ngrams > 1 {
-            corpus.require_word_order("this model's n-grams")?;
-        }
-        let documents = 0..corpus.document_count();
-        let terms = self.term_count();
-        let vectors = SparseRows::build(
-            documents,
-            terms,
-            || Accumulator::new(terms),
-            |scratch, document| {
-                let mut row = self.counts(&known, document, scratch);
-                for (term, count) in &mut row {
-                    let frequency = match (self.params.sublinear, self.params.idf) {
-                        (true, _) => 1.0 + libm::log(*count),
-                        (false, Idf::Entropy) => libm::log1p(*count),
-                        (false, _) => *count,
-                    };
-                    *count = frequency * weights[*term as usize];
-                    if self.params.damp_ngrams {
-                        *count /= self.words_of(*term as usize).count() as f64;
-                    }
-                }
-                let length = row
-                    .iter()
-                    .map(|(_, weight)| weight * weight)
-                    .sum::<f64>()
-                    .sqrt();
-                let divisor = if self.params.unit_length && length > 0.0 {
-                    length
-                } else {
-                    1.0
-                };
-                row.into_iter()
-                    .map(|(term, weight)| (term, (weight / divisor) as f32))
-                    .collect()
-            },
-        );
-        Ok(SparseVectors {
-            tokens: known.lengths(),
-            vectors,
-        })
     }
 }

@@ -2,6 +2,7 @@
 //! but not over punctuation.
 
 use std::cmp::Reverse;
+use std::sync::OnceLock;
 
 use foldhash::HashMap;
 use rayon::prelude::*;
@@ -11,13 +12,21 @@ use crate::corpus::{KnownWords, VocabularyOptions};
 use crate::message::field;
 use crate::{Error, Result};
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone)]
 pub(super) struct Ngrams {
     /// For each n-gram, the term that it starts with above its last word. They are rising.
     pub keys: Vec<u64>,
     pub document_counts: Vec<u64>,
-    /// The term of each key.
-    terms: HashMap<u64, u32>,
+    /// The term of the first key, which follows the words.
+    first_term: u32,
+    /// The term of each key, once there is enough text to repay the hashing.
+    terms: OnceLock<HashMap<u64, u32>>,
+}
+
+impl PartialEq for Ngrams {
+    fn eq(&self, other: &Self) -> bool {
+        self.keys == other.keys && self.document_counts == other.document_counts
+    }
 }
 
 fn key(start: u32, last: u32) -> u64 {
@@ -35,11 +44,24 @@ fn each_clause(known: &KnownWords, document: usize, mut visit: impl FnMut(&[u32]
 
 impl Ngrams {
     pub fn new(keys: Vec<u64>, document_counts: Vec<u64>, words: usize) -> Self {
-        let terms = keys.iter().copied().zip(words as u32..).collect();
         Self {
             keys,
             document_counts,
-            terms,
+            first_term: words as u32,
+            terms: OnceLock::new(),
+        }
+    }
+
+    /// Makes look-ups faster from now on.
+    pub fn hash_keys(&self) {
+        let terms = self.keys.iter().copied().zip(self.first_term..);
+        self.terms.get_or_init(|| terms.collect());
+    }
+
+    fn term_of(&self, key: u64) -> Option<u32> {
+        match self.terms.get() {
+            Some(terms) => terms.get(&key).copied(),
+            None => Some(self.first_term + self.keys.binary_search(&key).ok()? as u32),
         }
     }
 
@@ -60,6 +82,7 @@ impl Ngrams {
         });
         let mut ngrams = Self::new(Vec::new(), Vec::new(), words);
         for len in 2..=longest {
+            ngrams.hash_keys();
             let mut found = ngrams.count(known, len);
             found.retain(|&(_, tokens, documents)| {
                 documents >= least && Some(tokens) >= limits.min_count
@@ -115,7 +138,7 @@ impl Ngrams {
     fn prefixes(&self, words: &[u32]) -> impl Iterator<Item = u32> {
         let mut rest = words[1..].iter();
         std::iter::successors(Some(words[0]), move |&term| {
-            self.terms.get(&key(term, *rest.next()?)).copied()
+            self.term_of(key(term, *rest.next()?))
         })
     }
 

@@ -102,6 +102,19 @@ fn inverse_frequencies(corpus: &Corpus, collection: &Corpus) -> Result<Vec<f64>>
 }
 
 impl<'a> Terms<'a> {
+    /// With the TF-IDF weights of a collection of so many `documents`, of which `frequency` says how
+    /// many have a token.
+    pub fn weighted_by(
+        mut self,
+        documents: usize,
+        frequency: &dyn Fn(&str) -> Result<u64>,
+    ) -> Result<Self> {
+        for (weight, word) in self.weights.iter_mut().zip(self.corpus.words().iter()) {
+            *weight = Idf::Smooth.weight(documents as u64, frequency(word)?);
+        }
+        Ok(self)
+    }
+
     /// A document's tokens that have a vector, as the corpus numbers them.
     pub(super) fn of(&self, document: usize) -> impl Iterator<Item = usize> {
         let words = self.tokens[self.corpus.span(document)]

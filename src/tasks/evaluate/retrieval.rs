@@ -5,6 +5,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use super::Job;
+use crate::analysis::{Ranker, TermRanker};
 use crate::corpus::Exposure;
 use crate::evaluate::{Judgements, RankingScores};
 use crate::formats::Cell;
@@ -106,28 +107,40 @@ impl SearchTest {
         documents.refuse_pipe_twice(queries)?;
         let opened = self.measure.open(model)?;
         let space = opened.space(1)?;
-        let engine = task.engine()?;
+        let terms = self.saved.term_model(&space, task);
+        let engine = task.engine_if(terms.is_none())?;
         let judgements = Judgements::from_table(&job.reading.side_table("qrels", qrels)?, task)?;
         let reader = job.reading.reader();
         let documents = opened.read("read", documents, reader.beside(queries), task)?;
         let queries = opened.read("queries", queries, reader.for_queries(), task)?;
         let queries = judgements.identify(queries, task)?;
         let judged = judgements.locate(&queries, &documents, task)?;
-        let pairing = self
-            .saved
-            .pair(space, &queries, &documents, &engine, task)?;
-        let scored = judged.score(&pairing, &engine, task)?;
+        let scored;
+        let ranker: Box<dyn Ranker> = match terms {
+            Some(model) => {
+                let (ranker, places) = TermRanker::of_documents(model, &queries, &documents, task)?;
+                scored = judged.score_terms(&ranker, &places, &engine, task)?;
+                Box::new(ranker)
+            }
+            None => {
+                let pairing = self
+                    .saved
+                    .pair(space, &queries, &documents, &engine, task)?;
+                scored = judged.score(&pairing, &engine, task)?;
+                Box::new(pairing)
+            }
+        };
         task.end_progress();
         let blank = scored
             .iter()
-            .filter(|(query, _)| pairing.tokens()[*query] == 0)
+            .filter(|(query, _)| ranker.query_tokens()[*query] == 0)
             .count();
         if blank > 0 {
             task.warn(format!(
                 "the model knows no word of {blank} of the judged queries, which score 0"
             ));
         }
-        task.say("score", pairing.metric().meaning_of_score());
+        task.say("score", ranker.meaning_of_score());
         task.say("device", task.engine_name());
 
         let scores = SearchScores {

@@ -1,13 +1,15 @@
-//! Describing a model, a prepared corpus or raw documents.
+//! Describing a model, an index, a prepared corpus or raw documents.
 
 mod model;
 
+use std::path::Path;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
 use super::options::{PlotFile, Reading};
 use super::{Context, Documents, ModelInput, Outcome, Output, Task};
+use crate::analysis::SearchIndex;
 use crate::formats::Cell;
 use crate::message::{command, field};
 use crate::models::Model;
@@ -32,7 +34,7 @@ pub struct Info {
 pub enum Subject {
     /// A trained model, in a file or in memory.
     Model(ModelInput),
-    /// Documents, unless it is a file that turns out to hold a model.
+    /// Documents, unless it is a file that turns out to hold a model or an index.
     Documents(Documents),
 }
 
@@ -40,6 +42,8 @@ pub enum Subject {
 pub enum Described {
     /// A model, whose [`describe`](Model::describe) and [`settings`](Model::settings) have the facts.
     Model(Arc<Model>),
+    /// An index, all of whose file has been checked.
+    Index(Box<SearchIndex>),
     /// The documents, as they were read.
     Corpus(Box<Corpus>),
 }
@@ -59,8 +63,9 @@ impl Info {
             task.use_no_engine();
             match subject {
                 Subject::Model(model) => self.of_model(model, &output, task),
-                Subject::Documents(documents) => match model_among(documents)? {
-                    Some(model) => self.of_model(&model, &output, task),
+                Subject::Documents(documents) => match stored_among(documents)? {
+                    Some((FileKind::Index, path)) => self.of_index(path, &output),
+                    Some((_, path)) => self.of_model(&path.into(), &output, task),
                     None => self.of_documents(documents, &output, task),
                 },
             }
@@ -79,6 +84,20 @@ impl Info {
             false => model::describe(&model, output),
         }?;
         drawn.map(|()| Described::Model(model))
+    }
+
+    fn of_index(&self, path: &Path, output: &Output) -> Result<Described> {
+        if self.dropped || self.plot.is_given() {
+            let option = field(if self.dropped { "dropped" } else { "plot" });
+            return Err(Error::setting(format!(
+                "{option} does not go with an index"
+            )));
+        }
+        let index = SearchIndex::open(path)?;
+        let facts = index.describe()?;
+        let word_lists = model::word_lists(&facts);
+        output.write_record(&model::fields("index", &facts, &word_lists))?;
+        Ok(Described::Index(index.into()))
     }
 
     fn of_documents(
@@ -101,19 +120,22 @@ impl Info {
     }
 }
 
-/// The model, if the first source is the file of one.
-fn model_among(documents: &Documents) -> Result<Option<ModelInput>> {
+/// The first source, if it is the file of a model or an index.
+fn stored_among(documents: &Documents) -> Result<Option<(FileKind, &Path)>> {
     let Some(path) = documents.first().path() else {
         return Ok(None);
     };
-    if file_kind(path)? != FileKind::Model {
-        return Ok(None);
-    }
+    let kind = file_kind(path)?;
+    let noun = match kind {
+        FileKind::Model => "model",
+        FileKind::Index => "index",
+        FileKind::Corpus | FileKind::Other => return Ok(None),
+    };
     if documents.sources().len() > 1 {
-        let problem = format!("{} describes one model at a time", command("info"));
+        let problem = format!("{} describes one {noun} at a time", command("info"));
         return Err(Error::setting(problem));
     }
-    Ok(Some(path.into()))
+    Ok(Some((kind, path)))
 }
 
 fn describe_corpus(corpus: &Corpus, output: &Output) -> Result<()> {

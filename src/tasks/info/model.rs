@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::{count, tokenizer};
 use crate::formats::{Cell, RowFormat};
-use crate::models::{Detail, Fact, Model};
+use crate::models::{Detail, Fact, Facts, Model};
 use crate::tasks::wording::counted;
 use crate::tasks::{Output, Task};
 use crate::{Result, Vocabulary};
@@ -16,14 +16,8 @@ pub(super) fn describe(model: &Model, output: &Output) -> Result<()> {
         _ => Detail::Full,
     };
     let facts = model.describe(detail)?;
-    let word_lists = Vec::from_iter(facts.iter().map(|(_, fact)| match fact {
-        Fact::Words(words) => Vec::from_iter(words.iter().map(String::as_str)),
-        _ => Vec::new(),
-    }));
-    let mut fields = vec![("kind", Cell::Text(model.kind()))];
-    for ((name, fact), words) in facts.iter().zip(&word_lists) {
-        fields.push((name, fact_cell(fact, words)));
-    }
+    let word_lists = word_lists(&facts);
+    let mut fields = fields(model.kind(), &facts, &word_lists);
 
     let vocabulary = model.vocabulary();
     let report = vocabulary.report();
@@ -74,7 +68,28 @@ pub(super) fn list_dropped(vocabulary: &Vocabulary, output: &Output, task: &Task
     })
 }
 
-/// `words` are the fact's own, if it has any, in the form that a cell borrows.
+/// Each fact's words, in the form that a cell borrows.
+pub(super) fn word_lists(facts: &Facts) -> Vec<Vec<&str>> {
+    Vec::from_iter(facts.iter().map(|(_, fact)| match fact {
+        Fact::Words(words) => Vec::from_iter(words.iter().map(String::as_str)),
+        _ => Vec::new(),
+    }))
+}
+
+/// The `kind`, and then the facts, which have these [`word_lists`].
+pub(super) fn fields<'a>(
+    kind: &'a str,
+    facts: &'a Facts,
+    word_lists: &'a [Vec<&'a str>],
+) -> Vec<(&'a str, Cell<'a>)> {
+    let mut fields = vec![("kind", Cell::Text(kind))];
+    for ((name, fact), words) in facts.iter().zip(word_lists) {
+        fields.push((name, fact_cell(fact, words)));
+    }
+    fields
+}
+
+/// `words` are the fact's own, if it has any.
 fn fact_cell<'a>(fact: &'a Fact, words: &'a [&'a str]) -> Cell<'a> {
     match fact {
         Fact::Missing => Cell::Missing,

@@ -9,9 +9,11 @@ use serde::{Deserialize, Serialize, Serializer, ser};
 use super::reading::Reader;
 use super::{FilePath, Reading, within};
 use crate::analysis::{Pairing, Space, SpaceOptions, WordSource};
+use crate::compute::Device;
 use crate::formats::read_npy;
 use crate::message::field_is;
 use crate::models::Model;
+use crate::models::tfidf::TfIdf;
 use crate::models::vectors::{Weighting, WordVectors};
 use crate::similarity::Metric;
 use crate::tasks::summary::note_folding;
@@ -185,6 +187,14 @@ pub struct Saved {
 }
 
 impl Saved {
+    /// The model, if queries are to be ranked through postings and not by a [`pair`](Self::pair).
+    /// TF-IDF's cosine also has kernels, which a device other than the CPU asks for.
+    pub(crate) fn term_model<'a>(&self, space: &Space<'a>, task: &Task) -> Option<&'a TfIdf> {
+        let is_on_cpu = matches!(task.options.device, Device::Auto | Device::Cpu);
+        let model = space.term_model().filter(|_| self.vectors.is_none());
+        model.filter(|model| is_on_cpu || model.bm25().is_some())
+    }
+
     /// As [`Space::pair`], with the saved vectors standing for `documents`.
     pub(crate) fn pair(
         &self,

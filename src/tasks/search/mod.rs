@@ -1,18 +1,19 @@
 //! Ranking documents by their likeness to queries.
 
+mod indexed;
 mod notices;
+mod rows;
 
 use std::path::Path;
 
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::options::{KeepColumns, Measure, Opened, Reading, Saved, exclusive, within};
 use super::{Context, Documents, ModelInput, Outcome, Output, Task};
-use crate::analysis::{Hit, Queries, Query, Snippets};
-use crate::corpus::Column;
-use crate::formats::{Cell, RowFormat};
-use crate::{Corpus, Result};
+use crate::analysis::{Hit, Queries, Query, Ranker, Searched, Snippets, Space, TermRanker};
+use crate::formats::RowFormat;
+use crate::{Corpus, Engine, Result};
+use rows::{HitRows, Kept};
 
 pub(super) use notices::say_left_out;
 
@@ -91,6 +92,15 @@ impl QueryInput {
     }
 }
 
+/// What a search has at hand once its documents are read, or its index is open.
+struct Searching<'a> {
+    opened: &'a Opened<'a>,
+    space: Space<'a>,
+    searched: Searched<'a>,
+    engine: &'a Engine,
+    output: &'a Output<'a>,
+}
+
 impl Search {
     /// Ranks `documents` for `query` by their vectors under `model`, and returns each query's hits,
     /// the best first.
@@ -101,8 +111,7 @@ impl Search {
         query: &QueryInput,
         context: &Context,
     ) -> Result<Outcome<Vec<Vec<Hit>>>> {
-        within("top", self.top, 1..)?;
-        exclusive(&[("plain", self.plain), ("like", query.liked_id().is_some())])?;
+        self.check(query)?;
         context.run(|task| {
             let output = Output::for_rows(task, &self.files(model, documents, query))?;
             if let Some(queries) = query.many() {
@@ -110,43 +119,81 @@ impl Search {
             }
             let opened = self.measure.open(model)?;
             let space = opened.space(1)?;
-            let engine = task.engine()?;
+            let terms = self.saved.term_model(&space, task);
+            let engine = task.engine_if(terms.is_none())?;
             let corpus = self.read_documents(&opened, documents, query, task)?;
-            let kept = self.keep_columns.of(&corpus, &self.reading)?;
-
-            let liked = query.liked_id().map(|id| corpus.find(id)).transpose()?;
-            let queries = self.read_queries(&opened, query, &corpus, task)?;
-            let ranking = queries.ranking();
-            let names = query.names(ranking);
-            let left_out = match liked {
-                Some(_) => Vec::new(),
-                None => space.left_out(ranking)?,
+            let paged = corpus.paged()?;
+            let searching = Searching {
+                opened: &opened,
+                space,
+                searched: Searched::Read(&paged, &corpus),
+                engine: &engine,
+                output: &output,
             };
-            notices::describe(query, &queries, task);
-            let pairing = self.saved.pair(space, ranking, &corpus, &engine, task)?;
-            let is_plain = !queries.each().iter().any(Query::has_operators);
-            if query.many().is_none() && is_plain && pairing.tokens() == [0] {
-                return Err(notices::no_known_word(names[0], &left_out));
-            }
-            say_left_out(&left_out, task);
-
-            let hits = queries.search(&pairing, self.top, liked, &engine, task)?;
-            task.end_progress();
-            notices::warn_of_no_hits(&hits, &names, task);
-            let rows = HitRows {
-                // On a screen, one query's text would crowd the snippets out.
-                has_query: query.many().is_some() || output.format()? != RowFormat::Table,
-                queries: &names,
-                corpus: &corpus,
-                kept: &kept,
-                snippets: Snippets::new(opened.model.vocabulary(), ranking, &corpus)?,
-            };
-            rows.write(&hits, &output)?;
-            task.say("score", pairing.metric().meaning_of_score());
-            task.say("device", task.engine_name());
-            output.say_written();
-            Ok(hits)
+            self.answer(query, searching, task, |space, queries| {
+                Ok(match terms {
+                    Some(model) => {
+                        Box::new(TermRanker::of_documents(model, queries, &corpus, task)?.0)
+                    }
+                    None => Box::new(self.saved.pair(space, queries, &corpus, &engine, task)?),
+                })
+            })
         })
+    }
+
+    fn check(&self, query: &QueryInput) -> Result<()> {
+        within("top", self.top, 1..)?;
+        exclusive(&[("plain", self.plain), ("like", query.liked_id().is_some())])
+    }
+
+    /// Finds the hits and writes their rows. `ranker_for` is given the words that rank the documents.
+    fn answer<'a>(
+        &self,
+        query: &QueryInput,
+        searching: Searching<'a>,
+        task: &Task,
+        ranker_for: impl FnOnce(Space<'a>, &Corpus) -> Result<Box<dyn Ranker + 'a>>,
+    ) -> Result<Vec<Vec<Hit>>> {
+        let Searching {
+            opened,
+            space,
+            searched,
+            engine,
+            output,
+        } = searching;
+        let documents = searched.documents();
+        let kept = Kept::new(&self.keep_columns, documents, &self.reading)?;
+        let (queries, liked) = self.read_queries(opened, query, searched, task)?;
+        let ranking = queries.ranking();
+        let names = query.names(ranking);
+        let left_out = match liked {
+            Some(_) => Vec::new(),
+            None => space.left_out(ranking)?,
+        };
+        notices::describe(query, &queries, task);
+        let ranker = ranker_for(space, ranking)?;
+        let is_plain = !queries.each().iter().any(Query::has_operators);
+        if query.many().is_none() && is_plain && ranker.query_tokens() == [0] {
+            return Err(notices::no_known_word(names[0], &left_out));
+        }
+        say_left_out(&left_out, task);
+
+        let hits = queries.search(&*ranker, self.top, liked, engine, task)?;
+        task.end_progress();
+        notices::warn_of_no_hits(&hits, &names, task);
+        let rows = HitRows {
+            // On a screen, one query's text would crowd the snippets out.
+            has_query: query.many().is_some() || output.format()? != RowFormat::Table,
+            queries: &names,
+            documents,
+            kept,
+            snippets: Snippets::new(opened.model.vocabulary(), ranking, &documents.header)?,
+        };
+        rows.write(&hits, output, task)?;
+        task.say("score", ranker.meaning_of_score());
+        task.say("device", task.engine_name());
+        output.say_written();
+        Ok(hits)
     }
 
     fn files<'a>(
@@ -177,14 +224,14 @@ impl Search {
         Ok(corpus)
     }
 
-    /// Reads the queries and their operators, for a search of `corpus`.
+    /// Reads the queries and their operators. If the query is one of the documents, it returns its place too.
     fn read_queries<'a>(
         &self,
         opened: &Opened,
         query: &QueryInput,
-        corpus: &'a Corpus,
+        searched: Searched<'a>,
         task: &Task,
-    ) -> Result<Queries<'a>> {
+    ) -> Result<(Queries<'a>, Option<usize>)> {
         let vocabulary = opened.model.vocabulary();
         let texts = match query {
             QueryInput::Text(text) => opened.read_texts(&[text], &self.reading)?,
@@ -192,54 +239,17 @@ impl Search {
                 let reader = self.reading.reader().for_queries().keeping_text();
                 opened.read("queries", queries, reader, task)?
             }
-            QueryInput::Like(id) => corpus.subset(&[corpus.find(id)?])?,
+            QueryInput::Like(id) => {
+                let documents = searched.documents();
+                let liked = documents.find(id)?;
+                return Ok((Queries::plain(documents.document(liked)?), Some(liked)));
+            }
         };
-        match query {
-            QueryInput::Text(_) if !self.plain => {
-                Queries::parse_typed(texts, vocabulary, corpus, task)
-            }
-            QueryInput::Many(_) if !self.plain => Queries::parse(texts, vocabulary, corpus, task),
-            _ => Queries::plain(texts, vocabulary, corpus),
-        }
-    }
-}
-
-/// What the row of a hit shows beside its rank and its score.
-struct HitRows<'a> {
-    /// Whether rows start with the query's name.
-    has_query: bool,
-    queries: &'a [&'a str],
-    corpus: &'a Corpus,
-    kept: &'a [&'a Column],
-    snippets: Option<Snippets<'a>>,
-}
-
-impl HitRows<'_> {
-    fn write(&self, hits: &[Vec<Hit>], output: &Output) -> Result<()> {
-        let skipped = usize::from(!self.has_query);
-        let mut names = vec!["query", "rank", "id", "score"];
-        names.extend(self.kept.iter().map(|column| column.name.as_str()));
-        names.extend(self.snippets.is_some().then_some("snippet"));
-        output.write_rows(&names[skipped..], |rows| {
-            for (query, hits) in hits.iter().enumerate() {
-                let snippet = |hit: &Hit| Some(self.snippets.as_ref()?.of(query, hit.document));
-                let passages: Vec<Option<String>> = hits.par_iter().map(snippet).collect();
-                for ((hit, passage), rank) in hits.iter().zip(&passages).zip(1..) {
-                    let mut cells = vec![
-                        Cell::Text(self.queries[query]),
-                        Cell::Count(rank),
-                        Cell::Text(&self.corpus.ids()[hit.document]),
-                        match hit.score.is_nan() {
-                            true => Cell::Missing,
-                            false => Cell::Single(hit.score as f32),
-                        },
-                    ];
-                    let texts = self.kept.iter().map(|column| &column.values[hit.document]);
-                    cells.extend(texts.chain(passage.as_deref()).map(Cell::Text));
-                    rows.write(&cells[skipped..])?;
-                }
-            }
-            Ok(())
-        })
+        let queries = match query {
+            _ if self.plain => Queries::plain(texts),
+            QueryInput::Text(_) => Queries::parse_typed(texts, vocabulary, searched, task)?,
+            _ => Queries::parse(texts, vocabulary, searched, task)?,
+        };
+        Ok((queries, None))
     }
 }
