@@ -157,6 +157,18 @@ def test_maps_and_the_report_show_the_principal_components(posts, vectors):
     assert positive and all(word in outermost for word in positive) and positive[0] not in negative
 
 
+@pytest.mark.parametrize("rank", [0, 1, 20])
+def test_the_map_of_many_rows_is_that_of_the_reference_on_any_number_of_threads(rank):
+    random = np.random.default_rng(3)
+    spread = random.normal(size=(9000, rank)) * 0.8 ** np.arange(rank)
+    vectors = (spread @ random.normal(size=(rank, 20)) + 5).astype(np.float32)
+    texts = [""] * len(vectors)
+    runs = [{"device": "reference"}, {"device": "cpu", "threads": 1}, {"device": "cpu", "threads": 3}]
+    truth, alone, together = (semlat.transform(vectors, texts, map="pca", **run)["vector"] for run in runs)
+    np.testing.assert_allclose(alone, truth, atol=1e-3)
+    np.testing.assert_array_equal(alone, together)
+
+
 def test_a_report_without_text_has_no_word_that_one_document_has():
     texts = ["secret ant bee", "ant bee", "ant cow", "cow dog", "cow dog"]
     line = np.arange(1, 6.0)[:, None]

@@ -1,14 +1,15 @@
 //! Documents as points in a plane.
 
 use ndarray::Array2;
+use rayon::prelude::*;
 
 use super::Space;
 use crate::compute::random::Shuffle;
-use crate::linalg::Svd;
-use crate::linalg::{SparseRows, widened};
+use crate::linalg::{SparseRows, Svd, Weight, is_tall, principal_axes};
 use crate::message::field_is;
 use crate::models::vectors::DocumentVectors;
 use crate::similarity::{Metric, Rows};
+use crate::store::{FEWER_DOCUMENTS, require_table};
 use crate::{Corpus, Engine, Error, Observer, Result, Silent};
 
 /// With more documents, this many are placed by their distances, and the rest by theirs from those.
@@ -36,20 +37,34 @@ pub(crate) struct PrincipalComponents {
 impl PrincipalComponents {
     /// `svd` must be centred.
     pub fn of(rows: &Rows, svd: Svd, engine: &Engine, observer: &dyn Observer) -> Result<Self> {
-        let rows = rows.to_sparse();
-        let factors = svd.of(&rows, engine, observer)?;
-        let centre = factors.vectors.weighted_sum(&factors.means);
-        let coordinate = |(row, axis): (usize, usize)| {
-            if axis >= factors.values.len() {
-                return 0.0;
+        let is_on_cpu = matches!(engine, Engine::Auto(_) | Engine::Cpu(_));
+        let factors = match rows.as_dense() {
+            Some(dense) if is_on_cpu && is_tall(dense) => {
+                principal_axes(dense, svd.dimensions, observer)?
             }
-            let terms = widened(rows.row(row))
-                .map(|(column, x)| x * f64::from(factors.vectors.row(column as usize)[axis]));
-            terms.sum::<f64>() - centre[axis]
+            Some(dense) => {
+                // They are copied as sparse rows, and those again by column.
+                require_table::<[Weight; 2]>(dense.nrows(), dense.ncols(), FEWER_DOCUMENTS)?;
+                svd.of(&rows.to_sparse(), engine, observer)?
+            }
+            None => svd.of(&rows.to_sparse(), engine, observer)?,
         };
+        let centre = factors.vectors.weighted_sum(&factors.means);
+        let mut points = Array2::zeros((rows.len(), svd.dimensions));
+        let cells = points.as_slice_mut().expect("rows are contiguous");
+        let place = |(row, point): (usize, &mut [f64])| {
+            let entries = rows.entries(row);
+            for (axis, coordinate) in point.iter_mut().enumerate().take(factors.values.len()) {
+                let weight = |column: u32| f64::from(factors.vectors.row(column as usize)[axis]);
+                let terms = entries.iter().map(|&(column, x)| x * weight(column));
+                *coordinate = terms.sum::<f64>() - centre[axis];
+            }
+        };
+        let rows_of_points = cells.par_chunks_mut(svd.dimensions);
+        rows_of_points.enumerate().for_each(place);
         let share = |value: &f64| (value * value / factors.scatter).min(1.0);
         Ok(Self {
-            points: Array2::from_shape_fn((rows.len(), svd.dimensions), coordinate),
+            points,
             variance_shares: factors.values.iter().map(share).collect(),
         })
     }

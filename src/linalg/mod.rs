@@ -5,6 +5,7 @@
 
 mod backend;
 mod block;
+mod covariance;
 mod cpu;
 mod decomposition;
 mod generated;
@@ -17,6 +18,7 @@ mod sparse;
 mod svd;
 
 pub(crate) use block::Block;
+pub(crate) use covariance::{is_tall, principal_axes};
 #[cfg(test)]
 pub(crate) use gpu::kernel_variants;
 pub(crate) use operator::Operator;

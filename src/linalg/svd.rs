@@ -24,7 +24,7 @@ const SETTLED: f64 = 1e-6;
 /// rounding of two products in a row. The basis is then orthonormalised between them too.
 const STEEP: f64 = 1e-5;
 /// A singular value under this part of the matrix's norm is rounding.
-const MIN_VALUE: f64 = 1e-6;
+pub(super) const MIN_VALUE: f64 = 1e-6;
 
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Svd {
@@ -258,7 +258,7 @@ fn eigenvalues(symmetric: Mat<f64>) -> Result<Vec<f64>> {
 }
 
 /// Makes each column's largest weight positive. Of weights that are equal but for rounding, the first decides.
-fn fix_signs(vectors: &mut Block) {
+pub(super) fn fix_signs(vectors: &mut Block) {
     let mut leaders = vec![0.0f32; vectors.width];
     for row in vectors.values.chunks(vectors.width) {
         for (leader, &x) in leaders.iter_mut().zip(row) {
