@@ -37,6 +37,7 @@ mod pieces;
 mod precomputed;
 mod record;
 mod released;
+mod row_order;
 mod sieve;
 mod split;
 mod stopped_phrases;

@@ -76,7 +76,7 @@ impl PrecomputedVectors {
         Ok(copy)
     }
 
-    fn of(&self, document: usize) -> &[f32] {
+    pub(super) fn of(&self, document: usize) -> &[f32] {
         let row = self.values.row(self.rows[document]);
         row.to_slice().expect("rows are contiguous")
     }

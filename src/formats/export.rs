@@ -26,7 +26,7 @@ pub(crate) fn npy_files(model: &Model) -> Vec<&'static str> {
         Model::Vectors(_) => vec![VECTORS, VOCABULARY],
         Model::TfIdf(_) => vec![IDF, VOCABULARY],
         Model::Lsa(_) => vec![COMPONENTS, VOCABULARY],
-        Model::Precomputed(_) => vec![VECTORS],
+        Model::Precomputed(_) => Vec::new(),
         Model::Classifier(model) => npy_files(model.features()),
     }
 }
@@ -37,6 +37,9 @@ pub(crate) fn npy_files(model: &Model) -> Vec<&'static str> {
 ///
 /// What an earlier export of another model left in the folder is deleted.
 pub(crate) fn export_npy(model: &Model, folder: &Path) -> Result<()> {
+    if model.as_precomputed().is_some() {
+        return Err(Precomputed::nothing_to_write());
+    }
     let failed = |cause| Error::write(folder.display(), cause);
     std::fs::create_dir_all(folder).map_err(failed)?;
     let names = npy_files(model);
@@ -120,7 +123,7 @@ fn write_matrix(
                 .try_for_each(|at| matrix.write(&Vec::from_iter(model.component(at))))
                 .map_err(failed)
         }
-        Model::Precomputed(_) => Err(Precomputed::nothing_to_write()),
+        Model::Precomputed(_) => unreachable!("precomputed vectors have no files"),
         Model::Classifier(model) => write_matrix(model.features(), out, failed),
     }
 }

@@ -48,10 +48,10 @@ fn require_room(rows: usize, columns: usize) -> Result<()> {
     require_memory(bytes, &what, FEWER_DOCUMENTS)
 }
 
-/// Shows which rows the documents got, if they have vectors, so that the user can see a wrong order.
-pub(super) fn describe_vectors(corpus: &Corpus, task: &Task) {
+/// Shows which rows the documents got, if they have vectors, and warns if the order seems wrong.
+pub(super) fn describe_vectors(corpus: &Corpus, task: &Task) -> Result<()> {
     let Some(vectors) = corpus.vectors() else {
-        return;
+        return Ok(());
     };
     let (documents, width) = vectors.shape();
     let mut line = format!("{}, {}", vectors.name(), counted(width, "dimension"));
@@ -69,6 +69,14 @@ pub(super) fn describe_vectors(corpus: &Corpus, task: &Task) {
         let line = format!("{documents} with a row of zeros, which counts as having no known word");
         task.say("vectors", line);
     }
+    if corpus.vectors_seem_shuffled()? {
+        task.warn(format!(
+            "documents that share rare words are no nearer in {} than any others\n  \
+             If the vectors were made from these texts, their rows are in another order than the documents.",
+            vectors.name()
+        ));
+    }
+    Ok(())
 }
 
 impl<P: AsRef<Path>> From<P> for VectorsInput {

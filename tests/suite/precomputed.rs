@@ -4,6 +4,7 @@
 use ndarray::Array2;
 use ndarray_npy::write_npy;
 
+use crate::properties::Dice;
 use crate::support::*;
 
 /// With `docs.csv` of six documents, and `v.npy`, whose row `n` starts with `n`.
@@ -93,6 +94,31 @@ fn a_classifier_learns_from_the_vectors_and_not_from_the_words() {
     ] {
         assert_mentions(&desk.error(arguments, 2), &[cause]);
     }
+}
+
+#[test]
+fn rows_in_another_order_than_their_documents_draw_a_warning() {
+    let desk = Desk::new();
+    let mut dice = Dice::new(1);
+    // Each text has six of its theme's ten words, and its vector is the theme's with noise.
+    let themes = Array2::from_shape_simple_fn((100, 16), || dice.below(100) as f32 - 49.5);
+    let mut vectors = Array2::from_shape_simple_fn((1000, 16), || dice.below(200) as f32 - 99.5);
+    let mut texts = Vec::new();
+    for mut row in vectors.rows_mut() {
+        let theme = dice.below(100);
+        row += &themes.row(theme);
+        let words = (0..6).map(|_| format!("w{theme}x{} ", dice.below(10)));
+        texts.push(String::from_iter(words));
+    }
+    save(&desk, "v.npy", vectors);
+    let warns = |texts: &[String]| {
+        desk.write("docs.txt", texts.join("\n"));
+        let (_, summary) = desk.run("search --vectors v.npy docs.txt --like 1");
+        summary.contains("in another order")
+    };
+    assert!(!warns(&texts));
+    texts.sort();
+    assert!(warns(&texts));
 }
 
 #[test]

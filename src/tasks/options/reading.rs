@@ -283,7 +283,7 @@ impl<'a> Reader<'a> {
         let vocabulary = Some(model.vocabulary()).filter(|vocabulary| !vocabulary.is_empty());
         let corpus = self.load(vocabulary, &documents, task)?;
         task.say(heading, corpus_size(&corpus));
-        describe_vectors(&corpus, task);
+        describe_vectors(&corpus, task)?;
         Ok(corpus)
     }
 
