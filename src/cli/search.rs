@@ -10,6 +10,7 @@ use super::shared::{
     more_as_option, request,
 };
 use crate::analysis::{SearchIndex, has_operators};
+use crate::store::{FileKind, file_kind};
 use crate::tasks::{ModelInput, QueryInput, Search};
 use crate::{Error, Result};
 
@@ -73,21 +74,31 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
             .perform(|context| search.run_on_index(&args.model.into(), &query, context))
             .map(drop);
     }
-    // Beside one path alone, the vectors take the model's place.
-    let vectors = search.saved.vectors.take_if(|_| args.documents.is_none());
-    let (model, documents) = match (vectors, &args.documents) {
-        (Some(vectors), _) => (ModelInput::Vectors((&*vectors).into()), &args.model),
-        (None, Some(documents)) => (ModelInput::from(&args.model), documents),
-        (None, None) => return Err(ModelInput::from(&args.model).without_documents()),
+    let (model, documents, words) = match args.own_vectors(&mut search)? {
+        Some(vectors) => (vectors, &args.model, args.words_after_one_path()),
+        None => {
+            let model = ModelInput::from(&args.model);
+            let documents = args.documents.as_ref();
+            let documents = documents.ok_or_else(|| model.without_documents())?;
+            (model, documents, args.query.clone())
+        }
     };
     let documents = args.reading.documents(documents);
-    let query = args.query(&args.query)?;
+    let query = args.query(&words)?;
     global
         .perform(|context| search.run(&model, &documents, &query, context))
         .map(drop)
 }
 
 impl Args {
+    /// Takes the vectors out of the request if they stand in for a model, as they do if none is named.
+    fn own_vectors(&self, search: &mut Search) -> Result<Option<ModelInput>> {
+        let has_model = self.documents.is_some()
+            && (!self.model.exists() || file_kind(&self.model)? == FileKind::Model);
+        let vectors = search.saved.vectors.take_if(|_| !has_model);
+        Ok(vectors.map(|path| ModelInput::Vectors((&*path).into())))
+    }
+
     /// An index holds its documents, so the query starts where they would stand.
     fn words_for_index(&self) -> Result<Vec<String>> {
         let has_query = !self.query.is_empty() || self.queries.is_some() || self.like.is_some();
@@ -104,11 +115,13 @@ impl Args {
             );
             return Err(Error::setting(problem));
         }
-        let first = self
-            .documents
-            .iter()
-            .map(|word| word.to_string_lossy().into_owned());
-        Ok(first.chain(self.query.iter().cloned()).collect())
+        Ok(self.words_after_one_path())
+    }
+
+    fn words_after_one_path(&self) -> Vec<String> {
+        let first = self.documents.iter();
+        let first = first.map(|word| word.to_string_lossy().into_owned());
+        first.chain(self.query.iter().cloned()).collect()
     }
 
     fn query(&self, words: &[String]) -> Result<QueryInput> {

@@ -209,6 +209,12 @@ fn vectors_that_do_not_fit_are_refused_with_the_cause() {
             2,
             &["no model", "`red`"],
         ),
+        (
+            "search --vectors v.npy docs.csv red",
+            2,
+            &["no model", "`red`"],
+        ),
+        ("index v.npy docs.csv -o i.sli", 2, &["needs a model"]),
         ("topics v.npy", 2, &["a trained model is needed"]),
         (
             &against("seeds.txt"),
