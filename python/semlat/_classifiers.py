@@ -30,7 +30,7 @@ class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
     With `features="precomputed"`, X is a matrix of your own embeddings. Or `features` is that matrix, and `fit` takes
     the documents that its rows belong to. Either way, new documents are then given as their embeddings.
 
-    After `fit`: `classes_`, `words_`, and with `holdout` the `holdout_scores_`.
+    After `fit`: `classes_`, `words_`, and with `holdout` or `folds` the `holdout_scores_`.
     """
 
     _own_parameters: ClassVar[dict[str, Any]] = {"features": None}
@@ -58,7 +58,7 @@ class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
             documents = with_columns(documents, label=labels)
         finished = self._train(documents, parameters, features=features)
         self.holdout_scores_: Table | None = None
-        if parameters.keys() & {"holdout", "group_by", "split_pieces"}:
+        if parameters.keys() & {"holdout", "folds", "group_by", "split_pieces"}:
             self.holdout_scores_ = table_of(finished)
         if labels is not None:
             self._name_classes(labels)
@@ -66,19 +66,26 @@ class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
 
     def predict(self, X: Documents) -> NDArray[Any]:
         """Each document's class. One with no known word gets the likeliest of all, and draws a warning."""
-        best = self._scores(X).argmax(axis=1)
+        rows = self._predictions(X, top=1)
+        positions = {self._labels[place]: position for position, place in enumerate(self._places)}
+        best = [] if rows is None else [positions[label] for label in rows["label_1"]]
         predicted: NDArray[Any] = self.classes_[best]
         return predicted
 
     def _scores(self, X: Documents) -> NDArray[np.float64]:
         """Documents x `classes_`."""
+        rows = self._predictions(X)
+        return np.zeros((0, len(self.classes_))) if rows is None else rows["scores"][:, self._places]
+
+    def _predictions(self, X: Documents, **options: Any) -> Table | None:
+        """The rows of `semlat predict`, or None if there are no documents."""
         documents = self._new_documents(X)
         if documents.is_empty:
-            return np.zeros((0, len(self.classes_)))
-        call = Call(self._reading_options(documents))
+            return None
+        call = Call(self._reading_options(documents) | options)
         rows = call.table(_native.judging.predict, call.model(self), call.documents(documents))
         warn_of_unknown(rows["tokens"], "their classes rest on no word")
-        return rows["scores"][:, self._places]
+        return rows
 
     def _new_documents(self, X: Documents) -> Settled:
         if self._fitted.facts()["features_kind"] != PRECOMPUTED:
@@ -103,7 +110,8 @@ class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         return None if any(isinstance(label, list | dict | np.ndarray) for label in labels) else labels
 
     def _note(self, facts: dict[str, Any]) -> None:
-        self.classes_: NDArray[Any] = np.array(facts["labels"], object)
+        self._labels: list[str] = facts["labels"]
+        self.classes_: NDArray[Any] = np.array(self._labels, object)
         # Where each of `classes_` is among the model's, which are in the order of their text.
         self._places = np.arange(len(self.classes_))
         if facts["features_kind"] == PRECOMPUTED:

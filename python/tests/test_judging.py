@@ -6,6 +6,8 @@ import numpy as np
 import pandas as pd
 import pytest
 import semlat
+from scipy.stats import binomtest, bootstrap, t
+from sklearn.metrics import accuracy_score, auc, f1_score, roc_auc_score
 
 pytestmark = pytest.mark.filterwarnings("ignore::semlat.SemlatWarning")
 
@@ -53,6 +55,85 @@ def test_a_classifier_keeps_its_roc_curves(sample, cli, tmp_path):
     cli("evaluate", "m.slm", sample, "--roc", "roc.csv")
     curves = semlat.evaluate(tmp_path / "m.slm", sample).tables["roc"]
     np.testing.assert_allclose(curves["true_positive_rate"], pd.read_csv(tmp_path / "roc.csv")["true_positive_rate"])
+
+
+def noisy_posts(count, seed, classes=12):
+    """Texts that only hint at their labels, which are numbers whose order is not that of their digits."""
+    random = np.random.default_rng(seed)
+    labels = random.integers(classes, size=count)
+    words = (labels[:, None] + random.geometric(0.4, size=(count, 4))) % classes
+    return pd.DataFrame({"label": labels, "text": [" ".join(f"w{word}" for word in row) for row in words]})
+
+
+def macro_f1(truth, given):
+    return f1_score(truth, given, average="macro")
+
+
+def f1_difference(truth, first, second):
+    """As `f1_score` would give it where every label is there, and quickly enough to resample."""
+
+    def mean_f1(given):
+        right = np.bincount(truth, truth == given)
+        return np.mean(2 * right / np.bincount(np.concatenate([truth, given])))
+
+    return mean_f1(second) - mean_f1(first)
+
+
+def test_two_classifiers_are_scored_and_compared_as_scikit_learn_and_scipy_would():
+    old, new = noisy_posts(300, 1), noisy_posts(500, 2)
+    models = [semlat.NaiveBayes().fit(old), semlat.SVM().fit(old)]
+    given = [model.predict(new["text"]) for model in models]
+    margins = models[1].decision_function(new["text"])
+    np.testing.assert_array_equal(given[1], models[1].classes_[margins.argmax(axis=1)])
+
+    rows = semlat.evaluate(models, new)
+    first, second = (labels == new["label"] for labels in given)
+    wins, losses = int((second & ~first).sum()), int((first & ~second).sum())
+    assert (rows["wins"][1], rows["losses"][1]) == (wins, losses)
+    assert rows["mcnemar_p"][1] == pytest.approx(binomtest(wins, wins + losses).pvalue)
+    f1 = [macro_f1(new["label"], labels) for labels in given]
+    assert rows["f1_difference"][1] == pytest.approx(f1[1] - f1[0])
+    interval = bootstrap((new["label"], *given), f1_difference, paired=True, method="percentile", rng=1)
+    assert (rows["f1_low"][1], rows["f1_high"][1]) == pytest.approx(interval.confidence_interval, abs=0.002)
+
+    curves = semlat.evaluate(models[1], new).tables["roc"].to_pandas()
+    for label, curve in curves.groupby("label"):
+        expected = roc_auc_score(new["label"] == int(label), margins[:, int(label)])
+        assert auc(curve["false_positive_rate"], curve["true_positive_rate"]) == pytest.approx(expected)
+
+
+def test_an_estimator_with_folds_keeps_its_scores_and_learns_from_all():
+    posts = noisy_posts(300, 1)
+    model = semlat.NaiveBayes(folds=4).fit(posts)
+    scores = model.holdout_scores_
+    assert (scores["folds"][0], scores["documents"][0]) == (4, 300)
+    np.testing.assert_array_equal(model.predict_proba(posts), semlat.NaiveBayes().fit(posts).predict_proba(posts))
+
+
+@pytest.mark.parametrize(("name", "score"), [("accuracy", accuracy_score), ("macro_f1", macro_f1)])
+def test_the_intervals_of_folds_are_wilsons_with_a_jackknifes_variance(name, score):
+    posts = noisy_posts(80, 3, classes=5)
+    posts["text"] += [f" only{at}" for at in posts.index]
+    row = semlat.SVM(folds=4).fit(posts).holdout_scores_
+    confusion = np.array(row["confusion"][0])
+    truth, given = np.repeat(np.indices(confusion.shape).reshape(2, -1), confusion.ravel(), axis=1)
+    found = score(truth, given)
+    assert row[name][0] == pytest.approx(found)
+    variance = 79 * np.var([score(np.delete(truth, at), np.delete(given, at)) for at in range(80)])
+    independent = min(80, found * (1 - found) / variance) / 1.75
+    low, high = row[f"{name}_low"][0], row[f"{name}_high"][0]
+    assert low < found < high
+    # Each end of Wilson's interval is as many of its own standard errors from the score.
+    for end in (low, high):
+        assert abs(end - found) / np.sqrt(end * (1 - end) / independent) == pytest.approx(t.ppf(0.975, 79))
+
+
+def test_scores_that_memory_cannot_hold_are_refused_and_the_best_labels_are_not():
+    model = semlat.NaiveBayes(memory="100M").fit([f"w{at}" for at in range(1000)], range(1000))
+    texts = [f"w{at % 1000}" for at in range(15_000)]
+    with pytest.raises(semlat.LimitError, match="15000 x 1000"):
+        model.predict_proba(texts)
+    np.testing.assert_array_equal(model.predict(texts), np.arange(15_000) % 1000)
 
 
 @pytest.mark.parametrize(

@@ -25,7 +25,7 @@ use crate::{Error, Result};
 #[command(mut_arg("plot", |arg| arg.help(plot_help("classifiers' ROC curves, or each topic's coherence"))))]
 #[command(mut_arg("vectors", |arg| arg.help(format!("{VECTORS_HELP}, for a classifier that was trained on such; in a search, those that `transform` saved"))))]
 pub struct Args {
-    /// A model from `semlat train` or `semlat import`; several classifiers may be named, to compare them
+    /// A model from `semlat train` or `semlat import`; name several classifiers to test each against the first
     #[serde(skip)]
     model: PathBuf,
     #[arg(value_name = "DOCS", help = DOCUMENTS_HELP)]

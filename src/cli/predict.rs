@@ -12,7 +12,10 @@ use crate::tasks::Predict;
 ///
 /// Naive Bayes gives probabilities. An SVM gives margins, which are over 0 on the class's side.
 #[derive(clap::Args, Serialize)]
-#[command(after_help = "Example:\n  semlat predict spam.slm inbox.csv -o labels.csv")]
+#[command(
+    after_help = "Examples:\n  semlat predict spam.slm inbox.csv -o labels.csv\n  \
+    semlat predict svm.slm posts.csv --top 3 -o labels.csv"
+)]
 pub struct Args {
     /// A model from `semlat train nb` or `semlat train svm`
     #[serde(skip)]
@@ -24,6 +27,9 @@ pub struct Args {
     #[arg(help = format!("{VECTORS_HELP}, for a classifier that was trained on such"))]
     #[serde(skip)]
     vectors: Option<PathBuf>,
+    /// Give only each document's best N labels, with their scores [default: every class's score]
+    #[arg(long, value_name = "N")]
+    top: Option<usize>,
     #[command(flatten)]
     #[serde(flatten)]
     columns: ColumnFlags,

@@ -14,7 +14,9 @@ mod expand;
 mod extend;
 mod file;
 mod filter_options;
+mod folds;
 mod frequencies;
+mod groups;
 mod hashed_words;
 mod ids;
 mod in_memory;
@@ -56,6 +58,8 @@ pub use filter_options::{
     DocumentLimit, FilterDefaults, FilterReport, LanguageChoice, Removed, StopWords,
     VocabularyOptions,
 };
+pub(crate) use folds::Folds;
+pub(crate) use groups::Groups;
 pub(crate) use known_words::KnownWords;
 pub(crate) use lengths::Lengths;
 use origin::Origin;

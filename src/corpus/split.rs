@@ -5,6 +5,7 @@ use std::path::Path;
 use foldhash::{HashMap, HashSet};
 use indexmap::IndexMap;
 
+use super::groups::Groups;
 use super::{Column, Corpus};
 use crate::compute::random::Shuffle;
 use crate::input::label_key;
@@ -92,22 +93,11 @@ impl Corpus {
     /// As [`split`](Self::split), and documents with one value in a column of `together` stay on
     /// one side too.
     pub fn split_by(&self, together: &[&Column], holdout: f64, seed: u64) -> Result<Split> {
-        let mut groups = Groups::of_copies(self)?;
-        if let Some(first_pieces) = self.first_pieces() {
-            groups = groups.by_text(&first_pieces);
-        }
-        for column in together {
-            groups.join(column);
-        }
-        self.split_groups(groups, holdout, seed)
+        self.split_groups(Groups::of_texts(self, together)?, holdout, seed)
     }
 
-    /// As [`split`](Self::split), but the pieces of one text may fall on both sides.
-    pub(crate) fn split_pieces(&self, holdout: f64, seed: u64) -> Result<Split> {
-        self.split_groups(Groups::of_copies(self)?, holdout, seed)
-    }
-
-    fn split_groups(&self, groups: Groups, holdout: f64, seed: u64) -> Result<Split> {
+    /// As [`split`](Self::split), with each of these groups on one side.
+    pub(crate) fn split_groups(&self, groups: Groups, holdout: f64, seed: u64) -> Result<Split> {
         Split::check(holdout)?;
         let Groups { leaders, copies } = groups;
         let documents = self.document_count();
@@ -210,66 +200,5 @@ impl Corpus {
         }
         let labels = strata.keys().flatten().count();
         (strata.into_values().collect(), labels)
-    }
-}
-
-/// The documents that must stay on one side.
-struct Groups {
-    /// For each document, the first of its group.
-    leaders: Vec<usize>,
-    /// Documents that are in a group as a copy.
-    copies: usize,
-}
-
-impl Groups {
-    fn of_copies(corpus: &Corpus) -> Result<Self> {
-        let leaders = corpus.originals()?;
-        let copies = (0..leaders.len()).filter(|&d| leaders[d] != d).count();
-        Ok(Self { leaders, copies })
-    }
-
-    /// Turns groups of copied pieces into groups of whole texts and their copies. One shared piece
-    /// does not tie two texts, or stock phrases would chain the whole corpus together.
-    fn by_text(self, first_pieces: &[usize]) -> Self {
-        let mut texts = IndexMap::<usize, Vec<usize>>::new();
-        for (&first, original) in first_pieces.iter().zip(self.leaders) {
-            texts.entry(first).or_default().push(original);
-        }
-        let mut originals = HashMap::default();
-        for (&first, pieces) in &texts {
-            originals.entry(pieces).or_insert(first);
-        }
-        let mut leaders = first_pieces.to_vec();
-        let mut copies = 0;
-        for (piece, &first) in first_pieces.iter().enumerate() {
-            leaders[piece] = match piece == first {
-                true => originals[&texts[&first]],
-                false => leaders[first],
-            };
-            copies += usize::from(leaders[piece] != first);
-        }
-        Self { leaders, copies }
-    }
-
-    /// Merges the groups of documents that have equal cells.
-    fn join(&mut self, column: &Column) {
-        let mut firsts = HashMap::default();
-        let cells = column.values.iter().map(label_key).enumerate();
-        for (document, value) in cells.filter(|(_, value)| !value.is_empty()) {
-            let first = *firsts.entry(value).or_insert(document);
-            let [a, b] = [document, first].map(|member| self.root(member));
-            self.leaders[a.max(b)] = a.min(b);
-        }
-        for document in 0..self.leaders.len() {
-            self.leaders[document] = self.root(document);
-        }
-    }
-
-    fn root(&mut self, mut document: usize) -> usize {
-        while self.leaders[document] != document {
-            self.leaders[document] = self.leaders[self.leaders[document]];
-            document = self.leaders[document];
-        }
-        document
     }
 }

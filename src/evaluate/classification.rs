@@ -3,13 +3,15 @@
 use std::collections::BTreeSet;
 
 use foldhash::HashMap;
-use rayon::prelude::*;
 
 use super::coherence::mean;
+use super::passes::{Passes, Truth};
+use super::roc::{Roc, RocPoint};
+use super::tally::Verdict;
 use crate::corpus::{Exposure, Split};
 use crate::input::label_key;
 use crate::message::field;
-use crate::models::classifier::{Classifier, Labels, MAX_CLASSES, Predictions};
+use crate::models::classifier::{Classifier, Labels, MAX_CLASSES};
 use crate::{Corpus, Engine, Error, Observer, Result};
 
 /// How a classifier did on one label.
@@ -17,8 +19,7 @@ use crate::{Corpus, Engine, Error, Observer, Result};
 pub struct ClassScores {
     /// The label that these scores are of.
     pub label: String,
-    /// Its place among the model's classes. None for a label that training never met.
-    class: Option<usize>,
+    is_known: bool,
     /// How many of its documents got each label: its row of the confusion matrix.
     pub predicted_as: Vec<u64>,
     /// The share of the documents that got this label that truly have it. It is 0 if none got it.
@@ -40,19 +41,8 @@ impl ClassScores {
 
     /// Whether the label is one of the model's classes.
     pub fn is_known(&self) -> bool {
-        self.class.is_some()
+        self.is_known
     }
-}
-
-/// One point of a class's ROC curve.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct RocPoint {
-    /// Margins or log odds at or above this count as the class. None at the start, where nothing does.
-    pub threshold: Option<f64>,
-    /// The share of the other classes' documents that reach the threshold.
-    pub false_positive_rate: f64,
-    /// The share of the class's own documents that reach the threshold.
-    pub true_positive_rate: f64,
 }
 
 /// False and true positive rates.
@@ -68,9 +58,10 @@ pub struct Classification {
     pub wordless: usize,
     /// Whether the model, or its feature model, was trained on the labelled documents.
     pub exposure: Exposure,
-    predictions: Predictions,
-    /// Each labelled document, with its place in `classes`.
-    truth: Vec<(usize, usize)>,
+    /// One for each labelled document, in order, with places in `classes`.
+    pub(super) verdicts: Vec<Verdict>,
+    /// One for each of `classes` that is a class of the model. Folds' models share no curves.
+    curves: Vec<Option<Roc>>,
 }
 
 impl Classification {
@@ -105,18 +96,9 @@ impl Classification {
         engine: &Engine,
         observer: &dyn Observer,
     ) -> Result<Self> {
-        let mut labels = Labels::of(corpus)?;
-        let classes = model.classes().iter();
-        labels.spell_as(classes.map(|class| class.label.as_str()));
-        let class_of = |label: &str| {
-            model
-                .classes()
-                .binary_search_by_key(&label, |class| &class.label)
-                .ok()
-        };
-        if labels.names.iter().all(|name| class_of(name).is_none())
-            || labels.names.len() > 2 * MAX_CLASSES
-        {
+        let labels = spelt_labels(model, corpus)?;
+        let is_unknown = |name: &String| class_of(model, name).is_none();
+        if labels.names.iter().all(is_unknown) || labels.names.len() > 2 * MAX_CLASSES {
             let theirs = &labels.names[0];
             let ours = &model.classes()[0].label;
             let problem = format!(
@@ -125,13 +107,8 @@ impl Classification {
             );
             return Err(Error::input(corpus.name(), problem));
         }
-        let predictions = model.margins(corpus, engine, observer)?;
-        let labelled = labels.labelled();
-        let wordless = labelled
-            .iter()
-            .filter(|&&document| predictions.tokens[document] == 0)
-            .count();
-        if wordless == labelled.len() {
+        let scores = Self::of_labels(model, corpus, &labels, engine, observer)?;
+        if scores.wordless == scores.documents() {
             return Err(Error::input(
                 corpus.name(),
                 format!(
@@ -140,6 +117,32 @@ impl Classification {
                 ),
             ));
         }
+        Ok(Self { exposure, ..scores })
+    }
+
+    /// Scores one fold, which may be too small to have any label or word that the model knows.
+    pub(super) fn of_fold(
+        model: &Classifier,
+        fold: &Corpus,
+        engine: &Engine,
+        observer: &dyn Observer,
+    ) -> Result<Self> {
+        Self::of_labels(model, fold, &spelt_labels(model, fold)?, engine, observer)
+    }
+
+    fn of_labels(
+        model: &Classifier,
+        corpus: &Corpus,
+        labels: &Labels,
+        engine: &Engine,
+        observer: &dyn Observer,
+    ) -> Result<Self> {
+        let truth_of = |name: &String| class_of(model, name).map_or(Truth::Unknown, Truth::Class);
+        let of_names = Vec::from_iter(labels.names.iter().map(truth_of));
+        let truth = |label: &Option<usize>| label.map_or(Truth::Unlabelled, |at| of_names[at]);
+        let truths = Vec::from_iter(labels.classes.iter().map(truth));
+        let passes = Passes::new(model, corpus, &truths, engine, observer)?;
+
         // A classifier of format 1 may have learned two spellings of one label as two classes.
         let mut spellings = HashMap::default();
         let spelt = model.classes().iter().map(|class| {
@@ -148,63 +151,69 @@ impl Classification {
                 .or_insert(class.label.as_str())
         });
         let spelt = Vec::from_iter(spelt);
-        let given = |document: usize| spelt[predictions.class(document)];
-        let names = labels
-            .names
-            .iter()
-            .map(String::as_str)
-            .chain(labelled.into_iter().map(given));
-        let names = Vec::from_iter(BTreeSet::from_iter(names));
+        let mut names = BTreeSet::from_iter(labels.names.iter().map(String::as_str));
+        names.extend(passes.given.iter().map(|&class| spelt[class]));
+        let names = Vec::from_iter(names);
         let place = |name: &str| names.partition_point(|other| *other < name);
-        let truth = labels
-            .classes
-            .iter()
-            .enumerate()
-            .filter_map(|(document, class)| Some((document, place(&labels.names[(*class)?]))));
-        let truth = Vec::from_iter(truth);
-        let mut confusion = vec![vec![0; names.len()]; names.len()];
-        truth
-            .iter()
-            .for_each(|&(document, own)| confusion[own][place(given(document))] += 1);
+        let true_places = Vec::from_iter(labels.names.iter().map(|name| place(name)));
+        let given_places = Vec::from_iter(spelt.iter().map(|name| place(name)));
+        let labelled = labels.classes.iter().enumerate();
+        let labelled = labelled.filter_map(|(document, label)| Some((document, (*label)?)));
+        let verdicts = labelled
+            .zip(passes.given)
+            .map(|((document, label), class)| Verdict {
+                document,
+                truth: true_places[label],
+                given: given_places[class],
+            });
 
-        let score = |(at, label): (usize, &&str)| {
-            let right = confusion[at][at];
-            let own = confusion[at].iter().sum::<u64>();
-            let claimed = confusion.iter().map(|row| row[at]).sum::<u64>();
+        let mut all = Self::of_verdicts(&names, verdicts.collect());
+        all.unlabelled = truths.len() - all.documents();
+        all.wordless = passes.wordless;
+        let mut curves = Vec::from_iter(passes.curves.into_iter().map(Some));
+        for (class, curve) in all.classes.iter_mut().zip(&mut all.curves) {
+            *curve = class_of(model, &class.label).and_then(|at| curves[at].take());
+            class.is_known = curve.is_some();
+            class.auc = curve.as_ref().and_then(Roc::area);
+        }
+        Ok(all)
+    }
+
+    /// The scores that follow from the confusion matrix alone. `labels` are in byte order.
+    pub(super) fn of_verdicts(labels: &[&str], verdicts: Vec<Verdict>) -> Self {
+        let mut confusion = vec![vec![0; labels.len()]; labels.len()];
+        let mut claimed = vec![0; labels.len()];
+        for verdict in &verdicts {
+            confusion[verdict.truth][verdict.given] += 1;
+            claimed[verdict.given] += 1;
+        }
+        let score = |(at, predicted_as): (usize, Vec<u64>)| {
+            let right = predicted_as[at];
+            let own = predicted_as.iter().sum::<u64>();
             let share = |part: u64, whole: u64| part as f64 / whole.max(1) as f64;
             ClassScores {
-                label: (*label).to_owned(),
-                class: class_of(label),
-                predicted_as: confusion[at].clone(),
-                precision: share(right, claimed),
+                label: labels[at].to_owned(),
+                is_known: true,
+                predicted_as,
+                precision: share(right, claimed[at]),
                 recall: share(right, own),
-                f1: share(2 * right, own + claimed),
+                f1: share(2 * right, own + claimed[at]),
                 auc: None,
             }
         };
-        let classes = names.iter().enumerate().map(score).collect();
-        let mut all = Self {
-            classes,
-            unlabelled: labels.classes.len() - truth.len(),
-            exposure,
-            wordless,
-            predictions,
-            truth,
-        };
-        let areas: Vec<Option<f64>> = (0..all.classes.len())
-            .into_par_iter()
-            .map(|at| all.roc(at).as_deref().map(area))
-            .collect();
-        all.classes
-            .iter_mut()
-            .zip(areas)
-            .for_each(|(class, auc)| class.auc = auc);
-        Ok(all)
+        Self {
+            classes: confusion.into_iter().enumerate().map(score).collect(),
+            unlabelled: 0,
+            wordless: 0,
+            exposure: Exposure::Unknown,
+            verdicts,
+            curves: labels.iter().map(|_| None).collect(),
+        }
     }
 
     /// How many documents were scored, which are those with a label.
     pub fn documents(&self) -> usize {
-        self.truth.len()
+        self.verdicts.len()
     }
 
     /// The share of the scored documents that got their own label.
@@ -228,33 +237,10 @@ impl Classification {
         all().next().map(|_| mean(all()))
     }
 
-    /// The curve of one of [`classes`](Self::classes) against the rest, with a point for each distinct score.
+    /// The curve of one of [`classes`](Self::classes) against the rest. It has a point at each score
+    /// of the class's own documents, and at the end of each level stretch.
     pub fn roc(&self, at: usize) -> Option<Vec<RocPoint>> {
-        let class = self.classes[at].class?;
-        let own = self.classes[at].documents() as usize;
-        let others = self.documents() - own;
-        let mut scored =
-            Vec::from_iter(self.truth.iter().map(|&(document, label)| {
-                (self.predictions.scores[[document, class]], label == at)
-            }));
-        scored.sort_unstable_by(|a, b| b.0.total_cmp(&a.0));
-        let mut curve = vec![RocPoint {
-            threshold: None,
-            false_positive_rate: 0.0,
-            true_positive_rate: 0.0,
-        }];
-        let mut right = 0;
-        let mut wrong = 0;
-        for tied in scored.chunk_by(|a, b| a.0 == b.0) {
-            let hits = tied.iter().filter(|(_, is_own)| *is_own).count();
-            (right, wrong) = (right + hits, wrong + tied.len() - hits);
-            curve.push(RocPoint {
-                threshold: Some(tied[0].0),
-                false_positive_rate: wrong as f64 / others as f64,
-                true_positive_rate: right as f64 / own as f64,
-            });
-        }
-        (own > 0 && others > 0).then_some(curve)
+        self.curves[at].as_ref()?.points()
     }
 
     /// A class's ROC curve, with only the points that a drawing can show.
@@ -300,11 +286,15 @@ impl Classification {
     }
 }
 
-fn area(curve: &[RocPoint]) -> f64 {
-    let strip = |ends: &[RocPoint]| {
-        (ends[1].false_positive_rate - ends[0].false_positive_rate)
-            * (ends[0].true_positive_rate + ends[1].true_positive_rate)
-            / 2.0
-    };
-    curve.windows(2).map(strip).sum()
+/// The corpus's labels, spelt as the model spells them.
+fn spelt_labels(model: &Classifier, corpus: &Corpus) -> Result<Labels> {
+    let mut labels = Labels::of(corpus)?;
+    labels.spell_as(model.classes().iter().map(|class| class.label.as_str()));
+    Ok(labels)
+}
+
+fn class_of(model: &Classifier, label: &str) -> Option<usize> {
+    let classes = model.classes();
+    let found = classes.binary_search_by_key(&label, |class| &class.label);
+    found.ok()
 }

@@ -22,6 +22,14 @@ impl Model {
         self.record().find(self.vocabulary(), corpus)
     }
 
+    /// As [`exposure`](Self::exposure), and exact if `whole` has all of the training documents.
+    pub(crate) fn exposure_within(&self, corpus: &Corpus, whole: &Corpus) -> Result<Exposure> {
+        match self.find_training(whole)? {
+            Some(trained) => Exposure::among(corpus, &whole.subset(&trained)?),
+            None => self.exposure(corpus),
+        }
+    }
+
     fn record(&self) -> &TrainingRecord {
         match self {
             Self::Topics(model) => &model.training().record,
@@ -74,10 +82,7 @@ impl Classifier {
         }
         // The two sides together can settle it where the test side alone is too small.
         let both = Corpus::joined(&[&split.train, &split.test])?;
-        let Some(trained) = self.features().find_training(&both)? else {
-            return self.features().exposure(&split.test);
-        };
-        Exposure::among(&split.test, &both.subset(&trained)?)
+        self.features().exposure_within(&split.test, &both)
     }
 
     fn documents(&self) -> u64 {

@@ -68,10 +68,16 @@ pub(super) fn totals(scores: &Classification) -> Vec<(&'static str, Cell<'static
     fields
 }
 
-/// For people, a table of classes and then the totals. For programs, one row.
-pub(super) fn write(scores: &Classification, output: &Output, task: &Task) -> Result<()> {
+/// For people, tables of the classes, the totals and any `more` fields. For programs, one row.
+pub(super) fn write(
+    scores: &Classification,
+    more: &[(&'static str, Cell)],
+    output: &Output,
+    task: &Task,
+) -> Result<()> {
     note_unfair(scores, task);
     let mut fields = totals(scores);
+    fields.extend_from_slice(more);
     let labels = labels(scores);
     let each = |score: fn(&ClassScores) -> f64| Vec::from_iter(scores.classes.iter().map(score));
     let precision = each(|class| class.precision);
@@ -79,7 +85,9 @@ pub(super) fn write(scores: &Classification, output: &Output, task: &Task) -> Re
     let f1 = each(|class| class.f1);
     let confusion = Vec::from_iter(scores.classes.iter().map(|class| &class.predicted_as[..]));
     match output.format()? {
-        RowFormat::Table => return output.write(|out| write_tables(scores, out, &output.name())),
+        RowFormat::Table => {
+            return output.write(|out| write_tables(scores, more, out, &output.name()));
+        }
         RowFormat::Delimited(_) | RowFormat::Parquet => {}
         RowFormat::JsonLines => fields.extend([
             ("labels", Cell::Words(&labels)),
@@ -123,7 +131,12 @@ fn class_cells(class: &ClassScores) -> Vec<Cell<'_>> {
     ]
 }
 
-fn write_tables(scores: &Classification, out: &mut dyn Write, name: &str) -> Result<()> {
+fn write_tables(
+    scores: &Classification,
+    more: &[(&'static str, Cell)],
+    out: &mut dyn Write,
+    name: &str,
+) -> Result<()> {
     // Labels are often long, so the confusion matrix goes by their numbers.
     let numbers = Vec::from_iter((1..=scores.classes.len()).map(|number| format!("as {number}")));
     let mut names = vec![""];
@@ -137,9 +150,34 @@ fn write_tables(scores: &Classification, out: &mut dyn Write, name: &str) -> Res
         rows.write(&cells)?;
     }
     rows.finish()?;
-    writeln!(out).map_err(|cause| Error::write(name, cause))?;
-    let (names, cells): (Vec<&str>, Vec<Cell>) = totals(scores).into_iter().unzip();
+    write_next_table(&[totals(scores)], out, name)?;
+    match more.is_empty() {
+        true => Ok(()),
+        false => write_next_table(&[more.to_vec()], out, name),
+    }
+}
+
+/// One row's cells, each with its name.
+type Fields<'a> = Vec<(&'static str, Cell<'a>)>;
+
+pub(super) fn write_fields(all: &[Fields], rows: &mut RowWriter) -> Result<()> {
+    all.iter()
+        .try_for_each(|fields| rows.write(&Vec::from_iter(fields.iter().map(|&(_, cell)| cell))))
+}
+
+/// Aligns one row or more for people. `name` is what errors call `out`.
+pub(super) fn write_table(all: &[Fields], out: &mut dyn Write, name: &str) -> Result<()> {
+    let names = Vec::from_iter(all[0].iter().map(|&(name, _)| name));
     let mut rows = RowWriter::new(out, name, RowFormat::Table, &names);
-    rows.write(&cells)?;
+    write_fields(all, &mut rows)?;
     rows.finish()
+}
+
+/// As [`write_table`], after a blank line. With no rows it writes nothing.
+pub(super) fn write_next_table(all: &[Fields], out: &mut dyn Write, name: &str) -> Result<()> {
+    if all.is_empty() {
+        return Ok(());
+    }
+    writeln!(out).map_err(|cause| Error::write(name, cause))?;
+    write_table(all, out, name)
 }

@@ -55,8 +55,8 @@ pub use devices::Devices;
 
 mod evaluate;
 pub use evaluate::{
-    ClassifierTest, Evaluate, Evaluation, QueryScores, SearchScores, SearchTest, SectionScore,
-    TopicScore, TopicScores, TopicTest, VectorScores, VectorTest,
+    ClassifierTest, Compared, Evaluate, Evaluation, QueryScores, SearchScores, SearchTest,
+    SectionScore, TopicScore, TopicScores, TopicTest, VectorScores, VectorTest,
 };
 
 mod explain;
@@ -87,7 +87,7 @@ mod pairwise;
 pub use pairwise::{MatrixInput, Pairs, Pairwise};
 
 mod predict;
-pub use predict::Predict;
+pub use predict::{Predict, Predicted};
 
 mod prepare;
 pub use prepare::Prepare;

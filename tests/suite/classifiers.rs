@@ -269,7 +269,7 @@ fn naive_bayes_ranks_by_log_odds_where_probabilities_round_to_1() {
         1.0
     );
     // Each `ant` doubles the odds of `a` against each of the two others. One `bee` gives 1 to 2 + 1.
-    let expected = [1999.0 * 2f64.ln(), 1499.0 * 2f64.ln(), -3f64.ln()];
+    let expected = [1999.0 * 2f64.ln(), -3f64.ln()];
     for (line, expected) in desk.text("roc.jsonl").lines().skip(1).zip(expected) {
         let point: Value = serde_json::from_str(line).unwrap();
         assert!(

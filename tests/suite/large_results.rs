@@ -41,10 +41,6 @@ fn training_and_results_that_are_held_whole_keep_to_the_budget() {
             "factorising 30000 x 1000",
         ),
         (
-            "predict nb.slm d.csv -o out.csv",
-            "30000 x 1000 values needs 2",
-        ),
-        (
             "cluster lda.slm d.csv --clusters 2 -o out.csv",
             "30000 x 1000 values needs 1",
         ),
@@ -55,6 +51,9 @@ fn training_and_results_that_are_held_whole_keep_to_the_budget() {
         assert_mentions(&message, &[size, "--memory allows 100"]);
     }
     assert!(!desk.path("out.slm").exists() && !desk.path("out.csv").exists());
+    // A table of all the scores would take 240 MB.
+    desk.run("predict nb.slm d.csv --top 1 --memory 100M -o out.csv");
+    assert_eq!(desk.text("out.csv").lines().count(), 30_001);
 }
 
 #[cfg(target_os = "linux")]

@@ -15,6 +15,7 @@ from ..errors import SettingError
 def predict(model: Model, documents: Documents, *, vectors: Precomputed | None = None, **options: Any) -> Table:
     """Each document's `id`, known `tokens`, `label` and every class's `scores`, as `semlat predict` gives them.
 
+    With `top`, only that many of the best labels are kept, as `label_1`, `score_1`, `label_2` and so on.
     A classifier that was trained on your own embeddings needs those of the documents, as `vectors`.
     """
     call = Call(options)
@@ -34,7 +35,8 @@ def evaluate(
     - A topic model on documents has `perplexity`, `log_likelihood_lower_bound`, `umass`, `uci`, `npmi`, `c_v` and
       `diversity`.
     - A classifier on labelled documents has `accuracy`, `macro_f1`, `auc` and `confusion`, and its ROC curves are in
-      `tables["roc"]`. A list of classifiers gives a row of totals for each.
+      `tables["roc"]`. A list of classifiers gives a row for each, which tests it against the first: `mcnemar_p` is
+      for accuracy, and `f1_difference`, `f1_low`, `f1_high` and `f1_p` are for macro F1.
     - Word vectors have `accuracy` on `analogies`, and `spearman` and `pearson` on rated `pairs`.
     - Any model has `map`, `ndcg`, `ndcg_at_10` and `precision_at_10` on a search of the documents. `queries` are a
       file's name or documents of any form, and `qrels` a file's name or rows of query, document and grade.

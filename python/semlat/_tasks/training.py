@@ -25,7 +25,7 @@ def train(
     to train further, and `features` one whose vectors a classifier learns from. `vectors` are your own in its place.
 
     The rows are the model's topics, components or classes, with `topic`, `share`, `words` and `weights`. With
-    `holdout` they are a classifier's scores, and with `dry_run` each `engine` with its projected `seconds`.
+    `holdout` or `folds` they are a classifier's scores, and with `dry_run` each `engine` with its projected `seconds`.
     TF-IDF and word vectors have none. Checkpoints go beside `output`, or to the file `checkpoint`.
     """
     if features is not None and vectors is not None:

@@ -8,7 +8,7 @@ pub use anderson_darling::anderson_darling;
 pub use kolmogorov::kolmogorov_smirnov;
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
-pub(super) const CONFIDENCE: f64 = 0.95;
+pub(crate) const CONFIDENCE: f64 = 0.95;
 
 /// The result of a test of whether samples share one distribution.
 #[derive(Debug, Clone, Copy, PartialEq)]

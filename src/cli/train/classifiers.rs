@@ -68,6 +68,9 @@ pub struct Args {
     #[command(flatten)]
     #[serde(flatten)]
     holdout: HoldoutFlags,
+    /// Score by cross-validation with this many folds, with 95% intervals, and then train on all documents
+    #[arg(long, value_name = "N")]
+    folds: Option<usize>,
     #[command(flatten)]
     #[serde(flatten)]
     reading: ReadingFlags,

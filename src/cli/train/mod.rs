@@ -75,6 +75,7 @@ pub enum Kind {
     /// Learn the documents' labels with a linear support vector machine
     #[command(
         after_help = "Examples:\n  semlat train svm posts.csv --ngrams 2 --holdout 0.1 -o groups.slm\n  \
+        semlat train svm posts.csv --folds 5 -o groups.slm\n  \
         semlat train svm posts.csv --features lsa.slm -o groups.slm"
     )]
     Svm(classifiers::SvmArgs),

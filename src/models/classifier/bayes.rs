@@ -1,6 +1,5 @@
 //! Naive Bayes over counts, or over any weights that are not negative.
 
-use ndarray::ArrayViewMut1;
 use serde::{Deserialize, Serialize};
 
 use super::Labelled;
@@ -86,25 +85,4 @@ impl<'a> Bayes<'a> {
             p * libm::log(p * rest / others.sum::<f64>())
         })
     }
-}
-
-/// From the logs of joint probabilities.
-pub(super) fn to_probabilities(mut logs: ArrayViewMut1<f64>) {
-    let most = logs.fold(f64::MIN, |most, &log| most.max(log));
-    logs.mapv_inplace(|log| libm::exp(log - most));
-    logs /= logs.sum();
-}
-
-/// From the logs of two or more joint probabilities.
-pub(super) fn to_log_odds(mut logs: ArrayViewMut1<f64>) {
-    let best = super::highest(logs.iter().copied());
-    let most = std::mem::replace(&mut logs[best], f64::NEG_INFINITY);
-    // The others are summed at their own scale, since beside the best they may all underflow.
-    let next = logs.iter().copied().fold(f64::MIN, f64::max);
-    let others = next + libm::log(logs.iter().map(|log| libm::exp(log - next)).sum());
-    let beside_best = libm::exp(others - most);
-    for log in logs.iter_mut() {
-        *log -= most + libm::log1p(beside_best - libm::exp(*log - most));
-    }
-    logs[best] = most - others;
 }

@@ -1,21 +1,27 @@
 //! Naive Bayes and linear SVMs, on the vectors of any other model.
 
+mod batches;
 mod bayes;
 mod file;
 mod labels;
 mod params;
+mod ranking;
+mod softmax;
 pub(crate) mod svm;
 mod terms;
 
+use std::ops::Range;
+
 pub use bayes::BayesMethod;
 pub(crate) use labels::{Labels, members};
-use ndarray::{Array2, ArrayViewMut1};
+use ndarray::Array2;
 pub use params::{BayesParams, SvmParams, TermOptions};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::Model;
 use super::vectors::Weighting;
+use crate::compute::SimdLevel;
 use crate::corpus::{Hashing, TellingWords, TrainingRecord};
 use crate::message::{field, field_is};
 use crate::models::{EmbedRun, Embedded};
@@ -331,24 +337,29 @@ impl Classifier {
         let (rows, tokens) = self
             .learner
             .features_of(&self.features, corpus, engine, observer)?;
-        let rows = rows.to_sparse();
+        let scores = self.scores_of(&rows.to_sparse(), 0..tokens.len())?;
+        Ok(Predictions { tokens, scores })
+    }
+
+    /// The raw scores of some of these rows of features.
+    fn scores_of(&self, rows: &SparseRows, documents: Range<usize>) -> Result<Array2<f64>> {
         let classes = self.classes.len();
         let bayes = self.learner.bayes(&self.table, classes);
-        let mut scores = zeroed_table(rows.len(), classes, FEWER_DOCUMENTS)?;
+        let mut scores = zeroed_table(documents.len(), classes, FEWER_DOCUMENTS)?;
         let cells = scores
             .as_slice_mut()
             .expect("rows are contiguous")
             .par_iter_mut()
             .enumerate();
         cells.for_each(|(at, score)| {
-            let row = rows.row(at / classes);
+            let row = rows.row(documents.start + at / classes);
             let class = at % classes;
             *score = match &bayes {
                 Some(bayes) => self.biases[class] + bayes.log_likelihood(row, class),
                 None => svm::margin(&self.table, &self.biases, row, class),
             };
         });
-        Ok(Predictions { tokens, scores })
+        Ok(scores)
     }
 
     /// Scores every document for every class.
@@ -358,10 +369,12 @@ impl Classifier {
         engine: &Engine,
         observer: &dyn Observer,
     ) -> Result<Predictions> {
-        Ok(self.rescale(
-            self.raw_scores(corpus, engine, observer)?,
-            bayes::to_probabilities,
-        ))
+        Ok(self.predictions_from(self.raw_scores(corpus, engine, observer)?))
+    }
+
+    /// Turns raw scores into those of [`predict`](Self::predict).
+    pub(crate) fn predictions_from(&self, raw: Predictions) -> Predictions {
+        self.rescale(raw, softmax::to_probabilities)
     }
 
     /// Like [`predict`](Self::predict), but naive Bayes gives each class's log odds against the
@@ -372,16 +385,21 @@ impl Classifier {
         engine: &Engine,
         observer: &dyn Observer,
     ) -> Result<Predictions> {
-        Ok(self.rescale(
-            self.raw_scores(corpus, engine, observer)?,
-            bayes::to_log_odds,
-        ))
+        Ok(self.margins_from(self.raw_scores(corpus, engine, observer)?))
+    }
+
+    /// Turns raw scores into those of [`margins`](Self::margins).
+    pub(crate) fn margins_from(&self, raw: Predictions) -> Predictions {
+        self.rescale(raw, softmax::to_log_odds)
     }
 
     /// Changes each row of naive Bayes's scores. An SVM's stay as they are.
-    fn rescale(&self, mut raw: Predictions, change: fn(ArrayViewMut1<f64>)) -> Predictions {
+    fn rescale(&self, mut raw: Predictions, change: fn(SimdLevel, &mut [f64])) -> Predictions {
         if let Learner::Bayes { .. } = self.learner {
-            raw.scores.rows_mut().into_iter().for_each(change);
+            let cells = raw.scores.as_slice_mut().expect("rows are contiguous");
+            let simd = SimdLevel::best();
+            let rows = cells.par_chunks_mut(self.classes.len());
+            rows.for_each(|row| change(simd, row));
         }
         raw
     }

@@ -1,6 +1,7 @@
 //! Scoring a model. Its kind and the options decide which of four tests it gets.
 
 mod classifier;
+mod comparison;
 mod retrieval;
 mod topics;
 mod vectors;
@@ -10,6 +11,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 pub use classifier::ClassifierTest;
+pub use comparison::Compared;
 pub use retrieval::{QueryScores, SearchScores, SearchTest};
 pub use topics::{TopicScore, TopicScores, TopicTest};
 pub use vectors::{SectionScore, VectorScores, VectorTest};
@@ -86,13 +88,14 @@ impl Evaluate {
         })
     }
 
-    /// Scores several classifiers on the same documents, with a row of totals for each.
+    /// Scores several classifiers on the same documents, and tests whether each differs from the
+    /// first. There is a row for each.
     pub fn compare(
         &self,
         models: &[ModelInput],
         documents: &Documents,
         context: &Context,
-    ) -> Result<Outcome<Vec<Classification>>> {
+    ) -> Result<Outcome<Vec<Compared>>> {
         context.run(|task| {
             let job = self.begin(models, Some(documents), task)?;
             if self.is_for_other_than_topics() || self.topics.chooses_scores() {
@@ -100,7 +103,7 @@ impl Evaluate {
                     "several models are compared by their totals alone; give the other options with one",
                 ));
             }
-            classifier::compare(models, documents, &job)
+            comparison::run(models, documents, &job)
         })
     }
 

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Reading, exclusive};
-use crate::corpus::{Column, Split};
+use crate::corpus::{Column, Groups, Split};
 use crate::message::{field, switch};
 use crate::tasks::Task;
 use crate::tasks::wording::counted;
@@ -43,15 +43,18 @@ impl Holdout {
         task: &Task,
     ) -> Result<Split> {
         let share = self.holdout.unwrap_or(default_share);
-        let seed = task.options.seed;
-        let split = if self.split_pieces {
-            corpus.split_pieces(share, seed)?
-        } else {
-            let together = self.group_column(corpus, reading)?;
-            corpus.split_by(together.as_slice(), share, seed)?
-        };
+        let groups = self.groups(corpus, reading)?;
+        let split = corpus.split_groups(groups, share, task.options.seed)?;
         self.describe(&split, corpus, task);
         Ok(split)
+    }
+
+    /// The documents that these options keep on one side.
+    pub(crate) fn groups(&self, corpus: &Corpus, reading: &Reading) -> Result<Groups> {
+        match self.split_pieces {
+            true => Groups::of_copies(corpus),
+            false => Groups::of_texts(corpus, self.group_column(corpus, reading)?.as_slice()),
+        }
     }
 
     fn describe(&self, split: &Split, corpus: &Corpus, task: &Task) {

@@ -1,9 +1,9 @@
 //! The documents that a classifier learns from, and those that it is scored on.
 
+use super::Train;
 use crate::corpus::Split;
 use crate::models::classifier::{Labels, Learner};
 use crate::tasks::Task;
-use crate::tasks::options::{Holdout, Reading};
 use crate::tasks::wording::counted;
 use crate::{Corpus, Result};
 
@@ -24,16 +24,12 @@ impl Sides {
     }
 }
 
-pub(super) fn sides(
-    corpus: &Corpus,
-    holdout: &Holdout,
-    reading: &Reading,
-    task: &Task,
-) -> Result<Sides> {
+pub(super) fn sides(corpus: &Corpus, request: &Train, task: &Task) -> Result<Sides> {
     check_labels(corpus, task)?;
     let mut sides = Sides::default();
-    if holdout.is_given() {
-        let split = holdout.split(corpus, DEFAULT_HOLDOUT, reading, task)?;
+    let holdout = &request.holdout;
+    if holdout.is_given() && request.folds.is_none() {
+        let split = holdout.split(corpus, DEFAULT_HOLDOUT, &request.recipe.reading, task)?;
         sides.split.insert(split).check_labels()?;
     }
     // Unlabelled documents go only after the split, so that it is the one that the task `split` makes.

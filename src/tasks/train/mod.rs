@@ -2,6 +2,7 @@
 
 mod describe;
 mod dry_run;
+mod folds;
 mod labels;
 mod long_run;
 mod pipeline;
@@ -42,6 +43,9 @@ pub struct Train {
     /// For a classifier, the documents to score it on.
     #[serde(flatten)]
     pub holdout: Holdout,
+    /// For a classifier, scores it by cross-validation with this many folds, and then trains it on
+    /// all the documents. The folds keep together what `holdout` would.
+    pub folds: Option<usize>,
     /// For a kind that trains in steps, its checkpoints.
     #[serde(flatten)]
     pub long_run: LongRun,
@@ -95,6 +99,7 @@ impl TrainingRequest for Train {
         let mut foreign = Vec::new();
         if estimator.as_supervised().is_none() {
             foreign.extend(names_of::<Holdout>());
+            foreign.push("folds".to_owned());
         }
         if estimator.as_stepwise().is_none() {
             foreign.extend(names_of::<LongRun>());

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::long_run::{Destination, Workers};
 use super::recipe::{does_not_apply, names_of};
 use super::{BaseModel, Resolved, Train, check_settings, describe, dry_run, given_options};
-use super::{labels, show};
+use super::{folds, labels, show};
 use crate::corpus::VocabularyOptions;
 use crate::evaluate::Classification;
 use crate::models::{GivenOptions, Model, Supervised, TrainingSet, Updater};
@@ -52,6 +52,7 @@ impl<'a> Pipeline<'a> {
         task: &'a Task<'a>,
     ) -> Result<Self> {
         request.holdout.check()?;
+        folds::check(request)?;
         request.long_run.check()?;
         if task.context.job.is_some() && !request.can_be_shared() {
             let problem = "a job shares only training that goes in steps, and no dry run";
@@ -110,10 +111,18 @@ impl<'a> Pipeline<'a> {
 
         let reading = &self.request.recipe.reading;
         let sides = match estimator.as_supervised() {
-            Some(_) => labels::sides(&corpus, &self.request.holdout, reading, task)?,
+            Some(_) => labels::sides(&corpus, self.request, task)?,
             None => labels::Sides::default(),
         };
-        let mut model = self.fit(start, sides.training(&corpus), &filters, &workers)?;
+        let training = sides.training(&corpus);
+        let learning = folds::Learning {
+            estimator,
+            features: start.model(),
+            filters: &filters,
+            engine: workers.engine(),
+        };
+        let validation = folds::validate(self.request, &learning, training, task)?;
+        let mut model = self.fit(start, training, &filters, &workers)?;
         let mut scores = None;
         if let Model::Classifier(classifier) = &mut model {
             classifier.label_column = reading.label_column.clone();
@@ -126,7 +135,10 @@ impl<'a> Pipeline<'a> {
         if !workers.finish(&model)? {
             return Ok(None);
         }
-        show::show(&model, scores.as_ref(), task)?;
+        match &validation {
+            Some(validation) => folds::show(validation, task),
+            None => show::show(&model, scores.as_ref(), task),
+        }?;
         Ok(Some(model))
     }
 

@@ -17,7 +17,7 @@ const WORDS_OF_COMPONENT: usize = 6;
 pub(super) fn show(model: &Model, scores: Option<&Classification>, task: &Task) -> Result<()> {
     let output = &Output::standard(task);
     if let Some(scores) = scores {
-        return classification::write(scores, output, task);
+        return classification::write(scores, &[], output, task);
     }
     match model {
         Model::Topics(model) => show_topics(model, output, task),
