@@ -58,17 +58,25 @@ impl TopicModel {
 impl<'a> Explanation<'a> {
     pub(crate) fn new(model: &'a TopicModel, passage: Passage, shares: Vec<f32>) -> Self {
         let mut known = foldhash::HashMap::default();
+        let weight =
+            |topic: usize, count| model.probability(topic, count) * f64::from(shares[topic]);
+        // A word weighs this much in each topic that has no token of it, which is most of them.
+        let floors = Vec::from_iter((0..shares.len()).map(|topic| weight(topic, 0.0)));
+        let floor_total: f64 = floors.iter().sum();
+        let heavier = |a: (usize, f64), b: (usize, f64)| match (b.1, a.0) > (a.1, b.0) {
+            true => b,
+            false => a,
+        };
+        let best_floor = floors.iter().copied().enumerate().fold((0, 0.0), heavier);
         let likeliest = |word: u32| {
-            let weights = model
-                .word_probabilities(word as usize)
-                .into_iter()
-                .zip(&shares);
-            let weights = Vec::from_iter(weights.map(|(p, &share)| p * f64::from(share)));
-            let best = (0..weights.len())
-                .rev()
-                .max_by(|&a, &b| weights[a].total_cmp(&weights[b]));
-            let best = best.unwrap_or(0);
-            (best, weights[best] / weights.iter().sum::<f64>())
+            let mut best = best_floor;
+            let mut total = floor_total;
+            for (topic, count) in model.counts().row(word as usize) {
+                let weight = weight(topic, count);
+                best = heavier(best, (topic, weight));
+                total += weight - floors[topic];
+            }
+            (best.0, best.1 / total)
         };
         let words = passage.words.into_iter().map(|(span, word)| {
             let (topic, probability) = *known.entry(word).or_insert_with(|| likeliest(word));

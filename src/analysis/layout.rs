@@ -1,25 +1,44 @@
-//! Places in a plane that keep near things near, by exact t-SNE (van der Maaten and Hinton, 2008).
+//! Places in a plane that keep near things near, by t-SNE (van der Maaten and Hinton, 2008).
+//! A point is drawn to its nearest others, and pushed away by all.
 //!
 //! Classical scaling piles up topics and words, since nearly all pairs are about equally far apart.
 //! Every sum here has one order, so a seed gives one map.
 
+use fearless_simd::{dispatch, f32x16, prelude::*};
 use ndarray::Array2;
 use rayon::prelude::*;
 
+use crate::compute::SimdLevel;
 use crate::compute::random::Stream;
+use crate::compute::simd::{LANES, Vector};
 
 const STEPS: usize = 500;
 const EXAGGERATED_STEPS: usize = 100;
+const MAX_PERPLEXITY: f64 = 20.0;
+/// Three times the perplexity, past which the weights are negligible.
+const NEIGHBOURS: usize = 60;
+
+/// The coordinates of 16 points, and 1 in each lane that has a point.
+struct Panel {
+    axes: [Vector; 2],
+    presence: Vector,
+}
 
 /// A point for each row of a symmetric matrix of distances, within the unit square.
 pub(crate) fn layout(distances: &Array2<f32>, seed: u64) -> Vec<[f64; 2]> {
     let count = distances.nrows();
-    let perplexity = ((count as f64 - 1.0) / 3.0).clamp(1.5, 20.0);
+    let perplexity = ((count as f64 - 1.0) / 3.0).clamp(1.5, MAX_PERPLEXITY);
     let of_row = |row| neighbourhood(distances, row, perplexity);
-    let near: Vec<Vec<f64>> = (0..count).into_par_iter().map(of_row).collect();
-    let joint = |(a, b): (usize, usize)| (near[a][b] + near[b][a]) / (2 * count) as f64;
-    let near = Array2::from_shape_fn((count, count), joint);
+    let neighbourhoods: Vec<_> = (0..count).into_par_iter().map(of_row).collect();
+    let mut near = vec![Vec::new(); count];
+    for (own, neighbours) in neighbourhoods.into_iter().enumerate() {
+        for (other, weight) in neighbours {
+            near[own].push((other, weight / (2 * count) as f64));
+            near[other].push((own, weight / (2 * count) as f64));
+        }
+    }
 
+    let level = SimdLevel::best().level;
     let stream = Stream::new(seed, 0);
     let jitter = |at: usize| 1e-3 * (f64::from(stream.at(at as u32)) / f64::from(u32::MAX) - 0.5);
     let mut points = Vec::from_iter((0..count).map(|at| [jitter(2 * at), jitter(2 * at + 1)]));
@@ -30,19 +49,16 @@ pub(crate) fn layout(distances: &Array2<f32>, seed: u64) -> Vec<[f64; 2]> {
         } else {
             (1.0, 0.85)
         };
+        let panels = Vec::from_iter(points.chunks(LANES).map(Panel::new));
         let forces = |own: usize| {
+            let point = points[own];
             let mut toward = [0.0; 2];
-            let mut away = [0.0; 2];
-            let mut total = -1.0;
-            for (other, near) in points.iter().zip(near.row(own)) {
-                let gap = [other[0] - points[own][0], other[1] - points[own][1]];
-                let closeness = 1.0 / (1.0 + gap[0] * gap[0] + gap[1] * gap[1]);
-                total += closeness;
-                for axis in 0..2 {
-                    toward[axis] += near * closeness * gap[axis];
-                    away[axis] += closeness * closeness * gap[axis];
-                }
+            for &(other, weight) in &near[own] {
+                let gap = [points[other][0] - point[0], points[other][1] - point[1]];
+                let force = weight / (1.0 + gap[0] * gap[0] + gap[1] * gap[1]);
+                toward = [toward[0] + force * gap[0], toward[1] + force * gap[1]];
             }
+            let (away, total) = dispatch!(level, simd => repulsion(simd, point, &panels));
             (toward, away, total)
         };
         let forces: Vec<_> = (0..count)
@@ -77,14 +93,58 @@ pub(crate) fn layout(distances: &Array2<f32>, seed: u64) -> Vec<[f64; 2]> {
     points
 }
 
-/// Gaussian weights on the others, as wide as gives about `perplexity` neighbours.
-fn neighbourhood(distances: &Array2<f32>, own: usize, perplexity: f64) -> Vec<f64> {
-    let squares = distances
-        .row(own)
-        .into_iter()
-        .map(|&distance| f64::from(distance).powi(2));
-    let mut squares = Vec::from_iter(squares);
-    squares[own] = f64::MAX;
+impl Panel {
+    fn new(points: &[[f64; 2]]) -> Self {
+        let along = |axis: usize| {
+            std::array::from_fn(|lane| points.get(lane).map_or(0.0, |point| point[axis] as f32))
+        };
+        Self {
+            axes: [along(0), along(1)],
+            presence: std::array::from_fn(|lane| f32::from(lane < points.len())),
+        }
+    }
+}
+
+/// The push of all the points on one of them, and the sum of the others' closeness to it.
+#[inline(always)]
+fn repulsion<S: Simd>(simd: S, point: [f64; 2], panels: &[Panel]) -> ([f64; 2], f64) {
+    let mut sums = [f32x16::splat(simd, 0.0); 3];
+    for panel in panels {
+        let x = f32x16::load_array_ref(simd, &panel.axes[0]) - point[0] as f32;
+        let y = f32x16::load_array_ref(simd, &panel.axes[1]) - point[1] as f32;
+        let closeness = f32x16::load_array_ref(simd, &panel.presence) / (x * x + y * y + 1.0);
+        sums[0] += closeness * closeness * x;
+        sums[1] += closeness * closeness * y;
+        sums[2] += closeness;
+    }
+    let total = |at: usize| {
+        sums[at]
+            .as_slice()
+            .iter()
+            .map(|&x| f64::from(x))
+            .sum::<f64>()
+    };
+    ([total(0), total(1)], total(2) - 1.0)
+}
+
+/// Up to `len` of the other rows, the nearest first. Ties go to the first.
+pub(crate) fn nearest_others(distances: &Array2<f32>, own: usize, len: usize) -> Vec<usize> {
+    let row = distances.row(own);
+    let order = |a: &usize, b: &usize| row[*a].total_cmp(&row[*b]).then(a.cmp(b));
+    let mut others = Vec::from_iter((0..row.len()).filter(|&other| other != own));
+    if len < others.len() {
+        others.select_nth_unstable_by(len, order);
+        others.truncate(len);
+    }
+    others.sort_unstable_by(order);
+    others
+}
+
+/// Gaussian weights on the nearest others, as wide as gives about `perplexity` neighbours.
+fn neighbourhood(distances: &Array2<f32>, own: usize, perplexity: f64) -> Vec<(usize, f64)> {
+    let others = nearest_others(distances, own, NEIGHBOURS);
+    let square = |&other: &usize| f64::from(distances[[own, other]]).powi(2);
+    let squares = Vec::from_iter(others.iter().map(square));
     let nearest = squares.iter().copied().fold(f64::MAX, f64::min);
     let mut low = -10.0;
     let mut high = 20.0;
@@ -109,7 +169,7 @@ fn neighbourhood(distances: &Array2<f32>, own: usize, perplexity: f64) -> Vec<f6
             &mut high
         }) = middle;
     }
-    weights
+    others.into_iter().zip(weights).collect()
 }
 
 #[cfg(test)]

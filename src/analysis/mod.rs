@@ -68,7 +68,7 @@ pub(crate) use cluster_words::MIN_LABEL_COVERAGE;
 pub(crate) use cross_fit::CrossFit;
 pub(crate) use explain::Explanation;
 pub(crate) use kmeans::KMeans;
-pub(crate) use layout::layout;
+pub(crate) use layout::{layout, nearest_others};
 pub(crate) use left_out::{LeftOut, some_words};
 pub(crate) use map::PrincipalComponents;
 pub(crate) use passage::Passage;

@@ -8,6 +8,7 @@ mod classes;
 mod components;
 mod disclosure;
 mod precomputed;
+mod topic_distances;
 mod topic_shares;
 mod topic_words;
 mod topics;

@@ -1,19 +1,18 @@
 //! The page of a topic model.
 
 use foldhash::HashSet;
-use ndarray::Array2;
 use rayon::prelude::*;
 use serde_json::{Value, json};
 
+use super::topic_distances::distances;
 use super::topic_shares::Breakdowns;
 use super::topic_words::TopicWords;
 use super::{Body, Work, counted, nothing_known, rounded, short};
-use crate::analysis::{Explanation, Passage, layout};
+use crate::analysis::{Explanation, Passage, layout, nearest_others};
 use crate::corpus::KnownWords;
 use crate::evaluate::CoherenceOptions;
 use crate::models::topic::{Shares, TopicModel};
-use crate::similarity::{Comparison, Metric, Rows};
-use crate::{Corpus, Error, Result, Silent};
+use crate::{Corpus, Error, Result};
 
 const MAX_TOPICS: usize = 2000;
 const NEAREST: usize = 4;
@@ -21,8 +20,6 @@ const TYPICAL: usize = 5;
 const PASSAGE_BYTES: usize = 420;
 /// A few words can make a whole document of one topic, and show nothing of it.
 const ENOUGH_TOKENS: usize = 30;
-/// Topics x words in the distances. Past that, the rarest words count as one.
-const MAX_COMPARED_CELLS: usize = 1 << 24;
 
 pub(super) fn body(model: &TopicModel, corpus: &Corpus, work: &Work) -> Result<Body> {
     let count = model.topic_count();
@@ -38,7 +35,7 @@ pub(super) fn body(model: &TopicModel, corpus: &Corpus, work: &Work) -> Result<B
         return Err(nothing_known(corpus));
     }
     let coherence = CoherenceOptions::default().of_model(model, corpus)?;
-    let distances = distances(model, work)?;
+    let distances = distances(model, work.observer)?;
     let words = TopicWords::of(model, &work.disclosure);
     let ids = work.disclosure.ids(corpus);
     let filled = (0..corpus.document_count()).filter(|&document| shares.tokens[document] > 0);
@@ -64,9 +61,8 @@ pub(super) fn body(model: &TopicModel, corpus: &Corpus, work: &Work) -> Result<B
         }))
     };
     let topic = |topic: usize| -> Result<Value> {
-        let mut others = Vec::from_iter((0..count).filter(|&other| other != topic));
-        others.sort_by(|&a, &b| distances[[topic, a]].total_cmp(&distances[[topic, b]]));
         let scores = coherence.topics[topic].scores;
+        let nearest = nearest_others(&distances, topic, NEAREST).into_iter();
         Ok(json!({
             "name": model.topic_name(topic).map(short),
             "share": rounded(sizes[topic]),
@@ -74,7 +70,7 @@ pub(super) fn body(model: &TopicModel, corpus: &Corpus, work: &Work) -> Result<B
             "place": places[topic].map(rounded),
             "coherence": rounded(scores.headline().1),
             "cv": scores.by_windows.map(|scores| rounded(scores.c_v)),
-            "nearest": Vec::from_iter(others.iter().take(NEAREST).map(|&other| (other, rounded(distances[[topic, other]])))),
+            "nearest": Vec::from_iter(nearest.map(|other| (other, rounded(distances[[topic, other]])))),
             "words": words.ranked[topic],
             "documents": typical[topic].iter().map(|&typical| document(topic, typical)).collect::<Result<Vec<_>>>()?,
         }))
@@ -113,21 +109,6 @@ pub(super) fn body(model: &TopicModel, corpus: &Corpus, work: &Work) -> Result<B
         }),
         quoted: if work.quotes(corpus) { quoted } else { 0 },
     })
-}
-
-fn distances(model: &TopicModel, work: &Work) -> Result<Array2<f32>> {
-    let topics = model.topic_count();
-    let words = model.vocabulary().len();
-    let columns = words.min(MAX_COMPARED_CELLS / topics);
-    let mut table = Array2::<f32>::zeros((topics, columns));
-    for word in 0..words {
-        let column = table.column_mut(word.min(columns - 1)).into_iter();
-        column
-            .zip(model.word_probabilities(word))
-            .for_each(|(cell, p)| *cell += p as f32);
-    }
-    let rows = Rows::from(table);
-    Comparison::new(&rows, &rows, Metric::JensenShannon)?.matrix(work.engine, &Silent)
 }
 
 /// For each topic, those with the largest share of it. One that nearly repeats another is passed over.

@@ -62,6 +62,7 @@ mod relevance;
 #[cfg(unix)]
 mod repeated_updates;
 mod replacing;
+mod report_distances;
 mod report_without_text;
 mod resume;
 mod saved_forms;
