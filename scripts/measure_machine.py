@@ -143,7 +143,7 @@ def plan(recorder: Recorder, has_gpu: bool) -> list[tuple[str, int, Callable[[],
         ("em", 10, lambda: grow("--kernels", "em", "--topics", "100")),
         ("word vectors", 10, lambda: grow("--kernels", "vectors")),
         ("top 10", 10, lambda: grow("--kernels", "pairs")),
-        ("transform and lsa", 5, lambda: grow("--kernels", "transform,lsa", "--topics", "100")),
+        ("transform, lsa and k-means", 5, lambda: grow("--kernels", "transform,lsa,kmeans", "--topics", "100")),
     ]
     if find_spec("torch"):
         experiments.append(("pytorch", 5, recorder.time_torch))

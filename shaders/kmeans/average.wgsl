@@ -4,7 +4,7 @@
 //           neighbouring centres, so they write neighbouring cells.
 // Reads:    `sums` (transfer.wgsl), and the sizes in `tally` (tally.wgsl).
 // Writes:   the table (write_centres.wgsl).
-// Twin:     src/analysis/kmeans/cpu.rs, `move_centres`.
+// Twin:     src/analysis/kmeans/reference.rs, `move_centres`.
 
 @group(0) @binding(2) var<uniform> table: Table;
 @group(0) @binding(3) var<storage, read> sums: array<vec2<i32>>;

@@ -5,7 +5,7 @@
 // Writes:   to ASSIGN, `nearest`; the first table also moves the old clusters to `previous`.
 //           To TRY, `potentials`: blocks x centres, each the sum of the block's squared distances
 //           if that centre joined the start. To ADOPT, `nearest` with the chosen centre in the start.
-// Twin:     src/analysis/kmeans/cpu.rs.
+// Twin:     src/analysis/kmeans/reference.rs.
 
 const FAR: f32 = 3e38;
 // The invocations that share four points. Each has four centres of the set.

@@ -2,7 +2,7 @@
 //
 // Dispatch: invocations stride over the coordinates.
 // Writes:   the table (write_centres.wgsl).
-// Twin:     src/analysis/kmeans/job.rs, `copies`.
+// Twin:     src/analysis/kmeans/reference.rs, `set_centres`.
 
 struct Coordinate {
     centre: u32,

@@ -4,7 +4,7 @@
 //           so the inertia has one order of addition.
 // Writes:   `tally`, which starts at zero: the points that moved, each cluster's size, and then the
 //           bits of each workgroup's part of the inertia.
-// Twin:     src/analysis/kmeans/cpu.rs, `assign`.
+// Twin:     src/analysis/kmeans/reference.rs, `assign`.
 
 // This many clusters are first counted in workgroup memory, where atomics do not queue for long.
 const LOCAL_CLUSTERS: u32 = 512u;

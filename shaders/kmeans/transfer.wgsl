@@ -3,7 +3,7 @@
 // Dispatch: each TEAM of invocations strides over the shard's points, and goes across a point's values.
 // Writes:   `sums`, the table's centres x WIDTH, as 64-bit fixed point with the low word first. These
 //           are exact, so neither the order of the points nor their past moves have any effect.
-// Twin:     src/analysis/kmeans/cpu.rs, `move_centres`.
+// Twin:     src/analysis/kmeans/reference.rs, `move_centres`.
 
 const TEAM: u32 = 32u;
 const ELSEWHERE: u32 = 0xffffffffu;

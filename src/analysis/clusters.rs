@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use rayon::prelude::*;
 
 use super::{KMeans, Pairing, Space};
-use crate::compute::Accumulator;
+use crate::linalg::sum_of_squares;
 use crate::message::{field, field_is};
 use crate::models::classifier::members;
 use crate::similarity::{Metric, Rows};
@@ -64,34 +64,18 @@ impl Space<'_> {
             )));
         }
         let (rows, places) = self.known_vectors(corpus, engine, observer)?;
-        let straighten = |(): &mut (), row| {
-            let mut entries = rows.entries(row);
-            let length = entries.iter().map(|(_, x)| x * x).sum::<f64>().sqrt();
-            for (_, x) in &mut entries {
-                *x = match metric {
-                    Metric::Cosine if length > 0.0 => *x / length,
-                    Metric::Hellinger | Metric::JensenShannon => x.sqrt(),
-                    _ => *x,
-                };
-            }
-            entries
-        };
-        let points = rows
-            .like(rows.len(), || (), straighten)
-            .named(corpus.name());
+        let points = straightened(rows, metric).named(corpus.name());
         let (found, inertia) = kmeans.fit(&points, engine, observer)?;
         let mut groups = members(
             &Vec::from_iter(found.into_iter().map(Some)),
             kmeans.clusters,
         );
         groups.sort_by_key(|own| (Reverse(own.len()), own[0]));
-        let scratch = || Accumulator::new(points.width());
-        let squares: Vec<Vec<f64>> = groups
-            .par_iter()
-            .map_init(scratch, |sums, own| squared_distances(&points, own, sums))
-            .collect();
-        let all = Vec::from_iter(0..points.len());
-        let overall = variance(&squared_distances(&points, &all, &mut scratch()));
+        let of_group = |own: &Vec<usize>| squared_distances(&points, own);
+        let (overall, squares) = rayon::join(
+            || variance(&of_group(&Vec::from_iter(0..points.len()))),
+            || groups.par_iter().map(of_group).collect::<Vec<_>>(),
+        );
         let mut clusters = vec![None; corpus.document_count()];
         let mut distances = vec![None; corpus.document_count()];
         for (cluster, (own, squares)) in groups.iter().zip(&squares).enumerate() {
@@ -111,25 +95,66 @@ impl Space<'_> {
     }
 }
 
-/// The squared distance of each of these rows from their mean. The work follows the stored values,
-/// and not the width.
-fn squared_distances(points: &Rows, rows: &[usize], sums: &mut Accumulator) -> Vec<f64> {
-    for (column, x) in rows.iter().flat_map(|&row| points.entries(row)) {
-        sums.add(column, x);
-    }
-    let mut centre = vec![0.0; points.width()];
-    let mut square = 0.0;
-    for (column, sum) in sums.take() {
-        let mean = sum / rows.len() as f64;
-        centre[column as usize] = mean;
-        square += mean * mean;
-    }
-    let of_row = |&row: &usize| {
-        let entries = points.entries(row).into_iter();
-        let change = entries.map(|(column, x)| x * (x - 2.0 * centre[column as usize]));
-        (square + change.sum::<f64>()).max(0.0)
+/// The points among which the metric is a Euclidean distance. Dense rows are changed where they lie.
+fn straightened(rows: Rows, metric: Metric) -> Rows {
+    let straighten = |x: f64, length: f64| match metric {
+        Metric::Cosine if length > 0.0 => x / length,
+        Metric::Hellinger | Metric::JensenShannon => x.sqrt(),
+        _ => x,
     };
-    rows.par_iter().map(of_row).collect()
+    if metric == Metric::Euclidean {
+        return rows;
+    } else if !rows
+        .as_dense()
+        .is_some_and(|values| values.is_standard_layout())
+    {
+        let row = |(): &mut (), row| {
+            let mut entries = rows.entries(row);
+            let length = sum_of_squares(entries.iter().copied()).sqrt();
+            entries
+                .iter_mut()
+                .for_each(|(_, x)| *x = straighten(*x, length));
+            entries
+        };
+        return rows.like(rows.len(), || (), row);
+    }
+    let width = rows.width();
+    let mut values = rows.into_dense().expect("the rows are dense");
+    let cells = values.as_slice_mut().expect("rows are contiguous");
+    cells.par_chunks_mut(width).for_each(|row| {
+        let length = row
+            .iter()
+            .map(|&x| f64::from(x).powi(2))
+            .sum::<f64>()
+            .sqrt();
+        row.iter_mut()
+            .for_each(|x| *x = straighten((*x).into(), length) as f32);
+    });
+    values.into()
+}
+
+/// The squared distance of each of these rows from their mean. Only stored values are read,
+/// however wide the rows are.
+fn squared_distances(points: &Rows, rows: &[usize]) -> Vec<f64> {
+    let mut sums = vec![0.0; points.width()];
+    for &row in rows {
+        points.visit(row, |column, x| sums[column as usize] += x);
+    }
+    let size = rows.len() as f64;
+    // A row's squared length, and its product with the mean.
+    let of_row = |&row: &usize| {
+        let mut length = 0.0;
+        let mut product = 0.0;
+        points.visit(row, |column, x| {
+            length += x * x;
+            product += x * sums[column as usize];
+        });
+        (length, product / size)
+    };
+    let terms: Vec<(f64, f64)> = rows.par_iter().map(of_row).collect();
+    let centre_length = terms.iter().map(|(_, product)| product).sum::<f64>() / size;
+    let square = |(length, product): (f64, f64)| (length + centre_length - 2.0 * product).max(0.0);
+    terms.into_iter().map(square).collect()
 }
 
 /// Half the mean squared distance between two points, from their squared distances from their mean.

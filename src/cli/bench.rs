@@ -27,7 +27,7 @@ pub struct Args {
     #[arg(long, value_name = "K,K", value_delimiter = ',', help = topics_help())]
     #[arg(default_values_t = Bench::default().topics, hide_default_value = true)]
     topics: Vec<usize>,
-    /// The length of the word vectors, of LSA's, and of the rows that are compared
+    /// The length of the word vectors, of LSA's, and of the rows that are compared or clustered
     #[arg(long, value_name = "N", default_value_t = Bench::default().dimensions)]
     dimensions: usize,
     /// Sweeps to time, from random topics; EM takes a step for every ten
@@ -39,7 +39,7 @@ pub struct Args {
         value_name = "N",
         default_value_t = Bench::default().documents)]
     documents: usize,
-    /// Compare this many generated rows with as many [default: one for each document, up to 100,000]
+    /// Compare this many generated rows with as many, and cluster them [default: one for each document, up to 100,000]
     #[arg(long, value_name = "N")]
     rows: Option<usize>,
     /// Time word vectors with each of these numbers of windows in a step [default: each engine's own]

@@ -4,6 +4,7 @@
 //! The types here are what they find.
 
 mod bench;
+mod cluster_checks;
 mod em_steps;
 mod pair_checks;
 pub(crate) mod planted;
@@ -15,6 +16,7 @@ mod timing;
 mod vector_checks;
 
 pub(crate) use bench::{bench_em, bench_gibbs, bench_transform, bench_vectors};
+pub(crate) use cluster_checks::bench_kmeans;
 pub(crate) use pair_checks::bench_pairs;
 pub(crate) use planted::Planted;
 pub(crate) use product_checks::bench_products;

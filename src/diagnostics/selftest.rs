@@ -107,6 +107,7 @@ pub(crate) fn selftest(engines: &[Engine]) -> Result<Vec<Check>> {
     }
     super::vector_checks::check(&corpus, &vocabulary, engines, &mut record)?;
     super::pair_checks::check(engines, &mut record)?;
+    super::cluster_checks::check(engines, &mut record)?;
     super::product_checks::check(&corpus, &vocabulary, engines, &mut record)?;
     checks.sort_by_key(|check| check.engine);
     Ok(checks)

@@ -11,7 +11,7 @@ use crate::{Engine, Event, Observer, Result};
 pub enum Unit {
     /// Tokens of the corpus, counted again in each pass.
     Tokens,
-    /// Pairs of rows that were compared.
+    /// Pairs of rows, or of a row and a centre, that were compared or ruled out.
     Pairs,
 }
 

@@ -35,7 +35,6 @@ pub(crate) use comparison::cut;
 pub(crate) use job::{MIN_TERMS_FOR_GPU, TERMS_PER_CORE_SECOND};
 pub use metric::Metric;
 pub use reference::generalized_jensen_shannon;
-pub(crate) use results::Resident;
 pub use rows::Rows;
 pub use words::WordSimilarity;
 

@@ -4,10 +4,8 @@ use std::ops::Range;
 
 use ndarray::{Array2, ArrayView2, s};
 
-use super::comparison::{Compare, Comparer, band_len, cut};
-use super::reference::Reference;
-use super::{Comparison, Match, Rows, cpu};
-use crate::compute::SimdLevel;
+use super::comparison::Compare;
+use super::{Comparison, Match};
 use crate::message::field;
 use crate::store::zeroed_table;
 use crate::{Engine, Observer, Result};
@@ -71,36 +69,5 @@ impl Comparison<'_> {
                     .try_for_each(|(row, list)| receive(row, list.nearest_first()))
             },
         )
-    }
-
-    /// Sets the second matrix up once on the CPU or the reference, to meet many first ones.
-    pub(crate) fn resident(&self, simd: Option<SimdLevel>) -> Resident<'_> {
-        Resident {
-            comparer: match simd {
-                Some(simd) => cpu::start(self, simd),
-                None => Box::new(Reference(self)),
-            },
-            others: self.right.len(),
-            values: Vec::new(),
-        }
-    }
-}
-
-pub(crate) struct Resident<'a> {
-    comparer: Box<dyn Comparer + 'a>,
-    others: usize,
-    values: Vec<f32>,
-}
-
-impl Resident<'_> {
-    /// Hands on each row's values. `left` is not checked: its rows must be like the second matrix's.
-    pub fn each_row(&mut self, left: &Rows, mut receive: impl FnMut(usize, &[f32])) -> Result<()> {
-        for rows in cut(0..left.len(), band_len(self.others)) {
-            self.values.resize(rows.len() * self.others, 0.0);
-            self.comparer.fill(left, rows.clone(), &mut self.values)?;
-            rows.zip(self.values.chunks(self.others))
-                .for_each(|(row, values)| receive(row, values));
-        }
-        Ok(())
     }
 }

@@ -140,6 +140,20 @@ impl Rows {
         }
     }
 
+    /// Hands on a row's columns and values in column order, with no copy.
+    #[inline]
+    pub(crate) fn visit(&self, row: usize, mut receive: impl FnMut(u32, f64)) {
+        match &self.values {
+            Values::Single(values) => (values.row(row).iter().enumerate())
+                .for_each(|(column, &x)| receive(column as u32, x.into())),
+            Values::Double(values) => (values.row(row).iter().enumerate())
+                .for_each(|(column, &x)| receive(column as u32, x)),
+            Values::Sparse(values) => {
+                widened(values.row(row)).for_each(|(column, x)| receive(column, x))
+            }
+        }
+    }
+
     /// Rows as wide and as sparse as these, from the columns and values that `row` gives.
     pub(crate) fn like<Scratch>(
         &self,

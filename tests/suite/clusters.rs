@@ -11,6 +11,14 @@ use serde_json::Value;
 
 use crate::support::*;
 
+/// Values of both signs, of which half are zero.
+pub fn scattered(rows: usize, width: usize) -> Array2<f32> {
+    let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
+    Array2::from_shape_simple_fn((rows, width), || {
+        random.random_range(-1.0..1.0) * f32::from(random.random_bool(0.5))
+    })
+}
+
 pub fn inertia(points: &Array2<f32>, clusters: &[usize], count: usize) -> f64 {
     let of = |cluster: usize| {
         let own = Vec::from_iter((0..clusters.len()).filter(|&row| clusters[row] == cluster));

@@ -1,25 +1,14 @@
 //! k-means on a GPU: its results, what crosses, short memory and faulty cards.
 
-use ndarray::Array2;
-use rand::rngs::Xoshiro256PlusPlus;
-use rand::{RngExt, SeedableRng};
 use semlat::similarity::Rows;
 use semlat::testing::{GpuOptions, KMeans};
 use semlat::{Engine, Error, Result, Silent};
 
 use crate::adapters::{faults_after, gpu_with_memory, take_work};
 use crate::bad_cards::{bad_card, miscompiling};
-use crate::clusters::inertia;
+use crate::clusters::{inertia, scattered};
 use crate::similarity_gpu::dense_or_sparse;
 use crate::support::*;
-
-/// Values of both signs, of which half are zero.
-fn scattered(rows: usize, width: usize) -> Array2<f32> {
-    let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
-    Array2::from_shape_simple_fn((rows, width), || {
-        random.random_range(-1.0..1.0) * f32::from(random.random_bool(0.5))
-    })
-}
 
 fn fit(rows: &Rows, clusters: usize, engine: &Engine) -> Result<(Vec<usize>, f64)> {
     let kmeans = KMeans {

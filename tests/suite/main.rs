@@ -8,6 +8,7 @@ mod changed_inputs;
 mod classifiers;
 mod cluster_quality;
 mod clusters;
+mod clusters_cpu;
 mod clusters_gpu;
 mod codes;
 mod coherence;

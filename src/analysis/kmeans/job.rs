@@ -3,10 +3,11 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use super::State;
 use super::cpu::CpuState;
 use super::gpu::GpuState;
 use super::points::Points;
+use super::reference::Reference;
+use super::{State, take_steps};
 use crate::compute::gpu::Gpu;
 use crate::compute::{Job, SimdLevel, Trial};
 use crate::similarity::{MIN_TERMS_FOR_GPU, TERMS_PER_CORE_SECOND};
@@ -14,7 +15,8 @@ use crate::{Engine, Result, Silent};
 
 /// About the steps of one run, with the passes that its start takes.
 const TYPICAL_STEPS: f64 = 30.0;
-const TRIAL_STEPS: usize = 3;
+/// The CPU's bounds begin to pay after the first few steps.
+const TRIAL_STEPS: usize = 10;
 
 pub(super) struct Fit<'a> {
     pub points: &'a Points<'a>,
@@ -27,7 +29,7 @@ impl Points<'_> {
     }
 
     /// What a point costs the CPU in a step, in multiply-adds. Each distance must also be compared.
-    fn terms_per_point(&self) -> f64 {
+    pub(super) fn terms_per_point(&self) -> f64 {
         (self.clusters * (2 * self.rows.mean_row_len() + 32)) as f64
     }
 
@@ -40,14 +42,10 @@ impl Points<'_> {
             restarts: 1,
         };
         let mut state = engine.start(&fit, &Silent)?;
-        let start = (0..self.clusters).map(|centre| centre * rows.len() / self.clusters);
-        state.set_centres(&Vec::from_iter(start))?;
-        state.assign()?;
+        // The first step also compiles a GPU's kernels.
+        take_steps(&mut *state, fit.points, 1, &Silent)?;
         let started = Instant::now();
-        for _ in 0..TRIAL_STEPS {
-            state.move_centres()?;
-            state.assign()?;
-        }
+        take_steps(&mut *state, fit.points, TRIAL_STEPS, &Silent)?;
         Ok((TRIAL_STEPS * rows.len()) as f64 / started.elapsed().as_secs_f64())
     }
 }
@@ -56,11 +54,12 @@ impl<'a> Job for Fit<'a> {
     type Running = Box<dyn State + 'a>;
 
     fn on_reference(&self) -> Result<Self::Running> {
-        Ok(Box::new(CpuState::new(self.points, None)))
+        Ok(Box::new(Reference::new(self.points)))
     }
 
     fn on_cpu(&self, simd: SimdLevel) -> Result<Self::Running> {
-        Ok(Box::new(CpuState::new(self.points, Some(simd))))
+        let starts = self.restarts as usize;
+        Ok(Box::new(CpuState::new(self.points, starts, simd)?))
     }
 
     fn on_gpu(&self, gpu: &Arc<Gpu>) -> Result<Self::Running> {

@@ -21,7 +21,7 @@ pub(super) fn agrees(like: &Rows, gpu: &Arc<Gpu>) -> Result<bool> {
     let rows = generated(like);
     let points = &Points::new(&rows, rows.len() / 2)?;
     let truth = figures(
-        &mut CpuState::new(points, Some(SimdLevel::best())),
+        &mut CpuState::new(points, 1, SimdLevel::best())?,
         rows.len(),
     )?;
     let found = figures(&mut GpuState::new(points, gpu)?, rows.len())?;
@@ -58,15 +58,15 @@ fn generated(like: &Rows) -> Rows {
 /// Every figure from the beginning of a start and from three steps.
 fn figures(state: &mut dyn State, len: usize) -> Result<Vec<f64>> {
     let mut figures = Vec::new();
-    for (candidates, is_first) in [(&[0][..], true), (&[1, len - 1], false), (&[1], false)] {
-        figures.push(state.extend_start(candidates, is_first)?.potential);
+    for (candidates, is_first) in [(vec![0], true), (vec![1, len - 1], false), (vec![1], false)] {
+        figures.push(state.extend_starts(&[candidates], is_first)?[0].potential);
     }
     let mut start = Vec::from_iter((0..len).filter(|row| row % 4 < 2));
     // A repeated centre leaves a cluster empty, and that takes the first group's last point.
     start[1] = start[0];
     state.set_centres(&start)?;
     for _ in 0..3 {
-        let assignment = state.assign()?;
+        let assignment = state.assign(&|| Ok(()))?;
         figures.extend([assignment.inertia, assignment.has_moved.into()]);
         state.move_centres()?;
     }

@@ -13,8 +13,8 @@ use super::{Context, Documents, Outcome, Output, Task};
 use crate::compute::gpu::GpuOptions;
 use crate::corpus::VocabularyOptions;
 use crate::diagnostics::{
-    Planted, Timing, bench_em, bench_gibbs, bench_pairs, bench_products, bench_transform,
-    bench_vectors,
+    Planted, Timing, bench_em, bench_gibbs, bench_kmeans, bench_pairs, bench_products,
+    bench_transform, bench_vectors,
 };
 use crate::message::field;
 use crate::models::lda::LdaParams;
@@ -32,13 +32,13 @@ pub struct Bench {
     pub kernels: Vec<Kernels>,
     /// The numbers of topics to time.
     pub topics: Vec<usize>,
-    /// The length of the word vectors, of LSA's, and of the rows that are compared.
+    /// The length of the word vectors, of LSA's, and of the rows that are compared or clustered.
     pub dimensions: usize,
     /// Sweeps to time, from random topics. EM takes a step for every ten.
     pub iterations: u32,
     /// How many documents to generate, of 200 tokens on average.
     pub documents: usize,
-    /// How many generated rows to compare with as many. When unset, one for each document, up to 100,000.
+    /// How many generated rows to compare with as many, and to cluster. When unset, one for each document, up to 100,000.
     pub rows: Option<usize>,
     /// The numbers of windows in a step to time word vectors with. With none, each engine's own.
     pub batch_size: Vec<usize>,
@@ -95,6 +95,8 @@ pub enum Kernels {
     Lsa,
     /// The top 10 by each metric
     Pairs,
+    /// k-means with 100 clusters, on dense rows and on sparse ones
+    Kmeans,
 }
 
 /// The settings of each round of training, which are checked before any work starts.
@@ -122,13 +124,19 @@ impl Bench {
 
             let mut rounds = Vec::new();
             let mut document_count = self.documents;
-            if documents.is_some() || self.kernels != [Kernels::Pairs] {
+            if documents.is_some() || self.needs_corpus() {
                 let (corpus, filters) = self.corpus(documents, task)?;
                 document_count = corpus.document_count();
                 rounds = self.time_training(&plan, &corpus, &filters, &engines, task)?;
             }
+            let rows = self.rows.unwrap_or(document_count.min(MAX_DEFAULT_ROWS));
             if self.wants(Kernels::Pairs) {
-                rounds.push(self.time_pairs(document_count, &engines, task)?);
+                rounds.push(self.time_pairs(rows, &engines, task)?);
+            }
+            if self.wants(Kernels::Kmeans) {
+                task.say("timing", format!("k-means on {rows} generated rows"));
+                let timings = bench_kmeans(rows, self.dimensions, &engines, task)?;
+                rounds.push(self.round_of_dimensions(timings));
             }
             let timed = Timed {
                 engines: engines.iter().map(Engine::to_string).collect(),
@@ -154,6 +162,11 @@ impl Bench {
 
     fn wants(&self, kernels: Kernels) -> bool {
         self.kernels.is_empty() || self.kernels.contains(&kernels)
+    }
+
+    fn needs_corpus(&self) -> bool {
+        let has_own_rows = |kernels| matches!(kernels, &Kernels::Pairs | &Kernels::Kmeans);
+        self.kernels.is_empty() || !self.kernels.iter().all(has_own_rows)
     }
 
     fn plan(&self, seed: u64) -> Result<Plan> {
@@ -286,8 +299,7 @@ impl Bench {
         })
     }
 
-    fn time_pairs(&self, documents: usize, engines: &[Engine], task: &Task) -> Result<Round> {
-        let rows = self.rows.unwrap_or(documents.min(MAX_DEFAULT_ROWS));
+    fn time_pairs(&self, rows: usize, engines: &[Engine], task: &Task) -> Result<Round> {
         task.say(
             "timing",
             format!("the top 10 of {rows} x {rows} generated rows"),

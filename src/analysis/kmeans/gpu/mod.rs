@@ -12,7 +12,7 @@ use std::slice;
 pub(crate) use kernels::kernel_variants;
 
 use super::points::Points;
-use super::{Assignment, Extension, State, fill_empty, running_sums};
+use super::{Assignment, Draw, Extension, Heartbeat, State, fill_empty, running_sums};
 use crate::compute::gpu::{Commands, Gpu};
 use crate::similarity::{Comparison, Metric};
 use crate::{Engine, Result, Silent};
@@ -118,9 +118,11 @@ impl<'a> GpuState<'a> {
     }
 
     /// Each point's squared distance and cluster.
-    fn read_nearest(&self) -> Result<Vec<(f32, usize)>> {
+    fn read_nearest(&self) -> Result<Vec<(f64, usize)>> {
         let all = self.model.nearest.read()?.into_iter();
-        let all = Vec::from_iter(all.map(|own| (own.square, own.cluster.wrapping_sub(1) as usize)));
+        let all = Vec::from_iter(
+            all.map(|own| (own.square.into(), own.cluster.wrapping_sub(1) as usize)),
+        );
         let are_in_range = all.iter().all(|own| own.1 < self.points.clusters);
         self.gpu
             .ensure(are_in_range, "it left a point with no cluster")?;
@@ -129,26 +131,21 @@ impl<'a> GpuState<'a> {
 
     /// The host finds the block, and reads back only that block's squares.
     fn draw_one(&self, fraction: f64) -> Result<usize> {
-        let running = &self.running_potential;
-        let target = fraction * running[running.len() - 1];
-        let block = running.partition_point(|&sum| sum <= target);
-        let rows = block * BLOCK..self.points.rows.len().min((block + 1) * BLOCK);
-        let squares = self.model.nearest.read_range(rows.clone())?;
-        // The device's sum of the block was rounded, so the target may lie past its last point.
-        let mut sum = running[..block].last().copied().unwrap_or(0.0);
-        let mut drawn = None;
-        for (row, own) in rows.zip(squares) {
-            if own.square > 0.0 && sum <= target {
-                sum += f64::from(own.square);
-                drawn = Some(row);
-            }
-        }
+        let draw = Draw::new(&self.running_potential, fraction);
+        let rows = draw.block * BLOCK..self.points.rows.len().min((draw.block + 1) * BLOCK);
+        let nearest = self.model.nearest.read_range(rows.clone())?;
+        let drawn = draw.among(rows.zip(nearest.iter().map(|own| own.square)));
         drawn.ok_or_else(|| self.gpu.failure("its distances do not total their sum"))
     }
 }
 
 impl State for GpuState<'_> {
-    fn extend_start(&mut self, candidates: &[usize], is_first: bool) -> Result<Extension> {
+    fn extend_starts(
+        &mut self,
+        candidates: &[Vec<usize>],
+        is_first: bool,
+    ) -> Result<Vec<Extension>> {
+        let candidates = &candidates[0];
         let table = &self.model.candidates;
         let coordinates = self.coordinates(candidates);
         table.place(&mut self.commands, &coordinates)?;
@@ -197,10 +194,10 @@ impl State for GpuState<'_> {
         if extension.potential == 0.0 {
             self.ensure_start_covers_points()?;
         }
-        Ok(extension)
+        Ok(vec![extension])
     }
 
-    fn draw(&mut self, fractions: &[f64]) -> Result<Vec<usize>> {
+    fn draw(&mut self, _start: usize, fractions: &[f64]) -> Result<Vec<usize>> {
         fractions
             .iter()
             .map(|&fraction| self.draw_one(fraction))
@@ -216,10 +213,11 @@ impl State for GpuState<'_> {
         self.model.nearest.clear()
     }
 
-    fn assign(&mut self) -> Result<Assignment> {
+    fn assign(&mut self, heartbeat: Heartbeat) -> Result<Assignment> {
         self.shards
             .submit(&mut self.commands, Pass::MeasureCentres)?;
         let tally = self.tally()?;
+        heartbeat()?;
         if !tally.has_empty_cluster {
             return Ok(tally.assignment);
         }
@@ -227,7 +225,7 @@ impl State for GpuState<'_> {
         let mut nearest = self.read_nearest()?;
         fill_empty(&mut nearest, self.points.clusters);
         let filled = nearest.into_iter().map(|(square, cluster)| Nearest {
-            square,
+            square: square as f32,
             cluster: cluster as u32 + 1,
         });
         self.model.nearest.write(&Vec::from_iter(filled))?;
