@@ -33,7 +33,7 @@ Semlat = Callable[..., list[dict[str, Any]]]
 
 
 def run(binary: Path, folder: str, *words: object) -> list[dict[str, Any]]:
-    line = [str(word) for word in (binary, *words, "--json", "--threads", THREADS)]
+    line = [str(word) for word in (binary, "--json", "--threads", THREADS, *words)]
     done = subprocess.run(line, cwd=folder, capture_output=True, check=True)
     return [json.loads(row) for row in done.stdout.splitlines()]
 
