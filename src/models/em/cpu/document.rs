@@ -35,7 +35,7 @@ pub(super) struct Scratch {
 impl Scratch {
     #[inline(always)]
     fn gather(&mut self, entries: &[Entry], words: &WordWeights) {
-        const AHEAD: usize = 4;
+        const AHEAD: usize = 8;
         let depth = words.depth;
         let slots = entries.len().next_multiple_of(LANES);
         self.rows.grow(slots * depth * LANES);
@@ -58,35 +58,55 @@ impl Scratch {
     /// Sets `norms` and `sums` for these `e_dk`.
     #[inline(always)]
     fn pass<S: Simd>(&mut self, simd: S, weights: &[Vector]) {
-        let load = |values: &Vector| f32x16::load_array_ref(simd, values);
-        let zero = f32x16::splat(simd, 0.0);
         let rows = self.rows.vectors().as_chunks::<LANES>().0;
-        let blocks = || rows.chunks_exact(weights.len());
-        for (block, norms) in blocks().zip(self.norms.vectors_mut()) {
-            let mut quarters = [zero; 4];
-            for (quarter, reduced) in quarters.iter_mut().enumerate() {
-                let mut products = [zero; 4];
-                for (rows, weights) in block.iter().zip(weights) {
-                    for (i, product) in products.iter_mut().enumerate() {
-                        *product = load(&rows[4 * quarter + i]).mul_add(load(weights), *product);
-                    }
-                }
-                *reduced = sum_fours(products);
-            }
-            sum_fours(quarters).store_array(norms);
+        let of_words = self.tokens.vectors().iter().zip(self.norms.vectors_mut());
+        let sums = self.sums.vectors_mut();
+        sums.fill([0.0; LANES]);
+        // A block's rows are used again while they are in the first cache, but one block late, so
+        // that nothing waits for its division.
+        let mut waiting = &rows[..0];
+        let mut waiting_ratios = [0.0; LANES];
+        for (block, (tokens, norms)) in rows.chunks_exact(weights.len()).zip(of_words) {
+            let products = multiply(simd, block, weights);
+            products.store_array(norms);
+            let ratios = f32x16::load_array_ref(simd, tokens) / products;
+            add_rows(simd, waiting, &waiting_ratios, sums);
+            waiting = block;
+            waiting_ratios = ratios.to_array();
         }
-        self.sums.fill(0.0);
-        let of_words = self.tokens.vectors().iter().zip(self.norms.vectors());
-        for (block, (tokens, norms)) in blocks().zip(of_words) {
-            let ratios = (load(tokens) / load(norms)).to_array();
-            for (rows, sums) in block.iter().zip(self.sums.vectors_mut()) {
-                let mut parts = [load(sums), zero, zero, zero];
-                for i in 0..LANES {
-                    parts[i % 4] = load(&rows[i]).mul_add(ratios[i], parts[i % 4]);
-                }
-                ((parts[0] + parts[1]) + (parts[2] + parts[3])).store_array(sums);
+        add_rows(simd, waiting, &waiting_ratios, sums);
+    }
+}
+
+/// Each word's dot product with the weights.
+#[inline(always)]
+fn multiply<S: Simd>(simd: S, block: &[[Vector; LANES]], weights: &[Vector]) -> f32x16<S> {
+    let load = |values: &Vector| f32x16::load_array_ref(simd, values);
+    let zero = f32x16::splat(simd, 0.0);
+    let mut quarters = [zero; 4];
+    for (quarter, reduced) in quarters.iter_mut().enumerate() {
+        let mut products = [zero; 4];
+        for (rows, weights) in block.iter().zip(weights) {
+            for (i, product) in products.iter_mut().enumerate() {
+                *product = load(&rows[4 * quarter + i]).mul_add(load(weights), *product);
             }
         }
+        *reduced = sum_fours(products);
+    }
+    sum_fours(quarters)
+}
+
+/// Adds each word's row, times its ratio, to the sums.
+#[inline(always)]
+fn add_rows<S: Simd>(simd: S, block: &[[Vector; LANES]], ratios: &Vector, sums: &mut [Vector]) {
+    let load = |values: &Vector| f32x16::load_array_ref(simd, values);
+    let zero = f32x16::splat(simd, 0.0);
+    for (rows, sums) in block.iter().zip(sums) {
+        let mut parts = [load(sums), zero, zero, zero];
+        for i in 0..LANES {
+            parts[i % 4] = load(&rows[i]).mul_add(ratios[i], parts[i % 4]);
+        }
+        ((parts[0] + parts[1]) + (parts[2] + parts[3])).store_array(sums);
     }
 }
 

@@ -3,7 +3,7 @@
 mod document;
 mod word_weights;
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use fearless_simd::{dispatch, f32x16, prelude::*};
 use rayon::prelude::*;
@@ -14,6 +14,7 @@ use super::shard::{Limits, Posting, Shard};
 use super::{Batch, Logs, Rule, SeededCounts, TopicCounts};
 use crate::Result;
 use crate::compute::SimdLevel;
+use crate::compute::cache::prefetch;
 use crate::compute::simd::{Aligned, LANES, Vector};
 use crate::store::Spill;
 use document::{Document, Scratch, Settler};
@@ -35,6 +36,8 @@ pub(super) struct CpuKernels {
     /// `e_dk` and `r_dw`, for one shard.
     weights: Aligned<f32>,
     ratios: Vec<f32>,
+    /// Those that no thread is using. A fresh one would be allocated and cleared for every few documents.
+    idle_scratch: Mutex<Vec<Scratch>>,
 }
 
 impl CpuKernels {
@@ -48,6 +51,7 @@ impl CpuKernels {
             in_documents: Spill::default(),
             weights: Aligned::zeroed(0),
             ratios: Vec::new(),
+            idle_scratch: Mutex::default(),
         }
     }
 
@@ -89,12 +93,19 @@ impl CpuKernels {
                 ratios: ratios.split_off_mut(..entries.len()).unwrap_or_default(),
             });
         }
-        let logs = parts.into_par_iter().with_max_len(1).map(|part| {
-            let mut scratch = Scratch::default();
+        let idle_scratch = || {
+            self.idle_scratch
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+        };
+        let parts = parts.into_par_iter().with_max_len(1);
+        let logs = parts.map(|part| {
+            let mut scratch = idle_scratch().pop().unwrap_or_default();
             let mut log = 0.0;
             for document in part.into_iter().filter(|d| !d.entries.is_empty()) {
                 log += dispatch!(self.simd.level, s => settler.settle(s, document, &mut scratch));
             }
+            idle_scratch().push(scratch);
             log
         });
         logs.collect::<Vec<f64>>().iter().sum()
@@ -171,7 +182,12 @@ struct ByWord<'a> {
 impl ByWord<'_> {
     #[inline(always)]
     fn add<S: Simd, const N: usize>(&self, simd: S, first: usize, sums: &mut [Vector]) {
+        const AHEAD: usize = 12;
         let depth = sums.len();
+        for later in self.postings.iter().skip(first + AHEAD).take(N) {
+            prefetch(self.ratios, later.entry as usize);
+            (0..depth).for_each(|v| prefetch(self.weights, later.document as usize * depth + v));
+        }
         let terms: [_; N] = std::array::from_fn(|i| {
             let posting = self.postings[first + i];
             let weights = &self.weights[posting.document as usize * depth..][..depth];
