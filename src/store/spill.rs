@@ -81,6 +81,18 @@ impl<T: Pod> Spill<T> {
         Self::zeroed(len)
     }
 
+    /// Zeros that take memory only where they are written, to stand in for a huge array.
+    #[cfg(all(test, target_os = "linux"))]
+    pub fn unreserved(len: usize) -> Self {
+        let mut options = memmap2::MmapOptions::new();
+        let map = options
+            .len(len * size_of::<T>())
+            .no_reserve_swap()
+            .map_anon();
+        let place = Place::Mapped(map.unwrap(), None);
+        Self { place, len }
+    }
+
     pub fn extend_from_slice(&mut self, values: &[T]) -> Result<()> {
         let start = self.len;
         let end = self.len + values.len();

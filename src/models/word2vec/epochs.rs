@@ -1,9 +1,9 @@
-//! The epochs, in rounds. To the training loop a round is one step. After it
-//! the processes of a distributed run merge their tables.
+//! The epochs, in rounds. To the training loop a round is one step. The processes of a distributed
+//! run merge their tables several times in it, and end it with equal ones.
 
 use serde::{Deserialize, Serialize};
 
-use super::merge::Merger;
+use super::merge::{MERGES_IN_ROUND, Merger};
 use super::subsample::{Fate, Subsampler};
 use super::{Epoch, Setup, Trainer};
 use crate::compute::random::Stream;
@@ -15,11 +15,10 @@ use crate::{Corpus, Engine, Error, Event, Result};
 
 /// The rate ends at this part of its start.
 const LAST_RATE: f64 = 1e-4;
-/// One process's windows in a round, alone and in a distributed run.
+/// One process's windows in a round.
 const ROUND_WINDOWS: f64 = (1 << 21) as f64;
-pub(super) const SHARED_ROUND_WINDOWS: f64 = (1 << 18) as f64;
-/// Processes merge this often at least, so that their tables of a small corpus do not drift apart.
-const MIN_MERGES: u32 = 200;
+/// A distributed run has this many at least, so that its tables of a small corpus do not drift apart.
+const MIN_SHARED_ROUNDS: u32 = 25;
 const MAX_MERGE_GAIN: f64 = 2.0;
 
 /// With the table, all that a checkpoint needs.
@@ -68,7 +67,9 @@ impl Epochs<'_> {
         // Another number of processes has other rounds.
         let count = self.rounds();
         progress.rounds = (progress.rounds.0 * count / progress.rounds.1.max(1), count);
-        let merger = (!self.run.communicator.is_alone()).then(|| Merger::new(trainer, self.setup));
+        let windows = self.setup.windows / f64::from(self.setup.settings.epochs) / count as f64;
+        let is_shared = !self.run.communicator.is_alone();
+        let merger = is_shared.then(|| Merger::new(trainer, self.setup, windows));
         let mut rounds = Rounds {
             epochs: self,
             merger: merger.transpose()?,
@@ -87,11 +88,11 @@ impl Epochs<'_> {
     fn rounds(&self) -> usize {
         let epochs = self.setup.settings.epochs;
         let windows = self.setup.windows / f64::from(epochs);
-        match self.run.communicator.size() {
-            1 => (windows / ROUND_WINDOWS) as usize + 1,
-            _ => ((windows / SHARED_ROUND_WINDOWS) as usize + 1)
-                .max(MIN_MERGES.div_ceil(epochs) as usize),
-        }
+        let fewest = match self.run.communicator.is_alone() {
+            true => 1,
+            false => MIN_SHARED_ROUNDS.div_ceil(epochs) as usize,
+        };
+        fewest.max((windows / ROUND_WINDOWS) as usize + 1)
     }
 
     /// The learning rate after `done` epochs.
@@ -178,12 +179,25 @@ impl Rounds<'_> {
     /// Returns this member's loss.
     fn train_round(&mut self, epoch: &Epoch) -> Result<f64> {
         let (round, rounds) = self.progress.rounds;
-        let steps = epoch.steps() * round / rounds..epoch.steps() * (round + 1) / rounds;
+        let parts = self.merger.as_ref().map_or(1, |_| MERGES_IN_ROUND);
+        let mut loss = 0.0;
+        for part in 0..parts {
+            loss += self.train_part(epoch, round * parts + part, rounds * parts)?;
+            if let Some(merger) = &mut self.merger {
+                merger.merge(part + 1, self.trainer, &*self.epochs.run.communicator)?;
+            }
+        }
+        Ok(loss)
+    }
+
+    /// Trains on one of an epoch's equal `parts`.
+    fn train_part(&mut self, epoch: &Epoch, part: usize, parts: usize) -> Result<f64> {
+        let steps = epoch.steps() * part / parts..epoch.steps() * (part + 1) / parts;
         let Some(next) = &mut self.next else {
             return self.trainer.train(epoch, steps);
         };
         rayon::in_place_scope(|scope| {
-            scope.spawn(|_| next.advance_to(round + 1, rounds));
+            scope.spawn(|_| next.advance_to(part + 1, parts));
             self.trainer.train(epoch, steps)
         })
     }
@@ -222,9 +236,6 @@ impl Steps for Rounds<'_> {
         self.present = Some(epoch);
         if !self.progress.loss.is_finite() {
             return Err(diverged(settings));
-        }
-        if let Some(merger) = &mut self.merger {
-            merger.merge(self.trainer, communicator)?;
         }
         self.progress.rounds.0 += 1;
 

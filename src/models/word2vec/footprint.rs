@@ -1,6 +1,6 @@
 //! What training takes of memory, of disk and of a GPU. docs/scale.md has the formulas.
 
-use super::epochs::SHARED_ROUND_WINDOWS;
+use super::changes::Changes;
 use super::{Rows, Word2VecParams, cpu, gpu, runs_in_step};
 use crate::message::field;
 use crate::models::vectors::{Precision, Settings};
@@ -39,7 +39,8 @@ impl Footprint<'_> {
         let table = 4 * (rows.len() * dimensions.next_multiple_of(16)) as u64;
         let merged = match members {
             1 => 0,
-            _ => (members + 2) * table.min(SHARED_ROUND_WINDOWS as u64 * 4 * dimensions as u64),
+            // Its own changes, and everyone's twice while they are being received.
+            _ => (2 * members + 1) * (rows.len() * Changes::record_bytes(dimensions)) as u64,
         };
         let tokens = vocabulary.counts().iter().sum::<u64>();
         let windows = tokens as f64 * f64::from(settings.epochs);

@@ -8,6 +8,7 @@
 //! All vectors are rows of one table: the words' own, then the n-grams', then the words' outputs.
 
 mod as_options;
+mod changes;
 mod cpu;
 mod epochs;
 mod estimator;
@@ -54,7 +55,8 @@ trait Trainer {
     /// Returns the sum of the windows' losses.
     fn train(&mut self, epoch: &Epoch, steps: Range<usize>) -> Result<f64>;
 
-    fn visit_rows(&self, visit: &mut RowVisitor) -> Result<()>;
+    /// Shows these rows, which are rising.
+    fn visit_rows(&self, rows: &[usize], visit: &mut RowVisitor) -> Result<()>;
 
     /// Takes these rows, which are rising, from a table of rows x dimensions.
     fn copy_rows(&mut self, rows: &[usize], table: &[f32]) -> Result<()>;
@@ -80,11 +82,15 @@ struct Setup<'a> {
 }
 
 impl Setup<'_> {
+    fn all_rows(&self) -> Vec<usize> {
+        Vec::from_iter(0..self.rows.len())
+    }
+
     /// The table as rows x dimensions, and its remainders.
     fn snapshot(&self, trainer: &dyn Trainer) -> Result<(Spill<f32>, Vec<u8>)> {
         let mut table = Spill::zeroed(self.rows.len() * self.dimensions)?;
         let mut remainders = Vec::new();
-        trainer.visit_rows(&mut |row, values, rest| {
+        trainer.visit_rows(&self.all_rows(), &mut |row, values, rest| {
             table[row * self.dimensions..][..values.len()].copy_from_slice(values);
             remainders.extend_from_slice(rest);
         })?;

@@ -39,6 +39,18 @@ impl Noise {
         Self { slots }
     }
 
+    /// The chance that a draw gives each word.
+    pub fn chances(&self) -> Vec<f64> {
+        let slot_chance = (self.slots.len() as f64).recip();
+        let mut chances = vec![0.0; self.slots.len()];
+        for (word, slot) in self.slots.iter().enumerate() {
+            let own = f64::from(slot.own) / 2f64.powi(32);
+            chances[word] += slot_chance * own;
+            chances[slot.other as usize] += slot_chance * (1.0 - own);
+        }
+        chances
+    }
+
     #[inline(always)]
     pub fn prefetch(&self, random: u32) {
         prefetch(&self.slots, below(random, self.slots.len() as u32) as usize);

@@ -117,8 +117,9 @@ impl Trainer for ReferenceTrainer<'_> {
         Ok(loss)
     }
 
-    fn visit_rows(&self, visit: &mut RowVisitor) -> Result<()> {
-        for (row, values) in self.table.iter().enumerate() {
+    fn visit_rows(&self, rows: &[usize], visit: &mut RowVisitor) -> Result<()> {
+        for &row in rows {
+            let values = &self.table[row];
             visit(row, &Vec::from_iter(values.iter().map(|&x| x as f32)), &[]);
         }
         Ok(())

@@ -63,7 +63,8 @@ impl Epoch {
         (self.tokens[position] & !FIRST) as usize
     }
 
-    /// A window has a random number for its reach, and then one for each negative.
+    /// A window has a random number for its reach, and then one for each negative. Those follow
+    /// from 32 bits, so there are no new ones for windows that lie 2^32 apart, and they share theirs.
     #[inline(always)]
     pub fn first_draw(&self, centre: usize) -> u32 {
         self.stream.at(centre as u32)

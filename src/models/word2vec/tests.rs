@@ -99,6 +99,8 @@ fn negatives_follow_counts_to_the_power_three_quarters() {
         .for_each(|word| drawn[word] += 1.0);
     let weights = counts.map(|count| (count as f64).powf(0.75));
     let expected = weights.map(|weight| 1e6 * weight / weights.iter().sum::<f64>());
+    let mut chances = noise.chances().into_iter().zip(expected);
+    assert!(chances.all(|(chance, expected)| (1e6 * chance - expected).abs() < 1e-2));
     let chi_square: f64 = drawn
         .iter()
         .zip(expected)
@@ -138,6 +140,55 @@ fn every_token_is_a_centre_once_and_no_window_leaves_its_document() {
         reaches[0] == 0 && reaches[1..].iter().all(|&times| times > 500),
         "{reaches:?}"
     );
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn every_engine_trains_the_right_windows_of_100_billion_tokens() {
+    use crate::compute::gpu::GpuOptions;
+
+    const RUNS: usize = 3;
+    const WORDS: usize = 1 + RUNS;
+    const DIMENSIONS: usize = 20;
+    let words = ["unused", "ant", "bee", "cow"].into_iter().collect();
+    let first_value = |row: usize, at: usize| ((7 * row + 3 * at) as f32).sin() / 4.0;
+    let setup = &Setup {
+        settings: &Word2VecParams::default().settings(1, None),
+        dimensions: DIMENSIONS,
+        rows: &Rows::new(&words, None, &[]).unwrap(),
+        noise: Noise::new(&[1; WORDS]),
+        windows: 1e11,
+        batch_size: Some(RUNS * RUN),
+        resumed_runs: None,
+        remainders: &[],
+        write_first_row: &|row, values| {
+            (0..DIMENSIONS).for_each(|at| values[at] = first_value(row, at))
+        },
+    };
+    let mut epoch = Epoch {
+        tokens: Spill::unreserved(100_000_000_000),
+        ..epoch(Vec::new(), RUNS)
+    };
+    // Each lane has a word of its own around this step, and word 0 is everywhere else.
+    let step = epoch.steps() / 2;
+    for run in 0..RUNS {
+        let around = epoch.centres(step - 2, run).start..epoch.centres(step + 2, run).end;
+        epoch.tokens[around].fill(1 + run as u32);
+    }
+    let trained = |trainer: Result<Box<dyn Trainer + '_>>| {
+        let mut trainer = trainer.unwrap();
+        trainer.train(&epoch, step..step + 1).unwrap();
+        trainer.finish().unwrap()
+    };
+    let truth = trained(setup.on_reference());
+    let has_moved = |word: usize| truth[word * DIMENSIONS] != first_value(word, 0);
+    assert!((0..WORDS).all(|word| has_moved(word) == (word > 0)));
+    let gpu = crate::skip::without_gpu(Gpu::open(0, GpuOptions::default()));
+    let on_gpu = gpu.map(|gpu| setup.on_gpu(&Arc::new(gpu)));
+    for trainer in on_gpu.into_iter().chain([setup.on_cpu(SimdLevel::best())]) {
+        let mut pairs = trained(trainer).into_iter().zip(&truth);
+        assert!(pairs.all(|(found, expected)| (found - expected).abs() <= STEP_TOLERANCE));
+    }
 }
 
 #[test]

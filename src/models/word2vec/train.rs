@@ -14,8 +14,6 @@ use crate::models::vectors::{Parts, Settings, Training, WordVectors};
 use crate::train::{Checkpointer, Identity, ResourceEstimate, Run};
 use crate::{Corpus, Engine, Error, Observer, Result, Vocabulary};
 
-/// A token's position is its random counter.
-const MAX_TOKENS: usize = u32::MAX as usize;
 const MAX_CELLS: u128 = 1 << 32;
 
 impl Word2VecParams {
@@ -190,7 +188,7 @@ impl Word2VecParams {
             before.map(|t| &t.settings),
         );
         let rows = self.rows(&vocabulary, earlier)?;
-        check_size(corpus, rows.len(), self.dimensions)?;
+        check_size(rows.len(), self.dimensions)?;
         let footprint = Footprint {
             params: self,
             settings: &settings,
@@ -286,14 +284,8 @@ impl Word2VecParams {
     }
 }
 
-fn check_size(corpus: &Corpus, rows: usize, dimensions: usize) -> Result<()> {
-    let tokens = corpus.token_count();
+fn check_size(rows: usize, dimensions: usize) -> Result<()> {
     let cells = rows as u128 * dimensions as u128;
-    if tokens > MAX_TOKENS {
-        return Err(Error::limit(format!(
-            "word vectors take at most {MAX_TOKENS} tokens, and there are {tokens}"
-        )));
-    }
     if cells > MAX_CELLS || rows >= 1 << 31 {
         let gigabytes = cells as f64 * 4e-9;
         return Err(Error::limit(format!(

@@ -193,9 +193,9 @@ impl Trainer for CpuTrainer<'_> {
         Ok(self.buffers.take_loss())
     }
 
-    fn visit_rows(&self, visit: &mut RowVisitor) -> Result<()> {
+    fn visit_rows(&self, rows: &[usize], visit: &mut RowVisitor) -> Result<()> {
         let mut values = vec![0.0; self.buffers.setup.dimensions];
-        for row in 0..self.buffers.setup.rows.len() {
+        for &row in rows {
             self.table.read_row(row, &mut values);
             visit(row, &values, &[]);
         }

@@ -223,8 +223,8 @@ impl Trainer for GpuTrainer<'_> {
         self.take_loss(epoch.windows(steps))
     }
 
-    fn visit_rows(&self, visit: &mut RowVisitor) -> Result<()> {
-        self.table.visit_rows(visit)
+    fn visit_rows(&self, rows: &[usize], visit: &mut RowVisitor) -> Result<()> {
+        self.table.visit_rows(rows, visit)
     }
 
     fn copy_rows(&mut self, rows: &[usize], table: &[f32]) -> Result<()> {
@@ -238,7 +238,9 @@ impl Trainer for GpuTrainer<'_> {
             false => f32::INFINITY,
         };
         let mut table = Vec::with_capacity(self.setup.rows.len() * self.setup.dimensions);
-        self.visit_rows(&mut |_, values, _| table.extend(values.iter().map(checked)))?;
+        self.visit_rows(&self.setup.all_rows(), &mut |_, values, _| {
+            table.extend(values.iter().map(checked))
+        })?;
         Ok(table)
     }
 }

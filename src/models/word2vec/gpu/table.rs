@@ -70,6 +70,15 @@ impl Table {
         })
     }
 
+    /// The blocks that have any of these rows, which are rising, and those that each has.
+    fn blocks_with<'r>(&self, rows: &'r [usize]) -> impl Iterator<Item = (Block<'_>, &'r [usize])> {
+        let place = |row: usize| rows.partition_point(|&other| other < row);
+        self.blocks().filter_map(move |block| {
+            let own = &rows[place(block.rows.start)..place(block.rows.end)];
+            (!own.is_empty()).then_some((block, own))
+        })
+    }
+
     fn first_values(&self, setup: &Setup, rows: Range<usize>) -> Result<Vec<i32>> {
         let dimensions = self.dimensions;
         let mut values = vec![0; rows.len() * self.width];
@@ -95,12 +104,13 @@ impl Table {
         })
     }
 
-    pub fn visit_rows(&self, visit: &mut RowVisitor) -> Result<()> {
+    pub fn visit_rows(&self, rows: &[usize], visit: &mut RowVisitor) -> Result<()> {
         let mut values = vec![0.0; self.dimensions];
         let mut remainders = vec![0; self.dimensions];
-        for block in self.blocks() {
+        for (block, rows) in self.blocks_with(rows) {
             let cells = block.buffer.read_range(block.cells)?;
-            for (row, cells) in block.rows.zip(cells.chunks(self.width)) {
+            for &row in rows {
+                let cells = &cells[(row - block.rows.start) * self.width..];
                 for ((value, rest), &exact) in values.iter_mut().zip(&mut remainders).zip(cells) {
                     *value = exact as f32 / ONE;
                     *rest = exact.wrapping_sub(fixed(*value)) as u8;
@@ -113,10 +123,9 @@ impl Table {
 
     /// Takes these rows, which are rising, from a table of rows x dimensions.
     pub fn copy_rows(&self, rows: &[usize], table: &[f32]) -> Result<()> {
-        let place = |row: usize| rows.partition_point(|&other| other < row);
-        for block in self.blocks() {
+        for (block, rows) in self.blocks_with(rows) {
             let mut cells = block.buffer.read_range(block.cells.clone())?;
-            for &row in &rows[place(block.rows.start)..place(block.rows.end)] {
+            for &row in rows {
                 let values = &table[row * self.dimensions..][..self.dimensions];
                 let cells = &mut cells[(row - block.rows.start) * self.width..];
                 for (cell, &value) in cells.iter_mut().zip(values) {
