@@ -17,6 +17,8 @@ pub struct Space<'a> {
     pub(super) model: &'a Model,
     pub(super) options: SpaceOptions<'a>,
     metric: Metric,
+    /// A direction that is taken out of every vector.
+    left_out_direction: Option<&'a [f32]>,
     saved: Option<Side>,
 }
 
@@ -57,14 +59,24 @@ impl<'a> Space<'a> {
         } else if options.weighting.is_some() && !is_vectors {
             format!("{} goes with word vectors", field("weighting"))
         } else {
+            let direction = model.embedding().common_direction();
             return Ok(Self {
                 model,
                 options,
                 metric,
+                left_out_direction: direction.filter(|_| metric == Metric::Cosine),
                 saved: None,
             });
         };
         Err(Error::setting(problem))
+    }
+
+    /// The same space with the model's common direction left in.
+    pub(crate) fn with_whole_vectors(self) -> Self {
+        Self {
+            left_out_direction: None,
+            ..self
+        }
     }
 
     /// The metric that was asked for, or else the one that was chosen for the model.
@@ -204,9 +216,9 @@ impl<'a> Space<'a> {
 
     /// The model's vectors as the metric compares them.
     pub(super) fn side_of(&self, vectors: Rows, tokens: Vec<usize>) -> Side {
-        let vectors = match (self.metric, self.model.embedding().common_direction()) {
-            (Metric::Cosine, Some(direction)) => without_direction(vectors, direction),
-            _ => vectors,
+        let vectors = match self.left_out_direction {
+            Some(direction) => without_direction(vectors, direction),
+            None => vectors,
         };
         Side::new(vectors, tokens, self.options.min_tokens)
     }

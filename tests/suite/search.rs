@@ -145,6 +145,14 @@ fn cosines_of_word_vectors_leave_out_the_direction_of_the_whole_training_text() 
         let expected = products[[i, j]] / (products[[i, i]] * products[[j, j]]).sqrt();
         assert!((cosine - expected).abs() < 1e-3, "{cosine} for {expected}");
     }
+    // A seed's threshold is on the whole vectors.
+    let near_whole = each.rows().into_iter().filter(|row| {
+        let cosine = row.dot(&whole.row(0)) / (row.dot(row) * whole.pow2().sum()).sqrt();
+        (1.0 - cosine).powi(2) <= 0.1
+    });
+    let rows = desk.json("cluster v.slm sample.csv --seeds whole.txt");
+    let taken = rows.iter().filter(|row| row["cluster"] == 0).count();
+    assert!(taken > 0 && taken == near_whole.count(), "{taken}");
 }
 
 #[test]

@@ -126,6 +126,9 @@ impl Cluster {
             let clustering = if let Some(kmeans) = self.kmeans(task) {
                 space.cluster(&corpus, kmeans, &engine, task)?
             } else {
+                // Without their common direction, few documents come within the threshold of a
+                // seed, and a wider one gives less pure clusters.
+                let space = space.with_whole_vectors();
                 let texts = opened.read_texts(&seeds, &self.reading)?;
                 say_left_out(&space.left_out(&texts)?, task);
                 let pairing = space.pair(&texts, &corpus, &engine, task)?;
