@@ -27,6 +27,28 @@ def test_pairwise_agrees_with_scipy():
         semlat.pairwise(rows, rows[:, :3])
 
 
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_one_row_meets_a_matrix_in_any_layout(dtype):
+    rows = np.random.default_rng(2).normal(size=(3000, 37)).astype(dtype)
+    cosines = 1 - cdist(rows[:1], rows, "cosine")
+    unaligned = np.frombuffer(b"." + rows.tobytes(), dtype, offset=1).reshape(rows.shape)
+    for others in rows, np.asfortranarray(rows), rows[::-1].copy()[::-1], unaligned:
+        np.testing.assert_allclose(semlat.pairwise(rows[:1], others), cosines, atol=1e-6)
+        values, places = semlat.pairwise(rows[:1], others, top=5)
+        np.testing.assert_array_equal(places, (-cosines).argsort()[:, :5])
+        np.testing.assert_array_equal(values, semlat.pairwise(rows[:9], others)[:1, places[0]])
+
+
+@pytest.mark.parametrize("device", ["auto", "reference"])
+@pytest.mark.parametrize("top", [None, 3])
+def test_one_row_finds_a_bad_value_in_the_other_matrix(device, top):
+    for column, bad in (0, np.nan), (30, np.inf), (36, -np.inf):
+        rows = np.random.default_rng(3).normal(size=(3000, 37)).astype(np.float32)
+        rows[2900, column] = bad
+        with pytest.raises(semlat.InputError, match=f"b: row 2901, column {column + 1} "):
+            semlat.pairwise(rows[:1], rows, top=top, device=device)
+
+
 def test_coherence_and_relevance_are_those_of_the_binary(sample, cli, tmp_path):
     posts = pd.read_csv(sample)
     model = semlat.LDA(5).fit(posts["text"])

@@ -23,9 +23,8 @@ pub(super) struct Side {
 
 impl Side {
     pub fn new(rows: Rows, tokens: Vec<usize>, min_tokens: usize) -> Self {
-        let places = Vec::from_iter(
-            (0..tokens.len()).filter(|&document| tokens[document] >= min_tokens.max(1)),
-        );
+        let mut places = Vec::from_iter(0..tokens.len());
+        places.retain(|&document| tokens[document] >= min_tokens.max(1));
         Self {
             rows: rows.select(&places),
             places,
@@ -129,7 +128,7 @@ impl Pairing {
     fn comparison<'a>(&'a self, first: &'a Side) -> Result<Comparison<'a>> {
         match &self.words {
             Some(words) => Comparison::soft(&first.rows, &self.others.rows, words),
-            None => Comparison::new(&first.rows, &self.others.rows, self.metric),
+            None => Comparison::checking_late(&first.rows, &self.others.rows, self.metric),
         }
     }
 
@@ -219,6 +218,50 @@ impl Pairing {
             },
         )?;
         (next..first.tokens.len()).try_for_each(|empty| receive(empty, &[]))
+    }
+
+    /// Sums up the `top` nearest of each of the first set, which are given by their places among all
+    /// the others.
+    pub(super) fn summarize_nearest<T>(
+        &self,
+        top: usize,
+        engine: &Engine,
+        observer: &dyn Observer,
+        summary: impl Fn(usize, &[Match]) -> Option<T>,
+    ) -> Result<Vec<Option<T>>> {
+        self.summarize_nearest_of(self.first(), top, engine, observer, summary)
+    }
+
+    /// The same for the others among themselves.
+    pub(super) fn summarize_nearest_others<T>(
+        &self,
+        top: usize,
+        engine: &Engine,
+        observer: &dyn Observer,
+        summary: impl Fn(usize, &[Match]) -> Option<T>,
+    ) -> Result<Vec<Option<T>>> {
+        self.summarize_nearest_of(&self.others, top, engine, observer, summary)
+    }
+
+    fn summarize_nearest_of<T>(
+        &self,
+        side: &Side,
+        top: usize,
+        engine: &Engine,
+        observer: &dyn Observer,
+        summary: impl Fn(usize, &[Match]) -> Option<T>,
+    ) -> Result<Vec<Option<T>>> {
+        let mut all = Vec::from_iter(side.tokens.iter().map(|_| None));
+        self.comparison(side)?
+            .nearest(top, engine, observer, |row, mut matches| {
+                for found in &mut matches {
+                    found.other = self.others.places[found.other];
+                }
+                let document = side.places[row];
+                all[document] = summary(document, &matches);
+                Ok(())
+            })?;
+        Ok(all)
     }
 
     /// Sums up each document's scores against [`other_places`](Self::other_places), in parallel.

@@ -38,8 +38,9 @@ pub(super) fn check(
         for (index, engine) in engines.iter().enumerate() {
             let outcome = comparison.matrix(engine, &Silent).and_then(|found| {
                 let gap = largest_gap(found.iter().copied().zip(truth.iter().copied()));
-                let is_sorted =
-                    nearest(&comparison, engine, &Silent)? == sorted(&found, is_similarity);
+                let is_sorted = nearest(&comparison, engine, &Silent)?
+                    == sorted(&found, is_similarity)
+                    && (kernel != "cosine" || screen_agrees(engine)?);
                 let list = if is_sorted { "as sorted" } else { "wrong" };
                 let detail = format!(
                     "values within {gap:.0e}, top {TOP} {list}; {TOLERANCE:.0e} is allowed"
@@ -85,6 +86,18 @@ pub(super) fn check(
         Comparison::soft(&left, &right, &words)?,
         true,
     )
+}
+
+/// The CPU screens the top N in bytes only among thousands of rows, too many for the reference.
+fn screen_agrees(engine: &Engine) -> Result<bool> {
+    if !matches!(engine, Engine::Cpu(_)) {
+        return Ok(true);
+    }
+    let left = Rows::from(shares(100, 50, 4));
+    let right = Rows::from(shares(6500, 50, 5));
+    let comparison = Comparison::new(&left, &right, Metric::Cosine)?;
+    let matrix = comparison.matrix(engine, &Silent)?;
+    Ok(nearest(&comparison, engine, &Silent)? == sorted(&matrix, true))
 }
 
 fn sorted(matrix: &Array2<f32>, is_similarity: bool) -> Vec<Match> {

@@ -10,6 +10,7 @@ use half::f16;
 use ndarray::{Array2, ShapeBuilder};
 
 use super::npy_header::{Header, MAGIC};
+use crate::compute::cache::ask_for_huge_pages;
 use crate::similarity::Rows;
 use crate::store::WatchedFile;
 use crate::{Error, Result};
@@ -162,6 +163,7 @@ impl<R: Read> Values<'_, R> {
         }
         (self.check)(rows, columns)?;
         let mut values: Vec<T> = bytemuck::zeroed_vec(rows * columns);
+        ask_for_huge_pages(&mut values);
         let bytes: &mut [u8] = bytemuck::cast_slice_mut(&mut values);
         let filled = self.file.read_exact(bytes);
         filled.map_err(|cause| Error::input(self.name, cause.to_string()))?;

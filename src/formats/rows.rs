@@ -219,6 +219,17 @@ impl<'a> RowWriter<'a> {
     }
 
     fn write_delimited(&mut self, row: &[String], delimiter: u8) -> io::Result<()> {
+        // Setting up a writer takes longer than a short row, and most rows need no quotes.
+        let is_special = |byte: u8| byte == delimiter || matches!(byte, b'"' | b'\r' | b'\n');
+        let is_blank = row.iter().all(String::is_empty);
+        if !is_blank && !row.iter().any(|cell| cell.bytes().any(is_special)) {
+            for (at, cell) in (1..).zip(row) {
+                let end = if at == row.len() { b'\n' } else { delimiter };
+                self.out.write_all(cell.as_bytes())?;
+                self.out.write_all(&[end])?;
+            }
+            return Ok(());
+        }
         let mut line = csv::WriterBuilder::new()
             .delimiter(delimiter)
             .buffer_capacity(256)

@@ -40,13 +40,40 @@ impl Best {
     pub fn offer(&mut self, first: usize, values: &[f32]) {
         for (other, value) in (first..).zip(values) {
             if value * self.sign <= self.limit {
-                self.insert(key(value * self.sign), other as u32);
+                self.insert(self.entry(other, *value));
             }
         }
     }
 
-    fn insert(&mut self, key: u32, other: u32) {
-        let entry = u64::from(key) << 32 | u64::from(other);
+    /// The length of a full list.
+    pub fn capacity(&self) -> usize {
+        self.most
+    }
+
+    /// Whether this value against this row would get in.
+    pub fn admits(&self, other: usize, value: f32) -> bool {
+        let beats = |&worst: &u64| self.entry(other, value) < worst;
+        self.worst_first.len() < self.most || self.worst_first.peek().is_some_and(beats)
+    }
+
+    /// Adds a list that has been offered other rows.
+    pub fn merge(&mut self, other: &Self) {
+        other
+            .worst_first
+            .iter()
+            .for_each(|&entry| self.insert(entry));
+    }
+
+    pub fn clear(&mut self) {
+        self.worst_first.clear();
+        self.limit = f32::INFINITY;
+    }
+
+    fn entry(&self, other: usize, value: f32) -> u64 {
+        u64::from(key(value * self.sign)) << 32 | other as u64
+    }
+
+    fn insert(&mut self, entry: u64) {
         if self.worst_first.len() < self.most {
             self.worst_first.push(entry);
         } else if let Some(mut worst) = self.worst_first.peek_mut().filter(|worst| entry < **worst)

@@ -15,6 +15,8 @@ use crate::{Error, Result};
 /// Values or matches that are held at once.
 const BAND_CELLS: usize = 1 << 22;
 const MAX_BAND_ROWS: usize = 4096;
+/// Reading the second matrix where it lies this many times is no slower than setting it up.
+pub(super) const MAX_SCANS: usize = 4;
 
 /// Two matrices and a metric, checked and ready to compare each row of one with each row of the
 /// other.
@@ -26,6 +28,8 @@ pub struct Comparison<'a> {
     pub(super) table: Option<&'a Table>,
     /// A power of two that keeps squared differences within single precision.
     pub(super) scale: f64,
+    /// If not, the CPU's scan of the second matrix checks its values on the way.
+    pub(super) is_right_checked: bool,
 }
 
 /// The second matrix set up on one engine. The first comes with each call.
@@ -48,6 +52,15 @@ impl<'a> Comparison<'a> {
     /// Compares the rows of `left` with those of `right`. It fails on unequal widths, and on the
     /// first value that the metric cannot take.
     pub fn new(left: &'a Rows, right: &'a Rows, metric: Metric) -> Result<Self> {
+        let mut comparison = Self::checking_late(left, right, metric)?;
+        comparison.finish_check()?;
+        comparison.is_right_checked = true;
+        Ok(comparison)
+    }
+
+    /// As [`new`](Self::new), but where a pass to check the second matrix would take as long as
+    /// the comparison, a bad value there fails the comparison instead, before any result.
+    pub(crate) fn checking_late(left: &'a Rows, right: &'a Rows, metric: Metric) -> Result<Self> {
         if metric == Metric::SoftCosine {
             let problem = format!(
                 "soft cosine needs words, which a matrix lacks; give documents, with {}",
@@ -85,7 +98,7 @@ impl<'a> Comparison<'a> {
                 i32::MAX
             )));
         }
-        if !is_sparse {
+        if !is_sparse && left.len() > MAX_SCANS {
             // The kernels keep the second matrix in a layout of their own, once for each plane.
             let planes = if metric == Metric::JensenShannon {
                 3
@@ -94,12 +107,16 @@ impl<'a> Comparison<'a> {
             };
             require_table::<f32>(right.len(), planes * right.width(), FEWER_DOCUMENTS)?;
         }
-        left.check(metric)?;
-        right.check(metric)?;
-        let largest = match metric {
-            Metric::Euclidean => left.largest_magnitude().max(right.largest_magnitude()),
-            _ => 1.0,
-        };
+        let is_one_set = std::ptr::eq(left, right);
+        let is_scanned = !is_sparse && (1..=MAX_SCANS).contains(&left.len());
+        let is_right_checked = is_one_set || !is_scanned || metric != Metric::Cosine;
+        let mut largest = left.survey(metric)?;
+        if is_right_checked && !is_one_set {
+            largest = largest.max(right.survey(metric)?);
+        }
+        if metric != Metric::Euclidean {
+            largest = 1.0;
+        }
         // As large as a sum of squares allows, since a GPU flushes the smallest squares to zero.
         let exponent = 60.0 - (left.width() as f64).log2() / 2.0;
         Ok(Self {
@@ -108,7 +125,16 @@ impl<'a> Comparison<'a> {
             metric,
             table: None,
             scale: 2f64.powi((exponent - largest.log2()).clamp(-100.0, 100.0) as i32),
+            is_right_checked,
         })
+    }
+
+    /// Checks the second matrix's values, if that was put off.
+    pub(super) fn finish_check(&self) -> Result<()> {
+        match self.is_right_checked {
+            true => Ok(()),
+            false => self.right.check(self.metric),
+        }
     }
 
     /// Replaces `values` by those of these rows.

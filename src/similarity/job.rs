@@ -29,6 +29,10 @@ impl Compare<'_> {
         mut work: impl FnMut(&mut dyn Comparer, Range<usize>, &mut T) -> Result<()> + Send,
         mut receive: impl FnMut(Range<usize>, &mut T) -> Result<()>,
     ) -> Result<()> {
+        // With so few rows that the check was put off, `Auto` is the CPU.
+        if matches!(engine, Engine::Reference | Engine::Gpu(_)) {
+            self.comparison.finish_check()?;
+        }
         let total = self.comparison.left.len();
         let mut done = 0;
         engine.run(self, observer, |mut comparer| {

@@ -15,8 +15,10 @@
 mod best;
 mod comparison;
 mod cpu;
+mod extent;
 mod gpu;
 mod job;
+mod matrix;
 mod metric;
 mod planes;
 mod probe;
@@ -26,6 +28,7 @@ mod rows;
 pub(crate) mod samples;
 mod spelling;
 mod table;
+mod wide;
 mod words;
 
 pub use crate::linalg::{SparseRows, Weight};
@@ -33,6 +36,7 @@ pub use best::Match;
 pub use comparison::Comparison;
 pub(crate) use comparison::cut;
 pub(crate) use job::{MIN_TERMS_FOR_GPU, TERMS_PER_CORE_SECOND};
+pub use matrix::SharedMatrix;
 pub use metric::Metric;
 pub use reference::generalized_jensen_shannon;
 pub use rows::Rows;

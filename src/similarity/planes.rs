@@ -2,9 +2,11 @@
 
 use std::ops::Range;
 
+use fearless_simd::{Level, Simd, dispatch};
 use rayon::prelude::*;
 
-use super::rows::{to_distribution, to_unit_length};
+use super::rows::largest_magnitude;
+use super::wide::{self, Real};
 use super::{Comparison, Metric, Rows, SparseRows};
 use crate::compute::Accumulator;
 use crate::compute::simd::Aligned;
@@ -12,12 +14,16 @@ use crate::linalg::{sum_of_squares, widened};
 
 /// Smaller shares would make subnormal products.
 const MIN_SHARE: f64 = 1e-30;
+/// A row's length or sum in this range has lost nothing to overflow or underflow.
+const SOUND_SIZES: Range<f64> = 1e-100..1e100;
 /// Stands for ln 0. Times any share but zero, it passes [`LARGEST_DIVERGENCE`].
 const LOG_OF_ZERO: f64 = -1e37;
 /// A Kullback-Leibler divergence past this is infinite. No finite one of doubles reaches 750.
 pub(super) const LARGEST_DIVERGENCE: f32 = 1e4;
 /// More than rounding can move a value and a bound on it together.
 pub(super) const BOUND_SLACK: f32 = 1e-4;
+/// On wider rows, rounding in a bound's plain sums could pass the slack.
+pub(super) const MAX_BOUNDED_WIDTH: usize = 4096;
 
 /// What a dense kernel sums over the columns, and what it does with the sum.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -88,61 +94,97 @@ impl Comparison<'_> {
         let scratch = || Accumulator::new(self.table.map_or(0, |_| all.width()));
         SparseRows::build(rows, all.width(), scratch, |scratch, row| {
             let own = widened(all.row(row));
-            let projected = match self.table {
-                Some(table) => scratch.product(own.clone(), &table.factor),
-                None => own.clone().collect(),
+            let Some(table) = self.table else {
+                let scale = self.scaling(sum_of_squares(own.clone()));
+                return own.map(scale).collect();
             };
-            let factor = match sum_of_squares(projected.iter().copied()) {
-                _ if self.metric == Metric::Euclidean => self.scale,
-                0.0 => 0.0,
-                square => square.sqrt().recip(),
-            };
-            let scale = |(column, value): (u32, f64)| (column, (value * factor) as f32);
-            match self.table.filter(|_| spread) {
-                Some(table) => scratch
+            let projected = scratch.product(own.clone(), &table.factor);
+            let scale = self.scaling(sum_of_squares(projected.iter().copied()));
+            match spread {
+                true => scratch
                     .product(projected.into_iter(), &table.transposed)
                     .into_iter()
                     .map(scale)
                     .collect(),
-                None => own.map(scale).collect(),
+                false => own.map(scale).collect(),
             }
         })
+    }
+
+    /// Scales a column's value as the metric asks of a sparse row with this squared length.
+    pub(super) fn scaling(&self, square: f64) -> impl Fn((u32, f64)) -> (u32, f32) {
+        let factor = match square {
+            _ if self.metric == Metric::Euclidean => self.scale,
+            0.0 => 0.0,
+            square => square.sqrt().recip(),
+        };
+        move |(column, value)| (column, (value * factor) as f32)
     }
 }
 
 impl Plane {
-    fn of(self, mut row: Vec<f64>) -> Vec<f64> {
+    /// What a row is divided by. A length or sum is not finite if any value is not.
+    #[inline(always)]
+    pub fn size<S: Simd, T: Real>(self, simd: S, row: &[T]) -> f64 {
         match self {
-            Self::Unit => to_unit_length(&mut row),
-            Self::Scaled(_) => {}
-            _ => to_distribution(&mut row),
+            Self::Unit => wide::sum(simd, row, true).sqrt(),
+            Self::Scaled(scale) => scale.recip(),
+            _ => wide::sum(simd, row, false),
         }
-        for x in &mut row {
-            let share = if *x < MIN_SHARE {
-                0.0
-            } else {
-                f64::from(*x as f32)
-            };
-            *x = match self {
-                Self::Unit => *x,
-                Self::Scaled(scale) => *x * scale,
-                Self::Share => share,
-                Self::Root => share.sqrt(),
-                Self::Weight if *x == 0.0 => 0.0,
-                Self::Weight => x.max(MIN_SHARE),
-                Self::Log => x.ln().max(LOG_OF_ZERO),
-                Self::Entropy => share * (2.0 * share).log2().max(LOG_OF_ZERO),
-            };
+    }
+
+    /// Writes this form of a row, which has this [`size`](Self::size), at the start of `plane`.
+    #[inline(always)]
+    pub fn write<S: Simd, T: Real>(self, simd: S, row: &[T], size: f64, plane: &mut [f32]) {
+        if SOUND_SIZES.contains(&size) {
+            self.write_divided(simd, row, size, plane);
+        } else {
+            self.write_slowly(row.iter().map(|&x| x.into()).collect(), plane);
         }
-        row
+    }
+
+    /// The same bits, for a caller that has no instruction set, and for rows of any size.
+    fn write_slowly(self, mut row: Vec<f64>, plane: &mut [f32]) {
+        dispatch!(Level::baseline(), simd => {
+            let mut size = self.size(simd, &row);
+            if !SOUND_SIZES.contains(&size) {
+                size = 1.0;
+                let largest = largest_magnitude(&row);
+                if largest > 0.0 {
+                    row.iter_mut().for_each(|x| *x /= largest);
+                    size = self.size(simd, &row);
+                }
+            }
+            self.write_divided(simd, &row, size, plane);
+        });
+    }
+
+    #[inline(always)]
+    fn write_divided<S: Simd, T: Real>(self, simd: S, row: &[T], size: f64, plane: &mut [f32]) {
+        let inverse = size.recip();
+        match self {
+            Self::Unit | Self::Scaled(_) => wide::scale(simd, row, inverse, plane),
+            Self::Share => map_into(row, plane, |x| share(x * inverse)),
+            Self::Root => map_into(row, plane, |x| share(x * inverse).sqrt()),
+            Self::Weight => map_into(row, plane, |x| match x / size {
+                0.0 => 0.0,
+                weight => weight.max(MIN_SHARE) as f32,
+            }),
+            // Only a division makes a row's single value exactly 1, with a logarithm of 0.
+            Self::Log => map_into(row, plane, |x| (x / size).ln().max(LOG_OF_ZERO) as f32),
+            Self::Entropy => map_into(row, plane, |x| {
+                let share = f64::from(share(x * inverse));
+                (share * (2.0 * share).log2().max(LOG_OF_ZERO)) as f32
+            }),
+        }
     }
 
     /// Panels of `lanes` rows, each as `depth` columns x `lanes`, padded with zeros.
-    pub fn pack(self, all: &Rows, rows: Range<usize>, lanes: usize, depth: usize) -> Aligned<f32> {
+    pub fn pack(self, all: &Rows, rows: &[usize], lanes: usize, depth: usize) -> Aligned<f32> {
         let panel = Panel { rows: lanes, depth };
         let len = panel.len_for(rows.len());
         let mut packed = Aligned::zeroed(len);
-        let values = |at| (at < rows.len()).then(|| all.values(rows.start + at));
+        let values = |at: usize| rows.get(at).map(|&row| all.values(row));
         self.pack_into::<1>(&mut packed[..len], panel, values);
         packed
     }
@@ -162,13 +204,25 @@ impl Plane {
         panels.for_each(|(number, cells)| {
             let rows = (0..panel.rows).map_while(|at| values(number * panel.rows + at));
             for (at, row) in rows.enumerate() {
-                let mut row = self.of(row);
-                row.resize(panel.depth, 0.0);
+                let mut plane = vec![0.0; panel.depth];
+                self.write_slowly(row, &mut plane);
                 let runs = cells.as_chunks_mut::<RUN>().0[at..].iter_mut();
                 runs.step_by(panel.rows)
-                    .zip(row.as_chunks::<RUN>().0)
-                    .for_each(|(run, values)| *run = values.map(|x| x as f32));
+                    .zip(plane.as_chunks::<RUN>().0)
+                    .for_each(|(run, values)| *run = *values);
             }
         });
     }
+}
+
+#[inline(always)]
+fn map_into<T: Real>(row: &[T], plane: &mut [f32], value: impl Fn(f64) -> f32) {
+    for (cell, &x) in plane.iter_mut().zip(row) {
+        *cell = value(x.into());
+    }
+}
+
+#[inline(always)]
+fn share(x: f64) -> f32 {
+    if x < MIN_SHARE { 0.0 } else { x as f32 }
 }

@@ -2,9 +2,11 @@
 
 use std::borrow::Cow;
 
-use ndarray::{Array2, Axis};
+use ndarray::Array2;
 use rayon::prelude::*;
 
+use super::extent::Extent;
+use super::matrix::{Matrix, SharedMatrix};
 use super::{Metric, SparseRows};
 use crate::linalg::widened;
 use crate::message::field_is;
@@ -13,19 +15,19 @@ use crate::{Error, Result};
 /// So that a Euclidean distance fits single precision.
 const LARGEST_COORDINATE: f64 = 1e30;
 
-/// A dense or sparse matrix with a vector in each row. It is made from an `Array2` of `f32` or
-/// `f64`, or from [`SparseRows`].
+/// A dense or sparse matrix with a vector in each row. It is made from an `Array2` or a
+/// [`SharedMatrix`] of `f32` or `f64`, or from [`SparseRows`].
 #[derive(Debug, Clone, PartialEq)]
 pub struct Rows {
     name: String,
-    values: Values,
+    pub(super) values: Values,
 }
 
 #[derive(Debug, Clone, PartialEq)]
-enum Values {
-    Single(Array2<f32>),
+pub(super) enum Values {
+    Single(Matrix<f32>),
     /// Kept, since a probability too small for `f32` still has a logarithm.
-    Double(Array2<f64>),
+    Double(Matrix<f64>),
     Sparse(SparseRows),
 }
 
@@ -33,12 +35,18 @@ macro_rules! rows_from {
     ($($source:ty => $variant:ident),*) => {
         $(impl From<$source> for Rows {
             fn from(values: $source) -> Self {
-                Self { name: "the matrix".to_owned(), values: Values::$variant(values) }
+                Self { name: "the matrix".to_owned(), values: Values::$variant(values.into()) }
             }
         })*
     };
 }
-rows_from!(Array2<f32> => Single, Array2<f64> => Double, SparseRows => Sparse);
+rows_from!(
+    Array2<f32> => Single,
+    Array2<f64> => Double,
+    SharedMatrix<f32> => Single,
+    SharedMatrix<f64> => Double,
+    SparseRows => Sparse
+);
 
 impl Rows {
     /// Sets what errors call it.
@@ -57,8 +65,8 @@ impl Rows {
     /// The numbers of rows and of columns.
     pub fn shape(&self) -> (usize, usize) {
         match &self.values {
-            Values::Single(values) => values.dim(),
-            Values::Double(values) => values.dim(),
+            Values::Single(values) => values.shape(),
+            Values::Double(values) => values.shape(),
             Values::Sparse(values) => (values.len(), values.width()),
         }
     }
@@ -79,9 +87,10 @@ impl Rows {
     }
 
     /// The values, if they are dense and in single precision, as a model's vectors are unless they are sparse.
+    /// There are none for a [`SharedMatrix`].
     pub fn as_dense(&self) -> Option<&Array2<f32>> {
         match &self.values {
-            Values::Single(values) => Some(values),
+            Values::Single(Matrix::Owned(values)) => Some(values),
             _ => None,
         }
     }
@@ -89,7 +98,7 @@ impl Rows {
     /// As [`as_dense`](Self::as_dense), without a copy.
     pub fn into_dense(self) -> Option<Array2<f32>> {
         match self.values {
-            Values::Single(values) => Some(values),
+            Values::Single(Matrix::Owned(values)) => Some(values),
             _ => None,
         }
     }
@@ -199,28 +208,51 @@ impl Rows {
             return self;
         }
         let values = match &self.values {
-            Values::Single(values) => Values::Single(values.select(Axis(0), rows)),
-            Values::Double(values) => Values::Double(values.select(Axis(0), rows)),
+            Values::Single(values) => Values::Single(values.select(rows).into()),
+            Values::Double(values) => Values::Double(values.select(rows).into()),
             Values::Sparse(values) => Values::Sparse(values.select(rows.iter().copied())),
         };
         Self { values, ..self }
     }
 
-    pub(super) fn largest_magnitude(&self) -> f64 {
-        let rows = (0..self.len()).into_par_iter();
-        rows.map(|row| largest_magnitude(&self.values(row)))
-            .reduce(|| 0.0, f64::max)
-    }
-
     /// Fails on the first row that `metric` cannot take.
     pub(crate) fn check(&self, metric: Metric) -> Result<()> {
-        self.check_some(metric, |_| true)
+        self.survey(metric).map(drop)
+    }
+
+    /// As [`check`](Self::check), and returns the largest magnitude from the same pass.
+    pub(super) fn survey(&self, metric: Metric) -> Result<f64> {
+        let extent = match &self.values {
+            Values::Single(values) => Extent::of(values.cells()),
+            Values::Double(values) => Extent::of(values.cells()),
+            Values::Sparse(values) => Extent::of_weights(values.weights()),
+        };
+        let largest = extent.highest.max(-extent.lowest);
+        let is_sound = extent.is_finite
+            && match metric {
+                Metric::Cosine | Metric::SoftCosine => true,
+                Metric::Euclidean => largest <= LARGEST_COORDINATE,
+                _ => extent.lowest == 0.0 && !self.filled_rows().contains(&false),
+            };
+        if !is_sound {
+            self.check_some(metric, |_| true)?;
+        }
+        Ok(largest)
+    }
+
+    /// Whether each row has a value that is not zero.
+    fn filled_rows(&self) -> Vec<bool> {
+        let is_filled = |row| match &self.values {
+            Values::Single(values) => values.row(row).iter().any(|&x| x != 0.0),
+            Values::Double(values) => values.row(row).iter().any(|&x| x != 0.0),
+            Values::Sparse(values) => !values.row(row).is_empty(),
+        };
+        (0..self.len()).into_par_iter().map(is_filled).collect()
     }
 
     /// False for a row of zeros. It fails on any other fault, and if all rows are zeros.
     pub(crate) fn are_distributions(&self, metric: Metric) -> Result<Vec<bool>> {
-        let is_filled = |row| self.values(row).iter().any(|&x| x != 0.0);
-        let filled: Vec<bool> = (0..self.len()).into_par_iter().map(is_filled).collect();
+        let filled = self.filled_rows();
         // With no such row, or only such rows, the comparison's own check says what is wrong.
         if !filled.contains(&true) || !filled.contains(&false) {
             return Ok(vec![true; self.len()]);

@@ -74,6 +74,7 @@ mod share_tables;
 mod side_files;
 mod similarity;
 mod similarity_gpu;
+mod similarity_shortcuts;
 mod skip;
 mod sources;
 mod split;

@@ -253,7 +253,7 @@ def _pairwise_on_matrices(a: Any, b: Any, options: Mapping[str, Any]) -> Any:
     finished = Call(options).run(comparing.pairwise_on_matrices, first, second)
     if finished["result"] is None:
         return table_of(finished)
-    return finished["result"][0] if options.get("top") is None else finished["result"]
+    return finished["result"]
 
 
 def _matrix(matrix: Any, name: str, as_sparse: bool) -> Any:
@@ -269,7 +269,7 @@ def _matrix(matrix: Any, name: str, as_sparse: bool) -> Any:
         )
     values = values.astype(np.float32 if values.dtype == np.float32 else np.float64, copy=False)
     if not as_sparse:
-        return values.toarray() if is_sparse else values
+        return values.toarray() if is_sparse else np.require(values, requirements="A")
     rows = scipy.sparse.csr_array(values)
     rows.check_format()
     return Matrix(rows, None).weights()

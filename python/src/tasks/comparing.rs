@@ -42,6 +42,7 @@ impl<'py> IntoPyObject<'py> for PairArrays {
                 let other_ids = Vec::from_iter(other_ids.iter());
                 (values.into_pyarray(py), ids, other_ids).into_bound_py_any(py)
             }
+            Pairs::Matrix(values) => values.into_pyarray(py).into_bound_py_any(py),
             Pairs::Nearest { values, places } => {
                 (values.into_pyarray(py), places.into_pyarray(py)).into_bound_py_any(py)
             }
@@ -171,8 +172,11 @@ pub mod comparing {
         first: MatrixArgument,
         second: Option<MatrixArgument>,
     ) -> PyResult<Finished<'py>> {
-        let first = first.input("a")?;
-        let second = second.map(|second| second.input("b")).transpose()?;
+        let first = first.shared("a")?;
+        let second = second
+            .as_ref()
+            .map(|second| second.shared("b"))
+            .transpose()?;
         call.run(py, |request: Pairwise, context| {
             let outcome = request.run_on_matrices(first, second, context)?;
             Ok(outcome.map(PairArrays))

@@ -1,166 +1,224 @@
-//! Dense rows. A thread takes a few rows through every panel of the second matrix, so that a panel
-//! stays in the nearest cache while all of them meet it.
+//! Dense rows, and the three ways to divide their work. All give the same bits.
+//!
+//! - Many rows: the second matrix is packed once, and a thread takes some rows through all of it.
+//! - A few rows: a thread takes them all through a stretch of it, packing a panel at a time.
+//! - The top N among many, where [`Screen`] can rule most pairs out.
 
-use std::f32::consts::LN_2;
 use std::ops::Range;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use fearless_simd::{dispatch, f32x16, prelude::*};
 use rayon::prelude::*;
 
-use super::terms::{self, GROUP, Group};
+use super::estimate::Estimates;
+use super::panels::{Packer, panel_rows};
+use super::screen::Screen;
+use super::sweep::{Groups, ROOTS, Sink, Sweep};
+use super::terms::GROUP;
 use crate::Result;
 use crate::compute::SimdLevel;
-use crate::compute::simd::{Aligned, LANES, Vector};
+use crate::compute::simd::{Aligned, LANES};
 use crate::similarity::best::Best;
-use crate::similarity::comparison::Comparer;
-use crate::similarity::planes::{BOUND_SLACK, Formula, LARGEST_DIVERGENCE, Plane};
+use crate::similarity::comparison::{Comparer, MAX_SCANS, band_len, cut};
 use crate::similarity::{Comparison, Rows};
 
 const MAX_ROWS_IN_TASK: usize = 16 * GROUP;
 
 pub struct Dense<'a> {
     comparison: &'a Comparison<'a>,
-    simd: SimdLevel,
-    formula: Formula,
-    /// Of the first matrix, and of the second.
-    planes: [Vec<Plane>; 2],
+    sweep: Sweep,
     /// The second matrix's planes, once they are needed.
     panels: Vec<Aligned<f32>>,
-}
-
-/// Where one task's values go.
-enum Sink<'a> {
-    All(&'a mut [f32]),
-    Nearest(&'a mut [Best]),
+    screen: Option<Screen<'a>>,
 }
 
 impl<'a> Dense<'a> {
     pub fn new(comparison: &'a Comparison<'a>, simd: SimdLevel) -> Self {
-        let (formula, main) = comparison.formula();
-        let mut planes = main.map(|plane| vec![plane]);
-        match formula {
-            Formula::KullbackLeibler => planes[0].push(Plane::Log),
-            Formula::JensenShannon => planes.iter_mut().for_each(|side| side.push(Plane::Entropy)),
-            _ => {}
-        }
         Self {
             comparison,
-            simd,
-            formula,
-            planes,
+            sweep: Sweep::new(comparison, simd),
             panels: Vec::new(),
+            screen: None,
         }
     }
 
-    /// Packs what is still missing, and returns how many rows a task should take.
-    fn prepare(&mut self, rows: usize) -> usize {
-        let right = &self.comparison.right;
-        for plane in &self.planes[1][self.panels.len()..] {
-            self.panels
-                .push(plane.pack(right, 0..right.len(), LANES, right.width()));
+    /// Whether the second matrix had better stay where it lies, if each row has `cells` to hand on.
+    fn scans(&self, cells: usize) -> bool {
+        let rows = self.comparison.left.len();
+        rows <= MAX_ROWS_IN_TASK && rows <= MAX_SCANS * band_len(2 * cells)
+    }
+
+    /// Packs what is still missing.
+    fn pack(&mut self) {
+        for &plane in &self.sweep.planes[1][self.panels.len()..] {
+            let packed = Packer::pack_all(self.sweep.simd, &self.comparison.right, plane);
+            self.panels.push(packed);
         }
-        let share = rows.div_ceil(8 * rayon::current_num_threads());
-        share.next_multiple_of(GROUP).min(MAX_ROWS_IN_TASK)
     }
 
-    fn run(&self, left: &Rows, rows: Range<usize>, mut sink: Sink) {
-        let pack = |plane: &Plane| plane.pack(left, rows.clone(), GROUP, left.width());
-        let groups: Vec<_> = self.planes[0].iter().map(pack).collect();
-        dispatch!(self.simd.level, simd => self.sweep(simd, &groups, rows.len(), &mut sink));
+    fn run_packed(&self, left: &Rows, rows: &[usize], mut sink: Sink) {
+        let groups = self.sweep.groups(left, rows);
+        let others = 0..self.comparison.right.len();
+        self.sweep.run(&groups, &self.panels, others, &mut sink);
     }
 
-    #[inline(always)]
-    fn sweep<S: Simd>(&self, simd: S, groups: &[Aligned<f32>], rows: usize, sink: &mut Sink) {
-        let (others, depth) = self.comparison.right.shape();
-        for first_other in (0..others).step_by(LANES) {
-            let right = |plane: usize| -> &[Vector] {
-                &self.panels[plane].vectors()[first_other / LANES * depth..][..depth]
-            };
-            for first in (0..rows).step_by(GROUP) {
-                let left = |plane: usize| -> &[Group] {
-                    &groups[plane][first * depth..].as_chunks().0[..depth]
-                };
-                let sums = match self.formula {
-                    Formula::Product => terms::products(simd, left(0), right(0)),
-                    Formula::Distance { .. } => terms::squared_distances(simd, left(0), right(0)),
-                    Formula::KullbackLeibler => {
-                        terms::kullback_leibler(simd, [left(0), left(1)], right(0))
-                    }
-                    Formula::JensenShannon => match sink {
-                        Sink::Nearest(_) => terms::products(simd, left(2), right(2)),
-                        Sink::All(_) => [f32x16::splat(simd, 0.0); GROUP],
-                    },
-                };
-                for (row, sum) in (first..rows).zip(sums) {
-                    let values = match self.formula {
-                        Formula::Product => sum.max(-1.0).min(1.0),
-                        Formula::Distance { factor, most } => (sum.sqrt() * factor).min(most),
-                        Formula::KullbackLeibler => {
-                            let infinity = f32x16::splat(simd, f32::INFINITY);
-                            sum.simd_gt(LARGEST_DIVERGENCE)
-                                .select(infinity, sum.max(0.0))
-                        }
-                        Formula::JensenShannon if sink.rules_out(row, sum) => continue,
-                        Formula::JensenShannon => {
-                            let planes = ([left(0), left(1)], [right(0), right(1)]);
-                            terms::jensen_shannon(simd, row, planes.0, planes.1)
-                                .min(LN_2)
-                                .sqrt()
-                        }
-                    };
-                    sink.take(row, first_other, others, values);
+    /// The second matrix's rows in one task of a scan, which are whole panels.
+    fn stretch_len(&self) -> usize {
+        let tasks = 4 * rayon::current_num_threads();
+        let share = self.comparison.right.len().div_ceil(tasks);
+        share.next_multiple_of(LANES)
+    }
+
+    fn scan(
+        &self,
+        groups: &Groups,
+        estimates: Option<&Estimates>,
+        others: Range<usize>,
+        mut sink: Sink,
+    ) -> Result<()> {
+        let planes = &self.sweep.planes[1];
+        let mut packer = Packer::new(self.sweep.simd, &self.comparison.right);
+        let mut panels = vec![Aligned::zeroed(LANES * self.sweep.depth); planes.len()];
+        for part in cut(others, LANES) {
+            if let (Some(estimates), Sink::Nearest(best)) = (estimates, &sink)
+                && estimates.rules_out(part.clone(), best)
+            {
+                continue;
+            }
+            let rows = panel_rows(part.start / LANES, part.end);
+            if let Some(&roots) = planes.get(ROOTS) {
+                // The other planes take logarithms, and most panels never need them.
+                packer.pack(roots, &rows, panels[ROOTS].vectors_mut());
+                if self.sweep.rules_out(groups, panels[ROOTS].vectors(), &sink) {
+                    continue;
                 }
             }
+            for (&plane, panel) in planes.iter().zip(&mut panels).take(ROOTS) {
+                packer.pack(plane, &rows, panel.vectors_mut());
+            }
+            self.sweep.run(groups, &panels, part, &mut sink);
         }
+        match packer.are_finite {
+            true => Ok(()),
+            false => self.comparison.finish_check(),
+        }
+    }
+
+    fn fill_by_scan(&self, left: &Rows, rows: &[usize], values: &mut [f32]) -> Result<()> {
+        let groups = self.sweep.groups(left, rows);
+        let others = self.comparison.right.len();
+        let len = self.stretch_len();
+        let mut tasks = Vec::from_iter(cut(0..others, len).map(|stretch| (stretch, Vec::new())));
+        for row in values.chunks_mut(others) {
+            for ((_, rows), part) in tasks.iter_mut().zip(row.chunks_mut(len)) {
+                rows.push(part);
+            }
+        }
+        tasks.into_par_iter().try_for_each(|(stretch, mut rows)| {
+            let sink = Sink::All {
+                rows: &mut rows,
+                first: stretch.start,
+            };
+            self.scan(&groups, None, stretch, sink)
+        })
+    }
+
+    fn find_by_scan(&self, left: &Rows, rows: &[usize], best: &mut [Best]) -> Result<()> {
+        let groups = self.sweep.groups(left, rows);
+        let estimates = Estimates::new(&self.sweep, left, rows, &self.comparison.right);
+        let stretches = Vec::from_iter(cut(0..self.comparison.right.len(), self.stretch_len()));
+        let found = stretches.into_par_iter().map(|stretch| {
+            let mut lists = best.to_vec();
+            self.scan(
+                &groups,
+                estimates.as_ref(),
+                stretch,
+                Sink::Nearest(&mut lists),
+            )?;
+            Ok(lists)
+        });
+        for lists in found.collect::<Result<Vec<_>>>()? {
+            for (best, list) in best.iter_mut().zip(&lists) {
+                best.merge(list);
+            }
+        }
+        Ok(())
+    }
+
+    fn find_by_panels(&mut self, left: &Rows, rows: &[usize], best: &mut [Best]) {
+        self.pack();
+        let len = rows_in_task(rows.len());
+        let tasks = best.par_chunks_mut(len).zip(rows.par_chunks(len));
+        tasks
+            .with_max_len(1)
+            .for_each(|(best, rows)| self.run_packed(left, rows, Sink::Nearest(best)));
+    }
+
+    /// Rows that the screen gives up on go one of the other ways.
+    fn find_by_screen(&mut self, left: &Rows, rows: &[usize], best: &mut [Best]) -> Result<()> {
+        let places = self.try_screen(left, rows, best);
+        let rows = Vec::from_iter(places.iter().map(|&at| rows[at]));
+        let mut lists = Vec::from_iter(places.iter().map(|&at| best[at].clone()));
+        match rows.len() {
+            0 => {}
+            1..=MAX_ROWS_IN_TASK => self.find_by_scan(left, &rows, &mut lists)?,
+            _ => self.find_by_panels(left, &rows, &mut lists),
+        }
+        for (at, list) in places.into_iter().zip(lists) {
+            best[at] = list;
+        }
+        Ok(())
+    }
+
+    /// Returns the places of the rows that the screen gave up on, whose lists are still empty.
+    fn try_screen(&mut self, left: &Rows, rows: &[usize], best: &mut [Best]) -> Vec<usize> {
+        let Self {
+            comparison, sweep, ..
+        } = self;
+        let screen = &*self
+            .screen
+            .get_or_insert_with(|| Screen::new(&comparison.right, sweep));
+        let tried = AtomicUsize::new(0);
+        let failed = AtomicUsize::new(0);
+        let len = rows_in_task(rows.len());
+        let tasks = best.par_chunks_mut(len).zip(rows.par_chunks(len));
+        let outcomes = tasks.with_max_len(1).flat_map_iter(|(best, rows)| {
+            // Timing decides only which way a row goes, and not its result.
+            if 2 * failed.load(Relaxed) > tried.load(Relaxed) {
+                return vec![false; rows.len()];
+            }
+            let is_done = screen.find_nearest(sweep, left, rows, best);
+            tried.fetch_add(rows.len(), Relaxed);
+            failed.fetch_add(is_done.iter().filter(|&&done| !done).count(), Relaxed);
+            is_done
+        });
+        let is_done: Vec<bool> = outcomes.collect();
+        (0..rows.len()).filter(|&at| !is_done[at]).collect()
     }
 }
 
-impl Sink<'_> {
-    /// The divergence is at least ln 2 x (1 - the sum of sqrt(p q)), which takes no logarithm.
-    #[inline(always)]
-    fn rules_out<S: Simd>(&self, row: usize, overlaps: f32x16<S>) -> bool {
-        let Self::Nearest(best) = self else {
-            return false;
-        };
-        let least = 1.0 - (best[row].limit * best[row].limit + BOUND_SLACK) / LN_2;
-        overlaps.simd_lt(least).all_true()
-    }
-
-    #[inline(always)]
-    fn take<S: Simd>(&mut self, row: usize, first: usize, others: usize, values: f32x16<S>) {
-        let len = LANES.min(others - first);
-        match self {
-            Self::All(all) if len == LANES => {
-                values.store_slice(&mut all[row * others + first..][..LANES])
-            }
-            Self::All(all) => {
-                all[row * others + first..][..len].copy_from_slice(&values.as_slice()[..len])
-            }
-            Self::Nearest(best) => {
-                let best = &mut best[row];
-                if (values * best.sign).simd_le(best.limit).any_true() {
-                    best.offer(first, &values.as_slice()[..len]);
-                }
-            }
-        }
-    }
+fn rows_in_task(rows: usize) -> usize {
+    let share = rows.div_ceil(8 * rayon::current_num_threads());
+    share.next_multiple_of(GROUP).min(MAX_ROWS_IN_TASK)
 }
 
 impl Comparer for Dense<'_> {
     fn fill(&mut self, left: &Rows, rows: Range<usize>, values: &mut [f32]) -> Result<()> {
-        let len = self.prepare(rows.len());
+        let rows = Vec::from_iter(rows);
         let others = self.comparison.right.len();
+        if self.scans(others) {
+            return self.fill_by_scan(left, &rows, values);
+        }
+        self.pack();
+        let len = rows_in_task(rows.len());
         let tasks = values
             .par_chunks_mut(len * others)
-            .enumerate()
-            .with_max_len(1);
-        tasks.for_each(|(task, values)| {
-            let start = rows.start + task * len;
-            self.run(
-                left,
-                start..start + values.len() / others,
-                Sink::All(values),
-            );
+            .zip(rows.par_chunks(len));
+        tasks.with_max_len(1).for_each(|(values, rows)| {
+            let sink = Sink::All {
+                rows: &mut Vec::from_iter(values.chunks_mut(others)),
+                first: 0,
+            };
+            self.run_packed(left, rows, sink);
         });
         Ok(())
     }
@@ -171,17 +229,17 @@ impl Comparer for Dense<'_> {
         rows: Range<usize>,
         best: &mut [Best],
     ) -> Option<Result<()>> {
-        if self.formula == Formula::JensenShannon {
-            self.planes
-                .iter_mut()
-                .for_each(|side| side.resize(3, Plane::Root));
-        }
-        let len = self.prepare(rows.len());
-        let tasks = best.par_chunks_mut(len).enumerate().with_max_len(1);
-        tasks.for_each(|(task, best)| {
-            let start = rows.start + task * len;
-            self.run(left, start..start + best.len(), Sink::Nearest(best));
-        });
-        Some(Ok(()))
+        self.sweep.prepare_for_nearest();
+        let rows = Vec::from_iter(rows);
+        let others = self.comparison.right.len();
+        let top = best.first()?.capacity();
+        Some(if self.scans(top) {
+            self.find_by_scan(left, &rows, best)
+        } else if Screen::suits(&self.sweep, others, top) {
+            self.find_by_screen(left, &rows, best)
+        } else {
+            self.find_by_panels(left, &rows, best);
+            Ok(())
+        })
     }
 }

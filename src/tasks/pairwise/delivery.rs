@@ -1,5 +1,7 @@
 //! Where the values of pairs go: into rows or a `.npy` file as they are computed, or into arrays.
 
+use std::borrow::Cow;
+
 use ndarray::Array2;
 
 use super::Pairs;
@@ -17,13 +19,45 @@ const NAMES: [&str; 3] = ["id", "other", "value"];
 const JSON_ROW_BYTES: f64 = 40.0;
 const TEXT_ROW_BYTES: f64 = 13.0;
 
+/// What the items of one set are called.
+#[derive(Clone, Copy)]
+pub(super) enum Ids<'a> {
+    Documents(&'a Strings),
+    /// This many rows of a matrix. Their numbers are spelt only if rows are written.
+    RowNumbers(usize),
+}
+
+impl<'a> Ids<'a> {
+    fn len(self) -> usize {
+        match self {
+            Self::Documents(ids) => ids.len(),
+            Self::RowNumbers(len) => len,
+        }
+    }
+
+    fn spelt(self) -> Cow<'a, Strings> {
+        match self {
+            Self::Documents(ids) => Cow::Borrowed(ids),
+            Self::RowNumbers(len) => Cow::Owned((1..=len).map(|row| row.to_string()).collect()),
+        }
+    }
+
+    /// About the bytes in an id.
+    fn mean_len(self) -> f64 {
+        match self {
+            Self::Documents(ids) => {
+                ids.iter().map(str::len).sum::<usize>() as f64 / ids.len() as f64
+            }
+            Self::RowNumbers(len) => (len / 2).to_string().len() as f64,
+        }
+    }
+}
+
 /// Which pairs of two sets are wanted, and where.
 pub(super) struct Delivery<'a> {
     pub top: Option<usize>,
-    pub ids: &'a Strings,
-    pub other_ids: &'a Strings,
-    /// Whether the ids are those of documents, and not just the numbers of rows.
-    pub has_own_ids: bool,
+    pub ids: Ids<'a>,
+    pub other_ids: Ids<'a>,
     /// Whether the first set is compared with itself.
     pub is_one_set: bool,
     pub output: &'a Output<'a>,
@@ -37,9 +71,7 @@ impl Delivery<'_> {
         if self.top.is_some() {
             return Ok(());
         }
-        let mean_len =
-            |ids: &Strings| ids.iter().map(str::len).sum::<usize>() as f64 / ids.len() as f64;
-        let id_bytes = mean_len(self.ids) + mean_len(self.other_ids);
+        let id_bytes = self.ids.mean_len() + self.other_ids.mean_len();
         let pair_bytes = match self.output.format() {
             _ if self.output.is_npy() => size_of::<f32>() as f64,
             Ok(RowFormat::JsonLines) => id_bytes + JSON_ROW_BYTES,
@@ -63,14 +95,19 @@ impl Delivery<'_> {
 
     /// Computes the values, hands them over and sums up.
     pub fn deliver(&self, pairing: &Pairing) -> Result<Pairs> {
-        let pairs = match self.top {
-            None if self.output.is_kept() => Pairs::All {
+        let is_kept = self.output.is_kept();
+        let pairs = match (self.top, self.ids) {
+            (None, Ids::Documents(ids)) if is_kept => Pairs::All {
                 values: pairing.matrix(self.engine, self.task)?,
-                ids: self.ids.clone(),
-                other_ids: self.other_ids.clone(),
+                ids: ids.clone(),
+                other_ids: self.other_ids.spelt().into_owned(),
             },
-            Some(top) if self.output.is_kept() && !self.has_own_ids => {
-                self.gather_nearest(pairing, top)?
+            (None, Ids::RowNumbers(_)) if is_kept => {
+                Pairs::Matrix(pairing.matrix(self.engine, self.task)?)
+            }
+            (Some(top), Ids::RowNumbers(_)) if is_kept => self.gather_nearest(pairing, top)?,
+            (None, _) if self.output.is_npy() => {
+                self.write_npy(pairing).map(|()| Pairs::Written)?
             }
             _ => self.write(pairing).map(|()| Pairs::Written)?,
         };
@@ -106,43 +143,39 @@ impl Delivery<'_> {
         Ok(Pairs::Nearest { values, places })
     }
 
-    fn write(&self, pairing: &Pairing) -> Result<()> {
-        let output = self.output;
-        match self.top {
-            Some(top) => output.write_rows(&NAMES, |rows| {
-                self.each_nearest(pairing, top, |row, matches| match matches {
-                    [] => rows.write(&[Cell::Text(&self.ids[row]), Cell::Missing, Cell::Missing]),
-                    _ => matches.iter().try_for_each(|found| {
-                        rows.write(&self.cells(row, found.other, found.value))
-                    }),
-                })
-            }),
-            None if output.is_npy() => output.write(|out| {
-                let failed = |cause| Error::write(output.name(), cause);
-                let mut matrix =
-                    NpyWriter::new(out, self.ids.len(), self.other_ids.len()).map_err(failed)?;
-                pairing.each_row(self.engine, self.task, |_, values| {
-                    matrix.write(values).map_err(failed)
-                })
-            }),
-            None => output.write_rows(&NAMES, |rows| {
-                pairing.each_row(self.engine, self.task, |row, values| {
-                    let mut pairs = values.iter().enumerate();
-                    pairs.try_for_each(|(other, &value)| rows.write(&self.cells(row, other, value)))
-                })
-            }),
-        }
+    fn write_npy(&self, pairing: &Pairing) -> Result<()> {
+        self.output.write(|out| {
+            let failed = |cause| Error::write(self.output.name(), cause);
+            let mut matrix =
+                NpyWriter::new(out, self.ids.len(), self.other_ids.len()).map_err(failed)?;
+            pairing.each_row(self.engine, self.task, |_, values| {
+                matrix.write(values).map_err(failed)
+            })
+        })
     }
 
-    fn cells(&self, row: usize, other: usize, value: f32) -> [Cell<'_>; 3] {
-        [
-            Cell::Text(&self.ids[row]),
-            Cell::Text(&self.other_ids[other]),
-            match value.is_nan() {
+    fn write(&self, pairing: &Pairing) -> Result<()> {
+        let ids = &*self.ids.spelt();
+        let other_ids = &*self.other_ids.spelt();
+        let cells = |row: usize, other: usize, value: f32| {
+            let value = match value.is_nan() {
                 true => Cell::Missing,
                 false => Cell::Single(value),
-            },
-        ]
+            };
+            [Cell::Text(&ids[row]), Cell::Text(&other_ids[other]), value]
+        };
+        self.output.write_rows(&NAMES, |rows| match self.top {
+            Some(top) => self.each_nearest(pairing, top, |row, matches| match matches {
+                [] => rows.write(&[Cell::Text(&ids[row]), Cell::Missing, Cell::Missing]),
+                _ => matches
+                    .iter()
+                    .try_for_each(|found| rows.write(&cells(row, found.other, found.value))),
+            }),
+            None => pairing.each_row(self.engine, self.task, |row, values| {
+                let mut pairs = values.iter().enumerate();
+                pairs.try_for_each(|(other, &value)| rows.write(&cells(row, other, value)))
+            }),
+        })
     }
 
     fn describe(&self, pairing: &Pairing) {

@@ -16,7 +16,7 @@ use crate::similarity::{Metric, Rows};
 use crate::store::Strings;
 use crate::{Error, Result};
 
-use delivery::Delivery;
+use delivery::{Delivery, Ids};
 
 /// Gives the value of every pair, or of each row's nearest few. Its rows have `id`, `other` and `value`.
 ///
@@ -74,15 +74,17 @@ impl MatrixInput {
 /// A pair in which a document has no known word has the value NaN.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Pairs {
-    /// The value of every pair.
+    /// The value of every pair of documents.
     All {
         /// A row for each of the first set, and a column for each of the second.
         values: Array2<f32>,
-        /// The first set's ids. Those of a matrix are its rows' numbers, from 1.
+        /// The first set's ids.
         ids: Strings,
         /// The second set's ids.
         other_ids: Strings,
     },
+    /// The value of every pair of rows: a row for each of the first matrix, and a column for each of the second.
+    Matrix(Array2<f32>),
     /// The nearest rows of a matrix, with the nearest of all in the first column.
     Nearest {
         /// A row for each of the first set.
@@ -135,9 +137,8 @@ impl Pairwise {
             let others = others.as_ref().unwrap_or(&corpus);
             let delivery = Delivery {
                 top: self.top,
-                ids: corpus.ids(),
-                other_ids: others.ids(),
-                has_own_ids: true,
+                ids: Ids::Documents(corpus.ids()),
+                other_ids: Ids::Documents(others.ids()),
                 is_one_set: second.is_none(),
                 output: &output,
                 engine: &engine,
@@ -174,9 +175,8 @@ impl Pairwise {
             let second = second.map(MatrixInput::open).transpose()?;
             let delivery = Delivery {
                 top: self.top,
-                ids: &row_numbers(&first),
-                other_ids: &row_numbers(second.as_ref().unwrap_or(&first)),
-                has_own_ids: false,
+                ids: Ids::RowNumbers(first.len()),
+                other_ids: Ids::RowNumbers(second.as_ref().unwrap_or(&first).len()),
                 is_one_set: second.is_none(),
                 output: &output,
                 engine: &engine,
@@ -202,8 +202,4 @@ impl Pairwise {
         }
         Ok(output)
     }
-}
-
-fn row_numbers(rows: &Rows) -> Strings {
-    (1..=rows.len()).map(|row| row.to_string()).collect()
 }
