@@ -15,7 +15,7 @@ use super::{Index, Pairing, Space, SpaceOptions, Threshold, WordSource};
 use crate::corpus::Exposure;
 use crate::models::topic::{Method, Refit, TopicModel};
 use crate::models::{Model, Retrainer};
-use crate::similarity::Rows;
+use crate::similarity::{Rows, cut};
 use crate::{Corpus, Engine, Error, Event, Observer, Result, Silent};
 
 /// Shares of training text that differ by no more than this count as the same.
@@ -275,32 +275,48 @@ impl Folds<'_> {
         let Some(retrainer) = Retrainer::new(self.fit.model, trained) else {
             return Ok(None);
         };
-        let reference = self.fit.reference;
+        let folds = self.folds();
         let mut scores = Scores::new();
-        for (done, fold) in self.folds().iter().enumerate() {
-            let held = reference.subset(fold)?;
-            let places = trained.places_in(&held)?;
-            let others = Vec::from_iter((0..places.len()).filter(|&at| places[at].is_none()));
-            let corpus = match self.has_reference {
-                true => trained.subset(&others)?,
-                // A model fits each text less closely the more it has, so as many leave as join.
-                false => {
-                    let kept = thinned(&others, fold.len().min(others.len() / 2), done);
-                    Corpus::joined(&[&trained.subset(&kept)?, &held])?
+        for turns in cut(0..folds.len(), folds_together(self.fit.model)) {
+            let score = |turn| self.score_retrained(&retrainer, trained, turn, &folds[turn]);
+            let scored: Vec<_> = turns.clone().into_par_iter().map(score).collect();
+            for scored in scored {
+                match scored? {
+                    Some(scored) => scores.extend(scored),
+                    None => return Ok(None),
                 }
-            };
-            let scored = retrainer
-                .fit(&corpus, self.engine)
-                .and_then(|model| self.score_in(&model, &held, fold));
-            match scored {
-                Ok(scored) => scores.extend(scored),
-                // Too little is left for a model of this size.
-                Err(Error::Input { .. } | Error::Setting(_)) => return Ok(None),
-                Err(error) => return Err(error),
             }
-            self.report(done + 1)?;
+            self.report(turns.end)?;
         }
         Ok((scores.len() >= 2).then_some(scores))
+    }
+
+    /// Scores one fold by a model of its own. None if too little is left for a model of this size.
+    fn score_retrained(
+        &self,
+        retrainer: &Retrainer,
+        trained: &Corpus,
+        turn: usize,
+        fold: &[usize],
+    ) -> Result<Option<Scores>> {
+        let held = self.fit.reference.subset(fold)?;
+        let places = trained.places_in(&held)?;
+        let others = Vec::from_iter((0..places.len()).filter(|&at| places[at].is_none()));
+        let corpus = match self.has_reference {
+            true => trained.subset(&others)?,
+            // A model fits each text less closely the more it has, so as many leave as join.
+            false => {
+                let kept = thinned(&others, fold.len().min(others.len() / 2), turn);
+                Corpus::joined(&[&trained.subset(&kept)?, &held])?
+            }
+        };
+        let scored = retrainer
+            .fit(&corpus, self.engine)
+            .and_then(|model| self.score_in(&model, &held, fold));
+        match scored {
+            Err(Error::Input { .. } | Error::Setting(_)) => Ok(None),
+            scored => scored.map(Some),
+        }
     }
 
     /// Each document of the fold against the rest of the reference.
@@ -411,6 +427,15 @@ fn fold_count(model: &Model) -> usize {
     match (model.features(), tokens) {
         (Model::TfIdf(_), ..1_000_000) | (Model::Lsa(_), ..50_000) => 20,
         _ => 5,
+    }
+}
+
+/// Training a small TF-IDF model is mostly serial and takes little memory, so each thread takes a fold.
+fn folds_together(model: &Model) -> usize {
+    let tokens: u64 = model.vocabulary().counts().iter().sum();
+    match (model.features(), tokens) {
+        (Model::TfIdf(_), ..5_000_000) => rayon::current_num_threads(),
+        _ => 1,
     }
 }
 

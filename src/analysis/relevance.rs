@@ -5,6 +5,7 @@ use statrs::distribution::{Beta, ContinuousCDF};
 use super::Pairing;
 use super::statistics::{CONFIDENCE, mean, median};
 use crate::message::field;
+use crate::similarity::Match;
 use crate::{Engine, Error, Observer, Result};
 
 /// How a document's scores against the reference become one number.
@@ -18,6 +19,17 @@ pub(crate) enum Index {
 
 impl Index {
     pub const DEFAULT_NEAREST: usize = 10;
+
+    /// The length of a list that settles the index with `left_out` of its entries gone. There is none
+    /// if all scores are needed, or are faster to select from.
+    fn list_len(self, left_out: usize) -> Option<usize> {
+        const MAX_LIST_LEN: usize = 128;
+        match self {
+            Self::Nearest(few) => Some(few.max(1).saturating_add(left_out)),
+            Self::Median | Self::Mean => None,
+        }
+        .filter(|&len| len <= MAX_LIST_LEN)
+    }
 
     fn of(self, mut scores: Vec<f64>) -> Option<f64> {
         match self {
@@ -54,9 +66,13 @@ impl Pairing {
         engine: &Engine,
         observer: &dyn Observer,
     ) -> Result<Vec<Option<f64>>> {
-        let of = |document: usize, scores| {
-            index.of(self.without(own.get(document).copied().flatten(), scores))
-        };
+        let own = |document: usize| own.get(document).copied().flatten();
+        if let Some(top) = index.list_len(1) {
+            return self.summarize_nearest(top, engine, observer, |document, matches| {
+                index.of(self.scores(matches, |other| Some(other) != own(document)))
+            });
+        }
+        let of = |document: usize, scores| index.of(self.without(own(document), scores));
         Ok(self
             .summarize(engine, observer, of)?
             .into_iter()
@@ -74,6 +90,16 @@ impl Pairing {
         observer: &dyn Observer,
     ) -> Result<Vec<f64>> {
         let text = |document: usize| texts.get(document).copied().unwrap_or(document);
+        let mut all = Vec::from_iter(self.other_places().iter().map(|&other| text(other)));
+        all.sort_unstable();
+        let most_related = all.chunk_by(usize::eq).map(<[_]>::len).max().unwrap_or(0);
+        if let Some(top) = index.list_len(most_related) {
+            let of = |document: usize, matches: &[Match]| {
+                index.of(self.scores(matches, |other| text(other) != text(document)))
+            };
+            let scores = self.summarize_nearest_others(top, engine, observer, of)?;
+            return Ok(scores.into_iter().flatten().collect());
+        }
         let of = |document: usize, scores: Vec<f64>| {
             let others = self.other_places().iter().zip(scores);
             let unrelated = others.filter(|&(&other, _)| text(other) != text(document));
@@ -81,6 +107,12 @@ impl Pairing {
         };
         let scores = self.summarize_others(engine, observer, of)?;
         Ok(scores.into_iter().flatten().flatten().collect())
+    }
+
+    fn scores(&self, matches: &[Match], is_kept: impl Fn(usize) -> bool) -> Vec<f64> {
+        let kept = matches.iter().filter(|found| is_kept(found.other));
+        kept.map(|found| self.metric().score(found.value.into()))
+            .collect()
     }
 
     fn without(&self, other: Option<usize>, mut scores: Vec<f64>) -> Vec<f64> {
