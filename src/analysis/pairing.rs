@@ -3,6 +3,7 @@
 use ndarray::{Array2, aview1};
 use rayon::prelude::*;
 
+use crate::compute::cache::in_huge_pages;
 use crate::similarity::{Comparison, Match, Metric, Rows, WordSimilarity};
 use crate::store::{FEWER_DOCUMENTS, zeroed_table};
 use crate::{Engine, Error, Observer, Result};
@@ -23,7 +24,7 @@ pub(super) struct Side {
 
 impl Side {
     pub fn new(rows: Rows, tokens: Vec<usize>, min_tokens: usize) -> Self {
-        let mut places = Vec::from_iter(0..tokens.len());
+        let mut places = in_huge_pages(0..tokens.len());
         places.retain(|&document| tokens[document] >= min_tokens.max(1));
         Self {
             rows: rows.select(&places),
@@ -72,7 +73,7 @@ impl Pairing {
                     .into_iter()
                     .map(usize::from)
                     .collect(),
-                false => vec![1; rows.len()],
+                false => in_huge_pages(std::iter::repeat_n(1, rows.len())),
             };
             Ok::<_, Error>(Side::new(rows, tokens, 1))
         };

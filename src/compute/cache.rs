@@ -74,6 +74,14 @@ impl Lines {
     }
 }
 
+/// Collects a long list into huge pages, since getting small ones takes longer than filling them.
+pub(crate) fn in_huge_pages<T>(items: impl ExactSizeIterator<Item = T>) -> Vec<T> {
+    let mut all = Vec::with_capacity(items.len());
+    ask_for_huge_pages(all.spare_capacity_mut());
+    all.extend(items);
+    all
+}
+
 /// With small pages, nearly every row of a large table would miss the TLB.
 pub(crate) fn ask_for_huge_pages<T>(untouched: &mut [T]) {
     const HUGE_PAGE: usize = 2 << 20;

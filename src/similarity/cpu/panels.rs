@@ -97,9 +97,16 @@ fn write_rows<S: Simd, T: Real + NdFloat>(
 ) -> bool {
     let cells = all.cells();
     let width = all.shape().1;
+    // Consecutive rows are a stretch of a scan, whose next panel can arrive meanwhile.
+    let mut ahead = match rows {
+        [first, .., last] if first + LANES - 1 == *last => &cells[(last + 1) * width..],
+        _ => &[],
+    }
+    .chunks(width);
     // All sizes come first, so that no row waits for its own.
     let mut sizes = [1.0; LANES];
     for (size, &row) in sizes.iter_mut().zip(rows) {
+        Lines::of(ahead.next().unwrap_or_default()).prefetch();
         *size = plane.size(simd, &cells[row * width..][..width]);
     }
     let places = staged.chunks_exact_mut(staged.len() / LANES);
