@@ -6,6 +6,7 @@
 // Twin:     src/models/lda/gibbs/reference.rs, `count`.
 
 @group(0) @binding(1) var<uniform> batch: Batch;
+// For each topic, the low and then the high half of its total.
 @group(0) @binding(2) var<storage, read_write> totals: array<atomic<u32>>;
 @group(0) @binding(3) var<storage, read> words: array<u32>;
 @group(0) @binding(4) var<storage, read_write> tokens: array<u32>;
@@ -16,12 +17,22 @@
 const LOCAL_TOPICS: u32 = min(WIDTH, 1024u);
 var<workgroup> gains: array<atomic<u32>, LOCAL_TOPICS>;
 
+// `gain` may be negative, in two's complement. Each sum carries or borrows for itself, so any order
+// gives the same total.
+fn add_to_total(topic: u32, gain: u32) {
+    let before = atomicAdd(&totals[2u * topic], gain);
+    let carry = u32(before + gain < before) - (gain >> 31u);
+    if carry != 0u {
+        atomicAdd(&totals[2u * topic + 1u], carry);
+    }
+}
+
 fn count(piece: Piece, word: u32, topic: u32, change: u32) {
     change_word(word - batch.first_word, topic, change);
     if topic < LOCAL_TOPICS {
         atomicAdd(&gains[topic], change);
     } else {
-        atomicAdd(&totals[topic], change);
+        add_to_total(topic, change);
     }
     if piece.counts != NOT_STORED {
         atomicAdd(&document_counts[piece.counts + topic], change);
@@ -55,7 +66,7 @@ fn run(grid: Grid) {
     for (var topic = local_index; topic < LOCAL_TOPICS; topic += WORKGROUP) {
         let gain = atomicLoad(&gains[topic]);
         if gain != 0u {
-            atomicAdd(&totals[topic], gain);
+            add_to_total(topic, gain);
         }
     }
 }

@@ -7,10 +7,18 @@
 @group(0) @binding(0) var<storage, read_write> table: array<u32>;
 @group(0) @binding(1) var<storage, read_write> lists: array<u32>;
 
+// Twin: src/models/lda/gibbs/weights.rs.
+const LIST_COLUMNS: u32 = 16u;
 const MASKS_PER_LANE: u32 = (MASK_LEN + LANES - 1u) / LANES;
 
 var<workgroup> changed_words: array<u32, WORKGROUP>;
 var<workgroup> changed_len: atomic<u32>;
+
+// The place in a list of the word's `rank`-th topic, when rows of LIST_COLUMNS are read column by column.
+fn entry_of(rank: u32, entries: u32) -> u32 {
+    let column = rank % LIST_COLUMNS;
+    return column * (entries / LIST_COLUMNS) + min(column, entries % LIST_COLUMNS) + rank / LIST_COLUMNS;
+}
 
 fn put(start: u32, entries: u32, entry: u32, topic: u32, count: u32) {
     let each = chunks_per_lane(entries);
@@ -37,12 +45,12 @@ fn build(grid: Grid, word: u32, is_word: bool) {
 
     let scan = lanes_scan(grid, listed);
     let start = lists[word * CHUNK_LEN];
-    var entry = scan.before;
+    var rank = scan.before;
     for (var index = first; index < end; index++) {
         for (var left = table[row + WIDTH + index]; left != 0u; left &= left - 1u) {
             let topic = 32u * index + firstTrailingBit(left);
-            put(start, scan.total, entry, topic, table[row + topic]);
-            entry++;
+            put(start, scan.total, entry_of(rank, scan.total), topic, table[row + topic]);
+            rank++;
         }
     }
     if is_word && lane() == 0u {

@@ -30,8 +30,10 @@ struct Piece {
     document_end: u32,
     start: u32,
     end: u32,
-    // Added to a position here, modulo 2^32, it gives the token's place in the whole corpus.
+    // Added to a position here, modulo 2^32, it gives the low half of the token's place in the corpus.
     shift: u32,
+    // The high half of the first token's.
+    era: u32,
     // Where the document's stored counts start, or NOT_STORED.
     counts: u32,
 }

@@ -30,7 +30,7 @@ struct Fetched {
 // Past the batch's end there are pieces with no tokens.
 fn piece_at(index: u32) -> Piece {
     if index >= batch.end_piece {
-        return Piece(0u, 0u, 0u, 0u, 0u, NOT_STORED);
+        return Piece(0u, 0u, 0u, 0u, 0u, 0u, NOT_STORED);
     }
     return records[index].piece;
 }
@@ -75,7 +75,8 @@ fn fetch(piece: Piece, turn: Turn, done: u32) -> Fetched {
         return Fetched(0u, 0u, 0u);
     }
     let at = turn.start + done + lane();
-    return Fetched(words[at] - batch.first_word, frozen_topic(atomicLoad(&tokens[at])), random_at(sweep.key, piece.shift + at));
+    let random = random_at(key_in_era(sweep.key, piece.era), piece.shift + at);
+    return Fetched(words[at] - batch.first_word, frozen_topic(atomicLoad(&tokens[at])), random);
 }
 
 fn store_draw(turn: Turn, done: u32, fetched: Fetched, drawn: u32) {

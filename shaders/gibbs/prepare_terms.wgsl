@@ -6,7 +6,8 @@
 
 @group(0) @binding(0) var<uniform> sweep: Sweep;
 @group(0) @binding(1) var<storage, read> alpha: array<f32>;
-@group(0) @binding(2) var<storage, read> totals: array<u32>;
+// Each as its low and its high half.
+@group(0) @binding(2) var<storage, read> totals: array<vec2<u32>>;
 @group(0) @binding(3) var<storage, read_write> terms: array<vec4<f32>>;
 
 // 1 / x rounded to nearest, by long division, since WGSL's own division may be 2.5 units off.
@@ -25,11 +26,23 @@ fn reciprocal(x: f32) -> f32 {
     return bitcast<f32>(((252u - (bits >> 23u)) << 23u) + quotient);
 }
 
+// A total under 2^63, rounded to nearest. The bits that do not fit 32 only break a tie.
+fn float_of(total: vec2<u32>) -> f32 {
+    if total.y == 0u {
+        return f32(total.x);
+    }
+    let kept = countLeadingZeros(total.y);
+    let dropped = 32u - kept;
+    let top = (total.y << kept) | (total.x >> dropped) | u32((total.x << kept) != 0u);
+    return bitcast<f32>(bitcast<u32>(f32(top)) + (dropped << 23u));
+}
+
 fn run(grid: Grid) {
     for (var topic = global_index(grid); topic < TOPICS; topic += invocations(grid)) {
         let total = totals[topic];
-        let inverse = reciprocal(f32(total) + sweep.beta_sum);
-        let own_inverse = reciprocal(f32(max(total, 1u) - 1u) + sweep.beta_sum);
+        let others = select(total - vec2(1u, u32(total.x == 0u)), total, (total.x | total.y) == 0u);
+        let inverse = reciprocal(float_of(total) + sweep.beta_sum);
+        let own_inverse = reciprocal(float_of(others) + sweep.beta_sum);
         terms[topic] = vec4(alpha[topic], inverse, own_inverse, 0.0);
     }
 }

@@ -10,6 +10,11 @@ fn random_at(key: vec2<u32>, position: u32) -> u32 {
     return mix_bits(mix_bits(position ^ key.x) + key.y);
 }
 
+// The key for positions from era x 2^32 on.
+fn key_in_era(key: vec2<u32>, era: u32) -> vec2<u32> {
+    return vec2(key.x, key.y + mix_bits(era));
+}
+
 fn another(random: u32) -> u32 {
     return mix_bits(random + 0x9e3779b9u);
 }

@@ -16,6 +16,16 @@ impl Stream {
         }
     }
 
+    /// The stream for a position of 64 bits, whose low half goes to [`at`](Self::at). An era is 2^32
+    /// positions, and the first has this stream itself.
+    #[inline(always)]
+    pub fn in_era_of(self, position: u64) -> Self {
+        let era = (position >> 32) as u32;
+        Self {
+            key: [self.key[0], self.key[1].wrapping_add(mix(era))],
+        }
+    }
+
     /// Two keyed rounds, so that no stream is another one shifted.
     #[inline(always)]
     pub fn at(self, position: u32) -> u32 {
@@ -103,12 +113,16 @@ mod tests {
     }
 
     #[test]
-    fn neighbouring_positions_sweeps_and_seeds_are_independent() {
+    fn neighbouring_positions_eras_sweeps_and_seeds_are_independent() {
         type Pair = fn(u32) -> (u32, u32);
-        let pairs: [Pair; 4] = [
+        let pairs: [Pair; 5] = [
             |i| (Stream::new(1, 1).at(2 * i), Stream::new(1, 1).at(2 * i + 1)),
             |i| (Stream::new(1, 1).at(i), Stream::new(1, 2).at(i)),
             |i| (Stream::new(1, 2).at(i), Stream::new(2, 1).at(i)),
+            |i| {
+                let stream = Stream::new(1, 1);
+                (stream.at(i), stream.in_era_of(1 << 32).at(i))
+            },
             |i| (Stream::new(1, 1).at(i), another(Stream::new(1, 1).at(i))),
         ];
         for pair in pairs {

@@ -8,6 +8,7 @@ use super::KnownWords;
 use crate::Result;
 use crate::compute::communicator::{Alone, Communicator};
 use crate::compute::random::{Stream, another, below};
+use crate::compute::slices::split_mut;
 use crate::store::Spill;
 
 /// Fewer make topics more diffuse, and more add only synchronisation.
@@ -43,7 +44,7 @@ pub(crate) struct Group {
 #[derive(Clone, Copy)]
 pub(crate) struct Origin {
     pub document: usize,
-    pub position: usize,
+    pub position: u64,
 }
 
 impl Bags {
@@ -98,7 +99,7 @@ impl Bags {
                     start.get_or_insert(all_tokens);
                     origins.push(Origin {
                         document: filled[number],
-                        position: starts[number],
+                        position: starts[number] as u64,
                     });
                     offsets.push(offsets[offsets.len() - 1] + length);
                 }
@@ -134,20 +135,39 @@ impl Bags {
                     bag.sort_unstable();
                 });
         }
-        let mut totals = vec![0usize; vocabulary_size];
-        words.iter().for_each(|&word| totals[word as usize] += 1);
-        let mut totals = Vec::from_iter(totals.into_iter().map(|total| total as f64));
-        communicator.sum(&mut totals);
-        let word_totals = totals.into_iter().map(|total| total as usize).collect();
         Ok(Self {
+            word_totals: word_totals(&words, vocabulary_size, communicator),
             offsets,
             words,
             groups,
             origins,
-            word_totals,
             all_tokens,
             all_documents: lengths.len(),
         })
+    }
+
+    /// Gives each token the id that `new_id` returns for its position in the corpus and its word.
+    pub fn renumber(
+        &mut self,
+        vocabulary_size: usize,
+        new_id: impl Fn(u64, u32) -> u32 + Sync,
+        communicator: &dyn Communicator,
+    ) {
+        for group in &self.groups {
+            let documents = group.documents.clone();
+            let span = self.span(documents.clone());
+            let offsets = &self.offsets[documents.start..=documents.end];
+            let lengths = offsets.windows(2).map(|pair| pair[1] - pair[0]);
+            let bags = split_mut(&mut self.words[span], lengths).into_par_iter();
+            bags.zip(&self.origins[documents])
+                .for_each(|(bag, origin)| {
+                    for (word, position) in bag.iter_mut().zip(origin.position..) {
+                        *word = new_id(position, *word);
+                    }
+                    bag.sort_unstable();
+                });
+        }
+        self.word_totals = word_totals(&self.words, vocabulary_size, communicator);
     }
 
     /// Documents of 1 to `longest` tokens with no structure but a few frequent words.
@@ -166,6 +186,13 @@ impl Bags {
             }
         };
         Self::deal(lengths, fill, vocabulary_size as usize, &Alone)
+    }
+
+    /// The same documents, as if `gap` other tokens lay before them. `words` then no longer fits.
+    #[cfg(test)]
+    pub fn displaced(mut self, gap: usize) -> Self {
+        self.offsets.iter_mut().for_each(|offset| *offset += gap);
+        self
     }
 
     /// About `tokens` of this process's, in whole documents from all over, for a lone process.
@@ -209,4 +236,17 @@ impl Bags {
         };
         self.groups.iter().map(span)
     }
+}
+
+/// The tokens of each word in all processes.
+fn word_totals(
+    words: &[u32],
+    vocabulary_size: usize,
+    communicator: &dyn Communicator,
+) -> Vec<usize> {
+    let mut totals = vec![0usize; vocabulary_size];
+    words.iter().for_each(|&word| totals[word as usize] += 1);
+    let mut totals = Vec::from_iter(totals.into_iter().map(|total| total as f64));
+    communicator.sum(&mut totals);
+    totals.into_iter().map(|total| total as usize).collect()
 }

@@ -6,7 +6,7 @@ use crate::compute::SimdLevel;
 use crate::corpus::Bags;
 use crate::models::lda::LdaParams;
 use crate::models::lda::cvb0::reference::AGREEMENT;
-use crate::models::lda::gibbs::Chain;
+use crate::models::lda::gibbs::{Chain, split_frequent_words};
 use crate::models::vectors::Method;
 use crate::models::word2vec::Word2VecParams;
 use crate::{Corpus, Engine, Error, Observer, Result, Silent, Vocabulary};
@@ -20,11 +20,12 @@ pub(crate) fn bench_gibbs(
     observer: &dyn Observer,
 ) -> Result<Vec<Timing>> {
     let known = vocabulary.known_words(corpus)?;
-    let bags = Bags::new(
+    let mut bags = Bags::new(
         &known,
         vocabulary.len(),
         &crate::compute::communicator::Alone,
     )?;
+    split_frequent_words(&mut bags);
     let priors = params.starting_priors(bags.origins.len())?;
     let chain = Chain::new(&bags, priors.alpha.len(), params.seed)?;
     let sweeps = params.iterations.unwrap_or(1);

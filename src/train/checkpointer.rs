@@ -46,6 +46,11 @@ impl<State> Saved<State> {
         self.check(tensor.len() == len).map(|()| tensor)
     }
 
+    /// A tensor of any length, which stays in memory.
+    pub fn read<T: Element>(&self, name: &str) -> Result<Vec<T>> {
+        self.file.read(name)
+    }
+
     pub fn has(&self, name: &str) -> bool {
         self.file.has(name)
     }

@@ -154,8 +154,10 @@ fn a_dry_run_projects_from_the_whole_corpus_and_writes_nothing() {
     assert!(rows[0]["engine"].as_str().unwrap().starts_with("cpu"));
     let [rate, seconds] =
         ["tokens_per_second", "seconds"].map(|name| rows[0][name].as_f64().unwrap());
-    let tokens = rows[0]["checkpoint_bytes"].as_f64().unwrap() / 2.0;
-    assert!((20_000.0..=24_000.0).contains(&tokens) && seconds >= 119.0 * tokens / rate);
+    assert!(seconds >= 119.0 * 20_000.0 / rate);
+    // Two bytes for each token, and at most ten for each of 300 words in each of 8 topics.
+    let checkpoint = rows[0]["checkpoint_bytes"].as_u64().unwrap();
+    assert!((48_000..=72_000).contains(&checkpoint), "{checkpoint}");
     for command in [VARIATIONAL, ONLINE, PLSI, WORD2VEC] {
         let rows = desk.json(&format!("{command} --dry-run --device cpu"));
         assert!(rows[0]["seconds"].as_f64().unwrap() > 0.0, "{command}");

@@ -7,6 +7,7 @@ use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 use rand_distr::Gamma;
 use rayon::prelude::*;
+use semlat::models::Model;
 use semlat::models::lda::{Alpha, LdaParams};
 use semlat::models::topic::{Ranking, TopicModel};
 use semlat::testing::Planted;
@@ -229,6 +230,44 @@ fn purity(train: &Corpus, test: &Corpus, topics: usize) -> f64 {
         .filter_map(|tally| tally.values().max())
         .sum();
     f64::from(agreeing) / test.document_count() as f64
+}
+
+#[test]
+fn a_long_run_is_the_mean_of_eight_samples_and_a_short_one_its_last() {
+    let corpus = PLANTED.corpus();
+    let desk = Desk::new();
+    for (sweeps, samples) in [(99, None), (100, Some(8))] {
+        let model = fit(&params(8, sweeps), &corpus, &cpu());
+        assert_eq!(model.training().averaged_samples, samples);
+        let mut is_whole = true;
+        for (word, &tokens) in model.vocabulary().counts().iter().enumerate() {
+            let counts = Vec::from_iter(model.counts().row(word).map(|cell| cell.1));
+            assert_eq!(counts.iter().sum::<f64>(), tokens as f64);
+            is_whole &= counts.iter().all(|count| count.fract() == 0.0);
+        }
+        assert_eq!(is_whole, samples.is_none());
+        model.save(desk.path("m.slm")).unwrap();
+        let stored = Model::open(desk.path("m.slm")).unwrap();
+        assert!(matches!(stored, Model::Topics(stored) if *stored == model));
+    }
+}
+
+#[test]
+fn a_run_that_stops_by_itself_is_repeated_by_its_number_of_sweeps() {
+    let corpus = Planted {
+        documents: 8000,
+        ..PLANTED
+    }
+    .corpus();
+    let unset = LdaParams {
+        iterations: None,
+        ..params(8, 1)
+    };
+    let stopped = fit(&unset, &corpus, &cpu());
+    let sweeps = stopped.training().iterations;
+    assert!(sweeps < 400 && stopped.training().averaged_samples == Some(8));
+    let repeated = fit(&params(8, sweeps), &corpus, &cpu());
+    assert!(repeated.counts() == stopped.counts() && repeated.priors() == stopped.priors());
 }
 
 #[test]

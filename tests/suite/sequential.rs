@@ -12,7 +12,7 @@ pub struct Setup {
 }
 
 impl Setup {
-    /// p(word | topic), a row for each word.
+    /// p(word | topic), a row for each word: the mean after every fifth of the last 40 sweeps.
     pub fn train(&self, documents: &[Vec<usize>], seed: u64) -> Vec<Vec<f64>> {
         let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
         let mut of_word = vec![vec![self.beta; self.topics]; self.words];
@@ -29,7 +29,8 @@ impl Setup {
             }
         }
         let mut weights = vec![0.0; self.topics];
-        for _ in 0..self.sweeps {
+        let mut mean = vec![vec![0.0; self.topics]; self.words];
+        for sweeps_left in (0..self.sweeps).rev() {
             for (d, w, k) in &mut tokens {
                 let of_word = &mut of_word[*w];
                 let of_document = &mut of_document[*d];
@@ -47,9 +48,13 @@ impl Setup {
                 of_document[*k] += 1.0;
                 totals[*k] += 1.0;
             }
+            if sweeps_left < 40 && sweeps_left % 5 == 0 {
+                for (mean, counts) in mean.iter_mut().zip(&of_word) {
+                    (0..self.topics).for_each(|k| mean[k] += counts[k] / totals[k] / 8.0);
+                }
+            }
         }
-        let normalise = |row: &Vec<f64>| row.iter().zip(&totals).map(|(n, all)| n / all).collect();
-        of_word.iter().map(normalise).collect()
+        mean
     }
 
     /// Fits each document's shares on its even tokens by EM, and scores the odd ones.

@@ -71,6 +71,8 @@ impl Embedding for TopicModel {
                 curve.last().copied().map_or(Fact::Missing, Fact::Number),
             ),
         ];
+        let samples = training.averaged_samples;
+        facts.extend(samples.map(|samples| ("averaged_samples", Fact::Count(samples.into()))));
         facts.extend(self.family.describe(training));
         if self.has_names() {
             let names =

@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{MAX_TOPICS, Method, TopicFamily, TopicModel, Training, WordTopics};
+use super::{MAX_TOPICS, TopicFamily, TopicModel, Training, WordTopics};
 use crate::Result;
 use crate::corpus::{TrainingRecord, Vocabulary, VocabularyDescription};
-use crate::store::{Container, ContainerWriter, offsets_cover};
+use crate::store::{Container, ContainerWriter};
 
 const COUNTS: &str = "word_topics.counts";
 
@@ -53,9 +53,9 @@ impl TopicModel {
         file.add("word_topics.topics", &self.counts.topics);
         // Neither cast loses anything: the counts were widened from these types.
         let counts = self.counts.counts.iter();
-        match self.training.method {
-            Some(Method::Gibbs) => file.add_owned(COUNTS, counts.map(|&n| n as u32)),
-            _ => file.add_owned(COUNTS, counts.map(|&n| n as f32)),
+        match self.training.has_whole_counts() {
+            true => file.add_owned(COUNTS, counts.map(|&n| n as u32)),
+            false => file.add_owned(COUNTS, counts.map(|&n| n as f32)),
         }
         Description {
             vocabulary: self.vocabulary.add_to(file),
@@ -78,22 +78,18 @@ impl TopicModel {
         let counts = WordTopics {
             offsets: file.read("word_topics.offsets")?,
             topics: file.read("word_topics.topics")?,
-            counts: match description.training.method {
-                Some(Method::Gibbs) => widen(file.read::<u32>(COUNTS)?),
-                _ => widen(file.read::<f32>(COUNTS)?),
+            counts: match description.training.has_whole_counts() {
+                true => widen(file.read::<u32>(COUNTS)?),
+                false => widen(file.read::<f32>(COUNTS)?),
             },
         };
         let is_sound = (1..=MAX_TOPICS).contains(&topics)
-            && offsets_cover(&counts.offsets, counts.counts.len())
+            && counts.is_sound(vocabulary.len(), topics)
             && description.names.len() <= topics
             && description
                 .training
                 .seed_counts
-                .fit(vocabulary.len(), topics)
-            && counts.word_count() == vocabulary.len()
-            && counts.topics.len() == counts.counts.len()
-            && counts.topics.iter().all(|&k| usize::from(k) < topics)
-            && counts.counts.iter().all(|&n| n > 0.0 && n.is_finite());
+                .fit(vocabulary.len(), topics);
         if !is_sound {
             return Err(unsound());
         }

@@ -121,12 +121,14 @@ impl OpenCounts {
         }
     }
 
-    pub fn into_model(self, like: &TopicModel) -> TopicModel {
+    /// The counts as they are now.
+    pub fn table(&self) -> WordTopics {
         let mut counts = WordTopics::new();
-        for mut row in self.rows {
+        for row in &self.rows {
+            let mut row = row.clone();
             row.sort_unstable_by_key(|cell| cell.0);
             counts.push_word(row.into_iter().map(|(k, n)| (k.into(), n)));
         }
-        like.with_counts(counts)
+        counts
     }
 }

@@ -7,7 +7,7 @@
 use rayon::prelude::*;
 
 use super::open_counts::{Bag, OpenCounts};
-use super::{Method, TopicModel};
+use super::{Method, SampleSums, TopicModel, is_in_mean};
 use crate::compute::random::Stream;
 use crate::{Corpus, Engine, Result, Silent};
 
@@ -87,18 +87,27 @@ impl<'a> Refit<'a> {
             let tokens = bag.words.iter().zip(topics);
             tokens.for_each(|(&word, &topic)| counts.add(word, topic, 1.0));
         }
-        if let Some(priors) = self.model.priors().filter(|_| sample.is_some()) {
-            counts.add_seed_counts(&self.model.training.seed_counts, 1.0);
-            for sweep in 0..SWEEPS {
-                let stream = Stream::new(self.model.training.seed, sweep);
-                let mut uniform = (0..).map(|at| f64::from(stream.at(at)) / 2f64.powi(32));
-                for (bag, topics) in &mut chain {
-                    counts.sample(&bag.words, &priors.alpha, topics, &mut uniform);
-                }
+        let Some(priors) = self.model.priors().filter(|_| sample.is_some()) else {
+            return self.model.with_counts(counts.table());
+        };
+        let training = &self.model.training;
+        let mut sums = SampleSums::new();
+        counts.add_seed_counts(&training.seed_counts, 1.0);
+        for sweep in 1..=SWEEPS {
+            let stream = Stream::new(training.seed, sweep - 1);
+            let mut uniform = (0..).map(|at| f64::from(stream.at(at)) / 2f64.powi(32));
+            for (bag, topics) in &mut chain {
+                counts.sample(&bag.words, &priors.alpha, topics, &mut uniform);
             }
-            counts.add_seed_counts(&self.model.training.seed_counts, -1.0);
+            // The refit must place new text as the model does, so it is a mean if that is one.
+            let is_mean = training.averaged_samples.is_some();
+            if sweep == SWEEPS || (is_mean && is_in_mean(sweep, SWEEPS)) {
+                counts.add_seed_counts(&training.seed_counts, -1.0);
+                sums.add(counts.table());
+                counts.add_seed_counts(&training.seed_counts, 1.0);
+            }
         }
-        counts.into_model(self.model)
+        self.model.with_counts(sums.mean())
     }
 
     /// The words of each reference document that such a model would know. One that only the fold

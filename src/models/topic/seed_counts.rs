@@ -81,11 +81,17 @@ impl SeedCounts {
             let tokens = |word: u32| vocabulary.counts()[word as usize] as f64;
             let all: f64 = words.iter().copied().map(tokens).sum();
             let each = weight * (PART_OF_TOPIC * of_topic / all).max(1.0);
-            seed_counts.extend(words.into_iter().map(|word| SeedCount {
-                word,
-                topic,
-                count: (each * tokens(word)).ceil() as u32,
-            }));
+            for word in words {
+                let count = u32::try_from((each * tokens(word)).ceil() as u64).map_err(|_| {
+                    Error::limit(format!(
+                        "the seed word `{:.40}` would have a pseudo-count of over {}; lower {}",
+                        &vocabulary.words()[word as usize],
+                        u32::MAX,
+                        field("seed_weight")
+                    ))
+                })?;
+                seed_counts.push(SeedCount { word, topic, count });
+            }
         }
         if !unknown.is_empty() {
             let shown = Vec::from_iter(unknown.iter().take(20).map(|word| format!("`{word:.40}`")));
@@ -146,11 +152,13 @@ impl SeedCounts {
         &rest[..rest.partition_point(|seed_count| seed_count.word as usize == word)]
     }
 
-    pub(crate) fn total(&self) -> usize {
-        self.0
-            .iter()
-            .map(|seed_count| seed_count.count as usize)
-            .sum()
+    /// Each word's tokens with its pseudo-counts.
+    pub(crate) fn added_to(&self, word_totals: &[usize]) -> Vec<usize> {
+        let mut totals = word_totals.to_vec();
+        for seed_count in &self.0 {
+            totals[seed_count.word as usize] += seed_count.count as usize;
+        }
+        totals
     }
 
     pub(super) fn fit(&self, words: usize, topics: usize) -> bool {

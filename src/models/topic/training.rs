@@ -41,6 +41,9 @@ pub struct Training {
     pub seed: u64,
     /// How many passes over the corpus were made.
     pub iterations: u32,
+    /// How many samples of a Gibbs chain the counts are the mean of, if that is more than one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub averaged_samples: Option<u32>,
     /// Whether the priors were fitted to the documents, and not kept as given.
     pub learned_priors: bool,
     /// How many documents were read, those of updates included.
@@ -98,6 +101,7 @@ impl Training {
             method: None,
             seed: 0,
             iterations: 0,
+            averaged_samples: None,
             learned_priors: false,
             documents: documents as u64,
             empty_documents: documents as u64 - lengths.documents(),
@@ -118,6 +122,13 @@ impl Training {
         self.long_documents = LongDocuments::merge(self.long_documents, added.long_documents);
         self.record = self.record.followed_by(added.record, observer)?;
         Ok(())
+    }
+
+    /// Whether the model's counts are stored as `u32`, and not as `f32`.
+    pub(crate) fn has_whole_counts(&self) -> bool {
+        self.method == Some(Method::Gibbs)
+            && self.averaged_samples.is_none()
+            && u32::try_from(self.tokens).is_ok()
     }
 
     /// How many documents took part in training.

@@ -4,9 +4,11 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
+use crate::store::offsets_cover;
+
 /// A sparse words x topics table, a word a row, each row in topic order with no zeros.
 ///
-/// A sampler's counts are whole numbers. EM's are expectations.
+/// One sample's counts are whole numbers. Those of EM, and the means of samples, are not.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct WordTopics<Count = f64> {
     pub(crate) offsets: Vec<u64>,
@@ -69,8 +71,23 @@ impl<Count: Copy + Into<f64>> WordTopics<Count> {
 
     /// The `(topic, count)` pairs of one word.
     pub fn row(&self, word: usize) -> impl Iterator<Item = (usize, Count)> {
-        let row = self.offsets[word] as usize..self.offsets[word + 1] as usize;
-        row.map(|at| (usize::from(self.topics[at]), self.counts[at]))
+        self.cells(word)
+            .map(|at| (usize::from(self.topics[at]), self.counts[at]))
+    }
+
+    /// Where one word's row lies in the arrays.
+    pub(super) fn cells(&self, word: usize) -> Range<usize> {
+        self.offsets[word] as usize..self.offsets[word + 1] as usize
+    }
+
+    /// Whether a table that was read from a file is one of this size.
+    pub(crate) fn is_sound(&self, words: usize, topics: usize) -> bool {
+        let is_count = |&count: &Count| count.into() > 0.0 && count.into().is_finite();
+        offsets_cover(&self.offsets, self.counts.len())
+            && self.word_count() == words
+            && self.topics.len() == self.counts.len()
+            && self.topics.iter().all(|&topic| usize::from(topic) < topics)
+            && self.counts.iter().all(is_count)
     }
 
     /// Tokens in each topic.

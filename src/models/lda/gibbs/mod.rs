@@ -16,12 +16,16 @@ mod reference;
 mod resources;
 mod schedule;
 mod seed_counts;
+mod split_words;
 mod statistics;
+mod stopping;
 #[cfg(test)]
 mod tests;
 mod train;
 mod trial;
 mod weights;
+#[cfg(test)]
+mod wide_tests;
 
 use std::sync::Arc;
 
@@ -40,14 +44,18 @@ use crate::{Error, Result};
 #[cfg(test)]
 pub(crate) use gpu::kernel_variants;
 use schedule::Schedule;
+pub(crate) use split_words::split_frequent_words;
 use statistics::{Histogram, WordCounts};
 
 type WordTopics = topic::WordTopics<u32>;
 
 /// With more topics than this, a draw visits only those that its word occurs in.
 pub(crate) const MAX_DENSE_TOPICS: usize = 256;
-/// Counts are signed 32-bit numbers, which every vector unit converts to floats.
-const MAX_TOKENS: usize = i32::MAX as usize;
+/// The most tokens in a document, or in a row of the word table. Their counts are signed 32-bit
+/// numbers, which every vector unit converts to floats.
+const MAX_COUNT: usize = i32::MAX as usize;
+/// With more, the long documents could not be numbered in 32 bits.
+const MAX_TOKENS: u64 = 1_000_000_000_000;
 
 /// A token of `word` has moved between two topics, or between two of an engine's slots for them.
 #[derive(Debug, Clone, Copy, Default, Pod, Zeroable)]
@@ -105,16 +113,25 @@ pub(crate) struct Chain<'a> {
     start: Option<Spill<u16>>,
     communicator: &'a dyn Communicator,
     seed_counts: SeedCounts,
+    /// Tokens that each topic's total has besides the corpus's. They are zero but in the probe and in
+    /// tests, which so reach the totals of a huge corpus.
+    extra_totals: Vec<i64>,
     /// The most sweeps that are to come, by which `auto` judges whether a GPU is worth trying.
     planned_sweeps: u32,
 }
 
 impl<'a> Chain<'a> {
     pub fn new(bags: &'a Bags, topics: usize, seed: u64) -> Result<Self> {
-        if bags.all_tokens > MAX_TOKENS {
+        if bags.all_tokens as u64 > MAX_TOKENS {
             return Err(Error::limit(format!(
                 "Gibbs sampling takes at most {MAX_TOKENS} tokens, and there are {} after filtering",
                 bags.all_tokens
+            )));
+        }
+        if let Some(document) = bags.spans().find(|span| span.len() > MAX_COUNT) {
+            return Err(Error::limit(format!(
+                "Gibbs sampling takes at most {MAX_COUNT} tokens in one document, and one has {}",
+                document.len()
             )));
         }
         Ok(Self {
@@ -125,6 +142,7 @@ impl<'a> Chain<'a> {
             start: None,
             communicator: &Alone,
             seed_counts: SeedCounts::default(),
+            extra_totals: vec![0; topics],
             planned_sweeps: 0,
         })
     }
@@ -156,8 +174,8 @@ impl<'a> Chain<'a> {
         let len = span.len();
         let first = self.bags.origins[document].position;
         let seeds = self.seeds_in(&self.bags.words[span]);
-        (first..first + len).map(move |position| {
-            let random = stream.at(position as u32);
+        (first..first + len as u64).map(move |position| {
+            let random = stream.in_era_of(position).at(position as u32);
             seed_counts::followed(&seeds, len, another(random))
                 .unwrap_or(below(random, self.topics as u32) as u16)
         })

@@ -30,8 +30,8 @@ pub(crate) fn agrees(topics: usize, gpu: &Gpu) -> Result<bool> {
         tokens += length;
         fits
     }));
-    let bags = Bags::scattered_with_lengths(&lengths, WORDS)?;
-    let chain = &Chain::new(&bags, topics, 1)?.seeded(&large_seed_counts(topics))?;
+    let mut bags = Bags::scattered_with_lengths(&lengths, WORDS)?;
+    let chain = &as_if_huge(&mut bags, topics)?.seeded(&large_seed_counts(topics));
     let mut expected = ReferenceSampler::new(chain)?;
     let mut found = ResidentSampler::new(chain, gpu)?;
     for (sweep, alpha, beta) in [(1, 0.3, 0.037), (2, 17.0, 1.3)] {
@@ -42,11 +42,31 @@ pub(crate) fn agrees(topics: usize, gpu: &Gpu) -> Result<bool> {
         expected.sweep(chain.stream(sweep), &priors)?;
         found.sweep(chain.stream(sweep), &priors)?;
     }
-    let tokens = bags.words.len();
+    let tokens = chain.bags.words.len();
     Ok(found.digests()? == expected.digests
         && found.assignments(tokens)?[..] == expected.assignments(tokens)?[..]
         && found.word_topics()? == expected.word_topics()?
         && Statistics::gather(chain, &found)? == Statistics::gather(chain, &expected)?)
+}
+
+/// A chain whose positions and some of whose totals pass 32 bits, as in a huge corpus.
+pub(super) fn as_if_huge(bags: &mut Bags, topics: usize) -> Result<Chain<'_>> {
+    // Half-way through the tokens, a position's low half wraps round.
+    let first = (1 << 32) - bags.all_tokens as u64 / 2;
+    for origin in &mut bags.origins {
+        origin.position += first + ((origin.document as u64 % 3) << 32);
+    }
+    // A total carries when the first tokens are counted, and borrows as they leave so unlikely a topic.
+    let lacking = (bags.all_tokens / topics / 2) as i64;
+    let extra = |topic: i64| match topic % 8 {
+        1 => ((1 + topic / 8 % 30) << 32) - lacking,
+        5 => 100_000_000_000 + 1021 * topic,
+        _ => 0,
+    };
+    Ok(Chain {
+        extra_totals: (0..topics as i64).map(extra).collect(),
+        ..Chain::new(bags, topics, 1)?
+    })
 }
 
 /// Counts as a large corpus has them, up to some that a float must round.

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::schedule::Piece;
-use super::weights::{self, MAX_WEIGHTS_SCALED_ONCE, Smoothing, TopicTerms};
+use super::weights::{self, LIST_COLUMNS, MAX_WEIGHTS_SCALED_ONCE, Smoothing, TopicTerms};
 use super::{Chain, Sampler};
 use crate::compute::random::{Stream, another, below};
 use crate::message::field_is;
@@ -16,9 +16,9 @@ pub(super) struct ReferenceSampler<'a> {
     assignments: Vec<u16>,
     /// Words x topics.
     word_topics: Vec<i32>,
-    topic_totals: Vec<i32>,
+    topic_totals: Vec<i64>,
     /// For each piece, by its place in the corpus: the sum of its [draws' digests](Draw::digest) so far.
-    pub digests: BTreeMap<u32, u32>,
+    pub digests: BTreeMap<u64, u32>,
 }
 
 impl<'a> ReferenceSampler<'a> {
@@ -35,7 +35,7 @@ impl<'a> ReferenceSampler<'a> {
             chain,
             assignments: chain.first_assignments().collect(),
             word_topics: vec![0; cells],
-            topic_totals: vec![0; chain.topics],
+            topic_totals: chain.extra_totals.clone(),
             digests: BTreeMap::new(),
         };
         (0..chain.bags.words.len()).for_each(|position| sampler.count(position, 1));
@@ -51,7 +51,7 @@ impl<'a> ReferenceSampler<'a> {
         let word = self.chain.bags.words[position] as usize;
         let topic = usize::from(self.assignments[position]);
         self.word_topics[word * self.chain.topics + topic] += change;
-        self.topic_totals[topic] += change;
+        self.topic_totals[topic] += i64::from(change);
     }
 
     /// A draw for each of the piece's tokens.
@@ -79,7 +79,7 @@ impl<'a> ReferenceSampler<'a> {
                 smoothing,
                 terms,
             };
-            let random = stream.at(piece.shift.wrapping_add(position as u32));
+            let random = piece.random(stream, position);
             let draw = if self.chain.is_sparse() {
                 token.draw_sparse(random)
             } else {
@@ -106,10 +106,7 @@ impl Sampler for ReferenceSampler<'_> {
                     self.count(position, -1);
                     self.assignments[position] = draw.topic as u16;
                     self.count(position, 1);
-                    let digest = self
-                        .digests
-                        .entry(piece.shift.wrapping_add(piece.start))
-                        .or_default();
+                    let digest = self.digests.entry(piece.origin).or_default();
                     *digest = digest.wrapping_add(draw.digest);
                 }
             }
@@ -186,7 +183,9 @@ impl Token<'_> {
         };
         let masses: Vec<u32> = topics.clone().map(mass).collect();
 
-        let listed: Vec<usize> = topics.filter(|&topic| self.of_word[topic] > 0).collect();
+        let rising: Vec<usize> = topics.filter(|&topic| self.of_word[topic] > 0).collect();
+        let column = |first| rising.iter().copied().skip(first).step_by(LIST_COLUMNS);
+        let listed: Vec<usize> = (0..LIST_COLUMNS).flat_map(column).collect();
         let weight = |&topic: &usize| match topic == self.own {
             true => self.own_weight(),
             false => self.of_word[topic] as f32 * self.factor(topic),

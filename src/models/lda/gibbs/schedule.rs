@@ -13,31 +13,46 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
+use crate::compute::random::Stream;
 use crate::corpus::{Bags, MIN_GROUPS};
 
-const PIECE_TOKENS: usize = 256;
+pub(super) const PIECE_TOKENS: usize = 256;
 /// A [`Piece::row`] for a document that is recounted.
 const NO_ROW: u32 = u32::MAX;
 
-/// Positions in [`Bags::words`]: the tokens to sample, and the document around them.
+/// Some consecutive tokens of one document.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) struct Piece {
-    pub document_start: u32,
-    pub document_end: u32,
-    pub start: u32,
-    pub end: u32,
-    /// Added to a position, it gives the token's place in the corpus, which is its random counter.
-    pub shift: u32,
+    /// The first token's place in the corpus, which its random number comes from.
+    pub origin: u64,
+    /// Its place in [`Bags::words`].
+    pub start: usize,
+    len: u32,
+    /// The document's tokens before the piece.
+    earlier: u32,
+    document_len: u32,
     row: u32,
 }
 
 impl Piece {
+    /// Where its document lies in [`Bags::words`].
+    #[inline(always)]
     pub fn document(self) -> Range<usize> {
-        self.document_start as usize..self.document_end as usize
+        let start = self.start - self.earlier as usize;
+        start..start + self.document_len as usize
     }
 
+    /// Where it lies in [`Bags::words`].
+    #[inline(always)]
     pub fn tokens(self) -> Range<usize> {
-        self.start as usize..self.end as usize
+        self.start..self.start + self.len as usize
+    }
+
+    /// The random number of the token at `position`, in the sweep that has this stream.
+    #[inline(always)]
+    pub fn random(self, stream: Stream, position: usize) -> u32 {
+        let counter = (self.origin as u32).wrapping_add((position - self.start) as u32);
+        stream.in_era_of(self.origin).at(counter)
     }
 
     /// The document's place in [`Schedule::stored`], if its counts are stored.
@@ -64,12 +79,11 @@ pub(super) struct Schedule {
 impl Schedule {
     pub fn new(bags: &Bags, topics: usize) -> Self {
         let count = bags.groups.len();
-        let mut slices = vec![Vec::new(); count];
+        let mut slices = Vec::from_iter(slice_lengths(bags).into_iter().map(Vec::with_capacity));
         let mut stored = Vec::new();
         for (number, group) in bags.groups.iter().enumerate() {
             for own in group.documents.clone() {
                 let document = bags.span(own..own + 1);
-                let shift = bags.origins[own].position.wrapping_sub(document.start) as u32;
                 let pieces = document.len().div_ceil(PIECE_TOKENS);
                 let mut row = NO_ROW;
                 if document.len() > longest_recounted(topics) {
@@ -79,14 +93,15 @@ impl Schedule {
                         is_shared: pieces > count,
                     });
                 }
-                let cut = |piece: usize| (document.start + document.len() * piece / pieces) as u32;
+                let cut = |piece: usize| document.len() * piece / pieces;
                 for piece in 0..pieces {
+                    let earlier = cut(piece);
                     slices[(number + piece) % count].push(Piece {
-                        document_start: cut(0),
-                        document_end: cut(pieces),
-                        start: cut(piece),
-                        end: cut(piece + 1),
-                        shift,
+                        origin: bags.origins[own].position + earlier as u64,
+                        start: document.start + earlier,
+                        len: (cut(piece + 1) - earlier) as u32,
+                        earlier: earlier as u32,
+                        document_len: document.len() as u32,
                         row,
                     });
                 }
@@ -105,6 +120,19 @@ impl Schedule {
             documents.min(tokens / longest_recounted(topics) as u64),
         ]
     }
+}
+
+/// The pieces in each slice. In a large corpus they are most of the memory, so none is reserved in vain.
+fn slice_lengths(bags: &Bags) -> Vec<usize> {
+    let count = bags.groups.len();
+    let mut lengths = vec![0; count];
+    for (number, group) in bags.groups.iter().enumerate() {
+        for own in group.documents.clone() {
+            let pieces = bags.span(own..own + 1).len().div_ceil(PIECE_TOKENS);
+            (0..pieces).for_each(|piece| lengths[(number + piece) % count] += 1);
+        }
+    }
+    lengths
 }
 
 /// Counts are stored from two tokens for each topic, which bounds their memory. They must also be stored

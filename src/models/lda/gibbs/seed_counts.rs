@@ -1,37 +1,25 @@
 //! Seed words in the chain. Their pseudo-counts are tokens of no document, which lie in every engine's
 //! table, but not in its topics' totals, and never move.
 
-use super::{Chain, Change, MAX_TOKENS, WordTopics};
-use crate::message::field;
+use super::{Chain, Change, WordTopics};
+use crate::Result;
 use crate::models::topic::SeedCounts;
-use crate::{Error, Result};
 
 /// At the start, each seed word draws about this many of its document's tokens into its topic.
 /// From a wholly random start, a seed's theme often forms in another topic.
 const FOLLOWERS: u64 = 30;
 
 impl Chain<'_> {
-    pub(super) fn seeded(self, seed_counts: &SeedCounts) -> Result<Self> {
-        if self.bags.all_tokens + seed_counts.total() > MAX_TOKENS {
-            return Err(Error::limit(format!(
-                "with the seed words' pseudo-counts there are over {MAX_TOKENS} tokens; lower {}",
-                field("seed_weight")
-            )));
-        }
-        Ok(Self {
+    pub(super) fn seeded(self, seed_counts: &SeedCounts) -> Self {
+        Self {
             seed_counts: seed_counts.clone(),
             ..self
-        })
+        }
     }
 
     /// The tokens of each word that an engine's table holds.
     pub(super) fn word_totals(&self) -> Vec<usize> {
-        let mut totals = self.bags.word_totals.clone();
-        self.seed_counts
-            .all()
-            .iter()
-            .for_each(|seed_count| totals[seed_count.word as usize] += seed_count.count as usize);
-        totals
+        self.seed_counts.added_to(&self.bags.word_totals)
     }
 
     /// Shows the seeded tokens, so many at a time, as changes to their topics.

@@ -3,6 +3,7 @@
 //! The histograms are integers and the rest is `f64` in a fixed order, so the results are the same
 //! for every engine and any number of threads.
 
+use foldhash::HashMap;
 use rayon::prelude::*;
 
 use super::{Chain, Sampler};
@@ -34,8 +35,8 @@ impl WordCounts {
         let table = chain.without_seed_counts(sampler.word_topics()?);
         let topic_totals = table.topic_totals(chain.topics);
         Ok(Self {
-            in_words: Histogram::of(table.counts.iter().copied()),
-            topic_totals: Histogram::of(topic_totals.iter().map(|&total| total as u32)),
+            in_words: Histogram::of(table.counts.iter().map(|&count| count.into())),
+            topic_totals: Histogram::of(topic_totals.iter().map(|&total| total as u64)),
         })
     }
 }
@@ -45,7 +46,7 @@ impl Statistics {
         let of_words = sampler
             .word_counts()?
             .map_or_else(|| WordCounts::of(chain, sampler), Ok)?;
-        let own_lengths = Histogram::of(chain.bags.spans().map(|span| span.len() as u32));
+        let own_lengths = Histogram::of(chain.bags.spans().map(|span| span.len() as u64));
         Ok(Self {
             words: chain.bags.vocabulary_size(),
             document_lengths: Histogram::summed(chain.communicator.gather_one(own_lengths)),
@@ -140,15 +141,16 @@ fn count_in_documents(chain: &Chain, sampler: &dyn Sampler) -> Result<Vec<Histog
 #[derive(Clone, Default)]
 struct Tally {
     small: [u64; 32],
-    large: Vec<u32>,
+    /// The times that each larger count occurs. It does not grow with the corpus, as a list would.
+    large: HashMap<u64, u64>,
 }
 
 impl Tally {
     #[inline]
-    fn add(&mut self, count: u32) {
-        match self.small.get_mut(count as usize) {
-            Some(times) => *times += 1,
-            None => self.large.push(count),
+    fn add(&mut self, count: u64) {
+        match count < self.small.len() as u64 {
+            true => self.small[count as usize] += 1,
+            false => *self.large.entry(count).or_default() += 1,
         }
     }
 
@@ -156,31 +158,27 @@ impl Tally {
         for (times, more) in ours.small.iter_mut().zip(theirs.small) {
             *times += more;
         }
-        ours.large.extend(theirs.large);
+        for (count, more) in theirs.large {
+            *ours.large.entry(count).or_default() += more;
+        }
         ours
     }
 
-    fn finish(mut self) -> Histogram {
-        self.large.sort_unstable();
+    fn finish(self) -> Histogram {
         let small = (0..)
             .zip(self.small)
             .skip(1)
             .filter(|&(_, times)| times > 0);
-        let large = self.large.chunk_by(u32::eq);
-        Histogram(
-            small
-                .chain(large.map(|run| (run[0], run.len() as u64)))
-                .collect(),
-        )
+        Histogram::of_pairs(small.chain(self.large).collect())
     }
 }
 
 /// Each count above zero, in rising order, with the times that it occurs.
 #[derive(PartialEq, serde::Serialize, serde::Deserialize)]
-pub(crate) struct Histogram(Vec<(u32, u64)>);
+pub(crate) struct Histogram(Vec<(u64, u64)>);
 
 impl Histogram {
-    pub(super) fn of(counts: impl Iterator<Item = u32>) -> Self {
+    pub(super) fn of(counts: impl Iterator<Item = u64>) -> Self {
         let mut tally = Tally::default();
         counts.for_each(|count| tally.add(count));
         tally.finish()
@@ -191,7 +189,7 @@ impl Histogram {
     }
 
     /// From counts and their times, in any order and with repeats.
-    pub(super) fn of_pairs(mut all: Vec<(u32, u64)>) -> Self {
+    pub(super) fn of_pairs(mut all: Vec<(u64, u64)>) -> Self {
         all.sort_unstable();
         let runs = all.chunk_by(|a, b| a.0 == b.0);
         Self(
@@ -205,15 +203,14 @@ impl Histogram {
         let products = self
             .0
             .iter()
-            .map(|&(count, times)| times.saturating_mul(count.into()));
+            .map(|&(count, times)| times.saturating_mul(count));
         products.fold(0, u64::saturating_add)
     }
 
     /// The sum of `f(prior + count) - f(prior)` over all counts.
     fn rise(&self, f: fn(f64) -> f64, prior: f64) -> f64 {
         let base = f(prior);
-        let term =
-            |&(count, times): &(u32, u64)| times as f64 * (f(prior + f64::from(count)) - base);
+        let term = |&(count, times): &(u64, u64)| times as f64 * (f(prior + count as f64) - base);
         self.0.iter().map(term).sum()
     }
 }

@@ -66,7 +66,7 @@ impl State {
         let smoothing = Smoothing::new(&self.priors, WORDS);
         let terms = self.priors.alpha.iter().zip(&self.totals);
         let terms: Vec<_> = terms
-            .map(|(&alpha, &n)| smoothing.terms(alpha, n))
+            .map(|(&alpha, &n)| smoothing.terms(alpha, n.into()))
             .collect();
         let token = Token {
             own: 0,
@@ -181,15 +181,20 @@ fn counts_equal_the_assignments_after_every_sweep_on_every_engine() {
 
 /// Floats alone would pick a neighbouring topic a few times in a million draws.
 #[test]
-fn the_dense_kernel_makes_the_references_draws_under_any_priors() {
-    let bags = Bags::scattered(500, 600, 2000).unwrap();
-    for (topics, alpha, beta) in [
-        (100, 0.1, 0.01),
-        (256, 0.01, 1e-4),
-        (250, 1e4, 1e4),
-        (128, 1e-6, 1e-6),
-        (17, 1e-6, 1e4),
+fn the_cpu_kernels_make_the_references_draws_under_any_priors() {
+    for (topics, words, alpha, beta) in [
+        (100, 2000, 0.1, 0.01),
+        (256, 2000, 0.01, 1e-4),
+        (250, 2000, 1e4, 1e4),
+        (128, 2000, 1e-6, 1e-6),
+        (17, 2000, 1e-6, 1e4),
+        // Sparse: lists of every length, lists that are scaled twice, and draws in the lump.
+        (300, 2000, 0.1, 0.01),
+        (600, 100, 1e-6, 1e-6),
+        (257, 2000, 1e4, 1e4),
     ] {
+        let documents = if topics > MAX_DENSE_TOPICS { 150 } else { 500 };
+        let bags = Bags::scattered(documents, 600, words).unwrap();
         let chain = &Chain::new(&bags, topics, 1).unwrap();
         let alpha = vec![alpha; topics];
         let priors = Priors { alpha, beta };
@@ -220,7 +225,7 @@ fn a_sweep_visits_each_token_once_and_only_shared_documents_twice_in_a_slice() {
                     .row()
                     .is_none_or(|row| !schedule.stored[row].is_shared)
             });
-            let mut documents: Vec<u32> = alone.map(|piece| piece.document_start).collect();
+            let mut documents: Vec<usize> = alone.map(|piece| piece.document().start).collect();
             documents.sort_unstable();
             assert!(documents.windows(2).all(|pair| pair[0] < pair[1]));
             slice

@@ -1,37 +1,34 @@
-//! The steps of training, which are the same for every engine: sweeps, priors and stopping.
+//! The steps of training, which are the same for every engine: sweeps, priors, samples and checkpoints.
 
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
+use super::split_words::SplitWords;
 use super::statistics::Statistics;
-use super::{Chain, Sampler, WordTopics};
+use super::stopping::{self, CHECK_INTERVAL, LONG_RUN, MAX_SWEEPS, SWEEPS_WITH_SPARES};
+use super::{Chain, MAX_COUNT, Sampler};
 use crate::corpus::{Bags, Corpus, Vocabulary};
 use crate::models::lda::Lda;
 use crate::models::lda::LdaParams;
 use crate::models::topic::{
-    Priors, Sample, SeedCounts, TopicModel, Training, merge_spares, with_spares,
+    Priors, Sample, SampleSums, SeedCounts, TopicModel, Training, WordTopics, is_in_mean,
+    merge_spares, with_spares,
 };
 use crate::store::{ContainerWriter, Spill};
 use crate::train::{Checkpointer, Run, Saved, Step, Steps, run_steps};
 use crate::{Event, NoticeKind, Result};
 
-pub(super) const MAX_SWEEPS: u32 = 1000;
-/// The three windows of [`has_levelled_off`].
-pub(super) const MIN_SWEEPS: u32 = 300;
-/// A small corpus's likelihood is too noisy to stop by, and its sweeps cost next to nothing.
-pub(super) const MIN_DRAWS: u64 = 200_000_000;
-/// Sweeps between updates of the priors and checks of the likelihood.
-const CHECK_INTERVAL: u32 = 10;
 /// Priors that are fitted to topics which are still random would hold them there.
 const SWEEPS_BEFORE_LEARNING: u32 = 50;
-/// A run that is at least this long has spare topics for this many sweeps, or for its first half.
-const SWEEPS_WITH_SPARES: u32 = 100;
 /// How often a run that needs no likelihood measures it all the same, for the observer.
 const DISPLAY_INTERVAL: Duration = Duration::from_secs(2);
 
-/// With the assignments, all that a checkpoint needs.
+/// The offsets, topics and counts of a checkpoint's sums of samples.
+const SUMS: [&str; 3] = ["sums.offsets", "sums.topics", "sums.counts"];
+
+/// With the assignments and the sums of the samples, all that a checkpoint needs.
 #[derive(Clone, Serialize, Deserialize)]
 struct Progress {
     sweep: u32,
@@ -39,6 +36,12 @@ struct Progress {
     topics: usize,
     priors: Priors,
     history: Vec<(u32, f64)>,
+    /// The last sweep, once the stopping rule has chosen it.
+    #[serde(default)]
+    last_sweep: Option<u32>,
+    /// How many samples are in the sums.
+    #[serde(default)]
+    samples: u32,
 }
 
 /// What the stages of a run share. The first may have spare topics.
@@ -47,9 +50,11 @@ struct Stages<'a> {
     run: &'a Run<'a>,
     checkpointer: Checkpointer<'a>,
     bags: &'a Bags,
+    split_words: SplitWords,
     seed_counts: SeedCounts,
     planned: u32,
     progress: Progress,
+    sums: SampleSums,
     /// The engine that the last stage ran on.
     engine_name: Option<String>,
 }
@@ -59,7 +64,9 @@ struct Sweeps<'a> {
     params: &'a LdaParams,
     chain: &'a Chain<'a>,
     sampler: Box<dyn Sampler + 'a>,
+    split_words: &'a SplitWords,
     progress: &'a mut Progress,
+    sums: &'a mut SampleSums,
     planned: u32,
     /// With spare topics there are no checks, and the priors stay as they began.
     has_spares: bool,
@@ -72,14 +79,30 @@ impl LdaParams {
         &self,
         corpus: &Corpus,
         vocabulary: &Vocabulary,
+        training: Training,
+        run: &Run,
+    ) -> Result<TopicModel> {
+        self.fit_with_rows_of(MAX_COUNT, corpus, vocabulary, training, run)
+    }
+
+    /// A word with more than `row_tokens` is [split](super::split_words).
+    pub(super) fn fit_with_rows_of(
+        &self,
+        row_tokens: usize,
+        corpus: &Corpus,
+        vocabulary: &Vocabulary,
         mut training: Training,
         run: &Run,
     ) -> Result<TopicModel> {
         let known = vocabulary.known_words(corpus)?.at_least(self.min_tokens);
 
-        let priors = self.starting_priors(training.filled_documents())?;
+        let mut priors = self.starting_priors(training.filled_documents())?;
         let topics = priors.alpha.len();
         let planned = self.iterations.unwrap_or(MAX_SWEEPS);
+        if self.learn_priors && planned >= LONG_RUN {
+            let least = least_starting_beta(training.tokens, vocabulary.len(), topics);
+            priors.beta = priors.beta.max(least);
+        }
         let resources = self.gibbs_resources(
             topics,
             vocabulary,
@@ -89,7 +112,14 @@ impl LdaParams {
         let _memory = run.reserve(&resources, TopicModel::min_file_bytes(vocabulary.len()))?;
         let (checkpointer, saved) =
             Checkpointer::open::<Progress>(run, || self.identity(topics, corpus, vocabulary))?;
-        let bags = Bags::new(&known, vocabulary.len(), &*run.communicator)?;
+        let communicator = &*run.communicator;
+        let mut bags = Bags::new(&known, vocabulary.len(), communicator)?;
+        let split_words =
+            SplitWords::new(&mut bags, &training.seed_counts, row_tokens, communicator);
+        let sums = match &saved {
+            Some(saved) if saved.state.samples > 0 => saved_sums(saved, &bags)?,
+            _ => SampleSums::new(),
+        };
         let mut start = saved
             .as_ref()
             .map(|saved| own_assignments(saved, &bags))
@@ -97,13 +127,15 @@ impl LdaParams {
         let progress = saved.map_or(
             Progress {
                 sweep: 0,
-                topics: if planned >= SWEEPS_WITH_SPARES {
+                topics: if planned >= LONG_RUN {
                     with_spares(topics)
                 } else {
                     topics
                 },
                 priors,
                 history: Vec::new(),
+                last_sweep: None,
+                samples: 0,
             },
             |saved| saved.state,
         );
@@ -112,30 +144,41 @@ impl LdaParams {
             run,
             checkpointer,
             bags: &bags,
-            seed_counts: training.seed_counts.clone(),
+            seed_counts: split_words.shared(&training.seed_counts),
+            split_words,
             planned,
             progress,
+            sums,
             engine_name: None,
         };
         let has_spares = stages.progress.topics > topics;
         if has_spares {
             start = Some(stages.with_spares(start, topics)?);
         }
-        let counts = stages.finish(start)?;
+        let chain = stages.chain(start)?;
+        stages.sweep(&chain, false)?;
 
         let Progress {
             sweep,
             priors,
             history,
+            samples,
             ..
         } = stages.progress;
         (training.iterations, training.curve) = (sweep, history);
-
+        training.averaged_samples = (samples > 1).then_some(samples);
+        let mut counts = stages.split_words.joined(stages.sums.mean());
+        if !training.has_whole_counts() {
+            // The model must be the one that its file gives.
+            for count in &mut counts.counts {
+                *count = f64::from(*count as f32);
+            }
+        }
         Ok(TopicModel::new(
             vocabulary.clone(),
             topics,
             Lda::new(priors),
-            counts.widened(),
+            counts,
             training,
         ))
     }
@@ -144,7 +187,7 @@ impl LdaParams {
 impl<'a> Stages<'a> {
     fn chain(&self, start: Option<Spill<u16>>) -> Result<Chain<'a>> {
         let chain = Chain::new(self.bags, self.progress.topics, self.params.seed)?
-            .seeded(&self.seed_counts)?;
+            .seeded(&self.seed_counts);
         Ok(Chain {
             start,
             communicator: &*self.run.communicator,
@@ -173,7 +216,9 @@ impl<'a> Stages<'a> {
             params: self.params,
             chain,
             sampler,
+            split_words: &self.split_words,
             progress: &mut self.progress,
+            sums: &mut self.sums,
             planned: self.planned,
             has_spares,
             likelihood: None,
@@ -190,42 +235,56 @@ impl<'a> Stages<'a> {
         self.progress.topics = topics;
         Ok(merged)
     }
-
-    fn finish(&mut self, start: Option<Spill<u16>>) -> Result<WordTopics> {
-        let chain = self.chain(start)?;
-        let table = self.sweep(&chain, false)?.word_topics()?;
-        Ok(chain.without_seed_counts(table))
-    }
 }
 
 impl Sweeps<'_> {
-    /// Measures the likelihood and refits the priors, if that is due. Returns whether training is over.
-    fn check(&mut self) -> Result<bool> {
+    fn last_sweep(&self) -> u32 {
+        self.progress.last_sweep.unwrap_or(self.planned)
+    }
+
+    /// Measures the likelihood, refits the priors and chooses the last sweep, if that is due.
+    fn check(&mut self) -> Result<()> {
         let params = self.params;
         let sweep = self.progress.sweep;
         let is_due = sweep.is_multiple_of(CHECK_INTERVAL);
         let needs_checks = params.learn_priors || params.iterations.is_none();
-        let is_check = sweep >= self.planned || (is_due && needs_checks);
+        let is_check = sweep >= self.last_sweep() || (is_due && needs_checks);
         // The clocks of several processes would not agree.
         let is_shown = is_due
             && self.chain.communicator.is_alone()
             && self.measured_at.elapsed() > DISPLAY_INTERVAL;
         if !is_check && !is_shown {
-            return Ok(false);
+            return Ok(());
         }
         let statistics = Statistics::gather(self.chain, &*self.sampler)?;
         if params.learn_priors && sweep >= SWEEPS_BEFORE_LEARNING.min(self.planned / 2) {
             statistics.improve(&mut self.progress.priors);
         }
-        let likelihood = statistics.log_likelihood(&self.progress.priors);
+        let tokens = self.chain.bags.all_tokens as u64;
+        let likelihood = statistics.log_likelihood(&self.progress.priors)
+            + self.split_words.lost_likelihood() / tokens as f64;
         self.likelihood = Some(likelihood);
         self.measured_at = Instant::now();
         self.progress
             .history
             .extend(is_check.then_some((sweep, likelihood)));
-        let draws = self.chain.bags.all_tokens as u64 * u64::from(sweep);
-        let may_stop = params.iterations.is_none() && draws >= MIN_DRAWS;
-        Ok(sweep >= self.planned || (may_stop && has_levelled_off(&self.progress.history)))
+        if params.iterations.is_none() && self.progress.last_sweep.is_none() {
+            self.progress.last_sweep = stopping::last_sweep(&self.progress.history, tokens);
+        }
+        Ok(())
+    }
+
+    /// Which samples the model has depends on the last sweep alone, so a run that stopped by itself
+    /// is repeated by one that is given its number of sweeps.
+    fn take_sample(&mut self) -> Result<()> {
+        let sweep = self.progress.sweep;
+        let last = self.last_sweep();
+        if sweep >= last || (last >= LONG_RUN && is_in_mean(sweep, last)) {
+            let table = self.sampler.word_topics()?;
+            self.sums.add(self.chain.without_seed_counts(table));
+            self.progress.samples = self.sums.samples;
+        }
+        Ok(())
     }
 }
 
@@ -239,15 +298,18 @@ impl Steps for Sweeps<'_> {
         priors.alpha.resize(self.chain.topics, priors.alpha[0]);
         self.sampler
             .sweep(self.chain.stream(self.progress.sweep), &priors)?;
-        let is_last = !self.has_spares && self.check()?;
+        if !self.has_spares {
+            self.check()?;
+            self.take_sample()?;
+        }
         let done = u64::from(self.progress.sweep);
         Ok(Some(Step {
             unit: "sweep",
             done,
-            planned: self.planned.into(),
+            planned: self.last_sweep().into(),
             tokens: self.chain.bags.all_tokens as u64 * done,
             objective: self.likelihood.map(|value| ("likelihood", value)),
-            is_last,
+            is_last: self.progress.sweep >= self.last_sweep(),
         }))
     }
 
@@ -261,12 +323,41 @@ impl Steps for Sweeps<'_> {
             .assemble(own, &places, bags.all_tokens)?;
         let mut file = ContainerWriter::default();
         file.add("assignments", &assignments);
+        if self.sums.samples > 0 {
+            let [offsets, topics, counts] = SUMS;
+            file.add(offsets, &self.sums.counts.offsets);
+            file.add(topics, &self.sums.counts.topics);
+            file.add(counts, &self.sums.counts.counts);
+        }
         checkpointer.save(
             format!("sweep {}", self.progress.sweep),
             self.progress,
             file,
         )
     }
+}
+
+/// Under a small beta a word can hardly enter a topic that lacks it, so the chain stays near the topics
+/// that chance gave it first. This one is large, but its smoothing is a small part of a topic, since
+/// more would erase the topics.
+fn least_starting_beta(tokens: u64, words: usize, topics: usize) -> f64 {
+    const PART_OF_TOPIC: f64 = 0.1;
+    const MAX_BETA: f64 = 0.1;
+    (PART_OF_TOPIC * tokens as f64 / (words as f64 * topics as f64)).min(MAX_BETA)
+}
+
+fn saved_sums(saved: &Saved<Progress>, bags: &Bags) -> Result<SampleSums> {
+    let [offsets, topics, counts] = SUMS;
+    let counts = WordTopics {
+        offsets: saved.read(offsets)?,
+        topics: saved.read(topics)?,
+        counts: saved.read(counts)?,
+    };
+    saved.check(counts.is_sound(bags.vocabulary_size(), saved.state.topics))?;
+    Ok(SampleSums {
+        counts,
+        samples: saved.state.samples,
+    })
 }
 
 fn own_assignments(saved: &Saved<Progress>, bags: &Bags) -> Result<Spill<u16>> {
@@ -312,33 +403,4 @@ fn merged_assignments(
         .iter_mut()
         .for_each(|topic| *topic = numbers[usize::from(*topic)] as u16);
     Ok(assignments)
-}
-
-/// Whether the mean of the last 100 sweeps is hardly above that of the 100 before.
-fn has_levelled_off(history: &[(u32, f64)]) -> bool {
-    const CHECKS: usize = (100 / CHECK_INTERVAL) as usize;
-    const MIN_GAIN: f64 = 0.003;
-    let mean = |checks: &[(u32, f64)]| checks.iter().map(|c| c.1).sum::<f64>() / CHECKS as f64;
-    let mut windows = history.rchunks_exact(CHECKS).map(mean);
-    match (windows.next(), windows.next(), windows.next()) {
-        // The third window keeps the climb from random topics out of the comparison.
-        (Some(last), Some(before), Some(_)) => last - before < MIN_GAIN,
-        _ => false,
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::has_levelled_off;
-
-    #[test]
-    fn training_stops_on_a_plateau_but_not_on_a_slow_climb_or_at_the_start() {
-        let curve = |checks: u32, gain_per_check: f64| -> Vec<(u32, f64)> {
-            let point = |check| (10 * check, -8.0 + gain_per_check * f64::from(check));
-            (1..=checks).map(point).collect()
-        };
-        assert!(has_levelled_off(&curve(30, 0.0002)));
-        assert!(!has_levelled_off(&curve(30, 0.0004)));
-        assert!(!has_levelled_off(&curve(29, 0.0)));
-    }
 }

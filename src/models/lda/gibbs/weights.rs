@@ -8,6 +8,11 @@ use crate::models::topic::Priors;
 /// Truncation loses up to a unit for each weight, so a longer list is scaled a second time.
 pub(super) const MAX_WEIGHTS_SCALED_ONCE: usize = 256;
 
+/// A word's topics, in rising order, are written in rows of this length and summed column by column.
+/// A vector unit then adds whole rows, and scans across its lanes only once.
+/// Twin: shaders/gibbs/build_lists.wgsl.
+pub(super) const LIST_COLUMNS: usize = 16;
+
 /// A topic's terms, fixed for one slice.
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct TopicTerms {
@@ -49,8 +54,8 @@ impl Smoothing {
         }
     }
 
-    pub fn terms(self, alpha: f64, topic_total: i32) -> TopicTerms {
-        let inverse = |total: i32| 1.0 / (total as f32 + self.beta_sum);
+    pub fn terms(self, alpha: f64, topic_total: i64) -> TopicTerms {
+        let inverse = |total: i64| 1.0 / (total as f32 + self.beta_sum);
         TopicTerms {
             alpha: alpha as f32,
             inverse: inverse(topic_total),

@@ -85,12 +85,13 @@ impl ChangeLog {
     }
 
     /// Every kept change must also be counted, here or by [`count_gains`](Self::count_gains).
+    /// Huge documents may wrap a gain round for a while, but a slice's gains are small in the end.
     #[inline(always)]
     pub fn add_gains(&mut self, by_slot: &[i32], sign: i32) {
         self.slot_gains
             .iter_mut()
             .zip(by_slot)
-            .for_each(|(gain, count)| *gain += sign * count);
+            .for_each(|(gain, count)| *gain = gain.wrapping_add(sign * count));
     }
 
     /// Counts all changes of the open slice.
@@ -124,9 +125,9 @@ impl ChangeLog {
         }
     }
 
-    pub fn move_gains_to(&mut self, slot_totals: &mut [i32]) {
+    pub fn move_gains_to(&mut self, slot_totals: &mut [i64]) {
         for (total, gain) in slot_totals.iter_mut().zip(&mut self.slot_gains) {
-            *total += std::mem::take(gain);
+            *total += i64::from(std::mem::take(gain));
         }
     }
 }

@@ -1,8 +1,7 @@
 //! The kernel for few topics, which weighs them all for every token.
 //!
 //! One draw is a long chain of dependent steps, most of them across a vector's lanes. So eight
-//! documents are sampled in step, and between the stages their vectors are transposed: with a
-//! document in each lane, one scan and search serves them all.
+//! documents are sampled in step, and one [scan and search](lanes) serves them all.
 //!
 //! A draw is defined on integer weights, which take two passes. One pass in floats gives the same
 //! topic unless the random point lies within [`doubt`] of that topic's ends, and only then is it
@@ -12,14 +11,13 @@ use std::sync::atomic::{AtomicU16, Ordering::Relaxed};
 
 use fearless_simd::{dispatch, f32x8, f32x16, i32x8, i32x16, prelude::*, u32x8};
 
-use super::Slice;
 use super::changes::{Change, ChangeLog};
-use super::dense_exact;
 use super::dense_state::{DOCUMENTS, Document, Documents, Group, Terms, Tokens};
 use super::stored::StoredCounts;
+use super::{Slice, dense_exact, lanes};
 use crate::compute::cache::prefetch;
 use crate::compute::random::Stream;
-use crate::compute::simd::{Aligned, LANES, transpose};
+use crate::compute::simd::{Aligned, LANES};
 use crate::models::lda::gibbs::MAX_DENSE_TOPICS as MAX_SLOTS;
 use crate::models::lda::gibbs::schedule::Piece;
 use crate::models::lda::gibbs::weights;
@@ -90,7 +88,7 @@ impl<S: Simd, const DEPTH: usize> Kernel<'_, S, DEPTH> {
                 document.counts[..DEPTH * LANES].fill(0);
             }
             // Each place starts with an empty piece that has ended.
-            (group.ends, group.busy) = (group.positions, DOCUMENTS);
+            (group.ends, group.busy) = (group.counters, DOCUMENTS);
             group.has_row.fill(false);
         }
         loop {
@@ -99,7 +97,7 @@ impl<S: Simd, const DEPTH: usize> Kernel<'_, S, DEPTH> {
                 for d in group.at_work() {
                     self.take_out(
                         &mut group.states[d],
-                        group.positions[d] as usize,
+                        group.positions[d],
                         &mut group.tokens,
                         d,
                     );
@@ -126,9 +124,8 @@ impl<S: Simd, const DEPTH: usize> Kernel<'_, S, DEPTH> {
     #[inline(always)]
     fn sum_all(self, group: &mut Group) {
         for d in 0..DOCUMENTS {
-            group.randoms[d] = self
-                .stream
-                .at(group.positions[d].wrapping_add(group.shifts[d]));
+            let key = [self.stream.key[0], group.keys[d]];
+            group.randoms[d] = Stream { key }.at(group.counters[d]);
         }
         let tokens = &group.tokens;
         for d in group.at_work() {
@@ -194,15 +191,15 @@ impl<S: Simd, const DEPTH: usize> Kernel<'_, S, DEPTH> {
             let word = group.tokens.words[d];
             let from = group.tokens.slots[d] as u16;
             let to = to as u16;
-            self.slots[group.positions[d] as usize].store(to, Relaxed);
+            self.slots[group.positions[d]].store(to, Relaxed);
             changes[moves % DOCUMENTS] = Change { word, from, to };
             moves += usize::from(from != to);
         }
         log.keep(moves);
-        group
-            .positions
-            .iter_mut()
-            .for_each(|position| *position = position.wrapping_add(1));
+        for d in 0..DOCUMENTS {
+            group.positions[d] = group.positions[d].wrapping_add(1);
+            group.counters[d] = group.counters[d].wrapping_add(1);
+        }
     }
 
     /// Replaces the pieces that have ended, or closes their gaps when there are no more. What the slots
@@ -217,14 +214,15 @@ impl<S: Simd, const DEPTH: usize> Kernel<'_, S, DEPTH> {
         let Group {
             states,
             positions,
+            counters,
             ends,
-            shifts,
+            keys,
             rows,
             has_row,
             busy,
             ..
         } = group;
-        let at_end = u32x8::load_array_ref(self.simd, positions)
+        let at_end = u32x8::load_array_ref(self.simd, counters)
             .simd_eq(u32x8::load_array_ref(self.simd, ends));
         let mut finished = at_end.to_bitmask() & ((1 << *busy) - 1);
         while let Some(d) = finished.checked_ilog2() {
@@ -240,20 +238,26 @@ impl<S: Simd, const DEPTH: usize> Kernel<'_, S, DEPTH> {
                 rows[d] = piece.row().unwrap_or(0) as u32;
                 self.start(&mut states[d], piece);
                 log.add_gains(&states[d].counts[..DEPTH * LANES], -1);
-                (positions[d], ends[d], shifts[d]) = (piece.start, piece.end, piece.shift);
+                positions[d] = piece.start;
+                counters[d] = piece.origin as u32;
+                ends[d] = counters[d].wrapping_add(piece.tokens().len() as u32);
+                keys[d] = self.stream.in_era_of(piece.origin).key[1];
             } else {
                 *busy -= 1;
                 states.swap(d, *busy);
                 rows[d] = rows[*busy];
                 has_row[d] = has_row[*busy];
-                (positions[d], ends[d], shifts[d]) = (positions[*busy], ends[*busy], shifts[*busy]);
+                positions[d] = positions[*busy];
+                counters[d] = counters[*busy];
+                ends[d] = ends[*busy];
+                keys[d] = keys[*busy];
             }
         }
     }
 
     #[inline(always)]
     fn start(self, document: &mut Document, piece: Piece) {
-        (0..DEPTH).for_each(|v| self.prefetch(self.words[piece.start as usize] as usize, v));
+        (0..DEPTH).for_each(|v| self.prefetch(self.words[piece.start] as usize, v));
         match piece.row() {
             Some(row) => self.stored.load(row, &mut document.counts),
             None => self.recount(document, piece),
@@ -283,8 +287,8 @@ impl<S: Simd, const DEPTH: usize> Kernel<'_, S, DEPTH> {
 
     /// Any word will do after the last, since it is only fetched.
     #[inline(always)]
-    fn word_after(self, position: u32) -> usize {
-        let Some(&word) = self.words.get(position as usize + 1) else {
+    fn word_after(self, position: usize) -> usize {
+        let Some(&word) = self.words.get(position + 1) else {
             std::hint::cold_path();
             return 0;
         };
@@ -330,42 +334,18 @@ impl<S: Simd, const DEPTH: usize> Kernel<'_, S, DEPTH> {
     #[inline(always)]
     fn choose_lanes(self, group: &mut Group) {
         let simd = self.simd;
-        let mut through = [f32x8::splat(simd, 0.0); LANES];
-        let mut total = f32x8::splat(simd, -0.0);
-        for quarter in 0..LANES / 4 {
-            let mut totals = [&[0; 4]; DOCUMENTS];
-            for (totals, document) in totals.iter_mut().zip(&group.states) {
-                *totals =
-                    bytemuck::must_cast_ref(&document.sums[DEPTH - 1].as_chunks::<4>().0[quarter]);
-            }
-            let [a, b, c, d] = transpose(simd, totals);
-            let [a, b, c, d]: [f32x8<S>; 4] = [a.bitcast(), b.bitcast(), c.bitcast(), d.bitcast()];
-            let two = a + b;
-            let before = total;
-            total += two + (c + d);
-            through[4 * quarter..][..4].copy_from_slice(&[
-                before + a,
-                before + two,
-                before + (two + c),
-                total,
-            ]);
+        let mut totals = [&[0.0; LANES]; DOCUMENTS];
+        for (totals, document) in totals.iter_mut().zip(&group.states) {
+            *totals = &document.sums[DEPTH - 1];
         }
+        let through = lanes::running_totals(simd, totals);
+        let total = through[LANES - 1];
         let randoms: i32x8<S> = (u32x8::load_array_ref(simd, &group.randoms) >> 8).bitcast();
         let highs = randoms
             .to_float::<f32x8<S>>()
             .mul_add(2f32.powi(-24), self.doubt)
             * total;
-        // A binary search: each round keeps the half of the running sums that the point is in.
-        let mut lanes = i32x8::splat(simd, 0);
-        let mut before = f32x8::splat(simd, 0.0);
-        for half in [8, 4, 2, 1] {
-            let is_past = through[half - 1].simd_le(highs);
-            before = is_past.select(through[half - 1], before);
-            lanes += is_past.select(i32x8::splat(simd, half as i32), i32x8::splat(simd, 0));
-            for lane in 0..half - 1 {
-                through[lane] = is_past.select(through[half + lane], through[lane]);
-            }
-        }
+        let (lanes, before) = lanes::find(simd, through, highs);
         let highs = highs - before;
         group.lanes = lanes.to_array();
         group.highs = highs.bitcast::<i32x8<S>>().to_array();

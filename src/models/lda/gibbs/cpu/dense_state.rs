@@ -16,9 +16,12 @@ pub(super) type Documents = [Group; 2];
 #[repr(C, align(64))]
 pub(super) struct Group {
     pub states: [Document; DOCUMENTS],
-    pub positions: [u32; DOCUMENTS],
+    pub positions: [usize; DOCUMENTS],
+    /// The low half of the present token's place in the corpus, and of the place at which its piece ends.
+    pub counters: [u32; DOCUMENTS],
     pub ends: [u32; DOCUMENTS],
-    pub shifts: [u32; DOCUMENTS],
+    /// The part of a random stream's key that differs between eras.
+    pub keys: [u32; DOCUMENTS],
     pub tokens: Tokens,
     pub randoms: [u32; DOCUMENTS],
     /// The lane that the random point falls in, and the most and least that it may lie into it, as float bits.

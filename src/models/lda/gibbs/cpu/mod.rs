@@ -5,6 +5,7 @@ mod changes;
 mod dense;
 mod dense_exact;
 mod dense_state;
+mod lanes;
 mod queues;
 mod stored;
 mod word_lists;
@@ -123,7 +124,7 @@ impl Slice<'_> {
             self.stored.prefetch(row);
         }
         let tokens = piece.tokens().step_by(16);
-        for at in tokens.chain([piece.end as usize - 1]) {
+        for at in tokens.chain([piece.tokens().end - 1]) {
             prefetch(self.words, at);
             // Another core may have had them last, and one store that waits holds up all that follow.
             prefetch_to_write(self.slots.as_ptr().wrapping_add(at));
@@ -142,7 +143,7 @@ struct CpuSampler<'a, T: Table> {
     document_counts: DocumentCounts,
     slot_of: Vec<u16>,
     topic_in: Vec<u16>,
-    slot_totals: Vec<i32>,
+    slot_totals: Vec<i64>,
     ranges: WordRanges,
     /// Slices x workers.
     queues: Vec<Vec<Queue>>,
@@ -168,7 +169,10 @@ impl<'a, T: Table> CpuSampler<'a, T> {
         let mut slot_totals = vec![0; table.slots()];
         let counts = chain.without_seed_counts(table.word_topics());
         for (topic, count) in (0..counts.word_count()).flat_map(|word| counts.row(word)) {
-            slot_totals[usize::from(slot_of[topic])] += count as i32;
+            slot_totals[usize::from(slot_of[topic])] += i64::from(count);
+        }
+        for (&slot, extra) in slot_of.iter().zip(&chain.extra_totals) {
+            slot_totals[usize::from(slot)] += extra;
         }
 
         let slice_tokens = chain.bags.words.len() / chain.schedule.slices.len();

@@ -36,6 +36,13 @@ pub(super) fn sampler<'a>(chain: &'a Chain<'a>, gpu: &Gpu) -> Result<Box<dyn Sam
     {
         return Ok(Box::new(sampler));
     }
+    streamed_sampler(chain, gpu)
+}
+
+pub(super) fn streamed_sampler<'a>(
+    chain: &'a Chain<'a>,
+    gpu: &Gpu,
+) -> Result<Box<dyn Sampler + 'a>> {
     Ok(Box::new(StreamedSampler::new(chain, gpu)?))
 }
 

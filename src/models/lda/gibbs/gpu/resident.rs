@@ -167,7 +167,7 @@ impl<'a> ResidentSampler<'a> {
     }
 
     /// As [`ReferenceSampler::digests`](crate::models::lda::gibbs::reference::ReferenceSampler::digests).
-    pub fn digests(&self) -> Result<BTreeMap<u32, u32>> {
+    pub fn digests(&self) -> Result<BTreeMap<u64, u32>> {
         let mut digests = BTreeMap::new();
         for shard in &self.shards {
             digests.extend(
@@ -215,11 +215,11 @@ impl Sampler for ResidentSampler<'_> {
     }
 
     fn in_documents(&self) -> Result<Option<Vec<Histogram>>> {
-        self.tables.in_documents(&self.tally_documents).map(Some)
+        self.tables.in_documents(&self.tally_documents)
     }
 
     fn word_counts(&self) -> Result<Option<WordCounts>> {
-        self.tables.word_counts().map(Some)
+        self.tables.word_counts()
     }
 
     fn word_topics(&self) -> Result<WordTopics> {

@@ -221,7 +221,7 @@ impl Sampler for StreamedSampler<'_> {
     }
 
     fn word_counts(&self) -> Result<Option<WordCounts>> {
-        self.tables.word_counts().map(Some)
+        self.tables.word_counts()
     }
 
     fn word_topics(&self) -> Result<WordTopics> {

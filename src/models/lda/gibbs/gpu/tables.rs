@@ -6,7 +6,7 @@ use bytemuck::Zeroable;
 
 use super::Residency;
 use super::layout::{Batch, Layout, PIECE_INVOCATIONS, RESIDENT_WORKGROUPS, Sweep};
-use super::tally::Tally;
+use super::tally::{MAX_TALLIED_TOKENS, Tally};
 use super::tile::Tile;
 use super::tokens::{Token, Tokens};
 use crate::Result;
@@ -38,7 +38,9 @@ pub(super) struct Tables {
     /// What that buffer holds.
     sent_alpha: Vec<f32>,
     tiles: Vec<Tile>,
-    totals: Buffer<u32>,
+    /// Each topic's, as its low and its high half.
+    totals: Buffer<[u32; 2]>,
+    extra_totals: Vec<i64>,
     terms: Buffer<[f32; 4]>,
     scratch: Option<Buffer<u32>>,
     pub tally: Tally,
@@ -64,7 +66,7 @@ impl Tables {
     ) -> u64 {
         /// The constants of a sweep's dispatches.
         const SMALL_BUFFERS: u64 = 16 << 10;
-        let by_topic = 6 * layout.width() + scratch_len(layout, widest, usize::MAX);
+        let by_topic = 7 * layout.width() + scratch_len(layout, widest, usize::MAX);
         Tile::bytes_of_all(layout, word_totals)
             + Tally::bytes(layout, word_totals.iter().sum(), residency)
             + 4 * by_topic as u64
@@ -88,7 +90,8 @@ impl Tables {
 
         let sweep = gpu.constant(Sweep::zeroed())?;
         let alpha = gpu.buffer(chain.topics)?;
-        let totals = gpu.buffer(chain.topics)?;
+        let halves = |&total: &i64| [total as u32, (total >> 32) as u32];
+        let totals = gpu.upload(&Vec::from_iter(chain.extra_totals.iter().map(halves)))?;
         let terms = gpu.buffer(layout.width())?;
         let tiles = Tile::all(gpu, layout, &word_totals)?;
         let scratch = layout
@@ -115,6 +118,7 @@ impl Tables {
             remove_seed_counts: change_seed_counts(gpu, layout, &tiles, &chain.seed_counts, -1)?,
             scratch: scratch.transpose()?,
             all_tokens: chain.bags.all_tokens,
+            extra_totals: chain.extra_totals.clone(),
             sent_alpha: Vec::new(),
             word_totals,
             sweep,
@@ -231,7 +235,19 @@ impl Tables {
         self.ensure_whole(is_whole).map(|()| counts)
     }
 
-    pub fn word_counts(&self) -> Result<WordCounts> {
+    /// The corpus's tokens in each topic.
+    fn topic_totals(&self) -> Result<Vec<u64>> {
+        let totals = self.totals.read()?.into_iter().zip(&self.extra_totals);
+        let total = |([low, high], &extra): ([u32; 2], &i64)| {
+            (u64::from(high) << 32 | u64::from(low)).wrapping_sub(extra as u64)
+        };
+        Ok(totals.map(total).collect())
+    }
+
+    pub fn word_counts(&self) -> Result<Option<WordCounts>> {
+        if self.all_tokens > MAX_TALLIED_TOKENS {
+            return Ok(None);
+        }
         let dispatches = [
             &self.remove_seed_counts[..],
             self.tally.of_words(),
@@ -239,23 +255,26 @@ impl Tables {
         ]
         .concat();
         let in_words = self.tally.run(&dispatches)?.swap_remove(self.layout.topics);
-        let topic_totals = Histogram::of(self.totals.read()?.into_iter());
+        let topic_totals = Histogram::of(self.topic_totals()?.into_iter());
         self.ensure_whole(
             in_words.total() == self.all_tokens as u64 && topic_totals.total() == in_words.total(),
         )?;
-        Ok(WordCounts {
+        Ok(Some(WordCounts {
             in_words,
             topic_totals,
-        })
+        }))
     }
 
     /// For each topic, its counts in documents. `dispatches` must tally them all.
-    pub fn in_documents(&self, dispatches: &[Dispatch]) -> Result<Vec<Histogram>> {
+    pub fn in_documents(&self, dispatches: &[Dispatch]) -> Result<Option<Vec<Histogram>>> {
+        if self.all_tokens > MAX_TALLIED_TOKENS {
+            return Ok(None);
+        }
         let mut histograms = self.tally.run(dispatches)?;
         histograms.truncate(self.layout.topics);
-        let totals = self.totals.read()?.into_iter().map(u64::from);
+        let totals = self.topic_totals()?;
         self.ensure_whole(histograms.iter().map(Histogram::total).eq(totals))?;
-        Ok(histograms)
+        Ok(Some(histograms))
     }
 
     fn ensure_whole(&self, is_whole: bool) -> Result<()> {

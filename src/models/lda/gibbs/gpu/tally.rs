@@ -12,6 +12,9 @@ use crate::models::lda::gibbs::statistics::Histogram;
 
 /// An entry is a histogram, a count, and the times that it occurs.
 const ENTRY_LEN: usize = 3;
+/// With more tokens a bin could overflow, and the entries would outgrow a binding. The host then makes
+/// the histograms, which costs little beside such long sweeps.
+pub(super) const MAX_TALLIED_TOKENS: usize = u32::MAX as usize;
 
 pub(super) struct Tally {
     gpu: Gpu,
@@ -29,6 +32,9 @@ fn bins_len(layout: Layout) -> usize {
 
 /// A count past the bins has that many tokens, and n distinct counts have at least n^2 / 2.
 fn entries_len(layout: Layout, tokens: usize, residency: Residency) -> usize {
+    if tokens > MAX_TALLIED_TOKENS {
+        return 1 + ENTRY_LEN;
+    }
     let max_entries = |histograms: usize, bins: usize| {
         (histograms * bins)
             .min((2 * tokens * histograms).isqrt())
@@ -118,7 +124,7 @@ impl Tally {
             let pairs = pairs.get_mut(histogram as usize);
             let pairs =
                 pairs.ok_or_else(|| self.gpu.failure("it counted a topic that does not exist"))?;
-            pairs.push((count, u64::from(times)));
+            pairs.push((count.into(), times.into()));
         }
         Ok(pairs.into_iter().map(Histogram::of_pairs).collect())
     }

@@ -85,7 +85,9 @@ impl Tile {
                     .into_iter()
                     .zip(chunk.counts)
             });
-            counts.push_word(pairs.filter(|&(topic, _)| topic < layout.topics));
+            let mut row = Vec::from_iter(pairs.filter(|&(topic, _)| topic < layout.topics));
+            row.sort_unstable();
+            counts.push_word(row);
         }
         Ok(())
     }

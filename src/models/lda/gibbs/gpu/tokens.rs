@@ -19,6 +19,7 @@ pub(super) struct PieceRecord {
     document: [u32; 2],
     tokens: [u32; 2],
     shift: u32,
+    era: u32,
     counts: u32,
     pub digest: u32,
 }
@@ -28,12 +29,15 @@ impl PieceRecord {
     ///
     /// With those, the rest of the document need not be there, and only its length has a meaning.
     pub fn new(piece: Piece, place: usize, counts: Option<usize>) -> Self {
-        let offset = (place as u32).wrapping_sub(piece.start);
-        let moved = |position: u32| position.wrapping_add(offset);
+        let moved = |span: Range<usize>| {
+            let offset = place.wrapping_sub(piece.start);
+            [span.start, span.end].map(|position| position.wrapping_add(offset) as u32)
+        };
         Self {
-            document: [piece.document_start, piece.document_end].map(moved),
-            tokens: [piece.start, piece.end].map(moved),
-            shift: piece.shift.wrapping_sub(offset),
+            document: moved(piece.document()),
+            tokens: moved(piece.tokens()),
+            shift: (piece.origin as u32).wrapping_sub(place as u32),
+            era: (piece.origin >> 32) as u32,
             counts: counts.map_or(NOT_STORED, |start| start as u32),
             digest: 0,
         }
@@ -53,8 +57,8 @@ impl PieceRecord {
     }
 
     /// The place in the corpus of the piece's first token.
-    pub fn origin(&self) -> u32 {
-        self.tokens[0].wrapping_add(self.shift)
+    pub fn origin(&self) -> u64 {
+        u64::from(self.era) << 32 | u64::from(self.tokens[0].wrapping_add(self.shift))
     }
 }
 

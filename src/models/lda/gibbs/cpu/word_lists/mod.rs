@@ -3,6 +3,7 @@
 //! A list has room for as many topics as the word has tokens, so memory never grows past six bytes
 //! a token, however many topics there are.
 
+mod document;
 mod sparse;
 
 use std::ops::Range;
@@ -31,22 +32,24 @@ pub(super) struct WordLists {
     pub counts: Vec<i32>,
 }
 
+/// It is packed, so that more of them stay in the cache.
 #[derive(Clone, Copy)]
+#[repr(C, packed(4))]
 pub(super) struct Head {
-    pub start: u32,
+    pub start: usize,
     pub len: u32,
 }
 
 impl Table for WordLists {
-    type Scratch = sparse::Document;
+    type Scratch = sparse::Documents;
 
     fn new(chain: &Chain) -> Result<Self> {
         let topic_count = chain.topics;
         let word_totals = chain.word_totals();
         let rooms = || word_totals.iter().map(|&total| total.min(topic_count));
-        let starts = rooms().chain([0]).scan(0, |end, room| {
-            Some(std::mem::replace(end, *end + room as u32))
-        });
+        let starts = rooms()
+            .chain([0])
+            .scan(0, |end, room| Some(std::mem::replace(end, *end + room)));
         let mut heads = Vec::from_iter(starts.map(|start| Head { start, len: 0 }));
         let len = rooms().sum::<usize>() + OVERHANG;
         let mut topics = vec![0; len];
@@ -56,9 +59,9 @@ impl Table for WordLists {
             for token in tokens {
                 let head = &mut heads[token.word as usize];
                 if word_totals[token.word as usize] >= topic_count {
-                    counts[head.start as usize + usize::from(token.to)] += 1;
+                    counts[head.start + usize::from(token.to)] += 1;
                 } else {
-                    topics[(head.start + head.len) as usize] = token.to;
+                    topics[head.start + head.len as usize] = token.to;
                     head.len += 1;
                 }
             }
@@ -97,7 +100,7 @@ impl Table for WordLists {
     }
 
     fn scratch(&self) -> Self::Scratch {
-        sparse::Document::new(self.topic_count)
+        sparse::Documents::new(self.topic_count)
     }
 
     fn slots(&self) -> usize {
@@ -108,8 +111,8 @@ impl Table for WordLists {
         topic
     }
 
-    fn sample(&self, slice: &Slice, document: &mut Self::Scratch, log: &mut ChangeLog) {
-        dispatch!(slice.simd.level, simd => document.run(simd, self, slice, log));
+    fn sample(&self, slice: &Slice, documents: &mut Self::Scratch, log: &mut ChangeLog) {
+        dispatch!(slice.simd.level, simd => documents.run(simd, self, slice, log));
         log.count_gains();
     }
 
@@ -119,7 +122,7 @@ impl Table for WordLists {
         ranges: &[Range<usize>],
         changes: impl Fn(usize) -> I + Sync,
     ) {
-        let start = |word: usize| self.heads[word].start as usize;
+        let start = |word: usize| self.heads[word].start;
         let entries: Vec<Range<usize>> = ranges
             .iter()
             .map(|r| start(r.start)..start(r.end))
@@ -148,7 +151,7 @@ impl Table for WordLists {
     fn word_topics(&self) -> WordTopics {
         let mut table = WordTopics::new();
         for head in &self.heads[..self.heads.len() - 1] {
-            let list = head.start as usize..(head.start + head.len) as usize;
+            let list = head.start..head.start + head.len as usize;
             table.push_word(list.map(|at| (usize::from(self.topics[at]), self.counts[at] as u32)));
         }
         table
@@ -170,12 +173,12 @@ impl Part<'_> {
         const CHANGES_AHEAD: usize = 8;
         for (index, change) in changes.iter().enumerate() {
             if let Some(ahead) = changes.get(index + CHANGES_AHEAD) {
-                let start = self.heads[ahead.word as usize - self.first_word].start as usize;
+                let start = self.heads[ahead.word as usize - self.first_word].start;
                 prefetch(self.topics, start - self.first_entry);
                 prefetch(self.counts, start - self.first_entry);
             }
             let head = &mut self.heads[change.word as usize - self.first_word];
-            let start = head.start as usize - self.first_entry;
+            let start = head.start - self.first_entry;
             let topics = &mut self.topics[start..];
             let counts = &mut self.counts[start..];
             let len = head.len as usize;
