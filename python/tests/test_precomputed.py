@@ -115,6 +115,22 @@ def test_a_classifier_has_the_margins_of_scikit_learn_however_it_gets_the_vector
         textless.predict(vectors[:, 1:])
 
 
+def test_rows_stay_with_their_documents_in_folds_and_in_a_comparison(posts, vectors, tmp_path):
+    posts.loc[[0, 7], "label"] = None
+    # Only the vectors tell the labels apart.
+    posts["text"] = [f"word{row} text" for row in range(len(posts))]
+    own = tmp_path / "own.slm"
+    terms = tmp_path / "terms.slm"
+    shuffled = np.random.default_rng(0).permutation(vectors)
+    assert semlat.train("svm", posts, vectors=vectors, folds=3, output=own)["accuracy"][0] == 1
+    assert semlat.train("svm", posts, vectors=shuffled, folds=3)["accuracy"][0] < 0.5
+    semlat.train("nb", posts, output=terms)
+    new = posts.dropna(subset="label").assign(text="other text")
+    assert list(semlat.predict(own, new, vectors=vectors[new.index], top=2)["label_1"]) == list(new["label"])
+    both = semlat.evaluate([terms, own], new, vectors=vectors[new.index])
+    assert both["wins"][1] == round(len(new) * (1 - both["accuracy"][0])) > 0
+
+
 def test_relevance_is_the_median_cosine_with_the_rest_of_the_reference(posts, vectors):
     reference = np.flatnonzero(posts["label"] == "baking")
     # Only its vector can tell that this document is in the reference.
