@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 
-use crate::text::{Tailoring, Tokenizer, parts};
+use crate::text::{Tailoring, Tokenizer, is_han, parts};
 use crate::{Corpus, Result, Vocabulary};
 
 const SNIPPET_CHARACTERS: usize = 100;
@@ -23,6 +23,8 @@ pub(crate) struct Snippets<'a> {
     numbers: HashMap<String, u32>,
     /// The numbers of each query's words, rising.
     wanted: Vec<Vec<u32>>,
+    /// Whether any of those words has a Chinese character.
+    wants_han: bool,
 }
 
 /// What stands between spaces.
@@ -62,6 +64,7 @@ impl<'a> Snippets<'a> {
             tailoring: documents.reading().tailoring(),
             numbers: HashMap::default(),
             wanted: Vec::new(),
+            wants_han: false,
         };
         let known = vocabulary.known_words(queries)?;
         for query in 0..queries.document_count() {
@@ -80,6 +83,7 @@ impl<'a> Snippets<'a> {
             wanted.dedup();
             snippets.wanted.push(wanted);
         }
+        snippets.wants_han = snippets.numbers.keys().any(|key| key.contains(is_han));
         Ok(Some(snippets))
     }
 
@@ -100,6 +104,16 @@ impl<'a> Snippets<'a> {
         }
     }
 
+    /// A piece without the Chinese that no query can match. Cutting that into words loads a
+    /// dictionary, which takes several times as long as a search of an index.
+    fn sought_in<'t>(&self, piece: &'t str) -> Cow<'t, str> {
+        let may_drop = !self.wants_han && !piece.is_ascii() && self.tokenizer.normalizes();
+        match may_drop {
+            true => piece.replace(is_han, " ").into(),
+            false => piece.into(),
+        }
+    }
+
     /// Finds the words of all queries in a document's text.
     pub fn mark<'t>(&'t self, text: &'t str) -> MarkedText<'t> {
         // For each distinct piece, its characters and where its words are in `found`.
@@ -115,10 +129,11 @@ impl<'a> Snippets<'a> {
         for text in cut.filter(|piece| !piece.starts_with(char::is_whitespace)) {
             let (characters, words) = seen.entry(text).or_insert_with(|| {
                 let first = found.len();
-                self.tokenizer.scan(text, &self.tailoring, |token, _| {
-                    let words = [token].into_iter().chain(parts(token));
-                    found.extend(words.filter_map(|word| self.numbers.get(&*self.key(word))));
-                });
+                self.tokenizer
+                    .scan(&self.sought_in(text), &self.tailoring, |token, _| {
+                        let words = [token].into_iter().chain(parts(token));
+                        found.extend(words.filter_map(|word| self.numbers.get(&*self.key(word))));
+                    });
                 (text.chars().count(), first..found.len())
             });
             let piece = pieces.len();

@@ -66,8 +66,7 @@ fn script(c: char) -> Script {
     CodePointMapData::<Script>::new().get(c)
 }
 
-#[cfg(feature = "cjk")]
-pub(super) fn is_han(c: char) -> bool {
+pub(crate) fn is_han(c: char) -> bool {
     script(c) == Script::Han
 }
 

@@ -20,7 +20,7 @@ mod turkish;
 mod unspaced;
 
 pub use arabic::ArabicLetters;
-pub(crate) use characters::is_dense_script;
+pub(crate) use characters::{is_dense_script, is_han};
 pub(crate) use codes::{is_bare_number, is_code, parts};
 pub use language::Language;
 pub(crate) use language::without_any_clitic;

@@ -289,3 +289,19 @@ fn an_open_index_outlives_its_replacement() {
     assert_eq!(hits(&open), before);
     assert_eq!(hits(&path)[0].len(), 1);
 }
+
+#[test]
+fn a_snippet_finds_both_the_chinese_and_the_latin_in_a_run() {
+    let desk = Desk::new();
+    let filler = "some other words ".repeat(20);
+    desk.write(
+        "texts.txt",
+        format!("{filler}我们在北京使用linux系统 {filler}\nmore\n"),
+    );
+    desk.run("train bm25 texts.txt -o m.slm");
+    desk.run("index m.slm texts.txt -o i.sli");
+    for query in ["linux", "北京"] {
+        let rows = desk.json(&format!("search i.sli {query}"));
+        assert_mentions(rows[0]["snippet"].as_str().unwrap(), &["北京使用linux"]);
+    }
+}
