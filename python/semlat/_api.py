@@ -1,7 +1,7 @@
 """Every public name. The package loads this when one of them is first used."""
 
 from ._analysis import coherence
-from ._classifiers import SVM, NaiveBayes
+from ._classifiers import SVM, Logistic, NaiveBayes
 from ._documents import with_columns
 from ._index import SearchIndex
 from ._load import load
@@ -43,6 +43,7 @@ __all__ = [
     "GpuError",
     "InputError",
     "LimitError",
+    "Logistic",
     "ModelFileError",
     "NaiveBayes",
     "Notice",

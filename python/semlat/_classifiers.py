@@ -1,4 +1,4 @@
-"""Naive Bayes and linear support vector machines."""
+"""Naive Bayes, logistic regression and linear support vector machines."""
 
 import os
 from collections.abc import Iterable
@@ -177,6 +177,27 @@ class NaiveBayes(Classifier):
     def predict_proba(self, X: Documents) -> NDArray[np.float64]:
         """Documents x `classes_`."""
         return self._scores(X)
+
+
+class Logistic(Classifier):
+    """Multinomial logistic regression. The parameters are those of `semlat train logistic`.
+
+    After `fit`: the `cost_` and `temperature_` that cross-validation chose, or else the given cost and 1.
+    """
+
+    _kind: ClassVar[str] = "logistic"
+
+    cost: float | None
+
+    def predict_proba(self, X: Documents) -> NDArray[np.float64]:
+        """Documents x `classes_`."""
+        return self._scores(X)
+
+    def _note(self, facts: dict[str, Any]) -> None:
+        super()._note(facts)
+        cost: Any = facts.get("chosen_cost", self.cost)
+        self.cost_: float = cost
+        self.temperature_: float = facts.get("temperature", 1.0)
 
 
 class SVM(Classifier):

@@ -5,7 +5,7 @@ import os
 from typing import Any
 
 from . import _native
-from ._classifiers import SVM, Classifier, NaiveBayes
+from ._classifiers import SVM, Classifier, Logistic, NaiveBayes
 from ._lsa import AS_GIVEN, LSA, PCA
 from ._parameters import parameters_in
 from ._precomputed import PRECOMPUTED
@@ -15,9 +15,9 @@ from ._topics import LDA, PLSI
 from ._vectors import FastText, Word2Vec
 from ._work import ESTIMATOR_KEYWORDS, Work
 
-Loaded = LDA | PLSI | TFIDF | LSA | Word2Vec | NaiveBayes | SVM
+Loaded = LDA | PLSI | TFIDF | LSA | Word2Vec | NaiveBayes | SVM | Logistic
 CLASSES: dict[str, type[Loaded]] = {
-    kind._kind: kind for kind in (LDA, PLSI, TFIDF, BM25, LSA, PCA, Word2Vec, FastText, NaiveBayes, SVM)
+    kind._kind: kind for kind in (LDA, PLSI, TFIDF, BM25, LSA, PCA, Word2Vec, FastText, NaiveBayes, SVM, Logistic)
 }
 # The stored settings whose parameters have other names.
 PARAMETERS = ESTIMATOR_KEYWORDS | {

@@ -128,6 +128,10 @@ impl Model {
                 let labels = model.classes().iter().map(|class| &class.label);
                 facts.set_item("labels", Vec::from_iter(labels))?;
                 facts.set_item("features_kind", model.features().kind())?;
+                if let Some(tuning) = model.tuning() {
+                    facts.set_item("chosen_cost", tuning.cost)?;
+                    facts.set_item("temperature", tuning.temperature)?;
+                }
             }
             Vectors(model) if let Some(training) = model.training() => {
                 facts.set_item("iterations", training.settings.epochs)?;

@@ -1,4 +1,4 @@
-"""Naive Bayes, the SVM and TF-IDF as estimators."""
+"""The classifiers and TF-IDF as estimators."""
 
 import pickle
 
@@ -22,10 +22,11 @@ def posts(sample):
 CASES = [
     (semlat.NaiveBayes(smoothing=0.5), "nb --smoothing 0.5"),
     (semlat.SVM(cost=2, stem=True), "svm --cost 2 --stem"),
+    (semlat.Logistic(class_weight="balanced"), "logistic --class-weight balanced"),
 ]
 
 
-@pytest.mark.parametrize("estimator, arguments", CASES, ids=["nb", "svm"])
+@pytest.mark.parametrize("estimator, arguments", CASES, ids=["nb", "svm", "logistic"])
 def test_labels_from_y_a_frame_or_a_file_give_the_binarys_model(estimator, arguments, posts, sample, cli, tmp_path):
     cli("train", *arguments.split(), sample, "-o", "cli.slm")
     rows = cli("predict", "cli.slm", sample)
@@ -36,7 +37,7 @@ def test_labels_from_y_a_frame_or_a_file_give_the_binarys_model(estimator, argum
         model.save(tmp_path / "python.slm")
         assert (tmp_path / "python.slm").read_bytes() == (tmp_path / "cli.slm").read_bytes()
         assert list(model.predict(posts["text"])) == [row["label"] for row in rows]
-        scores = model.predict_proba if isinstance(model, semlat.NaiveBayes) else model.decision_function
+        scores = model.decision_function if isinstance(model, semlat.SVM) else model.predict_proba
         np.testing.assert_allclose(scores(posts), [list(row["scores"].values()) for row in rows], atol=1e-6)
 
 

@@ -16,10 +16,12 @@ ESTIMATORS = [
     semlat.PCA(),
     semlat.NaiveBayes(),
     semlat.SVM(),
+    semlat.Logistic(),
 ]
 # The checks that cannot apply, and why.
 SKIPPED = {
     "check_array_api_input": "semlat computes in Rust, and takes arrays of no other namespace than NumPy's",
+    "check_class_weight_classifiers": "it gives negative counts, and a dict of weights where semlat takes 'balanced'",
 }
 ONLINE_FAILURES = {
     "check_fit_score_takes_y": "it gives partial_fit the documents of fit, and an update refuses to count any twice",

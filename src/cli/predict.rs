@@ -10,14 +10,14 @@ use crate::tasks::Predict;
 
 /// Label documents with a classifier, and give each class's score
 ///
-/// Naive Bayes gives probabilities. An SVM gives margins, which are over 0 on the class's side.
+/// Logistic regression and naive Bayes give probabilities. An SVM gives margins, which are over 0 on the class's side.
 #[derive(clap::Args, Serialize)]
 #[command(
     after_help = "Examples:\n  semlat predict spam.slm inbox.csv -o labels.csv\n  \
     semlat predict svm.slm posts.csv --top 3 -o labels.csv"
 )]
 pub struct Args {
-    /// A model from `semlat train nb` or `semlat train svm`
+    /// A model from `semlat train nb`, `svm` or `logistic`
     #[serde(skip)]
     model: PathBuf,
     #[arg(value_name = "DOCS", help = DOCUMENTS_HELP)]

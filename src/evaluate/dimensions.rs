@@ -4,6 +4,7 @@
 use ndarray::s;
 
 use crate::corpus::{Split, VocabularyOptions};
+use crate::models::classifier::linear::add_products;
 use crate::models::classifier::{Labelled, Labels, Learner, highest, svm};
 use crate::models::lsa::{Lsa, LsaParams};
 use crate::similarity::Rows;
@@ -96,17 +97,16 @@ impl DimensionTrials {
                     .select(&labels.labelled())
             });
             let data = Labelled {
-                rows: &train.to_sparse(),
+                rows: &train,
                 labels: &labels,
-                classes: known.names.len(),
+                class_weights: &vec![1.0; known.names.len()],
             };
-            let linear = svm::fit(&data, true, 1.0, params.seed);
+            let linear = svm::fit(&data, 1.0, params.seed, observer)?;
             let test = test.to_sparse();
             let given = |row| {
-                &known.names[highest(
-                    (0..data.classes)
-                        .map(|class| svm::margin(&linear.weights, &linear.biases, row, class)),
-                )]
+                let mut scores = linear.biases.clone();
+                add_products(&linear.weights, row, &mut scores);
+                &known.names[highest(scores.into_iter())]
             };
             let right = test
                 .rows()

@@ -65,17 +65,43 @@ impl Backend for CpuBackend<'_> {
 }
 
 pub(super) fn sparse_product(matrix: &SparseRows, dense: &Block, simd: SimdLevel) -> Block {
+    let mut product = Block::zeros(matrix.len(), dense.width);
+    sparse_product_into(
+        matrix,
+        &dense.values,
+        dense.width,
+        simd,
+        &mut product.values,
+    );
+    product
+}
+
+/// `dense` and `product` lie row by row, with a `width` of 1 or of a whole number of vectors.
+pub(crate) fn sparse_product_into(
+    matrix: &SparseRows,
+    dense: &[f32],
+    width: usize,
+    simd: SimdLevel,
+    product: &mut [f32],
+) {
     /// Words are far from equally common, so a task is measured in weights, not rows.
     const WEIGHTS_IN_TASK: usize = 1 << 14;
-    let mut product = Block::zeros(matrix.len(), dense.width);
-    let depth = dense.width / LANES;
     let tasks = tiles(matrix.rows().map(|row| row.len() + 1), WEIGHTS_IN_TASK);
+    if width == 1 {
+        let parts = split_mut(product, tasks.iter().map(|rows| rows.len()));
+        return (tasks, parts).into_par_iter().for_each(|(rows, cells)| {
+            for (row, cell) in rows.zip(cells) {
+                *cell = dot(matrix.row(row), dense);
+            }
+        });
+    }
+    let depth = width / LANES;
     // A few vectors of every row at a time, so that more of the dense rows stay in cache.
     for first in (0..depth).step_by(4) {
         let lengths = tasks.iter().map(|rows| rows.len() * depth);
-        let parts = split_mut(product.values.vectors_mut(), lengths);
+        let parts = split_mut(product.as_chunks_mut().0, lengths);
         (&tasks, parts).into_par_iter().for_each(|(rows, cells)| {
-            let dense = &dense.values.vectors()[first..];
+            let dense = &dense.as_chunks().0[first..];
             dispatch!(simd.level, simd => {
                 for (row, cells) in rows.clone().zip(cells.chunks_mut(depth)) {
                     let row = matrix.row(row);
@@ -90,7 +116,19 @@ pub(super) fn sparse_product(matrix: &SparseRows, dense: &Block, simd: SimdLevel
             });
         });
     }
-    product
+}
+
+/// Terms are added four at a time, so that few additions wait for the last.
+fn dot(row: &[Weight], dense: &[f32]) -> f32 {
+    let term = |weight: &Weight| weight.value * dense[weight.column as usize];
+    let (fours, rest) = row.as_chunks::<4>();
+    let fours = fours
+        .iter()
+        .map(|[a, b, c, d]| (term(a) + term(b)) + (term(c) + term(d)));
+    fours
+        .chain(rest.iter().map(term))
+        .map(f64::from)
+        .sum::<f64>() as f32
 }
 
 #[inline(always)]

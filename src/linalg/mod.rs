@@ -1,7 +1,7 @@
 //! A sparse matrix and tall dense blocks on every engine, and the truncated SVD written once over them.
 //!
 //! A [`Backend`](backend::Backend) holds the blocks where it computes. Only matrices of
-//! width x width come back to the host, which factorises them in double precision.
+//! width x width come back to the host, which factorises them in double precision. L-BFGS is here too.
 
 mod backend;
 mod block;
@@ -10,6 +10,7 @@ mod cpu;
 mod decomposition;
 mod generated;
 mod gpu;
+mod lbfgs;
 mod operator;
 mod orthonormal;
 mod projection;
@@ -19,8 +20,10 @@ mod svd;
 
 pub(crate) use block::Block;
 pub(crate) use covariance::{is_tall, principal_axes};
+pub(crate) use cpu::sparse_product_into;
 #[cfg(test)]
 pub(crate) use gpu::kernel_variants;
+pub(crate) use lbfgs::Lbfgs;
 pub(crate) use operator::Operator;
 pub(crate) use projection::Projection;
 pub use sparse::{SparseRows, Weight};

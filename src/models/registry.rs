@@ -6,7 +6,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::classifier::{BayesParams, SvmParams};
+use super::classifier::{BayesParams, LogisticParams, SvmParams};
 use super::estimator::{Estimator, Options, options_of};
 use super::lda::{self, LdaParams};
 use super::lsa::{self, LsaParams};
@@ -36,6 +36,8 @@ pub enum Settings {
     Nb(BayesParams),
     /// A linear support vector machine.
     Svm(SvmParams),
+    /// Multinomial logistic regression.
+    Logistic(LogisticParams),
     /// Word vectors.
     Word2vec(Word2VecParams),
     /// Word vectors with character n-grams.
@@ -53,6 +55,7 @@ impl Settings {
             Self::Lsa(params) | Self::Pca(params) => params,
             Self::Nb(params) => params,
             Self::Svm(params) => params,
+            Self::Logistic(params) => params,
             Self::Word2vec(params) | Self::Fasttext(params) => params,
         }
     }
@@ -134,6 +137,12 @@ impl From<BayesParams> for Settings {
 impl From<SvmParams> for Settings {
     fn from(params: SvmParams) -> Self {
         Self::Svm(params)
+    }
+}
+
+impl From<LogisticParams> for Settings {
+    fn from(params: LogisticParams) -> Self {
+        Self::Logistic(params)
     }
 }
 

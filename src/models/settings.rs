@@ -50,6 +50,11 @@ impl Model {
             Self::Precomputed(_) => Value::Null,
             Self::Classifier(model) => {
                 let mut own = entries(of_learner(model.learner()));
+                if let Some(tuning) = model.tuning() {
+                    own.insert("chosen_cost".to_owned(), json!(tuning.cost));
+                    own.insert("temperature".to_owned(), json!(tuning.temperature));
+                }
+                own.insert("class_weight".to_owned(), json!(model.class_weight()));
                 own.insert("label_column".to_owned(), json!(model.label_column));
                 let features = entries(model.features().own_settings()).into_iter();
                 own.extend(features.map(|(name, value)| (format!("features_{name}"), value)));
@@ -142,6 +147,7 @@ fn of_learner(learner: Learner) -> Value {
     match learner {
         Learner::Bayes { method, smoothing } => json!({ "method": method, "smoothing": smoothing }),
         Learner::Svm { cost, seed } => json!({ "cost": cost, "seed": seed }),
+        Learner::Logistic { cost, seed } => json!({ "cost": cost, "seed": seed }),
     }
 }
 

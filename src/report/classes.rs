@@ -5,7 +5,7 @@ use serde_json::json;
 use super::{Body, Work, counted, rounded, short};
 use crate::evaluate::Classification;
 use crate::message::field;
-use crate::models::classifier::Classifier;
+use crate::models::classifier::{Classifier, Learner};
 use crate::{Corpus, Result};
 
 /// With more, only the largest get a curve and a place in the confusion matrix.
@@ -46,10 +46,10 @@ pub(super) fn body(model: &Classifier, corpus: &Corpus, work: &Work) -> Result<B
     Ok(Body {
         script: include_str!("page/classes.js"),
         facts: vec![
-            if model.kind() == "nb" {
-                "Naive Bayes"
-            } else {
-                "Linear SVM"
+            match model.learner() {
+                Learner::Bayes { .. } => "Naive Bayes",
+                Learner::Svm { .. } => "Linear SVM",
+                Learner::Logistic { .. } => "Logistic regression",
             }
             .to_owned(),
             counted(model.classes().len(), "class", "classes"),

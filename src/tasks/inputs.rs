@@ -234,7 +234,7 @@ impl ModelInput {
     pub(super) fn as_classifier<'a>(&self, opened: &'a Model) -> Result<&'a Classifier> {
         match opened {
             Model::Classifier(model) => Ok(model),
-            _ => Err(self.wrong_kind(opened, "a classifier (nb or svm)")),
+            _ => Err(self.wrong_kind(opened, "a classifier (nb, svm or logistic)")),
         }
     }
 

@@ -40,6 +40,7 @@ mod joins;
 mod languages;
 mod large_results;
 mod limits;
+mod logistic;
 mod long_runs;
 mod lsa;
 mod lsa_gpu;

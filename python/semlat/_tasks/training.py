@@ -21,8 +21,9 @@ def train(
 ) -> Table:
     """Trains a model as `semlat train` does, and saves it to `output`. The estimators keep one in memory.
 
-    `kind` is `lda`, `plsi`, `tfidf`, `bm25`, `lsa`, `pca`, `nb`, `svm`, `word2vec` or `fasttext`. `update` is a model
-    to train further, and `features` one whose vectors a classifier learns from. `vectors` are your own in its place.
+    `kind` is `lda`, `plsi`, `tfidf`, `bm25`, `lsa`, `pca`, `nb`, `svm`, `logistic`, `word2vec` or `fasttext`. `update`
+    is a model to train further, and `features` one whose vectors a classifier learns from. `vectors` are your own in
+    its place.
 
     The rows are the model's topics, components or classes, with `topic`, `share`, `words` and `weights`. With
     `holdout` or `folds` they are a classifier's scores, and with `dry_run` each `engine` with its projected `seconds`.

@@ -1,4 +1,4 @@
-//! The flags of naive Bayes and of the SVM.
+//! The flags of the classifiers.
 
 use std::path::PathBuf;
 
@@ -8,7 +8,7 @@ use super::terms::{MAX_DF_HELP, MAX_WORDS_HELP, MIN_DF_HELP};
 use crate::cli::shared::{
     DOCUMENTS_HELP, FilteringFlags, HoldoutFlags, ReadingFlags, VECTORS_HELP,
 };
-use crate::models::classifier::{BayesMethod, BayesParams, SvmParams};
+use crate::models::classifier::{BayesMethod, BayesParams, ClassWeight, SvmParams};
 use crate::models::tfidf::TermWeighting;
 use crate::tasks::{BaseModel, Documents, ModelInput, VectorsInput};
 
@@ -42,6 +42,16 @@ pub struct SvmArgs {
 }
 
 #[derive(clap::Args, Serialize)]
+pub struct LogisticArgs {
+    /// The price of a training error; lower it for a simpler model [default: chosen by cross-validation]
+    #[arg(short = 'c', long, value_name = "C", allow_negative_numbers = true)]
+    cost: Option<f64>,
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub args: Args,
+}
+
+#[derive(clap::Args, Serialize)]
 #[command(mut_arg("min_df", |arg| arg.help(MIN_DF_HELP)))]
 #[command(mut_arg("max_df", |arg| arg.help(MAX_DF_HELP)))]
 #[command(mut_arg("stop_words", |arg| arg.help("A file of words to leave out [default: none]")))]
@@ -51,10 +61,13 @@ pub struct Args {
     #[arg(value_name = "DOCS", help = DOCUMENTS_HELP)]
     #[serde(skip)]
     documents: PathBuf,
-    /// How terms are weighted [default: count for nb; for svm, TF-IDF of 1 + ln(count)]
+    /// How the classes are weighted [default: every document counts the same]
+    #[arg(long, value_name = "HOW")]
+    class_weight: Option<ClassWeight>,
+    /// How terms are weighted [default: count for nb; for the others, TF-IDF of 1 + ln(count)]
     #[arg(long)]
     weighting: Option<TermWeighting>,
-    /// Also take runs of up to this many words as terms [default: 1, or 2 for an svm on short texts]
+    /// Also take runs of up to this many words as terms [default: 1, or 2 for svm and logistic on short texts]
     #[arg(long, value_name = "N")]
     ngrams: Option<usize>,
     /// Learn from this model's vectors instead of from terms; the classifier's file will contain it

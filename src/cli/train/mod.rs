@@ -79,6 +79,12 @@ pub enum Kind {
         semlat train svm posts.csv --features lsa.slm -o groups.slm"
     )]
     Svm(classifiers::SvmArgs),
+    /// Learn the documents' labels, with probabilities that can be trusted, by logistic regression
+    #[command(
+        after_help = "Examples:\n  semlat train logistic posts.csv --holdout 0.1 -o groups.slm\n  \
+        semlat train logistic mail.csv --class-weight balanced -o spam.slm"
+    )]
+    Logistic(classifiers::LogisticArgs),
     /// Learn a vector for each word
     #[command(after_help = "Example:\n  semlat train word2vec articles.jsonl -o words.slm")]
     Word2vec(vectors::Args),
@@ -137,7 +143,10 @@ impl Kind {
             | Self::Bm25(terms::Bm25Args { flags, .. }) => (flags.documents(), None),
             Self::Lsa(args) | Self::Pca(args) => (args.flags.documents(), None),
             Self::Nb(classifiers::BayesArgs { args, .. })
-            | Self::Svm(classifiers::SvmArgs { args, .. }) => (args.documents(), args.features()),
+            | Self::Svm(classifiers::SvmArgs { args, .. })
+            | Self::Logistic(classifiers::LogisticArgs { args, .. }) => {
+                (args.documents(), args.features())
+            }
             Self::Word2vec(args) | Self::Fasttext { args, .. } => {
                 (args.documents(), to_update(&args.update))
             }

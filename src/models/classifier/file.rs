@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Class, Classifier, Learner};
+use super::table::Table;
+use super::{Class, ClassWeight, Classifier, Learner, Tuning};
 use crate::Result;
 use crate::corpus::TrainingRecord;
 use crate::models::StoredEmbedding;
@@ -14,6 +15,8 @@ use crate::store::{Container, ContainerWriter};
 #[derive(Serialize, Deserialize)]
 struct Description {
     learner: Learner,
+    class_weight: Option<ClassWeight>,
+    tuning: Option<Tuning>,
     classes: Vec<Class>,
     features: StoredEmbedding,
     label_column: Option<String>,
@@ -22,17 +25,19 @@ struct Description {
 }
 
 impl Classifier {
-    pub(crate) const KINDS: [&str; 2] = ["nb", "svm"];
+    pub(crate) const KINDS: [&str; 3] = ["nb", "svm", "logistic"];
 
     /// Writes a `.slm` file, which holds the feature model too. It replaces only another model.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         let mut file = ContainerWriter::default();
         let features = StoredEmbedding::add(&self.features, &mut file)?;
-        file.add("classifier.table", &self.table);
+        self.table.add_to(&mut file);
         file.add("classifier.biases", &self.biases);
         let description = Description {
             label_column: self.label_column.clone(),
             learner: self.learner,
+            class_weight: self.class_weight,
+            tuning: self.tuning,
             classes: self.classes.clone(),
             features,
             record: self.record.add_to(&mut file, "classifier."),
@@ -45,29 +50,34 @@ impl Classifier {
         let file = &Arc::new(Container::open(path.as_ref())?);
         let Description {
             learner,
+            class_weight,
+            tuning,
             classes,
             features,
             label_column,
             record,
-        } = file.content(&Self::KINDS, "a classifier (nb or svm)")?;
+        } = file.content(&Self::KINDS, "a classifier (nb, svm or logistic)")?;
         let features = features.read(file)?;
-        let table: Vec<f32> = file.read("classifier.table")?;
         let biases: Vec<f64> = file.read("classifier.biases")?;
-        let is_sound = learner.check().is_ok()
-            && classes.len() >= 2
-            && biases.len() == classes.len()
-            && features.width().checked_mul(classes.len()) == Some(table.len());
-        match is_sound {
-            true => Ok(Self {
+        let is_sound =
+            learner.check().is_ok() && classes.len() >= 2 && biases.len() == classes.len();
+        let table = match is_sound {
+            true => Table::read(file, learner, features.width(), classes.len())?,
+            false => None,
+        };
+        match table {
+            Some(table) => Ok(Self {
                 features,
                 learner,
+                class_weight,
+                tuning,
                 classes,
                 table,
                 biases,
                 record: record.read(file, "classifier.")?,
                 label_column,
             }),
-            false => Err(file.damaged("its parts disagree on the classes")),
+            None => Err(file.damaged("its parts disagree on the classes")),
         }
     }
 }

@@ -1,21 +1,36 @@
-//! Naive Bayes and linear SVMs, on the vectors of any other model.
+//! Naive Bayes, linear SVMs and logistic regression, on the vectors of any other model.
 
 mod batches;
 mod bayes;
+mod class_weight;
+mod design;
+mod dual;
 mod file;
 mod labels;
+pub(crate) mod linear;
+mod logistic;
+mod loss;
 mod params;
+mod primal;
+mod progress;
 mod ranking;
+mod rotation;
 mod softmax;
 pub(crate) mod svm;
+mod table;
+mod temperature;
 mod terms;
+mod training;
 
 use std::ops::Range;
 
 pub use bayes::BayesMethod;
+pub use class_weight::ClassWeight;
 pub(crate) use labels::{Labels, members};
+pub(crate) use linear::Labelled;
+pub use logistic::Tuning;
 use ndarray::Array2;
-pub use params::{BayesParams, SvmParams, TermOptions};
+pub use params::{BayesParams, LogisticParams, SvmParams, TermOptions};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -23,22 +38,19 @@ use super::Model;
 use super::vectors::Weighting;
 use crate::compute::SimdLevel;
 use crate::corpus::{Hashing, TellingWords, TrainingRecord};
-use crate::message::{field, field_is};
+use crate::message::field;
 use crate::models::{EmbedRun, Embedded};
-use crate::similarity::Rows;
-use crate::similarity::SparseRows;
+use crate::similarity::{Rows, SparseRows};
 use crate::store::{FEWER_DOCUMENTS, require_table, zeroed_table};
 use crate::{Corpus, Engine, Error, Observer, Result};
-use bayes::Bayes;
+use table::Table;
 
 /// The most classes that a classifier can learn.
 pub(crate) const MAX_CLASSES: usize = 2000;
-/// The most cells in the table of features x classes.
-const MAX_WEIGHTS: usize = 1 << 30;
 /// How many telling words are kept for each class.
 pub(crate) const TELLING_WORDS: usize = 100;
 
-/// A way to learn classes from another model's vectors, with every setting decided.
+/// A way to learn classes from another model's vectors.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Learner {
@@ -56,13 +68,13 @@ pub enum Learner {
         /// Decides the order in which documents are visited.
         seed: u64,
     },
-}
-
-/// Rows, each with one of so many classes.
-pub(crate) struct Labelled<'a> {
-    pub rows: &'a SparseRows,
-    pub labels: &'a [usize],
-    pub classes: usize,
+    /// Multinomial logistic regression with an L2 penalty.
+    Logistic {
+        /// The weight of the log loss against the penalty. When unset, cross-validation chooses it.
+        cost: Option<f64>,
+        /// Decides the folds of that cross-validation.
+        seed: u64,
+    },
 }
 
 /// One of the labels that a classifier can give.
@@ -81,10 +93,11 @@ pub struct Class {
 pub struct Classifier {
     features: Model,
     learner: Learner,
+    class_weight: Option<ClassWeight>,
+    tuning: Option<Tuning>,
     classes: Vec<Class>,
-    /// Features x classes: naive Bayes's counts, or the SVM's weights.
-    table: Vec<f32>,
-    /// For each class: the log of its prior, or the SVM's bias.
+    table: Table,
+    /// For each class: the log of its prior, or its bias.
     biases: Vec<f64>,
     pub(super) record: TrainingRecord,
     /// What the training text called its labels, if not `label`.
@@ -96,7 +109,7 @@ pub struct Classifier {
 pub struct Predictions {
     /// How many of each document's tokens the model knows.
     pub tokens: Vec<usize>,
-    /// Documents x classes: probabilities from naive Bayes, and signed margins from an SVM.
+    /// Documents x classes: signed margins from an SVM, and probabilities from the others.
     pub scores: Array2<f64>,
 }
 
@@ -120,7 +133,11 @@ impl Learner {
     pub(crate) fn check(&self) -> Result<()> {
         let (option, value) = match *self {
             Self::Bayes { smoothing, .. } => (field("smoothing"), smoothing),
-            Self::Svm { cost, .. } => (field("cost"), cost),
+            Self::Svm { cost, .. }
+            | Self::Logistic {
+                cost: Some(cost), ..
+            } => (field("cost"), cost),
+            Self::Logistic { cost: None, .. } => return Ok(()),
         };
         match (1e-10..=1e10).contains(&value) {
             true => Ok(()),
@@ -141,7 +158,7 @@ impl Learner {
             }
             (Self::Bayes { .. }, Model::Vectors(_) | Model::Lsa(_) | Model::Precomputed(_)) => {
                 format!(
-                    "naive Bayes needs counts or shares, and {} vectors have signs; use `train svm`",
+                    "naive Bayes needs counts or shares, and {} vectors have signs; use `train svm` or `train logistic`",
                     features.kind()
                 )
             }
@@ -170,6 +187,18 @@ impl Learner {
     /// how to make the usual features.
     pub fn fit(
         self,
+        features: Model,
+        corpus: &Corpus,
+        engine: &Engine,
+        observer: &dyn Observer,
+    ) -> Result<Classifier> {
+        self.fit_weighted(None, features, corpus, engine, observer)
+    }
+
+    /// Like [`fit`](Self::fit), with the classes weighted.
+    pub fn fit_weighted(
+        self,
+        class_weight: Option<ClassWeight>,
         mut features: Model,
         corpus: &Corpus,
         engine: &Engine,
@@ -181,56 +210,28 @@ impl Learner {
         let labels = Labels::of(corpus)?;
         Self::check_labels(&labels, corpus)?;
         let count = labels.names.len();
-        if features.width() * count > MAX_WEIGHTS {
-            return Err(Error::limit(format!(
-                "features x classes is over a billion; raise {} or lower {}",
-                field("min_df"),
-                field("ngrams")
-            )));
-        }
-        // Both learners sum in wider values than they store.
-        let advice = format!("Raise {}, or lower {}.", field("min_df"), field("ngrams"));
-        require_table::<[f32; 3]>(features.width(), count, &advice)?;
+        self.check_size(features.width(), count)?;
         let rows = self
             .features_of(&features, corpus, engine, observer)?
             .0
             .select(&labels.labelled());
         let classes = Vec::from_iter(labels.classes.iter().flatten().copied());
-        let data = Labelled {
-            rows: &rows.to_sparse(),
-            labels: &classes,
-            classes: count,
-        };
         let members = members(&labels.classes, count);
-        let (table, biases) = match self {
-            Self::Bayes { .. } => {
-                let priors = members
-                    .iter()
-                    .map(|own| libm::log(own.len() as f64 / classes.len() as f64));
-                (bayes::count(&data), priors.collect())
-            }
-            Self::Svm { cost, seed } => {
-                let linear = svm::fit(&data, rows.as_sparse().is_none(), cost, seed);
-                if !linear.has_settled {
-                    observer.warn(&format!(
-                        "the SVM had not quite settled after 1,000 passes; a lower {} or {} settles sooner",
-                        field("cost"),
-                        field_is("weighting", "tfidf")
-                    ))?;
-                }
-                (linear.weights, linear.biases)
-            }
+        let data = Labelled {
+            rows: &rows,
+            labels: &classes,
+            class_weights: &class_weight::class_weights(class_weight, &members),
         };
+        let subset = labels.labelled_subset(corpus)?;
+        let labelled = subset.as_ref().unwrap_or(corpus);
+        let learned = self.learn(&data, labelled, observer)?;
         let telling = match &features {
-            Model::TfIdf(terms) => self.telling_terms(terms, &table, corpus)?,
+            Model::TfIdf(terms) => learned.table.telling_terms(terms, corpus)?,
             model => model
                 .vocabulary()
                 .telling_words(corpus, &members, TELLING_WORDS)?,
         };
-        let subset = labels.labelled_subset(corpus)?;
-        let known = features
-            .vocabulary()
-            .known_words(subset.as_ref().unwrap_or(corpus))?;
+        let known = features.vocabulary().known_words(labelled)?;
         let record = TrainingRecord::of(&known, Hashing::KnownWords)?;
         let described = labels.names.into_iter().zip(members).zip(telling);
         let classes = described.map(|((label, own), telling)| Class {
@@ -244,18 +245,11 @@ impl Learner {
             features,
             learner: self,
             classes: classes.collect(),
-            table,
-            biases,
+            class_weight,
+            tuning: learned.tuning,
+            table: learned.table,
+            biases: learned.biases,
         })
-    }
-
-    fn bayes<'a>(&self, table: &'a [f32], classes: usize) -> Option<Bayes<'a>> {
-        match *self {
-            Self::Bayes { method, smoothing } => {
-                Some(Bayes::new(method, smoothing, table, classes))
-            }
-            Self::Svm { .. } => None,
-        }
     }
 
     fn features_of(
@@ -287,10 +281,10 @@ impl Learner {
         if !matches!(model, Model::Topics(_)) {
             return Ok((rows, tokens));
         }
-        // Naive Bayes takes the tokens in each topic. Roots spread the small shares out for an SVM.
+        // Naive Bayes takes the tokens in each topic. Roots spread the small shares out for the others.
         let feature = |document: usize, share: f64| match self {
             Self::Bayes { .. } => share * tokens[document] as f64,
-            Self::Svm { .. } => share.sqrt(),
+            Self::Svm { .. } | Self::Logistic { .. } => share.sqrt(),
         };
         let row = |(): &mut (), document| {
             Vec::from_iter(
@@ -304,17 +298,28 @@ impl Learner {
 }
 
 impl Classifier {
-    /// Its name in files and commands: `nb` or `svm`.
+    /// Its name in files and commands: `nb`, `svm` or `logistic`.
     pub fn kind(&self) -> &'static str {
         match self.learner {
             Learner::Bayes { .. } => "nb",
             Learner::Svm { .. } => "svm",
+            Learner::Logistic { .. } => "logistic",
         }
     }
 
     /// The method and the settings that it was trained with.
     pub fn learner(&self) -> Learner {
         self.learner
+    }
+
+    /// How its classes were weighted in training, if they were.
+    pub fn class_weight(&self) -> Option<ClassWeight> {
+        self.class_weight
+    }
+
+    /// What logistic regression chose, if it was given no cost.
+    pub fn tuning(&self) -> Option<Tuning> {
+        self.tuning
     }
 
     /// The model whose vectors it classifies.
@@ -327,7 +332,8 @@ impl Classifier {
         &self.classes
     }
 
-    /// Like [`predict`](Self::predict), but naive Bayes gives the log of each joint probability.
+    /// Like [`predict`](Self::predict), but naive Bayes gives the log of each joint probability,
+    /// and logistic regression its scores before the softmax.
     pub fn raw_scores(
         &self,
         corpus: &Corpus,
@@ -344,20 +350,16 @@ impl Classifier {
     /// The raw scores of some of these rows of features.
     fn scores_of(&self, rows: &SparseRows, documents: Range<usize>) -> Result<Array2<f64>> {
         let classes = self.classes.len();
-        let bayes = self.learner.bayes(&self.table, classes);
         let mut scores = zeroed_table(documents.len(), classes, FEWER_DOCUMENTS)?;
         let cells = scores
             .as_slice_mut()
             .expect("rows are contiguous")
-            .par_iter_mut()
+            .par_chunks_mut(classes)
             .enumerate();
-        cells.for_each(|(at, score)| {
-            let row = rows.row(documents.start + at / classes);
-            let class = at % classes;
-            *score = match &bayes {
-                Some(bayes) => self.biases[class] + bayes.log_likelihood(row, class),
-                None => svm::margin(&self.table, &self.biases, row, class),
-            };
+        cells.for_each(|(at, scores)| {
+            scores.copy_from_slice(&self.biases);
+            self.table
+                .add_scores(rows.row(documents.start + at), scores);
         });
         Ok(scores)
     }
@@ -377,8 +379,8 @@ impl Classifier {
         self.rescale(raw, softmax::to_probabilities)
     }
 
-    /// Like [`predict`](Self::predict), but naive Bayes gives each class's log odds against the
-    /// rest. They still rank documents whose probabilities have rounded to 1.
+    /// Like [`predict`](Self::predict), but a probability becomes the class's log odds against the
+    /// rest. Those still rank documents whose probabilities have rounded to 1.
     pub fn margins(
         &self,
         corpus: &Corpus,
@@ -393,9 +395,9 @@ impl Classifier {
         self.rescale(raw, softmax::to_log_odds)
     }
 
-    /// Changes each row of naive Bayes's scores. An SVM's stay as they are.
+    /// Changes each row of scores that are logs of probabilities. An SVM's stay as they are.
     fn rescale(&self, mut raw: Predictions, change: fn(SimdLevel, &mut [f64])) -> Predictions {
-        if let Learner::Bayes { .. } = self.learner {
+        if !matches!(self.learner, Learner::Svm { .. }) {
             let cells = raw.scores.as_slice_mut().expect("rows are contiguous");
             let simd = SimdLevel::best();
             let rows = cells.par_chunks_mut(self.classes.len());

@@ -1,8 +1,8 @@
-//! The settings of naive Bayes and of the SVM, with those of their terms, as [`Estimator`]s.
+//! The settings of each classifier, with those of its terms, as [`Estimator`]s.
 
 use serde::{Deserialize, Serialize};
 
-use super::{BayesMethod, Learner};
+use super::{BayesMethod, ClassWeight, Learner};
 use crate::corpus::VocabularyOptions;
 use crate::message::field;
 use crate::models::tfidf::{TermWeighting, TfIdfParams};
@@ -27,6 +27,8 @@ pub struct BayesParams {
     pub method: BayesMethod,
     /// Added to each term's count in each class. When unset: 0.1, or 0.01 for weights at unit length.
     pub smoothing: Option<f64>,
+    /// How the classes are weighted. When unset, every document counts the same.
+    pub class_weight: Option<ClassWeight>,
     /// The terms that it learns from. They do not apply to another model's vectors.
     #[serde(flatten)]
     pub terms: TermOptions,
@@ -38,6 +40,8 @@ pub struct BayesParams {
 pub struct SvmParams {
     /// The price of a training error. A lower one gives a simpler model.
     pub cost: f64,
+    /// How the classes are weighted. When unset, every document counts the same.
+    pub class_weight: Option<ClassWeight>,
     /// The terms that it learns from. They do not apply to another model's vectors.
     #[serde(flatten)]
     pub terms: TermOptions,
@@ -45,11 +49,38 @@ pub struct SvmParams {
     pub seed: u64,
 }
 
+/// The settings of multinomial logistic regression.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct LogisticParams {
+    /// The weight of the log loss against the L2 penalty. When unset, cross-validation chooses it.
+    pub cost: Option<f64>,
+    /// How the classes are weighted. When unset, every document counts the same.
+    pub class_weight: Option<ClassWeight>,
+    /// The terms that it learns from. They do not apply to another model's vectors.
+    #[serde(flatten)]
+    pub terms: TermOptions,
+    /// Decides the folds that choose the cost.
+    pub seed: u64,
+}
+
+impl Default for LogisticParams {
+    fn default() -> Self {
+        Self {
+            cost: None,
+            class_weight: None,
+            terms: TermOptions::default(),
+            seed: 1,
+        }
+    }
+}
+
 impl Default for BayesParams {
     fn default() -> Self {
         Self {
             method: BayesMethod::Multinomial,
             smoothing: None,
+            class_weight: None,
             terms: TermOptions::default(),
         }
     }
@@ -59,6 +90,7 @@ impl Default for SvmParams {
     fn default() -> Self {
         Self {
             cost: 1.0,
+            class_weight: None,
             terms: TermOptions::default(),
             seed: 1,
         }
@@ -82,6 +114,8 @@ trait ClassifierParams: Sync {
     /// The terms that it learns from, unless it is given features.
     fn terms(&self) -> TermOptions;
 
+    fn class_weight(&self) -> Option<ClassWeight>;
+
     /// The learner, with the defaults that suit `features`, which are None while they are not yet made.
     fn learner(&self, features: Option<&Model>) -> Learner;
 }
@@ -89,6 +123,10 @@ trait ClassifierParams: Sync {
 impl ClassifierParams for BayesParams {
     fn terms(&self) -> TermOptions {
         self.terms
+    }
+
+    fn class_weight(&self) -> Option<ClassWeight> {
+        self.class_weight
     }
 
     fn learner(&self, features: Option<&Model>) -> Learner {
@@ -108,8 +146,29 @@ impl ClassifierParams for SvmParams {
         self.terms
     }
 
+    fn class_weight(&self) -> Option<ClassWeight> {
+        self.class_weight
+    }
+
     fn learner(&self, _features: Option<&Model>) -> Learner {
         Learner::Svm {
+            cost: self.cost,
+            seed: self.seed,
+        }
+    }
+}
+
+impl ClassifierParams for LogisticParams {
+    fn terms(&self) -> TermOptions {
+        self.terms
+    }
+
+    fn class_weight(&self) -> Option<ClassWeight> {
+        self.class_weight
+    }
+
+    fn learner(&self, _features: Option<&Model>) -> Learner {
+        Learner::Logistic {
             cost: self.cost,
             seed: self.seed,
         }
@@ -163,7 +222,13 @@ impl<Params: ClassifierParams> Supervised for Params {
 
     fn fit_on(&self, features: Model, corpus: &Corpus, run: &Run) -> Result<Model> {
         let learner = self.learner(Some(&features));
-        let model = learner.fit(features, corpus, &run.engine, run.observer)?;
+        let model = learner.fit_weighted(
+            self.class_weight(),
+            features,
+            corpus,
+            &run.engine,
+            run.observer,
+        )?;
         Ok(Model::Classifier(model.into()))
     }
 }

@@ -2,6 +2,7 @@
 
 use rayon::prelude::*;
 
+use super::table::Table;
 use super::{Learner, TELLING_WORDS};
 use crate::corpus::{FilterDefaults, TellingWords, VocabularyOptions};
 use crate::models::tfidf::{TermWeighting, TfIdf, TfIdfParams};
@@ -21,9 +22,9 @@ impl Learner {
 
     /// The terms that suit this learner and corpus.
     ///
-    /// Naive Bayes takes counts. An SVM takes TF-IDF of the logs of counts, or stop words would
-    /// outweigh the rest of a long document. Short documents have too few words to go by, so it
-    /// takes their pairs of words too.
+    /// Naive Bayes takes counts. The others take TF-IDF of the logs of counts, or stop words would
+    /// outweigh the rest of a long document. Short documents have too few words to go by, so they
+    /// take their pairs of words too.
     ///
     /// ```
     /// use semlat::models::{Model, classifier::Learner};
@@ -47,40 +48,44 @@ impl Learner {
         let has_pairs = is_short && corpus.has_word_order();
         match self {
             Self::Bayes { .. } => TermWeighting::Count.params(1),
-            Self::Svm { .. } => TfIdfParams {
+            Self::Svm { .. } | Self::Logistic { .. } => TfIdfParams {
                 sublinear: true,
                 damp_ngrams: true,
                 ..TermWeighting::Tfidf.params(if has_pairs { 2 } else { 1 })
             },
         }
     }
+}
 
-    /// For each class of a fitted `table`, its most telling terms that are not all stop words.
+impl Table {
+    /// For each class, its most telling terms that are not all stop words.
     pub(super) fn telling_terms(
         &self,
         terms: &TfIdf,
-        table: &[f32],
         corpus: &Corpus,
     ) -> Result<Vec<TellingWords>> {
-        let classes = table.len() / terms.term_count();
         let is_stop_word = terms.vocabulary().stop_word_flags(corpus)?;
         let may_tell = |term| terms.words_of(term).any(|word| !is_stop_word[word]);
         let allowed = Vec::from_iter((0..terms.term_count()).map(may_tell));
-        let bayes = self.bayes(table, classes);
-        let of_class = |class: usize| {
-            let scores: Vec<f64> = match &bayes {
-                Some(bayes) => bayes.telling(class).collect(),
-                None => table[class..]
-                    .iter()
-                    .step_by(classes)
-                    .map(|&x| x.into())
-                    .collect(),
-            };
-            let scores = (0..)
-                .zip(scores)
-                .filter(|&(term, _)| allowed[term as usize]);
+        let best = |scores: &mut dyn Iterator<Item = (u32, f64)>| {
+            let scores = scores.filter(|&(term, _)| allowed[term as usize]);
             TellingWords::best(scores, TELLING_WORDS, |term| terms.term(term).into_owned())
         };
-        Ok((0..classes).into_par_iter().map(of_class).collect())
+        Ok(match self {
+            Self::Counts(bayes) => {
+                let classes = bayes.telling().into_par_iter();
+                classes
+                    .map(|scores| best(&mut scores.into_iter()))
+                    .collect()
+            }
+            Self::Weights(weights) => {
+                let classes = weights.len() / terms.term_count();
+                let of_class = |class: usize| {
+                    let own = weights[class..].iter().step_by(classes);
+                    best(&mut (0..).zip(own.map(|&weight| weight.into())))
+                };
+                (0..classes).into_par_iter().map(of_class).collect()
+            }
+        })
     }
 }

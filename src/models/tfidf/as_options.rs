@@ -11,7 +11,7 @@ pub(crate) fn serialize<S: Serializer>(params: &TfIdfParams, to: S) -> Result<S:
     let mut options = options_of(params);
     options.shift_remove("unit_length");
     options.insert("no_normalize".to_owned(), (!params.unit_length).into());
-    // It is no option: only an SVM's own terms have it.
+    // It is no option: only a linear classifier's own terms have it.
     if !params.damp_ngrams {
         options.shift_remove("damp_ngrams");
     }
