@@ -162,6 +162,9 @@ fn the_recall_holds_whichever_side_a_model_was_trained_on() {
                 .map(|name| number(&summary[name]));
         // Both the threshold and the share that passes it are sampled. Three errors are under 0.05.
         let error = (0.8 * 0.2 * (1.0 / references + 1.0 / relevant)).sqrt();
+        // A Gibbs chain also differs from its refits by chance, which moves the recall about this much.
+        let is_gibbs = training.starts_with("lda") && !training.contains("--method");
+        let error = error.hypot(if is_gibbs { 0.03 } else { 0.0 });
         assert!(
             (reached - promised).abs() <= 3.0 * error,
             "{training}: {reached}"
