@@ -28,7 +28,7 @@ fn leaving_one_out_gives_the_labels_of_models_trained_without_each_document() {
     ];
     let desk = Desk::new();
     desk.write("d.csv", format!("label,text\n{}\n", rows.join("\n")));
-    for kind in ["nb", "svm"] {
+    for kind in ["nb", "svm", "logistic"] {
         let mut confusion = [[0; 2]; 2];
         for (at, row) in rows.iter().enumerate() {
             let others = [&rows[..at], &rows[at + 1..]].concat().join("\n");
