@@ -20,6 +20,8 @@ pub enum Cell<'a> {
     Chance(f64),
     /// A number that does not apply: `null` in JSON, `-` in a table, and otherwise empty.
     Missing,
+    /// The same in a column of text, which Parquet must know before any of its values.
+    MissingText,
     /// True or false.
     Flag(bool),
     /// An array in JSON; elsewhere one cell, joined by spaces, or by commas if a word has a space.

@@ -19,6 +19,7 @@ const GROUP_CELLS: usize = 1 << 21;
 #[derive(Debug, Clone, PartialEq)]
 enum Scalar {
     Missing,
+    MissingText,
     Flag(bool),
     Integer(i64),
     Single(f32),
@@ -37,6 +38,7 @@ fn flatten(cell: &Cell, spell: Spell, row: &mut Vec<Scalar>) {
     };
     match *cell {
         Cell::Missing => row.push(Scalar::Missing),
+        Cell::MissingText => row.push(Scalar::MissingText),
         Cell::Flag(flag) => row.push(Scalar::Flag(flag)),
         Cell::Count(value) => row.push(count(value)),
         Cell::Integer(value) => row.push(Scalar::Integer(value)),
@@ -130,7 +132,7 @@ impl ParquetRows {
     }
 }
 
-/// The narrowest that holds them all. Only a number can be missing.
+/// The narrowest that holds them all.
 fn type_of(values: &[Scalar]) -> Physical {
     let mut types = values.iter().filter_map(|value| match value {
         Scalar::Missing => None,
@@ -138,7 +140,7 @@ fn type_of(values: &[Scalar]) -> Physical {
         Scalar::Integer(_) => Some(Physical::INT64),
         Scalar::Single(_) => Some(Physical::FLOAT),
         Scalar::Double(_) => Some(Physical::DOUBLE),
-        Scalar::Text(_) => Some(Physical::BYTE_ARRAY),
+        Scalar::Text(_) | Scalar::MissingText => Some(Physical::BYTE_ARRAY),
     });
     let first = types.next().unwrap_or(if values.is_empty() {
         Physical::BYTE_ARRAY
@@ -160,13 +162,10 @@ fn write_column(mut values: Vec<Scalar>, writer: &mut ColumnWriter) -> Result<us
         converted
             .ok_or_else(|| ParquetError::General("a column's values change their type".to_owned()))
     }
-    let levels = Vec::from_iter(
-        values
-            .iter()
-            .map(|value| i16::from(*value != Scalar::Missing)),
-    );
+    let is_present = |value: &Scalar| !matches!(value, Scalar::Missing | Scalar::MissingText);
+    let levels = Vec::from_iter(values.iter().map(|value| i16::from(is_present(value))));
     let levels = Some(&levels[..]);
-    values.retain(|value| *value != Scalar::Missing);
+    values.retain(is_present);
     match writer {
         ColumnWriter::BoolColumnWriter(writer) => {
             writer.write_batch(&all(values, Scalar::flag)?, levels, None)

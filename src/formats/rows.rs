@@ -154,6 +154,7 @@ impl<'a> RowWriter<'a> {
                         | Cell::Single(_)
                         | Cell::Chance(_)
                         | Cell::Missing
+                        | Cell::MissingText
                 );
             match is_vector && self.format != RowFormat::JsonLines {
                 true => flat.extend(self.places(cell).into_iter().map(|name| (name, true))),
@@ -310,8 +311,8 @@ impl RowFormat {
                     .map(|(term, weight)| format!("{term}:{}", number(weight)));
                 row.push(self.safe(&Vec::from_iter(pairs).join(", ")));
             }
-            Cell::Missing if self == Self::Table => row.push("-".to_owned()),
-            Cell::Missing => row.push(String::new()),
+            Cell::Missing | Cell::MissingText if self == Self::Table => row.push("-".to_owned()),
+            Cell::Missing | Cell::MissingText => row.push(String::new()),
             Cell::Flag(flag) => row.push(flag.to_string()),
             Cell::Words(words) => {
                 let has_phrases = words.iter().any(|word| word.contains(' '));

@@ -87,7 +87,7 @@ impl Table {
 impl Value {
     fn of(cell: &Cell) -> Self {
         match *cell {
-            Cell::Missing => Self::Missing,
+            Cell::Missing | Cell::MissingText => Self::Missing,
             Cell::Flag(flag) => Self::Flag(flag),
             Cell::Count(count) if count <= i64::MAX as u64 => Self::Integer(count as i64),
             Cell::Integer(integer) => Self::Integer(integer),

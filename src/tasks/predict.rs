@@ -147,7 +147,7 @@ impl LabelRows<'_> {
                 Cell::Text(&self.corpus.ids()[document]),
                 Cell::Count(batch.tokens[row] as u64),
                 match batch.tokens[row] {
-                    0 => Cell::Missing,
+                    0 => Cell::MissingText,
                     _ => Cell::Text(self.labels[best[0]]),
                 },
             ];

@@ -103,7 +103,7 @@ impl Clusters {
                     Cell::Count(cluster as u64),
                     Cell::Count(self.sizes[cluster] as u64),
                     Cell::Words(&Vec::from_iter(words.0.iter().map(|word| &*word.word))),
-                    seed.map_or(Cell::Missing, |seed| Cell::Text(seed)),
+                    seed.map_or(Cell::MissingText, |seed| Cell::Text(seed)),
                     self.clustering.inertia.into(),
                     self.agreement.map(|agreement| agreement.nmi).into(),
                     self.agreement.map(|agreement| agreement.purity).into(),

@@ -166,7 +166,7 @@ impl Delivery<'_> {
         };
         self.output.write_rows(&NAMES, |rows| match self.top {
             Some(top) => self.each_nearest(pairing, top, |row, matches| match matches {
-                [] => rows.write(&[Cell::Text(&ids[row]), Cell::Missing, Cell::Missing]),
+                [] => rows.write(&[Cell::Text(&ids[row]), Cell::MissingText, Cell::Missing]),
                 _ => matches
                     .iter()
                     .try_for_each(|found| rows.write(&cells(row, found.other, found.value))),
