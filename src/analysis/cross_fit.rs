@@ -324,7 +324,11 @@ impl Folds<'_> {
         let reference = self.fit.reference;
         let is_outside = |document: &usize| fold.binary_search(document).is_err();
         let rest = Vec::from_iter((0..reference.document_count()).filter(is_outside));
-        let space = Space::new(model, self.fit.options)?;
+        let mut space = Space::new(model, self.fit.options)?;
+        // Word vectors of format 1 have no common direction, and the refit's scores must be like theirs.
+        if self.fit.model.embedding().common_direction().is_none() {
+            space = space.with_whole_vectors();
+        }
         self.score(
             &space.pair(held, &reference.subset(&rest)?, self.engine, &Silent)?,
             fold,

@@ -72,17 +72,7 @@ fn damage_deep_in_the_tokens_is_found_when_they_are_first_used() {
 #[test]
 fn a_newer_format_is_refused_by_its_version() {
     let desk = Desk::with_model();
-    let mut bytes = desk.read("m.slm");
-    let field = br#"\"version\":2"#;
-    let at = bytes
-        .windows(field.len())
-        .position(|window| window == field)
-        .unwrap();
-    bytes[at + field.len() - 1] = b'9';
-    let header_end = 8 + u64::from_le_bytes(bytes[..8].try_into().unwrap()) as usize;
-    let checksum = crc32fast::hash(&bytes[..header_end]);
-    bytes[header_end..header_end + 4].copy_from_slice(&checksum.to_le_bytes());
-    desk.write("m.slm", bytes);
+    desk.edit_header("m.slm", r#"\"version\":2"#, r#"\"version\":9"#);
     assert_mentions(&desk.error("topics m.slm", 1), &["version 9", "upgrade"]);
 }
 

@@ -207,6 +207,24 @@ fn no_recall_is_promised_where_the_model_cannot_be_refitted() {
 }
 
 #[test]
+fn a_refit_leaves_the_common_direction_in_if_the_model_does() {
+    let desk = Desk::new();
+    desk.write("sample.csv", std::fs::read(SAMPLE).unwrap());
+    desk.write("new.txt", "flour and yeast make the dough rise\n");
+    desk.run("train word2vec sample.csv --dimensions 10 --epochs 20 -o m.slm");
+    let threshold = || {
+        let filter = "relevance m.slm new.txt --reference sample.csv --summary s.jsonl";
+        assert_mentions(&desk.run(filter).1, &["refitted"]);
+        let summary: Value = serde_json::from_str(&desk.text("s.jsonl")).unwrap();
+        summary["threshold"].as_f64().unwrap()
+    };
+    assert!(threshold() < 0.5);
+    // As in format 1, the file then names no direction. Whole vectors are nearly parallel.
+    desk.edit_header("m.slm", "common_direction", "an_unknown_field");
+    assert!(threshold() > 0.8);
+}
+
+#[test]
 fn a_reference_piece_is_not_scored_against_its_own_text() {
     let desk = Desk::new();
     desk.write(

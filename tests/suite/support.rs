@@ -115,6 +115,18 @@ impl Desk {
         String::from_utf8(self.read(name)).unwrap()
     }
 
+    /// Puts text of the same length into a stored file's header, and mends the header's checksum.
+    pub fn edit_header(&self, name: &str, old: &str, new: &str) {
+        let mut bytes = self.read(name);
+        let mut windows = bytes.windows(old.len());
+        let at = windows.position(|window| window == old.as_bytes()).unwrap();
+        bytes[at..at + old.len()].copy_from_slice(new.as_bytes());
+        let header_end = 8 + u64::from_le_bytes(bytes[..8].try_into().unwrap()) as usize;
+        let checksum = crc32fast::hash(&bytes[..header_end]);
+        bytes[header_end..header_end + 4].copy_from_slice(&checksum.to_le_bytes());
+        self.write(name, bytes);
+    }
+
     /// For a test that must wire up the process's streams itself.
     pub fn process(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_semlat"));
