@@ -72,6 +72,9 @@ fn a_classifier_learns_from_the_vectors_and_not_from_the_words() {
     let labels = Vec::from_iter(found.iter().map(|row| row["label"].as_str().unwrap()));
     assert_eq!(labels, ["odd", "even", "odd"]);
     assert_eq!(desk.json("info own.slm")[0]["features"], "precomputed");
+    let hits = desk.json("search own.slm docs.csv --vectors v.npy --like a --where label=x");
+    let ids = Vec::from_iter(hits.iter().map(|row| row["id"].as_str().unwrap()));
+    assert_eq!(ids, ["c", "e", "f"]);
 
     desk.run("train nb train.csv -o words.slm");
     let both = desk.json("evaluate words.slm own.slm train.csv --vectors train.npy");

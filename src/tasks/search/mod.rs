@@ -119,7 +119,14 @@ impl Search {
             }
             let opened = self.measure.open(model)?;
             let space = opened.space(1)?;
-            let terms = self.saved.term_model(&space, task);
+            // Beside a classifier of the user's own embeddings, the vectors are the documents' own.
+            let precomputed = opened.model.as_precomputed();
+            let needs_own = precomputed.is_some_and(|model| model.given().is_none());
+            let mut saved = self.saved.clone();
+            let own = saved.vectors.take_if(|_| needs_own);
+            let with_own = own.map(|path| documents.clone().with_vectors(&*path));
+            let documents = with_own.as_ref().unwrap_or(documents);
+            let terms = saved.term_model(&space, task);
             let engine = task.engine_if(terms.is_none())?;
             let corpus = self.read_documents(&opened, documents, query, task)?;
             let paged = corpus.paged()?;
@@ -135,7 +142,7 @@ impl Search {
                     Some(model) => {
                         Box::new(TermRanker::of_documents(model, queries, &corpus, task)?.0)
                     }
-                    None => Box::new(self.saved.pair(space, queries, &corpus, &engine, task)?),
+                    None => Box::new(saved.pair(space, queries, &corpus, &engine, task)?),
                 })
             })
         })
