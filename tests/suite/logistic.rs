@@ -64,13 +64,28 @@ fn tiny_corpora_and_classes_of_one_document_are_learned() {
     ] {
         desk.write("d.csv", format!("label,text\n{rows}"));
         let summary = desk.run("train logistic d.csv -o c.slm").1;
-        assert!(!summary.contains("warning"), "{summary}");
+        let has_two_classes_to_hold_out = rows.contains("hive");
+        assert!(
+            summary.contains("warning") != has_two_classes_to_hold_out,
+            "{summary}"
+        );
         assert_eq!(
             desk.json("evaluate c.slm d.csv")[0]["accuracy"],
             1.0,
             "{rows}"
         );
     }
+}
+
+#[test]
+fn the_cost_is_not_tuned_to_the_only_class_that_can_be_held_out() {
+    let desk = Desk::new();
+    let varied = String::from_iter((0..60).map(|n| format!("a,ant w{n} v{}\n", n % 7)));
+    let copies = "b,bee v1 v2\n".repeat(10);
+    desk.write("d.csv", format!("label,text\n{varied}{copies}"));
+    let summary = desk.run("train logistic d.csv -o c.slm").1;
+    assert_mentions(&summary, &["warning", "temperature 1, untested"]);
+    assert_eq!(desk.json("evaluate c.slm d.csv")[0]["accuracy"], 1.0);
 }
 
 #[test]

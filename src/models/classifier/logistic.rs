@@ -36,6 +36,8 @@ pub struct Tuning {
     pub cost: f64,
     /// What the fitted weights were divided by. One under 1 makes the model surer.
     pub temperature: f64,
+    /// Whether any documents could be held out. If not, both are the values that a search starts from.
+    pub is_validated: bool,
 }
 
 pub(super) fn fit(data: &Labelled, cost: f64, observer: &dyn Observer) -> Result<Linear> {
@@ -44,6 +46,7 @@ pub(super) fn fit(data: &Labelled, cost: f64, observer: &dyn Observer) -> Result
     let tuning = Tuning {
         cost,
         temperature: 1.0,
+        is_validated: false,
     };
     finish(primal, data, tuning, start, observer)
 }
@@ -56,6 +59,12 @@ pub(super) fn fit_tuned(
     observer: &dyn Observer,
 ) -> Result<(Linear, Tuning)> {
     let folds = folds(data, groups, seed);
+    if folds.is_empty() {
+        observer.warn(
+            "the probabilities may be too sure or not sure enough, since no cost could be tested\n  \
+             That takes two classes that each have two different texts. The pieces of a text count as one.",
+        )?;
+    }
     let mut primal = Primal::new(data, Loss::Log, 2 * folds.len(), observer)?;
     let best = best_trial(&mut primal, &folds, observer)?;
     let start = best.weights.into_iter().next();
@@ -96,6 +105,9 @@ struct Fold {
 }
 
 /// A class that lies in one fold is never held out, since no cost could then predict it.
+///
+/// There are no folds unless two classes can be held out. Judged on one class alone, the best model
+/// would give that class to every document.
 fn folds(data: &Labelled, groups: &Groups, seed: u64) -> Vec<Fold> {
     let fold_of = Folds::new(groups, data.labels, FOLDS, seed).of_documents;
     let mut has_class = vec![[false; FOLDS]; data.classes()];
@@ -103,6 +115,13 @@ fn folds(data: &Labelled, groups: &Groups, seed: u64) -> Vec<Fold> {
         has_class[label][fold] = true;
     }
     let is_spread = |label: usize| has_class[label].iter().filter(|&&has| has).count() > 1;
+    if (0..data.classes())
+        .filter(|&label| is_spread(label))
+        .count()
+        < 2
+    {
+        return Vec::new();
+    }
     let weights = data.document_weights();
     let mut folds = Vec::new();
     let mut held_out = 0;
@@ -168,6 +187,7 @@ fn best_trial(primal: &mut Primal, folds: &[Fold], observer: &dyn Observer) -> R
             tuning: Tuning {
                 cost,
                 temperature: rounded(calibration.temperature),
+                is_validated: !folds.is_empty(),
             },
             loss: calibration.loss + decades * decades / 2.0,
             weights,

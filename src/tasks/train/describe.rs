@@ -2,7 +2,7 @@
 
 use crate::Corpus;
 use crate::message::field;
-use crate::models::classifier::{Classifier, Tuning};
+use crate::models::classifier::Classifier;
 use crate::models::lsa::Lsa;
 use crate::models::topic::{Method, TopicModel, Training};
 use crate::models::vectors::WordVectors;
@@ -175,9 +175,15 @@ fn describe_classifier(model: &Classifier, corpus: &Corpus, task: &Task) {
         "trained",
         format!("{classes} classes on {documents}, with {features}"),
     );
-    if let Some(Tuning { cost, temperature }) = model.tuning() {
+    if let Some(tuning) = model.tuning() {
+        let how = match tuning.is_validated {
+            true => "by cross-validation",
+            false => "untested",
+        };
         let choice = format!(
-            "cost {cost} and temperature {temperature}, by cross-validation ({} overrides both)",
+            "cost {} and temperature {}, {how} ({} overrides both)",
+            tuning.cost,
+            tuning.temperature,
             field("cost")
         );
         task.say("chose", choice);
