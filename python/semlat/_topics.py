@@ -71,8 +71,10 @@ class LDA(TopicModel):
     """Latent Dirichlet allocation. The parameters are those of `semlat train lda`.
 
     `alpha` is for each topic, as in gensim, and `alpha_sum` for all, as in MALLET. They and `beta` are starting
-    values unless `learn_priors` is false; `alpha_` and `beta_` are the results. `seed_words` steers and names the
-    first topics: `{"space": ["nasa", "orbit"]}`, or the path of a file.
+    values unless `learn_priors` is false; `alpha_` and `beta_` are the results. Where they are learned, Gibbs
+    sampling raises a small `beta` before it starts.
+
+    `seed_words` steers and names the first topics: `{"space": ["nasa", "orbit"]}`, or the path of a file.
     """
 
     _kind: ClassVar[str] = "lda"
