@@ -161,3 +161,15 @@ fn folds_that_cannot_be_made_are_refused_with_the_cause() {
     assert_mentions(&summary, &["`lone`", "can only be scored as wrong"]);
     assert_mentions(&row, &[r#""accuracy":0.8"#]);
 }
+
+#[test]
+fn a_filter_that_only_a_fold_cannot_meet_is_refused_as_the_folds_fault() {
+    let desk = Desk::new();
+    desk.write(
+        "d.csv",
+        "label,text\na,all ant\na,all asp\nb,all bee\nb,all bat\n",
+    );
+    desk.run("train nb d.csv --min-df 3 -o whole.slm");
+    let error = desk.error("train nb d.csv --min-df 3 --folds 2 -o c.slm", 1);
+    assert_mentions(&error, &["without the documents of one fold", "--min-df 3"]);
+}

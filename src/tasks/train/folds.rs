@@ -78,7 +78,8 @@ pub(super) fn validate(
         ));
     }
 
-    let fit = |corpus: &Corpus, observer: &dyn Observer| learning.fit(corpus, observer);
+    let fit =
+        |corpus: &Corpus, observer: &dyn Observer| learning.fit(corpus, observer).map_err(in_fold);
     let mut validation =
         CrossValidation::new(corpus, &labels, &folds, &fit, learning.engine, task)?;
     task.end_progress();
@@ -88,6 +89,17 @@ pub(super) fn validate(
         Some(features) => features.exposure_within(corpus, corpus)?,
     };
     Ok(Some(validation))
+}
+
+/// A fault's counts of documents are those of a fold's training set, and would seem to be the input's.
+fn in_fold(error: Error) -> Error {
+    match error {
+        Error::Input { name, problem, .. } => Error::input(
+            name.unspelt(),
+            format!("without the documents of one fold, {}", problem.unspelt()),
+        ),
+        other => other,
+    }
 }
 
 /// For each class, the fold that has all of its documents, if one does.
