@@ -154,7 +154,6 @@ impl<'a> RowWriter<'a> {
                         | Cell::Single(_)
                         | Cell::Chance(_)
                         | Cell::Missing
-                        | Cell::MissingText
                 );
             match is_vector && self.format != RowFormat::JsonLines {
                 true => flat.extend(self.places(cell).into_iter().map(|name| (name, true))),
