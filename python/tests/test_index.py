@@ -36,7 +36,7 @@ def test_an_index_gives_the_rows_of_its_documents(model, posts, tmp_path):
     path = tmp_path / "posts.sli"
     semlat.index(model, posts, path)
     index = semlat.SearchIndex(path)
-    assert len(index) == len(posts)
+    assert len(index) == len(posts) == semlat.info(index)["documents"][0]
     for asked in {"query": 'bak* -"the oven"'}, {"queries": ["dough", "a planet"]}, {"like": "baking-1"}:
         expected = semlat.search(model, posts, keep_columns=True, **asked).to_pandas()
         for stored in index, path, str(path), pickle.loads(pickle.dumps(index)):

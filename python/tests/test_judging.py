@@ -4,6 +4,7 @@ import json
 
 import numpy as np
 import pandas as pd
+import pyarrow.parquet as pq
 import pytest
 import semlat
 from scipy.stats import binomtest, bootstrap, t
@@ -21,6 +22,14 @@ def test_split_gives_each_document_the_side_that_the_saved_corpora_have(sample, 
         semlat.export(tmp_path / f"parts/{side}.slc", format="jsonl", output=tmp_path / "side.jsonl")
         saved = [json.loads(line)["id"] for line in (tmp_path / "side.jsonl").read_text().splitlines()]
         assert list(rows["id"][rows["side"] == side]) == saved
+
+
+def test_labels_are_text_in_parquet_though_no_document_has_one(sample, tmp_path):
+    semlat.train("nb", sample, output=tmp_path / "nb.slm")
+    rows = tmp_path / "labels.parquet"
+    semlat.predict(tmp_path / "nb.slm", ["zzzz", "qqqq"], output=rows)
+    labels = pq.read_table(rows)["label"]
+    assert labels.type == "string" and labels.null_count == 2
 
 
 def test_imported_vectors_are_an_estimator_that_exports_them_again(tmp_path):

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from .._call import Call, Fitted, Model, is_estimator, summary_of
 from .._documents import Documents, settled, with_columns
+from .._index import SearchIndex
 from .._native import topics as native
 from .._precomputed import Precomputed
 from .._report import Report
@@ -107,13 +108,15 @@ def report(
     return Report(html, quoted, summary=summary_of(finished), _access=finished["access"])
 
 
-def info(subject: Model | Documents, **options: Any) -> Table:
-    """One row that describes a model or documents, as `semlat info` gives it. A string is a file's path.
+def info(subject: Model | Documents | SearchIndex, **options: Any) -> Table:
+    """One row that describes a model, documents or an index, as `semlat info` gives it. A string is a file's path.
 
     Every row has a `kind`, `documents` where they are known, and `words`. With `dropped=True`, each `word` that a
     model dropped has a row, with its `filter`.
     """
     call = Call(options)
+    if isinstance(subject, SearchIndex):
+        subject = subject.path
     if isinstance(subject, str | os.PathLike):
         return call.table(native.info, call.documents(Path(subject)))
     return call.table(native.info, call.model(subject) if is_estimator(subject) else call.documents(subject))  # type: ignore[arg-type]
