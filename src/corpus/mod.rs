@@ -9,6 +9,7 @@ mod breaks;
 mod builder;
 mod copies;
 mod counts;
+mod design;
 mod distinct_texts;
 mod expand;
 mod extend;
@@ -53,6 +54,7 @@ pub(crate) use absences::{Absences, Filter as AbsenceFilter};
 pub(crate) use added_columns::AddedColumns;
 pub(crate) use bags::{Bags, MIN_GROUPS};
 pub(crate) use counts::{Counts, Entry};
+pub use design::{Design, DesignRows, Formula};
 pub(crate) use distinct_texts::{DistinctTexts, SeenIn};
 pub use filter_options::{
     DocumentLimit, FilterDefaults, FilterReport, LanguageChoice, Removed, StopWords,

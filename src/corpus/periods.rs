@@ -142,14 +142,7 @@ impl DateColumn<'_> {
     fn orders(&self) -> Vec<DateOrder> {
         match self.options.order {
             Some(order) => vec![order],
-            None if self.values.iter().any(Date::may_be_year_first) => {
-                vec![
-                    DateOrder::DayFirst,
-                    DateOrder::MonthFirst,
-                    DateOrder::YearFirst,
-                ]
-            }
-            None => vec![DateOrder::DayFirst, DateOrder::MonthFirst],
+            None => DateOrder::plausible_for(self.values.iter()).to_vec(),
         }
     }
 

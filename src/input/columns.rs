@@ -10,12 +10,16 @@ pub(crate) fn find_column(names: &[impl AsRef<str>], wanted: &str) -> Option<usi
 }
 
 pub(super) fn listed(names: &[impl AsRef<str>]) -> String {
-    const MAX_SHOWN: usize = 80;
+    listed_up_to(names, 80)
+}
+
+/// The first `most` names between backticks, and how many more there are.
+pub(crate) fn listed_up_to(names: &[impl AsRef<str>], most: usize) -> String {
     let shown = names
         .iter()
-        .take(MAX_SHOWN)
+        .take(most)
         .map(|name| format!("`{:.60}`", name.as_ref()));
-    let more = (names.len() > MAX_SHOWN).then(|| format!("and {} more", names.len() - MAX_SHOWN));
+    let more = (names.len() > most).then(|| format!("and {} more", names.len() - most));
     Vec::from_iter(shown.chain(more)).join(", ")
 }
 

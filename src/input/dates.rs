@@ -55,6 +55,16 @@ pub enum DateOrder {
     YearFirst,
 }
 
+impl DateOrder {
+    /// The orders that a column with these cells might be in.
+    pub(crate) fn plausible_for<'a>(mut cells: impl Iterator<Item = &'a str>) -> &'static [Self] {
+        match cells.any(Date::may_be_year_first) {
+            true => &[Self::DayFirst, Self::MonthFirst, Self::YearFirst],
+            false => &[Self::DayFirst, Self::MonthFirst],
+        }
+    }
+}
+
 impl fmt::Display for DateOrder {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
@@ -227,6 +237,14 @@ impl Date {
             month,
             day,
         })
+    }
+
+    /// A month or a quarter counts from its first day. None for a year alone, which may stand for a
+    /// season or a range.
+    pub fn days_since_1970(self) -> Option<i32> {
+        let month = self.month.unwrap_or(3 * self.quarter? - 2);
+        let date = NaiveDate::from_ymd_opt(self.year as i32, month, self.day.unwrap_or(1))?;
+        Some(date.to_epoch_days())
     }
 
     /// Names that sort in time. None where the date is too coarse.

@@ -66,7 +66,7 @@ mod workbook;
 pub(crate) use bytes::{ByteStream, read_error};
 pub use cell::label_key;
 pub(crate) use cell::{has_several_labels, is_missing_mark, label_in};
-pub(crate) use columns::{find_column, missing_column};
+pub(crate) use columns::{find_column, listed_up_to, missing_column};
 pub use condition::Condition;
 pub(crate) use counts::{CountFile, SVMLIGHT_ONE_BASED, vocabulary_beside};
 pub(crate) use dates::Date;

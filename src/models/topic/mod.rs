@@ -6,6 +6,7 @@ mod embedding;
 mod family_tests;
 pub(super) mod file;
 mod length_counts;
+mod logistic_normal;
 mod long_documents;
 mod model;
 mod names;
@@ -21,6 +22,7 @@ mod training;
 mod word_topics;
 
 pub(crate) use file::ReadFamily;
+pub use logistic_normal::LogisticNormal;
 pub(crate) use long_documents::LongDocuments;
 pub(crate) use model::InferenceRun;
 pub use model::Shares;

@@ -8,7 +8,7 @@ use super::{InferenceRun, Priors, TopicModel};
 use crate::Result;
 use crate::models::Options;
 use crate::models::facts::Facts;
-use crate::models::topic::{Training, WordTopics};
+use crate::models::topic::{LogisticNormal, Training, WordTopics};
 use crate::store::ContainerWriter;
 
 /// A kind of topic model, with the parameters that its training found. A [`TopicModel`] holds one,
@@ -30,6 +30,11 @@ pub(crate) trait TopicFamily: Debug + Send + Sync {
 
     /// Its Dirichlet priors, if it has such.
     fn priors(&self) -> Option<&Priors> {
+        None
+    }
+
+    /// Its logistic-normal prior, if it has one.
+    fn logistic_normal(&self) -> Option<&LogisticNormal> {
         None
     }
 

@@ -10,7 +10,7 @@ use ndarray::Array2;
 use rayon::prelude::*;
 
 use super::length_counts::LengthCounts;
-use super::{LongDocuments, Training, WordTopics};
+use super::{LogisticNormal, LongDocuments, Training, WordTopics};
 use crate::corpus::Vocabulary;
 pub(crate) use family::TopicFamily;
 pub use family::TopicVariants;
@@ -44,6 +44,7 @@ impl PartialEq for TopicModel {
             && self.training == other.training
             && self.names == other.names
             && self.variants() == other.variants()
+            && self.logistic_normal() == other.logistic_normal()
             && parameters(self) == parameters(other)
     }
 }
@@ -104,6 +105,11 @@ impl TopicModel {
     /// Its Dirichlet priors, if its kind has such.
     pub fn priors(&self) -> Option<&Priors> {
         self.family.priors()
+    }
+
+    /// Its logistic-normal prior, if it is a correlated or structural model.
+    pub fn logistic_normal(&self) -> Option<&LogisticNormal> {
+        self.family.logistic_normal()
     }
 
     /// Its topics in each period or group, if they vary. All else here is about the whole corpus.
