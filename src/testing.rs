@@ -5,8 +5,8 @@ pub use engines::*;
 
 /// Adapters that are tuned, limited or faulty, workers in threads, and generated corpora.
 mod engines {
-    pub use crate::compute::communicator::in_threads;
     pub use crate::compute::gpu::options::{Faults, GpuOptions};
+    pub use crate::compute::member_threads::in_threads;
     pub use crate::diagnostics::planted::Planted;
 
     use crate::compute::gpu::{Gpu, GpuWork};

@@ -3,15 +3,12 @@
 //! All run the same loop, and meet where a step's updates are combined. They may be threads with
 //! an adapter each, or the ranks of an MPI job.
 
-use std::panic::resume_unwind;
-use std::sync::{Arc, Condvar, Mutex, PoisonError};
-
 use bytemuck::Pod;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::store::{Spill, thread_pool};
-use crate::{Error, Result};
+use crate::Result;
+use crate::store::Spill;
 
 /// Values in one message of a long transfer.
 const VALUES_AT_ONCE: usize = 1 << 20;
@@ -26,25 +23,99 @@ pub trait Communicator: Send + Sync {
     /// How many members there are.
     fn size(&self) -> usize;
 
-    /// Sends `bytes` to all members, and returns every member's bytes in the order of their ranks.
-    fn exchange(&self, bytes: &[u8]) -> Vec<Vec<u8>>;
+    /// Sends `bytes` to the other members, and puts the bytes of each into the inbox with its rank.
+    /// `meanwhile` is called once, while they travel.
+    fn exchange(&self, bytes: &[u8], inboxes: &mut [Inbox], meanwhile: &mut Meanwhile);
 
     /// Replaces the values with their sums over the members, which all get the same bits.
     fn sum(&self, values: &mut [f64]) {
+        let mut inboxes = vec![Inbox::default(); self.size()];
         for part in values.chunks_mut(VALUES_AT_ONCE) {
-            let all = self.exchange(bytemuck::cast_slice(part));
+            let bytes = bytemuck::cast_slice(part);
+            self.exchange(bytes, &mut inboxes, &mut |_| ());
+            inboxes[self.rank()]
+                .room(bytes.len())
+                .copy_from_slice(bytes);
             part.fill(0.0);
-            for bytes in all {
-                let theirs = bytes
-                    .as_chunks()
-                    .0
-                    .iter()
-                    .map(|&bytes| f64::from_ne_bytes(bytes));
+            for inbox in &inboxes {
+                let theirs = inbox.values::<f64>();
                 part.iter_mut()
                     .zip(theirs)
                     .for_each(|(sum, value)| *sum += value);
             }
         }
+    }
+}
+
+/// Work that is done during an exchange. If it is long, it should call its argument now and then,
+/// since a transport may move bytes only when it is called.
+pub type Meanwhile<'a> = dyn FnMut(&mut dyn FnMut()) + 'a;
+
+/// The last message from one member. Its memory serves the next one too, since fresh pages take
+/// longer than the transfer.
+#[derive(Debug, Clone, Default)]
+pub struct Inbox {
+    /// In words, so that the bytes are aligned for any number.
+    words: Vec<u64>,
+    len: usize,
+}
+
+impl Inbox {
+    /// Where to write a new message of `len` bytes.
+    pub fn room(&mut self, len: usize) -> &mut [u8] {
+        let words = len.div_ceil(size_of::<u64>());
+        if self.words.len() < words {
+            self.words.resize(words, 0);
+        }
+        self.len = len;
+        &mut bytemuck::cast_slice_mut(&mut self.words)[..len]
+    }
+
+    fn values<T: Pod>(&self) -> &[T] {
+        bytemuck::cast_slice(&bytemuck::cast_slice::<_, u8>(&self.words)[..self.len])
+    }
+}
+
+/// One member's end of a series of exchanges.
+pub(crate) struct Mailbox<'a> {
+    communicator: &'a dyn Communicator,
+    inboxes: Vec<Inbox>,
+}
+
+impl<'a> Mailbox<'a> {
+    pub fn new(communicator: &'a dyn Communicator) -> Self {
+        Self {
+            communicator,
+            inboxes: vec![Inbox::default(); communicator.size()],
+        }
+    }
+
+    pub fn exchange<T: Pod>(&mut self, own: &[T]) {
+        self.exchange_during(own, |_| ());
+    }
+
+    /// Returns the result of `work`, which is run as the exchange's [`Meanwhile`].
+    pub fn exchange_during<T: Pod, R>(
+        &mut self,
+        own: &[T],
+        mut work: impl FnMut(&mut dyn FnMut()) -> R,
+    ) -> R {
+        let mut result = None;
+        let bytes = bytemuck::cast_slice(own);
+        let meanwhile: &mut Meanwhile = &mut |poll| result = Some(work(poll));
+        self.communicator
+            .exchange(bytes, &mut self.inboxes, meanwhile);
+        result.expect("a communicator runs the work that it is given")
+    }
+
+    /// What each member sent in the last exchange, by rank, with `own` in this member's place.
+    pub fn all<'s, T: Pod>(&'s self, own: &'s [T]) -> impl Iterator<Item = &'s [T]> {
+        let own_rank = self.communicator.rank();
+        let by_rank = self.inboxes.iter().enumerate();
+        by_rank.map(move |(rank, inbox)| match rank == own_rank {
+            true => own,
+            false => inbox.values(),
+        })
     }
 }
 
@@ -60,8 +131,8 @@ impl Communicator for Alone {
         1
     }
 
-    fn exchange(&self, bytes: &[u8]) -> Vec<Vec<u8>> {
-        vec![bytes.to_vec()]
+    fn exchange(&self, _: &[u8], _: &mut [Inbox], meanwhile: &mut Meanwhile) {
+        meanwhile(&mut || ());
     }
 
     fn sum(&self, _: &mut [f64]) {}
@@ -73,9 +144,9 @@ impl dyn Communicator + '_ {
     }
 
     pub(crate) fn gather<T: Pod>(&self, values: &[T]) -> Vec<Vec<T>> {
-        let all = self.exchange(bytemuck::cast_slice(values)).into_iter();
-        all.map(|bytes| bytemuck::pod_collect_to_vec(&bytes))
-            .collect()
+        let mut mailbox = Mailbox::new(self);
+        mailbox.exchange(values);
+        mailbox.all(values).map(<[T]>::to_vec).collect()
     }
 
     /// For a small value of any shape.
@@ -83,7 +154,7 @@ impl dyn Communicator + '_ {
         if self.is_alone() {
             return vec![value];
         }
-        let all = self.exchange(&serde_json::to_vec(&value).unwrap_or_default());
+        let all = self.gather(&serde_json::to_vec(&value).unwrap_or_default());
         all.iter()
             .flat_map(|bytes| serde_json::from_slice(bytes))
             .collect()
@@ -104,14 +175,15 @@ impl dyn Communicator + '_ {
         if self.is_alone() {
             return parts.try_for_each(|part| visit(&part));
         }
+        let mut mailbox = Mailbox::new(self);
         loop {
-            let all = self.gather(&parts.find(|part| !part.is_empty()).unwrap_or_default());
-            if all.iter().all(Vec::is_empty) {
+            let own = parts.find(|part| !part.is_empty()).unwrap_or_default();
+            mailbox.exchange(&own);
+            let mut filled = mailbox.all(&own).filter(|part| !part.is_empty()).peekable();
+            if filled.peek().is_none() {
                 return Ok(());
             }
-            all.iter()
-                .filter(|part| !part.is_empty())
-                .try_for_each(|part| visit(part))?;
+            filled.try_for_each(&mut visit)?;
         }
     }
 
@@ -147,110 +219,5 @@ impl dyn Communicator + '_ {
             Ok(())
         })?;
         Ok(whole)
-    }
-}
-
-/// Runs `work` for each of `size` members in this process, and returns the first one's result.
-/// They share out the current pool's number of threads, and its budget.
-pub fn in_threads<T: Send>(
-    size: usize,
-    work: impl Fn(Arc<dyn Communicator>) -> Result<T> + Sync,
-) -> Result<T> {
-    let table = Arc::new(Table::default());
-    let threads = rayon::current_num_threads().div_ceil(size);
-    let pools = (0..size).map(|_| thread_pool(threads));
-    let pools = &pools.collect::<Result<Vec<_>>>()?;
-    let member = |rank: usize| {
-        let _leaves = Leaves(&table);
-        pools[rank].install(|| {
-            work(Arc::new(Member {
-                rank,
-                size,
-                table: Arc::clone(&table),
-            }))
-        })
-    };
-    let outcomes = std::thread::scope(|scope| {
-        let members = Vec::from_iter((0..size).map(|rank| scope.spawn(move || member(rank))));
-        Vec::from_iter(members.into_iter().map(|member| member.join()))
-    });
-    let results = outcomes.into_iter().filter_map(|outcome| match outcome {
-        Err(panic) if !panic.is::<Abandoned>() => resume_unwind(panic),
-        outcome => outcome.ok(),
-    });
-    results
-        .collect::<Result<Vec<T>>>()?
-        .into_iter()
-        .next()
-        .ok_or(Error::Cancelled)
-}
-
-#[derive(Default)]
-struct Table {
-    round: Mutex<Round>,
-    changed: Condvar,
-}
-
-#[derive(Default)]
-struct Round {
-    number: u64,
-    given: Vec<(usize, Vec<u8>)>,
-    /// What the round before came to.
-    last: Arc<Vec<Vec<u8>>>,
-    has_lost_a_member: bool,
-}
-
-struct Member {
-    rank: usize,
-    size: usize,
-    table: Arc<Table>,
-}
-
-/// Unwinds a member that waits for one that has failed, whose error is the one to report.
-struct Abandoned;
-
-struct Leaves<'a>(&'a Table);
-
-impl Drop for Leaves<'_> {
-    fn drop(&mut self) {
-        self.0
-            .round
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .has_lost_a_member = true;
-        self.0.changed.notify_all();
-    }
-}
-
-impl Communicator for Member {
-    fn rank(&self) -> usize {
-        self.rank
-    }
-
-    fn size(&self) -> usize {
-        self.size
-    }
-
-    fn exchange(&self, bytes: &[u8]) -> Vec<Vec<u8>> {
-        let mut round = self
-            .table
-            .round
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner);
-        let number = round.number;
-        round.given.push((self.rank, bytes.to_vec()));
-        if round.given.len() == self.size {
-            round.given.sort_unstable_by_key(|given| given.0);
-            round.last = Arc::new(round.given.drain(..).map(|given| given.1).collect());
-            round.number += 1;
-            self.table.changed.notify_all();
-        }
-        let waited = self.table.changed.wait_while(round, |round| {
-            round.number == number && !round.has_lost_a_member
-        });
-        let round = waited.unwrap_or_else(PoisonError::into_inner);
-        let all = (round.number > number).then(|| Arc::clone(&round.last));
-        drop(round);
-        all.map_or_else(|| resume_unwind(Box::new(Abandoned)), |all| all.to_vec())
     }
 }

@@ -12,6 +12,7 @@ pub(crate) mod cache;
 pub(crate) mod communicator;
 pub mod gpu;
 mod job;
+pub(crate) mod member_threads;
 pub(crate) mod phased;
 pub(crate) mod phases;
 pub(crate) mod random;
@@ -31,7 +32,7 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use accumulator::Accumulator;
 pub(crate) use auto::verdicts_folder;
-pub use communicator::Communicator;
+pub use communicator::{Communicator, Inbox, Meanwhile};
 use gpu::{Gpu, GpuOptions};
 pub(crate) use job::Job;
 #[cfg(feature = "mpi")]

@@ -1,14 +1,15 @@
 //! The ranks of an MPI job as a [`Communicator`].
 
 use mpi::collective::SystemOperation;
-use mpi::datatype::PartitionMut;
+use mpi::request::{LocalScope, Request};
 use mpi::topology::SimpleCommunicator;
-use mpi::traits::{Communicator as _, CommunicatorCollectives, Root};
+use mpi::traits::{Communicator as _, Destination, Root, Source};
 
-use super::communicator::Communicator;
+use super::communicator::{Communicator, Inbox, Meanwhile};
 
 /// MPI counts in 32 bits.
-const VALUES_AT_ONCE: usize = 1 << 24;
+const BYTES_AT_ONCE: usize = 1 << 28;
+const SUMS_AT_ONCE: usize = 1 << 20;
 
 /// All ranks of the MPI job. MPI must have been initialised, by the thread that trains.
 pub struct Ranks;
@@ -22,45 +23,74 @@ impl Communicator for Ranks {
         SimpleCommunicator::world().size() as usize
     }
 
-    fn exchange(&self, bytes: &[u8]) -> Vec<Vec<u8>> {
+    /// Each rank sends every other its length and then its bytes. A collective call would need all
+    /// the lengths first, and so wait for the slowest rank before `meanwhile` could begin.
+    fn exchange(&self, bytes: &[u8], inboxes: &mut [Inbox], meanwhile: &mut Meanwhile) {
         let world = SimpleCommunicator::world();
-        let mut lens = vec![0u64; self.size()];
-        world.all_gather_into(&(bytes.len() as u64), &mut lens[..]);
-        let mut all = vec![Vec::new(); lens.len()];
-        let most = (16 * VALUES_AT_ONCE).div_ceil(lens.len());
-        for start in (0..lens.iter().copied().max().unwrap_or(0) as usize).step_by(most) {
-            let counts = Vec::from_iter(
-                lens.iter()
-                    .map(|&len| (len as usize).saturating_sub(start).min(most) as i32),
-            );
-            let starts = Vec::from_iter(
-                counts
-                    .iter()
-                    .scan(0, |end, count| Some(std::mem::replace(end, *end + count))),
-            );
-            let mut joined = vec![0u8; counts.iter().sum::<i32>() as usize];
-            let own = &bytes[start.min(bytes.len())..][..counts[self.rank()] as usize];
-            world.all_gather_varcount_into(
-                own,
-                &mut PartitionMut::new(&mut joined[..], &counts[..], &starts[..]),
-            );
-            for ((theirs, start), count) in all.iter_mut().zip(starts).zip(counts) {
-                theirs.extend_from_slice(&joined[start as usize..][..count as usize]);
+        let len = (bytes.len() as u64).to_le_bytes();
+        let by_rank = (0..).zip(inboxes);
+        let others = Vec::from_iter(by_rank.filter(|(rank, _)| *rank != world.rank()));
+        mpi::request::scope(|scope| {
+            let mut requests = Vec::new();
+            for (rank, _) in &others {
+                let peer = world.process_at_rank(*rank);
+                let parts = [&len[..]].into_iter().chain(bytes.chunks(BYTES_AT_ONCE));
+                requests.extend(parts.map(|part| peer.immediate_send(scope, part)));
             }
-        }
-        all
+            let mut transfers = Transfers {
+                scope,
+                unannounced: others,
+                requests,
+            };
+            transfers.advance();
+            meanwhile(&mut || transfers.advance());
+            while !transfers.are_done() {
+                transfers.advance();
+            }
+        });
     }
 
     /// MPI does not promise that an all-reduce rounds alike on every rank.
     fn sum(&self, values: &mut [f64]) {
         let world = SimpleCommunicator::world();
         let root = world.process_at_rank(0);
-        for part in values.chunks_mut(VALUES_AT_ONCE / 16) {
+        for part in values.chunks_mut(SUMS_AT_ONCE) {
             match self.rank() {
                 0 => root.reduce_into_root(&part.to_vec()[..], part, SystemOperation::sum()),
                 _ => root.reduce_into(&*part, SystemOperation::sum()),
             }
             root.broadcast_into(part);
         }
+    }
+}
+
+/// The unfinished messages of one exchange.
+struct Transfers<'s, 'a> {
+    scope: &'s LocalScope<'a>,
+    /// The ranks whose lengths have not arrived.
+    unannounced: Vec<(i32, &'a mut Inbox)>,
+    requests: Vec<Request<'a, [u8], &'s LocalScope<'a>>>,
+}
+
+impl Transfers<'_, '_> {
+    /// Moves whatever can be moved without waiting.
+    fn advance(&mut self) {
+        let world = SimpleCommunicator::world();
+        let has_sent = |rank: i32| world.process_at_rank(rank).immediate_probe().is_some();
+        for (rank, inbox) in self.unannounced.extract_if(.., |(rank, _)| has_sent(*rank)) {
+            let peer = world.process_at_rank(rank);
+            let mut len = [0u8; 8];
+            peer.receive_into(&mut len[..]);
+            let room = inbox.room(u64::from_le_bytes(len) as usize);
+            let parts = room.chunks_mut(BYTES_AT_ONCE);
+            self.requests
+                .extend(parts.map(|part| peer.immediate_receive_into(self.scope, part)));
+        }
+        let tested = self.requests.drain(..).map(Request::test);
+        self.requests = tested.filter_map(Result::err).collect();
+    }
+
+    fn are_done(&self) -> bool {
+        self.unannounced.is_empty() && self.requests.is_empty()
     }
 }

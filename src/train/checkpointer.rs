@@ -159,7 +159,7 @@ impl<'a> Checkpointer<'a> {
             _ => Ok(()),
         };
         // Else a member that stops could end the job while the file is being written.
-        self.run.communicator.exchange(&[]);
+        self.run.communicator.gather::<u8>(&[]);
         checkpoints.is_ours.fetch_or(written.is_ok(), SeqCst);
         self.saved_at = Instant::now();
         self.interval = self.interval.saturating_mul(2).min(checkpoints.every);

@@ -10,8 +10,9 @@ const HEADER_BYTES: usize = 8;
 const STEPS: f32 = i8::MAX as f32;
 
 /// Changes to rows, in rising order of the rows.
-pub(super) struct Changes {
-    pub bytes: Vec<u8>,
+#[derive(Clone, Copy)]
+pub(super) struct Changes<'a> {
+    pub bytes: &'a [u8],
     pub dimensions: usize,
 }
 
@@ -23,13 +24,13 @@ pub(super) struct Change<'a> {
     steps: &'a [i8],
 }
 
-impl Changes {
+impl<'a> Changes<'a> {
     pub fn record_bytes(dimensions: usize) -> usize {
         HEADER_BYTES + dimensions
     }
 
-    /// Adds a row, unless it is unchanged.
-    pub fn push(&mut self, level: Level, row: usize, now: &[f32], before: &[f32]) {
+    /// Adds a row to `bytes`, unless it is unchanged.
+    pub fn push(bytes: &mut Vec<u8>, level: Level, row: usize, now: &[f32], before: &[f32]) {
         /// Adding this to a small number rounds it, and leaves the integer in the lowest bits.
         const ROUNDER: f32 = (3 << 22) as f32;
         let differences = now.iter().zip(before).map(|(now, before)| now - before);
@@ -39,19 +40,19 @@ impl Changes {
             let largest = f32::from_bits(sizes.fold(0, u32::max));
             if largest != 0.0 {
                 let scale = STEPS / largest;
-                self.bytes.extend((row as u32).to_le_bytes());
-                self.bytes.extend((largest / STEPS).to_le_bytes());
-                self.bytes.extend(differences.map(|value| (value * scale + ROUNDER).to_bits() as u8));
+                bytes.extend((row as u32).to_le_bytes());
+                bytes.extend((largest / STEPS).to_le_bytes());
+                bytes.extend(differences.map(|value| (value * scale + ROUNDER).to_bits() as u8));
             }
         });
     }
 
-    fn len(&self) -> usize {
+    fn len(self) -> usize {
         self.bytes.len() / Self::record_bytes(self.dimensions)
     }
 
     #[inline(always)]
-    fn at(&self, index: usize) -> Change<'_> {
+    fn at(self, index: usize) -> Change<'a> {
         let size = Self::record_bytes(self.dimensions);
         let (header, steps) = self.bytes[index * size..][..size].split_at(HEADER_BYTES);
         let fields = header.as_chunks().0;
@@ -63,7 +64,7 @@ impl Changes {
     }
 
     /// The changes to `row` and to the later rows.
-    pub fn starting_at(&self, row: usize) -> impl Iterator<Item = Change<'_>> {
+    pub fn starting_at(self, row: usize) -> impl Iterator<Item = Change<'a>> {
         let mut low = 0;
         let mut high = self.len();
         while low < high {
@@ -73,7 +74,7 @@ impl Changes {
                 false => high = middle,
             }
         }
-        (low..self.len()).map(|index| self.at(index))
+        (low..self.len()).map(move |index| self.at(index))
     }
 }
 
@@ -82,6 +83,13 @@ impl Change<'_> {
     pub fn write(self, values: &mut [f32]) {
         for (value, &steps) in values.iter_mut().zip(self.steps) {
             *value = self.step * f32::from(steps);
+        }
+    }
+
+    #[inline(always)]
+    pub fn subtract_from(self, values: &mut [f32]) {
+        for (value, &steps) in values.iter_mut().zip(self.steps) {
+            *value -= self.step * f32::from(steps);
         }
     }
 }
@@ -95,14 +103,15 @@ mod tests {
         const DIMENSIONS: usize = 37;
         let before = Vec::from_iter((0..DIMENSIONS).map(|at| (at as f32).cos()));
         let change = |row: usize, at: usize| ((row % 3) as f32) * ((row + at) as f32).sin() / 50.0;
-        let mut changes = Changes {
-            bytes: Vec::new(),
-            dimensions: DIMENSIONS,
-        };
+        let mut bytes = Vec::new();
         for row in 0..9 {
             let now = Vec::from_iter((0..DIMENSIONS).map(|at| before[at] + change(row, at)));
-            changes.push(Level::new(), row, &now, &before);
+            Changes::push(&mut bytes, Level::new(), row, &now, &before);
         }
+        let changes = Changes {
+            bytes: &bytes,
+            dimensions: DIMENSIONS,
+        };
         let rows = Vec::from_iter(changes.starting_at(3).map(|change| change.row));
         assert_eq!(rows, [4, 5, 7, 8]);
         for sent in changes.starting_at(0) {

@@ -1,9 +1,11 @@
 //! The epochs, in rounds. To the training loop a round is one step. The processes of a distributed
 //! run merge their tables several times in it, and end it with equal ones.
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 
-use super::merge::{MERGES_IN_ROUND, Merger};
+use super::merge::{Merger, PIECES_IN_ROUND};
 use super::subsample::{Fate, Subsampler};
 use super::{Epoch, Setup, Trainer};
 use crate::compute::random::Stream;
@@ -68,8 +70,9 @@ impl Epochs<'_> {
         let count = self.rounds();
         progress.rounds = (progress.rounds.0 * count / progress.rounds.1.max(1), count);
         let windows = self.setup.windows / f64::from(self.setup.settings.epochs) / count as f64;
-        let is_shared = !self.run.communicator.is_alone();
-        let merger = is_shared.then(|| Merger::new(trainer, self.setup, windows));
+        let communicator = &*self.run.communicator;
+        let is_shared = !communicator.is_alone();
+        let merger = is_shared.then(|| Merger::new(trainer, self.setup, windows, communicator));
         let mut rounds = Rounds {
             epochs: self,
             merger: merger.transpose()?,
@@ -142,7 +145,7 @@ impl Epochs<'_> {
 struct Rounds<'a> {
     epochs: &'a Epochs<'a>,
     trainer: &'a mut dyn Trainer,
-    merger: Option<Merger>,
+    merger: Option<Merger<'a>>,
     progress: Progress,
     present: Option<Epoch>,
     /// While a GPU trains on the present epoch, the host subsamples the next.
@@ -179,27 +182,25 @@ impl Rounds<'_> {
     /// Returns this member's loss.
     fn train_round(&mut self, epoch: &Epoch) -> Result<f64> {
         let (round, rounds) = self.progress.rounds;
-        let parts = self.merger.as_ref().map_or(1, |_| MERGES_IN_ROUND);
+        let all = rounds * PIECES_IN_ROUND;
         let mut loss = 0.0;
-        for part in 0..parts {
-            loss += self.train_part(epoch, round * parts + part, rounds * parts)?;
-            if let Some(merger) = &mut self.merger {
-                merger.merge(part + 1, self.trainer, &*self.epochs.run.communicator)?;
-            }
+        let mut train = |trainer: &mut dyn Trainer, pieces: Range<usize>| -> Result<()> {
+            let start = round * PIECES_IN_ROUND + pieces.start;
+            let end = start + pieces.len();
+            let steps = epoch.steps() * start / all..epoch.steps() * end / all;
+            loss += rayon::in_place_scope(|scope| {
+                if let Some(next) = &mut self.next {
+                    scope.spawn(|_| next.advance_to(end, all));
+                }
+                trainer.train(epoch, steps)
+            })?;
+            Ok(())
+        };
+        match &mut self.merger {
+            Some(merger) => merger.train_round(self.trainer, train)?,
+            None => train(self.trainer, 0..PIECES_IN_ROUND)?,
         }
         Ok(loss)
-    }
-
-    /// Trains on one of an epoch's equal `parts`.
-    fn train_part(&mut self, epoch: &Epoch, part: usize, parts: usize) -> Result<f64> {
-        let steps = epoch.steps() * part / parts..epoch.steps() * (part + 1) / parts;
-        let Some(next) = &mut self.next else {
-            return self.trainer.train(epoch, steps);
-        };
-        rayon::in_place_scope(|scope| {
-            scope.spawn(|_| next.advance_to(part + 1, parts));
-            self.trainer.train(epoch, steps)
-        })
     }
 
     fn end_epoch_if_done(&mut self) -> Result<()> {

@@ -39,8 +39,8 @@ impl Footprint<'_> {
         let table = 4 * (rows.len() * dimensions.next_multiple_of(16)) as u64;
         let merged = match members {
             1 => 0,
-            // Its own changes, and everyone's twice while they are being received.
-            _ => (2 * members + 1) * (rows.len() * Changes::record_bytes(dimensions)) as u64,
+            // Everyone's changes, and the corrections that follow from them.
+            _ => members * (rows.len() * Changes::record_bytes(dimensions)) as u64 + table,
         };
         let tokens = vocabulary.counts().iter().sum::<u64>();
         let windows = tokens as f64 * f64::from(settings.epochs);

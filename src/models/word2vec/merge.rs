@@ -6,6 +6,11 @@
 //!
 //! Most rows are those of rare words, which hardly move between two merges. Those take part only in
 //! every second, fourth or eighth.
+//!
+//! Training goes on while a merge's changes travel. At the next merge a member exchanges what it sent
+//! for the joint change, and keeps what it has learned since. Only a round's last merge is waited for.
+
+use std::ops::Range;
 
 use fearless_simd::{dispatch, f32x16, prelude::*};
 use rayon::prelude::*;
@@ -14,32 +19,56 @@ use super::changes::Changes;
 use super::{Setup, Trainer};
 use crate::Result;
 use crate::compute::SimdLevel;
-use crate::compute::communicator::Communicator;
+use crate::compute::communicator::{Communicator, Mailbox};
 use crate::compute::simd::{Aligned, Vector};
 use crate::store::Spill;
 
 /// A GPU's table has this many steps to 1. Rows on that grid are the same on every engine.
 const GRID: f32 = super::gpu::ONE;
 /// The merges in a round. Its last one takes all rows, so a checkpoint needs only one table.
-pub(super) const MERGES_IN_ROUND: usize = 8;
+const MERGES_IN_ROUND: usize = 8;
 /// A row waits for a later merge only while it expects at most this many gradients from a member.
 /// Four times as many lowered analogy accuracy.
 const MAX_UNSHARED_GRADIENTS: f64 = 128.0;
 /// Rows that a thread merges at a time.
 const ROWS_TOGETHER: usize = 1024;
+/// Training pauses this often between two merges, so that the transport can move the changes on.
+pub(super) const PIECES_IN_PART: usize = 8;
+/// [`Merger::train_round`] trains on this many equal pieces.
+pub(super) const PIECES_IN_ROUND: usize = MERGES_IN_ROUND * PIECES_IN_PART;
 
-pub(super) struct Merger {
+pub(super) struct Merger<'a> {
     /// The table as the members last agreed on it.
     agreed: Spill<f32>,
     /// The rows that are due after an odd number of merges, after twice an odd number, and so on.
     due: Vec<Vec<usize>>,
-    own: Changes,
+    /// This member's last [`Changes`].
+    sent: Vec<u8>,
+    mailbox: Mailbox<'a>,
+    /// One for each [`ROWS_TOGETHER`] rows of the table.
+    blocks: Vec<MergedBlock>,
+    rank: usize,
+    dimensions: usize,
     simd: SimdLevel,
 }
 
-impl Merger {
+/// What a merge did to some consecutive rows.
+#[derive(Default, Clone)]
+struct MergedBlock {
+    /// The rows that any member changed.
+    rows: Vec<usize>,
+    /// For each of those, the joint change less this member's own, if it has trained on since.
+    corrections: Vec<f32>,
+}
+
+impl<'a> Merger<'a> {
     /// A member trains on about `windows` in a round.
-    pub fn new(trainer: &dyn Trainer, setup: &Setup, windows: f64) -> Result<Self> {
+    pub fn new(
+        trainer: &dyn Trainer,
+        setup: &Setup,
+        windows: f64,
+        communicator: &'a dyn Communicator,
+    ) -> Result<Self> {
         let gradients = &expected_gradients(setup, windows / MERGES_IN_ROUND as f64);
         let due_after = |merges: usize| {
             let can_wait =
@@ -48,40 +77,72 @@ impl Merger {
             Vec::from_iter(rows.filter(|&row| merges == MERGES_IN_ROUND || !can_wait(row)))
         };
         Ok(Self {
-            due: Vec::from_iter((0..=MERGES_IN_ROUND.ilog2()).map(|power| due_after(1 << power))),
             agreed: setup.snapshot(trainer)?.0,
-            own: Changes {
-                bytes: Vec::new(),
-                dimensions: setup.dimensions,
-            },
+            due: Vec::from_iter((0..=MERGES_IN_ROUND.ilog2()).map(|power| due_after(1 << power))),
+            sent: Vec::new(),
+            mailbox: Mailbox::new(communicator),
+            blocks: vec![MergedBlock::default(); gradients.len().div_ceil(ROWS_TOGETHER)],
+            rank: communicator.rank(),
+            dimensions: setup.dimensions,
             simd: SimdLevel::best(),
         })
     }
 
-    /// `number` counts the round's merges from 1.
-    pub fn merge(
+    /// Has `train` take each of a round's pieces, and leaves all members with the same table.
+    pub fn train_round(
         &mut self,
-        number: usize,
         trainer: &mut dyn Trainer,
-        communicator: &dyn Communicator,
+        mut train: impl FnMut(&mut dyn Trainer, Range<usize>) -> Result<()>,
     ) -> Result<()> {
-        let dimensions = self.own.dimensions;
-        let level = self.simd.level;
-        let agreed = &mut self.agreed[..];
-        self.own.bytes.clear();
-        let due = &self.due[number.trailing_zeros() as usize];
+        train(trainer, 0..PIECES_IN_PART)?;
+        for merge in 1..MERGES_IN_ROUND {
+            self.find_changes(merge, trainer)?;
+            self.mailbox.exchange_during(&self.sent, |poll| {
+                let mut pieces = merge * PIECES_IN_PART..(merge + 1) * PIECES_IN_PART;
+                pieces.try_for_each(|piece| train(trainer, piece..piece + 1).map(|()| poll()))
+            })?;
+            let rows = self.join_changes(Some(self.rank));
+            let corrections = self.blocks.iter().map(|block| &block.corrections);
+            let mut corrections = corrections.flat_map(|all| all.chunks_exact(self.dimensions));
+            trainer.update_rows(&rows, &mut |_, values| {
+                let correction = corrections.next().expect("each merged row has one");
+                let values = values.iter_mut().zip(correction);
+                values.for_each(|(value, correction)| *value += correction);
+            })?;
+        }
+        self.find_changes(MERGES_IN_ROUND, trainer)?;
+        self.mailbox.exchange(&self.sent);
+        let rows = self.join_changes(None);
+        trainer.update_rows(&rows, &mut |row, values| {
+            values.copy_from_slice(&self.agreed[row * values.len()..][..values.len()]);
+        })
+    }
+
+    /// `merge` counts the round's merges from 1.
+    fn find_changes(&mut self, merge: usize, trainer: &dyn Trainer) -> Result<()> {
+        self.sent.clear();
+        let due = &self.due[merge.trailing_zeros() as usize];
         trainer.visit_rows(due, &mut |row, values, _| {
-            let before = &agreed[row * dimensions..][..dimensions];
-            self.own.push(level, row, values, before);
-        })?;
-        let all = communicator.exchange(&self.own.bytes).into_iter();
+            let before = &self.agreed[row * self.dimensions..][..self.dimensions];
+            Changes::push(&mut self.sent, self.simd.level, row, values, before);
+        })
+    }
+
+    /// Adds the last exchange's changes to the agreed table, and returns the rows that had any.
+    /// The blocks get corrections for the member with the rank `corrected`.
+    fn join_changes(&mut self, corrected: Option<usize>) -> Vec<usize> {
+        let dimensions = self.dimensions;
+        let level = self.simd.level;
+        let all = self.mailbox.all(&self.sent);
         let all = Vec::from_iter(all.map(|bytes| Changes { bytes, dimensions }));
-        let blocks = agreed.par_chunks_mut(ROWS_TOGETHER * dimensions);
-        let merged = blocks.enumerate().flat_map_iter(|(number, block)| {
-            dispatch!(level, simd => add_changes(simd, &all, number * ROWS_TOGETHER, block))
+        let agreed = self.agreed.par_chunks_mut(ROWS_TOGETHER * dimensions);
+        let blocks = agreed.zip(&mut self.blocks).enumerate();
+        blocks.for_each(|(number, (agreed, block))| {
+            let first_row = number * ROWS_TOGETHER;
+            dispatch!(level, simd => block.add_changes(simd, &all, corrected, first_row, agreed))
         });
-        let merged: Vec<usize> = merged.collect();
-        trainer.copy_rows(&merged, agreed)
+        let rows = self.blocks.iter().flat_map(|block| &block.rows);
+        rows.copied().collect()
     }
 }
 
@@ -100,36 +161,57 @@ fn expected_gradients(setup: &Setup, windows: f64) -> Vec<f64> {
     gradients
 }
 
-/// Adds the members' joint changes to a block of the table, and returns the rows that had any.
-#[inline(always)]
-fn add_changes<S: Simd>(
-    simd: S,
-    all: &[Changes],
-    first_row: usize,
-    block: &mut [f32],
-) -> Vec<usize> {
-    let dimensions = all[0].dimensions;
-    let mut members = Vec::from_iter(all.iter().map(|own| own.starting_at(first_row).peekable()));
-    let mut joint = Aligned::<f32>::zeroed(dimensions);
-    let mut next = Aligned::<f32>::zeroed(dimensions);
-    let mut changed = Vec::new();
-    for (row, values) in (first_row..).zip(block.chunks_exact_mut(dimensions)) {
-        let of_members = members.iter_mut();
-        let mut changes = of_members.filter_map(|own| own.next_if(|change| change.row == row));
-        let Some(first) = changes.next() else {
-            continue;
-        };
-        first.write(&mut joint);
-        for change in changes {
-            change.write(&mut next);
-            join(simd, joint.vectors_mut(), next.vectors());
+impl MergedBlock {
+    /// Adds the members' joint changes to this block's rows of the agreed table.
+    #[inline(always)]
+    fn add_changes<S: Simd>(
+        &mut self,
+        simd: S,
+        all: &[Changes],
+        corrected: Option<usize>,
+        first_row: usize,
+        agreed: &mut [f32],
+    ) {
+        let dimensions = all[0].dimensions;
+        let members = all.iter().map(|changes| changes.starting_at(first_row));
+        let mut members = Vec::from_iter(members.map(Iterator::peekable));
+        let mut joint = Aligned::<f32>::zeroed(dimensions);
+        let mut next = Aligned::<f32>::zeroed(dimensions);
+        self.rows.clear();
+        self.corrections.clear();
+        for (row, values) in (first_row..).zip(agreed.chunks_exact_mut(dimensions)) {
+            let mut is_changed = false;
+            let mut own = None;
+            for (rank, member) in members.iter_mut().enumerate() {
+                let Some(change) = member.next_if(|change| change.row == row) else {
+                    continue;
+                };
+                if is_changed {
+                    change.write(&mut next);
+                    join(simd, joint.vectors_mut(), next.vectors());
+                } else {
+                    change.write(&mut joint);
+                }
+                is_changed = true;
+                if corrected == Some(rank) {
+                    own = Some(change);
+                }
+            }
+            if !is_changed {
+                continue;
+            }
+            for (value, change) in values.iter_mut().zip(joint.iter()) {
+                *value = ((*value + change) * GRID).round_ties_even() / GRID;
+            }
+            self.rows.push(row);
+            if let Some(own) = own {
+                own.subtract_from(&mut joint);
+            }
+            if corrected.is_some() {
+                self.corrections.extend_from_slice(&joint[..dimensions]);
+            }
         }
-        for (value, change) in values.iter_mut().zip(joint.iter()) {
-            *value = ((*value + change) * GRID).round_ties_even() / GRID;
-        }
-        changed.push(row);
     }
-    changed
 }
 
 #[inline(always)]

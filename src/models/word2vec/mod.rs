@@ -47,6 +47,9 @@ use schedule::{Epoch, RUN};
 /// Gets a row's number and values, and the bits that a fixed-point table has beyond `f32`'s, if any.
 type RowVisitor<'a> = dyn FnMut(usize, &[f32], &[u8]) + 'a;
 
+/// Gets a row's number, and its values to change.
+type RowUpdater<'a> = dyn FnMut(usize, &mut [f32]) + 'a;
+
 /// The step on one engine, with the table.
 trait Trainer {
     /// The runs in a step.
@@ -58,8 +61,8 @@ trait Trainer {
     /// Shows these rows, which are rising.
     fn visit_rows(&self, rows: &[usize], visit: &mut RowVisitor) -> Result<()>;
 
-    /// Takes these rows, which are rising, from a table of rows x dimensions.
-    fn copy_rows(&mut self, rows: &[usize], table: &[f32]) -> Result<()>;
+    /// Has `update` change these rows, which are rising.
+    fn update_rows(&mut self, rows: &[usize], update: &mut RowUpdater) -> Result<()>;
 
     /// The table, as rows x dimensions.
     fn finish(self: Box<Self>) -> Result<Vec<f32>>;

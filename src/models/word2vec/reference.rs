@@ -7,7 +7,7 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use super::{Epoch, RowVisitor, Setup, Trainer, cpu};
+use super::{Epoch, RowUpdater, RowVisitor, Setup, Trainer, cpu};
 use crate::Result;
 
 pub(super) struct ReferenceTrainer<'a> {
@@ -125,12 +125,11 @@ impl Trainer for ReferenceTrainer<'_> {
         Ok(())
     }
 
-    fn copy_rows(&mut self, rows: &[usize], table: &[f32]) -> Result<()> {
+    fn update_rows(&mut self, rows: &[usize], update: &mut RowUpdater) -> Result<()> {
         for &row in rows {
-            let values = self.table[row]
-                .iter_mut()
-                .zip(&table[row * self.setup.dimensions..]);
-            values.for_each(|(to, &value)| *to = value.into());
+            let mut values = Vec::from_iter(self.table[row].iter().map(|&x| x as f32));
+            update(row, &mut values);
+            self.table[row] = values.into_iter().map(f64::from).collect();
         }
         Ok(())
     }

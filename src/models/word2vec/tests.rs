@@ -1,7 +1,10 @@
+use super::merge::{Merger, PIECES_IN_PART, PIECES_IN_ROUND};
 use super::reference::ReferenceTrainer;
 use super::schedule::FIRST;
 use super::subsample::{Fate, Subsampler};
 use super::*;
+use crate::compute::Communicator;
+use crate::compute::member_threads::in_threads;
 use crate::compute::random::Stream;
 use crate::models::vectors::{Method, Ngrams};
 use crate::{Corpus, Tokenizer};
@@ -231,4 +234,51 @@ fn only_a_long_run_has_a_trial_and_resuming_does_not_change_it() {
     assert_eq!(fresh.name, trial(1e9, Some(32)).unwrap().name);
     let rate = (fresh.rate)(&crate::Engine::Cpu(SimdLevel::best()), 1.0 / 16.0).unwrap();
     assert!(rate.is_finite() && rate > 1e3, "{rate}");
+}
+
+/// Each member only ever adds 1 to a column of its own, so all changes are perpendicular and exact.
+#[test]
+fn members_hear_of_changes_one_merge_late_and_end_a_round_with_all_of_them() {
+    const MEMBERS: usize = 3;
+    let words = ["ant", "bee"].into_iter().collect();
+    let rows = Rows::new(&words, None, &[]).unwrap();
+    let settings = Word2VecParams::default().settings(1, None);
+    let setup = Setup {
+        settings: &settings,
+        dimensions: MEMBERS,
+        rows: &rows,
+        noise: Noise::new(&[1; 2]),
+        windows: 1.0,
+        batch_size: None,
+        resumed_runs: None,
+        remainders: &[],
+        write_first_row: &|_, values| values.fill(0.0),
+    };
+    let assert_rows_are = |trainer: &dyn Trainer, expected: [usize; MEMBERS]| {
+        let table = setup.snapshot(trainer).unwrap().0;
+        for (value, expected) in table.iter().zip(expected.iter().cycle()) {
+            assert!(
+                (value - *expected as f32).abs() < 1e-3,
+                "{value} {expected}"
+            );
+        }
+    };
+    let member = |communicator: Arc<dyn Communicator>| {
+        let rank = communicator.rank();
+        let mut trainer = ReferenceTrainer::new(&setup);
+        // With so many windows, every row is due at every merge.
+        let mut merger = Merger::new(&trainer, &setup, 1e6, &*communicator)?;
+        merger.train_round(&mut trainer, |trainer, pieces| {
+            let merges = pieces.start / PIECES_IN_PART;
+            let mut expected = [merges.saturating_sub(1) * PIECES_IN_PART; MEMBERS];
+            expected[rank] = pieces.start;
+            assert_rows_are(trainer, expected);
+            trainer.update_rows(&setup.all_rows(), &mut |_, values| {
+                values[rank] += pieces.len() as f32;
+            })
+        })?;
+        assert_rows_are(&trainer, [PIECES_IN_ROUND; MEMBERS]);
+        Ok(())
+    };
+    in_threads(MEMBERS, member).unwrap();
 }

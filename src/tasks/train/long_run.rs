@@ -7,7 +7,8 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use crate::compute::Device;
-use crate::compute::communicator::{Alone, Communicator, in_threads};
+use crate::compute::communicator::{Alone, Communicator};
+use crate::compute::member_threads::in_threads;
 use crate::message::field;
 use crate::models::Model;
 use crate::store::is_stream;

@@ -66,6 +66,18 @@ struct Change {
     to: u16,
 }
 
+impl Change {
+    /// The same change, with `names` in place of its topics or slots.
+    #[inline(always)]
+    fn renamed(self, names: &[u16]) -> Self {
+        Self {
+            word: self.word,
+            from: names[usize::from(self.from)],
+            to: names[usize::from(self.to)],
+        }
+    }
+}
+
 /// The chain on one engine. It has one process's share of the tokens, and the counts of all.
 pub(crate) trait Sampler: Send {
     /// Draws a new topic for every token. It may return before the work has finished.

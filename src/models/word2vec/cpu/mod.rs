@@ -24,7 +24,7 @@ mod updates;
 
 use std::ops::Range;
 
-use super::{Epoch, RowVisitor, Setup, Trainer};
+use super::{Epoch, RowUpdater, RowVisitor, Setup, Trainer};
 use crate::Result;
 use crate::compute::SimdLevel;
 use crate::compute::phases::{self, Owners, Task};
@@ -202,11 +202,12 @@ impl Trainer for CpuTrainer<'_> {
         Ok(())
     }
 
-    fn copy_rows(&mut self, rows: &[usize], table: &[f32]) -> Result<()> {
-        let dimensions = self.buffers.setup.dimensions;
+    fn update_rows(&mut self, rows: &[usize], update: &mut RowUpdater) -> Result<()> {
+        let mut values = vec![0.0; self.buffers.setup.dimensions];
         for &row in rows {
-            self.table
-                .write_row(row, &table[row * dimensions..][..dimensions]);
+            self.table.read_row(row, &mut values);
+            update(row, &mut values);
+            self.table.write_row(row, &values);
         }
         Ok(())
     }

@@ -13,7 +13,7 @@ use std::ops::Range;
 use bytemuck::{Pod, Zeroable};
 
 use super::noise::Slot;
-use super::{Epoch, RUN, RowVisitor, Rows, Setup, Trainer, pieces};
+use super::{Epoch, RUN, RowUpdater, RowVisitor, Rows, Setup, Trainer, pieces};
 use crate::Result;
 use crate::compute::gpu::{Binding, Buffer, Commands, Dispatch, Gpu};
 use crate::message::field;
@@ -227,8 +227,8 @@ impl Trainer for GpuTrainer<'_> {
         self.table.visit_rows(rows, visit)
     }
 
-    fn copy_rows(&mut self, rows: &[usize], table: &[f32]) -> Result<()> {
-        self.table.copy_rows(rows, table)
+    fn update_rows(&mut self, rows: &[usize], update: &mut RowUpdater) -> Result<()> {
+        self.table.update_rows(rows, update)
     }
 
     fn finish(self: Box<Self>) -> Result<Vec<f32>> {

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::Layout;
 use crate::compute::gpu::{Buffer, Gpu};
 use crate::message::field_is;
-use crate::models::word2vec::{RowVisitor, Setup, pieces};
+use crate::models::word2vec::{RowUpdater, RowVisitor, Setup, pieces};
 use crate::{Error, Result};
 
 /// The table's 1.
@@ -121,14 +121,17 @@ impl Table {
         Ok(())
     }
 
-    /// Takes these rows, which are rising, from a table of rows x dimensions.
-    pub fn copy_rows(&self, rows: &[usize], table: &[f32]) -> Result<()> {
+    pub fn update_rows(&self, rows: &[usize], update: &mut RowUpdater) -> Result<()> {
+        let mut values = vec![0.0; self.dimensions];
         for (block, rows) in self.blocks_with(rows) {
             let mut cells = block.buffer.read_range(block.cells.clone())?;
             for &row in rows {
-                let values = &table[row * self.dimensions..][..self.dimensions];
                 let cells = &mut cells[(row - block.rows.start) * self.width..];
-                for (cell, &value) in cells.iter_mut().zip(values) {
+                for (value, &cell) in values.iter_mut().zip(cells.iter()) {
+                    *value = cell as f32 / ONE;
+                }
+                update(row, &mut values);
+                for (cell, &value) in cells.iter_mut().zip(&values) {
                     *cell = fixed(value);
                 }
             }

@@ -102,6 +102,17 @@ impl ChangeLog {
         }
     }
 
+    /// Keeps and counts changes that name topics instead of slots.
+    pub fn add_foreign(&mut self, changes: &[Change], slot_of: &[u16]) {
+        self.room(changes.len());
+        for (entry, change) in self.entries[self.len..].iter_mut().zip(changes) {
+            *entry = change.renamed(slot_of);
+            self.slot_gains[usize::from(entry.from)] -= 1;
+            self.slot_gains[usize::from(entry.to)] += 1;
+        }
+        self.keep(changes.len());
+    }
+
     /// Closes the slice: its changes replace those of the last one.
     pub fn sort(&mut self, ranges: &WordRanges) {
         self.by_range.iter_mut().for_each(Vec::clear);
@@ -114,13 +125,13 @@ impl ChangeLog {
     }
 
     /// Those of the closed slice.
-    pub fn all(&self) -> impl Iterator<Item = &Change> {
-        self.entries[..self.closed].iter()
+    pub fn all(&self) -> &[Change] {
+        &self.entries[..self.closed]
     }
 
     pub fn in_range(&self, range: usize) -> &[Change] {
         match self.by_range.len() {
-            1 => &self.entries[..self.closed],
+            1 => self.all(),
             _ => &self.by_range[range],
         }
     }

@@ -24,6 +24,7 @@ use crate::Result;
 use crate::compute::SimdLevel;
 use crate::compute::affinity::for_each_at_home;
 use crate::compute::cache::{prefetch, prefetch_to_write};
+use crate::compute::communicator::Mailbox;
 use crate::compute::random::Stream;
 use crate::models::lda::gibbs::WordTopics;
 use crate::models::topic::Priors;
@@ -148,7 +149,9 @@ struct CpuSampler<'a, T: Table> {
     /// Slices x workers.
     queues: Vec<Vec<Queue>>,
     workers: Vec<Padded<(T::Scratch, ChangeLog)>>,
-    /// The changes that the other processes made.
+    mailbox: Mailbox<'a>,
+    /// This process's changes as they are sent, and those that the others made.
+    outgoing: Vec<Change>,
     foreign: ChangeLog,
 }
 
@@ -188,6 +191,8 @@ impl<'a, T: Table> CpuSampler<'a, T> {
             chain,
             simd,
             workers,
+            mailbox: Mailbox::new(chain.communicator),
+            outgoing: Vec::new(),
             foreign,
             tables,
             _copies_charge: charge,
@@ -206,26 +211,38 @@ impl<'a, T: Table> CpuSampler<'a, T> {
         })
     }
 
-    /// Changes travel as topics, since each engine has slots of its own.
-    fn exchange_changes(&mut self) {
-        let renamed = |names: &[u16], change: &Change| Change {
-            from: names[usize::from(change.from)],
-            to: names[usize::from(change.to)],
-            ..*change
-        };
-        let own = self.workers.iter().flat_map(|Padded((_, log))| log.all());
-        let mut all = self.chain.communicator.gather(&Vec::from_iter(
-            own.map(|change| renamed(&self.topic_in, change)),
-        ));
-        all.swap_remove(self.chain.communicator.rank());
-        for changes in all {
-            let room = self.foreign.room(changes.len()).iter_mut();
-            room.zip(&changes)
-                .for_each(|(to, change)| *to = renamed(&self.slot_of, change));
-            self.foreign.keep(changes.len());
+    /// Applies a closed slice's changes: this process's own while they travel, and then the others'.
+    fn apply_changes(&mut self) {
+        for Padded((_, log)) in &mut self.workers {
+            self.document_counts.add(log.document_gains.drain(..));
+            log.move_gains_to(&mut self.slot_totals);
         }
-        self.foreign.count_gains();
+        let own = Vec::from_iter(self.workers.iter().map(|Padded((_, log))| log));
+        let mut apply = |logs: &[&ChangeLog]| {
+            let changes = |range| logs.iter().map(move |log| log.in_range(range));
+            for_each_at_home(&mut self.tables, |_, table| {
+                table.apply(self.simd, self.ranges.all(), changes)
+            });
+        };
+        if self.chain.communicator.is_alone() {
+            return apply(&own);
+        }
+
+        // Changes travel as topics, since each engine has slots of its own.
+        self.outgoing.clear();
+        for log in &own {
+            let changes = log.all().iter();
+            self.outgoing
+                .extend(changes.map(|change| change.renamed(&self.topic_in)));
+        }
+        self.mailbox
+            .exchange_during(&self.outgoing, |_| apply(&own));
+        for changes in self.mailbox.all::<Change>(&[]) {
+            self.foreign.add_foreign(changes, &self.slot_of);
+        }
         self.foreign.sort(&self.ranges);
+        self.foreign.move_gains_to(&mut self.slot_totals);
+        apply(&[&self.foreign]);
     }
 }
 
@@ -267,26 +284,7 @@ impl<T: Table> Sampler for CpuSampler<'_, T> {
                 log.sort(&self.ranges);
             });
 
-            for Padded((_, log)) in &mut self.workers {
-                self.document_counts.add(log.document_gains.drain(..));
-            }
-            if !self.chain.communicator.is_alone() {
-                self.exchange_changes();
-            }
-            let own_logs = self.workers.iter_mut().map(|Padded((_, log))| log);
-            own_logs
-                .chain([&mut self.foreign])
-                .for_each(|log| log.move_gains_to(&mut self.slot_totals));
-            let logs = || {
-                self.workers
-                    .iter()
-                    .map(|Padded((_, log))| log)
-                    .chain([&self.foreign])
-            };
-            let changes = |range| logs().map(move |log| log.in_range(range));
-            for_each_at_home(&mut self.tables, |_, table| {
-                table.apply(self.simd, self.ranges.all(), changes)
-            });
+            self.apply_changes();
         }
         Ok(())
     }
