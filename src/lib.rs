@@ -70,6 +70,7 @@ mod message;
 pub mod models;
 mod observer;
 pub mod plot;
+mod progress;
 pub mod report;
 pub mod similarity;
 #[cfg(test)]

@@ -85,6 +85,9 @@ pub enum Event<'a> {
         /// Its perplexity on held-out documents. Lower is better.
         perplexity: f64,
     },
+    /// What a task is busy with, such as `sampling 40%`, or else `working`. It comes ten times a
+    /// second from the thread that called the task, and is worth showing when other events have paused.
+    Working(&'a str),
     /// A warning, a guess or a line of the summary.
     Notice(&'a Notice),
     /// The long work is over for now, so its progress need not be shown.

@@ -8,6 +8,7 @@ mod engines {
     pub use crate::compute::gpu::options::{Faults, GpuOptions};
     pub use crate::compute::member_threads::in_threads;
     pub use crate::diagnostics::planted::Planted;
+    pub use crate::progress::cancel_run;
 
     use crate::compute::gpu::{Gpu, GpuWork};
     use crate::diagnostics::Check;

@@ -67,6 +67,7 @@ class Call:
     def model(self, model: Model) -> _native.Model | _native.Vectors | str | os.PathLike[str]:
         """A model as the library takes it. Documents that are converted after it are for this model."""
         if isinstance(model, str | os.PathLike):
+            self._reader = replace(self._reader, path=model)
             return model
         if not isinstance(model, Fitted):
             if is_array(model):
@@ -84,6 +85,7 @@ class Call:
     def index(self, index: SearchIndex | str | os.PathLike[str]) -> _native.SearchIndex | str | os.PathLike[str]:
         """The same for an index, whose model the queries are for."""
         if not isinstance(index, SearchIndex):
+            self._reader = replace(self._reader, path=index)
             return index
         self._reader = Reader(index._index.model, pretokenized=self._reader.pretokenized)
         return index._index
@@ -144,6 +146,11 @@ def _option(name: str, value: Any) -> Any:
     if name == "seed_words" and isinstance(value, Mapping):
         lists = {topic: [words] if isinstance(words, str) else words for topic, words in value.items()}
         return {str(topic): words_of(words, "seed words") for topic, words in lists.items()}
+    if name == "class_weight" and not isinstance(value, str | None):
+        raise SettingError(
+            "class_weight must be 'balanced' or None, since a weight of your own for each class is not supported\n"
+            "  To give a class more weight, repeat its documents."
+        )
     return _plain(name, value)
 
 

@@ -90,7 +90,9 @@ class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
     def _new_documents(self, X: Documents) -> Settled:
         if self._fitted.facts()["features_kind"] != PRECOMPUTED:
             return super()._new_documents(X)
-        vectors = checked_matrix(X)
+        vectors = [] if isinstance(X, list | tuple) and not X else checked_matrix(X)
+        if not len(vectors):
+            return Settled(Rows([]))
         return Settled(Rows([None] * len(vectors)), vectors=native_vectors(vectors))
 
     def _own_labels(self, documents: Settled) -> list[Any] | None:

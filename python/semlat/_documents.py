@@ -27,8 +27,8 @@ from ._tables import (
     own_index,
     rows_of,
 )
-from ._work import warn
-from .errors import InputError
+from ._work import Work, warn
+from .errors import InputError, ModelFileError
 
 # Strings, lists of tokens, a data frame, a matrix of counts, or the `Path`s of files that the command line reads.
 Documents: TypeAlias = Iterable[str | None] | Iterable[Iterable[str]] | os.PathLike[str] | Any
@@ -50,6 +50,20 @@ class Reader:
     columns: list[str] | None = None
     pretokenized: bool = False
     name: str = "the model"
+    # In place of `model`: the file of a model or an index, which is opened only if its words must be known here.
+    path: str | os.PathLike[str] | None = None
+
+    def terms(self) -> list[str]:
+        """The model's words. There are none without a model, or if an array stands in for one."""
+        if self.path is None:
+            return self.model.terms() if self.model else []
+        try:
+            if _native.SearchIndex.is_at(self.path):
+                return _native.SearchIndex.open(self.path, Work()).model.terms()
+            return _native.Model.open(self.path, Work()).terms()
+        except (OSError, ModelFileError):
+            # It is an array's file, or else the task says what is wrong with it.
+            return []
 
     @property
     def knows_phrases(self) -> bool:
@@ -78,7 +92,7 @@ class Matrix:
         if reader.columns:
             return reader.columns
         # The command line numbers the words of a count file so, and such a model knows them by that.
-        if reader.model and not all(word[0] == "w" and word[1:].isdigit() for word in reader.model.terms()):
+        if not all(word[0] == "w" and word[1:].isdigit() for word in reader.terms()):
             raise InputError(
                 "it is not known which words this matrix's columns are\n"
                 "  Give text, or pandas.DataFrame.sparse.from_spmatrix(matrix, columns=words)."
@@ -88,12 +102,15 @@ class Matrix:
     def numbered_words(self) -> list[str]:
         return [f"w{column}" for column in range(self.rows.shape[1])]
 
-    def weights(self) -> tuple[list[int], NDArray[np.uint32], NDArray[np.float32], int]:
+    def weights(self) -> tuple[NDArray[np.uintp], NDArray[np.uint32], NDArray[np.float32], int]:
         """Twin: `SparseArgument` in src/matrices.rs."""
         rows = self.rows
         # The library names a value that is too large.
         with np.errstate(over="ignore"):
-            return rows.indptr.tolist(), rows.indices.astype(np.uint32), rows.data.astype(np.float32), rows.shape[1]
+            values = np.require(rows.data, np.float32, "CA")
+        # No column is negative, so SciPy's usual type needs no copy.
+        columns = rows.indices.view(np.uint32) if rows.indices.dtype == np.int32 else rows.indices
+        return rows.indptr.astype(np.uintp), np.require(columns, np.uint32, "CA"), values, rows.shape[1]
 
     def native(self, reader: Reader, name: str | None) -> _native.Documents:
         if not self.holds_counts():

@@ -73,7 +73,11 @@ class Estimator(Configured):
 
         It replaces only another model, and is no more readable than the files that this one came from.
         """
-        self._fitted.save(path, self._access, Work())
+        with Work(progress=self.progress) as work:
+            self._model_to_save().save(path, self._access, work)
+
+    def _model_to_save(self) -> _native.Model:
+        return self._fitted
 
     def report(
         self,

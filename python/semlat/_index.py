@@ -14,9 +14,10 @@ class SearchIndex:
     one index. Its length is the number of documents. A pickle holds only its path.
     """
 
-    def __init__(self, path: str | os.PathLike[str]) -> None:
+    def __init__(self, path: str | os.PathLike[str], *, progress: bool = True) -> None:
         self.path = Path(path).absolute()
-        self._index = _native.SearchIndex.open(self.path, Work())
+        with Work(progress=progress) as work:
+            self._index = _native.SearchIndex.open(self.path, work)
 
     def __len__(self) -> int:
         return self._index.documents

@@ -33,12 +33,14 @@ PARAMETERS = ESTIMATOR_KEYWORDS | {
 }
 
 
-def load(path: str | os.PathLike[str]) -> Loaded:
+def load(path: str | os.PathLike[str], *, progress: bool = True) -> Loaded:
     """The fitted estimator for a `.slm` file of any kind, from `save` or from the command line.
 
     Its parameters are those that it was trained with, but for your own stop words, which no model holds.
     """
-    return estimator_of(_native.Model.open(path, Work()), _native.Access().and_file(path))
+    with Work(progress=progress) as work:
+        model = _native.Model.open(path, work)
+    return estimator_of(model, _native.Access().and_file(path))
 
 
 def estimator_of(model: _native.Model, access: _native.Access) -> Loaded:

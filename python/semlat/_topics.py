@@ -41,7 +41,8 @@ class TopicModel(Transformer):
         """Each topic's best words. A `relevance` under 1 favours those that belong to the topic alone."""
         if n < 1 or not 0 <= relevance <= 1:
             raise SettingError("n must be at least 1, and relevance from 0 to 1")
-        return self._fitted.top_words(n, relevance, self._work())
+        with self._work() as work:
+            return self._fitted.top_words(n, relevance, work)
 
     def name_topics(self, names: Mapping[int, str] | Iterable[str | None]) -> None:
         """Names go into reports, `get_feature_names_out` and the saved model."""

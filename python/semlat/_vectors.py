@@ -1,6 +1,5 @@
 """word2vec and fastText."""
 
-import os
 from collections.abc import Iterable
 from functools import cached_property
 from typing import Any, ClassVar
@@ -8,9 +7,9 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
+from . import _native
 from ._documents import Settled
 from ._transformer import Transformer
-from ._work import Work
 from .errors import SettingError
 
 
@@ -30,7 +29,8 @@ class Word2Vec(Transformer):
     @cached_property
     def vectors_(self) -> NDArray[np.float32]:
         """`words_` x dimensions. It is read-only, since the model would not follow a change."""
-        vectors = self._fitted.word_vectors(self._work()).reshape(-1, self.n_components_)
+        with self._work() as work:
+            vectors = self._fitted.word_vectors(work).reshape(-1, self.n_components_)
         vectors.flags.writeable = False
         return vectors
 
@@ -41,17 +41,18 @@ class Word2Vec(Transformer):
         if n < 1:
             raise SettingError("n must be at least 1")
         plus, minus = ([words] if isinstance(words, str) else list(words) for words in (positive, negative))
-        return self._fitted.neighbors(plus, minus, n, self._work())
+        with self._work() as work:
+            return self._fitted.neighbors(plus, minus, n, work)
 
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """Writes a `.slm` file, with `weighting` as it is set now."""
-        model = self._fitted if self.weighting is None else self._fitted.with_weighting(self.weighting)
-        model.save(path, self._access, Work())
+    def _model_to_save(self) -> _native.Model:
+        """With `weighting` as it is set now."""
+        return self._fitted if self.weighting is None else self._fitted.with_weighting(self.weighting)
 
     def __getitem__(self, word: str) -> NDArray[np.float32]:
         if word in self.vocabulary_:
             return np.array(self.vectors_[self.vocabulary_[word]])
-        return self._fitted.vector(word, self._work())
+        with self._work() as work:
+            return self._fitted.vector(word, work)
 
     def __contains__(self, word: str) -> bool:
         return word in self.vocabulary_

@@ -67,7 +67,7 @@ impl Call {
         let access = self.access.get().0;
         let shared = RunOptions::default();
         let defaults = Keywords { request, shared };
-        let outcome = self.work.watch(py, move |observer| {
+        let outcome = self.work.watch(py, move |observer, checkpoints| {
             let given = serde_json::from_str(&self.options);
             let given = given
                 .map_err(|cause| semlat::Error::setting(format!("an option is unfit: {cause}")))?;
@@ -76,6 +76,7 @@ impl Call {
                 options: shared,
                 access,
                 observer,
+                checkpoints: Some(checkpoints),
                 ..Default::default()
             };
             task(request, &context)

@@ -27,6 +27,7 @@ impl Cells<'_> {
         match self {
             Self::Objects(cells) => {
                 for cell in cells {
+                    cell.py().check_signals()?;
                     push(&mut column, &cell)?;
                 }
             }

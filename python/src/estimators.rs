@@ -26,9 +26,9 @@ pub mod estimators {
         matrix: SparseArgument,
         columns: Vec<String>,
     ) -> PyResult<Finished<'py>> {
-        let matrix = matrix.rows();
+        let matrix = matrix.compressed()?;
         call.run(py, |request: Factorize, context| {
-            let outcome = request.run(&matrix, &columns, context)?;
+            let outcome = request.run(&matrix.rows(context)?, &columns, context)?;
             Ok(outcome.map(|model| Model(semlat::models::Model::Lsa(model.into()).into())))
         })
     }
@@ -41,9 +41,9 @@ pub mod estimators {
         model: ModelArgument,
         matrix: SparseArgument,
     ) -> PyResult<Finished<'py>> {
-        let matrix = matrix.rows();
+        let matrix = matrix.compressed()?;
         call.run(py, |request: Project, context| {
-            let outcome = request.run(&model.input(), &matrix, context)?;
+            let outcome = request.run(&model.input(), &matrix.rows(context)?, context)?;
             Ok(outcome.map(Coordinates))
         })
     }

@@ -8,7 +8,7 @@ use numpy::{PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
 use semlat::similarity::{Rows, SharedMatrix, SparseRows};
 use semlat::store::require_table;
-use semlat::tasks::MatrixInput;
+use semlat::tasks::{Context, MatrixInput};
 
 use crate::errors::exception;
 
@@ -21,48 +21,86 @@ pub enum MatrixArgument<'py> {
 }
 
 impl MatrixArgument<'_> {
-    /// Errors call a matrix in memory `name`.
-    pub fn input(&self, name: &str) -> PyResult<MatrixInput> {
+    /// Errors call a matrix in memory `name`. An array in row-major order is read where it lies.
+    pub fn unpack(&self, name: &'static str) -> PyResult<Unpacked<'_>> {
         let rows = match self {
-            Self::Single(values) => Rows::from(copied(values)?),
-            Self::Double(values) => Rows::from(copied(values)?),
-            Self::Sparse(matrix) => matrix.rows().into(),
-            Self::File(path) => return Ok(path.into()),
+            Self::Single(values) => dense(values)?,
+            Self::Double(values) => dense(values)?,
+            Self::Sparse(matrix) => return Ok(Unpacked::Sparse(matrix.compressed()?, name)),
+            Self::File(path) => return Ok(Unpacked::Ready(path.into())),
         };
-        Ok(rows.named(name).into())
+        Ok(Unpacked::Ready(rows.named(name).into()))
     }
+}
 
-    /// As [`input`](Self::input), but an array in row-major order is read where it lies.
-    pub fn shared(&self, name: &str) -> PyResult<MatrixInput> {
-        let rows = match self {
-            Self::Single(values) => shared(values).map(Rows::from),
-            Self::Double(values) => shared(values).map(Rows::from),
-            _ => None,
-        };
-        rows.map_or_else(|| self.input(name), |rows| Ok(rows.named(name).into()))
+/// A matrix that no longer needs the interpreter lock.
+pub enum Unpacked<'a> {
+    Ready(MatrixInput),
+    /// With its name.
+    Sparse(Compressed<'a>, &'static str),
+}
+
+impl Unpacked<'_> {
+    pub fn input(self, context: &Context) -> semlat::Result<MatrixInput> {
+        Ok(match self {
+            Self::Ready(input) => input,
+            Self::Sparse(matrix, name) => Rows::from(matrix.rows(context)?).named(name).into(),
+        })
     }
 }
 
 /// Compressed rows: where each starts, the columns, the values, and the width.
 #[derive(FromPyObject)]
 pub struct SparseArgument<'py>(
-    Vec<usize>,
+    PyReadonlyArray1<'py, usize>,
     PyReadonlyArray1<'py, u32>,
     PyReadonlyArray1<'py, f32>,
     usize,
 );
 
 impl SparseArgument<'_> {
-    pub fn rows(&self) -> SparseRows {
+    pub fn compressed(&self) -> PyResult<Compressed<'_>> {
         let Self(offsets, columns, values, width) = self;
-        let mut rows = SparseRows::new(*width);
-        let columns = columns.as_array();
-        let values = values.as_array();
-        for ends in offsets.windows(2) {
-            rows.push((ends[0]..ends[1]).map(|at| (columns[at], values[at])));
-        }
-        rows
+        Ok(Compressed {
+            offsets: offsets.as_slice()?,
+            columns: columns.as_slice()?,
+            values: values.as_slice()?,
+            width: *width,
+        })
     }
+}
+
+/// The arrays of a [`SparseArgument`], which any thread may read.
+pub struct Compressed<'a> {
+    offsets: &'a [usize],
+    columns: &'a [u32],
+    values: &'a [f32],
+    width: usize,
+}
+
+impl Compressed<'_> {
+    /// Copies them on the task's threads.
+    pub fn rows(&self, context: &Context) -> semlat::Result<SparseRows> {
+        context.install(|| {
+            Ok(SparseRows::from_compressed(
+                self.width,
+                self.offsets,
+                self.columns,
+                self.values,
+            ))
+        })
+    }
+}
+
+fn dense<T>(array: &PyReadonlyArray2<T>) -> PyResult<Rows>
+where
+    T: numpy::Element + Clone + 'static,
+    Rows: From<SharedMatrix<T>> + From<Array2<T>>,
+{
+    Ok(match shared(array) {
+        Some(values) => values.into(),
+        None => copied(array)?.into(),
+    })
 }
 
 /// An array's values, with the reference that keeps them alive.

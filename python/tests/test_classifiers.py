@@ -109,3 +109,11 @@ def test_tfidf_of_text_is_the_binarys(posts, sample, cli, tmp_path):
     assert (tmp_path / "python.slm").read_bytes() == (tmp_path / "cli.slm").read_bytes()
     assert model.transform(posts["text"]).shape == (60, len(model.get_feature_names_out()))
     assert model.transform([]).shape == (0, len(model.words_))
+
+
+@pytest.mark.parametrize("weights", [{0: 1, 1: 5}, {1: 5}, {}, [1, 5]])
+def test_weights_for_each_class_are_refused_with_the_choices(weights, sample):
+    with pytest.raises(semlat.SettingError, match="class_weight must be 'balanced' or None"):
+        semlat.SVM(class_weight=weights).fit(sample)
+    with pytest.raises(semlat.SettingError, match="class_weight must be 'balanced' or None"):
+        semlat.train("nb", sample, class_weight=weights)

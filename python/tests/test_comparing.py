@@ -3,7 +3,9 @@
 import numpy as np
 import pandas as pd
 import pytest
+import scipy.sparse
 import semlat
+from sklearn.metrics.pairwise import cosine_similarity
 
 
 @pytest.fixture(scope="module")
@@ -96,3 +98,33 @@ def test_groups_are_compared_with_a_reference_in_memory(model, posts):
 def test_nothing_is_said_of_a_references_index(model, posts):
     reference = posts["text"][posts["label"] == "baking"]
     assert semlat.relevance(model, posts["text"], reference, recall=0.8).keep[reference.index].mean() >= 0.8
+
+
+@pytest.mark.parametrize("form", ["sorted", "shuffled", "zeros", "repeats", "wide"])
+def test_a_sparse_matrix_is_read_as_scipy_reads_it(form):
+    random = np.random.default_rng(0)
+    # Several threads share this many cells, and some rows are empty.
+    lengths = random.integers(0, 30, 6000)
+    offsets = np.concatenate([[0], np.cumsum(lengths)]).astype(np.int32)
+    rows = [random.choice(50, length, replace=form == "repeats") for length in lengths]
+    columns = np.concatenate([np.sort(row) if form == "sorted" else row for row in rows]).astype(np.int32)
+    values = random.integers(form != "zeros", 4, len(columns)).astype(np.float32)
+    matrix = scipy.sparse.csr_array((values, columns, offsets), shape=(len(lengths), 50))
+    if form == "wide":
+        matrix.indices, matrix.indptr = columns.astype(np.int64), offsets.astype(np.int64)
+    dense = matrix.toarray()
+    found = semlat.pairwise(matrix[[1]], matrix)
+    np.testing.assert_array_equal(matrix.indices, columns)
+    np.testing.assert_allclose(found, cosine_similarity(dense[[1]], dense), atol=1e-6)
+    np.testing.assert_array_equal(found, semlat.pairwise(dense[[1]], scipy.sparse.csr_array(dense)))
+
+
+@pytest.mark.parametrize("form", [np.asarray, scipy.sparse.csr_array])
+def test_a_matrix_with_no_rows_is_named_as_that(form):
+    empty = form(np.zeros((0, 3)))
+    rows = form(np.ones((2, 3)))
+    with pytest.raises(semlat.InputError, match=r"^b: it has no rows"):
+        semlat.pairwise(rows, empty)
+    with pytest.raises(semlat.InputError, match=r"^a: it has no rows"):
+        semlat.pairwise(empty, metric="hellinger")
+    assert semlat.pairwise(empty, rows).shape == (0, 2)

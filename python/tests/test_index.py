@@ -57,3 +57,28 @@ def test_an_index_is_not_given_documents_and_a_model_is(posts, tmp_path):
         semlat.search(model, query="dough")
     with pytest.raises(FileNotFoundError):
         semlat.SearchIndex(tmp_path / "missing.sli")
+
+
+def test_a_file_of_words_refuses_counts_whose_columns_have_no_names(posts, tmp_path):
+    model = semlat.BM25().fit(posts)
+    model.save(tmp_path / "m.slm")
+    semlat.index(model, posts, tmp_path / "posts.sli")
+    counts = CountVectorizer(vocabulary=model.vocabulary_).transform(["dough oven"])
+    with pytest.raises(semlat.InputError, match="not known which words"):
+        semlat.search(tmp_path / "posts.sli", counts)
+    with pytest.raises(semlat.InputError, match="not known which words"):
+        semlat.search(tmp_path / "m.slm", posts, counts)
+    with pytest.raises(semlat.InputError, match="not known which words"):
+        semlat.transform(tmp_path / "m.slm", counts)
+    named = pd.DataFrame(counts.toarray(), columns=model.words_)
+    expected = semlat.search(model, posts, "dough oven")["id"]
+    assert list(semlat.search(tmp_path / "posts.sli", named)["id"]) == list(expected)
+
+
+def test_files_that_have_no_words_of_their_own_take_unnamed_counts(posts, tmp_path):
+    counts = CountVectorizer().fit_transform(posts["text"])
+    model = semlat.LSA(3).fit(counts)
+    semlat.index(model, counts, tmp_path / "counts.sli")
+    assert list(semlat.search(tmp_path / "counts.sli", counts[[4]], top=1)["id"]) == ["5"]
+    np.save(tmp_path / "vectors.npy", model.transform(counts))
+    assert len(semlat.cluster(tmp_path / "vectors.npy", counts, clusters=2)) == len(posts)

@@ -223,3 +223,13 @@ def test_what_is_no_matrix_of_numbers_is_refused_by_name(posts, vectors, tmp_pat
             semlat.cluster(given, posts, clusters=2)
     with pytest.raises(semlat.SettingError, match="needs reference"):
         semlat.relevance(vectors, posts, reference_vectors=vectors, reference_where={"label": "baking"})
+
+
+@pytest.mark.parametrize("kind", [semlat.SVM, semlat.Logistic])
+def test_a_classifier_of_vectors_takes_an_empty_batch(kind):
+    model = kind(features="precomputed", cost=1).fit(np.tile(np.eye(3), (4, 1)), [0, 1, 2] * 4)
+    scores = model.decision_function if kind is semlat.SVM else model.predict_proba
+    for empty in np.zeros((0, 3)), []:
+        assert model.predict(empty).shape == (0,)
+        assert model.predict(empty).dtype == model.classes_.dtype
+        assert scores(empty).shape == (0, 3)

@@ -11,6 +11,7 @@ use rayon::prelude::*;
 use crate::compute::SimdLevel;
 use crate::compute::random::Stream;
 use crate::compute::simd::{LANES, Vector};
+use crate::progress::tracked;
 
 const STEPS: usize = 500;
 const EXAGGERATED_STEPS: usize = 100;
@@ -43,7 +44,7 @@ pub(crate) fn layout(distances: &Array2<f32>, seed: u64) -> Vec<[f64; 2]> {
     let jitter = |at: usize| 1e-3 * (f64::from(stream.at(at as u32)) / f64::from(u32::MAX) - 0.5);
     let mut points = Vec::from_iter((0..count).map(|at| [jitter(2 * at), jitter(2 * at + 1)]));
     let mut speeds = vec![[0.0; 2]; count];
-    for step in 0..STEPS {
+    for step in tracked("drawing the map", 0..STEPS) {
         let (pull, momentum) = if step < EXAGGERATED_STEPS {
             (4.0, 0.5)
         } else {

@@ -77,6 +77,11 @@ impl Pairing {
             };
             Ok::<_, Error>(Side::new(rows, tokens, 1))
         };
+        let compared_with = others.as_ref().unwrap_or(&first);
+        if compared_with.is_empty() {
+            let problem = "it has no rows, so there is nothing to compare with";
+            return Err(Error::input(compared_with.name(), problem));
+        }
         let (first, others) = match others {
             Some(others) => (Some(side(first)?), side(others)?),
             None => (None, side(first)?),

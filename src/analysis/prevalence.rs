@@ -15,6 +15,7 @@ use crate::corpus::Column;
 use crate::input::Period;
 use crate::message::field;
 use crate::models::topic::Shares;
+use crate::progress::stop_if_cancelled;
 use crate::{Corpus, Error, Result};
 
 const RESAMPLES: usize = 1000;
@@ -360,6 +361,7 @@ impl GroupShares {
         let scale = widening(count) * (drawn as f64 / count as f64).sqrt();
         let resample = |number: usize| {
             let mut total = Array1::<f32>::zeros(topics);
+            stop_if_cancelled();
             let mut size = 0;
             for position in number * drawn..(number + 1) * drawn {
                 let text = below(stream.at(position as u32), count as u32) as usize;

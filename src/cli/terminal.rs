@@ -1,6 +1,6 @@
 //! Shows a task's progress, warnings and summary, all on standard error.
 
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::ops::ControlFlow;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
@@ -14,6 +14,8 @@ use crate::{Event, Notice, NoticeKind, Observer};
 
 /// Off a terminal there is no bar, so a log gets a line this often.
 const LOG_INTERVAL: Duration = Duration::from_secs(10);
+/// After this long with no other progress, the line says what the task is busy with.
+const MAX_SILENCE: Duration = Duration::from_secs(1);
 
 pub struct Terminal {
     quiet: bool,
@@ -23,6 +25,11 @@ pub struct Terminal {
 
 struct State {
     logged: Instant,
+    last_progress: Instant,
+    /// The line of the last step, while more are to come.
+    unfinished: Option<String>,
+    /// Whether a silence may be the user's own, who is typing the input or reading the results.
+    may_wait_for_user: bool,
     /// What is being counted, and since when. Training may have several stages.
     stage: (&'static str, Instant),
     last_step: Instant,
@@ -36,11 +43,15 @@ impl Terminal {
             true => ProgressDrawTarget::hidden(),
             false => ProgressDrawTarget::stderr_with_hz(10),
         };
+        let reads_input = std::env::args_os().any(|argument| argument == "-");
         Self {
             quiet,
             bar: ProgressBar::with_draw_target(None, target).with_style(style("{wide_msg}")),
             state: Mutex::new(State {
                 logged: Instant::now(),
+                last_progress: Instant::now(),
+                unfinished: None,
+                may_wait_for_user: reads_input && io::stdin().is_terminal(),
                 stage: ("", Instant::now()),
                 last_step: Instant::now(),
                 origin: Some((0, 0)),
@@ -65,13 +76,47 @@ impl Terminal {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn show(&self, message: String) {
+    fn show(&self, message: String, is_unfinished: bool) {
         let mut state = self.state();
+        state.last_progress = Instant::now();
+        state.unfinished = is_unfinished.then(|| message.clone());
+        self.draw(message, &mut state);
+    }
+
+    fn fill_silence(&self, activity: &str) {
+        let mut state = self.state();
+        let silence = state.last_progress.elapsed();
+        if silence < MAX_SILENCE || state.may_wait_for_user {
+            return;
+        }
+        let line = format!("{activity}, {:#}", HumanDuration(silence));
+        let line = match &state.unfinished {
+            Some(step) => format!("{line} after {step}"),
+            None => {
+                self.bar.set_position(0);
+                line
+            }
+        };
+        self.draw(line, &mut state);
+    }
+
+    /// It takes the locked state, since events come from several threads.
+    fn draw(&self, message: String, state: &mut State) {
         if !self.quiet && self.bar.is_hidden() && state.logged.elapsed() >= LOG_INTERVAL {
             state.logged = Instant::now();
             self.print(&message);
         }
         self.bar.set_message(message);
+        if self.bar.is_finished() {
+            self.bar.reset();
+        }
+    }
+
+    fn clear(&self) {
+        let mut state = self.state();
+        state.last_progress = Instant::now();
+        state.unfinished = None;
+        self.bar.finish_and_clear();
     }
 
     /// Notes the end of a step, and returns the seconds that its stage has taken.
@@ -93,7 +138,10 @@ impl Terminal {
         let left = HumanDuration(Duration::from_secs_f64(seconds_left));
         self.bar.set_length(total);
         self.bar.set_position(done);
-        self.show(format!("{what} {done}/{total}{details}, {left:#} left"));
+        self.show(
+            format!("{what} {done}/{total}{details}, {left:#} left"),
+            done < total,
+        );
     }
 }
 
@@ -103,7 +151,7 @@ impl Observer for Terminal {
             Event::Read { documents, tokens } => {
                 let documents = counted(documents, "document");
                 let tokens = counted(tokens, "token");
-                self.show(format!("reading: {documents}, {tokens}"));
+                self.show(format!("reading: {documents}, {tokens}"), false);
             }
             Event::Engine(_) => {
                 let mut state = self.state();
@@ -143,12 +191,19 @@ impl Observer for Terminal {
                 done,
                 planned,
             } => self.show_progress(unit, done, planned, ""),
-            Event::Imported { words } => self.show(format!("reading: {}", counted(words, "word"))),
+            Event::Imported { words } => {
+                self.show(format!("reading: {}", counted(words, "word")), false)
+            }
+            Event::Working(activity) => self.fill_silence(activity),
             Event::Resumed(_) => self.state().origin = None,
             Event::Notice(notice) => self.show_notice(notice),
-            Event::Idle => self.bar.finish_and_clear(),
-            Event::Streaming => {
-                self.bar.finish_and_clear();
+            Event::Idle => self.clear(),
+            // Results that go to a file cannot mix with the bar.
+            Event::Streaming
+                if !std::fs::metadata("/dev/stdout").is_ok_and(|out| out.is_file()) =>
+            {
+                self.state().may_wait_for_user = true;
+                self.clear();
                 self.bar.set_draw_target(ProgressDrawTarget::hidden());
             }
             _ => {}

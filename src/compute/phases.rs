@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use rayon::prelude::*;
 
 use super::affinity::own_first;
+use crate::progress::stop_if_cancelled;
 
 /// Work of one kind in a phase. Each of its `owners` has a stretch of the items, the same in every round.
 pub(crate) struct Task<Kind> {
@@ -91,6 +92,7 @@ pub(crate) fn cycle<Kind: Copy + Sync, State>(
         let mut due = 0;
         let order = Vec::from_iter(own_first(threads));
         for round in 0..rounds {
+            stop_if_cancelled();
             for (tasks, items) in shares.iter().zip(&items) {
                 if !done.wait_for(due) {
                     return;

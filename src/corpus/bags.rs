@@ -9,6 +9,7 @@ use crate::Result;
 use crate::compute::communicator::{Alone, Communicator};
 use crate::compute::random::{Stream, another, below};
 use crate::compute::slices::split_mut;
+use crate::progress::{CHUNK_LEN, stop_if_cancelled, tracked};
 use crate::store::Spill;
 
 /// Fewer make topics more diffuse, and more add only synchronisation.
@@ -82,7 +83,7 @@ impl Bags {
         }));
         let mut origins = Vec::new();
         let mut all_tokens = 0;
-        for group in 0..count {
+        for group in tracked("dealing documents", 0..count) {
             let members = || {
                 (group..filled.len())
                     .step_by(count)
@@ -119,7 +120,7 @@ impl Bags {
                 .unwrap_or_default()
         };
         let mut rooms = Vec::from_iter(groups.iter().map(room));
-        for first in (0..filled.len()).step_by(FILLED_TOGETHER) {
+        for first in tracked("sorting tokens", (0..filled.len()).step_by(FILLED_TOGETHER)) {
             let numbers =
                 (first..filled.len().min(first + FILLED_TOGETHER)).filter(|&number| is_own[number]);
             let bags = numbers.filter_map(|number| {
@@ -215,6 +216,7 @@ impl Bags {
 
     /// Where these documents lie in `words`.
     pub fn span(&self, documents: Range<usize>) -> Range<usize> {
+        stop_if_cancelled();
         self.offsets[documents.start]..self.offsets[documents.end]
     }
 
@@ -245,7 +247,9 @@ fn word_totals(
     communicator: &dyn Communicator,
 ) -> Vec<usize> {
     let mut totals = vec![0usize; vocabulary_size];
-    words.iter().for_each(|&word| totals[word as usize] += 1);
+    for words in tracked("counting words", words.chunks(CHUNK_LEN)) {
+        words.iter().for_each(|&word| totals[word as usize] += 1);
+    }
     let mut totals = Vec::from_iter(totals.into_iter().map(|total| total as f64));
     communicator.sum(&mut totals);
     totals.into_iter().map(|total| total as usize).collect()

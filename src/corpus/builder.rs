@@ -12,6 +12,7 @@ use super::loading::Loading;
 use super::{Column, Corpus};
 use crate::input::{MAX_TOKEN_BYTES, ReadSettings, Reader, Record, Selection, TextReview};
 use crate::message::{field, switch};
+use crate::progress::stop_if_cancelled;
 use crate::store::{Spill, Strings, StringsBuilder};
 use crate::text::{Tailoring, Tokenizer, is_turkish_corpus};
 use crate::{Error, Event, Result};
@@ -48,6 +49,7 @@ pub(super) fn read(mut reader: Box<dyn Reader>, loading: Loading) -> Result<Corp
     let mut read_batch = || {
         fill_batch(|| {
             while let Some(mut record) = reader.next_record()? {
+                stop_if_cancelled();
                 if let Some(prefix) = prefix.as_ref().filter(|_| record.is_numbered) {
                     record.id = if reader.is_single() {
                         source.to_string()

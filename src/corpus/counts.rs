@@ -6,6 +6,7 @@ use bytemuck::{Pod, Zeroable};
 use rayon::prelude::*;
 
 use crate::Result;
+use crate::progress::stop_if_cancelled;
 use crate::store::Spill;
 
 /// One distinct word of one document.
@@ -72,6 +73,7 @@ impl Counts {
 
     /// Where these documents lie in `entries`.
     pub fn span(&self, documents: Range<usize>) -> Range<usize> {
+        stop_if_cancelled();
         self.offsets[documents.start]..self.offsets[documents.end]
     }
 

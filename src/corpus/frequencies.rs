@@ -4,6 +4,7 @@ use rayon::prelude::*;
 
 use super::Corpus;
 use crate::Result;
+use crate::progress::tracked;
 use crate::store::Charge;
 
 #[derive(Debug, Clone, Copy, Default)]
@@ -29,7 +30,8 @@ impl Corpus {
         let parts = if charge.is_ok() { parts } else { 1 };
         let count = |part: usize| {
             let mut tallies = vec![(Frequency::default(), usize::MAX); len];
-            for document in documents * part / parts..documents * (part + 1) / parts {
+            let own = documents * part / parts..documents * (part + 1) / parts;
+            for document in tracked("counting words", own) {
                 for group in tokens[self.span(document)]
                     .iter()
                     .flat_map(|&word| group_of(word))

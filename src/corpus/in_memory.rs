@@ -9,6 +9,7 @@ use super::{Corpus, builder};
 use crate::input::{
     Content, InMemory, MAX_TOKEN_BYTES, ReadOptions, TokenLists, table_reader, text_reader,
 };
+use crate::progress::stop_if_cancelled;
 use crate::store::{Spill, Strings};
 use crate::text::Tokenizer;
 use crate::{Error, Result};
@@ -75,6 +76,7 @@ impl Corpus {
         let mut tokens = Vec::new();
         let mut offsets = vec![0];
         for document in documents {
+            stop_if_cancelled();
             for token in document {
                 match token.as_ref() {
                     "" => {}
@@ -112,6 +114,7 @@ impl Corpus {
         let mut tokens = Spill::default();
         let mut offsets = vec![0];
         for mut row in rows {
+            stop_if_cancelled();
             row.sort_unstable();
             let added: u64 = row.iter().map(|cell| u64::from(cell.1)).sum();
             if tokens.len() as u64 + added > MAX_COUNTED_TOKENS {

@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use super::{Corpus, Counts, Vocabulary};
 use crate::Result;
 use crate::compute::slices::tiles;
+use crate::progress::tracked;
 
 pub(crate) struct KnownWords<'a> {
     /// With the vocabulary's phrases joined.
@@ -122,7 +123,7 @@ impl KnownWords<'_> {
         let sizes = documents
             .clone()
             .map(|document| self.corpus.span(document).len() + 1);
-        let parts = tiles(sizes, TOKENS_TOGETHER).into_iter();
+        let parts = tracked("counting words", tiles(sizes, TOKENS_TOGETHER).into_iter());
         Counts::joined(
             parts.map(|part| self.counts(documents.start + part.start..documents.start + part.end)),
         )

@@ -76,6 +76,7 @@ pub use vocabulary::Vocabulary;
 
 use crate::compute::communicator::Communicator;
 use crate::input::{self, ReadSettings};
+use crate::progress::stop_if_cancelled;
 use crate::store::{Array, Spill, Strings};
 use crate::text::Tokenizer;
 use crate::{Error, Result};
@@ -239,6 +240,8 @@ impl Corpus {
 
     /// Where a document lies in [`tokens`](Self::tokens).
     pub fn span(&self, document: usize) -> Range<usize> {
+        // Nearly every pass over the documents comes by here.
+        stop_if_cancelled();
         self.offsets[document] as usize..self.offsets[document + 1] as usize
     }
 

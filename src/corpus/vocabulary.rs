@@ -12,6 +12,7 @@ use super::stopped_phrases::StoppedPhrases;
 use super::{Corpus, FilterReport, Origin};
 use crate::input::ReadSettings;
 use crate::message::switch;
+use crate::progress::stop_if_cancelled;
 use crate::store::{Container, ContainerWriter, Strings};
 use crate::text::{Language, Reduction, Tokenizer, is_code, parts};
 use crate::{Error, Feature, Result};
@@ -273,7 +274,10 @@ impl Vocabulary {
     /// `paris` also finds `Paris`, and `#paris` does too.
     pub(super) fn ids_of_tokens(&self, words: &Strings, corpus: &Corpus) -> Vec<Option<u32>> {
         let known = self.word_ids();
-        let id = |word| known.get(&self.form(&words[word])?);
+        let id = |word| {
+            stop_if_cancelled();
+            known.get(&self.form(&words[word])?)
+        };
         let mut ids: Vec<Option<u32>> = (0..words.len()).into_par_iter().map(id).collect();
         let unknown = ids
             .iter_mut()

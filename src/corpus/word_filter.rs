@@ -13,6 +13,7 @@ use super::sieve::{BARE_NUMBERS, Candidate, Sieve};
 use super::vocabulary::Description;
 use super::{Corpus, Origin, Vocabulary};
 use crate::message::{field, switch};
+use crate::progress::stop_if_cancelled;
 use crate::text::{ArabicLetters, Language, Reduction, is_bare_number, parts};
 use crate::{Error, Result};
 
@@ -123,6 +124,7 @@ impl Vocabulary {
             let standing = sieve.words();
             let words = spellings.words();
             let root = |word| {
+                stop_if_cancelled();
                 standing
                     .contains(&words[word])
                     .then(|| description.root(&words[word]))

@@ -7,6 +7,7 @@ use super::caseless::Caseless;
 use crate::Result;
 use crate::input::SideTable;
 use crate::models::vectors::{WordVectors, inverse_length};
+use crate::progress::stop_if_cancelled;
 
 const QUESTIONS_TOGETHER: usize = 256;
 const WORDS_TOGETHER: usize = 1024;
@@ -133,6 +134,7 @@ fn answer(
         .axis_chunks_iter(ndarray::Axis(0), WORDS_TOGETHER)
         .zip(meanings.chunks(WORDS_TOGETHER));
     for (units, candidates) in parts {
+        stop_if_cancelled();
         let scores = targets.dot(&units.t());
         for ((scores, best), (_, ids)) in scores.rows().into_iter().zip(&mut best).zip(questions) {
             for (&score, &meaning) in scores.iter().zip(candidates) {

@@ -12,6 +12,7 @@ use super::escape::{inert, printable, printable_cell, write_json};
 #[cfg(feature = "tables")]
 use super::parquet::ParquetRows;
 use super::table::Table;
+use crate::progress::stop_if_cancelled;
 use crate::{Error, Feature, Result};
 
 /// A table is aligned this many cells at a time, so that a long one is never held whole.
@@ -91,6 +92,7 @@ impl<'a> RowWriter<'a> {
 
     /// Adds a row, with a cell for each field.
     pub fn write(&mut self, cells: &[Cell]) -> Result<()> {
+        stop_if_cancelled();
         self.format.check(self.destination)?;
         let written = self.try_write(cells);
         written.map_err(|cause| Error::write(self.destination, cause))

@@ -16,6 +16,7 @@ use super::sample::Sampled;
 use super::source::Source;
 use super::{mail, prose};
 use crate::message::{field_is, switch};
+use crate::progress::stop_if_cancelled;
 use crate::{Error, Result};
 
 pub(super) struct FolderReader {
@@ -118,6 +119,7 @@ impl FolderReader {
         let mut walk = walk.sort_by_file_name().into_iter();
         let mut files = Vec::new();
         while let Some(entry) = walk.next() {
+            stop_if_cancelled();
             let path = match &entry {
                 Ok(entry) => entry.path(),
                 Err(error) => error.path().unwrap_or(&self.root),

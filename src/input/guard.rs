@@ -3,6 +3,7 @@
 use std::cell::Cell;
 use std::panic::{self, AssertUnwindSafe};
 
+use crate::progress::stop_if_cancelled;
 use crate::{Error, Result};
 
 thread_local! {
@@ -29,6 +30,8 @@ pub(super) fn guarded<T>(name: &str, what: &str, parse: impl FnOnce() -> Result<
     let was_guarded = IS_GUARDED.replace(true);
     let result = panic::catch_unwind(AssertUnwindSafe(parse));
     IS_GUARDED.set(was_guarded);
+    // What was caught may be a cancellation, which is no fault of the file.
+    stop_if_cancelled();
     result.unwrap_or_else(|_| Err(unreadable(name, what, "its parts do not fit together")))
 }
 

@@ -6,6 +6,7 @@ use rayon::prelude::*;
 
 use crate::compute::random::Stream;
 use crate::compute::simd::{Aligned, LANES};
+use crate::progress::stop_if_cancelled;
 
 const ROWS_TOGETHER: usize = 1024;
 /// Partial products that are held at once.
@@ -72,6 +73,7 @@ impl Block {
     }
 
     fn part(&self, part: usize) -> MatRef<'_, f32> {
+        stop_if_cancelled();
         let rows = ROWS_TOGETHER.min(self.rows - part * ROWS_TOGETHER);
         MatRef::from_row_major_slice(
             &self.values[part * ROWS_TOGETHER * self.width..][..rows * self.width],

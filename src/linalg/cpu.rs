@@ -12,6 +12,7 @@ use crate::Result;
 use crate::compute::SimdLevel;
 use crate::compute::simd::{LANES, Vector, sums};
 use crate::compute::slices::{split_mut, tiles};
+use crate::progress::stop_if_cancelled;
 
 pub(super) struct CpuBackend<'a> {
     pub operator: &'a Operator<'a>,
@@ -90,6 +91,7 @@ pub(crate) fn sparse_product_into(
     if width == 1 {
         let parts = split_mut(product, tasks.iter().map(|rows| rows.len()));
         return (tasks, parts).into_par_iter().for_each(|(rows, cells)| {
+            stop_if_cancelled();
             for (row, cell) in rows.zip(cells) {
                 *cell = dot(matrix.row(row), dense);
             }
@@ -101,6 +103,7 @@ pub(crate) fn sparse_product_into(
         let lengths = tasks.iter().map(|rows| rows.len() * depth);
         let parts = split_mut(product.as_chunks_mut().0, lengths);
         (&tasks, parts).into_par_iter().for_each(|(rows, cells)| {
+            stop_if_cancelled();
             let dense = &dense.as_chunks().0[first..];
             dispatch!(simd.level, simd => {
                 for (row, cells) in rows.clone().zip(cells.chunks_mut(depth)) {

@@ -6,7 +6,9 @@ use bytemuck::{Pod, Zeroable};
 use rayon::prelude::*;
 
 use crate::compute::Accumulator;
-use crate::compute::slices::split_mut;
+use crate::compute::cache::ask_for_huge_pages;
+use crate::compute::slices::{split_mut, tiles};
+use crate::progress::stop_if_cancelled;
 
 /// One stored cell of a row of [`SparseRows`].
 #[derive(Debug, Clone, Copy, PartialEq, Pod, Zeroable)]
@@ -34,6 +36,54 @@ impl SparseRows {
             width,
             offsets: vec![0],
             weights: Vec::new(),
+        }
+    }
+
+    /// Copies compressed sparse rows, as SciPy holds them: row `r` has the `columns` and `values` from
+    /// `offsets[r]` to `offsets[r + 1]`. Each row is taken as [`push`](Self::push) takes it.
+    ///
+    /// # Panics
+    /// If the offsets do not rise from 0 within the cells, or a column is not under the width.
+    pub fn from_compressed(
+        width: usize,
+        offsets: &[usize],
+        columns: &[u32],
+        values: &[f32],
+    ) -> Self {
+        const WEIGHTS_IN_TASK: usize = 1 << 16;
+        assert!(offsets[0] == 0 && offsets.is_sorted());
+        let len = offsets.len() - 1;
+        let span = |rows: &Range<usize>| offsets[rows.start]..offsets[rows.end];
+        let cells = |row: usize| {
+            let own = span(&(row..row + 1));
+            columns[own.clone()]
+                .iter()
+                .copied()
+                .zip(values[own].iter().copied())
+        };
+        let mut weights = bytemuck::zeroed_vec(offsets[len]);
+        ask_for_huge_pages(&mut weights);
+        let tasks = tiles(
+            offsets.windows(2).map(|ends| ends[1] - ends[0]),
+            WEIGHTS_IN_TASK,
+        );
+        let rooms = split_mut(&mut weights, tasks.iter().map(|rows| span(rows).len()));
+        let keeps_every_cell = (tasks, rooms).into_par_iter().all(|(mut rows, room)| {
+            stop_if_cancelled();
+            let start = offsets[rows.start];
+            rows.all(|row| {
+                let own = &mut room[offsets[row] - start..offsets[row + 1] - start];
+                fill_in_order(own, cells(row), width)
+            })
+        });
+        if !keeps_every_cell {
+            drop(weights);
+            return Self::build(0..len, width, || (), |(), row| cells(row).collect());
+        }
+        Self {
+            width,
+            offsets: offsets.to_vec(),
+            weights,
         }
     }
 
@@ -68,7 +118,10 @@ impl SparseRows {
         let starts = rows.clone().into_par_iter().step_by(together);
         let parts = starts.map_init(scratch, |scratch, start| {
             let mut part = Self::new(width);
-            (start..rows.end.min(start + together)).for_each(|at| part.push(row(scratch, at)));
+            for at in start..rows.end.min(start + together) {
+                stop_if_cancelled();
+                part.push(row(scratch, at));
+            }
             part
         });
         Self::joined(width, parts.collect())
@@ -166,6 +219,7 @@ impl SparseRows {
                         .map(|column| offsets[column] - offsets[columns.start]),
                 );
                 for (row, column) in self.rows().zip(0..) {
+                    stop_if_cancelled();
                     let place = |column: usize| {
                         row.partition_point(|weight| (weight.column as usize) < column)
                     };
@@ -185,6 +239,25 @@ impl SparseRows {
             weights,
         }
     }
+}
+
+/// Returns whether the row can stay so: it has no zero, no column twice and none past the width.
+fn fill_in_order(
+    row: &mut [Weight],
+    cells: impl Iterator<Item = (u32, f32)>,
+    width: usize,
+) -> bool {
+    let mut is_fit = true;
+    for (weight, (column, value)) in row.iter_mut().zip(cells) {
+        *weight = Weight { column, value };
+        is_fit &= (value != 0.0) & ((column as usize) < width);
+    }
+    let rises = |row: &[Weight]| row.is_sorted_by(|a, b| a.column < b.column);
+    if !rises(row) {
+        row.sort_unstable_by_key(|weight| weight.column);
+        is_fit &= rises(row);
+    }
+    is_fit
 }
 
 pub(crate) fn widened(row: &[Weight]) -> impl Iterator<Item = (u32, f64)> + Clone {

@@ -9,6 +9,7 @@ use super::best::Best;
 use super::table::Table;
 use super::{Metric, Rows};
 use crate::message::field;
+use crate::progress::Activity;
 use crate::store::{FEWER_DOCUMENTS, require_table};
 use crate::{Error, Result};
 
@@ -162,12 +163,14 @@ impl<'a> Comparison<'a> {
             return outcome;
         }
         let others = self.right.len();
+        let activity = Activity::begin("comparing", rows.len());
         for part in cut(rows.clone(), band_len(others)) {
             self.fill(comparer, part.clone(), values)?;
             lists[part.start - rows.start..]
                 .par_iter_mut()
                 .zip(values.par_chunks(others))
                 .for_each(|(list, values)| list.offer(0, values));
+            activity.advance(part.len());
         }
         Ok(())
     }

@@ -13,6 +13,7 @@ use std::sync::OnceLock;
 use rayon::prelude::*;
 
 use super::{BLOCK_BYTES, WatchedFile};
+use crate::progress::stop_if_cancelled;
 use crate::{Error, Result};
 
 pub(super) struct Blocks {
@@ -142,6 +143,7 @@ impl Blocks {
 
     /// As [`read`](Self::read), from the start of a block to the end of one, on this thread alone.
     pub fn read_whole_blocks(&self, start: usize, out: &mut [u8]) -> Result<()> {
+        stop_if_cancelled();
         let read = read_exact_at(self.file.file(), out, self.extent.start + start);
         let mut blocks = (start / self.block_bytes..).zip(out.chunks(self.block_bytes));
         let wrong = blocks.find(|&(block, bytes)| checksum(bytes) != self.checksums[block]);

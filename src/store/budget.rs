@@ -12,7 +12,8 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use super::machine;
 use crate::message::field;
-use crate::{Error, Result};
+use crate::progress::Monitor;
+use crate::{Error, Observer, Result};
 
 /// How much memory a run may take. No result depends on it.
 ///
@@ -73,13 +74,21 @@ impl Budget {
         threads: Option<usize>,
         work: impl FnOnce() -> Result<T> + Send,
     ) -> Result<T> {
-        let account = Arc::new(Account {
+        let pool = pool_for(
+            Some(self.open_account()),
+            Monitor::current(),
+            threads.unwrap_or(0),
+        )?;
+        // From inside the pool, handing out work does not wait for a sleeping thread to wake.
+        pool.install(work)
+    }
+
+    fn open_account(self) -> Arc<Account> {
+        Arc::new(Account {
             budget: self,
             reserved: AtomicU64::new(0),
             held: AtomicU64::new(0),
-        });
-        // From inside the pool, handing out work does not wait for a sleeping thread to wake.
-        pool_for(Some(account), threads.unwrap_or(0))?.install(work)
+        })
     }
 
     /// The budget that the calling thread works within.
@@ -94,15 +103,39 @@ impl Budget {
     }
 }
 
-/// A further pool for the calling thread's run, which shares its budget.
-pub(crate) fn thread_pool(threads: usize) -> Result<ThreadPool> {
-    pool_for(Account::current(), threads)
+/// Runs `work` as a task's is run: on a new pool of this many threads or else of all cores, within
+/// any `budget`, while `observer` hears [`Event::Working`](crate::Event::Working).
+///
+/// If the observer cancels, the library's long loops unwind through `work`, and the result is
+/// [`Error::Cancelled`]. With `panic = "abort"` they go on instead.
+pub fn run_observed<T: Send>(
+    budget: Option<Budget>,
+    threads: Option<usize>,
+    observer: &dyn Observer,
+    work: impl FnOnce() -> Result<T> + Send,
+) -> Result<T> {
+    let monitor = Arc::new(Monitor::default());
+    let account = budget.map(Budget::open_account);
+    let pool = pool_for(account, Some(Arc::clone(&monitor)), threads.unwrap_or(0))?;
+    monitor.watch(&pool, observer, work)
 }
 
-fn pool_for(account: Option<Arc<Account>>, threads: usize) -> Result<ThreadPool> {
+/// A further pool for the calling thread's run, which shares its budget and stops with it.
+pub(crate) fn thread_pool(threads: usize) -> Result<ThreadPool> {
+    pool_for(Account::current(), Monitor::current(), threads)
+}
+
+fn pool_for(
+    account: Option<Arc<Account>>,
+    monitor: Option<Arc<Monitor>>,
+    threads: usize,
+) -> Result<ThreadPool> {
     let join_run = move |_| {
         if let Some(account) = &account {
             ACCOUNT.with(|own| own.set(Arc::clone(account)).expect("the thread is new"));
+        }
+        if let Some(monitor) = &monitor {
+            monitor.adopt_thread();
         }
     };
     let builder = ThreadPoolBuilder::new().num_threads(threads);

@@ -5,6 +5,8 @@ use std::io::{self, Read, Seek, SeekFrom};
 use std::path::Path;
 use std::time::SystemTime;
 
+use crate::progress::stop_if_cancelled;
+
 /// What any write to a file changes.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) struct Stamp {
@@ -61,6 +63,7 @@ pub(crate) struct Changed;
 
 impl Read for WatchedFile {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        stop_if_cancelled();
         let read = self.file.read(buffer)?;
         // Readers that know the length do not ask for the end, so a short read counts as it.
         if read < buffer.len() {

@@ -3,6 +3,8 @@
 use std::fs::File;
 use std::io::{self, Write};
 
+use crate::progress::stop_if_cancelled;
+
 const BYTES_TOGETHER: usize = 4 << 20;
 
 pub(super) struct WriteBehind<'a> {
@@ -19,6 +21,7 @@ impl<'a> WriteBehind<'a> {
 
 impl Write for WriteBehind<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        stop_if_cancelled();
         let written = self.file.write(&bytes[..bytes.len().min(BYTES_TOGETHER)])?;
         self.waiting += written;
         if self.waiting >= BYTES_TOGETHER {

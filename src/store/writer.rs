@@ -17,6 +17,7 @@ use super::{
     BLOCK_BYTES, CHECKSUMS, Element, Envelope, FORMAT_VERSION, METADATA_KEY, MIN_BLOCK_BYTES,
     ResultKind,
 };
+use crate::progress::{CHUNK_LEN, tracked};
 use crate::{Error, Result};
 
 #[derive(Default)]
@@ -137,9 +138,17 @@ impl<'a> ContainerWriter<'a> {
 
         out.write_all(&header)?;
         out.write_all(bytemuck::cast_slice(&checksums))?;
-        self.tensors
+        self.chunks("writing")
+            .try_for_each(|bytes| out.write_all(bytes))
+    }
+
+    /// The bytes of all tensors, as an activity of that name.
+    fn chunks(&self, name: &'static str) -> impl Iterator<Item = &[u8]> {
+        let chunks = self
+            .tensors
             .iter()
-            .try_for_each(|(_, _, bytes)| out.write_all(bytes))
+            .flat_map(|(_, _, bytes)| bytes.chunks(CHUNK_LEN));
+        tracked(name, Vec::from_iter(chunks).into_iter())
     }
 
     /// The length field and the JSON after it, padded so that the data starts aligned.
@@ -170,7 +179,7 @@ impl<'a> ContainerWriter<'a> {
         let mut checksums = Vec::new();
         let mut hasher = crc32fast::Hasher::new();
         let mut filled = 0;
-        for mut bytes in self.tensors.iter().map(|(_, _, bytes)| &bytes[..]) {
+        for mut bytes in self.chunks("making checksums") {
             while let Some(part) = bytes.split_off(..bytes.len().min(block_bytes - filled))
                 && !part.is_empty()
             {

@@ -156,12 +156,14 @@ impl<'a> Output<'a> {
 
     /// Writes bytes, which only a file or the stream can take.
     pub fn write(&self, fill: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
+        if self.path.is_none_or(is_stream) {
+            let _ = self.task.observe(Event::Streaming);
+        }
         if let Some(path) = self.path {
             return write_atomically(path, fill);
         }
         let unnamed = || Error::setting(format!("name the file to write with {}", field("output")));
         let stream = self.task.context.stream.ok_or_else(unnamed)?;
-        let _ = self.task.observe(Event::Streaming);
         let mut stream = stream.lock().unwrap_or_else(PoisonError::into_inner);
         let mut out = BufWriter::new(&mut *stream);
         fill(&mut out)?;

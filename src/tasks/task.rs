@@ -12,6 +12,8 @@ use super::wording::{counted, rate};
 use super::{Context, Outcome, RunOptions};
 use crate::compute::Device;
 use crate::formats::Table;
+use crate::progress::cancel_run;
+use crate::store::run_observed;
 use crate::{Engine, Event, Message, Notice, NoticeKind, Observer, Result};
 
 const MAX_THREADS: usize = 1024;
@@ -35,6 +37,12 @@ pub(super) struct State {
 }
 
 impl Context<'_> {
+    /// Does work of the caller's own, such as converting a task's input, with the threads, the
+    /// budget and the observer that a task would have.
+    pub fn install<T: Send>(&self, work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+        Ok(self.run(|_| work())?.result)
+    }
+
     /// Does a task's work, on threads and within a budget of its own.
     pub(crate) fn run<T: Send>(
         &self,
@@ -44,7 +52,7 @@ impl Context<'_> {
         within("threads", threads, 1..=MAX_THREADS)?;
         let budget = self.options.budget()?;
         let task = Task::new(self);
-        let result = budget.install(threads, || work(&task))?;
+        let result = run_observed(Some(budget), threads, self.observer, || work(&task))?;
         Ok(task.into_outcome(result))
     }
 }
@@ -117,7 +125,7 @@ impl<'a> Task<'a> {
     }
 
     fn note(&self, kind: NoticeKind, message: Message) {
-        // A wish to cancel is heard again at the work's next step.
+        // A wish to cancel takes effect at the work's next stop point.
         let _ = self.observe(Event::Notice(&Notice { kind, message }));
     }
 
@@ -191,6 +199,10 @@ impl Observer for Task<'_> {
             }
             _ => {}
         }
-        self.context.observer.observe(event)
+        let flow = self.context.observer.observe(event);
+        if flow.is_break() {
+            cancel_run();
+        }
+        flow
     }
 }

@@ -31,6 +31,10 @@ pub(crate) struct Checkpointer<'a> {
     identity: Option<Identity>,
     saved_at: Instant,
     interval: Duration,
+    /// The step that training goes on from, until the loop has begun.
+    resumed_after: Option<String>,
+    /// Before the loop there is nothing to save, so a request to stop need not wait for it.
+    has_begun: bool,
     is_stopping: bool,
 }
 
@@ -99,28 +103,30 @@ impl<'a> Checkpointer<'a> {
             let problem = "the ranks do not all have the same corpus, settings and checkpoint; put the files on a shared disk";
             return Err(Error::setting(problem));
         }
-        let mut interval = Duration::MAX;
-        if let Some(checkpoints) = run.checkpoints {
-            checkpoints.listeners.fetch_add(1, SeqCst);
-            interval = checkpoints.every;
-        }
         let checkpointer = Self {
             run,
             identity,
             saved_at: Instant::now(),
-            interval,
+            interval: run.checkpoints.map_or(Duration::MAX, |saved| saved.every),
+            resumed_after: after,
+            has_begun: false,
             is_stopping: false,
         };
-        if let Some(after) = after {
-            run.observer.report(Event::Resumed(&after))?;
-        }
         Ok((checkpointer, saved))
     }
 
-    /// For a loop that has started its engine.
-    pub(super) fn expect_faults_of(&mut self, engine: &Engine) {
+    /// For each loop of a run, once it has started its engine.
+    pub(super) fn begin_loop(&mut self, engine: &Engine) -> Result<()> {
         if matches!(engine, Engine::Gpu(_)) {
             self.interval = self.interval.min(FIRST_GPU_INTERVAL);
+        }
+        if let Some(checkpoints) = self.run.checkpoints.filter(|_| !self.has_begun) {
+            checkpoints.listeners.fetch_add(1, SeqCst);
+        }
+        self.has_begun = true;
+        match self.resumed_after.take() {
+            Some(after) => self.run.observer.report(Event::Resumed(&after)),
+            None => Ok(()),
         }
     }
 
@@ -179,8 +185,8 @@ impl<'a> Checkpointer<'a> {
 
 impl Drop for Checkpointer<'_> {
     fn drop(&mut self) {
-        self.run
-            .checkpoints
-            .map(|checkpoints| checkpoints.listeners.fetch_sub(1, SeqCst));
+        if let Some(checkpoints) = self.run.checkpoints.filter(|_| self.has_begun) {
+            checkpoints.listeners.fetch_sub(1, SeqCst);
+        }
     }
 }

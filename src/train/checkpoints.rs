@@ -72,14 +72,14 @@ impl Checkpoints {
     }
 
     /// Has training save its state after the present step, and end in [`Error::Stopped`].
-    /// It is false if nothing is training, or if this was asked before.
+    /// It is false if no step has begun or the last has ended, or if this was asked before.
     pub fn ask_to_stop(&self) -> bool {
         self.listeners.load(SeqCst) > 0 && !self.must_stop.swap(true, SeqCst)
     }
 
-    /// Whether training has been asked to stop, and has yet to do so.
+    /// Whether training has taken a request to stop. One in its last step lets it finish instead.
     pub fn is_stopping(&self) -> bool {
-        self.listeners.load(SeqCst) > 0 && self.must_stop.load(SeqCst)
+        self.must_stop.load(SeqCst)
     }
 
     pub(super) fn may_resume(&self) -> bool {

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::message::field;
+use crate::progress::{CHUNK_LEN, tracked};
 use crate::store::Strings;
 use crate::{Corpus, Message, Result, Vocabulary};
 
@@ -23,7 +24,9 @@ impl Identity {
     /// `kind` is the model's, with its method.
     pub fn new(kind: &str, corpus: &Corpus, vocabulary: &Vocabulary) -> Result<Self> {
         let mut text = checksum(corpus.words());
-        text.update(bytemuck::cast_slice(corpus.tokens()?));
+        for tokens in tracked("making checksums", corpus.tokens()?.chunks(CHUNK_LEN)) {
+            text.update(bytemuck::cast_slice(tokens));
+        }
         corpus
             .spans()
             .for_each(|span| text.update(&(span.end as u64).to_le_bytes()));

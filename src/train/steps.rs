@@ -30,7 +30,7 @@ pub(crate) fn run_steps(
     engine: &Engine,
     checkpointer: &mut Checkpointer,
 ) -> Result<()> {
-    checkpointer.expect_faults_of(engine);
+    checkpointer.begin_loop(engine)?;
     while let Some(step) = steps.step()? {
         if let (Engine::Gpu(gpu), Some((name, value))) = (engine, step.objective) {
             gpu.ensure(value.is_finite(), &format!("its {name} is not a number"))?;

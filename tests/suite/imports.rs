@@ -19,6 +19,7 @@ const LAYERS: &[&str] = &[
     "feature",
     "error",
     "observer",
+    "progress",
     "store",
     "text",
     "input",

@@ -3,6 +3,7 @@
 mod adapters;
 mod bad_cards;
 mod budgets;
+mod cancelling;
 mod cell_values;
 mod changed_inputs;
 mod classifiers;

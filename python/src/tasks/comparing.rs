@@ -172,12 +172,14 @@ pub mod comparing {
         first: MatrixArgument,
         second: Option<MatrixArgument>,
     ) -> PyResult<Finished<'py>> {
-        let first = first.shared("a")?;
+        let first = first.unpack("a")?;
         let second = second
             .as_ref()
-            .map(|second| second.shared("b"))
+            .map(|second| second.unpack("b"))
             .transpose()?;
         call.run(py, |request: Pairwise, context| {
+            let first = first.input(context)?;
+            let second = second.map(|second| second.input(context)).transpose()?;
             let outcome = request.run_on_matrices(first, second, context)?;
             Ok(outcome.map(PairArrays))
         })

@@ -2,14 +2,9 @@
 
 #[pyo3::pymodule(submodule)]
 pub mod training {
-    use std::ops::ControlFlow;
-    use std::sync::{Arc, OnceLock};
-
     use pyo3::prelude::*;
-    use semlat::Event;
     use semlat::models::{Options, Settings};
     use semlat::tasks::{BaseModel, Context, Outcome, RunOptions, Select, Train, TrainingRequest};
-    use semlat::train::Checkpoints;
     use serde_json::{Value, json};
 
     use crate::call::{Call, Finished};
@@ -35,9 +30,7 @@ pub mod training {
             _ => return Err(SettingError::new_err("update cannot be used with features")),
         };
         run(py, &call, kind, |request: Train, context| {
-            saving_before_a_stop(context, |context| {
-                request.run(&documents.input(), base.as_ref(), context)
-            })
+            request.run(&documents.input(), base.as_ref(), context)
         })
     }
 
@@ -83,24 +76,6 @@ pub mod training {
             given.retain(|name, _| unset.contains_key(name));
             let outcome = task(R::with_options(kind, given)?, context)?;
             Ok(outcome.map(|model| model.map(|model| Model(model.into()))))
-        })
-    }
-
-    /// Where training has checkpoints, Ctrl-C lets it end its step and save one.
-    fn saving_before_a_stop<T>(context: &Context, task: impl FnOnce(&Context) -> T) -> T {
-        let checkpoints = OnceLock::<Arc<Checkpoints>>::new();
-        let will_save = |found: &Arc<Checkpoints>| found.ask_to_stop() || found.is_stopping();
-        let observer = context.observer;
-        let observer = |event: Event| match observer.observe(event) {
-            ControlFlow::Break(()) if checkpoints.get().is_some_and(will_save) => {
-                ControlFlow::Continue(())
-            }
-            flow => flow,
-        };
-        task(&Context {
-            checkpoints: Some(&checkpoints),
-            observer: &observer,
-            ..context.clone()
         })
     }
 }

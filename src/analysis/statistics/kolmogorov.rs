@@ -4,6 +4,7 @@ use std::f64::consts::PI;
 
 use super::{Test, sorted};
 use crate::compute::special::ln_gamma;
+use crate::progress::stop_if_cancelled;
 
 /// With a larger sample, the one-sample distribution stands in, as in SciPy.
 const LARGEST_EXACT_SAMPLE: usize = 10_000;
@@ -46,6 +47,7 @@ fn exact(m: usize, n: usize, gap: usize) -> f64 {
     let mut last = 0;
     arriving[0] = 1.0;
     for i in 0..=m {
+        stop_if_cancelled();
         let mut from_left = 0.0;
         let mut j = first;
         while j <= n && (j <= last || from_left > 0.0) {

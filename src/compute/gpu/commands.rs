@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use super::pace::Pace;
 use super::{Dispatch, Gpu};
 use crate::Result;
+use crate::progress::stop_if_cancelled;
 
 struct Submission {
     index: u64,
@@ -56,6 +57,7 @@ impl Commands {
         work: usize,
     ) -> Result<()> {
         const MAX_IN_FLIGHT: usize = 2;
+        stop_if_cancelled();
         let sent = Instant::now();
         let index = self.gpu.run(dispatches.map(|dispatch| &dispatch.bound))?;
         self.in_flight.push_back(Submission { index, sent, work });

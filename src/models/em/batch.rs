@@ -1,6 +1,7 @@
 //! The documents of a step, with their words numbered afresh so that no other word costs anything.
 
 use crate::corpus::Counts;
+use crate::progress::{CHUNK_LEN, tracked};
 
 #[derive(Default)]
 pub(crate) struct Batch {
@@ -20,7 +21,7 @@ impl Batch {
         let last_words = (0..counts.len()).filter_map(|d| counts.row(d).last());
         let end = last_words.map(|entry| entry.word as usize + 1).max();
         let mut tokens = vec![0u64; end.unwrap_or(0)];
-        for entry in counts.entries.iter() {
+        for entry in tracked("counting words", counts.entries.chunks(CHUNK_LEN)).flatten() {
             tokens[entry.word as usize] += u64::from(entry.count);
         }
         let mut words = Vec::new();
@@ -31,7 +32,7 @@ impl Batch {
             words.push(word as u32);
             word_tokens.push(tokens as f64);
         }
-        for entry in counts.entries.iter_mut() {
+        for entry in tracked("numbering words", counts.entries.chunks_mut(CHUNK_LEN)).flatten() {
             entry.word = rows[entry.word as usize];
         }
         Self {

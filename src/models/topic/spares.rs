@@ -8,6 +8,7 @@ use bytemuck::{Pod, Zeroable};
 use rayon::prelude::*;
 
 use crate::compute::communicator::Communicator;
+use crate::progress::stop_if_cancelled;
 
 /// With more topics than this, one lost theme matters little beside the cost of comparing them all.
 const MAX_TOPICS_WITH_SPARES: usize = 200;
@@ -143,6 +144,7 @@ pub(crate) fn merge_spares(
 fn overlaps(topics: usize, rows: impl Iterator<Item = Vec<Root>>) -> (Vec<f64>, Vec<f64>) {
     let mut products = vec![0.0; topics * topics];
     for roots in rows {
+        stop_if_cancelled();
         for (place, &(a, root)) in roots.iter().enumerate() {
             for &(b, other) in &roots[place..] {
                 products[a * topics + b] += root * other;

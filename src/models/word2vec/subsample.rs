@@ -10,6 +10,7 @@ use super::schedule::FIRST;
 use crate::compute::cache::ask_for_huge_pages;
 use crate::compute::random::Stream;
 use crate::compute::slices::split_mut;
+use crate::progress::{CHUNK_LEN, tracked};
 use crate::store::Spill;
 use crate::{Corpus, Result, Vocabulary};
 
@@ -46,10 +47,9 @@ pub(super) fn fates_of(
         .map(|word| word.map(fate).unwrap_or_default())
         .collect();
     let mut counts = vec![0u64; fates.len()];
-    corpus
-        .tokens()?
-        .iter()
-        .for_each(|&token| counts[token as usize] += 1);
+    for tokens in tracked("counting words", corpus.tokens()?.chunks(CHUNK_LEN)) {
+        tokens.iter().for_each(|&token| counts[token as usize] += 1);
+    }
     let mut kept = 0.0;
     let mut tokens = 0;
     for (fate, count) in fates.iter().zip(counts).filter(|(fate, _)| fate.chance > 0) {

@@ -17,6 +17,7 @@ use super::terms::GROUP;
 use crate::Result;
 use crate::compute::SimdLevel;
 use crate::compute::simd::{Aligned, LANES};
+use crate::progress::Activity;
 use crate::similarity::best::Best;
 use crate::similarity::comparison::{Comparer, MAX_SCANS, band_len, cut};
 use crate::similarity::{Comparison, Rows};
@@ -148,9 +149,11 @@ impl<'a> Dense<'a> {
         self.pack();
         let len = rows_in_task(rows.len());
         let tasks = best.par_chunks_mut(len).zip(rows.par_chunks(len));
-        tasks
-            .with_max_len(1)
-            .for_each(|(best, rows)| self.run_packed(left, rows, Sink::Nearest(best)));
+        let activity = Activity::begin("comparing", rows.len());
+        tasks.with_max_len(1).for_each(|(best, rows)| {
+            self.run_packed(left, rows, Sink::Nearest(best));
+            activity.advance(rows.len());
+        });
     }
 
     /// Rows that the screen gives up on go one of the other ways.
@@ -177,6 +180,7 @@ impl<'a> Dense<'a> {
         let screen = &*self
             .screen
             .get_or_insert_with(|| Screen::new(&comparison.right, sweep));
+        let activity = Activity::begin("comparing", rows.len());
         let tried = AtomicUsize::new(0);
         let failed = AtomicUsize::new(0);
         let len = rows_in_task(rows.len());
@@ -187,6 +191,7 @@ impl<'a> Dense<'a> {
                 return vec![false; rows.len()];
             }
             let is_done = screen.find_nearest(sweep, left, rows, best);
+            activity.advance(rows.len());
             tried.fetch_add(rows.len(), Relaxed);
             failed.fetch_add(is_done.iter().filter(|&&done| !done).count(), Relaxed);
             is_done

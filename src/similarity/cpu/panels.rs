@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use crate::compute::SimdLevel;
 use crate::compute::cache::Lines;
 use crate::compute::simd::{Aligned, LANES, Vector, transpose};
+use crate::progress::stop_if_cancelled;
 use crate::similarity::Rows;
 use crate::similarity::matrix::Matrix;
 use crate::similarity::planes::Plane;
@@ -52,6 +53,7 @@ impl<'a> Packer<'a> {
 
     /// The plane of each of these rows, padded with zeros to whole vectors.
     pub fn stage(&mut self, plane: Plane, rows: &[usize]) -> impl Iterator<Item = &[Vector]> {
+        stop_if_cancelled();
         let stride = self.stride;
         let staged = &mut self.staged[..];
         self.are_finite &= dispatch!(self.simd.level, simd => match &self.all.values {

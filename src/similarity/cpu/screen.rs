@@ -18,10 +18,11 @@ use rayon::prelude::*;
 
 use super::bytes::{self, ByteGroup, Limits, PANELS_TOGETHER, Quad};
 use super::panels::{Packer, panel_rows};
-use super::sweep::{Groups, Sink, Sweep};
+use super::sweep::{Groups, PANELS_BETWEEN_STOPS, Sink, Sweep};
 use super::terms::GROUP;
 use crate::compute::cache::Lines;
 use crate::compute::simd::{Aligned, LANES, Vector};
+use crate::progress::stop_if_cancelled;
 use crate::similarity::Rows;
 use crate::similarity::best::Best;
 use crate::similarity::planes::{BOUND_SLACK, Formula, MAX_BOUNDED_WIDTH};
@@ -183,6 +184,9 @@ impl<'a> Screen<'a> {
         let all = self.bytes.vectors();
         let (terms, _) = self.terms.as_chunks::<PANELS_TOGETHER>();
         for (number, (panels, theirs)) in all.chunks(len).zip(terms).enumerate() {
+            if number % PANELS_BETWEEN_STOPS == 0 {
+                stop_if_cancelled();
+            }
             // Each group fetches a share of the next panels, so that none waits for memory.
             let next = all.chunks(len).nth(number + 1).unwrap_or_default();
             let mut ahead = next.chunks(len.div_ceil(groups.len()));

@@ -11,6 +11,7 @@ use rayon::prelude::*;
 use super::postings::{BLOCK, Products};
 use super::sparse_value::{Measured, Valuer};
 use crate::Result;
+use crate::progress::Activity;
 use crate::similarity::best::Best;
 use crate::similarity::comparison::Comparer;
 use crate::similarity::{Comparison, Rows, SparseRows};
@@ -154,10 +155,14 @@ impl Comparer for Sparse<'_> {
         best: &mut [Best],
     ) -> Option<Result<()>> {
         let band = self.comparison.scaled(&left.to_sparse(), rows, false);
+        let activity = Activity::begin("comparing", band.len());
         let rows = best.par_iter_mut().enumerate();
         rows.with_min_len(rows_in_task(band.len())).for_each_init(
             || self.scratch(),
-            |scratch, (row, best)| self.find_row(scratch, Measured::new(band.row(row)), best),
+            |scratch, (row, best)| {
+                self.find_row(scratch, Measured::new(band.row(row)), best);
+                activity.advance(1);
+            },
         );
         Some(Ok(()))
     }

@@ -8,12 +8,15 @@ use fearless_simd::{dispatch, f32x16, prelude::*};
 use super::terms::{self, GROUP, Group};
 use crate::compute::SimdLevel;
 use crate::compute::simd::{Aligned, LANES, Vector};
+use crate::progress::stop_if_cancelled;
 use crate::similarity::best::Best;
 use crate::similarity::planes::{BOUND_SLACK, Formula, LARGEST_DIVERGENCE, Plane};
 use crate::similarity::{Comparison, Rows};
 
 /// Where Jensen-Shannon's top N has the roots among its planes.
 pub const ROOTS: usize = 2;
+/// A task takes its rows through the whole second matrix, which may take minutes.
+pub const PANELS_BETWEEN_STOPS: usize = 256;
 
 /// A metric's kernel for dense rows.
 pub struct Sweep {
@@ -114,6 +117,9 @@ impl Sweep {
     ) {
         let depth = self.depth;
         for (panel, first_other) in others.clone().step_by(LANES).enumerate() {
+            if panel % PANELS_BETWEEN_STOPS == 0 {
+                stop_if_cancelled();
+            }
             let right =
                 |plane: usize| -> &[Vector] { &panels[plane].vectors()[panel * depth..][..depth] };
             for first in (0..rows).step_by(GROUP) {

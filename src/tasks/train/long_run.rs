@@ -235,7 +235,10 @@ impl<'a> Workers<'a> {
         if is_first {
             let path = self.destination.path;
             path.map(|path| model.save(path)).transpose()?;
-            if let Some(checkpoints) = &self.checkpoints {
+            // A caller that was interrupted drops a model that is only in memory.
+            if let Some(checkpoints) = &self.checkpoints
+                && (path.is_some() || !checkpoints.is_stopping())
+            {
                 checkpoints.remove()?;
             }
             if let Some(path) = path {

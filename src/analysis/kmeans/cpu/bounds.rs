@@ -15,6 +15,7 @@ use super::dense::TILE;
 use super::geometry::Geometry;
 use crate::compute::SimdLevel;
 use crate::compute::simd::{LANES, Vector};
+use crate::progress::stop_if_cancelled;
 
 /// An upper bound is raised by this factor, so that rounding cannot hide a nearer centre.
 const SLACK: f32 = 1.0 + 1e-5;
@@ -141,6 +142,7 @@ impl Bounds {
             lower.par_chunks_mut(BLOCK * groups.count()),
         );
         let assign = |scratch: &mut Scratch, (block, clusters, upper, lower)| {
+            stop_if_cancelled();
             let mut block = Block {
                 geometry,
                 groups,

@@ -11,6 +11,7 @@ use super::geometry::Geometry;
 use crate::analysis::kmeans::{Draw, Extension, running_sums};
 use crate::compute::SimdLevel;
 use crate::compute::simd::{Aligned, LANES, Vector};
+use crate::progress::stop_if_cancelled;
 
 /// With more candidates in a pass, arithmetic alone sets its time.
 pub(super) const MAX_CANDIDATES: usize = 128;
@@ -76,9 +77,10 @@ impl Starts {
         let level = self.simd.level;
         let blocks = self.squares.par_chunks_mut(BLOCK * self.stride).enumerate();
         let potentials: Vec<Vec<f64>> = blocks
-            .map(
-                |(block, squares)| dispatch!(level, simd => pass.run(simd, block * BLOCK, squares)),
-            )
+            .map(|(block, squares)| {
+                stop_if_cancelled();
+                dispatch!(level, simd => pass.run(simd, block * BLOCK, squares))
+            })
             .collect();
 
         self.chosen.clear();

@@ -16,6 +16,7 @@ use crate::Result;
 use crate::compute::SimdLevel;
 use crate::compute::cache::prefetch;
 use crate::compute::simd::{Aligned, LANES, Vector};
+use crate::progress::{stop_if_cancelled, tracked};
 use crate::store::Spill;
 use document::{Document, Scratch, Settler};
 use word_weights::{RowSums, WordWeights};
@@ -98,8 +99,9 @@ impl CpuKernels {
                 .lock()
                 .unwrap_or_else(PoisonError::into_inner)
         };
-        let parts = parts.into_par_iter().with_max_len(1);
+        let parts = parts.into_par_iter().with_max_len(1).panic_fuse();
         let logs = parts.map(|part| {
+            stop_if_cancelled();
             let mut scratch = idle_scratch().pop().unwrap_or_default();
             let mut log = 0.0;
             for document in part.into_iter().filter(|d| !d.entries.is_empty()) {
@@ -144,7 +146,7 @@ impl Kernels for CpuKernels {
 
     fn step(&mut self, rule: &Rule, mut counts: Option<&mut TopicCounts>) -> Logs {
         let mut logs = Logs::default();
-        for index in 0..self.shards.len() {
+        for index in tracked("fitting documents", 0..self.shards.len()) {
             logs.documents += self.expect(index, rule);
             if let Some(counts) = &mut counts {
                 let shard = &self.shards[index];

@@ -72,12 +72,14 @@ impl<'a> CpuInferrer<'a> {
 impl Inferrer for CpuInferrer<'_> {
     fn expected_counts(&mut self, documents: &Counts, counts: &mut [f32]) -> Result<()> {
         let rows = counts.par_chunks_mut(self.model.alpha.len()).enumerate();
-        rows.with_max_len(4).for_each(|(document, row)| {
-            let words = documents.row(document);
-            let tokens = documents.tokens(document);
-            let expected = dispatch!(self.simd.level, simd => self.infer(simd, words, tokens));
-            row.copy_from_slice(&expected[..row.len()]);
-        });
+        rows.with_max_len(4)
+            .panic_fuse()
+            .for_each(|(document, row)| {
+                let words = documents.row(document);
+                let tokens = documents.tokens(document);
+                let expected = dispatch!(self.simd.level, simd => self.infer(simd, words, tokens));
+                row.copy_from_slice(&expected[..row.len()]);
+            });
         Ok(())
     }
 }

@@ -4,6 +4,7 @@ use rayon::prelude::*;
 
 use super::schedule::Schedule;
 use crate::Result;
+use crate::progress::stop_if_cancelled;
 use crate::store::Spill;
 
 /// A change to one cell of [`DocumentCounts`] that waits for the end of its slice.
@@ -27,6 +28,7 @@ impl DocumentCounts {
             .par_chunks_mut(width)
             .zip(&schedule.stored)
             .for_each(|(row, document)| {
+                stop_if_cancelled();
                 columns[document.tokens.clone()]
                     .iter()
                     .for_each(|&column| row[usize::from(column)] += 1);

@@ -39,6 +39,7 @@ use crate::compute::slices::tiles;
 use crate::compute::{Job, SimdLevel, Trial};
 use crate::corpus::Bags;
 use crate::models::topic::{self, Priors, SeedCounts};
+use crate::progress::tracked;
 use crate::store::Spill;
 use crate::{Error, Result};
 #[cfg(test)]
@@ -171,7 +172,7 @@ impl<'a> Chain<'a> {
     fn first_assignments(&self) -> impl Iterator<Item = u16> {
         const TOKENS_TOGETHER: usize = 1 << 18;
         let parts = tiles(self.bags.spans().map(|span| span.len()), TOKENS_TOGETHER);
-        parts.into_iter().flat_map(|documents| match &self.start {
+        tracked("assigning topics", parts.into_iter()).flat_map(|documents| match &self.start {
             Some(topics) => topics[self.bags.span(documents)].to_vec(),
             None => documents
                 .into_par_iter()

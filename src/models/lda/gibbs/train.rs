@@ -16,6 +16,7 @@ use crate::models::topic::{
     Priors, Sample, SampleSums, SeedCounts, TopicModel, Training, WordTopics, is_in_mean,
     merge_spares, with_spares,
 };
+use crate::progress::{CHUNK_LEN, tracked};
 use crate::store::{ContainerWriter, Spill};
 use crate::train::{Checkpointer, Run, Saved, Step, Steps, run_steps};
 use crate::{Event, NoticeKind, Result};
@@ -399,8 +400,10 @@ fn merged_assignments(
         (counts.word_count(), of_word),
         &sample,
     );
-    assignments
-        .iter_mut()
-        .for_each(|topic| *topic = numbers[usize::from(*topic)] as u16);
+    for topics in tracked("merging topics", assignments.chunks_mut(CHUNK_LEN)) {
+        topics
+            .iter_mut()
+            .for_each(|topic| *topic = numbers[usize::from(*topic)] as u16);
+    }
     Ok(assignments)
 }

@@ -28,6 +28,7 @@ use crate::compute::communicator::Mailbox;
 use crate::compute::random::Stream;
 use crate::models::lda::gibbs::WordTopics;
 use crate::models::topic::Priors;
+use crate::progress::tracked;
 use crate::store::{Charge, Spill};
 use changes::{Change, ChangeLog, WordRanges};
 use queues::Queue;
@@ -256,7 +257,7 @@ impl<T: Table> Sampler for CpuSampler<'_, T> {
     fn sweep(&mut self, stream: Stream, priors: &Priors) -> Result<()> {
         let smoothing = Smoothing::new(priors, self.chain.bags.vocabulary_size());
         let mut terms = vec![TopicTerms::default(); self.slot_totals.len()];
-        for (number, pieces) in self.chain.schedule.slices.iter().enumerate() {
+        for (number, pieces) in tracked("sampling", self.chain.schedule.slices.iter()).enumerate() {
             self.chain.prefetch_after(number, &self.slots);
             for (&slot, &alpha) in self.slot_of.iter().zip(&priors.alpha) {
                 let slot = usize::from(slot);
