@@ -4,11 +4,12 @@
 //! Classical scaling piles up topics and words, since nearly all pairs are about equally far apart.
 //! Every sum here has one order, so a seed gives one map.
 
-use fearless_simd::{dispatch, f32x16, prelude::*};
+use fearless_simd::{f32x16, prelude::*};
 use ndarray::Array2;
 use rayon::prelude::*;
 
 use crate::compute::SimdLevel;
+use crate::compute::dispatch;
 use crate::compute::random::Stream;
 use crate::compute::simd::{LANES, Vector};
 use crate::progress::tracked;

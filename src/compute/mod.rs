@@ -10,6 +10,7 @@ mod auto;
 mod auto_tests;
 pub(crate) mod cache;
 pub(crate) mod communicator;
+mod dispatch;
 pub mod gpu;
 mod job;
 pub(crate) mod member_threads;
@@ -33,6 +34,7 @@ use serde::{Deserialize, Serialize};
 pub(crate) use accumulator::Accumulator;
 pub(crate) use auto::verdicts_folder;
 pub use communicator::{Communicator, Inbox, Meanwhile};
+pub(crate) use dispatch::dispatch;
 use gpu::{Gpu, GpuOptions};
 pub(crate) use job::Job;
 #[cfg(feature = "mpi")]

@@ -32,7 +32,6 @@ impl SimdLevel {
         let levels = [
             ("avx512", best.as_avx512().map(Level::Avx512)),
             ("avx2", best.as_avx2().map(Level::Avx2)),
-            ("sse4.2", best.as_sse4_2().map(Level::Sse4_2)),
             ("sse2", Some(Level::baseline())),
         ];
         #[cfg(target_arch = "aarch64")]

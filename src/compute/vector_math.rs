@@ -92,10 +92,10 @@ pub(crate) fn exp_digamma<S: Simd>(x: f32x16<S>) -> (f32x16<S>, f32x16<S>) {
 
 #[cfg(test)]
 mod tests {
-    use fearless_simd::dispatch;
 
     use super::*;
     use crate::compute::SimdLevel;
+    use crate::compute::dispatch;
 
     #[test]
     fn each_function_matches_its_double_precision_form_at_every_level() {

@@ -1,7 +1,7 @@
 //! The CPU's backend. Each row of a sparse product gathers its own terms.
 
 use faer::{Mat, MatRef};
-use fearless_simd::{dispatch, f32x16, prelude::*};
+use fearless_simd::{f32x16, prelude::*};
 use rayon::prelude::*;
 
 use super::backend::Backend;
@@ -10,6 +10,7 @@ use super::{Block, Operator};
 use super::{SparseRows, Weight};
 use crate::Result;
 use crate::compute::SimdLevel;
+use crate::compute::dispatch;
 use crate::compute::simd::{LANES, Vector, sums};
 use crate::compute::slices::{split_mut, tiles};
 use crate::progress::stop_if_cancelled;

@@ -7,11 +7,12 @@
 
 use std::f64::consts::LN_2;
 
-use fearless_simd::{dispatch, f32x16, prelude::*};
+use fearless_simd::{f32x16, prelude::*};
 use ndarray::Array2;
 use rayon::prelude::*;
 
 use crate::compute::SimdLevel;
+use crate::compute::dispatch;
 use crate::compute::simd::{LANES, Vector, sums};
 use crate::compute::vector_math::rough_log2;
 use crate::models::topic::TopicModel;

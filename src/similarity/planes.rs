@@ -2,13 +2,14 @@
 
 use std::ops::Range;
 
-use fearless_simd::{Level, Simd, dispatch};
+use fearless_simd::{Level, Simd};
 use rayon::prelude::*;
 
 use super::rows::largest_magnitude;
 use super::wide::{self, Real};
 use super::{Comparison, Metric, Rows, SparseRows};
 use crate::compute::Accumulator;
+use crate::compute::dispatch;
 use crate::compute::simd::Aligned;
 use crate::linalg::{sum_of_squares, widened};
 

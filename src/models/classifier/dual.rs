@@ -7,13 +7,13 @@
 use std::array::from_fn;
 use std::ops::Range;
 
-use fearless_simd::dispatch;
 use rayon::prelude::*;
 
 use super::linear::{Labelled, Linear};
 use super::progress::Progress;
 use crate::compute::SimdLevel;
 use crate::compute::cache::{Lines, prefetch};
+use crate::compute::dispatch;
 use crate::compute::random::{Stream, below};
 use crate::compute::simd::{Aligned, LANES, Vector};
 use crate::linalg::{SparseRows, Weight, sum_of_squares, widened};

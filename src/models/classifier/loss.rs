@@ -1,8 +1,9 @@
 //! The losses of the linear classifiers, with their derivatives by the scores.
 
-use fearless_simd::{dispatch, f32x16, prelude::*};
+use fearless_simd::{f32x16, prelude::*};
 
 use crate::compute::SimdLevel;
+use crate::compute::dispatch;
 use crate::compute::simd::Vector;
 use crate::compute::vector_math::exp;
 

@@ -5,9 +5,8 @@
 
 use std::f64::consts::LOG2_E;
 
-use fearless_simd::dispatch;
-
 use crate::compute::SimdLevel;
+use crate::compute::dispatch;
 
 /// A smaller exponential is taken as 0. Subnormal numbers are slow.
 const MIN_EXPONENT: f64 = -690.0;

@@ -1,11 +1,12 @@
 //! The words nearest to a word or to an analogy, from one pass over the vectors.
 
-use fearless_simd::{dispatch, f32x16, prelude::*};
+use fearless_simd::{f32x16, prelude::*};
 use rayon::prelude::*;
 
 use super::WordVectors;
 use super::model::add;
 use crate::compute::SimdLevel;
+use crate::compute::dispatch;
 use crate::compute::simd::LANES;
 use crate::{Error, Result};
 

@@ -3,7 +3,9 @@
 //! A change takes one byte for each value, in 127ths of its largest. That errs by under a hundredth
 //! of its length, which is far below the noise of the sampling that made it.
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::Level;
+
+use crate::compute::dispatch;
 
 /// The row's number, and the size of one step of its values.
 const HEADER_BYTES: usize = 8;

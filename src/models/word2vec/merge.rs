@@ -12,7 +12,7 @@
 
 use std::ops::Range;
 
-use fearless_simd::{dispatch, f32x16, prelude::*};
+use fearless_simd::{f32x16, prelude::*};
 use rayon::prelude::*;
 
 use super::changes::Changes;
@@ -20,6 +20,7 @@ use super::{Setup, Trainer};
 use crate::Result;
 use crate::compute::SimdLevel;
 use crate::compute::communicator::{Communicator, Mailbox};
+use crate::compute::dispatch;
 use crate::compute::simd::{Aligned, Vector};
 use crate::store::Spill;
 

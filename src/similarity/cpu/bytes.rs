@@ -256,10 +256,10 @@ mod x86 {
 
 #[cfg(test)]
 mod tests {
-    use fearless_simd::dispatch;
 
     use super::*;
     use crate::compute::SimdLevel;
+    use crate::compute::dispatch;
 
     /// Rows whose values all have one size make the largest sums, and lone values the largest bytes.
     #[test]

@@ -4,12 +4,13 @@
 
 use std::ops::{Range, RangeInclusive};
 
-use fearless_simd::{dispatch, f32x16, prelude::*};
+use fearless_simd::{f32x16, prelude::*};
 
 use super::panels::Packer;
 use super::sweep::Sweep;
 use crate::compute::SimdLevel;
 use crate::compute::cache::Lines;
+use crate::compute::dispatch;
 use crate::compute::simd::{LANES, Vector};
 use crate::similarity::Rows;
 use crate::similarity::best::Best;

@@ -1,11 +1,12 @@
 //! Puts dense rows into panels, in which 16 rows take turns with a column each.
 
-use fearless_simd::{dispatch, prelude::*};
+use fearless_simd::prelude::*;
 use ndarray::NdFloat;
 use rayon::prelude::*;
 
 use crate::compute::SimdLevel;
 use crate::compute::cache::Lines;
+use crate::compute::dispatch;
 use crate::compute::simd::{Aligned, LANES, Vector, transpose};
 use crate::progress::stop_if_cancelled;
 use crate::similarity::Rows;

@@ -13,7 +13,7 @@
 //! reaches a list's end wait as candidates, and the usual kernel scores them, the highest first,
 //! until the rest fall short. A row for which too many are left is handed back.
 
-use fearless_simd::{dispatch, f32x16, i32x16, prelude::*};
+use fearless_simd::{f32x16, i32x16, prelude::*};
 use rayon::prelude::*;
 
 use super::bytes::{self, ByteGroup, Limits, PANELS_TOGETHER, Quad};
@@ -21,6 +21,7 @@ use super::panels::{Packer, panel_rows};
 use super::sweep::{Groups, PANELS_BETWEEN_STOPS, Sink, Sweep};
 use super::terms::GROUP;
 use crate::compute::cache::Lines;
+use crate::compute::dispatch;
 use crate::compute::simd::{Aligned, LANES, Vector};
 use crate::progress::stop_if_cancelled;
 use crate::similarity::Rows;

@@ -3,13 +3,14 @@
 
 use std::ops::Range;
 
-use fearless_simd::{dispatch, f32x16, prelude::*};
+use fearless_simd::{f32x16, prelude::*};
 use rayon::prelude::*;
 
 use super::terms::sparse_products;
 use crate::Result;
 use crate::compute::Accumulator;
 use crate::compute::SimdLevel;
+use crate::compute::dispatch;
 use crate::compute::simd::{Aligned, LANES};
 use crate::linalg::widened;
 use crate::similarity::comparison::Comparer;

@@ -3,10 +3,11 @@
 use std::f32::consts::LN_2;
 use std::ops::Range;
 
-use fearless_simd::{dispatch, f32x16, prelude::*};
+use fearless_simd::{f32x16, prelude::*};
 
 use super::terms::{self, GROUP, Group};
 use crate::compute::SimdLevel;
+use crate::compute::dispatch;
 use crate::compute::simd::{Aligned, LANES, Vector};
 use crate::progress::stop_if_cancelled;
 use crate::similarity::best::Best;

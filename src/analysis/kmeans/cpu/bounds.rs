@@ -7,13 +7,14 @@
 
 use std::ops::Range;
 
-use fearless_simd::{dispatch, f32x16, prelude::*};
+use fearless_simd::{f32x16, prelude::*};
 use rayon::prelude::*;
 
 use super::BLOCK;
 use super::dense::TILE;
 use super::geometry::Geometry;
 use crate::compute::SimdLevel;
+use crate::compute::dispatch;
 use crate::compute::simd::{LANES, Vector};
 use crate::progress::stop_if_cancelled;
 

@@ -4,12 +4,13 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use fearless_simd::{dispatch, f32x16, prelude::*};
+use fearless_simd::{f32x16, prelude::*};
 use rayon::prelude::*;
 
 use super::geometry::{Geometry, Transfer};
 use crate::Result;
 use crate::compute::cache::Lines;
+use crate::compute::dispatch;
 use crate::compute::simd::{Aligned, LANES, Vector, sums};
 use crate::compute::{Accumulator, SimdLevel};
 use crate::similarity::{Rows, Weight};

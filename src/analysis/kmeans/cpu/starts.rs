@@ -3,13 +3,14 @@
 //! One start has too few candidates to fill a vector, or to repay a pass over the points. So each
 //! pass measures the candidates of all the starts, and each start comes out as it would alone.
 
-use fearless_simd::{dispatch, f32x16, prelude::*};
+use fearless_simd::{f32x16, prelude::*};
 use rayon::prelude::*;
 
 use super::BLOCK;
 use super::geometry::Geometry;
 use crate::analysis::kmeans::{Draw, Extension, running_sums};
 use crate::compute::SimdLevel;
+use crate::compute::dispatch;
 use crate::compute::simd::{Aligned, LANES, Vector};
 use crate::progress::stop_if_cancelled;
 

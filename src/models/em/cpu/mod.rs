@@ -5,7 +5,7 @@ mod word_weights;
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-use fearless_simd::{dispatch, f32x16, prelude::*};
+use fearless_simd::{f32x16, prelude::*};
 use rayon::prelude::*;
 
 use super::documents::{DocumentCounts, widen};
@@ -15,6 +15,7 @@ use super::{Batch, Logs, Rule, SeededCounts, TopicCounts};
 use crate::Result;
 use crate::compute::SimdLevel;
 use crate::compute::cache::prefetch;
+use crate::compute::dispatch;
 use crate::compute::simd::{Aligned, LANES, Vector};
 use crate::progress::{stop_if_cancelled, tracked};
 use crate::store::Spill;

@@ -1,10 +1,11 @@
 //! The words' side of a step on the `cpu` engine: `t_wk` in single precision before it,
 //! and the product of `t_wk` and the sums by word after it.
 
-use fearless_simd::{dispatch, f32x16, prelude::*};
+use fearless_simd::{f32x16, prelude::*};
 use rayon::prelude::*;
 
 use crate::compute::SimdLevel;
+use crate::compute::dispatch;
 use crate::compute::simd::{Aligned, LANES, Vector};
 use crate::compute::special::digamma;
 use crate::compute::vector_math::{exp, exp_digamma, ln};

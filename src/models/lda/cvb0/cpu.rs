@@ -1,11 +1,12 @@
 //! Inference with a document to a thread and topics across the lanes.
 
-use fearless_simd::{dispatch, f32x16, prelude::*};
+use fearless_simd::{f32x16, prelude::*};
 use rayon::prelude::*;
 
 use super::{Inference, Inferrer, MAX_PASSES, SinglePrecision, TOLERANCE};
 use crate::Result;
 use crate::compute::SimdLevel;
+use crate::compute::dispatch;
 use crate::compute::simd::{Aligned, LANES};
 use crate::corpus::{Counts, Entry};
 

@@ -1,7 +1,5 @@
 //! The kinds of work in a step, and the buffers through which one phase hands on to a later one.
 
-use fearless_simd::dispatch;
-
 use super::gradients::Gradients;
 use super::plan::{Draws, GROUP, Plan, Scores, groups_in_window};
 use super::table::{Frozen, SharedBand};
@@ -9,6 +7,7 @@ use super::updates::{Part, Update, Updates};
 use super::{apply, products};
 use crate::compute::SimdLevel;
 use crate::compute::cache::Lines;
+use crate::compute::dispatch;
 use crate::compute::phased::{Phased, Settled, Written, fetch_ahead};
 use crate::compute::simd::{Aligned, LANES, Vector};
 use crate::models::vectors::Settings;

@@ -9,13 +9,14 @@
 
 use std::sync::atomic::{AtomicU16, Ordering::Relaxed};
 
-use fearless_simd::{dispatch, f32x8, f32x16, i32x8, i32x16, prelude::*, u32x8};
+use fearless_simd::{f32x8, f32x16, i32x8, i32x16, prelude::*, u32x8};
 
 use super::changes::{Change, ChangeLog};
 use super::dense_state::{DOCUMENTS, Document, Documents, Group, Terms, Tokens};
 use super::stored::StoredCounts;
 use super::{Slice, dense_exact, lanes};
 use crate::compute::cache::prefetch;
+use crate::compute::dispatch;
 use crate::compute::random::Stream;
 use crate::compute::simd::{Aligned, LANES};
 use crate::models::lda::gibbs::MAX_DENSE_TOPICS as MAX_SLOTS;

@@ -8,7 +8,7 @@ mod sparse;
 
 use std::ops::Range;
 
-use fearless_simd::{dispatch, prelude::*, u16x32};
+use fearless_simd::{prelude::*, u16x32};
 use rayon::prelude::*;
 
 use super::changes::{Change, ChangeLog};
@@ -16,6 +16,7 @@ use super::{Slice, Table};
 use crate::Result;
 use crate::compute::SimdLevel;
 use crate::compute::cache::prefetch;
+use crate::compute::dispatch;
 use crate::compute::slices::split_mut;
 use crate::models::lda::gibbs::Chain;
 use crate::models::lda::gibbs::WordTopics;
