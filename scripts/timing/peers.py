@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 from gensim.models import KeyedVectors, Word2Vec
+from scipy.sparse import csr_array
 from sklearn.cluster import KMeans
 from sklearn.decomposition import LatentDirichletAllocation, TruncatedSVD
 from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
@@ -40,9 +41,12 @@ def svm(texts: pd.DataFrame, k: int) -> None:
 
 
 def kmeans(texts: pd.DataFrame, k: int) -> None:
+    """Clusters, and the counts of words that name them."""
     vectors = np.load("places.npy")
     lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
-    KMeans(20, n_init=10).fit(vectors / np.maximum(lengths, 1e-30))
+    clusters = KMeans(20, n_init=10).fit_predict(vectors / np.maximum(lengths, 1e-30))
+    members = csr_array((np.ones(len(clusters)), (clusters, np.arange(len(clusters)))))
+    (members @ CountVectorizer().fit_transform(texts["text"])).toarray()
 
 
 def import_vectors(texts: pd.DataFrame, k: int) -> None:

@@ -22,7 +22,7 @@ class Shape:
 # The smaller of each shape's two sizes.
 SHAPES = {
     "short": Shape(documents=10_000, length=12, classes=10, topics=20),
-    "long": Shape(documents=60, length=3_000, classes=3, topics=20),
+    "long": Shape(documents=120, length=2_000, classes=3, topics=20),
     "classes": Shape(documents=2_000, length=30, classes=200, topics=20),
     "topics": Shape(documents=1_000, length=60, classes=10, topics=400),
 }
