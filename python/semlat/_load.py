@@ -25,6 +25,7 @@ PARAMETERS = ESTIMATOR_KEYWORDS | {
     "initial_alpha": "alpha",
     "initial_alpha_sum": "alpha_sum",
     "initial_beta": "beta",
+    "given_beta": "beta",  # It follows `initial_beta`, and so takes its place.
     "learned_priors": "learn_priors",
     "given_language": "language",
     "text_columns": "text_column",

@@ -5,7 +5,7 @@ use serde_json::{Map, Value, json};
 
 use super::classifier::Learner;
 use super::tfidf::{TermWeighting, TfIdf};
-use super::topic::SeedTopic;
+use super::topic::{SeedTopic, Training};
 use super::vectors::{Precision, WordVectors};
 use super::{Model, Settings, TopicParams};
 use crate::Vocabulary;
@@ -18,7 +18,8 @@ impl Model {
     /// left to the corpus, that is switched off, or that the file does not record is left out.
     ///
     /// Where a result has the option's name, the setting is `fixed_iterations`, `initial_alpha`,
-    /// `initial_alpha_sum` or `initial_beta`. A classifier gives its own, then its features'.
+    /// `initial_alpha_sum` or `initial_beta`. If training raised that beta, `given_beta` has the option.
+    /// A classifier gives its own, then its features'.
     pub fn settings(&self) -> Map<String, Value> {
         let mut settings = Map::new();
         let parts = [self.own_settings(), of_vocabulary(self.vocabulary())];
@@ -32,7 +33,8 @@ impl Model {
 
     fn own_settings(&self) -> Value {
         match self {
-            Self::Topics(model) => model.given_params().map(of_topics).into(),
+            Self::Topics(model) => { let params = model.given_params();
+ params.map(|params| of_topics(params, model.training())).into() }
             Self::Vectors(model) => of_vectors(model),
             Self::TfIdf(model) => of_terms(model),
             Self::Lsa(model) => {
@@ -75,14 +77,18 @@ fn switch(is_on: bool) -> Option<bool> {
     is_on.then_some(true)
 }
 
-fn of_topics(params: TopicParams) -> Value {
+fn of_topics(params: TopicParams, training: &Training) -> Value {
     let settings = Settings::from(params);
     let mut options = settings.options();
     options.shift_remove("topics");
     for unused in settings.estimator().unused_options() {
         options.retain(|name, _| !unused.names.contains(&name.as_str()));
     }
-    let shown = options
+    if let Some(raised) = training.raised_beta {
+let given = options.insert("beta".to_owned(), raised.into());
+options.insert("given_beta".to_owned(), given.into());
+}
+let shown = options
         .into_iter()
         .map(|(name, value)| match name.as_str() {
             "iterations" => (format!("fixed_{name}"), value),

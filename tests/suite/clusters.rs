@@ -9,6 +9,7 @@ use semlat::testing::{GpuOptions, KMeans};
 use semlat::{Engine, Silent};
 use serde_json::Value;
 
+use crate::similarity_gpu::dense_or_sparse;
 use crate::support::*;
 
 /// Values of both signs, of which half are zero.
@@ -148,4 +149,35 @@ fn each_seed_in_turn_takes_the_free_documents_near_it() {
         &desk.run("cluster t.slm d.txt --seeds seeds.txt").1,
         &["seed `zebra`"],
     );
+}
+
+#[test]
+fn one_far_outlier_does_not_make_copies_of_the_other_points() {
+    for (outlier, is_sparse) in [(1e7, false), (1e7, true), (1e25, false)] {
+        let points = array![
+            [1.0f32, 0.0],
+            [1.1, 0.0],
+            [0.0, 2.0],
+            [0.0, 2.1],
+            [outlier, 0.0]
+        ];
+        let rows = dense_or_sparse(&points, is_sparse);
+        let kmeans = KMeans {
+            clusters: 3,
+            restarts: 3,
+            seed: 1,
+        };
+        for engine in [Engine::Reference, cpu()] {
+            let (mut clusters, inertia) = kmeans.fit(&rows, &engine, &Silent).unwrap();
+            assert_eq!([clusters[0], clusters[2]], [clusters[1], clusters[3]]);
+            clusters.dedup();
+            assert_eq!(clusters.len(), 3);
+            // Four points lie 0.05 from their centres.
+            assert!((inertia - 0.01).abs() < 1e-6, "{engine}: {inertia}");
+        }
+        if let Some(engine) = gpu(GpuOptions::default()) {
+            let problem = kmeans.fit(&rows, &engine, &Silent).unwrap_err();
+            assert_mentions(&problem.to_string(), &["times as long as most", "cpu"]);
+        }
+    }
 }

@@ -305,3 +305,16 @@ fn a_snippet_finds_both_the_chinese_and_the_latin_in_a_run() {
         assert_mentions(rows[0]["snippet"].as_str().unwrap(), &["北京使用linux"]);
     }
 }
+
+#[test]
+fn an_empty_query_is_called_that_with_an_index_and_without() {
+    let desk = Desk::new();
+    desk.write("d.txt", "ant bee\ncow dog\n");
+    desk.run("train bm25 d.txt -o m.slm");
+    desk.run("index m.slm d.txt -o i.sli");
+    // Each ends in an empty argument.
+    for command in ["search i.sli ", "search m.slm d.txt "] {
+        assert_mentions(&desk.error(command, 2), &["the query is empty"]);
+    }
+    assert_mentions(&desk.error("search m.slm  ant", 2), &["name the documents"]);
+}

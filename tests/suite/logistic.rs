@@ -187,3 +187,25 @@ fn training_reports_progress_and_can_be_cancelled() {
         }
     }
 }
+
+#[test]
+fn the_cost_is_chosen_on_folds_that_keep_each_group_together() {
+    // An author's own word gives the label away, and says nothing of any other author.
+    let desk = Desk::new();
+    let row = |n: usize| format!("c{},a{1},own{1} w{n} all\n", n / 6 % 2, n / 6);
+    desk.write(
+        "d.csv",
+        format!(
+            "label,author,text\n{}",
+            String::from_iter((0..120).map(row))
+        ),
+    );
+    desk.write("new.txt", "own0 all\n");
+    let confidence = |options: &str| {
+        desk.run(&format!("train logistic d.csv --folds 2 {options}-o l.slm"));
+        probability(&desk.json("predict l.slm new.txt")[0], "c0")
+    };
+    let leaky = confidence("");
+    let grouped = confidence("--group-by author ");
+    assert!(leaky > 0.95 && grouped < 0.85, "{leaky} and {grouped}");
+}

@@ -305,3 +305,22 @@ fn an_update_cannot_pretend_to_remove_a_word_that_the_model_has() {
         &["`telescope`", "cannot take a word out"],
     );
 }
+
+#[test]
+fn the_initial_beta_is_the_one_that_gibbs_sampling_started_from() {
+    let desk = Desk::new();
+    desk.write("d.txt", "ant bee cow dog\n".repeat(20));
+    let settings = |options: &str| {
+        desk.run(&format!(
+            "train lda d.txt --keep-all -k 2 --iterations 100 {options} -o m.slm"
+        ));
+        let settings = semlat::models::Model::open(desk.path("m.slm"))
+            .unwrap()
+            .settings();
+        ["initial_beta", "given_beta"].map(|name| settings.get(name).and_then(|beta| beta.as_f64()))
+    };
+    // 0.1 x 80 tokens / (2 topics x 4 words) is past the limit of 0.1.
+    assert_eq!(settings("--beta 0.02"), [Some(0.1), Some(0.02)]);
+    assert_eq!(settings("--beta 0.5"), [Some(0.5), None]);
+    assert_eq!(settings("--beta 0.02 --fixed-priors"), [Some(0.02), None]);
+}

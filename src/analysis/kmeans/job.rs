@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use super::cpu::CpuState;
-use super::gpu::GpuState;
+use super::gpu::{GpuState, check_lengths};
 use super::points::Points;
 use super::reference::Reference;
 use super::{State, take_steps};
@@ -83,7 +83,8 @@ impl<'a> Job for Fit<'a> {
         let points = self.points;
         let steps = TYPICAL_STEPS * f64::from(self.restarts);
         let terms = steps * points.rows.len() as f64 * points.terms_per_point();
-        (terms >= MIN_TERMS_FOR_GPU).then(|| Trial {
+        let suits_gpu = terms >= MIN_TERMS_FOR_GPU && check_lengths(points).is_ok();
+suits_gpu.then(|| Trial {
             name: format!(
                 "k-means with up to {} clusters, on {} rows of up to {}",
                 points.clusters.next_power_of_two(),

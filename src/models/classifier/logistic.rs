@@ -62,7 +62,7 @@ pub(super) fn fit_tuned(
     if folds.is_empty() {
         observer.warn(
             "the probabilities may be too sure or not sure enough, since no cost could be tested\n  \
-             That takes two classes that each have two different texts. The pieces of a text count as one.",
+             That takes two classes that each have two different texts. The pieces of a text count as one, and so do the texts of a group.",
         )?;
     }
     let mut primal = Primal::new(data, Loss::Log, 2 * folds.len(), observer)?;

@@ -34,6 +34,7 @@ pub use params::{BayesParams, LogisticParams, SvmParams, TermOptions};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use crate::train::{Run};
 use super::Model;
 use super::vectors::Weighting;
 use crate::compute::SimdLevel;
@@ -199,11 +200,11 @@ impl Learner {
     pub fn fit_weighted(
         self,
         class_weight: Option<ClassWeight>,
-        mut features: Model,
-        corpus: &Corpus,
-        engine: &Engine,
-        observer: &dyn Observer,
-    ) -> Result<Classifier> {
+        features: Model, corpus: &Corpus, engine: &Engine, observer: &dyn Observer, ) -> Result<Classifier> {
+self.fit_in(class_weight, features, corpus, &Run::new(engine, observer))
+}
+
+fn fit_in(self, class_weight: Option<ClassWeight>, mut features: Model, corpus: &Corpus, run: &Run) -> Result<Classifier> {
         self.check()?;
         self.check_features(&features)?;
         features.read_like(corpus)?;
@@ -212,7 +213,7 @@ impl Learner {
         let count = labels.names.len();
         self.check_size(features.width(), count)?;
         let rows = self
-            .features_of(&features, corpus, engine, observer)?
+            .features_of(&features, corpus, &run.engine, run.observer)?
             .0
             .select(&labels.labelled());
         let classes = Vec::from_iter(labels.classes.iter().flatten().copied());
@@ -224,7 +225,7 @@ impl Learner {
         };
         let subset = labels.labelled_subset(corpus)?;
         let labelled = subset.as_ref().unwrap_or(corpus);
-        let learned = self.learn(&data, labelled, observer)?;
+        let learned = self.learn(&data, labelled, run)?;
         let telling = match &features {
             Model::TfIdf(terms) => learned.table.telling_terms(terms, corpus)?,
             model => model

@@ -222,13 +222,7 @@ impl<Params: ClassifierParams> Supervised for Params {
 
     fn fit_on(&self, features: Model, corpus: &Corpus, run: &Run) -> Result<Model> {
         let learner = self.learner(Some(&features));
-        let model = learner.fit_weighted(
-            self.class_weight(),
-            features,
-            corpus,
-            &run.engine,
-            run.observer,
-        )?;
+        let model = learner.fit_in(self.class_weight(), features, corpus, run)?;
         Ok(Model::Classifier(model.into()))
     }
 }

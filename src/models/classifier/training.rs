@@ -1,5 +1,6 @@
 //! Running a learner on labelled rows.
 
+use crate::train::{Run};
 use super::bayes::{self, Bayes};
 use super::linear::{Labelled, Linear, fewer_terms};
 use super::logistic::{self, Tuning};
@@ -8,7 +9,7 @@ use super::{Learner, svm};
 use crate::corpus::Groups;
 use crate::message::{field, field_is};
 use crate::store::require_table;
-use crate::{Corpus, Error, Observer, Result};
+use crate::{Corpus, Error, Result};
 
 /// The most cells in a table of weights.
 const MAX_WEIGHTS: usize = 1 << 30;
@@ -40,8 +41,8 @@ impl Learner {
         self,
         data: &Labelled,
         corpus: &Corpus,
-        observer: &dyn Observer,
-    ) -> Result<Learned> {
+        run: &Run) -> Result<Learned> {
+let observer = run.observer;
         let (linear, tuning) = match self {
             Self::Bayes { method, smoothing } => {
                 return Ok(Learned {
@@ -55,7 +56,8 @@ impl Learner {
                 cost: Some(cost), ..
             } => (logistic::fit(data, cost, observer)?, None),
             Self::Logistic { cost: None, seed } => {
-                let groups = Groups::of_texts(corpus, &[])?;
+                let column = run.group_by.map(|name| corpus.column(name, &field("group_by")));
+let groups = Groups::of_texts(corpus, column.transpose()?.as_slice())?;
                 let (linear, tuning) = logistic::fit_tuned(data, &groups, seed, observer)?;
                 (linear, Some(tuning))
             }

@@ -12,7 +12,7 @@ use super::options::{KeepColumns, Measure, Opened, Reading, Saved, exclusive, wi
 use super::{Context, Documents, ModelInput, Outcome, Output, Task};
 use crate::analysis::{Hit, Queries, Query, Ranker, Searched, Snippets, Space, TermRanker};
 use crate::formats::RowFormat;
-use crate::{Corpus, Engine, Result};
+use crate::{Corpus, Engine, Result, Error};
 use rows::{HitRows, Kept};
 
 pub(super) use notices::say_left_out;
@@ -150,6 +150,9 @@ impl Search {
 
     fn check(&self, query: &QueryInput) -> Result<()> {
         within("top", self.top, 1..)?;
+if matches!(query, QueryInput::Text(text) if text.trim().is_empty()) {
+return Err(Error::setting("the query is empty"));
+}
         exclusive(&[("plain", self.plain), ("like", query.liked_id().is_some())])
     }
 

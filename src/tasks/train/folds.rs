@@ -20,11 +20,13 @@ pub(super) struct Learning<'a> {
     pub features: Option<&'a Model>,
     pub filters: &'a VocabularyOptions,
     pub engine: &'a Engine,
+/// As [`Run::group_by`].
+pub group_by: Option<&'a str>,
 }
 
 impl Learning<'_> {
     fn fit(&self, corpus: &Corpus, observer: &dyn Observer) -> Result<Classifier> {
-        let run = Run::new(self.engine, observer);
+        let run = Run { group_by: self.group_by, ..Run::new(self.engine, observer) };
         let model = match self.features.zip(self.estimator.as_supervised()) {
             Some((features, supervised)) => supervised.fit_on(features.clone(), corpus, &run)?,
             None => {

@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use crate::train::{Run};
 use super::long_run::{Destination, Workers};
 use super::recipe::{does_not_apply, names_of};
 use super::{BaseModel, Resolved, Train, check_settings, describe, dry_run, given_options};
@@ -115,14 +116,15 @@ impl<'a> Pipeline<'a> {
             None => labels::Sides::default(),
         };
         let training = sides.training(&corpus);
-        let learning = folds::Learning {
+        let group_by = self.request.holdout.group_name(&corpus, reading)?;
+let group_by = group_by.as_deref();
+let learning = folds::Learning {
             estimator,
             features: start.model(),
             filters: &filters,
-            engine: workers.engine(),
-        };
+            engine: workers.engine(), group_by };
         let validation = folds::validate(self.request, &learning, training, task)?;
-        let mut model = self.fit(start, training, &filters, &workers)?;
+        let mut model = self.fit(start, training, &filters, group_by, &workers)?;
         let mut scores = None;
         if let Model::Classifier(classifier) = &mut model {
             classifier.label_column = reading.label_column.clone();
@@ -225,8 +227,7 @@ impl<'a> Pipeline<'a> {
         &self,
         start: Start,
         corpus: &Corpus,
-        filters: &VocabularyOptions,
-        workers: &Workers,
+        filters: &VocabularyOptions, group_by: Option<&str>, workers: &Workers,
     ) -> Result<Model> {
         let settings = &self.resolved.settings;
         let estimator = settings.estimator();
@@ -239,7 +240,7 @@ impl<'a> Pipeline<'a> {
                     vocabulary: &build_vocabulary(corpus, &options, self.task)?,
                     filters,
                 };
-                workers.train(|run| estimator.fit_model(set, run))?
+                workers.train(|run| estimator.fit_model(set, &Run { group_by, ..run.clone() }))?
             }
             Start::Update(model) => {
                 let model = &**earlier.insert(model);
@@ -251,7 +252,7 @@ impl<'a> Pipeline<'a> {
             }
             Start::Features(features) => {
                 let supervised = self.supervised()?;
-                supervised.fit_on(features, corpus, &workers.run_alone())?
+                supervised.fit_on(features, corpus, &Run { group_by, ..workers.run_alone() })?
             }
         };
         describe(&model, earlier.as_deref(), settings, corpus, self.task);

@@ -130,10 +130,12 @@ impl<'a> CpuState<'a> {
 
 /// Squared distances must fit single precision, down to the negligible ones. Most points need no copy.
 fn scale_for(longest: f64) -> f64 {
-    match longest == 0.0 || (1e-12..1e24).contains(&longest) {
-        true => 1.0,
-        false => 2f64.powi((-longest.log2() / 2.0).min(500.0) as i32),
-    }
+    /// The longest point is brought to 2 to this power, which leaves room below for far shorter ones.
+const LENGTH_BITS: f64 = 32.0;
+match longest == 0.0 || (1e-12..1e24).contains(&longest) {
+true => 1.0,
+false => 2f64.powi((LENGTH_BITS - longest.log2() / 2.0).min(500.0) as i32),
+}
 }
 
 impl Run {

@@ -102,7 +102,8 @@ impl LdaParams {
         let planned = self.iterations.unwrap_or(MAX_SWEEPS);
         if self.learn_priors && planned >= LONG_RUN {
             let least = least_starting_beta(training.tokens, vocabulary.len(), topics);
-            priors.beta = priors.beta.max(least);
+            training.raised_beta = (least > priors.beta).then_some(least);
+priors.beta = priors.beta.max(least);
         }
         let resources = self.gibbs_resources(
             topics,
