@@ -5,6 +5,7 @@
 use foldhash::HashMap;
 
 use super::Clustering;
+use crate::corpus::TellingWords;
 use crate::{Corpus, Result, Vocabulary};
 
 /// A label's word is in at least this part of its cluster's documents.
@@ -63,16 +64,13 @@ impl Clustering {
     ) -> Result<Vec<ClusterWords>> {
         let members = self.members();
         let telling = vocabulary.telling_words(corpus, &members, top)?;
-        let listed = telling.iter().flat_map(|telling| &telling.words);
-        let holders = Holders::new(vocabulary, corpus, listed.map(String::as_str))?;
-        let describe = |cluster: usize, word: &String| {
+        let holders = Holders::count(vocabulary, corpus, &telling, &self.clusters)?;
+        let describe = |cluster: usize, word: &String, id: u32| {
             let size = members[cluster].len();
-            let all = &holders.of_word[word.as_str()];
-            let is_member = |document: &&usize| self.clusters[**document] == Some(cluster);
-            let inside = all.iter().filter(is_member).count();
+            let inside = holders.inside[&(cluster, id)];
             let coverage = inside as f64 / size as f64;
             let others = holders.filled_documents.saturating_sub(size).max(1);
-            let elsewhere = (all.len() - inside) as f64 / others as f64;
+            let elsewhere = (holders.overall[id as usize] - inside) as f64 / others as f64;
             ClusterWord {
                 word: word.clone(),
                 coverage,
@@ -81,49 +79,69 @@ impl Clustering {
             }
         };
         let clusters = telling.iter().enumerate().map(|(cluster, telling)| {
-            let words = telling.words.iter().map(|word| describe(cluster, word));
+            let words = telling.words.iter().zip(&holders.ids[cluster]);
+            let words = words.map(|(word, &id)| describe(cluster, word, id));
             ClusterWords(words.collect())
         });
         Ok(clusters.collect())
     }
 }
 
-/// The documents that have each of some words.
-struct Holders<'a> {
-    of_word: HashMap<&'a str, Vec<usize>>,
+/// How many documents have each of the clusters' telling words.
+struct Holders {
+    /// For each cluster, the ids of its words.
+    ids: Vec<Vec<u32>>,
+    /// For each word of the vocabulary.
+    overall: Vec<usize>,
+    /// For a cluster and the id of one of its words, the documents of that cluster.
+    inside: HashMap<(usize, u32), usize>,
     /// Those with any known word.
     filled_documents: usize,
 }
 
-impl<'a> Holders<'a> {
-    fn new(
+impl Holders {
+    fn count(
         vocabulary: &Vocabulary,
         corpus: &Corpus,
-        words: impl Iterator<Item = &'a str> + Clone,
+        telling: &[TellingWords],
+        clusters: &[Option<usize>],
     ) -> Result<Self> {
-        let ids = vocabulary.ids_of(words.clone());
-        let mut lists = vec![None::<Vec<usize>>; vocabulary.len()];
-        for &id in ids.iter().flatten() {
-            lists[id as usize] = Some(Vec::new());
+        let listed = telling.iter().flat_map(|telling| &telling.words);
+        let mut all_ids = vocabulary
+            .ids_of(listed.map(String::as_str))
+            .into_iter()
+            .flatten();
+        let ids_of = |own: &TellingWords| Vec::from_iter(all_ids.by_ref().take(own.words.len()));
+        let mut holders = Self {
+            ids: telling.iter().map(ids_of).collect(),
+            overall: vec![0; vocabulary.len()],
+            inside: HashMap::default(),
+            filled_documents: 0,
+        };
+        // The first document that each word may next be counted for. No other word ever is.
+        let mut next = vec![usize::MAX; vocabulary.len()];
+        for (cluster, ids) in holders.ids.iter().enumerate() {
+            for &id in ids {
+                holders.inside.insert((cluster, id), 0);
+                next[id as usize] = 0;
+            }
         }
         let known = vocabulary.known_words(corpus)?;
-        let mut filled_documents = 0;
-        for document in 0..corpus.document_count() {
-            filled_documents += usize::from(known.of(document).next().is_some());
+        for (document, cluster) in clusters.iter().enumerate() {
+            holders.filled_documents += usize::from(known.of(document).next().is_some());
             for id in known.of(document) {
-                if let Some(list) = &mut lists[id as usize]
-                    && list.last() != Some(&document)
+                if next[id as usize] > document {
+                    continue;
+                }
+                next[id as usize] = document + 1;
+                holders.overall[id as usize] += 1;
+                if let Some(inside) =
+                    cluster.and_then(|cluster| holders.inside.get_mut(&(cluster, id)))
                 {
-                    list.push(document);
+                    *inside += 1;
                 }
             }
         }
-        let found = words
-            .zip(ids)
-            .filter_map(|(word, id)| Some((word, lists[id? as usize].take()?)));
-        Ok(Self {
-            of_word: found.collect(),
-            filled_documents,
-        })
+        Ok(holders)
     }
 }

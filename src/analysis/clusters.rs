@@ -5,12 +5,17 @@ use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 
+use super::footprint::held_bytes;
 use super::{KMeans, Pairing, Space};
 use crate::linalg::sum_of_squares;
 use crate::message::{field, field_is};
 use crate::models::classifier::members;
 use crate::similarity::{Metric, Rows};
+use crate::store::{FEWER_DOCUMENTS, reserve_memory};
 use crate::{Corpus, Engine, Error, Observer, Result};
+
+/// For a document's cluster and distance, and the sums that they come from.
+const BYTES_PER_RESULT: usize = 96;
 
 /// The cluster that each document is in, and how tight the clusters are.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -63,6 +68,16 @@ impl Space<'_> {
                 field("metric")
             )));
         }
+        let size = self.model.vectors_size(corpus)?;
+        let held = held_bytes(size, corpus);
+        let what = format!(
+            "clustering {} vectors of {} dimensions",
+            size.rows, size.width
+        );
+        // What comes before and after k-means must fit too, but gives way to its own reservation.
+        let passing = (2 * size.bytes_to_make()).max(size.rows * BYTES_PER_RESULT);
+        drop(reserve_memory(held + passing, &what, FEWER_DOCUMENTS)?);
+        let _memory = reserve_memory(held, &what, FEWER_DOCUMENTS)?;
         let (rows, places) = self.known_vectors(corpus, engine, observer)?;
         let points = straightened(rows, metric).named(corpus.name());
         let (found, inertia) = kmeans.fit(&points, engine, observer)?;

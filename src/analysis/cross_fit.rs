@@ -163,6 +163,12 @@ impl CrossFit<'_> {
             Footing::Equal => (None, None),
             Footing::Doubtful(doubt) => (None, Some(doubt)),
             Footing::OneSided { has_reference } => {
+                if has_reference && self.knows_only_the_reference(trained.as_ref()) {
+                    observer.warn(
+"the model was trained on the reference alone, so other documents may score as high, or higher\n  \
+                         It drops their own words, and has nowhere else to place the rest. Train on the reference and the documents together, or use TF-IDF.",
+)?;
+                }
                 let folds = Folds {
                     fit: self,
                     pairing,
@@ -205,6 +211,14 @@ impl CrossFit<'_> {
             true => find(&Corpus::joined(&[self.source, self.documents])?),
             false => Ok(None),
         }
+    }
+
+    /// For a model that was trained on the reference: whether its dense vectors can tell of nothing else.
+    /// TF-IDF is spared, since its score rests on the words that two documents share.
+    fn knows_only_the_reference(&self, trained: Option<&Corpus>) -> bool {
+        let most = (1.0 + SHARE_MARGIN) * self.reference.filled_documents() as f64;
+        !matches!(self.model.features(), Model::TfIdf(_))
+            && trained.is_some_and(|trained| trained.filled_documents() as f64 <= most)
     }
 
     /// `outside` has the documents that are not in the reference.

@@ -4,6 +4,7 @@ use ndarray::Array2;
 use rayon::prelude::*;
 
 use super::Space;
+use super::footprint::held_bytes;
 use crate::compute::random::Shuffle;
 use crate::linalg::{SparseRows, Svd, Weight, is_tall, principal_axes};
 use crate::message::field_is;
@@ -14,6 +15,10 @@ use crate::{Corpus, Engine, Error, Observer, Result, Silent};
 
 /// With more documents, this many are placed by their distances, and the rest by theirs from those.
 const MAX_LANDMARKS: usize = 3000;
+/// For a document's length and coordinates, in each form that they pass through.
+const BYTES_PER_POINT: usize = 56;
+/// For the squared distance, and its product by row and by column.
+const BYTES_PER_LANDMARK_PAIR: usize = 20;
 
 /// A way to place documents in a plane.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
@@ -39,7 +44,7 @@ impl PrincipalComponents {
     pub fn of(rows: &Rows, svd: Svd, engine: &Engine, observer: &dyn Observer) -> Result<Self> {
         let is_on_cpu = matches!(engine, Engine::Auto(_) | Engine::Cpu(_));
         let factors = match rows.as_dense() {
-            Some(dense) if is_on_cpu && is_tall(dense) => {
+            Some(dense) if is_on_cpu && is_tall(dense.dim()) => {
                 principal_axes(dense, svd.dimensions, observer)?
             }
             Some(dense) => {
@@ -109,6 +114,16 @@ impl Space<'_> {
         engine: &Engine,
         observer: &dyn Observer,
     ) -> Result<Vec<(usize, [f64; 2])>> {
+        let size = self.model.vectors_size(corpus)?;
+        let held = held_bytes(size, corpus) + size.rows * BYTES_PER_POINT;
+        let _memory = match size.weights {
+            None if is_tall(size.shape()) => corpus.reserve(
+                "mapping",
+                held + 4 * size.width * size.width * size_of::<f64>(),
+            )?,
+            None => svd.reserve(size.shape(), size.values(), held + size.to_sparse().bytes())?,
+            Some(weights) => svd.reserve(size.shape(), weights, held)?,
+        };
         let (rows, places) = self.known_vectors(corpus, engine, observer)?;
         let points = PrincipalComponents::of(&rows, svd, engine, observer)?.points;
         let points = points.rows().into_iter().map(|point| [point[0], point[1]]);
@@ -137,7 +152,10 @@ impl Space<'_> {
             .filter(|&document| tokens[document] > 0);
         let mut landmarks = Vec::from_iter(landmarks.take(MAX_LANDMARKS));
         landmarks.sort_unstable();
-        let mut pairing = self.pair(corpus, corpus, engine, observer)?;
+        let _memory =
+            corpus.reserve("mapping", landmarks.len().pow(2) * BYTES_PER_LANDMARK_PAIR)?;
+        let space = self.with_extra_bytes(BYTES_PER_POINT);
+        let mut pairing = space.pair(corpus, corpus, engine, observer)?;
         pairing.keep_others(&landmarks);
         // All of these are distances in some Euclidean space, so no eigenvalue is negative.
         let squared = |scores: Vec<f64>| {

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use crate::compute::cache::in_huge_pages;
 use crate::similarity::{Comparison, Match, Metric, Rows, WordSimilarity};
-use crate::store::{FEWER_DOCUMENTS, zeroed_table};
+use crate::store::{Charge, FEWER_DOCUMENTS, reserve_table};
 use crate::{Engine, Error, Observer, Result};
 
 pub(super) const NOTHING_KNOWN: &str =
@@ -42,6 +42,8 @@ pub struct Pairing {
     others: Side,
     metric: Metric,
     words: Option<WordSimilarity>,
+    /// Its part of the budget, which covers the work of comparing too.
+    _memory: Option<Charge>,
 }
 
 impl Pairing {
@@ -59,7 +61,15 @@ impl Pairing {
             others,
             metric,
             words,
+            _memory: None,
         })
+    }
+
+    pub(super) fn charged(self, memory: Charge) -> Self {
+        Self {
+            _memory: Some(memory),
+            ..self
+        }
     }
 
     /// Pairs plain matrices. With no `others`, the first is compared with itself.
@@ -91,14 +101,23 @@ impl Pairing {
 
     /// Leaves only these of the others, which must be rising.
     pub(super) fn keep_others(&mut self, documents: &[usize]) {
-        self.first.get_or_insert_with(|| self.others.clone());
         let rows = Vec::from_iter(
             documents
                 .iter()
                 .filter_map(|document| self.others.places.binary_search(document).ok()),
         );
-        self.others.places = rows.iter().map(|&row| self.others.places[row]).collect();
-        self.others.rows = self.others.rows.clone().select(&rows);
+        let all = &self.others;
+        let entries = |(): &mut (), at: usize| all.rows.entries(rows[at]);
+        let kept = Side {
+            rows: all
+                .rows
+                .like(rows.len(), || (), entries)
+                .named(all.rows.name()),
+            places: rows.iter().map(|&row| all.places[row]).collect(),
+            tokens: all.tokens.clone(),
+        };
+        self.first
+            .get_or_insert(std::mem::replace(&mut self.others, kept));
     }
 
     /// The metric that each pair is compared by.
@@ -146,11 +165,10 @@ impl Pairing {
         if is_whole(first) && is_whole(&self.others) {
             return self.comparison(first)?.matrix(engine, observer);
         }
-        let mut all = zeroed_table(
-            first.tokens.len(),
-            self.others.tokens.len(),
-            FEWER_DOCUMENTS,
-        )?;
+        let rows = first.tokens.len();
+        let others = self.others.tokens.len();
+        let _memory = reserve_table::<f32>(rows, others, FEWER_DOCUMENTS)?;
+        let mut all = Array2::zeros((rows, others));
         self.each_row(engine, observer, |row, values| {
             all.row_mut(row).assign(&aview1(values));
             Ok(())

@@ -12,10 +12,14 @@ use super::ranking::{Hit, Ranker, Selection};
 use crate::linalg::{sum_of_squares, widened};
 use crate::models::tfidf::{SparseVectors, TfIdf};
 use crate::similarity::{Metric, Weight, cut};
-use crate::store::{Container, ContainerWriter, ListCursor, PagedLists};
+use crate::store::{
+    Charge, Container, ContainerWriter, FEWER_DOCUMENTS, ListCursor, PagedLists, reserve_memory,
+};
 use crate::{Corpus, Engine, Error, Event, Observer, Result};
 
 const TENSOR: &str = "postings";
+/// For a document's sum, and its place in a list.
+const BYTES_PER_SCORE: usize = 16;
 
 /// For each term, the documents that have it, rising. Each is a [`Weight`] whose column is the document.
 #[derive(Clone)]
@@ -92,6 +96,7 @@ pub(crate) struct TermRanker<'a> {
     model: &'a TfIdf,
     queries: SparseVectors,
     postings: Postings,
+    _memory: Charge,
 }
 
 /// What one thread scores a query with.
@@ -107,6 +112,7 @@ impl<'a> TermRanker<'a> {
     pub(super) fn new(model: &'a TfIdf, queries: &Corpus, postings: Postings) -> Result<Self> {
         Ok(Self {
             model,
+            _memory: reserve(queries, postings.documents, 0)?,
             queries: query_vectors(model, queries)?,
             postings,
         })
@@ -119,6 +125,11 @@ impl<'a> TermRanker<'a> {
         documents: &Corpus,
         observer: &dyn Observer,
     ) -> Result<(Self, Vec<usize>)> {
+        let memory = reserve(
+            queries,
+            documents.document_count(),
+            documents.footprint(BYTES_PER_SCORE),
+        )?;
         let queries = query_vectors(model, queries)?;
         let mut is_asked = vec![false; model.term_count()];
         for weight in queries.vectors.weights() {
@@ -130,6 +141,7 @@ impl<'a> TermRanker<'a> {
             model,
             queries,
             postings,
+            _memory: memory,
         };
         Ok((ranker, places))
     }
@@ -218,6 +230,17 @@ impl<'a> TermRanker<'a> {
             }
         }))
     }
+}
+
+/// Reserves the threads' scratch space for so many `documents`, and `beside` that.
+fn reserve(queries: &Corpus, documents: usize, beside: usize) -> Result<Charge> {
+    let threads = queries.document_count().min(rayon::current_num_threads());
+    let what = format!("searching {documents} documents");
+    reserve_memory(
+        threads * documents * BYTES_PER_SCORE + beside,
+        &what,
+        FEWER_DOCUMENTS,
+    )
 }
 
 fn query_vectors(model: &TfIdf, queries: &Corpus) -> Result<SparseVectors> {

@@ -16,6 +16,7 @@ use crate::input::Period;
 use crate::message::field;
 use crate::models::topic::Shares;
 use crate::progress::stop_if_cancelled;
+use crate::store::reserve_memory;
 use crate::{Corpus, Error, Result};
 
 const RESAMPLES: usize = 1000;
@@ -151,6 +152,13 @@ impl Prevalence {
             );
             return Err(Error::input(corpus.name(), problem));
         }
+        let advice = "Choose a column with fewer values, or a longer period.";
+        let what = format!("resampling {} groups", members.len());
+        let _memory = reserve_memory(
+            members.len() * topics * RESAMPLES * size_of::<f32>(),
+            &what,
+            advice,
+        )?;
         let resample = |(number, members): (usize, Members)| {
             GroupShares::new(corpus, &members, shares, Stream::new(seed, number as u32))
         };

@@ -89,7 +89,12 @@ impl SearchIndex {
         engine: &Engine,
         observer: &dyn Observer,
     ) -> Result<usize> {
+        /// For a word's keys in the concordance, and the starts of its lists.
+        const BYTES_PER_WORD: usize = 96;
         let model = space.model;
+        let of_words = corpus.words().len() * BYTES_PER_WORD;
+        let _memory =
+            corpus.reserve("indexing", corpus.footprint(size_of::<usize>()) + of_words)?;
         let concordance = Concordance::of_all_words(corpus, model.vocabulary(), observer)?;
         let (vectors, ranked) = match space.term_model() {
             Some(model) => {

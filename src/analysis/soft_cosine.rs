@@ -17,7 +17,7 @@ use crate::models::vectors::{Weighting, WordVectors};
 use crate::similarity::{Metric, Rows, SparseRows, WordSimilarity};
 use crate::{Corpus, Engine, Error, Observer, Result};
 
-const DEFAULT_NEIGHBORS: usize = 20;
+pub(super) const DEFAULT_NEIGHBORS: usize = 20;
 /// Word vectors keep their stop words, and at the usual least weight of 1 those would swamp a bag.
 const COMMON_WORD_DISCOUNT: f64 = 0.9;
 

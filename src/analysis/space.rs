@@ -1,6 +1,7 @@
 //! A model and a metric that suits it: how documents become vectors that can be compared.
 
 use super::Pairing;
+use super::footprint::reserve_pairing;
 use super::pairing::Side;
 use super::projection::without_direction;
 use super::soft_cosine;
@@ -20,6 +21,8 @@ pub struct Space<'a> {
     /// A direction that is taken out of every vector.
     left_out_direction: Option<&'a [f32]>,
     saved: Option<Side>,
+    /// What the caller holds for each document of a pairing.
+    extra_bytes: usize,
 }
 
 impl<'a> Space<'a> {
@@ -66,6 +69,7 @@ impl<'a> Space<'a> {
                 metric,
                 left_out_direction: direction.filter(|_| metric == Metric::Cosine),
                 saved: None,
+                extra_bytes: 0,
             });
         };
         Err(Error::setting(problem))
@@ -75,6 +79,14 @@ impl<'a> Space<'a> {
     pub(crate) fn with_whole_vectors(self) -> Self {
         Self {
             left_out_direction: None,
+            ..self
+        }
+    }
+
+    /// The same space, whose pairing reserves so many more bytes for each document.
+    pub(crate) fn with_extra_bytes(self, extra_bytes: usize) -> Self {
+        Self {
+            extra_bytes,
             ..self
         }
     }
@@ -170,18 +182,28 @@ impl<'a> Space<'a> {
         observer: &dyn Observer,
     ) -> Result<Pairing> {
         let first = (!std::ptr::eq(first, others)).then_some(first);
-        if self.metric == Metric::SoftCosine {
-            return soft_cosine::pair(self.model, &self.options, first, others, engine, observer);
-        }
-        let saved = self.saved.take();
-        let side = |corpus| self.side(corpus, others, engine, observer);
-        let first = first.map(side).transpose()?;
-        Pairing::new(
-            first,
-            saved.map_or_else(|| side(others), Ok)?,
+        let memory = reserve_pairing(
+            self.model,
             self.metric,
-            None,
-        )
+            &self.options,
+            first,
+            others,
+            self.extra_bytes,
+        )?;
+        let pairing = if self.metric == Metric::SoftCosine {
+            soft_cosine::pair(self.model, &self.options, first, others, engine, observer)?
+        } else {
+            let saved = self.saved.take();
+            let side = |corpus| self.side(corpus, others, engine, observer);
+            let first = first.map(side).transpose()?;
+            Pairing::new(
+                first,
+                saved.map_or_else(|| side(others), Ok)?,
+                self.metric,
+                None,
+            )?
+        };
+        Ok(pairing.charged(memory))
     }
 
     pub(super) fn embed(

@@ -33,7 +33,7 @@ pub struct Args {
     #[serde(skip)]
     model: PathBuf,
     // After an index it is the query, so it may be empty, which the usual parser of paths refuses.
-#[arg(value_name = "DOCS", help = DOCUMENTS_HELP, value_parser = OsStringValueParser::new().map(PathBuf::from))]
+    #[arg(value_name = "DOCS", help = DOCUMENTS_HELP, value_parser = OsStringValueParser::new().map(PathBuf::from))]
     #[serde(skip)]
     documents: Option<PathBuf>,
     /// What to look for: words, prefix*, "a phrase", -excluded, AND, OR, NOT and brackets
@@ -80,7 +80,10 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
         Some(vectors) => (vectors, &args.model, args.words_after_one_path()),
         None => {
             let model = ModelInput::from(&args.model);
-            let documents = args.documents.as_ref().filter(|path| !path.as_os_str().is_empty());
+            let documents = args
+                .documents
+                .as_ref()
+                .filter(|path| !path.as_os_str().is_empty());
             let documents = documents.ok_or_else(|| model.without_documents())?;
             (model, documents, args.query.clone())
         }

@@ -13,7 +13,7 @@ use super::{Column, Corpus};
 use crate::input::{MAX_TOKEN_BYTES, ReadSettings, Reader, Record, Selection, TextReview};
 use crate::message::{field, switch};
 use crate::progress::stop_if_cancelled;
-use crate::store::{Spill, Strings, StringsBuilder};
+use crate::store::{Charge, FEWER_DOCUMENTS, Spill, Strings, StringsBuilder};
 use crate::text::{Tailoring, Tokenizer, is_turkish_corpus};
 use crate::{Error, Event, Result};
 
@@ -24,6 +24,8 @@ const CHUNKS_PER_THREAD: usize = 16;
 const CHECKED_IDS: usize = 10_000;
 /// So that very long documents are not held by the dozen.
 const MAX_BATCH_BYTES: usize = 1 << 26;
+/// For a distinct word's spelling, and its entry in a table that is doubling.
+const BYTES_PER_WORD: usize = 72;
 
 pub(super) fn read(mut reader: Box<dyn Reader>, loading: Loading) -> Result<Corpus> {
     let Loading {
@@ -34,7 +36,10 @@ pub(super) fn read(mut reader: Box<dyn Reader>, loading: Loading) -> Result<Corp
     } = loading;
     let mut selection = Selection::new(options);
     let prefix = loading.id_prefix();
-    let mut builder = Builder::new(loading.tokenizer, options.settings(), loading.turkish);
+    let mut builder = Builder {
+        offsets: Spill::zeroed(1)?,
+        ..Builder::new(loading.tokenizer, options.settings(), loading.turkish)
+    };
     let mut cells = Cells {
         ids: StringsBuilder::new(0)?,
         columns: Vec::new(),
@@ -67,10 +72,13 @@ pub(super) fn read(mut reader: Box<dyn Reader>, loading: Loading) -> Result<Corp
             Ok(None)
         })
     };
+    let mut memory = Charge::growing();
     let mut batch = read_batch()?;
     while !batch.is_empty() {
         let add = || {
             builder.add(&batch)?;
+            let bytes = builder.words.words().len() * BYTES_PER_WORD;
+            memory.grow_to(bytes, "the table of distinct words", FEWER_DOCUMENTS)?;
             batch.iter().flatten().try_for_each(|record| {
                 texts
                     .as_mut()
@@ -244,7 +252,7 @@ struct Builder {
     /// Whether the next batch decides if the corpus is Turkish.
     detects_turkish: bool,
     words: Interner,
-    offsets: Vec<u64>,
+    offsets: Spill<u64>,
     tokens: Spill<u32>,
     breaks: BreaksBuilder,
 }
@@ -273,7 +281,7 @@ impl Builder {
             detects_turkish: is_tailored && turkish.is_none(),
             reading,
             words: Interner::default(),
-            offsets: vec![0],
+            offsets: vec![0].into(),
             tokens: Spill::default(),
             breaks: BreaksBuilder::default(),
         }
@@ -294,7 +302,7 @@ impl Builder {
             let new_ids: Vec<u32> = new_words.map(|word| self.words.intern(word)).collect();
             let start = self.tokens.len();
             let ends = chunk.ends.iter().map(|end| (start + end) as u64);
-            self.offsets.extend(ends);
+            self.offsets.extend_from_slice(&Vec::from_iter(ends))?;
             for token in chunk.breaks {
                 self.breaks.add_before(start + token)?;
             }

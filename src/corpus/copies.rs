@@ -5,9 +5,13 @@ use foldhash::HashMap;
 use super::Corpus;
 use crate::{Event, Observer, Result};
 
+/// For a document's entry in a table that is doubling, and its place in the result.
+const BYTES_PER_DOCUMENT: usize = 96;
+
 impl Corpus {
     /// For each document, the first that it is a copy of, or itself.
     pub(super) fn originals(&self) -> Result<Vec<usize>> {
+        self.require("finding the copies among", BYTES_PER_DOCUMENT)?;
         let tokens = self.tokens()?;
         let mut first = HashMap::default();
         let original = |(document, span): (usize, std::ops::Range<usize>)| match &tokens[span] {
@@ -20,6 +24,7 @@ impl Corpus {
     /// For each document, the first in `other` that has the same tokens. Ids are not compared, since
     /// those of plain lines change when the lines are pasted into another file.
     pub fn places_in(&self, other: &Self) -> Result<Vec<Option<usize>>> {
+        other.require("finding the copies among", BYTES_PER_DOCUMENT)?;
         let ours = self.tokens()?;
         let theirs = other.tokens()?;
         let mut first = HashMap::default();

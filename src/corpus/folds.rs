@@ -14,6 +14,9 @@ pub(crate) struct Folds {
 }
 
 impl Folds {
+    /// What dealing takes for a document, which may be a group of its own.
+    pub const BYTES_PER_DOCUMENT: usize = 112;
+
     /// `classes` has each document's class. No fold is empty unless there are fewer groups than folds.
     ///
     /// Groups are dealt from the largest. Each goes to the fold that has the least of its classes so

@@ -6,7 +6,7 @@ use super::interner::Interner;
 use super::{Column, Corpus, PrecomputedVectors};
 use crate::input::{ReadSettings, find_column};
 use crate::message::{field, switch};
-use crate::store::{Spill, Strings};
+use crate::store::{Spill, Strings, StringsBuilder};
 use crate::{Error, Result};
 
 impl Corpus {
@@ -48,7 +48,7 @@ impl Corpus {
         let mut breaks = BreaksBuilder::default();
         let mut words = Interner::default();
         let mut tokens = Spill::zeroed(parts.iter().map(|part| part.token_count()).sum())?;
-        let mut offsets = vec![0];
+        let mut offsets = Spill::<u64>::zeroed(1)?;
         let mut names: Vec<&str> = Vec::new();
         for part in parts {
             if part.tokenizer.normalizes() != first.tokenizer.normalizes() {
@@ -67,21 +67,27 @@ impl Corpus {
                 .zip(part.tokens()?)
                 .for_each(|(to, &word)| *to = ids[word as usize]);
             breaks.copy(&part.breaks, 0..part.token_count(), start)?;
-            offsets.extend(part.spans().map(|span| (start + span.end) as u64));
+            part.spans()
+                .try_for_each(|span| offsets.push((start + span.end) as u64))?;
             let new = part.columns.iter().map(|column| column.name.as_str());
             let new = Vec::from_iter(new.filter(|name| find_column(&names, name).is_none()));
             names.extend(new);
         }
         let column = |name: &str| {
-            let mut values = Strings::default();
+            let mut values = StringsBuilder::new(0)?;
             for part in parts {
                 match part.column(name, "") {
-                    Ok(column) => column.values.iter().for_each(|value| values.push(value)),
-                    Err(_) => part.ids.iter().for_each(|_| values.push("")),
+                    Ok(column) => column
+                        .values
+                        .iter()
+                        .try_for_each(|value| values.push(value))?,
+                    Err(_) => part.ids.iter().try_for_each(|_| values.push(""))?,
                 }
             }
-            let name = name.to_owned();
-            Column { name, values }
+            Ok(Column {
+                name: name.to_owned(),
+                values: values.finish(),
+            })
         };
         let texts: Option<Vec<&Strings>> = parts.iter().map(|part| part.texts()).collect();
         Ok(Self {
@@ -93,13 +99,15 @@ impl Corpus {
             offsets: offsets.into(),
             tokens: Tokens::Owned(tokens),
             breaks: breaks.finish(),
-            ids: parts.iter().flat_map(|part| part.ids.iter()).collect(),
+            ids: Strings::spilling(parts.iter().flat_map(|part| part.ids.iter()))?,
             vectors: PrecomputedVectors::joined(parts),
             phrasing: Default::default(),
             has_own_ids: parts.iter().any(|part| part.has_own_ids),
             nested: Default::default(),
-            columns: names.into_iter().map(column).collect(),
-            texts: texts.map(|texts| texts.into_iter().flat_map(Strings::iter).collect()),
+            columns: names.into_iter().map(column).collect::<Result<_>>()?,
+            texts: texts
+                .map(|texts| Strings::spilling(texts.into_iter().flat_map(Strings::iter)))
+                .transpose()?,
         })
     }
 }

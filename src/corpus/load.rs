@@ -5,7 +5,7 @@ use super::periods::PERIOD;
 use super::{AddedColumns, Corpus, builder, expand};
 use crate::input::{self, Opened, ReadOptions, Selection, Source, is_missing_mark};
 use crate::message::{field, field_is, switch};
-use crate::store::{self, FileKind};
+use crate::store::{self, FileKind, Strings};
 use crate::text::Tokenizer;
 use crate::{Error, Observer, Result};
 
@@ -130,7 +130,7 @@ impl Corpus {
         let files = parts
             .iter()
             .flat_map(|part| part.ids.iter().map(|_| &part.name));
-        corpus.add_column("file", files.collect());
+        corpus.add_column("file", Strings::spilling(files)?);
         corpus.name = format!("{} and {} more", corpus.name, parts.len() - 1);
         if corpus.document_count() == 0 {
             return Err(Error::input(corpus.name, "there are no documents"));
@@ -249,11 +249,7 @@ impl Loading<'_> {
                 .zip(1u64..)
                 .all(|(id, row)| id.parse() == Ok(row))
         {
-            corpus.ids = corpus
-                .ids
-                .iter()
-                .map(|row| format!("{source}:{row}"))
-                .collect();
+            corpus.ids = Strings::spilling(corpus.ids.iter().map(|row| format!("{source}:{row}")))?;
         }
         corpus.select(self.options, self.observer)
     }

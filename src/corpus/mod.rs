@@ -16,6 +16,7 @@ mod extend;
 mod file;
 mod filter_options;
 mod folds;
+mod footprint;
 mod frequencies;
 mod groups;
 mod hashed_words;
@@ -283,10 +284,11 @@ impl Corpus {
                 .sum(),
         )?;
         let mut words = Strings::default();
-        let mut offsets = vec![0];
+        let mut offsets = Spill::<u64>::zeroed(documents.len() + 1)?;
         let mut end = 0;
         let mut breaks = breaks::BreaksBuilder::default();
-        for span in documents.iter().map(|&document| self.span(document)) {
+        for (&document, offset) in documents.iter().zip(&mut offsets[1..]) {
+            let span = self.span(document);
             breaks.copy(&self.breaks, span.clone(), end)?;
             for (to, &word) in tokens[end..].iter_mut().zip(&all_tokens[span.clone()]) {
                 *to = *renumbered[word as usize].get_or_insert_with(|| {
@@ -295,12 +297,14 @@ impl Corpus {
                 });
             }
             end += span.len();
-            offsets.push(end as u64);
+            *offset = end as u64;
         }
-        let pick = |values: &Strings| documents.iter().map(|&d| &values[d]).collect();
-        let columns = self.columns.iter().map(|column| Column {
-            name: column.name.clone(),
-            values: pick(&column.values),
+        let pick = |values: &Strings| Strings::spilling(documents.iter().map(|&d| &values[d]));
+        let columns = self.columns.iter().map(|column| {
+            Ok(Column {
+                name: column.name.clone(),
+                values: pick(&column.values)?,
+            })
         });
         Ok(Self {
             name: self.name.clone(),
@@ -311,11 +315,11 @@ impl Corpus {
             offsets: offsets.into(),
             tokens: file::Tokens::Owned(tokens),
             breaks: breaks.finish(),
-            ids: pick(&self.ids),
+            ids: pick(&self.ids)?,
             has_own_ids: self.has_own_ids,
             nested: Default::default(),
-            columns: columns.collect(),
-            texts: self.texts.as_ref().map(pick),
+            columns: columns.collect::<Result<_>>()?,
+            texts: self.texts.as_ref().map(pick).transpose()?,
             vectors: self.vectors().map(|vectors| vectors.subset(documents)),
             phrasing: self.phrasing.inherited(),
         })

@@ -10,7 +10,8 @@ use super::languages::choose_languages;
 use super::sieve::names_in;
 use super::vocabulary::Description;
 use super::{Corpus, StopWords, Vocabulary, VocabularyOptions};
-use crate::message::field;
+use crate::message::{field, switch};
+use crate::store::Charge;
 use crate::text::{Language, Tokenizer, is_bare_number};
 use crate::{Error, Result};
 
@@ -18,6 +19,8 @@ use crate::{Error, Result};
 const ROUNDS: usize = 2;
 /// NPMI is highest for words that occur just once, side by side.
 const MIN_TOKENS: u64 = 5;
+/// For each pair that a table has room for, with the table of half the size that it grew from.
+const BYTES_PER_PAIR: usize = 44;
 
 impl VocabularyOptions {
     /// The value of [`phrases`](Self::phrases) that applies when phrases are asked for with no
@@ -181,7 +184,14 @@ fn collocations(
     let tokens = corpus.tokens()?;
     let form = |word: &u32| form_of[*word as usize];
     let mut pairs = HashMap::<([u32; 2], u8), u64>::default();
+    let mut memory = Charge::growing();
+    let advice = format!("Give fewer documents, or do without {}.", switch("phrases"));
     for clause in corpus.spans().flat_map(|span| corpus.breaks.clauses(span)) {
+        memory.grow_to(
+            pairs.capacity() * BYTES_PER_PAIR,
+            "the table of neighbouring words",
+            &advice,
+        )?;
         for start in clause
             .clone()
             .filter(|&at| may_join[form(&tokens[at]) as usize])

@@ -5,7 +5,7 @@ use foldhash::HashMap;
 use super::{Column, Corpus};
 use crate::Result;
 use crate::input::Cut;
-use crate::store::Strings;
+use crate::store::{Spill, Strings, StringsBuilder};
 
 /// The column with the id of the document that each piece was cut from.
 const SOURCE: &str = "source";
@@ -65,9 +65,9 @@ impl Corpus {
     pub fn cut(mut self, cut: Cut) -> Result<Self> {
         self.require_word_order("pieces")?;
         self.refuse_cutting_vectors()?;
-        let mut offsets = vec![0];
-        let mut ids = Strings::default();
-        let mut sources = Vec::new();
+        let mut offsets = Spill::<u64>::zeroed(1)?;
+        let mut ids = StringsBuilder::new(0)?;
+        let mut sources = Spill::<usize>::default();
         for (document, span) in self.spans().enumerate() {
             let pieces = match cut {
                 Cut::Pieces(pieces) => span.len().min(pieces.get()),
@@ -80,20 +80,20 @@ impl Corpus {
                     }
                     Cut::Tokens(tokens) => span.len().min(piece * tokens.get()),
                 };
-                offsets.push((span.start + end) as u64);
-                ids.push(&format!("{}#{piece}", &self.ids[document]));
-                sources.push(document);
+                offsets.push((span.start + end) as u64)?;
+                ids.push(&format!("{}#{piece}", &self.ids[document]))?;
+                sources.push(document)?;
             }
         }
         let repeated =
-            |values: &Strings| sources.iter().map(|&document| &values[document]).collect();
-        self.columns
-            .iter_mut()
-            .for_each(|column| column.values = repeated(&column.values));
-        self.add_column(SOURCE, repeated(&self.ids));
+            |values: &Strings| Strings::spilling(sources.iter().map(|&document| &values[document]));
+        for column in &mut self.columns {
+            column.values = repeated(&column.values)?;
+        }
+        self.add_column(SOURCE, repeated(&self.ids)?);
         Ok(Self {
             offsets: offsets.into(),
-            ids,
+            ids: ids.finish(),
             texts: None,
             phrasing: self.phrasing.inherited(),
             ..self

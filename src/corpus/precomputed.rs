@@ -11,20 +11,28 @@ use rayon::prelude::*;
 
 use super::Corpus;
 use crate::message::{command, field, switch};
-use crate::store::{FEWER_DOCUMENTS, zeroed_table};
+use crate::store::{Charge, FEWER_DOCUMENTS, zeroed_table};
 use crate::{Error, Result};
 
 /// So that the sum of a row's squares fits single precision.
 const LARGEST_VALUE: f32 = 1e15;
 
 /// A vector for each of some documents, in their order. A clone shares the values.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone)]
 pub struct PrecomputedVectors {
     name: String,
     /// The whole matrix, in row-major order.
     values: Arc<Array2<f32>>,
     /// Each document's row in it.
     rows: Arc<[usize]>,
+    /// The matrix's part of the budget of a task that holds it.
+    memory: Option<Arc<Charge>>,
+}
+
+impl PartialEq for PrecomputedVectors {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name && self.values == other.values && self.rows == other.rows
+    }
 }
 
 impl PrecomputedVectors {
@@ -42,7 +50,21 @@ impl PrecomputedVectors {
                 name,
                 rows: (0..values.nrows()).collect(),
                 values: Arc::new(values),
+                memory: None,
             }),
+        }
+    }
+
+    /// Whether they already count against a budget.
+    pub(crate) fn is_charged(&self) -> bool {
+        self.memory.is_some()
+    }
+
+    /// The same vectors, which hold `memory` for as long as any clone of them lives.
+    pub(crate) fn charged(self, memory: Charge) -> Self {
+        Self {
+            memory: Some(Arc::new(memory)),
+            ..self
         }
     }
 

@@ -98,7 +98,10 @@ impl Corpus {
 
     /// As [`split`](Self::split), with each of these groups on one side.
     pub(crate) fn split_groups(&self, groups: Groups, holdout: f64, seed: u64) -> Result<Split> {
+        /// For a document's group, stratum, class and side.
+        const BYTES_PER_DOCUMENT: usize = 112;
         Split::check(holdout)?;
+        let _memory = self.reserve("splitting", self.footprint(BYTES_PER_DOCUMENT))?;
         let Groups { leaders, copies } = groups;
         let documents = self.document_count();
         let mut sizes = vec![0usize; documents];

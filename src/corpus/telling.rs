@@ -80,7 +80,9 @@ impl Vocabulary {
         groups: &[Vec<usize>],
         top: usize,
     ) -> Result<Vec<TellingWords>> {
-        let counts = self.known_words(corpus)?.counts(0..corpus.document_count());
+        let counts = self
+            .known_words(corpus)?
+            .all_counts(0..corpus.document_count())?;
         let is_stop_word = self.stop_word_flags(corpus)?;
         let mut overall = vec![0.0; self.len()];
         counts

@@ -14,8 +14,12 @@ use super::vocabulary::Description;
 use super::{Corpus, Origin, Vocabulary};
 use crate::message::{field, switch};
 use crate::progress::stop_if_cancelled;
+use crate::store::{FEWER_DOCUMENTS, reserve_memory};
 use crate::text::{ArabicLetters, Language, Reduction, is_bare_number, parts};
 use crate::{Error, Result};
+
+/// For a word of the corpus: its spelling, its forms with their counts, and its place in the result.
+const BYTES_PER_WORD: usize = 160;
 
 impl Vocabulary {
     /// Counts the corpus's words, and keeps those that pass the filters. It fails if none is left.
@@ -53,6 +57,9 @@ impl Vocabulary {
             );
             return Err(Error::input(corpus.name(), problem));
         }
+        let words = corpus.words().len();
+        let what = format!("choosing among {words} distinct words");
+        let _memory = reserve_memory(words * BYTES_PER_WORD, &what, FEWER_DOCUMENTS)?;
         let report = choose_languages(corpus, tokens, options);
         let language = report.languages().next();
         let is_text = corpus.has_word_order() && corpus.tokenizer().normalizes();

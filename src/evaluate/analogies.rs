@@ -6,8 +6,10 @@ use rayon::prelude::*;
 use super::caseless::Caseless;
 use crate::Result;
 use crate::input::SideTable;
+use crate::message::field;
 use crate::models::vectors::{WordVectors, inverse_length};
 use crate::progress::stop_if_cancelled;
+use crate::store::reserve_table;
 
 const QUESTIONS_TOGETHER: usize = 256;
 const WORDS_TOGETHER: usize = 1024;
@@ -94,6 +96,8 @@ impl Analogies {
                 }
             }
         }
+        let advice = format!("Lower {}.", field("max_words"));
+        let _memory = reserve_table::<f32>(words, model.dimensions(), &advice)?;
         let mut units = model.rows(0..words)?.into_owned();
         units.par_chunks_mut(model.dimensions()).for_each(|vector| {
             let scale = inverse_length(vector);

@@ -8,6 +8,7 @@ use crate::models::classifier::linear::add_products;
 use crate::models::classifier::{Labelled, Labels, Learner, highest, svm};
 use crate::models::lsa::{Lsa, LsaParams};
 use crate::similarity::Rows;
+use crate::store::{FEWER_DOCUMENTS, reserve_table};
 use crate::{Corpus, Engine, Observer, Result, Vocabulary};
 
 /// The scores of one number of dimensions.
@@ -88,6 +89,9 @@ impl DimensionTrials {
         Learner::check_labels(&known, &split.train)?;
         let (mut trials, model) =
             Self::unlabelled(params, sizes, &split.train, filters, engine, observer)?;
+        // The vectors are held whole, cut to a size, and again as the SVM takes them.
+        let documents = split.train.document_count() + split.test.document_count();
+        let _memory = reserve_table::<[f32; 3]>(documents, model.dimensions(), FEWER_DOCUMENTS)?;
         let train = model.transform(&split.train, engine, observer)?.vectors;
         let test = model.transform(&split.test, engine, observer)?.vectors;
         let labels = Vec::from_iter(known.classes.iter().flatten().copied());

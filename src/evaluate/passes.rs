@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::roc::Roc;
 use crate::models::classifier::{Classifier, Predictions};
-use crate::store::{FEWER_DOCUMENTS, require_memory};
+use crate::store::Budget;
 use crate::{Corpus, Engine, Observer, Result};
 
 /// The most scores that are kept between the passes, unless the classes are few.
@@ -45,33 +45,40 @@ impl Passes {
         engine: &Engine,
         observer: &dyn Observer,
     ) -> Result<Self> {
-        let bytes = (truths.len() * BYTES_PER_DOCUMENT) as u64;
-        require_memory(bytes, "scoring these documents", FEWER_DOCUMENTS)?;
         let classes = model.classes().len();
-        let keeps_scores = classes <= MAX_FEW_CLASSES || truths.len() <= MAX_KEPT_SCORES / classes;
+        let confusion = classes * classes * size_of::<u64>();
+        let _memory =
+            corpus.reserve("scoring", corpus.footprint(BYTES_PER_DOCUMENT) + confusion)?;
+        let keeps_scores = classes <= MAX_FEW_CLASSES
+            || truths.len() <= Budget::batch_len(MAX_KEPT_SCORES) / classes;
         let mut kept = Vec::new();
         let mut given = Vec::new();
         let mut wordless = 0;
         let mut positives = vec![Vec::new(); classes];
         model.raw_scores_in_batches(corpus, engine, observer, &mut |first, raw| {
             let best = raw.best_classes(1);
-            let batch = model.margins_from(raw);
-            for (row, (&tokens, &truth)) in batch.tokens.iter().zip(&truths[first..]).enumerate() {
+            let tokens = raw.tokens.clone();
+            kept.extend(keeps_scores.then(|| (first, raw.clone())));
+            let truths = &truths[first..];
+            let own = model.margins_of(raw, |row| match truths[row] {
+                Truth::Class(class) => class,
+                Truth::Unlabelled | Truth::Unknown => 0,
+            });
+            for (row, (&tokens, &truth)) in tokens.iter().zip(truths).enumerate() {
                 if truth != Truth::Unlabelled {
                     given.push(best[row]);
                     wordless += usize::from(tokens == 0);
                 }
                 if let Truth::Class(class) = truth {
-                    positives[class].push(batch.scores[[row, class]]);
+                    positives[class].push(own[row]);
                 }
             }
-            kept.extend(keeps_scores.then_some((first, batch)));
             Ok(())
         })?;
 
         let mut curves: Vec<Roc> = positives.into_par_iter().map(Roc::new).collect();
-        for (first, batch) in kept {
-            add_negatives(&mut curves, &batch, &truths[first..]);
+        for (first, raw) in kept {
+            add_negatives(&mut curves, &model.margins_from(raw), &truths[first..]);
         }
         if !keeps_scores {
             model.raw_scores_in_batches(corpus, engine, observer, &mut |first, raw| {

@@ -68,7 +68,7 @@ pub fn bound(
     let mut topics = FixedTopics::start(model, PriorKind::Dirichlet, engine, observer)?;
     let mut bound = 0.0;
     let mut tokens = 0;
-    for documents in model.batches(total) {
+    for documents in model.batches(corpus) {
         let done = documents.end;
         let counts = known.counts(documents);
         tokens += (0..counts.len()).map(|d| counts.tokens(d)).sum::<usize>();

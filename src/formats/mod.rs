@@ -33,7 +33,7 @@ pub(crate) use import::{Imported, import_model};
 pub(crate) use mallet::{export_doc_topics, export_topic_keys};
 pub(crate) use matrix_market::write_matrix_market;
 pub(crate) use npy::NpyWriter;
-pub(crate) use npy_input::{is_npy, read_npy, read_npy_singles};
+pub(crate) use npy_input::{is_npy, read_npy, read_npy_charged, read_npy_singles, reserve_matrix};
 pub(crate) use pyldavis::export_pyldavis;
 pub(crate) use rows::{RowFormat, RowWriter};
 pub(crate) use vectors::{ImportOptions, export_vectors};

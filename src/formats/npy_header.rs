@@ -30,7 +30,11 @@ impl Header {
     /// Leaves `file` at the first value.
     pub fn read(file: &mut impl Read) -> io::Result<Self> {
         let mut start = [0; MAGIC.len() + 2];
-        file.read_exact(&mut start)?;
+        file.read_exact(&mut start)
+            .map_err(|cause| match cause.kind() {
+                io::ErrorKind::UnexpectedEof => io::Error::other("it is empty, or nearly"),
+                _ => cause,
+            })?;
         let len_bytes = match start.strip_prefix(MAGIC) {
             Some([1, 0]) => 2,
             Some([2 | 3, 0]) => 4,

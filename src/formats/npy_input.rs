@@ -2,17 +2,17 @@
 
 use std::fmt::Display;
 use std::fs::File;
-use std::io::{BufRead, BufReader, Read, Take};
+use std::io::{self, BufRead, BufReader, ErrorKind, Read, Take};
 use std::path::Path;
 
 use bytemuck::Pod;
 use half::f16;
-use ndarray::{Array2, ShapeBuilder};
+use ndarray::Array2;
 
 use super::npy_header::{Header, MAGIC};
 use crate::compute::cache::ask_for_huge_pages;
-use crate::similarity::Rows;
-use crate::store::WatchedFile;
+use crate::similarity::{Rows, cut};
+use crate::store::{Charge, FEWER_DOCUMENTS, WatchedFile, reserve_memory};
 use crate::{Error, Result};
 
 const ZIP_MAGIC: &[u8] = b"PK\x03\x04";
@@ -21,8 +21,8 @@ const PICKLE_MAGIC: u8 = 0x80;
 const SAVE_ADVICE: &str =
     "Save the matrix alone, with `numpy.save(FILE, numpy.array(list(rows), \"float32\"))`.";
 
-/// Sees a matrix's numbers of rows and columns before its values are read, and may refuse it.
-type CheckShape<'a> = &'a dyn Fn(usize, usize) -> Result<()>;
+/// The values that are read and converted at a time, so that no matrix is held twice.
+const CHUNK_VALUES: usize = 1 << 15;
 
 /// Whether a file is named or starts as a `.npy` is. A pipe is not looked into.
 pub(crate) fn is_npy(path: &Path) -> bool {
@@ -38,28 +38,36 @@ pub(crate) fn is_npy(path: &Path) -> bool {
 
 /// A matrix of floats, integers or booleans, in either order. One with one dimension is one row.
 pub fn read_npy(path: &Path) -> Result<Rows> {
-    let rows = match read_file(path, &|_, _| Ok(()))? {
-        Matrix::Single(values) => Rows::from(values),
-        Matrix::Double(values) => Rows::from(values),
-    };
-    Ok(rows.named(path.display()))
+    read_npy_charged(path).map(|(rows, _)| rows)
 }
 
-/// As [`read_npy`], in single precision.
-pub(crate) fn read_npy_singles(path: &Path, check: CheckShape) -> Result<Array2<f32>> {
-    Ok(match read_file(path, check)? {
-        Matrix::Single(values) => values,
-        Matrix::Double(values) => values.mapv(|x| x as f32),
-    })
+/// As [`read_npy`], with the matrix's part of the budget.
+pub(crate) fn read_npy_charged(path: &Path) -> Result<(Rows, Charge)> {
+    let (rows, memory) = read_file(path, true)?;
+    Ok((rows.named(path.display()), memory))
 }
 
-/// A file's values, in single precision if that holds every value of their type.
-enum Matrix {
-    Single(Array2<f32>),
-    Double(Array2<f64>),
+/// As [`read_npy_charged`], in single precision.
+pub(crate) fn read_npy_singles(path: &Path) -> Result<(Array2<f32>, Charge)> {
+    let (rows, memory) = read_file(path, false)?;
+    Ok((
+        rows.into_dense().expect("it was read in single precision"),
+        memory,
+    ))
 }
 
-fn read_file(path: &Path, check: CheckShape) -> Result<Matrix> {
+/// Reserves a matrix of `T`, which may yet be read.
+pub(crate) fn reserve_matrix<T>((rows, columns): (usize, usize)) -> Result<Charge> {
+    let bytes = rows.saturating_mul(columns).saturating_mul(size_of::<T>());
+    reserve_memory(
+        bytes,
+        &format!("holding {rows} vectors of {columns} dimensions"),
+        FEWER_DOCUMENTS,
+    )
+}
+
+/// The values are in single precision, unless it `keeps_doubles` and their type needs those.
+fn read_file(path: &Path, keeps_doubles: bool) -> Result<(Rows, Charge)> {
     let name = &path.display();
     let failed = |cause| Error::read(name, cause);
     let mut file = BufReader::new(WatchedFile::open(path).map_err(failed)?);
@@ -70,13 +78,13 @@ fn read_file(path: &Path, check: CheckShape) -> Result<Matrix> {
             name,
             format!("it is an archive, as `numpy.savez` and `torch.save` write\n  {SAVE_ADVICE}"),
         )),
-        _ if metadata.is_file() => read_array(file, metadata.len(), name, check),
         // A pipe's length is known only at its end.
-        _ => {
-            let mut bytes = Vec::new();
-            file.read_to_end(&mut bytes).map_err(failed)?;
-            read_array(&bytes[..], bytes.len() as u64, name, check)
-        }
+        _ => read_array(
+            file,
+            metadata.is_file().then_some(metadata.len()),
+            name,
+            keeps_doubles,
+        ),
     }
 }
 
@@ -87,10 +95,15 @@ fn pickled(name: &dyn Display) -> Error {
     Error::input(name, problem)
 }
 
-/// `file` has `len` bytes.
-fn read_array(file: impl Read, len: u64, name: &dyn Display, check: CheckShape) -> Result<Matrix> {
+/// `file` has `len` bytes, if that is known.
+fn read_array(
+    file: impl Read,
+    len: Option<u64>,
+    name: &dyn Display,
+    keeps_doubles: bool,
+) -> Result<(Rows, Charge)> {
     let refusal = |problem: String| Error::input(name, problem);
-    let mut file = file.take(len);
+    let mut file = file.take(len.unwrap_or(u64::MAX));
     let header = Header::read(&mut file).map_err(|cause| {
         refusal(format!(
             "this is not a .npy file as `numpy.save` writes it ({cause})"
@@ -120,12 +133,13 @@ fn read_array(file: impl Read, len: u64, name: &dyn Display, check: CheckShape) 
         name,
         header: &header,
         shape: (rows, columns),
-        check,
+        has_len: len.is_some(),
+        keeps_doubles,
     };
     match dtype {
         "f2" => values.singles(f16::to_f32),
-        "f4" => values.read().map(Matrix::Single),
-        "f8" => values.read().map(Matrix::Double),
+        "f4" => values.singles(|x: f32| x),
+        "f8" => values.doubles(|x: f64| x),
         "b1" => values.singles(|flag: u8| f32::from(flag != 0)),
         "i1" => values.singles(|x: i8| x.into()),
         "u1" => values.singles(|x: u8| x.into()),
@@ -147,26 +161,56 @@ struct Values<'a, R> {
     name: &'a dyn Display,
     header: &'a Header,
     shape: (usize, usize),
-    check: CheckShape<'a>,
+    has_len: bool,
+    keeps_doubles: bool,
 }
 
 impl<R: Read> Values<'_, R> {
-    fn read<T: Pod>(mut self) -> Result<Array2<T>> {
+    /// The matrix in row-major order, whichever the file has.
+    fn read<T: Pod, Held: Pod>(mut self, convert: impl Fn(T) -> Held) -> Result<(Rows, Charge)>
+    where
+        Rows: From<Array2<Held>>,
+    {
         let (rows, columns) = self.shape;
         let left = self.file.limit();
-        if (rows as u128 * columns as u128).checked_mul(size_of::<T>() as u128) != Some(left.into())
-        {
-            let problem = format!(
-                "it is cut short or damaged: {left} bytes are not {rows} x {columns} values"
-            );
-            return Err(Error::input(self.name, problem));
+        let wanted = (rows as u128 * columns as u128).checked_mul(size_of::<T>() as u128);
+        if self.has_len && wanted != Some(left.into()) {
+            return Err(self.wrong_length::<T>(left));
         }
-        (self.check)(rows, columns)?;
-        let mut values: Vec<T> = bytemuck::zeroed_vec(rows * columns);
+        let memory = reserve_matrix::<Held>(self.shape)?;
+        let mut values: Vec<Held> = bytemuck::zeroed_vec(rows * columns);
         ask_for_huge_pages(&mut values);
-        let bytes: &mut [u8] = bytemuck::cast_slice_mut(&mut values);
-        let filled = self.file.read_exact(bytes);
-        filled.map_err(|cause| Error::input(self.name, cause.to_string()))?;
+        let mut buffer = vec![T::zeroed(); CHUNK_VALUES.min(values.len())];
+        for part in cut(0..values.len(), CHUNK_VALUES) {
+            let chunk = &mut buffer[..part.len()];
+            match self.fill(chunk) {
+                Err(cause) if cause.kind() == ErrorKind::UnexpectedEof => {
+                    return Err(self.wrong_length::<T>(left - self.file.limit()));
+                }
+                filled => filled.map_err(|cause| Error::input(self.name, cause.to_string()))?,
+            }
+            let converted = chunk.iter().map(|&value| convert(value));
+            match self.header.is_column_major {
+                true => part
+                    .zip(converted)
+                    .for_each(|(at, value)| values[at % rows * columns + at / rows] = value),
+                false => values[part]
+                    .iter_mut()
+                    .zip(converted)
+                    .for_each(|(held, value)| *held = value),
+            }
+        }
+        if io::copy(&mut self.file, &mut io::sink()).is_ok_and(|surplus| surplus > 0) {
+            return Err(self.wrong_length::<T>(left - self.file.limit()));
+        }
+        let matrix = Array2::from_shape_vec(self.shape, values).expect("the values fill the shape");
+        Ok((matrix.into(), memory))
+    }
+
+    /// Reads the next values, and puts their bytes in this machine's order.
+    fn fill<T: Pod>(&mut self, values: &mut [T]) -> io::Result<()> {
+        let bytes: &mut [u8] = bytemuck::cast_slice_mut(values);
+        self.file.read_exact(bytes)?;
         let foreign_order = if cfg!(target_endian = "big") {
             '<'
         } else {
@@ -178,15 +222,27 @@ impl<R: Read> Values<'_, R> {
                 .chunks_exact_mut(size_of::<T>())
                 .for_each(<[u8]>::reverse);
         }
-        let shape = self.shape.set_f(self.header.is_column_major);
-        Ok(Array2::from_shape_vec(shape, values).expect("the values fill the shape"))
+        Ok(())
     }
 
-    fn singles<T: Pod>(self, convert: impl Fn(T) -> f32) -> Result<Matrix> {
-        Ok(Matrix::Single(self.read()?.mapv(convert)))
+    fn wrong_length<T>(&self, bytes: u64) -> Error {
+        let (rows, columns) = self.shape;
+        let mut problem =
+            format!("it is cut short or damaged: {bytes} bytes are not {rows} x {columns} values");
+        if bytes > (rows.saturating_mul(columns).saturating_mul(size_of::<T>())) as u64 {
+            problem += "\n  If several arrays were saved into it, join them with `numpy.concatenate` and save that.";
+        }
+        Error::input(self.name, problem)
     }
 
-    fn doubles<T: Pod>(self, convert: impl Fn(T) -> f64) -> Result<Matrix> {
-        Ok(Matrix::Double(self.read()?.mapv(convert)))
+    fn singles<T: Pod>(self, convert: impl Fn(T) -> f32) -> Result<(Rows, Charge)> {
+        self.read(convert)
+    }
+
+    fn doubles<T: Pod>(self, convert: impl Fn(T) -> f64) -> Result<(Rows, Charge)> {
+        match self.keeps_doubles {
+            true => self.read(convert),
+            false => self.read(|value| convert(value) as f32),
+        }
     }
 }

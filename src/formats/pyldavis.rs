@@ -18,6 +18,7 @@ pub(crate) fn export_pyldavis(
     observer: &dyn Observer,
     (out, name): (&mut dyn Write, &str),
 ) -> Result<()> {
+    let _memory = model.reserve_shares(corpus)?;
     let shares = model.transform(corpus, engine, observer)?;
     if shares.tokens.iter().all(|&tokens| tokens == 0) {
         return Err(Error::input(

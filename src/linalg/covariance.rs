@@ -18,9 +18,9 @@ const ROWS_TOGETHER: usize = 8192;
 /// Products are summed in single precision, so a smaller share of the variance is rounding.
 const MIN_VARIANCE_SHARE: f64 = 1e-6;
 
-/// Whether [`principal_axes`] is the quicker way for this matrix.
-pub(crate) fn is_tall(rows: &Array2<f32>) -> bool {
-    rows.ncols() <= MAX_WIDTH && rows.nrows() >= MIN_ROWS_PER_COLUMN * rows.ncols()
+/// Whether [`principal_axes`] is the quicker way for a matrix of this shape.
+pub(crate) fn is_tall((rows, columns): (usize, usize)) -> bool {
+    columns <= MAX_WIDTH && rows >= MIN_ROWS_PER_COLUMN * columns
 }
 
 /// The factors of `rows` less their mean, up to this many `dimensions`.

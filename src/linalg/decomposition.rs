@@ -14,7 +14,7 @@ use super::{AGREEMENT, Block, MIN_WORK_FOR_GPU, Operator, Svd, generated};
 use crate::compute::gpu::Gpu;
 use crate::compute::{Job, SimdLevel, Trial};
 use crate::message::field;
-use crate::store::require_memory;
+use crate::store::{Charge, require_memory, reserve_memory};
 use crate::{Engine, Event, Observer, Result, Silent};
 
 /// What can be done with any backend, whatever its type of block.
@@ -67,10 +67,29 @@ impl<B: Backend> Solver for B {
 impl Svd {
     /// The host's memory beside the matrix: its transpose, two blocks on each side, and the small
     /// square factors in double precision.
-    fn bytes(&self, matrix: &SparseRows) -> u64 {
-        let width = self.width(matrix.len().min(matrix.width())) as u64;
-        let sides = (matrix.len() + matrix.width()) as u64;
-        8 * matrix.weights().len() as u64 + 8 * sides * width + 32 * width * width
+    fn bytes(&self, rows: usize, columns: usize, weights: usize) -> usize {
+        let width = self.width(rows.min(columns));
+        8 * weights + (8 * width + 24) * (rows + columns) + 32 * width * width
+    }
+
+    /// Reserves the memory to factorise a matrix of this shape with so many `weights`, and `beside` that.
+    pub fn reserve(
+        &self,
+        (rows, columns): (usize, usize),
+        weights: usize,
+        beside: usize,
+    ) -> Result<Charge> {
+        let (what, advice) = self.refusal(rows, columns);
+        reserve_memory(self.bytes(rows, columns, weights) + beside, &what, &advice)
+    }
+
+    /// What a refusal calls the work, and its advice.
+    fn refusal(&self, rows: usize, columns: usize) -> (String, String) {
+        let dimensions = self.dimensions;
+        (
+            format!("factorising {rows} x {columns} values into {dimensions} dimensions"),
+            format!("Lower {}, or give fewer documents.", field("dimensions")),
+        )
     }
 
     /// If a GPU that `auto` chose fails, the CPU starts afresh.
@@ -80,17 +99,9 @@ impl Svd {
         engine: &Engine,
         observer: &dyn Observer,
     ) -> Result<Factors> {
-        let what = format!(
-            "factorising {} x {} values into {} dimensions",
-            matrix.len(),
-            matrix.width(),
-            self.dimensions
-        );
-        require_memory(
-            self.bytes(matrix),
-            &what,
-            &format!("Lower {}, or give fewer documents.", field("dimensions")),
-        )?;
+        let (what, advice) = self.refusal(matrix.len(), matrix.width());
+        let bytes = self.bytes(matrix.len(), matrix.width(), matrix.weights().len());
+        require_memory(bytes as u64, &what, &advice)?;
         let operator = Operator::new(matrix, self.centred);
         let job = Decomposition::new(*self, &operator);
         engine.run(&job, observer, |mut solver| {

@@ -189,6 +189,21 @@ impl SparseRows {
         chosen
     }
 
+    /// As [`select`](Self::select) with no copy, for rows that are rising.
+    pub(crate) fn into_selected(mut self, rows: impl Iterator<Item = usize>) -> Self {
+        let mut offsets = vec![0];
+        let mut end = 0;
+        for row in rows {
+            let cells = self.offsets[row]..self.offsets[row + 1];
+            self.weights.copy_within(cells.clone(), end);
+            end += cells.len();
+            offsets.push(end);
+        }
+        self.weights.truncate(end);
+        self.weights.shrink_to_fit();
+        Self { offsets, ..self }
+    }
+
     pub(crate) fn transposed(&self) -> Self {
         let mut offsets = vec![0; self.width + 1];
         self.weights

@@ -7,6 +7,7 @@ mod embedding;
 mod estimator;
 mod exposure;
 mod facts;
+mod footprint;
 pub mod lda;
 pub mod lsa;
 pub mod plsi;

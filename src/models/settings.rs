@@ -33,8 +33,12 @@ impl Model {
 
     fn own_settings(&self) -> Value {
         match self {
-            Self::Topics(model) => { let params = model.given_params();
- params.map(|params| of_topics(params, model.training())).into() }
+            Self::Topics(model) => {
+                let params = model.given_params();
+                params
+                    .map(|params| of_topics(params, model.training()))
+                    .into()
+            }
             Self::Vectors(model) => of_vectors(model),
             Self::TfIdf(model) => of_terms(model),
             Self::Lsa(model) => {
@@ -85,10 +89,10 @@ fn of_topics(params: TopicParams, training: &Training) -> Value {
         options.retain(|name, _| !unused.names.contains(&name.as_str()));
     }
     if let Some(raised) = training.raised_beta {
-let given = options.insert("beta".to_owned(), raised.into());
-options.insert("given_beta".to_owned(), given.into());
-}
-let shown = options
+        let given = options.insert("beta".to_owned(), raised.into());
+        options.insert("given_beta".to_owned(), given.into());
+    }
+    let shown = options
         .into_iter()
         .map(|(name, value)| match name.as_str() {
             "iterations" => (format!("fixed_{name}"), value),

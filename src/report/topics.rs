@@ -30,6 +30,7 @@ pub(super) fn body(model: &TopicModel, corpus: &Corpus, work: &Work) -> Result<B
     }
     let groups = work.groups(corpus)?;
     let breakdowns = Breakdowns::new(corpus, groups.as_deref(), count)?;
+    let _memory = model.reserve_shares(corpus)?;
     let shares = model.transform(corpus, work.engine, work.observer)?;
     if shares.tokens.iter().all(|&tokens| tokens == 0) {
         return Err(nothing_known(corpus));

@@ -6,18 +6,17 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::best::Best;
+use super::size::MAX_SCANS;
 use super::table::Table;
 use super::{Metric, Rows};
 use crate::message::field;
 use crate::progress::Activity;
-use crate::store::{FEWER_DOCUMENTS, require_table};
+use crate::store::{FEWER_DOCUMENTS, require_memory};
 use crate::{Error, Result};
 
 /// Values or matches that are held at once.
 const BAND_CELLS: usize = 1 << 22;
 const MAX_BAND_ROWS: usize = 4096;
-/// Reading the second matrix where it lies this many times is no slower than setting it up.
-pub(super) const MAX_SCANS: usize = 4;
 
 /// Two matrices and a metric, checked and ready to compare each row of one with each row of the
 /// other.
@@ -99,15 +98,9 @@ impl<'a> Comparison<'a> {
                 i32::MAX
             )));
         }
-        if !is_sparse && left.len() > MAX_SCANS {
-            // The kernels keep the second matrix in a layout of their own, once for each plane.
-            let planes = if metric == Metric::JensenShannon {
-                3
-            } else {
-                1
-            };
-            require_table::<f32>(right.len(), planes * right.width(), FEWER_DOCUMENTS)?;
-        }
+        let layout = right.size().bytes_to_compare(left.len(), metric);
+        let what = format!("comparing with {} rows", right.len());
+        require_memory(layout as u64, &what, FEWER_DOCUMENTS)?;
         let is_one_set = std::ptr::eq(left, right);
         let is_scanned = !is_sparse && (1..=MAX_SCANS).contains(&left.len());
         let is_right_checked = is_one_set || !is_scanned || metric != Metric::Cosine;

@@ -72,12 +72,27 @@ impl<T: NdFloat> Matrix<T> {
         &self.cells()[row * width..][..width]
     }
 
-    pub fn select(&self, rows: &[usize]) -> Array2<T> {
+    /// Only these rows, which must be rising. If it owns them, they move up where they lie.
+    pub fn select(self, rows: &[usize]) -> Array2<T> {
         let width = self.shape().1;
-        let mut cells = Vec::with_capacity(rows.len() * width);
-        for &row in rows {
-            cells.extend_from_slice(self.row(row));
-        }
+        let cells = match self {
+            Self::Owned(values) => {
+                let (mut cells, first) = values.into_raw_vec_and_offset();
+                for (place, &row) in rows.iter().enumerate() {
+                    let start = first.unwrap_or(0) + row * width;
+                    cells.copy_within(start..start + width, place * width);
+                }
+                cells.truncate(rows.len() * width);
+                cells.shrink_to_fit();
+                cells
+            }
+            Self::Shared(_) => {
+                let mut cells = Vec::with_capacity(rows.len() * width);
+                rows.iter()
+                    .for_each(|&row| cells.extend_from_slice(self.row(row)));
+                cells
+            }
+        };
         Array2::from_shape_vec((rows.len(), width), cells).expect("the rows fill the shape")
     }
 }

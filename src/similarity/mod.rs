@@ -26,6 +26,7 @@ mod reference;
 mod results;
 mod rows;
 pub(crate) mod samples;
+mod size;
 mod spelling;
 mod table;
 mod wide;
@@ -40,6 +41,7 @@ pub use matrix::SharedMatrix;
 pub use metric::Metric;
 pub use reference::generalized_jensen_shannon;
 pub use rows::Rows;
+pub(crate) use size::MatrixSize;
 pub use words::WordSimilarity;
 
 /// How far any engine's value may be from the float64 one, or for a value over 1, by what part.

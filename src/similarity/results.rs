@@ -7,7 +7,7 @@ use ndarray::{Array2, ArrayView2, s};
 use super::comparison::Compare;
 use super::{Comparison, Match};
 use crate::message::field;
-use crate::store::zeroed_table;
+use crate::store::reserve_table;
 use crate::{Engine, Observer, Result};
 
 impl Comparison<'_> {
@@ -17,7 +17,8 @@ impl Comparison<'_> {
             "Ask for only the {} few of each row, or give fewer rows at a time.",
             field("top")
         );
-        let mut all = zeroed_table(self.left.len(), self.right.len(), &advice)?;
+        let _memory = reserve_table::<f32>(self.left.len(), self.right.len(), &advice)?;
+        let mut all = Array2::zeros((self.left.len(), self.right.len()));
         self.in_bands(engine, observer, |rows, values| {
             let band = ArrayView2::from_shape((rows.len(), self.right.len()), values);
             band.into_iter()

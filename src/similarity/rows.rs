@@ -7,6 +7,7 @@ use rayon::prelude::*;
 
 use super::extent::Extent;
 use super::matrix::{Matrix, SharedMatrix};
+use super::size::MatrixSize;
 use super::{Metric, SparseRows};
 use crate::linalg::widened;
 use crate::message::field_is;
@@ -123,6 +124,14 @@ impl Rows {
         )
     }
 
+    pub(crate) fn size(&self) -> MatrixSize {
+        MatrixSize {
+            rows: self.len(),
+            width: self.width(),
+            weights: self.as_sparse().map(|rows| rows.weights().len()),
+        }
+    }
+
     /// The values that a row stores.
     pub(crate) fn row_len(&self, row: usize) -> usize {
         self.as_sparse()
@@ -207,10 +216,10 @@ impl Rows {
         if rows.len() == self.len() {
             return self;
         }
-        let values = match &self.values {
+        let values = match self.values {
             Values::Single(values) => Values::Single(values.select(rows).into()),
             Values::Double(values) => Values::Double(values.select(rows).into()),
-            Values::Sparse(values) => Values::Sparse(values.select(rows.iter().copied())),
+            Values::Sparse(values) => Values::Sparse(values.into_selected(rows.iter().copied())),
         };
         Self { values, ..self }
     }

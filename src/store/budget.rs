@@ -42,10 +42,12 @@ pub struct Budget {
 #[derive(Debug)]
 pub(super) struct Account {
     pub budget: Budget,
-    /// The bytes of models.
+    /// The bytes of models, and of all else that must be in memory.
     pub reserved: AtomicU64,
     /// The bytes of spills that are in memory.
     pub held: AtomicU64,
+    /// The bytes of all the spills that have gone to scratch files.
+    pub spilled: AtomicU64,
 }
 
 thread_local! {
@@ -88,12 +90,25 @@ impl Budget {
             budget: self,
             reserved: AtomicU64::new(0),
             held: AtomicU64::new(0),
+            spilled: AtomicU64::new(0),
         })
     }
 
     /// The budget that the calling thread works within.
     pub fn current() -> Option<Self> {
         Account::current().map(|account| account.budget.clone())
+    }
+
+    /// The values or tokens in a batch of work that streams: `most`, or fewer if the calling thread's
+    /// budget is small. No result may depend on it.
+    pub(crate) fn batch_len(most: usize) -> usize {
+        /// A value takes up to about 16 bytes, so a batch has an eighth of the budget.
+        const BUDGET_BYTES_PER_VALUE: u64 = 128;
+        const MIN_LEN: u64 = 1 << 16;
+        let bytes = Account::current().map_or(u64::MAX, |account| account.budget.bytes);
+        (bytes / BUDGET_BYTES_PER_VALUE)
+            .max(MIN_LEN)
+            .min(most as u64) as usize
     }
 
     /// How many bytes of spills stay in memory beside a model of this size. Half is always kept

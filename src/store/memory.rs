@@ -15,8 +15,15 @@ use super::machine;
 use crate::message::field;
 use crate::{Error, Result};
 
-/// Anything smaller counts among the program's own buffers, and is not worth asking the system about.
-const MIN_CHECKED_BYTES: u64 = 1 << 26;
+/// Anything smaller is not worth asking the system about.
+const MIN_ASKED_BYTES: u64 = 1 << 26;
+/// A smaller reservation is never refused, and counts among the program's own buffers.
+const MIN_RESERVED_BYTES: usize = 1 << 23;
+/// The same for a single table, which may be one batch of work that streams.
+const MIN_REQUIRED_BYTES: u64 = 1 << 25;
+
+/// Sizes come from products of users' settings, and their sums must not wrap.
+const MAX_BYTES: u64 = 1 << 60;
 
 /// Rounded up to two digits, so that a budget of the size shown is enough.
 pub(crate) fn size_to_ask_for(bytes: u64) -> impl std::fmt::Display {
@@ -24,21 +31,67 @@ pub(crate) fn size_to_ask_for(bytes: u64) -> impl std::fmt::Display {
     ByteSize(bytes.next_multiple_of(unit)).display().si()
 }
 
-/// Fails, with the size needed, unless both the budget and the machine have room for this much more.
-/// `what` names the work, and `advice` says what to change.
-pub fn require_memory(bytes: u64, what: &str, advice: &str) -> Result<()> {
-    match bytes < MIN_CHECKED_BYTES {
-        true => Ok(()),
-        false => Charge::reserve(bytes, what, advice).map(drop),
+/// Takes this much of the budget, beside all that is taken, until the charge is dropped. It fails, with
+/// the size needed, unless both the budget and the machine have room. `what` names the work, and
+/// `advice` says what to change.
+pub(crate) fn reserve_memory(bytes: usize, what: &str, advice: &str) -> Result<Charge> {
+    match bytes < MIN_RESERVED_BYTES {
+        true => Ok(Charge::new(|account| &account.reserved, bytes as u64)),
+        false => Charge::reserve(bytes as u64, what, advice),
     }
+}
+
+/// As [`reserve_memory`], for a table of `T` with this many rows and columns.
+pub(crate) fn reserve_table<T>(rows: usize, columns: usize, advice: &str) -> Result<Charge> {
+    let (bytes, what) = describe_table::<T>(rows, columns);
+    reserve_memory(bytes, &what, advice)
+}
+
+/// Fails, with the size needed, unless both the budget and the machine have room for one step of some
+/// work. What the work as a whole has reserved is taken to include it. `what` names the step, and
+/// `advice` says what to change.
+pub fn require_memory(bytes: u64, what: &str, advice: &str) -> Result<()> {
+    match bytes < MIN_REQUIRED_BYTES {
+        true => Ok(()),
+        false => check(Account::current().as_deref(), bytes, what, advice),
+    }
+}
+
+/// `bytes` are yet to be allocated, and are among the account's reserved ones unless they exceed those.
+fn check(account: Option<&Account>, bytes: u64, what: &str, advice: &str) -> Result<()> {
+    let refusal = |needed: u64, limit: String| {
+        let needed = size_to_ask_for(needed.min(MAX_BYTES));
+        Err(Error::limit(format!(
+            "{what} needs {needed} of memory, and {limit}\n  {advice}"
+        )))
+    };
+    let mut needed = bytes;
+    if let Some(account) = account {
+        let reserved = account.reserved.load(Relaxed).max(bytes);
+        let held = account.held.load(Relaxed);
+        needed = reserved.saturating_add(held);
+        if needed > account.budget.bytes {
+            // A larger budget would keep more of the spills in memory, up to its half.
+            let spills = held + account.spilled.load(Relaxed);
+            let enough = needed.max(reserved.saturating_add(spills.min(reserved)));
+            let allowed = ByteSize(account.budget.bytes).display().si();
+            return refusal(enough, format!("{} allows {allowed}", field("memory")));
+        }
+    }
+    shortage(bytes).map_or(Ok(()), |limit| refusal(needed, limit))
+}
+
+/// A table's bytes, and what a refusal calls it.
+fn describe_table<T>(rows: usize, columns: usize) -> (usize, String) {
+    let bytes = columns.saturating_mul(size_of::<T>()).saturating_mul(rows);
+    (bytes, format!("a table of {rows} x {columns} values"))
 }
 
 /// Fails, with the size needed, unless the [`Budget`](super::Budget) and the machine have room for a
 /// table of `T` with this many rows and columns. `advice` says what to change.
 pub fn require_table<T>(rows: usize, columns: usize, advice: &str) -> Result<()> {
-    let row_bytes = (columns as u64).saturating_mul(size_of::<T>() as u64);
-    let what = format!("a table of {rows} x {columns} values");
-    require_memory(row_bytes.saturating_mul(rows as u64), &what, advice)
+    let (bytes, what) = describe_table::<T>(rows, columns);
+    require_memory(bytes as u64, &what, advice)
 }
 
 /// A result that is held whole. One that memory cannot hold is an error, and does not end the process.
@@ -55,7 +108,7 @@ pub(crate) const FEWER_DOCUMENTS: &str = "Give fewer documents at a time.";
 
 /// What keeps the machine from giving this much more memory, if anything does.
 fn shortage(bytes: u64) -> Option<String> {
-    if bytes < MIN_CHECKED_BYTES {
+    if bytes < MIN_ASKED_BYTES {
         return None;
     }
     match machine::free_memory() {
@@ -90,28 +143,31 @@ impl Charge {
 
     /// For a model. `what` names it, and `advice` says what to lower.
     pub fn reserve(bytes: u64, what: &str, advice: &str) -> Result<Self> {
-        // Sizes come from products of users' settings, and the sum must not wrap.
-        let bytes = bytes.min(1 << 60);
-        let charge = Self::new(|account| &account.reserved, bytes);
-        let account = charge.account.as_deref();
-        let needed = account.map_or(bytes, |account| {
-            account.reserved.load(Relaxed) + account.held.load(Relaxed)
-        });
-        let allowed = account.map(|account| account.budget.bytes);
-        let over = allowed.filter(|&allowed| needed > allowed).map(|allowed| {
-            format!(
-                "{} allows {}",
-                field("memory"),
-                ByteSize(allowed).display().si()
-            )
-        });
-        match over.or_else(|| shortage(bytes)) {
-            Some(limit) => Err(Error::limit(format!(
-                "{what} needs {} of memory, and {limit}\n  {advice}",
-                size_to_ask_for(needed),
-            ))),
-            None => Ok(charge),
+        let charge = Self::new(|account| &account.reserved, bytes.min(MAX_BYTES));
+        check(charge.account.as_deref(), charge.bytes, what, advice).map(|()| charge)
+    }
+
+    /// For a table whose size is not known until it is filled, as [`grow_to`](Self::grow_to) follows it.
+    pub fn growing() -> Self {
+        Self::new(|account| &account.reserved, 0)
+    }
+
+    /// Reserves what the charge lacks of `bytes`. It is cheap enough to call for every item.
+    #[inline]
+    pub fn grow_to(&mut self, bytes: usize, what: &str, advice: &str) -> Result<()> {
+        const STEP_BYTES: u64 = 1 << 20;
+        if bytes < MIN_RESERVED_BYTES || bytes as u64 <= self.bytes {
+            return Ok(());
         }
+        let lacking = bytes as u64 + STEP_BYTES - self.bytes;
+        let mut more = Self::reserve(lacking, &format!("{what}, so far,"), advice)?;
+        self.bytes += std::mem::take(&mut more.bytes);
+        Ok(())
+    }
+
+    /// For what a task holds until it ends, which is when its account goes too.
+    pub fn keep(mut self) {
+        self.bytes = 0;
     }
 
     /// For what need not be in memory, or else the folder that a spill must go to.

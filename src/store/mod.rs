@@ -35,7 +35,10 @@ pub(crate) use draft::Draft;
 pub(crate) use lazy::LazyTensor;
 pub use lock::remove_drafts;
 pub use memory::require_table;
-pub(crate) use memory::{Charge, FEWER_DOCUMENTS, require_memory, size_to_ask_for, zeroed_table};
+pub(crate) use memory::{
+    Charge, FEWER_DOCUMENTS, require_memory, reserve_memory, reserve_table, size_to_ask_for,
+    zeroed_table,
+};
 #[cfg(feature = "plot")]
 pub(crate) use ownership::PNG_SOFTWARE;
 pub(crate) use ownership::{ResultKind, is_exported};

@@ -157,6 +157,13 @@ impl Container {
         self.blocks.verify(0..self.blocks.len())
     }
 
+    /// The bytes of all its tensors but these.
+    pub fn bytes_without(&self, names: &[&str]) -> usize {
+        let tensors = names.iter().filter_map(|name| self.metadata.info(name));
+        let bytes = tensors.map(|tensor| tensor.data_offsets.1 - tensor.data_offsets.0);
+        self.metadata.data_len() - bytes.sum::<usize>()
+    }
+
     pub fn has(&self, name: &str) -> bool {
         self.metadata.info(name).is_some()
     }

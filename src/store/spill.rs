@@ -4,11 +4,12 @@ use std::fmt;
 use std::io;
 use std::ops::{Deref, DerefMut, Range};
 use std::path::Path;
+use std::sync::atomic::Ordering::Relaxed;
 
 use bytemuck::Pod;
 use memmap2::MmapMut;
 
-use super::budget::Budget;
+use super::budget::{Account, Budget};
 use super::memory::Charge;
 use crate::message::field;
 use crate::{Error, Result};
@@ -39,6 +40,9 @@ impl<T: Pod> Spill<T> {
 
     fn in_scratch(folder: &Path, len: usize) -> Result<Self> {
         let bytes = (len * size_of::<T>()) as u64;
+        if let Some(account) = Account::current() {
+            account.spilled.fetch_add(bytes, Relaxed);
+        }
         let map = map_scratch(folder, bytes).map_err(|cause| {
             let name = format!(
                 "a scratch file of {} in {} (see {})",

@@ -34,6 +34,15 @@ impl Default for Strings {
 }
 
 impl Strings {
+    /// Collects strings that may outgrow the memory budget.
+    pub(crate) fn spilling(strings: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Self> {
+        let mut all = StringsBuilder::new(0)?;
+        strings
+            .into_iter()
+            .try_for_each(|string| all.push(string.as_ref()))?;
+        Ok(all.finish())
+    }
+
     /// The number of strings.
     pub fn len(&self) -> usize {
         self.parts().1.len() - 1

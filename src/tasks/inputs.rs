@@ -186,7 +186,12 @@ impl ModelInput {
     /// For a task that needs a trained model.
     pub(super) fn open(&self) -> Result<Arc<Model>> {
         match self {
-            Self::File(path) if !is_npy(path) => Model::open(path).map(Arc::new),
+            Self::File(path) if !is_npy(path) => {
+                if let Some(memory) = Model::reserve_stored(path)? {
+                    memory.keep();
+                }
+                Model::open(path).map(Arc::new)
+            }
             Self::Loaded(model) => Ok(Arc::clone(model)),
             Self::File(_) | Self::Vectors(_) => Err(Error::setting(format!(
                 "a trained model is needed here, and {self} cannot stand in for one"

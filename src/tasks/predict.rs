@@ -10,7 +10,7 @@ use crate::corpus::Column;
 use crate::formats::{Cell, RowWriter, Value};
 use crate::message::field;
 use crate::models::classifier::{Classifier, Predictions};
-use crate::store::require_table;
+use crate::store::{Charge, reserve_table};
 use crate::{Corpus, Engine, Result};
 
 /// Gives each document a label. Its rows have `id`, `tokens`, `label` and each class's `scores`.
@@ -63,9 +63,8 @@ impl Predict {
                 corpus: &corpus,
                 kept: self.keep_columns.of(&corpus, &self.reading)?,
             };
-            if output.is_kept() {
-                rows.require_memory()?;
-            }
+            let _rows = output.is_kept().then(|| rows.reserve()).transpose()?;
+            let _memory = corpus.reserve("labelling", corpus.footprint(2 * size_of::<usize>()))?;
             let predicted = rows.write(&output, &engine, task)?;
             task.end_progress();
 
@@ -95,7 +94,7 @@ struct LabelRows<'a> {
 
 impl LabelRows<'_> {
     /// For rows that stay in memory.
-    fn require_memory(&self) -> Result<()> {
+    fn reserve(&self) -> Result<Charge> {
         let documents = self.corpus.document_count();
         let advice = format!(
             "Keep only the best few labels with {}, or name a file with {}.",
@@ -104,8 +103,8 @@ impl LabelRows<'_> {
         );
         match self.top {
             // A label, its text and its score.
-            Some(top) => require_table::<[Value; 3]>(documents, top, &advice),
-            None => require_table::<f64>(documents, self.labels.len(), &advice),
+            Some(top) => reserve_table::<[Value; 3]>(documents, top, &advice),
+            None => reserve_table::<f64>(documents, self.labels.len(), &advice),
         }
     }
 

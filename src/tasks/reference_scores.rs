@@ -9,6 +9,9 @@ use crate::message::field;
 use crate::models::Model;
 use crate::{Corpus, Engine, Error, Result, Silent};
 
+/// For a document's score, label and place in the other set, and the tables that find its copies.
+const BYTES_PER_DOCUMENT: usize = 112;
+
 /// Documents that have been read, so that a task can check them before the long work starts.
 pub(super) struct Scorer<'a> {
     pub documents: Corpus,
@@ -64,6 +67,7 @@ impl<'a> Scorer<'a> {
         let reference = self.opened.read("reference", self.source, reader, task);
         let reference = reference.map_err(naming_reference_where)?;
         let space = self.opened.space(self.against.min_tokens)?;
+        let space = space.with_extra_bytes(BYTES_PER_DOCUMENT);
         let pairing = space.pair(&self.documents, &reference, engine, task)?;
         let chosen = self.against.index();
         let index = chosen.unwrap_or_else(|| pairing.default_index());

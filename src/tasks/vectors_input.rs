@@ -6,8 +6,7 @@ use std::path::{Path, PathBuf};
 use super::Task;
 use super::wording::counted;
 use crate::corpus::PrecomputedVectors;
-use crate::formats::read_npy_singles;
-use crate::store::{FEWER_DOCUMENTS, require_memory};
+use crate::formats::{read_npy_singles, reserve_matrix};
 use crate::{Corpus, Result};
 
 /// A matrix with a row for each document, in input order. Any path converts into it.
@@ -30,22 +29,16 @@ impl VectorsInput {
     pub(super) fn open(&self) -> Result<PrecomputedVectors> {
         match self {
             Self::File(path) => {
-                let values = read_npy_singles(path, &require_room)?;
-                PrecomputedVectors::new(path.display(), values)
+                let (values, memory) = read_npy_singles(path)?;
+                Ok(PrecomputedVectors::new(path.display(), values)?.charged(memory))
             }
-            Self::Loaded(vectors) => {
-                let (rows, columns) = vectors.shape();
-                require_room(rows, columns).map(|()| vectors.clone())
-            }
+            // Vectors that stand in for a model are opened again as those of the documents.
+            Self::Loaded(vectors) if vectors.is_charged() => Ok(vectors.clone()),
+            Self::Loaded(vectors) => Ok(vectors
+                .clone()
+                .charged(reserve_matrix::<f32>(vectors.shape())?)),
         }
     }
-}
-
-/// A task holds the matrix, the rows that it has chosen, and those again in its kernel's layout.
-fn require_room(rows: usize, columns: usize) -> Result<()> {
-    let bytes = rows as u64 * columns as u64 * size_of::<[f32; 3]>() as u64;
-    let what = format!("working on {rows} vectors of {columns} dimensions");
-    require_memory(bytes, &what, FEWER_DOCUMENTS)
 }
 
 /// Shows which rows the documents got, if they have vectors, and warns if the order seems wrong.

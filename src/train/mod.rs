@@ -37,8 +37,8 @@ pub struct Run<'a> {
     pub checkpoints: Option<&'a Checkpoints>,
     /// Where the model will be saved. Training does not start if that has no room for it.
     pub output: Option<&'a Path>,
-/// A column whose equal cells keep documents in one fold, where training holds some out to tune itself.
-pub group_by: Option<&'a str>,
+    /// A column whose equal cells keep documents in one fold, where training holds some out to tune itself.
+    pub group_by: Option<&'a str>,
     /// Hears of progress and warnings, and may cancel the run.
     pub observer: &'a dyn Observer,
 }
@@ -55,7 +55,7 @@ impl<'a> Run<'a> {
             communicator: Arc::new(Alone),
             checkpoints: None,
             output: None,
-group_by: None,
+            group_by: None,
             observer,
         }
     }

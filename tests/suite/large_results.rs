@@ -42,7 +42,7 @@ fn training_and_results_that_are_held_whole_keep_to_the_budget() {
         ),
         (
             "cluster lda.slm d.csv --clusters 2 -o out.csv",
-            "30000 x 1000 values needs 1",
+            "30000 vectors of 1000 dimensions needs 1",
         ),
         ("train svm d.csv --features lda.slm -o out.slm", "of memory"),
     ];

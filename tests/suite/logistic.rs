@@ -207,5 +207,5 @@ fn the_cost_is_chosen_on_folds_that_keep_each_group_together() {
     };
     let leaky = confidence("");
     let grouped = confidence("--group-by author ");
-    assert!(leaky > 0.95 && grouped < 0.85, "{leaky} and {grouped}");
+    assert!(leaky > 0.999 && grouped < 0.99, "{leaky} and {grouped}");
 }

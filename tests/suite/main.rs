@@ -27,6 +27,7 @@ mod faults;
 mod files;
 mod folders;
 mod folds;
+mod footprints;
 mod full_disks;
 mod generated;
 mod guesses;

@@ -103,3 +103,48 @@ fn a_written_matrix_has_the_bytes_that_another_writer_gives() {
     writer.write(matrix.as_slice().unwrap()).unwrap();
     assert_eq!(bytes, desk.read("m.npy"));
 }
+
+#[test]
+fn a_matrix_of_many_chunks_is_the_same_in_either_order_and_from_a_pipe() {
+    let desk = Desk::new();
+    let by_columns =
+        Array2::from_shape_fn((7, 10_001), |(i, j)| (i * 10_001 + j) as f32).reversed_axes();
+    write_npy(desk.path("m.npy"), &by_columns).unwrap();
+    assert_eq!(
+        read_npy(&desk.path("m.npy")).unwrap().as_dense(),
+        Some(&by_columns)
+    );
+
+    if cfg!(target_os = "linux") {
+        write_npy(
+            desk.path("m.npy"),
+            &array![[1.0, 0.0], [0.0, 1.0], [0.0, 2.0]],
+        )
+        .unwrap();
+        desk.write("d.txt", "ant\nbee\ncow\n");
+        let piped = |bytes: &[u8], status| {
+            let mut command = desk.command("search --vectors /dev/stdin d.txt --like 2 --top 1");
+            expect_status(command.write_stdin(bytes).output().unwrap(), status)
+        };
+        let bytes = desk.read("m.npy");
+        assert_mentions(&piped(&bytes, 0).0, &["cow"]);
+        assert_mentions(
+            &piped(&bytes[..bytes.len() - 1], 1).1,
+            &["47 bytes are not 3 x 2"],
+        );
+        assert_mentions(
+            &piped(&[&bytes[..], &[0]].concat(), 1).1,
+            &["49 bytes are not 3 x 2"],
+        );
+    }
+}
+
+#[test]
+fn an_empty_file_and_one_of_several_arrays_are_called_that() {
+    let desk = Desk::new();
+    write_npy(desk.path("m.npy"), &array![[1.0f32, 2.0]]).unwrap();
+    for (copies, cause) in [(0, "it is empty"), (2, "several arrays")] {
+        let path = desk.write("copies.npy", desk.read("m.npy").repeat(copies));
+        assert_mentions(&read_npy(&path).err().unwrap().to_string(), &[cause]);
+    }
+}

@@ -112,25 +112,7 @@ fn ten_times_the_documents_add_no_memory_beyond_the_budget() {
         desk.write("d.txt", texts.repeat(copies));
         desk.run("prepare d.txt --pretokenized -o c.slc");
         let train = "train lda c.slc --keep-all -k 1 --method online --passes 1 --threads 1 --memory 32M -q -o m.slm";
-        let mut child = desk
-            .process(train)
-            .stdout(std::process::Stdio::null())
-            .spawn()
-            .unwrap();
-        let mut peak = 0u64;
-        while child.try_wait().unwrap().is_none() {
-            let status = std::fs::read_to_string(format!("/proc/{}/status", child.id()));
-            let status = status.unwrap_or_default();
-            let line = status
-                .lines()
-                .find_map(|line| line.strip_prefix("RssAnon:"));
-            peak = peak.max(line.map_or(0, |line| {
-                line.trim_end_matches("kB").trim().parse().unwrap()
-            }));
-            std::thread::sleep(std::time::Duration::from_millis(2));
-        }
-        assert!(child.wait().unwrap().success());
-        peak
+        desk.peak_kilobytes(train)
     };
     // The further documents' offsets alone would take 7 MB, and their tokens 29 MB.
     let one = peak_kilobytes(100);

@@ -186,7 +186,7 @@ fn vectors_that_do_not_fit_are_refused_with_the_cause() {
         (&cluster("zeros.npy"), 1, &["every value is zero"]),
         (&cluster("docs.csv"), 1, &["not a .npy"]),
         (
-            &cluster("large.npy --memory 50M"),
+            &cluster("large.npy --memory 20M"),
             1,
             &["6 vectors", "--memory"],
         ),

@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use crate::generated::Story;
 use crate::search::{desk, number};
 use crate::support::*;
 
@@ -271,5 +272,32 @@ fn the_references_own_rows_are_kept_as_promised_by_a_model_that_was_trained_on_t
         let summary: Value = serde_json::from_str(&desk.text("s.jsonl")).unwrap();
         let reached = number(&summary["recall"]);
         assert!((reached - 0.95).abs() < 0.01, "{kind}: {reached}");
+    }
+}
+
+#[test]
+fn a_dense_model_of_the_reference_alone_draws_a_warning() {
+    let desk = Desk::new();
+    let texts = Story::new(4, 100, 1).texts(180, 20, &[0.3; 4]);
+    desk.write("reference.txt", texts[..60].join("\n"));
+    desk.write("wider.txt", texts[..120].join("\n"));
+    desk.write("new.txt", texts[120..].join("\n"));
+    for (training, reference, warns) in [
+        ("lsa reference.txt --dimensions 2", "reference.txt", true),
+        ("tfidf reference.txt", "reference.txt", false),
+        (
+            "lsa wider.txt --dimensions 2",
+            "wider.txt --reference-where id=1,2,3,4,5,6,7,8",
+            false,
+        ),
+    ] {
+        desk.run(&format!("train {training} -o m.slm"));
+        let (_, summary) = desk.run(&format!("relevance m.slm new.txt --reference {reference}"));
+        assert_mentions(&summary, &["refitted"]);
+        assert_eq!(
+            summary.contains("on the reference alone"),
+            warns,
+            "{summary}"
+        );
     }
 }

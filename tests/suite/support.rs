@@ -158,6 +158,27 @@ impl Desk {
         expect_status(self.command(arguments).output().unwrap(), status).1
     }
 
+    /// The most memory, apart from mapped files, that a command was seen to hold. It must succeed.
+    #[cfg(target_os = "linux")]
+    pub fn peak_kilobytes(&self, arguments: &str) -> u64 {
+        let mut process = self.process(arguments);
+        let mut child = process.stdout(std::process::Stdio::null()).spawn().unwrap();
+        let mut peak = 0;
+        while child.try_wait().unwrap().is_none() {
+            let status = std::fs::read_to_string(format!("/proc/{}/status", child.id()));
+            let status = status.unwrap_or_default();
+            let line = status
+                .lines()
+                .find_map(|line| line.strip_prefix("RssAnon:"));
+            peak = peak.max(line.map_or(0, |line| {
+                line.trim_end_matches("kB").trim().parse().unwrap()
+            }));
+            std::thread::sleep(std::time::Duration::from_millis(2));
+        }
+        assert!(child.wait().unwrap().success(), "{arguments}");
+        peak
+    }
+
     /// The words of a model trained with these arguments, sorted.
     pub fn vocabulary(&self, arguments: &str) -> Vec<String> {
         self.run(&format!("train lda {arguments} --iterations 1 -o v.slm"));

@@ -84,7 +84,7 @@ impl<'a> Job for Fit<'a> {
         let steps = TYPICAL_STEPS * f64::from(self.restarts);
         let terms = steps * points.rows.len() as f64 * points.terms_per_point();
         let suits_gpu = terms >= MIN_TERMS_FOR_GPU && check_lengths(points).is_ok();
-suits_gpu.then(|| Trial {
+        suits_gpu.then(|| Trial {
             name: format!(
                 "k-means with up to {} clusters, on {} rows of up to {}",
                 points.clusters.next_power_of_two(),

@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use crate::analysis::statistics::{median};
+use crate::analysis::statistics::median;
 use crate::similarity::{Metric, Rows};
 use crate::{Error, Result};
 
@@ -16,8 +16,8 @@ pub(super) struct Points<'a> {
     pub clusters: usize,
     /// The largest squared length.
     pub longest: f64,
-/// The least squared length that is not zero, or else zero.
-shortest: f64,
+    /// The least squared length that is not zero, or else zero.
+    shortest: f64,
 }
 
 impl<'a> Points<'a> {
@@ -29,32 +29,42 @@ impl<'a> Points<'a> {
             let problem = format!("at most {} rows can be clustered", i32::MAX);
             return Err(Error::limit(problem));
         }
-        let squares = (0..rows.len()).into_par_iter().map(|row| squared_length(rows, row));
+        let squares = (0..rows.len())
+            .into_par_iter()
+            .map(|row| squared_length(rows, row));
         let (shortest, longest) = squares
-.filter(|&square| square > 0.0)
-.map(|square| (square, square))
-.reduce_with(|a, b| (a.0.min(b.0), a.1.max(b.1)))
-.unwrap_or_default();
+            .filter(|&square| square > 0.0)
+            .map(|square| (square, square))
+            .reduce_with(|a, b| (a.0.min(b.0), a.1.max(b.1)))
+            .unwrap_or_default();
         if longest > MAX_UNCHECKED_SQUARE {
             rows.check(Metric::Euclidean)?;
         }
         Ok(Self {
             rows,
-            clusters, longest, shortest })
+            clusters,
+            longest,
+            shortest,
+        })
     }
 
     /// A squared distance up to this counts as none. It goes by the shortest point, since beside one
-/// far outlier all the others would seem to be copies.
-pub fn negligible(&self) -> f64 { MIN_DISTANCE.powi(2) * self.shortest }
+    /// far outlier all the others would seem to be copies.
+    pub fn negligible(&self) -> f64 {
+        MIN_DISTANCE.powi(2) * self.shortest
+    }
 
-/// How many times as long as a typical point the longest is.
-pub fn length_ratio(&self) -> f64 {
-const SAMPLED_POINTS: usize = 1024;
-let sample = (0..self.rows.len()).step_by(self.rows.len().div_ceil(SAMPLED_POINTS));
-let mut squares = Vec::from_iter(sample.map(|row| squared_length(self.rows, row)));
-squares.retain(|&square| square > 0.0);
-match squares.is_empty() { true => 1.0, false => (self.longest / median(&mut squares)).sqrt() }
-}
+    /// How many times as long as a typical point the longest is.
+    pub fn length_ratio(&self) -> f64 {
+        const SAMPLED_POINTS: usize = 1024;
+        let sample = (0..self.rows.len()).step_by(self.rows.len().div_ceil(SAMPLED_POINTS));
+        let mut squares = Vec::from_iter(sample.map(|row| squared_length(self.rows, row)));
+        squares.retain(|&square| square > 0.0);
+        match squares.is_empty() {
+            true => 1.0,
+            false => (self.longest / median(&mut squares)).sqrt(),
+        }
+    }
 
     pub fn copies(&self, chosen: &[usize]) -> Rows {
         let entries = |(): &mut (), at: usize| self.rows.entries(chosen[at]);
@@ -64,7 +74,11 @@ match squares.is_empty() { true => 1.0, false => (self.longest / median(&mut squ
 
 /// It is infinite for a row that has a NaN.
 fn squared_length(rows: &Rows, row: usize) -> f64 {
-let mut square = 0.0;
-rows.visit(row, |_, x| square += x * x);
-if square.is_nan() { f64::INFINITY } else { square }
+    let mut square = 0.0;
+    rows.visit(row, |_, x| square += x * x);
+    if square.is_nan() {
+        f64::INFINITY
+    } else {
+        square
+    }
 }

@@ -98,6 +98,11 @@ fn covers(part: usize, texts: usize) -> bool {
 
 impl Texts {
     pub fn of(known: &KnownWords, hashing: Hashing) -> Result<Self> {
+        /// For a text's documents, and its hash in a set.
+        const BYTES_PER_TEXT: usize = 64;
+        known
+            .source
+            .require("checking the exposure of", BYTES_PER_TEXT)?;
         let all = Hashes::of(known, hashing)?;
         let starts = all
             .values

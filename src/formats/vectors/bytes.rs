@@ -4,6 +4,7 @@ use std::fmt::Display;
 use std::io::{BufRead, Read};
 
 use crate::input::{TextStream, read_error};
+use crate::store::Charge;
 use crate::{Error, Result};
 
 pub(super) struct Bytes {
@@ -11,6 +12,7 @@ pub(super) struct Bytes {
     pub line_ending: u8,
     reader: Box<dyn BufRead>,
     offset: u64,
+    memory: Charge,
 }
 
 impl Bytes {
@@ -20,6 +22,7 @@ impl Bytes {
             line_ending: stream.line_ending(),
             reader: Box::new(stream.into_reader()),
             offset: 0,
+            memory: Charge::growing(),
         }
     }
 
@@ -54,6 +57,15 @@ impl Bytes {
             .map(|()| value)
     }
 
+    /// Fails if the vectors so far have outgrown the budget.
+    pub fn reserve(&mut self, table: &[f32]) -> Result<()> {
+        self.memory.grow_to(
+            size_of_val(table),
+            "the table of vectors",
+            "Import fewer words.",
+        )
+    }
+
     /// Appends one vector to `table`.
     pub fn vector(
         &mut self,
@@ -62,6 +74,7 @@ impl Bytes {
         place: impl Display,
     ) -> Result<()> {
         let start = table.len();
+        self.reserve(table)?;
         table.resize(start + dimensions, 0.0);
         self.fill(bytemuck::cast_slice_mut(&mut table[start..]), &place)?;
         match table[start..]

@@ -100,6 +100,7 @@ pub(super) fn read_text(mut bytes: Bytes, mut words: Words, has_header: bool) ->
     let mut line_number = u64::from(has_header);
     let mut rows = 0;
     loop {
+        bytes.reserve(&table)?;
         let mut batch = Vec::new();
         let mut filled = 0;
         while filled < BATCH_BYTES {

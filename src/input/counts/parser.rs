@@ -5,6 +5,7 @@ use std::fmt::Display;
 use super::names::Names;
 use crate::input::lines::Lines;
 use crate::message::field_is;
+use crate::store::{Charge, FEWER_DOCUMENTS};
 use crate::{Error, Result};
 
 /// One word of one document. Both are numbered from 0, whatever the file does.
@@ -25,6 +26,7 @@ pub(super) struct Parser<'a> {
     pub names: Option<&'a Names>,
     pub cells: Vec<Cell>,
     tokens: u64,
+    memory: Charge,
 }
 
 impl<'a> Parser<'a> {
@@ -34,6 +36,7 @@ impl<'a> Parser<'a> {
             names,
             cells: Vec::new(),
             tokens: 0,
+            memory: Charge::growing(),
         }
     }
 
@@ -209,6 +212,9 @@ impl<'a> Parser<'a> {
             let problem = format!("documents and words may be numbered up to {}", u32::MAX);
             return Err(self.fault(problem));
         };
+        let bytes = size_of_val(&self.cells[..]);
+        self.memory
+            .grow_to(bytes, "reading the counts", FEWER_DOCUMENTS)?;
         self.cells.extend((count > 0).then_some(Cell {
             document,
             word,

@@ -3,6 +3,7 @@
 use super::{Classifier, Predictions};
 use crate::compute::slices::tiles;
 use crate::models::Model;
+use crate::store::Budget;
 use crate::{Corpus, Engine, Event, Observer, Result};
 
 /// The tokens and dense features of the documents that are embedded together. Each such part maps
@@ -31,7 +32,7 @@ impl Classifier {
         // An empty document still has an id and a row.
         let sizes = corpus.spans().map(|span| span.len() + dense_width + 4);
         let batch_len = (BATCH_CELLS / self.classes.len()).max(1);
-        for part in tiles(sizes, PART_CELLS) {
+        for part in tiles(sizes, Budget::batch_len(PART_CELLS)) {
             let subset = (part.len() < total).then(|| corpus.subset(&Vec::from_iter(part.clone())));
             let subset = subset.transpose()?;
             // The part's own count of documents would start again each time.

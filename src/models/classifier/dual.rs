@@ -15,9 +15,9 @@ use crate::compute::SimdLevel;
 use crate::compute::cache::{Lines, prefetch};
 use crate::compute::dispatch;
 use crate::compute::random::{Stream, below};
-use crate::compute::simd::{Aligned, LANES, Vector};
+use crate::compute::simd::{Aligned, LANES};
 use crate::linalg::{SparseRows, Weight, sum_of_squares, widened};
-use crate::store::{FEWER_DOCUMENTS, require_table};
+use crate::similarity::MatrixSize;
 use crate::{Observer, Result};
 
 /// On the spread of the dual's projected gradient.
@@ -65,6 +65,19 @@ struct Descent<'a> {
     seed: u64,
 }
 
+/// What [`fit`] takes beside features of this size.
+pub(super) fn bytes(size: MatrixSize, classes: usize) -> usize {
+    let groups = groups(classes);
+    let lanes = |group: &Range<usize>| group.len().next_power_of_two();
+    let widest = groups.iter().map(lanes).max().unwrap_or(1);
+    let running = groups.len().min(rayon::current_num_threads());
+    let per_document =
+        size_of::<Visit>() + running * (size_of::<Visit>() + widest * size_of::<f32>());
+    // The weights are held in lanes, and then again as they are stored.
+    let per_feature = groups.iter().map(lanes).sum::<usize>() + classes;
+    size.rows * per_document + size.width * per_feature * size_of::<f32>()
+}
+
 pub(super) fn fit(
     rows: &SparseRows,
     data: &Labelled,
@@ -73,8 +86,7 @@ pub(super) fn fit(
     observer: &dyn Observer,
 ) -> Result<Linear> {
     let groups = groups(data.classes());
-    let running = groups.len().min(rayon::current_num_threads());
-    require_table::<(Visit, Vector)>(rows.len(), running, FEWER_DOCUMENTS)?;
+
     let visit = |document| Visit {
         row: rows.row(document),
         document,

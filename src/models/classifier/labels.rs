@@ -20,6 +20,9 @@ pub(crate) struct Labels {
 }
 
 impl Labels {
+    /// What [`of`](Self::of) takes for a document: its cell, that cell's place in a sorted list, and its class.
+    pub const BYTES_PER_DOCUMENT: usize = 48;
+
     /// Fails if there is no `label` column, if no document has a label, or if one has several.
     pub fn of(corpus: &Corpus) -> Result<Self> {
         let column = corpus.column("label", &field("label_column"))?;

@@ -29,12 +29,16 @@ impl Labelled<'_> {
             .collect()
     }
 
-    /// How many columns of weights are learned. Two classes share one, which favours the second.
     pub(super) fn columns(&self) -> usize {
-        match self.classes() {
-            2 => 1,
-            classes => classes,
-        }
+        column_count(self.classes())
+    }
+}
+
+/// How many columns of weights are learned. Two classes share one, which favours the second.
+pub(super) fn column_count(classes: usize) -> usize {
+    match classes {
+        2 => 1,
+        classes => classes,
     }
 }
 

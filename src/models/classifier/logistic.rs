@@ -6,12 +6,14 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::design::stride;
 use super::linear::{Labelled, Linear};
 use super::loss::Loss;
 use super::primal::{Primal, Problem};
 use super::progress::Progress;
 use super::temperature::HeldOut;
 use crate::corpus::{Folds, Groups};
+use crate::similarity::MatrixSize;
 use crate::{Observer, Result};
 
 const TOLERANCE: f64 = 1e-5;
@@ -49,6 +51,16 @@ pub(super) fn fit(data: &Labelled, cost: f64, observer: &dyn Observer) -> Result
         is_validated: false,
     };
     finish(primal, data, tuning, start, observer)
+}
+
+/// What [`fit_tuned`] takes beside features of this size.
+pub(super) fn bytes_to_tune(size: MatrixSize, columns: usize) -> usize {
+    let fold_len = size.rows.div_ceil(FOLDS).max(1);
+    let folds = ENOUGH_HELD_OUT.div_ceil(fold_len).min(FOLDS);
+    // Each fold has two weights for every document, and its own documents' scores with their slopes.
+    let of_folds = 2 * folds * (size.rows + fold_len * stride(columns)) * size_of::<f32>();
+    let to_fit = Primal::bytes(size, columns, 2 * folds) + of_folds;
+    to_fit.max(size.rows * Folds::BYTES_PER_DOCUMENT)
 }
 
 /// Chooses the cost and the temperature with each of the `groups` in one fold.

@@ -6,6 +6,7 @@ mod class_weight;
 mod design;
 mod dual;
 mod file;
+mod footprint;
 mod labels;
 pub(crate) mod linear;
 mod logistic;
@@ -29,12 +30,11 @@ pub use class_weight::ClassWeight;
 pub(crate) use labels::{Labels, members};
 pub(crate) use linear::Labelled;
 pub use logistic::Tuning;
-use ndarray::Array2;
+use ndarray::{Array2, s};
 pub use params::{BayesParams, LogisticParams, SvmParams, TermOptions};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::train::{Run};
 use super::Model;
 use super::vectors::Weighting;
 use crate::compute::SimdLevel;
@@ -42,7 +42,8 @@ use crate::corpus::{Hashing, TellingWords, TrainingRecord};
 use crate::message::field;
 use crate::models::{EmbedRun, Embedded};
 use crate::similarity::{Rows, SparseRows};
-use crate::store::{FEWER_DOCUMENTS, require_table, zeroed_table};
+use crate::store::{FEWER_DOCUMENTS, zeroed_table};
+use crate::train::Run;
 use crate::{Corpus, Engine, Error, Observer, Result};
 use table::Table;
 
@@ -200,11 +201,21 @@ impl Learner {
     pub fn fit_weighted(
         self,
         class_weight: Option<ClassWeight>,
-        features: Model, corpus: &Corpus, engine: &Engine, observer: &dyn Observer, ) -> Result<Classifier> {
-self.fit_in(class_weight, features, corpus, &Run::new(engine, observer))
-}
+        features: Model,
+        corpus: &Corpus,
+        engine: &Engine,
+        observer: &dyn Observer,
+    ) -> Result<Classifier> {
+        self.fit_in(class_weight, features, corpus, &Run::new(engine, observer))
+    }
 
-fn fit_in(self, class_weight: Option<ClassWeight>, mut features: Model, corpus: &Corpus, run: &Run) -> Result<Classifier> {
+    fn fit_in(
+        self,
+        class_weight: Option<ClassWeight>,
+        mut features: Model,
+        corpus: &Corpus,
+        run: &Run,
+    ) -> Result<Classifier> {
         self.check()?;
         self.check_features(&features)?;
         features.read_like(corpus)?;
@@ -212,6 +223,7 @@ fn fit_in(self, class_weight: Option<ClassWeight>, mut features: Model, corpus: 
         Self::check_labels(&labels, corpus)?;
         let count = labels.names.len();
         self.check_size(features.width(), count)?;
+        let _memory = self.reserve(&features, corpus, count)?;
         let rows = self
             .features_of(&features, corpus, &run.engine, run.observer)?
             .0
@@ -260,10 +272,6 @@ fn fit_in(self, class_weight: Option<ClassWeight>, mut features: Model, corpus: 
         engine: &Engine,
         observer: &dyn Observer,
     ) -> Result<(Rows, Vec<usize>)> {
-        if !matches!(model, Model::TfIdf(_)) {
-            // Dense features are held as they come, and again as sparse rows, whose cells are twice as large.
-            require_table::<[f32; 3]>(corpus.document_count(), model.width(), FEWER_DOCUMENTS)?;
-        }
         // Weights from the documents at hand would make one's label depend on the others.
         let weighting = match model {
             Model::Vectors(model) if !model.has_document_counts() => Weighting::Count,
@@ -341,11 +349,18 @@ impl Classifier {
         engine: &Engine,
         observer: &dyn Observer,
     ) -> Result<Predictions> {
-        let (rows, tokens) = self
-            .learner
-            .features_of(&self.features, corpus, engine, observer)?;
-        let scores = self.scores_of(&rows.to_sparse(), 0..tokens.len())?;
-        Ok(Predictions { tokens, scores })
+        let documents = corpus.document_count();
+        let mut all = Predictions {
+            tokens: Vec::new(),
+            scores: zeroed_table(documents, self.classes.len(), FEWER_DOCUMENTS)?,
+        };
+        self.raw_scores_in_batches(corpus, engine, observer, &mut |first, batch| {
+            let rows = first..first + batch.tokens.len();
+            all.scores.slice_mut(s![rows, ..]).assign(&batch.scores);
+            all.tokens.extend(batch.tokens);
+            Ok(())
+        })?;
+        Ok(all)
     }
 
     /// The raw scores of some of these rows of features.
@@ -394,6 +409,26 @@ impl Classifier {
     /// Turns raw scores into those of [`margins`](Self::margins).
     pub(crate) fn margins_from(&self, raw: Predictions) -> Predictions {
         self.rescale(raw, softmax::to_log_odds)
+    }
+
+    /// Of the [`margins_from`](Self::margins_from) these raw scores, only that of one class in each row.
+    pub(crate) fn margins_of(
+        &self,
+        mut raw: Predictions,
+        class_of: impl Fn(usize) -> usize + Sync,
+    ) -> Vec<f64> {
+        let cells = raw.scores.as_slice_mut().expect("rows are contiguous");
+        let is_margin = matches!(self.learner, Learner::Svm { .. });
+        let simd = SimdLevel::best();
+        let margin = |(row, scores): (usize, &mut [f64])| match is_margin {
+            true => scores[class_of(row)],
+            false => softmax::log_odds_of(simd, scores, class_of(row)),
+        };
+        cells
+            .par_chunks_mut(self.classes.len())
+            .enumerate()
+            .map(margin)
+            .collect()
     }
 
     /// Changes each row of scores that are logs of probabilities. An SVM's stay as they are.

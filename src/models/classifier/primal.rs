@@ -5,11 +5,12 @@
 use rayon::prelude::*;
 
 use super::design::{Design, stride};
-use super::linear::{Labelled, Linear, fewer_terms};
+use super::linear::{Labelled, Linear};
 use super::loss::{Batch, Loss, NO_SCORE};
 use super::temperature::HeldOut;
 use crate::compute::simd::Aligned;
 use crate::linalg::Lbfgs;
+use crate::similarity::MatrixSize;
 use crate::store::{FEWER_DOCUMENTS, require_memory};
 use crate::{Observer, Result};
 
@@ -56,6 +57,15 @@ fn optimiser(is_dense: bool, tolerance: f64) -> Lbfgs {
 }
 
 impl<'a> Primal<'a> {
+    /// What it takes beside features of this size, with `spare` more tables of weights.
+    pub fn bytes(size: MatrixSize, columns: usize, spare: usize) -> usize {
+        /// For a feature's scale, mean, sum of squares and start among the transposed rows.
+        const BYTES_PER_FEATURE: usize = 48;
+        let vectors = optimiser(size.weights.is_none(), 0.0).vectors() + spare;
+        let cells = (size.rows + size.width) * stride(columns) + vectors * size.width * columns;
+        size.bytes() + size.width * BYTES_PER_FEATURE + cells * size_of::<f32>()
+    }
+
     /// Fails unless there is memory for it, and for `spare` more tables of weights.
     pub fn new(
         data: &Labelled<'a>,
@@ -65,14 +75,9 @@ impl<'a> Primal<'a> {
     ) -> Result<Self> {
         let (documents, width) = data.rows.shape();
         let columns = data.columns();
-        let sparse = data.rows.as_sparse();
-        let vectors = optimiser(sparse.is_none(), 0.0).vectors() + spare;
-        let cells = sparse.map_or(documents * width, |rows| 2 * rows.weights().len())
-            + (documents + width) * stride(columns)
-            + vectors * width * columns;
+        let bytes = Self::bytes(data.rows.size(), columns, spare);
         let what = format!("fitting {width} x {} weights", data.classes());
-        let advice = sparse.map_or(FEWER_DOCUMENTS.to_owned(), |_| fewer_terms());
-        require_memory((cells * size_of::<f32>()) as u64, &what, &advice)?;
+        require_memory(bytes as u64, &what, FEWER_DOCUMENTS)?;
         Ok(Self {
             design: Design::new(data.rows, observer)?,
             labels: data.labels,

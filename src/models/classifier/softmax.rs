@@ -29,20 +29,60 @@ pub(super) fn to_probabilities(simd: SimdLevel, logs: &mut [f64]) {
 /// Gives each of two or more classes its log odds against the rest.
 pub(super) fn to_log_odds(simd: SimdLevel, logs: &mut [f64]) {
     dispatch!(simd.level, _simd => {
+        let sums = Sums::of(logs);
+        for log in logs.iter_mut() {
+            *log = sums.log_odds(*log);
+        }
+        logs[sums.best] = sums.log_odds_of_best;
+    });
+}
+
+/// One class's value from [`to_log_odds`], to the bit. It spoils `logs`.
+pub(super) fn log_odds_of(simd: SimdLevel, logs: &mut [f64], class: usize) -> f64 {
+    dispatch!(simd.level, _simd => {
+        let sums = Sums::of(logs);
+        if class == sums.best { sums.log_odds_of_best } else { sums.log_odds(logs[class]) }
+    })
+}
+
+/// What all the log odds of one document follow from.
+struct Sums {
+    best: usize,
+    log_odds_of_best: f64,
+    /// The log of the sum of all probabilities.
+    total: f64,
+}
+
+impl Sums {
+    /// It spoils the best class's log.
+    #[inline(always)]
+    fn of(logs: &mut [f64]) -> Self {
         let most = largest(logs);
         let best = logs.iter().position(|&log| log == most).unwrap_or(0);
         logs[best] = f64::NEG_INFINITY;
         // The others are summed at their own scale, since beside the best they may all underflow.
         let next = largest(logs);
-        let scaled = fold(logs, 0.0, #[inline(always)] |log| exp(log - next), |a, b| a + b);
+        let scaled = fold(
+            logs,
+            0.0,
+            #[inline(always)]
+            |log| exp(log - next),
+            |a, b| a + b,
+        );
         let others = next + libm::log(scaled);
-        let total = most + libm::log1p(libm::exp(others - most));
-        for log in logs.iter_mut() {
-            *log -= total;
-            *log -= log_of_complement(exp(log.max(NEGLIGIBLE_LOG)));
+        Self {
+            best,
+            log_odds_of_best: most - others,
+            total: most + libm::log1p(libm::exp(others - most)),
         }
-        logs[best] = most - others;
-    });
+    }
+
+    /// For any class but the best.
+    #[inline(always)]
+    fn log_odds(&self, log: f64) -> f64 {
+        let log = log - self.total;
+        log - log_of_complement(exp(log.max(NEGLIGIBLE_LOG)))
+    }
 }
 
 #[inline(always)]

@@ -1,6 +1,5 @@
 //! Running a learner on labelled rows.
 
-use crate::train::{Run};
 use super::bayes::{self, Bayes};
 use super::linear::{Labelled, Linear, fewer_terms};
 use super::logistic::{self, Tuning};
@@ -8,7 +7,7 @@ use super::table::Table;
 use super::{Learner, svm};
 use crate::corpus::Groups;
 use crate::message::{field, field_is};
-use crate::store::require_table;
+use crate::train::Run;
 use crate::{Corpus, Error, Result};
 
 /// The most cells in a table of weights.
@@ -31,18 +30,13 @@ impl Learner {
                 "features x classes is over a billion\n  {}",
                 fewer_terms()
             ))),
-            // The weights are held in padded lanes, and then again as they are stored.
-            _ => require_table::<[f32; 3]>(features, classes, &fewer_terms()),
+            _ => Ok(()),
         }
     }
 
     /// `corpus` has a document for each row of `data`.
-    pub(super) fn learn(
-        self,
-        data: &Labelled,
-        corpus: &Corpus,
-        run: &Run) -> Result<Learned> {
-let observer = run.observer;
+    pub(super) fn learn(self, data: &Labelled, corpus: &Corpus, run: &Run) -> Result<Learned> {
+        let observer = run.observer;
         let (linear, tuning) = match self {
             Self::Bayes { method, smoothing } => {
                 return Ok(Learned {
@@ -56,8 +50,10 @@ let observer = run.observer;
                 cost: Some(cost), ..
             } => (logistic::fit(data, cost, observer)?, None),
             Self::Logistic { cost: None, seed } => {
-                let column = run.group_by.map(|name| corpus.column(name, &field("group_by")));
-let groups = Groups::of_texts(corpus, column.transpose()?.as_slice())?;
+                let column = run
+                    .group_by
+                    .map(|name| corpus.column(name, &field("group_by")));
+                let groups = Groups::of_texts(corpus, column.transpose()?.as_slice())?;
                 let (linear, tuning) = logistic::fit_tuned(data, &groups, seed, observer)?;
                 (linear, Some(tuning))
             }

@@ -1,13 +1,17 @@
 //! The E-step against a trained model's topics, which an engine gets once.
 
 use super::{DocumentPrior, Em, EmJob, PriorKind, Rule, TopicCounts, Weighting};
+use crate::compute::simd::LANES;
 use crate::corpus::Counts;
+use crate::message::field;
 use crate::models::topic::TopicModel;
+use crate::store::{Charge, reserve_table};
 use crate::{Engine, Observer, Result};
 
 pub(crate) struct FixedTopics<'a> {
     beta: f64,
     em: Em<'a>,
+    _memory: Charge,
 }
 
 impl<'a> FixedTopics<'a> {
@@ -17,11 +21,15 @@ impl<'a> FixedTopics<'a> {
         engine: &Engine,
         observer: &dyn Observer,
     ) -> Result<Self> {
+        let width = model.topic_count().next_multiple_of(LANES);
+        let advice = format!("Raise {}.", field("memory"));
+        let memory = reserve_table::<f32>(model.vocabulary().len(), width, &advice)?;
         let mut em = Em::start(EmJob::plain(model.topic_count(), prior), engine, observer)?;
         em.restore(TopicCounts::fixed(model))?;
         Ok(Self {
             beta: model.beta(),
             em,
+            _memory: memory,
         })
     }
 

@@ -1,12 +1,10 @@
 //! LSA and PCA as an [`Embedding`]: a document's vector is its coordinates on the components.
 
-use std::ops::ControlFlow;
-
 use super::Lsa;
 use crate::models::embedding::{EmbedRun, Embedded, Embedding, ReceiveBatch};
 use crate::models::facts::{Detail, Fact, Facts};
 use crate::similarity::Metric;
-use crate::{Corpus, Event, Result, Vocabulary};
+use crate::{Corpus, Result, Vocabulary};
 
 impl Embedding for Lsa {
     fn kind(&self) -> &'static str {
@@ -47,20 +45,8 @@ impl Embedding for Lsa {
         run: &EmbedRun,
         receive: ReceiveBatch,
     ) -> Result<()> {
-        self.check_reads_text(corpus.name())?;
-        // Progress is that of all documents, and not of each batch's projection.
-        let but_progress = |event: Event| match event {
-            Event::Inferred { .. } => ControlFlow::Continue(()),
-            event => run.observer.observe(event),
-        };
-        let terms = self.terms();
-        terms.transform_in_batches(corpus, self.dimensions(), run.observer, &mut |batch| {
-            receive(Embedded {
-                vectors: self
-                    .project(&batch.vectors, run.engine, &but_progress)?
-                    .into(),
-                tokens: batch.tokens,
-            })
+        self.transform_in_batches(corpus, run.engine, run.observer, &mut |batch| {
+            receive(batch.into())
         })
     }
 

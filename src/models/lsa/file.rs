@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::{DEFAULT_DIMENSIONS, Lsa, LsaParams, Training};
 use crate::linalg::Block;
 use crate::models::tfidf::{self, TfIdf};
-use crate::store::{Container, ContainerWriter, MIN_BYTES_PER_WORD};
+use crate::store::{Array, Container, ContainerWriter, MIN_BYTES_PER_WORD};
 use crate::{Corpus, Result, Vocabulary};
 
 #[derive(Serialize, Deserialize)]
@@ -55,7 +55,8 @@ impl Lsa {
         let singular_values = file.read::<f64>("singular_values")?;
         let variance_shares = file.read::<f64>("variance_shares")?;
         let offsets = file.read::<f64>("offsets")?;
-        let stored = file.read::<f32>("components")?;
+        let stored = Array::<f32>::load(file, "components")?;
+        let stored = &stored[..];
         let dimensions = singular_values.len();
         let is_sound = dimensions > 0
             && variance_shares.len() == dimensions

@@ -5,7 +5,9 @@ mod estimator;
 pub(super) mod file;
 mod weighted;
 
-use ndarray::Array2;
+use std::ops::ControlFlow;
+
+use ndarray::{Array2, s};
 use serde::{Deserialize, Serialize};
 
 use super::tfidf::{Idf, SparseVectors, TermWeighting, TfIdf};
@@ -14,7 +16,8 @@ use crate::corpus::{TellingWords, VocabularyOptions};
 use crate::linalg::{Block, Projection, Svd};
 use crate::message::field;
 use crate::similarity::SparseRows;
-use crate::{Corpus, Engine, Error, Observer, Result, Vocabulary};
+use crate::store::{FEWER_DOCUMENTS, zeroed_table};
+use crate::{Corpus, Engine, Error, Event, Observer, Result, Vocabulary};
 pub(super) use estimator::deserialize_centred;
 
 /// The most dimensions that a model can have.
@@ -86,14 +89,31 @@ impl LsaParams {
             .weighting
             .params(self.ngrams)
             .fit(corpus, vocabulary, limits)?;
+        let size = terms.vectors_size(corpus)?;
+        let dimensions = self.dimensions.unwrap_or(DEFAULT_DIMENSIONS);
+        let svd = self.svd(dimensions.min(size.rows).min(size.width));
+        let beside = size.bytes()
+            + size.width * TfIdf::BYTES_PER_TERM
+            + corpus.footprint(size_of::<usize>());
+        let _memory = svd.reserve(size.shape(), size.values(), beside)?;
         let SparseVectors {
             tokens,
             vectors: mut matrix,
         } = terms.transform(corpus)?;
         if tokens.contains(&0) {
-            matrix = matrix.select((0..tokens.len()).filter(|&document| tokens[document] > 0));
+            matrix =
+                matrix.into_selected((0..tokens.len()).filter(|&document| tokens[document] > 0));
         }
         self.factorize(terms, &matrix, corpus.name(), engine, observer)
+    }
+
+    fn svd(&self, dimensions: usize) -> Svd {
+        Svd {
+            dimensions,
+            centred: self.centred,
+            iterations: self.iterations,
+            seed: self.seed,
+        }
     }
 
     /// `matrix` has a row for each document of `input`, and a column for each of `terms`.
@@ -125,12 +145,7 @@ impl LsaParams {
         if dimensions > most {
             return Err(too_many(most));
         }
-        let svd = Svd {
-            dimensions,
-            centred: self.centred,
-            iterations: self.iterations,
-            seed: self.seed,
-        };
+        let svd = self.svd(dimensions);
         if (documents + words) * svd.width(documents.min(words)) > MAX_BASIS_VALUES {
             let problem = format!(
                 "(documents + terms) x dimensions is over 4 billion; lower {} or {}",
@@ -302,12 +317,46 @@ impl Lsa {
         observer: &dyn Observer,
     ) -> Result<DocumentVectors> {
         self.check_reads_text(corpus.name())?;
-        let SparseVectors { tokens, vectors } = self.terms.transform(corpus)?;
-        Ok(DocumentVectors {
-            documents: 0..tokens.len(),
-            vectors: self.project(&vectors, engine, observer)?,
-            tokens,
-        })
+        let mut all = DocumentVectors {
+            documents: 0..corpus.document_count(),
+            tokens: Vec::new(),
+            vectors: zeroed_table(corpus.document_count(), self.dimensions(), FEWER_DOCUMENTS)?,
+        };
+        self.transform_in_batches(corpus, engine, observer, &mut |batch| {
+            all.vectors
+                .slice_mut(s![batch.documents, ..])
+                .assign(&batch.vectors);
+            all.tokens.extend(batch.tokens);
+            Ok(())
+        })?;
+        Ok(all)
+    }
+
+    /// Hands the vectors on in input order, without ever holding them all.
+    fn transform_in_batches(
+        &self,
+        corpus: &Corpus,
+        engine: &Engine,
+        observer: &dyn Observer,
+        receive: &mut dyn FnMut(DocumentVectors) -> Result<()>,
+    ) -> Result<()> {
+        self.check_reads_text(corpus.name())?;
+        // Progress is that of all documents, and not of each batch's projection.
+        let but_progress = |event: Event| match event {
+            Event::Inferred { .. } => ControlFlow::Continue(()),
+            event => observer.observe(event),
+        };
+        let mut done = 0;
+        self.terms
+            .transform_in_batches(corpus, self.components.width, observer, &mut |batch| {
+                let documents = done..done + batch.tokens.len();
+                done = documents.end;
+                receive(DocumentVectors {
+                    documents,
+                    vectors: self.project(&batch.vectors, engine, &but_progress)?,
+                    tokens: batch.tokens,
+                })
+            })
     }
 
     fn project(

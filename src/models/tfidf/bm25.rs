@@ -4,6 +4,7 @@
 //! idf x c / (c + k1 (1 - b + b l / mean length)), with idf = ln(1 + (D - df + 0.5) / (df + 0.5)).
 //! That is Lucene's form. A document's score is the sum of its weights for the query's terms.
 
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::{Idf, TfIdf, TfIdfParams};
@@ -57,11 +58,15 @@ impl Bm25Params {
     ) -> Result<TfIdf> {
         self.check()?;
         let mut model = self.of_terms().fit(corpus, vocabulary, limits)?;
-        let lengths = model.vocabulary.known_words(corpus)?.lengths();
-        let tokens: usize = lengths.iter().sum();
+        let known = model.vocabulary.known_words(corpus)?;
+        let documents = corpus.document_count();
+        let tokens: usize = (0..documents)
+            .into_par_iter()
+            .map(|at| known.length(at))
+            .sum();
         model.bm25 = Some(Bm25 {
             params: *self,
-            mean_length: tokens.max(1) as f64 / lengths.len().max(1) as f64,
+            mean_length: tokens.max(1) as f64 / documents.max(1) as f64,
         });
         Ok(model)
     }

@@ -197,6 +197,9 @@ pub struct SparseVectors {
 }
 
 impl TfIdf {
+    /// What a model at work takes for a term: its key, count and weight, and its entry in a hash table.
+    pub(crate) const BYTES_PER_TERM: usize = 64;
+
     /// Names the columns of a matrix of so many `documents`, about whose words nothing else is known.
     pub(super) fn of_columns(names: Strings, documents: usize) -> Self {
         let words = names.len();
@@ -261,11 +264,16 @@ impl TfIdf {
             .collect()
     }
 
-    fn weight(&self, term: usize) -> f64 {
-        let with_term = match term.checked_sub(self.vocabulary.len()) {
+    /// How many training documents had the term.
+    pub(crate) fn document_count(&self, term: usize) -> u64 {
+        match term.checked_sub(self.vocabulary.len()) {
             Some(ngram) => self.ngrams.document_counts[ngram],
             None => self.vocabulary.document_counts()[term],
-        };
+        }
+    }
+
+    fn weight(&self, term: usize) -> f64 {
+        let with_term = self.document_count(term);
         match (self.bm25, self.params.idf) {
             (Some(_), _) => Bm25::idf(self.documents, with_term),
             (None, Idf::Entropy) => self.entropy_weights[term],

@@ -8,9 +8,14 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 
 use super::TfIdf;
+use crate::compute::slices::tiles;
 use crate::corpus::{KnownWords, VocabularyOptions};
 use crate::message::field;
+use crate::store::{Budget, Spill, reserve_memory};
 use crate::{Error, Result};
+
+/// For an n-gram's key and count, and for either its totals or its entry in a hash table.
+const BYTES_PER_NGRAM: usize = 48;
 
 #[derive(Debug, Clone)]
 pub(super) struct Ngrams {
@@ -31,6 +36,17 @@ impl PartialEq for Ngrams {
 
 fn key(start: u32, last: u32) -> u64 {
     u64::from(start) << 32 | u64::from(last)
+}
+
+/// The key, tokens and documents of each n-gram among sorted [occurrences](Ngrams::occurrences).
+fn totals(occurrences: &[[u64; 2]]) -> impl Iterator<Item = (u64, u64, u64)> + Clone {
+    occurrences.chunk_by(|a, b| a[0] == b[0]).map(|same| {
+        (
+            same[0][0],
+            same.iter().map(|one| one[1]).sum(),
+            same.len() as u64,
+        )
+    })
 }
 
 fn each_clause(known: &KnownWords, document: usize, mut visit: impl FnMut(&[u32])) {
@@ -83,10 +99,18 @@ impl Ngrams {
         let mut ngrams = Self::new(Vec::new(), Vec::new(), words);
         for len in 2..=longest {
             ngrams.hash_keys();
-            let mut found = ngrams.count(known, len);
-            found.retain(|&(_, tokens, documents)| {
+            let occurrences = ngrams.occurrences(known, len)?;
+            let frequent = totals(&occurrences).filter(|&(_, tokens, documents)| {
                 documents >= least && Some(tokens) >= limits.min_count
             });
+            let count = ngrams.keys.len() + frequent.clone().count();
+            let advice = format!("Raise {}, or lower {}.", field("min_df"), field("ngrams"));
+            let _memory = reserve_memory(
+                count * BYTES_PER_NGRAM,
+                &format!("keeping {count} n-grams"),
+                &advice,
+            )?;
+            let mut found = Vec::from_iter(frequent);
             if let Some(most) = limits.max_words.filter(|&most| most < found.len()) {
                 found.select_nth_unstable_by_key(most, |&(key, tokens, _)| (Reverse(tokens), key));
                 found.truncate(most);
@@ -107,8 +131,10 @@ impl Ngrams {
         Ok(ngrams)
     }
 
-    /// The key, tokens and documents of each run of `len` words that starts with a term, by key.
-    fn count(&self, known: &KnownWords, len: usize) -> Vec<(u64, u64, u64)> {
+    /// For each document's runs of `len` words that start with a term: the key, and how often the
+    /// document has the run. They are sorted.
+    fn occurrences(&self, known: &KnownWords, len: usize) -> Result<Spill<[u64; 2]>> {
+        const TOKENS_TOGETHER: usize = 1 << 20;
         let in_document = |document| {
             let mut keys = Vec::new();
             each_clause(known, document, |words| {
@@ -118,20 +144,20 @@ impl Ngrams {
             keys.sort_unstable();
             Vec::from_iter(
                 keys.chunk_by(u64::eq)
-                    .map(|same| (same[0], same.len() as u64)),
+                    .map(|same| [same[0], same.len() as u64]),
             )
         };
-        let documents = (0..known.corpus.document_count()).into_par_iter();
-        let mut all: Vec<(u64, u64)> = documents.flat_map_iter(in_document).collect();
-        all.par_sort_unstable();
-        let totals = |same: &[(u64, u64)]| {
-            (
-                same[0].0,
-                same.iter().map(|one| one.1).sum(),
-                same.len() as u64,
-            )
-        };
-        all.chunk_by(|a, b| a.0 == b.0).map(totals).collect()
+        let mut all = Spill::default();
+        let sizes = known.corpus.spans().map(|span| span.len() + 1);
+        for documents in tiles(sizes, Budget::batch_len(TOKENS_TOGETHER)) {
+            let found: Vec<_> = documents
+                .into_par_iter()
+                .flat_map_iter(in_document)
+                .collect();
+            all.extend_from_slice(&found)?;
+        }
+        all.par_sort_unstable_by_key(|&[key, _]| key);
+        Ok(all)
     }
 
     /// The terms that `words` starts with, from its first word on.

@@ -8,7 +8,8 @@ use super::{Idf, SparseVectors, TfIdf};
 use crate::compute::Accumulator;
 use crate::compute::slices::tiles;
 use crate::corpus::KnownWords;
-use crate::similarity::SparseRows;
+use crate::similarity::{MatrixSize, SparseRows};
+use crate::store::Budget;
 use crate::{Corpus, Event, Observer, Result};
 
 /// A corpus that is ready to be weighed.
@@ -26,6 +27,16 @@ impl TfIdf {
         Ok(weigher.vectors(0..corpus.document_count(), Weigher::weigh))
     }
 
+    /// About the size of what [`transform`](Self::transform) gives.
+    pub(crate) fn vectors_size(&self, corpus: &Corpus) -> Result<MatrixSize> {
+        let count = |sample: &Corpus| Ok(self.transform(sample)?.vectors.weights().len());
+        Ok(MatrixSize {
+            rows: corpus.document_count(),
+            width: self.term_count(),
+            weights: Some(corpus.extrapolate(self.params.ngrams, count)?),
+        })
+    }
+
     /// Hands the vectors on in input order, without ever holding them all. `cells` is the number of
     /// values that `receive` makes of each document, so that a batch leaves room for those.
     pub(crate) fn transform_in_batches(
@@ -40,8 +51,8 @@ impl TfIdf {
         let total = corpus.document_count();
         let sizes = corpus
             .spans()
-            .map(|span| 1 + cells + span.len() * self.params.ngrams);
-        for documents in tiles(sizes, BATCH_CELLS) {
+            .map(|span| 2 + cells + span.len() * self.params.ngrams);
+        for documents in tiles(sizes, Budget::batch_len(BATCH_CELLS)) {
             let done = documents.end;
             receive(weigher.vectors(documents, Weigher::weigh))?;
             observer.report(Event::Inferred { done, total })?;

@@ -46,9 +46,9 @@ pub struct Training {
     pub averaged_samples: Option<u32>,
     /// Whether the priors were fitted to the documents, and not kept as given.
     pub learned_priors: bool,
-/// The beta that Gibbs sampling started from, if it raised the one that was given.
-#[serde(default, skip_serializing_if = "Option::is_none")]
-pub raised_beta: Option<f64>,
+    /// The beta that Gibbs sampling started from, if it raised the one that was given.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub raised_beta: Option<f64>,
     /// How many documents were read, those of updates included.
     pub documents: u64,
     /// How many documents took no part, for lack of known words.
@@ -106,7 +106,7 @@ impl Training {
             iterations: 0,
             averaged_samples: None,
             learned_priors: false,
-raised_beta: None,
+            raised_beta: None,
             documents: documents as u64,
             empty_documents: documents as u64 - lengths.documents(),
             tokens,

@@ -27,6 +27,8 @@ pub(crate) struct Description {
 
 impl WordVectors {
     pub(crate) const KINDS: [&str; 2] = ["word2vec", "fasttext"];
+    /// The tensors of the words', the buckets' and the output vectors, which are read on first use.
+    pub(crate) const TABLES: [&str; 3] = ["vectors", "ngrams.vectors", "outputs"];
 
     /// Writes a `.slm` file. It replaces only another model.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
@@ -47,9 +49,12 @@ impl WordVectors {
             record: self.record.add_to(file, ""),
         };
         file.add("ngrams.buckets", &self.buckets);
-        self.vectors.add_to(file, "vectors")?;
-        self.of_buckets.add_to(file, "ngrams.vectors")?;
-        self.outputs.add_to(file, "outputs")?;
+        for (matrix, name) in [&self.vectors, &self.of_buckets, &self.outputs]
+            .into_iter()
+            .zip(Self::TABLES)
+        {
+            matrix.add_to(file, name)?;
+        }
         Ok(description)
     }
 
@@ -64,10 +69,11 @@ impl WordVectors {
 
     pub(crate) fn read(file: &Arc<Container>, description: Description) -> Result<Self> {
         let matrix = |name| Matrix::open(file, name, description.dimensions, description.precision);
+        let [vectors, of_buckets, outputs] = Self::TABLES.map(matrix);
         let model = Self {
-            vectors: matrix("vectors")?,
-            of_buckets: matrix("ngrams.vectors")?,
-            outputs: matrix("outputs")?,
+            vectors: vectors?,
+            of_buckets: of_buckets?,
+            outputs: outputs?,
             buckets: file.read("ngrams.buckets")?,
             dimensions: description.dimensions,
             ngrams: description.ngrams,

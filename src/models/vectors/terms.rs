@@ -10,6 +10,7 @@ use crate::compute::Accumulator;
 use crate::models::embedding::Weighting;
 use crate::models::tfidf::Idf;
 use crate::similarity::SparseRows;
+use crate::store::{Charge, FEWER_DOCUMENTS, reserve_table};
 use crate::{Corpus, Result};
 
 /// What one of the corpus's words adds to a document.
@@ -27,6 +28,8 @@ pub(crate) struct Terms<'a> {
     terms: Vec<Term>,
     /// None is under 1.
     pub(super) weights: Vec<f64>,
+    /// For the vectors that n-grams make.
+    _memory: Charge,
 }
 
 impl WordVectors {
@@ -46,6 +49,9 @@ impl WordVectors {
         let corpus = self.vocabulary.phrased(corpus)?;
         let ids = self.vocabulary.map(corpus)?;
         let words = corpus.words();
+        let unknown = ids.iter().filter(|id| id.is_none()).count();
+        let composed = self.ngrams.map_or(0, |_| unknown);
+        let memory = reserve_table::<f32>(composed, self.dimensions, FEWER_DOCUMENTS)?;
         let terms = ids.into_par_iter().enumerate().map(|(word, id)| {
             Ok(match id {
                 Some(id) => Term::Known(id as usize),
@@ -80,6 +86,7 @@ impl WordVectors {
             tokens: corpus.tokens()?,
             terms,
             weights,
+            _memory: memory,
         })
     }
 }

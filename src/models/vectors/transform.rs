@@ -6,7 +6,7 @@ use ndarray::Array2;
 use rayon::prelude::*;
 
 use super::{Terms, Weighting, WordVectors};
-use crate::store::{FEWER_DOCUMENTS, zeroed_table};
+use crate::store::{Budget, FEWER_DOCUMENTS, zeroed_table};
 use crate::{Corpus, Event, Observer, Result};
 
 /// Values that are worked out before they are handed on.
@@ -44,7 +44,7 @@ impl Terms<'_> {
         observer: &dyn Observer,
         mut receive: impl FnMut(DocumentVectors) -> Result<()>,
     ) -> Result<()> {
-        let batch_len = BATCH_VALUES.div_ceil(self.model.dimensions);
+        let batch_len = Budget::batch_len(BATCH_VALUES).div_ceil(self.model.dimensions);
         for start in (0..total).step_by(batch_len) {
             let done = total.min(start + batch_len);
             receive(self.means(start..done)?)?;

@@ -19,7 +19,8 @@ use crate::compute::SimdLevel;
 use crate::compute::simd::{Aligned, LANES};
 use crate::progress::Activity;
 use crate::similarity::best::Best;
-use crate::similarity::comparison::{Comparer, MAX_SCANS, band_len, cut};
+use crate::similarity::comparison::{Comparer, band_len, cut};
+use crate::similarity::size::MAX_SCANS;
 use crate::similarity::{Comparison, Rows};
 
 const MAX_ROWS_IN_TASK: usize = 16 * GROUP;

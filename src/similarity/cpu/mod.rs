@@ -14,8 +14,9 @@ mod sweep;
 mod terms;
 
 use super::Comparison;
-use super::comparison::{Comparer, MAX_SCANS};
+use super::comparison::Comparer;
 use crate::compute::SimdLevel;
+use crate::similarity::size::MAX_SCANS;
 
 pub(super) fn start<'a>(comparison: &'a Comparison<'a>, simd: SimdLevel) -> Box<dyn Comparer + 'a> {
     match (comparison.right.as_sparse(), comparison.table) {

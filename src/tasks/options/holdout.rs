@@ -58,12 +58,14 @@ impl Holdout {
     }
 
     /// The name in `corpus` of the column that ties documents together, if there is one.
-pub(crate) fn group_name(&self, corpus: &Corpus, reading: &Reading) -> Result<Option<String>> {
-let name = self.group_column(corpus, reading)?.and(self.group_by.as_deref());
-Ok(name.map(|name| reading.column_name(name).to_owned()))
-}
+    pub(crate) fn group_name(&self, corpus: &Corpus, reading: &Reading) -> Result<Option<String>> {
+        let name = self
+            .group_column(corpus, reading)?
+            .and(self.group_by.as_deref());
+        Ok(name.map(|name| reading.column_name(name).to_owned()))
+    }
 
-fn describe(&self, split: &Split, corpus: &Corpus, task: &Task) {
+    fn describe(&self, split: &Split, corpus: &Corpus, task: &Task) {
         let texts = corpus.uncut_count();
         let all = counted(corpus.document_count(), "document");
         let mut held = format!("{} of {all}", split.test.document_count());

@@ -9,7 +9,7 @@ use crate::analysis::Pairing;
 use crate::formats::{Cell, NpyWriter, RowFormat};
 use crate::message::field;
 use crate::similarity::Match;
-use crate::store::{Strings, require_table};
+use crate::store::{Strings, reserve_table};
 use crate::tasks::wording::counted;
 use crate::tasks::{Output, Task};
 use crate::{Engine, Error, Result};
@@ -130,7 +130,8 @@ impl Delivery<'_> {
         let rows = self.ids.len();
         let top = top.min(self.other_ids.len() - usize::from(self.is_one_set));
         let advice = format!("Lower {}.", field("top"));
-        require_table::<[u8; size_of::<f32>() + size_of::<i64>()]>(rows, top, &advice)?;
+        let _memory =
+            reserve_table::<[u8; size_of::<f32>() + size_of::<i64>()]>(rows, top, &advice)?;
         let mut values = Array2::from_elem((rows, top), f32::NAN);
         let mut places = Array2::from_elem((rows, top), -1);
         self.each_nearest(pairing, top, |row, matches| {

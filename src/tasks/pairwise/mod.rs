@@ -9,11 +9,11 @@ use serde::{Deserialize, Serialize};
 
 use super::options::{Measure, Reading, within};
 use super::{Context, Documents, ModelInput, Outcome, Output, Task};
-use crate::analysis::Pairing;
-use crate::formats::{is_npy, read_npy};
+use crate::analysis::{Pairing, comparison_bytes};
+use crate::formats::{is_npy, read_npy_charged};
 use crate::message::field;
 use crate::similarity::{Metric, Rows};
-use crate::store::Strings;
+use crate::store::{FEWER_DOCUMENTS, Strings, reserve_memory};
 use crate::{Error, Result};
 
 use delivery::{Delivery, Ids};
@@ -64,7 +64,11 @@ impl MatrixInput {
 
     fn open(self) -> Result<Rows> {
         match self {
-            Self::File(path) => read_npy(&path),
+            Self::File(path) => {
+                let (rows, memory) = read_npy_charged(&path)?;
+                memory.keep();
+                Ok(rows)
+            }
             Self::Loaded(rows) => Ok(rows),
         }
     }
@@ -184,7 +188,10 @@ impl Pairwise {
             };
             delivery.check_room()?;
             let metric = self.measure.metric.unwrap_or(Metric::Cosine);
-            delivery.deliver(&Pairing::of_rows(first, second, metric)?)
+            let others = second.as_ref().unwrap_or(&first).size();
+let what = format!("comparing {} rows with {}", first.len(), others.rows);
+let _memory = reserve_memory(comparison_bytes(first.len(), others, metric), &what, FEWER_DOCUMENTS)?;
+delivery.deliver(&Pairing::of_rows(first, second, metric)?)
         })
     }
 

@@ -12,7 +12,9 @@ use super::options::{KeepColumns, Measure, Opened, Reading, Saved, exclusive, wi
 use super::{Context, Documents, ModelInput, Outcome, Output, Task};
 use crate::analysis::{Hit, Queries, Query, Ranker, Searched, Snippets, Space, TermRanker};
 use crate::formats::RowFormat;
-use crate::{Corpus, Engine, Result, Error};
+use crate::message::field;
+use crate::store::reserve_table;
+use crate::{Corpus, Engine, Error, Result};
 use rows::{HitRows, Kept};
 
 pub(super) use notices::say_left_out;
@@ -150,9 +152,9 @@ impl Search {
 
     fn check(&self, query: &QueryInput) -> Result<()> {
         within("top", self.top, 1..)?;
-if matches!(query, QueryInput::Text(text) if text.trim().is_empty()) {
-return Err(Error::setting("the query is empty"));
-}
+        if matches!(query, QueryInput::Text(text) if text.trim().is_empty()) {
+            return Err(Error::setting("the query is empty"));
+        }
         exclusive(&[("plain", self.plain), ("like", query.liked_id().is_some())])
     }
 
@@ -181,6 +183,9 @@ return Err(Error::setting("the query is empty"));
             None => space.left_out(ranking)?,
         };
         notices::describe(query, &queries, task);
+        let hits_each = self.top.min(documents.document_count());
+        let advice = format!("Lower {}, or give fewer queries at a time.", field("top"));
+        let _memory = reserve_table::<Hit>(names.len(), hits_each, &advice)?;
         let ranker = ranker_for(space, ranking)?;
         let is_plain = !queries.each().iter().any(Query::has_operators);
         if query.many().is_none() && is_plain && ranker.query_tokens() == [0] {

@@ -41,6 +41,7 @@ impl View<'_> {
         task.say("read", corpus_size(&corpus));
         let (groups, periods) = self.groups_and_periods(&corpus)?;
         Prevalence::check_by_period(groups, periods, model.topic_count())?;
+        let _memory = model.reserve_shares(&corpus)?;
         let shares = model.transform(&corpus, engine, task)?;
         let prevalence =
             Prevalence::by_period(&corpus, groups, periods, &shares, task.options.seed)?;

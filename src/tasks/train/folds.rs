@@ -20,13 +20,16 @@ pub(super) struct Learning<'a> {
     pub features: Option<&'a Model>,
     pub filters: &'a VocabularyOptions,
     pub engine: &'a Engine,
-/// As [`Run::group_by`].
-pub group_by: Option<&'a str>,
+    /// As [`Run::group_by`].
+    pub group_by: Option<&'a str>,
 }
 
 impl Learning<'_> {
     fn fit(&self, corpus: &Corpus, observer: &dyn Observer) -> Result<Classifier> {
-        let run = Run { group_by: self.group_by, ..Run::new(self.engine, observer) };
+        let run = Run {
+            group_by: self.group_by,
+            ..Run::new(self.engine, observer)
+        };
         let model = match self.features.zip(self.estimator.as_supervised()) {
             Some((features, supervised)) => supervised.fit_on(features.clone(), corpus, &run)?,
             None => {
@@ -65,6 +68,11 @@ pub(super) fn validate(
     let Some(count) = request.folds else {
         return Ok(None);
     };
+    let per_document = Labels::BYTES_PER_DOCUMENT + Folds::BYTES_PER_DOCUMENT;
+    let _memory = corpus.reserve(
+        "cross-validating on",
+        corpus.document_count() * per_document,
+    )?;
     let labels = Labels::of(corpus)?;
     let classes = Vec::from_iter(labels.classes.iter().flatten().copied());
     let groups = request.holdout.groups(corpus, &request.recipe.reading)?;

@@ -25,6 +25,7 @@ impl Sides {
 }
 
 pub(super) fn sides(corpus: &Corpus, request: &Train, task: &Task) -> Result<Sides> {
+    corpus.require("reading the labels of", Labels::BYTES_PER_DOCUMENT)?;
     check_labels(corpus, task)?;
     let mut sides = Sides::default();
     let holdout = &request.holdout;

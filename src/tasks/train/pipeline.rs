@@ -3,7 +3,6 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::train::{Run};
 use super::long_run::{Destination, Workers};
 use super::recipe::{does_not_apply, names_of};
 use super::{BaseModel, Resolved, Train, check_settings, describe, dry_run, given_options};
@@ -15,6 +14,7 @@ use crate::tasks::options::Filtering;
 use crate::tasks::summary::{build_vocabulary, note_folding};
 use crate::tasks::wording::corpus_size;
 use crate::tasks::{Documents, ModelInput, Task};
+use crate::train::Run;
 use crate::{Corpus, Error, Result};
 
 /// A request whose options have been checked.
@@ -117,12 +117,14 @@ impl<'a> Pipeline<'a> {
         };
         let training = sides.training(&corpus);
         let group_by = self.request.holdout.group_name(&corpus, reading)?;
-let group_by = group_by.as_deref();
-let learning = folds::Learning {
+        let group_by = group_by.as_deref();
+        let learning = folds::Learning {
             estimator,
             features: start.model(),
             filters: &filters,
-            engine: workers.engine(), group_by };
+            engine: workers.engine(),
+            group_by,
+        };
         let validation = folds::validate(self.request, &learning, training, task)?;
         let mut model = self.fit(start, training, &filters, group_by, &workers)?;
         let mut scores = None;
@@ -227,7 +229,9 @@ let learning = folds::Learning {
         &self,
         start: Start,
         corpus: &Corpus,
-        filters: &VocabularyOptions, group_by: Option<&str>, workers: &Workers,
+        filters: &VocabularyOptions,
+        group_by: Option<&str>,
+        workers: &Workers,
     ) -> Result<Model> {
         let settings = &self.resolved.settings;
         let estimator = settings.estimator();
@@ -240,7 +244,15 @@ let learning = folds::Learning {
                     vocabulary: &build_vocabulary(corpus, &options, self.task)?,
                     filters,
                 };
-                workers.train(|run| estimator.fit_model(set, &Run { group_by, ..run.clone() }))?
+                workers.train(|run| {
+                    estimator.fit_model(
+                        set,
+                        &Run {
+                            group_by,
+                            ..run.clone()
+                        },
+                    )
+                })?
             }
             Start::Update(model) => {
                 let model = &**earlier.insert(model);
@@ -252,7 +264,14 @@ let learning = folds::Learning {
             }
             Start::Features(features) => {
                 let supervised = self.supervised()?;
-                supervised.fit_on(features, corpus, &Run { group_by, ..workers.run_alone() })?
+                supervised.fit_on(
+                    features,
+                    corpus,
+                    &Run {
+                        group_by,
+                        ..workers.run_alone()
+                    },
+                )?
             }
         };
         describe(&model, earlier.as_deref(), settings, corpus, self.task);

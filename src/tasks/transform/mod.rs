@@ -184,13 +184,23 @@ impl Transform {
                 .into()),
             None => embedding.embed(&corpus, &run),
         };
+        let mut bytes = corpus.footprint(size_of::<usize>());
+        let is_whole = output.is_kept() || (layout.terms().is_some() && is_matrix(output));
+        if is_whole && !layout.is_map {
+            let size = opened.model.vectors_size(&corpus)?;
+            bytes += size.bytes() + size.bytes_to_make();
+        }
+        let _memory = corpus.reserve("transforming", bytes)?;
         let mut vectors = None;
         let tokens = if output.is_kept() {
             let all: Embedded = embed_all()?;
             vectors = Some(all.vectors);
             rows.write_without_vectors(all.tokens)
         } else if let Some(model) = layout.terms() {
-            rows.write_sparse(model, embed_all()?)
+            match is_whole {
+                true => rows.write_sparse_matrix(embed_all()?),
+                false => rows.write_terms(model, task),
+            }
         } else {
             rows.write_dense(layout.column_names(), |receive| match layout.is_map {
                 true => receive(embed_all()?),

@@ -6,36 +6,45 @@ use crate::models::Embedded;
 use crate::models::tfidf::TfIdf;
 use crate::similarity::SparseRows;
 use crate::tasks::Output;
-use crate::{Error, Result};
+use crate::{Error, Observer, Result};
 
 /// A `.npy` spells out every zero, which is harmless only for a small matrix.
 const MAX_DENSE_CELLS: usize = 1 << 26;
 
 impl DocumentRows<'_> {
-    /// In rows, a vector is its terms with their weights.
-    pub fn write_sparse(&self, model: &TfIdf, all: Embedded) -> Result<Vec<usize>> {
+    /// Writes a `.mtx` or a `.npy` file.
+    pub fn write_sparse_matrix(&self, all: Embedded) -> Result<Vec<usize>> {
         let output = self.output;
         let vectors = all.vectors.as_sparse();
         let vectors = vectors.expect("TF-IDF's vectors are sparse");
         if output.is_matrix_market() {
             let failed = |cause| Error::write(output.name(), cause);
             output.write(|out| write_matrix_market(vectors, out).map_err(failed))?;
-        } else if output.is_npy() {
-            write_with_zeros(vectors, output)?;
         } else {
-            output.write_rows(&self.names(true), |rows| {
-                vectors.rows().enumerate().try_for_each(|(document, row)| {
+            write_with_zeros(vectors, output)?;
+        }
+        Ok(all.tokens)
+    }
+
+    /// Writes rows a batch at a time. In each, the vector is its terms with their weights.
+    pub fn write_terms(&self, model: &TfIdf, observer: &dyn Observer) -> Result<Vec<usize>> {
+        let mut all_tokens = Vec::new();
+        self.output.write_rows(&self.names(true), |rows| {
+            model.transform_in_batches(self.corpus, 0, observer, &mut |batch| {
+                for (row, tokens) in batch.vectors.rows().zip(batch.tokens) {
                     let terms = row.iter().map(|weight| model.term(weight.column as usize));
                     let terms = Vec::from_iter(terms);
                     let weights = terms.iter().zip(row);
                     let weights = Vec::from_iter(weights.map(|(term, at)| (&**term, at.value)));
-                    let mut cells = self.cells(document, all.tokens[document]);
+                    let mut cells = self.cells(all_tokens.len(), tokens);
                     cells.push(Cell::Weights(&weights));
-                    rows.write(&cells)
-                })
-            })?;
-        }
-        Ok(all.tokens)
+                    rows.write(&cells)?;
+                    all_tokens.push(tokens);
+                }
+                Ok(())
+            })
+        })?;
+        Ok(all_tokens)
     }
 }
 

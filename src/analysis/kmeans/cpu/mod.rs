@@ -19,7 +19,7 @@ use crate::compute::simd::LANES;
 use crate::compute::{Accumulator, SimdLevel};
 use crate::message::field;
 use crate::similarity::{TERMS_PER_CORE_SECOND, cut};
-use crate::store::require_memory;
+use crate::store::{Charge, reserve_memory};
 use bounds::{Bounds, Groups, Measured};
 use centre::{Centre, Shift};
 use dense::Dense;
@@ -42,6 +42,7 @@ pub(super) struct CpuState<'a> {
     scale: f64,
     groups: Groups,
     max_starts: usize,
+    _memory: Charge,
     starts: Option<Starts>,
     run: Option<Run>,
 }
@@ -79,19 +80,21 @@ impl<'a> CpuState<'a> {
             + geometry.table_bytes(points.clusters.div_ceil(LANES))
             + (rows.len() * per_point + values * Centre::BYTES_PER_VALUE) as u64;
         let advice = format!("Lower {}, or give fewer documents.", field("clusters"));
-        let require = |starts: usize| {
+        let reserve = |starts: usize| {
             let bytes = for_steps.max(Starts::bytes(rows.len(), starts * tries));
-            require_memory(bytes, "k-means", &advice)
+            reserve_memory(bytes as usize, "k-means", &advice).map(|memory| (starts, memory))
         };
-        require(1)?;
         let mut counts = (2..=starts.min(MAX_CANDIDATES / tries)).rev();
+        let several = counts.find_map(|count| reserve(count).ok());
+        let (max_starts, memory) = several.map_or_else(|| reserve(1), Ok)?;
         Ok(Self {
             points,
             simd,
             geometry,
             scale,
             groups,
-            max_starts: counts.find(|&count| require(count).is_ok()).unwrap_or(1),
+            max_starts,
+            _memory: memory,
             starts: None,
             run: None,
         })
@@ -131,11 +134,11 @@ impl<'a> CpuState<'a> {
 /// Squared distances must fit single precision, down to the negligible ones. Most points need no copy.
 fn scale_for(longest: f64) -> f64 {
     /// The longest point is brought to 2 to this power, which leaves room below for far shorter ones.
-const LENGTH_BITS: f64 = 32.0;
-match longest == 0.0 || (1e-12..1e24).contains(&longest) {
-true => 1.0,
-false => 2f64.powi((LENGTH_BITS - longest.log2() / 2.0).min(500.0) as i32),
-}
+    const LENGTH_BITS: f64 = 32.0;
+    match longest == 0.0 || (1e-12..1e24).contains(&longest) {
+        true => 1.0,
+        false => 2f64.powi((LENGTH_BITS - longest.log2() / 2.0).min(500.0) as i32),
+    }
 }
 
 impl Run {

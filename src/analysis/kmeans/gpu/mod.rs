@@ -11,12 +11,12 @@ use std::slice;
 #[cfg(test)]
 pub(crate) use kernels::kernel_variants;
 
-use crate::message::{field_is};
 use super::points::Points;
 use super::{Assignment, Draw, Extension, Heartbeat, State, fill_empty, running_sums};
 use crate::compute::gpu::{Commands, Gpu};
+use crate::message::field_is;
 use crate::similarity::{Comparison, Metric};
-use crate::{Engine, Result, Silent, Error};
+use crate::{Engine, Error, Result, Silent};
 use centres::{Coordinate, TableSettings, Task};
 use kernels::BLOCK;
 use model::{Model, Nearest};
@@ -27,14 +27,16 @@ const LENGTH_BITS: f64 = 15.0;
 
 /// Fails if fixed point, whose scale the longest point sets, would blur the typical ones.
 pub(super) fn check_lengths(points: &Points) -> Result<()> {
-// Sparse points have their squares in fixed point too, and dense ones only their sums.
-let max_ratio = points.rows.as_sparse().map_or(1e5, |_| 1e3);
-let ratio = points.length_ratio();
-if ratio <= max_ratio { return Ok(()); }
-Err(Error::limit(format!(
-"one vector is {ratio:.0e} times as long as most, which a GPU's sums cannot resolve\n  Use {}, or leave that document out.",
-field_is("device", "cpu")
-)))
+    // Sparse points have their squares in fixed point too, and dense ones only their sums.
+    let max_ratio = points.rows.as_sparse().map_or(1e5, |_| 1e3);
+    let ratio = points.length_ratio();
+    if ratio <= max_ratio {
+        return Ok(());
+    }
+    Err(Error::limit(format!(
+        "one vector is {ratio:.0e} times as long as most, which a GPU's sums cannot resolve\n  Use {}, or leave that document out.",
+        field_is("device", "cpu")
+    )))
 }
 
 pub(super) struct GpuState<'a> {
@@ -58,7 +60,7 @@ struct Tally {
 impl<'a> GpuState<'a> {
     pub fn new(points: &'a Points<'a>, gpu: &Gpu) -> Result<Self> {
         check_lengths(points)?;
-let exponent = (LENGTH_BITS - points.longest.log2() / 2.0).floor();
+        let exponent = (LENGTH_BITS - points.longest.log2() / 2.0).floor();
         let scale = 2f64.powi(exponent.min(200.0) as i32);
         let model = Model::new(points, gpu)?;
         Ok(Self {

@@ -103,7 +103,7 @@ impl LdaParams {
         if self.learn_priors && planned >= LONG_RUN {
             let least = least_starting_beta(training.tokens, vocabulary.len(), topics);
             training.raised_beta = (least > priors.beta).then_some(least);
-priors.beta = priors.beta.max(least);
+            priors.beta = priors.beta.max(least);
         }
         let resources = self.gibbs_resources(
             topics,

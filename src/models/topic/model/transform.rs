@@ -9,11 +9,13 @@ use rayon::prelude::*;
 
 use super::TopicModel;
 use crate::compute::Engine;
+use crate::compute::slices::tiles;
 use crate::corpus::{Corpus, Counts};
-use crate::store::{FEWER_DOCUMENTS, zeroed_table};
+use crate::store::{Charge, FEWER_DOCUMENTS, zeroed_table};
 use crate::{Event, Observer, Result};
 
-/// Shares that are worked out before they are handed on.
+/// The shares, or the tokens if those are more, of the documents that are worked on together. Sums over
+/// a corpus go by batch, so it does not follow the budget.
 const BATCH_CELLS: usize = 1 << 21;
 
 /// Topic shares of consecutive documents.
@@ -87,11 +89,26 @@ impl TopicModel {
         self.infer(corpus, words_of, engine, observer, receive)
     }
 
-    /// The ranges in which `total` documents are taken.
-    pub(crate) fn batches(&self, total: usize) -> impl Iterator<Item = Range<usize>> + use<> {
-        let len = BATCH_CELLS / self.topic_count();
-        let starts = (0..total).step_by(len);
-        starts.map(move |start| start..total.min(start + len))
+    /// Reserves the shares of a whole corpus, and as much again for work on them.
+    pub(crate) fn reserve_shares(&self, corpus: &Corpus) -> Result<Charge> {
+        /// For a document's length, label, group and text.
+        const BYTES_PER_DOCUMENT: usize = 80;
+        let shares = 2 * self.topic_count() * size_of::<f32>();
+        corpus.reserve(
+            "holding the topic shares of",
+            corpus.footprint(shares + BYTES_PER_DOCUMENT),
+        )
+    }
+
+    /// The ranges in which a corpus's documents are taken.
+    pub(crate) fn batches(&self, corpus: &Corpus) -> Vec<Range<usize>> {
+        /// A document's offset and length take as much memory as this many shares.
+        const MIN_CELLS: usize = 8;
+        let least = self.topic_count().max(MIN_CELLS);
+        tiles(
+            corpus.spans().map(|span| span.len().max(least)),
+            BATCH_CELLS,
+        )
     }
 
     /// The shares of the corpus's documents, from the word ids that `words_of` gives for each.
@@ -132,7 +149,8 @@ impl InferenceRun<'_> {
         let first = self.done;
         for documents in self
             .model
-            .batches(total)
+            .batches(self.corpus)
+            .into_iter()
             .skip_while(|batch| batch.start < first)
         {
             let done = documents.end;
