@@ -17,7 +17,7 @@ from ._tasks.judging import bench, devices, evaluate, predict, selftest
 from ._tasks.topics import explain, info, report, topics, transform
 from ._tasks.training import select, train
 from ._tfidf import BM25, TFIDF
-from ._topics import LDA, PLSI
+from ._topics import CTM, LDA, PLSI, STM
 from ._vectors import FastText, Word2Vec
 from .errors import (
     GpuError,
@@ -32,10 +32,12 @@ from .errors import (
 
 __all__ = [
     "BM25",
+    "CTM",
     "LDA",
     "LSA",
     "PCA",
     "PLSI",
+    "STM",
     "SVM",
     "TFIDF",
     "Coherence",

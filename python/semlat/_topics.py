@@ -1,4 +1,4 @@
-"""LDA and pLSI."""
+"""Topic models."""
 
 import math
 import os
@@ -68,7 +68,29 @@ class TopicModel(Transformer):
         self.curve_ = np.array(facts["curve"]).reshape(-1, 2)
 
 
-class LDA(TopicModel):
+class Seeded(TopicModel):
+    """A topic model that takes `seed_words`."""
+
+    def _training_parameters(self, documents: Settled) -> dict[str, Any]:
+        parameters = super()._training_parameters(documents)
+        if not isinstance(parameters.get("seed_words", {}), Mapping | str | os.PathLike):
+            raise SettingError("seed_words maps names to words, as in {'space': ['nasa', 'orbit']}")
+        return parameters
+
+    def _unused(self, parameters: dict[str, Any]) -> list[str]:
+        """The parameters that the others leave without effect."""
+        return [] if parameters.get("seed_words") else ["seed_words", "seed_weight"]
+
+    def _train(
+        self, documents: Settled, parameters: dict[str, Any], update: bool = False, features: Model | None = None
+    ) -> Finished:
+        # The command line refuses an option that has no effect, but a grid search tries every combination.
+        unused = self._unused(parameters)
+        used = {name: value for name, value in parameters.items() if name not in unused}
+        return super()._train(documents, used, update, features)
+
+
+class LDA(Seeded):
     """Latent Dirichlet allocation. The parameters are those of `semlat train lda`.
 
     `alpha` is for each topic, as in gensim, and `alpha_sum` for all, as in MALLET. They and `beta` are starting
@@ -101,21 +123,8 @@ class LDA(TopicModel):
         self._train(documents, parameters, update=is_update)
         return self
 
-    def _training_parameters(self, documents: Settled) -> dict[str, Any]:
-        parameters = super()._training_parameters(documents)
-        if not isinstance(parameters.get("seed_words", {}), Mapping | str | os.PathLike):
-            raise SettingError("seed_words maps names to words, as in {'space': ['nasa', 'orbit']}")
-        return parameters
-
-    def _train(
-        self, documents: Settled, parameters: dict[str, Any], update: bool = False, features: Model | None = None
-    ) -> Finished:
-        # The command line refuses an option that has no effect, but a grid search tries every combination.
-        unused = [] if parameters.get("method") == "online" else ["batch_size", "decay"]
-        if not parameters.get("seed_words"):
-            unused += ["seed_words", "seed_weight"]
-        used = {name: value for name, value in parameters.items() if name not in unused}
-        return super()._train(documents, used, update, features)
+    def _unused(self, parameters: dict[str, Any]) -> list[str]:
+        return super()._unused(parameters) + ([] if parameters.get("method") == "online" else ["batch_size", "decay"])
 
     def _note(self, facts: dict[str, Any]) -> None:
         super()._note(facts)
@@ -128,3 +137,57 @@ class PLSI(TopicModel):
     """Probabilistic latent semantic indexing. A `tempering` of 0.8 to 0.9 overfits less than plain EM."""
 
     _kind: ClassVar[str] = "plsi"
+
+
+class LogisticNormal(Seeded):
+    """A document's shares are softmax(eta), where eta is normal. It is centred, so no topic is a reference.
+
+    After `fit`, `covariance_` is that of eta, as topics x topics.
+    """
+
+    @cached_property
+    def covariance_(self) -> NDArray[np.float64]:
+        """How centred eta varies about its mean, as topics x topics."""
+        return self._fitted.logistic_normal()[1]
+
+
+class CTM(LogisticNormal):
+    """A correlated topic model. The parameters are those of `semlat train ctm`.
+
+    `restarts` is by default 10 on a small corpus, and 1 on a large one. After `fit`: `mean_` and `covariance_`.
+    """
+
+    _kind: ClassVar[str] = "ctm"
+
+    @cached_property
+    def mean_(self) -> NDArray[np.float64]:
+        """The mean of centred eta, with a value for each topic."""
+        return self._fitted.logistic_normal()[0].ravel()
+
+
+class STM(LogisticNormal):
+    """A structural topic model. The parameters are those of `semlat train stm`.
+
+    `prevalence` is a formula such as `"party + s(year)"`, and `content` a column whose groups get their own words.
+    Give `fit` and `transform` a data frame or a file that has those columns.
+    After `fit`: `terms_`, `coefficients_`, `covariance_`, `groups_` and `group_components_`.
+    """
+
+    _kind: ClassVar[str] = "stm"
+
+    @cached_property
+    def coefficients_(self) -> NDArray[np.float64]:
+        """The effects on centred eta, as `terms_` x topics. `semlat.effects` gives those on the shares."""
+        return self._fitted.logistic_normal()[0]
+
+    @cached_property
+    def group_components_(self) -> NDArray[np.float64]:
+        """p(word | topic) in each group of `content`, as `groups_` x topics x `words_`."""
+        models = filter(None, map(self._fitted.within, self.groups_))
+        tables = [self._in_own_columns(model.components()) for model in models]
+        return np.array(tables).reshape(len(tables), self.n_components_, len(self.words_))
+
+    def _note(self, facts: dict[str, Any]) -> None:
+        super()._note(facts)
+        self.terms_: list[str] = facts["terms"] or ["(Intercept)"]
+        self.groups_: list[str] = facts.get("groups", [])

@@ -117,6 +117,13 @@ impl Model {
                     "priors",
                     model.priors().map(|priors| (&priors.alpha, priors.beta)),
                 )?;
+                if let Some(prior) = model.logistic_normal() {
+                    facts.set_item("terms", prior.design.as_ref().map(|design| design.terms()))?;
+                }
+                if let Some(variants) = model.variants() {
+                    let names = variants.counts.iter().map(|(name, _)| name);
+                    facts.set_item("groups", Vec::from_iter(names))?;
+                }
             }
             Lsa(model) => {
                 facts.set_item("iterations", model.training().iterations)?;
@@ -179,6 +186,19 @@ impl Model {
             _ => self.topics().map(TopicModel::topic_word),
         });
         Ok(table.map_err(exception)?.into_pyarray(py))
+    }
+
+    /// The coefficients and the covariance of a logistic-normal prior.
+    fn logistic_normal<'py>(&self, py: Python<'py>) -> PyResult<[Bound<'py, PyArray2<f64>>; 2]> {
+        let prior = self.topics().map_err(exception)?.logistic_normal();
+        let prior = prior.ok_or_else(|| exception(wrong_kind("a CTM or an STM")))?;
+        Ok([&prior.coefficients, &prior.covariance].map(|table| table.clone().into_pyarray(py)))
+    }
+
+    /// The topic model with the topics of one of its groups.
+    fn within(&self, group: &str) -> PyResult<Option<Self>> {
+        let within = self.topics().map_err(exception)?.within(group);
+        Ok(within.map(|model| Self(Topics(model.into()).into())))
     }
 
     /// Of all words, row by row.

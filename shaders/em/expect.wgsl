@@ -4,7 +4,8 @@
 // Dispatch: a workgroup for each document. All its passes then read the same few rows, from cache.
 //           An invocation owns every WORKGROUP-th topic: OWNED of them, called its slots.
 // Parts:    expect_narrow.wgsl or expect_wide.wgsl holds the slots, and defines `share_entries`.
-//           A file in prior/ defines `weigh_document`, which sets each slot's weight from the counts.
+//           Files in prior/ define `weigh_document`, which sets each slot's weight, and `move_document`,
+//           which comes before each pass and returns how many tokens the document is from rest.
 // Reads:    the weights of the part's words, and the prior's parameters.
 // Writes:   `counts`, `weights`, `ratios` and `documents`. No invocation reads what another wrote there.
 // Twin:     src/models/em/reference.rs, `settle`.
@@ -17,6 +18,8 @@ struct Settings {
     warm: u32,
     max_passes: u32,
     tolerance: f32,
+    // Where the points of a logistic-normal prior start in `counts`.
+    first_point: u32,
 }
 
 @group(0) @binding(0) var<uniform> settings: Settings;
@@ -105,11 +108,16 @@ fn run(grid: Grid) {
         }
         for (var turn = 0u; turn < settings.turns && document.passes_left > 0u; turn++) {
             let end = document.cursor + min(CHUNK, document.end - document.cursor);
+            if document.cursor == document.first {
+                let is_cold = settings.warm == 0u && document.passes_left == settings.max_passes;
+                document.unrest = move_document(grid, document.length, is_cold);
+            }
             weigh_document(grid, document.length);
             share_entries(grid, document.cursor, end);
             document.cursor = end;
             if end == document.end {
-                let is_settled = workgroup_sum(grid, end_pass()) <= settings.tolerance * document.length;
+                let moved = workgroup_sum(grid, end_pass()) + document.unrest;
+                let is_settled = moved <= settings.tolerance * document.length;
                 document.passes_left = select(document.passes_left - 1u, 0u, is_settled);
                 document.cursor = document.first;
             }

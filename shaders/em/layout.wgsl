@@ -26,4 +26,6 @@ struct Document {
     passes_left: u32,
     // The next entry of the present pass.
     cursor: u32,
+    // What `move_document` returned before that pass.
+    unrest: f32,
 }

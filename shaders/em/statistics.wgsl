@@ -15,3 +15,10 @@ fn add_statistic(statistic: u32, column: u32, sums: Fixed, component: u32) {
 fn spread_column(grid: Grid) -> u32 {
     return global_index(grid) % COLUMNS;
 }
+
+// For sums of the four topics of one vector. Those of the padding are dropped.
+fn add_to_topics(statistic: u32, vector: u32, sums: Fixed) {
+    for (var component = 0u; component < min(4u, TOPICS - 4u * vector); component++) {
+        add_statistic(statistic, 4u * vector + component, sums, component);
+    }
+}

@@ -130,7 +130,7 @@ pub fn main(arguments: Vec<OsString>) -> u8 {
 
 fn run(Cli { command, global }: Cli) -> Result<u8> {
     if ranks::is_launched() && !matches!(&command, Command::Train(kind) if kind.can_be_shared()) {
-        let problem = "MPI ranks share only the training of lda, plsi, word2vec and fasttext, so each would do all of this\n  \
+        let problem = "MPI ranks share only the training of topic models, word2vec and fasttext, so each would do all of this\n  \
             Run it without mpirun.";
         return Err(Error::setting(problem));
     }

@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::shared::{
     DOCUMENTS_HELP, FilteringFlags, Global, HoldoutFlags, PlotFlag, ReadingFlags, plot_help,
 };
-use super::train::{LdaFlags, LsaFlags, PlsiFlags, request_of_kind};
+use super::train::{CtmFlags, LdaFlags, LsaFlags, PlsiFlags, StmFlags, request_of_kind};
 use crate::Result;
 use crate::tasks::Select;
 use crate::tasks::options::FilePath;
@@ -35,6 +35,28 @@ pub enum Kind {
         #[command(flatten)]
         #[serde(flatten)]
         flags: PlsiFlags,
+        #[command(flatten)]
+        #[serde(flatten)]
+        args: TopicArgs,
+    },
+    /// Compare numbers of topics for a correlated topic model
+    #[command(after_help = "Example:\n  semlat select ctm posts.csv --topics 5,10,20")]
+    Ctm {
+        #[command(flatten)]
+        #[serde(flatten)]
+        flags: CtmFlags,
+        #[command(flatten)]
+        #[serde(flatten)]
+        args: TopicArgs,
+    },
+    /// Compare numbers of topics for a structural topic model
+    #[command(
+        after_help = "Example:\n  semlat select stm posts.csv --prevalence source --topics 5,10,20"
+    )]
+    Stm {
+        #[command(flatten)]
+        #[serde(flatten)]
+        flags: StmFlags,
         #[command(flatten)]
         #[serde(flatten)]
         args: TopicArgs,
@@ -104,7 +126,10 @@ pub struct DimensionArgs {
 pub fn run(kind: Kind, global: &Global) -> Result<()> {
     let select: Select = request_of_kind(&kind)?;
     let documents = match &kind {
-        Kind::Lda { args, .. } | Kind::Plsi { args, .. } => args.reading.documents(&args.documents),
+        Kind::Lda { args, .. }
+        | Kind::Plsi { args, .. }
+        | Kind::Ctm { args, .. }
+        | Kind::Stm { args, .. } => args.reading.documents(&args.documents),
         Kind::Lsa(args) | Kind::Pca(args) => args.flags.documents(),
     };
     global

@@ -4,6 +4,7 @@ use super::em_steps::{AFTER_MANY_STEPS, Model};
 use super::timing::{Stopwatch, Timing, Unit, timed};
 use crate::compute::SimdLevel;
 use crate::corpus::Bags;
+use crate::models::em::MAX_NORMAL_TOPICS;
 use crate::models::lda::LdaParams;
 use crate::models::lda::cvb0::reference::AGREEMENT;
 use crate::models::lda::gibbs::{Chain, split_frequent_words};
@@ -53,7 +54,7 @@ pub(crate) fn bench_gibbs(
     Ok(timings)
 }
 
-/// Times steps of variational LDA and of pLSI from random topics, under fixed priors.
+/// Times steps of variational LDA, of pLSI and of Laplace EM from random topics, under fixed priors.
 pub(crate) fn bench_em(
     corpus: &Corpus,
     vocabulary: &Vocabulary,
@@ -71,13 +72,17 @@ pub(crate) fn bench_em(
     let topics = priors.alpha.len();
     let steps = params.iterations.unwrap_or(1).div_ceil(SWEEPS_FOR_A_STEP);
     let mut timings = Vec::new();
-    for model in [
+    let mut models = vec![
         Model::Variational(&priors),
         Model::Plsi {
             topics,
             tempering: 1.0,
         },
-    ] {
+    ];
+    if (2..=MAX_NORMAL_TOPICS).contains(&topics) {
+        models.push(Model::Laplace { topics, groups: 1 });
+    }
+    for model in models {
         let mut first = None;
         for (index, engine) in engines.iter().enumerate() {
             let outcome = match model.run((&documents, vocabulary.len()), steps, engine, observer) {

@@ -3,17 +3,31 @@
 use super::timing::{Span, Stopwatch};
 use crate::corpus::Counts;
 pub(super) use crate::models::em::AFTER_ONE_STEP;
-use crate::models::em::{Blend, Em, EmJob, Rule, Size, Tables, TopicCounts};
+use crate::models::em::{
+    Blend, Covariates, Em, EmJob, NormalPrior, Rule, Size, Tables, TopicCounts,
+};
 use crate::models::topic::Priors;
 use crate::{Engine, Observer, Result};
 
 /// As [`AFTER_ONE_STEP`], for both parts of a [`Gap`] once differences have had time to grow.
 pub(super) const AFTER_MANY_STEPS: f64 = 1e-2;
 
+/// The Hessians in a step of Laplace EM, and a document's passes.
+const SAMPLED: usize = 32;
+const LAPLACE_PASSES: u32 = 2;
+
 #[derive(Debug, Clone, Copy)]
 pub(super) enum Model<'a> {
     Variational(&'a Priors),
-    Plsi { topics: usize, tempering: f64 },
+    Plsi {
+        topics: usize,
+        tempering: f64,
+    },
+    /// Under a generated prior. Each of several `groups` has its own topics.
+    Laplace {
+        topics: usize,
+        groups: usize,
+    },
 }
 
 pub(super) struct Outcome {
@@ -35,6 +49,8 @@ impl Model<'_> {
         match self {
             Self::Variational(_) => "variational",
             Self::Plsi { .. } => "plsi",
+            Self::Laplace { groups: 1, .. } => "laplace",
+            Self::Laplace { .. } => "laplace in groups",
         }
     }
 
@@ -45,7 +61,16 @@ impl Model<'_> {
         engine: &Engine,
         observer: &dyn Observer,
     ) -> Result<Outcome> {
+        let normal;
+        let mut covariates = Covariates::default();
+        let mut group_count = 1;
         let (rule, topics) = match self {
+            Self::Laplace { topics, groups } => {
+                normal = NormalPrior::generated(topics);
+                covariates = Covariates::generated(documents, groups, SAMPLED);
+                group_count = groups;
+                (Rule::laplace(&normal, LAPLACE_PASSES), topics)
+            }
             Self::Variational(priors) => (Rule::lda(priors), priors.alpha.len()),
             Self::Plsi { topics, tempering } => (Rule::plsi(tempering, 3), topics),
         };
@@ -54,6 +79,8 @@ impl Model<'_> {
             words,
             documents: documents.len(),
             tokens: 0,
+            groups: group_count,
+            terms: covariates.terms,
         };
         let mut watch = Stopwatch::start(engine)?;
         let mut em = Em::start(
@@ -61,8 +88,8 @@ impl Model<'_> {
             engine,
             observer,
         )?;
-        em.load(documents.clone());
-        em.restore(TopicCounts::random(words, topics, 1))?;
+        em.load_with(documents.clone(), covariates);
+        em.restore(TopicCounts::random(size.rows(), topics, 1))?;
         watch.end_setup()?;
         let mut objective = 0.0;
         for _ in 0..steps {
@@ -72,7 +99,10 @@ impl Model<'_> {
                     let of_topics = em.topic_evidence(priors.beta)?.log();
                     statistics.logs.entropy() + statistics.evidence.log() + of_topics
                 }
-                Self::Plsi { .. } => statistics.logs.of_words(),
+                Self::Plsi { .. } | Self::Laplace { .. } => match rule.prior.normal() {
+                    Some(prior) => statistics.laplace_bound(prior),
+                    None => statistics.logs.of_words(),
+                },
             };
         }
         Ok(Outcome {

@@ -95,6 +95,8 @@ pub(crate) fn selftest(engines: &[Engine]) -> Result<Vec<Check>> {
         for model in [
             Model::Variational(&priors),
             Model::Plsi { topics, tempering },
+            Model::Laplace { topics, groups: 1 },
+            Model::Laplace { topics, groups: 3 },
         ] {
             let run = |engine| model.run((&documents, vocabulary.len()), steps, engine, &Silent);
             let truth = run(&Engine::Reference)?;

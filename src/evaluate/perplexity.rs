@@ -5,7 +5,8 @@ use rayon::prelude::*;
 use crate::compute::random::Shuffle;
 use crate::corpus::KnownWords;
 use crate::models::em::{FixedTopics, PriorKind};
-use crate::models::topic::{Shares, TopicModel};
+use crate::models::stm::laplace_bound;
+use crate::models::topic::{Shares, TopicModel, WordTopics};
 use crate::{Corpus, Engine, Error, Event, Observer, Result};
 
 /// How well a topic model predicts half of each document from the other half.
@@ -38,10 +39,11 @@ pub fn perplexity(
     }
 
     let halves = Halves { known, seed };
+    let topics = DocumentTopics::of(model, corpus)?;
     let mut log_likelihood = 0.0;
     let first_half = |document, words: &mut Vec<u32>| halves.fill(document, 0, words);
     model.infer(corpus, first_half, engine, observer, |batch| {
-        log_likelihood += score(model, &batch, &halves);
+        log_likelihood += score(model, &topics, &batch, &halves);
         Ok(())
     })?;
     Ok(Perplexity {
@@ -51,7 +53,8 @@ pub fn perplexity(
     })
 }
 
-/// A lower bound on ln p(documents | topics, alpha) for each known token. pLSI has none.
+/// A lower bound on ln p(documents | topics, alpha) for each known token. pLSI has none. For a CTM or an
+/// STM it is Laplace's approximation, which R's stm calls the bound, though it need not be below.
 ///
 /// The topics are taken as given, so the bound does not depend on how many documents there are.
 pub fn bound(
@@ -60,24 +63,27 @@ pub fn bound(
     engine: &Engine,
     observer: &dyn Observer,
 ) -> Result<Option<f64>> {
-    let Some(priors) = model.priors() else {
+    if model.priors().is_none() && model.logistic_normal().is_none() {
         return Ok(None);
-    };
-    let known = model.vocabulary().known_words(corpus)?;
-    let total = corpus.document_count();
-    let mut topics = FixedTopics::start(model, PriorKind::Dirichlet, engine, observer)?;
-    let mut bound = 0.0;
-    let mut tokens = 0;
-    for documents in model.batches(corpus) {
-        let done = documents.end;
-        let counts = known.counts(documents);
-        tokens += (0..counts.len()).map(|d| counts.tokens(d)).sum::<usize>();
-        bound += topics.bound(counts, &priors.alpha)?;
-        observer.report(Event::Inferred { done, total })?;
     }
+    let known = model.vocabulary().known_words(corpus)?;
+    let (tokens, _) = count_tokens(&known);
     if tokens == 0 {
         let problem = "no document has a word that the model knows";
         return Err(Error::input(corpus.name(), problem));
+    }
+    let Some(priors) = model.priors() else {
+        return Ok(Some(
+            laplace_bound(model, corpus, engine, observer)? / tokens as f64,
+        ));
+    };
+    let total = corpus.document_count();
+    let mut topics = FixedTopics::start(model, PriorKind::Dirichlet, engine, observer)?;
+    let mut bound = 0.0;
+    for documents in model.batches(corpus) {
+        let done = documents.end;
+        bound += topics.bound(known.counts(documents), &priors.alpha)?;
+        observer.report(Event::Inferred { done, total })?;
     }
     Ok(Some(bound / tokens as f64))
 }
@@ -109,25 +115,52 @@ impl Halves<'_> {
     }
 }
 
+/// The topics that score each document: those of its own group, where they vary and that is known.
+struct DocumentTopics<'a> {
+    /// The counts and their totals.
+    tables: Vec<(&'a WordTopics, Vec<f64>)>,
+    places: Option<Vec<u32>>,
+}
+
+impl<'a> DocumentTopics<'a> {
+    fn of(model: &'a TopicModel, corpus: &Corpus) -> Result<Self> {
+        let places = model.variant_of_each(corpus)?;
+        let table = |counts: &'a WordTopics| (counts, counts.topic_totals(model.topic_count()));
+        let tables = match model.variants().filter(|_| places.is_some()) {
+            Some(variants) => variants
+                .counts
+                .iter()
+                .map(|(_, counts)| table(counts))
+                .collect(),
+            None => vec![table(model.counts())],
+        };
+        Ok(Self { tables, places })
+    }
+
+    fn of_document(&self, document: usize) -> &(&'a WordTopics, Vec<f64>) {
+        &self.tables[self
+            .places
+            .as_ref()
+            .map_or(0, |places| places[document] as usize)]
+    }
+}
+
 /// The log-likelihood of the batch's second halves.
-fn score(model: &TopicModel, batch: &Shares, halves: &Halves) -> f64 {
+fn score(model: &TopicModel, topics: &DocumentTopics, batch: &Shares, halves: &Halves) -> f64 {
     let beta = model.family().scoring_beta();
     let all_betas = beta * model.vocabulary().len() as f64;
     let of_document = |(row, document): (usize, usize)| {
+        let (table, totals) = topics.of_document(document);
         let shares = batch.shares.row(row);
         let sum: f64 = shares.iter().map(|&share| f64::from(share)).sum();
         let per_count =
             |(&share, total): (&f32, &f64)| f64::from(share) / sum / (total + all_betas);
-        let per_count: Vec<f64> = shares
-            .iter()
-            .zip(model.topic_totals())
-            .map(per_count)
-            .collect();
+        let per_count: Vec<f64> = shares.iter().zip(totals).map(per_count).collect();
         let smoothing = beta * per_count.iter().sum::<f64>();
         let mut words = Vec::new();
         halves.fill(document, 1, &mut words);
         let logs = words.iter().map(|&word| {
-            let counts = model.counts().row(word as usize);
+            let counts = table.row(word as usize);
             libm::log(smoothing + counts.map(|(k, n)| n * per_count[k]).sum::<f64>())
         });
         logs.sum::<f64>()

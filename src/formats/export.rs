@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::{Cell, NpyWriter, RowFormat, RowWriter, printable};
 use crate::models::tfidf::TfIdf;
-use crate::models::topic::TopicModel;
+use crate::models::topic::{TopicModel, WordTopics};
 use crate::models::{Model, Precomputed};
 use crate::store::{Draft, is_exported};
 use crate::{Corpus, Error, Result};
@@ -17,17 +17,77 @@ const IDF: &str = "idf.npy";
 const COMPONENTS: &str = "components.npy";
 const VOCABULARY: &str = "vocabulary.txt";
 const TOPIC_NAMES: &str = "topic_names.txt";
+const COVARIANCE: &str = "covariance.npy";
+const MEAN: &str = "mean.npy";
+const COEFFICIENTS: &str = "coefficients.npy";
+const TERMS: &str = "terms.txt";
+const GROUP_TOPIC_WORD: &str = "group_topic_word.npy";
+const GROUPS: &str = "groups.txt";
+/// The files that only some topic models have.
+const TOPIC_EXTRAS: [&str; 7] = [
+    TOPIC_NAMES,
+    COVARIANCE,
+    MEAN,
+    COEFFICIENTS,
+    TERMS,
+    GROUP_TOPIC_WORD,
+    GROUPS,
+];
 
-/// What [`export_npy`] writes into its folder: the matrix, the words, and any names of topics.
+/// What [`export_npy`] writes into its folder: the matrix, the words, and what else a topic model has.
 pub(crate) fn npy_files(model: &Model) -> Vec<&'static str> {
     match model {
-        Model::Topics(model) if model.has_names() => vec![TOPIC_WORD, VOCABULARY, TOPIC_NAMES],
-        Model::Topics(_) => vec![TOPIC_WORD, VOCABULARY],
+        Model::Topics(model) => topic_files(model),
         Model::Vectors(_) => vec![VECTORS, VOCABULARY],
         Model::TfIdf(_) => vec![IDF, VOCABULARY],
         Model::Lsa(_) => vec![COMPONENTS, VOCABULARY],
         Model::Precomputed(_) => Vec::new(),
         Model::Classifier(model) => npy_files(model.features()),
+    }
+}
+
+fn topic_files(model: &TopicModel) -> Vec<&'static str> {
+    let mut names = vec![TOPIC_WORD, VOCABULARY];
+    names.extend(model.has_names().then_some(TOPIC_NAMES));
+    match model.logistic_normal() {
+        Some(prior) if prior.design.is_some() => names.extend([COVARIANCE, COEFFICIENTS, TERMS]),
+        Some(_) => names.extend([COVARIANCE, MEAN]),
+        None => {}
+    }
+    if model.variants().is_some() {
+        names.extend([GROUP_TOPIC_WORD, GROUPS]);
+    }
+    names
+}
+
+/// Writes one of [`TOPIC_EXTRAS`], which the model has.
+fn write_topic_extra(model: &TopicModel, name: &str, out: &mut dyn Write) -> std::io::Result<()> {
+    let groups = model
+        .variants()
+        .map_or(&[][..], |variants| &variants.counts);
+    match (name, model.logistic_normal()) {
+        (TOPIC_NAMES, _) => {
+            let name = |topic| model.topic_name(topic).unwrap_or_default();
+            write_lines((0..model.topic_count()).map(name), out)
+        }
+        (GROUPS, _) => write_lines(groups.iter().map(|(name, _)| name), out),
+        (GROUP_TOPIC_WORD, _) => {
+            let shape = [groups.len(), model.topic_count(), model.vocabulary().len()];
+            let mut array = NpyWriter::of_shape(out, &shape)?;
+            groups
+                .iter()
+                .try_for_each(|(_, counts)| write_probabilities(model, counts, &mut array))
+        }
+        (TERMS, Some(prior)) => write_lines(prior.design.iter().flat_map(|it| it.terms()), out),
+        (_, Some(prior)) => {
+            let table = match name {
+                COVARIANCE => &prior.covariance,
+                _ => &prior.coefficients,
+            };
+            let values = Vec::from_iter(table.iter().copied());
+            NpyWriter::new(out, table.nrows(), table.ncols())?.write(&values)
+        }
+        (_, None) => unreachable!("only a model with a logistic-normal prior has its files"),
     }
 }
 
@@ -48,9 +108,8 @@ pub(crate) fn export_npy(model: &Model, folder: &Path) -> Result<()> {
         let mut draft = Draft::in_export(&folder.join(name))?;
         draft.fill(|out| match (name, model.features()) {
             (VOCABULARY, _) => write_lines(words(model), out).map_err(failed),
-            (TOPIC_NAMES, Model::Topics(model)) => {
-                let name = |topic| model.topic_name(topic).unwrap_or_default();
-                write_lines((0..model.topic_count()).map(name), out).map_err(failed)
+            (name, Model::Topics(model)) if TOPIC_EXTRAS.contains(&name) => {
+                write_topic_extra(model, name, out).map_err(failed)
             }
             _ => write_matrix(model, out, &failed),
         })?;
@@ -64,8 +123,10 @@ pub(crate) fn export_npy(model: &Model, folder: &Path) -> Result<()> {
 /// The files in `folder` that would pass for parts of an export of `names`, and are not. It is an
 /// error if semlat cannot tell that an export wrote them.
 fn outdated_files(folder: &Path, names: &[&str]) -> Result<Vec<PathBuf>> {
-    let others = [TOPIC_WORD, VECTORS, IDF, COMPONENTS, TOPIC_NAMES];
-    let others = others.iter().filter(|name| !names.contains(name));
+    let others = [TOPIC_WORD, VECTORS, IDF, COMPONENTS]
+        .into_iter()
+        .chain(TOPIC_EXTRAS);
+    let others = others.filter(|name| !names.contains(name));
     let paths = others.map(|name| folder.join(name));
     let found = Vec::from_iter(paths.filter(|path| path.exists()));
     match found.iter().find(|path| !is_exported(path)) {
@@ -129,20 +190,32 @@ fn write_matrix(
 }
 
 pub(super) fn write_topics(model: &TopicModel, out: &mut dyn Write) -> std::io::Result<()> {
+    let mut matrix = NpyWriter::new(out, model.topic_count(), model.vocabulary().len())?;
+    write_probabilities(model, model.counts(), &mut matrix)
+}
+
+/// Appends p(word | topic) as topics x words, from the model's own counts or from a variant's.
+fn write_probabilities(
+    model: &TopicModel,
+    counts: &WordTopics,
+    array: &mut NpyWriter<f64>,
+) -> std::io::Result<()> {
     let words = model.vocabulary().len();
     let mut by_topic = vec![Vec::new(); model.topic_count()];
     for word in 0..words {
-        for (topic, count) in model.counts().row(word) {
+        for (topic, count) in counts.row(word) {
             by_topic[topic].push((word, count));
         }
     }
-    let mut matrix = NpyWriter::new(out, by_topic.len(), words)?;
-    for (topic, counts) in by_topic.iter().enumerate() {
-        let mut row = vec![model.probability(topic, 0.0); words];
+    for (counts, total) in by_topic
+        .iter()
+        .zip(counts.topic_totals(model.topic_count()))
+    {
+        let mut row = vec![model.smoothed(0.0, total); words];
         for &(word, count) in counts {
-            row[word] = model.probability(topic, count);
+            row[word] = model.smoothed(count, total);
         }
-        matrix.write(&row)?;
+        array.write(&row)?;
     }
     Ok(())
 }

@@ -20,16 +20,17 @@ pub struct NpyWriter<'a, T> {
 impl<'a, T: NpyFloat> NpyWriter<'a, T> {
     /// Writes the header. The caller must go on to write exactly `rows` x `columns` values.
     pub fn new(out: &'a mut dyn Write, rows: usize, columns: usize) -> io::Result<Self> {
+        Self::of_shape(out, &[rows, columns])
+    }
+
+    /// The same for an array with any number of axes.
+    pub(super) fn of_shape(out: &'a mut dyn Write, shape: &[usize]) -> io::Result<Self> {
         let order = if cfg!(target_endian = "big") {
             '>'
         } else {
             '<'
         };
-        write_header(
-            &format!("{order}f{}", size_of::<T>()),
-            &[rows, columns],
-            out,
-        )?;
+        write_header(&format!("{order}f{}", size_of::<T>()), shape, out)?;
         Ok(Self {
             out,
             element: PhantomData,

@@ -10,6 +10,7 @@ mod cpu;
 mod decomposition;
 mod generated;
 mod gpu;
+mod inverse;
 mod lbfgs;
 mod operator;
 mod orthonormal;
@@ -23,6 +24,7 @@ pub(crate) use covariance::{is_tall, principal_axes};
 pub(crate) use cpu::sparse_product_into;
 #[cfg(test)]
 pub(crate) use gpu::kernel_variants;
+pub(crate) use inverse::Inverse;
 pub(crate) use lbfgs::Lbfgs;
 pub(crate) use operator::Operator;
 pub(crate) use projection::Projection;

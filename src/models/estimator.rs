@@ -103,6 +103,17 @@ pub struct UnusedOptions {
     pub problem: Message,
 }
 
+impl UnusedOptions {
+    /// For a topic model that has no seed words.
+    pub(crate) fn seed_weight() -> Self {
+        let problem = format!("{} goes with {}", field("seed_weight"), field("seed_words"));
+        Self {
+            names: &["seed_weight"],
+            problem: problem.into(),
+        }
+    }
+}
+
 /// Training that goes in steps. It has checkpoints and a dry run, and several processes can share
 /// it.
 pub trait Stepwise: Sync {

@@ -15,6 +15,7 @@ mod precomputed;
 mod registry;
 mod retrain;
 mod settings;
+pub mod stm;
 mod stored;
 pub mod tfidf;
 pub mod topic;

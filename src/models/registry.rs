@@ -11,6 +11,7 @@ use super::estimator::{Estimator, Options, options_of};
 use super::lda::{self, LdaParams};
 use super::lsa::{self, LsaParams};
 use super::plsi::PlsiParams;
+use super::stm::{CtmParams, StmParams};
 use super::tfidf::{self, Bm25Params, TfIdfParams};
 use super::topic_families::TopicParams;
 use super::word2vec::{self, Word2VecParams};
@@ -24,6 +25,10 @@ pub enum Settings {
     Lda(#[serde(with = "lda::as_options")] LdaParams),
     /// Probabilistic latent semantic indexing.
     Plsi(PlsiParams),
+    /// A correlated topic model.
+    Ctm(CtmParams),
+    /// A structural topic model.
+    Stm(StmParams),
     /// Weights for words and n-grams.
     Tfidf(#[serde(with = "tfidf::as_options")] TfIdfParams),
     /// Weights for words and n-grams that rank documents by short queries.
@@ -50,6 +55,8 @@ impl Settings {
         match self {
             Self::Lda(params) => params,
             Self::Plsi(params) => params,
+            Self::Ctm(params) => params,
+            Self::Stm(params) => params,
             Self::Tfidf(params) => params,
             Self::Bm25(params) => params,
             Self::Lsa(params) | Self::Pca(params) => params,
@@ -113,6 +120,18 @@ impl From<PlsiParams> for Settings {
     }
 }
 
+impl From<CtmParams> for Settings {
+    fn from(params: CtmParams) -> Self {
+        Self::Ctm(params)
+    }
+}
+
+impl From<StmParams> for Settings {
+    fn from(params: StmParams) -> Self {
+        Self::Stm(params)
+    }
+}
+
 impl From<TfIdfParams> for Settings {
     fn from(params: TfIdfParams) -> Self {
         Self::Tfidf(params)
@@ -160,6 +179,8 @@ impl From<TopicParams> for Settings {
         match params {
             TopicParams::Lda(params) => Self::Lda(params),
             TopicParams::Plsi(params) => Self::Plsi(params),
+            TopicParams::Ctm(params) => Self::Ctm(params),
+            TopicParams::Stm(params) => Self::Stm(params),
         }
     }
 }

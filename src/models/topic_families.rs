@@ -9,6 +9,7 @@ use serde_json::json;
 use super::estimator::Options;
 use super::lda::{Lda, LdaParams, StoredLda};
 use super::plsi::{Plsi, PlsiParams, StoredPlsi};
+use super::stm::{CTM_KIND, CtmParams, STM_KIND, StmParams, StoredStm};
 use super::topic::TopicModel;
 use super::topic::file::Description;
 use crate::Result;
@@ -23,6 +24,7 @@ const CHECKED: &str = "the fields are a kind's own, or were checked when they we
 enum StoredFamily {
     Lda(StoredLda),
     Plsi(StoredPlsi),
+    Stm(Box<StoredStm>),
 }
 
 /// A topic model's settings.
@@ -33,10 +35,14 @@ pub enum TopicParams {
     Lda(LdaParams),
     /// Probabilistic latent semantic indexing.
     Plsi(PlsiParams),
+    /// A correlated topic model.
+    Ctm(CtmParams),
+    /// A structural topic model.
+    Stm(StmParams),
 }
 
 impl TopicModel {
-    pub(crate) const KINDS: &[&str] = &[Lda::KIND, Plsi::KIND];
+    pub(crate) const KINDS: &[&str] = &[Lda::KIND, Plsi::KIND, CTM_KIND, STM_KIND];
 
     /// Reads a `.slm` file that holds a topic model of any kind.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
@@ -49,6 +55,7 @@ impl TopicModel {
         let family = match stored.map_err(|cause| file.damaged(cause))? {
             StoredFamily::Lda(stored) => stored.read(file)?,
             StoredFamily::Plsi(stored) => stored.read(),
+            StoredFamily::Stm(stored) => stored.read(file)?,
         };
         let model = Self::read_with(family, file, description)?;
         if let Some(fields) = model.given_fields() {

@@ -69,6 +69,12 @@ fn run_every_job(engine: &Engine) -> Vec<(&'static str, Result<()>)> {
             plsi.fit(&corpus, &vocabulary, engine, &Silent).map(drop),
         ),
         (
+            "ctm",
+            crate::stm::ctm(8, Some(2))
+                .fit(&corpus, &vocabulary, engine, &Silent)
+                .map(drop),
+        ),
+        (
             "word2vec",
             vectors.fit(&corpus, &vocabulary, engine, &Silent).map(drop),
         ),

@@ -11,7 +11,7 @@ use semlat::models::lda::{Alpha, LdaParams, Method};
 use semlat::models::topic::SeedTopic;
 use semlat::testing::GpuOptions;
 use semlat::train::{Checkpoints, OnExisting, Run};
-use semlat::{Corpus, Engine, Error, Event, Result, Silent};
+use semlat::{Corpus, Engine, Error, Event, Observer, Result, Silent};
 
 use crate::adapters::{bytes_asked_for, gpu_with_memory, take_work};
 use crate::bad_cards::miscompiling;
@@ -29,6 +29,14 @@ fn lda(method: Method, topics: usize, iterations: u32) -> LdaParams {
 }
 
 fn work_of_each_step(params: &LdaParams, corpus: &Corpus, engine: &Engine) -> Vec<GpuWork> {
+    let vocabulary = whole_vocabulary(corpus);
+    work_of_steps(engine, |observer| {
+        params.fit(corpus, &vocabulary, engine, observer).unwrap();
+    })
+}
+
+/// What the adapter does in each step that `train` reports.
+pub fn work_of_steps(engine: &Engine, train: impl FnOnce(&dyn Observer)) -> Vec<GpuWork> {
     let steps = Mutex::new(Vec::new());
     let observer = |event: Event| {
         if let Event::Step { .. } = event {
@@ -36,8 +44,7 @@ fn work_of_each_step(params: &LdaParams, corpus: &Corpus, engine: &Engine) -> Ve
         }
         ControlFlow::Continue(())
     };
-    let vocabulary = whole_vocabulary(corpus);
-    params.fit(corpus, &vocabulary, engine, &observer).unwrap();
+    train(&observer);
     steps.into_inner().unwrap()
 }
 

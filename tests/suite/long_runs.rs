@@ -11,6 +11,8 @@ pub const SPARSE_GIBBS: &str = "train lda c.slc --topics 600 --iterations 12";
 pub const VARIATIONAL: &str = "train lda c.slc --topics 8 --method variational --iterations 30";
 pub const ONLINE: &str = "train lda c.slc --topics 8 --method online --iterations 20";
 pub const PLSI: &str = "train plsi c.slc --topics 8 --iterations 30";
+/// It needs the columns of a [`Survey`](crate::stm::Survey).
+pub const STM: &str = "train stm c.slc --topics 4 --prevalence party+year --content party --restarts 2 --iterations 30";
 pub const WORD2VEC: &str = "train word2vec c.slc --dimensions 16 --epochs 30";
 /// It has a checkpoint at once, and does not end by itself.
 pub const ENDLESS: &str = "train lda c.slc --topics 8 --iterations 100000 --checkpoint-every 0";

@@ -82,6 +82,8 @@ mod skip;
 mod sources;
 mod split;
 mod statistics;
+mod stm;
+mod stm_gpu;
 mod stop_word_features;
 mod stored_settings;
 mod structured_files;

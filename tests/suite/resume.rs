@@ -6,13 +6,17 @@ use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 
 use crate::long_runs::*;
+use crate::stm::Survey;
 use crate::support::*;
 
 /// Each attempt takes the next of `devices`.
 fn assert_survives_kills(command: &str, kills: usize, devices: &[&str]) {
-    let desk = desk_of(400);
+    assert_survives_kills_at(&desk_of(400), command, kills, devices);
+}
+
+fn assert_survives_kills_at(desk: &Desk, command: &str, kills: usize, devices: &[&str]) {
     let mut random = Xoshiro256PlusPlus::seed_from_u64(8);
-    let whole = model_bytes(&desk, &format!("{command} --device {}", devices[0]));
+    let whole = model_bytes(desk, &format!("{command} --device {}", devices[0]));
     let mut attempts = devices.iter().cycle().map(|device| {
         format!("{command} --device {device} --resume --checkpoint-every 0 -o m.slm")
     });
@@ -39,7 +43,21 @@ fn assert_survives_kills(command: &str, kills: usize, devices: &[&str]) {
     }
     desk.run(&attempts.next().unwrap());
     assert!(desk.read("m.slm") == whole && resumed > 0, "{command}");
-    assert_eq!(file_names(&desk), ["c.slc", "m.slm", "whole.slm"]);
+    assert_eq!(file_names(desk), ["c.slc", "m.slm", "whole.slm"]);
+}
+
+#[test]
+fn an_stm_resumes_to_the_same_bytes_from_its_trials_and_its_iterations() {
+    let desk = Survey::new(300, 30, true).desk();
+    std::fs::remove_file(desk.path("survey.csv")).unwrap();
+    assert_survives_kills_at(&desk, STM, 12, &["cpu"]);
+    if has_gpu() {
+        let once = STM.replace(
+            "--restarts 2 --iterations 30",
+            "--restarts 1 --iterations 8",
+        );
+        assert_survives_kills_at(&desk, &once, 2, &["gpu"]);
+    }
 }
 
 #[test]

@@ -8,6 +8,7 @@ use semlat::train::Run;
 use crate::generated::Story;
 
 use crate::long_runs::*;
+use crate::stm::{Survey, assert_agrees, ctm, fit_stm, stm};
 use crate::support::*;
 
 const GROUPS: &str =
@@ -64,6 +65,23 @@ fn two_logical_devices_match_one() {
             assert_mentions(&messages, &["2 adapters"]);
         });
     }
+}
+
+#[test]
+fn three_members_give_the_stm_of_one_but_for_rounding() {
+    // There are more documents than are sampled, and the members must agree on the best start.
+    let corpus = Survey::new(1200, 20, true).corpus();
+    let mut params = stm(ctm(4, Some(5)), Some("party"));
+    params.correlated.restarts = Some(2);
+    let vocabulary = whole_vocabulary(&corpus);
+    let shared = in_threads(3, |communicator| {
+        let run = Run {
+            communicator,
+            ..Run::new(&cpu(), &Silent)
+        };
+        params.fit_in(&corpus, &vocabulary, &run)
+    });
+    assert_agrees(&shared.unwrap(), &fit_stm(&params, &corpus, &cpu()));
 }
 
 #[test]

@@ -21,7 +21,7 @@ def train(
 ) -> Table:
     """Trains a model as `semlat train` does, and saves it to `output`. The estimators keep one in memory.
 
-    `kind` is `lda`, `plsi`, `tfidf`, `bm25`, `lsa`, `pca`, `nb`, `svm`, `logistic`, `word2vec` or `fasttext`. `update`
+    `kind` is `lda`, `plsi`, `ctm`, `stm`, `tfidf`, `bm25`, `lsa`, `pca`, `nb`, `svm`, `logistic`, `word2vec` or `fasttext`. `update`
     is a model to train further, and `features` one whose vectors a classifier learns from. `vectors` are your own in
     its place.
 
@@ -42,7 +42,7 @@ def train(
 def select(kind: str, documents: Documents, **options: Any) -> Table:
     """A row of scores for each size, with one `recommended`, as `semlat select` gives them.
 
-    `lda` and `plsi` have `topics`, `perplexity`, `umass`, `uci`, `npmi`, `c_v` and `diversity`. `lsa` and `pca` have
+    Topic models have `topics`, `perplexity`, `umass`, `uci`, `npmi`, `c_v` and `diversity`. `lsa` and `pca` have
     `dimensions`, `explained_variance` and `accuracy`. `save_model` trains the recommended size on all the documents.
     """
     call = Call(options)

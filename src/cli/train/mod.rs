@@ -17,7 +17,7 @@ use crate::models::options_of;
 use crate::tasks::{BaseModel, Context, Documents, Train, TrainingRequest};
 use crate::train::Checkpoints;
 pub use terms::LsaFlags;
-pub use topics::{LdaFlags, PlsiFlags};
+pub use topics::{CtmFlags, LdaFlags, PlsiFlags, StmFlags};
 
 #[derive(clap::Subcommand, Serialize)]
 #[serde(tag = "kind", rename_all = "lowercase")]
@@ -49,6 +49,29 @@ pub enum Kind {
         #[command(flatten)]
         #[serde(flatten)]
         flags: PlsiFlags,
+        #[command(flatten)]
+        #[serde(flatten)]
+        args: topics::Args,
+    },
+    /// Find topics and how they go together, with a correlated topic model
+    #[command(after_help = "Example:\n  semlat train ctm posts.csv --topics 20 -o posts.slm")]
+    Ctm {
+        #[command(flatten)]
+        #[serde(flatten)]
+        flags: CtmFlags,
+        #[command(flatten)]
+        #[serde(flatten)]
+        args: topics::Args,
+    },
+    /// Find topics that depend on the documents' columns, with a structural topic model
+    #[command(
+        after_help = "Examples:\n  semlat train stm posts.csv --prevalence 'label + source' -o posts.slm\n  \
+        semlat train stm posts.csv --prevalence source --content source -o posts.slm"
+    )]
+    Stm {
+        #[command(flatten)]
+        #[serde(flatten)]
+        flags: StmFlags,
         #[command(flatten)]
         #[serde(flatten)]
         args: topics::Args,
@@ -138,7 +161,9 @@ impl Kind {
     fn inputs(&self) -> (Documents, Option<BaseModel>) {
         match self {
             Self::Lda { args, update, .. } => (args.documents(), to_update(update)),
-            Self::Plsi { args, .. } => (args.documents(), None),
+            Self::Plsi { args, .. } | Self::Ctm { args, .. } | Self::Stm { args, .. } => {
+                (args.documents(), None)
+            }
             Self::Tfidf(terms::TfIdfArgs { flags, .. })
             | Self::Bm25(terms::Bm25Args { flags, .. }) => (flags.documents(), None),
             Self::Lsa(args) | Self::Pca(args) => (args.flags.documents(), None),

@@ -8,6 +8,7 @@ use super::{LongRunFlags, with_default};
 use crate::cli::shared::{DOCUMENTS_HELP, FilteringFlags, ReadingFlags};
 use crate::models::lda::{LdaParams, Method, OnlineParams};
 use crate::models::plsi::PlsiParams;
+use crate::models::stm::CtmParams;
 use crate::tasks::Documents;
 use crate::tasks::options::FilePath;
 
@@ -31,12 +32,9 @@ pub struct LdaFlags {
     /// Keep alpha and beta as given, instead of learning them from there
     #[arg(long)]
     fixed_priors: bool,
-    /// Steer the first topics, and name them: a line for each, such as `space: nasa orbit launch`
-    #[arg(long, value_name = "FILE")]
-    seed_words: Option<FilePath>,
-    #[arg(long, value_name = "X", allow_negative_numbers = true)]
-    #[arg(help = with_default("Multiply the seed words' pull by this", LdaParams::default().seed_weight))]
-    seed_weight: Option<f64>,
+    #[command(flatten)]
+    #[serde(flatten)]
+    seeds: SeedFlags,
     #[arg(long, value_name = "N")]
     #[arg(help = with_default("Online: documents in a batch", OnlineParams::default().batch_size))]
     batch_size: Option<usize>,
@@ -60,6 +58,45 @@ pub struct PlsiFlags {
     /// Leave documents with fewer words, after filtering, out of training
     #[arg(long, value_name = "N", default_value_t = PlsiParams::default().min_tokens)]
     min_tokens: usize,
+}
+
+#[derive(clap::Args, Serialize)]
+pub struct CtmFlags {
+    /// Run exactly this many iterations [default: until the bound levels off, at most 500]
+    #[arg(long, value_name = "N")]
+    iterations: Option<u32>,
+    /// Try this many starts, and go on from the best [default: 10 on a small corpus, down to 1 over 100,000 tokens]
+    #[arg(long, value_name = "N")]
+    restarts: Option<u32>,
+    #[command(flatten)]
+    #[serde(flatten)]
+    seeds: SeedFlags,
+    /// Leave documents with fewer words, after filtering, out of training
+    #[arg(long, value_name = "N", default_value_t = CtmParams::default().min_tokens)]
+    min_tokens: usize,
+}
+
+#[derive(clap::Args, Serialize)]
+pub struct StmFlags {
+    /// The columns on which the topics' shares depend, such as 'party + s(year)'
+    #[arg(long, value_name = "FORMULA", display_order = 0)]
+    prevalence: Option<String>,
+    /// Give each group in this column its own words for every topic
+    #[arg(long, value_name = "COLUMN", display_order = 0)]
+    content: Option<String>,
+    #[command(flatten)]
+    #[serde(flatten)]
+    correlated: CtmFlags,
+}
+
+#[derive(clap::Args, Serialize)]
+struct SeedFlags {
+    /// Steer the first topics, and name them: a line for each, such as `space: nasa orbit launch`
+    #[arg(long, value_name = "FILE")]
+    seed_words: Option<FilePath>,
+    #[arg(long, value_name = "X", allow_negative_numbers = true)]
+    #[arg(help = with_default("Multiply the seed words' pull by this", LdaParams::default().seed_weight))]
+    seed_weight: Option<f64>,
 }
 
 #[derive(clap::Args, Serialize)]

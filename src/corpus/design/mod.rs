@@ -4,6 +4,7 @@
 
 mod coding;
 mod formula;
+mod levels;
 mod rows;
 mod scale;
 mod spline;

@@ -9,6 +9,17 @@ const SUMMED_TOGETHER: usize = 64;
 pub(crate) trait DocumentCounts: Sync {
     /// Writes a document's `n_dk` after the last step.
     fn write_document(&self, document: usize, counts: &mut [f64]);
+
+    /// Writes its position, if the documents have such. That of a document without words is zeros.
+    fn write_position(&self, document: usize, position: &mut [f64]);
+}
+
+/// The documents as an earlier step left them. Both are documents x topics.
+#[derive(Clone, Copy)]
+pub(crate) struct SavedDocuments<'a> {
+    pub counts: &'a [f32],
+    /// Empty if they have none.
+    pub positions: &'a [f32],
 }
 
 /// Fills `wide` from the first of `counts`.
@@ -40,12 +51,23 @@ impl Documents<'_> {
 
     /// Fills documents x topics.
     pub fn write_all(&self, all: &mut [f32]) {
+        self.fill(all, |document, row| self.write(document, row));
+    }
+
+    /// Fills documents x topics with their positions.
+    pub fn write_positions(&self, all: &mut [f32]) {
+        self.fill(all, |document, row| {
+            self.counts.write_position(document, row)
+        });
+    }
+
+    fn fill(&self, all: &mut [f32], write: impl Fn(usize, &mut [f64]) + Sync) {
         let topics = self.topics;
         let rows = all.par_chunks_mut(topics).enumerate();
         rows.for_each_init(
             || vec![0.0; topics],
             |wide, (document, row)| {
-                self.write(document, wide);
+                write(document, wide);
                 narrow(wide, row);
             },
         );

@@ -3,9 +3,9 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use super::documents::Documents;
+use super::documents::{Documents, SavedDocuments};
 use super::state::State;
-use super::{Batch, Blend, Evidence, Rule, Seeding, Statistics, TopicCounts};
+use super::{Batch, Blend, Covariates, Evidence, Rule, Seeding, Statistics, TopicCounts};
 use crate::compute::communicator::{Alone, Communicator};
 use crate::corpus::Counts;
 use crate::models::topic::SeedCounts;
@@ -15,6 +15,8 @@ use crate::{Engine, Result};
 pub(crate) struct Em<'a> {
     state: Box<dyn State<'a> + 'a>,
     topics: usize,
+    /// The rows that each word has in the topics' table.
+    groups: usize,
     batch: Arc<Batch>,
     /// Whether the state has the batch, with counts that a step can go on from.
     is_warm: bool,
@@ -24,10 +26,11 @@ pub(crate) struct Em<'a> {
 }
 
 impl<'a> Em<'a> {
-    pub(super) fn new(state: Box<dyn State<'a> + 'a>, engine: Engine) -> Self {
+    pub(super) fn new(state: Box<dyn State<'a> + 'a>, engine: Engine, groups: usize) -> Self {
         Self {
             state,
             topics: 0,
+            groups,
             batch: Arc::default(),
             is_warm: false,
             seeds: Seeding::default(),
@@ -62,7 +65,8 @@ impl<'a> Em<'a> {
     pub fn restore(&mut self, counts: TopicCounts<'a>) -> Result<()> {
         self.topics = counts.topic_count();
         self.is_warm = false;
-        self.state.restore(counts, &self.seeds)
+        self.state
+            .restore(counts.in_groups(self.groups), &self.seeds)
     }
 
     pub fn snapshot(&self) -> Result<Cow<'_, TopicCounts<'a>>> {
@@ -81,14 +85,19 @@ impl<'a> Em<'a> {
 
     /// Replaces the documents.
     pub fn load(&mut self, documents: Counts) {
-        self.batch = Arc::new(Batch::new(documents));
+        self.load_with(documents, Covariates::default());
+    }
+
+    /// Replaces the documents with some that can take steps under a logistic-normal prior too.
+    pub fn load_with(&mut self, documents: Counts, covariates: Covariates) {
+        self.batch = Arc::new(Batch::new(documents, covariates, self.groups));
         self.is_warm = false;
     }
 
-    /// Goes on as if a step had left the documents with these counts.
-    pub(super) fn restore_documents(&mut self, counts: &[f32]) -> Result<()> {
+    /// Goes on as if a step had left the documents so.
+    pub(super) fn restore_documents(&mut self, saved: SavedDocuments) -> Result<()> {
         self.is_warm = true;
-        self.state.load(Arc::clone(&self.batch), Some(counts))
+        self.state.load(Arc::clone(&self.batch), Some(saved))
     }
 
     /// Their counts after the last step, which a GPU must first send back.

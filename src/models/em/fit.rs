@@ -5,9 +5,11 @@ use std::ops::Range;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use super::documents::{Documents, SavedDocuments};
 use super::start::STEPS;
-use super::{Em, EmJob, PriorKind, Size, Start, TopicCounts};
+use super::{Covariates, Em, EmJob, PriorKind, Size, Start, TopicCounts};
 use crate::Result;
+use crate::compute::random::mix64;
 use crate::corpus::KnownWords;
 use crate::models::topic::{TopicModel, Training, with_spares};
 use crate::store::{Charge, ContainerWriter, Spill};
@@ -18,6 +20,12 @@ const MAX_ITERATIONS: u32 = 500;
 /// than the gain.
 const WINDOW: usize = 5;
 const MIN_GAIN: f64 = 0.001;
+/// The iterations after which restarts are compared.
+const TRIAL_ITERATIONS: usize = 20;
+const TRIAL_STEPS: u64 = STEPS + TRIAL_ITERATIONS as u64;
+
+/// Gives the covariates of some documents.
+type CovariatesOf<'a> = &'a dyn Fn(Range<usize>) -> Result<Covariates>;
 
 pub(crate) struct BatchFit<'a> {
     pub known: &'a KnownWords<'a>,
@@ -25,6 +33,10 @@ pub(crate) struct BatchFit<'a> {
     pub prior: PriorKind,
     /// Exactly this many, or else until the objective levels off.
     pub iterations: Option<u32>,
+    /// With more than one, so many starts get a trial. The best is then made again, and goes on.
+    pub restarts: u32,
+    /// For a logistic-normal prior.
+    pub covariates: Option<CovariatesOf<'a>>,
     pub run: &'a Run<'a>,
 }
 
@@ -40,6 +52,20 @@ struct Progress<Own> {
     start: Start,
     curve: Vec<(u32, f64)>,
     own: Own,
+    /// The objective at the end of each trial so far.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    trials: Vec<f64>,
+}
+
+impl ResourceEstimate {
+    /// With the passes that the trials of so many restarts add.
+    pub(crate) fn with_restarts(self, restarts: u32) -> Self {
+        let added = u64::from(restarts > 1) * u64::from(restarts) * TRIAL_STEPS;
+        Self {
+            passes: self.passes.start() + added..=self.passes.end() + added,
+            ..self
+        }
+    }
 }
 
 impl Size {
@@ -50,6 +76,11 @@ impl Size {
         let topics = with_spares(self.topics) as u64;
         let documents = self.documents as u64;
         let of_documents = 4 * documents * topics.next_multiple_of(16);
+        let of_points = 4 * documents * self.point_len() as u64;
+        let of_prior = match self.terms {
+            0 => 0,
+            _ => 128 * (self.point_len() as u64).pow(2) + (16 << 20).min(8 * of_points * topics),
+        };
         let share = Self {
             documents: self.documents.div_ceil(members as usize),
             tokens: self.tokens.div_ceil(members),
@@ -58,9 +89,9 @@ impl Size {
         ResourceEstimate {
             tokens: self.tokens,
             passes: STEPS + u64::from(fewest)..=STEPS + u64::from(most),
-            model: self.table_bytes() + documents * (32 + topics / 4) / members,
-            stream: (24 * self.tokens + 2 * of_documents) / members,
-            checkpoint: 8 * self.words as u64 * topics + of_documents,
+            model: self.table_bytes() + of_prior + documents * (32 + topics / 4) / members,
+            stream: (24 * self.tokens + 2 * (of_documents + of_points)) / members,
+            checkpoint: 8 * self.rows() as u64 * topics + of_documents + of_points,
             gpu: share.gpu_bytes(),
             advice: Self::advice(),
         }
@@ -69,7 +100,7 @@ impl Size {
 
 impl BatchFit<'_> {
     /// `iterate` makes an iteration and returns its objective. `own` is what it carries to the next.
-    pub fn fit<Own: Serialize + DeserializeOwned>(
+    pub fn fit<Own: Clone + Serialize + DeserializeOwned>(
         self,
         training: &mut Training,
         identify: impl FnOnce() -> Result<Identity>,
@@ -86,25 +117,39 @@ impl BatchFit<'_> {
         let share = known.corpus.share(&*run.communicator);
         let mut em = Em::in_run(job, run)?;
         em.set_seeds(&training.seed_counts, 1.0);
-        em.load(known.all_counts(share.clone())?);
+        let covariates = self.covariates.map(|of| of(share.clone())).transpose()?;
+        em.load_with(
+            known.all_counts(share.clone())?,
+            covariates.unwrap_or_default(),
+        );
         let progress = match saved {
             Some(saved) => {
                 let topics = saved.state.start.topics;
-                let documents = saved.tensor("documents", size.documents * topics)?;
-                em.restore(TopicCounts::empty(size.words, topics).restored(&saved)?)?;
-                em.restore_documents(&documents[share.start * topics..share.end * topics])?;
+                let table = |name| saved.tensor::<f32>(name, size.documents * topics);
+                let cells = share.start * topics..share.end * topics;
+                let counts = table("documents")?;
+                let positions = (size.terms > 0).then(|| table("positions")).transpose()?;
+                em.restore(TopicCounts::empty(size.rows(), topics).restored(&saved)?)?;
+                em.restore_documents(SavedDocuments {
+                    counts: &counts[cells.clone()],
+                    positions: positions.as_ref().map_or(&[][..], |all| &all[cells]),
+                })?;
+                drop((counts, positions));
                 saved.state
             }
             None => Progress {
-                start: Start::begin(&mut em, size.words, size.topics, training.seed)?,
+                start: Start::begin(&mut em, size.rows(), size.topics, training.seed)?,
                 curve: Vec::new(),
-                own,
+                own: own.clone(),
+                trials: Vec::new(),
             },
         };
         let engine = em.engine().clone();
         let mut steps = BatchSteps {
             fit: self,
             objective: training.objective(),
+            seed: training.seed,
+            first_own: own,
             share,
             em,
             progress,
@@ -124,6 +169,9 @@ impl BatchFit<'_> {
 struct BatchSteps<'a, Own, Iterate> {
     fit: BatchFit<'a>,
     objective: &'static str,
+    seed: u64,
+    /// What each restart begins with.
+    first_own: Own,
     /// This member's documents.
     share: Range<usize>,
     em: Em<'static>,
@@ -131,18 +179,48 @@ struct BatchSteps<'a, Own, Iterate> {
     iterate: Iterate,
 }
 
-impl<Own, Iterate> Steps for BatchSteps<'_, Own, Iterate>
+impl<Own, Iterate> BatchSteps<'_, Own, Iterate>
 where
-    Own: Serialize,
+    Own: Clone,
     Iterate: FnMut(&mut Em, &mut Own) -> Result<f64>,
 {
-    fn step(&mut self) -> Result<Option<Step>> {
+    fn is_in_trial(&self) -> bool {
+        self.fit.restarts > 1 && self.progress.trials.len() < self.fit.restarts as usize
+    }
+
+    /// Ends a trial, and begins the next, or else the best of them again.
+    fn restart(&mut self) -> Result<()> {
+        let (_, objective) = self.progress.curve[TRIAL_ITERATIONS - 1];
+        self.progress.trials.push(objective);
+        let trials = &self.progress.trials;
+        let number = match self.is_in_trial() {
+            true => trials.len(),
+            false => (0..trials.len())
+                .max_by(|&a, &b| trials[a].total_cmp(&trials[b]))
+                .expect("one has just ended"),
+        };
+        // Consecutive seeds must not share their starts.
+        let seed = match number {
+            0 => self.seed,
+            _ => mix64(self.seed).wrapping_add(number as u64),
+        };
+        let size = self.fit.size;
+        self.progress.start = Start::begin(&mut self.em, size.rows(), size.topics, seed)?;
+        self.progress.curve.clear();
+        self.progress.own = self.first_own.clone();
+        Ok(())
+    }
+
+    /// The next step from the present start.
+    fn advance(&mut self) -> Result<Step> {
         let BatchFit {
             size, iterations, ..
         } = self.fit;
-        let Progress { start, curve, own } = &mut self.progress;
+        let Progress {
+            start, curve, own, ..
+        } = &mut self.progress;
         if !start.is_over() {
-            return start.step(&mut self.em, size.topics).map(Some);
+            return start.step(&mut self.em, size.topics);
         }
         let value = (self.iterate)(&mut self.em, own)? / size.tokens as f64;
         let done = curve.len() as u32 + 1;
@@ -150,31 +228,77 @@ where
         let planned = iterations.unwrap_or(MAX_ITERATIONS);
         let before = curve.iter().nth_back(WINDOW);
         let is_level = before.is_some_and(|before| value - before.1 < MIN_GAIN);
-        Ok(Some(Step {
+        Ok(Step {
             unit: "iteration",
             done: done.into(),
             planned: planned.into(),
             tokens: size.tokens * u64::from(done),
             objective: Some((self.objective, value)),
             is_last: done >= planned || (iterations.is_none() && is_level),
+        })
+    }
+
+    /// One table of all members' documents, which `write` fills for a member's own.
+    fn assemble(&mut self, write: fn(&Documents, &mut [f32])) -> Result<Spill<f32>> {
+        let topics = self.em.topic_count();
+        let mut own = Spill::zeroed(self.share.len() * topics)?;
+        write(&self.em.documents()?, &mut own);
+        let place = (self.share.start * topics, own.len());
+        let all = self.fit.size.documents * topics;
+        self.fit.run.communicator.assemble(own, &[place], all)
+    }
+}
+
+impl<Own, Iterate> Steps for BatchSteps<'_, Own, Iterate>
+where
+    Own: Clone + Serialize,
+    Iterate: FnMut(&mut Em, &mut Own) -> Result<f64>,
+{
+    fn step(&mut self) -> Result<Option<Step>> {
+        if self.is_in_trial() && self.progress.curve.len() == TRIAL_ITERATIONS {
+            self.restart()?;
+        }
+        let step = self.advance()?;
+        if !self.is_in_trial() {
+            return Ok(Some(step));
+        }
+        let Progress {
+            start,
+            curve,
+            trials,
+            ..
+        } = &self.progress;
+        let done = trials.len() as u64 * TRIAL_STEPS + start.done + curve.len() as u64;
+        Ok(Some(Step {
+            unit: "trial step",
+            done,
+            planned: u64::from(self.fit.restarts) * TRIAL_STEPS,
+            tokens: self.fit.size.tokens * done,
+            is_last: false,
+            ..step
         }))
     }
 
     fn save(&mut self, checkpointer: &mut Checkpointer) -> Result<()> {
-        let topics = self.em.topic_count();
-        let mut own = Spill::zeroed(self.share.len() * topics)?;
-        self.em.documents()?.write_all(&mut own);
-        let place = (self.share.start * topics, own.len());
-        let all = self.fit.size.documents * topics;
-        let documents = self.fit.run.communicator.assemble(own, &[place], all)?;
+        let documents = self.assemble(|documents, all| documents.write_all(all))?;
+        let has_positions = self.fit.size.terms > 0;
+        let positions = has_positions
+            .then(|| self.assemble(|documents, all| documents.write_positions(all)))
+            .transpose()?;
         let counts = self.em.snapshot()?;
         let mut file = ContainerWriter::default();
         file.add("documents", &documents);
+        if let Some(positions) = &positions {
+            file.add("positions", positions);
+        }
         counts.add_to(&mut file);
-        let after = match self.progress.curve.len() {
+        let mut after = match self.progress.curve.len() {
             0 => format!("starting step {}", self.progress.start.done),
             done => format!("iteration {done}"),
         };
+        if self.is_in_trial() {
+            after += &format!(" of trial {}", self.progress.trials.len() + 1);
+        }
         checkpointer.save(after, &self.progress, file)
     }
 }

@@ -1,6 +1,8 @@
 //! The E-step against a trained model's topics, which an engine gets once.
 
-use super::{DocumentPrior, Em, EmJob, PriorKind, Rule, TopicCounts, Weighting};
+use super::{
+    Covariates, DocumentPrior, Em, EmJob, NormalPrior, PriorKind, Rule, TopicCounts, Weighting,
+};
 use crate::compute::simd::LANES;
 use crate::corpus::Counts;
 use crate::message::field;
@@ -21,11 +23,23 @@ impl<'a> FixedTopics<'a> {
         engine: &Engine,
         observer: &dyn Observer,
     ) -> Result<Self> {
+        Self::in_groups(model, prior, 1, engine, observer)
+    }
+
+    /// With several `groups`, the topics are the model's variants.
+    pub fn in_groups(
+        model: &'a TopicModel,
+        prior: PriorKind,
+        groups: usize,
+        engine: &Engine,
+        observer: &dyn Observer,
+    ) -> Result<Self> {
         let width = model.topic_count().next_multiple_of(LANES);
         let advice = format!("Raise {}.", field("memory"));
-        let memory = reserve_table::<f32>(model.vocabulary().len(), width, &advice)?;
-        let mut em = Em::start(EmJob::plain(model.topic_count(), prior), engine, observer)?;
-        em.restore(TopicCounts::fixed(model))?;
+        let memory = reserve_table::<f32>(model.vocabulary().len() * groups, width, &advice)?;
+        let job = EmJob::plain(model.topic_count(), prior).in_groups(groups);
+        let mut em = Em::start(job, engine, observer)?;
+        em.restore(TopicCounts::fixed(model, groups))?;
         Ok(Self {
             beta: model.beta(),
             em,
@@ -51,6 +65,25 @@ impl<'a> FixedTopics<'a> {
         Ok(statistics.logs.of_words() + statistics.evidence.log())
     }
 
+    /// Takes each document to its posterior's mode. It returns Laplace's approximation to
+    /// ln p(documents | topics, prior), which holds only if some are sampled.
+    pub fn find_modes(
+        &mut self,
+        documents: Counts,
+        covariates: Covariates,
+        prior: &NormalPrior,
+    ) -> Result<f64> {
+        self.em.load_with(documents, covariates);
+        let rule = self.rule(DocumentPrior::LogisticNormal(prior), 1.0);
+        Ok(self.em.expect(&rule)?.laplace_bound(prior))
+    }
+
+    /// Fills documents x topics with those modes.
+    pub fn write_modes(&mut self, cells: &mut [f32]) -> Result<()> {
+        self.em.documents()?.write_positions(cells);
+        Ok(())
+    }
+
     /// The words' weights are their probabilities, to this power.
     fn rule<'b>(&self, prior: DocumentPrior<'b>, power: f64) -> Rule<'b> {
         Rule {
@@ -60,6 +93,7 @@ impl<'a> FixedTopics<'a> {
             warm: false,
             max_passes: 200,
             tolerance: 1e-4,
+            group_variance: 0.0,
         }
     }
 }

@@ -3,11 +3,14 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use super::documents::{DocumentCounts, Documents};
+use super::curvature::Curvature;
+use super::documents::{DocumentCounts, Documents, SavedDocuments, widen};
+use super::groups::{GroupedCells, GroupedCounts};
+use super::products::column_products;
 use super::state::State;
 use super::{
-    Batch, Blend, DocumentPrior, Evidence, Logs, Rule, SeededCounts, Seeding, Statistics,
-    TopicCounts,
+    Batch, Blend, DocumentPrior, Evidence, Logs, Moments, NormalPrior, Rule, SeededCounts, Seeding,
+    Statistics, TopicCounts, softmax,
 };
 use crate::Result;
 use crate::compute::communicator::Communicator;
@@ -19,11 +22,13 @@ pub(super) trait Kernels: DocumentCounts + Send {
 
     fn load(&mut self, batch: Arc<Batch>) -> Result<()>;
 
-    /// Sets `n_dk` for the batch, as documents x topics.
-    fn restore(&mut self, counts: &[f32]);
+    fn restore(&mut self, saved: SavedDocuments);
 
     /// Sets `t_wk` for the batch's words, and returns [`Logs::word_scales`].
     fn weigh_words(&mut self, counts: &SeededCounts, rule: &Rule) -> f64;
+
+    /// Writes `t_wk` for one of the batch's rows.
+    fn write_word_weights(&self, row: usize, weights: &mut [f64]);
 
     /// Runs the E-step, and adds the sums by word to `counts` if they are given.
     fn step(&mut self, rule: &Rule, counts: Option<&mut TopicCounts>) -> Logs;
@@ -74,7 +79,42 @@ impl HostState<'_> {
             DocumentPrior::Dirichlet(alpha) => {
                 Evidence::of_documents(&self.view_documents(), &self.batch.lengths, alpha)
             }
-            DocumentPrior::Tempered(_) => Evidence::default(),
+            DocumentPrior::Tempered(_) | DocumentPrior::LogisticNormal(_) => Evidence::default(),
+        }
+    }
+
+    fn moments(&self, prior: &NormalPrior) -> Moments {
+        let topics = self.counts.topic_count();
+        let covariates = &self.batch.covariates;
+        let mut moments = Moments::new(&self.batch, topics);
+        let write_point = |document, point: &mut [f64]| {
+            let (position, rest) = point.split_at_mut(topics);
+            self.kernels.write_position(document, position);
+            widen(covariates.row(document), rest);
+        };
+        let documents = self.batch.lengths.len();
+        moments.of_points = column_products(documents, moments.of_points.dim(), write_point);
+        let sampled = &covariates.sampled;
+        moments.add_hessians(prior, sampled.len(), |at| self.curvature(sampled[at]));
+        moments
+    }
+
+    fn curvature(&self, document: usize) -> Curvature {
+        let topics = self.counts.topic_count();
+        let mut position = vec![0.0; topics];
+        self.kernels.write_position(document, &mut position);
+        let shares = softmax(&position);
+        let entries = self.batch.counts.row(document);
+        let write_root = |at: usize, row: &mut [f64]| {
+            let entry = entries[at];
+            self.kernels.write_word_weights(entry.word as usize, row);
+            row.iter_mut().zip(&shares).for_each(|(t, e)| *t *= e);
+            let scale = f64::from(entry.count).sqrt() / row.iter().sum::<f64>();
+            row.iter_mut().for_each(|part| *part *= scale);
+        };
+        Curvature {
+            word_products: column_products(entries.len(), (topics, topics), write_root),
+            shares,
         }
     }
 }
@@ -99,11 +139,11 @@ impl<'a> State<'a> for HostState<'a> {
         ))
     }
 
-    fn load(&mut self, batch: Arc<Batch>, counts: Option<&[f32]>) -> Result<()> {
+    fn load(&mut self, batch: Arc<Batch>, saved: Option<SavedDocuments>) -> Result<()> {
         self.batch = Arc::clone(&batch);
         self.kernels.load(batch)?;
-        if let Some(counts) = counts {
-            self.kernels.restore(counts);
+        if let Some(saved) = saved {
+            self.kernels.restore(saved);
         }
         Ok(())
     }
@@ -135,8 +175,17 @@ impl<'a> State<'a> for HostState<'a> {
         }
         own.logs.word_scales = word_scales;
         own.evidence = self.document_evidence(rule.prior);
-        let statistics = own.summed_over(communicator);
+        own.moments = rule.prior.normal().map(|prior| self.moments(prior));
+        let mut statistics = own.summed_over(communicator);
         self.counts.add_to_totals(statistics.totals());
+        if blend.is_some() && self.counts.groups() > 1 {
+            let mut table = GroupedCells {
+                groups: self.counts.groups(),
+                topics: self.counts.topic_count(),
+                cells: self.counts.for_adding().0,
+            };
+            statistics.group_shares = Some(table.fit_groups(rule.group_variance)?);
+        }
         Ok(statistics)
     }
 

@@ -43,11 +43,23 @@ impl EmJob<'_> {
     /// Steps under one prior, with no [`Start`](super::Start). `auto` keeps them on the CPU.
     pub fn plain(topics: usize, prior: PriorKind) -> Self {
         Self {
-            stages: vec![Stage { topics, prior }],
+            stages: vec![Stage {
+                topics,
+                prior,
+                groups: 1,
+            }],
             is_large: false,
             resident_bytes: 0,
             model: PhantomData,
         }
+    }
+
+    /// With [topics for each](super::groups) of so many groups of documents.
+    pub fn in_groups(mut self, groups: usize) -> Self {
+        self.stages
+            .iter_mut()
+            .for_each(|stage| stage.groups = groups);
+        self
     }
 
     /// Training from topics that exist, in steps of this size.
@@ -57,7 +69,7 @@ impl EmJob<'_> {
             is_large: size.documents >= MIN_TRIAL_DOCUMENTS
                 && size.tokens * size.topics as u64 >= MIN_TRIAL_PRODUCTS,
             resident_bytes: size.gpu_bytes(),
-            ..Self::plain(size.topics, prior)
+            ..Self::plain(size.topics, prior).in_groups(size.groups)
         })
     }
 
@@ -67,6 +79,7 @@ impl EmJob<'_> {
         let of_start = [with_spares(size.topics), size.topics].map(|topics| Stage {
             topics,
             prior: PriorKind::Tempered,
+            groups: size.groups,
         });
         job.stages.splice(..0, of_start);
         job.stages.dedup();
@@ -78,7 +91,7 @@ impl<'a> Em<'a> {
     /// It has neither topics nor documents yet.
     pub fn start(job: EmJob<'a>, engine: &Engine, observer: &dyn Observer) -> Result<Self> {
         let (state, engine) = engine.start_chosen(&job, observer)?;
-        Ok(Self::new(state, engine))
+        Ok(Self::new(state, engine, job.stages[0].groups))
     }
 
     pub fn in_run(job: EmJob<'a>, run: &Run) -> Result<Self> {
@@ -104,13 +117,15 @@ impl<'a> Job for EmJob<'a> {
     }
 
     fn describe(&self) -> String {
-        let stages = self
-            .stages
-            .iter()
-            .map(|Stage { topics, prior }| match prior {
-                PriorKind::Dirichlet => format!("variational EM with {topics} topics"),
-                PriorKind::Tempered => format!("pLSI with {topics} topics"),
-            });
+        let stages = self.stages.iter().map(|stage| {
+            let method = match stage.prior {
+                PriorKind::Dirichlet => "variational EM",
+                PriorKind::Tempered => "pLSI",
+                PriorKind::LogisticNormal => "Laplace EM",
+            };
+            let in_groups = if stage.groups > 1 { " in groups" } else { "" };
+            format!("{method} with {} topics{in_groups}", stage.topics)
+        });
         Vec::from_iter(stages).join(", then ")
     }
 

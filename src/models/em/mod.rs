@@ -1,4 +1,4 @@
-//! EM for topic models, which variational LDA and pLSI share.
+//! EM for topic models, which variational LDA, pLSI, CTM and STM share.
 //!
 //! A token of word w in document d is shared among topics in proportion to `e_dk t_wk`. The weights
 //! come from the expected counts of the document and of the word, as a [`Rule`] says.
@@ -7,6 +7,9 @@
 //!   with fresh `e_d` each pass, until the document settles. Each stops by itself.
 //! - The **sum by word** is `n_wk = t_wk sum_d r_dw e_dk`. It walks a word-major index.
 //! - The **M-step** blends those sums into the topics' counts.
+//!
+//! Under a [logistic-normal prior](normal_prior) a document also has a position, from which its weights
+//! come. Topics may have other words in each of some [`groups`] of documents.
 //!
 //! An engine holds both tables of counts in its [`State`](state::State). [`Em`] sends it a rule for each
 //! step, and gets a few [`Statistics`] back.
@@ -17,17 +20,24 @@
 
 mod batch;
 mod comparison;
+mod covariates;
 mod cpu;
+mod curvature;
 mod documents;
 mod driver;
 mod evidence;
 mod fit;
 mod fixed;
+mod generated;
 mod gpu;
+mod groups;
 mod host;
 mod job;
+mod moments;
+mod normal_prior;
 mod prior;
 mod probe;
+mod products;
 mod reference;
 mod rule;
 mod seeding;
@@ -41,6 +51,7 @@ mod weighting;
 
 use batch::Batch;
 pub(crate) use comparison::{AFTER_ONE_STEP, Tables};
+pub(crate) use covariates::Covariates;
 pub(crate) use driver::Em;
 pub(crate) use evidence::Evidence;
 pub(crate) use fit::{BatchFit, Fitted};
@@ -48,6 +59,8 @@ pub(crate) use fixed::FixedTopics;
 #[cfg(test)]
 pub(crate) use gpu::kernel_variants;
 pub(crate) use job::EmJob;
+pub(crate) use moments::Moments;
+pub(crate) use normal_prior::{MAX_NORMAL_TOPICS, MAX_POSITION, NormalPrior, softmax};
 use prior::DocumentPrior;
 pub(crate) use prior::PriorKind;
 pub(crate) use rule::Rule;

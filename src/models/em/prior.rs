@@ -4,7 +4,7 @@
 //! in `cpu/document.rs` and in `host.rs`, and on a GPU an arm in `gpu/prior.rs` with a file in
 //! shaders/em/prior/.
 
-use super::{FLOOR, Weighting};
+use super::{FLOOR, NormalPrior, Weighting, softmax};
 
 #[derive(Debug, Clone, Copy)]
 pub(crate) enum DocumentPrior<'a> {
@@ -12,6 +12,8 @@ pub(crate) enum DocumentPrior<'a> {
     Dirichlet(&'a [f64]),
     /// pLSI has none: its shares are a point estimate, raised to this power.
     Tempered(f64),
+    /// CTM's and STM's. The weights are the shares at the document's position.
+    LogisticNormal(&'a NormalPrior),
 }
 
 /// A prior without its parameters, which is all that a kernel is built for.
@@ -19,13 +21,23 @@ pub(crate) enum DocumentPrior<'a> {
 pub(crate) enum PriorKind {
     Dirichlet,
     Tempered,
+    LogisticNormal,
 }
 
-impl DocumentPrior<'_> {
+impl<'a> DocumentPrior<'a> {
+    /// Its parameters, if it is logistic-normal.
+    pub fn normal(self) -> Option<&'a NormalPrior> {
+        match self {
+            Self::LogisticNormal(prior) => Some(prior),
+            Self::Dirichlet(_) | Self::Tempered(_) => None,
+        }
+    }
+
     pub fn kind(self) -> PriorKind {
         match self {
             Self::Dirichlet(_) => PriorKind::Dirichlet,
             Self::Tempered(_) => PriorKind::Tempered,
+            Self::LogisticNormal(_) => PriorKind::LogisticNormal,
         }
     }
 
@@ -33,7 +45,7 @@ impl DocumentPrior<'_> {
     pub(super) fn has_posterior(self) -> bool {
         match self {
             Self::Dirichlet(_) => true,
-            Self::Tempered(_) => false,
+            Self::Tempered(_) | Self::LogisticNormal(_) => false,
         }
     }
 
@@ -41,12 +53,12 @@ impl DocumentPrior<'_> {
     pub(super) fn pseudo_counts(&self) -> &[f64] {
         match self {
             Self::Dirichlet(alpha) => alpha,
-            Self::Tempered(_) => &[],
+            Self::Tempered(_) | Self::LogisticNormal(_) => &[],
         }
     }
 
-    /// The definition of `e_dk`, for a document with these counts.
-    pub(super) fn weights(self, counts: &[f64]) -> Vec<f64> {
+    /// The definition of `e_dk`, for a document with these counts and this position.
+    pub(super) fn weights(self, counts: &[f64], position: &[f64]) -> Vec<f64> {
         let logs: Vec<f64> = match self {
             Self::Dirichlet(alpha) => {
                 let smoothed = || counts.iter().zip(alpha).map(|(n, alpha)| n + alpha);
@@ -60,6 +72,7 @@ impl DocumentPrior<'_> {
                 let log = |&count| Weighting::Power(power).ln_weight(count, length);
                 counts.iter().map(log).collect()
             }
+            Self::LogisticNormal(_) => softmax(position).into_iter().map(f64::ln).collect(),
         };
         logs.iter().map(|log| log.exp().max(FLOOR)).collect()
     }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::documents::DocumentCounts;
+use super::documents::{DocumentCounts, SavedDocuments, widen};
 use super::host::Kernels;
 use super::{Batch, FLOOR, Logs, Rule, SeededCounts, TopicCounts, Weighting};
 use crate::Result;
@@ -14,6 +14,8 @@ pub(super) struct ReferenceKernels {
     word_weights: Vec<Vec<f64>>,
     /// `n_dk` for each document.
     in_documents: Vec<Vec<f64>>,
+    /// Each document's `eta`, which is empty unless the batch has positions.
+    positions: Vec<Vec<f64>>,
 }
 
 impl ReferenceKernels {
@@ -23,12 +25,14 @@ impl ReferenceKernels {
             batch: Arc::default(),
             word_weights: Vec::new(),
             in_documents: Vec::new(),
+            positions: Vec::new(),
         }
     }
 
     /// One pass. It returns `e_dk`, and how each distinct word's tokens are shared among topics.
     fn share_out(&self, document: usize, rule: &Rule) -> (Vec<f64>, Vec<Shared>) {
-        let weights = rule.prior.weights(&self.in_documents[document]);
+        let counts = &self.in_documents[document];
+        let weights = rule.prior.weights(counts, &self.positions[document]);
         let words = self.batch.counts.row(document).iter().map(|entry| {
             let row = entry.word as usize;
             let count = f64::from(entry.count);
@@ -57,8 +61,12 @@ impl ReferenceKernels {
         }
         let mut passes = 0;
         loop {
+            let mut moved = rule.prior.normal().map_or(0.0, |prior| {
+                let counts = (rule.warm || passes > 0).then(|| &self.in_documents[document][..]);
+                let covariates = self.batch.covariates.row(document);
+                prior.advance(&mut self.positions[document], covariates, counts, length)
+            });
             let (weights, words) = self.share_out(document, rule);
-            let mut moved = 0.0;
             for (topic, count) in self.in_documents[document].iter_mut().enumerate() {
                 let fresh: f64 = words.iter().map(|word| word.tokens[topic]).sum();
                 moved += (fresh - std::mem::replace(count, fresh)).abs();
@@ -91,20 +99,29 @@ impl Kernels for ReferenceKernels {
 
     fn load(&mut self, batch: Arc<Batch>) -> Result<()> {
         self.in_documents = vec![vec![0.0; self.topics]; batch.counts.len()];
+        let position = vec![0.0; usize::from(batch.has_positions()) * self.topics];
+        self.positions = vec![position; batch.counts.len()];
         self.batch = batch;
         Ok(())
     }
 
-    fn restore(&mut self, counts: &[f32]) {
-        self.in_documents = counts
-            .chunks(self.topics)
-            .map(|row| row.iter().copied().map(f64::from).collect())
-            .collect();
+    fn restore(&mut self, saved: SavedDocuments) {
+        for (rows, values) in [
+            (&mut self.in_documents, saved.counts),
+            (&mut self.positions, saved.positions),
+        ] {
+            let pairs = rows.iter_mut().zip(values.chunks(self.topics));
+            pairs.for_each(|(row, values)| widen(values, row));
+        }
+    }
+
+    fn write_word_weights(&self, row: usize, weights: &mut [f64]) {
+        weights.copy_from_slice(&self.word_weights[row]);
     }
 
     fn weigh_words(&mut self, counts: &SeededCounts, rule: &Rule) -> f64 {
         let beta = rule.beta;
-        let all_betas = rule.beta * counts.word_count() as f64;
+        let all_betas = counts.counts.smoothing(rule.beta);
         let mut scales = 0.0;
         self.word_weights.clear();
         for (&word, tokens) in self.batch.words.iter().zip(&self.batch.word_tokens) {
@@ -154,5 +171,9 @@ impl Kernels for ReferenceKernels {
 impl DocumentCounts for ReferenceKernels {
     fn write_document(&self, document: usize, counts: &mut [f64]) {
         counts.copy_from_slice(&self.in_documents[document]);
+    }
+
+    fn write_position(&self, document: usize, position: &mut [f64]) {
+        position.copy_from_slice(&self.positions[document]);
     }
 }

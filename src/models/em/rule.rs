@@ -1,7 +1,10 @@
 //! The settings of one step.
 
-use super::{DocumentPrior, Weighting};
-use crate::models::topic::{PLSI_BETA, Priors};
+use super::{DocumentPrior, NormalPrior, Weighting};
+use crate::models::topic::{DEFAULT_BETA, PLSI_BETA, Priors};
+
+/// How far a group's use of a word is expected to lie from the common one: by about a third.
+const GROUP_VARIANCE: f64 = 0.1;
 
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Rule<'a> {
@@ -14,6 +17,8 @@ pub(crate) struct Rule<'a> {
     pub max_passes: u32,
     /// A document has settled when a pass moves at most this part of its tokens.
     pub tolerance: f64,
+    /// The prior variance of the factors by which [groups](super::groups) differ. At 0 all have the same topics.
+    pub group_variance: f64,
 }
 
 impl<'a> Rule<'a> {
@@ -25,6 +30,16 @@ impl<'a> Rule<'a> {
             warm: true,
             max_passes: 100,
             tolerance: 1e-3,
+            group_variance: 0.0,
+        }
+    }
+
+    pub fn laplace(prior: &'a NormalPrior, passes: u32) -> Self {
+        Self {
+            prior: DocumentPrior::LogisticNormal(prior),
+            beta: DEFAULT_BETA,
+            group_variance: GROUP_VARIANCE,
+            ..Self::plsi(1.0, passes)
         }
     }
 
@@ -36,6 +51,7 @@ impl<'a> Rule<'a> {
             warm: true,
             max_passes: passes,
             tolerance: 1e-3,
+            group_variance: 0.0,
         }
     }
 }

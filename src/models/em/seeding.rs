@@ -16,10 +16,6 @@ pub(super) struct SeededCounts<'a> {
 }
 
 impl SeededCounts<'_> {
-    pub fn word_count(&self) -> usize {
-        self.counts.word_count()
-    }
-
     /// Of the real counts alone.
     pub fn totals(&self) -> impl Iterator<Item = f64> {
         self.counts.totals()
@@ -28,7 +24,7 @@ impl SeededCounts<'_> {
     #[inline(always)]
     pub fn write_row(&self, word: usize, row: &mut [f64]) {
         self.counts.write_row(word, row);
-        for seed_count in self.seeds.seed_counts.of_word(word) {
+        for seed_count in self.seeds.seed_counts.of_word(word / self.counts.groups()) {
             row[usize::from(seed_count.topic)] += self.seeds.part * f64::from(seed_count.count);
         }
     }

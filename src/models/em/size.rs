@@ -14,6 +14,10 @@ pub(crate) struct Size {
     pub words: usize,
     pub documents: usize,
     pub tokens: u64,
+    /// The groups of documents that have their own topics. There is at least one.
+    pub groups: usize,
+    /// The covariates of a logistic-normal prior, or 0 for any other.
+    pub terms: usize,
 }
 
 impl Size {
@@ -33,13 +37,26 @@ impl Size {
             words: vocabulary.len(),
             documents: training.documents as usize,
             tokens: training.tokens,
+            groups: 1,
+            terms: 0,
         }
+    }
+
+    /// The rows of the topics' table.
+    pub fn rows(self) -> usize {
+        self.words * self.groups
+    }
+
+    /// The values in a document's position and its covariates together, while there are spare topics.
+    pub(super) fn point_len(self) -> usize {
+        usize::from(self.terms > 0) * with_spares(self.topics).next_multiple_of(16) + self.terms
     }
 
     /// The words' counts and weights, and the model that they become.
     pub fn table_bytes(self) -> u64 {
         let topics = with_spares(self.topics).next_multiple_of(16) as u64;
-        (20 * topics + 128) * self.words as u64 + (8 << 20).min(16 * self.documents as u64 * topics)
+        (20 * topics + 128) * self.rows() as u64
+            + (8 << 20).min(16 * self.documents as u64 * topics)
     }
 
     /// Refuses tables that are past the limits, before any is allocated.
@@ -56,8 +73,12 @@ impl Size {
             field("topics"),
             field_is("method", "online")
         );
+        let of_rows = match self.groups {
+            1 => "words",
+            _ => "pairs of a word and a group",
+        };
         for (rows, name, most, advice) in [
-            (self.words, "words", MAX_WORD_CELLS, for_words),
+            (self.rows(), of_rows, MAX_WORD_CELLS, for_words),
             (
                 self.documents,
                 "documents",

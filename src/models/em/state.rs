@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use super::documents::Documents;
+use super::documents::{Documents, SavedDocuments};
 use super::{Batch, Blend, Evidence, Rule, Seeding, Statistics, TopicCounts};
 use crate::Result;
 use crate::compute::communicator::Communicator;
@@ -19,8 +19,8 @@ pub(crate) trait State<'a>: Send + Sync {
     /// As [`snapshot`](Self::snapshot), with no second copy. The state is left empty.
     fn take_topics(&mut self) -> Result<TopicCounts<'a>>;
 
-    /// Replaces the documents. `counts` are theirs from an earlier step, as documents x topics.
-    fn load(&mut self, batch: Arc<Batch>, counts: Option<&[f32]>) -> Result<()>;
+    /// Replaces the documents.
+    fn load(&mut self, batch: Arc<Batch>, saved: Option<SavedDocuments>) -> Result<()>;
 
     /// Their counts after the last step.
     fn documents(&mut self) -> Result<Documents<'_>>;

@@ -1,6 +1,8 @@
 //! All that comes back from a step.
 
-use super::Evidence;
+use ndarray::Array2;
+
+use super::{Evidence, Moments, NormalPrior};
 use crate::compute::communicator::Communicator;
 
 /// The sums from which a step's objective is put together. With `z_dw = sum_k e_dk t_wk`:
@@ -34,9 +36,19 @@ pub(crate) struct Statistics {
     pub evidence: Evidence,
     /// For each topic, the sums of `n_dk^2 / n_d` and of `n_dk`. An E-step alone has none.
     pub(super) by_topic: Vec<[f64; 2]>,
+    /// Of the documents' positions under a logistic-normal prior.
+    pub moments: Option<Moments>,
+    /// Groups x topics: each group's share of each topic's tokens, after an M-step with several groups.
+    pub group_shares: Option<Array2<f64>>,
 }
 
 impl Statistics {
+    /// Laplace's approximation to ln p(documents), after a step under this prior.
+    pub fn laplace_bound(&self, prior: &NormalPrior) -> f64 {
+        let moments = self.moments.as_ref().expect("the prior is logistic-normal");
+        self.logs.of_words() + moments.ln_prior(prior)
+    }
+
     /// The tokens that the documents have in each topic.
     pub(super) fn totals(&self) -> impl Iterator<Item = f64> {
         self.by_topic.iter().map(|&[_, total]| total)
@@ -59,6 +71,9 @@ impl Statistics {
         communicator.sum(&mut logs);
         communicator.sum(self.by_topic.as_flattened_mut());
         self.evidence.sum_over(communicator);
+        if let Some(moments) = &mut self.moments {
+            moments.sum_over(communicator);
+        }
         let [documents, word_scales, words] = logs;
         self.logs = Logs {
             documents,

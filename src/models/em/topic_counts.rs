@@ -1,5 +1,6 @@
 //! The expected tokens of each word in each topic, while they are being learned.
 
+use ndarray::Array2;
 use rayon::prelude::*;
 
 use crate::Result;
@@ -30,7 +31,9 @@ impl Blend {
 pub(crate) struct TopicCounts<'a> {
     /// A model whose counts lie under these, and never fade.
     earlier: Option<&'a TopicModel>,
+    /// The rows, of which each word of the vocabulary has one for each [group](super::groups).
     words: usize,
+    groups: usize,
     /// Words x topics, or nothing if the topics are fixed or a GPU holds the cells.
     cells: Vec<f64>,
     totals: Vec<f64>,
@@ -60,11 +63,11 @@ impl<'a> TopicCounts<'a> {
         counts
     }
 
-    /// A model's counts, which cannot be added to.
-    pub fn fixed(model: &'a TopicModel) -> Self {
+    /// A model's counts, which cannot be added to. With several `groups` they are those of its variants.
+    pub fn fixed(model: &'a TopicModel, groups: usize) -> Self {
         Self::zeros(
             Some(model),
-            model.vocabulary().len(),
+            model.vocabulary().len() * groups,
             model.topic_count(),
             0,
         )
@@ -81,6 +84,7 @@ impl<'a> TopicCounts<'a> {
         Self {
             earlier,
             words,
+            groups: 1,
             cells: vec![0.0; cells],
             totals: vec![0.0; topics],
             scale: 1.0,
@@ -90,6 +94,19 @@ impl<'a> TopicCounts<'a> {
 
     pub fn word_count(&self) -> usize {
         self.words
+    }
+
+    pub(super) fn in_groups(self, groups: usize) -> Self {
+        Self { groups, ..self }
+    }
+
+    pub(super) fn groups(&self) -> usize {
+        self.groups
+    }
+
+    /// What a topic's total gains when the count of every word in the vocabulary gains `beta`.
+    pub(super) fn smoothing(&self, beta: f64) -> f64 {
+        beta * (self.words / self.groups) as f64
     }
 
     pub fn topic_count(&self) -> usize {
@@ -112,7 +129,13 @@ impl<'a> TopicCounts<'a> {
             None => row.fill(0.0),
         }
         if let Some(model) = self.earlier {
-            model.counts().row(word).for_each(|(k, n)| row[k] += n);
+            let counts = match model.variants().filter(|_| self.groups > 1) {
+                Some(variants) => variants.counts[word % self.groups]
+                    .1
+                    .row(word / self.groups),
+                None => model.counts().row(word),
+            };
+            counts.for_each(|(k, n)| row[k] += n);
         }
     }
 
@@ -210,15 +233,36 @@ impl<'a> TopicCounts<'a> {
 
     /// The counts as a model stores them.
     pub fn finish(self) -> WordTopics {
-        let stored = WordTopics::build(self.words, |words, stored| {
+        let stored = self.stored(|word, row| self.write_row(word, row));
+        drop(self);
+        stored.widened()
+    }
+
+    /// The counts of all groups together, as a model stores them, and those of each. `shares` has each
+    /// group's share of each topic's tokens.
+    pub fn finish_groups(self, shares: &Array2<f64>) -> (WordTopics, Vec<WordTopics>) {
+        let write = |word, group, row: &mut [f64]| self.write_row(word * self.groups + group, row);
+        let together = self.stored(|word, row| {
+            let mut own = vec![0.0; row.len()];
+            row.fill(0.0);
+            for (group, shares) in shares.rows().into_iter().enumerate() {
+                write(word, group, &mut own);
+                (0..row.len()).for_each(|topic| row[topic] += shares[topic] * own[topic]);
+            }
+        });
+        let of_group = |group| self.stored(|word, row| write(word, group, row)).widened();
+        (together.widened(), (0..self.groups).map(of_group).collect())
+    }
+
+    /// `write` sets the counts of a word of the vocabulary.
+    fn stored(&self, write: impl Fn(usize, &mut [f64]) + Sync) -> WordTopics<f32> {
+        WordTopics::build(self.words / self.groups, |words, stored| {
             let mut row = vec![0.0; self.topic_count()];
             for word in words {
-                self.write_row(word, &mut row);
+                write(word, &mut row);
                 let kept = row.iter().enumerate().filter(|(_, n)| **n >= MIN_STORED);
                 stored.push_word(kept.map(|(topic, &count)| (topic, count as f32)));
             }
-        });
-        drop(self);
-        stored.widened()
+        })
     }
 }

@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::{Alpha, LdaParams, OnlineParams};
 use crate::models::estimator::{Options, options_of};
-use crate::models::topic::SeedTopic;
+use crate::models::topic::{SeedTopic, seed_words_in_brief};
 use crate::train::Identity;
 use crate::{Corpus, Vocabulary};
 
@@ -73,9 +73,7 @@ impl LdaParams {
         if self.seed_topics.is_empty() {
             options.retain(|name, _| name != "seed_words" && name != "seed_weight");
         } else {
-            let lines = Vec::from_iter(self.seed_topics.iter().map(|seed| seed.words.join("\t")));
-            let checksum = crc32fast::hash(lines.join("\n").as_bytes());
-            options["seed_words"] = format!("a list with checksum {checksum:08x}").into();
+            options["seed_words"] = seed_words_in_brief(&self.seed_topics).into();
         }
         let kind = format!("{:?} LDA", self.method);
         Ok(Identity::new(&kind, corpus, vocabulary)?.with_options(options, &defaults))

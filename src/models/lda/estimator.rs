@@ -38,10 +38,7 @@ impl Estimator for LdaParams {
             let problem = format!("{both} go with {}", field_is("method", "online"));
             add(&["batch_size", "decay"], problem);
         }
-        if self.seed_topics.is_empty() {
-            let problem = format!("{} goes with {}", field("seed_weight"), field("seed_words"));
-            add(&["seed_weight"], problem);
-        }
+        unused.extend(self.seed_topics.is_empty().then(UnusedOptions::seed_weight));
         unused
     }
 

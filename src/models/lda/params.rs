@@ -7,7 +7,7 @@ use crate::message::field;
 use crate::models::em::Size;
 use crate::models::topic::{
     Method, PRIOR_RANGE, Priors, SeedCounts, SeedTopic, TopicModel, Training, check_iterations,
-    choose_topics,
+    check_seed_weight, topics_with_seeds,
 };
 use crate::train::{ResourceEstimate, Run};
 use crate::{Corpus, Engine, Error, Observer, Result, Vocabulary};
@@ -101,12 +101,7 @@ impl LdaParams {
             )?;
         }
         let mut model = self.fit_seeded(corpus, vocabulary, &seed_counts, run)?;
-        model.name_topics(
-            self.seed_topics
-                .iter()
-                .map(|seed| seed.name.clone())
-                .enumerate(),
-        )?;
+        model.name_seeded_topics(&self.seed_topics)?;
         Ok(model)
     }
 
@@ -137,18 +132,8 @@ impl LdaParams {
         })
     }
 
-    /// By default, seed words leave at least as many topics free as they take.
     fn topics_for(&self, documents: usize) -> Result<usize> {
-        let topics = choose_topics(self.topics, documents)?;
-        let seeded = self.seed_topics.len();
-        match self.topics {
-            None => choose_topics(Some(topics.max(2 * seeded)), documents),
-            Some(_) if topics >= seeded => Ok(topics),
-            Some(_) => Err(Error::setting(format!(
-                "{} is {topics}, and the seed words name {seeded} topics",
-                field("topics")
-            ))),
-        }
+        topics_with_seeds(self.topics, &self.seed_topics, documents)
     }
 
     /// These settings with the number of topics that the corpus gets, and what training takes.
@@ -177,13 +162,7 @@ impl LdaParams {
     /// Finds what is wrong with the settings before any document is read.
     pub fn check(&self) -> Result<()> {
         self.online.check()?;
-        if !(0.001..=100.0).contains(&self.seed_weight) {
-            return Err(Error::setting(format!(
-                "{} must be from 0.001 to 100, not {}",
-                field("seed_weight"),
-                self.seed_weight
-            )));
-        }
+        check_seed_weight(self.seed_weight)?;
         self.starting_priors(usize::MAX).map(drop)
     }
 

@@ -39,6 +39,8 @@ impl LdaParams {
             size,
             prior: PriorKind::Dirichlet,
             iterations: self.iterations,
+            restarts: 1,
+            covariates: None,
             run,
         };
         let identify = || self.identity(size.topics, corpus, vocabulary);

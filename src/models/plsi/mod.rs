@@ -137,6 +137,8 @@ impl PlsiParams {
             size,
             prior: PriorKind::Tempered,
             iterations: self.iterations,
+            restarts: 1,
+            covariates: None,
             run,
         };
         let Fitted { mut em, .. } = fit.fit(&mut training, identify, (), step)?;

@@ -10,7 +10,8 @@ use crate::Result;
 use crate::corpus::{TrainingRecord, Vocabulary, VocabularyDescription};
 use crate::store::{Container, ContainerWriter};
 
-const COUNTS: &str = "word_topics.counts";
+/// The name before the tensors of the topics' counts.
+const WORD_TOPICS: &str = "word_topics";
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Description {
@@ -49,14 +50,8 @@ impl TopicModel {
 
     pub(crate) fn add_to<'a>(&'a self, file: &mut ContainerWriter<'a>) -> Description {
         let family = self.family.add_to(self.topic_count(), file);
-        file.add("word_topics.offsets", &self.counts.offsets);
-        file.add("word_topics.topics", &self.counts.topics);
-        // Neither cast loses anything: the counts were widened from these types.
-        let counts = self.counts.counts.iter();
-        match self.training.has_whole_counts() {
-            true => file.add_owned(COUNTS, counts.map(|&n| n as u32)),
-            false => file.add_owned(COUNTS, counts.map(|&n| n as f32)),
-        }
+        self.counts
+            .add_to(WORD_TOPICS, self.training.has_whole_counts(), file);
         Description {
             vocabulary: self.vocabulary.add_to(file),
             family,
@@ -75,16 +70,15 @@ impl TopicModel {
         let unsound = || file.damaged("its parts disagree on the topics");
         let ReadFamily { topics, family } = family.ok_or_else(unsound)?;
         let vocabulary = Vocabulary::read(file, description.vocabulary)?;
-        let counts = WordTopics {
-            offsets: file.read("word_topics.offsets")?,
-            topics: file.read("word_topics.topics")?,
-            counts: match description.training.has_whole_counts() {
-                true => widen(file.read::<u32>(COUNTS)?),
-                false => widen(file.read::<f32>(COUNTS)?),
-            },
-        };
+        let counts = WordTopics::read(WORD_TOPICS, description.training.has_whole_counts(), file)?;
+        let has_sound_variants = family
+            .variants()
+            .into_iter()
+            .flat_map(|variants| &variants.counts)
+            .all(|(_, counts)| counts.is_sound(vocabulary.len(), topics));
         let is_sound = (1..=MAX_TOPICS).contains(&topics)
             && counts.is_sound(vocabulary.len(), topics)
+            && has_sound_variants
             && description.names.len() <= topics
             && description
                 .training
@@ -98,6 +92,38 @@ impl TopicModel {
         Ok(Self {
             names: description.names,
             ..Self::new(vocabulary, topics, family, counts, training)
+        })
+    }
+}
+
+impl WordTopics {
+    /// Adds its tensors, whose names start with `name`. Counts that `are_whole` are stored as `u32`.
+    pub(crate) fn add_to<'a>(
+        &'a self,
+        name: &str,
+        are_whole: bool,
+        file: &mut ContainerWriter<'a>,
+    ) {
+        file.add(&format!("{name}.offsets"), &self.offsets);
+        file.add(&format!("{name}.topics"), &self.topics);
+        let name = format!("{name}.counts");
+        // Neither cast loses anything: the counts were widened from these types.
+        let counts = self.counts.iter();
+        match are_whole {
+            true => file.add_owned(&name, counts.map(|&n| n as u32)),
+            false => file.add_owned(&name, counts.map(|&n| n as f32)),
+        }
+    }
+
+    pub(crate) fn read(name: &str, are_whole: bool, file: &Container) -> Result<Self> {
+        let counts = format!("{name}.counts");
+        Ok(Self {
+            offsets: file.read(&format!("{name}.offsets"))?,
+            topics: file.read(&format!("{name}.topics"))?,
+            counts: match are_whole {
+                true => widen(file.read::<u32>(&counts)?),
+                false => widen(file.read::<f32>(&counts)?),
+            },
         })
     }
 }

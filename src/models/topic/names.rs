@@ -1,6 +1,6 @@
 //! What topics are called.
 
-use super::{Ranking, TopicModel};
+use super::{Ranking, SeedTopic, TopicModel};
 use crate::{Error, Result};
 
 impl TopicModel {
@@ -16,6 +16,11 @@ impl TopicModel {
     /// Whether any topic has a name.
     pub fn has_names(&self) -> bool {
         !self.names.is_empty()
+    }
+
+    /// Gives the first topics the names of their seed words.
+    pub(crate) fn name_seeded_topics(&mut self, seeds: &[SeedTopic]) -> Result<()> {
+        self.name_topics(seeds.iter().map(|seed| seed.name.clone()).enumerate())
     }
 
     /// Names the topics with these numbers. Other topics keep their names, and an empty name takes

@@ -25,6 +25,23 @@ pub struct SeedTopic {
     pub words: Vec<String>,
 }
 
+pub(crate) fn check_seed_weight(weight: f64) -> Result<()> {
+    match (0.001..=100.0).contains(&weight) {
+        true => Ok(()),
+        false => Err(Error::setting(format!(
+            "{} must be from 0.001 to 100, not {weight}",
+            field("seed_weight")
+        ))),
+    }
+}
+
+/// What a checkpoint's identity says of the seed words.
+pub(crate) fn seed_words_in_brief(seeds: &[SeedTopic]) -> String {
+    let lines = Vec::from_iter(seeds.iter().map(|seed| seed.words.join("\t")));
+    let checksum = crc32fast::hash(lines.join("\n").as_bytes());
+    format!("a list with checksum {checksum:08x}")
+}
+
 /// The pseudo-count that steers one topic toward one seed word.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct SeedCount {

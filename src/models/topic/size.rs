@@ -1,5 +1,6 @@
 //! The settings that every topic model's training has, with their defaults and limits.
 
+use super::SeedTopic;
 use crate::message::field;
 use crate::store::MIN_BYTES_PER_WORD;
 use crate::{Error, Result};
@@ -23,6 +24,24 @@ pub(crate) fn choose_topics(given: Option<usize>, documents: usize) -> Result<us
         return Err(Error::setting(problem));
     }
     Ok(topics)
+}
+
+/// The number of topics. By default, seed words leave at least as many topics free as they take.
+pub(crate) fn topics_with_seeds(
+    given: Option<usize>,
+    seeds: &[SeedTopic],
+    documents: usize,
+) -> Result<usize> {
+    let topics = choose_topics(given, documents)?;
+    let seeded = seeds.len();
+    match given {
+        None => choose_topics(Some(topics.max(2 * seeded)), documents),
+        Some(_) if topics >= seeded => Ok(topics),
+        Some(_) => Err(Error::setting(format!(
+            "{} is {topics}, and the seed words name {seeded} topics",
+            field("topics")
+        ))),
+    }
 }
 
 pub(crate) fn check_iterations(iterations: Option<u32>) -> Result<()> {

@@ -37,7 +37,7 @@ pub struct TopicTest {
 pub enum TopicScore {
     /// By document completion
     Perplexity,
-    /// LDA's variational bound
+    /// LDA's variational bound, or the Laplace approximation of a CTM or an STM
     Bound,
     /// UMass, UCI, NPMI and C_v, and diversity
     Coherence,
@@ -172,6 +172,11 @@ impl TopicTest {
             scores.bound = evaluate::bound(model, corpus, engine, task)?;
             if scores.bound.is_none() {
                 task.say("bound", "pLSI has no priors, and so no variational bound");
+            } else if model.logistic_normal().is_some() {
+                task.say(
+                    "bound",
+                    "Laplace's approximation, as in R's stm; it is not strictly a bound",
+                );
             }
         }
         Ok(scores)

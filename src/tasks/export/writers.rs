@@ -92,10 +92,12 @@ impl Job<'_> {
         self.task
             .check_in_folder(folder, &names, &self.input_files())?;
         export_npy(&model, folder)?;
-        self.task.say(
-            "wrote",
-            format!("{} in {}", names.join(" and "), folder.display()),
-        );
+        let listed = match &names[..] {
+            [first @ .., last] if !first.is_empty() => format!("{} and {last}", first.join(", ")),
+            few => few.concat(),
+        };
+        self.task
+            .say("wrote", format!("{listed} in {}", folder.display()));
         Ok(Vec::from_iter(names.iter().map(|name| folder.join(name))))
     }
 

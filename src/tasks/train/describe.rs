@@ -110,6 +110,7 @@ fn describe_fit(model: &TopicModel, run: &Training, task: &Task) {
         let name = match run.objective() {
             "bound" => "variational lower bound",
             "bound_of_documents" => "the documents' part of the variational bound,",
+            "laplace_bound" => "log-likelihood, by Laplace's approximation,",
             _ => "log-likelihood",
         };
         task.say("fit", format!("{name} {value:.4} for each token"));

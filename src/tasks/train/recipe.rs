@@ -23,7 +23,7 @@ pub struct Recipe {
     /// The options that were set outright, though perhaps to their defaults. An update takes an
     /// option from its model only if that is neither named here nor changed.
     pub explicit: Vec<String>,
-    /// Words that steer and name the first topics of LDA: a file, or a list of words for each name.
+    /// Words that steer and name the first topics of LDA, a CTM or an STM: a file, or a list of words for each name.
     pub seed_words: Option<SideInput>,
     /// How the documents are read.
     #[serde(flatten)]

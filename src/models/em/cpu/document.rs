@@ -5,6 +5,7 @@
 
 use fearless_simd::{f32x16, prelude::*};
 
+use super::position::{Mover, Offsets};
 use super::word_weights::{WordWeights, sum_times_ln};
 use crate::compute::cache::prefetch;
 use crate::compute::simd::{Aligned, LANES, Vector, sum_pairs};
@@ -15,7 +16,9 @@ use crate::models::em::{DocumentPrior, FLOOR, Rule};
 pub(super) struct Document<'a> {
     pub entries: &'a [Entry],
     pub length: f32,
+    pub covariates: &'a [f32],
     pub counts: &'a mut [Vector],
+    pub position: &'a mut [Vector],
     pub weights: &'a mut [Vector],
     pub ratios: &'a mut [f32],
 }
@@ -30,6 +33,7 @@ pub(super) struct Scratch {
     norms: Aligned<f32>,
     /// `sum_w r_dw t_wk`.
     sums: Aligned<f32>,
+    offsets: Offsets,
 }
 
 impl Scratch {
@@ -119,6 +123,8 @@ fn sum_fours<S: Simd>([a, b, c, d]: [f32x16<S>; 4]) -> f32x16<S> {
 pub(super) struct Settler<'a> {
     pub words: &'a WordWeights,
     pub alpha: Aligned<f32>,
+    /// For a logistic-normal prior.
+    pub mover: Option<Mover>,
     pub topics: usize,
     pub rule: &'a Rule<'a>,
 }
@@ -134,8 +140,29 @@ impl Settler<'_> {
             counts.as_flattened_mut()[..self.topics].fill(document.length / self.topics as f32);
         }
         scratch.gather(document.entries, self.words);
-        for _ in 0..self.rule.max_passes {
-            self.weigh(simd, counts, weights);
+        let position = document.position;
+        if let Some(mover) = &self.mover {
+            let is_cold = !self.rule.warm;
+            mover.begin(
+                simd,
+                document.covariates,
+                position,
+                is_cold,
+                &mut scratch.offsets,
+            );
+        }
+        for pass in 0..self.rule.max_passes {
+            let mut unrest = 0.0;
+            if let Some(mover) = &self.mover {
+                let tokens = (&*counts, document.length);
+                unrest = match self.rule.warm || pass > 0 {
+                    true => mover.advance(simd, tokens, position, weights, &mut scratch.offsets),
+                    false => document.length,
+                };
+                mover.weigh(simd, position, weights);
+            } else {
+                self.weigh(simd, counts, weights);
+            }
             scratch.pass(simd, weights);
             let mut moved = f32x16::splat(simd, 0.0);
             for ((counts, weights), sums) in
@@ -145,7 +172,7 @@ impl Settler<'_> {
                 moved += (fresh - load(counts)).abs();
                 fresh.store_array(counts);
             }
-            if moved.reduce_sum() <= self.rule.tolerance as f32 * document.length {
+            if moved.reduce_sum() + unrest <= self.rule.tolerance as f32 * document.length {
                 break;
             }
         }
@@ -160,7 +187,7 @@ impl Settler<'_> {
         }
     }
 
-    /// Sets `e_dk`, as [`DocumentPrior::weights`] defines them.
+    /// Sets `e_dk` from the counts, as [`DocumentPrior::weights`] defines them.
     #[inline(always)]
     fn weigh<S: Simd>(&self, simd: S, counts: &[Vector], weights: &mut [Vector]) {
         let load = |values: &Vector| f32x16::load_array_ref(simd, values);
@@ -192,6 +219,9 @@ impl Settler<'_> {
                     }
                     weight.max(FLOOR as f32).store_array(weights);
                 }
+            }
+            DocumentPrior::LogisticNormal(_) => {
+                unreachable!("its weights follow from the position")
             }
         }
     }

@@ -1,6 +1,7 @@
 //! The kernels with a document, or a word, to a thread, and topics across the lanes.
 
 mod document;
+mod position;
 mod word_weights;
 
 use std::sync::{Arc, Mutex, PoisonError};
@@ -8,7 +9,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use fearless_simd::{f32x16, prelude::*};
 use rayon::prelude::*;
 
-use super::documents::{DocumentCounts, widen};
+use super::documents::{DocumentCounts, SavedDocuments, widen};
 use super::host::Kernels;
 use super::shard::{Limits, Posting, Shard};
 use super::{Batch, Logs, Rule, SeededCounts, TopicCounts};
@@ -20,6 +21,7 @@ use crate::compute::simd::{Aligned, LANES, Vector};
 use crate::progress::{stop_if_cancelled, tracked};
 use crate::store::Spill;
 use document::{Document, Scratch, Settler};
+use position::Mover;
 use word_weights::{RowSums, WordWeights};
 
 /// A shard's `e_dk` should stay in cache for the sum by word.
@@ -35,6 +37,8 @@ pub(super) struct CpuKernels {
     topics: usize,
     /// `n_dk`, for the whole batch.
     in_documents: Spill<f32>,
+    /// `eta`, if the batch has positions.
+    positions: Spill<f32>,
     /// `e_dk` and `r_dw`, for one shard.
     weights: Aligned<f32>,
     ratios: Vec<f32>,
@@ -51,6 +55,7 @@ impl CpuKernels {
             words: WordWeights::new(topics, simd),
             topics,
             in_documents: Spill::default(),
+            positions: Spill::default(),
             weights: Aligned::zeroed(0),
             ratios: Vec::new(),
             idle_scratch: Mutex::default(),
@@ -67,6 +72,10 @@ impl CpuKernels {
             alpha: self
                 .words
                 .padded(rule.prior.pseudo_counts().iter().copied(), 0.0),
+            mover: rule
+                .prior
+                .normal()
+                .map(|prior| Mover::new(prior, &self.words)),
             topics: self.topics,
             rule,
         };
@@ -76,6 +85,12 @@ impl CpuKernels {
         let counts =
             self.in_documents.as_chunks_mut().0[documents.start * depth..].chunks_mut(depth);
         let rows = counts.zip(self.weights.vectors_mut().chunks_mut(depth));
+        let mut positions = self
+            .positions
+            .as_chunks_mut()
+            .0
+            .chunks_mut(depth)
+            .skip(documents.start);
         let mut ratios = &mut *self.ratios;
         let mut parts = Vec::new();
         let mut filled = usize::MAX;
@@ -90,7 +105,9 @@ impl CpuKernels {
             parts[last].push(Document {
                 entries,
                 length: batch.lengths[document] as f32,
+                covariates: batch.covariates.row(document),
                 counts,
+                position: positions.next().unwrap_or_default(),
                 weights,
                 ratios: ratios.split_off_mut(..entries.len()).unwrap_or_default(),
             });
@@ -129,16 +146,26 @@ impl Kernels for CpuKernels {
         };
         self.shards = Shard::cut(&batch, limits)?;
         self.in_documents = Spill::zeroed(batch.counts.len() * width)?;
+        self.positions =
+            Spill::zeroed(usize::from(batch.has_positions()) * self.in_documents.len())?;
         self.batch = batch;
         Ok(())
     }
 
-    fn restore(&mut self, counts: &[f32]) {
-        let rows = self
-            .in_documents
-            .chunks_mut(self.words.depth * LANES)
-            .zip(counts.chunks(self.topics));
-        rows.for_each(|(padded, row)| padded[..row.len()].copy_from_slice(row));
+    fn restore(&mut self, saved: SavedDocuments) {
+        for (table, values) in [
+            (&mut self.in_documents, saved.counts),
+            (&mut self.positions, saved.positions),
+        ] {
+            let rows = table.chunks_mut(self.words.depth * LANES);
+            for (padded, row) in rows.zip(values.chunks(self.topics)) {
+                padded[..row.len()].copy_from_slice(row);
+            }
+        }
+    }
+
+    fn write_word_weights(&self, row: usize, weights: &mut [f64]) {
+        widen(self.words.row(row).as_flattened(), weights);
     }
 
     fn weigh_words(&mut self, counts: &SeededCounts, rule: &Rule) -> f64 {
@@ -171,6 +198,13 @@ impl DocumentCounts for CpuKernels {
         widen(
             &self.in_documents[document * self.words.depth * LANES..],
             counts,
+        );
+    }
+
+    fn write_position(&self, document: usize, position: &mut [f64]) {
+        widen(
+            &self.positions[document * self.words.depth * LANES..],
+            position,
         );
     }
 }

@@ -54,7 +54,7 @@ impl WordWeights {
 
     /// Returns [`Logs::word_scales`](crate::models::em::Logs).
     pub fn set(&mut self, batch: &Batch, counts: &SeededCounts, rule: &Rule) -> f64 {
-        let all_betas = rule.beta * counts.word_count() as f64;
+        let all_betas = counts.counts.smoothing(rule.beta);
         let totals = counts.totals().map(|total| total + all_betas);
         let weigher = Weigher {
             of_topics: match rule.words {

@@ -13,7 +13,7 @@ use super::tiled::Tiling;
 use crate::Result;
 use crate::compute::gpu::{Gpu, halving, if_it_fits};
 use crate::models::em::Batch;
-use crate::models::em::documents::{DocumentCounts, widen};
+use crate::models::em::documents::{DocumentCounts, SavedDocuments, widen};
 use crate::models::em::shard::{Limits, Shard};
 use crate::store::Spill;
 
@@ -46,8 +46,13 @@ impl Placement {
         let width = shape.width();
         let rows =
             |row_len: usize| (values / row_len).min(gpu.dispatch_len(CELL_OPERATIONS * width));
+        let of_document = shape.topics + batch.point_len(shape.topics);
         let limits = Limits {
-            documents: rows(shape.working_width().max(size_of::<Document>() / 4)),
+            documents: rows(
+                of_document
+                    .max(shape.working_width())
+                    .max(size_of::<Document>() / 4),
+            ),
             entries: (values / 2).min(gpu.dispatch_len(POSTING_OPERATIONS * width)),
             // A row has a segment of five values at least.
             rows: rows(width.max(8)),
@@ -99,14 +104,63 @@ pub(super) struct Visit<'a> {
     pub scratch: &'a Scratch,
 }
 
+/// What steps change, on the host. The rows of resident parts are as they were last fetched.
+struct HostRows {
+    topics: usize,
+    point_len: usize,
+    /// `n_dk`.
+    counts: Spill<f32>,
+    /// Each document's position and then its covariates, if it has those.
+    points: Spill<f32>,
+}
+
+impl HostRows {
+    fn new(batch: &Batch, topics: usize) -> Result<Self> {
+        let point_len = batch.point_len(topics);
+        let mut points = Spill::zeroed(batch.counts.len() * point_len)?;
+        for (document, point) in points.chunks_mut(point_len.max(1)).enumerate() {
+            point[topics..].copy_from_slice(batch.covariates.row(document));
+        }
+        Ok(Self {
+            topics,
+            point_len,
+            counts: Spill::zeroed(batch.counts.len() * topics)?,
+            points,
+        })
+    }
+
+    fn send(&self, part: &Part, buffers: &PartBuffers) -> Result<()> {
+        buffers
+            .counts
+            .write(&self.counts[part.cells(self.topics)])?;
+        self.send_points(part, buffers)
+    }
+
+    fn send_points(&self, part: &Part, buffers: &PartBuffers) -> Result<()> {
+        match &self.points[part.cells(self.point_len)] {
+            [] => Ok(()),
+            points => buffers
+                .counts
+                .write_at(part.cells(self.topics).len(), points),
+        }
+    }
+
+    fn fetch(&mut self, part: &Part, buffers: &PartBuffers) -> Result<()> {
+        let counts = &mut self.counts[part.cells(self.topics)];
+        buffers.counts.read_into(0, counts)?;
+        match &mut self.points[part.cells(self.point_len)] {
+            [] => Ok(()),
+            points => buffers.counts.read_into(counts.len(), points),
+        }
+    }
+}
+
 pub(super) struct LoadedDocuments {
     gpu: Arc<Gpu>,
-    shape: Shape,
     tiling: Tiling,
     pub batch: Arc<Batch>,
     placement: Placement,
-    /// `n_dk`. Those of resident parts are as they were last fetched.
-    counts: Spill<f32>,
+    rows: HostRows,
     /// Each length that a document has, and the number that have it.
     pub lengths: Vec<[f64; 2]>,
 }
@@ -116,15 +170,21 @@ impl LoadedDocuments {
         let entries = (0..batch.counts.len()).map(|document| batch.counts.row(document).len());
         let longest = entries.max().unwrap_or(0);
         // No part is less than a document, so one that cannot fit is refused before any is cut.
-        require_room(gpu, Lens::of_document(longest), shape)?;
+        require_room(
+            gpu,
+            Lens::of_document(longest, batch.point_len(shape.topics)),
+            shape,
+        )?;
         gpu.buffer::<f32>(longest * shape.width())?;
         let most = gpu
             .tile_len()
             .min(MAX_PART_VALUES)
             .min(gpu.room() as usize / 8);
         let placement = halving(most, 1, |values| Placement::new(gpu, batch, shape, values))?;
+        let rows = HostRows::new(batch, shape.topics)?;
         for (part, buffers) in placement.parts.iter().zip(&placement.resident) {
             buffers.write(part, batch, tiling)?;
+            rows.send_points(part, buffers)?;
         }
         let mut lengths = BTreeMap::new();
         for &length in &batch.lengths {
@@ -132,11 +192,10 @@ impl LoadedDocuments {
         }
         Ok(Self {
             gpu: Arc::clone(gpu),
-            shape,
             tiling,
             batch: Arc::clone(batch),
             placement,
-            counts: Spill::zeroed(batch.counts.len() * shape.topics)?,
+            rows,
             lengths: lengths
                 .into_iter()
                 .map(|(length, documents)| [length as f64, documents])
@@ -144,21 +203,24 @@ impl LoadedDocuments {
         })
     }
 
-    pub fn restore(&mut self, counts: &[f32]) -> Result<()> {
-        self.counts.copy_from_slice(counts);
+    pub fn restore(&mut self, saved: SavedDocuments) -> Result<()> {
+        let rows = &mut self.rows;
+        rows.counts.copy_from_slice(saved.counts);
+        let points = rows.points.chunks_mut(rows.point_len.max(1));
+        for (point, position) in points.zip(saved.positions.chunks(rows.topics)) {
+            point[..position.len()].copy_from_slice(position);
+        }
         let mut resident = self.placement.parts.iter().zip(&self.placement.resident);
-        resident
-            .try_for_each(|(part, buffers)| buffers.counts.write(&counts[part.cells(self.shape)]))
+        resident.try_for_each(|(part, buffers)| rows.send(part, buffers))
     }
 
-    /// Brings the resident parts' counts to the host, where the others' already are.
+    /// Brings the resident parts' rows to the host, where the others' already are.
     pub fn fetch(&mut self) -> Result<()> {
         for (part, buffers) in self.placement.parts.iter().zip(&self.placement.resident) {
-            buffers
-                .counts
-                .read_into(0, &mut self.counts[part.cells(self.shape)])?;
+            self.rows.fetch(part, buffers)?;
         }
-        self.gpu.ensure_finite(&self.counts)
+        self.gpu.ensure_finite(&self.rows.counts)?;
+        self.gpu.ensure_finite(&self.rows.points)
     }
 
     /// Gives `work` each part in turn.
@@ -181,11 +243,10 @@ impl LoadedDocuments {
             work_on(part, buffers)?;
         }
         for (part, buffers) in parts[resident.len()..].iter().zip(passing.iter().cycle()) {
-            let counts = &mut self.counts[part.cells(self.shape)];
             buffers.write(part, batch, self.tiling)?;
-            buffers.counts.write(counts)?;
+            self.rows.send(part, buffers)?;
             work_on(part, buffers)?;
-            buffers.counts.read_into(0, counts)?;
+            self.rows.fetch(part, buffers)?;
         }
         Ok(())
     }
@@ -193,6 +254,13 @@ impl LoadedDocuments {
 
 impl DocumentCounts for LoadedDocuments {
     fn write_document(&self, document: usize, counts: &mut [f64]) {
-        widen(&self.counts[document * self.shape.topics..], counts);
+        widen(&self.rows.counts[document * self.rows.topics..], counts);
+    }
+
+    fn write_position(&self, document: usize, position: &mut [f64]) {
+        widen(
+            &self.rows.points[document * self.rows.point_len..],
+            position,
+        );
     }
 }

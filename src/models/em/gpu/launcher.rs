@@ -130,8 +130,13 @@ impl Launcher {
 
     /// The invocations that share each topic's sum over so many rows.
     pub fn stripes(&self, rows: usize) -> usize {
+        Self::stripes_for(rows, self.shape.topics)
+    }
+
+    /// The same for any number of `sums`.
+    pub fn stripes_for(rows: usize, sums: usize) -> usize {
         rows.div_ceil(ITEMS_TOGETHER)
-            .min(MAX_SUMMING_INVOCATIONS / self.shape.topics)
+            .min((MAX_SUMMING_INVOCATIONS / sums).max(1))
     }
 }
 

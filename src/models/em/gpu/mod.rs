@@ -6,8 +6,10 @@
 //! same however the work is cut.
 
 mod documents;
+mod groups;
 mod launcher;
 mod memory;
+mod moments;
 mod part;
 mod prior;
 mod run;
@@ -22,7 +24,7 @@ mod visit;
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use super::documents::Documents;
+use super::documents::{Documents, SavedDocuments};
 use super::state::State;
 use super::{Batch, Blend, Evidence, Rule, Seeding, Statistics, TopicCounts};
 use crate::Result;
@@ -82,6 +84,7 @@ impl<'a> GpuState<'a> {
             launcher: Launcher::new(&self.gpu, shape)?,
             topics: Topics::new(&self.gpu, counts, &self.seeds, most)?,
             documents: None,
+            moments: None,
         });
         Ok(())
     }
@@ -110,16 +113,16 @@ impl<'a> State<'a> for GpuState<'a> {
         self.on_device.take().expect(NO_TOPICS).topics.snapshot()
     }
 
-    fn load(&mut self, batch: Arc<Batch>, counts: Option<&[f32]>) -> Result<()> {
+    fn load(&mut self, batch: Arc<Batch>, saved: Option<SavedDocuments>) -> Result<()> {
         for less in [Residency::Tile, Residency::Row] {
-            if if_it_fits(self.on_device().load(&batch, counts))?.is_some() {
+            if if_it_fits(self.on_device().load(&batch, saved))?.is_some() {
                 return Ok(());
             }
             // A long document needs the room that the table has.
             let topics = self.take_topics()?;
             self.place(topics, less)?;
         }
-        self.on_device().load(&batch, counts)
+        self.on_device().load(&batch, saved)
     }
 
     fn documents(&mut self) -> Result<Documents<'_>> {
@@ -146,13 +149,16 @@ impl<'a> State<'a> for GpuState<'a> {
             max_turns: self.max_turns,
         };
         let own = self.on_device().step(expectation, blend)?;
-        let topics = &mut self.on_device().topics;
+        let OnDevice {
+            topics, launcher, ..
+        } = self.on_device();
         let Some(blend) = blend else {
             return Ok(own.summed_over(communicator));
         };
         topics.sum_over(communicator)?;
-        let statistics = own.summed_over(communicator);
+        let mut statistics = own.summed_over(communicator);
         topics.blend_totals(blend, statistics.totals());
+        statistics.group_shares = topics.fit_groups(rule.group_variance, launcher)?;
         Ok(statistics)
     }
 

@@ -36,7 +36,7 @@ pub(super) struct Document {
     end: u32,
     length: f32,
     /// The E-step's own. Steps count from 1, so zeros say that the document has yet to begin.
-    progress: [u32; 3],
+    progress: [u32; 4],
 }
 
 /// Twin: shaders/em/sum_by_word.wgsl.
@@ -57,16 +57,24 @@ pub(super) struct Lens {
     pub entries: usize,
     pub words: usize,
     pub segments: usize,
+    /// The values in a document's position and its covariates, if it has those.
+    pub point_len: usize,
 }
 
 impl Lens {
-    pub fn of_document(entries: usize) -> Self {
+    pub fn of_document(entries: usize, point_len: usize) -> Self {
         Self {
             documents: 1,
             entries,
             words: entries,
             segments: entries,
+            point_len,
         }
+    }
+
+    /// Where the documents' points start in the buffer of their counts.
+    pub fn first_point(self, shape: Shape) -> usize {
+        self.documents * shape.topics
     }
 
     pub fn max(self, other: Self) -> Self {
@@ -75,6 +83,7 @@ impl Lens {
             entries: self.entries.max(other.entries),
             words: self.words.max(other.words),
             segments: self.segments.max(other.segments),
+            point_len: self.point_len.max(other.point_len),
         }
     }
 }
@@ -88,6 +97,7 @@ pub(super) struct Part {
     /// Its documents that have words, counted from its first. The longest lead, so that they start first.
     order: Vec<u32>,
     pub runs: Vec<Run>,
+    point_len: usize,
 }
 
 impl Part {
@@ -100,6 +110,7 @@ impl Part {
             *end += shard.span(row).len().div_ceil(SEGMENT_LEN) as u32;
             Some(*end)
         });
+        let point_len = batch.point_len(shape.topics);
         Self {
             words: shard
                 .rows
@@ -107,7 +118,13 @@ impl Part {
                 .map(|&row| batch.words[row as usize])
                 .collect(),
             first_segments: std::iter::once(0).chain(ends).collect(),
-            runs: Run::plan(&Vec::from_iter(order.iter().map(entries)), shape, gpu),
+            runs: Run::plan(
+                &Vec::from_iter(order.iter().map(entries)),
+                point_len,
+                shape,
+                gpu,
+            ),
+            point_len,
             order,
             shard,
         }
@@ -119,7 +136,13 @@ impl Part {
             entries: self.shard.postings.len(),
             words: self.words.len(),
             segments: self.first_segments[self.words.len()] as usize,
+            point_len: self.point_len,
         }
+    }
+
+    /// Its places in the batch.
+    pub fn documents(&self) -> Range<usize> {
+        self.shard.documents.clone()
     }
 
     /// The documents that have words.
@@ -127,9 +150,9 @@ impl Part {
         self.order.len()
     }
 
-    /// Where its counts lie in the batch's documents x topics.
-    pub fn cells(&self, shape: Shape) -> Range<usize> {
-        self.shard.documents.start * shape.topics..self.shard.documents.end * shape.topics
+    /// Where its rows lie in a table with `row_len` values for each of the batch's documents.
+    pub fn cells(&self, row_len: usize) -> Range<usize> {
+        self.shard.documents.start * row_len..self.shard.documents.end * row_len
     }
 
     pub fn segments_of(&self, rows: Range<usize>) -> Range<u32> {
@@ -148,13 +171,14 @@ pub(super) struct PartBuffers {
     pub segments: Buffer<Segment>,
     /// Where each of its words lies in its tile.
     pub places: Buffer<u32>,
-    /// `n_dk`.
+    /// `n_dk`, and then any points. The E-step has no binding to spare for those.
     pub counts: Buffer<f32>,
 }
 
 impl PartBuffers {
     pub fn bytes(lens: Lens, shape: Shape) -> u64 {
-        let of_documents = lens.documents * (size_of::<Document>() + 4 * shape.topics);
+        let of_documents =
+            lens.documents * (size_of::<Document>() + 4 * (shape.topics + lens.point_len));
         let of_entries = lens.entries * (size_of::<Entry>() + size_of::<Posting>());
         (of_documents + of_entries + lens.segments * size_of::<Segment>() + 4 * lens.words) as u64
     }
@@ -166,11 +190,11 @@ impl PartBuffers {
             postings: gpu.buffer(lens.entries)?,
             segments: gpu.buffer(lens.segments)?,
             places: gpu.buffer(lens.words)?,
-            counts: gpu.buffer(lens.documents * shape.topics)?,
+            counts: gpu.buffer(lens.documents * (shape.topics + lens.point_len))?,
         })
     }
 
-    /// Sends all of a part but its counts.
+    /// Sends all of a part but its counts and points.
     pub fn write(&self, part: &Part, batch: &Batch, tiling: Tiling) -> Result<()> {
         let shard = &part.shard;
         let first_entry = batch.counts.span(shard.documents.clone()).start;
@@ -182,7 +206,7 @@ impl PartBuffers {
                 first: (span.start - first_entry) as u32,
                 end: (span.end - first_entry) as u32,
                 length: batch.lengths[in_batch] as f32,
-                progress: [0; 3],
+                progress: [0; 4],
             }
         };
         self.documents

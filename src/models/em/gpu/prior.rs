@@ -10,7 +10,20 @@ pub(super) fn parameters(prior: DocumentPrior) -> Vec<f32> {
     match prior {
         DocumentPrior::Dirichlet(alpha) => alpha.iter().map(|&alpha| alpha as f32).collect(),
         DocumentPrior::Tempered(power) => vec![power as f32],
+        DocumentPrior::LogisticNormal(prior) => {
+            let terms = prior.coefficients.nrows() as f64;
+            let values = std::iter::once(&terms)
+                .chain(&prior.stiffness)
+                .chain(&prior.precision.matrix)
+                .chain(&prior.coefficients);
+            values.map(|&value| value as f32).collect()
+        }
     }
+}
+
+/// How many [`parameters`] a logistic-normal prior has.
+pub(super) fn normal_len(topics: usize, terms: usize) -> usize {
+    1 + topics * (1 + topics + terms)
 }
 
 /// Adds the prior's own statistics of some documents, after their E-step.
@@ -21,7 +34,7 @@ pub(super) fn add_statistics(
 ) -> Result<()> {
     match prior {
         PriorKind::Dirichlet => launcher.sum_evidence(documents),
-        PriorKind::Tempered => Ok(()),
+        PriorKind::Tempered | PriorKind::LogisticNormal => Ok(()),
     }
 }
 
@@ -32,6 +45,6 @@ pub(super) fn evidence(prior: DocumentPrior, totals: &Totals, lengths: &[[f64; 2
             of_counts: totals.rises(alpha.iter().copied()),
             of_totals: Evidence::of_lengths(lengths, alpha),
         },
-        DocumentPrior::Tempered(_) => Evidence::default(),
+        DocumentPrior::Tempered(_) | DocumentPrior::LogisticNormal(_) => Evidence::default(),
     }
 }

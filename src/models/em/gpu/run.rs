@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::shape::Shape;
 use crate::compute::gpu::Gpu;
 use crate::compute::slices::tiles;
+use crate::models::em::normal_prior::STEPS;
 
 /// A dispatch has room for this many turns of each of its documents, since most settle in fewer.
 const MIN_TURNS: usize = 16;
@@ -26,9 +27,10 @@ pub(super) struct Run {
 }
 
 impl Run {
-    /// `entries` has those of each document, falling.
-    pub fn plan(entries: &[usize], shape: Shape, gpu: &Gpu) -> Vec<Self> {
-        let cost = |&entries: &usize| entries.min(shape.chunk_len()) + TURN_OVERHEAD;
+    /// `entries` has those of each document, falling. Each value of a point costs a row in each of its steps.
+    pub fn plan(entries: &[usize], point_len: usize, shape: Shape, gpu: &Gpu) -> Vec<Self> {
+        let overhead = TURN_OVERHEAD + STEPS * point_len;
+        let cost = |&entries: &usize| entries.min(shape.chunk_len()) + overhead;
         let allowed = gpu.dispatch_len(2 * shape.width());
         let run = |documents: Range<usize>| {
             let longest = &entries[documents.start];

@@ -18,6 +18,7 @@ struct Settings {
     warm: u32,
     max_passes: u32,
     tolerance: f32,
+    first_point: u32,
 }
 
 /// What tells one E-step from another.
@@ -52,6 +53,7 @@ impl Expectation<'_> {
                     warm: self.rule.warm.into(),
                     max_passes: self.rule.max_passes,
                     tolerance: self.rule.tolerance as f32,
+                    first_point: part.lens().first_point(launcher.shape) as u32,
                 };
                 launcher.queue.launch(
                     &kernel,

@@ -92,6 +92,10 @@ pub(super) struct Kernels {
     pub sum_by_word: Kernel,
     pub blend: Kernel,
     pub sum_evidence: Kernel,
+    pub sum_points: Kernel,
+    pub word_products: Kernel,
+    pub sum_groups: Kernel,
+    pub scale_groups: Kernel,
 }
 
 impl Kernels {
@@ -99,15 +103,11 @@ impl Kernels {
         let lanes = shape.lanes(of_adapter);
         let constants = shape.constants();
         let layout = wgsl!("em/layout");
-        let summing = |name, source| {
-            let parts = [
-                layout,
-                wgsl!("em/fixed_point"),
-                wgsl!("em/statistics"),
-                source,
-            ];
-            Kernel::new(name, PLAIN_WORKGROUP, &constants, &parts)
-        };
+        let plain = |name, parts: &[&str]| Kernel::new(name, PLAIN_WORKGROUP, &constants, parts);
+        let sums = [layout, wgsl!("em/fixed_point"), wgsl!("em/statistics")];
+        let summing = |name, source| plain(name, &[&sums[..], &[source]].concat());
+        let of_groups = wgsl!("em/groups/settings");
+        let summing_groups = [&sums[..], &[of_groups, wgsl!("em/groups/sum")]].concat();
         let weighing = [layout, wgsl!("em/exp_digamma"), wgsl!("em/weigh_words")];
         let finding = [layout, wgsl!("em/find_unsettled")];
         Self {
@@ -120,6 +120,10 @@ impl Kernels {
             sum_by_word: summing("sum_by_word", wgsl!("em/sum_by_word")),
             blend: summing("blend", wgsl!("em/blend")),
             sum_evidence: summing("sum_evidence", wgsl!("em/sum_evidence")),
+            sum_points: summing("sum_points", wgsl!("em/sum_points")),
+            word_products: plain("word_products", &[layout, wgsl!("em/word_products")]),
+            sum_groups: plain("sum_groups", &summing_groups),
+            scale_groups: plain("scale_groups", &[of_groups, wgsl!("em/groups/scale")]),
         }
     }
 
@@ -133,9 +137,18 @@ impl Kernels {
             wgsl!("em/exp_digamma"),
             wgsl!("em/expect"),
             slots,
-            weights_part(prior),
         ];
+        let parts = [&parts[..], prior_parts(prior)].concat();
         Kernel::with_lanes("expect", self.lanes, &self.shape.constants(), &parts)
+    }
+
+    pub fn shrink_groups(&self) -> Kernel {
+        let parts = [
+            wgsl!("em/layout"),
+            wgsl!("em/groups/settings"),
+            wgsl!("em/groups/shrink"),
+        ];
+        Kernel::with_lanes("shrink_groups", self.lanes, &self.shape.constants(), &parts)
     }
 
     /// The words that one workgroup weighs at a time.
@@ -162,13 +175,29 @@ pub(crate) fn kernel_variants(lanes: Lanes) -> Vec<Kernel> {
         ]
     };
     let sizes = [1, 100, MAX_NARROW_TOPICS, u16::MAX.into()];
-    sizes.into_iter().flat_map(of_size).collect()
+    let of_laplace = |topics| {
+        let kernels = Kernels::new(Shape { topics }, lanes);
+        [
+            kernels.expect(PriorKind::LogisticNormal),
+            kernels.shrink_groups(),
+            kernels.sum_points,
+            kernels.word_products,
+            kernels.sum_groups,
+            kernels.scale_groups,
+        ]
+    };
+    let laplace_sizes = [2, 100, crate::models::em::MAX_NORMAL_TOPICS];
+    let all = sizes.into_iter().flat_map(of_size);
+    all.chain(laplace_sizes.into_iter().flat_map(of_laplace))
+        .collect()
 }
 
-/// It defines `weigh_document`, for shaders/em/expect.wgsl.
-fn weights_part(prior: PriorKind) -> &'static str {
+/// They define `weigh_document` and `move_document`, for shaders/em/expect.wgsl.
+fn prior_parts(prior: PriorKind) -> &'static [&'static str] {
+    const BY_COUNTS: &str = wgsl!("em/prior/by_counts");
     match prior {
-        PriorKind::Dirichlet => wgsl!("em/prior/dirichlet"),
-        PriorKind::Tempered => wgsl!("em/prior/tempered"),
+        PriorKind::Dirichlet => &[wgsl!("em/prior/dirichlet"), BY_COUNTS],
+        PriorKind::Tempered => &[wgsl!("em/prior/tempered"), BY_COUNTS],
+        PriorKind::LogisticNormal => &[wgsl!("em/prior/logistic_normal")],
     }
 }

@@ -1,6 +1,8 @@
 //! The table of sums in fixed point that the device fills in a step.
 //! Twins: shaders/em/statistics.wgsl and shaders/em/fixed_point.wgsl.
 
+use ndarray::Array2;
+
 const FRACTION_BITS: i32 = 30;
 /// Even with few topics, atomics are spread over this many columns.
 const MIN_COLUMNS: usize = 32;
@@ -97,12 +99,7 @@ impl Totals {
     }
 
     fn integers(&self, statistic: Statistic) -> impl Iterator<Item = i64> {
-        let columns = columns(self.topics);
-        let (fractions, wholes) = self.values[2 * statistic as usize * columns..].split_at(columns);
-        let join = |(&fraction, &whole): (&u32, &u32)| {
-            (i64::from(whole.cast_signed()) << FRACTION_BITS) + i64::from(fraction)
-        };
-        fractions.iter().zip(wholes).map(join)
+        integers(&self.values, statistic as usize, self.topics)
     }
 
     fn unscaled(&self, statistic: Statistic, integer: f64) -> f64 {
@@ -110,6 +107,27 @@ impl Totals {
             Statistic::WordScaleLogs => self.scales.word_logs,
             _ => self.scales.terms,
         };
-        libm::ldexp(integer, -FRACTION_BITS) / f64::from(scale)
+        unscaled(integer, scale)
     }
+}
+
+/// One row of a table of sums for this many topics.
+fn integers(values: &[u32], row: usize, topics: usize) -> impl Iterator<Item = i64> {
+    let columns = columns(topics);
+    let (fractions, wholes) = values[2 * row * columns..].split_at(columns);
+    let join = |(&fraction, &whole): (&u32, &u32)| {
+        (i64::from(whole.cast_signed()) << FRACTION_BITS) + i64::from(fraction)
+    };
+    fractions.iter().zip(wholes).map(join)
+}
+
+fn unscaled(integer: f64, scale: f32) -> f64 {
+    libm::ldexp(integer, -FRACTION_BITS) / f64::from(scale)
+}
+
+/// Reads a table that is laid out as the statistics are, with other rows.
+pub(super) fn table_of(values: &[u32], (rows, topics): (usize, usize), scale: f32) -> Array2<f64> {
+    let sums = (0..rows).flat_map(|row| integers(values, row, topics).take(topics));
+    let sums = Vec::from_iter(sums.map(|integer| unscaled(integer as f64, scale)));
+    Array2::from_shape_vec((rows, topics), sums).expect("it has whole rows")
 }

@@ -4,13 +4,15 @@ use std::sync::Arc;
 
 use super::documents::LoadedDocuments;
 use super::launcher::Launcher;
+use super::moments::MomentBuffers;
 use super::prior;
 use super::settle::Expectation;
 use super::statistics::{MAX_TERM, Scales, Statistic, Totals, scale_for};
 use super::topics::Topics;
 use crate::Result;
 use crate::compute::gpu::Gpu;
-use crate::models::em::{Batch, Blend, Logs, Rule, Statistics, Weighting};
+use crate::models::em::documents::SavedDocuments;
+use crate::models::em::{Batch, Blend, Logs, Moments, Rule, Statistics, Weighting};
 
 /// The part by which a step's counts may miss its tokens. Rounding is about a thousand times less.
 const TOKEN_TOLERANCE: f64 = 1e-3;
@@ -21,16 +23,32 @@ pub(super) struct OnDevice<'a> {
     pub launcher: Launcher,
     pub topics: Topics<'a>,
     pub documents: Option<LoadedDocuments>,
+    /// If the documents have positions.
+    pub moments: Option<MomentBuffers>,
 }
 
 impl OnDevice<'_> {
-    pub fn load(&mut self, batch: &Arc<Batch>, counts: Option<&[f32]>) -> Result<()> {
+    pub fn load(&mut self, batch: &Arc<Batch>, saved: Option<SavedDocuments>) -> Result<()> {
         self.documents = None;
+        self.moments = None;
+        // These come first, since the documents take whatever room is left.
+        if batch.has_positions() {
+            let Launcher {
+                queue,
+                shape,
+                prior,
+                ..
+            } = &mut self.launcher;
+            *prior = queue
+                .gpu
+                .buffer(prior::normal_len(shape.topics, batch.covariates.terms))?;
+            self.moments = Some(MomentBuffers::new(&queue.gpu, batch, *shape)?);
+        }
         let Launcher { queue, shape, .. } = &self.launcher;
         let loaded = LoadedDocuments::new(&queue.gpu, batch, *shape, self.topics.arrays.tiling)?;
         let documents = self.documents.insert(loaded);
-        if let Some(counts) = counts {
-            documents.restore(counts)?;
+        if let Some(saved) = saved {
+            documents.restore(saved)?;
         }
         self.topics.expect_batch(batch)
     }
@@ -41,6 +59,7 @@ impl OnDevice<'_> {
             launcher,
             topics,
             documents,
+            moments,
         } = self;
         let documents = documents.as_mut().expect(NO_DOCUMENTS);
         let rule = expectation.rule;
@@ -49,10 +68,17 @@ impl OnDevice<'_> {
             &prior::parameters(rule.prior),
         )?;
         launcher.total_logs.write(&topics.total_logs(rule))?;
+        let batch = Arc::clone(&documents.batch);
+        let normal = rule.prior.normal().zip(moments.as_ref());
+        let mut moments = normal.map(|_| Moments::new(&batch, launcher.shape.topics));
         documents.visit(|visit| {
             visit.weigh_words(rule, &topics.arrays, launcher)?;
             expectation.settle(visit, launcher)?;
             visit.sum_documents(rule.prior.kind(), launcher)?;
+            if let Some(((prior, buffers), moments)) = normal.zip(moments.as_mut()) {
+                buffers.add_points(visit, launcher)?;
+                buffers.add_hessians((visit, &batch), prior, moments, launcher)?;
+            }
             blend.map_or(Ok(()), |_| visit.sum_by_word(&mut topics.arrays, launcher))
         })?;
         if let Some(blend) = blend {
@@ -60,6 +86,9 @@ impl OnDevice<'_> {
         }
         let totals = launcher.read_sums()?;
         check(&totals, documents.batch.tokens, blend, &launcher.queue.gpu)?;
+        if let Some(((_, buffers), moments)) = normal.zip(moments.as_mut()) {
+            buffers.take_points(moments)?;
+        }
         let squares = totals.by_topic(Statistic::Squares);
         let by_topic = squares.zip(totals.by_topic(Statistic::TokensByDocument));
         Ok(Statistics {
@@ -69,6 +98,8 @@ impl OnDevice<'_> {
                 .filter(|_| blend.is_some())
                 .map(Into::into)
                 .collect(),
+            moments,
+            group_shares: None,
         })
     }
 }

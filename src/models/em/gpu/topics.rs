@@ -3,8 +3,10 @@
 use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
+use ndarray::Array2;
 
 use super::advice;
+use super::groups::{GroupBuffers, GroupedTiles};
 use super::launcher::{CELL_OPERATIONS, CountRows, Launcher, summing_workgroups};
 use super::shape::Shape;
 use super::statistics::{MAX_TERM, Scales, scale_for};
@@ -13,6 +15,7 @@ use crate::Result;
 use crate::compute::communicator::Communicator;
 use crate::compute::gpu::{Gpu, halving, if_it_fits};
 use crate::models::em::documents::narrow;
+use crate::models::em::groups::GroupedCounts;
 use crate::models::em::{Batch, Blend, Evidence, Rule, SeededCounts, Seeding, TopicCounts};
 
 /// The most of the room that a resident table may take, and that the tile of any other may.
@@ -82,6 +85,8 @@ pub(super) struct Topics<'a> {
     counts: TopicCounts<'a>,
     pub arrays: Arrays,
     all_words: Vec<u32>,
+    /// If there are several groups.
+    group_buffers: Option<GroupBuffers>,
 }
 
 impl<'a> Topics<'a> {
@@ -96,6 +101,9 @@ impl<'a> Topics<'a> {
             topics: counts.topic_count(),
         };
         let words = counts.word_count();
+        let groups = counts.groups();
+        let group_buffers = (groups > 1).then(|| GroupBuffers::new(gpu, groups, shape));
+        let group_buffers = group_buffers.transpose()?;
         let cells = counts.take_cells();
         let lens = RowLens {
             cells: shape.width() * usize::from(!cells.is_empty()),
@@ -106,7 +114,9 @@ impl<'a> Topics<'a> {
         let tile_words = bindable
             .min(gpu.dispatch_len(CELL_OPERATIONS * shape.width()))
             .clamp(1, words);
-        let arrays = |tile_words, is_resident| {
+        let arrays = |tile_words: usize, is_resident| {
+            // The M-step of groups needs all the rows of a word in one tile.
+            let tile_words = (tile_words / groups).max(1) * groups;
             Arrays::new(
                 gpu,
                 Tiling {
@@ -139,6 +149,7 @@ impl<'a> Topics<'a> {
             counts,
             arrays,
             all_words: (0..words as u32).collect(),
+            group_buffers,
         };
         topics.write_cells(&cells)?;
         let base = SeededCounts {
@@ -168,7 +179,7 @@ impl<'a> Topics<'a> {
 
     /// The `total_logs` of shaders/em/weigh_words.wgsl.
     pub fn total_logs(&self, rule: &Rule) -> Vec<f32> {
-        let all_betas = rule.beta * self.counts.word_count() as f64;
+        let all_betas = self.counts.smoothing(rule.beta);
         let logs = self
             .counts
             .totals()
@@ -222,6 +233,26 @@ impl<'a> Topics<'a> {
         });
         self.counts.add_to_totals(sums);
         self.counts.apply_scale();
+    }
+
+    /// The rest of the M-step if there are several groups. It returns their shares of each topic's tokens.
+    pub fn fit_groups(
+        &mut self,
+        variance: f64,
+        launcher: &mut Launcher,
+    ) -> Result<Option<Array2<f64>>> {
+        let Some(buffers) = &self.group_buffers else {
+            return Ok(None);
+        };
+        let mut table = GroupedTiles {
+            buffers,
+            cells: &mut self.arrays.cells,
+            tiling: self.arrays.tiling,
+            all_rows: &self.all_words,
+            tokens: self.counts.totals().sum(),
+            launcher,
+        };
+        table.fit_groups(variance).map(Some)
     }
 
     /// Replaces the cells with their sums over the members.

@@ -1,6 +1,7 @@
 //! What one kind of topic model has of its own, beside the topics that all kinds share.
 
 use std::fmt::Debug;
+use std::sync::Arc;
 
 use serde_json::Value;
 
@@ -43,6 +44,11 @@ pub(crate) trait TopicFamily: Debug + Send + Sync {
         None
     }
 
+    /// The family that reads no column of a document, if this one reads any.
+    fn without_covariates(&self) -> Option<Arc<dyn TopicFamily>> {
+        None
+    }
+
     /// Starts its inference on the run's engine, and passes that to [`InferenceRun::finish_with`].
     fn infer(&self, run: &mut InferenceRun) -> Result<()>;
 
@@ -64,6 +70,7 @@ pub(crate) trait TopicFamily: Debug + Send + Sync {
 pub struct TopicVariants {
     /// The column that decides a document's variant, such as `period`.
     pub column: String,
-    /// Each value, in order, with the topics' counts in its documents.
+    /// Each value, in order, with the topics' counts for its documents. Those of an STM are scaled so
+    /// that every topic has its whole total in each.
     pub counts: Vec<(String, WordTopics)>,
 }

@@ -11,7 +11,8 @@ use rayon::prelude::*;
 
 use super::length_counts::LengthCounts;
 use super::{LogisticNormal, LongDocuments, Training, WordTopics};
-use crate::corpus::Vocabulary;
+use crate::Result;
+use crate::corpus::{Corpus, Vocabulary};
 pub(crate) use family::TopicFamily;
 pub use family::TopicVariants;
 pub(crate) use transform::InferenceRun;
@@ -124,6 +125,27 @@ impl TopicModel {
         Some(self.with_counts(counts.clone()))
     }
 
+    /// Each document's place among the variants. None if the model has none, or the corpus lacks their column.
+    pub(crate) fn variant_of_each(&self, corpus: &Corpus) -> Result<Option<Vec<u32>>> {
+        let places = self.variants().and_then(|variants| {
+            let column = corpus.column(&variants.column, "").ok()?;
+            let names = Vec::from_iter(variants.counts.iter().map(|(name, _)| name.clone()));
+            Some(corpus.places_among(column, &names))
+        });
+        places.transpose()
+    }
+
+    /// The model that infers shares from a document's words alone, or None if this one already does.
+    ///
+    /// An STM's prior becomes the mean and the covariance of all its training documents' positions, and its
+    /// topics are those of all groups together.
+    pub fn without_covariates(&self) -> Option<Self> {
+        Some(Self {
+            family: self.family.without_covariates()?,
+            ..self.with_counts(self.counts.clone())
+        })
+    }
+
     pub(super) fn with_counts(&self, counts: WordTopics) -> Self {
         Self {
             vocabulary: self.vocabulary.clone(),
@@ -163,8 +185,13 @@ impl TopicModel {
 
     /// p(word | topic), for a word that has `count` tokens in the topic.
     pub(crate) fn probability(&self, topic: usize, count: f64) -> f64 {
+        self.smoothed(count, self.topic_totals[topic])
+    }
+
+    /// The same in a topic that has `total` tokens.
+    pub(crate) fn smoothed(&self, count: f64, total: f64) -> f64 {
         let beta = self.beta();
-        (count + beta) / (self.topic_totals[topic] + self.vocabulary.len() as f64 * beta)
+        (count + beta) / (total + self.vocabulary.len() as f64 * beta)
     }
 
     /// p(word | topic), for a word as the vocabulary spells it.

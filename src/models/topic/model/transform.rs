@@ -24,9 +24,10 @@ pub struct Shares {
     /// The documents' places in the corpus.
     pub documents: Range<usize>,
     /// How many of each one's tokens the model knows. With none, its shares are those of LDA's
-    /// prior, or of pLSI's training text.
+    /// prior, of pLSI's training text, or at the mean of a CTM's or an STM's prior.
     pub tokens: Vec<usize>,
     /// Documents x topics: `(expected count + alpha) / (tokens + sum of alpha)`. pLSI's alpha is 0.
+    /// A CTM or an STM has the shares at the mode of the posterior.
     pub shares: Array2<f32>,
 }
 

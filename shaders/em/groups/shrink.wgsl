@@ -1,0 +1,51 @@
+// Draws each group's counts of a word toward those of all groups together.
+//
+// Dispatch: a lane group for each of a tile's words. A lane has the same topics in every group, so it
+//           reads no cell that another wrote.
+// Twin:     src/models/em/groups.rs, `shrink_word`.
+
+// Each group's share of each topic's tokens.
+@group(0) @binding(1) var<storage, read> shares: array<vec4<f32>>;
+
+const VECTORS: u32 = (DEPTH + LANES - 1u) / LANES;
+
+fn ratio(seen: vec4<f32>, expected: vec4<f32>) -> vec4<f32> {
+    return (1.0 + settings.factor * seen) / (1.0 + settings.factor * expected);
+}
+
+fn run(grid: Grid) {
+    for (var first = grid.workgroup * LANE_GROUPS; first < settings.words; first += grid.workgroups * LANE_GROUPS) {
+        let word = first + lane_group();
+        let depth = select(0u, DEPTH, word < settings.words);
+        var pooled = array<vec4<f32>, VECTORS>();
+        var mean_lifts = array<vec4<f32>, VECTORS>();
+        for (var group = 0u; group < settings.groups; group++) {
+            for (var vector = lane(); vector < depth; vector += LANES) {
+                pooled[vector / LANES] += cells[cell_at(word, group, vector)];
+            }
+        }
+        for (var group = 0u; group < settings.groups; group++) {
+            var seen = 0.0;
+            var expected = 0.0;
+            for (var vector = lane(); vector < depth; vector += LANES) {
+                seen += dot(cells[cell_at(word, group, vector)], vec4(1.0));
+                expected += dot(shares[group * DEPTH + vector], pooled[vector / LANES]);
+            }
+            let of_group = ratio(vec4(lanes_sum_f32(grid, seen)), vec4(lanes_sum_f32(grid, expected)));
+            for (var vector = lane(); vector < depth; vector += LANES) {
+                let at = cell_at(word, group, vector);
+                let share = shares[group * DEPTH + vector];
+                let lift = of_group * ratio(cells[at], share * pooled[vector / LANES] * of_group);
+                cells[at] = lift;
+                mean_lifts[vector / LANES] += share * lift;
+            }
+        }
+        for (var group = 0u; group < settings.groups; group++) {
+            for (var vector = lane(); vector < depth; vector += LANES) {
+                // The padding has no counts and no shares.
+                let mean_lift = max(mean_lifts[vector / LANES], vec4(FLOOR));
+                cells[cell_at(word, group, vector)] *= pooled[vector / LANES] / mean_lift;
+            }
+        }
+    }
+}

@@ -1,0 +1,72 @@
+//! The covariates of the topics' shares, in the standardised form that training works with.
+
+use std::ops::Range;
+
+use ndarray::{Array1, Array2, s};
+use rayon::prelude::*;
+
+use crate::corpus::{Design, Formula};
+use crate::store::Spill;
+use crate::{Corpus, Result};
+
+pub(super) struct Prevalence {
+    /// Without one, the only term is the intercept.
+    pub design: Option<Design>,
+    /// Each term's mean and standard deviation. The intercept has 0 and 1.
+    means: Array1<f64>,
+    deviations: Array1<f64>,
+}
+
+impl Prevalence {
+    pub fn fit(formula: Option<&Formula>, corpus: &Corpus) -> Result<Self> {
+        let design = formula.map(|formula| Design::fit(formula, corpus));
+        let design = design.transpose()?;
+        let (mut means, scatter) = match &design {
+            Some(design) => design.rows(corpus)?.moments(),
+            None => (Array1::zeros(1), Array2::zeros((1, 1))),
+        };
+        let documents = corpus.document_count() as f64;
+        let mut deviations = scatter.diag().mapv(|squares| (squares / documents).sqrt());
+        means[0] = 0.0;
+        deviations[0] = 1.0;
+        Ok(Self {
+            design,
+            means,
+            deviations,
+        })
+    }
+
+    pub fn term_count(&self) -> usize {
+        self.means.len()
+    }
+
+    /// Documents x terms, standardised.
+    pub fn rows(&self, corpus: &Corpus, documents: Range<usize>) -> Result<Spill<f32>> {
+        let terms = self.term_count();
+        let mut cells = Spill::zeroed(documents.len() * terms)?;
+        let Some(design) = &self.design else {
+            cells.fill(1.0);
+            return Ok(cells);
+        };
+        let given = design.rows(corpus)?;
+        let rows = cells.par_chunks_mut(terms).zip(documents);
+        rows.for_each(|(row, document)| {
+            for (term, (cell, value)) in row.iter_mut().zip(given.row(document)).enumerate() {
+                *cell = ((value - self.means[term]) / self.deviations[term]) as f32;
+            }
+        });
+        Ok(cells)
+    }
+
+    /// Turns coefficients of the standardised terms into those of the terms as they were given.
+    pub fn unstandardised(&self, mut coefficients: Array2<f64>) -> Array2<f64> {
+        for (mut row, &deviation) in coefficients.rows_mut().into_iter().zip(&self.deviations) {
+            row /= deviation;
+        }
+        let at_means = self.means.dot(&coefficients);
+        coefficients
+            .slice_mut(s![0, ..])
+            .scaled_add(-1.0, &at_means);
+        coefficients
+    }
+}

@@ -1,0 +1,321 @@
+//! Laplace EM: each document goes toward the mode of its posterior, and the prior and the topics follow.
+//!
+//! A document keeps its position between iterations, and makes only a few passes in each. Hessians cost the
+//! cube of the topics, so they are taken for a fixed sample of the documents.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use ndarray::Array2;
+use serde::{Deserialize, Serialize};
+
+use super::prevalence::Prevalence;
+use super::regression::{Regression, centred};
+use super::{CTM_KIND, STM_KIND, Stm, StmParams};
+use crate::corpus::KnownWords;
+use crate::message::field;
+use crate::models::em::{
+    BatchFit, Blend, Covariates, Em, Fitted, Moments, NormalPrior, PriorKind, Rule, Size,
+};
+use crate::models::options_of;
+use crate::models::topic::{
+    LogisticNormal, SeedCounts, TopicModel, TopicVariants, Training, seed_words_in_brief,
+};
+use crate::train::{Identity, ResourceEstimate, Run};
+use crate::{Corpus, Error, Result, Vocabulary};
+
+/// A document's passes in the first iteration, which starts from the prior's mean, and in each later one.
+const FIRST_PASSES: u32 = 10;
+const PASSES: u32 = 2;
+/// One document in so many is sampled, or more if their Hessians have fewer than so many cells in all.
+const SAMPLING_STRIDE: usize = 32;
+const MIN_SAMPLED_CELLS: usize = 1 << 16;
+const MIN_SAMPLED: usize = 128;
+const MAX_SAMPLED: usize = 1024;
+/// Each group has a whole table of topics.
+const MAX_GROUPS: usize = 200;
+
+/// The groups of a content covariate.
+struct Content {
+    column: String,
+    names: Vec<String>,
+    of_documents: Vec<u32>,
+}
+
+impl Content {
+    fn of(name: &str, corpus: &Corpus) -> Result<Self> {
+        let column = corpus.column(name, &field("content"))?;
+        let names = corpus.levels_of(column)?;
+        let of_documents = corpus.places_among(column, &names)?;
+        if !(2..=MAX_GROUPS).contains(&names.len()) {
+            let problem = format!(
+                "{} takes a column with 2 to {MAX_GROUPS} different values, and `{:.60}` has {}",
+                field("content"),
+                column.name,
+                names.len()
+            );
+            return Err(Error::input(corpus.name(), problem));
+        }
+        Ok(Self {
+            column: column.name.clone(),
+            names,
+            of_documents,
+        })
+    }
+}
+
+/// What one iteration hands to the next. A checkpoint holds the prior, row by row.
+#[derive(Clone, Serialize, Deserialize)]
+struct Carried {
+    is_warm: bool,
+    coefficients: Vec<f64>,
+    covariance: Vec<f64>,
+    /// The last iteration's, from which the model is made. Another always follows a checkpoint.
+    #[serde(skip)]
+    moments: Option<Moments>,
+    #[serde(skip)]
+    group_shares: Option<Array2<f64>>,
+}
+
+impl Carried {
+    fn new(regression: &Regression) -> Self {
+        Self {
+            is_warm: false,
+            coefficients: regression.coefficients.iter().copied().collect(),
+            covariance: regression.covariance.iter().copied().collect(),
+            moments: None,
+            group_shares: None,
+        }
+    }
+
+    fn prior(&self, size: Size) -> Result<NormalPrior> {
+        let table = |rows, values: &[f64]| {
+            Array2::from_shape_vec((rows, size.topics), values.to_vec())
+                .map_err(|_| Error::stored("the checkpoint", "its prior does not fit its settings"))
+        };
+        let coefficients = table(size.terms, &self.coefficients)?;
+        Ok(NormalPrior::new(
+            coefficients,
+            &table(size.topics, &self.covariance)?,
+        ))
+    }
+
+    /// Returns the bound under the topics and the prior that it began with.
+    fn iterate(&mut self, em: &mut Em, size: Size) -> Result<f64> {
+        let prior = self.prior(size)?;
+        let passes = if self.is_warm { PASSES } else { FIRST_PASSES };
+        let rule = Rule {
+            warm: self.is_warm,
+            ..Rule::laplace(&prior, passes)
+        };
+        let statistics = em.iterate(&rule, Blend::REPLACE)?;
+        let bound = statistics.laplace_bound(&prior);
+        let moments = statistics.moments.expect("the prior is logistic-normal");
+        let regression = Regression::of(&moments);
+        *self = Self {
+            is_warm: true,
+            moments: Some(moments),
+            group_shares: statistics.group_shares,
+            ..Self::new(&regression)
+        };
+        Ok(bound)
+    }
+}
+
+/// A training run whose columns have been read, and whose sizes are settled.
+pub(super) struct Plan<'a> {
+    params: StmParams,
+    corpus: &'a Corpus,
+    vocabulary: &'a Vocabulary,
+    known: KnownWords<'a>,
+    prevalence: Prevalence,
+    content: Option<Content>,
+    size: Size,
+    restarts: u32,
+}
+
+impl<'a> Plan<'a> {
+    pub fn new(params: &StmParams, corpus: &'a Corpus, vocabulary: &'a Vocabulary) -> Result<Self> {
+        let mut params = params.clone();
+        let own = &mut params.correlated;
+        let known = vocabulary.known_words(corpus)?.at_least(own.min_tokens);
+        let sizes = Training::sizes(&known)?;
+        let topics = own.topics_for(sizes.filled_documents())?;
+        own.topics = Some(topics);
+        let restarts = own.restarts_for(sizes.tokens);
+        let prevalence = Prevalence::fit(params.formula()?.as_ref(), corpus)?;
+        let content = params
+            .content
+            .as_ref()
+            .map(|name| Content::of(name, corpus));
+        let content = content.transpose()?;
+        Ok(Self {
+            size: Size {
+                groups: content.as_ref().map_or(1, |content| content.names.len()),
+                terms: prevalence.term_count(),
+                ..Size::of(topics, vocabulary, &sizes)
+            },
+            params,
+            corpus,
+            vocabulary,
+            known,
+            prevalence,
+            content,
+            restarts,
+        })
+    }
+
+    /// The settings with all that was left to the corpus.
+    pub fn settled_params(&self) -> StmParams {
+        let mut params = self.params.clone();
+        params.correlated.restarts = Some(self.restarts);
+        params
+    }
+
+    pub fn resources(&self) -> ResourceEstimate {
+        let iterations = self.params.correlated.iterations;
+        let resources = self.size.batch_resources(iterations, 1);
+        resources.with_restarts(self.restarts)
+    }
+
+    pub fn fit(mut self, run: &Run) -> Result<TopicModel> {
+        for reading in self.prevalence.design.iter().flat_map(|it| it.readings()) {
+            run.observer.guess(&reading)?;
+        }
+        let own = &mut self.params.correlated;
+        let mut training = Training::begin(None, own.seed, &self.known)?;
+        training.learned_priors = true;
+        training.is_laplace = true;
+        training.seed_counts = SeedCounts::new(
+            (&own.seed_topics, own.seed_weight),
+            self.size.topics,
+            self.vocabulary,
+            run.observer,
+        )?;
+        own.seed_topics = (training.seed_counts).as_used(&own.seed_topics, self.vocabulary);
+        let params = self.settled_params();
+        match params.is_structural() {
+            true => training.record_params(STM_KIND, &params),
+            false => training.record_params(CTM_KIND, &params.correlated),
+        }
+        let mut model = run.train(|run| self.train(training.clone(), run))?;
+        model.name_seeded_topics(&params.correlated.seed_topics)?;
+        Ok(model)
+    }
+
+    fn train(&self, mut training: Training, run: &Run) -> Result<TopicModel> {
+        let size = self.size;
+        let fit = BatchFit {
+            known: &self.known,
+            size,
+            prior: PriorKind::LogisticNormal,
+            iterations: self.params.correlated.iterations,
+            restarts: self.restarts,
+            covariates: Some(&|documents| self.covariates(documents)),
+            run,
+        };
+        let first = Carried::new(&Regression::first(size.terms, size.topics));
+        let iterate = |em: &mut Em, carried: &mut Carried| carried.iterate(em, size);
+        let Fitted { mut em, own, .. } =
+            fit.fit(&mut training, || self.identity(), first, iterate)?;
+
+        // Each point so far was taken just before its M-step.
+        let prior = own.prior(size)?;
+        let bound = em
+            .expect(&Rule::laplace(&prior, PASSES))?
+            .laplace_bound(&prior);
+        training.curve.pop();
+        training
+            .curve
+            .push((training.iterations, bound / training.tokens as f64));
+
+        let topics = em.into_topics()?;
+        let (counts, content) = match self.content.as_ref().zip(own.group_shares.as_ref()) {
+            None => (topics.finish(), None),
+            Some((content, shares)) => {
+                let (together, of_groups) = topics.finish_groups(shares);
+                let variants = TopicVariants {
+                    column: content.column.clone(),
+                    counts: content.names.iter().cloned().zip(of_groups).collect(),
+                };
+                (together, Some(variants))
+            }
+        };
+        let moments = own.moments.expect("training ends with an iteration");
+        let family = Arc::new(self.family(&moments, content));
+        let vocabulary = self.vocabulary.clone();
+        Ok(TopicModel::new(
+            vocabulary,
+            size.topics,
+            family,
+            counts,
+            training,
+        ))
+    }
+
+    fn covariates(&self, documents: Range<usize>) -> Result<Covariates> {
+        let size = self.size;
+        let sampled = (size.documents / SAMPLING_STRIDE)
+            .max(MIN_SAMPLED_CELLS / size.topics.pow(2))
+            .clamp(MIN_SAMPLED, MAX_SAMPLED);
+        let groups = self
+            .content
+            .iter()
+            .flat_map(|it| &it.of_documents[documents.clone()]);
+        Ok(Covariates {
+            terms: size.terms,
+            rows: self.prevalence.rows(self.corpus, documents.clone())?,
+            groups: groups.copied().collect(),
+            sampled: Covariates::sample(&self.known.lengths(), sampled, documents.clone()),
+        })
+    }
+
+    fn family(&self, moments: &Moments, content: Option<TopicVariants>) -> Stm {
+        let posterior_covariance = centred(moments.posterior_covariance());
+        let design = self.prevalence.design.clone();
+        let marginal = design.is_some().then(|| {
+            let marginal = Regression::marginal(moments);
+            LogisticNormal {
+                covariance: marginal.covariance,
+                coefficients: marginal.coefficients,
+                posterior_covariance: posterior_covariance.clone(),
+                design: None,
+            }
+        });
+        let regression = Regression::of(moments);
+        Stm {
+            is_structural: self.params.is_structural(),
+            prior: LogisticNormal {
+                covariance: regression.covariance,
+                coefficients: self.prevalence.unstandardised(regression.coefficients),
+                posterior_covariance,
+                design,
+            },
+            marginal,
+            content,
+        }
+    }
+
+    fn identity(&self) -> Result<Identity> {
+        let mut options = options_of(&self.settled_params());
+        let seeds = &self.params.correlated.seed_topics;
+        if !seeds.is_empty() {
+            options["seed_words"] = seed_words_in_brief(seeds).into();
+        }
+        let covariates = self.covariates(0..self.size.documents)?;
+        let mut checksum = crc32fast::Hasher::new();
+        checksum.update(bytemuck::cast_slice(&covariates.rows));
+        checksum.update(bytemuck::cast_slice(&covariates.groups));
+        let title = if self.params.is_structural() {
+            "STM"
+        } else {
+            "CTM"
+        };
+        Ok(Identity::new(title, self.corpus, self.vocabulary)?
+            .with_options(options, &options_of(&StmParams::default()))
+            .with(
+                "the columns' checksum",
+                format_args!("{:08x}", checksum.finalize()),
+            ))
+    }
+}
