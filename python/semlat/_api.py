@@ -14,7 +14,7 @@ from ._table import Notice, Summary, Table
 from ._tasks.comparing import Pairs, Relevance, cluster, compare, index, neighbors, pairwise, relevance, search
 from ._tasks.corpora import export, import_model, prepare, split
 from ._tasks.judging import bench, devices, evaluate, predict, selftest
-from ._tasks.topics import explain, info, report, topics, transform
+from ._tasks.topics import effects, explain, info, report, topics, transform
 from ._tasks.training import select, train
 from ._tfidf import BM25, TFIDF
 from ._topics import CTM, LDA, PLSI, STM
@@ -67,6 +67,7 @@ __all__ = [
     "coherence",
     "compare",
     "devices",
+    "effects",
     "evaluate",
     "explain",
     "export",

@@ -139,6 +139,9 @@ def is_estimator(subject: object) -> bool:
 def _option(name: str, value: Any) -> Any:
     if name.endswith("where") and isinstance(value, Mapping):
         return [{"column": column, "values": _cells(values)} for column, values in value.items()]
+    if name == "at" and isinstance(value, Mapping):
+        chosen = value.items()
+        return [column if values is None else {"column": column, "values": _cells(values)} for column, values in chosen]
     if name in WORD_LISTS and not isinstance(value, os.PathLike | None):
         return _word_list(name, value)
     if name == "language" and value is not None:

@@ -17,6 +17,7 @@ pub fn task_defaults() -> HashMap<&'static str, String> {
         ("cluster", defaults::<tasks::Cluster>()),
         ("compare", defaults::<tasks::Compare>()),
         ("devices", defaults::<tasks::Devices>()),
+        ("effects", defaults::<tasks::Effects>()),
         ("evaluate", defaults::<tasks::Evaluate>()),
         ("explain", defaults::<tasks::Explain>()),
         ("export", defaults::<tasks::Export>()),

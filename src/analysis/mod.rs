@@ -24,9 +24,12 @@
 
 mod cluster_words;
 mod clusters;
+mod correlations;
 mod cross_fit;
+mod effects;
 mod explain;
 mod footprint;
+mod group_words;
 mod groups;
 mod inverted;
 pub(crate) mod kmeans;
@@ -50,10 +53,14 @@ mod space;
 mod space_options;
 pub(crate) mod statistics;
 mod trends;
+mod wild_bootstrap;
 
 pub use cluster_words::{ClusterWord, ClusterWords};
 pub use clusters::{Agreement, Clustering};
+pub use correlations::{Correlated, Correlations};
 pub use cross_fit::{Calibration, Doubt};
+pub use effects::{Effect, EffectMethod, Predictions, TopicEffects, Uncertainty};
+pub use group_words::{DistinctiveWord, GroupWords};
 pub use groups::{Contrast, CurvePoint, Group, Groups};
 pub use map::Map;
 pub use pairing::Pairing;
@@ -63,10 +70,11 @@ pub use relevance::{FilterQuality, Threshold};
 pub use search_index::SearchIndex;
 pub use space::Space;
 pub use space_options::{SpaceOptions, WordSource};
-pub use statistics::{Test, Welch};
+pub use statistics::{Adjustment, Test, Welch};
 
 pub(crate) use cluster_words::MIN_LABEL_COVERAGE;
 pub(crate) use cross_fit::CrossFit;
+pub(crate) use effects::{PredictedLine, Study};
 pub(crate) use explain::Explanation;
 pub(crate) use footprint::comparison_bytes;
 pub(crate) use kmeans::KMeans;

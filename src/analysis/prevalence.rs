@@ -2,6 +2,7 @@
 //!
 //! A group's share is the mean of its documents' shares, with a bootstrap interval. Each group is
 //! resampled by itself, and the pieces of one text are drawn together. The topics are taken as given.
+//! Documents that come in clusters take [a bootstrap of their own](super::wild_bootstrap).
 
 use std::collections::BTreeMap;
 
@@ -10,8 +11,9 @@ use rayon::prelude::*;
 use statrs::distribution::{ContinuousCDF, Normal, StudentsT};
 
 use super::statistics::CONFIDENCE;
+use super::wild_bootstrap::clustered_errors;
 use crate::compute::random::{Stream, below};
-use crate::corpus::Column;
+use crate::corpus::{Column, Groups};
 use crate::input::Period;
 use crate::message::field;
 use crate::models::topic::Shares;
@@ -31,7 +33,7 @@ const MAX_CELLS: usize = 250_000;
 pub struct Estimate {
     /// The value that the documents themselves give.
     pub value: f64,
-    /// The 95% bootstrap interval. None where a group has only a single text.
+    /// The 95% bootstrap interval. None where a group has only a single text or cluster.
     pub interval: Option<(f64, f64)>,
 }
 
@@ -45,6 +47,7 @@ pub struct GroupShares {
     /// How many of its documents have a known word.
     pub documents: usize,
     key: Key,
+    /// Its texts, or its clusters where there are such.
     texts: usize,
     means: Array1<f64>,
     /// The mean shares, with each document weighed by its known tokens.
@@ -141,6 +144,18 @@ impl Prevalence {
         shares: &Shares,
         seed: u64,
     ) -> Result<Self> {
+        Self::with_clusters(corpus, column, periods, None, shares, seed)
+    }
+
+    /// As [`by_period`](Self::by_period). With `clusters`, those are resampled, and not the texts.
+    pub(crate) fn with_clusters(
+        corpus: &Corpus,
+        column: &Column,
+        periods: Option<&Column>,
+        clusters: Option<&Groups>,
+        shares: &Shares,
+        seed: u64,
+    ) -> Result<Self> {
         let topics = shares.shares.ncols();
         Self::check_by_period(column, periods, topics)?;
         let labels = column.as_labels();
@@ -160,7 +175,16 @@ impl Prevalence {
             advice,
         )?;
         let resample = |(number, members): (usize, Members)| {
-            GroupShares::new(corpus, &members, shares, Stream::new(seed, number as u32))
+            GroupShares::new(&members, shares, |means| match clusters {
+                Some(clusters) => cluster_errors(clusters, &members.documents, shares, means, seed),
+                None => text_errors(
+                    corpus,
+                    &members.documents,
+                    shares,
+                    means,
+                    Stream::new(seed, number as u32),
+                ),
+            })
         };
         let groups: Vec<GroupShares> = members.into_par_iter().enumerate().map(resample).collect();
         let mut all = GroupShares {
@@ -353,59 +377,95 @@ impl GroupShares {
         }
     }
 
-    fn new(corpus: &Corpus, members: &Members, shares: &Shares, stream: Stream) -> Self {
+    /// `resample` takes the group's means, and gives its independent texts or clusters, and its errors.
+    fn new(
+        members: &Members,
+        shares: &Shares,
+        resample: impl FnOnce(&Array1<f64>) -> (usize, Array2<f32>),
+    ) -> Self {
         let documents = &members.documents;
-        let texts = &Vec::from_iter(documents.chunk_by(|&a, &b| corpus.are_pieces_of_one(a, b)));
-        let topics = shares.shares.ncols();
-        let count = texts.len();
         let means = shares.weighted_mean(documents, |_| 1);
-
-        let mut sums = Array2::<f32>::zeros((count, topics));
-        for (mut sum, text) in sums.rows_mut().into_iter().zip(texts) {
-            text.iter()
-                .for_each(|&document| sum += &shares.shares.row(document));
-        }
-        let drawn = count.min(MAX_DRAWN);
-        let scale = widening(count) * (drawn as f64 / count as f64).sqrt();
-        let resample = |number: usize| {
-            let mut total = Array1::<f32>::zeros(topics);
-            stop_if_cancelled();
-            let mut size = 0;
-            for position in number * drawn..(number + 1) * drawn {
-                let text = below(stream.at(position as u32), count as u32) as usize;
-                total += &sums.row(text);
-                size += texts[text].len();
-            }
-            total.zip_mut_with(&means, |sum, mean| {
-                *sum = (scale * (f64::from(*sum) / size as f64 - mean)) as f32
-            });
-            total
-        };
-        let resamples: Vec<Array1<f32>> = (0..RESAMPLES).into_par_iter().map(resample).collect();
-        let mut errors = Array2::zeros((topics, RESAMPLES));
-        errors
-            .axis_iter_mut(Axis(1))
-            .zip(&resamples)
-            .for_each(|(mut column, resample)| column.assign(resample));
+        let (texts, errors) = resample(&means);
         Self {
             name: members.name.to_owned(),
             period: members.period.map(str::to_owned),
             documents: documents.len(),
             key: members.key,
             token_means: shares.weighted_mean(documents, |document| shares.tokens[document]),
-            texts: count,
+            texts,
             means,
             errors,
         }
     }
 }
 
+/// The number of texts among `documents`, and the errors of their resamples.
+fn text_errors(
+    corpus: &Corpus,
+    documents: &[usize],
+    shares: &Shares,
+    means: &Array1<f64>,
+    stream: Stream,
+) -> (usize, Array2<f32>) {
+    let texts = &Vec::from_iter(documents.chunk_by(|&a, &b| corpus.are_pieces_of_one(a, b)));
+    let topics = shares.shares.ncols();
+    let count = texts.len();
+    let mut sums = Array2::<f32>::zeros((count, topics));
+    for (mut sum, text) in sums.rows_mut().into_iter().zip(texts) {
+        text.iter()
+            .for_each(|&document| sum += &shares.shares.row(document));
+    }
+    let drawn = count.min(MAX_DRAWN);
+    let scale = widening(count) * (drawn as f64 / count as f64).sqrt();
+    let resample = |number: usize| {
+        let mut total = Array1::<f32>::zeros(topics);
+        stop_if_cancelled();
+        let mut size = 0;
+        for position in number * drawn..(number + 1) * drawn {
+            let text = below(stream.at(position as u32), count as u32) as usize;
+            total += &sums.row(text);
+            size += texts[text].len();
+        }
+        total.zip_mut_with(means, |sum, mean| {
+            *sum = (scale * (f64::from(*sum) / size as f64 - mean)) as f32
+        });
+        total
+    };
+    let resamples: Vec<Array1<f32>> = (0..RESAMPLES).into_par_iter().map(resample).collect();
+    let mut errors = Array2::zeros((topics, RESAMPLES));
+    errors
+        .axis_iter_mut(Axis(1))
+        .zip(&resamples)
+        .for_each(|(mut column, resample)| column.assign(resample));
+    (count, errors)
+}
+
+/// The same for clusters.
+fn cluster_errors(
+    clusters: &Groups,
+    documents: &[usize],
+    shares: &Shares,
+    means: &Array1<f64>,
+    seed: u64,
+) -> (usize, Array2<f32>) {
+    let found = clustered_errors(clusters, documents, shares, means, RESAMPLES, seed);
+    (
+        found.clusters,
+        found.errors * student_ratio(found.degrees_of_freedom) as f32,
+    )
+}
+
 /// A small sample's bootstrap is too narrow, by what sets Student's interval apart from the normal one.
 fn widening(texts: usize) -> f64 {
     let n = texts as f64;
+    (n / (n - 1.0).max(1.0)).sqrt() * student_ratio(n - 1.0)
+}
+
+/// Student's interval over the normal one, or 0 with no degrees of freedom.
+fn student_ratio(degrees_of_freedom: f64) -> f64 {
     let upper = (1.0 + CONFIDENCE) / 2.0;
-    StudentsT::new(0.0, 1.0, n - 1.0).map_or(0.0, |student| {
-        (n / (n - 1.0)).sqrt() * student.inverse_cdf(upper) / Normal::standard().inverse_cdf(upper)
+    StudentsT::new(0.0, 1.0, degrees_of_freedom).map_or(0.0, |student| {
+        student.inverse_cdf(upper) / Normal::standard().inverse_cdf(upper)
     })
 }
 

@@ -4,6 +4,7 @@ mod bench;
 mod cluster;
 mod compare;
 mod devices;
+mod effects;
 mod evaluate;
 mod explain;
 mod export;
@@ -61,6 +62,7 @@ enum Command {
     Train(train::Kind),
     Info(info::Args),
     Topics(topics::Args),
+    Effects(effects::Args),
     Transform(transform::Args),
     Explain(explain::Args),
     Report(report::Args),
@@ -139,6 +141,7 @@ fn run(Cli { command, global }: Cli) -> Result<u8> {
         Command::Train(kind) => train::run(kind, &global),
         Command::Info(args) => info::run(args, &global),
         Command::Topics(args) => topics::run(args, &global),
+        Command::Effects(args) => effects::run(args, &global),
         Command::Transform(args) => transform::run(args, &global),
         Command::Explain(args) => explain::run(args, &global),
         Command::Report(args) => report::run(args, &global),

@@ -22,6 +22,12 @@ pub struct Args {
     /// The column whose values are the groups [default: label, if it has up to 50]
     #[arg(long, value_name = "COLUMN")]
     by: Option<String>,
+    /// Show the effects of these columns on topics, such as 'party * s(year)' [default: an STM's own]
+    #[arg(long)]
+    formula: Option<String>,
+    /// Topics' intervals do not take documents with one value here, such as an author's, as independent
+    #[arg(long, value_name = "COLUMN")]
+    cluster_by: Option<String>,
     /// Quote no document, and show no word, id or group that only one text has
     #[arg(long)]
     no_text: bool,

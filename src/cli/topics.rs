@@ -16,7 +16,7 @@ use crate::tasks::{Topics, WordRank};
     semlat topics posts.slm posts.csv --by source --plot shares.svg\n  \
     semlat topics posts.slm --names names.txt --save-model named.slm"
 )]
-#[command(mut_arg("plot", |arg| arg.help(plot_help("the words or the shares of up to 24 topics, or of those in --only"))))]
+#[command(mut_arg("plot", |arg| arg.help(plot_help("the words, correlations or shares of up to 24 topics, or of those in --only"))))]
 pub struct Args {
     /// A model from `semlat train`
     #[serde(skip)]
@@ -31,10 +31,14 @@ pub struct Args {
     #[arg(long, value_name = "SCORE")]
     rank: Option<WordRank>,
     #[arg(long, value_name = "X", allow_negative_numbers = true, help = format!(
-        "Rank by relevance with this weight: 1 is probability, 0 is lift over the corpus [default: {}]",
-        Topics::DEFAULT_LAMBDA
+        "The weight of probability in relevance or FREX, from 0 to 1; alone, it ranks by relevance [default: {}, or for FREX {}]",
+        Topics::DEFAULT_LAMBDA,
+        Topics::DEFAULT_FREX_LAMBDA
     ))]
     lambda: Option<f64>,
+    /// Give the correlation of each pair of topics: in DOCS, or without them as a CTM or STM has learnt it
+    #[arg(long)]
+    correlations: bool,
     /// Show only the topics with these numbers
     #[arg(long, value_name = "N,N", value_delimiter = ',')]
     only: Vec<usize>,
@@ -47,9 +51,12 @@ pub struct Args {
     #[command(flatten)]
     #[serde(flatten)]
     plot: PlotFlag,
-    /// The column whose values are the groups; with --date-column each is split by period [default: label, or with dates, period]
+    /// The column whose values are the groups; with --date-column each is split by period. Without DOCS, an STM's content column, for each group's words [default: label, or with dates, period]
     #[arg(long, value_name = "COLUMN")]
     by: Option<String>,
+    /// Resample the documents with one value here together, such as an author's
+    #[arg(long, value_name = "COLUMN")]
+    cluster_by: Option<String>,
     /// The group or period that the others are set against [default: all other documents, or the period before]
     #[arg(long, value_name = "GROUP")]
     baseline: Option<String>,

@@ -2,6 +2,10 @@
 
 use std::ops::Range;
 
+use rayon::prelude::*;
+
+use crate::progress::stop_if_cancelled;
+
 /// Cuts `values` into consecutive parts of the given lengths.
 pub(crate) fn split_mut<T>(
     mut values: &mut [T],
@@ -29,4 +33,18 @@ pub(crate) fn tiles(sizes: impl Iterator<Item = usize>, limit: usize) -> Vec<Ran
         }
     }
     tiles
+}
+
+/// Works on the items in parallel, and hands the results on in order, so that a sum of them does not
+/// depend on the threads. It holds one result for each thread.
+pub(crate) fn for_each_in_order<I: Sync, T: Send>(
+    items: &[I],
+    work: impl Fn(&I) -> T + Sync,
+    mut receive: impl FnMut(T),
+) {
+    for items in items.chunks(rayon::current_num_threads()) {
+        stop_if_cancelled();
+        let results: Vec<T> = items.par_iter().map(&work).collect();
+        results.into_iter().for_each(&mut receive);
+    }
 }

@@ -1,11 +1,12 @@
-//! The documents that must stay together when some are held out of training.
+//! The documents that must stay together when some are held out of training, or are resampled.
 
 use foldhash::HashMap;
 use indexmap::IndexMap;
 
 use super::{Column, Corpus};
-use crate::Result;
 use crate::input::label_key;
+use crate::message::field;
+use crate::{Error, Result};
 
 pub(crate) struct Groups {
     /// For each document, the first of its group.
@@ -23,6 +24,29 @@ impl Groups {
         }
         for column in together {
             groups.join(column);
+        }
+        Ok(groups)
+    }
+
+    /// Ties the documents that are not independent: the pieces of one text, and those with one value
+    /// in the column `cluster_by`. An empty cell ties nothing.
+    pub fn of_clusters(corpus: &Corpus, cluster_by: Option<&str>) -> Result<Self> {
+        let alone = || (0..corpus.document_count()).collect();
+        let mut groups = Self {
+            leaders: corpus.first_pieces().unwrap_or_else(alone),
+            copies: 0,
+        };
+        if let Some(name) = cluster_by {
+            let option = field("cluster_by");
+            let column = corpus.column(name, &option)?;
+            groups.join(column);
+            let is_empty = column.values.iter().all(|cell| label_key(cell).is_empty());
+            if is_empty || groups.leaders.iter().all(|&leader| leader == 0) {
+                let problem = format!(
+                    "{option} needs a column with several values, and `{name:.60}` is the same in every document"
+                );
+                return Err(Error::input(corpus.name(), problem));
+            }
         }
         Ok(groups)
     }

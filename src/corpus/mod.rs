@@ -55,7 +55,8 @@ pub(crate) use absences::{Absences, Filter as AbsenceFilter};
 pub(crate) use added_columns::AddedColumns;
 pub(crate) use bags::{Bags, MIN_GROUPS};
 pub(crate) use counts::{Counts, Entry};
-pub use design::{Design, DesignRows, Formula};
+pub(crate) use design::Grid;
+pub use design::{Design, DesignRows, Formula, GridAxis};
 pub(crate) use distinct_texts::{DistinctTexts, SeenIn};
 pub use filter_options::{
     DocumentLimit, FilterDefaults, FilterReport, LanguageChoice, Removed, StopWords,

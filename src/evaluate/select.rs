@@ -38,6 +38,8 @@ pub(crate) struct Trial {
     /// The standard error of the mean over topics: of NPMI, or without word order of UMass.
     pub coherence_error: f64,
     pub diversity: f64,
+    /// The mean of the topics' [`exclusivity`](TopicModel::exclusivity).
+    pub exclusivity: f64,
     /// The part of their top words that two runs share. It takes two runs.
     pub stability: Option<f64>,
 }
@@ -79,7 +81,7 @@ fn recommend(trials: &[Trial]) -> usize {
 }
 
 impl Trial {
-    fn of_run(perplexity: f64, coherence: &Coherence) -> Self {
+    fn of_run(model: &TopicModel, perplexity: f64, coherence: &Coherence) -> Self {
         let topics = coherence.topics.len();
         let scores = coherence
             .topics
@@ -93,6 +95,7 @@ impl Trial {
             coherence: coherence.mean,
             coherence_error: (spread / (topics.max(2) - 1) as f64).sqrt(),
             diversity: coherence.diversity,
+            exclusivity: mean(model.exclusivity().into_iter()),
             stability: None,
         }
     }
@@ -172,7 +175,7 @@ impl Sizes {
                 let model = fit(topics, seed, &train, &vocabulary)?;
                 let perplexity = perplexity(&model, &test, self.seed, engine, observer)?.value;
                 let coherence = options.of_model(&model, corpus)?;
-                runs.push(Trial::of_run(perplexity, &coherence));
+                runs.push(Trial::of_run(&model, perplexity, &coherence));
                 top_words.push(model.top_words(options.top));
                 observer.report(Event::Tried {
                     topics,
@@ -187,6 +190,7 @@ impl Sizes {
                 // Runs find much the same topics, so more of them do not shrink the error.
                 coherence_error: mean(runs.iter().map(|run| run.coherence_error)),
                 diversity: mean(runs.iter().map(|run| run.diversity)),
+                exclusivity: mean(runs.iter().map(|run| run.exclusivity)),
                 stability: stability(&top_words),
             });
         }

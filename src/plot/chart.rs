@@ -77,6 +77,16 @@ impl Chart {
         }
     }
 
+    /// Lines of shares, as one small panel of many, on a scale from 0.
+    pub fn shares(series: Vec<Series>) -> Self {
+        let heights = series
+            .iter()
+            .flat_map(|one| one.band.iter().chain(&one.points));
+        let top = heights.map(|pair| pair.1).fold(0.0, f64::max);
+        let top = if top > 0.0 { 1.05 * top } else { 1.0 };
+        Self::lines(series).sized(320.0, 220.0).y_range((0.0, top))
+    }
+
     pub fn points(series: Vec<Series>) -> Self {
         Self::of_series(&series, clouds(&series), Symbol::Dot).snug()
     }
@@ -124,6 +134,15 @@ impl Chart {
 
     /// A point for each row, on a line that shows its interval.
     pub fn estimates(rows: &[Row]) -> Self {
+        Self::estimates_showing(rows, None)
+    }
+
+    /// The same, with a dashed line at a value that is always in view.
+    pub fn estimates_about(rows: &[Row], reference: f64) -> Self {
+        Self::estimates_showing(rows, Some(reference)).mark(reference)
+    }
+
+    fn estimates_showing(rows: &[Row], also_shown: Option<f64>) -> Self {
         let mut marks = Vec::new();
         for (row, y) in rows.iter().rev().zip((1..).map(f64::from)) {
             if let Some((low, high)) = row.interval {
@@ -137,7 +156,7 @@ impl Chart {
             });
         }
         let ends = |row: &Row| <[f64; 2]>::from(row.interval.unwrap_or((row.value, row.value)));
-        let x = extent(rows.iter().flat_map(ends));
+        let x = extent(rows.iter().flat_map(ends).chain(also_shown));
         Self::in_rows(marks, rows.iter().map(|row| &*row.label), x)
             .snug()
             .guided()
@@ -170,6 +189,15 @@ impl Chart {
         }
     }
 
+    /// A point for each series in each row, on a scale from 0.
+    pub fn dot_rows(labels: &[String], series: &[Series]) -> Self {
+        let x = extent(xs(series).chain([0.0]));
+        let marks = series.iter().map(|series| dots(series, 3.5, 0.9)).collect();
+        Self::in_rows(marks, labels.iter().map(String::as_str), x)
+            .snug()
+            .guided()
+    }
+
     /// A point for each series in each row, on a scale of powers of ten.
     pub fn rates(labels: &[String], series: &[Series]) -> Self {
         let x = padded(extent(xs(series)));
@@ -189,13 +217,18 @@ impl Chart {
         self
     }
 
-    /// Ends the axes just beyond the values, and not at round numbers.
-    fn snug(mut self) -> Self {
+    /// Ends the x axis just beyond the values, and not at round numbers.
+    pub fn snug_x(mut self) -> Self {
         self.x.limits = Some(padded(self.x.range));
+        self
+    }
+
+    /// The same for both axes.
+    fn snug(mut self) -> Self {
         if self.y.categories.is_none() {
             self.y.limits = Some(padded(self.y.range));
         }
-        self
+        self.snug_x()
     }
 }
 

@@ -17,11 +17,25 @@ pub(super) enum Part {
         charts: Vec<Chart>,
         max_columns: usize,
     },
+    Graph(Graph),
     Paragraph {
         /// Text, with its colour.
         stretches: Vec<(String, &'static str)>,
         max_lines: usize,
     },
+}
+
+/// Nodes in a ring, in order, and lines between some.
+pub(super) struct Graph {
+    pub nodes: Vec<Node>,
+    /// The places of two nodes, and a positive strength that sets the line's width.
+    pub lines: Vec<(usize, usize, f64)>,
+}
+
+pub(super) struct Node {
+    pub label: String,
+    /// The circle's area follows it.
+    pub size: f64,
 }
 
 /// One panel.

@@ -3,8 +3,9 @@
 use std::path::Path;
 
 use super::canvas;
-use super::drawing::{Chart, Part};
+use super::drawing::{Chart, Graph, Part};
 use super::image_format::ImageFormat;
+use super::series::colour;
 use crate::store::write_atomically;
 use crate::{Error, Result};
 
@@ -19,6 +20,10 @@ impl Figure {
         }])
     }
 
+    pub(super) fn of_graph(graph: Graph) -> Self {
+        Self(vec![Part::Graph(graph)])
+    }
+
     pub(super) fn above(mut self, Self(lower): Self) -> Self {
         self.0.extend(lower);
         self
@@ -30,6 +35,19 @@ impl Figure {
             return self;
         }
         self.paragraph([(text, "#555555")], usize::MAX)
+    }
+
+    /// Adds the names of the series that all panels share, in their colours, over a remark.
+    pub(super) fn key<'a>(self, names: impl Iterator<Item = &'a str>, remark: &str) -> Self {
+        let entries = Vec::from_iter(names.map(|name| format!("● {name} ")));
+        if entries.is_empty() {
+            return self.note(remark);
+        }
+        let stretches = entries
+            .iter()
+            .enumerate()
+            .map(|(number, entry)| (entry.as_str(), colour(number)));
+        self.paragraph(stretches, usize::MAX).note(remark)
     }
 
     /// Adds stretches of text in their colours under the panels, cut off after so many lines.

@@ -8,12 +8,14 @@ mod canvas;
 mod chart;
 mod documents;
 mod drawing;
+mod effects;
 mod figure;
 mod frame;
 mod image_format;
 mod overview;
 mod scores;
 mod series;
+mod structure;
 mod text;
 mod topics;
 

@@ -17,7 +17,7 @@ impl Figure {
     pub(crate) fn of_selection(selection: &Selection) -> Self {
         type Score = fn(&Trial) -> Option<f64>;
         let has_windows = selection.trials[0].coherence.by_windows.is_some();
-        let scores: [(&str, Score); 5] = [
+        let scores: [(&str, Score); 6] = [
             ("Held-out perplexity (lower is better)", |trial| {
                 Some(trial.perplexity)
             }),
@@ -31,6 +31,7 @@ impl Figure {
                 Some(trial.coherence.by_windows?.c_v)
             }),
             ("Diversity", |trial| Some(trial.diversity)),
+            ("Exclusivity", |trial| Some(trial.exclusivity)),
             ("Stability", |trial| trial.stability),
         ];
         let lines = scores.map(|(title, score)| {

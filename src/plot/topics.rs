@@ -14,7 +14,7 @@ use crate::{Error, Result};
 const MAX_PANELS: usize = 100;
 const MAX_ROWS: usize = 60;
 /// With more lines, their bands would hide each other.
-const MAX_BANDS: usize = 4;
+pub(super) const MAX_BANDS: usize = 4;
 const SHARE_AXIS: &str = "Mean share of documents";
 
 /// The top words of a topic, a component or a class.
@@ -122,18 +122,9 @@ impl Figure {
                 let name = line.name.filter(|_| place + 1 == topics.len());
                 series.extend(name.map(|name| Series::new(number, []).named(name)));
             }
-            let heights = series
-                .iter()
-                .flat_map(|one| one.band.iter().chain(&one.points));
-            let top = heights.map(|pair| pair.1).fold(0.0, f64::max);
-            over_time(
-                Chart::lines(series).sized(320.0, 220.0),
-                trends.period,
-                &trends.places,
-            )
-            .y_range((0.0, 1.05 * top))
-            .y_axis(SHARE_AXIS)
-            .title(&labels[topic])
+            over_time(Chart::shares(series), trends.period, &trends.places)
+                .y_axis(SHARE_AXIS)
+                .title(&labels[topic])
         };
         let mut note = match has_bands {
             true => "Bands are 95% bootstrap intervals. ".to_owned(),
@@ -185,7 +176,7 @@ impl Figure {
     }
 }
 
-fn columns(panels: usize) -> usize {
+pub(super) fn columns(panels: usize) -> usize {
     match panels {
         ..=9 => 3,
         10..=24 => 4,
@@ -194,7 +185,7 @@ fn columns(panels: usize) -> usize {
 }
 
 /// `advice` starts with what the rows are.
-fn check_size(panels: usize, rows: Option<usize>, advice: &str) -> Result<()> {
+pub(super) fn check_size(panels: usize, rows: Option<usize>, advice: &str) -> Result<()> {
     match (panels, rows) {
         (..=MAX_PANELS, None | Some(..=MAX_ROWS)) => Ok(()),
         (..=MAX_PANELS, _) => Err(Error::limit(format!(
@@ -207,7 +198,7 @@ fn check_size(panels: usize, rows: Option<usize>, advice: &str) -> Result<()> {
     }
 }
 
-fn over_time(chart: Chart, period: Period, places: &[i64]) -> Chart {
+pub(super) fn over_time(chart: Chart, period: Period, places: &[i64]) -> Chart {
     let first = places[0] as f64;
     let last = places[places.len() - 1] as f64;
     let (steps, max_ticks): (&[f64], f64) = match period {

@@ -10,6 +10,7 @@ mod disclosure;
 mod precomputed;
 mod topic_distances;
 mod topic_shares;
+mod topic_structure;
 mod topic_words;
 mod topics;
 mod words;
@@ -20,19 +21,23 @@ use std::path::Path;
 use serde_json::{Value, json};
 
 use self::disclosure::Disclosure;
-use crate::corpus::{Column, Exposure, Lengths};
+use crate::corpus::{Column, Exposure, Formula, Lengths};
 use crate::message::{command, field, grouped};
 use crate::models::Model;
 use crate::store::write_atomically;
 use crate::{Corpus, Engine, Error, Observer, Result};
 
 /// What a [`Report`] shows.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct ReportOptions {
     /// The page's heading.
     pub title: String,
     /// The column whose values are groups. When unset, `label`, if that has 2 to 50 values.
     pub by: Option<String>,
+    /// The columns whose effects on topics are shown. When unset, a structural model's own.
+    pub formula: Option<Formula>,
+    /// Topics' intervals do not take documents with one value in this column as independent.
+    pub cluster_by: Option<String>,
     /// Whether the page has passages of documents. Without them it also has no word, phrase, id or
     /// cell that only one text has.
     pub quotes: bool,
@@ -46,6 +51,8 @@ impl Default for ReportOptions {
         Self {
             title: "Report".to_owned(),
             by: None,
+            formula: None,
+            cluster_by: None,
             quotes: true,
             seed: 1,
         }
@@ -121,6 +128,18 @@ impl Report {
             return Err(Error::setting(format!(
                 "{} goes with a topic model, LSA or PCA",
                 field("by")
+            )));
+        }
+        let of_topics = [
+            ("formula", options.formula.is_some()),
+            ("cluster_by", options.cluster_by.is_some()),
+        ];
+        if let Some((name, _)) = of_topics.iter().find(|(_, is_given)| *is_given)
+            && !matches!(model, Model::Topics(_))
+        {
+            return Err(Error::setting(format!(
+                "{} goes with a topic model",
+                field(name)
             )));
         }
         let body = match (model, corpus) {

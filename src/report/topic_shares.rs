@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::{rounded, short};
 use crate::analysis::{Prevalence, Trend};
-use crate::corpus::Column;
+use crate::corpus::{Column, Groups};
 use crate::input::Period;
 use crate::models::topic::Shares;
 use crate::{Corpus, Result};
@@ -13,15 +13,24 @@ use crate::{Corpus, Result};
 pub(super) struct Breakdowns<'a> {
     groups: Option<&'a Column>,
     periods: Option<&'a Column>,
+    clusters: Option<Groups>,
 }
 
 impl<'a> Breakdowns<'a> {
     /// Fails before any inference if a column has too many values.
-    pub fn new(corpus: &'a Corpus, groups: Option<&'a Column>, topics: usize) -> Result<Self> {
+    pub fn new(
+        corpus: &'a Corpus,
+        groups: Option<&'a Column>,
+        cluster_by: Option<&str>,
+        topics: usize,
+    ) -> Result<Self> {
         let periods = corpus.periods();
         let breakdowns = Self {
             groups: groups.filter(|&column| Some(column) != periods),
             periods,
+            clusters: cluster_by
+                .map(|name| Groups::of_clusters(corpus, Some(name)))
+                .transpose()?,
         };
         for column in breakdowns.columns() {
             Prevalence::check(column, topics)?;
@@ -34,9 +43,19 @@ impl<'a> Breakdowns<'a> {
     }
 
     pub fn data(&self, corpus: &Corpus, shares: &Shares, seed: u64) -> Result<Value> {
+        let prevalence = |column, periods| {
+            Prevalence::with_clusters(
+                corpus,
+                column,
+                periods,
+                self.clusters.as_ref(),
+                shares,
+                seed,
+            )
+        };
         let mut data = json!({});
         if let Some(groups) = self.groups {
-            let prevalence = Prevalence::new(corpus, groups, shares, seed)?;
+            let prevalence = prevalence(groups, None)?;
             let topics = 0..prevalence.topic_count();
             let mut table = estimates(&prevalence, &Vec::from_iter(0..prevalence.groups.len()));
             table["column"] = json!(short(&groups.name));
@@ -46,15 +65,14 @@ impl<'a> Breakdowns<'a> {
             data["groups"] = table;
         }
         if let Some(periods) = self.periods {
-            data["periods"] = trends(&Prevalence::new(corpus, periods, shares, seed)?);
+            data["periods"] = trends(&prevalence(periods, None)?);
         }
         if let (Some(groups), Some(_)) = (self.groups, self.periods) {
             // Too many pairs cost the page this one section, which then says why.
-            data["groupPeriods"] =
-                match Prevalence::by_period(corpus, groups, self.periods, shares, seed) {
-                    Ok(prevalence) => trends(&prevalence),
-                    Err(error) => json!({ "problem": error.message().as_stored() }),
-                };
+            data["groupPeriods"] = match prevalence(groups, self.periods) {
+                Ok(prevalence) => trends(&prevalence),
+                Err(error) => json!({ "problem": error.message().as_stored() }),
+            };
         }
         Ok(data)
     }

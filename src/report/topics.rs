@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 
 use super::topic_distances::distances;
 use super::topic_shares::Breakdowns;
+use super::topic_structure;
 use super::topic_words::TopicWords;
 use super::{Body, Work, counted, nothing_known, rounded, short};
 use crate::analysis::{Explanation, Passage, layout, nearest_others};
@@ -29,7 +30,13 @@ pub(super) fn body(model: &TopicModel, corpus: &Corpus, work: &Work) -> Result<B
         )));
     }
     let groups = work.groups(corpus)?;
-    let breakdowns = Breakdowns::new(corpus, groups.as_deref(), count)?;
+    let breakdowns = Breakdowns::new(
+        corpus,
+        groups.as_deref(),
+        work.options.cluster_by.as_deref(),
+        count,
+    )?;
+    let effects = topic_structure::effects(model, corpus, work)?;
     let _memory = model.reserve_shares(corpus)?;
     let shares = model.transform(corpus, work.engine, work.observer)?;
     if shares.tokens.iter().all(|&tokens| tokens == 0) {
@@ -89,6 +96,7 @@ pub(super) fn body(model: &TopicModel, corpus: &Corpus, work: &Work) -> Result<B
         script: concat!(
             include_str!("page/topic_map.js"),
             include_str!("page/topic_shares.js"),
+            include_str!("page/topic_structure.js"),
             include_str!("page/search.js"),
             include_str!("page/topics.js")
         ),
@@ -107,6 +115,9 @@ pub(super) fn body(model: &TopicModel, corpus: &Corpus, work: &Work) -> Result<B
             "exposure": super::exposure(model.exposure(corpus)?),
             "longDocuments": warning,
             "breakdowns": breakdowns.data(corpus, &shares, work.options.seed)?,
+            "effects": effects,
+            "correlations": topic_structure::correlations(model, &shares)?,
+            "groupWords": topic_structure::group_words(model, corpus, work)?,
         }),
         quoted: if work.quotes(corpus) { quoted } else { 0 },
     })

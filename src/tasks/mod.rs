@@ -15,6 +15,7 @@
 //! ```
 
 mod checks;
+mod choice;
 mod claims;
 mod classification;
 mod coherence;
@@ -52,6 +53,9 @@ pub use compare::Compare;
 
 mod devices;
 pub use devices::Devices;
+
+mod effects;
+pub use effects::{ChosenValues, Effects};
 
 mod evaluate;
 pub use evaluate::{

@@ -8,6 +8,7 @@ use super::options::{Names, Reading};
 use super::paths::extension_of;
 use super::wording::counted;
 use super::{Context, Documents, ModelInput, Outcome, Task, classification};
+use crate::corpus::Formula;
 use crate::message::switch;
 use crate::models::Model;
 use crate::report::{Report as Page, ReportOptions};
@@ -19,6 +20,10 @@ use crate::{Corpus, Error, Result};
 pub struct Report {
     /// The column whose values are the groups. When unset, `label`, if that has up to 50 values.
     pub by: Option<String>,
+    /// The columns whose effects on topics are shown. When unset, a structural model's own.
+    pub formula: Option<String>,
+    /// Topics' intervals do not take documents with one value in this column as independent.
+    pub cluster_by: Option<String>,
     /// The page quotes no document, and shows no word, id or group that only one text has.
     pub no_text: bool,
     /// The page's heading. When unset, the name of the model's file.
@@ -39,6 +44,7 @@ impl Report {
         context: &Context,
     ) -> Result<Outcome<Page>> {
         context.run(|task| {
+            let options = self.options(model, task)?;
             let mut inputs: Vec<&Path> =
                 documents.map_or_else(Vec::new, |documents| self.reading.files(documents));
             inputs.extend(self.names.file());
@@ -55,8 +61,13 @@ impl Report {
                 opened.has_kernel() || matches!(*opened, Model::Vectors(_) | Model::Precomputed(_));
             let engine = task.engine_if(has_kernel)?;
             let corpus = documents.map(|documents| self.read(&opened, documents, task));
-            let corpus = corpus.transpose()?;
-            let options = self.options(model, task);
+            let mut corpus = corpus.transpose()?;
+            if let Some(corpus) = corpus
+                .as_mut()
+                .filter(|_| matches!(*opened, Model::Topics(_)))
+            {
+                self.reading.restore_label_name(corpus)?;
+            }
             let page = Page::new(&opened, corpus.as_ref(), &options, &engine, task)?;
             task.end_progress();
 
@@ -84,17 +95,19 @@ impl Report {
         reader.read_under(model, "read", documents, task)
     }
 
-    fn options(&self, model: &ModelInput, task: &Task) -> ReportOptions {
+    fn options(&self, model: &ModelInput, task: &Task) -> Result<ReportOptions> {
         let file_name = model.file().and_then(Path::file_stem);
         let file_name = file_name.map(|name| name.display().to_string());
         let title = self.title.clone().or(file_name);
         let by = self.by.as_deref();
-        ReportOptions {
+        Ok(ReportOptions {
             title: title.unwrap_or_else(|| ReportOptions::default().title),
             by: by.map(|name| self.reading.column_name(name).to_owned()),
+            formula: self.formula.as_deref().map(Formula::parse).transpose()?,
+            cluster_by: self.cluster_by.clone(),
             quotes: !self.no_text,
             seed: task.options.seed,
-        }
+        })
     }
 }
 

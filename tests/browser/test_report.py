@@ -115,6 +115,26 @@ def test_each_group_has_its_own_line_over_time(cli, show, marked):
     np.testing.assert_allclose(means, [row["share"] for row in rows], atol=6e-4)
 
 
+def test_effects_and_trends_are_those_of_the_command_line(cli, show, marked):
+    cli("train", "lda", marked, "-k", "5", "--iterations", "50", "-o", "m.slm")
+    formula = ["--formula", "label + s(date, 4)"]
+    page = show("m.slm", marked, *formula, width=360)
+    page.locator("#term").select_option(index=1)
+    rows = [
+        row for row in cli("effects", "m.slm", marked, *formula) if row["term"] == page.locator("#term").input_value()
+    ]
+    largest = max(rows, key=lambda row: row["estimate"])
+    assert MARKUP in largest["term"]
+    shown = page.locator("#effects li > :last-child").first.inner_text()
+    assert float(shown) == pytest.approx(100 * largest["estimate"], rel=0.01)
+    page.locator("#effects button").first.click()
+    expect(page.locator("#chosen")).to_contain_text(f"Topic {largest['topic']}")
+    expect(page.locator(".trend .band")).to_have_count(5)
+    expect(page.locator(".trend svg")).to_contain_text("2024-09-01")
+    expect(page.locator("img, b")).to_have_count(0)
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+
+
 def test_the_keyboard_reaches_every_topic_and_the_slider(cli, show, sample):
     cli("train", "lda", sample, "-k", "5", "-o", "m.slm")
     page, seen = show("m.slm", sample), set()

@@ -321,6 +321,54 @@ fn a_document_of_one_word_gets_its_exact_posterior_mean() {
 }
 
 #[test]
+fn frex_and_exclusivity_follow_the_definitions_of_stm() {
+    let corpus = Corpus::load(SAMPLE, &Default::default(), Tokenizer::Unicode, &Silent).unwrap();
+    let model = fit(&params(4, 20), &corpus, &cpu());
+    let p = model.topic_word();
+    let words = model.vocabulary().words();
+    let exclusive = &p / &p.sum_axis(ndarray::Axis(0));
+    let mut shrunk = exclusive.clone();
+    for (mut shares, &tokens) in shrunk
+        .columns_mut()
+        .into_iter()
+        .zip(model.vocabulary().counts())
+    {
+        let variance = shares.mapv(|share| share * (1.0 - share)).sum() / (tokens as f64 - 1.0);
+        let weight = (variance / shares.mapv(|share| (share - 0.25).powi(2)).sum()).min(1.0);
+        shares.mapv_inplace(|share| weight * 0.25 + (1.0 - weight) * share);
+    }
+    let frex = |exclusive: &ndarray::Array2<f64>, weight: f64, topic: usize, word: &str| {
+        let word = words.iter().position(|known| known == word).unwrap();
+        let [frequency, exclusivity] = [&p, exclusive].map(|table| {
+            let row = table.row(topic);
+            let below = row.iter().filter(|&&other| other < row[word]).count() as f64;
+            let equal = row.iter().filter(|&&other| other == row[word]).count() as f64;
+            (below + (equal + 1.0) / 2.0) / words.len() as f64
+        });
+        1.0 / (weight / frequency + (1.0 - weight) / exclusivity)
+    };
+    for topic in model.topics(Ranking::Frex { lambda: 0.5 }, 10) {
+        for (word, weight) in topic.words.iter().zip(&topic.weights) {
+            assert!(
+                (weight - frex(&shrunk, 0.5, topic.number, word)).abs() < 1e-9,
+                "{word}"
+            );
+        }
+    }
+    for (topic, found) in model
+        .topics(Ranking::Probability, 10)
+        .iter()
+        .zip(model.exclusivity())
+    {
+        let scores = topic
+            .words
+            .iter()
+            .map(|word| frex(&exclusive, 0.3, topic.number, word));
+        assert!((found - scores.sum::<f64>()).abs() < 1e-9);
+    }
+}
+
+#[test]
 fn rankings_follow_their_formulas() {
     let model = fit(&params(8, 50), &PLANTED.corpus(), &cpu());
     let p = model.topic_word();
@@ -332,6 +380,7 @@ fn rankings_follow_their_formulas() {
         Ranking::Relevance { lambda } => {
             lambda * p[[k, w]].ln() + (1.0 - lambda) * (p[[k, w]] * tokens / counts[w] as f64).ln()
         }
+        Ranking::Frex { .. } => unreachable!("it has a test of its own"),
     };
     for ranking in [
         Ranking::Probability,

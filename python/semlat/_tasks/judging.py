@@ -32,8 +32,8 @@ def evaluate(
 ) -> Table:
     """A model's scores, in one row, as `semlat evaluate` gives them.
 
-    - A topic model on documents has `perplexity`, `log_likelihood_lower_bound`, `umass`, `uci`, `npmi`, `c_v` and
-      `diversity`.
+    - A topic model on documents has `perplexity`, `log_likelihood_lower_bound`, `umass`, `uci`, `npmi`, `c_v`,
+      `diversity` and `exclusivity`.
     - A classifier on labelled documents has `accuracy`, `macro_f1`, `auc` and `confusion`, and its ROC curves are in
       `tables["roc"]`. A list of classifiers gives a row for each, which tests it against the first: `mcnemar_p` is
       for accuracy, and `f1_difference`, `f1_low`, `f1_high` and `f1_p` are for macro F1.

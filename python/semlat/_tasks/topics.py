@@ -51,11 +51,26 @@ def topics(model: Model, documents: Documents | None = None, **options: Any) -> 
     With documents, each topic's `share` of each `group`, and its `difference` from a baseline, both with intervals.
     `by` names a column, or has a value for each document. `names` is a list, a mapping from numbers, or a file.
     `lambda_` stands for `--lambda`.
+
+    With `correlations=True`, each pair of a `topic` and an `other` has its `correlation`. With no documents and `by`
+    an STM's content column, each `group` has its own `words`, and the `distinctive` ones.
     """
     documents = _grouped(documents, options)
     _as_text(options, "baseline")
     call = Call(options, aliases={"lambda_": "lambda"})
     return call.table(native.topics, call.model(model), None if documents is None else call.documents(documents))
+
+
+def effects(model: Model, documents: Documents, formula: str | None = None, **options: Any) -> Table:
+    """Each `term` of each `topic`, with its `estimate`, interval and `p`, as `semlat effects` gives them.
+
+    `formula` names columns of the documents, as in `"party * s(year)"`, and is an STM's own by default. `cluster_by`
+    names a column, or has a value for each document. With `at`, such as `{"party": ["Green", "Labour"], "year": None}`,
+    the rows are predicted shares instead; `None` stands for all of a column's values.
+    """
+    documents = _with_column("cluster_by", "cluster", documents, options)
+    call = Call({**options, "formula": formula})
+    return call.table(native.effects, call.model(model), call.documents(documents))
 
 
 def transform(model: Model, documents: Documents, **options: Any) -> Table:
@@ -123,17 +138,23 @@ def info(subject: Model | Documents | SearchIndex, **options: Any) -> Table:
 
 
 def _grouped(documents: Documents | None, options: dict[str, Any]) -> Documents | None:
-    """Makes the values of `by` a column of the documents, and `by` that column's name."""
-    by = options.get("by")
-    if by is None or isinstance(by, str):
-        return documents
-    name = str(getattr(by, "name", None) or "group")
-    # A column called `id` would name the documents instead.
-    options["by"] = "group" if name.lower() == "id" else name
     if documents is None:
+        # The library says that these need documents, whatever their values.
+        options.update({name: name for name in ("by", "cluster_by") if not isinstance(options.get(name), str | None)})
         return None
+    return _with_column("cluster_by", "cluster", _with_column("by", "group", documents, options), options)
+
+
+def _with_column(option: str, default_name: str, documents: Documents, options: dict[str, Any]) -> Documents:
+    """Makes the values of an option a column of the documents, and the option that column's name."""
+    values = options.get(option)
+    if values is None or isinstance(values, str):
+        return documents
+    name = str(getattr(values, "name", None) or default_name)
+    # A column called `id` would name the documents instead.
+    options[option] = default_name if name.lower() == "id" else name
     given = settled(documents, names_column=options.get("text_column") is not None)
-    return with_columns(given, **{options["by"]: by})
+    return with_columns(given, **{options[option]: values})
 
 
 def _as_text(options: dict[str, Any], name: str) -> None:

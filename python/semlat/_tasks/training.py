@@ -42,8 +42,9 @@ def train(
 def select(kind: str, documents: Documents, **options: Any) -> Table:
     """A row of scores for each size, with one `recommended`, as `semlat select` gives them.
 
-    Topic models have `topics`, `perplexity`, `umass`, `uci`, `npmi`, `c_v` and `diversity`. `lsa` and `pca` have
-    `dimensions`, `explained_variance` and `accuracy`. `save_model` trains the recommended size on all the documents.
+    Topic models have `topics`, `perplexity`, `umass`, `uci`, `npmi`, `c_v`, `diversity` and `exclusivity`.
+    `lsa` and `pca` have `dimensions`, `explained_variance` and `accuracy`. `save_model` trains the recommended size on
+    all the documents.
     """
     call = Call(options)
     return call.table(training.select, kind, call.documents(documents))

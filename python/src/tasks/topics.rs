@@ -8,7 +8,7 @@ use semlat::similarity::{Rows, SparseRows};
 #[pyo3::pymodule(submodule)]
 pub mod topics {
     use pyo3::prelude::*;
-    use semlat::tasks::{Explain, Info, Report, Topics, Transform};
+    use semlat::tasks::{Effects, Explain, Info, Report, Topics, Transform};
 
     use super::Matrix;
     use crate::call::{Call, Finished};
@@ -59,6 +59,19 @@ pub mod topics {
             let mut outcome = request.run(&model.input(), &documents.input(), context)?;
             outcome.table = None;
             Ok(outcome.map(|all| (all.vectors.map(Matrix), all.tokens)))
+        })
+    }
+
+    #[pyfunction]
+    fn effects(
+        py: Python<'_>,
+        call: Call,
+        model: ModelArgument,
+        documents: DocumentsArgument,
+    ) -> PyResult<Finished<'_>> {
+        call.run(py, |request: Effects, context| {
+            let outcome = request.run(&model.input(), &documents.input(), context)?;
+            Ok(outcome.map(drop))
         })
     }
 

@@ -1,8 +1,10 @@
 //! Tests of whether samples differ. All are two-sided, and take finite values.
 
+mod adjustment;
 mod anderson_darling;
 mod kolmogorov;
 
+pub use adjustment::Adjustment;
 pub(crate) use anderson_darling::ANDERSON_DARLING_P_RANGE;
 pub use anderson_darling::anderson_darling;
 pub use kolmogorov::kolmogorov_smirnov;

@@ -115,6 +115,10 @@ impl Coding {
         }
     }
 
+    pub fn is_spline(&self) -> bool {
+        matches!(self.basis, Basis::Spline(_))
+    }
+
     /// Whether it could have come from [`fit`](Self::fit), which a stored one may not have.
     pub fn is_valid(&self) -> bool {
         match (&self.scale, &self.basis) {

@@ -4,6 +4,7 @@
 
 mod coding;
 mod formula;
+mod grid;
 mod levels;
 mod rows;
 mod scale;
@@ -22,6 +23,8 @@ use crate::store::Spill;
 use crate::{Error, Result};
 use coding::Coding;
 pub use formula::Formula;
+pub(crate) use grid::Grid;
+pub use grid::GridAxis;
 use rows::Collinearity;
 pub use rows::DesignRows;
 use scale::{Fault, Scale, listed};
@@ -133,6 +136,25 @@ impl Design {
         Ok(DesignRows { cells, terms })
     }
 
+    /// The design with other names for its levels, for showing. `renaming` gives those of a column.
+    pub(crate) fn with_levels_renamed<'a, R: FnMut(&str) -> String>(
+        &self,
+        corpus: &'a Corpus,
+        renaming: impl Fn(&'a Column) -> R,
+    ) -> Result<Self> {
+        let mut codings = self.codings.clone();
+        for (variable, coding) in self.formula.variables.iter().zip(&mut codings) {
+            if let Scale::Levels(levels) = &mut coding.scale {
+                let mut rename = renaming(column_of(corpus, &variable.column)?);
+                levels.iter_mut().for_each(|level| *level = rename(level));
+            }
+        }
+        Ok(
+            Self::assemble(self.formula.clone(), codings)
+                .expect("it has as many columns as before"),
+        )
+    }
+
     /// Documents x variables: each cell as a number, or as the place of its level.
     fn values(&self, corpus: &Corpus) -> Result<Spill<f64>> {
         let variables = self.codings.len();
@@ -186,7 +208,7 @@ impl Design {
         for (place, term) in design.formula.terms.iter().enumerate() {
             let mut columns = vec![(Vec::new(), Vec::new())];
             for &variable in term {
-                let is_category = matches!(design.codings[variable].scale, Scale::Levels(_));
+                let is_category = design.codings[variable].scale.is_category();
                 let skipped =
                     usize::from(is_category && design.formula.drops_first_level(place, variable));
                 let own = suffixes[variable]

@@ -1,8 +1,8 @@
 //! A design matrix, and which of its columns repeat what others say.
 
 use ndarray::{Array1, Array2, ArrayView2, Axis, s};
-use rayon::prelude::*;
 
+use crate::compute::slices::for_each_in_order;
 use crate::store::Spill;
 
 /// Sums are taken over blocks of this many rows, and then in order, whatever the threads.
@@ -44,16 +44,16 @@ impl DesignRows {
         let means = rows.sum_axis(Axis(0)) / rows.nrows().max(1) as f64;
         let blocks = Vec::from_iter(rows.axis_chunks_iter(Axis(0), BLOCK_ROWS));
         let mut scatter = Array2::zeros((self.terms, self.terms));
-        for blocks in blocks.chunks(rayon::current_num_threads()) {
-            let products = blocks.par_iter().map(|block| {
-                let centred = block - &means;
-                centred.t().dot(&centred)
-            });
-            for product in products.collect::<Vec<_>>() {
-                scatter += &product;
-            }
-        }
+        let products = |block: &ArrayView2<f64>| {
+            let centred = block - &means;
+            centred.t().dot(&centred)
+        };
+        for_each_in_order(&blocks, products, |products| scatter += &products);
         (means, scatter)
+    }
+
+    pub(crate) fn is_collinear(&self) -> bool {
+        self.collinearity().is_some()
     }
 
     /// The first column that adds nothing, found by a Cholesky factorisation of the correlations.

@@ -122,6 +122,10 @@ impl Scale {
         }
     }
 
+    pub fn is_category(&self) -> bool {
+        matches!(self, Self::Levels(_))
+    }
+
     pub fn noun(&self) -> &'static str {
         match self {
             Self::Numbers => "numbers",

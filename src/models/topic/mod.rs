@@ -5,6 +5,7 @@ mod embedding;
 #[cfg(test)]
 mod family_tests;
 pub(super) mod file;
+mod frex;
 mod length_counts;
 mod logistic_normal;
 mod long_documents;
@@ -19,6 +20,7 @@ mod seed_counts;
 mod size;
 mod spares;
 mod training;
+mod unbiased;
 mod word_topics;
 
 pub(crate) use file::ReadFamily;
@@ -30,6 +32,7 @@ pub(crate) use model::TopicFamily;
 pub use model::TopicVariants;
 pub(crate) use model::{DEFAULT_BETA, PLSI_BETA, PRIOR_RANGE};
 pub use model::{Priors, TopicModel};
+pub(crate) use ranking::keep_best;
 pub use ranking::{Ranking, Topic};
 pub(crate) use refit::Refit;
 pub(crate) use sample_sums::{SAMPLED_SWEEPS, SAMPLES, SampleSums, is_in_mean};

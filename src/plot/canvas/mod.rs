@@ -1,5 +1,6 @@
 //! Measuring text and drawing figures. This is the only code that names kuva, resvg or a font.
 
+mod graph;
 mod panel;
 mod scene;
 

@@ -2,6 +2,7 @@
 
 use kuva::render::render::{Primitive, Scene, TextAnchor};
 
+use super::graph::ring;
 use super::panel::plots_and_layout;
 use super::{FONT, text_width};
 use crate::plot::drawing::{Chart, Part};
@@ -11,7 +12,7 @@ const TEXT_SIZE: u32 = 12;
 const LINE_HEIGHT: f64 = 19.0;
 const MARGIN: f64 = 24.0;
 
-/// The parts start with a grid.
+/// The parts start with a grid or a graph.
 pub(super) fn lay_out(parts: &[Part]) -> Scene {
     let mut scene = arrange(parts);
     renumber_clips(&mut scene);
@@ -43,17 +44,16 @@ fn renumber_clips(scene: &mut Scene) {
 
 fn arrange(parts: &[Part]) -> Scene {
     let (last, above) = parts.split_last().expect("a figure has a grid");
+    let under_the_rest = |lower: Scene| match above {
+        [] => lower,
+        _ => stacked(arrange(above), lower),
+    };
     match last {
         Part::Grid {
             charts,
             max_columns,
-        } => {
-            let lower = grid(charts, *max_columns);
-            match above {
-                [] => lower,
-                _ => stacked(arrange(above), lower),
-            }
-        }
+        } => under_the_rest(grid(charts, *max_columns)),
+        Part::Graph(graph) => under_the_rest(ring(graph)),
         Part::Paragraph {
             stretches,
             max_lines,

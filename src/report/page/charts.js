@@ -22,6 +22,15 @@ function roundTicks([low, high], most, least = 0) {
   return ticks;
 }
 
+// Those of the rising `places`, from the last, that leave room for labels of so many letters.
+function spacedTicks(places, across, letters) {
+  const kept = [];
+  for (const place of [...places].reverse()) {
+    if (!kept.length || across(kept.at(-1)) - across(place) > 8 * letters + 20) kept.push(place);
+  }
+  return kept;
+}
+
 function extent(values, padding = 0) {
   const [low, high] = [lowest(values), highest(values)];
   const room = high > low ? padding * (high - low) : 0.5;

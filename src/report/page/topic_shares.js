@@ -25,13 +25,7 @@ function periodShares({ places: dates, names: dateNames, remark }, { names, plac
   const estimates = shares[topic];
   const meansOf = (line) => line.shares[topic].map(([mean], at) => [line.places[at], mean]);
   const side = (end) => estimates.map((estimate, at) => [places[at], estimate[end] ?? estimate[0]]);
-  const ticks = (across) => {
-    const kept = [];
-    for (const place of [...dates].reverse()) {
-      if (!kept.length || across(kept.at(-1)) - across(place) > 8 * names[0].length + 20) kept.push(place);
-    }
-    return kept;
-  };
+  const ticks = (across) => spacedTicks(dates, across, names[0].length);
   const x = { range: extent(dates, 0.02), name: "", ticks, format: (place) => dateNames[dates.indexOf(place)] };
   const y = { range: [0, 1.05 * highest([...estimates.flat(), ...behind.flatMap(meansOf).map(([, mean]) => mean)]) || 1], name: "Mean share of documents", format: percentTick };
   const chart = responsive((width) => frame(width, 300, "The topic's share over time", x, y, ({ across, up, path }) => [

@@ -1,7 +1,7 @@
 // The page of a topic model.
 
 const SHOWN_WORDS = 20;
-const { topics, words, longDocuments } = data.own;
+const { topics, words, longDocuments, effects, correlations, groupWords } = data.own;
 const { groups, periods, groupPeriods } = data.own.breakdowns;
 const largestShare = highest(topics.map(({ share }) => share));
 const isFirst = topics.some(({ name }) => name) ? ({ name }) => name : ({ share }) => share === largestShare;
@@ -34,6 +34,9 @@ const [inGroups, inPeriods] = [html("div", { id: "groups" }), html("div", { id: 
 const [ofDocuments, ofGroups, ofPeriods] = [html("span"), html("span"), html("span")];
 const inGroupPeriods = html("div", { id: "group-periods" });
 const ofGroupPeriods = html("span");
+const trends = (effects?.trends ?? []).map((trend) => ({ trend, number: html("span"), holder: html("div", { class: "trend" }) }));
+const inGroupWords = html("div", { id: "group-words" });
+const ofGroupWords = html("span");
 
 function showGroupPeriods() {
   const line = groupPeriods.lines[state.line];
@@ -84,10 +87,12 @@ function choose(number) {
   put(summary, soft(`${percent(topic.share)} of the training tokens · ${percent(topic.documentShare)} of the mean document here · Coherence: ${scores.join(", ")}`),
     topic.nearest.length > 0 && soft("Nearest: ", topic.nearest.map(([other, distance]) => topicChip(other, distance.toFixed(2)))));
   put(documentList, topic.documents.map(quote));
-  [ofDocuments, ofGroups, ofPeriods, ofGroupPeriods].forEach((node) => put(node, String(number)));
+  [ofDocuments, ofGroups, ofPeriods, ofGroupPeriods, ofGroupWords, ...trends.map((one) => one.number)].forEach((node) => put(node, String(number)));
   if (groups) put(inGroups, groupShares(groups, number));
   if (periods) put(inPeriods, periodShares(periods, periods.lines[0], number));
   if (groupPeriods?.lines) showGroupPeriods();
+  trends.forEach(({ trend, holder }) => put(holder, smoothTrend(trend, number)));
+  if (groupWords) put(inGroupWords, groupWordTable(groupWords, number));
   map.update();
   showWords();
 }
@@ -115,6 +120,12 @@ showPage(
     soft(data.quoted ? "Those with the largest share of the topic. Marked words most likely came from it." : "Those with the largest share of the topic."), documentList),
   columns(groups && section(["Topic ", ofGroups, " by ", own(groups.column)], inGroups), periods && section(["Topic ", ofPeriods, " over time"], inPeriods)),
   groupPeriods && groupsOverTime(),
+  groupWords && section(["The words of topic ", ofGroupWords, " by ", own(groupWords.column)], inGroupWords),
+  trends.map(({ trend, number, holder }) => section(["The trend of topic ", number, " over ", own(trend.column)],
+    soft("The share that the formula predicts, with its 95% interval. Its other columns keep the values that the documents have."), holder)),
+  columns(
+    effects && effectsSection(effects, (topic) => button(null, visit(topic), `${topic} `, own(nameOf(topic)))),
+    correlations && correlationsSection(correlations, topics, nameOf, visit)),
   section("All topics", soft(`${data.own.coherence} is measured on this page's documents (${data.own.exposure.name}).`), table("All topics", [...topics.keys()], [
     { name: "Topic", key: (topic) => topic, cell: (topic) => button("link", visit(topic), own(topics[topic].name ? `${topic} ${nameOf(topic)}` : `Topic\u00a0${topic}`)) },
     { name: "Share of tokens", kind: "number", key: (topic) => topics[topic].share, cell: (topic) => percent(topics[topic].share) },

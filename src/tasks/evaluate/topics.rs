@@ -39,7 +39,7 @@ pub enum TopicScore {
     Perplexity,
     /// LDA's variational bound, or the Laplace approximation of a CTM or an STM
     Bound,
-    /// UMass, UCI, NPMI and C_v, and diversity
+    /// UMass, UCI, NPMI and C_v, with diversity and exclusivity
     Coherence,
 }
 
@@ -52,6 +52,8 @@ pub struct TopicScores {
     pub bound: Option<f64>,
     /// The coherence of each topic's top words.
     pub coherence: Option<Coherence>,
+    /// Each topic's [`exclusivity`](TopicModel::exclusivity), which comes with coherence.
+    pub exclusivity: Option<Vec<f64>>,
     /// Whether the model was trained on the documents.
     pub exposure: Exposure,
 }
@@ -117,8 +119,14 @@ impl TopicTest {
             warn_of_no_word_order(&corpus, task);
             warn_of_missing_words(coherence, task);
         }
-        match scores.coherence.as_ref().filter(|_| self.by_topic) {
-            Some(coherence) => write_by_topic(Some(model), coherence, scores.exposure, &job.output),
+        let by_topic = scores.coherence.as_ref().zip(scores.exclusivity.as_deref());
+        match by_topic.filter(|_| self.by_topic) {
+            Some((coherence, exclusivity)) => write_by_topic(
+                Some((model, exclusivity)),
+                coherence,
+                scores.exposure,
+                &job.output,
+            ),
             None => job
                 .output
                 .write_record(&self.fields(model, &corpus, &scores)),
@@ -157,6 +165,7 @@ impl TopicTest {
         let mut scores = TopicScores {
             perplexity: None,
             bound: None,
+            exclusivity: coherence.is_some().then(|| model.exclusivity()),
             coherence: coherence.transpose()?,
             exposure: model.exposure(corpus)?,
         };
@@ -213,6 +222,12 @@ impl TopicTest {
                     .zip(coherence_cells(coherence.mean)),
             );
             fields.push(("diversity", Cell::Number(coherence.diversity)));
+            fields.extend(scores.exclusivity.as_ref().map(|topics| {
+                (
+                    "exclusivity",
+                    Cell::Number(topics.iter().sum::<f64>() / topics.len() as f64),
+                )
+            }));
             fields.push(("missing_words", Cell::Count(missing as u64)));
         }
         fields.extend(exposure_fields(scores.exposure));
@@ -220,15 +235,17 @@ impl TopicTest {
     }
 }
 
-/// Without a model, the topics have numbers and no names.
+/// `model` comes with its topics' exclusivity. Without it, the topics have numbers and no names.
 fn write_by_topic(
-    model: Option<&TopicModel>,
+    model: Option<(&TopicModel, &[f64])>,
     coherence: &Coherence,
     exposure: Exposure,
     output: &Output,
 ) -> Result<()> {
+    let (model, exclusivity) = model.unzip();
     let mut names = model.map_or(&["topic"][..], topic_headings).to_vec();
     names.extend(COHERENCE_NAMES);
+    names.extend(exclusivity.map(|_| "exclusivity"));
     names.extend(["words", "missing"]);
     names.extend(EXPOSURE_NAMES);
     output.write_rows(&names, |rows| {
@@ -240,6 +257,7 @@ fn write_by_topic(
                 None => vec![Cell::Count(number as u64)],
             };
             cells.extend(coherence_cells(topic.scores));
+            cells.extend(exclusivity.map(|topics| Cell::Number(topics[number])));
             cells.extend([Cell::Words(&words), Cell::Words(&missing)]);
             cells.extend(exposure_cells(exposure));
             rows.write(&cells)?;

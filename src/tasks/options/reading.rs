@@ -168,6 +168,17 @@ impl Reading {
         }
     }
 
+    /// Lets a formula call the label column by the user's own name.
+    pub(crate) fn restore_label_name(&self, corpus: &mut Corpus) -> Result<()> {
+        match (&self.label_column, corpus.column("label", "")) {
+            (Some(name), Ok(labels)) if corpus.column(name, "").is_err() => {
+                let values = labels.values.clone();
+                corpus.put_column(name, values)
+            }
+            _ => Ok(()),
+        }
+    }
+
     /// Whether an option chooses or cuts documents.
     pub(crate) fn changes_rows(&self) -> bool {
         !self.conditions.is_empty() || self.dedupe || self.cut().is_some()

@@ -96,7 +96,7 @@ fn default_sizes(settings: &Settings, corpus: &Corpus) -> Vec<usize> {
 fn write(selection: &Selection, documents: usize, output: &Output) -> Result<()> {
     let mut names = vec!["topics", "perplexity"];
     names.extend(COHERENCE_NAMES);
-    names.extend(["coherence_error", "diversity"]);
+    names.extend(["coherence_error", "diversity", "exclusivity"]);
     names.extend(selection.trials[0].stability.map(|_| "stability"));
     names.extend(["recommended", "exposure", "coherence_exposure"]);
     // Perplexity is measured on the held-out documents, and coherence on all.
@@ -109,7 +109,9 @@ fn write(selection: &Selection, documents: usize, output: &Output) -> Result<()>
                 Cell::Number(trial.perplexity),
             ];
             cells.extend(coherence_cells(trial.coherence));
-            cells.extend([trial.coherence_error, trial.diversity].map(Cell::Number));
+            cells.extend(
+                [trial.coherence_error, trial.diversity, trial.exclusivity].map(Cell::Number),
+            );
             cells.extend(trial.stability.map(Cell::Number));
             cells.push(Cell::Flag(trial.topics == selection.recommended));
             cells.extend(exposures.map(|exposure| Cell::Text(exposure.name())));

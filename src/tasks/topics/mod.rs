@@ -1,6 +1,7 @@
-//! Showing what a model has found: the words of its topics, or their shares by group and period.
+//! Showing what a model has found: the words of its topics, their correlations, or their shares by group and period.
 
-mod choice;
+mod correlations;
+mod group_words;
 mod shares;
 mod words;
 
@@ -8,13 +9,13 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use self::choice::Choice;
 pub use self::words::TopWords;
-use super::options::{FilePath, Names, PlotFile, Reading, within};
+use super::choice::Choice;
+use super::options::{FilePath, Names, PlotFile, Reading, exclusive, within};
 use super::paths::refuse_same;
 use super::{Context, Documents, ModelInput, Outcome, Output, Task, topic_rows};
-use crate::analysis::Prevalence;
-use crate::message::{field, field_is};
+use crate::analysis::{Correlations, GroupWords, Prevalence};
+use crate::message::{field, field_is, switch};
 use crate::models::Model;
 use crate::models::topic::Ranking;
 use crate::{Error, Result};
@@ -27,19 +28,24 @@ pub struct Topics {
     pub top: Option<usize>,
     /// How a topic's words are ranked. By probability when unset, or by relevance if `lambda` is set.
     pub rank: Option<WordRank>,
-    /// The weight in relevance: 1 is probability, and 0 is lift over the corpus.
-    /// [`DEFAULT_LAMBDA`](Self::DEFAULT_LAMBDA) when unset.
+    /// The weight of probability in relevance or FREX, from 0 to 1. When unset,
+    /// [`DEFAULT_LAMBDA`](Self::DEFAULT_LAMBDA) or [`DEFAULT_FREX_LAMBDA`](Self::DEFAULT_FREX_LAMBDA).
     pub lambda: Option<f64>,
+    /// Gives the correlation of each pair of topics: in the documents, or without any as the model has learnt it.
+    pub correlations: bool,
     /// The numbers of the topics to show. All of them when empty.
     pub only: Vec<usize>,
     /// The user's names for topics.
     pub names: Names,
     /// Where the model is saved with those names.
     pub save_model: Option<FilePath>,
-    /// Draws the words or the shares.
+    /// Draws the words, the correlations or the shares.
     pub plot: PlotFile,
     /// The column whose values are the groups. When unset, `label`, or with dates `period`.
+    /// Without documents it is a content covariate, and each group's words are listed.
     pub by: Option<String>,
+    /// Intervals resample the documents with one value in this column together, such as an author's.
+    pub cluster_by: Option<String>,
     /// The group or period that the others are set against. When unset, all other documents, or the period before.
     pub baseline: Option<String>,
     /// How the documents are read.
@@ -58,6 +64,8 @@ pub enum WordRank {
     TermScore,
     /// As in LDAvis, with the weight lambda
     Relevance,
+    /// Frequent and exclusive, as in R's stm
+    Frex,
 }
 
 /// What [`Topics`] finds.
@@ -67,6 +75,10 @@ pub enum TopicListing {
     Words(Vec<TopWords>),
     /// With documents: every topic's share of each group.
     Shares(Box<Prevalence>),
+    /// With `by` and no documents: each group's words for each topic that was asked for.
+    GroupWords(Vec<GroupWords>),
+    /// With `correlations`: those of all topics.
+    Correlations(Correlations),
 }
 
 impl Topics {
@@ -74,6 +86,8 @@ impl Topics {
     pub const DEFAULT_TOP: usize = topic_rows::DEFAULT_TOP;
     /// The weight in relevance, unless `lambda` is set.
     pub const DEFAULT_LAMBDA: f64 = 0.6;
+    /// The same in FREX.
+    pub const DEFAULT_FREX_LAMBDA: f64 = 0.5;
 
     /// Returns the top words of `model`, or with `documents` each topic's share of their groups or
     /// periods.
@@ -103,12 +117,29 @@ impl Topics {
                         topics.save(path)?;
                         task.say("wrote", path.display().to_string());
                     }
+                    if self.correlations {
+                        let correlations =
+                            view.show_correlations(topics, &choice, documents, &engine);
+                        return correlations.map(TopicListing::Correlations);
+                    }
                     if let Some(documents) = documents {
                         let shares = view.show_shares(topics, &choice, documents, &engine)?;
                         return Ok(TopicListing::Shares(shares.into()));
                     }
+                    if let Some(column) = &self.by {
+                        let words = view.show_group_words(topics, column, &choice, ranking);
+                        return words.map(TopicListing::GroupWords);
+                    }
                     view.show_topics(topics, &choice, ranking)
                 }
+                _ if self.correlations => Err(Error::setting(format!(
+                    "{} goes with a topic model",
+                    switch("correlations")
+                ))),
+                (_, None) if self.by.is_some() => Err(Error::setting(format!(
+                    "{} needs documents (DOCS) after the model",
+                    field("by")
+                ))),
                 (_, Some(_)) => Err(Error::setting(
                     "shares by group or period need a topic model",
                 )),
@@ -141,9 +172,16 @@ impl Topics {
             ("lambda", self.lambda.is_some()),
         ];
         let of_shares = [
-            ("by", self.by.is_some()),
             ("baseline", self.baseline.is_some()),
+            ("cluster_by", self.cluster_by.is_some()),
         ];
+        for other in of_words
+            .into_iter()
+            .chain(of_shares)
+            .chain([("by", self.by.is_some())])
+        {
+            exclusive(&[other, ("correlations", self.correlations)])?;
+        }
         let (unfit, problem) = match has_documents {
             true => (&of_words[..], "cannot be used with documents (DOCS)"),
             false => (&of_shares[..], "needs documents (DOCS) after the model"),
@@ -177,10 +215,14 @@ impl Topics {
             (None | Some(WordRank::Relevance), Some(lambda @ 0.0..=1.0)) => {
                 Ok(Ranking::Relevance { lambda })
             }
+            (Some(WordRank::Frex), lambda @ (None | Some(0.0..=1.0))) => Ok(Ranking::Frex {
+                lambda: lambda.unwrap_or(Self::DEFAULT_FREX_LAMBDA),
+            }),
             _ => Err(Error::setting(format!(
-                "{} goes with {}, and must be from 0 to 1",
+                "{} goes with {} or {}, and must be from 0 to 1",
                 field("lambda"),
-                field_is("rank", "relevance")
+                field_is("rank", "relevance"),
+                field_is("rank", "frex")
             ))),
         }
     }

@@ -1,13 +1,14 @@
 //! `topics` with documents: shares by group, by period, or by both.
 
-use super::{Choice, View};
+use super::View;
 use crate::analysis::{Baseline, Estimate, GroupShares, Prevalence};
-use crate::corpus::Column;
+use crate::corpus::{Column, Groups};
 use crate::formats::Cell;
-use crate::message::field;
+use crate::message::{command, field};
 use crate::models::topic::TopicModel;
 use crate::plot::Figure;
 use crate::tasks::Documents;
+use crate::tasks::choice::Choice;
 use crate::tasks::options::{topic_cells, topic_headings};
 use crate::tasks::share_of::ShareOf;
 use crate::tasks::summary::warn_of_long_documents;
@@ -41,10 +42,15 @@ impl View<'_> {
         task.say("read", corpus_size(&corpus));
         let (groups, periods) = self.groups_and_periods(&corpus)?;
         Prevalence::check_by_period(groups, periods, model.topic_count())?;
+        let cluster_by = self.request.cluster_by.as_deref();
+        let clusters =
+            cluster_by.map(|name| Groups::of_clusters(&corpus, Some(reading.column_name(name))));
+        let clusters = clusters.transpose()?;
         let _memory = model.reserve_shares(&corpus)?;
         let shares = model.transform(&corpus, engine, task)?;
+        let seed = task.options.seed;
         let prevalence =
-            Prevalence::by_period(&corpus, groups, periods, &shares, task.options.seed)?;
+            Prevalence::with_clusters(&corpus, groups, periods, clusters.as_ref(), &shares, seed)?;
         task.end_progress();
 
         let baseline = self.baseline(&prevalence, &corpus)?;
@@ -65,7 +71,17 @@ impl View<'_> {
             "shares",
             "of documents, which all weigh the same; in token_share long ones weigh more",
         );
-        task.say("intervals", "95%, by resampling each group's documents");
+        let resampled = cluster_by.map_or("each group's documents".to_owned(), |name| {
+            format!("the clusters of `{name:.60}`")
+        });
+        task.say("intervals", format!("95%, by resampling {resampled}"));
+        if model.prevalence_formula().is_some() {
+            task.warn(format!(
+                "these shares lean toward what the model's own covariates predict, so the intervals can be too narrow\n  \
+                 To test a difference, use {}.",
+                command("effects")
+            ));
+        }
         task.say("device", task.engine_name());
         self.output.say_written();
         drawn.map(|()| prevalence)

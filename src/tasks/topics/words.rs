@@ -1,11 +1,12 @@
 //! `topics` without documents: the top words of each topic, component or class.
 
-use super::{Choice, View};
-use crate::message::field;
+use super::View;
+use crate::message::{field, field_is};
 use crate::models::classifier::{Classifier, TELLING_WORDS};
 use crate::models::lsa::Lsa;
 use crate::models::topic::{Ranking, Topic, TopicModel};
 use crate::plot::{Figure, WordList};
+use crate::tasks::choice::Choice;
 use crate::tasks::summary::warn_of_long_documents;
 use crate::tasks::topic_rows;
 use crate::{Error, Result};
@@ -53,7 +54,9 @@ impl View<'_> {
         let listed = Vec::from_iter(topics.iter().map(TopWords::of_topic));
         let measure = match ranking {
             Ranking::TermScore => "Term score",
-            Ranking::Probability | Ranking::Relevance { .. } => "p(word | topic)",
+            Ranking::Probability | Ranking::Relevance { .. } | Ranking::Frex { .. } => {
+                "p(word | topic)"
+            }
         };
         let drawn = self.draw(&listed, choice, measure, |topic| {
             let number = topic.number;
@@ -61,8 +64,8 @@ impl View<'_> {
                 Some(name) => format!("{number} {name}"),
                 None => format!("Topic {number}"),
             });
-            // Relevance is a logarithm, and makes no bar.
-            if let Ranking::Relevance { .. } = ranking {
+            // Relevance is a logarithm and FREX is a rank, so neither makes a bar.
+            if let Ranking::Relevance { .. } | Ranking::Frex { .. } = ranking {
                 for (word, length) in &mut bars.words {
                     *length = model.probability_of(word, number).unwrap_or(0.0);
                 }
@@ -70,6 +73,13 @@ impl View<'_> {
             bars
         });
         topic_rows::write(model, &topics, self.output)?;
+        if let Some(variants) = model.variants() {
+            let by = field_is("by", &variants.column);
+            self.task.say(
+                "note",
+                format!("these are the words of all groups together; {by} gives each group's"),
+            );
+        }
         drawn.map(|()| listed)
     }
 

@@ -12,7 +12,7 @@ use rayon::prelude::*;
 use super::length_counts::LengthCounts;
 use super::{LogisticNormal, LongDocuments, Training, WordTopics};
 use crate::Result;
-use crate::corpus::{Corpus, Vocabulary};
+use crate::corpus::{Corpus, Formula, Vocabulary};
 pub(crate) use family::TopicFamily;
 pub use family::TopicVariants;
 pub(crate) use transform::InferenceRun;
@@ -111,6 +111,11 @@ impl TopicModel {
     /// Its logistic-normal prior, if it is a correlated or structural model.
     pub fn logistic_normal(&self) -> Option<&LogisticNormal> {
         self.family.logistic_normal()
+    }
+
+    /// The columns that its documents' shares depend on, if it is a structural model with such.
+    pub fn prevalence_formula(&self) -> Option<&Formula> {
+        Some(self.logistic_normal()?.design.as_ref()?.formula())
     }
 
     /// Its topics in each period or group, if they vary. All else here is about the whole corpus.
