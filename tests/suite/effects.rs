@@ -3,6 +3,7 @@
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 use rand_distr::Gamma;
+use semlat::models::topic::TopicModel;
 use serde_json::Value;
 
 use crate::support::*;
@@ -409,4 +410,73 @@ fn a_report_without_text_withholds_a_level_that_one_text_has() {
     desk.run(&format!("{report} --no-text"));
     assert_mentions(&desk.text("r.html"), &["party(withheld 1)", "partyGreen"]);
     assert!(!desk.text("r.html").contains("Zanzibar"));
+}
+
+/// With `d.csv`, in which the treated say `fresh` for two words, and an STM of it as `m.slm`.
+fn structural_desk() -> Desk {
+    let desk = Desk::new();
+    let survey = Survey {
+        documents: 120,
+        tokens: 12,
+        per_author: 1,
+        seed: 1,
+    };
+    let table = survey.csv();
+    let lines = table
+        .split_inclusive('\n')
+        .map(|line| match line.starts_with('1') {
+            true => line.replace("a0x", "fresh").replace("a1x", "fresh"),
+            false => line.to_owned(),
+        });
+    desk.write("d.csv", String::from_iter(lines));
+    desk.run("train stm d.csv -k 3 --prevalence treated --content treated --restarts 2 --iterations 10 --keep-all -o m.slm");
+    desk
+}
+
+#[test]
+fn a_structural_model_has_its_own_formula_and_is_trained_again_for_each_shuffle() {
+    let desk = structural_desk();
+    assert_eq!(
+        desk.json("effects m.slm d.csv"),
+        desk.json("effects m.slm d.csv --formula treated")
+    );
+    assert!(!desk.run("effects m.slm d.csv").1.contains("warning"));
+    let command = "effects m.slm d.csv --method stm --permutations 4";
+    assert_mentions(
+        &desk.run(command).1,
+        &["too small", "training the model again"],
+    );
+    let rows = desk.json(command);
+    assert!(
+        of_term(&rows, "treated")
+            .iter()
+            .any(|row| row["p_permutation"] == 0.2)
+    );
+    assert_eq!(rows, desk.json(&format!("{command} --threads 1")));
+}
+
+#[test]
+fn a_structural_model_shows_its_groups_words_and_its_own_correlations() {
+    let desk = structural_desk();
+    let rows = desk.json("topics m.slm --by treated --plot words.svg");
+    assert_eq!(rows.len(), 6);
+    let mut treated = rows.iter().filter(|row| row["group"] == "1");
+    let own = treated.find(|row| row["words"][0] == "fresh").unwrap();
+    assert_eq!(own["distinctive"][0], "fresh");
+    assert_mentions(&desk.text("words.svg"), &["fresh"]);
+    assert_mentions(&desk.error("topics m.slm --by party", 2), &["`treated`"]);
+    desk.run("report m.slm d.csv -o r.html");
+    assert_mentions(
+        &desk.text("r.html"),
+        &[r#""distinctive":["fresh""#, r#""formula":"treated""#],
+    );
+
+    let model = TopicModel::open(desk.path("m.slm")).unwrap();
+    let covariance = &model.logistic_normal().unwrap().covariance;
+    let row = &desk.json("topics m.slm --correlations --only 2")[0];
+    let other = number(row, "other") as usize;
+    let expected =
+        covariance[[2, other]] / (covariance[[2, 2]] * covariance[[other, other]]).sqrt();
+    assert!((number(row, "correlation") - expected).abs() < 1e-12);
+    assert_eq!(row["correlation_of"], "residual log shares");
 }
