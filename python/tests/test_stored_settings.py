@@ -46,7 +46,8 @@ def test_a_model_that_stripped_quotations_strips_those_of_strings(cli, sample, t
 
 def test_results_too_large_for_any_machine_raise():
     rows = np.ones((2_000_000, 1), np.float32)
-    with pytest.raises(semlat.LimitError, match="16.0 TB"):
+    # The matrix takes 16 TB. The work beside it counts too, and the sum is rounded up to two digits.
+    with pytest.raises(semlat.LimitError, match="2000000 x 2000000 values needs 17.0 TB"):
         semlat.pairwise(rows)
     with pytest.raises(semlat.LimitError, match="TB of memory"):
         semlat.pairwise(rows, top=1_000_000)
