@@ -165,9 +165,9 @@ impl CrossFit<'_> {
             Footing::OneSided { has_reference } => {
                 if has_reference && self.knows_only_the_reference(trained.as_ref()) {
                     observer.warn(
-"the model was trained on the reference alone, so other documents may score as high, or higher\n  \
+                        "the model was trained on the reference alone, so other documents may score as high, or higher\n  \
                          It drops their own words, and has nowhere else to place the rest. Train on the reference and the documents together, or use TF-IDF.",
-)?;
+                    )?;
                 }
                 let folds = Folds {
                     fit: self,

@@ -189,9 +189,10 @@ impl Pairwise {
             delivery.check_room()?;
             let metric = self.measure.metric.unwrap_or(Metric::Cosine);
             let others = second.as_ref().unwrap_or(&first).size();
-let what = format!("comparing {} rows with {}", first.len(), others.rows);
-let _memory = reserve_memory(comparison_bytes(first.len(), others, metric), &what, FEWER_DOCUMENTS)?;
-delivery.deliver(&Pairing::of_rows(first, second, metric)?)
+            let what = format!("comparing {} rows with {}", first.len(), others.rows);
+            let bytes = comparison_bytes(first.len(), others, metric);
+            let _memory = reserve_memory(bytes, &what, FEWER_DOCUMENTS)?;
+            delivery.deliver(&Pairing::of_rows(first, second, metric)?)
         })
     }
 
