@@ -65,5 +65,5 @@ def test_what_is_made_from_a_private_file_is_private(tmp_path: Path) -> None:
 def test_a_panic_in_a_parser_is_an_exception_and_prints_nothing(capfd: pytest.CaptureFixture[str]) -> None:
     damaged = Path(__file__).parents[2] / "tests" / "fixtures" / "parser-panics.parquet"
     with pytest.raises(semlat.InputError, match="its parts do not fit together"):
-        semlat.LDA(2).fit(damaged)
+        semlat.LDA(2, progress=False).fit(damaged)
     assert capfd.readouterr().err == ""

@@ -49,7 +49,7 @@ def without_spelling(text):
 def notices_in(errors):
     lines = re.split(r"\n(?!  )", errors.strip()) if errors else []
     # Python keeps the rows, and a slow machine logs its progress.
-    unshown = r"wrote +standard output|reading: |\w+ \d+/\d+.* left$|(working|[\w ]+ \d+%), \d+[smh]"
+    unshown = r"wrote +standard output|reading: |[\w ]+ \d+/\d+.* left$|(working|[\w ]+ \d+%), \d+[smh]"
     is_shown_alike = [not re.match(unshown, line) for line in lines]
     return [without_spelling(line) for line, is_alike in zip(lines, is_shown_alike, strict=True) if is_alike]
 

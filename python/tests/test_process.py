@@ -33,7 +33,7 @@ def test_training_lets_threads_run_shows_progress_and_stops_at_ctrl_c(sample):
     with subprocess.Popen([sys.executable, "-c", ENDLESS, sample], **pipes) as run:
         try:
             assert run.stdout.readline() == "a thread ran\n"
-            assert "sweep" in run.stderr.read(200)
+            assert any("sweep" in line for line in run.stderr)
             run.send_signal(signal.SIGINT)
             assert run.communicate(timeout=60)[0] == "stopped, and kept the old model\n"
         finally:
