@@ -27,7 +27,8 @@ def errors(browser, tmp_path):
 
 def test_tint_accepts_every_variant(errors, tmp_path):
     root = Path(__file__).parents[2]
-    command = ["cargo", "test", "--workspace", "--all-features", "--lib", "write_all_kernels", "--", "--ignored"]
+    # These are built already. With `--lib`, cargo would also build the Python binding as a test.
+    command = ["cargo", "test", "--workspace", "--all-features", "--tests", "write_all_kernels", "--", "--ignored"]
     subprocess.run(command, cwd=root, env=os.environ | {"SEMLAT_SHADERS": str(tmp_path)}, check=True)
     found = {path.name: errors(path.read_text(encoding="utf-8")) for path in tmp_path.glob("*.wgsl")}
     assert found
