@@ -37,13 +37,10 @@ pub(super) fn check(
 ) -> Result<()> {
     let rows = weigh(corpus, vocabulary)?.vectors;
     for width in [7, 100] {
-        let projection = Projection {
-            rows: &rows,
-            onto: &Block::random(rows.width(), width, 1),
-        };
-        let truth = projection.run(&Engine::Reference, &Silent)?;
+        let onto = Block::random(rows.width(), width, 1);
+        let truth = Projection::of(&rows, &onto, &Engine::Reference, &Silent)?;
         for (index, engine) in engines.iter().enumerate() {
-            let found = projection.run(engine, &Silent);
+            let found = Projection::of(&rows, &onto, engine, &Silent);
             let outcome = found.map(|found| judge(found.gap(&truth)));
             record(&format!("sparse product, {width} columns"), index, outcome);
         }

@@ -13,40 +13,50 @@ use crate::{Engine, Observer, Result, Silent};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Projection<'a> {
-    pub rows: &'a SparseRows,
-    /// A row for each column of `rows`.
+    /// A row for each column of the sparse rows.
     pub onto: &'a Block,
+    /// About how many values the sparse rows have in all, by which `auto` judges the work.
+    pub weights: usize,
 }
 
-impl Projection<'_> {
-    /// If a GPU that `auto` chose fails, the CPU starts afresh.
-    pub fn run(&self, engine: &Engine, observer: &dyn Observer) -> Result<Block> {
+impl<'a> Projection<'a> {
+    /// The product of rows that are all at hand. If a GPU that `auto` chose fails, the CPU starts afresh.
+    pub fn of(
+        rows: &SparseRows,
+        onto: &'a Block,
+        engine: &Engine,
+        observer: &dyn Observer,
+    ) -> Result<Block> {
         // Callers copy the product out of its padded block.
-        require_table::<[f32; 2]>(self.rows.len(), self.onto.width, FEWER_DOCUMENTS)?;
-        engine.run(self, observer, |multiply| multiply())
+        require_table::<[f32; 2]>(rows.len(), onto.width, FEWER_DOCUMENTS)?;
+        let weights = rows.weights().len();
+        let job = Self { onto, weights };
+        engine.run(&job, observer, |mut multiply| multiply(rows))
     }
 }
 
 impl<'a> Job for Projection<'a> {
-    type Running = Box<dyn FnOnce() -> Result<Block> + 'a>;
+    /// It takes any number of batches.
+    type Running = Box<dyn FnMut(&SparseRows) -> Result<Block> + 'a>;
 
     fn on_reference(&self) -> Result<Self::Running> {
-        let Self { rows, onto } = *self;
-        Ok(Box::new(move || {
-            let product = reference::sparse_product(rows, &onto.to_matrix());
+        let onto = self.onto.to_matrix();
+        Ok(Box::new(move |rows| {
+            let product = reference::sparse_product(rows, &onto);
             Ok(Block::from_matrix(product.as_ref()))
         }))
     }
 
     fn on_cpu(&self, simd: SimdLevel) -> Result<Self::Running> {
-        let Self { rows, onto } = *self;
-        Ok(Box::new(move || Ok(cpu::sparse_product(rows, onto, simd))))
+        let onto = self.onto;
+        Ok(Box::new(move |rows| {
+            Ok(cpu::sparse_product(rows, onto, simd))
+        }))
     }
 
     fn on_gpu(&self, gpu: &Arc<Gpu>) -> Result<Self::Running> {
-        let rows = self.rows;
         let mut projector = GpuProjector::new(gpu, self.onto)?;
-        Ok(Box::new(move || projector.project(rows)))
+        Ok(Box::new(move |rows| projector.project(rows)))
     }
 
     fn describe(&self) -> String {
@@ -56,16 +66,16 @@ impl<'a> Job for Projection<'a> {
     fn probe(&self, gpu: &Arc<Gpu>) -> Result<bool> {
         let rows = generated::for_probe().transposed();
         let job = Projection {
-            rows: &rows,
+            weights: rows.weights().len(),
             onto: &Block::random(rows.width(), generated::probe_width(self.onto.width), 1),
         };
-        let truth = job.on_cpu(SimdLevel::best())?()?;
-        Ok(job.on_gpu(gpu)?()?.gap(&truth) <= AGREEMENT)
+        let truth = job.on_cpu(SimdLevel::best())?(&rows)?;
+        Ok(job.on_gpu(gpu)?(&rows)?.gap(&truth) <= AGREEMENT)
     }
 
     fn trial(&self) -> Option<Trial<'_>> {
         let width = self.onto.width.next_power_of_two();
-        (self.rows.weights().len() * self.onto.width >= MIN_WORK_FOR_GPU).then(|| Trial {
+        (self.weights * self.onto.width >= MIN_WORK_FOR_GPU).then(|| Trial {
             name: format!("sparse product, {width} columns"),
             same_bytes: false,
             rate: Box::new(move |engine, part| rate(width, engine, part)),
@@ -80,11 +90,11 @@ fn rate(width: usize, engine: &Engine, part: f64) -> Result<f64> {
     let count = PRODUCT_VALUES / width.max(generated::ROW_WEIGHTS);
     let rows = generated::like_documents((part * count as f64) as usize, count / 4);
     let job = Projection {
-        rows: &rows,
+        weights: rows.weights().len(),
         onto: &Block::random(rows.width(), width, 1),
     };
-    let multiply = engine.start(&job, &Silent)?;
+    let mut multiply = engine.start(&job, &Silent)?;
     let start = Instant::now();
-    multiply()?;
+    multiply(&rows)?;
     Ok(rows.len() as f64 / start.elapsed().as_secs_f64())
 }

@@ -5,8 +5,6 @@ mod estimator;
 pub(super) mod file;
 mod weighted;
 
-use std::ops::ControlFlow;
-
 use ndarray::{Array2, s};
 use serde::{Deserialize, Serialize};
 
@@ -17,7 +15,7 @@ use crate::linalg::{Block, Projection, Svd};
 use crate::message::field;
 use crate::similarity::SparseRows;
 use crate::store::{FEWER_DOCUMENTS, zeroed_table};
-use crate::{Corpus, Engine, Error, Event, Observer, Result, Vocabulary};
+use crate::{Corpus, Engine, Error, Observer, Result, Vocabulary};
 pub(super) use estimator::deserialize_centred;
 
 /// The most dimensions that a model can have.
@@ -341,22 +339,33 @@ impl Lsa {
         receive: &mut dyn FnMut(DocumentVectors) -> Result<()>,
     ) -> Result<()> {
         self.check_reads_text(corpus.name())?;
-        // Progress is that of all documents, and not of each batch's projection.
-        let but_progress = |event: Event| match event {
-            Event::Inferred { .. } => ControlFlow::Continue(()),
-            event => observer.observe(event),
+        let job = Projection {
+            onto: &self.components,
+            weights: corpus.token_count(),
         };
+        let width = self.components.width;
+        // If a GPU fails, the CPU goes on after the documents that were handed on.
         let mut done = 0;
-        self.terms
-            .transform_in_batches(corpus, self.components.width, observer, &mut |batch| {
-                let documents = done..done + batch.tokens.len();
-                done = documents.end;
+        engine.run(&job, observer, |mut multiply| {
+            let mut weighed = 0;
+            let mut project = |batch: SparseVectors| {
+                let documents = weighed..weighed + batch.tokens.len();
+                weighed = documents.end;
+                if documents.start < done {
+                    return Ok(());
+                }
+                let product = multiply(&batch.vectors)?;
                 receive(DocumentVectors {
                     documents,
-                    vectors: self.project(&batch.vectors, engine, &but_progress)?,
+                    vectors: coordinates(&product, self.dimensions(), &self.offsets),
                     tokens: batch.tokens,
-                })
-            })
+                })?;
+                done = weighed;
+                Ok(())
+            };
+            self.terms
+                .transform_in_batches(corpus, width, observer, &mut project)
+        })
     }
 
     fn project(
@@ -365,8 +374,7 @@ impl Lsa {
         engine: &Engine,
         observer: &dyn Observer,
     ) -> Result<Array2<f32>> {
-        let onto = &self.components;
-        let product = Projection { rows, onto }.run(engine, observer)?;
+        let product = Projection::of(rows, &self.components, engine, observer)?;
         Ok(coordinates(&product, self.dimensions(), &self.offsets))
     }
 }
