@@ -126,7 +126,9 @@ fn outdated_files(folder: &Path, names: &[&str]) -> Result<Vec<PathBuf>> {
     let others = [TOPIC_WORD, VECTORS, IDF, COMPONENTS]
         .into_iter()
         .chain(TOPIC_EXTRAS);
-    let others = others.filter(|name| !names.contains(name));
+    // Users have lists of their own by these names, which say nothing without their arrays.
+    let is_users = |name: &str| matches!(name, TERMS | GROUPS) && !is_exported(&folder.join(name));
+    let others = others.filter(|name| !names.contains(name) && !is_users(name));
     let paths = others.map(|name| folder.join(name));
     let found = Vec::from_iter(paths.filter(|path| path.exists()));
     match found.iter().find(|path| !is_exported(path)) {

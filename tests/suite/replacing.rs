@@ -156,12 +156,16 @@ fn an_export_folder_holds_one_model() {
     }
     desk.run("train tfidf sample.csv -o t.slm");
     desk.write("arrays/notes.md", "mine");
+    desk.write("arrays/terms.txt", "mine");
     desk.run("export m.slm --format npy -o arrays");
     desk.run("export t.slm --format npy -o arrays");
     let entries = std::fs::read_dir(desk.path("arrays")).unwrap().flatten();
     let mut names = Vec::from_iter(entries.map(|entry| entry.file_name()));
     names.sort();
-    assert_eq!(names, ["idf.npy", "notes.md", "vocabulary.txt"]);
+    assert_eq!(
+        names,
+        ["idf.npy", "notes.md", "terms.txt", "vocabulary.txt"]
+    );
 
     // Documents' vectors are no leftover of an export.
     desk.run("transform m.slm sample.csv -o arrays/vectors.npy");
