@@ -413,7 +413,7 @@ fn unfit_settings_and_columns_are_named() {
     let desk = Desk::new();
     desk.write(
         "d.csv",
-        "party,same,text\nleft,x,tax and care\n,x,care and tax\nright,x,tax cuts\n",
+        "party,same,tiny,text\nleft,x,1e-200,tax and care\n,x,2e-200,care and tax\nright,x,4e-200,tax cuts\n",
     );
     for (options, status, parts) in [
         ("stm", 2, &["--prevalence", "--content", "ctm"][..]),
@@ -425,6 +425,7 @@ fn unfit_settings_and_columns_are_named() {
         ("stm --content side", 1, &["side", "--content"]),
         ("stm --content party", 1, &["row 2", "`party` is missing"]),
         ("stm --content same", 1, &["`same` has 1"]),
+        ("stm --prevalence tiny", 1, &["`tiny` is too small"]),
     ] {
         let message = desk.error(
             &format!("train {options} d.csv --keep-all -o m.slm"),

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use crate::corpus::{Design, Formula};
 use crate::store::Spill;
-use crate::{Corpus, Result};
+use crate::{Corpus, Error, Result};
 
 pub(super) struct Prevalence {
     /// Without one, the only term is the intercept.
@@ -29,6 +29,14 @@ impl Prevalence {
         let mut deviations = scatter.diag().mapv(|squares| (squares / documents).sqrt());
         means[0] = 0.0;
         deviations[0] = 1.0;
+        // The squares of very small numbers underflow.
+        let flat = deviations.iter().position(|&deviation| deviation == 0.0);
+        if let Some((design, term)) = design.as_ref().zip(flat) {
+            let name = &design.terms()[term];
+            let problem =
+                format!("`{name:.60}` is too small to compute with\n  Give it in other units.");
+            return Err(Error::input(corpus.name(), problem));
+        }
         Ok(Self {
             design,
             means,
