@@ -90,8 +90,8 @@ class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
     def _new_documents(self, X: Documents) -> Settled:
         if self._fitted.facts()["features_kind"] != PRECOMPUTED:
             return super()._new_documents(X)
-        vectors = [] if isinstance(X, list | tuple) and not X else checked_matrix(X)
-        if not len(vectors):
+        vectors = None if isinstance(X, list | tuple) and not X else checked_matrix(X)
+        if vectors is None or not len(vectors):
             return Settled(Rows([]))
         return Settled(Rows([None] * len(vectors)), vectors=native_vectors(vectors))
 

@@ -107,10 +107,10 @@ class Matrix:
         rows = self.rows
         # The library names a value that is too large.
         with np.errstate(over="ignore"):
-            values = np.require(rows.data, np.float32, "CA")
+            values = np.require(rows.data, np.float32, ["C", "A"])
         # No column is negative, so SciPy's usual type needs no copy.
         columns = rows.indices.view(np.uint32) if rows.indices.dtype == np.int32 else rows.indices
-        return rows.indptr.astype(np.uintp), np.require(columns, np.uint32, "CA"), values, rows.shape[1]
+        return rows.indptr.astype(np.uintp), np.require(columns, np.uint32, ["C", "A"]), values, rows.shape[1]
 
     def native(self, reader: Reader, name: str | None) -> _native.Documents:
         if not self.holds_counts():
