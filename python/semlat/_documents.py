@@ -92,7 +92,7 @@ class Matrix:
         if reader.columns:
             return reader.columns
         # The command line numbers the words of a count file so, and such a model knows them by that.
-        if not all(word[0] == "w" and word[1:].isdigit() for word in reader.terms()):
+        if self.rows.shape[0] and not all(word[0] == "w" and word[1:].isdigit() for word in reader.terms()):
             raise InputError(
                 "it is not known which words this matrix's columns are\n"
                 "  Give text, or pandas.DataFrame.sparse.from_spmatrix(matrix, columns=words)."
