@@ -42,6 +42,18 @@ pub(super) fn body(model: &TopicModel, corpus: &Corpus, work: &Work) -> Result<B
     if shares.tokens.iter().all(|&tokens| tokens == 0) {
         return Err(nothing_known(corpus));
     }
+    // A group that an STM's prior pulls one way would seem to differ, whatever its words.
+    let neutral = model
+        .without_covariates()
+        .filter(|_| breakdowns.columns().next().is_some());
+    let by_group = match neutral {
+        Some(neutral) => {
+            let _memory = neutral.reserve_shares(corpus)?;
+            let shares = neutral.transform(corpus, work.engine, work.observer)?;
+            breakdowns.data(corpus, &shares, work.options.seed)?
+        }
+        None => breakdowns.data(corpus, &shares, work.options.seed)?,
+    };
     let coherence = CoherenceOptions::default().of_model(model, corpus)?;
     let distances = distances(model, work.observer)?;
     let words = TopicWords::of(model, &work.disclosure);
@@ -114,7 +126,7 @@ pub(super) fn body(model: &TopicModel, corpus: &Corpus, work: &Work) -> Result<B
             "coherence": coherence.mean.headline().0,
             "exposure": super::exposure(model.exposure(corpus)?),
             "longDocuments": warning,
-            "breakdowns": breakdowns.data(corpus, &shares, work.options.seed)?,
+            "breakdowns": by_group,
             "effects": effects,
             "correlations": topic_structure::correlations(model, &shares)?,
             "groupWords": topic_structure::group_words(model, corpus, work)?,

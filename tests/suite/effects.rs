@@ -456,6 +456,30 @@ fn a_structural_model_has_its_own_formula_and_is_trained_again_for_each_shuffle(
 }
 
 #[test]
+fn a_structural_models_shares_by_group_owe_nothing_to_its_covariates() {
+    let desk = structural_desk();
+    // Under another name, the model cannot see the column.
+    desk.write(
+        "blind.csv",
+        desk.text("d.csv").replacen("treated", "arm", 1),
+    );
+    let [seen, blind] = ["d.csv --by treated", "blind.csv --by arm"].map(|documents| {
+        let rows = desk.json(&format!("topics m.slm {documents}"));
+        let shares = Vec::from_iter(rows.iter().map(|row| number(row, "share")));
+        desk.run(&format!("report m.slm {documents} --formula age -o r.html"));
+        let page = desk.text("r.html");
+        let (_, groups) = page.split_once(r#""breakdowns":"#).unwrap();
+        (
+            shares,
+            groups.split_once(r#""column""#).unwrap().0.to_owned(),
+        )
+    });
+    assert_eq!(seen.0.len(), 6);
+    assert_mentions(&seen.1, &[r#""shares":[[["#]);
+    assert_eq!(seen, blind);
+}
+
+#[test]
 fn a_structural_model_shows_its_groups_words_and_its_own_correlations() {
     let desk = structural_desk();
     let rows = desk.json("topics m.slm --by treated --plot words.svg");

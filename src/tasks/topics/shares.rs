@@ -4,7 +4,7 @@ use super::View;
 use crate::analysis::{Baseline, Estimate, GroupShares, Prevalence};
 use crate::corpus::{Column, Groups};
 use crate::formats::Cell;
-use crate::message::{command, field};
+use crate::message::field;
 use crate::models::topic::TopicModel;
 use crate::plot::Figure;
 use crate::tasks::Documents;
@@ -47,7 +47,12 @@ impl View<'_> {
             cluster_by.map(|name| Groups::of_clusters(&corpus, Some(reading.column_name(name))));
         let clusters = clusters.transpose()?;
         let _memory = model.reserve_shares(&corpus)?;
-        let shares = model.transform(&corpus, engine, task)?;
+        // A group that an STM's prior pulls one way would seem to differ, whatever its words.
+        let neutral = model.without_covariates();
+        let shares = neutral
+            .as_ref()
+            .unwrap_or(model)
+            .transform(&corpus, engine, task)?;
         let seed = task.options.seed;
         let prevalence =
             Prevalence::with_clusters(&corpus, groups, periods, clusters.as_ref(), &shares, seed)?;
@@ -75,12 +80,11 @@ impl View<'_> {
             format!("the clusters of `{name:.60}`")
         });
         task.say("intervals", format!("95%, by resampling {resampled}"));
-        if model.prevalence_formula().is_some() {
-            task.warn(format!(
-                "these shares lean toward what the model's own covariates predict, so the intervals can be too narrow\n  \
-                 To test a difference, use {}.",
-                command("effects")
-            ));
+        if neutral.is_some() {
+            task.say(
+                "inferred",
+                "from the words alone, without the model's covariates",
+            );
         }
         task.say("device", task.engine_name());
         self.output.say_written();
