@@ -13,7 +13,7 @@ from ._scores import Coherence, Score
 from ._table import Notice, Summary, Table
 from ._tasks.comparing import Pairs, Relevance, cluster, compare, index, neighbors, pairwise, relevance, search
 from ._tasks.corpora import export, import_model, prepare, split
-from ._tasks.judging import bench, devices, evaluate, predict, selftest
+from ._tasks.judging import bench, devices, evaluate, intrusion, predict, selftest
 from ._tasks.topics import effects, explain, info, report, topics, transform
 from ._tasks.training import select, train
 from ._tfidf import BM25, TFIDF
@@ -74,6 +74,7 @@ __all__ = [
     "import_model",
     "index",
     "info",
+    "intrusion",
     "load",
     "neighbors",
     "pairwise",

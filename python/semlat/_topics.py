@@ -1,5 +1,6 @@
 """Topic models."""
 
+import copy
 import math
 import os
 from collections.abc import Iterable, Mapping
@@ -9,13 +10,15 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.utils.metaestimators import available_if
+from sklearn.utils.validation import check_is_fitted
 
 from ._analysis import perplexity
-from ._call import Finished, Model
+from ._call import Finished, Model, summary_of
 from ._documents import Documents, Settled
 from ._parameters import parameters_in
 from ._scores import Score
 from ._tables import cells
+from ._tasks.topics import edit_topics
 from ._transformer import Transformer
 from .errors import SettingError
 
@@ -50,6 +53,25 @@ class TopicModel(Transformer):
         named = self._fitted.with_names([(topic, name or "") for topic, name in pairs])
         self._adopt(named, self._columns, self._access, self.summary_)
 
+    def edit_topics(
+        self,
+        *,
+        merge: Iterable[int | str] | Iterable[Iterable[int | str]] | None = None,
+        drop: int | str | Iterable[int | str] | None = None,
+        cut: int | None = None,
+        undo_edits: bool = False,
+    ) -> Self:
+        """A new fitted estimator, in which topics are merged or dropped. They are given by number or by name.
+
+        `merge` is one list of topics, or several. `cut` then merges the nearest until that many are left. The result's
+        `topic_parts_` and `dropped_topics_` say what became of the trained topics. Its `fit` starts afresh.
+        """
+        check_is_fitted(self)
+        finished = edit_topics(self, merge, drop=drop, cut=cut, undo_edits=undo_edits, progress=self.progress)
+        edited = copy.copy(self)
+        edited._adopt(finished["result"], self._columns, self._access, summary_of(finished))
+        return edited
+
     def perplexity(self, X: Documents) -> Score:
         """By document completion: half of each document gives its shares, and the other half is scored.
 
@@ -64,6 +86,8 @@ class TopicModel(Transformer):
 
     def _note(self, facts: dict[str, Any]) -> None:
         self.topic_names_: list[str | None] = facts["names"]
+        self.topic_parts_: list[list[int]] = facts["parts"]
+        self.dropped_topics_: list[int] = facts["dropped_topics"]
         self.token_shares_ = self.topic_shares_ = np.array(facts["shares"])
         self.curve_ = np.array(facts["curve"]).reshape(-1, 2)
 

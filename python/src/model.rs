@@ -113,6 +113,9 @@ impl Model {
                     Vec::from_iter((0..model.topic_count()).map(|topic| model.topic_name(topic))),
                 )?;
                 facts.set_item("columns", model.column_names())?;
+                let parts = (0..model.topic_count()).map(|topic| model.parts_of(topic));
+                facts.set_item("parts", Vec::from_iter(parts))?;
+                facts.set_item("dropped_topics", model.dropped_topics())?;
                 facts.set_item(
                     "priors",
                     model.priors().map(|priors| (&priors.alpha, priors.beta)),

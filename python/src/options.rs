@@ -24,6 +24,7 @@ pub fn task_defaults() -> HashMap<&'static str, String> {
         ("import_model", defaults::<tasks::Import>()),
         ("index", defaults::<tasks::Index>()),
         ("info", defaults::<tasks::Info>()),
+        ("intrusion", defaults::<tasks::Intrusion>()),
         ("neighbors", defaults::<tasks::Neighbors>()),
         ("pairwise", defaults::<tasks::Pairwise>()),
         ("predict", defaults::<tasks::Predict>()),

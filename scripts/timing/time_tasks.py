@@ -57,6 +57,8 @@ def time_jobs(binary: Path, shape: Shape, times: int) -> list[Times]:
         texts.to_csv("texts.csv", index=False)
         few.to_csv("few.csv", index=False)
         for line, expression, *peer in JOBS:
+            if "answers.csv" in line:
+                Path("answers.csv").write_bytes(Path("tasks.csv").read_bytes().replace(b",\n", b",A\n"))
             command = seconds(run, binary, line.format(**values))
             python = seconds(eval, f"semlat.{expression}", names)
             rival = seconds(getattr(peers, peer[0]), texts, shape.topics) if peer else None

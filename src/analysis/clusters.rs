@@ -105,7 +105,7 @@ impl Space<'_> {
             inertia: Some(inertia),
             distances,
             cohesion: Vec::from_iter(squares.iter().map(|own| cohesion(variance(own), overall))),
-            tokens: self.known_tokens(corpus)?,
+            tokens: self.counted_tokens(corpus, engine)?,
         })
     }
 }

@@ -95,6 +95,12 @@ pub enum Doubt {
          Train one on the reference and the documents together."
     )]
     Unsteady,
+    /// The model needs to be trained again, which would lose its merges and drops.
+    #[error(
+        "the model was trained on only one of the two sets, and its topics were edited, so it cannot be trained again\n  \
+         Train one on the reference and the documents together, and edit that."
+    )]
+    Edited,
 }
 
 /// How the reference and the other documents stand to a model's training.
@@ -258,6 +264,7 @@ impl Folds<'_> {
         let doubt = match trained {
             None => Some(Doubt::NoTrainingText),
             Some(_) if can_resample => unsteady,
+            Some(_) if topics.is_some_and(|topics| topics.is_edited()) => Some(Doubt::Edited),
             Some(_) if !Retrainer::is_quick(model) => Some(Doubt::TooLarge),
             Some(trained) => match self.by_retraining(trained)? {
                 Some(scores) => return Ok((Some(scores), unsteady)),
@@ -355,11 +362,19 @@ impl Folds<'_> {
         trained: Option<&Corpus>,
     ) -> Result<Option<Scores>> {
         let reference = self.fit.reference;
-        let refit = Refit::new(model, reference, self.has_reference, trained, self.engine)?;
+        let unedited = model.unedited();
+        let refit = Refit::new(
+            unedited,
+            reference,
+            self.has_reference,
+            trained,
+            self.engine,
+        )?;
         let mut scores = Scores::new();
         let mut done = 0;
         for folds in self.folds().chunks(rayon::current_num_threads()) {
-            let refitted: Vec<_> = folds.par_iter().map(|fold| refit.changing(fold)).collect();
+            let change = |fold: &Vec<usize>| refit.changing(fold).with_edits_of(model);
+            let refitted: Vec<_> = folds.par_iter().map(change).collect();
             for (fold, model) in folds.iter().zip(refitted) {
                 scores.extend(self.score_words(&model, &refit.known_words(fold), fold)?);
                 done += 1;
@@ -433,7 +448,9 @@ fn thinned(documents: &[usize], count: usize, offset: usize) -> Vec<usize> {
 fn is_steady(model: &Model) -> bool {
     match model {
         // With more, single documents get topics of their own.
-        Model::Topics(model) => 2 * model.topic_count() <= model.training().filled_documents(),
+        Model::Topics(model) => {
+            2 * model.unedited().topic_count() <= model.training().filled_documents()
+        }
         Model::Vectors(_) | Model::Precomputed(_) => false,
         Model::TfIdf(_) | Model::Lsa(_) | Model::Classifier(_) => true,
     }

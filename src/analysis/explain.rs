@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::passage::Passage;
-use crate::models::topic::TopicModel;
+use crate::models::topic::{Shares, TopicModel};
 use crate::{Corpus, Engine, Error, Observer, Result};
 
 /// One document's topic shares, and the likeliest topic of each of its words.
@@ -15,6 +15,8 @@ pub(crate) struct Explanation<'a> {
     pub shares: Vec<f32>,
     /// The tokens that the model knows, in order.
     pub words: Vec<ExplainedWord<'a>>,
+    /// The tokens that most likely came from a dropped topic instead.
+    pub dropped: Vec<&'a str>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -41,22 +43,33 @@ impl TopicModel {
         let shares = self.transform(&only, engine, observer)?;
         if shares.tokens[0] == 0 {
             let problem = format!(
-                "document {:.60} has no word that the model knows",
-                &corpus.ids()[document]
+                "document {:.60} has no word that the model knows{}",
+                &corpus.ids()[document],
+                match self.has_dropped_topics() {
+                    true => ", outside its dropped topics",
+                    false => "",
+                }
             );
             return Err(Error::input(corpus.name(), problem));
         }
         let passage = Passage::of(&only, &self.vocabulary().known_words(&only)?, 0)?;
-        Ok(Explanation::new(
-            self,
-            passage,
-            shares.shares.row(0).to_vec(),
-        ))
+        Ok(Explanation::new(self, passage, &shares, 0))
     }
 }
 
 impl<'a> Explanation<'a> {
-    pub(crate) fn new(model: &'a TopicModel, passage: Passage, shares: Vec<f32>) -> Self {
+    /// `row` is the document's among `shares`.
+    pub(crate) fn new(
+        model: &'a TopicModel,
+        passage: Passage,
+        shares: &Shares,
+        row: usize,
+    ) -> Self {
+        let kept = shares.tokens[row];
+        let shares = shares.shares.row(row).to_vec();
+        // The shares sum to 1 without the dropped topics, which have this much beside them.
+        let dropped_odds = passage.words.len().saturating_sub(kept) as f64 / kept.max(1) as f64;
+        let dropped_probability = model.dropped_probabilities();
         let mut known = foldhash::HashMap::default();
         let weight =
             |topic: usize, count| model.probability(topic, count) * f64::from(shares[topic]);
@@ -76,23 +89,31 @@ impl<'a> Explanation<'a> {
                 best = heavier(best, (topic, weight));
                 total += weight - floors[topic];
             }
-            (best.0, best.1 / total)
+            let of_dropped = match dropped_odds > 0.0 {
+                true => dropped_odds * dropped_probability(word as usize),
+                false => 0.0,
+            };
+            (best.1 >= of_dropped).then_some((best.0, best.1 / (total + of_dropped)))
         };
-        let words = passage.words.into_iter().map(|(span, word)| {
-            let (topic, probability) = *known.entry(word).or_insert_with(|| likeliest(word));
-            let word = &model.vocabulary().words()[word as usize];
-            ExplainedWord {
-                span,
-                word,
-                topic,
-                probability,
+        let mut words = Vec::new();
+        let mut dropped = Vec::new();
+        for (span, id) in passage.words {
+            let word = &model.vocabulary().words()[id as usize];
+            match *known.entry(id).or_insert_with(|| likeliest(id)) {
+                Some((topic, probability)) => words.push(ExplainedWord {
+                    span,
+                    word,
+                    topic,
+                    probability,
+                }),
+                None => dropped.push(word),
             }
-        });
-        let words = words.collect();
+        }
         Self {
             text: passage.text,
             shares,
             words,
+            dropped,
         }
     }
 
@@ -132,8 +153,22 @@ impl<'a> Explanation<'a> {
         stretches
     }
 
+    /// The [best passage](Self::best_passage) in stretches, of which every second one is a word of the topic.
+    pub fn marked_passage(&self, topic: usize, len: usize) -> Vec<String> {
+        let passage = self.best_passage(topic, len);
+        let mut parts = vec![if passage.start > 0 { "… " } else { "" }.to_owned()];
+        let end = (passage.end < self.text.trim_end().len()).then_some((" …", None));
+        for (text, of) in self.stretches(passage).into_iter().chain(end) {
+            match parts.last_mut() {
+                Some(plain) if of != Some(topic) => plain.push_str(text),
+                _ => parts.extend([text.to_owned(), String::new()]),
+            }
+        }
+        parts
+    }
+
     /// The first stretch of about `len` bytes that has the most different words of a topic.
-    pub(crate) fn best_passage(&self, topic: usize, len: usize) -> Range<usize> {
+    fn best_passage(&self, topic: usize, len: usize) -> Range<usize> {
         const LEAD: usize = 40;
         let own = Vec::from_iter(self.words.iter().filter(|word| word.topic == topic));
         let different = |&first: &usize| {

@@ -91,7 +91,7 @@ impl Space<'_> {
             iterations: None,
             seed,
         };
-        let tokens = self.known_tokens(corpus)?;
+        let tokens = self.counted_tokens(corpus, engine)?;
         let mut vectors = Array2::zeros((corpus.document_count(), 2));
         let points = match map {
             Map::Pca => self.principal_plane(corpus, plane(true), engine, observer)?,

@@ -36,6 +36,7 @@ pub(crate) mod kmeans;
 mod layout;
 mod left_out;
 mod map;
+mod near_copies;
 mod pairing;
 mod passage;
 mod postings;
@@ -52,7 +53,10 @@ mod soft_cosine;
 mod space;
 mod space_options;
 pub(crate) mod statistics;
+mod topic_distances;
+mod tree;
 mod trends;
+mod typical;
 mod wild_bootstrap;
 
 pub use cluster_words::{ClusterWord, ClusterWords};
@@ -71,6 +75,8 @@ pub use search_index::SearchIndex;
 pub use space::Space;
 pub use space_options::{SpaceOptions, WordSource};
 pub use statistics::{Adjustment, Test, Welch};
+pub use tree::{Merge, TopicTree};
+pub use typical::TypicalDocument;
 
 pub(crate) use cluster_words::MIN_LABEL_COVERAGE;
 pub(crate) use cross_fit::CrossFit;
@@ -81,6 +87,7 @@ pub(crate) use kmeans::KMeans;
 pub(crate) use layout::{layout, nearest_others};
 pub(crate) use left_out::{LeftOut, some_words};
 pub(crate) use map::PrincipalComponents;
+pub(crate) use near_copies::NearCopies;
 pub(crate) use passage::Passage;
 pub(crate) use postings::TermRanker;
 #[cfg(feature = "cli")]
@@ -89,7 +96,10 @@ pub(crate) use query::{Queries, Query, Searched};
 pub(crate) use ranking::Ranker;
 pub(crate) use relevance::Index;
 pub(crate) use snippets::Snippets;
+pub(crate) use topic_distances::topic_distances;
+pub(crate) use tree::Branch;
 pub(crate) use trends::{Trend, Trends};
+pub(crate) use typical::{Typical, min_shown_tokens};
 
 /// This module's GPU kernels, at ordinary and at extreme sizes.
 #[cfg(test)]

@@ -162,7 +162,12 @@ impl<'a> Space<'a> {
             // A document with no known word is never compared, whatever its row holds.
             let mut filled = sample.iter().enumerate().filter(|&(at, _)| known[at] > 0);
             if filled.all(|(at, &row)| are_alike(&fresh.values(at), &vectors.values(row))) {
-                let tokens = self.known_tokens(others)?;
+                let mut tokens = self.known_tokens(others)?;
+                if self.model.has_dropped_topics() {
+                    // `transform` wrote zeros for a document that has only dropped topics.
+                    let is_blank = |&row: &usize| vectors.values(row).iter().all(|&x| x == 0.0);
+                    (0..rows).filter(is_blank).for_each(|row| tokens[row] = 0);
+                }
                 self.saved = Some(self.side_of(vectors, tokens));
                 return Ok(());
             }
@@ -258,6 +263,15 @@ impl<'a> Space<'a> {
                 "no document has a word that the model knows",
             )),
             side => Ok((side.rows, side.places)),
+        }
+    }
+
+    /// The [known tokens](Self::known_tokens) that a vector stands for. Only inference tells how many of
+    /// them go to dropped topics.
+    pub(crate) fn counted_tokens(&self, corpus: &Corpus, engine: &Engine) -> Result<Vec<usize>> {
+        match self.model.has_dropped_topics() {
+            true => Ok(self.embed(corpus, corpus, engine, &Silent)?.tokens),
+            false => self.known_tokens(corpus),
         }
     }
 

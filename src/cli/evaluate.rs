@@ -19,6 +19,7 @@ use crate::{Error, Result};
 #[derive(clap::Args, Serialize)]
 #[command(after_help = "Examples:\n  semlat evaluate posts.slm test.slc\n  \
     semlat evaluate posts.slm posts.slc --by-topic\n  \
+    semlat evaluate posts.slm --intrusion ann.csv bob.csv\n  \
     semlat evaluate spam.slm svm.slm inbox.csv --plot roc.svg\n  \
     semlat evaluate words.slm --analogies questions-words.txt --pairs wordsim353.tsv\n  \
     semlat evaluate terms.slm abstracts.jsonl --queries queries.jsonl --qrels qrels.txt")]
@@ -57,7 +58,7 @@ struct TopicFlags {
     /// Work out only these [default: all]
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     scores: Vec<TopicScore>,
-    /// Give each topic's coherence, a row for each
+    /// Give each topic's coherence or intrusion scores, a row for each
     #[arg(long)]
     by_topic: bool,
     /// Words of each topic, for coherence and diversity
@@ -69,6 +70,12 @@ struct TopicFlags {
     /// Tokens in a window, for C_v
     #[arg(long, value_name = "N", default_value_t = CoherenceOptions::default().c_v_window)]
     c_v_window: usize,
+    /// Score these filled sheets from `semlat intrusion` instead, one for each rater
+    #[arg(long, value_name = "SHEET", num_args = 1..)]
+    intrusion: Vec<FilePath>,
+    /// Their keys [default: the *.key.* files beside the sheets or the model]
+    #[arg(long, value_name = "FILE", num_args = 1..)]
+    key: Vec<FilePath>,
 }
 
 #[derive(clap::Args, Serialize)]

@@ -11,6 +11,7 @@ mod export;
 mod import;
 mod index;
 mod info;
+mod intrusion;
 mod manual;
 mod neighbors;
 mod pairwise;
@@ -75,6 +76,7 @@ enum Command {
     Cluster(cluster::Args),
     Predict(predict::Args),
     Evaluate(evaluate::Args),
+    Intrusion(intrusion::Args),
     /// Try several numbers of topics or dimensions, score them, and recommend one
     #[command(
         subcommand,
@@ -147,6 +149,7 @@ fn run(Cli { command, global }: Cli) -> Result<u8> {
         Command::Report(args) => report::run(args, &global),
         Command::Split(args) => split::run(args, &global),
         Command::Evaluate(args) => evaluate::run(args, &global),
+        Command::Intrusion(args) => intrusion::run(args, &global),
         Command::Select(kind) => select::run(kind, &global),
         Command::Neighbors(args) => neighbors::run(args, &global),
         Command::Index(args) => index::run(args, &global),

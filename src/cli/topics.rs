@@ -1,27 +1,31 @@
 //! The flags of `semlat topics`.
 
+use std::convert::Infallible;
 use std::path::PathBuf;
 
 use serde::Serialize;
 
-use super::shared::{Global, NamesFlag, PlotFlag, ReadingFlags, plot_help, request};
+use super::shared::{ColumnFlags, Global, NamesFlag, PlotFlag, ReadingFlags, plot_help, request};
 use crate::Result;
 use crate::tasks::options::FilePath;
 use crate::tasks::{Topics, WordRank};
 
-/// Show the top words of each topic, component or class; or with documents, topic shares by group and period
+/// Show the top words of each topic, component or class; name, merge and drop topics; or with documents, show typical ones or shares by group and period
 #[derive(clap::Args, Serialize)]
 #[command(
     after_help = "Examples:\n  semlat topics posts.slm --top 15 --rank relevance\n  \
     semlat topics posts.slm posts.csv --by source --plot shares.svg\n  \
-    semlat topics posts.slm --names names.txt --save-model named.slm"
+    semlat topics posts.slm --names names.txt --save-model named.slm\n  \
+    semlat topics posts.slm --tree --cut 4 --plot tree.svg\n  \
+    semlat topics posts.slm --merge 1,4 --drop 2 --save-model edited.slm\n  \
+    semlat topics posts.slm posts.csv --typical 5 -o typical.csv"
 )]
-#[command(mut_arg("plot", |arg| arg.help(plot_help("the words, correlations or shares of up to 24 topics, or of those in --only"))))]
+#[command(mut_arg("plot", |arg| arg.help(plot_help("the tree; or the words, correlations or shares of up to 24 topics, or of those in --only"))))]
 pub struct Args {
     /// A model from `semlat train`
     #[serde(skip)]
     model: PathBuf,
-    /// Documents whose groups or periods are compared
+    /// Documents whose groups or periods are compared, or among which typical ones are found
     #[arg(value_name = "DOCS")]
     #[serde(skip)]
     documents: Option<PathBuf>,
@@ -39,13 +43,34 @@ pub struct Args {
     /// Give the correlation of each pair of topics: in DOCS, or without them as a CTM or STM has learnt it
     #[arg(long)]
     correlations: bool,
+    /// Give the hierarchy that merging the nearest topics makes
+    #[arg(long)]
+    tree: bool,
+    /// List this many of DOCS for each topic: those that show it best, without near copies
+    #[arg(long, value_name = "N")]
+    typical: Option<usize>,
+    #[command(flatten)]
+    #[serde(flatten)]
+    columns: ColumnFlags,
     /// Show only the topics with these numbers
     #[arg(long, value_name = "N,N", value_delimiter = ',')]
     only: Vec<usize>,
     #[command(flatten)]
     #[serde(flatten)]
     names: NamesFlag,
-    /// Save the model with those names here, so that every command shows them
+    /// Make one topic of these, given by number or name; may be repeated
+    #[arg(long, value_name = "A,B", value_parser = Group::parse)]
+    merge: Vec<Group>,
+    /// Drop these topics, and leave their words out of every document's shares
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    drop: Vec<String>,
+    /// Merge the nearest topics, by their tree, until this many are left
+    #[arg(long, value_name = "N")]
+    cut: Option<usize>,
+    /// Start from the topics as they were trained
+    #[arg(long)]
+    undo_edits: bool,
+    /// Save the model with those names and edits here, so that every command shows them
     #[arg(long, value_name = "MODEL")]
     save_model: Option<FilePath>,
     #[command(flatten)]
@@ -63,6 +88,16 @@ pub struct Args {
     #[command(flatten)]
     #[serde(flatten)]
     reading: ReadingFlags,
+}
+
+/// The topics of one `--merge`.
+#[derive(Clone, Serialize)]
+struct Group(Vec<String>);
+
+impl Group {
+    fn parse(text: &str) -> std::result::Result<Self, Infallible> {
+        Ok(Self(text.split(',').map(str::to_owned).collect()))
+    }
 }
 
 pub fn run(args: Args, global: &Global) -> Result<()> {

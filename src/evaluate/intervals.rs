@@ -7,7 +7,7 @@
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
 use super::tally::{Tally, Verdict};
-use crate::analysis::statistics::CONFIDENCE;
+use crate::analysis::statistics::{CONFIDENCE, wilson_interval};
 
 /// The share of each tail that a 95% interval leaves out.
 pub(super) const TAIL: f64 = (1.0 - CONFIDENCE) / 2.0;
@@ -73,17 +73,20 @@ fn wilson(score: f64, jackknifed: &[f64], documents: usize) -> Interval {
         // Nothing varies, so nothing shows how far a group's documents are independent.
         false => groups,
     };
+    let quantile = student_quantile(groups - 1.0);
+    let (low, high) = wilson_interval(
+        score,
+        quantile * quantile * VARIANCE_INFLATION / independent,
+    );
+    Interval { low, high }
+}
+
+/// The standard errors on each side of a 95% interval, with these degrees of freedom.
+pub(super) fn student_quantile(freedom: f64) -> f64 {
     // Beyond this the quantile barely changes, and is found less exactly.
     const MAX_FREEDOM: f64 = 10_000.0;
-    let student = StudentsT::new(0.0, 1.0, (groups - 1.0).min(MAX_FREEDOM));
-    let quantile = student
+    let student = StudentsT::new(0.0, 1.0, freedom.min(MAX_FREEDOM));
+    student
         .expect("there are two groups")
-        .inverse_cdf(1.0 - TAIL);
-    let pull = quantile * quantile * VARIANCE_INFLATION / independent;
-    let centre = (score + pull / 2.0) / (1.0 + pull);
-    let margin = (pull * (score * (1.0 - score) + pull / 4.0)).sqrt() / (1.0 + pull);
-    Interval {
-        low: (centre - margin).clamp(0.0, score),
-        high: (centre + margin).clamp(score, 1.0),
-    }
+        .inverse_cdf(1.0 - TAIL)
 }

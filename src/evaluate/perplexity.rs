@@ -24,6 +24,7 @@ pub struct Perplexity {
 /// known tokens, as `transform` does it, and the others are scored.
 ///
 /// A document from a count file is first put in a random order, which `seed` decides.
+/// Here and in the [`bound`], dropped topics still predict their own words.
 pub fn perplexity(
     model: &TopicModel,
     corpus: &Corpus,
@@ -31,6 +32,7 @@ pub fn perplexity(
     engine: &Engine,
     observer: &dyn Observer,
 ) -> Result<Perplexity> {
+    let model = &*model.with_dropped_topics();
     let known = model.vocabulary().known_words(corpus)?;
     let (known_tokens, scored_tokens) = count_tokens(&known);
     if scored_tokens == 0 {
@@ -63,6 +65,7 @@ pub fn bound(
     engine: &Engine,
     observer: &dyn Observer,
 ) -> Result<Option<f64>> {
+    let model = &*model.with_dropped_topics();
     if model.priors().is_none() && model.logistic_normal().is_none() {
         return Ok(None);
     }

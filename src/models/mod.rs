@@ -108,6 +108,11 @@ impl Model {
         }
     }
 
+    /// Whether its vectors are the shares of a model that some topics were dropped from.
+    pub(crate) fn has_dropped_topics(&self) -> bool {
+        matches!(self.features(), Self::Topics(model) if model.has_dropped_topics())
+    }
+
     /// What makes its vectors: itself, or a classifier's feature model.
     pub fn embedding(&self) -> &dyn Embedding {
         match self {

@@ -67,6 +67,8 @@ impl Retrainer {
 /// The settings that train a model's features again, for as many iterations as they had.
 fn settings_of(model: &Model) -> Option<Settings> {
     Some(match model {
+        // New topics could not be merged or dropped as these were.
+        Model::Topics(model) if model.is_edited() => return None,
         Model::Topics(model) => model.params().into(),
         Model::Vectors(model) => vector_params(model).into(),
         Model::TfIdf(model) => model

@@ -66,7 +66,7 @@ impl TopicModel {
     }
 
     /// The settings that train this model again, for as many iterations as it had. Those that an
-    /// import or a file of format 1 does not record have their defaults.
+    /// import or a file of format 1 does not record have their defaults. They do not repeat any edits.
     pub fn params(&self) -> TopicParams {
         self.typed_params(&self.param_fields()).expect(CHECKED)
     }

@@ -18,6 +18,7 @@ pub(super) enum Part {
         max_columns: usize,
     },
     Graph(Graph),
+    Tree(Tree),
     Paragraph {
         /// Text, with its colour.
         stretches: Vec<(String, &'static str)>,
@@ -36,6 +37,30 @@ pub(super) struct Node {
     pub label: String,
     /// The circle's area follows it.
     pub size: f64,
+}
+
+/// A dendrogram.
+pub(super) struct Tree {
+    /// From the top row down.
+    pub tips: Vec<Tip>,
+    pub joints: Vec<Joint>,
+    /// What the heights are.
+    pub axis: &'static str,
+}
+
+pub(super) struct Tip {
+    pub label: String,
+    /// The circle's area follows it.
+    pub size: f64,
+    pub colour: &'static str,
+}
+
+/// Where two branches meet.
+pub(super) struct Joint {
+    pub height: f64,
+    /// Each branch's row, and its height unless it is a tip.
+    pub ends: [(f64, Option<f64>); 2],
+    pub colour: &'static str,
 }
 
 /// One panel.

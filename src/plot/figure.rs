@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::canvas;
-use super::drawing::{Chart, Graph, Part};
+use super::drawing::{Chart, Graph, Part, Tree};
 use super::image_format::ImageFormat;
 use super::series::colour;
 use crate::store::write_atomically;
@@ -22,6 +22,10 @@ impl Figure {
 
     pub(super) fn of_graph(graph: Graph) -> Self {
         Self(vec![Part::Graph(graph)])
+    }
+
+    pub(super) fn of_dendrogram(tree: Tree) -> Self {
+        Self(vec![Part::Tree(tree)])
     }
 
     pub(super) fn above(mut self, Self(lower): Self) -> Self {

@@ -18,6 +18,7 @@ mod series;
 mod structure;
 mod text;
 mod topics;
+mod tree;
 
 pub use figure::Figure;
 pub(crate) use image_format::ImageFormat;

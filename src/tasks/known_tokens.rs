@@ -1,11 +1,11 @@
-//! Counting the tokens that a model knows, which needs no inference.
+//! Counting the tokens that a model knows, which needs no inference unless it has dropped topics.
 
 use serde::{Deserialize, Serialize};
 
 use super::options::Reading;
 use super::{Context, Documents, ModelInput, Outcome};
-use crate::Result;
 use crate::analysis::Space;
+use crate::{Engine, Result};
 
 /// Gives the `tokens` of [`Transform`](super::Transform)'s rows, without their vectors.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -29,7 +29,11 @@ impl KnownTokens {
                 .reading
                 .reader()
                 .read_under(&model, "read", documents, task)?;
-            Space::new(model.features(), Default::default())?.known_tokens(&corpus)
+            let engine = match model.has_dropped_topics() {
+                true => task.engine()?,
+                false => Engine::default(),
+            };
+            Space::new(model.features(), Default::default())?.counted_tokens(&corpus, &engine)
         })
     }
 }

@@ -54,13 +54,16 @@ pub use compare::Compare;
 mod devices;
 pub use devices::Devices;
 
+mod edit;
+pub use edit::{EditTopics, TopicKey};
+
 mod effects;
 pub use effects::{ChosenValues, Effects};
 
 mod evaluate;
 pub use evaluate::{
-    ClassifierTest, Compared, Evaluate, Evaluation, QueryScores, SearchScores, SearchTest,
-    SectionScore, TopicScore, TopicScores, TopicTest, VectorScores, VectorTest,
+    ClassifierTest, Compared, Evaluate, Evaluation, IntrusionTest, QueryScores, SearchScores,
+    SearchTest, SectionScore, TopicScore, TopicScores, TopicTest, VectorScores, VectorTest,
 };
 
 mod explain;
@@ -80,6 +83,9 @@ pub use index::Index;
 
 mod info;
 pub use info::{Described, Info, Subject};
+
+mod intrusion;
+pub use intrusion::Intrusion;
 
 mod known_tokens;
 pub use known_tokens::KnownTokens;

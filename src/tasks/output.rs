@@ -183,15 +183,38 @@ impl<'a> Output<'a> {
         })
     }
 
+    /// As [`write_rows`](Self::write_rows), for a file that people will open in a spreadsheet. Excel
+    /// reads text as UTF-8 only after a byte order mark.
+    pub fn write_for_spreadsheet(
+        &self,
+        names: &[&str],
+        is_ascii: bool,
+        fill: impl FnOnce(&mut RowWriter) -> Result<()>,
+    ) -> Result<()> {
+        let needs_mark = !is_ascii && matches!(self.format()?, RowFormat::Delimited(_));
+        self.write_rows_after(if needs_mark { "\u{feff}" } else { "" }, names, fill)
+    }
+
     /// Writes rows with these column names.
     pub fn write_rows(
         &self,
         names: &[&str],
         fill: impl FnOnce(&mut RowWriter) -> Result<()>,
     ) -> Result<()> {
+        self.write_rows_after("", names, fill)
+    }
+
+    fn write_rows_after(
+        &self,
+        prefix: &str,
+        names: &[&str],
+        fill: impl FnOnce(&mut RowWriter) -> Result<()>,
+    ) -> Result<()> {
         let format = self.format()?;
         let name = self.name();
         let write = |out: &mut dyn Write, table: Option<&mut Table>| {
+            let started = out.write_all(prefix.as_bytes());
+            started.map_err(|cause| Error::write(&name, cause))?;
             let mut rows = RowWriter::new(out, &name, format, names).keeping_in(table);
             fill(&mut rows)?;
             rows.finish()

@@ -12,18 +12,19 @@ use crate::models::topic::{Topic, TopicModel};
 /// The words that are shown for each topic, unless the user asks for another number.
 pub(super) const DEFAULT_TOP: usize = 10;
 
-/// A row for each of `topics`.
+/// A row for each of `topics`. Those of an edited model say which trained topics are their `parts`.
 pub(super) fn write(model: &TopicModel, topics: &[Topic], output: &Output) -> Result<()> {
-    let names = [topic_headings(model), &["share", "words", "weights"]].concat();
+    let mut names = [topic_headings(model), &["share", "words"]].concat();
+    names.extend(model.is_edited().then_some("parts"));
+    names.push("weights");
     let shown = shown_fields(&names, "weights", output)?;
     ShareOf::Tokens.write_rows(output, &names[..shown], |write| {
         topics.iter().try_for_each(|topic| {
+            let parts = model.spelt_parts(topic.number);
             let mut cells = topic_cells(model, topic.number);
-            cells.extend([
-                Cell::Number(topic.share),
-                Cell::Words(&topic.words),
-                Cell::Numbers(&topic.weights),
-            ]);
+            cells.extend([Cell::Number(topic.share), Cell::Words(&topic.words)]);
+            cells.extend(model.is_edited().then_some(Cell::Text(&parts)));
+            cells.push(Cell::Numbers(&topic.weights));
             write(&cells[..shown])
         })
     })

@@ -56,8 +56,9 @@ def test_picking_sliding_and_searching_show_what_the_command_line_shows(cli, sho
         words = cli("topics", "m.slm", "--lambda", weight, "--top", "20")[3]["words"]
         expect(page.locator("#words button")).to_have_text(words)
 
-    shares = [row["vector"][3] for row in cli("transform", "m.slm", sample)]
-    expect(page.locator("#documents li").first).to_contain_text(f"{max(shares):.1%}")
+    typical = cli("topics", "m.slm", sample, "--typical", "5", "--only", "3")
+    expect(page.locator("#documents li strong")).to_have_text([row["id"] for row in typical])
+    expect(page.locator("#documents li").first).to_contain_text(f"{typical[0]['share']:.1%}")
     expect(page.locator("#documents mark", has_text=words[0]).first).to_be_visible()
     npmi = cli("evaluate", "m.slm", sample, "--by-topic")[3]["npmi"]
     expect(page.locator("section:has(#chosen)")).to_contain_text(f"NPMI {npmi:.3f}".replace("-", "−"))
@@ -67,6 +68,11 @@ def test_picking_sliding_and_searching_show_what_the_command_line_shows(cli, sho
     topics = np.load(tmp_path / "arrays" / "topic_word.npy")
     distance = min(jensenshannon(topics[3], other) for other in np.delete(topics, 3, axis=0))
     expect(page.locator("section:has(#chosen) .chip").first).to_contain_text(f"{distance:.2f}")
+
+    expect(page.locator("#tree .node")).to_have_count(5)
+    expect(page.locator("#tree path")).to_have_count(4)
+    page.locator("#tree text", has_text=words[0]).first.click()
+    expect(page.locator("#chosen")).to_contain_text("Topic 3")
 
     holder = next(row["topic"] for row in cli("topics", "m.slm") if "telescope" in row["words"])
     page.locator("#search").fill("Telesc")

@@ -76,6 +76,7 @@ fn furnished() -> Desk {
         "prepare posts.csv -o posts.slc",
         "prepare posts.csv -o test.slc",
         "train lda posts.csv --method online -o posts.slm",
+        "intrusion posts.slm posts.csv -o tasks.csv",
         "train word2vec posts.csv -o words.slm",
         "train tfidf posts.csv -o terms.slm",
         "index terms.slm posts.csv -o posts.sli",
@@ -89,6 +90,9 @@ fn furnished() -> Desk {
         "export words.slm --format word2vec-binary -o cc.en.300.bin",
     ] {
         desk.run(command);
+    }
+    for name in ["ann.csv", "bob.csv"] {
+        desk.write(name, desk.text("tasks.csv").replace(",\n", ",A\n"));
     }
     desk.write(
         "cc.en.300.bin.gz",

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use crate::support::*;
 
-fn jensen_shannon(p: ArrayView1<f64>, q: ArrayView1<f64>) -> f64 {
+pub fn jensen_shannon(p: ArrayView1<f64>, q: ArrayView1<f64>) -> f64 {
     let term = |x: f64, y: f64| x * (2.0 * x / (x + y)).ln();
     let terms = p.iter().zip(q).map(|(&p, &q)| term(p, q) + term(q, p));
     (terms.sum::<f64>() / 2.0).max(0.0).sqrt()

@@ -9,6 +9,7 @@ from .._documents import Documents
 from .._native import judging
 from .._precomputed import Precomputed
 from .._table import Table
+from .._tables import cells, column_names
 from ..errors import SettingError
 
 
@@ -34,6 +35,8 @@ def evaluate(
 
     - A topic model on documents has `perplexity`, `log_likelihood_lower_bound`, `umass`, `uci`, `npmi`, `c_v`,
       `diversity` and `exclusivity`.
+    - A topic model with `intrusion`, which is one filled sheet or a list of them, has `model_precision` and
+      `topic_log_odds`, in a row for each `kind` of task. Sheets and their `key` are files or tables.
     - A classifier on labelled documents has `accuracy`, `macro_f1`, `auc` and `confusion`, and its ROC curves are in
       `tables["roc"]`. A list of classifiers gives a row for each, which tests it against the first: `mcnemar_p` is
       for accuracy, and `f1_difference`, `f1_low`, `f1_high` and `f1_p` are for macro F1.
@@ -45,6 +48,7 @@ def evaluate(
     were trained on. `vectors` are the documents' own, for a classifier that was trained on such. In a search they are
     the file that `transform` saved.
     """
+    options |= {name: _tables(options.get(name)) for name in ("intrusion", "key")}
     if documents is None or queries is not None or "qrels" in options:
         options["vectors"] = vectors
         vectors = None
@@ -63,6 +67,16 @@ def evaluate(
         None if documents is None else call.documents(documents, vectors=vectors),
         None if queries is None else call.documents(queries, "queries"),
     )
+
+
+def intrusion(model: Model, documents: Documents | None = None, **options: Any) -> Table:
+    """A sheet of word intrusion tasks, or with documents of topic intrusion tasks, as `semlat intrusion` makes it.
+
+    People fill in its `answer`, and `evaluate(model, intrusion=sheets)` scores that. With `output`, the key is saved
+    beside the sheet. Without it, the key is in `tables["key"]`.
+    """
+    call = Call(options)
+    return call.table(judging.intrusion, call.model(model), None if documents is None else call.documents(documents))
 
 
 def devices(**options: Any) -> Table:
@@ -85,3 +99,13 @@ def bench(corpus: Documents | None = None, **options: Any) -> Table:
     """
     call = Call(options)
     return call.table(judging.bench, None if corpus is None else call.documents(corpus))
+
+
+def _tables(given: Any) -> list[Any] | None:
+    """One file or table, or a list of them, as a list in which a table is a mapping of columns."""
+
+    def plain(table: Any) -> Any:
+        names = table.keys() if isinstance(table, Table) else column_names(table)
+        return table if names is None else {name: cells(table[name], f"cells of {name}") for name in names}
+
+    return None if given is None else list(map(plain, given if isinstance(given, list | tuple) else [given]))

@@ -9,7 +9,7 @@ import numpy as np
 import scipy.sparse
 from numpy.typing import NDArray
 
-from .._call import Call, Fitted, Model, is_estimator, summary_of
+from .._call import Call, Finished, Fitted, Model, is_estimator, summary_of
 from .._documents import Documents, settled, with_columns
 from .._index import SearchIndex
 from .._native import topics as native
@@ -54,11 +54,21 @@ def topics(model: Model, documents: Documents | None = None, **options: Any) -> 
 
     With `correlations=True`, each pair of a `topic` and an `other` has its `correlation`. With no documents and `by`
     an STM's content column, each `group` has its own `words`, and the `distinctive` ones.
+
+    `tree=True` gives a row for each merge of the topics' hierarchy, and `typical=5` each topic's best documents.
+    `merge`, `drop` and `cut` edit the topics first, as an estimator's `edit_topics` does, and `save_model` stores them.
     """
     documents = _grouped(documents, options)
+    options["merge"] = _groups(options.get("merge"))
     _as_text(options, "baseline")
     call = Call(options, aliases={"lambda_": "lambda"})
     return call.table(native.topics, call.model(model), None if documents is None else call.documents(documents))
+
+
+def edit_topics(model: Model, merge: Any, **options: Any) -> Finished:
+    """The task behind an estimator's `edit_topics`. Its result is the edited model."""
+    call = Call({**options, "merge": _groups(merge)})
+    return call.run(native.edit_topics, call.model(model))
 
 
 def effects(model: Model, documents: Documents, formula: str | None = None, **options: Any) -> Table:
@@ -135,6 +145,18 @@ def info(subject: Model | Documents | SearchIndex, **options: Any) -> Table:
     if isinstance(subject, str | os.PathLike):
         return call.table(native.info, call.documents(Path(subject)))
     return call.table(native.info, call.model(subject) if is_estimator(subject) else call.documents(subject))  # type: ignore[arg-type]
+
+
+def _groups(merge: Any) -> Any:
+    """A plain list of topics is one group."""
+
+    def is_list(value: Any) -> bool:
+        return isinstance(value, Iterable) and not isinstance(value, str)
+
+    if not is_list(merge):
+        return None if merge is None else [[merge]]
+    items = list(merge)
+    return items if all(map(is_list, items)) else [items]
 
 
 def _grouped(documents: Documents | None, options: dict[str, Any]) -> Documents | None:

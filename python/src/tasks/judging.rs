@@ -3,7 +3,7 @@
 #[pyo3::pymodule(submodule)]
 pub mod judging {
     use pyo3::prelude::*;
-    use semlat::tasks::{Bench, Devices, Evaluate, Predict, Selftest};
+    use semlat::tasks::{Bench, Devices, Evaluate, Intrusion, Predict, Selftest};
 
     use crate::call::{Call, Finished};
     use crate::inputs::{DocumentsArgument, ModelArgument};
@@ -39,6 +39,20 @@ pub mod judging {
             Ok(request
                 .run(&model.input(), documents.as_ref(), context)?
                 .map(drop))
+        })
+    }
+
+    #[pyfunction]
+    fn intrusion(
+        py: Python<'_>,
+        call: Call,
+        model: ModelArgument,
+        documents: Option<DocumentsArgument>,
+    ) -> PyResult<Finished<'_>> {
+        call.run(py, |request: Intrusion, context| {
+            let documents = documents.as_ref().map(DocumentsArgument::input);
+            let outcome = request.run(&model.input(), documents.as_ref(), context)?;
+            Ok(outcome.map(drop))
         })
     }
 

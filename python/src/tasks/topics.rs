@@ -8,13 +8,14 @@ use semlat::similarity::{Rows, SparseRows};
 #[pyo3::pymodule(submodule)]
 pub mod topics {
     use pyo3::prelude::*;
-    use semlat::tasks::{Effects, Explain, Info, Report, Topics, Transform};
+    use semlat::tasks::{EditTopics, Effects, Explain, Info, Report, Topics, Transform};
 
     use super::Matrix;
     use crate::call::{Call, Finished};
     use crate::errors::exception;
     use crate::files::Access;
     use crate::inputs::{DocumentsArgument, ModelArgument, SubjectArgument};
+    use crate::model::Model;
 
     #[pyfunction]
     fn topics(
@@ -27,6 +28,15 @@ pub mod topics {
             let documents = documents.as_ref().map(DocumentsArgument::input);
             let outcome = request.run(&model.input(), documents.as_ref(), context)?;
             Ok(outcome.map(drop))
+        })
+    }
+
+    /// Its result is the edited model.
+    #[pyfunction]
+    fn edit_topics(py: Python<'_>, call: Call, model: ModelArgument) -> PyResult<Finished<'_>> {
+        call.run(py, |request: EditTopics, context| {
+            let outcome = request.run(&model.input(), context)?;
+            Ok(outcome.map(|edited| Model(semlat::models::Model::Topics(edited.into()).into())))
         })
     }
 

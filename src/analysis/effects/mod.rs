@@ -154,7 +154,7 @@ impl<'a> Study<'a> {
             )));
         }
         let memory = model.reserve_shares(given)?;
-        let lengths = model.vocabulary().known_words(given)?.lengths();
+        let lengths = model.regressed_lengths(given)?;
         let filled = Vec::from_iter((0..lengths.len()).filter(|&document| lengths[document] > 0));
         if filled.is_empty() {
             let problem = format!(
@@ -182,6 +182,11 @@ impl<'a> Study<'a> {
             seed,
             _memory: memory,
         })
+    }
+
+    /// Whether documents may also be left out for having mostly dropped topics.
+    pub fn has_dropped_topics(&self) -> bool {
+        self.model.has_dropped_topics()
     }
 
     /// The documents that count.

@@ -11,11 +11,12 @@ use super::regression::Regression;
 use super::{EffectMethod, Study};
 use crate::compute::random::{Shuffle, mix64};
 use crate::corpus::{Column, Exposure, Formula};
+use crate::message::field;
 use crate::models::topic::TopicModel;
 use crate::models::{Model, Settings, TrainingSet};
 use crate::store::Strings;
 use crate::train::Run;
-use crate::{Corpus, Engine, Event, Observer, Result, Silent};
+use crate::{Corpus, Engine, Error, Event, Observer, Result, Silent};
 
 impl Study<'_> {
     /// Whether a permutation trains the model again: it does if the model learnt from columns, and
@@ -108,6 +109,13 @@ fn columns_of(model: &TopicModel) -> Vec<&str> {
 
 /// With the model's own settings, seed and words.
 fn refit(model: &TopicModel, corpus: &Corpus, engine: &Engine) -> Result<TopicModel> {
+    if model.is_edited() {
+        return Err(Error::setting(format!(
+            "{} trains this model again, and new topics could not be merged or dropped as its own were\n  \
+             Test the unedited model, or documents that it was not trained on.",
+            field("permutations")
+        )));
+    }
     let vocabulary = model.vocabulary();
     let set = TrainingSet {
         corpus,

@@ -63,6 +63,16 @@ pub fn mean_interval(values: &[f64]) -> (f64, f64) {
     (mean(values) - margin, mean(values) + margin)
 }
 
+/// The ends of Wilson's interval for a proportion. `pull` is the square of the quantile, over the number of trials.
+pub(crate) fn wilson_interval(proportion: f64, pull: f64) -> (f64, f64) {
+    let centre = (proportion + pull / 2.0) / (1.0 + pull);
+    let margin = (pull * (proportion * (1.0 - proportion) + pull / 4.0)).sqrt() / (1.0 + pull);
+    (
+        (centre - margin).min(proportion).max(0.0),
+        (centre + margin).max(proportion).min(1.0),
+    )
+}
+
 /// The t test for unequal variances. None if a sample has under two values, or neither varies.
 pub fn welch(a: &[f64], b: &[f64]) -> Option<Welch> {
     let [(error_a, free_a), (error_b, free_b)] =

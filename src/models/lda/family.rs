@@ -1,5 +1,7 @@
 //! What a trained LDA model has of its own: Dirichlet priors, and inference by CVB0.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -8,7 +10,7 @@ use crate::Result;
 use crate::models::facts::{Fact, Facts};
 use crate::models::lda::cvb0::Inference;
 use crate::models::topic::{
-    InferenceRun, PRIOR_RANGE, Priors, ReadFamily, TopicFamily, TopicModel, Training,
+    InferenceRun, PRIOR_RANGE, Priors, ReadFamily, Regrouping, TopicFamily, TopicModel, Training,
 };
 use crate::models::{Options, options_of};
 use crate::store::{Container, ContainerWriter};
@@ -49,6 +51,10 @@ impl TopicFamily for Lda {
 
     fn priors(&self) -> Option<&Priors> {
         Some(&self.0)
+    }
+
+    fn regrouped(&self, regrouping: &Regrouping) -> Arc<dyn TopicFamily> {
+        Self::new(self.0.regrouped(regrouping))
     }
 
     fn infer(&self, run: &mut InferenceRun) -> Result<()> {

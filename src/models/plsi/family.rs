@@ -1,5 +1,7 @@
 //! What a trained pLSI model has of its own: its tempering, and inference by folding-in.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -8,7 +10,8 @@ use crate::Result;
 use crate::models::em::{FixedTopics, PriorKind};
 use crate::models::facts::{Fact, Facts};
 use crate::models::topic::{
-    DEFAULT_BETA, InferenceRun, PLSI_BETA, ReadFamily, TopicFamily, TopicModel, Training,
+    DEFAULT_BETA, InferenceRun, PLSI_BETA, ReadFamily, Regrouping, TopicFamily, TopicModel,
+    Training,
 };
 use crate::models::{Options, options_of};
 use crate::store::ContainerWriter;
@@ -53,6 +56,11 @@ impl TopicFamily for Plsi {
 
     fn scoring_beta(&self) -> f64 {
         DEFAULT_BETA
+    }
+
+    fn regrouped(&self, _: &Regrouping) -> Arc<dyn TopicFamily> {
+        let tempering = self.tempering;
+        Arc::new(Self { tempering })
     }
 
     fn infer(&self, run: &mut InferenceRun) -> Result<()> {

@@ -8,7 +8,8 @@ use super::{CTM_KIND, CtmParams, STM_KIND, Stm, StmParams, inference};
 use crate::Result;
 use crate::models::facts::{Fact, Facts};
 use crate::models::topic::{
-    DEFAULT_BETA, InferenceRun, LogisticNormal, TopicFamily, TopicModel, TopicVariants, Training,
+    DEFAULT_BETA, InferenceRun, LogisticNormal, PriorMap, Regrouping, TopicFamily, TopicModel,
+    TopicVariants, Training,
 };
 use crate::models::{Options, options_of};
 use crate::store::ContainerWriter;
@@ -47,6 +48,16 @@ impl TopicFamily for Stm {
                 marginal: None,
                 content: None,
             })
+        })
+    }
+
+    fn regrouped(&self, regrouping: &Regrouping) -> Arc<dyn TopicFamily> {
+        let map = PriorMap::new(self.marginal.as_ref().unwrap_or(&self.prior), regrouping);
+        Arc::new(Self {
+            is_structural: self.is_structural,
+            prior: map.apply(&self.prior),
+            marginal: self.marginal.as_ref().map(|prior| map.apply(prior)),
+            content: (self.content.as_ref()).map(|content| content.regrouped(regrouping)),
         })
     }
 

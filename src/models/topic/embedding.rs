@@ -74,6 +74,7 @@ impl Embedding for TopicModel {
         let samples = training.averaged_samples;
         facts.extend(samples.map(|samples| ("averaged_samples", Fact::Count(samples.into()))));
         facts.extend(self.family.describe(training));
+        facts.extend(self.describe_edits());
         if self.has_names() {
             let names =
                 (0..self.topic_count()).map(|topic| self.topic_name(topic).unwrap_or_default());

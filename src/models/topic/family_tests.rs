@@ -31,6 +31,10 @@ impl TopicFamily for ByGroup {
         Some(&self.0)
     }
 
+    fn regrouped(&self, regrouping: &Regrouping) -> Arc<dyn TopicFamily> {
+        Arc::new(Self(self.0.regrouped(regrouping)))
+    }
+
     fn infer(&self, run: &mut InferenceRun) -> Result<()> {
         let model = run.model;
         let groups = run.corpus.column(&self.0.column, "the groups")?;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{MAX_TOPICS, TopicFamily, TopicModel, Training, WordTopics};
+use super::{MAX_TOPICS, Regrouping, TopicFamily, TopicModel, Training, WordTopics};
 use crate::Result;
 use crate::corpus::{TrainingRecord, Vocabulary, VocabularyDescription};
 use crate::store::{Container, ContainerWriter};
@@ -22,6 +22,16 @@ pub(crate) struct Description {
     #[serde(default)]
     record: TrainingRecord,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    names: Vec<String>,
+    /// An edited model is stored as it was trained, with this.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    edit: Option<StoredEdit>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredEdit {
+    /// The trained topics that each topic is made of.
+    parts: Vec<Vec<usize>>,
     names: Vec<String>,
 }
 
@@ -49,6 +59,15 @@ impl TopicModel {
     }
 
     pub(crate) fn add_to<'a>(&'a self, file: &mut ContainerWriter<'a>) -> Description {
+        if let Some(edit) = &self.edit {
+            return Description {
+                edit: Some(StoredEdit {
+                    parts: edit.regrouping.parts().to_vec(),
+                    names: self.names.clone(),
+                }),
+                ..edit.trained.add_to(file)
+            };
+        }
         let family = self.family.add_to(self.topic_count(), file);
         self.counts
             .add_to(WORD_TOPICS, self.training.has_whole_counts(), file);
@@ -58,6 +77,7 @@ impl TopicModel {
             training: self.training.clone(),
             record: self.training.record.add_to(file, ""),
             names: self.names.clone(),
+            edit: None,
         }
     }
 
@@ -89,9 +109,18 @@ impl TopicModel {
         }
         let mut training = description.training;
         training.record = description.record.read(file, "")?;
-        Ok(Self {
+        let trained = Self {
             names: description.names,
             ..Self::new(vocabulary, topics, family, counts, training)
+        };
+        let Some(StoredEdit { parts, names }) = description.edit else {
+            return Ok(trained);
+        };
+        let fits = names.len() <= parts.len() && trained.min_topics() <= parts.len();
+        let regrouping = Regrouping::new(parts, topics).filter(|_| fits);
+        Ok(Self {
+            names,
+            ..trained.regrouped(regrouping.ok_or_else(unsound)?)
         })
     }
 }

@@ -13,6 +13,47 @@ impl TopicModel {
             .filter(|name| !name.is_empty())
     }
 
+    /// The topic that has this number, name or [column's name](Self::column_names). A name may differ in case.
+    pub fn find_topic(&self, key: &str) -> Result<usize> {
+        let key = key.trim();
+        let number = key.strip_prefix("topic_").unwrap_or(key).parse::<usize>();
+        if let Ok(number) = number
+            && number < self.topic_count()
+        {
+            return Ok(number);
+        }
+        let columns = self.column_names();
+        let named = |fold: fn(&str) -> String| {
+            let is_it = |&topic: &usize| {
+                let mut names = self.topic_name(topic).into_iter().chain([&*columns[topic]]);
+                names.any(|name| fold(name) == fold(key))
+            };
+            Vec::from_iter((0..self.topic_count()).filter(is_it))
+        };
+        let exact = Some(named(str::to_owned)).filter(|found| !found.is_empty());
+        let problem = match (
+            &exact.unwrap_or_else(|| named(str::to_lowercase))[..],
+            number,
+        ) {
+            (&[topic], _) => return Ok(topic),
+            ([], Ok(number)) => return Err(self.no_topic(number)),
+            ([], _) if self.has_names() => format!("no topic is named `{key:.60}`"),
+            ([], _) => format!("`{key:.60}` is no topic's number, and the topics have no names"),
+            ([first, second, ..], _) => format!(
+                "topics {first} and {second} are both named `{key:.60}`; give their numbers"
+            ),
+        };
+        Err(Error::setting(problem))
+    }
+
+    /// The error for a number that no topic has.
+    pub(super) fn no_topic(&self, topic: usize) -> Error {
+        Error::setting(format!(
+            "there is no topic {topic}; they are numbered from 0 to {}",
+            self.topic_count() - 1
+        ))
+    }
+
     /// Whether any topic has a name.
     pub fn has_names(&self) -> bool {
         !self.names.is_empty()

@@ -20,7 +20,11 @@ impl TopicModel {
     }
 
     /// The fields that train this model again, with its numbers of topics and iterations.
+    /// For an edited model they train the unedited one.
     pub(crate) fn param_fields(&self) -> Options {
+        if self.is_edited() {
+            return self.unedited().param_fields();
+        }
         let given = self.given_fields().cloned();
         let mut fields = given.unwrap_or_else(|| self.family.evident_params(&self.training));
         fields.insert("topics".to_owned(), self.topic_count().into());

@@ -8,6 +8,7 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
+use super::Regrouping;
 use crate::message::field;
 use crate::{Error, Observer, Result, Vocabulary};
 
@@ -140,6 +141,26 @@ impl SeedCounts {
             }
         };
         seeds.iter().enumerate().map(seeded).collect()
+    }
+
+    /// A merged topic has the seed words of all its parts, and a dropped topic's go with it.
+    pub(super) fn regrouped(&self, regrouping: &Regrouping) -> Self {
+        let moved = self.0.iter().filter_map(|seed_count| {
+            let topic = regrouping.place_of(seed_count.topic.into())? as u16;
+            Some(SeedCount {
+                topic,
+                ..*seed_count
+            })
+        });
+        let mut all = Self::from_iter(moved);
+        all.0.dedup_by(|next, first| {
+            let is_same = (next.word, next.topic) == (first.word, first.topic);
+            if is_same {
+                first.count = first.count.saturating_add(next.count);
+            }
+            is_same
+        });
+        all
     }
 
     /// Every pseudo-count, in the order of their words and then of their topics.

@@ -33,6 +33,10 @@ impl TopicModel {
         corpus: &Corpus,
         observer: &dyn Observer,
     ) -> Result<Array2<f32>> {
+        if let Some(edit) = &self.edit {
+            let of_parts = edit.trained.unbiased_shares(corpus, observer)?;
+            return self.regroup_unbiased(&edit.regrouping, &of_parts);
+        }
         let total = corpus.document_count();
         let known = self.vocabulary.known_words(corpus)?;
         let mean = Array1::from(self.topic_shares());

@@ -1,7 +1,8 @@
 //! A graph whose nodes stand in a ring. They are evenly spaced in height, so their labels never meet.
 
-use kuva::render::render::{PathData, Primitive, Scene, TextAnchor};
+use kuva::render::render::{Scene, TextAnchor};
 
+use super::marks::{dot, line, text};
 use super::{FONT, text_width};
 use crate::plot::drawing::{Graph, TICK_SIZE};
 use crate::plot::series::{GREY, colour};
@@ -43,17 +44,12 @@ pub(super) fn ring(graph: &Graph) -> Scene {
             (from.0 + to.0 + centre.0) / 3.0,
             (from.1 + to.1 + centre.1) / 3.0,
         );
-        scene.elements.push(Primitive::Path(Box::new(PathData {
-            d: format!(
-                "M {:.1} {:.1} Q {:.1} {:.1} {:.1} {:.1}",
-                from.0, from.1, bend.0, bend.1, to.0, to.1
-            ),
-            fill: None,
-            stroke: GREY.into(),
-            stroke_width: MAX_LINE_WIDTH * strength / strongest,
-            opacity: None,
-            stroke_dasharray: None,
-        })));
+        let path = format!(
+            "M {:.1} {:.1} Q {:.1} {:.1} {:.1} {:.1}",
+            from.0, from.1, bend.0, bend.1, to.0, to.1
+        );
+        let width = MAX_LINE_WIDTH * strength / strongest;
+        scene.elements.push(line(path, GREY, width));
     }
     let largest = graph
         .nodes
@@ -66,25 +62,10 @@ pub(super) fn ring(graph: &Graph) -> Scene {
             true => (LABEL_GAP, TextAnchor::Start),
             false => (-LABEL_GAP, TextAnchor::End),
         };
-        scene.elements.push(Primitive::Circle {
-            cx: x,
-            cy: y,
-            r: (MAX_RADIUS * (node.size / largest).sqrt()).max(2.0),
-            fill: colour(0).into(),
-            fill_opacity: None,
-            stroke: None,
-            stroke_width: None,
-        });
-        scene.elements.push(Primitive::Text {
-            x: x + gap,
-            y: y + f64::from(TICK_SIZE) / 3.0,
-            content: node.label.clone(),
-            size: TICK_SIZE,
-            anchor,
-            rotate: None,
-            bold: false,
-            color: None,
-        });
+        let radius = MAX_RADIUS * (node.size / largest).sqrt();
+        scene.elements.push(dot((x, y), radius, colour(0)));
+        let label = node.label.clone();
+        scene.elements.push(text((x + gap, y), label, anchor));
     }
     scene
 }

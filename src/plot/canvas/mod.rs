@@ -1,8 +1,10 @@
 //! Measuring text and drawing figures. This is the only code that names kuva, resvg or a font.
 
 mod graph;
+mod marks;
 mod panel;
 mod scene;
+mod tree;
 
 use std::io;
 use std::sync::LazyLock;

@@ -4,6 +4,7 @@ use kuva::render::render::{Primitive, Scene, TextAnchor};
 
 use super::graph::ring;
 use super::panel::plots_and_layout;
+use super::tree::dendrogram;
 use super::{FONT, text_width};
 use crate::plot::drawing::{Chart, Part};
 use crate::plot::text::label;
@@ -12,7 +13,7 @@ const TEXT_SIZE: u32 = 12;
 const LINE_HEIGHT: f64 = 19.0;
 const MARGIN: f64 = 24.0;
 
-/// The parts start with a grid or a graph.
+/// The parts start with a grid, a graph or a tree.
 pub(super) fn lay_out(parts: &[Part]) -> Scene {
     let mut scene = arrange(parts);
     renumber_clips(&mut scene);
@@ -54,6 +55,7 @@ fn arrange(parts: &[Part]) -> Scene {
             max_columns,
         } => under_the_rest(grid(charts, *max_columns)),
         Part::Graph(graph) => under_the_rest(ring(graph)),
+        Part::Tree(tree) => under_the_rest(dendrogram(tree)),
         Part::Paragraph {
             stretches,
             max_lines,

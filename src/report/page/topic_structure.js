@@ -1,6 +1,7 @@
 // Effects on the topics' shares, the graph of their correlations, and each group's words.
 
 const inPoints = (change) => `${change < 0 ? "−" : "+"}${Math.abs(100 * change).toPrecision(Math.abs(change) < 0.1 ? 2 : 3)}`;
+const shortened = (text, letters) => ([...text].length > letters ? `${[...text].slice(0, letters - 1).join("")}…` : text);
 const swatch = (number) => html("span", { class: "swatch", style: `background:var(--c${number})` });
 
 // `topicButton` gives the control that names a topic and goes to it.
@@ -62,11 +63,10 @@ function correlationGraph({ topics: shown, lines }, topics, nameOf, visit) {
     };
     const node = (topic, at) => {
       const [x, y] = place(at);
-      const name = [...`${topic} ${nameOf(topic)}`];
       return svg("g", { class: "node", onclick: visit(topic) },
         svg("circle", { class: "solid", cx: x, cy: y, r: Math.max(2, 10 * Math.sqrt(topics[topic].share / largest)) }),
         svg("text", { x: x + 15 * side(at), y: y + 4, "text-anchor": side(at) > 0 ? "start" : "end" },
-          name.length > letters ? `${name.slice(0, letters - 1).join("")}…` : name.join("")));
+          shortened(`${topic} ${nameOf(topic)}`, letters)));
     };
     return svg("svg", { width, height, role: "img", "aria-label": "The graph of correlations" }, lines.map(link), shown.map(node));
   });

@@ -1,7 +1,7 @@
 // The page of a topic model.
 
 const SHOWN_WORDS = 20;
-const { topics, words, longDocuments, effects, correlations, groupWords } = data.own;
+const { topics, words, longDocuments, effects, correlations, groupWords, tree } = data.own;
 const { groups, periods, groupPeriods } = data.own.breakdowns;
 const largestShare = highest(topics.map(({ share }) => share));
 const isFirst = topics.some(({ name }) => name) ? ({ name }) => name : ({ share }) => share === largestShare;
@@ -117,7 +117,7 @@ showPage(
       soft("1 ranks words by their count in the topic, and 0 by how much they belong to it alone. The solid bar is that count, and the faint one the word's count in all topics."),
       wordList)),
   section(["Typical documents of topic ", ofDocuments],
-    soft(data.quoted ? "Those with the largest share of the topic. Marked words most likely came from it." : "Those with the largest share of the topic."), documentList),
+    soft("Those with the largest share of the topic, allowing for their length, and without near copies.", data.quoted > 0 && " Marked words most likely came from it."), documentList),
   columns(groups && section(["Topic ", ofGroups, " by ", own(groups.column)], inGroups), periods && section(["Topic ", ofPeriods, " over time"], inPeriods)),
   groupPeriods && groupsOverTime(),
   groupWords && section(["The words of topic ", ofGroupWords, " by ", own(groupWords.column)], inGroupWords),
@@ -126,6 +126,7 @@ showPage(
   columns(
     effects && effectsSection(effects, (topic) => button(null, visit(topic), `${topic} `, own(nameOf(topic)))),
     correlations && correlationsSection(correlations, topics, nameOf, visit)),
+  tree && treeSection(tree, topics, visit),
   section("All topics", soft(`${data.own.coherence} is measured on this page's documents (${data.own.exposure.name}).`), table("All topics", [...topics.keys()], [
     { name: "Topic", key: (topic) => topic, cell: (topic) => button("link", visit(topic), own(topics[topic].name ? `${topic} ${nameOf(topic)}` : `Topic\u00a0${topic}`)) },
     { name: "Share of tokens", kind: "number", key: (topic) => topics[topic].share, cell: (topic) => percent(topics[topic].share) },

@@ -149,8 +149,12 @@ impl Effects {
             task.say(
                 "left out",
                 format!(
-                    "{} with no known word",
-                    counted(given - documents, "document")
+                    "{} with no known word{}",
+                    counted(given - documents, "document"),
+                    match study.has_dropped_topics() {
+                        true => ", or mostly of dropped topics",
+                        false => "",
+                    }
                 ),
             );
         }

@@ -1,7 +1,8 @@
-//! Scoring a model. Its kind and the options decide which of four tests it gets.
+//! Scoring a model. Its kind and the options decide which test it gets.
 
 mod classifier;
 mod comparison;
+mod intrusion;
 mod retrieval;
 mod topics;
 mod vectors;
@@ -12,13 +13,14 @@ use serde::{Deserialize, Serialize};
 
 pub use classifier::ClassifierTest;
 pub use comparison::Compared;
+pub use intrusion::IntrusionTest;
 pub use retrieval::{QueryScores, SearchScores, SearchTest};
 pub use topics::{TopicScore, TopicScores, TopicTest};
 pub use vectors::{SectionScore, VectorScores, VectorTest};
 
 use super::options::{PlotFile, Reading, exclusive};
 use super::{Context, Documents, ModelInput, Outcome, Output, Task};
-use crate::evaluate::{Classification, Coherence};
+use crate::evaluate::{Classification, Coherence, IntrusionScore};
 use crate::message::{field, switch};
 use crate::models::Model;
 use crate::{Error, Result};
@@ -32,6 +34,9 @@ pub struct Evaluate {
     /// The options for a topic model.
     #[serde(flatten)]
     pub topics: TopicTest,
+    /// The options for people's answers to intrusion tasks.
+    #[serde(flatten)]
+    pub intrusion: IntrusionTest,
     /// The options for word vectors.
     #[serde(flatten)]
     pub vectors: VectorTest,
@@ -50,6 +55,8 @@ pub struct Evaluate {
 pub enum Evaluation {
     /// The scores of a topic model on documents.
     Topics(TopicScores),
+    /// The scores of a topic model on intrusion tasks.
+    Intrusion(Vec<IntrusionScore>),
     /// The scores of word vectors on analogies and rated pairs.
     Vectors(VectorScores),
     /// The scores of any model on a search.
@@ -69,7 +76,7 @@ struct Job<'a> {
 
 impl Evaluate {
     /// Tests `model` on `documents`, and returns the scores of the test that its kind and the
-    /// options call for. Only analogies and rated pairs need no documents.
+    /// options call for. Only intrusion, analogies and rated pairs need no documents.
     pub fn run(
         &self,
         model: &ModelInput,
@@ -78,6 +85,12 @@ impl Evaluate {
     ) -> Result<Outcome<Evaluation>> {
         context.run(|task| {
             let job = self.begin(std::slice::from_ref(model), documents, task)?;
+            if self.intrusion.is_given() {
+                let opened = model.open()?;
+                let model = model.as_topics(&opened)?;
+                let scores = self.intrusion.run(model, self.topics.by_topic, &job);
+                return scores.map(Evaluation::Intrusion);
+            }
             match documents.filter(|_| self.search.is_given()) {
                 Some(documents) => self
                     .search
@@ -145,6 +158,7 @@ impl Evaluate {
         );
         inputs.extend(models.iter().filter_map(ModelInput::file));
         inputs.extend(self.search.files());
+        inputs.extend(self.intrusion.files());
         let output = Output::for_rows(task, &inputs)?;
         self.plot.check(&inputs, None, task)?;
         if self.plot.is_given() && (self.search.is_given() || self.vectors.is_given()) {
@@ -174,6 +188,28 @@ impl Evaluate {
             ..self.reading.clone()
         });
         refuse_together(&[&of_vectors, &of_documents])?;
+        if self.intrusion.is_given() {
+            let of_scores = first_given(&TopicTest {
+                by_topic: false,
+                ..self.topics.clone()
+            });
+            let plot = self.plot.is_given().then(|| "plot".to_owned());
+            let own = Some("intrusion".to_owned());
+            refuse_together(&[
+                &own,
+                &of_scores,
+                &of_vectors,
+                &of_search,
+                &of_classifier,
+                &plot,
+            ])?;
+            refuse_together(&[&own, &of_documents])?;
+            if has_documents {
+                let problem = format!("{} needs no documents (DOCS)", field("intrusion"));
+                return Err(Error::setting(problem));
+            }
+        }
+        self.intrusion.check()?;
         self.topics.check()?;
         self.vectors.check()?;
         self.search.check(has_documents)

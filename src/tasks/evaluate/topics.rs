@@ -172,6 +172,10 @@ impl TopicTest {
         // Coherence is commonly measured on the training text, so that draws no warning.
         if self.wants_a_fit() {
             note_exposure(scores.exposure, task);
+            if model.has_dropped_topics() {
+                let note = "the fit is that of all words, so dropped topics count toward it";
+                task.say("edited", note);
+            }
         }
         if self.wants(TopicScore::Perplexity) {
             let seed = task.options.seed;

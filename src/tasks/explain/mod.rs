@@ -8,8 +8,9 @@ use serde::{Deserialize, Serialize};
 
 use super::options::{Names, PlotFile, Reading, topic_cells, topic_headings};
 use super::share_of::{ShareOf, WriteRow};
+use super::wording::counted;
 use super::{Context, Documents, ModelInput, Outcome, Output, Task};
-use crate::analysis::Explanation;
+use crate::analysis::{Explanation, some_words};
 use crate::formats::{Cell, RowFormat};
 use crate::message::field;
 use crate::models::topic::TopicModel;
@@ -88,6 +89,12 @@ impl Explain {
             let figure = || Ok(Figure::of_explanation(model, &explanation, id));
             let drawn = self.plot.draw(task, figure);
             self.write(model, &explanation, &output)?;
+            if !explanation.dropped.is_empty() {
+                let words = indexmap::IndexSet::<&str>::from_iter(explanation.dropped.clone());
+                let words = some_words(&Vec::from_iter(words));
+                let tokens = counted(explanation.dropped.len(), "token");
+                task.say("dropped", format!("{tokens} of dropped topics: {words}"));
+            }
             drawn.map(|()| Explained::new(id, explanation))
         })
     }

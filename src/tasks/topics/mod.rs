@@ -1,8 +1,11 @@
-//! Showing what a model has found: the words of its topics, their correlations, or their shares by group and period.
+//! Showing what a model has found: the words of its topics, their tree, their correlations, their typical
+//! documents, or their shares by group and period. The topics may first be named and edited.
 
 mod correlations;
 mod group_words;
 mod shares;
+mod tree;
+mod typical;
 mod words;
 
 use std::path::Path;
@@ -11,14 +14,14 @@ use serde::{Deserialize, Serialize};
 
 pub use self::words::TopWords;
 use super::choice::Choice;
-use super::options::{FilePath, Names, PlotFile, Reading, exclusive, within};
-use super::paths::refuse_same;
-use super::{Context, Documents, ModelInput, Outcome, Output, Task, topic_rows};
-use crate::analysis::{Correlations, GroupWords, Prevalence};
-use crate::message::{field, field_is, switch};
+use super::options::{FilePath, KeepColumns, Names, PlotFile, Reading, exclusive, within};
+use super::paths::{extension_of, refuse_same};
+use super::{Context, Documents, EditTopics, ModelInput, Outcome, Output, Task, topic_rows};
+use crate::analysis::{Correlations, GroupWords, Prevalence, TopicTree, TypicalDocument};
+use crate::message::{field, field_is};
 use crate::models::Model;
-use crate::models::topic::Ranking;
-use crate::{Error, Result};
+use crate::models::topic::{Ranking, TopicModel};
+use crate::{Engine, Error, Result};
 
 /// Lists the top words of each topic, component or class. With documents, it gives each topic's share of
 /// each group or period instead.
@@ -33,13 +36,22 @@ pub struct Topics {
     pub lambda: Option<f64>,
     /// Gives the correlation of each pair of topics: in the documents, or without any as the model has learnt it.
     pub correlations: bool,
+    /// Gives the hierarchy that merging the nearest topics makes.
+    pub tree: bool,
+    /// Gives this many of the documents for each topic: those that show it best.
+    pub typical: Option<usize>,
+    /// The input's columns that the rows of typical documents carry.
+    pub keep_columns: KeepColumns,
     /// The numbers of the topics to show. All of them when empty.
     pub only: Vec<usize>,
     /// The user's names for topics.
     pub names: Names,
-    /// Where the model is saved with those names.
+    /// Edits the topics after they are named, and before they are shown.
+    #[serde(flatten)]
+    pub edit: EditTopics,
+    /// Where the model is saved with those names and edits. An output that ends in `.slm` does the same.
     pub save_model: Option<FilePath>,
-    /// Draws the words, the correlations or the shares.
+    /// Draws the words, the tree, the correlations or the shares.
     pub plot: PlotFile,
     /// The column whose values are the groups. When unset, `label`, or with dates `period`.
     /// Without documents it is a content covariate, and each group's words are listed.
@@ -79,6 +91,10 @@ pub enum TopicListing {
     GroupWords(Vec<GroupWords>),
     /// With `correlations`: those of all topics.
     Correlations(Correlations),
+    /// With `tree`: that of the topics before any cut.
+    Tree(TopicTree),
+    /// With `typical`: the documents of each topic that was asked for, the best first.
+    Typical(Vec<TypicalDocument>),
 }
 
 impl Topics {
@@ -99,7 +115,7 @@ impl Topics {
     ) -> Result<Outcome<TopicListing>> {
         context.run(|task| {
             self.reading.check()?;
-            self.check(documents.is_some())?;
+            self.check(documents.is_some(), self.model_path(task).is_some())?;
             let ranking = self.ranking()?;
             let output = self.claim_results(model, documents, task)?;
             let mut opened = model.open()?;
@@ -112,29 +128,11 @@ impl Topics {
             };
             let words = match (&*opened, documents) {
                 (Model::Topics(topics), _) => {
-                    let choice = Choice::of_topics(&self.only, topics)?;
-                    if let Some(path) = self.save_model.as_deref() {
-                        topics.save(path)?;
-                        task.say("wrote", path.display().to_string());
-                    }
-                    if self.correlations {
-                        let correlations =
-                            view.show_correlations(topics, &choice, documents, &engine);
-                        return correlations.map(TopicListing::Correlations);
-                    }
-                    if let Some(documents) = documents {
-                        let shares = view.show_shares(topics, &choice, documents, &engine)?;
-                        return Ok(TopicListing::Shares(shares.into()));
-                    }
-                    if let Some(column) = &self.by {
-                        let words = view.show_group_words(topics, column, &choice, ranking);
-                        return words.map(TopicListing::GroupWords);
-                    }
-                    view.show_topics(topics, &choice, ranking)
+                    return view.show_topic_model(topics, documents, ranking, &engine);
                 }
-                _ if self.correlations => Err(Error::setting(format!(
+                _ if self.first_for_topics().is_some() => Err(Error::setting(format!(
                     "{} goes with a topic model",
-                    switch("correlations")
+                    self.first_for_topics().unwrap_or_default()
                 ))),
                 (_, None) if self.by.is_some() => Err(Error::setting(format!(
                     "{} needs documents (DOCS) after the model",
@@ -160,12 +158,49 @@ impl Topics {
         })
     }
 
-    fn check(&self, has_documents: bool) -> Result<()> {
+    /// An option that only a topic model takes, as a message names it.
+    fn first_for_topics(&self) -> Option<String> {
+        let views = self.views().into_iter().find(|&(_, is_given)| is_given);
+        let name = views.map(|(name, _)| name).or(self.edit.first_given());
+        name.map(field)
+    }
+
+    /// The options that each choose other rows.
+    fn views(&self) -> [(&'static str, bool); 3] {
+        [
+            ("correlations", self.correlations),
+            ("tree", self.tree),
+            ("typical", self.typical.is_some()),
+        ]
+    }
+
+    /// Where the model is saved, if it is.
+    fn model_path<'a>(&'a self, task: &'a Task) -> Option<&'a Path> {
+        let output = task.options.output_path();
+        let output = output.filter(|path| extension_of(path) == "slm");
+        self.save_model.as_deref().or(output)
+    }
+
+    fn check(&self, has_documents: bool, is_saved: bool) -> Result<()> {
         within("top", self.top, 1..)?;
-        if self.save_model.is_some() && !self.names.is_given() {
-            let problem = format!("{} needs {}", field("save_model"), field("names"));
+        within("typical", self.typical, 1..)?;
+        if is_saved && !self.names.is_given() && self.edit.first_given().is_none() {
+            return Err(Error::setting(format!(
+                "saving the model needs {}, {}, {} or {}",
+                field("names"),
+                field("merge"),
+                field("drop"),
+                field("cut")
+            )));
+        }
+        if self.keep_columns.is_given() && self.typical.is_none() {
+            let problem = format!("{} goes with {}", field("keep_columns"), field("typical"));
             return Err(Error::setting(problem));
         }
+        let [correlations, tree, typical] = self.views();
+        exclusive(&[correlations, tree, typical])?;
+        exclusive(&[("only", !self.only.is_empty()), tree])?;
+        exclusive(&[("plot", self.plot.is_given()), typical])?;
         let of_words = [
             ("top", self.top.is_some()),
             ("rank", self.rank.is_some()),
@@ -180,11 +215,18 @@ impl Topics {
             .chain(of_shares)
             .chain([("by", self.by.is_some())])
         {
-            exclusive(&[other, ("correlations", self.correlations)])?;
+            let tree = (tree.0, tree.1 && other.0 != "top");
+            exclusive(&[other, correlations, tree, typical])?;
         }
         let (unfit, problem) = match has_documents {
-            true => (&of_words[..], "cannot be used with documents (DOCS)"),
-            false => (&of_shares[..], "needs documents (DOCS) after the model"),
+            true => (
+                [&of_words[..], &[tree]].concat(),
+                "cannot be used with documents (DOCS)",
+            ),
+            false => (
+                [&of_shares[..], &[typical]].concat(),
+                "needs documents (DOCS) after the model",
+            ),
         };
         if let Some((name, _)) = unfit.iter().find(|(_, is_given)| *is_given) {
             return Err(Error::setting(format!("{} {problem}", field(name))));
@@ -238,14 +280,20 @@ impl Topics {
             documents.map_or_else(Vec::new, |documents| self.reading.files(documents));
         inputs.extend(self.names.file());
         if let Some(path) = self.save_model.as_deref() {
-            // It may replace the model, of which it keeps everything.
+            // It may replace the model, of which it keeps everything: edits can be undone.
             task.add_inputs(model.file().as_slice());
             task.check_stored(path, "slm", &inputs)?;
             refuse_same(path, task.options.output_path())?;
         }
         inputs.extend(model.file());
-        let output = Output::for_rows(task, &inputs)?;
-        self.plot.check(&inputs, self.save_model.as_deref(), task)?;
+        let output = match self.model_path(task).filter(|_| self.save_model.is_none()) {
+            Some(path) => {
+                task.check_stored(path, "slm", &inputs)?;
+                Output::standard(task)
+            }
+            None => Output::for_rows(task, &inputs)?,
+        };
+        self.plot.check(&inputs, self.model_path(task), task)?;
         Ok(output)
     }
 }
@@ -255,4 +303,47 @@ struct View<'a> {
     request: &'a Topics,
     output: &'a Output<'a>,
     task: &'a Task<'a>,
+}
+
+impl View<'_> {
+    /// Edits and saves the model as asked, and shows the result.
+    fn show_topic_model(
+        &self,
+        model: &TopicModel,
+        documents: Option<&Documents>,
+        ranking: Ranking,
+        engine: &Engine,
+    ) -> Result<TopicListing> {
+        let request = self.request;
+        let edited = request.edit.apply(model, self.task)?;
+        let model = edited.model();
+        let choice = Choice::of_topics(&request.only, model)?;
+        if let Some(path) = request.model_path(self.task) {
+            model.save(path)?;
+            self.task.say("wrote", path.display().to_string());
+        } else if request.edit.first_given().is_some() {
+            let note = format!("the edits are not saved without {}", field("save_model"));
+            self.task.say("note", note);
+        }
+        Ok(match (documents, request.typical, &request.by) {
+            _ if request.tree => TopicListing::Tree(self.show_tree(&edited)?),
+            _ if request.correlations => TopicListing::Correlations(
+                self.show_correlations(model, &choice, documents, engine)?,
+            ),
+            (Some(documents), Some(count), _) => TopicListing::Typical(self.show_typical(
+                model,
+                &choice.listed,
+                count,
+                documents,
+                engine,
+            )?),
+            (Some(documents), None, _) => {
+                TopicListing::Shares(self.show_shares(model, &choice, documents, engine)?.into())
+            }
+            (None, _, Some(column)) => {
+                TopicListing::GroupWords(self.show_group_words(model, column, &choice, ranking)?)
+            }
+            (None, _, None) => TopicListing::Words(self.show_topics(model, &choice, ranking)?),
+        })
+    }
 }

@@ -24,6 +24,9 @@ pub(in crate::tasks) fn describe(
         (Model::Topics(model), Some(Model::Topics(earlier))) => {
             let run = added_training(model, earlier, task);
             describe_topics(model, &run, settings, false, task);
+            if let Some(edits) = model.edits_in_brief() {
+                task.say("edited", format!("as before the update: {edits}"));
+            }
         }
         (Model::Topics(model), _) => {
             let has_default_size = settings.option("topics").is_some_and(|size| size.is_null());

@@ -21,7 +21,8 @@ use crate::{Error, Result};
 
 const MAP_DIMENSIONS: usize = 2;
 
-/// Gives each document a vector, in input order. Its rows have `id`, `tokens` and `vector`.
+/// Gives each document a vector, in input order. Its rows have `id`, `tokens` and `vector`, and
+/// `dropped_tokens` if topics were dropped from the model.
 ///
 /// Rows that go to a file or the stream are written a batch at a time. Where they are kept, the outcome's
 /// table has no `vector`, and the result has all of them as one matrix.
@@ -163,6 +164,9 @@ impl Transform {
             output,
             corpus: &corpus,
             kept: self.keep_columns.of(&corpus, &self.reading)?,
+            with_dropped: (opened.model.has_dropped_topics())
+                .then(|| space.known_tokens(&corpus))
+                .transpose()?,
         };
         let weighting = match opened.model.features() {
             Model::Vectors(model) if !layout.is_map => {
@@ -214,7 +218,7 @@ impl Transform {
             vectors,
             layout,
         };
-        summarise(&transformed, weighting, output, task);
+        summarise(&transformed, weighting, &rows, task);
         Ok(transformed)
     }
 }
@@ -224,23 +228,34 @@ fn is_matrix(output: &Output) -> bool {
     output.is_npy() || output.is_matrix_market()
 }
 
-fn summarise(transformed: &Transformed, weighting: Weighting, output: &Output, task: &Task) {
+fn summarise(transformed: &Transformed, weighting: Weighting, rows: &DocumentRows, task: &Task) {
+    let output = rows.output;
     let Transformed { tokens, layout, .. } = transformed;
     let known = counted(tokens.iter().sum::<usize>(), "token");
     if layout.model.as_precomputed().is_none() {
         task.say("known", format!("{known} by the model"));
     }
+    let mut lack = "no known word";
+    if let Some(with_dropped) = &rows.with_dropped {
+        lack = "no known word outside the dropped topics";
+        let all: usize = with_dropped.iter().sum();
+        let dropped = counted(all.saturating_sub(tokens.iter().sum()), "more token");
+        task.say(
+            "dropped",
+            format!("{dropped}, which went to dropped topics"),
+        );
+    }
     let empty = tokens.iter().filter(|&&tokens| tokens == 0).count();
     let documents = counted(empty, "document");
     if empty > 0 && is_matrix(output) {
         task.warn(format!(
-            "the matrix has rows of zeros for {documents} with no known word; leave those out of any mean"
+            "the matrix has rows of zeros for {documents} with {lack}; leave those out of any mean"
         ));
     } else if empty > 0 {
         let vector = layout.vector_of_nothing();
         task.say(
             "empty",
-            format!("{documents} with no known word: tokens is 0, and {vector}"),
+            format!("{documents} with {lack}: tokens is 0, and {vector}"),
         );
     }
     if let (Model::Vectors(model), Weighting::Tfidf) = (layout.model.features(), weighting) {

@@ -17,12 +17,15 @@ pub(super) struct DocumentRows<'a> {
     pub corpus: &'a Corpus,
     /// The input's own columns, which the rows carry.
     pub kept: Vec<&'a Column>,
+    /// Where topics were dropped: each document's known tokens, with those that go to them.
+    pub with_dropped: Option<Vec<usize>>,
 }
 
 impl<'a> DocumentRows<'a> {
     /// The names of the fields. `vector` is the last, if the rows have it.
     pub fn names(&self, has_vector: bool) -> Vec<&'a str> {
         let mut names = vec!["id", "tokens"];
+        names.extend(self.with_dropped.as_ref().map(|_| "dropped_tokens"));
         names.extend(self.kept.iter().map(|column| column.name.as_str()));
         names.extend(has_vector.then_some("vector"));
         names
@@ -33,6 +36,8 @@ impl<'a> DocumentRows<'a> {
         let mut cells = Vec::with_capacity(self.kept.len() + 3);
         cells.push(Cell::Text(&self.corpus.ids()[document]));
         cells.push(Cell::Count(tokens as u64));
+        let known = self.with_dropped.as_ref().map(|known| known[document]);
+        cells.extend(known.map(|known| Cell::Count(known.saturating_sub(tokens) as u64)));
         let own = self.kept.iter().map(|column| &column.values[document]);
         cells.extend(own.map(Cell::Text));
         cells

@@ -117,7 +117,9 @@ impl LdaParams {
     /// As [`update`](Self::update), with checkpoints.
     pub fn update_in(&self, model: &TopicModel, corpus: &Corpus, run: &Run) -> Result<TopicModel> {
         self.check()?;
-        run.train(|run| self.add_documents(model, corpus, run))
+        // An update keeps the topics' numbers, so any edits apply to its result as they did before.
+        let updated = run.train(|run| self.add_documents(model.unedited(), corpus, run))?;
+        Ok(updated.with_edits_of(model))
     }
 
     fn add_documents(&self, model: &TopicModel, corpus: &Corpus, run: &Run) -> Result<TopicModel> {

@@ -9,7 +9,7 @@ use super::{InferenceRun, Priors, TopicModel};
 use crate::Result;
 use crate::models::Options;
 use crate::models::facts::Facts;
-use crate::models::topic::{LogisticNormal, Training, WordTopics};
+use crate::models::topic::{LogisticNormal, Regrouping, Training, WordTopics};
 use crate::store::ContainerWriter;
 
 /// A kind of topic model, with the parameters that its training found. A [`TopicModel`] holds one,
@@ -49,6 +49,11 @@ pub(crate) trait TopicFamily: Debug + Send + Sync {
         None
     }
 
+    /// The family of the model whose topics are merged and dropped in this way. Its priors, variants and
+    /// whatever else it has for each topic must follow. It is never stored, and documents are still
+    /// read by the trained family.
+    fn regrouped(&self, regrouping: &Regrouping) -> Arc<dyn TopicFamily>;
+
     /// Starts its inference on the run's engine, and passes that to [`InferenceRun::finish_with`].
     fn infer(&self, run: &mut InferenceRun) -> Result<()>;
 
@@ -73,4 +78,16 @@ pub struct TopicVariants {
     /// Each value, in order, with the topics' counts for its documents. Those of an STM are scaled so
     /// that every topic has its whole total in each.
     pub counts: Vec<(String, WordTopics)>,
+}
+
+impl TopicVariants {
+    /// Each variant's topics, merged and dropped alike.
+    pub(crate) fn regrouped(&self, regrouping: &Regrouping) -> Self {
+        let variants = self.counts.iter();
+        let counts = variants.map(|(name, counts)| (name.clone(), regrouping.counts(counts)));
+        Self {
+            column: self.column.clone(),
+            counts: counts.collect(),
+        }
+    }
 }

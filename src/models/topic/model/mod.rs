@@ -1,5 +1,6 @@
 //! A trained topic model.
 
+mod edit;
 mod family;
 mod transform;
 
@@ -10,9 +11,10 @@ use ndarray::Array2;
 use rayon::prelude::*;
 
 use super::length_counts::LengthCounts;
-use super::{LogisticNormal, LongDocuments, Training, WordTopics};
+use super::{LogisticNormal, LongDocuments, Regrouping, Training, WordTopics};
 use crate::Result;
 use crate::corpus::{Corpus, Formula, Vocabulary};
+use edit::Edit;
 pub(crate) use family::TopicFamily;
 pub use family::TopicVariants;
 pub(crate) use transform::InferenceRun;
@@ -35,6 +37,8 @@ pub struct TopicModel {
     pub(crate) training: Training,
     /// Up to the last topic that has one.
     pub(super) names: Vec<String>,
+    /// Set if its topics were merged or dropped.
+    pub(super) edit: Option<Arc<Edit>>,
 }
 
 impl PartialEq for TopicModel {
@@ -44,6 +48,7 @@ impl PartialEq for TopicModel {
             && self.counts == other.counts
             && self.training == other.training
             && self.names == other.names
+            && self.edit == other.edit
             && self.variants() == other.variants()
             && self.logistic_normal() == other.logistic_normal()
             && parameters(self) == parameters(other)
@@ -64,6 +69,15 @@ impl Priors {
     pub fn alpha_sum(&self) -> f64 {
         self.alpha.iter().sum()
     }
+
+    /// Sums of a Dirichlet's shares are Dirichlet under the sums of their alphas, and so are some of its
+    /// shares as parts of their own total. So this prior is exact.
+    pub(crate) fn regrouped(&self, regrouping: &Regrouping) -> Self {
+        Self {
+            alpha: regrouping.sums(&self.alpha),
+            beta: self.beta,
+        }
+    }
 }
 
 impl TopicModel {
@@ -81,6 +95,7 @@ impl TopicModel {
             counts,
             training,
             names: Vec::new(),
+            edit: None,
         }
     }
 
@@ -127,7 +142,14 @@ impl TopicModel {
     pub fn within(&self, value: &str) -> Option<Self> {
         let mut variants = self.variants()?.counts.iter();
         let (_, counts) = variants.find(|(name, _)| name == value)?;
-        Some(self.with_counts(counts.clone()))
+        let mut within = self.with_counts(counts.clone());
+        if let Some(edit) = &self.edit {
+            within.edit = Some(Arc::new(Edit {
+                trained: edit.trained.within(value)?,
+                regrouping: edit.regrouping.clone(),
+            }));
+        }
+        Some(within)
     }
 
     /// Each document's place among the variants. None if the model has none, or the corpus lacks their column.
@@ -145,12 +167,16 @@ impl TopicModel {
     /// An STM's prior becomes the mean and the covariance of all its training documents' positions, and its
     /// topics are those of all groups together.
     pub fn without_covariates(&self) -> Option<Self> {
+        if self.is_edited() {
+            return Some(self.unedited().without_covariates()?.with_edits_of(self));
+        }
         Some(Self {
             family: self.family.without_covariates()?,
             ..self.with_counts(self.counts.clone())
         })
     }
 
+    /// The result has no tie to a trained model that this one may be an edit of.
     pub(super) fn with_counts(&self, counts: WordTopics) -> Self {
         Self {
             vocabulary: self.vocabulary.clone(),
@@ -159,6 +185,7 @@ impl TopicModel {
             counts,
             training: self.training.clone(),
             names: self.names.clone(),
+            edit: None,
         }
     }
 

@@ -25,6 +25,7 @@ pub struct Shares {
     pub documents: Range<usize>,
     /// How many of each one's tokens the model knows. With none, its shares are those of LDA's
     /// prior, of pLSI's training text, or at the mean of a CTM's or an STM's prior.
+    /// Tokens that go to [dropped topics](TopicModel::edit) do not count.
     pub tokens: Vec<usize>,
     /// Documents x topics: `(expected count + alpha) / (tokens + sum of alpha)`. pLSI's alpha is 0.
     /// A CTM or an STM has the shares at the mode of the posterior.
@@ -121,8 +122,13 @@ impl TopicModel {
         observer: &dyn Observer,
         mut receive: impl FnMut(Shares) -> Result<()>,
     ) -> Result<()> {
-        self.family.infer(&mut InferenceRun {
-            model: self,
+        let trained = self.unedited();
+        let mut receive = |batch| match &self.edit {
+            Some(edit) => receive(self.regroup_shares(edit, batch)),
+            None => receive(batch),
+        };
+        trained.family.infer(&mut InferenceRun {
+            model: trained,
             corpus,
             engine,
             observer,

@@ -19,7 +19,7 @@ use crate::models::topic::TopicModel;
 use crate::similarity::cut;
 use crate::{Event, Observer, Result};
 
-/// Topics x words. Past that, the rarest words count as one.
+/// The counts that are not zero. Past that many, the rarest words count as one.
 const MAX_COMPARED_CELLS: usize = 1 << 24;
 /// Smaller probabilities would make subnormal products.
 const MIN_PROBABILITY: f64 = 1e-30;
@@ -39,9 +39,10 @@ struct Part {
 }
 
 /// Topics x topics, in nats as [`Metric::JensenShannon`](crate::similarity::Metric::JensenShannon) has them.
-pub(super) fn distances(model: &TopicModel, observer: &dyn Observer) -> Result<Array2<f32>> {
+pub(crate) fn topic_distances(model: &TopicModel, observer: &dyn Observer) -> Result<Array2<f32>> {
     let count = model.topic_count();
-    let columns = model.vocabulary().len().min(MAX_COMPARED_CELLS / count);
+    let ends = &model.counts().offsets[1..];
+    let columns = ends.partition_point(|&end| end <= MAX_COMPARED_CELLS as u64);
     let topics = topics(model, columns);
     let level = SimdLevel::best().level;
     let mut parts = Vec::<Vec<[Part; LANES]>>::new();
