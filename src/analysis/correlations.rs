@@ -1,14 +1,13 @@
 //! Which topics rise and fall together.
 
-use ndarray::{Array1, Array2, Axis};
+use ndarray::{Array1, Array2};
 
 use crate::Result;
-use crate::compute::slices::for_each_in_order;
+use crate::compute::products::scatter_about;
 use crate::message::field;
 use crate::models::topic::{LogisticNormal, Shares};
 use crate::store::require_table;
 
-const BLOCK_DOCUMENTS: usize = 1024;
 /// A graph has a line for a correlation above this, and at most so many lines for each topic.
 const MIN_DRAWN: f64 = 0.05;
 const LINES_PER_TOPIC: usize = 2;
@@ -70,13 +69,8 @@ impl Correlations {
         let documents =
             Vec::from_iter((0..shares.tokens.len()).filter(|&at| shares.tokens[at] > 0));
         let means = shares.weighted_mean(&documents, |_| 1);
-        let products = |block: &&[usize]| {
-            let centred = shares.shares.select(Axis(0), block).mapv(f64::from) - &means;
-            centred.t().dot(&centred)
-        };
-        let mut scatter = Array2::zeros((topics, topics));
-        let blocks = Vec::from_iter(documents.chunks(BLOCK_DOCUMENTS));
-        for_each_in_order(&blocks, products, |products| scatter += &products);
+        let row = |at: usize| shares.shares.row(documents[at]);
+        let scatter = scatter_about(&means, documents.len(), row);
         Ok(Self::of_covariance(scatter, Correlated::Shares))
     }
 

@@ -16,6 +16,7 @@ mod job;
 pub(crate) mod member_threads;
 pub(crate) mod phased;
 pub(crate) mod phases;
+pub(crate) mod products;
 pub(crate) mod random;
 #[cfg(feature = "mpi")]
 mod ranks;

@@ -2,11 +2,9 @@
 
 use ndarray::{Array1, Array2, ArrayView2, Axis, s};
 
-use crate::compute::slices::for_each_in_order;
+use crate::compute::products::scatter_about;
 use crate::store::Spill;
 
-/// Sums are taken over blocks of this many rows, and then in order, whatever the threads.
-const BLOCK_ROWS: usize = 1024;
 /// A column is collinear if the earlier ones leave less than this part of its variance.
 const MIN_OWN_VARIANCE: f64 = 1e-10;
 /// An earlier column takes part in a collinearity if its standardised weight is larger than this.
@@ -42,13 +40,7 @@ impl DesignRows {
     pub fn moments(&self) -> (Array1<f64>, Array2<f64>) {
         let rows = self.view();
         let means = rows.sum_axis(Axis(0)) / rows.nrows().max(1) as f64;
-        let blocks = Vec::from_iter(rows.axis_chunks_iter(Axis(0), BLOCK_ROWS));
-        let mut scatter = Array2::zeros((self.terms, self.terms));
-        let products = |block: &ArrayView2<f64>| {
-            let centred = block - &means;
-            centred.t().dot(&centred)
-        };
-        for_each_in_order(&blocks, products, |products| scatter += &products);
+        let scatter = scatter_about(&means, rows.nrows(), |document| rows.row(document));
         (means, scatter)
     }
 

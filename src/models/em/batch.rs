@@ -4,7 +4,7 @@ use ndarray::Array2;
 
 use super::covariates::{Covariates, MAX_COVARIATE};
 use super::documents::widen;
-use super::products::column_products;
+use crate::compute::products::column_products;
 use crate::corpus::Counts;
 use crate::progress::{CHUNK_LEN, tracked};
 

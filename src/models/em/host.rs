@@ -6,7 +6,6 @@ use std::sync::Arc;
 use super::curvature::Curvature;
 use super::documents::{DocumentCounts, Documents, SavedDocuments, widen};
 use super::groups::{GroupedCells, GroupedCounts};
-use super::products::column_products;
 use super::state::State;
 use super::{
     Batch, Blend, DocumentPrior, Evidence, Logs, Moments, NormalPrior, Rule, SeededCounts, Seeding,
@@ -14,6 +13,7 @@ use super::{
 };
 use crate::Result;
 use crate::compute::communicator::Communicator;
+use crate::compute::products::column_products;
 
 /// One engine's form of the E-step and the sum by word.
 pub(super) trait Kernels: DocumentCounts + Send {

@@ -37,7 +37,6 @@ mod moments;
 mod normal_prior;
 mod prior;
 mod probe;
-mod products;
 mod reference;
 mod rule;
 mod seeding;

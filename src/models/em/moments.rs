@@ -1,11 +1,16 @@
 //! The sums over documents from which a logistic-normal prior is fitted, and its part of the bound.
 
+use std::ops::Range;
+
 use ndarray::{Array2, ArrayView2, s};
 
 use super::curvature::Curvature;
-use super::products::fold_in_order;
 use super::{Batch, NormalPrior};
 use crate::compute::communicator::Communicator;
+use crate::compute::slices::{for_each_in_order, tiles};
+
+/// A thread takes small Hessians together, up to this many cells.
+const CELLS_TOGETHER: usize = 1 << 13;
 
 /// With X the documents' covariates and E their positions. Documents without words take no part.
 #[derive(Debug, Clone)]
@@ -42,10 +47,15 @@ impl Moments {
         curvature: impl Fn(usize) -> Curvature + Sync,
     ) {
         self.sampled += count as f64;
-        let invert = |index| curvature(index).posterior(prior);
-        fold_in_order(count, self.posteriors.len(), invert, |inverse| {
-            self.posteriors += &inverse.matrix;
-            self.ln_determinants += inverse.ln_determinant;
+        let sizes = std::iter::repeat_n(self.posteriors.len(), count);
+        let invert = |block: &Range<usize>| {
+            Vec::from_iter(block.clone().map(|index| curvature(index).posterior(prior)))
+        };
+        for_each_in_order(&tiles(sizes, CELLS_TOGETHER), invert, |inverses| {
+            for inverse in inverses {
+                self.posteriors += &inverse.matrix;
+                self.ln_determinants += inverse.ln_determinant;
+            }
         });
     }
 

@@ -9,13 +9,12 @@
 //! M_kj = sum_w n_wk n_wj / (n_w n_j). Solving for theta undoes that mixing. The result sums to 1 and
 //! is right on average, given the topics, though one document's shares may be negative.
 
-use faer::linalg::solvers::DenseSolveCore;
-use faer::{Mat, Side};
 use ndarray::{Array1, Array2, Axis};
 use rayon::prelude::*;
 
 use super::TopicModel;
 use crate::compute::slices::for_each_in_order;
+use crate::linalg::Inverse;
 use crate::message::field;
 use crate::store::{FEWER_DOCUMENTS, require_table, zeroed_table};
 use crate::{Corpus, Event, Observer, Result};
@@ -93,7 +92,7 @@ impl TopicModel {
     /// The transposed inverse of M. Scaled by the roots of the topics' sizes, M is symmetric.
     fn unmixing(&self, word_totals: &[f64]) -> Result<Array2<f64>> {
         let topics = self.topic_count();
-        let tables = 3 + rayon::current_num_threads();
+        let tables = 4 + rayon::current_num_threads();
         let advice = format!("Choose another {}.", field("method"));
         require_table::<f64>(tables * topics, topics, &advice)?;
         let roots = Vec::from_iter(self.topic_totals.iter().map(|total| total.sqrt()));
@@ -123,14 +122,13 @@ impl TopicModel {
         let firsts = Vec::from_iter((0..word_totals.len()).step_by(BLOCK_WORDS));
         for_each_in_order(&firsts, lower_triangle, |sums| overlaps += &sums);
 
-        let inverse = Mat::from_fn(topics, topics, |row, column| overlaps[[row, column]])
-            .llt(Side::Lower)
+        let inverse = Inverse::of(&overlaps)
             .expect("a sum of outer products, with a ridge, is positive definite")
-            .inverse();
+            .matrix;
         Ok(Array2::from_shape_fn(
             (topics, topics),
             |(raw, topic)| match roots[raw] > 0.0 {
-                true => inverse[(topic, raw)] * roots[topic] / roots[raw],
+                true => inverse[[raw, topic]] * roots[topic] / roots[raw],
                 false => 0.0,
             },
         ))
