@@ -22,6 +22,7 @@
 //! # Ok::<(), semlat::Error>(())
 //! ```
 
+mod bootstrap;
 mod cluster_words;
 mod clusters;
 mod correlations;

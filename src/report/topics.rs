@@ -37,17 +37,13 @@ pub(super) fn body(model: &TopicModel, corpus: &Corpus, work: &Work) -> Result<B
     if shares.tokens.iter().all(|&tokens| tokens == 0) {
         return Err(nothing_known(corpus));
     }
-    // A group that an STM's prior pulls one way would seem to differ, whatever its words.
-    let neutral = model
-        .without_covariates()
-        .filter(|_| breakdowns.columns().next().is_some());
-    let by_group = match neutral {
-        Some(neutral) => {
-            let _memory = neutral.reserve_shares(corpus)?;
-            let shares = neutral.transform(corpus, work.engine, work.observer)?;
+    let by_group = match model.reads_columns() && breakdowns.columns().next().is_some() {
+        true => {
+            let _memory = model.reserve_shares(corpus)?;
+            let shares = model.transform_words_alone(corpus, work.engine, work.observer)?;
             breakdowns.data(corpus, &shares, work.options.seed)?
         }
-        None => breakdowns.data(corpus, &shares, work.options.seed)?,
+        false => breakdowns.data(corpus, &shares, work.options.seed)?,
     };
     let coherence = CoherenceOptions::default().of_model(model, corpus)?;
     let distances = topic_distances(model, work.observer)?;

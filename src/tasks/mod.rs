@@ -30,6 +30,7 @@ mod reference_scores;
 mod share_of;
 mod summary;
 mod task;
+mod topic_input;
 mod topic_rows;
 mod values;
 mod vectors_input;

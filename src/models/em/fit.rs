@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::documents::{Documents, SavedDocuments};
 use super::start::STEPS;
-use super::{Covariates, Em, EmJob, PriorKind, Size, Start, TopicCounts};
+use super::{Covariates, Em, EmJob, LAPLACE_BOUND, PriorKind, Size, Start, TopicCounts};
 use crate::Result;
 use crate::compute::random::mix64;
 use crate::corpus::KnownWords;
@@ -145,9 +145,13 @@ impl BatchFit<'_> {
             },
         };
         let engine = em.engine().clone();
+        let objective = match self.prior {
+            PriorKind::LogisticNormal => LAPLACE_BOUND,
+            PriorKind::Dirichlet | PriorKind::Tempered => training.objective(),
+        };
         let mut steps = BatchSteps {
             fit: self,
-            objective: training.objective(),
+            objective,
             seed: training.seed,
             first_own: own,
             share,

@@ -67,7 +67,7 @@ use seeding::{SeededCounts, Seeding};
 pub(crate) use size::Size;
 pub(crate) use start::{Start, Widening};
 use statistics::Logs;
-pub(crate) use statistics::Statistics;
+pub(crate) use statistics::{LAPLACE_BOUND, Statistics};
 pub(crate) use topic_counts::{Blend, TopicCounts};
 use weighting::Weighting;
 

@@ -5,6 +5,9 @@ use ndarray::Array2;
 use super::{Evidence, Moments, NormalPrior};
 use crate::compute::communicator::Communicator;
 
+/// What a curve of [`Statistics::laplace_bound`] is called.
+pub(crate) const LAPLACE_BOUND: &str = "laplace_bound";
+
 /// The sums from which a step's objective is put together. With `z_dw = sum_k e_dk t_wk`:
 #[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct Logs {

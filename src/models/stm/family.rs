@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use super::{CTM_KIND, CtmParams, STM_KIND, Stm, StmParams, inference};
 use crate::Result;
+use crate::models::em::LAPLACE_BOUND;
 use crate::models::facts::{Fact, Facts};
 use crate::models::topic::{
     DEFAULT_BETA, InferenceRun, LogisticNormal, PriorMap, Regrouping, TopicFamily, TopicModel,
@@ -29,6 +30,10 @@ impl TopicFamily for Stm {
 
     fn beta(&self) -> f64 {
         DEFAULT_BETA
+    }
+
+    fn objective(&self, _: &Training) -> &'static str {
+        LAPLACE_BOUND
     }
 
     fn logistic_normal(&self) -> Option<&LogisticNormal> {

@@ -1,6 +1,5 @@
 //! The E-step against independent truth: an integral, and a fit that R's stm made.
 
-use std::io::Write;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -12,7 +11,7 @@ use super::{Stm, laplace_bound};
 use crate::corpus::{Design, Formula, VocabularyOptions};
 use crate::input::ReadOptions;
 use crate::models::topic::{LogisticNormal, TopicModel, Training, WordTopics};
-use crate::{Corpus, Engine, Silent, Tokenizer, Vocabulary};
+use crate::{Corpus, Engine, Silent, Tokenizer, Vocabulary, skip};
 
 /// A model in stm's own terms, where the last topic's position is fixed at 0 and has no column.
 fn model_of(
@@ -120,11 +119,7 @@ struct StoredFit {
 #[test]
 fn the_fit_that_stm_made_of_the_survey_has_the_bound_and_the_shares_that_it_gave() {
     let Some(data) = std::env::var_os("SEMLAT_DATA") else {
-        let _ = writeln!(
-            std::io::stderr(),
-            "SKIPPED stm's fit: SEMLAT_DATA is not set"
-        );
-        return;
+        return skip::announce("SEMLAT_DATA is not set");
     };
     let folder = Path::new(&data).join("gadarian");
     let file = std::fs::File::open(folder.join("stm-fit.json.gz")).unwrap();

@@ -185,7 +185,6 @@ impl<'a> Plan<'a> {
         let own = &mut self.params.correlated;
         let mut training = Training::begin(None, own.seed, &self.known)?;
         training.learned_priors = true;
-        training.is_laplace = true;
         training.seed_counts = SeedCounts::new(
             (&own.seed_topics, own.seed_weight),
             self.size.topics,

@@ -67,7 +67,7 @@ impl Embedding for TopicModel {
             ("iterations", Fact::Count(training.iterations.into())),
             ("seed", Fact::Count(training.seed)),
             (
-                training.objective(),
+                self.objective(),
                 curve.last().copied().map_or(Fact::Missing, Fact::Number),
             ),
         ];

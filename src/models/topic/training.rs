@@ -49,16 +49,13 @@ pub struct Training {
     /// The beta that Gibbs sampling started from, if it raised the one that was given.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub raised_beta: Option<f64>,
-    /// Whether the curve is Laplace's approximation to the log-likelihood.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub(crate) is_laplace: bool,
     /// How many documents were read, those of updates included.
     pub documents: u64,
     /// How many documents took no part, for lack of known words.
     pub empty_documents: u64,
     /// How many known tokens the documents that took part had.
     pub tokens: u64,
-    /// `(iteration, value for each token)` of what [`objective`](Self::objective) names.
+    /// `(iteration, value for each token)` of what [`objective`](super::TopicModel::objective) names.
     /// The last is that of this model.
     #[serde(rename = "log_likelihood")]
     pub curve: Vec<(u32, f64)>,
@@ -110,7 +107,6 @@ impl Training {
             averaged_samples: None,
             learned_priors: false,
             raised_beta: None,
-            is_laplace: false,
             documents: documents as u64,
             empty_documents: documents as u64 - lengths.documents(),
             tokens,
@@ -144,12 +140,9 @@ impl Training {
         self.documents.saturating_sub(self.empty_documents) as usize
     }
 
-    /// What the curve measures: `log_likelihood`, a variational lower `bound` on one,
-    /// `bound_of_documents`, which is that bound without the topics' own term, or `laplace_bound`,
-    /// which is Laplace's approximation to the log-likelihood.
-    pub fn objective(&self) -> &'static str {
+    /// What the method's curve measures, unless the model's kind has an objective of its own.
+    pub(crate) fn objective(&self) -> &'static str {
         match self.method {
-            None if self.is_laplace => "laplace_bound",
             None | Some(Method::Gibbs) => "log_likelihood",
             Some(Method::Variational) => "bound",
             Some(Method::Online) => "bound_of_documents",

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::choice::Choice;
 use super::options::{Names, PlotFile, Reading, exclusive, within};
 use super::wording::{corpus_size, counted};
-use super::{Context, Documents, ModelInput, Outcome, Output, Task};
+use super::{Context, Documents, ModelInput, Outcome, Task};
 use crate::analysis::{Adjustment, EffectMethod, Study, TopicEffects};
 use crate::corpus::{Formula, Grid};
 use crate::input::Condition;
@@ -80,13 +80,8 @@ impl Effects {
         context.run(|task| {
             self.check()?;
             let formula = self.formula.as_deref().map(Formula::parse).transpose()?;
-            let mut inputs = self.reading.files(documents);
-            inputs.extend(self.names.file());
-            inputs.extend(model.file());
-            let output = Output::for_rows(task, &inputs)?;
-            self.plot.check(&inputs, None, task)?;
-            let mut opened = model.open()?;
-            self.names.give_to(&mut opened, &self.reading, task)?;
+            let (opened, output) =
+                model.open_for_rows(documents, &self.reading, &self.names, &self.plot, task)?;
             let model = model.as_topics(&opened)?;
             let choice = Choice::of_topics(&self.only, model)?;
             let formula = formula.map_or_else(|| own_formula(model), Ok)?;

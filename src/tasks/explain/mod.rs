@@ -70,13 +70,8 @@ impl Explain {
         context: &Context,
     ) -> Result<Outcome<Explained>> {
         context.run(|task| {
-            let mut inputs = self.reading.files(documents);
-            inputs.extend(self.names.file());
-            inputs.extend(model.file());
-            let output = Output::for_rows(task, &inputs)?;
-            self.plot.check(&inputs, None, task)?;
-            let mut opened = model.open()?;
-            self.names.give_to(&mut opened, &self.reading, task)?;
+            let (opened, output) =
+                model.open_for_rows(documents, &self.reading, &self.names, &self.plot, task)?;
             let model = model.as_topics(&opened)?;
             let engine = task.engine()?;
             let reader = self.reading.reader().keeping_text();

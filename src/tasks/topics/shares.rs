@@ -47,12 +47,7 @@ impl View<'_> {
             cluster_by.map(|name| Groups::of_clusters(&corpus, Some(reading.column_name(name))));
         let clusters = clusters.transpose()?;
         let _memory = model.reserve_shares(&corpus)?;
-        // A group that an STM's prior pulls one way would seem to differ, whatever its words.
-        let neutral = model.without_covariates();
-        let shares = neutral
-            .as_ref()
-            .unwrap_or(model)
-            .transform(&corpus, engine, task)?;
+        let shares = model.transform_words_alone(&corpus, engine, task)?;
         let seed = task.options.seed;
         let prevalence =
             Prevalence::with_clusters(&corpus, groups, periods, clusters.as_ref(), &shares, seed)?;
@@ -80,7 +75,7 @@ impl View<'_> {
             format!("the clusters of `{name:.60}`")
         });
         task.say("intervals", format!("95%, by resampling {resampled}"));
-        if neutral.is_some() {
+        if model.reads_columns() {
             task.say(
                 "inferred",
                 "from the words alone, without the model's covariates",

@@ -110,7 +110,7 @@ fn describe_fit(model: &TopicModel, run: &Training, task: &Task) {
         task.say("priors", text);
     }
     if let Some((_, value)) = run.curve.last() {
-        let name = match run.objective() {
+        let name = match model.objective() {
             "bound" => "variational lower bound",
             "bound_of_documents" => "the documents' part of the variational bound,",
             "laplace_bound" => "log-likelihood, by Laplace's approximation,",

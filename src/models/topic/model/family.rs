@@ -29,6 +29,11 @@ pub(crate) trait TopicFamily: Debug + Send + Sync {
         self.beta()
     }
 
+    /// The name of what its training's curve measures.
+    fn objective(&self, training: &Training) -> &'static str {
+        training.objective()
+    }
+
     /// Its Dirichlet priors, if it has such.
     fn priors(&self) -> Option<&Priors> {
         None

@@ -162,6 +162,11 @@ impl TopicModel {
         places.transpose()
     }
 
+    /// Whether a document's shares depend on its columns, as well as on its words.
+    pub(crate) fn reads_columns(&self) -> bool {
+        self.family.without_covariates().is_some()
+    }
+
     /// The model that infers shares from a document's words alone, or None if this one already does.
     ///
     /// An STM's prior becomes the mean and the covariance of all its training documents' positions, and its
@@ -197,6 +202,13 @@ impl TopicModel {
     /// How the model came about.
     pub fn training(&self) -> &Training {
         &self.training
+    }
+
+    /// What the curve of its training measures: `log_likelihood`, a variational lower `bound` on one,
+    /// `bound_of_documents`, which is that bound without the topics' own term, or `laplace_bound`,
+    /// which is Laplace's approximation to the log-likelihood.
+    pub fn objective(&self) -> &'static str {
+        self.family.objective(&self.training)
     }
 
     /// The training tokens that each topic holds.

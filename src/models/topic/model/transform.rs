@@ -78,6 +78,19 @@ impl TopicModel {
         Ok(all)
     }
 
+    /// The shares by which groups of documents are compared. They come from the words alone, since a
+    /// group that an STM's prior pulls one way would seem to differ, whatever its words.
+    pub(crate) fn transform_words_alone(
+        &self,
+        corpus: &Corpus,
+        engine: &Engine,
+        observer: &dyn Observer,
+    ) -> Result<Shares> {
+        let neutral = self.without_covariates();
+        let model = neutral.as_ref().unwrap_or(self);
+        model.transform(corpus, engine, observer)
+    }
+
     /// Hands the shares on in input order, without ever holding them all.
     pub fn transform_in_batches(
         &self,
