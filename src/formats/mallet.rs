@@ -191,7 +191,7 @@ pub(crate) fn export_doc_topics(
     })?;
     if empty > 0 {
         observer.warn(&format!(
-            "documents with no known word, whose shares are the model's average as in MALLET: {empty}\n  \
+            "documents with no known word, whose shares are the prior's as in MALLET: {empty}\n  \
              {} marks them, with 0 tokens.",
             command("transform")
         ))?;

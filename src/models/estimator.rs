@@ -6,6 +6,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::Model;
+use super::topic::TopicModel;
 use crate::corpus::VocabularyOptions;
 use crate::message::field;
 use crate::train::{ResourceEstimate, Run};
@@ -68,6 +69,12 @@ pub trait Estimator: Sync {
         Ok(given.clone())
     }
 
+    /// What trains on a part of `whole`, if it must know more than the part shows. An STM needs every
+    /// level of its columns, to score the other documents.
+    fn for_parts_of(&self, _whole: &Corpus) -> Result<Option<Box<dyn Estimator>>> {
+        Ok(None)
+    }
+
     /// The options that the other settings leave without effect.
     fn unused_options(&self) -> Vec<UnusedOptions> {
         Vec::new()
@@ -91,6 +98,16 @@ pub trait Estimator: Sync {
     /// Itself, if it learns the documents' labels.
     fn as_supervised(&self) -> Option<&dyn Supervised> {
         None
+    }
+}
+
+impl dyn Estimator + '_ {
+    /// [`fit_model`](Estimator::fit_model), for the settings of a topic model.
+    pub(crate) fn fit_topics(&self, set: TrainingSet, run: &Run) -> Result<TopicModel> {
+        match self.fit_model(set, run)? {
+            Model::Topics(model) => Ok(*model),
+            _ => unreachable!("a topic model's settings train a topic model"),
+        }
     }
 }
 

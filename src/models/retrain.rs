@@ -2,7 +2,7 @@
 
 use super::vectors::WordVectors;
 use super::word2vec::Word2VecParams;
-use super::{Model, Settings, TrainingSet};
+use super::{Estimator, Model, Settings, TrainingSet};
 use crate::corpus::VocabularyOptions;
 use crate::train::Run;
 use crate::{Corpus, Engine, Result, Silent, Vocabulary};
@@ -14,6 +14,8 @@ const MAX_WORD_VECTOR_TOKENS: u64 = 1_000_000;
 
 pub(crate) struct Retrainer {
     settings: Settings,
+    /// What stands in for the settings, since a twin gets only a part of the training corpus.
+    for_parts: Option<Box<dyn Estimator>>,
     filters: VocabularyOptions,
 }
 
@@ -50,7 +52,12 @@ impl Retrainer {
             filters.extra_stop_words = lacked.map(|(word, _)| word.to_owned()).collect();
             rebuilt = Vocabulary::build(trained, &filters).ok()?;
         }
-        (rebuilt.words() == vocabulary.words()).then_some(Self { settings, filters })
+        let for_parts = estimator.for_parts_of(trained).ok()?;
+        (rebuilt.words() == vocabulary.words()).then_some(Self {
+            settings,
+            for_parts,
+            filters,
+        })
     }
 
     pub fn fit(&self, corpus: &Corpus, engine: &Engine) -> Result<Model> {
@@ -60,7 +67,10 @@ impl Retrainer {
             filters: &self.filters,
         };
         let run = Run::new(engine, &Silent);
-        self.settings.estimator().fit_model(set, &run)
+        let estimator = self.for_parts.as_deref();
+        estimator
+            .unwrap_or(self.settings.estimator())
+            .fit_model(set, &run)
     }
 }
 

@@ -13,7 +13,7 @@ use crate::compute::random::{Shuffle, mix64};
 use crate::corpus::{Column, Exposure, Formula};
 use crate::message::field;
 use crate::models::topic::TopicModel;
-use crate::models::{Model, Settings, TrainingSet};
+use crate::models::{Settings, TrainingSet};
 use crate::store::Strings;
 use crate::train::Run;
 use crate::{Corpus, Engine, Error, Event, Observer, Result, Silent};
@@ -123,13 +123,9 @@ fn refit(model: &TopicModel, corpus: &Corpus, engine: &Engine) -> Result<TopicMo
         filters: &vocabulary.origin().filters.clone().unwrap_or_default(),
     };
     let settings = Settings::from(model.params());
-    match settings
+    settings
         .estimator()
-        .fit_model(set, &Run::new(engine, &Silent))?
-    {
-        Model::Topics(model) => Ok(*model),
-        _ => unreachable!("a topic model's settings train a topic model"),
-    }
+        .fit_topics(set, &Run::new(engine, &Silent))
 }
 
 /// One shuffle of documents' columns that respects their clusters. Columns that are constant in every

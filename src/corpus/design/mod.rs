@@ -15,12 +15,13 @@ mod tests;
 
 use std::ops::Range;
 
+use indexmap::{IndexMap, IndexSet};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::{Column, Corpus};
 use crate::store::Spill;
-use crate::{Error, Result};
+use crate::{Error, Observer, Result};
 use coding::Coding;
 pub use formula::Formula;
 pub(crate) use grid::Grid;
@@ -59,6 +60,11 @@ impl Design {
     /// Finds which columns are numbers, dates or categories, and their levels and knots. It fails
     /// on a missing value, and on terms whose effects these documents cannot tell apart.
     pub fn fit(formula: &Formula, corpus: &Corpus) -> Result<Self> {
+        Self::fit_with_rows(formula, corpus).map(|(design, _)| design)
+    }
+
+    /// As [`fit`](Self::fit), with the documents' [`rows`](Self::rows).
+    pub(crate) fn fit_with_rows(formula: &Formula, corpus: &Corpus) -> Result<(Self, DesignRows)> {
         let mut codings = Vec::new();
         for variable in &formula.variables {
             let column = column_of(corpus, &variable.column)?;
@@ -73,9 +79,10 @@ impl Design {
                 corpus.document_count()
             ))));
         }
-        match design.rows(corpus)?.collinearity() {
+        let rows = design.rows(corpus)?;
+        match rows.collinearity() {
             Some(found) => Err(fault(design.describe_collinearity(&found))),
-            None => Ok(design),
+            None => Ok((design, rows)),
         }
     }
 
@@ -90,9 +97,9 @@ impl Design {
         &self.names
     }
 
-    /// How each column was read, for [`Observer::guess`](crate::Observer::guess).
+    /// How the columns were read. Those that were read alike are named together.
     pub fn readings(&self) -> Vec<String> {
-        let mut readings = Vec::new();
+        let mut readings = IndexMap::<String, IndexSet<String>>::new();
         for (variable, Coding { scale, .. }) in self.formula.variables.iter().zip(&self.codings) {
             let detail = match scale {
                 Scale::Numbers => String::new(),
@@ -105,12 +112,20 @@ impl Design {
                     )
                 }
             };
-            let reading = format!("`{:.60}` as {}{detail}", variable.column, scale.noun());
-            if !readings.contains(&reading) {
-                readings.push(reading);
-            }
+            let columns = readings
+                .entry(format!("{}{detail}", scale.noun()))
+                .or_default();
+            columns.insert(format!("`{:.60}`", variable.column));
         }
-        readings
+        let describe = |(reading, columns): (String, IndexSet<String>)| {
+            format!("{} as {reading}", Vec::from_iter(columns).join(", "))
+        };
+        readings.into_iter().map(describe).collect()
+    }
+
+    /// Shows the readings as one guess, since Python warns of each.
+    pub(crate) fn tell_readings(&self, observer: &dyn Observer) -> Result<()> {
+        observer.guess(&self.readings().join("; "))
     }
 
     /// The row of each document. It fails on a missing value, and on a level that is new.

@@ -1,5 +1,6 @@
 //! The settings of both kinds as [`Estimator`]s.
 
+use super::columns::{Coding, Columns};
 use super::training::Plan;
 use super::{CtmParams, StmParams};
 use crate::models::topic::TopicModel;
@@ -84,6 +85,13 @@ impl Estimator for StmParams {
         Ok(Model::Topics(model.into()))
     }
 
+    fn for_parts_of(&self, whole: &Corpus) -> Result<Option<Box<dyn Estimator>>> {
+        Ok(Some(Box::new(ForParts {
+            params: self.clone(),
+            coding: Columns::fit(self, whole)?.coding,
+        })))
+    }
+
     fn unused_options(&self) -> Vec<UnusedOptions> {
         self.correlated.unused_options()
     }
@@ -111,6 +119,29 @@ impl Stepwise for StmParams {
         vocabulary: &Vocabulary,
     ) -> Result<(Box<dyn Estimator>, ResourceEstimate)> {
         let plan = Plan::new(self, corpus, vocabulary)?;
-        Ok((Box::new(plan.settled_params()), plan.resources()))
+        let for_sample = ForParts {
+            params: plan.settled_params(),
+            coding: plan.coding().clone(),
+        };
+        Ok((Box::new(for_sample), plan.resources()))
+    }
+}
+
+/// Trains on a part of a corpus, with the levels and knots of the whole.
+struct ForParts {
+    params: StmParams,
+    coding: Coding,
+}
+
+impl Estimator for ForParts {
+    fn check(&self) -> Result<()> {
+        self.params.check()
+    }
+
+    fn fit_model(&self, set: TrainingSet, run: &Run) -> Result<Model> {
+        self.check()?;
+        let columns = Columns::of_part(&self.coding, set.corpus)?;
+        let plan = Plan::with_columns(&self.params, columns, set.corpus, set.vocabulary)?;
+        Ok(Model::Topics(plan.fit(run)?.into()))
     }
 }

@@ -44,6 +44,15 @@ impl TopicFamily for Stm {
         self.content.as_ref()
     }
 
+    fn with_variants(&self, variants: TopicVariants) -> Option<Arc<dyn TopicFamily>> {
+        Some(Arc::new(Self {
+            is_structural: self.is_structural,
+            prior: self.prior.clone(),
+            marginal: self.marginal.clone(),
+            content: Some(variants),
+        }))
+    }
+
     fn without_covariates(&self) -> Option<Arc<dyn TopicFamily>> {
         let has_covariates = self.marginal.is_some() || self.content.is_some();
         has_covariates.then(|| -> Arc<dyn TopicFamily> {

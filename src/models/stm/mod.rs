@@ -4,6 +4,7 @@
 //! prior's mean follows the document's columns, and one column may change the topics' words. A correlated
 //! model is a structural one without columns, and both are trained by Laplace EM. docs/stm.md describes them.
 
+mod columns;
 mod estimator;
 mod family;
 mod file;

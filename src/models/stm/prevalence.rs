@@ -1,14 +1,13 @@
 //! The covariates of the topics' shares, in the standardised form that training works with.
 
-use std::ops::Range;
-
 use ndarray::{Array1, Array2, s};
 use rayon::prelude::*;
 
-use crate::corpus::{Design, Formula};
+use crate::corpus::{Design, DesignRows, Formula};
 use crate::store::Spill;
 use crate::{Corpus, Error, Result};
 
+#[derive(Clone)]
 pub(super) struct Prevalence {
     /// Without one, the only term is the intercept.
     pub design: Option<Design>,
@@ -18,11 +17,12 @@ pub(super) struct Prevalence {
 }
 
 impl Prevalence {
-    pub fn fit(formula: Option<&Formula>, corpus: &Corpus) -> Result<Self> {
-        let design = formula.map(|formula| Design::fit(formula, corpus));
-        let design = design.transpose()?;
-        let (mut means, scatter) = match &design {
-            Some(design) => design.rows(corpus)?.moments(),
+    /// With the documents' [`rows`](Self::rows).
+    pub fn fit(formula: Option<&Formula>, corpus: &Corpus) -> Result<(Self, Spill<f32>)> {
+        let fitted = formula.map(|formula| Design::fit_with_rows(formula, corpus));
+        let (design, given) = fitted.transpose()?.unzip();
+        let (mut means, scatter) = match &given {
+            Some(given) => given.moments(),
             None => (Array1::zeros(1), Array2::zeros((1, 1))),
         };
         let documents = corpus.document_count() as f64;
@@ -37,11 +37,13 @@ impl Prevalence {
                 format!("`{name:.60}` is too small to compute with\n  Give it in other units.");
             return Err(Error::input(corpus.name(), problem));
         }
-        Ok(Self {
+        let prevalence = Self {
             design,
             means,
             deviations,
-        })
+        };
+        let rows = prevalence.standardised(given, corpus.document_count())?;
+        Ok((prevalence, rows))
     }
 
     pub fn term_count(&self) -> usize {
@@ -49,16 +51,20 @@ impl Prevalence {
     }
 
     /// Documents x terms, standardised.
-    pub fn rows(&self, corpus: &Corpus, documents: Range<usize>) -> Result<Spill<f32>> {
+    pub fn rows(&self, corpus: &Corpus) -> Result<Spill<f32>> {
+        let given = self.design.as_ref().map(|design| design.rows(corpus));
+        self.standardised(given.transpose()?, corpus.document_count())
+    }
+
+    fn standardised(&self, given: Option<DesignRows>, documents: usize) -> Result<Spill<f32>> {
         let terms = self.term_count();
-        let mut cells = Spill::zeroed(documents.len() * terms)?;
-        let Some(design) = &self.design else {
+        let mut cells = Spill::zeroed(documents * terms)?;
+        let Some(given) = given else {
             cells.fill(1.0);
             return Ok(cells);
         };
-        let given = design.rows(corpus)?;
-        let rows = cells.par_chunks_mut(terms).zip(documents);
-        rows.for_each(|(row, document)| {
+        let rows = cells.par_chunks_mut(terms).enumerate();
+        rows.for_each(|(document, row)| {
             for (term, (cell, value)) in row.iter_mut().zip(given.row(document)).enumerate() {
                 *cell = ((value - self.means[term]) / self.deviations[term]) as f32;
             }

@@ -9,11 +9,10 @@ use std::sync::Arc;
 use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 
-use super::prevalence::Prevalence;
+use super::columns::{Coding, Columns};
 use super::regression::{Regression, centred};
 use super::{CTM_KIND, STM_KIND, Stm, StmParams};
 use crate::corpus::KnownWords;
-use crate::message::field;
 use crate::models::em::{
     BatchFit, Blend, Covariates, Em, Fitted, Moments, NormalPrior, PriorKind, Rule, Size,
 };
@@ -21,6 +20,7 @@ use crate::models::options_of;
 use crate::models::topic::{
     LogisticNormal, SeedCounts, TopicModel, TopicVariants, Training, seed_words_in_brief,
 };
+use crate::store::Spill;
 use crate::train::{Identity, ResourceEstimate, Run};
 use crate::{Corpus, Error, Result, Vocabulary};
 
@@ -32,37 +32,6 @@ const SAMPLING_STRIDE: usize = 32;
 const MIN_SAMPLED_CELLS: usize = 1 << 16;
 const MIN_SAMPLED: usize = 128;
 const MAX_SAMPLED: usize = 1024;
-/// Each group has a whole table of topics.
-const MAX_GROUPS: usize = 200;
-
-/// The groups of a content covariate.
-struct Content {
-    column: String,
-    names: Vec<String>,
-    of_documents: Vec<u32>,
-}
-
-impl Content {
-    fn of(name: &str, corpus: &Corpus) -> Result<Self> {
-        let column = corpus.column(name, &field("content"))?;
-        let names = corpus.levels_of(column)?;
-        let of_documents = corpus.places_among(column, &names)?;
-        if !(2..=MAX_GROUPS).contains(&names.len()) {
-            let problem = format!(
-                "{} takes a column with 2 to {MAX_GROUPS} different values, and `{:.60}` has {}",
-                field("content"),
-                column.name,
-                names.len()
-            );
-            return Err(Error::input(corpus.name(), problem));
-        }
-        Ok(Self {
-            column: column.name.clone(),
-            names,
-            of_documents,
-        })
-    }
-}
 
 /// What one iteration hands to the next. A checkpoint holds the prior, row by row.
 #[derive(Clone, Serialize, Deserialize)]
@@ -128,14 +97,23 @@ pub(super) struct Plan<'a> {
     corpus: &'a Corpus,
     vocabulary: &'a Vocabulary,
     known: KnownWords<'a>,
-    prevalence: Prevalence,
-    content: Option<Content>,
+    columns: Columns,
     size: Size,
     restarts: u32,
 }
 
 impl<'a> Plan<'a> {
     pub fn new(params: &StmParams, corpus: &'a Corpus, vocabulary: &'a Vocabulary) -> Result<Self> {
+        Self::with_columns(params, Columns::fit(params, corpus)?, corpus, vocabulary)
+    }
+
+    /// `columns` are those of `corpus`.
+    pub fn with_columns(
+        params: &StmParams,
+        columns: Columns,
+        corpus: &'a Corpus,
+        vocabulary: &'a Vocabulary,
+    ) -> Result<Self> {
         let mut params = params.clone();
         let own = &mut params.correlated;
         let known = vocabulary.known_words(corpus)?.at_least(own.min_tokens);
@@ -143,12 +121,10 @@ impl<'a> Plan<'a> {
         let topics = own.topics_for(sizes.filled_documents())?;
         own.topics = Some(topics);
         let restarts = own.restarts_for(sizes.tokens);
-        let prevalence = Prevalence::fit(params.formula()?.as_ref(), corpus)?;
-        let content = params
-            .content
-            .as_ref()
-            .map(|name| Content::of(name, corpus));
-        let content = content.transpose()?;
+        let Coding {
+            prevalence,
+            content,
+        } = &columns.coding;
         Ok(Self {
             size: Size {
                 groups: content.as_ref().map_or(1, |content| content.names.len()),
@@ -159,8 +135,7 @@ impl<'a> Plan<'a> {
             corpus,
             vocabulary,
             known,
-            prevalence,
-            content,
+            columns,
             restarts,
         })
     }
@@ -172,6 +147,10 @@ impl<'a> Plan<'a> {
         params
     }
 
+    pub fn coding(&self) -> &Coding {
+        &self.columns.coding
+    }
+
     pub fn resources(&self) -> ResourceEstimate {
         let iterations = self.params.correlated.iterations;
         let resources = self.size.batch_resources(iterations, 1);
@@ -179,8 +158,8 @@ impl<'a> Plan<'a> {
     }
 
     pub fn fit(mut self, run: &Run) -> Result<TopicModel> {
-        for reading in self.prevalence.design.iter().flat_map(|it| it.readings()) {
-            run.observer.guess(&reading)?;
+        if let Some(design) = &self.coding().prevalence.design {
+            design.tell_readings(run.observer)?;
         }
         let own = &mut self.params.correlated;
         let mut training = Training::begin(None, own.seed, &self.known)?;
@@ -229,7 +208,8 @@ impl<'a> Plan<'a> {
             .push((training.iterations, bound / training.tokens as f64));
 
         let topics = em.into_topics()?;
-        let (counts, content) = match self.content.as_ref().zip(own.group_shares.as_ref()) {
+        let content = self.coding().content.as_ref();
+        let (counts, content) = match content.zip(own.group_shares.as_ref()) {
             None => (topics.finish(), None),
             Some((content, shares)) => {
                 let (together, of_groups) = topics.finish_groups(shares);
@@ -258,12 +238,16 @@ impl<'a> Plan<'a> {
             .max(MIN_SAMPLED_CELLS / size.topics.pow(2))
             .clamp(MIN_SAMPLED, MAX_SAMPLED);
         let groups = self
-            .content
+            .columns
+            .groups
             .iter()
-            .flat_map(|it| &it.of_documents[documents.clone()]);
+            .flat_map(|all| &all[documents.clone()]);
+        let cells = documents.start * size.terms..documents.end * size.terms;
+        let mut rows = Spill::zeroed(cells.len())?;
+        rows.copy_from_slice(&self.columns.rows[cells]);
         Ok(Covariates {
             terms: size.terms,
-            rows: self.prevalence.rows(self.corpus, documents.clone())?,
+            rows,
             groups: groups.copied().collect(),
             sampled: Covariates::sample(&self.known.lengths(), sampled, documents.clone()),
         })
@@ -271,7 +255,8 @@ impl<'a> Plan<'a> {
 
     fn family(&self, moments: &Moments, content: Option<TopicVariants>) -> Stm {
         let posterior_covariance = centred(moments.posterior_covariance());
-        let design = self.prevalence.design.clone();
+        let prevalence = &self.coding().prevalence;
+        let design = prevalence.design.clone();
         let marginal = design.is_some().then(|| {
             let marginal = Regression::marginal(moments);
             LogisticNormal {
@@ -286,7 +271,7 @@ impl<'a> Plan<'a> {
             is_structural: self.params.is_structural(),
             prior: LogisticNormal {
                 covariance: regression.covariance,
-                coefficients: self.prevalence.unstandardised(regression.coefficients),
+                coefficients: prevalence.unstandardised(regression.coefficients),
                 posterior_covariance,
                 design,
             },
@@ -301,10 +286,10 @@ impl<'a> Plan<'a> {
         if !seeds.is_empty() {
             options["seed_words"] = seed_words_in_brief(seeds).into();
         }
-        let covariates = self.covariates(0..self.size.documents)?;
+        let groups = self.columns.groups.as_deref().unwrap_or_default();
         let mut checksum = crc32fast::Hasher::new();
-        checksum.update(bytemuck::cast_slice(&covariates.rows));
-        checksum.update(bytemuck::cast_slice(&covariates.groups));
+        checksum.update(bytemuck::cast_slice(&self.columns.rows));
+        checksum.update(bytemuck::cast_slice(groups));
         let title = if self.params.is_structural() {
             "STM"
         } else {

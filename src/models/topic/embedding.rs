@@ -33,7 +33,10 @@ impl Embedding for TopicModel {
     }
 
     fn vector_of_nothing(&self) -> &'static str {
-        "the shares are the model's average"
+        match self.prevalence_formula() {
+            Some(_) => "the shares are the prior's, given any columns of the formula",
+            None => "the shares are the model's average",
+        }
     }
 
     fn embed(&self, corpus: &Corpus, run: &EmbedRun) -> Result<Embedded> {

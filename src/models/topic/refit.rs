@@ -7,7 +7,7 @@
 use rayon::prelude::*;
 
 use super::open_counts::{Bag, OpenCounts};
-use super::{Method, SampleSums, TopicModel, is_in_mean};
+use super::{Method, SampleSums, TopicModel, TopicVariants, WordTopics, is_in_mean};
 use crate::compute::random::Stream;
 use crate::{Corpus, Engine, Result, Silent};
 
@@ -88,7 +88,7 @@ impl<'a> Refit<'a> {
             tokens.for_each(|(&word, &topic)| counts.add(word, topic, 1.0));
         }
         let Some(priors) = self.model.priors().filter(|_| sample.is_some()) else {
-            return self.model.with_counts(counts.table());
+            return self.with_variants_following(counts.table());
         };
         let training = &self.model.training;
         let mut sums = SampleSums::new();
@@ -110,6 +110,24 @@ impl<'a> Refit<'a> {
         self.model.with_counts(sums.mean())
     }
 
+    /// The model with these counts. Inference reads a document's own variant, so those change too.
+    fn with_variants_following(&self, counts: WordTopics) -> TopicModel {
+        let mut changed = self.model.with_counts(counts);
+        let family = self.model.variants().and_then(|variants| {
+            let follow = |(name, counts): &(String, WordTopics)| {
+                (name.clone(), following(counts, self.model, &changed))
+            };
+            changed.family.with_variants(TopicVariants {
+                column: variants.column.clone(),
+                counts: variants.counts.iter().map(follow).collect(),
+            })
+        });
+        if let Some(family) = family {
+            changed.family = family;
+        }
+        changed
+    }
+
     /// The words of each reference document that such a model would know. One that only the fold
     /// made frequent enough would not have been in the vocabulary.
     pub fn known_words(&self, fold: &[usize]) -> Vec<Vec<u32>> {
@@ -125,6 +143,38 @@ impl<'a> Refit<'a> {
         let known = |bag: &Bag| bag.words.iter().copied().filter(is_known).collect();
         self.bags.par_iter().map(known).collect()
     }
+}
+
+/// A variant of `before` as one of `after`. Each count, and each topic's total, keeps its ratio to
+/// that of the whole corpus.
+fn following(variant: &WordTopics, before: &TopicModel, after: &TopicModel) -> WordTopics {
+    let topics = before.topic_count();
+    let beta = before.beta();
+    let dense = |table: &WordTopics, word| {
+        let mut row = vec![0.0; topics];
+        table
+            .row(word)
+            .for_each(|(topic, count)| row[topic] = count);
+        row
+    };
+    let mut changed = WordTopics::new();
+    for word in 0..variant.word_count() {
+        let own = dense(variant, word);
+        let common = dense(&before.counts, word);
+        changed.push_word(after.counts.row(word).map(|(topic, count)| {
+            let lift = (own[topic] + beta) / (common[topic] + beta);
+            (topic, own[topic] + lift * (count - common[topic]))
+        }));
+    }
+    let mut factors = variant.topic_totals(topics);
+    for (topic, total) in changed.topic_totals(topics).into_iter().enumerate() {
+        factors[topic] *=
+            (after.topic_totals[topic] + beta) / (before.topic_totals[topic] + beta) / total;
+    }
+    for (count, &topic) in changed.counts.iter_mut().zip(&changed.topics) {
+        *count *= factors[usize::from(topic)];
+    }
+    changed
 }
 
 fn bags(model: &TopicModel, corpus: &Corpus, engine: &Engine) -> Result<Vec<Bag>> {

@@ -14,7 +14,7 @@ use crate::input::Condition;
 use crate::message::{field, field_is};
 use crate::models::topic::TopicModel;
 use crate::plot::Figure;
-use crate::{Error, Observer, Result};
+use crate::{Error, Result};
 
 const MAX_PERMUTATIONS: u32 = 1_000_000;
 
@@ -158,9 +158,7 @@ impl Effects {
             "formula",
             format!("{}, with {terms}", study.design.formula()),
         );
-        for reading in study.design.readings() {
-            (task as &dyn Observer).guess(&reading)?;
-        }
+        study.design.tell_readings(task)?;
         let clusters = study.clusters().len();
         let errors = match (&self.cluster_by, self.method) {
             (_, EffectMethod::Stm) => "from draws of the shares, as in R's stm".to_owned(),

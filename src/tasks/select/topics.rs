@@ -5,7 +5,7 @@ use crate::corpus::Exposure;
 use crate::evaluate::{Selection, Sizes};
 use crate::formats::Cell;
 use crate::message::field;
-use crate::models::{GivenOptions, Model, Settings, TrainingSet};
+use crate::models::{GivenOptions, Settings, TrainingSet};
 use crate::plot::Figure;
 use crate::tasks::coherence::{COHERENCE_NAMES, coherence_cells, warn_of_no_word_order};
 use crate::tasks::train::check_settings;
@@ -51,20 +51,16 @@ pub(super) fn select(trials: &Trials, mut sizes: Sizes) -> Result<Selected> {
     if sizes.topics.is_empty() {
         sizes.topics = default_sizes(settings, corpus);
     }
-    let fit = |topics: usize, seed: u64, corpus: &Corpus, vocabulary: &Vocabulary| {
+    let fit = |topics: usize, seed: u64, part: &Corpus, vocabulary: &Vocabulary| {
         let settings = settings.with("topics", topics)?.with("seed", seed)?;
         let set = TrainingSet {
-            corpus,
+            corpus: part,
             vocabulary,
             filters,
         };
-        match settings
-            .estimator()
-            .fit_model(set, &Run::new(engine, task))?
-        {
-            Model::Topics(model) => Ok(*model),
-            _ => unreachable!("settings with a number of topics train a topic model"),
-        }
+        let for_parts = settings.estimator().for_parts_of(corpus)?;
+        let estimator = for_parts.as_deref().unwrap_or(settings.estimator());
+        estimator.fit_topics(set, &Run::new(engine, task))
     };
     let share = sizes.holdout_share(corpus);
     let reading = &request.recipe.reading;

@@ -49,6 +49,11 @@ pub(crate) trait TopicFamily: Debug + Send + Sync {
         None
     }
 
+    /// The family with other counts for its variants, if it has any.
+    fn with_variants(&self, _variants: TopicVariants) -> Option<Arc<dyn TopicFamily>> {
+        None
+    }
+
     /// The family that reads no column of a document, if this one reads any.
     fn without_covariates(&self) -> Option<Arc<dyn TopicFamily>> {
         None
