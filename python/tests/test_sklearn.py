@@ -1,15 +1,27 @@
 """scikit-learn's own checks of its conventions, for every estimator."""
 
+import numpy as np
 import pytest
 import semlat
 from sklearn.exceptions import SkipTestWarning
 from sklearn.utils import estimator_checks
 from sklearn.utils.estimator_checks import check_estimator
 
+
+class GroupedSTM(semlat.STM):
+    """The checks fit on matrices, which have no column for a formula. This gives their rows one."""
+
+    def _training_documents(self, X, words):
+        documents = super()._training_documents(X, words)
+        return semlat.with_columns(documents, side=np.arange(documents.form.rows.shape[0]) % 2)
+
+
 ESTIMATORS = [
     semlat.LDA(n_iter=3),
     semlat.LDA(n_iter=3, method="online"),
     semlat.PLSI(n_iter=3),
+    semlat.CTM(n_iter=3, restarts=1),
+    GroupedSTM(prevalence="side", content="side", n_iter=3, restarts=1),
     semlat.TFIDF(),
     semlat.BM25(),
     semlat.LSA(),

@@ -43,6 +43,18 @@ def test_transform_sees_the_columns_also_after_loading(model, posts, tmp_path):
         model.transform(posts.assign(side="centre"))
 
 
+def test_one_warning_says_how_all_the_columns_were_read(posts):
+    formula = "side + year + length"
+    posts = posts.assign(length=posts["text"].str.len())
+    model = semlat.STM(3, prevalence=formula, n_iter=3, restarts=1, text_column="text")
+    for work in model.fit, lambda documents: semlat.effects(model, documents):
+        with pytest.warns(semlat.errors.SemlatWarning) as caught:
+            work(posts)
+        assert [str(warning.message) for warning in caught if " as numbers" in str(warning.message)] == [
+            "took `side` as categories (2, with `left` as the baseline); `year`, `length` as numbers"
+        ]
+
+
 def test_a_ctm_has_a_centred_prior_and_an_stm_needs_columns(posts):
     model = semlat.CTM(3, n_iter=3, restarts=1).fit(posts["text"])
     assert model.mean_.shape == (3,)

@@ -1,5 +1,7 @@
 //! Correlated and structural models: they find what was planted, on any text, and serve every task.
 
+use std::ops::Range;
+
 use ndarray::{Array2, Axis, array};
 use rand::distr::weighted::WeightedIndex;
 use rand::rngs::Xoshiro256PlusPlus;
@@ -9,6 +11,8 @@ use semlat::evaluate::perplexity;
 use semlat::input::ReadOptions;
 use semlat::models::stm::{CtmParams, StmParams};
 use semlat::models::topic::TopicModel;
+use semlat::models::{Model, Stepwise, TrainingSet};
+use semlat::train::Run;
 use semlat::{Corpus, Engine, Silent, Tokenizer};
 
 use crate::em::largest_gap;
@@ -171,7 +175,7 @@ fn planted_correlations_and_coefficients_are_recovered() {
         );
     };
     // Topics 0 and 1 seldom occur apart, so they go on parting after the bound has levelled off.
-    let params = ctm(TOPICS, Some(100));
+    let params = ctm(TOPICS, None);
     assert_covariance(&fit_ctm(&params, &corpus), &overall);
 
     let model = fit_stm(&stm(params, None), &corpus, &cpu());
@@ -327,6 +331,8 @@ fn new_documents_get_the_prior_and_the_topics_of_their_columns() {
         share(1, 2) > 1.3 * share(0, 2) && share(1, 3) < 0.8 * share(0, 3),
         "{shares:?}"
     );
+    let (_, messages) = desk.run("transform m.slm new.csv --text-column text");
+    assert_mentions(&messages, &["2 documents", "columns of the formula"]);
     assert!((numbers(&shares[2]["vector"]).iter().sum::<f64>() - 1.0).abs() < 1e-4);
 
     desk.write("plain.txt", "w1 w2 w3\n");
@@ -406,6 +412,75 @@ fn every_task_takes_either_kind_and_the_arrays_are_exported() {
             assert_eq!(model.topic_name(0), Some("right"));
         }
     }
+}
+
+#[test]
+fn select_scores_documents_whose_level_its_training_side_lacks() {
+    let desk = Desk::new();
+    let survey = Survey::new(60, 20, false);
+    // Every third document is the only one of its party.
+    let rename = |(row, line): (usize, &str)| match row % 3 {
+        1 => format!("{row}{line}\n"),
+        _ => format!("{line}\n"),
+    };
+    let table = String::from_iter(survey.table.lines().enumerate().map(rename));
+    desk.write("d.csv", table);
+    let perplexity = |kind: &str| {
+        let options = "-k 4 --iterations 10 --restarts 1 --pretokenized --keep-all";
+        let rows = desk.json(&format!("select {kind} d.csv {options}"));
+        rows[0]["perplexity"].as_f64().unwrap()
+    };
+    let without_columns = perplexity("ctm");
+    for kind in ["stm --prevalence party", "stm --content party"] {
+        let ratio = perplexity(kind) / without_columns;
+        assert!((ratio - 1.0).abs() < 0.1, "{kind}: {ratio}");
+    }
+}
+
+#[test]
+fn a_dry_runs_sample_is_trained_with_all_the_levels_of_the_corpus() {
+    let corpus = &Survey::new(40, 20, false).corpus();
+    let vocabulary = &whole_vocabulary(corpus);
+    let params = stm(ctm(TOPICS, Some(3)), Some("party"));
+    let (for_sample, _) = params.estimate(corpus, vocabulary).unwrap();
+    let of_the_left = Vec::from_iter((0..40).step_by(2));
+    let set = TrainingSet {
+        corpus: &corpus.subset(&of_the_left).unwrap(),
+        vocabulary,
+        filters: &Default::default(),
+    };
+    let fitted = for_sample.fit_model(set, &Run::new(&cpu(), &Silent));
+    let Model::Topics(model) = fitted.unwrap() else {
+        panic!("an STM is a topic model");
+    };
+    let of_right = model.logistic_normal().unwrap().coefficients.row(1);
+    assert!(of_right.iter().all(|it| it.abs() < 1e-4), "{of_right}");
+    let words_of_right = model.within("right").unwrap().topic_word();
+    assert!(largest_gap(&words_of_right, &model.topic_word()) < 0.01);
+}
+
+#[test]
+fn relevance_takes_a_fold_out_of_the_groups_topics_too() {
+    let desk = Desk::new();
+    // The parties have the same words here, so their topics are all but the common ones.
+    let survey = Survey::new(80, 12, false);
+    let lines = Vec::from_iter(survey.table.lines());
+    let write = |name: &str, rows: Range<usize>| {
+        desk.write(name, format!("{}\n{}\n", lines[0], lines[rows].join("\n")));
+    };
+    write("trained.csv", 1..41);
+    write("reference.csv", 1..21);
+    write("new.csv", 41..81);
+    let renamed = desk.text("reference.csv").replacen("party", "side", 1);
+    desk.write("ungrouped.csv", renamed);
+    desk.run("train stm trained.csv -k 8 --content party --restarts 1 --pretokenized --keep-all -o m.slm");
+    let threshold = |reference: &str| {
+        let (_, messages) = desk.run(&format!("relevance m.slm new.csv --reference {reference}"));
+        let (_, after) = messages.split_once("threshold ").unwrap();
+        after.split_once(',').unwrap().0.parse::<f64>().unwrap()
+    };
+    let ratio = threshold("reference.csv") / threshold("ungrouped.csv");
+    assert!((ratio - 1.0).abs() < 0.02, "{ratio}");
 }
 
 #[test]

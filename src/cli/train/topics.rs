@@ -62,7 +62,7 @@ pub struct PlsiFlags {
 
 #[derive(clap::Args, Serialize)]
 pub struct CtmFlags {
-    /// Run exactly this many iterations [default: until the bound levels off, at most 500]
+    /// Run exactly this many iterations [default: until the bound and the covariance level off, at most 500]
     #[arg(long, value_name = "N")]
     iterations: Option<u32>,
     /// Try this many starts, and go on from the best [default: 10 on a small corpus, down to 1 over 100,000 tokens]

@@ -17,7 +17,7 @@ use crate::train::{Checkpointer, Identity, ResourceEstimate, Run, Step, Steps, r
 
 const MAX_ITERATIONS: u32 = 500;
 /// Training has levelled off when this many iterations raise the objective, for each token, by less
-/// than the gain.
+/// than the gain, and none of them [moves](Iterated::has_moved) what the objective hardly shows.
 const WINDOW: usize = 5;
 const MIN_GAIN: f64 = 0.001;
 /// The iterations after which restarts are compared.
@@ -40,6 +40,22 @@ pub(crate) struct BatchFit<'a> {
     pub run: &'a Run<'a>,
 }
 
+/// What an iteration has to tell. An objective alone converts into it.
+pub(crate) struct Iterated {
+    pub objective: f64,
+    /// Whether parameters that the model watches have left the place where they last rested.
+    pub has_moved: bool,
+}
+
+impl From<f64> for Iterated {
+    fn from(objective: f64) -> Self {
+        Self {
+            objective,
+            has_moved: false,
+        }
+    }
+}
+
 pub(crate) struct Fitted<Own> {
     pub em: Em<'static>,
     pub own: Own,
@@ -52,6 +68,9 @@ struct Progress<Own> {
     start: Start,
     curve: Vec<(u32, f64)>,
     own: Own,
+    /// The last iteration that [moved](Iterated::has_moved).
+    #[serde(default)]
+    last_move: u32,
     /// The objective at the end of each trial so far.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     trials: Vec<f64>,
@@ -100,12 +119,12 @@ impl Size {
 
 impl BatchFit<'_> {
     /// `iterate` makes an iteration and returns its objective. `own` is what it carries to the next.
-    pub fn fit<Own: Clone + Serialize + DeserializeOwned>(
+    pub fn fit<Own: Clone + Serialize + DeserializeOwned, Told: Into<Iterated>>(
         self,
         training: &mut Training,
         identify: impl FnOnce() -> Result<Identity>,
         own: Own,
-        iterate: impl FnMut(&mut Em, &mut Own) -> Result<f64>,
+        mut iterate: impl FnMut(&mut Em, &mut Own) -> Result<Told>,
     ) -> Result<Fitted<Own>> {
         let Self {
             known, size, run, ..
@@ -141,6 +160,7 @@ impl BatchFit<'_> {
                 start: Start::begin(&mut em, size.rows(), size.topics, training.seed)?,
                 curve: Vec::new(),
                 own: own.clone(),
+                last_move: 0,
                 trials: Vec::new(),
             },
         };
@@ -157,7 +177,7 @@ impl BatchFit<'_> {
             share,
             em,
             progress,
-            iterate,
+            iterate: |em: &mut Em, own: &mut Own| iterate(em, own).map(Told::into),
         };
         run_steps(&mut steps, &engine, &mut checkpointer)?;
         training.iterations = steps.progress.curve.len() as u32;
@@ -186,7 +206,7 @@ struct BatchSteps<'a, Own, Iterate> {
 impl<Own, Iterate> BatchSteps<'_, Own, Iterate>
 where
     Own: Clone,
-    Iterate: FnMut(&mut Em, &mut Own) -> Result<f64>,
+    Iterate: FnMut(&mut Em, &mut Own) -> Result<Iterated>,
 {
     fn is_in_trial(&self) -> bool {
         self.fit.restarts > 1 && self.progress.trials.len() < self.fit.restarts as usize
@@ -211,6 +231,7 @@ where
         let size = self.fit.size;
         self.progress.start = Start::begin(&mut self.em, size.rows(), size.topics, seed)?;
         self.progress.curve.clear();
+        self.progress.last_move = 0;
         self.progress.own = self.first_own.clone();
         Ok(())
     }
@@ -221,17 +242,26 @@ where
             size, iterations, ..
         } = self.fit;
         let Progress {
-            start, curve, own, ..
+            start,
+            curve,
+            own,
+            last_move,
+            ..
         } = &mut self.progress;
         if !start.is_over() {
             return start.step(&mut self.em, size.topics);
         }
-        let value = (self.iterate)(&mut self.em, own)? / size.tokens as f64;
+        let iterated = (self.iterate)(&mut self.em, own)?;
+        let value = iterated.objective / size.tokens as f64;
         let done = curve.len() as u32 + 1;
         curve.push((done, value));
+        if iterated.has_moved {
+            *last_move = done;
+        }
         let planned = iterations.unwrap_or(MAX_ITERATIONS);
         let before = curve.iter().nth_back(WINDOW);
-        let is_level = before.is_some_and(|before| value - before.1 < MIN_GAIN);
+        let is_level =
+            before.is_some_and(|before| value - before.1 < MIN_GAIN && before.0 >= *last_move);
         Ok(Step {
             unit: "iteration",
             done: done.into(),
@@ -256,7 +286,7 @@ where
 impl<Own, Iterate> Steps for BatchSteps<'_, Own, Iterate>
 where
     Own: Clone + Serialize,
-    Iterate: FnMut(&mut Em, &mut Own) -> Result<f64>,
+    Iterate: FnMut(&mut Em, &mut Own) -> Result<Iterated>,
 {
     fn step(&mut self) -> Result<Option<Step>> {
         if self.is_in_trial() && self.progress.curve.len() == TRIAL_ITERATIONS {

@@ -53,7 +53,7 @@ pub(crate) use comparison::{AFTER_ONE_STEP, Tables};
 pub(crate) use covariates::Covariates;
 pub(crate) use driver::Em;
 pub(crate) use evidence::Evidence;
-pub(crate) use fit::{BatchFit, Fitted};
+pub(crate) use fit::{BatchFit, Fitted, Iterated};
 pub(crate) use fixed::FixedTopics;
 #[cfg(test)]
 pub(crate) use gpu::kernel_variants;

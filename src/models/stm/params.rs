@@ -18,7 +18,7 @@ const MAX_DEFAULT_RESTARTS: u64 = 10;
 pub struct CtmParams {
     /// The number of topics, from 2 to 500. When unset: 5, 10, 20, 50 or 100, by the number of documents.
     pub topics: Option<usize>,
-    /// Exactly this many iterations. When unset: until the bound levels off, at most 500.
+    /// Exactly this many iterations. When unset: until the bound and the covariance level off, at most 500.
     pub iterations: Option<u32>,
     /// Tries this many starts, and goes on from the best. When unset: 10 for up to 20,000 tokens,
     /// falling to 1 for over 100,000.

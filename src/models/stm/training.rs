@@ -14,7 +14,7 @@ use super::regression::{Regression, centred};
 use super::{CTM_KIND, STM_KIND, Stm, StmParams};
 use crate::corpus::KnownWords;
 use crate::models::em::{
-    BatchFit, Blend, Covariates, Em, Fitted, Moments, NormalPrior, PriorKind, Rule, Size,
+    BatchFit, Blend, Covariates, Em, Fitted, Iterated, Moments, NormalPrior, PriorKind, Rule, Size,
 };
 use crate::models::options_of;
 use crate::models::topic::{
@@ -32,6 +32,9 @@ const SAMPLING_STRIDE: usize = 32;
 const MIN_SAMPLED_CELLS: usize = 1 << 16;
 const MIN_SAMPLED: usize = 128;
 const MAX_SAMPLED: usize = 1024;
+/// Topics go on parting long after the bound has levelled off, and their covariance shows it. It rests
+/// while no cell moves by more than this, on the scale of a correlation.
+const MAX_RESTING_MOVE: f64 = 0.025;
 
 /// What one iteration hands to the next. A checkpoint holds the prior, row by row.
 #[derive(Clone, Serialize, Deserialize)]
@@ -39,6 +42,9 @@ struct Carried {
     is_warm: bool,
     coefficients: Vec<f64>,
     covariance: Vec<f64>,
+    /// The covariance when it last moved.
+    #[serde(default)]
+    resting: Vec<f64>,
     /// The last iteration's, from which the model is made. Another always follows a checkpoint.
     #[serde(skip)]
     moments: Option<Moments>,
@@ -52,6 +58,7 @@ impl Carried {
             is_warm: false,
             coefficients: regression.coefficients.iter().copied().collect(),
             covariance: regression.covariance.iter().copied().collect(),
+            resting: Vec::new(),
             moments: None,
             group_shares: None,
         }
@@ -69,8 +76,18 @@ impl Carried {
         ))
     }
 
-    /// Returns the bound under the topics and the prior that it began with.
-    fn iterate(&mut self, em: &mut Em, size: Size) -> Result<f64> {
+    /// Whether `covariance` is near the one that is resting.
+    fn rests_at(&self, covariance: &Array2<f64>) -> bool {
+        let deviations = covariance.diag().mapv(f64::sqrt);
+        let mut cells = covariance.indexed_iter().zip(&self.resting);
+        self.resting.len() == covariance.len()
+            && cells.all(|(((row, column), now), before)| {
+                (now - before).abs() <= MAX_RESTING_MOVE * deviations[row] * deviations[column]
+            })
+    }
+
+    /// Its objective is the bound under the topics and the prior that it began with.
+    fn iterate(&mut self, em: &mut Em, size: Size) -> Result<Iterated> {
         let prior = self.prior(size)?;
         let passes = if self.is_warm { PASSES } else { FIRST_PASSES };
         let rule = Rule {
@@ -81,13 +98,22 @@ impl Carried {
         let bound = statistics.laplace_bound(&prior);
         let moments = statistics.moments.expect("the prior is logistic-normal");
         let regression = Regression::of(&moments);
+        let has_moved = !self.rests_at(&regression.covariance);
+        let resting = match has_moved {
+            true => regression.covariance.iter().copied().collect(),
+            false => std::mem::take(&mut self.resting),
+        };
         *self = Self {
             is_warm: true,
+            resting,
             moments: Some(moments),
             group_shares: statistics.group_shares,
             ..Self::new(&regression)
         };
-        Ok(bound)
+        Ok(Iterated {
+            objective: bound,
+            has_moved,
+        })
     }
 }
 
