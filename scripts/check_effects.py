@@ -1,6 +1,7 @@
 """Checks `semlat effects` against statsmodels, on shuffled covariates and on planted effects.
 
     python scripts/check_effects.py SEMLAT DATA peer|survey|blogs|planted [--fits N] [--kind stm] [--methods A,B]
+                                                                           [--content]
 
 DATA holds `gadarian/` and `poliblog/`, as in docs/experiments.md. `peer` needs statsmodels.
 """
@@ -27,6 +28,7 @@ class Runner:
     folder: Path
     kind: str
     methods: list[str]
+    has_content: bool
 
     def rows(self, *arguments: str) -> pd.DataFrame:
         command = [str(self.binary), *arguments, "--json", "--quiet"]
@@ -39,6 +41,7 @@ class Runner:
         """Saves d.csv and m.slm. An STM learns from the column `x`."""
         documents.to_csv(self.folder / "d.csv", index=False)
         options = ["--prevalence", "x"] if self.kind == "stm" else []
+        options += ["--content", "x"] if self.has_content else []
         options += ["--topics", str(topics), "--seed", str(seed), "--pretokenized", "--keep-all"]
         self.rows("train", self.kind, "d.csv", *options, "-o", "m.slm")
 
@@ -138,11 +141,12 @@ def main() -> None:
     parser.add_argument("check", choices=["peer", "survey", "blogs", "planted"])
     parser.add_argument("--kind", default="stm", help="the kind of topic model")
     parser.add_argument("--methods", default="unbiased", help="those of `effects`, with commas between them")
+    parser.add_argument("--content", action="store_true", help="an STM's words depend on `x` too")
     parser.add_argument("--fits", type=int, default=40, help="how many models are trained")
     parser.add_argument("--tokens", type=int, default=30, help="the length of a planted document")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        runner = Runner(args.semlat.resolve(), Path(folder), args.kind, args.methods.split(","))
+        runner = Runner(args.semlat.resolve(), Path(folder), args.kind, args.methods.split(","), args.content)
         if args.check == "peer":
             peer(runner, blogs(args.data).iloc[::10])
         elif args.check == "survey":

@@ -47,7 +47,7 @@ def run(binary: Path, line: str) -> None:
         raise SystemExit(f"semlat {line} failed:\n{done.stderr}")
 
 
-def time_jobs(binary: Path, shape: Shape, times: int) -> list[Times]:
+def time_jobs(binary: Path, jobs: list[list[str]], shape: Shape, times: int) -> list[Times]:
     texts = generate(shape, times)
     few = texts.head(FEW_DOCUMENTS)
     values = {"k": shape.topics, "word": str(vocabulary()[300])}
@@ -56,7 +56,7 @@ def time_jobs(binary: Path, shape: Shape, times: int) -> list[Times]:
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         texts.to_csv("texts.csv", index=False)
         few.to_csv("few.csv", index=False)
-        for line, expression, *peer in JOBS:
+        for line, expression, *peer in jobs:
             if "answers.csv" in line:
                 Path("answers.csv").write_bytes(Path("tasks.csv").read_bytes().replace(b",\n", b",A\n"))
             command = seconds(run, binary, line.format(**values))
@@ -93,17 +93,19 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("binary", type=Path)
     parser.add_argument("--shapes", nargs="+", choices=SHAPES, default=list(SHAPES))
+    parser.add_argument("--only", nargs="+", default=[""], help="the jobs whose command line has one of these words")
     options = parser.parse_args()
+    jobs = [job for job in JOBS if any(word in job[0] for word in options.only)]
     warnings.simplefilter("ignore")
     binary = options.binary.resolve()
     columns = []
     for shape in options.shapes:
-        sizes = [time_jobs(binary, SHAPES[shape], times) for times in (1, GROWTH)]
+        sizes = [time_jobs(binary, jobs, SHAPES[shape], times) for times in (1, GROWTH)]
         columns.append(list(zip(*sizes, strict=True)))
 
     print("| Job |", " | ".join(options.shapes), "|")
     print("| --- |" + " --- |" * len(columns))
-    rows = [(job_name(job[0]), row) for job, row in zip(JOBS, zip(*columns, strict=True), strict=True)]
+    rows = [(job_name(job[0]), row) for job, row in zip(jobs, zip(*columns, strict=True), strict=True)]
     for name, row in rows:
         print(f"| `{name}` |", " | ".join(cell(*pair) for pair in row), "|")
     print()

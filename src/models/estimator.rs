@@ -6,7 +6,6 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::Model;
-use super::topic::TopicModel;
 use crate::corpus::VocabularyOptions;
 use crate::message::field;
 use crate::train::{ResourceEstimate, Run};
@@ -98,16 +97,6 @@ pub trait Estimator: Sync {
     /// Itself, if it learns the documents' labels.
     fn as_supervised(&self) -> Option<&dyn Supervised> {
         None
-    }
-}
-
-impl dyn Estimator + '_ {
-    /// [`fit_model`](Estimator::fit_model), for the settings of a topic model.
-    pub(crate) fn fit_topics(&self, set: TrainingSet, run: &Run) -> Result<TopicModel> {
-        match self.fit_model(set, run)? {
-            Model::Topics(model) => Ok(*model),
-            _ => unreachable!("a topic model's settings train a topic model"),
-        }
     }
 }
 

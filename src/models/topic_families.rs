@@ -6,7 +6,8 @@ use std::sync::Arc;
 use serde::Deserialize;
 use serde_json::json;
 
-use super::estimator::Options;
+use super::Model;
+use super::estimator::{Estimator, Options, TrainingSet};
 use super::lda::{Lda, LdaParams, StoredLda};
 use super::plsi::{Plsi, PlsiParams, StoredPlsi};
 use super::stm::{CTM_KIND, CtmParams, STM_KIND, StmParams, StoredStm};
@@ -14,6 +15,7 @@ use super::topic::TopicModel;
 use super::topic::file::Description;
 use crate::Result;
 use crate::store::Container;
+use crate::train::Run;
 
 const CHECKED: &str = "the fields are a kind's own, or were checked when they were read";
 
@@ -78,5 +80,15 @@ impl TopicModel {
 
     fn typed_params(&self, fields: &Options) -> serde_json::Result<TopicParams> {
         TopicParams::deserialize(json!({ self.kind(): fields }))
+    }
+}
+
+impl dyn Estimator + '_ {
+    /// [`fit_model`](Estimator::fit_model), for the settings of a topic model.
+    pub(crate) fn fit_topics(&self, set: TrainingSet, run: &Run) -> Result<TopicModel> {
+        match self.fit_model(set, run)? {
+            Model::Topics(model) => Ok(*model),
+            _ => unreachable!("a topic model's settings train a topic model"),
+        }
     }
 }

@@ -332,7 +332,7 @@ fn new_documents_get_the_prior_and_the_topics_of_their_columns() {
         "{shares:?}"
     );
     let (_, messages) = desk.run("transform m.slm new.csv --text-column text");
-    assert_mentions(&messages, &["2 documents", "columns of the formula"]);
+    assert_mentions(&messages, &["no known word", "columns of the formula"]);
     assert!((numbers(&shares[2]["vector"]).iter().sum::<f64>() - 1.0).abs() < 1e-4);
 
     desk.write("plain.txt", "w1 w2 w3\n");

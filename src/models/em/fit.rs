@@ -20,6 +20,9 @@ const MAX_ITERATIONS: u32 = 500;
 /// than the gain, and none of them [moves](Iterated::has_moved) what the objective hardly shows.
 const WINDOW: usize = 5;
 const MIN_GAIN: f64 = 0.001;
+/// The start's blur has faded by this iteration. Among many topics a few drift for far longer, so later
+/// moves are not waited for.
+const MAX_AWAITED_MOVE: u32 = 75;
 /// The iterations after which restarts are compared.
 const TRIAL_ITERATIONS: usize = 20;
 const TRIAL_STEPS: u64 = STEPS + TRIAL_ITERATIONS as u64;
@@ -255,7 +258,7 @@ where
         let value = iterated.objective / size.tokens as f64;
         let done = curve.len() as u32 + 1;
         curve.push((done, value));
-        if iterated.has_moved {
+        if iterated.has_moved && done <= MAX_AWAITED_MOVE {
             *last_move = done;
         }
         let planned = iterations.unwrap_or(MAX_ITERATIONS);
