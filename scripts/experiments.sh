@@ -62,6 +62,7 @@ model() {
     case $method in
     "LDA, published") training="lda --topics $topics --min-tokens $least $ONLINE $words --strip-accents" ;;
     "LDA, defaults") training="lda --topics $topics" ;;
+    "HDP, defaults") training=hdp ;;
     "CBOW, published") training="word2vec --method cbow --epochs 5 --language en $words --strip-accents" scoring="--metric soft-cosine --word-neighbors 100" ;;
     "CBOW, defaults") training="word2vec --method cbow" scoring="--metric soft-cosine" ;;
     "TF-IDF, defaults") training=tfidf ;;
@@ -143,19 +144,30 @@ relevance() {
     filter_table fake real "Reliable news, nearest 10 of the reliable ones" "--reference-where label=real --nearest 10"
 }
 
+# The satire filter's figures and the coherence, for a method and any number of topics, with a line for each seed.
+satire_filter() {
+    local seed scoring
+    for seed in $seeds; do
+        scoring=$(model satire "$1" "$seed" "${2:-}")
+        semlat evaluate "${scoring%% *}" satire/train.slc --scores coherence -o coherence.tsv
+        { filter "$scoring" satire "--reference-where label=satire" && pick coherence.tsv umass; } | paste -s
+    done
+}
+
 topics() {
     prepare satire
     heading "Topics" AUC Recall "Others discarded" "Discardable" UMass
-    local method size seed scoring
+    local method size seed scoring found
     for method in "LDA, published" "LDA, defaults"; do
         for size in 50 100 200 250 300; do
-            for seed in $seeds; do
-                scoring=$(model satire "$method" "$seed" "$size")
-                semlat evaluate "${scoring%% *}" satire/train.slc --scores coherence -o coherence.tsv
-                { filter "$scoring" satire "--reference-where label=satire" && pick coherence.tsv umass; } | paste -s
-            done | mean_row "$size, ${method#LDA, }"
+            satire_filter "$method" "$size" | mean_row "$size, ${method#LDA, }"
         done
     done
+    found=$(for seed in $seeds; do
+        scoring=$(model satire "HDP, defaults" "$seed")
+        semlat topics "${scoring%% *}" --json | wc -l
+    done | sort -n | sed -n '1p;$p' | paste -s | sed 's/\t/ to /')
+    satire_filter "HDP, defaults" | mean_row "$found, found by HDP"
 }
 
 classification() {

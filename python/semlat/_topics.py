@@ -91,6 +91,11 @@ class TopicModel(Transformer):
         self.token_shares_ = self.topic_shares_ = np.array(facts["shares"])
         self.curve_ = np.array(facts["curve"]).reshape(-1, 2)
 
+    def _note_priors(self, facts: dict[str, Any]) -> None:
+        """For a kind that has Dirichlet priors."""
+        self.alpha_ = np.array(facts["priors"][0])
+        self.beta_: float = facts["priors"][1]
+
 
 class Seeded(TopicModel):
     """A topic model that takes `seed_words`."""
@@ -153,8 +158,25 @@ class LDA(Seeded):
     def _note(self, facts: dict[str, Any]) -> None:
         super()._note(facts)
         self._method: str | None = facts["method"]
-        self.alpha_ = np.array(facts["priors"][0])
-        self.beta_: float = facts["priors"][1]
+        self._note_priors(facts)
+
+
+class HDP(TopicModel):
+    """A hierarchical Dirichlet process, which finds the number of topics. The parameters are those of `semlat train hdp`.
+
+    It takes no `n_components`, and `n_components_` is the number that it found. That is no true number: it grows with
+    the amount of text and falls with `min_gain`, the part by which a topic must lower held-out perplexity. `beta` is
+    learned unless it is given.
+
+    After `fit`: `alpha_`, `beta_`, and `topics_by_sweep_`, whose rows are a sweep and the number of topics after it.
+    """
+
+    _kind: ClassVar[str] = "hdp"
+
+    def _note(self, facts: dict[str, Any]) -> None:
+        super()._note(facts)
+        self.topics_by_sweep_ = np.array(facts["sizes"])
+        self._note_priors(facts)
 
 
 class PLSI(TopicModel):

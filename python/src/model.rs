@@ -120,6 +120,9 @@ impl Model {
                     "priors",
                     model.priors().map(|priors| (&priors.alpha, priors.beta)),
                 )?;
+                if let Some(search) = model.search() {
+                    facts.set_item("sizes", &search.sizes)?;
+                }
                 if let Some(prior) = model.logistic_normal() {
                     facts.set_item("terms", prior.design.as_ref().map(|design| design.terms()))?;
                 }

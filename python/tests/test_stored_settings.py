@@ -10,6 +10,7 @@ ESTIMATORS = [
     semlat.LDA(3, method="online", n_iter=2, batch_size=7, decay=0.9, alpha=0.3, beta=0.1, min_tokens=8, random_state=4),
     semlat.LDA(3, n_iter=5, learn_priors=False, seed_words={"sky": ["Planets"]}, seed_weight=2, stem=True, language="en"),
     semlat.PLSI(3, n_iter=3, tempering=0.9, min_df=0.05, max_df=20, stop_words=[], strip_quoted=True),
+    semlat.HDP(n_iter=4, min_gain=0.01, max_topics=9, beta=0.05, min_tokens=8),
     semlat.CTM(3, n_iter=3, restarts=2, seed_words={"sky": ["Planet"]}, min_tokens=8),
     semlat.PCA(4, weighting="tfidf", ngrams=2, max_words=80, phrase_threshold=0.2),
     semlat.FastText(4, n_iter=1, method="cbow", window=2, min_n=2, max_n=3, buckets=99, min_count=2, weighting="tfidf"),

@@ -143,7 +143,7 @@ impl Engine {
             Device::Gpu(index) => Self::Gpu(Arc::new(Gpu::open(index, GpuOptions::default())?)),
             Device::Reference => Self::Reference,
             Device::Gpus(_) => {
-                let problem = "only `train lda`, `plsi`, `ctm`, `stm`, `word2vec` and `fasttext` use several adapters; name one";
+                let problem = "only `train lda`, `hdp`, `plsi`, `ctm`, `stm`, `word2vec` and `fasttext` use several adapters; name one";
                 return Err(Error::setting(problem));
             }
         })

@@ -62,6 +62,13 @@ impl Bags {
         Self::deal(&known.lengths(), fill, vocabulary_size, communicator)
     }
 
+    /// These documents, for a lone process.
+    pub fn of_documents(documents: &[Vec<u32>], vocabulary_size: usize) -> Result<Self> {
+        let lengths = Vec::from_iter(documents.iter().map(Vec::len));
+        let fill = |document: usize, bag: &mut [u32]| bag.copy_from_slice(&documents[document]);
+        Self::deal(&lengths, fill, vocabulary_size, &Alone)
+    }
+
     pub fn group_count(tokens: usize) -> usize {
         (tokens / GROUP_TOKENS).max(MIN_GROUPS)
     }

@@ -23,9 +23,11 @@ const COEFFICIENTS: &str = "coefficients.npy";
 const TERMS: &str = "terms.txt";
 const GROUP_TOPIC_WORD: &str = "group_topic_word.npy";
 const GROUPS: &str = "groups.txt";
+const TOPIC_TOKENS: &str = "topic_tokens.npy";
 /// The files that only some topic models have.
-const TOPIC_EXTRAS: [&str; 7] = [
+const TOPIC_EXTRAS: [&str; 8] = [
     TOPIC_NAMES,
+    TOPIC_TOKENS,
     COVARIANCE,
     MEAN,
     COEFFICIENTS,
@@ -49,6 +51,7 @@ pub(crate) fn npy_files(model: &Model) -> Vec<&'static str> {
 fn topic_files(model: &TopicModel) -> Vec<&'static str> {
     let mut names = vec![TOPIC_WORD, VOCABULARY];
     names.extend(model.has_names().then_some(TOPIC_NAMES));
+    names.extend(model.search().map(|_| TOPIC_TOKENS));
     match model.logistic_normal() {
         Some(prior) if prior.design.is_some() => names.extend([COVARIANCE, COEFFICIENTS, TERMS]),
         Some(_) => names.extend([COVARIANCE, MEAN]),
@@ -69,6 +72,9 @@ fn write_topic_extra(model: &TopicModel, name: &str, out: &mut dyn Write) -> std
         (TOPIC_NAMES, _) => {
             let name = |topic| model.topic_name(topic).unwrap_or_default();
             write_lines((0..model.topic_count()).map(name), out)
+        }
+        (TOPIC_TOKENS, _) => {
+            NpyWriter::of_shape(out, &[model.topic_count()])?.write(model.topic_totals())
         }
         (GROUPS, _) => write_lines(groups.iter().map(|(name, _)| name), out),
         (GROUP_TOPIC_WORD, _) => {

@@ -14,6 +14,27 @@ pub(crate) struct Curve {
 }
 
 impl Model {
+    /// The number of topics as training went on, if the model searched for it.
+    pub(crate) fn size_curve(&self) -> Option<Curve> {
+        let Self::Topics(model) = self else {
+            return None;
+        };
+        // The number stays as it is until the next round.
+        let steps = model.search()?.sizes.windows(2).flat_map(|pair| {
+            let (sweep, topics) = pair[1];
+            [pair[0], (sweep, pair[0].1), (sweep, topics)]
+        });
+        let mut points =
+            Vec::from_iter(steps.map(|(sweep, topics)| (f64::from(sweep), topics as f64)));
+        points.dedup();
+        (!points.is_empty()).then_some(Curve {
+            step: "Sweep",
+            measure: "Topics",
+            points,
+            remark: "The number depends on the least gain asked of a topic, on beta and on the amount of text.",
+        })
+    }
+
     pub(crate) fn curve(&self) -> Option<Curve> {
         let ((step, measure), points): (_, Vec<(f64, f64)>) = match self {
             Self::Topics(model) => (
@@ -40,6 +61,9 @@ impl Model {
             _ => return None,
         };
         let remark = match step {
+            "Sweep" if self.size_curve().is_some() => {
+                "The training curve starts once the number of topics is found."
+            }
             "Sweep" => {
                 "The training curve starts once any spare topics are merged, and may dip when the priors are first learned."
             }

@@ -8,6 +8,7 @@ mod estimator;
 mod exposure;
 mod facts;
 mod footprint;
+pub mod hdp;
 pub mod lda;
 pub mod lsa;
 pub mod plsi;

@@ -8,6 +8,7 @@ use serde_json::Value;
 
 use super::classifier::{BayesParams, LogisticParams, SvmParams};
 use super::estimator::{Estimator, Options, options_of};
+use super::hdp::HdpParams;
 use super::lda::{self, LdaParams};
 use super::lsa::{self, LsaParams};
 use super::plsi::PlsiParams;
@@ -23,6 +24,8 @@ use crate::{Error, Result};
 pub enum Settings {
     /// Latent Dirichlet allocation.
     Lda(#[serde(with = "lda::as_options")] LdaParams),
+    /// A hierarchical Dirichlet process, which finds the number of topics.
+    Hdp(HdpParams),
     /// Probabilistic latent semantic indexing.
     Plsi(PlsiParams),
     /// A correlated topic model.
@@ -54,6 +57,7 @@ impl Settings {
     pub fn estimator(&self) -> &dyn Estimator {
         match self {
             Self::Lda(params) => params,
+            Self::Hdp(params) => params,
             Self::Plsi(params) => params,
             Self::Ctm(params) => params,
             Self::Stm(params) => params,
@@ -111,6 +115,12 @@ impl Default for Settings {
 impl From<LdaParams> for Settings {
     fn from(params: LdaParams) -> Self {
         Self::Lda(params)
+    }
+}
+
+impl From<HdpParams> for Settings {
+    fn from(params: HdpParams) -> Self {
+        Self::Hdp(params)
     }
 }
 
@@ -178,6 +188,7 @@ impl From<TopicParams> for Settings {
     fn from(params: TopicParams) -> Self {
         match params {
             TopicParams::Lda(params) => Self::Lda(params),
+            TopicParams::Hdp(params) => Self::Hdp(params),
             TopicParams::Plsi(params) => Self::Plsi(params),
             TopicParams::Ctm(params) => Self::Ctm(params),
             TopicParams::Stm(params) => Self::Stm(params),

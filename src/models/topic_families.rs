@@ -8,6 +8,7 @@ use serde_json::json;
 
 use super::Model;
 use super::estimator::{Estimator, Options, TrainingSet};
+use super::hdp::{Hdp, HdpParams, StoredHdp};
 use super::lda::{Lda, LdaParams, StoredLda};
 use super::plsi::{Plsi, PlsiParams, StoredPlsi};
 use super::stm::{CTM_KIND, CtmParams, STM_KIND, StmParams, StoredStm};
@@ -24,6 +25,7 @@ const CHECKED: &str = "the fields are a kind's own, or were checked when they we
 #[derive(Deserialize)]
 #[serde(untagged)]
 enum StoredFamily {
+    Hdp(StoredHdp),
     Lda(StoredLda),
     Plsi(StoredPlsi),
     Stm(Box<StoredStm>),
@@ -35,6 +37,8 @@ enum StoredFamily {
 pub enum TopicParams {
     /// Latent Dirichlet allocation.
     Lda(LdaParams),
+    /// A hierarchical Dirichlet process.
+    Hdp(HdpParams),
     /// Probabilistic latent semantic indexing.
     Plsi(PlsiParams),
     /// A correlated topic model.
@@ -44,7 +48,7 @@ pub enum TopicParams {
 }
 
 impl TopicModel {
-    pub(crate) const KINDS: &[&str] = &[Lda::KIND, Plsi::KIND, CTM_KIND, STM_KIND];
+    pub(crate) const KINDS: &[&str] = &[Lda::KIND, Hdp::KIND, Plsi::KIND, CTM_KIND, STM_KIND];
 
     /// Reads a `.slm` file that holds a topic model of any kind.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
@@ -55,6 +59,7 @@ impl TopicModel {
     pub(crate) fn read(file: &Arc<Container>, description: Description) -> Result<Self> {
         let stored = StoredFamily::deserialize(&description.family);
         let family = match stored.map_err(|cause| file.damaged(cause))? {
+            StoredFamily::Hdp(stored) => stored.read(file)?,
             StoredFamily::Lda(stored) => stored.read(file)?,
             StoredFamily::Plsi(stored) => stored.read(),
             StoredFamily::Stm(stored) => stored.read(file)?,

@@ -58,6 +58,12 @@ impl Figure {
                     .y_axis(curve.measure),
             );
         }
+        if let Some(curve) = model.size_curve() {
+            remark = curve.remark;
+            let line = Chart::lines(vec![Series::new(0, curve.points)]).whole_x();
+            let line = line.title("Number of topics").x_axis(curve.step);
+            charts.push(line.y_axis(curve.measure));
+        }
         match model {
             Model::Lsa(model) => {
                 let sums = model.variance_shares().iter().scan(0.0, |sum, share| {

@@ -158,6 +158,7 @@ impl Report {
             "quoted": body.quoted,
             "withholds": !options.quotes,
             "curve": model.curve(),
+            "sizeCurve": model.size_curve(),
             "lengthsRemark": lengths.as_ref().and_then(Lengths::remark),
             "lengths": lengths,
             "own": body.data,

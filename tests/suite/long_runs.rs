@@ -8,6 +8,7 @@ use crate::support::*;
 
 pub const GIBBS: &str = "train lda c.slc --topics 8 --iterations 120";
 pub const SPARSE_GIBBS: &str = "train lda c.slc --topics 600 --iterations 12";
+pub const HDP: &str = "train hdp c.slc --iterations 110";
 pub const VARIATIONAL: &str = "train lda c.slc --topics 8 --method variational --iterations 30";
 pub const ONLINE: &str = "train lda c.slc --topics 8 --method online --iterations 20";
 pub const PLSI: &str = "train plsi c.slc --topics 8 --iterations 30";

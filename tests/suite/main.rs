@@ -33,6 +33,7 @@ mod full_disks;
 mod generated;
 mod guesses;
 mod guided;
+mod hdp;
 mod held_out_pieces;
 mod help;
 mod imports;

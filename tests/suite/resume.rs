@@ -90,6 +90,11 @@ fn gibbs_gives_the_same_bytes_when_each_resume_changes_the_engine() {
 }
 
 #[test]
+fn an_hdp_resumes_to_the_same_bytes_from_its_search_and_its_last_stage() {
+    assert_survives_kills(HDP, 20, &["cpu"]);
+}
+
+#[test]
 fn sigterm_saves_a_checkpoint_before_one_is_due() {
     let desk = desk_of(400);
     let command = "train lda c.slc --topics 8 --iterations 3000 --device cpu";

@@ -16,7 +16,7 @@ const GROUPS: &str =
 
 /// `train` runs a command toward `m.slm` as a team.
 fn assert_matches_one_member(desk: &Desk, train: impl Fn(&str)) {
-    for command in [GIBBS, SPARSE_GIBBS] {
+    for command in [GIBBS, SPARSE_GIBBS, &HDP.replace("110", "8")] {
         train(command);
         assert!(
             desk.read("m.slm") == model_bytes(desk, &format!("{command} --device cpu")),

@@ -41,6 +41,19 @@ pub enum Kind {
         #[serde(flatten)]
         args: topics::Args,
     },
+    /// Find topics and their number, with a hierarchical Dirichlet process
+    #[command(
+        after_help = "Examples:\n  semlat train hdp posts.csv -o posts.slm\n  \
+        semlat train hdp posts.csv --min-gain 0.005 -o broad.slm"
+    )]
+    Hdp {
+        #[command(flatten)]
+        #[serde(flatten)]
+        flags: topics::HdpFlags,
+        #[command(flatten)]
+        #[serde(flatten)]
+        inputs: topics::Inputs,
+    },
     /// Find topics by probabilistic latent semantic indexing
     #[command(
         after_help = "Example:\n  semlat train plsi posts.csv --topics 20 --tempering 0.85 -o posts.slm"
@@ -161,6 +174,7 @@ impl Kind {
     fn inputs(&self) -> (Documents, Option<BaseModel>) {
         match self {
             Self::Lda { args, update, .. } => (args.documents(), to_update(update)),
+            Self::Hdp { inputs, .. } => (inputs.documents(), None),
             Self::Plsi { args, .. } | Self::Ctm { args, .. } | Self::Stm { args, .. } => {
                 (args.documents(), None)
             }

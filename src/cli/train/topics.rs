@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::{LongRunFlags, with_default};
 use crate::cli::shared::{DOCUMENTS_HELP, FilteringFlags, ReadingFlags};
+use crate::models::hdp::HdpParams;
 use crate::models::lda::{LdaParams, Method, OnlineParams};
 use crate::models::plsi::PlsiParams;
 use crate::models::stm::CtmParams;
@@ -44,6 +45,26 @@ pub struct LdaFlags {
     #[arg(long, value_name = "N")]
     #[arg(help = with_default("Leave documents with fewer words, after filtering, out of training", LdaParams::default().min_tokens))]
     min_tokens: Option<usize>,
+}
+
+#[derive(clap::Args, Serialize)]
+pub struct HdpFlags {
+    /// Keep a topic if it lowers held-out perplexity by this part; a higher one gives fewer, broader topics
+    #[arg(long, value_name = "X", default_value_t = HdpParams::default().min_gain)]
+    #[arg(allow_negative_numbers = true, display_order = 0)]
+    min_gain: f64,
+    /// Stop adding topics at this many
+    #[arg(long, value_name = "K", default_value_t = HdpParams::default().max_topics, display_order = 0)]
+    max_topics: usize,
+    /// Make exactly this many sweeps [default: until the number of topics settles, and 80 more]
+    #[arg(long, value_name = "N")]
+    iterations: Option<u32>,
+    /// Fix the topic prior for each word [default: learned]
+    #[arg(long, value_name = "X", allow_negative_numbers = true)]
+    beta: Option<f64>,
+    /// Leave documents with fewer words, after filtering, out of training
+    #[arg(long, value_name = "N", default_value_t = HdpParams::default().min_tokens)]
+    min_tokens: usize,
 }
 
 #[derive(clap::Args, Serialize)]
@@ -101,12 +122,19 @@ struct SeedFlags {
 
 #[derive(clap::Args, Serialize)]
 pub struct Args {
-    #[arg(value_name = "DOCS", help = DOCUMENTS_HELP)]
-    #[serde(skip)]
-    documents: PathBuf,
     /// How many topics to find [default: 5 to 100, by the number of documents]
     #[arg(short = 'k', long, value_name = "K", display_order = 0)]
     topics: Option<usize>,
+    #[command(flatten)]
+    #[serde(flatten)]
+    inputs: Inputs,
+}
+
+#[derive(clap::Args, Serialize)]
+pub struct Inputs {
+    #[arg(value_name = "DOCS", help = DOCUMENTS_HELP)]
+    #[serde(skip)]
+    documents: PathBuf,
     #[command(flatten)]
     #[serde(flatten)]
     reading: ReadingFlags,
@@ -119,6 +147,12 @@ pub struct Args {
 }
 
 impl Args {
+    pub fn documents(&self) -> Documents {
+        self.inputs.documents()
+    }
+}
+
+impl Inputs {
     pub fn documents(&self) -> Documents {
         self.reading.documents(&self.documents)
     }

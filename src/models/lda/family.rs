@@ -26,13 +26,19 @@ pub(crate) struct StoredLda {
 impl StoredLda {
     /// None if the priors are out of range.
     pub fn read(self, file: &Container) -> Result<Option<ReadFamily>> {
+        let family = |priors: Priors| ReadFamily::new(priors.alpha.len(), Lda(priors));
+        Ok(self.priors(file)?.map(family))
+    }
+
+    /// None if they are out of range.
+    pub fn priors(self, file: &Container) -> Result<Option<Priors>> {
         let beta = self.beta;
         let alpha: Vec<f64> = file.read(ALPHA)?;
         let is_sound = alpha
             .iter()
             .chain([&beta])
             .all(|prior| PRIOR_RANGE.contains(prior));
-        Ok(is_sound.then(|| ReadFamily::new(alpha.len(), Lda(Priors { alpha, beta }))))
+        Ok(is_sound.then_some(Priors { alpha, beta }))
     }
 }
 

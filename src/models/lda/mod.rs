@@ -25,7 +25,7 @@ pub use params::{Alpha, LdaParams};
 
 /// The family of a trained model, which is its priors.
 #[derive(Debug)]
-pub(crate) struct Lda(Priors);
+pub(crate) struct Lda(pub Priors);
 
 impl Lda {
     pub const KIND: &str = "lda";

@@ -86,6 +86,10 @@ impl Embedding for TopicModel {
         }
         let seeded = training.seed_counts.topic_count();
         facts.extend((seeded > 0).then_some(("seeded_topics", Fact::count(seeded))));
+        if let Some(search) = self.search().filter(|_| detail == Detail::Full) {
+            let sizes = search.sizes.iter().map(|&(_, topics)| topics as f64);
+            facts.push(("topics_by_round", Fact::Numbers(sizes.collect())));
+        }
         facts.extend((detail == Detail::Full).then_some(("curve", Fact::Numbers(curve))));
         Ok(facts)
     }

@@ -140,8 +140,12 @@ pub(crate) fn merge_spares(
     merged_into.iter().map(number).collect()
 }
 
-/// The Bhattacharyya coefficient of every two columns, and each column's sum.
-fn overlaps(topics: usize, rows: impl Iterator<Item = Vec<Root>>) -> (Vec<f64>, Vec<f64>) {
+/// The Bhattacharyya coefficient of every two columns, and each column's sum. A row has its topics in
+/// rising order.
+pub(crate) fn overlaps(
+    topics: usize,
+    rows: impl Iterator<Item = Vec<Root>>,
+) -> (Vec<f64>, Vec<f64>) {
     let mut products = vec![0.0; topics * topics];
     for roots in rows {
         stop_if_cancelled();

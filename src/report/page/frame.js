@@ -7,6 +7,11 @@ function trainingCurve({ step, measure, points, remark }) {
     lineChart("The training curve", points, { name: step, isWhole: true }, { name: measure }));
 }
 
+function sizeCurve({ step, measure, points, remark }) {
+  return section("Number of topics", soft(remark),
+    lineChart("The number of topics by sweep", points, { name: step, isWhole: true }, { name: measure, isWhole: true }));
+}
+
 function lengthHistogram({ width, counts }) {
   const hint = (bin) => `${counted(counts[bin], "document")} of ${whole(bin * width)} to ${whole((bin + 1) * width - 1)} tokens`;
   return section("Document lengths", soft(data.lengthsRemark ?? "Tokens are counted before any filter."),
@@ -19,6 +24,6 @@ function showPage(...sections) {
   const withholding = data.withholds ? " It leaves out the words, ids and groups that only one text has." : "";
   document.body.append(
     html("header", {}, html("h1", {}, own(data.title)), soft(data.facts.join(" · "))),
-    html("main", {}, sections, columns(data.curve && trainingCurve(data.curve), data.lengths && lengthHistogram(data.lengths))),
+    html("main", {}, sections, columns(data.sizeCurve && sizeCurve(data.sizeCurve), data.curve && trainingCurve(data.curve), data.lengths && lengthHistogram(data.lengths))),
     html("footer", {}, `Made by semlat ${data.version}. ${quoting}${withholding}`));
 }

@@ -1,10 +1,10 @@
 //! What the summary says about a model that has just been trained.
 
 use crate::Corpus;
-use crate::message::field;
+use crate::message::{command, field};
 use crate::models::classifier::Classifier;
 use crate::models::lsa::Lsa;
-use crate::models::topic::{Method, TopicModel, Training};
+use crate::models::topic::{Method, TopicModel, TopicSearch, Training};
 use crate::models::vectors::WordVectors;
 use crate::models::{Model, Settings};
 use crate::tasks::Task;
@@ -70,7 +70,13 @@ fn describe_topics(
     has_default_size: bool,
     task: &Task,
 ) {
-    let timing = task.timing(run.tokens as f64 * f64::from(run.iterations));
+    let (searched, search_tokens) = model
+        .search()
+        .map_or((0, 0), |search| (search.sweeps(), search.sample_tokens));
+    let timing = task.timing(
+        search_tokens as f64 * f64::from(searched)
+            + run.tokens as f64 * f64::from(run.iterations - searched),
+    );
     if run.empty_documents > 0 {
         let why = match settings
             .option("min_tokens")
@@ -91,9 +97,63 @@ fn describe_topics(
         (_, iterations) => counted(iterations, "iteration"),
     };
     task.say("trained", format!("{topics}, {passes} {timing}"));
+    if let Some(search) = model.search() {
+        describe_search(search, run, task);
+        warn_of_search(search, model.topic_count(), task);
+    }
     task.say("device", task.engine_name());
     describe_fit(model, run, task);
     warn_of_long_documents(model, &[], task);
+}
+
+/// What the number of topics rests on.
+fn describe_search(search: &TopicSearch, run: &Training, task: &Task) {
+    let min_gain = field("min_gain");
+    let held_out = counted(search.held_out_tokens, "held-out token");
+    let sample = search.sample_tokens + search.held_out_tokens;
+    let place = match (sample < run.tokens, search.is_short_of_text) {
+        (true, _) => format!(", in a sample of {}", counted(sample, "token")),
+        (false, true) => ", since less may be chance".to_owned(),
+        (false, false) => String::new(),
+    };
+    let percent = -100.0 * (-search.needed_gain).exp_m1();
+    let decimals = (1.0 - percent.log10().floor()).max(0.0) as usize;
+    let rule = match search.held_out_tokens {
+        0 => "no token could be held out to judge the topics".to_owned(),
+        _ => format!(
+            "each topic had to lower perplexity by {percent:.decimals$}% on {held_out}{place}"
+        ),
+    };
+    task.say("number", rule);
+    task.say(
+        "note",
+        format!(
+            "that is no true number: it depends on {min_gain}, the amount of text, the words kept, {} and the seed",
+            field("beta")
+        ),
+    );
+}
+
+/// Warns if something other than the text decided the number of `topics`, or if it has none to tell apart.
+fn warn_of_search(search: &TopicSearch, topics: usize, task: &Task) {
+    let min_gain = field("min_gain");
+    if search.reached_limit {
+        task.warn(format!(
+            "the search reached {}, so the text may have more topics\n  Raise it, or raise {min_gain} for broader topics.",
+            field("max_topics")
+        ));
+    } else if !search.has_settled {
+        task.warn(format!(
+            "the number of topics had not settled when the search ended\n  Give more {}.",
+            field("iterations")
+        ));
+    } else if topics == 1 {
+        task.warn(format!(
+            "no two topics predict held-out words clearly better than one\n  \
+             The documents may be too few or too short to show more. {} finds as many as it is told to.",
+            command("train lda")
+        ));
+    }
 }
 
 fn describe_fit(model: &TopicModel, run: &Training, task: &Task) {
@@ -102,6 +162,9 @@ fn describe_fit(model: &TopicModel, run: &Training, task: &Task) {
         let beta = priors.beta;
         let each = sum / model.topic_count() as f64;
         let text = match run.learned_priors {
+            true if model.search().is_some_and(|search| !search.learned_beta) => format!(
+                "learned: alpha {each:.4} for each topic on average, sum {sum:.3}; fixed: beta {beta}"
+            ),
             true => format!(
                 "learned: alpha {each:.4} for each topic on average, sum {sum:.3}; beta {beta:.4}"
             ),

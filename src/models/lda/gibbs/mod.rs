@@ -17,6 +17,7 @@ mod resources;
 mod schedule;
 mod seed_counts;
 mod split_words;
+mod stages;
 mod statistics;
 mod stopping;
 #[cfg(test)]
@@ -46,7 +47,9 @@ use crate::{Error, Result};
 pub(crate) use gpu::kernel_variants;
 use schedule::Schedule;
 pub(crate) use split_words::split_frequent_words;
+pub(crate) use stages::{Progress, Rules, Snapshot, Stages, Text};
 use statistics::{Histogram, WordCounts};
+pub(crate) use train::least_starting_beta;
 
 type WordTopics = topic::WordTopics<u32>;
 

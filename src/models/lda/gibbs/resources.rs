@@ -12,7 +12,7 @@ use crate::models::topic::{SAMPLES, Training, with_spares};
 use crate::train::ResourceEstimate;
 
 impl LdaParams {
-    pub(in crate::models::lda) fn gibbs_resources(
+    pub(in crate::models) fn gibbs_resources(
         &self,
         topics: usize,
         vocabulary: &Vocabulary,

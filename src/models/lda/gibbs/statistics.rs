@@ -70,12 +70,15 @@ impl Statistics {
         (of_topics + of_words) / self.topic_totals.total() as f64
     }
 
-    pub fn improve(&self, priors: &mut Priors) {
+    pub fn improve(&self, priors: &mut Priors, learns_beta: bool) {
         let topics = priors.alpha.len();
         for _ in 0..FIXED_POINT_STEPS {
             let resistance = self.document_lengths.rise(digamma, priors.alpha_sum());
             for (alpha, counts) in priors.alpha.iter_mut().zip(&self.in_documents) {
                 *alpha = next_alpha(*alpha, counts.rise(digamma, *alpha), resistance, topics);
+            }
+            if !learns_beta {
+                continue;
             }
             let beta = priors.beta;
             let resistance = self.topic_totals.rise(digamma, self.words as f64 * beta);

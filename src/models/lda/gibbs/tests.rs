@@ -287,7 +287,7 @@ fn the_likelihood_follows_the_chain_rule_and_learned_priors_maximise_it() {
 
     // Beta may fall to its best value, but may not rise far.
     priors.beta = 20.0;
-    (0..400).for_each(|_| statistics.improve(&mut priors));
+    (0..400).for_each(|_| statistics.improve(&mut priors, true));
     let posterior = |priors: &Priors| {
         let of_priors: f64 = priors
             .alpha

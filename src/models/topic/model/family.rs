@@ -9,7 +9,7 @@ use super::{InferenceRun, Priors, TopicModel};
 use crate::Result;
 use crate::models::Options;
 use crate::models::facts::Facts;
-use crate::models::topic::{LogisticNormal, Regrouping, Training, WordTopics};
+use crate::models::topic::{LogisticNormal, Regrouping, TopicSearch, Training, WordTopics};
 use crate::store::ContainerWriter;
 
 /// A kind of topic model, with the parameters that its training found. A [`TopicModel`] holds one,
@@ -41,6 +41,11 @@ pub(crate) trait TopicFamily: Debug + Send + Sync {
 
     /// Its logistic-normal prior, if it has one.
     fn logistic_normal(&self) -> Option<&LogisticNormal> {
+        None
+    }
+
+    /// How its number of topics was found, if that was not given.
+    fn search(&self) -> Option<&TopicSearch> {
         None
     }
 

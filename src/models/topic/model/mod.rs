@@ -11,7 +11,7 @@ use ndarray::Array2;
 use rayon::prelude::*;
 
 use super::length_counts::LengthCounts;
-use super::{LogisticNormal, LongDocuments, Regrouping, Training, WordTopics};
+use super::{LogisticNormal, LongDocuments, Regrouping, TopicSearch, Training, WordTopics};
 use crate::Result;
 use crate::corpus::{Corpus, Formula, Vocabulary};
 use edit::Edit;
@@ -126,6 +126,11 @@ impl TopicModel {
     /// Its logistic-normal prior, if it is a correlated or structural model.
     pub fn logistic_normal(&self) -> Option<&LogisticNormal> {
         self.family.logistic_normal()
+    }
+
+    /// How its number of topics was found, if it is an HDP.
+    pub fn search(&self) -> Option<&TopicSearch> {
+        self.family.search()
     }
 
     /// The columns that its documents' shares depend on, if it is a structural model with such.

@@ -1,0 +1,94 @@
+//! The text of the search: a bounded sample of the documents, with some tokens of each held out.
+//!
+//! Every member of a run draws the same sample, so the search needs no exchange between them.
+
+use rayon::prelude::*;
+
+use super::{Draws, Purpose};
+use crate::Result;
+use crate::compute::communicator::Alone;
+use crate::corpus::{Bags, KnownWords};
+use crate::models::lda::gibbs::Text;
+
+const HELD_OUT_PART: f64 = 0.125;
+/// A longer document is thinned, so that a few books do not fill the sample.
+const LONG_DOCUMENT: f64 = 4096.0;
+/// A smaller gain in the log-likelihood may be chance. This one is about 1.6 of its standard errors.
+const MIN_NATS: f64 = 5.0;
+
+/// About how many tokens the sample may have. A smaller gain needs more to show.
+pub(super) fn sample_size(min_gain: f64) -> usize {
+    (1000.0 / min_gain).clamp(2e6, 2e7) as usize
+}
+
+pub(super) struct Sample {
+    pub text: Text<'static>,
+    /// The words that are held out, for each document of the bags.
+    pub held_out: Vec<Vec<u32>>,
+    /// Each document's place in the corpus and in the bags, in the corpus's order.
+    places: Vec<(usize, usize)>,
+}
+
+impl Sample {
+    pub fn draw(known: &KnownWords, words: usize, size: usize, seed: u64) -> Result<Self> {
+        let lengths = known.lengths();
+        let part = (size as f64 / lengths.iter().sum::<usize>() as f64).min(1.0);
+        let divide = |(document, &length): (usize, &usize)| {
+            let mut draws = Draws::new(seed, Purpose::Sampling, 0, document);
+            // Either way, every token has the same chance to be in the sample.
+            let of_tokens = (LONG_DOCUMENT / length as f64).clamp(part, 1.0);
+            if length == 0 || draws.uniform() * of_tokens >= part {
+                return None;
+            }
+            let mut kept = Vec::with_capacity((length as f64 * of_tokens) as usize);
+            let mut held_out = Vec::new();
+            for word in known.of(document) {
+                match draws.uniform() / of_tokens {
+                    ..HELD_OUT_PART => held_out.push(word),
+                    ..1.0 => kept.push(word),
+                    _ => {}
+                }
+            }
+            if kept.is_empty() {
+                kept.push(held_out.pop()?);
+            }
+            Some((document, (kept, held_out)))
+        };
+        let divided = lengths.par_iter().enumerate().filter_map(divide);
+        let (documents, (kept, mut held_out)): (Vec<_>, (Vec<_>, Vec<_>)) = divided.unzip();
+
+        let bags = Bags::of_documents(&kept, words)?;
+        let order = bags.origins.iter().map(|origin| origin.document);
+        let mut places = Vec::from_iter(order.clone().map(|at| documents[at]).zip(0..));
+        places.sort_unstable();
+        Ok(Self {
+            held_out: order.map(|at| std::mem::take(&mut held_out[at])).collect(),
+            places,
+            text: Text::new(bags, &Alone),
+        })
+    }
+
+    pub fn bags(&self) -> &Bags {
+        &self.text.bags
+    }
+
+    /// Where a document of the corpus is in the bags, if it was drawn.
+    pub fn place_of(&self, document: usize) -> Option<usize> {
+        let found = self.places.binary_search_by_key(&document, |place| place.0);
+        found.ok().map(|at| self.places[at].1)
+    }
+
+    pub fn held_out_tokens(&self) -> usize {
+        self.held_out.iter().map(Vec::len).sum()
+    }
+
+    /// What a topic must add to the log-likelihood of all held-out tokens together.
+    pub fn needed_nats(&self, min_gain: f64) -> f64 {
+        (min_gain * self.held_out_tokens() as f64).max(MIN_NATS)
+    }
+
+    /// Whether chance, and not `min_gain`, decides [`needed_nats`](Self::needed_nats).
+    pub fn is_short(&self, min_gain: f64) -> bool {
+        min_gain * (self.held_out_tokens() as f64) < MIN_NATS
+    }
+}
