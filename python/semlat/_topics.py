@@ -164,8 +164,8 @@ class LDA(Seeded):
 class HDP(TopicModel):
     """A hierarchical Dirichlet process, which finds the number of topics. The parameters are those of `semlat train hdp`.
 
-    It takes no `n_components`, and `n_components_` is the number that it found. That is no true number: it grows with
-    the amount of text and falls with `min_gain`, the part by which a topic must lower held-out perplexity. `beta` is
+    It takes no `n_components`, and `n_components_` is the number that it found. That is no true number: it depends on
+    the amount of text, and falls with `min_gain`, the part by which a topic must lower held-out perplexity. `beta` is
     learned unless it is given.
 
     After `fit`: `alpha_`, `beta_`, and `topics_by_sweep_`, whose rows are a sweep and the number of topics after it.
