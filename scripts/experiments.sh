@@ -60,9 +60,9 @@ model() {
     local corpus=$1 method=$2 seed=$3 topics=${4:-100} words=--lemmatize least=30 training scoring=
     if [ "$corpus" = news ]; then words=--stem least=20; fi
     case $method in
-    "LDA, published") training="lda --topics $topics --min-tokens $least $ONLINE $words --strip-accents" ;;
-    "LDA, defaults") training="lda --topics $topics" ;;
-    "HDP, defaults") training=hdp ;;
+    "HDP, defaults") training=hdp scoring="--metric jensen-shannon" ;;
+    "LDA, published") training="lda --topics $topics --min-tokens $least $ONLINE $words --strip-accents" scoring="--metric jensen-shannon" ;;
+    "LDA, defaults") training="lda --topics $topics" scoring="--metric jensen-shannon" ;;
     "CBOW, published") training="word2vec --method cbow --epochs 5 --language en $words --strip-accents" scoring="--metric soft-cosine --word-neighbors 100" ;;
     "CBOW, defaults") training="word2vec --method cbow" scoring="--metric soft-cosine" ;;
     "TF-IDF, defaults") training=tfidf ;;

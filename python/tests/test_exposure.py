@@ -25,6 +25,8 @@ def test_a_score_says_what_it_was_measured_on():
 
 def test_relevance_promises_no_recall_without_the_training_corpus():
     model = semlat.LSA(3, device="cpu").fit(TEXTS[:99])
-    assert semlat.relevance(model, TEXTS[300:], TEXTS[:99], recall=0.9).expected_recall == pytest.approx(0.9)
+    with pytest.warns(semlat.SemlatWarning, match="the reference is 100% of the model's training text"):
+        whole = semlat.relevance(model, TEXTS[300:], TEXTS[:99], recall=0.9, metric="cosine")
+    assert whole.expected_recall == pytest.approx(0.9)
     with pytest.warns(semlat.SemlatWarning, match="no recall can be promised"):
         assert math.isnan(semlat.relevance(model, TEXTS[300:], TEXTS[:50]).expected_recall)

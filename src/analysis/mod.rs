@@ -23,6 +23,7 @@
 //! ```
 
 mod bootstrap;
+mod calibration;
 mod cluster_words;
 mod clusters;
 mod correlations;
@@ -37,6 +38,7 @@ pub(crate) mod kmeans;
 mod layout;
 mod left_out;
 mod map;
+mod narrow_model;
 mod near_copies;
 mod pairing;
 mod passage;
@@ -45,6 +47,7 @@ mod prevalence;
 mod projection;
 mod query;
 mod ranking;
+mod reference_folds;
 mod relevance;
 mod scan;
 mod search;
@@ -60,10 +63,10 @@ mod trends;
 mod typical;
 mod wild_bootstrap;
 
+pub use calibration::{Calibration, Doubt};
 pub use cluster_words::{ClusterWord, ClusterWords};
 pub use clusters::{Agreement, Clustering};
 pub use correlations::{Correlated, Correlations};
-pub use cross_fit::{Calibration, Doubt};
 pub use effects::{Effect, EffectMethod, Predictions, TopicEffects, Uncertainty};
 pub use group_words::{DistinctiveWord, GroupWords};
 pub use groups::{Contrast, CurvePoint, Group, Groups};
@@ -88,6 +91,7 @@ pub(crate) use kmeans::KMeans;
 pub(crate) use layout::{layout, nearest_others};
 pub(crate) use left_out::{LeftOut, some_words};
 pub(crate) use map::PrincipalComponents;
+pub(crate) use narrow_model::NarrowModel;
 pub(crate) use near_copies::NearCopies;
 pub(crate) use passage::Passage;
 pub(crate) use postings::TermRanker;

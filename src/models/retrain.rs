@@ -1,5 +1,6 @@
 //! Training a model's twin on other documents, with the same settings and a vocabulary of its own.
 
+use super::tfidf::TfIdfParams;
 use super::vectors::WordVectors;
 use super::word2vec::Word2VecParams;
 use super::{Estimator, Model, Settings, TrainingSet};
@@ -56,6 +57,18 @@ impl Retrainer {
         (rebuilt.words() == vocabulary.words()).then_some(Self {
             settings,
             for_parts,
+            filters,
+        })
+    }
+
+    /// For TF-IDF with its defaults, whatever the model was.
+    pub fn of_plain_terms(corpus: &Corpus) -> Result<Self> {
+        let settings = Settings::from(TfIdfParams::default());
+        let estimator = settings.estimator();
+        let filters = estimator.vocabulary_options(&Default::default(), corpus)?;
+        Ok(Self {
+            settings,
+            for_parts: None,
             filters,
         })
     }

@@ -3,7 +3,7 @@
 use super::options::{Against, Opened, Reader};
 use super::wording::counted;
 use super::{Documents, ModelInput, Task};
-use crate::analysis::{Calibration, CrossFit, Index, Pairing};
+use crate::analysis::{Calibration, CrossFit, Index, NarrowModel, Pairing};
 use crate::input::Condition;
 use crate::message::field;
 use crate::models::Model;
@@ -31,7 +31,6 @@ pub(super) struct Scored {
     pub meaning: String,
     pub pairing: Pairing,
     index: Index,
-    reference: Corpus,
 }
 
 impl<'a> Scorer<'a> {
@@ -63,51 +62,105 @@ impl<'a> Scorer<'a> {
 
     /// Reads the reference, and scores each document against it.
     pub fn score(&self, engine: &Engine, task: &Task) -> Result<Scored> {
+        self.score_under(&self.opened, &self.read_reference(task)?, engine, task)
+    }
+
+    /// As [`score`](Self::score), with the threshold for `recall`. The scores are those that the
+    /// threshold is for, so some or all may come from other models than the one that was given.
+    pub fn filter(
+        &self,
+        recall: f64,
+        engine: &Engine,
+        task: &Task,
+    ) -> Result<(Scored, Calibration)> {
+        let reference = self.read_reference(task)?;
+        let whole = self.read_whole_source()?;
+        let source = whole.as_ref().unwrap_or(&reference);
+        let stand_in = self.stand_in(&reference, source, engine, task)?;
+        let opened = stand_in.as_ref().unwrap_or(&self.opened);
+        let mut scored = self.score_under(opened, &reference, engine, task)?;
+        let cross_fit = CrossFit {
+            model: &opened.model,
+            options: opened.options(self.against.min_tokens),
+            index: scored.index,
+            documents: &self.documents,
+            reference: &reference,
+            source,
+            // Precomputed vectors are taken to come from a model that treats all documents alike.
+            treats_both_alike: stand_in.is_some() || opened.model.as_precomputed().is_some(),
+        };
+        let calibration =
+            cross_fit.calibrate(&scored.pairing, &mut scored.scores, recall, engine, task)?;
+        Ok((scored, calibration))
+    }
+
+    fn read_reference(&self, task: &Task) -> Result<Corpus> {
         let reader = self.reference_reader(&self.against.reference_where);
         let reference = self.opened.read("reference", self.source, reader, task);
-        let reference = reference.map_err(naming_reference_where)?;
-        let space = self.opened.space(self.against.min_tokens)?;
+        reference.map_err(naming_reference_where)
+    }
+
+    /// What the reference was picked from, since that may be the model's training corpus.
+    fn read_whole_source(&self) -> Result<Option<Corpus>> {
+        let model = &*self.opened.model;
+        let is_picked = !self.against.reference_where.is_empty() && !self.source.is_pipe();
+        let reader = self.reference_reader(&[]);
+        (is_picked && model.as_precomputed().is_none())
+            .then(|| reader.load_for(model.vocabulary(), self.source, &Silent))
+            .transpose()
+    }
+
+    /// The model that scores in place of a [`NarrowModel`], unless the user has said how theirs is to score.
+    fn stand_in(
+        &self,
+        reference: &Corpus,
+        source: &Corpus,
+        engine: &Engine,
+        task: &Task,
+    ) -> Result<Option<Opened<'a>>> {
+        let model = &self.opened.model;
+        let Some(narrow) = NarrowModel::find(model, &self.documents, reference, source)? else {
+            return Ok(None);
+        };
+        let percent = 100.0 * narrow.reference_share;
+        let cause = format!("the reference is {percent:.0}% of the model's training text");
+        let measure = &self.against.measure;
+        if measure.metric.is_some() || measure.needs_model() {
+            task.warn(format!(
+                "{cause}, so documents on other subjects may score as high, or higher\n  \
+                 Train on a wider corpus, or use TF-IDF."
+            ));
+            return Ok(None);
+        }
+        task.warn(format!(
+            "scoring by TF-IDF instead: {cause}, so it cannot tell other subjects from it\n  \
+             Train on a wider corpus, or name a {} to score by the model even so.",
+            field("metric")
+        ));
+        Ok(Some(self.opened.with_model(narrow.stand_in(engine)?)))
+    }
+
+    fn score_under(
+        &self,
+        opened: &Opened,
+        reference: &Corpus,
+        engine: &Engine,
+        task: &Task,
+    ) -> Result<Scored> {
+        let space = opened.space(self.against.min_tokens)?;
         let space = space.with_extra_bytes(BYTES_PER_DOCUMENT);
-        let pairing = space.pair(&self.documents, &reference, engine, task)?;
+        let pairing = space.pair(&self.documents, reference, engine, task)?;
         let chosen = self.against.index();
         let index = chosen.unwrap_or_else(|| pairing.default_index());
-        let places = self.documents.own_places_in(&reference)?;
+        let places = self.documents.own_places_in(reference)?;
         let scored = Scored {
             scores: pairing.relevance(index, &places, engine, task)?,
             meaning: meaning(index, &pairing),
             pairing,
             index,
-            reference,
         };
         self.describe(&scored, places.iter().flatten().count(), task);
         Ok(scored)
-    }
-
-    /// Finds the threshold for `recall`. If that takes refitted models, it changes the scores to match.
-    pub fn calibrate(
-        &self,
-        scored: &mut Scored,
-        recall: f64,
-        engine: &Engine,
-        task: &Task,
-    ) -> Result<Calibration> {
-        let model = &*self.opened.model;
-        // A refit needs the model's training corpus, which may be what the reference was picked from.
-        let is_picked = !self.against.reference_where.is_empty() && !self.source.is_pipe();
-        let can_refit = model.as_precomputed().is_none();
-        let reader = self.reference_reader(&[]);
-        let whole = (is_picked && can_refit)
-            .then(|| reader.load_for(model.vocabulary(), self.source, &Silent))
-            .transpose()?;
-        let cross_fit = CrossFit {
-            model,
-            options: self.opened.options(self.against.min_tokens),
-            index: scored.index,
-            documents: &self.documents,
-            reference: &scored.reference,
-            source: whole.as_ref().unwrap_or(&scored.reference),
-        };
-        cross_fit.calibrate(&scored.pairing, &mut scored.scores, recall, engine, task)
     }
 
     fn reference_reader(&self, conditions: &'a [Condition]) -> Reader<'a> {

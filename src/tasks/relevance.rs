@@ -87,8 +87,7 @@ impl Relevance {
                 .then(|| corpus.has_any_label(&self.relevant_label))
                 .transpose()?;
 
-            let mut scored = scorer.score(&engine, task)?;
-            let calibration = scorer.calibrate(&mut scored, self.recall, &engine, task)?;
+            let (scored, calibration) = scorer.filter(self.recall, &engine, task)?;
             task.end_progress();
             let threshold = &calibration.threshold;
             let drawn = self.plot.draw(task, || {

@@ -136,6 +136,14 @@ fn the_filter_separates_newsgroups_at_the_recall_asked_for() {
     assert!((low_recall - 0.8).abs() <= 0.05, "{low_recall}");
 }
 
+/// The model's own metric. Naming it has a model score even if it knows only the reference.
+fn metric_for(training: &str) -> &'static str {
+    match training.starts_with("lda") || training.starts_with("plsi") {
+        true => "--metric jensen-shannon",
+        false => "--metric cosine",
+    }
+}
+
 #[test]
 fn the_recall_holds_whichever_side_a_model_was_trained_on() {
     let Some(desk) = newsgroups() else { return };
@@ -154,8 +162,9 @@ fn the_recall_holds_whichever_side_a_model_was_trained_on() {
             "split train.slc --dedupe --holdout 0.5 --seed {seed} -o half"
         ));
         desk.run(&format!("train {training} -o m.slm"));
+        let metric = metric_for(training);
         desk.run(&format!(
-            "relevance m.slm half/test.slc --reference half/train.slc --relevant-label {FIVE_GROUPS} --recall 0.8 --summary s.jsonl"
+            "relevance m.slm half/test.slc --reference half/train.slc {metric} --relevant-label {FIVE_GROUPS} --recall 0.8 --summary s.jsonl"
         ));
         let summary: Value = serde_json::from_str(&desk.text("s.jsonl")).unwrap();
         let [reached, promised, references, relevant] =
@@ -180,7 +189,9 @@ fn no_recall_is_promised_where_the_model_cannot_be_refitted() {
     desk.write("new.txt", "flour and yeast make the dough rise\n");
     desk.run("prepare sample.csv --where label=baking,banking -o part.slc");
     let promised = |reference: &str| {
-        let filter = format!("relevance m.slm new.txt --reference {reference} --summary s.jsonl");
+        let filter = format!(
+            "relevance m.slm new.txt --reference {reference} --metric cosine --summary s.jsonl"
+        );
         let messages = desk.run(&filter).1;
         let summary: Value = serde_json::from_str(&desk.text("s.jsonl")).unwrap();
         let is_promised = messages.contains("95% interval");
@@ -214,7 +225,8 @@ fn a_refit_leaves_the_common_direction_in_if_the_model_does() {
     desk.write("new.txt", "flour and yeast make the dough rise\n");
     desk.run("train word2vec sample.csv --dimensions 10 --epochs 20 -o m.slm");
     let threshold = || {
-        let filter = "relevance m.slm new.txt --reference sample.csv --summary s.jsonl";
+        let filter =
+            "relevance m.slm new.txt --reference sample.csv --metric cosine --summary s.jsonl";
         assert_mentions(&desk.run(filter).1, &["refitted"]);
         let summary: Value = serde_json::from_str(&desk.text("s.jsonl")).unwrap();
         summary["threshold"].as_f64().unwrap()
@@ -266,8 +278,9 @@ fn the_references_own_rows_are_kept_as_promised_by_a_model_that_was_trained_on_t
     let autos = "label=rec.autos";
     for kind in ["tfidf", "lda --topics 10 --iterations 100"] {
         desk.run(&format!("train {kind} train.slc --where {autos} -o m.slm"));
+        let metric = metric_for(kind);
         desk.run(&format!(
-            "relevance m.slm train.slc --reference-where {autos} --relevant-label rec.autos --summary s.jsonl"
+            "relevance m.slm train.slc --reference-where {autos} {metric} --relevant-label rec.autos --summary s.jsonl"
         ));
         let summary: Value = serde_json::from_str(&desk.text("s.jsonl")).unwrap();
         let reached = number(&summary["recall"]);
@@ -276,28 +289,56 @@ fn the_references_own_rows_are_kept_as_promised_by_a_model_that_was_trained_on_t
 }
 
 #[test]
-fn a_dense_model_of_the_reference_alone_draws_a_warning() {
+fn terms_score_in_place_of_a_dense_model_that_knows_little_but_the_reference() {
     let desk = Desk::new();
     let texts = Story::new(4, 100, 1).texts(180, 20, &[0.3; 4]);
     desk.write("reference.txt", texts[..60].join("\n"));
+    desk.write("mostly.txt", texts[..75].join("\n"));
     desk.write("wider.txt", texts[..120].join("\n"));
     desk.write("new.txt", texts[120..].join("\n"));
-    for (training, reference, warns) in [
-        ("lsa reference.txt --dimensions 2", "reference.txt", true),
-        ("tfidf reference.txt", "reference.txt", false),
+    desk.write(
+        "both.txt",
+        [&texts[..60], &texts[120..]].concat().join("\n"),
+    );
+    desk.run("train tfidf both.txt -o terms.slm");
+    let by_terms = desk.json("relevance terms.slm new.txt --reference reference.txt");
+    let ids = Vec::from_iter((1..=60).map(|id: u8| id.to_string())).join(",");
+    for (training, options, is_narrow, is_replaced) in [
+        ("lsa reference.txt --dimensions 2", "", true, true),
+        ("lda mostly.txt -k 2 --iterations 5", "", true, true),
         (
-            "lsa wider.txt --dimensions 2",
-            "wider.txt --reference-where id=1,2,3,4,5,6,7,8",
+            "lsa mostly.txt --dimensions 2",
+            " --metric cosine",
+            true,
             false,
         ),
+        ("lsa wider.txt --dimensions 2", "", false, false),
+        ("tfidf reference.txt", "", false, false),
     ] {
         desk.run(&format!("train {training} -o m.slm"));
-        let (_, summary) = desk.run(&format!("relevance m.slm new.txt --reference {reference}"));
-        assert_mentions(&summary, &["refitted"]);
-        assert_eq!(
-            summary.contains("on the reference alone"),
-            warns,
-            "{summary}"
+        let source = training.split(' ').nth(1).unwrap();
+        let filter = format!(
+            "relevance m.slm new.txt --reference {source} --reference-where id={ids}{options}"
         );
+        let summary = desk.run(&filter).1;
+        let says = |words: &str| summary.contains(words);
+        assert_eq!(says("of the model's training text"), is_narrow, "{summary}");
+        assert_eq!(says("by TF-IDF instead"), is_replaced, "{summary}");
+        assert_eq!(says("refitted"), !is_replaced, "{summary}");
+        assert_eq!(desk.json(&filter) == by_terms, is_replaced, "{training}");
+    }
+}
+
+#[test]
+fn a_model_of_the_reference_alone_still_ranks_its_subject_first() {
+    let Some(desk) = newsgroups() else { return };
+    let picked = "label=rec.motorcycles";
+    for kind in ["lda --iterations 20", "lsa", "word2vec --epochs 1"] {
+        desk.run(&format!("train {kind} train.slc --where {picked} -o m.slm"));
+        desk.run(&format!(
+            "relevance m.slm test.slc --reference train.slc --reference-where {picked} --relevant-label rec.motorcycles --summary s.jsonl"
+        ));
+        let summary: Value = serde_json::from_str(&desk.text("s.jsonl")).unwrap();
+        assert!(number(&summary["auc"]) > 0.8, "{kind}: {summary}");
     }
 }

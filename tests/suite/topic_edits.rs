@@ -297,7 +297,8 @@ fn nothing_trains_an_edited_model_again_as_if_it_were_unedited() {
 
     let others = String::from_iter((0..40).map(|at| format!("planet dough water w{at}x\n")));
     desk.write("others.txt", others);
-    let (_, summary) = desk.run("relevance e.slm others.txt --reference sample.csv");
+    let (_, summary) =
+        desk.run("relevance e.slm others.txt --reference sample.csv --metric jensen-shannon");
     assert_mentions(&summary, &["its topics were edited"]);
 
     let desk = edited(KINDS[5]);

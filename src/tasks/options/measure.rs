@@ -132,6 +132,15 @@ pub(crate) struct Opened<'a> {
 }
 
 impl Opened<'_> {
+    /// The same options for another model.
+    pub fn with_model(&self, model: Model) -> Self {
+        Self {
+            model: Arc::new(model),
+            words: self.words.clone(),
+            measure: self.measure,
+        }
+    }
+
     /// A document with under `min_tokens` known tokens is treated as one with none.
     pub fn space(&self, min_tokens: usize) -> Result<Space<'_>> {
         Space::new(&self.model, self.options(min_tokens))
