@@ -26,7 +26,6 @@ PARAMETERS = ESTIMATOR_KEYWORDS | {
     "initial_alpha": "alpha",
     "initial_alpha_sum": "alpha_sum",
     "initial_beta": "beta",
-    "given_beta": "beta",  # It follows `initial_beta`, and so takes its place.
     "learned_priors": "learn_priors",
     "given_language": "language",
     "text_columns": "text_column",
@@ -65,6 +64,8 @@ def _parameters(model: _native.Model) -> dict[str, Any]:
     facts = model.facts()
     stored = {PARAMETERS.get(name, name): value for name, value in json.loads(model.settings()).items()}
     parameters = facts | stored
+    if "given_beta" in parameters:  # Training raised the option's value.
+        parameters["beta"] = parameters.pop("given_beta")
     if "stop_words" in parameters:
         parameters["stop_words"] = []
     parameters["phrases"] = "phrase_threshold" in parameters

@@ -133,7 +133,14 @@ impl Work {
                     .join()
                     .unwrap_or_else(|panic| std::panic::resume_unwind(panic));
                 first_exception.map_or(Ok(()), Err)?;
-                outcome.map_err(|error| exception_with(self.spell(&error.message()), error))
+                // Until here an interruption would drop the model, so its checkpoint was kept.
+                let release = |value| {
+                    let removed = checkpoints.get().map_or(Ok(()), |saved| saved.remove());
+                    removed.map(|()| value)
+                };
+                outcome
+                    .and_then(release)
+                    .map_err(|error| exception_with(self.spell(&error.message()), error))
             })
         })
     }

@@ -1,6 +1,7 @@
 """Ctrl-C and progress in the stretches between steps. Each signal is raised when the work reports, and not by a clock."""
 
 import signal
+import time
 
 import numpy as np
 import pytest
@@ -75,6 +76,21 @@ def test_the_first_ctrl_c_saves_a_checkpoint(sample, tmp_path, monkeypatch):
     with pytest.raises(KeyboardInterrupt):
         semlat.LDA(3, n_iter=ENDLESS, checkpoint=tmp_path / "c").fit(sample)
     assert [path.name for path in tmp_path.iterdir()] == ["c"]
+
+
+def test_a_ctrl_c_after_the_last_step_leaves_the_checkpoint(sample, tmp_path, monkeypatch):
+    model = semlat.LDA(3, n_iter=5, checkpoint=tmp_path / "c", checkpoint_every=0, device="cpu")
+
+    def interrupt_late(*_):
+        time.sleep(0.5)  # Training goes on meanwhile, to its end.
+        signal.raise_signal(signal.SIGINT)
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(Work, "advance", interrupt_late)
+        model.fit(sample)
+    assert [path.name for path in tmp_path.iterdir()] == ["c"]
+    model.set_params(resume=True).fit(sample)
+    assert not list(tmp_path.iterdir())
 
 
 def test_a_second_ctrl_c_does_not_wait_for_the_step(tmp_path, monkeypatch):

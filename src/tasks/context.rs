@@ -97,6 +97,7 @@ pub struct Context<'a> {
     /// Hears of progress and of each notice at once, and may cancel the task.
     pub observer: &'a dyn Observer,
     /// Training puts its checkpoints here, so that the caller can [ask it to stop](Checkpoints::ask_to_stop).
+    /// With no output, the caller must then [remove](Checkpoints::remove) them once it holds the model.
     pub checkpoints: Option<&'a OnceLock<Arc<Checkpoints>>>,
     /// Joins the processes that share the training, if this is one of several.
     pub job: Option<JoinJob<'a>>,

@@ -235,9 +235,9 @@ impl<'a> Workers<'a> {
         if is_first {
             let path = self.destination.path;
             path.map(|path| model.save(path)).transpose()?;
-            // A caller that was interrupted drops a model that is only in memory.
+            // A caller that can be interrupted may yet drop a model that is only in memory.
             if let Some(checkpoints) = &self.checkpoints
-                && (path.is_some() || !checkpoints.is_stopping())
+                && (path.is_some() || self.task.context.checkpoints.is_none())
             {
                 checkpoints.remove()?;
             }
