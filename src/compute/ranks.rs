@@ -12,6 +12,9 @@ const BYTES_AT_ONCE: usize = 1 << 28;
 const SUMS_AT_ONCE: usize = 1 << 20;
 
 /// All ranks of the MPI job. MPI must have been initialised, by the thread that trains.
+///
+/// No rank can leave alone, so cancelling one may abort the whole job. To stop cleanly, have a
+/// rank [ask its checkpoints](crate::train::Checkpoints::ask_to_stop), which all ranks then hear.
 pub struct Ranks;
 
 impl Communicator for Ranks {

@@ -165,6 +165,23 @@ struct Values<'a, R> {
     keeps_doubles: bool,
 }
 
+/// How many columns of a column-major file are read at once: enough to fill a cache line of each
+/// row, unless that is over an eighth of the matrix.
+fn columns_together((rows, columns): (usize, usize)) -> usize {
+    let of_large_matrix = (columns / 8).clamp(1, 16);
+    of_large_matrix.max(CHUNK_VALUES / rows.max(1)).min(columns)
+}
+
+fn convert_into<'a, T: Pod, Held>(
+    held: &mut [Held],
+    values: impl Iterator<Item = &'a T>,
+    convert: impl Fn(T) -> Held,
+) {
+    for (held, &value) in held.iter_mut().zip(values) {
+        *held = convert(value);
+    }
+}
+
 impl<R: Read> Values<'_, R> {
     /// The matrix in row-major order, whichever the file has.
     fn read<T: Pod, Held: Pod>(mut self, convert: impl Fn(T) -> Held) -> Result<(Rows, Charge)>
@@ -180,8 +197,11 @@ impl<R: Read> Values<'_, R> {
         let memory = reserve_matrix::<Held>(self.shape)?;
         let mut values: Vec<Held> = bytemuck::zeroed_vec(rows * columns);
         ask_for_huge_pages(&mut values);
-        let mut buffer = vec![T::zeroed(); CHUNK_VALUES.min(values.len())];
-        for part in cut(0..values.len(), CHUNK_VALUES) {
+        let together = (self.header.is_column_major).then(|| columns_together(self.shape));
+        let _buffer_memory = reserve_matrix::<T>((rows, together.unwrap_or(0)))?;
+        let chunk_len = together.map_or(CHUNK_VALUES, |columns| (rows * columns).max(1));
+        let mut buffer = vec![T::zeroed(); chunk_len.min(values.len())];
+        for part in cut(0..values.len(), chunk_len) {
             let chunk = &mut buffer[..part.len()];
             match self.fill(chunk) {
                 Err(cause) if cause.kind() == ErrorKind::UnexpectedEof => {
@@ -189,15 +209,14 @@ impl<R: Read> Values<'_, R> {
                 }
                 filled => filled.map_err(|cause| Error::input(self.name, cause.to_string()))?,
             }
-            let converted = chunk.iter().map(|&value| convert(value));
-            match self.header.is_column_major {
-                true => part
-                    .zip(converted)
-                    .for_each(|(at, value)| values[at % rows * columns + at / rows] = value),
-                false => values[part]
-                    .iter_mut()
-                    .zip(converted)
-                    .for_each(|(held, value)| *held = value),
+            if self.header.is_column_major {
+                let these_columns = part.start / rows..part.end / rows;
+                for (row, held) in values.chunks_exact_mut(columns).enumerate() {
+                    let of_row = chunk[row..].iter().step_by(rows);
+                    convert_into(&mut held[these_columns.clone()], of_row, &convert);
+                }
+            } else {
+                convert_into(&mut values[part], chunk.iter(), &convert);
             }
         }
         if io::copy(&mut self.file, &mut io::sink()).is_ok_and(|surplus| surplus > 0) {

@@ -1,6 +1,6 @@
 //! The `.npy` reader and writer, against another crate's and against headers that NumPy may write.
 
-use ndarray::{Array2, array};
+use ndarray::{Array2, ShapeBuilder, array};
 use ndarray_npy::{WritableElement, write_npy};
 use semlat::Silent;
 use semlat::similarity::{Comparison, Metric, Rows};
@@ -54,6 +54,18 @@ fn every_type_of_number_is_read_in_either_order() {
     reads_back(u32::from);
     reads_back(i64::from);
     reads_back(u64::from);
+}
+
+#[test]
+fn a_large_column_major_file_is_read_a_few_columns_at_a_time() {
+    let desk = Desk::new();
+    let path = desk.path("m.npy");
+    for shape in [(20_000, 37), (40_000, 3), (7, 9_000)] {
+        let value = |(row, column): (usize, usize)| (row * shape.1 + column) as f32;
+        write_npy(&path, &Array2::from_shape_fn(shape.f(), value)).unwrap();
+        let expected = Rows::from(Array2::from_shape_fn(shape, value));
+        assert!(read_npy(&path).unwrap() == expected, "{shape:?}");
+    }
 }
 
 #[test]
