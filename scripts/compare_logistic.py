@@ -73,7 +73,6 @@ def main() -> None:
     parser.add_argument("semlat", type=Path)
     parser.add_argument("data", type=Path)
     parser.add_argument("corpora", nargs="*", metavar="corpus", help=f"any of {', '.join(CORPORA)}; by default, all")
-    parser.add_argument("--splits", type=int, default=5, help="the most splits of each corpus")
     arguments = parser.parse_args()
     if unknown := set(arguments.corpora) - set(CORPORA):
         parser.error(f"there is no corpus called {min(unknown)}")
@@ -83,7 +82,7 @@ def main() -> None:
     faults = []
     for name in arguments.corpora or CORPORA:
         task = load(CORPORA[name], arguments.data)
-        splits = task.splits[: arguments.splits]
+        splits = task.splits[: CORPORA[name].max_whole_splits]
         ours = np.mean([semlat(task, held, arguments.semlat.resolve()) for held in splits], axis=0)
         theirs = np.mean([scikit_learn(task, held) for held in splits], axis=0)
         cells = ("{:.3f} | {:.3f} | {:.2f} s".format(*side) for side in (ours, theirs))
