@@ -7,6 +7,7 @@
 // Each group's share of each topic's tokens.
 @group(0) @binding(1) var<storage, read> shares: array<vec4<f32>>;
 
+// Loops over a lane's vectors have this fixed length, so that they unroll and the sums stay in registers.
 const VECTORS: u32 = (DEPTH + LANES - 1u) / LANES;
 
 fn ratio(seen: vec4<f32>, expected: vec4<f32>) -> vec4<f32> {
@@ -20,31 +21,43 @@ fn run(grid: Grid) {
         var pooled = array<vec4<f32>, VECTORS>();
         var mean_lifts = array<vec4<f32>, VECTORS>();
         for (var group = 0u; group < settings.groups; group++) {
-            for (var vector = lane(); vector < depth; vector += LANES) {
-                pooled[vector / LANES] += cells[cell_at(word, group, vector)];
+            for (var held = 0u; held < VECTORS; held++) {
+                let vector = held * LANES + lane();
+                if vector < depth {
+                    pooled[held] += cells[cell_at(word, group, vector)];
+                }
             }
         }
         for (var group = 0u; group < settings.groups; group++) {
             var seen = 0.0;
             var expected = 0.0;
-            for (var vector = lane(); vector < depth; vector += LANES) {
-                seen += dot(cells[cell_at(word, group, vector)], vec4(1.0));
-                expected += dot(shares[group * DEPTH + vector], pooled[vector / LANES]);
+            for (var held = 0u; held < VECTORS; held++) {
+                let vector = held * LANES + lane();
+                if vector < depth {
+                    seen += dot(cells[cell_at(word, group, vector)], vec4(1.0));
+                    expected += dot(shares[group * DEPTH + vector], pooled[held]);
+                }
             }
             let of_group = ratio(vec4(lanes_sum_f32(grid, seen)), vec4(lanes_sum_f32(grid, expected)));
-            for (var vector = lane(); vector < depth; vector += LANES) {
-                let at = cell_at(word, group, vector);
-                let share = shares[group * DEPTH + vector];
-                let lift = of_group * ratio(cells[at], share * pooled[vector / LANES] * of_group);
-                cells[at] = lift;
-                mean_lifts[vector / LANES] += share * lift;
+            for (var held = 0u; held < VECTORS; held++) {
+                let vector = held * LANES + lane();
+                if vector < depth {
+                    let at = cell_at(word, group, vector);
+                    let share = shares[group * DEPTH + vector];
+                    let lift = of_group * ratio(cells[at], share * pooled[held] * of_group);
+                    cells[at] = lift;
+                    mean_lifts[held] += share * lift;
+                }
             }
         }
         for (var group = 0u; group < settings.groups; group++) {
-            for (var vector = lane(); vector < depth; vector += LANES) {
-                // The padding has no counts and no shares.
-                let mean_lift = max(mean_lifts[vector / LANES], vec4(FLOOR));
-                cells[cell_at(word, group, vector)] *= pooled[vector / LANES] / mean_lift;
+            for (var held = 0u; held < VECTORS; held++) {
+                let vector = held * LANES + lane();
+                if vector < depth {
+                    // The padding has no counts and no shares.
+                    let mean_lift = max(mean_lifts[held], vec4(FLOOR));
+                    cells[cell_at(word, group, vector)] *= pooled[held] / mean_lift;
+                }
             }
         }
     }

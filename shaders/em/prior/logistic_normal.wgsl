@@ -21,21 +21,33 @@ fn point_start() -> u32 {
     return settings.first_point + document_row * (TOPICS + term_count());
 }
 
-fn prior_mean(topic: u32) -> f32 {
-    let covariates = point_start() + TOPICS;
-    var mean = 0.0;
-    for (var term = 0u; term < term_count(); term++) {
-        mean += counts[covariates + term] * prior[COEFFICIENTS + term * TOPICS + topic];
+// Adds a row of `prior`, times a factor, to each slot's sum. Callers loop over the rows outside of it,
+// since a loop over slots that holds another is not unrolled, and its arrays then leave the registers.
+fn add_row(sums: ptr<function, array<f32, OWNED>>, row: u32, factor: f32) {
+    for (var slot = 0u; slot < OWNED; slot++) {
+        (*sums)[slot] += prior[row + min(topic_in(slot), TOPICS - 1u)] * factor;
     }
-    return mean;
 }
 
-fn prior_pull(topic: u32) -> f32 {
-    var pull = 0.0;
-    for (var other = 0u; other < TOPICS; other++) {
-        pull += prior[PRECISION + other * TOPICS + topic] * all_offsets[other];
+fn prior_means() -> array<f32, OWNED> {
+    let covariates = point_start() + TOPICS;
+    var means = array<f32, OWNED>();
+    if is_filled(0u) {
+        for (var term = 0u; term < term_count(); term++) {
+            add_row(&means, COEFFICIENTS + term * TOPICS, counts[covariates + term]);
+        }
     }
-    return pull;
+    return means;
+}
+
+fn prior_pulls() -> array<f32, OWNED> {
+    var pulls = array<f32, OWNED>();
+    if is_filled(0u) {
+        for (var other = 0u; other < TOPICS; other++) {
+            add_row(&pulls, PRECISION + other * TOPICS, all_offsets[other]);
+        }
+    }
+    return pulls;
 }
 
 fn bounded(position: f32) -> f32 {
@@ -44,11 +56,10 @@ fn bounded(position: f32) -> f32 {
 
 fn move_document(grid: Grid, length: f32, is_cold: bool) -> f32 {
     let start = point_start();
-    var means: array<f32, OWNED>;
+    var means = prior_means();
     var positions: array<f32, OWNED>;
     for (var slot = 0u; slot < OWNED; slot++) {
         if is_filled(slot) {
-            means[slot] = prior_mean(topic_in(slot));
             positions[slot] = select(counts[start + topic_in(slot)], bounded(means[slot]), is_cold);
         }
     }
@@ -64,12 +75,13 @@ fn move_document(grid: Grid, length: f32, is_cold: bool) -> f32 {
             }
         }
         let scale = length / workgroup_sum(grid, sum);
+        var pulls = prior_pulls();
         unrest = 0.0;
         for (var slot = 0u; slot < OWNED; slot++) {
             if is_filled(slot) {
                 let topic = topic_in(slot);
                 let expected = exp(positions[slot]) * scale;
-                let gradient = count_in(slot) - expected - prior_pull(topic);
+                let gradient = count_in(slot) - expected - pulls[slot];
                 let curvature = prior[STIFFNESS + topic] + max(count_in(slot), expected);
                 positions[slot] = bounded(positions[slot] + gradient / curvature);
                 unrest += abs(gradient);
