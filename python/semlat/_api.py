@@ -17,7 +17,7 @@ from ._tasks.judging import bench, devices, evaluate, intrusion, predict, selfte
 from ._tasks.topics import effects, explain, info, report, topics, transform
 from ._tasks.training import select, train
 from ._tfidf import BM25, TFIDF
-from ._topics import CTM, HDP, LDA, PLSI, STM
+from ._topics import CTM, DTM, HDP, LDA, PLSI, STM
 from ._vectors import FastText, Word2Vec
 from .errors import (
     GpuError,
@@ -33,6 +33,7 @@ from .errors import (
 __all__ = [
     "BM25",
     "CTM",
+    "DTM",
     "HDP",
     "LDA",
     "LSA",

@@ -11,18 +11,19 @@ from ._parameters import parameters_in
 from ._precomputed import PRECOMPUTED
 from ._table import Summary
 from ._tfidf import BM25, TFIDF
-from ._topics import CTM, HDP, LDA, PLSI, STM
+from ._topics import CTM, DTM, HDP, LDA, PLSI, STM
 from ._vectors import FastText, Word2Vec
 from ._work import ESTIMATOR_KEYWORDS, Work
 
-Loaded = LDA | HDP | PLSI | CTM | STM | TFIDF | LSA | Word2Vec | NaiveBayes | SVM | Logistic
+Loaded = LDA | HDP | PLSI | CTM | STM | DTM | TFIDF | LSA | Word2Vec | NaiveBayes | SVM | Logistic
 CLASSES: dict[str, type[Loaded]] = {
     kind._kind: kind
-    for kind in (LDA, HDP, PLSI, CTM, STM, TFIDF, BM25, LSA, PCA, Word2Vec, FastText, NaiveBayes, SVM, Logistic)
+    for kind in (LDA, HDP, PLSI, CTM, STM, DTM, TFIDF, BM25, LSA, PCA, Word2Vec, FastText, NaiveBayes, SVM, Logistic)
 }
 # The stored settings whose parameters have other names.
 PARAMETERS = ESTIMATOR_KEYWORDS | {
     "fixed_iterations": "n_iter",
+    "fixed_drift": "drift",
     "initial_alpha": "alpha",
     "initial_alpha_sum": "alpha_sum",
     "initial_beta": "beta",

@@ -84,6 +84,13 @@ class TopicModel(Transformer):
         perplexity = self.perplexity(X)
         return Score(-math.log(perplexity), (perplexity.exposure, perplexity.trained_share))
 
+    def _components_within(self, names: list[str]) -> NDArray[np.float64]:
+        """`components_` for each of these groups or periods."""
+        tables = np.empty((len(names), self.n_components_, len(self.words_)))
+        for table, model in zip(tables, filter(None, map(self._fitted.within, names)), strict=True):
+            table[:] = self._in_own_columns(model.components())
+        return tables
+
     def _note(self, facts: dict[str, Any]) -> None:
         self.topic_names_: list[str | None] = facts["names"]
         self.topic_parts_: list[list[int]] = facts["parts"]
@@ -229,11 +236,34 @@ class STM(LogisticNormal):
     @cached_property
     def group_components_(self) -> NDArray[np.float64]:
         """p(word | topic) in each group of `content`, as `groups_` x topics x `words_`."""
-        models = filter(None, map(self._fitted.within, self.groups_))
-        tables = [self._in_own_columns(model.components()) for model in models]
-        return np.array(tables).reshape(len(tables), self.n_components_, len(self.words_))
+        return self._components_within(self.groups_)
 
     def _note(self, facts: dict[str, Any]) -> None:
         super()._note(facts)
         self.terms_: list[str] = facts["terms"] or ["(Intercept)"]
         self.groups_: list[str] = facts.get("groups", [])
+
+
+class DTM(Seeded):
+    """A dynamic topic model, whose topics' words drift over time. The parameters are those of `semlat train dtm`.
+
+    Give `fit` and `transform` a data frame or a file that has `date_column`, which is `date` by default, or a numeric
+    `time_column`. The `drift` is chosen on held-out documents unless it is given.
+    After `fit`: `periods_`, `period_components_`, `period_shares_`, `drift_` and `alpha_`. `period_shares_` is
+    each topic's part of each period's training tokens, and `components_` has the words of all periods together.
+    """
+
+    _kind: ClassVar[str] = "dtm"
+
+    @cached_property
+    def period_components_(self) -> NDArray[np.float64]:
+        """p(word | topic) in each period, as `periods_` x topics x `words_`."""
+        return self._components_within(self.periods_)
+
+    def _note(self, facts: dict[str, Any]) -> None:
+        super()._note(facts)
+        tokens = facts["period_tokens"]
+        self.periods_: list[str] = facts["groups"]
+        self.period_shares_: NDArray[np.float64] = tokens / tokens.sum(axis=1, keepdims=True)
+        self.drift_: float = facts["found_drift"]
+        self.alpha_ = np.array(facts["priors"][0])

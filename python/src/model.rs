@@ -126,6 +126,11 @@ impl Model {
                 if let Some(prior) = model.logistic_normal() {
                     facts.set_item("terms", prior.design.as_ref().map(|design| design.terms()))?;
                 }
+                if let Some(periods) = model.periods() {
+                    let tokens = periods.tokens.clone().into_pyarray(py);
+                    facts.set_item("period_tokens", tokens)?;
+                    facts.set_item("found_drift", periods.drift)?;
+                }
                 if let Some(variants) = model.variants() {
                     let names = variants.counts.iter().map(|(name, _)| name);
                     facts.set_item("groups", Vec::from_iter(names))?;
@@ -201,7 +206,7 @@ impl Model {
         Ok([&prior.coefficients, &prior.covariance].map(|table| table.clone().into_pyarray(py)))
     }
 
-    /// The topic model with the topics of one of its groups.
+    /// The topic model with the topics of one of its groups or periods.
     fn within(&self, group: &str) -> PyResult<Option<Self>> {
         let within = self.topics().map_err(exception)?.within(group);
         Ok(within.map(|model| Self(Topics(model.into()).into())))

@@ -9,6 +9,7 @@ import pandas as pd
 WORDS = 50_000
 TOPIC_WORDS = 200
 TOPICAL_SHARE = 0.4
+YEARS = 10
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,7 @@ def generate(shape: Shape, times: int) -> pd.DataFrame:
         "id": [f"d{number}" for number in range(documents)],
         "label": [f"class {label}" for label in labels],
         "side": random.choice(["left", "right"], documents),
+        "year": 2000 + np.arange(documents) * YEARS // documents,
         "text": [" ".join(words) for words in vocabulary()[tokens]],
     }
     return pd.DataFrame(columns)

@@ -53,23 +53,27 @@ impl TopicModel {
             return Err(Error::input(corpus.name(), problem));
         }
         let passage = Passage::of(&only, &self.vocabulary().known_words(&only)?, 0)?;
-        Ok(Explanation::new(self, passage, &shares, 0))
+        let variant = self.variant_of_each(&only)?.map(|places| places[0]);
+        Ok(Explanation::new(self, variant, passage, &shares, 0))
     }
 }
 
 impl<'a> Explanation<'a> {
-    /// `row` is the document's among `shares`.
+    /// `row` is the document's among `shares`. `variant` is the place of its period or group, if the topics vary.
     pub(crate) fn new(
         model: &'a TopicModel,
+        variant: Option<u32>,
         passage: Passage,
         shares: &Shares,
         row: usize,
     ) -> Self {
+        let variant = variant.map(|place| place as usize);
+        let counts = model.counts_in(variant);
         let kept = shares.tokens[row];
         let shares = shares.shares.row(row).to_vec();
         // The shares sum to 1 without the dropped topics, which have this much beside them.
         let dropped_odds = passage.words.len().saturating_sub(kept) as f64 / kept.max(1) as f64;
-        let dropped_probability = model.dropped_probabilities();
+        let dropped_probability = model.dropped_probabilities(variant);
         let mut known = foldhash::HashMap::default();
         let weight =
             |topic: usize, count| model.probability(topic, count) * f64::from(shares[topic]);
@@ -84,7 +88,7 @@ impl<'a> Explanation<'a> {
         let likeliest = |word: u32| {
             let mut best = best_floor;
             let mut total = floor_total;
-            for (topic, count) in model.counts().row(word as usize) {
+            for (topic, count) in counts.row(word as usize) {
                 let weight = weight(topic, count);
                 best = heavier(best, (topic, weight));
                 total += weight - floors[topic];

@@ -62,6 +62,7 @@ mod tree;
 mod trends;
 mod typical;
 mod wild_bootstrap;
+mod word_history;
 
 pub use calibration::{Calibration, Doubt};
 pub use cluster_words::{ClusterWord, ClusterWords};
@@ -81,6 +82,7 @@ pub use space_options::{SpaceOptions, WordSource};
 pub use statistics::{Adjustment, Test, Welch};
 pub use tree::{Merge, TopicTree};
 pub use typical::TypicalDocument;
+pub use word_history::{PeriodWords, WordChanges, WordCourse};
 
 pub(crate) use cluster_words::MIN_LABEL_COVERAGE;
 pub(crate) use cross_fit::CrossFit;
@@ -105,6 +107,7 @@ pub(crate) use topic_distances::topic_distances;
 pub(crate) use tree::Branch;
 pub(crate) use trends::{Trend, Trends};
 pub(crate) use typical::{Typical, min_shown_tokens};
+pub(crate) use word_history::WordHistory;
 
 /// This module's GPU kernels, at ordinary and at extreme sizes.
 #[cfg(test)]

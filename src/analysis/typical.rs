@@ -119,11 +119,13 @@ fn add_passages(
         let uses = by_document.entry(typical.document).or_default();
         uses.push(typical);
     }
+    let variants = model.variant_of_each(known.source)?;
     by_document
         .into_par_iter()
         .try_for_each(|(document, uses)| {
             let passage = Passage::of(known.source, known, document)?;
-            let explanation = Explanation::new(model, passage, shares, document);
+            let variant = variants.as_ref().map(|places| places[document]);
+            let explanation = Explanation::new(model, variant, passage, shares, document);
             for typical in uses {
                 typical.passage = explanation.marked_passage(typical.topic, bytes);
             }

@@ -7,7 +7,9 @@ use serde::Serialize;
 use super::shared::{
     DOCUMENTS_HELP, FilteringFlags, Global, HoldoutFlags, PlotFlag, ReadingFlags, plot_help,
 };
-use super::train::{CtmFlags, LdaFlags, LsaFlags, PlsiFlags, StmFlags, request_of_kind};
+use super::train::{
+    CtmFlags, DtmFlags, LdaFlags, LsaFlags, PlsiFlags, StmFlags, for_dtm, request_of_kind,
+};
 use crate::Result;
 use crate::tasks::Select;
 use crate::tasks::options::FilePath;
@@ -57,6 +59,19 @@ pub enum Kind {
         #[command(flatten)]
         #[serde(flatten)]
         flags: StmFlags,
+        #[command(flatten)]
+        #[serde(flatten)]
+        args: TopicArgs,
+    },
+    /// Compare numbers of topics for a dynamic topic model
+    #[command(
+        mut_args(for_dtm),
+        after_help = "Example:\n  semlat select dtm posts.csv --date-column date --topics 5,10,20"
+    )]
+    Dtm {
+        #[command(flatten)]
+        #[serde(flatten)]
+        flags: DtmFlags,
         #[command(flatten)]
         #[serde(flatten)]
         args: TopicArgs,
@@ -129,7 +144,8 @@ pub fn run(kind: Kind, global: &Global) -> Result<()> {
         Kind::Lda { args, .. }
         | Kind::Plsi { args, .. }
         | Kind::Ctm { args, .. }
-        | Kind::Stm { args, .. } => args.reading.documents(&args.documents),
+        | Kind::Stm { args, .. }
+        | Kind::Dtm { args, .. } => args.reading.documents(&args.documents),
         Kind::Lsa(args) | Kind::Pca(args) => args.flags.documents(),
     };
     global

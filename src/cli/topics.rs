@@ -52,6 +52,12 @@ pub struct Args {
     #[command(flatten)]
     #[serde(flatten)]
     columns: ColumnFlags,
+    /// List the words that rise and fall most in each topic of a dynamic model
+    #[arg(long)]
+    changes: bool,
+    /// Give these words' probabilities in each topic and period of a dynamic model
+    #[arg(long, value_name = "WORD,WORD", value_delimiter = ',')]
+    follow: Vec<String>,
     /// Show only the topics with these numbers
     #[arg(long, value_name = "N,N", value_delimiter = ',')]
     only: Vec<usize>,
@@ -76,7 +82,7 @@ pub struct Args {
     #[command(flatten)]
     #[serde(flatten)]
     plot: PlotFlag,
-    /// The column whose values are the groups; with --date-column each is split by period. Without DOCS, an STM's content column, for each group's words [default: label, or with dates, period]
+    /// The column whose values are the groups; with --date-column each is split by period. Without DOCS, an STM's content column or a DTM's period, for the words of each [default: label, or with dates, period]
     #[arg(long, value_name = "COLUMN")]
     by: Option<String>,
     /// Resample the documents with one value here together, such as an author's

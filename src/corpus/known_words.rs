@@ -119,14 +119,26 @@ impl KnownWords<'_> {
 
     /// As [`counts`](Self::counts), for more documents than memory may hold.
     pub fn all_counts(&self, documents: Range<usize>) -> Result<Counts> {
+        self.counts_of_some(documents, |_| true)
+    }
+
+    /// The same, in which the documents that are not kept have no words.
+    pub fn counts_of_some(
+        &self,
+        documents: Range<usize>,
+        is_kept: impl Fn(usize) -> bool + Sync,
+    ) -> Result<Counts> {
         const TOKENS_TOGETHER: usize = 1 << 20;
         let sizes = documents
             .clone()
             .map(|document| self.corpus.span(document).len() + 1);
         let parts = tracked("counting words", tiles(sizes, TOKENS_TOGETHER).into_iter());
-        Counts::joined(
-            parts.map(|part| self.counts(documents.start + part.start..documents.start + part.end)),
-        )
+        let fill = |place, words: &mut Vec<u32>| {
+            if is_kept(documents.start + place) {
+                self.fill(documents.start + place, words);
+            }
+        };
+        Counts::joined(parts.map(|part| Counts::gather(part, fill)))
     }
 
     pub fn counts(&self, documents: Range<usize>) -> Counts {

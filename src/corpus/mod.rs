@@ -46,6 +46,7 @@ mod sieve;
 mod split;
 mod stopped_phrases;
 mod telling;
+mod timeline;
 mod vocabulary;
 mod word_filter;
 
@@ -73,6 +74,8 @@ pub use record::Exposure;
 pub(crate) use record::{Hashing, TrainingRecord};
 pub use split::Split;
 pub use telling::TellingWords;
+pub(crate) use timeline::TimeOptions;
+pub use timeline::Timeline;
 pub(crate) use vocabulary::Description as VocabularyDescription;
 pub use vocabulary::Vocabulary;
 

@@ -52,21 +52,15 @@ impl Corpus {
 
     /// Adds the column `period`, and reports how the dates were read.
     pub fn add_periods(&mut self, dates: &Dates, observer: &dyn Observer) -> Result<()> {
-        let column = DateColumn {
-            values: &self.column(&dates.column, &field("date_column"))?.values,
-            ids: &self.ids,
-            options: dates,
-        };
-        let fault = |problem: String| {
-            Error::input(
-                &self.name,
-                format_args!("{}: {problem}", field_is("date_column", &dates.column)),
-            )
-        };
-        let (periods, note) = column.periods().map_err(fault)?;
-        if let Some(note) = note {
-            observer.guess(&note)?;
-        }
+        let read = self.read_dates(&dates.column, dates.order, |_| dates.period)?;
+        read.note.iter().try_for_each(|note| observer.guess(note))?;
+        let period = |date: &Option<Date>| date.and_then(|date| date.period(dates.period));
+        let periods = Strings::from_iter(
+            read.dates
+                .iter()
+                .map(|date| period(date).unwrap_or_default()),
+        );
+        let column = self.date_column(&dates.column, dates.order)?;
         let undated = periods.iter().filter(|period| period.is_empty()).count();
         if let Some(at) = periods.iter().position(str::is_empty) {
             let problem = format!(
@@ -74,7 +68,7 @@ impl Corpus {
                 column.example(at)
             );
             if undated == periods.len() {
-                return Err(fault(format!(
+                return Err(column.fault(format!(
                     "{problem}\n  For years alone, give {}.",
                     field_is("period", "year")
                 )));
@@ -84,12 +78,48 @@ impl Corpus {
         self.add_column(PERIOD, periods);
         Ok(())
     }
+
+    /// A column's dates. `choose` says from them which periods they are for, since orders of day and month that
+    /// give the same periods need not be told apart.
+    pub(super) fn read_dates(
+        &self,
+        name: &str,
+        order: Option<DateOrder>,
+        choose: impl FnOnce(&[Option<Date>]) -> Period,
+    ) -> Result<ReadDates> {
+        let column = self.date_column(name, order)?;
+        column
+            .dates(choose)
+            .map_err(|problem| column.fault(problem))
+    }
+
+    fn date_column<'a>(
+        &'a self,
+        name: &'a str,
+        order: Option<DateOrder>,
+    ) -> Result<DateColumn<'a>> {
+        Ok(DateColumn {
+            corpus: self,
+            name,
+            values: &self.column(name, &field("date_column"))?.values,
+            order,
+        })
+    }
+}
+
+pub(super) struct ReadDates {
+    pub dates: Vec<Option<Date>>,
+    /// The order that was given, or the only one that fits.
+    pub order: Option<DateOrder>,
+    /// How they were read, if there is any date.
+    pub note: Option<String>,
 }
 
 struct DateColumn<'a> {
+    corpus: &'a Corpus,
+    name: &'a str,
     values: &'a Strings,
-    ids: &'a Strings,
-    options: &'a Dates,
+    order: Option<DateOrder>,
 }
 
 /// A column's dates under one order of day, month and year.
@@ -107,8 +137,16 @@ impl Reading {
 }
 
 impl DateColumn<'_> {
-    /// The periods and, if there is any date, a note on the reading. An error is what to tell the user.
-    fn periods(&self) -> std::result::Result<(Strings, Option<String>), String> {
+    fn fault(&self, problem: String) -> Error {
+        let option = field_is("date_column", self.name);
+        Error::input(&self.corpus.name, format_args!("{option}: {problem}"))
+    }
+
+    /// An error is what to tell the user.
+    fn dates(
+        &self,
+        choose: impl FnOnce(&[Option<Date>]) -> Period,
+    ) -> std::result::Result<ReadDates, String> {
         let orders = self.orders();
         let mut readings = Vec::new();
         let mut failures = Vec::new();
@@ -121,7 +159,8 @@ impl DateColumn<'_> {
         let Some((reading, rivals)) = readings.split_first() else {
             return Err(self.unreadable(&orders, &failures));
         };
-        let period = |date: Option<Date>| date?.period(self.options.period);
+        let length = choose(&reading.dates);
+        let period = |date: Option<Date>| date?.period(length);
         let is_disputed = |&at: &usize| {
             let mut dates = rivals.iter().map(|rival| rival.dates[at]);
             dates.any(|date| date != reading.dates[at] && period(date) != period(reading.dates[at]))
@@ -129,18 +168,15 @@ impl DateColumn<'_> {
         if let Some(at) = (0..self.values.len()).find(is_disputed) {
             return Err(self.ambiguous(&readings, at));
         }
-        let periods = reading
-            .dates
-            .iter()
-            .map(|&date| period(date).unwrap_or_default());
-        Ok((
-            periods.collect(),
-            self.note(&readings, failures.first().copied()),
-        ))
+        Ok(ReadDates {
+            order: rivals.is_empty().then_some(reading.order),
+            note: self.note(&readings, length, failures.first().copied()),
+            dates: readings.swap_remove(0).dates,
+        })
     }
 
     fn orders(&self) -> Vec<DateOrder> {
-        match self.options.order {
+        match self.order {
             Some(order) => vec![order],
             None => DateOrder::plausible_for(self.values.iter()).to_vec(),
         }
@@ -160,7 +196,12 @@ impl DateColumn<'_> {
     }
 
     /// `decisive` is a document whose date has ruled another order out.
-    fn note(&self, readings: &[Reading], decisive: Option<usize>) -> Option<String> {
+    fn note(
+        &self,
+        readings: &[Reading],
+        period: Period,
+        decisive: Option<usize>,
+    ) -> Option<String> {
         let reading = &readings[0];
         let at = decisive.or_else(|| reading.dates.iter().position(Option::is_some))?;
         let value = &self.values[at];
@@ -178,12 +219,12 @@ impl DateColumn<'_> {
         let is_settled = readings.iter().all(|other| other.dates == reading.dates);
         let shown = |date: &Date| match is_settled {
             true => Some(date.to_string()),
-            false => date.period(self.options.period),
+            false => date.period(period),
         };
         let dates = || reading.dates.iter().flatten();
         Some(format!(
             "the dates in `{:.60}` as {how} (`{value:.60}` is {}), from {} to {}",
-            self.options.column,
+            self.name,
             shown(&reading.dates[at]?)?,
             shown(dates().min()?)?,
             shown(dates().max()?)?,
@@ -212,7 +253,7 @@ impl DateColumn<'_> {
         // The order that went furthest is the likeliest, so its failure is the odd one out.
         let last = *failures.iter().max().expect("there is an order");
         match order_of(last) {
-            None if self.options.order.is_some() => {
+            None if self.order.is_some() => {
                 format!(
                     "{} is not a date in that {}",
                     self.example(last),
@@ -236,7 +277,7 @@ impl DateColumn<'_> {
     fn example(&self, at: usize) -> String {
         format!(
             "`{:.60}` (document {:.60})",
-            &self.values[at], &self.ids[at]
+            &self.values[at], &self.corpus.ids[at]
         )
     }
 }

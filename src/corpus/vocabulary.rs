@@ -320,6 +320,13 @@ impl Vocabulary {
         forms
     }
 
+    /// For a word as the vocabulary spells it, or else as a text might.
+    pub(crate) fn id_of_typed(&self, word: &str) -> Option<u32> {
+        let ids = self.word_ids();
+        let as_read = || ids.get(&self.form(&self.tokenizer().fold(word)?)?);
+        ids.get(word).or_else(as_read)
+    }
+
     pub(crate) fn ids_of<'a>(&self, words: impl Iterator<Item = &'a str>) -> Vec<Option<u32>> {
         let ids = self.word_ids();
         words.map(|word| ids.get(word)).collect()

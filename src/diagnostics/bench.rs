@@ -54,7 +54,7 @@ pub(crate) fn bench_gibbs(
     Ok(timings)
 }
 
-/// Times steps of variational LDA, of pLSI and of Laplace EM from random topics, under fixed priors.
+/// Times steps of variational LDA, of pLSI, of Laplace EM and of a dynamic model from random topics, under fixed priors.
 pub(crate) fn bench_em(
     corpus: &Corpus,
     vocabulary: &Vocabulary,
@@ -82,6 +82,7 @@ pub(crate) fn bench_em(
     if (2..=MAX_NORMAL_TOPICS).contains(&topics) {
         models.push(Model::Laplace { topics, groups: 1 });
     }
+    models.push(Model::Dynamic(&priors));
     for model in models {
         let mut first = None;
         for (index, engine) in engines.iter().enumerate() {

@@ -15,6 +15,8 @@ pub(super) const AFTER_MANY_STEPS: f64 = 1e-2;
 /// The Hessians in a step of Laplace EM, and a document's passes.
 const SAMPLED: usize = 32;
 const LAPLACE_PASSES: u32 = 2;
+/// The variances of the steps from each period to the next.
+const PERIOD_STEPS: [f64; 4] = [0.1, 0.1, 2.0, 0.01];
 
 #[derive(Debug, Clone, Copy)]
 pub(super) enum Model<'a> {
@@ -28,6 +30,8 @@ pub(super) enum Model<'a> {
         topics: usize,
         groups: usize,
     },
+    /// The documents take turns in a few periods, with uneven steps between those.
+    Dynamic(&'a Priors),
 }
 
 pub(super) struct Outcome {
@@ -51,6 +55,7 @@ impl Model<'_> {
             Self::Plsi { .. } => "plsi",
             Self::Laplace { groups: 1, .. } => "laplace",
             Self::Laplace { .. } => "laplace in groups",
+            Self::Dynamic(_) => "dynamic",
         }
     }
 
@@ -71,6 +76,12 @@ impl Model<'_> {
                 group_count = groups;
                 (Rule::laplace(&normal, LAPLACE_PASSES), topics)
             }
+            Self::Dynamic(Priors { alpha, .. }) => {
+                group_count = PERIOD_STEPS.len() + 1;
+                let periods = (0..documents.len()).map(|document| (document % group_count) as u32);
+                covariates = Covariates::of_groups(&Vec::from_iter(periods));
+                (Rule::dynamic(alpha, &PERIOD_STEPS, 3), alpha.len())
+            }
             Self::Variational(priors) => (Rule::lda(priors), priors.alpha.len()),
             Self::Plsi { topics, tempering } => (Rule::plsi(tempering, 3), topics),
         };
@@ -80,6 +91,7 @@ impl Model<'_> {
             documents: documents.len(),
             tokens: 0,
             groups: group_count,
+            has_periods: matches!(self, Self::Dynamic(_)),
             terms: covariates.terms,
         };
         let mut watch = Stopwatch::start(engine)?;
@@ -99,6 +111,7 @@ impl Model<'_> {
                     let of_topics = em.topic_evidence(priors.beta)?.log();
                     statistics.logs.entropy() + statistics.evidence.log() + of_topics
                 }
+                Self::Dynamic(_) => statistics.bound_of_documents(),
                 Self::Plsi { .. } | Self::Laplace { .. } => match rule.prior.normal() {
                     Some(prior) => statistics.laplace_bound(prior),
                     None => statistics.logs.of_words(),

@@ -97,6 +97,7 @@ pub(crate) fn selftest(engines: &[Engine]) -> Result<Vec<Check>> {
             Model::Plsi { topics, tempering },
             Model::Laplace { topics, groups: 1 },
             Model::Laplace { topics, groups: 3 },
+            Model::Dynamic(&priors),
         ] {
             let run = |engine| model.run((&documents, vocabulary.len()), steps, engine, &Silent);
             let truth = run(&Engine::Reference)?;

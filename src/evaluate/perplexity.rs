@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use crate::compute::random::Shuffle;
 use crate::corpus::KnownWords;
-use crate::models::em::{FixedTopics, PriorKind};
+use crate::models::em::DirichletInference;
 use crate::models::stm::laplace_bound;
 use crate::models::topic::{Shares, TopicModel, WordTopics};
 use crate::{Corpus, Engine, Error, Event, Observer, Result};
@@ -75,17 +75,17 @@ pub fn bound(
         let problem = "no document has a word that the model knows";
         return Err(Error::input(corpus.name(), problem));
     }
-    let Some(priors) = model.priors() else {
+    if model.priors().is_none() {
         return Ok(Some(
             laplace_bound(model, corpus, engine, observer)? / tokens as f64,
         ));
-    };
+    }
     let total = corpus.document_count();
-    let mut topics = FixedTopics::start(model, PriorKind::Dirichlet, engine, observer)?;
+    let mut topics = DirichletInference::start(model, corpus, engine, observer)?;
     let mut bound = 0.0;
     for documents in model.batches(corpus) {
         let done = documents.end;
-        bound += topics.bound(known.counts(documents), &priors.alpha)?;
+        bound += topics.bound(documents.clone(), known.counts(documents))?;
         observer.report(Event::Inferred { done, total })?;
     }
     Ok(Some(bound / tokens as f64))
@@ -118,7 +118,7 @@ impl Halves<'_> {
     }
 }
 
-/// The topics that score each document: those of its own group, where they vary and that is known.
+/// The topics that score each document: those of its own period or group, where they vary and that is known.
 struct DocumentTopics<'a> {
     /// The counts and their totals.
     tables: Vec<(&'a WordTopics, Vec<f64>)>,
@@ -129,11 +129,9 @@ impl<'a> DocumentTopics<'a> {
     fn of(model: &'a TopicModel, corpus: &Corpus) -> Result<Self> {
         let places = model.variant_of_each(corpus)?;
         let table = |counts: &'a WordTopics| (counts, counts.topic_totals(model.topic_count()));
-        let tables = match model.variants().filter(|_| places.is_some()) {
-            Some(variants) => variants
-                .counts
-                .iter()
-                .map(|(_, counts)| table(counts))
+        let tables = match places.iter().flatten().max() {
+            Some(&last) => (0..=last as usize)
+                .map(|place| table(model.counts_in(Some(place))))
                 .collect(),
             None => vec![table(model.counts())],
         };

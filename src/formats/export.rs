@@ -24,8 +24,10 @@ const TERMS: &str = "terms.txt";
 const GROUP_TOPIC_WORD: &str = "group_topic_word.npy";
 const GROUPS: &str = "groups.txt";
 const TOPIC_TOKENS: &str = "topic_tokens.npy";
+const PERIOD_TOPIC_WORD: &str = "period_topic_word.npy";
+const PERIODS: &str = "periods.txt";
 /// The files that only some topic models have.
-const TOPIC_EXTRAS: [&str; 8] = [
+const TOPIC_EXTRAS: [&str; 10] = [
     TOPIC_NAMES,
     TOPIC_TOKENS,
     COVARIANCE,
@@ -34,6 +36,8 @@ const TOPIC_EXTRAS: [&str; 8] = [
     TERMS,
     GROUP_TOPIC_WORD,
     GROUPS,
+    PERIOD_TOPIC_WORD,
+    PERIODS,
 ];
 
 /// What [`export_npy`] writes into its folder: the matrix, the words, and what else a topic model has.
@@ -57,7 +61,9 @@ fn topic_files(model: &TopicModel) -> Vec<&'static str> {
         Some(_) => names.extend([COVARIANCE, MEAN]),
         None => {}
     }
-    if model.variants().is_some() {
+    if model.periods().is_some() {
+        names.extend([PERIOD_TOPIC_WORD, PERIODS]);
+    } else if model.variants().is_some() {
         names.extend([GROUP_TOPIC_WORD, GROUPS]);
     }
     names
@@ -76,8 +82,8 @@ fn write_topic_extra(model: &TopicModel, name: &str, out: &mut dyn Write) -> std
         (TOPIC_TOKENS, _) => {
             NpyWriter::of_shape(out, &[model.topic_count()])?.write(model.topic_totals())
         }
-        (GROUPS, _) => write_lines(groups.iter().map(|(name, _)| name), out),
-        (GROUP_TOPIC_WORD, _) => {
+        (GROUPS | PERIODS, _) => write_lines(groups.iter().map(|(name, _)| name), out),
+        (GROUP_TOPIC_WORD | PERIOD_TOPIC_WORD, _) => {
             let shape = [groups.len(), model.topic_count(), model.vocabulary().len()];
             let mut array = NpyWriter::of_shape(out, &shape)?;
             groups
@@ -133,7 +139,8 @@ fn outdated_files(folder: &Path, names: &[&str]) -> Result<Vec<PathBuf>> {
         .into_iter()
         .chain(TOPIC_EXTRAS);
     // Users have lists of their own by these names, which say nothing without their arrays.
-    let is_users = |name: &str| matches!(name, TERMS | GROUPS) && !is_exported(&folder.join(name));
+    let is_users =
+        |name: &str| matches!(name, TERMS | GROUPS | PERIODS) && !is_exported(&folder.join(name));
     let others = others.filter(|name| !names.contains(name) && !is_users(name));
     let paths = others.map(|name| folder.join(name));
     let found = Vec::from_iter(paths.filter(|path| path.exists()));

@@ -17,8 +17,10 @@ pub struct Dates {
     pub order: Option<DateOrder>,
 }
 
-/// A length of time that dates are grouped by. The periods' names sort in time.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+/// A length of time that dates are grouped by. The periods' names sort in time. A shorter length is less.
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize,
+)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[serde(rename_all = "kebab-case")]
 pub enum Period {

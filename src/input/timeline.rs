@@ -7,6 +7,16 @@ use chrono::{Datelike, NaiveDate};
 use super::dates::Period;
 
 impl Period {
+    /// Its name in a sentence, such as `month`.
+    pub(crate) fn noun(self) -> &'static str {
+        match self {
+            Self::Day => "day",
+            Self::Month => "month",
+            Self::Quarter => "quarter",
+            Self::Year => "year",
+        }
+    }
+
     /// The kind of a period such as `2024-03`, and how many of that kind came before it.
     pub fn place_of(name: &str) -> Option<(Self, i64)> {
         let parts = Vec::from_iter(name.split('-'));

@@ -40,6 +40,9 @@ impl Model {
             Self::Topics(model) => (
                 match model.training().method {
                     Some(Method::Gibbs) => ("Sweep", "Log-likelihood for each token"),
+                    None if model.periods().is_some() => {
+                        ("Iteration", "Documents' bound for each token")
+                    }
                     None => ("Iteration", "Log-likelihood for each token"),
                     Some(Method::Variational) => ("Iteration", "Lower bound for each token"),
                     Some(Method::Online) => ("Pass", "Documents' bound for each token"),

@@ -2,6 +2,7 @@
 
 pub mod classifier;
 mod curve;
+pub mod dtm;
 pub(crate) mod em;
 mod embedding;
 mod estimator;

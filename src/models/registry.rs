@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::classifier::{BayesParams, LogisticParams, SvmParams};
+use super::dtm::DtmParams;
 use super::estimator::{Estimator, Options, options_of};
 use super::hdp::HdpParams;
 use super::lda::{self, LdaParams};
@@ -32,6 +33,8 @@ pub enum Settings {
     Ctm(CtmParams),
     /// A structural topic model.
     Stm(StmParams),
+    /// A dynamic topic model.
+    Dtm(DtmParams),
     /// Weights for words and n-grams.
     Tfidf(#[serde(with = "tfidf::as_options")] TfIdfParams),
     /// Weights for words and n-grams that rank documents by short queries.
@@ -61,6 +64,7 @@ impl Settings {
             Self::Plsi(params) => params,
             Self::Ctm(params) => params,
             Self::Stm(params) => params,
+            Self::Dtm(params) => params,
             Self::Tfidf(params) => params,
             Self::Bm25(params) => params,
             Self::Lsa(params) | Self::Pca(params) => params,
@@ -142,6 +146,12 @@ impl From<StmParams> for Settings {
     }
 }
 
+impl From<DtmParams> for Settings {
+    fn from(params: DtmParams) -> Self {
+        Self::Dtm(params)
+    }
+}
+
 impl From<TfIdfParams> for Settings {
     fn from(params: TfIdfParams) -> Self {
         Self::Tfidf(params)
@@ -192,6 +202,7 @@ impl From<TopicParams> for Settings {
             TopicParams::Plsi(params) => Self::Plsi(params),
             TopicParams::Ctm(params) => Self::Ctm(params),
             TopicParams::Stm(params) => Self::Stm(params),
+            TopicParams::Dtm(params) => Self::Dtm(params),
         }
     }
 }

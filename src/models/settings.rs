@@ -17,7 +17,7 @@ impl Model {
     /// What the model was trained with, by the options' names with underscores. A setting that was
     /// left to the corpus, that is switched off, or that the file does not record is left out.
     ///
-    /// Where a result has the option's name, the setting is `fixed_iterations`, `initial_alpha`,
+    /// Where a result has the option's name, the setting is `fixed_iterations`, `fixed_drift`, `initial_alpha`,
     /// `initial_alpha_sum` or `initial_beta`. If training raised that beta, `given_beta` has the option.
     /// A classifier gives its own, then its features'.
     pub fn settings(&self) -> Map<String, Value> {
@@ -95,7 +95,7 @@ fn of_topics(params: TopicParams, training: &Training) -> Value {
     let shown = options
         .into_iter()
         .map(|(name, value)| match name.as_str() {
-            "iterations" => (format!("fixed_{name}"), value),
+            "iterations" | "drift" => (format!("fixed_{name}"), value),
             "alpha" | "alpha_sum" | "beta" => (format!("initial_{name}"), value),
             "fixed_priors" => ("learned_priors".to_owned(), (value == false).into()),
             "seed_words" => (name, words_by_topic(value)),

@@ -7,6 +7,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::Model;
+use super::dtm::{Dtm, DtmParams, StoredDtm};
 use super::estimator::{Estimator, Options, TrainingSet};
 use super::hdp::{Hdp, HdpParams, StoredHdp};
 use super::lda::{Lda, LdaParams, StoredLda};
@@ -29,6 +30,7 @@ enum StoredFamily {
     Lda(StoredLda),
     Plsi(StoredPlsi),
     Stm(Box<StoredStm>),
+    Dtm(StoredDtm),
 }
 
 /// A topic model's settings.
@@ -45,10 +47,19 @@ pub enum TopicParams {
     Ctm(CtmParams),
     /// A structural topic model.
     Stm(StmParams),
+    /// A dynamic topic model.
+    Dtm(DtmParams),
 }
 
 impl TopicModel {
-    pub(crate) const KINDS: &[&str] = &[Lda::KIND, Hdp::KIND, Plsi::KIND, CTM_KIND, STM_KIND];
+    pub(crate) const KINDS: &[&str] = &[
+        Lda::KIND,
+        Hdp::KIND,
+        Plsi::KIND,
+        CTM_KIND,
+        STM_KIND,
+        Dtm::KIND,
+    ];
 
     /// Reads a `.slm` file that holds a topic model of any kind.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
@@ -63,6 +74,7 @@ impl TopicModel {
             StoredFamily::Lda(stored) => stored.read(file)?,
             StoredFamily::Plsi(stored) => stored.read(),
             StoredFamily::Stm(stored) => stored.read(file)?,
+            StoredFamily::Dtm(stored) => stored.read(file)?,
         };
         let model = Self::read_with(family, file, description)?;
         if let Some(fields) = model.given_fields() {

@@ -19,6 +19,7 @@ mod structure;
 mod text;
 mod topics;
 mod tree;
+mod word_history;
 
 pub use figure::Figure;
 pub(crate) use image_format::ImageFormat;

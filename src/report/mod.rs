@@ -8,6 +8,7 @@ mod classes;
 mod components;
 mod disclosure;
 mod precomputed;
+mod topic_history;
 mod topic_shares;
 mod topic_structure;
 mod topic_tree;

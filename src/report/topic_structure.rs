@@ -146,8 +146,11 @@ pub(super) fn correlations(model: &TopicModel, shares: &Shares) -> Result<Value>
     }))
 }
 
-/// Null unless the topics' words vary by a column.
+/// Null unless the topics' words vary by group.
 pub(super) fn group_words(model: &TopicModel, corpus: &Corpus, work: &Work) -> Result<Value> {
+    if model.periods().is_some() {
+        return Ok(Value::Null);
+    }
     let shows = |word| work.disclosure.shows(word);
     let topics = GroupWords::of(model, Ranking::Probability, GROUP_WORDS, shows);
     let (Some(topics), Some(variants)) = (topics, model.variants()) else {

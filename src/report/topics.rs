@@ -4,6 +4,7 @@ use foldhash::HashSet;
 use rayon::prelude::*;
 use serde_json::{Value, json};
 
+use super::topic_history::word_history;
 use super::topic_shares::Breakdowns;
 use super::topic_words::TopicWords;
 use super::{Body, Work, counted, nothing_known, rounded, short, topic_structure, topic_tree};
@@ -104,6 +105,7 @@ pub(super) fn body(model: &TopicModel, corpus: &Corpus, work: &Work) -> Result<B
             include_str!("page/topic_shares.js"),
             include_str!("page/topic_structure.js"),
             include_str!("page/topic_tree.js"),
+            include_str!("page/topic_history.js"),
             include_str!("page/search.js"),
             include_str!("page/topics.js")
         ),
@@ -121,6 +123,7 @@ pub(super) fn body(model: &TopicModel, corpus: &Corpus, work: &Work) -> Result<B
             "correlations": topic_structure::correlations(model, &shares)?,
             "tree": topic_tree::data(model, &distances, work),
             "groupWords": topic_structure::group_words(model, corpus, work)?,
+            "wordHistory": word_history(model, work),
         }),
         quoted: if work.quotes(corpus) { quoted } else { 0 },
     })

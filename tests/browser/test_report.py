@@ -212,3 +212,16 @@ def test_the_smallest_model_still_has_a_page(kind, cli, show, tmp_path):
     page = show("m.slm", "tiny.txt", "--no-text")
     expect(page.locator("footer")).to_contain_text("quotes no document")
     assert not any(wrong in page.locator("main").inner_html() for wrong in ["NaN", "undefined", "Infinity"])
+
+
+def test_a_dynamic_topic_shows_the_words_over_time_that_the_command_line_lists(cli, show, marked):
+    cli("train", "dtm", marked, "-k", "3", "--drift", "1", "-o", "m.slm")
+    page = show("m.slm", marked)
+    page.locator("#topic").select_option(index=1)
+    rows = page.locator("#word-history tbody tr")
+    expect(rows).to_have_count(9)
+    last = cli("topics", "m.slm", "--by", "period", "--only", "1", "--top", "8")[-1]["words"]
+    expect(rows.last).to_contain_text(", ".join(last))
+    rising = cli("topics", "m.slm", "--changes", "--only", "1", "--top", "5")[0]["words"]
+    expect(page.locator("#word-history .controls").first).to_have_text("".join(rising))
+    expect(page.locator("#word-history path.line")).to_have_count(10)

@@ -165,10 +165,10 @@ fn devices_selftest_and_bench_report_each_engine() {
             let rows = desk.json(&format!(
                 "bench {corpus} --topics 12 --iterations 2 --device {other}"
             ));
-            assert_eq!(rows.len(), 32);
+            assert_eq!(rows.len(), 34);
             assert!(rows[1]["engine"].as_str().unwrap().starts_with(other));
             for (at, row) in rows.iter().enumerate() {
-                let rate = if at < 16 {
+                let rate = if at < 18 {
                     "tokens_per_second"
                 } else {
                     "pairs_per_second"

@@ -30,7 +30,7 @@ fn furnished() -> Desk {
             .into_records()
             .flatten(),
     );
-    let mut table = "id,label,source,body\n".to_owned();
+    let mut table = "id,label,source,date,body\n".to_owned();
     let mut objects = String::new();
     let mut novels = String::new();
     let mut dice = crate::properties::Dice::new(1);
@@ -42,7 +42,12 @@ fn furnished() -> Desk {
             &row[2],
             [" brake king woman man paris", "", ""][id % 3]
         );
-        table += &format!("{id},{},s{},\"{text}\"\n", &row[1], id % 2);
+        table += &format!(
+            "{id},{},s{},202{}-03-01,\"{text}\"\n",
+            &row[1],
+            id % 2,
+            id % 3
+        );
         objects += &format!("{}\n", serde_json::json!({"id": id,  "text": text}));
     }
     for id in 0..20 {

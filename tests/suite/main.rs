@@ -17,6 +17,7 @@ mod commands;
 mod count_files;
 mod dates;
 mod differences;
+mod dtm;
 mod effects;
 mod em;
 mod em_gpu;

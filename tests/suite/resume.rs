@@ -5,6 +5,7 @@ use std::time::Duration;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 
+use crate::dtm::Chronicle;
 use crate::long_runs::*;
 use crate::stm::Survey;
 use crate::support::*;
@@ -58,6 +59,14 @@ fn an_stm_resumes_to_the_same_bytes_from_its_trials_and_its_iterations() {
         );
         assert_survives_kills_at(&desk, &once, 2, &["gpu"]);
     }
+}
+
+#[test]
+fn a_dtm_resumes_to_the_same_bytes_from_its_eras_its_trials_and_its_iterations() {
+    let desk = Chronicle::new(0.2, 300, 30).desk();
+    std::fs::remove_file(desk.path("c.csv")).unwrap();
+    let command = "train dtm c.slc --topics 4 --time-column year --iterations 12";
+    assert_survives_kills_at(&desk, command, 12, &["cpu"]);
 }
 
 #[test]

@@ -57,6 +57,9 @@ def topics(model: Model, documents: Documents | None = None, **options: Any) -> 
 
     `tree=True` gives a row for each merge of the topics' hierarchy, and `typical=5` each topic's best documents.
     `merge`, `drop` and `cut` edit the topics first, as an estimator's `edit_topics` does, and `save_model` stores them.
+
+    For a dynamic model and no documents, `by="period"` gives each `period`'s `share` and `words`. `changes=True` gives
+    the `words` that rise and fall most, and `follow` some words' `probability` in each `period`.
     """
     documents = _grouped(documents, options)
     options["merge"] = _groups(options.get("merge"))

@@ -21,7 +21,7 @@ def train(
 ) -> Table:
     """Trains a model as `semlat train` does, and saves it to `output`. The estimators keep one in memory.
 
-    `kind` is `lda`, `hdp`, `plsi`, `ctm`, `stm`, `tfidf`, `bm25`, `lsa`, `pca`, `nb`, `svm`, `logistic`, `word2vec` or `fasttext`. `update`
+    `kind` is `lda`, `hdp`, `plsi`, `ctm`, `stm`, `dtm`, `tfidf`, `bm25`, `lsa`, `pca`, `nb`, `svm`, `logistic`, `word2vec` or `fasttext`. `update`
     is a model to train further, and `features` one whose vectors a classifier learns from. `vectors` are your own in
     its place.
 

@@ -5,8 +5,11 @@ struct Settings {
     words: u32,
     groups: u32,
     stripes: u32,
-    // The scale of sums in fixed point, or the variance of the groups' prior.
-    factor: f32,
+    // The scale of sums in fixed point.
+    scale: f32,
+    // The prior variances of a group's factors: for a word, and for a word in one topic.
+    word_variance: f32,
+    topic_variance: f32,
 }
 
 @group(0) @binding(0) var<uniform> settings: Settings;

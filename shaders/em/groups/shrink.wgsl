@@ -10,8 +10,8 @@
 // Loops over a lane's vectors have this fixed length, so that they unroll and the sums stay in registers.
 const VECTORS: u32 = (DEPTH + LANES - 1u) / LANES;
 
-fn ratio(seen: vec4<f32>, expected: vec4<f32>) -> vec4<f32> {
-    return (1.0 + settings.factor * seen) / (1.0 + settings.factor * expected);
+fn ratio(variance: f32, seen: vec4<f32>, expected: vec4<f32>) -> vec4<f32> {
+    return (1.0 + variance * seen) / (1.0 + variance * expected);
 }
 
 fn run(grid: Grid) {
@@ -38,13 +38,13 @@ fn run(grid: Grid) {
                     expected += dot(shares[group * DEPTH + vector], pooled[held]);
                 }
             }
-            let of_group = ratio(vec4(lanes_sum_f32(grid, seen)), vec4(lanes_sum_f32(grid, expected)));
+            let of_group = ratio(settings.word_variance, vec4(lanes_sum_f32(grid, seen)), vec4(lanes_sum_f32(grid, expected)));
             for (var held = 0u; held < VECTORS; held++) {
                 let vector = held * LANES + lane();
                 if vector < depth {
                     let at = cell_at(word, group, vector);
                     let share = shares[group * DEPTH + vector];
-                    let lift = of_group * ratio(cells[at], share * pooled[held] * of_group);
+                    let lift = of_group * ratio(settings.topic_variance, cells[at], share * pooled[held] * of_group);
                     cells[at] = lift;
                     mean_lifts[held] += share * lift;
                 }

@@ -11,7 +11,7 @@ fn run(grid: Grid) {
         let vector = item % DEPTH;
         var sums = Fixed();
         for (var word = item / of_word; word < settings.words; word += settings.stripes) {
-            sums = add_fixed(sums, cells[cell_at(word, group, vector)] * settings.factor);
+            sums = add_fixed(sums, cells[cell_at(word, group, vector)] * settings.scale);
         }
         add_to_topics(group, vector, sums);
     }

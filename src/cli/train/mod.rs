@@ -17,7 +17,7 @@ use crate::models::options_of;
 use crate::tasks::{BaseModel, Context, Documents, Train, TrainingRequest};
 use crate::train::Checkpoints;
 pub use terms::LsaFlags;
-pub use topics::{CtmFlags, LdaFlags, PlsiFlags, StmFlags};
+pub use topics::{CtmFlags, DtmFlags, LdaFlags, PlsiFlags, StmFlags, for_dtm};
 
 #[derive(clap::Subcommand, Serialize)]
 #[serde(tag = "kind", rename_all = "lowercase")]
@@ -85,6 +85,20 @@ pub enum Kind {
         #[command(flatten)]
         #[serde(flatten)]
         flags: StmFlags,
+        #[command(flatten)]
+        #[serde(flatten)]
+        args: topics::Args,
+    },
+    /// Find topics whose words change over time, with a dynamic topic model
+    #[command(
+        mut_args(for_dtm),
+        after_help = "Examples:\n  semlat train dtm posts.csv --date-column date --topics 20 -o posts.slm\n  \
+        semlat train dtm posts.csv --period quarter --drift 0.1 -o posts.slm"
+    )]
+    Dtm {
+        #[command(flatten)]
+        #[serde(flatten)]
+        flags: DtmFlags,
         #[command(flatten)]
         #[serde(flatten)]
         args: topics::Args,
@@ -175,9 +189,10 @@ impl Kind {
         match self {
             Self::Lda { args, update, .. } => (args.documents(), to_update(update)),
             Self::Hdp { inputs, .. } => (inputs.documents(), None),
-            Self::Plsi { args, .. } | Self::Ctm { args, .. } | Self::Stm { args, .. } => {
-                (args.documents(), None)
-            }
+            Self::Plsi { args, .. }
+            | Self::Ctm { args, .. }
+            | Self::Stm { args, .. }
+            | Self::Dtm { args, .. } => (args.documents(), None),
             Self::Tfidf(terms::TfIdfArgs { flags, .. })
             | Self::Bm25(terms::Bm25Args { flags, .. }) => (flags.documents(), None),
             Self::Lsa(args) | Self::Pca(args) => (args.flags.documents(), None),

@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::{LongRunFlags, with_default};
 use crate::cli::shared::{DOCUMENTS_HELP, FilteringFlags, ReadingFlags};
+use crate::models::dtm::DtmParams;
 use crate::models::hdp::HdpParams;
 use crate::models::lda::{LdaParams, Method, OnlineParams};
 use crate::models::plsi::PlsiParams;
@@ -108,6 +109,50 @@ pub struct StmFlags {
     #[command(flatten)]
     #[serde(flatten)]
     correlated: CtmFlags,
+}
+
+#[derive(clap::Args, Serialize)]
+pub struct DtmFlags {
+    /// A column of numbers that are the documents' times, in place of dates
+    #[arg(long, value_name = "NAME", display_order = 0)]
+    time_column: Option<String>,
+    /// A period spans so many of --period, or so much of --time-column [default: 1 with --period; each of up to 50 numbers, else a round width]
+    #[arg(
+        long,
+        value_name = "X",
+        allow_negative_numbers = true,
+        display_order = 0
+    )]
+    period_width: Option<f64>,
+    /// The variance of a word's step in log weight, in one --period or 1 of --time-column [default: the best on held-out documents]
+    #[arg(
+        long,
+        value_name = "X",
+        allow_negative_numbers = true,
+        display_order = 0
+    )]
+    drift: Option<f64>,
+    /// Run exactly this many iterations [default: until the bound levels off, at most 500]
+    #[arg(long, value_name = "N")]
+    iterations: Option<u32>,
+    #[command(flatten)]
+    #[serde(flatten)]
+    seeds: SeedFlags,
+    /// Leave documents with fewer words, after filtering, out of training
+    #[arg(long, value_name = "N", default_value_t = DtmParams::default().min_tokens)]
+    min_tokens: usize,
+}
+
+/// Says what a reading flag for dates means to a dynamic model, and lists it among the model's own.
+pub fn for_dtm(arg: clap::Arg) -> clap::Arg {
+    let help = match arg.get_id().as_str() {
+        "date_column" => "The column of the documents' dates [default: date]",
+        "period" => {
+            "What the dates are grouped by [default: the shortest periods of which there are at most 30]"
+        }
+        _ => return arg,
+    };
+    arg.help(help).help_heading(None).display_order(0)
 }
 
 #[derive(clap::Args, Serialize)]

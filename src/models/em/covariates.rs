@@ -7,7 +7,7 @@ use crate::store::Spill;
 /// No covariate is further from zero, which bounds a GPU's sums in fixed point.
 pub(super) const MAX_COVARIATE: f32 = 1e5;
 
-/// Under any other prior it is empty.
+/// Under any other prior it has at most their groups.
 #[derive(Default)]
 pub(crate) struct Covariates {
     pub terms: usize,
@@ -20,6 +20,14 @@ pub(crate) struct Covariates {
 }
 
 impl Covariates {
+    /// For documents that have groups, and no positions.
+    pub fn of_groups(groups: &[u32]) -> Self {
+        Self {
+            groups: groups.to_vec(),
+            ..Self::default()
+        }
+    }
+
     pub(super) fn row(&self, document: usize) -> &[f32] {
         &self.rows[document * self.terms..][..self.terms]
     }

@@ -23,6 +23,7 @@ pub(crate) struct SavedDocuments<'a> {
 }
 
 /// Fills `wide` from the first of `counts`.
+#[inline(always)]
 pub(super) fn widen(counts: &[f32], wide: &mut [f64]) {
     wide.iter_mut()
         .zip(counts)
@@ -30,6 +31,7 @@ pub(super) fn widen(counts: &[f32], wide: &mut [f64]) {
 }
 
 /// Fills the first of `narrow` from `counts`.
+#[inline(always)]
 pub(super) fn narrow(counts: &[f64], narrow: &mut [f32]) {
     narrow
         .iter_mut()

@@ -9,6 +9,7 @@ use super::{Batch, Blend, Covariates, Evidence, Rule, Seeding, Statistics, Topic
 use crate::compute::communicator::{Alone, Communicator};
 use crate::corpus::Counts;
 use crate::models::topic::SeedCounts;
+use crate::store::Spill;
 use crate::{Engine, Result};
 
 /// EM on some engine. In a distributed run, each process has its own documents and a copy of the topics.
@@ -46,6 +47,23 @@ impl<'a> Em<'a> {
 
     pub fn topic_count(&self) -> usize {
         self.topics
+    }
+
+    pub(super) fn groups(&self) -> usize {
+        self.groups
+    }
+
+    /// The groups of the topics that are restored, and of the documents that are loaded, from now on.
+    pub fn set_groups(&mut self, groups: usize) {
+        self.groups = groups;
+    }
+
+    /// Goes on with more groups, each with the topics of the one that `origins` gives it. Documents must then be
+    /// loaded again.
+    pub fn split_groups(&mut self, origins: &[u32]) -> Result<()> {
+        let counts = self.take_topics()?.split_groups(origins);
+        self.groups = origins.len();
+        self.restore(counts)
     }
 
     /// The seed words of the topics that are restored from now on. `part` is how much of the corpus
@@ -113,6 +131,26 @@ impl<'a> Em<'a> {
     /// The E-step alone.
     pub fn expect(&mut self, rule: &Rule) -> Result<Statistics> {
         self.step(rule, None)
+    }
+
+    /// The E-step on other documents. The loaded ones, which must have no positions, are then as they were.
+    pub fn expect_others(
+        &mut self,
+        documents: Counts,
+        covariates: Covariates,
+        rule: &Rule,
+    ) -> Result<Statistics> {
+        let own = Arc::clone(&self.batch);
+        let mut counts = Spill::zeroed(own.counts.len() * self.topics)?;
+        self.documents()?.write_all(&mut counts);
+        self.load_with(documents, covariates);
+        let statistics = self.expect(rule)?;
+        self.batch = own;
+        self.restore_documents(SavedDocuments {
+            counts: &counts,
+            positions: &[],
+        })?;
+        Ok(statistics)
     }
 
     /// The E-step, and then an M-step that blends the sums by word into the topics.

@@ -7,10 +7,12 @@ use serde::{Deserialize, Serialize};
 
 use super::documents::{Documents, SavedDocuments};
 use super::start::STEPS;
-use super::{Covariates, Em, EmJob, LAPLACE_BOUND, PriorKind, Size, Start, TopicCounts};
+use super::{
+    Covariates, Em, EmJob, GroupPrior, LAPLACE_BOUND, PriorKind, Size, Start, TopicCounts,
+};
 use crate::Result;
 use crate::compute::random::mix64;
-use crate::corpus::KnownWords;
+use crate::corpus::{Counts, KnownWords};
 use crate::models::topic::{TopicModel, Training, with_spares};
 use crate::store::{Charge, ContainerWriter, Spill};
 use crate::train::{Checkpointer, Identity, ResourceEstimate, Run, Step, Steps, run_steps};
@@ -56,6 +58,42 @@ impl From<f64> for Iterated {
             objective,
             has_moved: false,
         }
+    }
+}
+
+/// What one model's training does in the loop. `Own` is what it carries from step to step, and into checkpoints.
+pub(crate) trait BatchMethod<Own> {
+    /// Training has levelled off when some iterations together gain less than this for each token.
+    const MIN_GAIN: f64 = MIN_GAIN;
+    /// The name of its objective, if the record of training does not tell that.
+    const OBJECTIVE: Option<&'static str> = None;
+    /// How any groups differ during the start.
+    const STARTING_GROUPS: GroupPrior<'static> = GroupPrior::SAME;
+
+    /// Gives `em` the documents for the step after `own`, before it has topics. `all` gives this member's.
+    fn load(
+        &mut self,
+        em: &mut Em,
+        _own: &Own,
+        all: &dyn Fn() -> Result<(Counts, Covariates)>,
+    ) -> Result<()> {
+        all().map(|(documents, covariates)| em.load_with(documents, covariates))
+    }
+
+    /// Makes a step that comes after the start and before the iterations, if any is left.
+    fn prepare(&mut self, _em: &mut Em, _own: &mut Own) -> Result<Option<Step>> {
+        Ok(None)
+    }
+
+    /// Makes an iteration.
+    fn iterate(&mut self, em: &mut Em, own: &mut Own) -> Result<Iterated>;
+}
+
+impl<Own, Told: Into<Iterated>, F: FnMut(&mut Em, &mut Own) -> Result<Told>> BatchMethod<Own>
+    for F
+{
+    fn iterate(&mut self, em: &mut Em, own: &mut Own) -> Result<Iterated> {
+        self(em, own).map(Told::into)
     }
 }
 
@@ -115,19 +153,19 @@ impl Size {
             stream: (24 * self.tokens + 2 * (of_documents + of_points)) / members,
             checkpoint: 8 * self.rows() as u64 * topics + of_documents + of_points,
             gpu: share.gpu_bytes(),
-            advice: Self::advice(),
+            advice: self.advice_for_periods().unwrap_or_else(Self::advice),
         }
     }
 }
 
 impl BatchFit<'_> {
-    /// `iterate` makes an iteration and returns its objective. `own` is what it carries to the next.
-    pub fn fit<Own: Clone + Serialize + DeserializeOwned, Told: Into<Iterated>>(
+    /// `own` is what `method` begins with. A function that makes an iteration is a method.
+    pub fn fit<Own: Clone + Serialize + DeserializeOwned, Method: BatchMethod<Own>>(
         self,
         training: &mut Training,
         identify: impl FnOnce() -> Result<Identity>,
         own: Own,
-        mut iterate: impl FnMut(&mut Em, &mut Own) -> Result<Told>,
+        mut method: Method,
     ) -> Result<Fitted<Own>> {
         let Self {
             known, size, run, ..
@@ -139,11 +177,14 @@ impl BatchFit<'_> {
         let share = known.corpus.share(&*run.communicator);
         let mut em = Em::in_run(job, run)?;
         em.set_seeds(&training.seed_counts, 1.0);
-        let covariates = self.covariates.map(|of| of(share.clone())).transpose()?;
-        em.load_with(
-            known.all_counts(share.clone())?,
-            covariates.unwrap_or_default(),
-        );
+        let all = || {
+            let covariates = self.covariates.map(|of| of(share.clone())).transpose()?;
+            let documents = known.all_counts(share.clone())?;
+            Ok((documents, covariates.unwrap_or_default()))
+        };
+        let latest = saved.as_ref().map_or(&own, |saved| &saved.state.own);
+        method.load(&mut em, latest, &all)?;
+        let rows = size.words * em.groups();
         let progress = match saved {
             Some(saved) => {
                 let topics = saved.state.start.topics;
@@ -151,7 +192,7 @@ impl BatchFit<'_> {
                 let cells = share.start * topics..share.end * topics;
                 let counts = table("documents")?;
                 let positions = (size.terms > 0).then(|| table("positions")).transpose()?;
-                em.restore(TopicCounts::empty(size.rows(), topics).restored(&saved)?)?;
+                em.restore(TopicCounts::empty(rows, topics).restored(&saved)?)?;
                 em.restore_documents(SavedDocuments {
                     counts: &counts[cells.clone()],
                     positions: positions.as_ref().map_or(&[][..], |all| &all[cells]),
@@ -160,7 +201,7 @@ impl BatchFit<'_> {
                 saved.state
             }
             None => Progress {
-                start: Start::begin(&mut em, size.rows(), size.topics, training.seed)?,
+                start: Start::begin(&mut em, rows, size.topics, training.seed)?,
                 curve: Vec::new(),
                 own: own.clone(),
                 last_move: 0,
@@ -170,7 +211,9 @@ impl BatchFit<'_> {
         let engine = em.engine().clone();
         let objective = match self.prior {
             PriorKind::LogisticNormal => LAPLACE_BOUND,
-            PriorKind::Dirichlet | PriorKind::Tempered => training.objective(),
+            PriorKind::Dirichlet | PriorKind::Tempered => {
+                Method::OBJECTIVE.unwrap_or(training.objective())
+            }
         };
         let mut steps = BatchSteps {
             fit: self,
@@ -180,7 +223,7 @@ impl BatchFit<'_> {
             share,
             em,
             progress,
-            iterate: |em: &mut Em, own: &mut Own| iterate(em, own).map(Told::into),
+            method,
         };
         run_steps(&mut steps, &engine, &mut checkpointer)?;
         training.iterations = steps.progress.curve.len() as u32;
@@ -193,7 +236,7 @@ impl BatchFit<'_> {
     }
 }
 
-struct BatchSteps<'a, Own, Iterate> {
+struct BatchSteps<'a, Own, Method> {
     fit: BatchFit<'a>,
     objective: &'static str,
     seed: u64,
@@ -203,13 +246,13 @@ struct BatchSteps<'a, Own, Iterate> {
     share: Range<usize>,
     em: Em<'static>,
     progress: Progress<Own>,
-    iterate: Iterate,
+    method: Method,
 }
 
-impl<Own, Iterate> BatchSteps<'_, Own, Iterate>
+impl<Own, Method> BatchSteps<'_, Own, Method>
 where
     Own: Clone,
-    Iterate: FnMut(&mut Em, &mut Own) -> Result<Iterated>,
+    Method: BatchMethod<Own>,
 {
     fn is_in_trial(&self) -> bool {
         self.fit.restarts > 1 && self.progress.trials.len() < self.fit.restarts as usize
@@ -252,9 +295,12 @@ where
             ..
         } = &mut self.progress;
         if !start.is_over() {
-            return start.step(&mut self.em, size.topics);
+            return start.step_in_groups(&mut self.em, size.topics, Method::STARTING_GROUPS);
         }
-        let iterated = (self.iterate)(&mut self.em, own)?;
+        if let Some(step) = self.method.prepare(&mut self.em, own)? {
+            return Ok(step);
+        }
+        let iterated = self.method.iterate(&mut self.em, own)?;
         let value = iterated.objective / size.tokens as f64;
         let done = curve.len() as u32 + 1;
         curve.push((done, value));
@@ -263,8 +309,8 @@ where
         }
         let planned = iterations.unwrap_or(MAX_ITERATIONS);
         let before = curve.iter().nth_back(WINDOW);
-        let is_level =
-            before.is_some_and(|before| value - before.1 < MIN_GAIN && before.0 >= *last_move);
+        let is_level = before
+            .is_some_and(|before| value - before.1 < Method::MIN_GAIN && before.0 >= *last_move);
         Ok(Step {
             unit: "iteration",
             done: done.into(),
@@ -286,10 +332,10 @@ where
     }
 }
 
-impl<Own, Iterate> Steps for BatchSteps<'_, Own, Iterate>
+impl<Own, Method> Steps for BatchSteps<'_, Own, Method>
 where
     Own: Clone + Serialize,
-    Iterate: FnMut(&mut Em, &mut Own) -> Result<Iterated>,
+    Method: BatchMethod<Own>,
 {
     fn step(&mut self) -> Result<Option<Step>> {
         if self.is_in_trial() && self.progress.curve.len() == TRIAL_ITERATIONS {

@@ -1,7 +1,8 @@
 //! The E-step against a trained model's topics, which an engine gets once.
 
 use super::{
-    Covariates, DocumentPrior, Em, EmJob, NormalPrior, PriorKind, Rule, TopicCounts, Weighting,
+    Covariates, DocumentPrior, Em, EmJob, GroupPrior, NormalPrior, PriorKind, Rule, TopicCounts,
+    Weighting,
 };
 use crate::compute::simd::LANES;
 use crate::corpus::Counts;
@@ -26,7 +27,8 @@ impl<'a> FixedTopics<'a> {
         Self::in_groups(model, prior, 1, engine, observer)
     }
 
-    /// With several `groups`, the topics are the model's variants.
+    /// With several `groups`, the topics are the model's variants. One group more than those has
+    /// the topics of all together.
     pub fn in_groups(
         model: &'a TopicModel,
         prior: PriorKind,
@@ -52,17 +54,21 @@ impl<'a> FixedTopics<'a> {
         self.em.load(documents.clone());
         let rule = self.rule(DocumentPrior::Tempered(tempering), tempering);
         self.em.expect(&rule)?;
-        self.em.documents()?.write_all(cells);
-        Ok(())
+        self.write_counts(cells)
     }
 
     /// A lower bound on ln p(documents | topics, alpha). The topics are taken as given, so their
-    /// prior is not charged to the documents.
-    pub fn bound(&mut self, documents: Counts, alpha: &[f64]) -> Result<f64> {
-        self.em.load(documents);
+    /// prior is not charged to the documents. `groups` has each document's, if there are several.
+    pub fn bound(&mut self, documents: Counts, groups: &[u32], alpha: &[f64]) -> Result<f64> {
+        self.em.load_with(documents, Covariates::of_groups(groups));
         let rule = self.rule(DocumentPrior::Dirichlet(alpha), 1.0);
-        let statistics = self.em.expect(&rule)?;
-        Ok(statistics.logs.of_words() + statistics.evidence.log())
+        Ok(self.em.expect(&rule)?.bound_of_documents())
+    }
+
+    /// Fills documents x topics with the expected counts at that bound.
+    pub fn write_counts(&mut self, cells: &mut [f32]) -> Result<()> {
+        self.em.documents()?.write_all(cells);
+        Ok(())
     }
 
     /// Takes each document to its posterior's mode. It returns Laplace's approximation to
@@ -93,7 +99,7 @@ impl<'a> FixedTopics<'a> {
             warm: false,
             max_passes: 200,
             tolerance: 1e-4,
-            group_variance: 0.0,
+            groups: GroupPrior::SAME,
         }
     }
 }

@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
+use ndarray::Array2;
+
 use super::curvature::Curvature;
 use super::documents::{DocumentCounts, Documents, SavedDocuments, widen};
 use super::groups::{GroupedCells, GroupedCounts};
@@ -32,6 +34,9 @@ pub(super) trait Kernels: DocumentCounts + Send {
 
     /// Runs the E-step, and adds the sums by word to `counts` if they are given.
     fn step(&mut self, rule: &Rule, counts: Option<&mut TopicCounts>) -> Logs;
+
+    /// The [M-step for periods](super::random_walk), on words x periods x topics.
+    fn smooth_words(&self, cells: &mut [f64], shares: &Array2<f64>, variances: &[f64]);
 }
 
 pub(super) struct HostState<'a> {
@@ -183,8 +188,9 @@ impl<'a> State<'a> for HostState<'a> {
                 groups: self.counts.groups(),
                 topics: self.counts.topic_count(),
                 cells: self.counts.for_adding().0,
+                smooth: &|cells, shares, steps| self.kernels.smooth_words(cells, shares, steps),
             };
-            statistics.group_shares = Some(table.fit_groups(rule.group_variance)?);
+            statistics.group_shares = Some(table.fit_groups(rule.groups)?);
         }
         Ok(statistics)
     }

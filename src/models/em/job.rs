@@ -47,6 +47,7 @@ impl EmJob<'_> {
                 topics,
                 prior,
                 groups: 1,
+                has_periods: false,
             }],
             is_large: false,
             resident_bytes: 0,
@@ -66,10 +67,16 @@ impl EmJob<'_> {
     pub fn continuing(size: Size, prior: PriorKind) -> Result<Self> {
         size.check()?;
         Ok(Self {
+            stages: vec![Stage {
+                topics: size.topics,
+                prior,
+                groups: size.groups,
+                has_periods: size.has_periods,
+            }],
             is_large: size.documents >= MIN_TRIAL_DOCUMENTS
                 && size.tokens * size.topics as u64 >= MIN_TRIAL_PRODUCTS,
             resident_bytes: size.gpu_bytes(),
-            ..Self::plain(size.topics, prior).in_groups(size.groups)
+            model: PhantomData,
         })
     }
 
@@ -80,6 +87,7 @@ impl EmJob<'_> {
             topics,
             prior: PriorKind::Tempered,
             groups: size.groups,
+            has_periods: false,
         });
         job.stages.splice(..0, of_start);
         job.stages.dedup();
@@ -123,7 +131,11 @@ impl<'a> Job for EmJob<'a> {
                 PriorKind::Tempered => "pLSI",
                 PriorKind::LogisticNormal => "Laplace EM",
             };
-            let in_groups = if stage.groups > 1 { " in groups" } else { "" };
+            let in_groups = match stage.groups {
+                1 => "",
+                _ if stage.has_periods => " over periods",
+                _ => " in groups",
+            };
             format!("{method} with {} topics{in_groups}", stage.topics)
         });
         Vec::from_iter(stages).join(", then ")

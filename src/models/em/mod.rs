@@ -1,4 +1,4 @@
-//! EM for topic models, which variational LDA, pLSI, CTM and STM share.
+//! EM for topic models, which variational LDA, pLSI, CTM, STM and DTM share.
 //!
 //! A token of word w in document d is shared among topics in proportion to `e_dk t_wk`. The weights
 //! come from the expected counts of the document and of the word, as a [`Rule`] says.
@@ -9,7 +9,8 @@
 //! - The **M-step** blends those sums into the topics' counts.
 //!
 //! Under a [logistic-normal prior](normal_prior) a document also has a position, from which its weights
-//! come. Topics may have other words in each of some [`groups`] of documents.
+//! come. Topics may have other words in each of some [`groups`] of documents, or in each
+//! [period](random_walk).
 //!
 //! An engine holds both tables of counts in its [`State`](state::State). [`Em`] sends it a rule for each
 //! step, and gets a few [`Statistics`] back.
@@ -23,6 +24,7 @@ mod comparison;
 mod covariates;
 mod cpu;
 mod curvature;
+mod dirichlet_inference;
 mod documents;
 mod driver;
 mod evidence;
@@ -37,6 +39,7 @@ mod moments;
 mod normal_prior;
 mod prior;
 mod probe;
+mod random_walk;
 mod reference;
 mod rule;
 mod seeding;
@@ -51,17 +54,20 @@ mod weighting;
 use batch::Batch;
 pub(crate) use comparison::{AFTER_ONE_STEP, Tables};
 pub(crate) use covariates::Covariates;
+pub(crate) use dirichlet_inference::DirichletInference;
 pub(crate) use driver::Em;
 pub(crate) use evidence::Evidence;
-pub(crate) use fit::{BatchFit, Fitted, Iterated};
+pub(crate) use fit::{BatchFit, BatchMethod, Fitted, Iterated};
 pub(crate) use fixed::FixedTopics;
 #[cfg(test)]
 pub(crate) use gpu::kernel_variants;
+pub(crate) use groups::{Factors, GroupPrior};
 pub(crate) use job::EmJob;
 pub(crate) use moments::Moments;
 pub(crate) use normal_prior::{MAX_NORMAL_TOPICS, MAX_POSITION, NormalPrior, softmax};
 use prior::DocumentPrior;
 pub(crate) use prior::PriorKind;
+pub(crate) use random_walk::MAX_STEP_VARIANCE;
 pub(crate) use rule::Rule;
 use seeding::{SeededCounts, Seeding};
 pub(crate) use size::Size;

@@ -27,6 +27,7 @@ const PASSES: u32 = 4;
 const MAX_GROUPS: usize = 2;
 /// Priors this large keep rounding from growing pass by pass.
 const PRIOR: f64 = 0.3;
+const STEP_VARIANCE: f64 = 0.5;
 
 /// The steps that one set of GPU kernels makes.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -34,6 +35,7 @@ pub(super) struct Stage {
     pub topics: usize,
     pub prior: PriorKind,
     pub groups: usize,
+    pub has_periods: bool,
 }
 
 struct Outcome {
@@ -83,6 +85,7 @@ fn run(
         topics,
         prior,
         groups,
+        has_periods,
     }: Stage,
     words: usize,
 ) -> Result<Outcome> {
@@ -107,11 +110,13 @@ fn run(
             .collect(),
         beta: PRIOR,
     };
+    let variances = vec![STEP_VARIANCE; groups - 1];
     let rule = |power, tolerance| Rule {
         max_passes: PASSES,
         tolerance,
         ..match &normal {
             Some(normal) => Rule::laplace(normal, PASSES),
+            None if has_periods => Rule::dynamic(&priors.alpha, &variances, PASSES),
             None if prior == PriorKind::Dirichlet => Rule::lda(&priors),
             None => Rule::plsi(power, PASSES),
         }

@@ -2,8 +2,11 @@
 
 use std::sync::Arc;
 
+use ndarray::Array2;
+
 use super::documents::{DocumentCounts, SavedDocuments, widen};
 use super::host::Kernels;
+use super::random_walk::smooth_word;
 use super::{Batch, FLOOR, Logs, Rule, SeededCounts, TopicCounts, Weighting};
 use crate::Result;
 
@@ -95,6 +98,13 @@ fn sum_times_ln(counts: &[f64], weights: &[f64]) -> f64 {
 impl Kernels for ReferenceKernels {
     fn with_topics(&self, topics: usize) -> Box<dyn Kernels> {
         Box::new(Self::new(topics))
+    }
+
+    fn smooth_words(&self, cells: &mut [f64], shares: &Array2<f64>, variances: &[f64]) {
+        let shares = Vec::from_iter(shares.iter().copied());
+        for counts in cells.chunks_mut(shares.len()) {
+            smooth_word(counts, &shares, variances);
+        }
     }
 
     fn load(&mut self, batch: Arc<Batch>) -> Result<()> {

@@ -1,6 +1,6 @@
 //! The settings of one step.
 
-use super::{DocumentPrior, NormalPrior, Weighting};
+use super::{DocumentPrior, Factors, GroupPrior, NormalPrior, Weighting};
 use crate::models::topic::{DEFAULT_BETA, PLSI_BETA, Priors};
 
 /// How far a group's use of a word is expected to lie from the common one: by about a third.
@@ -17,8 +17,8 @@ pub(crate) struct Rule<'a> {
     pub max_passes: u32,
     /// A document has settled when a pass moves at most this part of its tokens.
     pub tolerance: f64,
-    /// The prior variance of the factors by which [groups](super::groups) differ. At 0 all have the same topics.
-    pub group_variance: f64,
+    /// It matters only where there are several [groups](super::groups).
+    pub groups: GroupPrior<'a>,
 }
 
 impl<'a> Rule<'a> {
@@ -30,7 +30,7 @@ impl<'a> Rule<'a> {
             warm: true,
             max_passes: 100,
             tolerance: 1e-3,
-            group_variance: 0.0,
+            groups: GroupPrior::SAME,
         }
     }
 
@@ -38,7 +38,20 @@ impl<'a> Rule<'a> {
         Self {
             prior: DocumentPrior::LogisticNormal(prior),
             beta: DEFAULT_BETA,
-            group_variance: GROUP_VARIANCE,
+            groups: GroupPrior::Factors(Factors {
+                of_words: GROUP_VARIANCE,
+                in_topics: GROUP_VARIANCE,
+            }),
+            ..Self::plsi(1.0, passes)
+        }
+    }
+
+    /// `variances` are those of the steps from each period to the next.
+    pub fn dynamic(alpha: &'a [f64], variances: &'a [f64], passes: u32) -> Self {
+        Self {
+            prior: DocumentPrior::Dirichlet(alpha),
+            beta: DEFAULT_BETA,
+            groups: GroupPrior::RandomWalk(variances),
             ..Self::plsi(1.0, passes)
         }
     }
@@ -51,7 +64,7 @@ impl<'a> Rule<'a> {
             warm: true,
             max_passes: passes,
             tolerance: 1e-3,
-            group_variance: 0.0,
+            groups: GroupPrior::SAME,
         }
     }
 }

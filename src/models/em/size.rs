@@ -16,6 +16,8 @@ pub(crate) struct Size {
     pub tokens: u64,
     /// The groups of documents that have their own topics. There is at least one.
     pub groups: usize,
+    /// Whether those groups are periods, which follow a [random walk](super::random_walk).
+    pub has_periods: bool,
     /// The covariates of a logistic-normal prior, or 0 for any other.
     pub terms: usize,
 }
@@ -31,6 +33,20 @@ impl Size {
         )
     }
 
+    /// What makes the topics' table smaller, if it has periods.
+    pub(super) fn advice_for_periods(self) -> Option<String> {
+        self.has_periods.then(|| {
+            format!(
+                "Lower {} or {}, or take fewer than {} periods with {} or {}.",
+                field("topics"),
+                field("max_words"),
+                self.groups,
+                field("period"),
+                field("period_width")
+            )
+        })
+    }
+
     pub fn of(topics: usize, vocabulary: &Vocabulary, training: &Training) -> Self {
         Self {
             topics,
@@ -38,6 +54,7 @@ impl Size {
             documents: training.documents as usize,
             tokens: training.tokens,
             groups: 1,
+            has_periods: false,
             terms: 0,
         }
     }
@@ -68,6 +85,7 @@ impl Size {
             field("max_words"),
             field_is("method", "gibbs")
         );
+        let for_words = self.advice_for_periods().unwrap_or(for_words);
         let for_documents = format!(
             "Lower {}, or train LDA with {} in smaller batches.",
             field("topics"),
@@ -75,6 +93,7 @@ impl Size {
         );
         let of_rows = match self.groups {
             1 => "words",
+            _ if self.has_periods => "pairs of a word and a period",
             _ => "pairs of a word and a group",
         };
         for (rows, name, most, advice) in [

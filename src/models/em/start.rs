@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Blend, Em, Rule, Statistics, TopicCounts};
+use super::{Blend, Em, GroupPrior, Rule, Statistics, TopicCounts};
 use crate::Result;
 use crate::corpus::Counts;
 use crate::models::topic::{Sample, merge_spares, with_spares};
@@ -50,6 +50,16 @@ impl Start {
 
     /// `topics` is the number to end with.
     pub fn step(&mut self, em: &mut Em, topics: usize) -> Result<Step> {
+        self.step_in_groups(em, topics, GroupPrior::SAME)
+    }
+
+    /// As [`step`](Self::step), where groups may already differ.
+    pub(super) fn step_in_groups(
+        &mut self,
+        em: &mut Em,
+        topics: usize,
+        groups: GroupPrior,
+    ) -> Result<Step> {
         let mut passes = PASSES;
         self.done += 1;
         if self.done > STEPS_WITH_SPARES && self.topics > topics {
@@ -58,7 +68,11 @@ impl Start {
             // The documents start afresh.
             passes *= 4;
         }
-        self.power = next_power(&em.iterate(&Rule::plsi(self.power, passes), Blend::REPLACE)?);
+        let rule = Rule {
+            groups,
+            ..Rule::plsi(self.power, passes)
+        };
+        self.power = next_power(&em.iterate(&rule, Blend::REPLACE)?);
         Ok(Step {
             unit: "starting step",
             done: self.done,

@@ -52,6 +52,12 @@ impl Statistics {
         self.logs.of_words() + moments.ln_prior(prior)
     }
 
+    /// A lower bound on ln p(documents | topics, alpha), after a step under a Dirichlet prior in which the
+    /// words' weights were their probabilities.
+    pub fn bound_of_documents(&self) -> f64 {
+        self.logs.of_words() + self.evidence.log()
+    }
+
     /// The tokens that the documents have in each topic.
     pub(super) fn totals(&self) -> impl Iterator<Item = f64> {
         self.by_topic.iter().map(|&[_, total]| total)

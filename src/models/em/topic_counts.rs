@@ -6,11 +6,14 @@ use rayon::prelude::*;
 use crate::Result;
 use crate::compute::random::Stream;
 use crate::models::topic::{TopicModel, WordTopics};
+use crate::progress::stop_if_cancelled;
 use crate::store::ContainerWriter;
 use crate::train::Saved;
 
 /// Smaller counts are not stored. Beside the default beta they are a millionth.
 const MIN_STORED: f64 = 1e-8;
+/// The same for one group's table, of which a model may have hundreds. It is a hundredth of that beta.
+const MIN_STORED_IN_GROUP: f64 = 1e-4;
 
 /// The M-step: counts become `keep` times themselves plus `gain` times the sums by word.
 #[derive(Debug, Clone, Copy)]
@@ -129,12 +132,8 @@ impl<'a> TopicCounts<'a> {
             None => row.fill(0.0),
         }
         if let Some(model) = self.earlier {
-            let counts = match model.variants().filter(|_| self.groups > 1) {
-                Some(variants) => variants.counts[word % self.groups]
-                    .1
-                    .row(word / self.groups),
-                None => model.counts().row(word),
-            };
+            let variant = (self.groups > 1).then_some(word % self.groups);
+            let counts = model.counts_in(variant).row(word / self.groups);
             counts.for_each(|(k, n)| row[k] += n);
         }
     }
@@ -156,6 +155,21 @@ impl<'a> TopicCounts<'a> {
         self.cells.truncate(self.words * topics);
         self.cells.shrink_to_fit();
         self.totals = merged(&self.totals);
+    }
+
+    /// A table with more groups, each of which has the counts of the one that `origins` gives it.
+    pub(super) fn split_groups(self, origins: &[u32]) -> Self {
+        let topics = self.topic_count();
+        let words = self.words / self.groups;
+        let mut split = Self::empty(words * origins.len(), topics);
+        let of_words = split.cells.par_chunks_mut(origins.len() * topics);
+        of_words.enumerate().for_each(|(word, rows)| {
+            for (row, &origin) in rows.chunks_mut(topics).zip(origins) {
+                self.write_row(word * self.groups + origin as usize, row);
+            }
+        });
+        split.totals = self.totals().collect();
+        split
     }
 
     /// Makes the counts of a sample stand for a whole corpus.
@@ -233,7 +247,7 @@ impl<'a> TopicCounts<'a> {
 
     /// The counts as a model stores them.
     pub fn finish(self) -> WordTopics {
-        let stored = self.stored(|word, row| self.write_row(word, row));
+        let stored = self.stored(MIN_STORED, |word, row| self.write_row(word, row));
         drop(self);
         stored.widened()
     }
@@ -242,7 +256,7 @@ impl<'a> TopicCounts<'a> {
     /// group's share of each topic's tokens.
     pub fn finish_groups(self, shares: &Array2<f64>) -> (WordTopics, Vec<WordTopics>) {
         let write = |word, group, row: &mut [f64]| self.write_row(word * self.groups + group, row);
-        let together = self.stored(|word, row| {
+        let together = self.stored(MIN_STORED, |word, row| {
             let mut own = vec![0.0; row.len()];
             row.fill(0.0);
             for (group, shares) in shares.rows().into_iter().enumerate() {
@@ -250,17 +264,21 @@ impl<'a> TopicCounts<'a> {
                 (0..row.len()).for_each(|topic| row[topic] += shares[topic] * own[topic]);
             }
         });
-        let of_group = |group| self.stored(|word, row| write(word, group, row)).widened();
+        let of_group = |group| {
+            stop_if_cancelled();
+            let own = self.stored(MIN_STORED_IN_GROUP, |word, row| write(word, group, row));
+            own.widened()
+        };
         (together.widened(), (0..self.groups).map(of_group).collect())
     }
 
     /// `write` sets the counts of a word of the vocabulary.
-    fn stored(&self, write: impl Fn(usize, &mut [f64]) + Sync) -> WordTopics<f32> {
+    fn stored(&self, least: f64, write: impl Fn(usize, &mut [f64]) + Sync) -> WordTopics<f32> {
         WordTopics::build(self.words / self.groups, |words, stored| {
             let mut row = vec![0.0; self.topic_count()];
             for word in words {
                 write(word, &mut row);
-                let kept = row.iter().enumerate().filter(|(_, n)| **n >= MIN_STORED);
+                let kept = row.iter().enumerate().filter(|(_, n)| **n >= least);
                 stored.push_word(kept.map(|(topic, &count)| (topic, count as f32)));
             }
         })

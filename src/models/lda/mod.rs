@@ -22,6 +22,7 @@ use super::topic::Priors;
 pub(crate) use family::StoredLda;
 pub use online_params::OnlineParams;
 pub use params::{Alpha, LdaParams};
+pub(crate) use variational::improved_alpha;
 
 /// The family of a trained model, which is its priors.
 #[derive(Debug)]

@@ -61,7 +61,7 @@ impl LdaParams {
 }
 
 /// `weight` is how many documents each one behind the evidence stands for.
-pub(super) fn improved_alpha(alpha: &[f64], documents: &Evidence, weight: f64) -> Vec<f64> {
+pub(crate) fn improved_alpha(alpha: &[f64], documents: &Evidence, weight: f64) -> Vec<f64> {
     let improve = |(&value, pull): (&f64, f64)| {
         let guarded = next_alpha(
             value,

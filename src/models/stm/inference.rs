@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use crate::corpus::{Counts, DesignRows};
 use crate::models::em::{Covariates, FixedTopics, MAX_POSITION, NormalPrior, PriorKind, softmax};
-use crate::models::topic::{InferenceRun, LogisticNormal, TopicModel};
+use crate::models::topic::{InferenceRun, LogisticNormal, TopicModel, tell_of_lack};
 use crate::{Corpus, Engine, Event, Observer, Result};
 
 /// The most Hessians that the bound takes in a batch. With more documents they stand for the rest.
@@ -22,24 +22,6 @@ struct Inference<'a> {
     coefficients: Array2<f64>,
     rows: Option<DesignRows>,
     groups: Option<Vec<u32>>,
-}
-
-/// Tells the user what stands in for columns that the documents lack. Plain text and queries have none
-/// at all, which is no sign of a mistake.
-fn tell_of_lack(
-    columns: &[&str],
-    instead: &str,
-    corpus: &Corpus,
-    observer: &dyn Observer,
-) -> Result<()> {
-    let columns = Vec::from_iter(columns.iter().map(|name| format!("`{name:.60}`"))).join(" or ");
-    match corpus.columns() {
-        [] => observer.guess(&format!("{instead}, for text without {columns}")),
-        _ => observer.warn(&format!(
-            "{} has no column {columns}, so its documents get {instead}",
-            corpus.name()
-        )),
-    }
 }
 
 /// The model's own prior, or the marginal one if the corpus has none of its formula's columns.

@@ -228,10 +228,7 @@ impl<'a> Plan<'a> {
         let bound = em
             .expect(&Rule::laplace(&prior, PASSES))?
             .laplace_bound(&prior);
-        training.curve.pop();
-        training
-            .curve
-            .push((training.iterations, bound / training.tokens as f64));
+        training.correct_last_point(bound);
 
         let topics = em.into_topics()?;
         let content = self.coding().content.as_ref();

@@ -50,10 +50,16 @@ impl Regrouping {
 
     /// Each word's count in a new topic is the sum of those in its parts.
     pub fn counts(&self, counts: &WordTopics) -> WordTopics {
+        self.weighted_counts(counts, &vec![1.0; self.places.len()])
+    }
+
+    /// The same, where each trained topic's counts are first multiplied by its weight.
+    pub fn weighted_counts(&self, counts: &WordTopics, weights: &[f64]) -> WordTopics {
         WordTopics::build(counts.word_count(), |words, table| {
             let mut row = Vec::<(usize, f64)>::new();
             for word in words {
-                let kept = |(part, count): (usize, f64)| Some((self.places[part]?, count));
+                let kept =
+                    |(part, count): (usize, f64)| Some((self.places[part]?, weights[part] * count));
                 row.clear();
                 row.extend(counts.row(word).filter_map(kept));
                 row.sort_by_key(|&(topic, _)| topic);

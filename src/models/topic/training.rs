@@ -118,6 +118,13 @@ impl Training {
         })
     }
 
+    /// Makes the curve end with the finished model's objective. An iteration's own is from before its M-step.
+    pub(crate) fn correct_last_point(&mut self, objective: f64) {
+        self.curve.pop();
+        self.curve
+            .push((self.iterations, objective / self.tokens as f64));
+    }
+
     /// Adds the documents of an update.
     pub(crate) fn add_documents(&mut self, added: Self, observer: &dyn Observer) -> Result<()> {
         self.documents += added.documents;

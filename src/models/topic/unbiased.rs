@@ -17,7 +17,7 @@ use crate::compute::slices::for_each_in_order;
 use crate::linalg::Inverse;
 use crate::message::field;
 use crate::store::{FEWER_DOCUMENTS, require_table, zeroed_table};
-use crate::{Corpus, Event, Observer, Result};
+use crate::{Corpus, Event, Observer, Result, Silent};
 
 const BLOCK_DOCUMENTS: usize = 256;
 const BLOCK_WORDS: usize = 4096;
@@ -36,6 +36,30 @@ impl TopicModel {
             let of_parts = edit.trained.unbiased_shares(corpus, observer)?;
             return self.regroup_unbiased(&edit.regrouping, &of_parts);
         }
+        let periods = self.periods().map(|_| self.variant_of_each(corpus));
+        self.tell_of_periods(corpus, observer)?;
+        match periods.transpose()?.flatten() {
+            Some(periods) => self.unmixed_by_period(corpus, &periods),
+            None => self.unmixed_shares(corpus, observer),
+        }
+    }
+
+    /// With the topics of all periods together, a word that moves between topics would pass for a change of shares.
+    fn unmixed_by_period(&self, corpus: &Corpus, periods: &[u32]) -> Result<Array2<f32>> {
+        let mut shares = zeroed_table::<f32>(periods.len(), self.topic_count(), FEWER_DOCUMENTS)?;
+        let mut in_time = Vec::from_iter(0..periods.len());
+        in_time.sort_by_key(|&document| periods[document]);
+        for documents in in_time.chunk_by(|&a, &b| periods[a] == periods[b]) {
+            let topics = self.in_variant(periods[documents[0]] as usize);
+            let own = topics.unmixed_shares(&corpus.subset(documents)?, &Silent)?;
+            for (&document, row) in documents.iter().zip(own.rows()) {
+                shares.row_mut(document).assign(&row);
+            }
+        }
+        Ok(shares)
+    }
+
+    fn unmixed_shares(&self, corpus: &Corpus, observer: &dyn Observer) -> Result<Array2<f32>> {
         let total = corpus.document_count();
         let known = self.vocabulary.known_words(corpus)?;
         let mean = Array1::from(self.topic_shares());

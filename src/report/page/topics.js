@@ -1,7 +1,7 @@
 // The page of a topic model.
 
 const SHOWN_WORDS = 20;
-const { topics, words, longDocuments, effects, correlations, groupWords, tree } = data.own;
+const { topics, words, longDocuments, effects, correlations, groupWords, tree, wordHistory } = data.own;
 const { groups, periods, groupPeriods } = data.own.breakdowns;
 const largestShare = highest(topics.map(({ share }) => share));
 const isFirst = topics.some(({ name }) => name) ? ({ name }) => name : ({ share }) => share === largestShare;
@@ -37,6 +37,8 @@ const ofGroupPeriods = html("span");
 const trends = (effects?.trends ?? []).map((trend) => ({ trend, number: html("span"), holder: html("div", { class: "trend" }) }));
 const inGroupWords = html("div", { id: "group-words" });
 const ofGroupWords = html("span");
+const inHistory = html("div", { id: "word-history" });
+const ofHistory = html("span");
 
 function showGroupPeriods() {
   const line = groupPeriods.lines[state.line];
@@ -87,12 +89,13 @@ function choose(number) {
   put(summary, soft(`${percent(topic.share)} of the training tokens · ${percent(topic.documentShare)} of the mean document here · Coherence: ${scores.join(", ")}`),
     topic.nearest.length > 0 && soft("Nearest: ", topic.nearest.map(([other, distance]) => topicChip(other, distance.toFixed(2)))));
   put(documentList, topic.documents.map(quote));
-  [ofDocuments, ofGroups, ofPeriods, ofGroupPeriods, ofGroupWords, ...trends.map((one) => one.number)].forEach((node) => put(node, String(number)));
+  [ofDocuments, ofGroups, ofPeriods, ofGroupPeriods, ofGroupWords, ofHistory, ...trends.map((one) => one.number)].forEach((node) => put(node, String(number)));
   if (groups) put(inGroups, groupShares(groups, number));
   if (periods) put(inPeriods, periodShares(periods, periods.lines[0], number));
   if (groupPeriods?.lines) showGroupPeriods();
   trends.forEach(({ trend, holder }) => put(holder, smoothTrend(trend, number)));
   if (groupWords) put(inGroupWords, groupWordTable(groupWords, number));
+  if (wordHistory) put(inHistory, topicHistory(wordHistory, number));
   map.update();
   showWords();
 }
@@ -120,6 +123,7 @@ showPage(
     soft("Those with the largest share of the topic, allowing for their length, and without near copies.", data.quoted > 0 && " Marked words most likely came from it."), documentList),
   columns(groups && section(["Topic ", ofGroups, " by ", own(groups.column)], inGroups), periods && section(["Topic ", ofPeriods, " over time"], inPeriods)),
   groupPeriods && groupsOverTime(),
+  wordHistory && section(["The words of topic ", ofHistory, " over time"], inHistory),
   groupWords && section(["The words of topic ", ofGroupWords, " by ", own(groupWords.column)], inGroupWords),
   trends.map(({ trend, number, holder }) => section(["The trend of topic ", number, " over ", own(trend.column)],
     soft("The share that the formula predicts, with its 95% interval. Its other columns keep the values that the documents have."), holder)),

@@ -85,7 +85,7 @@ impl Default for Bench {
 pub enum Kernels {
     /// Gibbs sampling for LDA
     Gibbs,
-    /// Variational LDA, pLSI, and the Laplace EM of CTM and STM
+    /// Variational LDA, pLSI, the Laplace EM of CTM and STM, and DTM
     Em,
     /// The topic shares of new documents
     Transform,

@@ -115,6 +115,7 @@ impl Reading {
             conditions: &self.conditions,
             keep_text: false,
             turkish: false,
+            adds_periods: true,
             role: Role::Only,
         }
     }
@@ -220,6 +221,7 @@ pub(crate) struct Reader<'a> {
     conditions: &'a [Condition],
     keep_text: bool,
     turkish: bool,
+    adds_periods: bool,
     role: Role<'a>,
 }
 
@@ -246,6 +248,15 @@ impl<'a> Reader<'a> {
             .first()
             .is_some_and(|language| language.code() == "tr");
         Self { turkish, ..self }
+    }
+
+    /// For a model that reads the dates itself. The column `period` is then added only if a condition needs it.
+    pub fn leaving_dates(self) -> Self {
+        let names_it = |condition: &Condition| condition.column.eq_ignore_ascii_case("period");
+        Self {
+            adds_periods: self.conditions.iter().any(names_it),
+            ..self
+        }
     }
 
     /// For the first of two inputs. A named column need only be in one of them.
@@ -369,7 +380,7 @@ impl<'a> Reader<'a> {
             protected_terms: protected.transpose()?.unwrap_or_default(),
             sheet: reading.sheet.clone(),
             strip_quoted: reading.strip_quoted,
-            dates: reading.dates(),
+            dates: reading.dates().filter(|_| self.adds_periods),
             first_word: reading.first_word,
             id_column: reading.id_column.clone(),
             label_column: reading.label_column.clone(),

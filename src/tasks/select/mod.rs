@@ -146,10 +146,7 @@ impl<'a> Trials<'a> {
         let engine = task.engine()?;
         let filters = recipe.filtering.options(&recipe.reading, task)?;
         resolved.describe_seed_words(task)?;
-        let reader = recipe
-            .reading
-            .reader()
-            .in_languages(&recipe.filtering.language);
+        let reader = recipe.reader();
         let corpus = reader.load_for(None, documents, task)?;
         task.say("read", corpus_size(&corpus));
         Ok(Self {

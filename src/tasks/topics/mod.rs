@@ -3,6 +3,7 @@
 
 mod correlations;
 mod group_words;
+mod over_time;
 mod shares;
 mod tree;
 mod typical;
@@ -17,7 +18,10 @@ use super::choice::Choice;
 use super::options::{FilePath, KeepColumns, Names, PlotFile, Reading, exclusive, within};
 use super::paths::{extension_of, refuse_same};
 use super::{Context, Documents, EditTopics, ModelInput, Outcome, Output, Task, topic_rows};
-use crate::analysis::{Correlations, GroupWords, Prevalence, TopicTree, TypicalDocument};
+use crate::analysis::{
+    Correlations, GroupWords, PeriodWords, Prevalence, TopicTree, TypicalDocument, WordChanges,
+    WordCourse,
+};
 use crate::message::{field, field_is};
 use crate::models::Model;
 use crate::models::topic::{Ranking, TopicModel};
@@ -42,6 +46,10 @@ pub struct Topics {
     pub typical: Option<usize>,
     /// The input's columns that the rows of typical documents carry.
     pub keep_columns: KeepColumns,
+    /// Lists the words that rise and fall most in each topic of a dynamic model.
+    pub changes: bool,
+    /// Gives these words' probabilities in each topic and period of a dynamic model.
+    pub follow: Vec<String>,
     /// The numbers of the topics to show. All of them when empty.
     pub only: Vec<usize>,
     /// The user's names for topics.
@@ -54,7 +62,7 @@ pub struct Topics {
     /// Draws the words, the tree, the correlations or the shares.
     pub plot: PlotFile,
     /// The column whose values are the groups. When unset, `label`, or with dates `period`.
-    /// Without documents it is a content covariate, and each group's words are listed.
+    /// Without documents it is a content covariate or a dynamic model's `period`, and the words of each are listed.
     pub by: Option<String>,
     /// Intervals resample the documents with one value in this column together, such as an author's.
     pub cluster_by: Option<String>,
@@ -89,6 +97,12 @@ pub enum TopicListing {
     Shares(Box<Prevalence>),
     /// With `by` and no documents: each group's words for each topic that was asked for.
     GroupWords(Vec<GroupWords>),
+    /// With `by` and no documents, for a dynamic model: each period's words for each topic that was asked for.
+    PeriodWords(Vec<PeriodWords>),
+    /// With `changes`: the rising and falling words of each topic that was asked for.
+    Changes(Vec<WordChanges>),
+    /// With `follow`: each of those words in each topic that was asked for.
+    Courses(Vec<WordCourse>),
     /// With `correlations`: those of all topics.
     Correlations(Correlations),
     /// With `tree`: that of the topics before any cut.
@@ -119,6 +133,7 @@ impl Topics {
             let ranking = self.ranking()?;
             let output = self.claim_results(model, documents, task)?;
             let mut opened = model.open()?;
+            self.check_over_time(&opened, documents.is_some())?;
             self.names.give_to(&mut opened, &self.reading, task)?;
             let engine = task.engine_if(documents.is_some())?;
             let view = View {
@@ -324,6 +339,11 @@ impl View<'_> {
         } else if request.edit.first_given().is_some() {
             let note = format!("the edits are not saved without {}", field("save_model"));
             self.task.say("note", note);
+        }
+        if documents.is_none()
+            && let Some(listing) = self.show_over_time(model, &choice, ranking)?
+        {
+            return Ok(listing);
         }
         Ok(match (documents, request.typical, &request.by) {
             _ if request.tree => TopicListing::Tree(self.show_tree(&edited)?),

@@ -73,7 +73,9 @@ impl View<'_> {
             bars
         });
         topic_rows::write(model, &topics, self.output)?;
-        if let Some(variants) = model.variants() {
+        if model.periods().is_some() {
+            self.point_to_periods();
+        } else if let Some(variants) = model.variants() {
             let by = field_is("by", &variants.column);
             self.task.say(
                 "note",

@@ -102,6 +102,7 @@ fn describe_topics(
         warn_of_search(search, model.topic_count(), task);
     }
     task.say("device", task.engine_name());
+    describe_drift(model, settings, task);
     describe_fit(model, run, task);
     warn_of_long_documents(model, &[], task);
 }
@@ -153,6 +154,29 @@ fn warn_of_search(search: &TopicSearch, topics: usize, task: &Task) {
              The documents may be too few or too short to show more. {} finds as many as it is told to.",
             command("train lda")
         ));
+    }
+}
+
+fn describe_drift(model: &TopicModel, settings: &Settings, task: &Task) {
+    let Some(periods) = model.periods() else {
+        return;
+    };
+    let mut text = format!("{} for each {}", periods.drift, periods.timeline.unit());
+    if settings
+        .option("drift")
+        .is_some_and(|drift| drift.is_null())
+    {
+        text += &format!(
+            ", the best on held-out documents ({} overrides it)",
+            field("drift")
+        );
+    }
+    task.say("drift", text);
+    if periods.drift == 0.0 {
+        task.say(
+            "note",
+            "without drift, the topics have the same words in every period",
+        );
     }
 }
 

@@ -210,10 +210,7 @@ impl<'a> Pipeline<'a> {
         let recipe = &self.request.recipe;
         let filters = recipe.filtering.options(&recipe.reading, self.task)?;
         self.resolved.describe_seed_words(self.task)?;
-        let reader = recipe
-            .reading
-            .reader()
-            .in_languages(&recipe.filtering.language);
+        let reader = recipe.reader();
         if let Some(model) = base {
             let corpus = reader.read_under(model, "read", self.documents, self.task)?;
             return Ok((corpus, filters));

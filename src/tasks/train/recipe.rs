@@ -11,7 +11,7 @@ use crate::input::SideTable;
 use crate::message::field;
 use crate::models::topic::SeedTopic;
 use crate::models::{GivenOptions, Options, Settings, options_of};
-use crate::tasks::options::{Filtering, Reading, SideInput, overlay};
+use crate::tasks::options::{Filtering, Reader, Reading, SideInput, overlay};
 use crate::tasks::{Documents, RunOptions, Task};
 use crate::{Error, Observer, Result, Silent};
 
@@ -23,7 +23,7 @@ pub struct Recipe {
     /// The options that were set outright, though perhaps to their defaults. An update takes an
     /// option from its model only if that is neither named here nor changed.
     pub explicit: Vec<String>,
-    /// Words that steer and name the first topics of LDA, a CTM or an STM: a file, or a list of words for each name.
+    /// Words that steer and name the first topics of LDA, a CTM, an STM or a DTM: a file, or a list of words for each name.
     pub seed_words: Option<SideInput>,
     /// How the documents are read.
     #[serde(flatten)]
@@ -188,12 +188,33 @@ impl Recipe {
         files
     }
 
+    /// How its training text is read.
+    pub(in crate::tasks) fn reader(&self) -> Reader<'_> {
+        let reader = self.reading.reader().in_languages(&self.filtering.language);
+        match self.settings.option("date_column") {
+            Some(_) => reader.leaving_dates(),
+            None => reader,
+        }
+    }
+
+    /// Its settings, with the options for dates if the model reads those itself.
+    fn settings_with_dates(&self) -> Result<Settings> {
+        let mut settings = self.settings.clone();
+        let reading = options_of(&self.reading);
+        for name in ["date_column", "period", "date_order"] {
+            if !reading[name].is_null() && settings.option(name).is_some() {
+                settings = settings.with(name, &reading[name])?;
+            }
+        }
+        Ok(settings)
+    }
+
     pub(in crate::tasks) fn resolve(&self, task: &Task) -> Result<Resolved> {
         let own_seed = self.settings.option("seed").and_then(|seed| seed.as_u64());
         let own_seed = own_seed.filter(|&seed| seed != RunOptions::default().seed);
         let seed = own_seed.unwrap_or(task.options.seed);
         let mut resolved = Resolved {
-            settings: self.settings.with("seed", seed)?,
+            settings: self.settings_with_dates()?.with("seed", seed)?,
             seed_table: None,
         };
         let Some(input) = &self.seed_words else {

@@ -2,11 +2,13 @@
 
 mod document;
 mod position;
+mod random_walk;
 mod word_weights;
 
 use std::sync::{Arc, Mutex, PoisonError};
 
 use fearless_simd::{f32x16, prelude::*};
+use ndarray::Array2;
 use rayon::prelude::*;
 
 use super::documents::{DocumentCounts, SavedDocuments, widen};
@@ -135,6 +137,10 @@ impl CpuKernels {
 impl Kernels for CpuKernels {
     fn with_topics(&self, topics: usize) -> Box<dyn Kernels> {
         Box::new(Self::new(topics, self.simd))
+    }
+
+    fn smooth_words(&self, cells: &mut [f64], shares: &Array2<f64>, variances: &[f64]) {
+        random_walk::smooth_words(self.simd, cells, shares, variances);
     }
 
     fn load(&mut self, batch: Arc<Batch>) -> Result<()> {

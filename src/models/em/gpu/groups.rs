@@ -8,8 +8,9 @@ use super::shape::Shape;
 use super::statistics::{columns, scale_for, table_of};
 use super::tiled::{Tiled, Tiling};
 use crate::Result;
-use crate::compute::gpu::{Buffer, Gpu, Kernel};
-use crate::models::em::groups::GroupedCounts;
+use crate::compute::gpu::{Binding, Buffer, Gpu, Kernel};
+use crate::models::em::documents::narrow;
+use crate::models::em::groups::{Factors, GroupedCounts};
 
 /// Before they are scaled, a group's counts in a topic are far less than this many times all tokens.
 const MAX_LIFT: f64 = 1e6;
@@ -21,7 +22,9 @@ struct Settings {
     words: u32,
     groups: u32,
     stripes: u32,
-    factor: f32,
+    scale: f32,
+    word_variance: f32,
+    topic_variance: f32,
 }
 
 pub(super) struct GroupBuffers {
@@ -30,11 +33,13 @@ pub(super) struct GroupBuffers {
     sums: Buffer<u32>,
     /// A row of shares or of factors for each group.
     by_group: Buffer<f32>,
+    /// For periods, the variance of the step after each.
+    variances: Buffer<f32>,
 }
 
 impl GroupBuffers {
     pub fn bytes(groups: usize, shape: Shape) -> u64 {
-        (4 * groups * (2 * columns(shape.topics) + shape.width())) as u64
+        (4 * groups * (2 * columns(shape.topics) + shape.width() + 1)) as u64
     }
 
     pub fn new(gpu: &Gpu, groups: usize, shape: Shape) -> Result<Self> {
@@ -43,6 +48,7 @@ impl GroupBuffers {
             groups,
             sums: gpu.buffer(2 * groups * columns(shape.topics))?,
             by_group: gpu.buffer(groups * shape.width())?,
+            variances: gpu.buffer(groups)?,
         })
     }
 }
@@ -51,10 +57,21 @@ pub(super) struct GroupedTiles<'a> {
     pub buffers: &'a GroupBuffers,
     /// No tile parts the rows of one word.
     pub cells: &'a mut Tiled<f32>,
+    /// The sums by word, which are zeros once they have been blended in. A kernel may work in them.
+    pub sums: &'a Tiled<u32>,
     pub tiling: Tiling,
     pub all_rows: &'a [u32],
     pub tokens: f64,
     pub launcher: &'a mut Launcher,
+}
+
+/// What a kernel that rewrites the cells needs beside them and `by_group`.
+#[derive(Clone, Copy)]
+enum Further {
+    Nothing,
+    Factors(Factors),
+    /// The steps' variances, and the sums to work in.
+    Walk,
 }
 
 impl GroupedTiles<'_> {
@@ -63,7 +80,7 @@ impl GroupedTiles<'_> {
         &mut self,
         kernel: &Kernel,
         by_group: &Array2<f64>,
-        factor: f32,
+        further: Further,
         workgroups: impl Fn(usize) -> usize,
     ) -> Result<()> {
         let groups = self.buffers.groups;
@@ -75,18 +92,26 @@ impl GroupedTiles<'_> {
         self.buffers.by_group.write(&padded)?;
         for window in self.tiling.windows(self.all_rows) {
             let words = window.words.len() / groups;
-            let settings = Settings {
+            let mut settings = Settings {
                 words: words as u32,
                 groups: groups as u32,
-                stripes: 0,
-                factor,
+                ..Settings::zeroed()
             };
-            self.launcher.queue.launch(
-                kernel,
-                settings,
-                &[&self.buffers.by_group, self.cells.open(&window)?],
-                workgroups(words),
-            )?;
+            let mut buffers: Vec<&dyn Binding> =
+                vec![&self.buffers.by_group, self.cells.open(&window)?];
+            match further {
+                Further::Nothing => {}
+                Further::Factors(variances) => {
+                    settings.word_variance = variances.of_words as f32;
+                    settings.topic_variance = variances.in_topics as f32;
+                }
+                Further::Walk => {
+                    buffers.push(&self.buffers.variances);
+                    buffers.push(self.sums.open(&window)?);
+                }
+            }
+            let queue = &mut self.launcher.queue;
+            queue.launch(kernel, settings, &buffers, workgroups(words))?;
             self.cells.close(&window)?;
         }
         Ok(())
@@ -107,7 +132,8 @@ impl GroupedCounts for GroupedTiles<'_> {
                 words: words as u32,
                 groups: *groups as u32,
                 stripes: stripes as u32,
-                factor: scale,
+                scale,
+                ..Settings::zeroed()
             };
             let kernel = &launcher.kernels.sum_groups;
             launcher.queue.launch(
@@ -123,18 +149,29 @@ impl GroupedCounts for GroupedTiles<'_> {
         Ok(totals)
     }
 
-    fn shrink(&mut self, shares: &Array2<f64>, variance: f64) -> Result<()> {
+    fn shrink(&mut self, shares: &Array2<f64>, variances: Factors) -> Result<()> {
         let kernel = self.launcher.kernels.shrink_groups();
         let together = self.launcher.kernels.words_together();
-        self.rewrite(&kernel, shares, variance as f32, |words| {
+        self.rewrite(&kernel, shares, Further::Factors(variances), |words| {
             words.div_ceil(together)
+        })
+    }
+
+    fn smooth(&mut self, shares: &Array2<f64>, variances: &[f64]) -> Result<()> {
+        let mut steps = vec![0.0; self.buffers.groups];
+        narrow(variances, &mut steps);
+        self.buffers.variances.write(&steps)?;
+        let kernel = self.launcher.kernels.walk_periods.clone();
+        let depth = self.launcher.shape.depth();
+        self.rewrite(&kernel, shares, Further::Walk, |words| {
+            kernel.workgroups_for(words * depth)
         })
     }
 
     fn multiply(&mut self, factors: &Array2<f64>) -> Result<()> {
         let kernel = self.launcher.kernels.scale_groups.clone();
         let items = self.buffers.groups * self.launcher.shape.depth();
-        self.rewrite(&kernel, factors, 1.0, |words| {
+        self.rewrite(&kernel, factors, Further::Nothing, |words| {
             kernel.workgroups_for(words * items)
         })
     }

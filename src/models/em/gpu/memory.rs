@@ -49,11 +49,12 @@ impl Size {
                 let of_moments = 2 * self.point_len() * columns(shape.topics);
                 let of_products = 2 * MAX_PRODUCT_VALUES;
                 let values = normal_len(shape.topics, terms) + of_moments + of_products;
-                4 * values as u64 + GroupBuffers::bytes(self.groups, shape)
+                4 * values as u64
             }
         };
         Launcher::bytes(shape)
             + of_prior
+            + u64::from(self.groups > 1) * GroupBuffers::bytes(self.groups, shape)
             + self.rows() as u64 * table.word_bytes()
             + Scratch::bytes(of_one_part, shape)
             + PartBuffers::bytes(of_all_parts, shape)

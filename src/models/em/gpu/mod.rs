@@ -158,7 +158,7 @@ impl<'a> State<'a> for GpuState<'a> {
         topics.sum_over(communicator)?;
         let mut statistics = own.summed_over(communicator);
         topics.blend_totals(blend, statistics.totals());
-        statistics.group_shares = topics.fit_groups(rule.group_variance, launcher)?;
+        statistics.group_shares = topics.fit_groups(rule.groups, launcher)?;
         Ok(statistics)
     }
 

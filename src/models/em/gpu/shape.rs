@@ -3,6 +3,7 @@
 use super::statistics::{Statistic, columns};
 use crate::compute::gpu::{Kernel, Lanes, wgsl};
 use crate::models::em::PriorKind;
+use crate::models::em::random_walk::NEWTON_STEPS;
 
 /// The most topics whose E-step runs in registers. More would pass 16 KiB of workgroup memory.
 const MAX_NARROW_TOPICS: usize = 1024;
@@ -96,6 +97,7 @@ pub(super) struct Kernels {
     pub word_products: Kernel,
     pub sum_groups: Kernel,
     pub scale_groups: Kernel,
+    pub walk_periods: Kernel,
 }
 
 impl Kernels {
@@ -108,6 +110,7 @@ impl Kernels {
         let summing = |name, source| plain(name, &[&sums[..], &[source]].concat());
         let of_groups = wgsl!("em/groups/settings");
         let summing_groups = [&sums[..], &[of_groups, wgsl!("em/groups/sum")]].concat();
+        let of_walk = [&constants[..], &[("NEWTON_STEPS", NEWTON_STEPS)]].concat();
         let weighing = [layout, wgsl!("em/exp_digamma"), wgsl!("em/weigh_words")];
         let finding = [layout, wgsl!("em/find_unsettled")];
         Self {
@@ -124,6 +127,12 @@ impl Kernels {
             word_products: plain("word_products", &[layout, wgsl!("em/word_products")]),
             sum_groups: plain("sum_groups", &summing_groups),
             scale_groups: plain("scale_groups", &[of_groups, wgsl!("em/groups/scale")]),
+            walk_periods: Kernel::new(
+                "walk_periods",
+                PLAIN_WORKGROUP,
+                &of_walk,
+                &[of_groups, wgsl!("em/groups/walk")],
+            ),
         }
     }
 
@@ -172,6 +181,7 @@ pub(crate) fn kernel_variants(lanes: Lanes) -> Vec<Kernel> {
             kernels.sum_by_word,
             kernels.blend,
             kernels.sum_evidence,
+            kernels.walk_periods,
         ]
     };
     let sizes = [1, 100, MAX_NARROW_TOPICS, u16::MAX.into()];

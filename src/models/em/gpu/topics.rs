@@ -16,7 +16,9 @@ use crate::compute::communicator::Communicator;
 use crate::compute::gpu::{Gpu, halving, if_it_fits};
 use crate::models::em::documents::narrow;
 use crate::models::em::groups::GroupedCounts;
-use crate::models::em::{Batch, Blend, Evidence, Rule, SeededCounts, Seeding, TopicCounts};
+use crate::models::em::{
+    Batch, Blend, Evidence, GroupPrior, Rule, SeededCounts, Seeding, TopicCounts,
+};
 
 /// The most of the room that a resident table may take, and that the tile of any other may.
 const MAX_RESIDENT_PART: f64 = 0.8;
@@ -238,7 +240,7 @@ impl<'a> Topics<'a> {
     /// The rest of the M-step if there are several groups. It returns their shares of each topic's tokens.
     pub fn fit_groups(
         &mut self,
-        variance: f64,
+        prior: GroupPrior,
         launcher: &mut Launcher,
     ) -> Result<Option<Array2<f64>>> {
         let Some(buffers) = &self.group_buffers else {
@@ -247,12 +249,13 @@ impl<'a> Topics<'a> {
         let mut table = GroupedTiles {
             buffers,
             cells: &mut self.arrays.cells,
+            sums: &self.arrays.sums,
             tiling: self.arrays.tiling,
             all_rows: &self.all_words,
             tokens: self.counts.totals().sum(),
             launcher,
         };
-        table.fit_groups(variance).map(Some)
+        table.fit_groups(prior).map(Some)
     }
 
     /// Replaces the cells with their sums over the members.

@@ -162,13 +162,16 @@ impl TopicModel {
         dropped.iter().fold(0.0, |sum, &topic| sum + shares[topic])
     }
 
-    /// Gives p(word | the dropped topics, taken as one).
-    pub(crate) fn dropped_probabilities(&self) -> impl Fn(usize) -> f64 + '_ {
+    /// Gives p(word | the dropped topics, taken as one), in any period or group that is named.
+    pub(crate) fn dropped_probabilities(
+        &self,
+        variant: Option<usize>,
+    ) -> impl Fn(usize) -> f64 + '_ {
         let trained = self.unedited();
         let dropped = self.dropped_topics();
         let total: f64 = dropped.iter().map(|&at| trained.topic_totals[at]).sum();
         move |word| {
-            let row = trained.counts.row(word);
+            let row = trained.counts_in(variant).row(word);
             let held = row.filter(|(topic, _)| dropped.binary_search(topic).is_ok());
             trained.smoothed(held.map(|(_, count)| count).sum(), total)
         }

@@ -9,7 +9,9 @@ use super::{InferenceRun, Priors, TopicModel};
 use crate::Result;
 use crate::models::Options;
 use crate::models::facts::Facts;
-use crate::models::topic::{LogisticNormal, Regrouping, TopicSearch, Training, WordTopics};
+use crate::models::topic::{
+    LogisticNormal, Periods, Regrouping, TopicSearch, Training, WordTopics,
+};
 use crate::store::ContainerWriter;
 
 /// A kind of topic model, with the parameters that its training found. A [`TopicModel`] holds one,
@@ -59,6 +61,11 @@ pub(crate) trait TopicFamily: Debug + Send + Sync {
         None
     }
 
+    /// Its periods, if those are what its variants are.
+    fn periods(&self) -> Option<&Periods> {
+        None
+    }
+
     /// The family that reads no column of a document, if this one reads any.
     fn without_covariates(&self) -> Option<Arc<dyn TopicFamily>> {
         None
@@ -88,9 +95,9 @@ pub(crate) trait TopicFamily: Debug + Send + Sync {
 /// Topics whose words differ with the value that a document has in one column.
 #[derive(Debug, Clone, PartialEq)]
 pub struct TopicVariants {
-    /// The column that decides a document's variant, such as `period`.
+    /// The column that decides a document's variant, such as `party` or `date`.
     pub column: String,
-    /// Each value, in order, with the topics' counts for its documents. Those of an STM are scaled so
+    /// Each value, in order, with the topics' counts for its documents. They are scaled so
     /// that every topic has its whole total in each.
     pub counts: Vec<(String, WordTopics)>,
 }

@@ -3,6 +3,7 @@
 mod edit;
 mod family;
 mod transform;
+mod variants;
 
 use std::ops::RangeInclusive;
 use std::sync::Arc;
@@ -11,14 +12,16 @@ use ndarray::Array2;
 use rayon::prelude::*;
 
 use super::length_counts::LengthCounts;
-use super::{LogisticNormal, LongDocuments, Regrouping, TopicSearch, Training, WordTopics};
-use crate::Result;
-use crate::corpus::{Corpus, Formula, Vocabulary};
+use super::{
+    LogisticNormal, LongDocuments, Periods, Regrouping, TopicSearch, Training, WordTopics,
+};
+use crate::corpus::{Formula, Vocabulary};
 use edit::Edit;
 pub(crate) use family::TopicFamily;
 pub use family::TopicVariants;
 pub(crate) use transform::InferenceRun;
 pub use transform::Shares;
+pub(crate) use variants::tell_of_lack;
 
 /// Priors in this range keep every weight a normal `f32`.
 pub(crate) const PRIOR_RANGE: RangeInclusive<f64> = 1e-6..=1e4;
@@ -50,6 +53,7 @@ impl PartialEq for TopicModel {
             && self.names == other.names
             && self.edit == other.edit
             && self.variants() == other.variants()
+            && self.periods() == other.periods()
             && self.logistic_normal() == other.logistic_normal()
             && parameters(self) == parameters(other)
     }
@@ -143,11 +147,15 @@ impl TopicModel {
         self.family.variants()
     }
 
+    /// Its periods and its drift, if it is a dynamic model.
+    pub fn periods(&self) -> Option<&Periods> {
+        self.family.periods()
+    }
+
     /// The model with the topics of one period or group, or None if it has no such variant.
     pub fn within(&self, value: &str) -> Option<Self> {
         let mut variants = self.variants()?.counts.iter();
-        let (_, counts) = variants.find(|(name, _)| name == value)?;
-        let mut within = self.with_counts(counts.clone());
+        let mut within = self.in_variant(variants.position(|(name, _)| name == value)?);
         if let Some(edit) = &self.edit {
             within.edit = Some(Arc::new(Edit {
                 trained: edit.trained.within(value)?,
@@ -157,17 +165,12 @@ impl TopicModel {
         Some(within)
     }
 
-    /// Each document's place among the variants. None if the model has none, or the corpus lacks their column.
-    pub(crate) fn variant_of_each(&self, corpus: &Corpus) -> Result<Option<Vec<u32>>> {
-        let places = self.variants().and_then(|variants| {
-            let column = corpus.column(&variants.column, "").ok()?;
-            let names = Vec::from_iter(variants.counts.iter().map(|(name, _)| name.clone()));
-            Some(corpus.places_among(column, &names))
-        });
-        places.transpose()
+    /// The same by the variant's place, for its words alone.
+    pub(crate) fn in_variant(&self, place: usize) -> Self {
+        self.with_counts(self.counts_in(Some(place)).clone())
     }
 
-    /// Whether a document's shares depend on its columns, as well as on its words.
+    /// Whether a document's shares depend on covariates, as well as on its words. Its time is none.
     pub(crate) fn reads_columns(&self) -> bool {
         self.family.without_covariates().is_some()
     }
