@@ -65,6 +65,7 @@ class TopicModel(Transformer):
 
         `merge` is one list of topics, or several. `cut` then merges the nearest until that many are left. The result's
         `topic_parts_` and `dropped_topics_` say what became of the trained topics. Its `fit` starts afresh.
+        `undo_edits` starts from the trained topics, and `merge` and `drop` then go by their numbers.
         """
         check_is_fitted(self)
         finished = edit_topics(self, merge, drop=drop, cut=cut, undo_edits=undo_edits, progress=self.progress)

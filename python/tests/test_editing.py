@@ -49,7 +49,8 @@ def test_an_edit_is_a_new_estimator_that_survives_saving(frame, tmp_path):
 
 def test_sheets_are_scored_alike_from_frames_from_files_and_by_the_command_line(cli, frame, tmp_path):
     model = semlat.LDA(5).fit(frame)
-    sheet = semlat.intrusion(model, frame, tasks=12)
+    mixed = [" ".join(frame.text[start : start + 3]) for start in range(0, len(frame), 3)]
+    sheet = semlat.intrusion(model, mixed, tasks=12)
     key = sheet.tables["key"].to_pandas()
     right = sheet.to_pandas().assign(answer=key[key.intruder == 1].option.to_numpy())
     # pandas makes floats of positions if one is missing.

@@ -45,10 +45,7 @@ impl TopicModel {
             let problem = format!(
                 "document {:.60} has no word that the model knows{}",
                 &corpus.ids()[document],
-                match self.has_dropped_topics() {
-                    true => ", outside its dropped topics",
-                    false => "",
-                }
+                self.outside_dropped()
             );
             return Err(Error::input(corpus.name(), problem));
         }

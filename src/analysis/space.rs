@@ -260,7 +260,10 @@ impl<'a> Space<'a> {
         match self.side(corpus, corpus, engine, observer)? {
             side if side.places.is_empty() => Err(Error::input(
                 corpus.name(),
-                "no document has a word that the model knows",
+                format!(
+                    "no document has a word that the model knows{}",
+                    self.model.outside_dropped()
+                ),
             )),
             side => Ok((side.rows, side.places)),
         }

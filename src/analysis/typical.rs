@@ -2,7 +2,7 @@
 //!
 //! A few words can make a whole document of one topic by chance. So the very shortest documents are left
 //! out, and the rest are ranked by the share that their length vouches for: the lower end of Wilson's
-//! interval. One that nearly repeats a better one is passed over.
+//! interval. One that has no token of the topic, or nearly repeats a better one, is passed over.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap};
@@ -69,9 +69,23 @@ impl Typical<'_> {
     ) -> Result<Vec<Vec<TypicalDocument>>> {
         let known = model.vocabulary().known_words(corpus)?;
         let least = min_shown_tokens(&shares.tokens);
+        let lengths = shares
+            .tokens
+            .par_iter()
+            .map(|&tokens| model.smoothed_length(tokens));
+        let lengths: Vec<f64> = lengths.collect();
         let of_topic = |&topic: &usize| {
+            if !model.has_counts(topic) {
+                return Vec::new();
+            }
+            let has_topic = |&document: &usize| {
+                let share = shares.shares[[document, topic]];
+                let tokens =
+                    model.topic_tokens(topic, share, shares.tokens[document], lengths[document]);
+                tokens.round() >= 1.0
+            };
             let mut kept = NearCopies::new(&known);
-            let ranked = ranked(shares, topic, least);
+            let ranked = ranked(shares, topic, least).filter(has_topic);
             let chosen = ranked.filter(|&document| kept.keep_if_new(document));
             Vec::from_iter(chosen.take(self.count).map(|document| TypicalDocument {
                 topic,

@@ -15,13 +15,13 @@ use crate::tasks::options::FilePath;
 #[derive(clap::Args, Serialize)]
 #[command(
     after_help = "Examples:\n  semlat intrusion posts.slm -o words.csv\n  \
-    semlat intrusion posts.slm posts.csv --tasks 30 -o documents.csv"
+    semlat intrusion posts.slm essays.csv --tasks 30 -o documents.csv"
 )]
 pub struct Args {
     /// A topic model
     #[serde(skip)]
     model: PathBuf,
-    /// Documents, for topic intrusion; without them the tasks are word intrusion
+    /// Documents that each mix several topics, for topic intrusion; without them the tasks are word intrusion
     #[arg(value_name = "DOCS")]
     #[serde(skip)]
     documents: Option<PathBuf>,

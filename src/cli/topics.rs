@@ -73,7 +73,7 @@ pub struct Args {
     /// Merge the nearest topics, by their tree, until this many are left
     #[arg(long, value_name = "N")]
     cut: Option<usize>,
-    /// Start from the topics as they were trained
+    /// Start from the topics as they were trained; names, merges and drops then go by their numbers
     #[arg(long)]
     undo_edits: bool,
     /// Save the model with those names and edits here, so that every command shows them

@@ -41,7 +41,9 @@ pub(crate) use analogies::Analogies;
 pub(crate) use cross_validation::CrossValidation;
 pub(crate) use difference::{Mismatch, Tested};
 pub(crate) use dimensions::DimensionTrials;
-pub(crate) use intrusion::{Answer, labelled_option, model_code, topic_tasks, word_tasks};
+pub(crate) use intrusion::{
+    Answer, filled_topics, labelled_option, model_code, topic_tasks, word_tasks,
+};
 pub(crate) use pairs::RatedPairs;
 pub(crate) use retrieval::Judgements;
 pub(crate) use select::{Selection, Sizes, Trial};

@@ -1,5 +1,7 @@
 //! The sheet of intrusion tasks that people fill in.
 
+use std::collections::BTreeSet;
+
 use super::{Cell, RowWriter};
 use crate::Result;
 use crate::evaluate::{IntrusionKind, IntrusionTask};
@@ -93,6 +95,33 @@ impl SideTable {
             }
         }
         Ok(found)
+    }
+
+    /// Whether it is a sheet that someone has written in, whatever else is wrong with it. Tasks
+    /// that have lost their header count too, since nothing tells which cells are answers.
+    pub(crate) fn may_hold_answers(&self) -> bool {
+        let rows = self.filled_rows().into_iter();
+        let (headers, rows): (Vec<&SideRow>, Vec<&SideRow>) =
+            rows.partition(|row| Header::of(row).is_some());
+        let Some(header) = headers.first() else {
+            return !self.sheet_codes().is_empty();
+        };
+        let is_printed = |column: usize| {
+            let name = header.cell(column).to_lowercase();
+            let mut printed = ["task", "question", "text"]
+                .into_iter()
+                .chain(OPTION_FIELDS);
+            printed.any(|own| own == name)
+        };
+        let mut cells = rows.iter().flat_map(|row| row.cells.iter().enumerate());
+        cells.any(|(column, cell)| !cell.is_empty() && !is_printed(column))
+    }
+
+    /// The codes of the sheets whose tasks it names, even if it is damaged.
+    pub(crate) fn sheet_codes(&self) -> BTreeSet<String> {
+        let cells = self.filled_rows().into_iter().flat_map(|row| &row.cells);
+        let code = |cell: &String| IntrusionTask::sheet_of(&cell.to_lowercase()).map(str::to_owned);
+        cells.filter_map(code).collect()
     }
 }
 

@@ -190,8 +190,13 @@ pub(crate) fn export_doc_topics(
         written.map_err(|cause| Error::write(name, cause))
     })?;
     if empty > 0 {
+        let outside = model.outside_dropped();
+        let shares = match model.has_dropped_topics() {
+            true => "rest on no word",
+            false => "are the prior's as in MALLET",
+        };
         observer.warn(&format!(
-            "documents with no known word, whose shares are the prior's as in MALLET: {empty}\n  \
+            "documents with no known word{outside}, whose shares {shares}: {empty}\n  \
              {} marks them, with 0 tokens.",
             command("transform")
         ))?;

@@ -39,5 +39,5 @@ pub(crate) use matrix_market::write_matrix_market;
 pub(crate) use npy::NpyWriter;
 pub(crate) use npy_input::{is_npy, read_npy, read_npy_charged, read_npy_singles, reserve_matrix};
 pub(crate) use pyldavis::export_pyldavis;
-pub(crate) use rows::{RowFormat, RowWriter};
+pub(crate) use rows::{RowFormat, RowWriter, name_before};
 pub(crate) use vectors::{ImportOptions, export_vectors};

@@ -23,7 +23,10 @@ pub(crate) fn export_pyldavis(
     if shares.tokens.iter().all(|&tokens| tokens == 0) {
         return Err(Error::input(
             corpus.name(),
-            "no document has a word that the model knows",
+            format!(
+                "no document has a word that the model knows{}",
+                model.outside_dropped()
+            ),
         ));
     }
     write_archive(model, &shares, out).map_err(|cause| Error::write(name, cause))

@@ -15,6 +15,17 @@ use super::table::Table;
 use crate::progress::stop_if_cancelled;
 use crate::{Error, Feature, Result};
 
+/// What a user's column gains if its name is one of ours.
+const CLASH_SUFFIX: &str = "_original";
+
+/// The name of a user's column that stands before these of ours, which keep their names.
+pub(crate) fn name_before(name: &str, ours: &[&str]) -> String {
+    match ours.contains(&name) {
+        true => format!("{name}{CLASH_SUFFIX}"),
+        false => name.to_owned(),
+    }
+}
+
 /// A table is aligned this many cells at a time, so that a long one is never held whole.
 const CELLS_ALIGNED_TOGETHER: usize = 1 << 20;
 
@@ -168,7 +179,7 @@ impl<'a> RowWriter<'a> {
         let mut taken: HashSet<String> = vector_names.map(|(name, _)| name.clone()).collect();
         for (name, is_vector) in &mut flat {
             while !*is_vector && !taken.insert(name.clone()) {
-                name.push_str("_original");
+                name.push_str(CLASH_SUFFIX);
             }
         }
         self.names = flat.into_iter().map(|(name, _)| name).collect();

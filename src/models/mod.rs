@@ -115,6 +115,14 @@ impl Model {
         matches!(self.features(), Self::Topics(model) if model.has_dropped_topics())
     }
 
+    /// [That of its topic model](TopicModel::outside_dropped), and empty for any other kind.
+    pub(crate) fn outside_dropped(&self) -> &'static str {
+        match self.features() {
+            Self::Topics(model) => model.outside_dropped(),
+            _ => "",
+        }
+    }
+
     /// What makes its vectors: itself, or a classifier's feature model.
     pub fn embedding(&self) -> &dyn Embedding {
         match self {

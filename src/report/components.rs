@@ -68,7 +68,7 @@ pub(super) fn body_of(
         .filter(|&document| lengths[document] > 0);
     let mut shown = Vec::from_iter(filled.clone().take(MAX_POINTS));
     if shown.is_empty() {
-        return Err(nothing_known(corpus));
+        return Err(nothing_known(corpus, ""));
     }
     shown.sort_unstable();
     let sample = corpus.subset(&shown)?;

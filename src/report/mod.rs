@@ -262,11 +262,11 @@ fn no_documents(model: &Model) -> Error {
     ))
 }
 
-fn nothing_known(corpus: &Corpus) -> Error {
+fn nothing_known(corpus: &Corpus, outside_dropped: &str) -> Error {
     Error::input(
         corpus.name(),
         format!(
-            "no document has a word that the model knows; check {}",
+            "no document has a word that the model knows{outside_dropped}; check {}",
             field("text_column")
         ),
     )

@@ -36,7 +36,7 @@ pub(super) fn body(model: &TopicModel, corpus: &Corpus, work: &Work) -> Result<B
     let _memory = model.reserve_shares(corpus)?;
     let shares = model.transform(corpus, work.engine, work.observer)?;
     if shares.tokens.iter().all(|&tokens| tokens == 0) {
-        return Err(nothing_known(corpus));
+        return Err(nothing_known(corpus, model.outside_dropped()));
     }
     let by_group = match model.reads_columns() && breakdowns.columns().next().is_some() {
         true => {

@@ -1,6 +1,7 @@
 //! Merging and dropping a model's topics, and cutting their tree.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
@@ -8,6 +9,7 @@ use super::options::within;
 use super::{Context, ModelInput, Outcome, Task};
 use crate::analysis::TopicTree;
 use crate::message::field;
+use crate::models::Model;
 use crate::models::topic::TopicModel;
 use crate::{Error, Result};
 
@@ -15,7 +17,7 @@ use crate::{Error, Result};
 /// them too, and can show and save the result.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct EditTopics {
-    /// Starts from the model as it was trained.
+    /// Starts from the topics as they were trained. The other fields then go by their numbers.
     pub undo_edits: bool,
     /// Each of these groups of topics becomes one topic.
     pub merge: Vec<Vec<TopicKey>>,
@@ -57,7 +59,7 @@ impl EditTopics {
         context.run(|task| {
             task.note_inputs(model.file().as_slice());
             task.use_no_engine();
-            let opened = model.open()?;
+            let opened = self.starting_point(model.open()?, task);
             let edited = self.apply(model.as_topics(&opened)?, task)?;
             Ok(edited.cut.unwrap_or_else(|| edited.uncut.into_owned()))
         })
@@ -75,11 +77,33 @@ impl EditTopics {
         given.next().map(|(name, _)| name)
     }
 
-    pub(super) fn apply<'a>(&self, model: &'a TopicModel, task: &Task) -> Result<Edited<'a>> {
-        let model = match self.undo_edits {
-            true => model.unedited(),
-            false => model,
+    /// The model that names and further edits refer to: `model`, less its edits if those are undone.
+    pub(super) fn starting_point(&self, model: Arc<Model>, task: &Task) -> Arc<Model> {
+        let edited = match &*model {
+            Model::Topics(edited) if self.undo_edits && edited.is_edited() => edited,
+            _ => return model,
         };
+        let count = edited.unedited().topic_count();
+        task.say(
+            "undone",
+            format!("all edits, so numbers are those of the {count} trained topics"),
+        );
+        let names = edited
+            .merged_topics()
+            .filter_map(|topic| edited.topic_name(topic));
+        let names = Vec::from_iter(names.map(|name| format!("`{name:.60}`")));
+        if !names.is_empty() {
+            let names = names.join(", ");
+            task.say(
+                "note",
+                format!("the names of merged topics are not kept: {names}"),
+            );
+        }
+        Arc::new(Model::Topics(edited.without_edits().into()))
+    }
+
+    /// Merges, drops and cuts the topics of the [starting point](Self::starting_point).
+    pub(super) fn apply<'a>(&self, model: &'a TopicModel, task: &Task) -> Result<Edited<'a>> {
         let mut edited = Edited {
             uncut: self.merge_and_drop(model)?,
             tree: None,

@@ -57,7 +57,10 @@ impl Index {
                 let empty = counted(corpus.document_count() - ranked, "document");
                 task.say(
                     "empty",
-                    format!("{empty} with no known word, which only operators find"),
+                    format!(
+                        "{empty} with no known word{}, which only operators find",
+                        opened.model.outside_dropped()
+                    ),
                 );
             }
             let seconds = task.began.elapsed().as_secs_f64();

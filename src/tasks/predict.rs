@@ -74,7 +74,10 @@ impl Predict {
                 let empty = counted(empty, "document");
                 task.say(
                     "empty",
-                    format!("{empty} with no known word: tokens is 0, and the label is empty"),
+                    format!(
+                        "{empty} with no known word{}: tokens is 0, and the label is empty",
+                        opened.outside_dropped()
+                    ),
                 );
             }
             output.say_written();

@@ -184,7 +184,7 @@ impl<'a> Scorer<'a> {
         let unscored = scored.scores.iter().filter(|score| score.is_none()).count();
         if unscored > 0 {
             let why = match self.against.min_tokens {
-                ..=1 => "no known word".to_owned(),
+                ..=1 => format!("no known word{}", self.opened.model.outside_dropped()),
                 least => format!("under {least} known tokens"),
             };
             let unscored = counted(unscored, "document");

@@ -63,6 +63,7 @@ fn furnished() -> Desk {
     }
     desk.write("more.csv", "body\nflour and dough\na comet and a planet\n");
     desk.write("novels.jsonl", novels);
+    desk.write("essays.csv", crate::intrusion::mixed_sample());
     desk.write("themes.txt", "baking: dough flour\n");
     desk.write("names.txt", "0 baking\n");
     desk.write("seeds.txt", "dough and flour\n");
@@ -81,7 +82,7 @@ fn furnished() -> Desk {
         "prepare posts.csv -o posts.slc",
         "prepare posts.csv -o test.slc",
         "train lda posts.csv --method online -o posts.slm",
-        "intrusion posts.slm posts.csv -o tasks.csv",
+        "intrusion posts.slm -o tasks.csv",
         "train word2vec posts.csv -o words.slm",
         "train tfidf posts.csv -o terms.slm",
         "index terms.slm posts.csv -o posts.sli",

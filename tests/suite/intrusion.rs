@@ -58,6 +58,19 @@ fn assert_near(row: &Value, field: &str, truth: f64) {
     );
 }
 
+/// Texts that each join three of the sample's, on three subjects. No two have more than one in common.
+pub fn mixed_sample() -> String {
+    let mut reader = csv::Reader::from_path(SAMPLE).unwrap();
+    let rows: Vec<Row> = reader.deserialize().map(Result::unwrap).collect();
+    let mut mixed = "id,label,text\n".to_owned();
+    for (at, row) in rows.iter().enumerate() {
+        let texts = [0, 1, 3].map(|step| rows[(at + step) % rows.len()]["text"].as_str());
+        let text = texts.join(" ").replace('"', "");
+        mixed += &format!("{at},{},\"{text}\"\n", row["label"]);
+    }
+    mixed
+}
+
 /// An imported model of ten topics with words of their own, many of which a spreadsheet would change.
 fn with_awkward_words() -> Desk {
     let mut state = "#doc source pos typeindex type topic\n#alpha :".to_owned();
@@ -94,9 +107,9 @@ fn a_word_sheet_has_top_words_and_an_intruder_and_gives_nothing_away() {
     let topics = desk.json("topics m.slm --top 15");
     let mut places = [0; 6];
     for seed in 0..24 {
-        desk.run(&format!("intrusion m.slm --seed {seed} -o words.csv"));
-        let sheet = desk.text("words.csv");
-        let tasks = key(&desk, "words.key.csv");
+        desk.run(&format!("intrusion m.slm --seed {seed} -o {seed}.csv"));
+        let sheet = desk.text(&format!("{seed}.csv"));
+        let tasks = key(&desk, &format!("{seed}.key.csv"));
         assert_eq!(
             BTreeSet::from_iter(tasks.iter().map(|it| it.topic)).len(),
             5
@@ -121,7 +134,7 @@ fn a_word_sheet_has_top_words_and_an_intruder_and_gives_nothing_away() {
     }
     assert!(places.iter().all(|n| (8..=34).contains(n)), "{places:?}");
     desk.run("intrusion m.slm --seed 23 --threads 1 -o again.csv");
-    assert_eq!(desk.read("again.csv"), desk.read("words.csv"));
+    assert_eq!(desk.read("again.csv"), desk.read("23.csv"));
 }
 
 #[test]
@@ -162,14 +175,15 @@ fn word_sheets_that_are_filled_by_a_rule_get_its_precision_and_intervals() {
 #[test]
 fn topic_sheets_that_are_filled_by_a_rule_get_its_log_odds() {
     let desk = Desk::with_model();
+    desk.write("mixed.csv", mixed_sample());
     for kind in ["lda", "plsi", "stm --content label --restarts 1"] {
         desk.run(&format!(
             "train {kind} sample.csv -k 7 --iterations 9 -o m.slm"
         ));
-        desk.run("intrusion m.slm sample.csv --tasks 20 -o tasks.csv");
+        desk.run("intrusion m.slm mixed.csv --tasks 20 -o tasks.csv");
         let tasks = key(&desk, "tasks.key.csv");
-        let documents = desk.json("transform m.slm sample.csv");
-        let sample = table(&desk, "sample.csv");
+        let documents = desk.json("transform m.slm mixed.csv");
+        let sample = table(&desk, "mixed.csv");
         let mut log_odds = 0.0;
         for (task, shown) in tasks.iter().zip(table(&desk, "tasks.csv")) {
             let at = sample.iter().position(|row| row["id"] == task.document);
@@ -181,7 +195,7 @@ fn topic_sheets_that_are_filled_by_a_rule_get_its_log_odds() {
             let intruder = own.remove(task.intruder);
             own.sort_by(|a, b| b.total_cmp(a));
             assert_eq!(own, sorted[..3]);
-            assert!(intruder <= sorted[3]);
+            assert!(2.0 * intruder <= sorted[2] && intruder + 0.05 <= sorted[2]);
             log_odds += (intruder.max(1e-6) / sorted[0]).ln() / 20.0;
         }
         fill(&desk, "right.csv", &tasks, |task| letter(task.intruder));
@@ -202,6 +216,7 @@ fn topic_sheets_that_are_filled_by_a_rule_get_its_log_odds() {
         let row = &desk.json("evaluate m.slm --intrusion right.csv")[0];
         assert_near(row, "log_odds_low", 0.179681 * log_odds);
         assert_near(row, "log_odds_high", 0.0);
+        std::fs::remove_file(desk.path("tasks.key.csv")).unwrap();
     }
 }
 
@@ -311,10 +326,113 @@ fn a_sheet_that_cannot_be_scored_is_refused_by_its_cause() {
     let refusal = desk.error("evaluate other.slm --intrusion two.csv", 1);
     assert_mentions(&refusal, &["another model"]);
     for (command, cause) in [
-        ("intrusion m.slm -o two.csv", "has answers"),
+        ("intrusion m.slm -o two.csv", "hold answers"),
         ("intrusion m.slm", "tasks.csv"),
         ("evaluate m.slm --intrusion two.csv ./two.csv", "twice"),
     ] {
         assert_mentions(&desk.error(command, 2), &[cause]);
     }
+}
+
+#[test]
+fn neither_answers_nor_the_key_to_another_sheet_are_written_over() {
+    let desk = with_awkward_words();
+    let sheet = desk.text("words.csv");
+    let filled = sheet.replacen(",\n", ",A\n", 1);
+    for text in [
+        format!("{filled},,,,,,,,these were hard\n"),
+        format!("{}{filled}", "a title\n".repeat(20)),
+        filled.replace("answer", "Ann"),
+        sheet.replacen(",\n", ",,A\n", 1),
+    ] {
+        desk.write("ann.csv", &text);
+        for options in ["-o ann.csv", "-o new.csv --key ann.csv"] {
+            let refusal = desk.error(&format!("intrusion m.slm {options}"), 2);
+            assert_mentions(&refusal, &["ann.csv", "hold answers"]);
+            assert_eq!(desk.text("ann.csv"), text);
+        }
+    }
+    desk.write("cut.jsonl", "{\"task\": \"x\", \"answer\": \"A\"}\n{\"task");
+    assert_mentions(&desk.error("intrusion m.slm -o cut.jsonl", 2), &["answers"]);
+
+    let before = desk.text("words.key.csv");
+    for output in ["words.csv", "words.key.csv"] {
+        let refusal = desk.error(&format!("intrusion m.slm --seed 9 -o {output}"), 2);
+        assert_mentions(&refusal, &["words.key.csv", "another sheet", "--key"]);
+    }
+    assert_eq!(desk.text("words.csv"), sheet);
+    assert_eq!(desk.text("words.key.csv"), before);
+    for output in ["words.csv", "w.tsv", "w.tsv", "w.jsonl", "w.jsonl"] {
+        desk.run(&format!("intrusion m.slm -o {output}"));
+    }
+}
+
+#[test]
+fn a_damaged_key_matters_only_to_its_own_sheet() {
+    let desk = with_awkward_words();
+    desk.run("intrusion m.slm --seed 9 -o other.csv");
+    for name in ["words", "other"] {
+        let tasks = key(&desk, &format!("{name}.key.csv"));
+        fill(&desk, &format!("{name}.csv"), &tasks, |it| {
+            letter(it.intruder)
+        });
+    }
+    desk.write("other.key.csv", desk.text("other.key.csv") + "a note\n");
+    let row = &desk.json("evaluate m.slm --intrusion words.csv")[0];
+    assert_near(row, "model_precision", 1.0);
+    let refusal = desk.error("evaluate m.slm --intrusion other.csv", 1);
+    assert_mentions(&refusal, &["other.key.csv", "changed"]);
+}
+
+/// An imported model whose first topics have six words each, such as `t0w5`, and whose last two are empty.
+pub fn with_empty_topics(filled: usize) -> Desk {
+    let mut state = "#doc source pos typeindex type topic\n#alpha :".to_owned();
+    state += &format!("{} 0.001 0.001\n#beta : 0.01\n", " 0.1".repeat(filled));
+    for number in 0..6 * filled {
+        let topic = number / 6;
+        state += &format!("{topic} NA 0 {number} t{topic}w{} {topic}\n", number % 6).repeat(50);
+    }
+    let desk = Desk::new();
+    desk.write("state.txt", state);
+    desk.run("import state.txt -o m.slm");
+    desk
+}
+
+#[test]
+fn sheets_have_no_empty_topic_and_no_document_without_three_clear_topics() {
+    let desk = with_empty_topics(5);
+    let mut dice = crate::properties::Dice::new(1);
+    let mut text = |topics: &[usize]| {
+        let words = (0..36).map(|at| format!("t{}w{} ", topics[at % topics.len()], dice.below(6)));
+        String::from_iter(words) + "\n"
+    };
+    let pure = String::from_iter((0..7).map(|at| text(&[at % 5])));
+    let mixed = String::from_iter((0..12).map(|at| text(&[at % 5, (at + 1) % 5, (at + 2) % 5])));
+    desk.write("all.txt", format!("{mixed}{pure}"));
+    desk.write("pure.txt", pure);
+    let (_, summary) = desk.run("intrusion m.slm all.txt -o tasks.csv");
+    assert_mentions(
+        &summary,
+        &["12 topic intrusion", "7 documents without three"],
+    );
+    for task in key(&desk, "tasks.key.csv") {
+        for (place, (words, topic, share)) in task.options.iter().enumerate() {
+            assert!(
+                words
+                    .split(", ")
+                    .all(|word| word.starts_with(&format!("t{topic}w")))
+            );
+            assert_eq!(*share > 0.2, place != task.intruder);
+        }
+    }
+    desk.run("intrusion m.slm all.txt -o tasks.csv");
+    let refusal = desk.error("intrusion m.slm pure.txt -o none.csv", 1);
+    assert_mentions(&refusal, &["too few", "7 documents without three"]);
+
+    let (_, summary) = desk.run("intrusion m.slm --tasks 9 -o words.csv");
+    assert_mentions(&summary, &["for 5 topics", "2 topics with no words"]);
+    let desk = with_empty_topics(3);
+    desk.write("d.txt", text(&[0, 1, 2]));
+    let refusal = desk.error("intrusion m.slm d.txt -o tasks.csv", 2);
+    assert_mentions(&refusal, &["four topics", "has 3"]);
 }

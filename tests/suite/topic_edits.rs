@@ -199,7 +199,7 @@ fn a_group_that_only_has_more_boilerplate_shows_no_effect() {
         assert!((estimate - truth).abs() < 1e-3, "{estimates:?}");
     }
     let (_, summary) = desk.run("effects e.slm d.csv --formula group");
-    assert_mentions(&summary, &["1 document", "mostly of dropped topics"]);
+    assert_mentions(&summary, &["1 document", "outside the dropped topics"]);
 }
 
 #[test]
@@ -283,6 +283,56 @@ fn edits_add_up_keep_names_and_seeds_and_can_be_undone() {
     assert_eq!(info["merged_topics"], json!(["0 = 0+2", "1 = 3+4"]));
     desk.run("topics twice.slm --undo-edits -o back.slm");
     assert_eq!(desk.read("back.slm"), desk.read("t.slm"));
+}
+
+#[test]
+fn undoing_keeps_later_names_and_goes_by_the_trained_numbers() {
+    let desk = with_footer_topic();
+    let names = |model: &str| desk.json(&format!("info {model}"))[0]["names"].clone();
+    desk.write("later.txt", "1 small print\n");
+    desk.run("topics t.slm --drop 0 -o dropped.slm");
+    desk.run("topics dropped.slm --names later.txt -o named.slm");
+    desk.run("topics named.slm --undo-edits -o back.slm");
+    assert_eq!(names("back.slm"), json!(["", "", "small print"]));
+    desk.run("topics dropped.slm --names names.txt --undo-edits --save-model all.slm");
+    assert_eq!(names("all.slm"), json!(["hockey", "law", "footer"]));
+
+    let (_, summary) = desk.run("topics named.slm --undo-edits --drop 1 -o other.slm");
+    assert_mentions(&summary, &["numbers are those of the 3 trained topics"]);
+    assert_eq!(open(&desk, "other.slm").dropped_topics(), [1]);
+    desk.run("topics all.slm --merge 0,1 -o merged.slm");
+    let (_, summary) = desk.run("topics merged.slm --undo-edits");
+    assert_mentions(&summary, &["not kept", "hockey and law"]);
+}
+
+#[test]
+fn every_task_names_the_dropped_topics_as_the_cause_of_an_empty_document() {
+    let desk = with_footer_topic();
+    desk.write(
+        "d.csv",
+        "label,text\na,confidential recipient\na,goal team\nb,judge trial\n",
+    );
+    let cause = ["outside the dropped topics"];
+    for command in [
+        "cluster e.slm d.csv --clusters 2",
+        "export e.slm d.csv --format mallet-doc-topics -o shares.txt",
+        "index e.slm d.csv -o d.sli",
+        "pairwise d.csv --model e.slm",
+        "topics e.slm d.csv --by label",
+    ] {
+        assert_mentions(&desk.run(command).1, &cause);
+    }
+    for command in [
+        "search e.slm d.csv confidential",
+        "explain e.slm d.csv --id 1",
+    ] {
+        assert_mentions(&desk.error(command, 1), &cause);
+    }
+    assert!(
+        !desk
+            .error("search t.slm d.csv zzz", 1)
+            .contains("dropped topics")
+    );
 }
 
 #[test]

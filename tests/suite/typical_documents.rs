@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use crate::intrusion::with_empty_topics;
 use crate::properties::Dice;
 use crate::support::*;
 
@@ -73,4 +74,34 @@ fn neither_a_flood_of_near_copies_nor_of_short_documents_fills_the_list() {
     ));
     assert_eq!(rows.len(), 2);
     assert!(rows[0]["snippet"].is_null());
+}
+
+#[test]
+fn a_document_is_typical_only_of_topics_that_it_has_a_token_of() {
+    let desk = with_empty_topics(3);
+    desk.write("d.txt", "t0w0 t0w1 t0w2 t0w3\nt0w5 t0w4 t1w1 t1w0\n");
+    let rows = desk.json("topics m.slm d.txt --typical 5");
+    assert_eq!(
+        Vec::from_iter(rows.iter().map(|row| row["topic"].clone())),
+        [0, 0, 1]
+    );
+    assert_eq!(ids(&rows), ["1", "2", "2"]);
+    desk.run("report m.slm d.txt -o page.html");
+}
+
+#[test]
+fn a_kept_column_gives_way_to_one_of_ours_that_follows_it() {
+    let desk = with_empty_topics(3);
+    desk.write("d.csv", "text,snippet,share_of\nt0w0 t0w1,mine,also mine\n");
+    let row = &desk.json("topics m.slm d.csv --typical 1 --keep-columns snippet,share_of")[0];
+    assert_eq!(
+        [&row["snippet"], &row["snippet_original"]],
+        ["t0w0 t0w1", "mine"]
+    );
+    assert_eq!(
+        [&row["share_of"], &row["share_of_original"]],
+        ["tokens", "also mine"]
+    );
+    let row = &desk.json("search m.slm d.csv t0w0 --keep-columns snippet")[0];
+    assert_eq!(row["snippet_original"], "mine");
 }

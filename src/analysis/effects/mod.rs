@@ -158,7 +158,8 @@ impl<'a> Study<'a> {
         let filled = Vec::from_iter((0..lengths.len()).filter(|&document| lengths[document] > 0));
         if filled.is_empty() {
             let problem = format!(
-                "no document has a word that the model knows; check {}",
+                "no document has a word that the model knows{}; check {}",
+                model.outside_dropped(),
                 field("text_column")
             );
             return Err(Error::input(given.name(), problem));
@@ -184,9 +185,12 @@ impl<'a> Study<'a> {
         })
     }
 
-    /// Whether documents may also be left out for having mostly dropped topics.
-    pub fn has_dropped_topics(&self) -> bool {
-        self.model.has_dropped_topics()
+    /// What the documents that are left out have, for a message.
+    pub fn lack(&self) -> String {
+        match self.model.outside_dropped() {
+            "" => "no known word".to_owned(),
+            outside => format!("few or no known words{outside}"),
+        }
     }
 
     /// The documents that count.

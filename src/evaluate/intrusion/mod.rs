@@ -94,6 +94,11 @@ impl IntrusionTask {
     }
 }
 
+/// The topics that have any counts. The others have no words to show, and are on no sheet.
+pub(crate) fn filled_topics(model: &TopicModel) -> Vec<usize> {
+    Vec::from_iter((0..model.topic_count()).filter(|&topic| model.has_counts(topic)))
+}
+
 /// Tells models apart by their words and counts. Naming the topics does not change it.
 pub(crate) fn model_code(model: &TopicModel) -> String {
     let counts = model.counts();

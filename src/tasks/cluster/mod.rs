@@ -16,6 +16,7 @@ use crate::analysis::{Agreement, ClusterWords, Clustering, KMeans, Map, Pairing}
 use crate::corpus::Column;
 use crate::formats::Cell;
 use crate::message::field;
+use crate::models::Model;
 use crate::models::classifier::Labels;
 use crate::plot::Figure;
 use crate::similarity::Metric;
@@ -132,7 +133,7 @@ impl Cluster {
                 let texts = opened.read_texts(&seeds, &self.reading)?;
                 say_left_out(&space.left_out(&texts)?, task);
                 let pairing = space.pair(&texts, &corpus, &engine, task)?;
-                warn_of_unknown_seeds(&seeds, &pairing, task);
+                warn_of_unknown_seeds(&seeds, &pairing, &opened.model, task);
                 let threshold = self.threshold.unwrap_or(Self::DEFAULT_THRESHOLD);
                 pairing.seed_clusters(threshold, &engine, task)?
             };
@@ -153,7 +154,7 @@ impl Cluster {
                 Ok(Figure::of_clusters(&found.clustering, &found.words, &map))
             });
             write(&found.clustering, &corpus, &kept, &output)?;
-            found.describe(task);
+            found.describe(&opened.model, task);
             task.say("device", task.engine_name());
             output.say_written();
             if let Some(summary) = summary {
@@ -208,11 +209,12 @@ impl Cluster {
 }
 
 /// `pairing` has the seeds as its first set.
-fn warn_of_unknown_seeds(seeds: &[String], pairing: &Pairing, task: &Task) {
+fn warn_of_unknown_seeds(seeds: &[String], pairing: &Pairing, model: &Model, task: &Task) {
+    let outside = model.outside_dropped();
     for (seed, &tokens) in seeds.iter().zip(pairing.tokens()) {
         if tokens == 0 {
             task.warn(format!(
-                "the model knows no word of the seed `{seed:.60}`, so its cluster is empty"
+                "the model knows no word of the seed `{seed:.60}`{outside}, so its cluster is empty"
             ));
         }
     }

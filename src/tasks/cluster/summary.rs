@@ -5,6 +5,7 @@ use crate::Result;
 use crate::analysis::{ClusterWord, MIN_LABEL_COVERAGE};
 use crate::formats::Cell;
 use crate::message::field;
+use crate::models::Model;
 use crate::tasks::topic_rows::DEFAULT_TOP;
 use crate::tasks::wording::counted;
 use crate::tasks::{Output, Task};
@@ -23,7 +24,7 @@ const NAMES: [&str; 10] = [
 ];
 
 impl Clusters {
-    pub(super) fn describe(&self, task: &Task) {
+    pub(super) fn describe(&self, model: &Model, task: &Task) {
         const MAX_SHOWN: usize = 50;
         for cluster in 0..self.sizes.len().min(MAX_SHOWN) {
             task.say("cluster", self.describe_cluster(cluster));
@@ -33,7 +34,7 @@ impl Clusters {
             let option = field("summary");
             task.say("cluster", format!("and {more} more, which {option} lists"));
         }
-        self.describe_unclustered(task);
+        self.describe_unclustered(model, task);
         task.say(
             "words",
             format!(
@@ -77,7 +78,7 @@ impl Clusters {
         line
     }
 
-    fn describe_unclustered(&self, task: &Task) {
+    fn describe_unclustered(&self, model: &Model, task: &Task) {
         let say = |count: usize, why: &str| {
             if count > 0 {
                 let documents = counted(count, "document");
@@ -86,7 +87,10 @@ impl Clusters {
         };
         let tokens = &self.clustering.tokens;
         let empty = tokens.iter().filter(|&&tokens| tokens == 0).count();
-        say(empty, "with no known word");
+        say(
+            empty,
+            &format!("with no known word{}", model.outside_dropped()),
+        );
         let untaken = tokens.len() - empty - self.sizes.iter().sum::<usize>();
         let option = field("threshold");
         let why = format!("that no seed took; a higher {option} takes more");

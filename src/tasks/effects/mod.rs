@@ -144,12 +144,9 @@ impl Effects {
             task.say(
                 "left out",
                 format!(
-                    "{} with no known word{}",
+                    "{} with {}",
                     counted(given - documents, "document"),
-                    match study.has_dropped_topics() {
-                        true => ", or mostly of dropped topics",
-                        false => "",
-                    }
+                    study.lack()
                 ),
             );
         }

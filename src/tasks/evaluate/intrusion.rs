@@ -128,6 +128,11 @@ impl IntrusionTest {
         let own_code = model_code(model);
         let mut tasks = Vec::new();
         for table in tables {
+            // A key that was only found matters only if it has a sheet that still lacks one.
+            let is_wanted = |code: String| wanted.contains(&Some(code));
+            if self.key.is_empty() && !table.sheet_codes().into_iter().any(is_wanted) {
+                continue;
+            }
             let mut key = table.intrusion_key()?;
             key.tasks.retain(|task| wanted.contains(&code_of(&task.id)));
             if key.tasks.is_empty() {

@@ -137,7 +137,8 @@ impl SearchTest {
             .count();
         if blank > 0 {
             task.warn(format!(
-                "the model knows no word of {blank} of the judged queries, which score 0"
+                "the model knows no word of {blank} of the judged queries{}, which score 0",
+                opened.model.outside_dropped()
             ));
         }
         task.say("score", ranker.meaning_of_score());

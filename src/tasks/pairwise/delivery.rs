@@ -60,6 +60,8 @@ pub(super) struct Delivery<'a> {
     pub other_ids: Ids<'a>,
     /// Whether the first set is compared with itself.
     pub is_one_set: bool,
+    /// The model's [clause on dropped topics](crate::models::Model::outside_dropped), if there is a model.
+    pub outside_dropped: &'static str,
     pub output: &'a Output<'a>,
     pub engine: &'a Engine,
     pub task: &'a Task<'a>,
@@ -187,7 +189,10 @@ impl Delivery<'_> {
         }
         if empty > 0 {
             let empty = counted(empty, "document");
-            let line = format!("{empty} with no known word, and so no value");
+            let line = format!(
+                "{empty} with no known word{}, and so no value",
+                self.outside_dropped
+            );
             self.task.say("empty", line);
         }
         self.task.say("value", pairing.metric().meaning());

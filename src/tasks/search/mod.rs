@@ -189,7 +189,7 @@ impl Search {
         let ranker = ranker_for(space, ranking)?;
         let is_plain = !queries.each().iter().any(Query::has_operators);
         if query.many().is_none() && is_plain && ranker.query_tokens() == [0] {
-            return Err(notices::no_known_word(names[0], &left_out));
+            return Err(notices::no_known_word(names[0], &left_out, &opened.model));
         }
         say_left_out(&left_out, task);
 

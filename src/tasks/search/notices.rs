@@ -4,6 +4,7 @@ use super::QueryInput;
 use crate::Error;
 use crate::analysis::{Hit, LeftOut, Queries, some_words};
 use crate::message::switch;
+use crate::models::Model;
 use crate::tasks::Task;
 use crate::tasks::wording::counted;
 
@@ -58,12 +59,15 @@ fn describe_many(queries: &Queries, task: &Task) {
 }
 
 /// The error for a lone query by which no document can be ranked.
-pub(super) fn no_known_word(query: &str, left_out: &[LeftOut]) -> Error {
+pub(super) fn no_known_word(query: &str, left_out: &[LeftOut], model: &Model) -> Error {
     let line = |group: &LeftOut| format!("\n  {}", group.message().unspelt());
     let reasons = String::from_iter(left_out.iter().map(line));
     Error::input(
         format!("the query `{query:.60}`"),
-        format!("the model knows none of its words{reasons}"),
+        format!(
+            "the model knows none of its words{}{reasons}",
+            model.outside_dropped()
+        ),
     )
 }
 

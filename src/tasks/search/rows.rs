@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use crate::analysis::{Hit, Snippets};
 use crate::compute::slices::tiles;
 use crate::corpus::{Column, PagedCorpus};
-use crate::formats::Cell;
+use crate::formats::{Cell, name_before};
 use crate::store::{PagedStrings, StringCursor};
 use crate::tasks::Output;
 use crate::tasks::options::{KeepColumns, Reading};
@@ -83,13 +83,16 @@ struct Cursors<'a> {
 impl HitRows<'_> {
     pub fn write(&self, hits: &[Vec<Hit>], output: &Output, observer: &dyn Observer) -> Result<()> {
         let skipped = usize::from(!self.has_query);
-        let mut names = vec!["query", "rank", "id", "score"];
+        let last = self.snippets.is_some().then_some("snippet");
+        let mut kept_names = Vec::new();
         let mut columns = vec![self.documents.ids.clone()];
         for (name, values) in self.kept.columns(self.documents) {
-            names.push(name);
+            kept_names.push(name_before(name, last.as_slice()));
             columns.push(values);
         }
-        names.extend(self.snippets.is_some().then_some("snippet"));
+        let mut names = vec!["query", "rank", "id", "score"];
+        names.extend(kept_names.iter().map(String::as_str));
+        names.extend(last);
         output.write_rows(&names[skipped..], |rows| {
             for band in tiles(hits.iter().map(|hits| hits.len() + 1), BAND_HITS) {
                 let mut all_texts = self

@@ -84,7 +84,10 @@ impl View<'_> {
         task.end_progress();
         task.say("device", task.engine_name());
         if shares.tokens.iter().filter(|&&tokens| tokens > 0).count() < 3 {
-            let problem = "correlations need three documents with a word that the model knows";
+            let problem = format!(
+                "correlations need three documents with a word that the model knows{}",
+                model.outside_dropped()
+            );
             return Err(Error::input(corpus.name(), problem));
         }
         Correlations::of_shares(&shares)

@@ -54,7 +54,7 @@ pub struct Topics {
     pub only: Vec<usize>,
     /// The user's names for topics.
     pub names: Names,
-    /// Edits the topics after they are named, and before they are shown.
+    /// Edits the topics after they are named, and before they are shown. Undoing comes before the names.
     #[serde(flatten)]
     pub edit: EditTopics,
     /// Where the model is saved with those names and edits. An output that ends in `.slm` does the same.
@@ -132,7 +132,7 @@ impl Topics {
             self.check(documents.is_some(), self.model_path(task).is_some())?;
             let ranking = self.ranking()?;
             let output = self.claim_results(model, documents, task)?;
-            let mut opened = model.open()?;
+            let mut opened = self.edit.starting_point(model.open()?, task);
             self.check_over_time(&opened, documents.is_some())?;
             self.names.give_to(&mut opened, &self.reading, task)?;
             let engine = task.engine_if(documents.is_some())?;

@@ -59,7 +59,10 @@ impl View<'_> {
             let left_out = counted(corpus.document_count() - grouped, "document");
             task.say(
                 "left out",
-                format!("{left_out} with an empty cell or no known word"),
+                format!(
+                    "{left_out} with an empty cell or no known word{}",
+                    model.outside_dropped()
+                ),
             );
         }
         let drawn = self.request.plot.draw(task, || {

@@ -2,7 +2,7 @@
 
 use super::View;
 use crate::analysis::{Typical, TypicalDocument, min_shown_tokens};
-use crate::formats::{Cell, RowFormat};
+use crate::formats::{Cell, RowFormat, name_before};
 use crate::message::field;
 use crate::models::topic::TopicModel;
 use crate::tasks::Documents;
@@ -34,7 +34,8 @@ impl View<'_> {
         let shares = model.transform(&corpus, engine, task)?;
         if shares.tokens.iter().all(|&tokens| tokens == 0) {
             let problem = format!(
-                "no document has a word that the model knows; check {}",
+                "no document has a word that the model knows{}; check {}",
+                model.outside_dropped(),
                 field("text_column")
             );
             return Err(Error::input(corpus.name(), problem));
@@ -51,8 +52,10 @@ impl View<'_> {
         let found = typical.find(model, &corpus, &shares)?;
         task.end_progress();
 
+        let last = ShareOf::Tokens.headings(&["snippet"], self.output.format()?);
+        let kept_names = Vec::from_iter(kept.iter().map(|column| name_before(&column.name, &last)));
         let mut names = [topic_headings(model), &["rank", "id", "share", "tokens"]].concat();
-        names.extend(kept.iter().map(|column| column.name.as_str()));
+        names.extend(kept_names.iter().map(String::as_str));
         names.push("snippet");
         ShareOf::Tokens.write_rows(self.output, &names, |write| {
             for (rank, one) in found.iter().flat_map(|own| (1..).zip(own)) {
@@ -76,7 +79,7 @@ impl View<'_> {
         let least = counted(min_shown_tokens(&shares.tokens), "known token");
         task.say(
             "left out",
-            format!("near copies, and documents with under {least}"),
+            format!("near copies, and documents with under {least} or none of the topic"),
         );
         task.say(
             "ranked",

@@ -235,9 +235,8 @@ fn summarise(transformed: &Transformed, weighting: Weighting, rows: &DocumentRow
     if layout.model.as_precomputed().is_none() {
         task.say("known", format!("{known} by the model"));
     }
-    let mut lack = "no known word";
+    let lack = format!("no known word{}", layout.model.outside_dropped());
     if let Some(with_dropped) = &rows.with_dropped {
-        lack = "no known word outside the dropped topics";
         let all: usize = with_dropped.iter().sum();
         let dropped = counted(all.saturating_sub(tokens.iter().sum()), "more token");
         task.say(

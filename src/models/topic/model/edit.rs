@@ -36,16 +36,24 @@ impl TopicModel {
             parts.sort_unstable();
             parts
         });
-        let mut trained = self.unedited().clone();
-        // A name that was given since the last edit must outlast this one.
-        trained.name_topics((0..self.topic_count()).filter_map(|topic| {
-            let [part] = <[usize; 1]>::try_from(self.parts_of(topic)).ok()?;
-            Some((part, self.topic_name(topic)?.to_owned()))
-        }))?;
+        let trained = self.without_edits();
         let regrouping = Regrouping::new(parts.collect(), trained.topic_count());
         let mut edited = trained.regrouped(regrouping.expect("the groups were checked"));
         edited.name_topics(groups.iter().map(|own| self.joined_name(own)).enumerate())?;
         Ok(edited)
+    }
+
+    /// The [unedited](Self::unedited) model, with the names that its topics were given since.
+    /// A merged topic's name belongs to none of its parts, and is not kept.
+    pub fn without_edits(&self) -> Self {
+        let names = (0..self.topic_count()).filter_map(|topic| {
+            let [part] = <[usize; 1]>::try_from(self.parts_of(topic)).ok()?;
+            Some((part, self.topic_name(topic).unwrap_or_default().to_owned()))
+        });
+        let mut trained = self.unedited().clone();
+        let named = trained.name_topics(names);
+        named.expect("each part is a trained topic");
+        trained
     }
 
     /// The present topics that each topic has after an edit.
@@ -155,6 +163,15 @@ impl TopicModel {
         !self.dropped_topics().is_empty()
     }
 
+    /// What follows "no known word" and the like in a message, since the words of dropped topics are
+    /// known but do not count. It is empty if none were dropped.
+    pub(crate) fn outside_dropped(&self) -> &'static str {
+        match self.has_dropped_topics() {
+            true => " outside the dropped topics",
+            false => "",
+        }
+    }
+
     /// The part of the training tokens that the dropped topics hold.
     pub fn dropped_share(&self) -> f64 {
         let shares = self.unedited().topic_shares();
@@ -225,14 +242,13 @@ impl TopicModel {
         if topics.is_empty() {
             return 0;
         }
-        let added = |topic: usize| self.family.added_count(self, topic, known);
-        let whole = known as f64 + (0..shares.len()).map(added).sum::<f64>();
-        let count = |&topic: &usize| f64::from(shares[topic]) * whole - added(topic);
+        let length = self.smoothed_length(known);
+        let count = |&topic: &usize| self.topic_tokens(topic, shares[topic], known, length);
         topics.iter().map(count).sum::<f64>().round() as usize
     }
 
     /// The topics that have several parts.
-    fn merged_topics(&self) -> impl Iterator<Item = usize> + '_ {
+    pub(crate) fn merged_topics(&self) -> impl Iterator<Item = usize> + '_ {
         (0..self.topic_count()).filter(|&topic| self.parts_of(topic).len() > 1)
     }
 

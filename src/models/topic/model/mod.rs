@@ -230,6 +230,23 @@ impl TopicModel {
         self.topic_totals.iter().map(|&n| n / all).collect()
     }
 
+    /// Whether a topic has any words. An empty one finds all words equally probable, and may still get a share.
+    pub(crate) fn has_counts(&self, topic: usize) -> bool {
+        self.topic_totals[topic] > 0.0
+    }
+
+    /// What a document's shares are shares of: its `known` tokens, and all that the prior adds.
+    pub(crate) fn smoothed_length(&self, known: usize) -> f64 {
+        let added = |topic: usize| self.family.added_count(self, topic, known);
+        known as f64 + (0..self.topic_count()).map(added).sum::<f64>()
+    }
+
+    /// How many of a document's `known` tokens a topic holds, given its `share` of their
+    /// [smoothed `length`](Self::smoothed_length).
+    pub(crate) fn topic_tokens(&self, topic: usize, share: f32, known: usize, length: f64) -> f64 {
+        f64::from(share) * length - self.family.added_count(self, topic, known)
+    }
+
     /// What every count is raised by.
     pub(crate) fn beta(&self) -> f64 {
         self.family.beta()
