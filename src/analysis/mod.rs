@@ -39,7 +39,6 @@ mod layout;
 mod left_out;
 mod map;
 mod narrow_model;
-mod near_copies;
 mod pairing;
 mod passage;
 mod postings;
@@ -94,7 +93,6 @@ pub(crate) use layout::{layout, nearest_others};
 pub(crate) use left_out::{LeftOut, some_words};
 pub(crate) use map::PrincipalComponents;
 pub(crate) use narrow_model::NarrowModel;
-pub(crate) use near_copies::NearCopies;
 pub(crate) use passage::Passage;
 pub(crate) use postings::TermRanker;
 #[cfg(feature = "cli")]

@@ -5,6 +5,8 @@
 //! again with the documents does not help if they are few. TF-IDF needs no room for other subjects,
 //! since its score rests on the words that two documents share.
 
+use std::fmt;
+
 use super::cross_fit::outside;
 use crate::models::{Model, Retrainer};
 use crate::{Corpus, Engine, Result};
@@ -15,7 +17,8 @@ const MAX_REFERENCE_SHARE: f64 = 0.6;
 /// A dense model that was trained mostly on the reference, and is asked about other documents.
 pub(crate) struct NarrowModel<'a> {
     /// The share of its training tokens that are the reference's.
-    pub reference_share: f64,
+    reference_share: f64,
+    model: &'a Model,
     reference: &'a Corpus,
     /// The documents that are not in the reference.
     others: Corpus,
@@ -24,7 +27,7 @@ pub(crate) struct NarrowModel<'a> {
 impl<'a> NarrowModel<'a> {
     /// None if the model is not one. `source` is what the reference was picked from, or the reference.
     pub fn find(
-        model: &Model,
+        model: &'a Model,
         documents: &Corpus,
         reference: &'a Corpus,
         source: &Corpus,
@@ -50,6 +53,7 @@ impl<'a> NarrowModel<'a> {
         let others = outside(documents, &documents.places_in(reference)?)?;
         Ok((others.document_count() > 0).then_some(Self {
             reference_share,
+            model,
             reference,
             others,
         }))
@@ -58,6 +62,16 @@ impl<'a> NarrowModel<'a> {
     /// TF-IDF of the reference and the other documents together, which so favours neither.
     pub fn stand_in(&self, engine: &Engine) -> Result<Model> {
         let both = Corpus::joined(&[self.reference, &self.others])?;
-        Retrainer::of_plain_terms(&both)?.fit(&both, engine)
+        Retrainer::of_terms_like(self.model, &both)?.fit(&both, engine)
+    }
+}
+
+impl fmt::Display for NarrowModel<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let percent = 100.0 * self.reference_share;
+        write!(
+            out,
+            "the reference is {percent:.0}% of the model's training text"
+        )
     }
 }

@@ -10,10 +10,10 @@ use std::collections::{BTreeMap, BinaryHeap};
 use rayon::prelude::*;
 
 use super::explain::Explanation;
-use super::near_copies::NearCopies;
 use super::passage::Passage;
 use super::statistics::wilson_interval;
 use crate::corpus::KnownWords;
+use crate::corpus::NearCopies;
 use crate::models::topic::{Shares, TopicModel};
 use crate::progress::stop_if_cancelled;
 use crate::{Corpus, Result};

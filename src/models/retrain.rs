@@ -61,11 +61,18 @@ impl Retrainer {
         })
     }
 
-    /// For TF-IDF with its defaults, whatever the model was.
-    pub fn of_plain_terms(corpus: &Corpus) -> Result<Self> {
+    /// For TF-IDF that folds words as `model` does. It has its own frequency limits, since it needs rare words.
+    pub fn of_terms_like(model: &Model, corpus: &Corpus) -> Result<Self> {
+        let filters = model.vocabulary().origin().filters.clone();
+        let given = VocabularyOptions {
+            min_count: None,
+            min_df: None,
+            max_df: None,
+            max_words: None,
+            ..filters.unwrap_or_default()
+        };
         let settings = Settings::from(TfIdfParams::default());
-        let estimator = settings.estimator();
-        let filters = estimator.vocabulary_options(&Default::default(), corpus)?;
+        let filters = settings.estimator().vocabulary_options(&given, corpus)?;
         Ok(Self {
             settings,
             for_parts: None,

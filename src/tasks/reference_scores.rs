@@ -62,7 +62,12 @@ impl<'a> Scorer<'a> {
 
     /// Reads the reference, and scores each document against it.
     pub fn score(&self, engine: &Engine, task: &Task) -> Result<Scored> {
-        self.score_under(&self.opened, &self.read_reference(task)?, engine, task)
+        let reference = self.read_reference(task)?;
+        let model = &self.opened.model;
+        if let Some(narrow) = NarrowModel::find(model, &self.documents, &reference, &reference)? {
+            warn_of_scores_by(&narrow, task);
+        }
+        self.score_under(&self.opened, &reference, engine, task)
     }
 
     /// As [`score`](Self::score), with the threshold for `recall`. The scores are those that the
@@ -122,18 +127,13 @@ impl<'a> Scorer<'a> {
         let Some(narrow) = NarrowModel::find(model, &self.documents, reference, source)? else {
             return Ok(None);
         };
-        let percent = 100.0 * narrow.reference_share;
-        let cause = format!("the reference is {percent:.0}% of the model's training text");
         let measure = &self.against.measure;
         if measure.metric.is_some() || measure.needs_model() {
-            task.warn(format!(
-                "{cause}, so documents on other subjects may score as high, or higher\n  \
-                 Train on a wider corpus, or use TF-IDF."
-            ));
+            warn_of_scores_by(&narrow, task);
             return Ok(None);
         }
         task.warn(format!(
-            "scoring by TF-IDF instead: {cause}, so it cannot tell other subjects from it\n  \
+            "scoring by TF-IDF instead: {narrow}, so it cannot tell other subjects from it\n  \
              Train on a wider corpus, or name a {} to score by the model even so.",
             field("metric")
         ));
@@ -191,6 +191,13 @@ impl<'a> Scorer<'a> {
             task.say("unscored", format!("{unscored} with {why}"));
         }
     }
+}
+
+fn warn_of_scores_by(narrow: &NarrowModel, task: &Task) {
+    task.warn(format!(
+        "{narrow}, so documents on other subjects may score as high, or higher\n  \
+         Train on a wider corpus, or use TF-IDF."
+    ));
 }
 
 /// A reference that is an input of its own has precomputed vectors exactly if the documents have.

@@ -61,6 +61,22 @@ fn documents_that_differ_only_by_chance_have_one_topic() {
 }
 
 #[test]
+fn copies_and_reposts_add_no_topics() {
+    let texts = Story::new(6, 1000, 4).texts(300, 60, &[0.3; 6]);
+    let count = |texts: Vec<String>| {
+        fit_hdp(&HdpParams::default(), &corpus_of(texts), &cpu()).topic_count()
+    };
+    assert_eq!(count(texts.clone()), 6);
+    assert_eq!(count([&texts[..], &texts, &texts].concat()), 6);
+    let repost = |text: &String| {
+        let (_, shortened) = text.split_once(' ').unwrap();
+        format!("forwarded {shortened}")
+    };
+    let reposts = Vec::from_iter(texts.iter().map(repost));
+    assert_eq!(count([texts, reposts].concat()), 6);
+}
+
+#[test]
 fn every_engine_and_any_threads_give_the_same_model_as_its_topics_grow() {
     let corpus = corpus_of(Story::new(80, 600, 2).texts(1000, 30, &[0.005; 80]));
     let params = HdpParams {
@@ -105,7 +121,10 @@ fn the_summary_says_what_the_number_depends_on_and_warns_of_limits() {
         &["4 topics", "warning", "--max-topics", "fixed: beta 0.03"],
     );
     let (_, messages) = desk.run("train hdp c.slc --iterations 10 -o m.slm");
-    assert_mentions(&messages, &["10 sweeps", "had not settled"]);
+    assert_mentions(
+        &messages,
+        &["10 sweeps", "had not settled", "before it had judged"],
+    );
     assert!(desk.json("train hdp c.slc --min-gain 0.3 -o m.slm").len() < 4);
 
     for (options, status, mention) in [

@@ -1,8 +1,9 @@
 //! Topic intrusion: the start of a document, its three largest topics, and one that it has little of.
 
 use super::{IntrusionKind, IntrusionOption, IntrusionTask, filled_topics, into_sheet};
-use crate::analysis::{NearCopies, Passage, min_shown_tokens};
+use crate::analysis::{Passage, min_shown_tokens};
 use crate::compute::random::{Shuffle, Stream};
+use crate::corpus::NearCopies;
 use crate::models::topic::{Ranking, TopicModel};
 use crate::{Corpus, Engine, Error, Observer, Result};
 

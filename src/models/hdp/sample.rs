@@ -1,13 +1,16 @@
 //! The text of the search: a bounded sample of the documents, with some tokens of each held out.
 //!
 //! Every member of a run draws the same sample, so the search needs no exchange between them.
+//!
+//! It has no copies. A token that is held out of one would be trained on in another, and a topic
+//! for that single text would then seem to predict well.
 
 use rayon::prelude::*;
 
 use super::{Draws, Purpose};
 use crate::Result;
 use crate::compute::communicator::Alone;
-use crate::corpus::{Bags, KnownWords};
+use crate::corpus::{Bags, FirstVersions, KnownWords};
 use crate::models::lda::gibbs::Text;
 
 const HELD_OUT_PART: f64 = 0.125;
@@ -55,7 +58,12 @@ impl Sample {
             Some((document, (kept, held_out)))
         };
         let divided = lengths.par_iter().enumerate().filter_map(divide);
-        let (documents, (kept, mut held_out)): (Vec<_>, (Vec<_>, Vec<_>)) = divided.unzip();
+        let mut divided: Vec<_> = divided.collect();
+        let mut versions = FirstVersions::default();
+        divided.retain(|&(document, _)| versions.keep_if_new(known, document));
+        drop(versions);
+        let (documents, (kept, mut held_out)): (Vec<_>, (Vec<_>, Vec<_>)) =
+            divided.into_iter().unzip();
 
         let bags = Bags::of_documents(&kept, words)?;
         let order = bags.origins.iter().map(|origin| origin.document);

@@ -30,8 +30,16 @@ impl HdpParams {
     /// use semlat::models::hdp::HdpParams;
     /// use semlat::{Corpus, Engine, Silent, Tokenizer, Vocabulary};
     ///
-    /// let texts = ["bread butter cheese milk bread", "stars planets moons comets stars"].repeat(100);
-    /// let corpus = Corpus::from_texts(texts, Tokenizer::Unicode);
+    /// let subjects = [
+    ///     ["bread", "butter", "cheese", "milk", "honey", "flour", "salt", "yeast"],
+    ///     ["stars", "planets", "moons", "comets", "orbits", "suns", "dust", "rings"],
+    /// ];
+    /// // Each text has five words of one subject, and none is a copy of another.
+    /// let texts = (0..600usize).map(|text| {
+    ///     let word = |place: usize| subjects[text % 2][(text * 7919 / 2 >> (3 * place)) % 8];
+    ///     Vec::from_iter((0..5).map(word)).join(" ")
+    /// });
+    /// let corpus = Corpus::from_texts(Vec::from_iter(texts), Tokenizer::Unicode);
     /// let vocabulary = Vocabulary::build(&corpus, &Default::default())?;
     /// let model = HdpParams::default().fit(&corpus, &vocabulary, &Engine::default(), &Silent)?;
     /// assert_eq!(model.topic_count(), 2);

@@ -121,6 +121,7 @@ fn describe_search(search: &TopicSearch, run: &Training, task: &Task) {
     let decimals = (1.0 - percent.log10().floor()).max(0.0) as usize;
     let rule = match search.held_out_tokens {
         0 => "no token could be held out to judge the topics".to_owned(),
+        _ if !search.has_settled => "the search ended before it had judged every topic".to_owned(),
         _ => format!(
             "each topic had to lower perplexity by {percent:.decimals$}% on {held_out}{place}"
         ),
