@@ -251,7 +251,8 @@ class DTM(Seeded):
     Give `fit` and `transform` a data frame or a file that has `date_column`, which is `date` by default, or a numeric
     `time_column`. The `drift` is chosen on held-out documents unless it is given.
     After `fit`: `periods_`, `period_components_`, `period_shares_`, `drift_` and `alpha_`. `period_shares_` is
-    each topic's part of each period's training tokens, and `components_` has the words of all periods together.
+    each topic's part of each period's training tokens, or NaN if it has none. `components_` has the words of all
+    periods together.
     """
 
     _kind: ClassVar[str] = "dtm"
@@ -263,8 +264,7 @@ class DTM(Seeded):
 
     def _note(self, facts: dict[str, Any]) -> None:
         super()._note(facts)
-        tokens = facts["period_tokens"]
         self.periods_: list[str] = facts["groups"]
-        self.period_shares_: NDArray[np.float64] = tokens / tokens.sum(axis=1, keepdims=True)
+        self.period_shares_: NDArray[np.float64] = facts["period_shares"]
         self.drift_: float = facts["found_drift"]
         self.alpha_ = np.array(facts["priors"][0])

@@ -127,8 +127,7 @@ impl Model {
                     facts.set_item("terms", prior.design.as_ref().map(|design| design.terms()))?;
                 }
                 if let Some(periods) = model.periods() {
-                    let tokens = periods.tokens.clone().into_pyarray(py);
-                    facts.set_item("period_tokens", tokens)?;
+                    facts.set_item("period_shares", periods.shares().into_pyarray(py))?;
                     facts.set_item("found_drift", periods.drift)?;
                 }
                 if let Some(variants) = model.variants() {

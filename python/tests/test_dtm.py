@@ -52,3 +52,37 @@ def test_a_chosen_drift_is_no_parameter_and_texts_alone_have_no_time(posts, tmp_
     assert semlat.load(tmp_path / "m.slm").drift is None
     with pytest.raises(semlat.errors.InputError, match="time_column"):
         semlat.DTM(3).fit(posts["text"])
+
+
+def test_a_period_without_tokens_has_no_shares(posts):
+    emptied = posts.assign(text=posts["text"].mask(posts["year"] == 2002, ""))
+    shares = semlat.DTM(3, time_column="year", drift=0.5, n_iter=3).fit(emptied).period_shares_
+    np.testing.assert_allclose(shares.sum(axis=1), [1, np.nan, 1])
+
+
+def timeless(documents, words, periods, seed):
+    """Texts on four subjects with many rare words, and times that have nothing to do with them."""
+    random = np.random.default_rng(seed)
+    weights = 1 / np.arange(1, words + 1)
+    ranks = random.choice(words, (documents, 60), p=weights / weights.sum())
+    subjects = [random.choice(4, 60, p=shares) for shares in random.dirichlet([0.3] * 4, documents)]
+    texts = [" ".join(f"w{word}" for word in row) for row in 4 * ranks + subjects]
+    return pd.DataFrame({"text": texts, "time": random.integers(periods, size=documents)})
+
+
+def test_times_that_mean_nothing_get_next_to_no_drift():
+    """Had the start seen the held-out texts, its eras would vouch for their rare words, and the mean be 0.007."""
+    model = semlat.DTM(4, time_column="time", n_iter=1, keep_all=True, device="cpu")
+    assert np.mean([model.fit(timeless(1000, 1500, 12, seed)).drift_ for seed in range(4)]) < 0.003
+
+
+def test_relevance_reserves_the_periods_tables_that_a_refit_copies():
+    old = timeless(1000, 1000, 300, seed=1)
+    new = timeless(100, 1000, 300, seed=2)
+    model = semlat.DTM(8, time_column="time", period_width=1, drift=0.1, n_iter=1, keep_all=True, device="cpu").fit(old)
+    # Inference takes 72 MB, and the copies come on top of that.
+    semlat.transform(model, new, memory="80M", device="cpu")
+    with pytest.raises(semlat.LimitError, match="of memory"):
+        semlat.relevance(model, new, old[:100], memory="80M", device="cpu")
+    with pytest.warns(semlat.SemlatWarning, match="whole training corpus"):
+        assert len(semlat.relevance(model, new, old[:100], memory="200M", device="cpu").keep) == 100

@@ -20,13 +20,24 @@ class CheckedCTM(AtLeastTwoTopics, semlat.CTM):
     pass
 
 
+def is_even(documents):
+    return np.ravel(documents.form.rows.sum(axis=1)) % 2 < 1
+
+
 class CheckedSTM(AtLeastTwoTopics, semlat.STM):
     """The checks give matrices, which have no column for a formula. This makes one from each row's length."""
 
     def _settled(self, X):
         documents = super()._settled(X)
-        lengths = np.ravel(documents.form.rows.sum(axis=1))
-        return semlat.with_columns(documents, side=np.where(lengths % 2 < 1, "even", "odd"))
+        return semlat.with_columns(documents, side=np.where(is_even(documents), "even", "odd"))
+
+
+class CheckedDTM(semlat.DTM):
+    """As `CheckedSTM`, with a time from each row's length."""
+
+    def _settled(self, X):
+        documents = super()._settled(X)
+        return semlat.with_columns(documents, time=np.where(is_even(documents), 2000, 2001))
 
 
 ESTIMATORS = [
@@ -35,6 +46,7 @@ ESTIMATORS = [
     semlat.PLSI(n_iter=3),
     CheckedCTM(n_iter=3, restarts=1),
     CheckedSTM(prevalence="side", content="side", n_iter=3, restarts=1),
+    CheckedDTM(time_column="time", drift=0.1, n_iter=3),
     semlat.TFIDF(),
     semlat.BM25(),
     semlat.LSA(),
@@ -51,7 +63,7 @@ SKIPPED = {
 ONLINE_FAILURES = {
     "check_fit_score_takes_y": "it gives partial_fit the documents of fit, and an update refuses to count any twice",
 }
-STM_FAILURES = {"check_fit2d_1sample": "a single document has a single group, and the error says that"}
+GROUP_FAILURES = {"check_fit2d_1sample": "a single document has a single group or period, and the error says that"}
 WITHOUT_DATA = [
     "check_estimator_repr",
     "check_no_attributes_set_in_init",
@@ -69,7 +81,7 @@ WITHOUT_DATA = [
 @pytest.mark.parametrize("estimator", ESTIMATORS, ids=repr)
 def test_the_estimator_passes_every_check_that_can_apply(estimator):
     excused = SKIPPED | (ONLINE_FAILURES if getattr(estimator, "method", None) == "online" else {})
-    excused |= STM_FAILURES if isinstance(estimator, semlat.STM) else {}
+    excused |= GROUP_FAILURES if isinstance(estimator, (semlat.STM, semlat.DTM)) else {}
     results = check_estimator(estimator, on_fail=None)
     faults = [result for result in results if result["status"] != "passed" and result["check_name"] not in excused]
     assert not faults, "\n".join(f"{fault['check_name']}: {fault['exception']!r:.300}" for fault in faults)

@@ -66,4 +66,10 @@ pub enum Doubt {
          Train one on the reference and the documents together, and edit that."
     )]
     Edited,
+    /// A dynamic model does not read the two sets' times alike.
+    #[error(
+        "the model's topics change over time, and the two sets are not dated alike\n  \
+         Give the reference and the documents their times in the model's own column, written as in training."
+    )]
+    Undated,
 }

@@ -11,7 +11,7 @@ use crate::corpus::Exposure;
 use crate::models::Model;
 use crate::{Corpus, Engine, Observer, Result};
 
-/// Shares of training text that differ by no more than this count as the same.
+/// Shares of training text, or of dated text, that differ by no more than this count as the same.
 const SHARE_MARGIN: f64 = 0.1;
 
 /// What a relevance filter's threshold is calibrated from.
@@ -85,6 +85,10 @@ impl CrossFit<'_> {
             true => Footing::Equal,
             false => self.footing(&outside, trained.as_ref())?,
         };
+        let footing = match self.is_dated_alike(&outside, footing)? {
+            true => footing,
+            false => Footing::Doubtful(Doubt::Undated),
+        };
         let (refitted, doubt) = match footing {
             Footing::Equal => (None, None),
             Footing::Doubtful(doubt) => (None, Some(doubt)),
@@ -117,6 +121,28 @@ impl CrossFit<'_> {
             is_refitted: refitted.is_some(),
             doubt,
         })
+    }
+
+    /// Whether a dynamic model treats both sides' times alike. It reads a document without a time by
+    /// the topics of all periods together, and would leave it out of a refit.
+    fn is_dated_alike(&self, outside: &Corpus, footing: Footing) -> Result<bool> {
+        let Some(timeline) = self.model.timeline() else {
+            return Ok(true);
+        };
+        if outside.document_count() == 0 {
+            return Ok(true);
+        }
+        let of_reference = timeline.dated_share(self.reference)?;
+        let gap = (of_reference - timeline.dated_share(outside)?).abs();
+        let must_join = matches!(
+            footing,
+            Footing::OneSided {
+                has_reference: false
+            }
+        );
+        let can_join =
+            of_reference >= 1.0 - SHARE_MARGIN && timeline.reads_as_in_training(self.reference);
+        Ok(gap <= SHARE_MARGIN && (can_join || !must_join))
     }
 
     /// The model's whole training corpus, if it is at hand.

@@ -10,6 +10,7 @@ use super::{Doubt, Index, Pairing, Space, SpaceOptions};
 use crate::models::topic::{Method, Refit, TopicModel};
 use crate::models::{Model, Retrainer};
 use crate::similarity::{Rows, cut};
+use crate::store::reserve_memory;
 use crate::{Corpus, Engine, Error, Event, Observer, Result, Silent};
 
 /// Scores by the documents' places in the reference.
@@ -155,7 +156,19 @@ impl ReferenceFolds<'_> {
         )?;
         let mut scores = Scores::new();
         let mut done = 0;
-        for folds in self.folds().chunks(rayon::current_num_threads()) {
+        let folds = self.folds();
+        // A model's variants are large, and are themselves changed side by side.
+        let together = match model.variants() {
+            Some(_) => 1,
+            None => rayon::current_num_threads().min(folds.len()).max(1),
+        };
+        let copies = together * (1 + usize::from(model.is_edited()));
+        let _memory = reserve_memory(
+            copies * refit.bytes(),
+            "refitting the model for a fold of the reference",
+            "Train one on the reference and the documents together, which needs no refit.",
+        )?;
+        for folds in folds.chunks(together) {
             let change = |fold: &Vec<usize>| refit.changing(fold).with_edits_of(model);
             let refitted: Vec<_> = folds.par_iter().map(change).collect();
             for (fold, model) in folds.iter().zip(refitted) {

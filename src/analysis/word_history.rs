@@ -17,8 +17,8 @@ pub struct PeriodWords {
     pub topic: usize,
     /// The period's name, such as `2024-03`.
     pub period: String,
-    /// The part of the period's training tokens that the topic holds.
-    pub share: f64,
+    /// The part of the period's training tokens that the topic holds. None if the period has no tokens.
+    pub share: Option<f64>,
     /// The topic's best words in this period, with their scores under the ranking.
     pub words: Vec<(String, f64)>,
 }

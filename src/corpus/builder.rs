@@ -346,6 +346,7 @@ impl Builder {
             ids,
             texts: None,
             vectors: None,
+            dates: None,
             phrasing: Default::default(),
             has_own_ids: false,
             nested: Default::default(),

@@ -46,6 +46,7 @@ pub(super) fn corpus(mut file: CountFile, source: &Source, tokenizer: Tokenizer)
             values,
         })),
         vectors: None,
+        dates: None,
         phrasing: Default::default(),
         has_own_ids: false,
         nested: Default::default(),

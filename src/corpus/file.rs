@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::breaks::Breaks;
 use super::{Column, Corpus};
 use crate::Result;
-use crate::input::ReadSettings;
+use crate::input::{Dates, ReadSettings};
 use crate::store::{Array, Container, ContainerWriter, LazyTensor, Spill, Strings, offsets_cover};
 use crate::text::Tokenizer;
 
@@ -25,6 +25,8 @@ pub(super) struct Description {
     pub has_own_ids: bool,
     #[serde(default)]
     pub reading: ReadSettings,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub dates: Option<Dates>,
 }
 
 pub(super) enum Tokens {
@@ -93,6 +95,7 @@ impl Corpus {
             from_counts: self.from_counts,
             has_own_ids: self.has_own_ids,
             reading: self.reading.clone(),
+            dates: self.dates.clone(),
         }
     }
 
@@ -105,6 +108,7 @@ impl Corpus {
             from_counts,
             has_own_ids,
             reading,
+            dates,
         } = file.content(&[KIND], "a prepared corpus")?;
         let columns = columns.into_iter().enumerate().map(|(index, name)| {
             let values = Strings::load(&file, &format!("columns.{index}"))?;
@@ -123,6 +127,7 @@ impl Corpus {
         Ok(Self {
             texts: None,
             vectors: None,
+            dates,
             phrasing: Default::default(),
             name: path.as_ref().display().to_string(),
             tokenizer,

@@ -156,6 +156,7 @@ impl Corpus {
             columns: Vec::new(),
             texts: None,
             vectors: None,
+            dates: None,
             phrasing: Default::default(),
             has_own_ids: false,
             nested: Default::default(),

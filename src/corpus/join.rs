@@ -101,6 +101,8 @@ impl Corpus {
             breaks: breaks.finish(),
             ids: Strings::spilling(parts.iter().flat_map(|part| part.ids.iter()))?,
             vectors: PrecomputedVectors::joined(parts),
+            dates: (first.dates.clone())
+                .filter(|_| parts.iter().all(|part| part.dates == first.dates)),
             phrasing: Default::default(),
             has_own_ids: parts.iter().any(|part| part.has_own_ids),
             nested: Default::default(),

@@ -82,7 +82,7 @@ pub(crate) use vocabulary::Description as VocabularyDescription;
 pub use vocabulary::Vocabulary;
 
 use crate::compute::communicator::Communicator;
-use crate::input::{self, ReadSettings};
+use crate::input::{self, Dates, ReadSettings};
 use crate::progress::stop_if_cancelled;
 use crate::store::{Array, Spill, Strings};
 use crate::text::Tokenizer;
@@ -112,6 +112,8 @@ pub struct Corpus {
     texts: Option<Strings>,
     /// The documents' embeddings, if the user has any. They are not stored.
     vectors: Option<PrecomputedVectors>,
+    /// Where its dates are and how they are read, if the user has said.
+    dates: Option<Dates>,
     phrasing: phrasing::Phrasing,
 }
 
@@ -327,6 +329,7 @@ impl Corpus {
             columns: columns.collect::<Result<_>>()?,
             texts: self.texts.as_ref().map(pick).transpose()?,
             vectors: self.vectors().map(|vectors| vectors.subset(documents)),
+            dates: self.dates.clone(),
             phrasing: self.phrasing.inherited(),
         })
     }

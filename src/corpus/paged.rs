@@ -88,6 +88,7 @@ impl Corpus {
             nested: Default::default(),
             texts: None,
             vectors: None,
+            dates: description.dates.clone(),
             phrasing: Default::default(),
         }
     }

@@ -76,7 +76,15 @@ impl Corpus {
             observer.warn(&problem)?;
         }
         self.add_column(PERIOD, periods);
+        self.note_dates(dates);
         Ok(())
+    }
+
+    /// Has a dynamic model read these dates in place of its own column's, if the corpus has their column.
+    pub(crate) fn note_dates(&mut self, dates: &Dates) {
+        if self.column(&dates.column, "").is_ok() {
+            self.dates = Some(dates.clone());
+        }
     }
 
     /// A column's dates. `choose` says from them which periods they are for, since orders of day and month that

@@ -157,6 +157,7 @@ impl Corpus {
             columns: Vec::new(),
             texts: None,
             vectors: self.vectors.clone(),
+            dates: self.dates.clone(),
             phrasing: Phrasing::default(),
             has_own_ids: self.has_own_ids,
             nested: Default::default(),

@@ -1,6 +1,6 @@
 //! Periods as whole numbers, so that a gap in time is a gap on an axis.
 
-use std::ops::Range;
+use std::ops::{Range, Sub};
 
 use chrono::{Datelike, NaiveDate};
 
@@ -56,7 +56,10 @@ impl Period {
 
     /// Leaves out places at either end that lie further from the others than those span, and have at most
     /// 1% of the documents.
-    pub(crate) fn without_strays(places: &[i64], documents: &[usize]) -> Range<usize> {
+    pub(crate) fn without_strays<T>(places: &[T], documents: &[usize]) -> Range<usize>
+    where
+        T: Copy + Default + PartialOrd + Sub<Output = T>,
+    {
         let few = documents.iter().sum::<usize>() / 100;
         let trimmable = |counts: &mut dyn Iterator<Item = &usize>| {
             let sums = counts.scan(0, |sum, count| {
@@ -71,7 +74,7 @@ impl Period {
         let stands_apart = |shown: &Range<usize>| {
             let span = places[shown.end - 1] - places[shown.start];
             let is_far = |at: usize| at == 0 || at == len || places[at] - places[at - 1] > span;
-            span > 0 && is_far(shown.start) && is_far(shown.end)
+            span > T::default() && is_far(shown.start) && is_far(shown.end)
         };
         let choices = (0..=first).flat_map(|start| (len - last..=len).map(move |end| start..end));
         choices

@@ -29,6 +29,7 @@ use std::borrow::Cow;
 use std::path::Path;
 use std::sync::Arc;
 
+use crate::corpus::Timeline;
 use crate::similarity::Metric;
 use crate::store::Container;
 use crate::{Corpus, Result, Vocabulary};
@@ -107,6 +108,14 @@ impl Model {
         match self {
             Self::Classifier(model) => model.features(),
             model => model,
+        }
+    }
+
+    /// The periods of its feature model, if that is a dynamic topic model.
+    pub(crate) fn timeline(&self) -> Option<&Timeline> {
+        match self.features() {
+            Self::Topics(model) => Some(&model.periods()?.timeline),
+            _ => None,
         }
     }
 

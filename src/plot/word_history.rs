@@ -49,7 +49,7 @@ impl Figure {
         let panels = topics.iter().map(panel).collect::<Result<_>>()?;
         let mut note = remark.to_owned();
         if shown.len() < timeline.len() {
-            note += " The axis leaves out a few dates that lie far from the rest.";
+            note += " The axis leaves out a few periods that lie far from the rest.";
         }
         Ok(Self::new(panels, columns(topics.len()).min(3)).note(note.trim()))
     }

@@ -30,7 +30,7 @@ pub(super) fn word_history(model: &TopicModel, work: &Work) -> Value {
             .iter()
             .map(|one| Vec::from_iter(one.words.iter().map(|(word, _)| word)));
         json!({
-            "shares": Vec::from_iter(periods.iter().map(|one| rounded(one.share))),
+            "shares": Vec::from_iter(periods.iter().map(|one| one.share.map(rounded))),
             "words": Vec::from_iter(words),
             "rising": lines(&changes.rising),
             "falling": lines(&changes.falling),

@@ -127,7 +127,7 @@ impl Intrusion {
     ) -> Result<Vec<IntrusionTask>> {
         let engine = task.engine()?;
         let reader = self.reading.reader().keeping_text();
-        let corpus = reader.load_for(model.vocabulary(), documents, task)?;
+        let corpus = reader.load_for_topics(model, documents, task)?;
         task.say("read", corpus_size(&corpus));
         let count = self.tasks.unwrap_or(Self::DEFAULT_DOCUMENTS);
         let (tasks, passed_over) =

@@ -464,6 +464,124 @@ fn new_dates_are_read_in_the_order_of_the_training_dates() {
 }
 
 #[test]
+fn date_options_and_a_column_of_periods_yield_to_the_models_own_periods() {
+    let desk = Desk::new();
+    let rows = "01/25/2024,ant bee\n06/03/2024,cow dog\n".repeat(5);
+    desk.write("c.csv", "day,text\n".to_owned() + &rows);
+    desk.run("train dtm c.csv --date-column day --period day --period-width 7 -k 1 --drift 1 --keep-all -o m.slm");
+    let score = |input: &str| {
+        desk.json(&format!("evaluate m.slm {input} --scores perplexity"))[0]["perplexity"].clone()
+    };
+    let perplexity = |columns: &str, cells: &str, options: &str| {
+        desk.write("new.csv", format!("{columns},text\n{cells},ant bee\n"));
+        score(&format!("new.csv{options}"))
+    };
+    let [january, june] = ["2024-01-06", "2024-06-01"].map(|date| perplexity("day", date, ""));
+    assert!(january.as_f64() < june.as_f64());
+    for (columns, cells, options, expected) in [
+        ("day", "06/01/2024", "", &june),
+        ("day", "06/01/2024", " --period month", &june),
+        ("day", "06/01/2024", " --date-order day-first", &january),
+        ("sent", "2024-06-01", " --date-column sent", &june),
+        ("day,period", "2024-06-01,2024-01-06", "", &june),
+        ("period", "2024-01-06", "", &january),
+        (
+            "day,sent",
+            "2024-06-01,2024-01-06",
+            " --date-column sent --period year",
+            &january,
+        ),
+    ] {
+        assert_eq!(
+            &perplexity(columns, cells, options),
+            expected,
+            "{columns}{options}"
+        );
+    }
+    desk.run("prepare new.csv --date-column sent -o new.slc");
+    assert_eq!(score("new.slc"), january);
+}
+
+#[test]
+fn shares_by_period_take_the_models_column_and_a_period_without_tokens_has_none() {
+    let chronicle = Chronicle::new(0.2, 64, 20);
+    let desk = chronicle.desk();
+    desk.write(
+        "d.csv",
+        chronicle.table.clone() + "empty,2003,2003-06-15,\n",
+    );
+    for options in ["--time-column year", "--date-column year"] {
+        desk.run(&format!(
+            "train dtm d.csv {options} -k 2 --iterations 2 -o m.slm"
+        ));
+        for row in desk.json("topics m.slm --by period") {
+            assert_eq!(row["share"].is_null(), row["period"] == "2003", "{row}");
+        }
+        let rows = desk.json("topics m.slm c.csv --by period --only 0");
+        let groups = Vec::from_iter(rows.iter().map(|row| row["group"].as_str().unwrap()));
+        assert_eq!(groups, YEARS.map(|year| year.to_string()));
+    }
+    assert_eq!(
+        desk.json("transform m.slm c.csv --date-column year")[3]["vector"],
+        desk.json("transform m.slm c.csv")[3]["vector"]
+    );
+}
+
+#[test]
+fn a_stray_time_is_left_off_the_plot_and_is_nearest_to_no_other() {
+    let chronicle = Chronicle::new(0.3, 160, 20);
+    let desk = chronicle.desk();
+    desk.write("d.csv", chronicle.table.replace("d9,2001,", "d9,9999,"));
+    desk.run(
+        "train dtm d.csv --time-column year -k 2 --drift 0.3 --iterations 2 --keep-all -o m.slm",
+    );
+    desk.run("topics m.slm --follow w7 --plot p.svg");
+    assert_mentions(&desk.text("p.svg"), &["leaves", "far"]);
+    let [last, late, stray] = [2011, 9000, 9999].map(|year| {
+        desk.write("new.csv", format!("year,text\n{year},w1 w2 w3 w4 w5 w6\n"));
+        desk.json("evaluate m.slm new.csv --scores perplexity")[0]["perplexity"].clone()
+    });
+    assert_eq!(late, last);
+    assert_ne!(stray, last);
+}
+
+#[test]
+fn relevance_promises_no_recall_unless_both_sides_are_dated_alike() {
+    let table = Chronicle::new(0.2, 200, 20).table;
+    let rows = Vec::from_iter(table.lines().skip(1));
+    let desk = Desk::new();
+    for (name, rows) in [("old", &rows[..160]), ("new", &rows[160..])] {
+        let rows = rows.join("\n");
+        desk.write(&format!("{name}.csv"), format!("id,year,date,text\n{rows}"));
+        desk.write(
+            &format!("{name}_undated.csv"),
+            format!("id,a,b,text\n{rows}"),
+        );
+    }
+    desk.run("train dtm old.csv --time-column year -k 4 --drift 0.2 --iterations 2 -o m.slm");
+    for (documents, reference, is_promised) in [
+        ("old", "new", true),
+        ("old", "new_undated", false),
+        ("old_undated", "new_undated", false),
+        ("old_undated", "new", false),
+    ] {
+        let (_, messages) = desk.run(&format!(
+            "relevance m.slm {documents}.csv --reference {reference}.csv --recall 0.7"
+        ));
+        assert_eq!(
+            messages.contains("on documents like the reference"),
+            is_promised,
+            "{messages}"
+        );
+        assert_eq!(
+            messages.contains("not dated alike"),
+            !is_promised,
+            "{messages}"
+        );
+    }
+}
+
+#[test]
 fn seed_words_name_a_topic_and_hold_it_in_every_period() {
     let desk = Chronicle::new(0.1, 400, 40).desk();
     desk.write("seeds.txt", "third: w2 w6 w10 w14\n");

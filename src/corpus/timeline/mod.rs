@@ -6,6 +6,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+use super::periods::PERIOD;
 use super::{Column, Corpus};
 use crate::input::{Date, DateOrder, Period};
 use crate::message::{field, field_is};
@@ -14,6 +15,9 @@ use cut::Cut;
 
 /// Each period has a whole table of topics.
 const MAX_PERIODS: usize = 1000;
+
+/// Each document's time, if it has one.
+type Times = Vec<Option<f64>>;
 
 /// Where the documents' times are, and what the user has said about their periods.
 #[derive(Clone, Copy)]
@@ -152,36 +156,89 @@ impl Timeline {
             && self.gaps().all(|gap| gap >= MIN_GAP)
     }
 
-    /// The documents' periods, or None if they have no column for that.
+    /// The column that has the documents' times, and the order of any dates in it.
     ///
-    /// The column `period` comes first if it has periods of dates that are short enough. A user makes it to read
-    /// dates that are in another column or in another order.
-    pub(crate) fn place_documents(&self, corpus: &Corpus) -> Result<Option<Placement>> {
-        let suits = |column: &&Column| self.cut.can_place(column);
-        let own = || corpus.column(&self.column, "").ok();
-        let Some(column) = corpus.periods().filter(suits).or_else(own) else {
+    /// Dates that the user has named come first, and then the model's own column. A column `period` stands in for
+    /// that if it has periods of dates that are short enough.
+    fn source<'c>(&self, corpus: &'c Corpus) -> Option<(&'c Column, Option<DateOrder>)> {
+        let named = || {
+            let dates = self.cut.period.and(corpus.dates.as_ref())?;
+            let column = corpus.column(&dates.column, "").ok()?;
+            Some((column, dates.order.or(self.order_in(&column.name))))
+        };
+        let own = || Some((corpus.column(&self.column, "").ok()?, self.order));
+        let periods = || Some((corpus.periods().filter(|it| self.cut.can_place(it))?, None));
+        named().or_else(own).or_else(periods)
+    }
+
+    /// The order of the training dates, if this is their column.
+    pub(crate) fn order_in(&self, column: &str) -> Option<DateOrder> {
+        (self.order).filter(|_| column.eq_ignore_ascii_case(&self.column))
+    }
+
+    /// Whether training would find the documents' times where inference does, and read them alike.
+    pub(crate) fn reads_as_in_training(&self, corpus: &Corpus) -> bool {
+        self.source(corpus).is_some_and(|(column, order)| {
+            column.name.eq_ignore_ascii_case(&self.column) && order == self.order
+        })
+    }
+
+    fn times<'c>(&self, corpus: &'c Corpus) -> Result<Option<(&'c Column, Times)>> {
+        let Some((column, order)) = self.source(corpus) else {
             return Ok(None);
         };
         let times = match self.cut.period {
             Some(period) => {
-                let read = corpus.read_dates(&column.name, self.order, |_| period)?;
+                let read = corpus.read_dates(&column.name, order, |_| period)?;
                 self.cut.times_of(&read.dates)
             }
             None => numbers(column, corpus)?,
         };
-        Ok(Some(self.place(column, &times)))
+        Ok(Some((column, times)))
     }
 
+    /// The documents' periods, or None if they have no column for that.
+    pub(crate) fn place_documents(&self, corpus: &Corpus) -> Result<Option<Placement>> {
+        let times = self.times(corpus)?;
+        Ok(times.map(|(column, times)| self.place(column, &times)))
+    }
+
+    /// The part of the documents that have a time.
+    pub(crate) fn dated_share(&self, corpus: &Corpus) -> Result<f64> {
+        let times = self.times(corpus)?;
+        let dated = times.map_or(0, |(_, times)| times.iter().flatten().count());
+        Ok(dated as f64 / corpus.document_count().max(1) as f64)
+    }
+
+    /// Gives documents that have times and no column `period` one, with periods as long as these.
+    pub(crate) fn add_periods_to(&self, corpus: &mut Corpus) -> Result<()> {
+        if corpus.column(PERIOD, "").is_err()
+            && let Some((_, times)) = self.times(corpus)?
+        {
+            let name = |time: f64| self.cut.name_of(self.cut.start_of(time));
+            let names = times
+                .into_iter()
+                .map(|time| time.map(name).unwrap_or_default());
+            corpus.add_column(PERIOD, names.collect());
+        }
+        Ok(())
+    }
+
+    /// A stray period is nearest only to its own times, since its topics rest on next to no text.
     fn place(&self, column: &Column, times: &[Option<f64>]) -> Placement {
+        let usual = self.without_strays();
         let mut moved = 0;
         let mut nearest = |time: f64| {
             let start = self.cut.start_of(time);
-            let later = self.starts[..self.len() - 1].partition_point(|&other| other < start);
-            let earlier = later.saturating_sub(1);
+            let next = self.starts.partition_point(|&other| other < start);
+            if self.starts.get(next) == Some(&start) {
+                return next;
+            }
+            let [earlier, later] =
+                [next.saturating_sub(1), next].map(|at| at.clamp(usual.start, usual.end - 1));
             let is_earlier = start - self.starts[earlier] <= self.starts[later] - start;
-            let period = if is_earlier { earlier } else { later };
-            moved += usize::from(self.starts[period] != start);
-            period
+            moved += 1;
+            if is_earlier { earlier } else { later }
         };
         let periods = (times.iter()).map(|time| time.map_or(self.len(), &mut nearest) as u32);
         Placement {
@@ -238,13 +295,9 @@ impl Timeline {
         }
     }
 
-    /// The periods but for a few far ones at either end, which are likely to be wrong dates.
+    /// The periods but for a few far ones at either end, which are likely to be wrong times.
     pub(crate) fn without_strays(&self) -> Range<usize> {
-        let places = Vec::from_iter(self.starts.iter().map(|&start| start as i64));
-        match self.cut.period {
-            Some(_) => Period::without_strays(&places, &self.documents),
-            None => 0..self.len(),
-        }
+        Period::without_strays(&self.starts, &self.documents)
     }
 }
 
@@ -265,7 +318,7 @@ impl Placement {
 }
 
 /// A column's numbers. A cell may be missing, but holds nothing else.
-fn numbers(column: &Column, corpus: &Corpus) -> Result<Vec<Option<f64>>> {
+fn numbers(column: &Column, corpus: &Corpus) -> Result<Times> {
     let number = |(document, cell): (usize, &str)| match cell.trim().parse::<f64>() {
         // Adding zero makes one time of 0 and -0.
         Ok(number) if number.is_finite() => Ok(Some(number + 0.0)),

@@ -72,7 +72,7 @@ pub(super) struct Dynamic<'a> {
     pub timeline: &'a Timeline,
     /// Each document's period.
     pub periods: &'a [u32],
-    /// Whether each document is held out of the trials. It is empty if there are none.
+    /// Whether each document is held out of the start and the trials. It is empty if there are none.
     pub held_out: &'a [bool],
     /// This member's documents.
     pub share: &'a Range<usize>,
@@ -104,8 +104,9 @@ impl Dynamic<'_> {
         self.known.counts_of_some(self.share.clone(), is_kept)
     }
 
+    /// The held-out documents stay out of the start too, whose eras would otherwise vouch for their words.
     fn load_for(&self, em: &mut Em, own: &Carried) -> Result<()> {
-        let documents = match own.has_periods && own.drift.is_none() {
+        let documents = match own.drift.is_none() {
             true => self.side(false)?,
             false => self.known.all_counts(self.share.clone())?,
         };

@@ -16,8 +16,17 @@ pub struct Periods {
 }
 
 impl Periods {
-    /// The part of a period's training tokens that a topic holds.
-    pub fn share(&self, period: usize, topic: usize) -> f64 {
-        self.tokens[[period, topic]] / self.tokens.row(period).sum().max(f64::MIN_POSITIVE)
+    /// The part of a period's training tokens that a topic holds. None if the period has no tokens.
+    pub fn share(&self, period: usize, topic: usize) -> Option<f64> {
+        /// Training leaves a trace of every topic in an empty period.
+        const MIN_TOKENS: f64 = 0.5;
+        let tokens = self.tokens.row(period).sum();
+        (tokens >= MIN_TOKENS).then(|| self.tokens[[period, topic]] / tokens)
+    }
+
+    /// Periods x topics: every [`share`](Self::share), with NaN where there is none.
+    pub fn shares(&self) -> Array2<f64> {
+        let share = |(period, topic)| self.share(period, topic).unwrap_or(f64::NAN);
+        Array2::from_shape_fn(self.tokens.dim(), share)
     }
 }

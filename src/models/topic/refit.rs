@@ -66,6 +66,19 @@ impl<'a> Refit<'a> {
         })
     }
 
+    /// About the memory that one call of [`changing`](Self::changing) takes.
+    pub fn bytes(&self) -> usize {
+        /// The new table, the open counts, and a sampler's sums.
+        const TABLES: usize = 4;
+        let counts = &self.model.counts;
+        let table = size_of_val(&counts.offsets[..])
+            + size_of_val(&counts.topics[..])
+            + size_of_val(&counts.counts[..]);
+        // Each variant gets a cell wherever the whole corpus has one.
+        let variants = self.model.variants().map_or(0, |all| all.counts.len());
+        (TABLES + variants) * table
+    }
+
     /// The model with these documents of the reference on the other side of its training.
     pub fn changing(&self, fold: &[usize]) -> TopicModel {
         let sample = self.sample.as_ref();
@@ -119,7 +132,7 @@ impl<'a> Refit<'a> {
             };
             changed.family.with_variants(TopicVariants {
                 column: variants.column.clone(),
-                counts: variants.counts.iter().map(follow).collect(),
+                counts: variants.counts.par_iter().map(follow).collect(),
             })
         });
         if let Some(family) = family {

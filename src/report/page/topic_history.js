@@ -18,11 +18,11 @@ function topicHistory(history, topic) {
   const hasStrays = history.charted.end - history.charted.start < history.names.length;
   return [
     soft("These words change most from the earliest quarter of the topic's training tokens to the latest.",
-      hasStrays && " The charts leave out a few dates that lie far from the rest."),
+      hasStrays && " The charts leave out a few periods that lie far from the rest."),
     columns(wordCourses(history, rising, "Words that rise"), wordCourses(history, falling, "Words that fall")),
     table("Words by period", [...history.names.keys()], [
       { name: own(history.column), cell: (period) => history.names[period].replaceAll(" ", "\u00a0") },
-      { name: "Share of tokens", kind: "number", cell: (period) => percent(shares[period]) },
+      { name: "Share of tokens", kind: "number", cell: (period) => (shares[period] === null ? "" : percent(shares[period])) },
       { name: "Its commonest words", kind: "wide", cell: (period) => joined(words[period].map(own), ", ") },
     ]),
   ];

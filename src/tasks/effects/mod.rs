@@ -86,7 +86,7 @@ impl Effects {
             let choice = Choice::of_topics(&self.only, model)?;
             let formula = formula.map_or_else(|| own_formula(model), Ok)?;
 
-            let mut corpus = self.reading.load_for(model.vocabulary(), documents, task)?;
+            let mut corpus = self.reading.load_for(model, documents, task)?;
             task.say("read", corpus_size(&corpus));
             self.reading.restore_label_name(&mut corpus)?;
             let cluster_by = self.cluster_by.as_deref();

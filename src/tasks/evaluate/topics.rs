@@ -104,7 +104,7 @@ impl TopicTest {
             )));
         }
         let engine = task.engine_if(self.wants_a_fit())?;
-        let corpus = job.reading.load_for(model.vocabulary(), documents, task)?;
+        let corpus = job.reading.load_for(model, documents, task)?;
         task.say("read", corpus_size(&corpus));
         let scores = self.measure(model, &corpus, &engine, task)?;
         task.end_progress();

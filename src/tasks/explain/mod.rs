@@ -75,7 +75,7 @@ impl Explain {
             let model = model.as_topics(&opened)?;
             let engine = task.engine()?;
             let reader = self.reading.reader().keeping_text();
-            let mut corpus = reader.load_for(model.vocabulary(), documents, task)?;
+            let mut corpus = reader.load_for_topics(model, documents, task)?;
             let document = self.choose(&mut corpus, task)?;
             let explanation = model.explain(&corpus, document, &engine, task)?;
             let id = &corpus.ids()[document];

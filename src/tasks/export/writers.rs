@@ -159,7 +159,8 @@ impl Job<'_> {
         if self.format == ExportFormat::MalletTopicKeys {
             output.write(|out| export_topic_keys(model, out, &name))?;
         } else {
-            let corpus = self.corpus(Some(model.vocabulary()))?;
+            let documents = self.inputs.documents()?;
+            let corpus = self.request.reading.load_for(model, documents, self.task)?;
             let export = if is_archive {
                 export_pyldavis
             } else {

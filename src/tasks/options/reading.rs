@@ -8,6 +8,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use super::{FilePath, SideInput, WordItem, Words, exclusive, within};
+use crate::corpus::Timeline;
 use crate::formats::is_npy;
 use crate::input::{
     Condition, Cut, DateOrder, Dates, Encoding, Format, Period, ReadOptions, SideTable,
@@ -15,6 +16,7 @@ use crate::input::{
 };
 use crate::message::{field, switch};
 use crate::models::Model;
+use crate::models::topic::TopicModel;
 use crate::tasks::vectors_input::describe_vectors;
 use crate::tasks::wording::corpus_size;
 use crate::tasks::{Documents, Task, VectorsInput};
@@ -44,7 +46,7 @@ pub struct Reading {
     pub strip_quoted: bool,
     /// Adds the column `period` from this column's dates.
     pub date_column: Option<String>,
-    /// The length of those periods, which is a month when unset.
+    /// The length of those periods, which when unset is a dynamic model's own, or else a month.
     pub period: Option<Period>,
     /// How to read a date such as 03/04/2024.
     pub date_order: Option<DateOrder>,
@@ -84,12 +86,24 @@ impl Reading {
     }
 
     pub(crate) fn dates(&self) -> Option<Dates> {
+        self.dates_under(None)
+    }
+
+    /// What is unset is as in a dynamic model's `timeline`, if that is one of dates.
+    fn dates_under(&self, timeline: Option<&Timeline>) -> Option<Dates> {
+        let timeline = timeline.filter(|timeline| timeline.period().is_some());
+        let column = self
+            .date_column
+            .as_deref()
+            .or(timeline.map(Timeline::column));
+        let column = column.unwrap_or("date");
+        let period = self.period.or(timeline.and_then(Timeline::period));
         let is_wanted =
             self.date_column.is_some() || self.period.is_some() || self.date_order.is_some();
         is_wanted.then(|| Dates {
-            column: self.date_column.as_deref().unwrap_or("date").to_owned(),
-            period: self.period.unwrap_or(Period::Month),
-            order: self.date_order,
+            column: column.to_owned(),
+            period: period.unwrap_or(Period::Month),
+            order: self.date_order.or_else(|| timeline?.order_in(column)),
         })
     }
 
@@ -98,14 +112,14 @@ impl Reading {
         self.reader().load_for(None, documents, observer)
     }
 
-    /// Reads raw text as the training text of the model with this vocabulary was read.
+    /// Reads raw text as the model's training text was read.
     pub(crate) fn load_for(
         &self,
-        model: &Vocabulary,
+        model: &TopicModel,
         documents: &Documents,
         observer: &dyn Observer,
     ) -> Result<Corpus> {
-        self.reader().load_for(model, documents, observer)
+        self.reader().load_for_topics(model, documents, observer)
     }
 
     /// For a task that has several inputs, or needs the documents' text.
@@ -116,6 +130,7 @@ impl Reading {
             keep_text: false,
             turkish: false,
             adds_periods: true,
+            timeline: None,
             role: Role::Only,
         }
     }
@@ -222,6 +237,8 @@ pub(crate) struct Reader<'a> {
     keep_text: bool,
     turkish: bool,
     adds_periods: bool,
+    /// That of the dynamic model which the documents are for.
+    timeline: Option<&'a Timeline>,
     role: Role<'a>,
 }
 
@@ -303,7 +320,8 @@ impl<'a> Reader<'a> {
         let documents = self.fitted_to(model, documents)?;
         // Vectors that stand in for a model have no words, and no way of reading.
         let vocabulary = Some(model.vocabulary()).filter(|vocabulary| !vocabulary.is_empty());
-        let corpus = self.load(vocabulary, &documents, task)?;
+        let timeline = model.timeline();
+        let corpus = Reader { timeline, ..self }.load(vocabulary, &documents, task)?;
         task.say(heading, corpus_size(&corpus));
         describe_vectors(&corpus, task)?;
         Ok(corpus)
@@ -335,6 +353,17 @@ impl<'a> Reader<'a> {
         }
     }
 
+    /// As [`load_for`](Self::load_for). A dynamic model also gives the date options their defaults.
+    pub fn load_for_topics(
+        self,
+        model: &TopicModel,
+        documents: &Documents,
+        observer: &dyn Observer,
+    ) -> Result<Corpus> {
+        let timeline = model.periods().map(|periods| &periods.timeline);
+        Reader { timeline, ..self }.load_for(model.vocabulary(), documents, observer)
+    }
+
     fn load(
         self,
         model: Option<&Vocabulary>,
@@ -354,7 +383,11 @@ impl<'a> Reader<'a> {
         let tokenizer = self
             .reading
             .tokenizer(model.map_or(Tokenizer::Unicode, Vocabulary::tokenizer));
-        let corpus = documents.load(&options, tokenizer, observer)?;
+        let mut corpus = documents.load(&options, tokenizer, observer)?;
+        // A second input gets no column `period`, but a dynamic model must read its dates too.
+        if let Some(dates) = self.timeline.and(self.reading.dates_under(self.timeline)) {
+            corpus.note_dates(&dates);
+        }
         if self.reading.pretokenized && corpus.tokenizer() != tokenizer {
             let option = switch("pretokenized");
             return Err(Error::setting(format!(
@@ -380,7 +413,9 @@ impl<'a> Reader<'a> {
             protected_terms: protected.transpose()?.unwrap_or_default(),
             sheet: reading.sheet.clone(),
             strip_quoted: reading.strip_quoted,
-            dates: reading.dates().filter(|_| self.adds_periods),
+            dates: reading
+                .dates_under(self.timeline)
+                .filter(|_| self.adds_periods),
             first_word: reading.first_word,
             id_column: reading.id_column.clone(),
             label_column: reading.label_column.clone(),

@@ -74,10 +74,7 @@ impl View<'_> {
         engine: &Engine,
     ) -> Result<Correlations> {
         let task = self.task;
-        let corpus = self
-            .request
-            .reading
-            .load_for(model.vocabulary(), documents, task)?;
+        let corpus = self.request.reading.load_for(model, documents, task)?;
         task.say("read", corpus_size(&corpus));
         let _memory = model.reserve_shares(&corpus)?;
         let shares = model.transform(&corpus, engine, task)?;

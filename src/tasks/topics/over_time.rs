@@ -139,7 +139,7 @@ impl View<'_> {
                 let mut cells = topic_cells(model, one.topic);
                 cells.extend([
                     Cell::Text(&one.period),
-                    Cell::Number(one.share),
+                    Cell::from(one.share),
                     Cell::Words(&words),
                     Cell::Numbers(&weights),
                 ]);

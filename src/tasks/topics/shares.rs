@@ -38,7 +38,13 @@ impl View<'_> {
     ) -> Result<Prevalence> {
         let task = self.task;
         let reading = &self.request.reading;
-        let corpus = reading.load_for(model.vocabulary(), documents, task)?;
+        let mut corpus = reading.load_for(model, documents, task)?;
+        let by = self.request.by.as_deref();
+        if let Some(periods) = model.periods()
+            && by.is_some_and(|name| name.eq_ignore_ascii_case("period"))
+        {
+            periods.timeline.add_periods_to(&mut corpus)?;
+        }
         task.say("read", corpus_size(&corpus));
         let (groups, periods) = self.groups_and_periods(&corpus)?;
         Prevalence::check_by_period(groups, periods, model.topic_count())?;

@@ -27,7 +27,7 @@ impl View<'_> {
         let task = self.task;
         let reading = &self.request.reading;
         let reader = reading.reader().keeping_text();
-        let corpus = reader.load_for(model.vocabulary(), documents, task)?;
+        let corpus = reader.load_for_topics(model, documents, task)?;
         task.say("read", corpus_size(&corpus));
         let kept = self.request.keep_columns.of(&corpus, reading)?;
         let _memory = model.reserve_shares(&corpus)?;
