@@ -111,7 +111,7 @@ impl<'a> Scorer<'a> {
         let is_picked = !self.against.reference_where.is_empty() && !self.source.is_pipe();
         let reader = self.reference_reader(&[]);
         (is_picked && model.as_precomputed().is_none())
-            .then(|| reader.load_for(model.vocabulary(), self.source, &Silent))
+            .then(|| reader.load_under(model, self.source, &Silent))
             .transpose()
     }
 

@@ -364,6 +364,17 @@ impl<'a> Reader<'a> {
         Reader { timeline, ..self }.load_for(model.vocabulary(), documents, observer)
     }
 
+    /// As [`load_for_topics`](Self::load_for_topics), for a trained model of any kind.
+    pub fn load_under(
+        self,
+        model: &Model,
+        documents: &Documents,
+        observer: &dyn Observer,
+    ) -> Result<Corpus> {
+        let timeline = model.timeline();
+        Reader { timeline, ..self }.load_for(model.vocabulary(), documents, observer)
+    }
+
     fn load(
         self,
         model: Option<&Vocabulary>,
