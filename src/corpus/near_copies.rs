@@ -57,19 +57,22 @@ impl<'a> NearCopies<'a> {
     /// The hashes of a document's distinct runs, or without an order, of each word's first, second... token.
     fn marks(&self, document: usize) -> Vec<u64> {
         let mut words = Vec::from_iter(self.known.of(document));
-        if self.known.corpus.has_word_order() {
-            return distinct_runs(&words, RUN_WORDS);
-        }
-        words.sort_unstable();
-        let tokens = words.chunk_by(u32::eq).flat_map(|same| (0..).zip(same));
-        Vec::from_iter(tokens.map(|(turn, &word)| hash(&[word, turn])))
+        let mut marks = if self.known.corpus.has_word_order() {
+            Vec::from_iter(words.windows(words.len().clamp(1, RUN_WORDS)).map(hash))
+        } else {
+            words.sort_unstable();
+            let tokens = words.chunk_by(u32::eq).flat_map(|same| (0..).zip(same));
+            Vec::from_iter(tokens.map(|(turn, &word)| hash(&[word, turn])))
+        };
+        marks.sort_unstable();
+        marks.dedup();
+        marks
     }
 }
 
 /// As [`NearCopies`], but in one pass over any number of documents, and so more roughly.
 ///
-/// It drops a text with the very words of an earlier one, or with half of its long runs first seen in one
-/// earlier text. A text that only adds to a much shorter one is kept.
+/// A text repeats another if it has the very same words, or if half of its long runs were first seen in that one.
 #[derive(Default)]
 pub(crate) struct FirstVersions {
     texts: HashSet<u64>,
@@ -78,37 +81,42 @@ pub(crate) struct FirstVersions {
 }
 
 impl FirstVersions {
-    /// Keeps a document unless it repeats an earlier one, and says whether it did.
-    pub fn keep_if_new(&mut self, known: &KnownWords, document: usize) -> bool {
+    /// If a document repeats an earlier one, the words that it adds, as a letter does to a shared footer.
+    pub fn added_words(&mut self, known: &KnownWords, document: usize) -> Option<Vec<u32>> {
+        let has_order = known.corpus.has_word_order();
         let mut words = Vec::from_iter(known.of(document).take(OPENING_TOKENS));
-        let mut runs = Vec::new();
-        match known.corpus.has_word_order() {
-            true => runs = distinct_runs(&words, LONG_RUN_WORDS),
-            false => words.sort_unstable(),
+        if !has_order {
+            words.sort_unstable();
         }
         if !self.texts.insert(hash(&words)) {
-            return false;
+            return Some(Vec::new());
+        }
+        if !has_order {
+            return None;
         }
         let turn = self.texts.len() as u32;
-        let holder = |&run: &u64| *self.first_holders.entry(run as u32).or_insert(turn);
-        let mut earlier = Vec::from_iter(runs.iter().map(holder).filter(|&holder| holder != turn));
+        let run_len = words.len().clamp(1, LONG_RUN_WORDS);
+        let holder = |run| *self.first_holders.entry(hash(run) as u32).or_insert(turn);
+        let holders = Vec::from_iter(words.windows(run_len).map(holder));
+        let mut earlier = Vec::from_iter(holders.iter().copied().filter(|&holder| holder != turn));
         earlier.sort_unstable();
         let mut by_holder = earlier.chunk_by(u32::eq);
-        by_holder.all(|shared| 2 * shared.len() < runs.len())
+        if by_holder.all(|shared| 2 * shared.len() < holders.len()) {
+            return None;
+        }
+        let is_new = |&place: &usize| {
+            let runs = (place + 1).saturating_sub(run_len)..holders.len().min(place + 1);
+            holders[runs].iter().all(|&holder| holder == turn)
+        };
+        let new_places = (0..words.len()).filter(is_new);
+        Some(new_places.map(|place| words[place]).collect())
     }
 }
 
 fn hash(words: &[u32]) -> u64 {
     // The length keeps word 0 from hashing to nothing.
-    let start = words.len() as u64;
+    let start = mix64(words.len() as u64);
     words
         .iter()
-        .fold(mix64(start), |all, &id| mix64(all ^ u64::from(id)))
-}
-
-fn distinct_runs(words: &[u32], len: usize) -> Vec<u64> {
-    let mut runs = Vec::from_iter(words.windows(words.len().clamp(1, len)).map(hash));
-    runs.sort_unstable();
-    runs.dedup();
-    runs
+        .fold(start, |all, &id| mix64(all ^ u64::from(id)))
 }

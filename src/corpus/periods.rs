@@ -87,6 +87,18 @@ impl Corpus {
         }
     }
 
+    /// Has a dynamic model read its `own` column, if the corpus has it, whichever was named when it was prepared.
+    pub(crate) fn yield_dates_to(&mut self, own: &str) {
+        if self.column(own, "").is_ok() {
+            (self.dates).take_if(|dates| !dates.column.eq_ignore_ascii_case(own));
+        }
+    }
+
+    /// For training, whose own options say where the dates are.
+    pub(crate) fn forget_dates(&mut self) {
+        self.dates = None;
+    }
+
     /// A column's dates. `choose` says from them which periods they are for, since orders of day and month that
     /// give the same periods need not be told apart.
     pub(super) fn read_dates(

@@ -499,6 +499,12 @@ fn date_options_and_a_column_of_periods_yield_to_the_models_own_periods() {
         );
     }
     desk.run("prepare new.csv --date-column sent -o new.slc");
+    assert_eq!(score("new.slc"), june);
+    assert_eq!(
+        perplexity("sent", "2024-01-06", " --date-column sent"),
+        january
+    );
+    desk.run("prepare new.csv --date-column sent -o new.slc");
     assert_eq!(score("new.slc"), january);
 }
 

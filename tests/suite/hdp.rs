@@ -61,13 +61,16 @@ fn documents_that_differ_only_by_chance_have_one_topic() {
 }
 
 #[test]
-fn copies_and_reposts_add_no_topics() {
+fn repeated_text_neither_adds_nor_hides_topics() {
     let texts = Story::new(6, 1000, 4).texts(300, 60, &[0.3; 6]);
     let count = |texts: Vec<String>| {
         fit_hdp(&HdpParams::default(), &corpus_of(texts), &cpu()).topic_count()
     };
     assert_eq!(count(texts.clone()), 6);
     assert_eq!(count([&texts[..], &texts, &texts].concat()), 6);
+    let footer = Vec::from_iter((0..100).map(|at| format!("footer{at}"))).join(" ");
+    let signed = texts.iter().map(|text| format!("{text} {footer}"));
+    assert!((6..=7).contains(&count(signed.collect())));
     let repost = |text: &String| {
         let (_, shortened) = text.split_once(' ').unwrap();
         format!("forwarded {shortened}")

@@ -2,7 +2,7 @@
 //!
 //! Every member of a run draws the same sample, so the search needs no exchange between them.
 //!
-//! It has no copies. A token that is held out of one would be trained on in another, and a topic
+//! It has no repeated text. A token that is held out of one copy would be trained on in another, and a topic
 //! for that single text would then seem to predict well.
 
 use rayon::prelude::*;
@@ -36,34 +36,30 @@ impl Sample {
     pub fn draw(known: &KnownWords, words: usize, size: usize, seed: u64) -> Result<Self> {
         let lengths = known.lengths();
         let part = (size as f64 / lengths.iter().sum::<usize>() as f64).min(1.0);
-        let divide = |(document, &length): (usize, &usize)| {
+        let choose = |(document, &length): (usize, &usize)| {
             let mut draws = Draws::new(seed, Purpose::Sampling, 0, document);
             // Either way, every token has the same chance to be in the sample.
             let of_tokens = (LONG_DOCUMENT / length as f64).clamp(part, 1.0);
-            if length == 0 || draws.uniform() * of_tokens >= part {
-                return None;
-            }
-            let mut kept = Vec::with_capacity((length as f64 * of_tokens) as usize);
-            let mut held_out = Vec::new();
-            for word in known.of(document) {
-                match draws.uniform() / of_tokens {
-                    ..HELD_OUT_PART => held_out.push(word),
-                    ..1.0 => kept.push(word),
-                    _ => {}
-                }
-            }
-            if kept.is_empty() {
-                kept.push(held_out.pop()?);
-            }
-            Some((document, (kept, held_out)))
+            let is_chosen = length > 0 && draws.uniform() * of_tokens < part;
+            is_chosen.then_some((document, of_tokens, draws))
         };
-        let divided = lengths.par_iter().enumerate().filter_map(divide);
-        let mut divided: Vec<_> = divided.collect();
+        let chosen: Vec<_> = lengths.par_iter().enumerate().filter_map(choose).collect();
         let mut versions = FirstVersions::default();
-        divided.retain(|&(document, _)| versions.keep_if_new(known, document));
+        let added = chosen
+            .iter()
+            .map(|&(document, ..)| versions.added_words(known, document));
+        let added = Vec::from_iter(added);
         drop(versions);
-        let (documents, (kept, mut held_out)): (Vec<_>, (Vec<_>, Vec<_>)) =
-            divided.into_iter().unzip();
+
+        let chosen = chosen.into_par_iter().zip(added);
+        let divided = chosen.filter_map(|((document, of_tokens, draws), added)| {
+            let sides = match added {
+                Some(words) => divide(words.into_iter(), of_tokens, draws),
+                None => divide(known.of(document), of_tokens, draws),
+            };
+            Some((document, sides?))
+        });
+        let (documents, (kept, mut held_out)): (Vec<_>, (Vec<_>, Vec<_>)) = divided.unzip();
 
         let bags = Bags::of_documents(&kept, words)?;
         let order = bags.origins.iter().map(|origin| origin.document);
@@ -99,4 +95,25 @@ impl Sample {
     pub fn is_short(&self, min_gain: f64) -> bool {
         min_gain * (self.held_out_tokens() as f64) < MIN_NATS
     }
+}
+
+/// The words that are trained on and those that are held out, from about `part` of all. None if none is drawn.
+fn divide(
+    words: impl Iterator<Item = u32>,
+    part: f64,
+    mut draws: Draws,
+) -> Option<(Vec<u32>, Vec<u32>)> {
+    let mut kept = Vec::new();
+    let mut held_out = Vec::new();
+    for word in words {
+        match draws.uniform() / part {
+            ..HELD_OUT_PART => held_out.push(word),
+            ..1.0 => kept.push(word),
+            _ => {}
+        }
+    }
+    if kept.is_empty() {
+        kept.push(held_out.pop()?);
+    }
+    Some((kept, held_out))
 }

@@ -395,6 +395,11 @@ impl<'a> Reader<'a> {
             .reading
             .tokenizer(model.map_or(Tokenizer::Unicode, Vocabulary::tokenizer));
         let mut corpus = documents.load(&options, tokenizer, observer)?;
+        match self.timeline {
+            Some(timeline) => corpus.yield_dates_to(timeline.column()),
+            None if !self.adds_periods => corpus.forget_dates(),
+            None => {}
+        }
         // A second input gets no column `period`, but a dynamic model must read its dates too.
         if let Some(dates) = self.timeline.and(self.reading.dates_under(self.timeline)) {
             corpus.note_dates(&dates);
