@@ -63,8 +63,9 @@ fn a_large_column_major_file_is_read_a_few_columns_at_a_time() {
     for shape in [(20_000, 37), (40_000, 3), (7, 9_000)] {
         let value = |(row, column): (usize, usize)| (row * shape.1 + column) as f32;
         write_npy(&path, &Array2::from_shape_fn(shape.f(), value)).unwrap();
-        let expected = Rows::from(Array2::from_shape_fn(shape, value));
-        assert!(read_npy(&path).unwrap() == expected, "{shape:?}");
+        let expected = Array2::from_shape_fn(shape, value);
+        let read = read_npy(&path).unwrap().into_dense();
+        assert!(read == Some(expected), "{shape:?}");
     }
 }
 
