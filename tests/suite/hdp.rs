@@ -68,6 +68,7 @@ fn repeated_text_neither_adds_nor_hides_topics() {
     };
     assert_eq!(count(texts.clone()), 6);
     assert_eq!(count([&texts[..], &texts, &texts].concat()), 6);
+    // The footer, or the word that marks a repost, may rightly get one topic.
     let footer = Vec::from_iter((0..100).map(|at| format!("footer{at}"))).join(" ");
     let signed = texts.iter().map(|text| format!("{text} {footer}"));
     assert!((6..=7).contains(&count(signed.collect())));
@@ -76,7 +77,7 @@ fn repeated_text_neither_adds_nor_hides_topics() {
         format!("forwarded {shortened}")
     };
     let reposts = Vec::from_iter(texts.iter().map(repost));
-    assert_eq!(count([texts, reposts].concat()), 6);
+    assert!((6..=7).contains(&count([texts, reposts].concat())));
 }
 
 #[test]
